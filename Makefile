@@ -22,7 +22,7 @@ bench: .venv/bench.installed
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/speed.py
 
 generate: .venv/demo.installed
-	$(BIN)/bregkit build symbolic/catalogue.py -o generated --no-measure
+	$(BIN)/bregkit build symbolic/catalogue/__init__.py -o generated --no-measure
 
 .venv/%.installed: pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -15,7 +15,7 @@ from torch import distributions
 
 from bregkit import generated
 from bregkit.codegen.audit import audit
-from bregkit.symbolic import catalogue
+from bregkit.symbolic.catalogue import separable as catalogue
 
 SAMPLES = 2000
 

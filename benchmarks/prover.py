@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import bregkit as bk
-from bregkit.symbolic import catalogue
+from bregkit.symbolic.catalogue import separable as catalogue
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))

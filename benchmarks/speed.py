@@ -259,7 +259,7 @@ def own(dtype):
 
 
 def catalogue(dtype):
-    from bregkit.symbolic import catalogue
+    from bregkit.symbolic.catalogue import separable as catalogue
 
     declared(catalogue.shannon, shannon, dtype, ["entropy", "mirror_map"])
     for name in generated.__all__:

@@ -16,11 +16,11 @@ from bregkit.kernel_commands import audit, build
 from bregkit.terminal import File, Names, bad_input, declarations, say
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.declaration import Declaration
     from bregkit.symbolic.report import Report, Verdict
 
 app = typer.Typer(
-    help="Derive, prove and compile convex potentials declared in a Python file.",
+    help="Derive, prove and compile the potentials and kernels that a Python file declares.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -30,21 +30,21 @@ Laws = Annotated[list[str] | None, typer.Option("--law", help="Only this law; re
 Effort = Annotated[float, typer.Option(help="Scale the search's budget of work.")]
 
 _COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow", "missing": "yellow"}
-_DERIVED = (
-    "entropy",
-    "mirror_map",
-    "metric",
-    "dual_domain",
-    "inverse_mirror_map",
-    "conjugate",
-    "divergence",
-    "cross_entropy",
-    "jensen_divergence",
-    "score",
-)
 
 
-def _prove(potential: Potential, laws: list[str] | None, effort: float) -> Report:
+def _chosen(
+    file: Path, names: list[str] | None, laws: list[str] | None
+) -> dict[Declaration, list[str]]:
+    """Each declaration with those of the laws that its kind has."""
+    from bregkit.symbolic.checker.laws import known_laws
+
+    found = declarations(file, names)
+    with bad_input():
+        laws = known_laws(laws or (), {name: law for d in found for name, law in d.laws.items()})
+    return {d: [law for law in laws or d.laws if law in d.laws] for d in found}
+
+
+def _prove(potential: Declaration, laws: list[str], effort: float) -> Report:
     from bregkit.symbolic.report import prove
 
     with bad_input():
@@ -84,24 +84,26 @@ def show(
     effort: Effort = 1,
 ) -> None:
     """Print the derived formulas and the verdicts, or the proof of one law."""
-    for potential in declarations(file, name):
-        report = _prove(potential, None if proof is None else [proof], effort)
-        ranges = _ranges({potential.variable: potential.interval} | potential.params)
-        say((potential.name, "bold"), f": F = {potential.formula}, {ranges}")
+    for potential, laws in _chosen(file, name, None if proof is None else [proof]).items():
+        if not laws:
+            continue
+        report = _prove(potential, laws, effort)
+        ranges = _ranges(potential.ranges)
+        say((potential.name, "bold"), f": {potential.heading} = {potential.formula}, {ranges}")
         if potential.description:
             say(potential.description)
         say()
         if proof is not None:
             say(report[proof].proof, "\n")
             continue
-        for part in _DERIVED:
+        for part in potential.derived:
             say(f"  {part:18}  {_derived(potential, part)}")
         say()
         _print_verdicts(report)
         say()
 
 
-def _derived(potential: Potential, part: str) -> str:
+def _derived(potential: Declaration, part: str) -> str:
     from bregkit.symbolic.prose import interval
 
     try:
@@ -130,16 +132,16 @@ def check(
     effort: Effort = 1,
 ) -> None:
     """Prove the laws. Exit 0 if all are as declared, 1 if not, 2 on bad input."""
-    potentials = declarations(file, name)
+    chosen = _chosen(file, name, law)
     if against and name:
         raise typer.BadParameter("--against compares the whole package, so cannot go with --name")
-    reports = [_prove(potential, law, effort) for potential in potentials]
+    reports = [_prove(potential, laws, effort) for potential, laws in chosen.items() if laws]
     stale_files: list[str] = []
     with bad_input():
         if against:
             from bregkit.codegen.build import stale
 
-            stale_files = stale(potentials, against)
+            stale_files = stale([*chosen], against)
         if certificates:
             _write_certificates(reports, certificates)
     failed = [report.potential.name for report in reports if not report.as_declared]
@@ -194,11 +196,8 @@ def verify(
     law: Laws = None,
 ) -> None:
     """Replay certificates with the checker alone. Exit 0 if they show all that is declared."""
-    from bregkit.symbolic.checker.laws import LAWS, known_laws
-
-    potentials = declarations(file, name)
+    potentials = {d: laws for d, laws in _chosen(file, name, law).items() if laws}
     with bad_input():
-        laws = known_laws(law or LAWS)
         if not certificates.exists():
             raise FileNotFoundError(f"{certificates}: no such file or folder")
         if certificates.is_file() and len(potentials) > 1:
@@ -210,13 +209,15 @@ def verify(
         for p in potentials
     ]
     failed = [
-        p.name for p, path in zip(potentials, paths, strict=True) if not _replay(p, path, laws)
+        p.name
+        for p, path in zip(potentials, paths, strict=True)
+        if not _replay(p, path, potentials[p])
     ]
     say(f"Not verified: {', '.join(failed)}." if failed else "Every law is verified.")
     raise typer.Exit(1 if failed else 0)
 
 
-def _replay(potential: Potential, path: Path, laws: list[str]) -> bool:
+def _replay(potential: Declaration, path: Path, laws: list[str]) -> bool:
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.laws import standing
     from bregkit.symbolic.checker.steps import Rejected
@@ -227,7 +228,7 @@ def _replay(potential: Potential, path: Path, laws: list[str]) -> bool:
         return False
     with bad_input():
         try:
-            theorems = certificate.replay(potential.problem, certificate.read(path))
+            theorems = certificate.replay(potential.problem, certificate.read(path), potential.laws)
         except Rejected as error:
             say(("  rejected", "red"), f": {error}")
             return False
@@ -238,7 +239,10 @@ def _replay(potential: Potential, path: Path, laws: list[str]) -> bool:
         status = {True: "proved", False: "refuted", None: "missing"}[holds.get(law)]
         trust = ", resting on z3" if law in theorems and theorems[law].queries else ""
         say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust)
-    return all(standing(law, holds.get, potential.expect_refuted) != "failed" for law in laws)
+    return all(
+        standing(law, holds.get, potential.expect_refuted, potential.laws) != "failed"
+        for law in laws
+    )
 
 
 app.command()(build)

@@ -8,11 +8,12 @@ import sys
 import traceback
 from pathlib import Path
 
-from bregkit.symbolic.potential import DeclarationError, Potential
+from bregkit.symbolic.declaration import Declaration
+from bregkit.symbolic.validate import DeclarationError
 
 
-def load(path: str | os.PathLike[str]) -> list[Potential]:
-    """Run the file, and return the potentials that it binds at module level, in order."""
+def load(path: str | os.PathLike[str]) -> list[Declaration]:
+    """Run the file, and return the declarations that it binds at module level, in order."""
     file = Path(path)
     if not file.is_file():
         raise DeclarationError(f"{file}: {'not a file' if file.exists() else 'no such file'}")
@@ -24,9 +25,11 @@ def load(path: str | os.PathLike[str]) -> list[Potential]:
         raise DeclarationError(_explain(file, error)) from error
     finally:
         sys.path.remove(folder)
-    found = list(dict.fromkeys(v for v in namespace.values() if isinstance(v, Potential)))
+    found = list(dict.fromkeys(v for v in namespace.values() if isinstance(v, Declaration)))
     if not found:
-        raise DeclarationError(f"{file} declares nothing: assign a bk.Potential at module level")
+        raise DeclarationError(
+            f"{file} declares nothing: assign a bk.Potential or a bk.Kernel at module level"
+        )
     names = [potential.name.casefold() for potential in found]  # they will name files
     if twice := [p.name for p in found if names.count(p.name.casefold()) > 1]:
         raise DeclarationError(f"{file} has two declarations named {twice[0]!r}: rename one")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Unproved = Annotated[
     bool, typer.Option("--allow-unproved", help="Accept a potential whose convexity is unknown.")
 ]
+_MEASURED = {"radial": "gram"}
 
 
 def _inputs(finding: Finding) -> str:
@@ -40,18 +41,20 @@ def build(
     measure: Annotated[bool, typer.Option(help="Measure each divergence's error.")] = True,
 ) -> None:
     """Write an importable package with one module for each declaration."""
-    from bregkit.codegen import audit, build, emit, load
+    from bregkit.codegen import build, kinds, load
 
     potentials = declarations(file)
     with bad_input():
         try:
             build.build(potentials, output, allow_unproved)
-        except emit.NotProved as error:
+        except kinds.NotProved as error:
             raise _refuse(error) from error
     say(f"Wrote {output}: {', '.join(potential.name for potential in potentials)}.")
     for potential in potentials if measure else ():
         module = load.compile(potential, allow_unproved=allow_unproved)
-        for found in audit.audit(potential, module, 60, ["float64"], ["divergence"]):
+        for found in kinds.audit(
+            potential, module, 60, ["float64"], [_MEASURED.get(potential.kind, "divergence")]
+        ):
             if found.worst > found.bound:
                 say(("warning: ", "bold yellow"), _miss(potential.name, found), error=True)
 
@@ -67,16 +70,16 @@ def audit(
     allow_unproved: Unproved = False,
 ) -> None:
     """Measure the error of each emitted function. Exit 1 if one misses its bound."""
-    from bregkit.codegen import audit, emit, load
+    from bregkit.codegen import kinds, load
 
     misses = []
     for potential in declarations(file, name):
         with bad_input():
             try:
                 module = load.compile(potential, allow_unproved=allow_unproved)
-            except emit.NotProved as error:
+            except kinds.NotProved as error:
                 raise _refuse(error) from error
-            findings = audit.audit(potential, module, samples, functions=function, seed=seed)
+            findings = kinds.audit(potential, module, samples, functions=function, seed=seed)
         say((potential.name, "bold"), ": error in ulp")
         say(f"  {'':36}{'emitted':^16}{'textbook':^20}")
         say(" " * 31, "  bound  worst  median     worst    median  worst input")

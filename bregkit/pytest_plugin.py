@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.declaration import Declaration
 
 _FILES = pytest.StashKey[list[Path]]()
 
@@ -62,18 +62,18 @@ class Declarations(pytest.File):
 
 
 class Laws(pytest.Collector):
-    def __init__(self, *, potential: Potential, **options: Any) -> None:
+    def __init__(self, *, potential: Declaration, **options: Any) -> None:
         super().__init__(**options)
         self.potential = potential
 
     def collect(self) -> Iterator[pytest.Item]:
-        from bregkit.symbolic.checker.laws import LAWS
-
-        return (Law.from_parent(self, name=law, potential=self.potential) for law in LAWS)
+        return (
+            Law.from_parent(self, name=law, potential=self.potential) for law in self.potential.laws
+        )
 
 
 class Law(pytest.Item):
-    def __init__(self, *, potential: Potential, **options: Any) -> None:
+    def __init__(self, *, potential: Declaration, **options: Any) -> None:
         super().__init__(**options)
         self.potential = potential
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.declaration import Declaration
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A Python file of declarations.")]
 Names = Annotated[
@@ -40,7 +40,7 @@ def bad_input() -> Iterator[None]:
         raise typer.Exit(2) from error
 
 
-def declarations(file: Path, names: list[str] | None = None) -> list[Potential]:
+def declarations(file: Path, names: list[str] | None = None) -> list[Declaration]:
     from bregkit.declarations import load
 
     with bad_input(), redirect_stdout(sys.stderr):  # what the file prints must not spoil the JSON

@@ -22,7 +22,7 @@ from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
 from bregkit.symbolic.ball import evaluator
 from bregkit.symbolic.pieces import Case, cases
-from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
 
 Jet = Callable[[int, Any], Any]  # (k, x) -> the k-th derivative of φ at x
 _PARAMETER_SCALES = ((-2, 2), (-2, 2), (-6, 4), (-45, -6))
@@ -89,7 +89,7 @@ class Finding:
 class _Truth:
     """φ and its derivatives in one case of the parameters, as declared."""
 
-    def __init__(self, potential: Potential, case: Case) -> None:
+    def __init__(self, potential: SeparablePotential, case: Case) -> None:
         self.case, symbols = case, [potential.variable, *potential.params]
         self.formulas = [[piece.formula] for piece in case.pieces]
         for orders in self.formulas:
@@ -219,7 +219,7 @@ def _sample(
 
 
 def audit(
-    potential: Potential,
+    potential: SeparablePotential,
     module: ModuleType,
     count: int,
     dtypes: Sequence[str] = ("float64", "float32"),

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bregkit.codegen import files, render
-from bregkit.codegen.emit import NotProved, emit
-from bregkit.symbolic.potential import Potential
+from bregkit.codegen.kinds import NotProved, emit
+from bregkit.symbolic.declaration import Declaration
 
 
 def _package(modules: Mapping[str, str]) -> dict[str, str]:
@@ -19,7 +19,9 @@ def _left_over(directory: Path, wanted: Mapping[str, str]) -> list[str]:
     return [name for name in names if name not in wanted]
 
 
-def build(declarations: Sequence[Potential], directory: Path, allow_unproved: bool = False) -> None:
+def build(
+    declarations: Sequence[Declaration], directory: Path, allow_unproved: bool = False
+) -> None:
     """One module a declaration. Modules of an earlier build that are no longer declared go."""
     wanted = _package({d.name: emit(d, allow_unproved) for d in declarations})
     if directory.exists() and not directory.is_dir():
@@ -35,7 +37,7 @@ def build(declarations: Sequence[Potential], directory: Path, allow_unproved: bo
         (directory / name).unlink()
 
 
-def stale(declarations: Sequence[Potential], directory: Path) -> list[str]:
+def stale(declarations: Sequence[Declaration], directory: Path) -> list[str]:
     """The files that `build` would write or remove."""
     modules = {}
     for declaration in declarations:

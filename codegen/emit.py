@@ -1,41 +1,23 @@
-"""The pipeline, from a declaration to the source of its module."""
+"""The pipeline, from a separable potential to the source of its module."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from bregkit.codegen import render
 from bregkit.codegen.ascent import Ascent
 from bregkit.codegen.dual import Dual
 from bregkit.codegen.ir import Kernel
+from bregkit.codegen.kinds import require
 from bregkit.codegen.levels import Levels, contains_simplex
 from bregkit.codegen.sensitivity import by_parameter
 from bregkit.codegen.separable import Separable
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import NoLayout, cases
-from bregkit.symbolic.potential import DeclarationError, Potential
-from bregkit.symbolic.report import Report, prove
+from bregkit.symbolic.report import prove
+from bregkit.symbolic.separable import SeparablePotential
+from bregkit.symbolic.validate import DeclarationError
 
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
 _LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
-
-
-class NotProved(DeclarationError):
-    """The potential is not convex, or not known to be."""
-
-
-def _require(report: Report, allow_unproved: bool) -> None:
-    name, needed = report.potential.name, {"convexity": "convex"}
-    if report.potential.declared_score:  # it must be the score that its potential gives back
-        needed["properness"] = "a proper score"
-    for law, quality in needed.items():
-        if report[law].status == "refuted":
-            raise NotProved(f"{name} is not {quality}: {report[law].reason}")
-    for law in needed:
-        if report[law].status == "unknown" and not allow_unproved:
-            raise NotProved(
-                f"the {law} of {name} is unknown: {report[law].reason}\n"
-                "Give a hint, or pass allow_unproved=True (--allow-unproved) to emit it anyway."
-            )
 
 
 def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
@@ -58,11 +40,13 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
         yield by_parameter(primal, f"slope_by_{k}", a, 1)
 
 
-@lru_cache(maxsize=64)
-def emit(potential: Potential, allow_unproved: bool) -> str:
+def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
     report = prove(potential, only=_LAWS)
-    _require(report, allow_unproved)
+    needed = {"convexity": "convex"}
+    if potential.declared_score:  # it must be the score that its potential gives back
+        needed["properness"] = "a proper score"
+    require(report, needed, allow_unproved)
     laws = {law: report[law].status for law in _LAWS}
     accepted = ("proved", "unknown") if allow_unproved else ("proved",)
     # stabilise and lower: formulas -> kernels

@@ -19,13 +19,13 @@ from bregkit.codegen.stabilise import Option
 from bregkit.symbolic.ball import signs
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case
-from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.translate import Expr
 
 _ZERO, _HALF, _ONE = sp.S.Zero, sp.S.Half, sp.S.One
 
 
-def contains_simplex(potential: Potential) -> bool:
+def contains_simplex(potential: SeparablePotential) -> bool:
     room = (-potential.interval.start, potential.interval.end - 1)
     return all(gap.is_infinite or signs(gap, potential.params) <= {0, 1} for gap in room)
 

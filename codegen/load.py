@@ -16,8 +16,8 @@ import platformdirs
 import sympy as sp
 
 from bregkit.codegen import files
-from bregkit.codegen.emit import emit
-from bregkit.symbolic.potential import Potential
+from bregkit.codegen.kinds import emit
+from bregkit.symbolic.declaration import Declaration
 
 _LOCK = threading.Lock()
 
@@ -56,19 +56,11 @@ def _package() -> tuple[str, Path]:
     return name, directory
 
 
-def compile(potential: Potential, *, allow_unproved: bool = False) -> ModuleType:
+def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleType:
     """The emitted module. A potential must be proved convex, or be unknown and `allow_unproved`."""
-    if not isinstance(potential, Potential):
-        raise TypeError(f"compile takes a bregkit.Potential, not {type(potential).__name__}")
-    parts = (
-        potential.formula,
-        potential.variable,
-        potential.interval,
-        [*potential.params.items()],
-        potential.hints,
-        potential.declared_score,
-    )
-    key = repr((sp.srepr(parts), potential.description, potential.ulps, allow_unproved))
+    if not isinstance(potential, Declaration):
+        raise TypeError(f"compile takes a Potential or a Kernel, not {type(potential).__name__}")
+    key = repr((sp.srepr(potential), allow_unproved))
     name = f"{potential.name}_{files.digest(key)}"
     with _LOCK:
         package, directory = _package()

@@ -17,7 +17,7 @@ from bregkit.symbolic.ball import signs
 from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, Piece, cases
-from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 
@@ -81,7 +81,7 @@ class Sheet:
         return ends.index(place.lo) + ends.index(place.hi)
 
 
-def condition(potential: Potential, case: Case) -> Expr:
+def condition(potential: SeparablePotential, case: Case) -> Expr:
     """What tells this case from the others."""
     parts = []
     for symbol, r in case.ranges.items():
@@ -142,7 +142,7 @@ def _is_regular(formula: Expr, x: Expr, point: Expr, ranges: Mapping[Expr, Any])
         return False
 
 
-def _sheet(potential: Potential, group: list[Case]) -> Sheet:
+def _sheet(potential: SeparablePotential, group: list[Case]) -> Sheet:
     x, pieces = potential.variable, group[0].pieces
     ranges = {
         s: r if all(case.ranges[s] == r for case in group) else potential.params[s]
@@ -178,7 +178,7 @@ def _sheet(potential: Potential, group: list[Case]) -> Sheet:
     return Sheet(group, when, ranges, stretches, points)
 
 
-def sheets(potential: Potential) -> list[Sheet]:
+def sheets(potential: SeparablePotential) -> list[Sheet]:
     """Those that fix the fewest parameters come first."""
     groups: dict[object, list[Case]] = {}
     for case in cases(potential):

@@ -17,7 +17,7 @@ from bregkit.codegen.interface import FUNCTIONS, Public
 from bregkit.codegen.ir import Form, Kernel, Program
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
-from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.translate import Expr
 
 UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
@@ -147,7 +147,10 @@ def _function(
 
 
 def module(
-    potential: Potential, kernels: list[Kernel], names: Mapping[Expr, str], laws: Mapping[str, str]
+    potential: SeparablePotential,
+    kernels: list[Kernel],
+    names: Mapping[Expr, str],
+    laws: Mapping[str, str],
 ) -> str:
     """The source of a potential's module. `laws` are the verdicts that its header states."""
     roles = {role: names[potential.fresh(role)] for role in ("p", "q", "theta", "g", "y", "v")}

@@ -29,7 +29,7 @@ from bregkit.codegen.rewrites import (
 )
 from bregkit.codegen.stabilise import Option, Stabiliser
 from bregkit.symbolic.pieces import Case
-from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.translate import Expr
 
 Place = Stretch | Point
@@ -42,7 +42,7 @@ def _span(place: Place) -> tuple[Expr, Expr]:
 
 
 class Separable:
-    def __init__(self, potential: Potential) -> None:
+    def __init__(self, potential: SeparablePotential) -> None:
         self.potential, self.x, self.sheets = potential, potential.variable, sheets(potential)
         self.p, self.q, self.theta = potential.symbols
         self.g = potential.fresh("g")

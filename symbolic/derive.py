@@ -15,17 +15,17 @@ from bregkit.symbolic.terms import subterms
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.separable import SeparablePotential
 
 Jet = Callable[[int], Expr]  # F and its derivatives, by order
 
 
-def _tidied(potential: Potential, expr: Expr, *variables: Expr) -> Expr:
+def _tidied(potential: SeparablePotential, expr: Expr, *variables: Expr) -> Expr:
     ranges = potential.params | dict.fromkeys(variables, potential.interval)
     return readable(expr, ranges, *variables)
 
 
-def _at(potential: Potential, expr: Expr, value: Expr) -> Expr:
+def _at(potential: SeparablePotential, expr: Expr, value: Expr) -> Expr:
     return expr.xreplace({potential.variable: value})
 
 
@@ -35,7 +35,7 @@ def _differentiated(formula: Expr, x: Expr, ranges: dict[Expr, Any], order: int)
     return formula
 
 
-def _in_case(potential: Potential, case: Case, order: int) -> Expr:
+def _in_case(potential: SeparablePotential, case: Case, order: int) -> Expr:
     x, rows = potential.variable, []
     for piece in case.pieces:
         ranges = case.ranges | {x: sp.Interval(piece.lo, piece.hi)}
@@ -43,12 +43,12 @@ def _in_case(potential: Potential, case: Case, order: int) -> Expr:
     return sp.Piecewise(*rows[:-1], (rows[-1][0], True))
 
 
-def _has_branches(potential: Potential) -> bool:
+def _has_branches(potential: SeparablePotential) -> bool:
     return any(t.op == "where" for t in subterms(potential.problem.formula))
 
 
 @lru_cache(maxsize=256)
-def _general(potential: Potential, order: int) -> Expr:
+def _general(potential: SeparablePotential, order: int) -> Expr:
     """The derivative of this order, away from the removable values of the parameters."""
     x, whole = potential.variable, potential.problem.formula
     if not order or not _has_branches(potential):
@@ -62,7 +62,7 @@ def _general(potential: Potential, order: int) -> Expr:
         return to_sympy(whole)
 
 
-def _filled(potential: Potential, make: Callable[[Jet], Expr]) -> Expr:
+def _filled(potential: SeparablePotential, make: Callable[[Jet], Expr]) -> Expr:
     """With a case of its own for each removable value of a parameter that needs one."""
     general, rows = make(partial(_general, potential)), []
     for case, condition in removable(potential):
@@ -72,47 +72,47 @@ def _filled(potential: Potential, make: Callable[[Jet], Expr]) -> Expr:
     return sp.Piecewise(*rows, (general, True)) if rows else general
 
 
-def _slope(potential: Potential, order: int) -> Expr:
+def _slope(potential: SeparablePotential, order: int) -> Expr:
     if _has_branches(potential):  # which are taken case by case already
         return _general(potential, order)
     return _filled(potential, lambda jet: jet(order))
 
 
-def entropy(potential: Potential) -> Expr:
+def entropy(potential: SeparablePotential) -> Expr:
     return _filled(potential, lambda jet: -jet(0))
 
 
-def mirror_map(potential: Potential) -> Expr:
+def mirror_map(potential: SeparablePotential) -> Expr:
     return _slope(potential, 1)
 
 
-def metric(potential: Potential) -> Expr:
+def metric(potential: SeparablePotential) -> Expr:
     return _slope(potential, 2)
 
 
-def _tangent(potential: Potential, jet: Jet) -> Expr:
+def _tangent(potential: SeparablePotential, jet: Jet) -> Expr:
     p, q, _ = potential.symbols
     return _at(potential, jet(0), q) + _at(potential, jet(1), q) * (p - q)
 
 
-def cross_entropy(potential: Potential) -> Expr:
+def cross_entropy(potential: SeparablePotential) -> Expr:
     p, q, _ = potential.symbols
     return _filled(potential, lambda jet: _tidied(potential, -_tangent(potential, jet), p, q))
 
 
-def divergence(potential: Potential) -> Expr:
+def divergence(potential: SeparablePotential) -> Expr:
     return _filled(potential, partial(_divergence, potential))
 
 
-def jensen_divergence(potential: Potential) -> Expr:
+def jensen_divergence(potential: SeparablePotential) -> Expr:
     return _filled(potential, partial(_jensen_divergence, potential))
 
 
-def score(potential: Potential) -> Expr:
+def score(potential: SeparablePotential) -> Expr:
     return _filled(potential, partial(_score, potential))
 
 
-def _divergence(potential: Potential, jet: Jet) -> Expr:
+def _divergence(potential: SeparablePotential, jet: Jet) -> Expr:
     p, q, _ = potential.symbols
     gap = _at(potential, jet(0), p) - _tangent(potential, jet)
     # p·log(p) - p·log(q) is known as p·log(p/q). Each ratio is a symbol while the rest is tidied.
@@ -128,13 +128,13 @@ def _divergence(potential: Potential, jet: Jet) -> Expr:
     return readable(gap, ranges | dict.fromkeys(ratios, sp.Reals), p, q).xreplace(ratios)
 
 
-def _jensen_divergence(potential: Potential, jet: Jet) -> Expr:
+def _jensen_divergence(potential: SeparablePotential, jet: Jet) -> Expr:
     p, q, _ = potential.symbols
     first, second, middle = (_at(potential, jet(0), v) for v in (p, q, (p + q) / 2))
     return _tidied(potential, (first + second) / 2 - middle, p, q)
 
 
-def _score(potential: Potential, jet: Jet) -> Expr:
+def _score(potential: SeparablePotential, jet: Jet) -> Expr:
     x, q = potential.variable, sp.IndexedBase(potential.symbols[1])
     i, j, n = map(potential.fresh, "ijn")
     offset = _tidied(potential, jet(0) - x * jet(1), x)

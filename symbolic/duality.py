@@ -23,10 +23,10 @@ from bregkit.symbolic.terms import Term, substitute
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.separable import SeparablePotential
 
 
-def _status(potential: Potential, law: str) -> str:
+def _status(potential: SeparablePotential, law: str) -> str:
     return prove(potential, only=[law])[law].status
 
 
@@ -49,7 +49,7 @@ def _end_slope(x: Expr, case: Case, piece: Piece, side: int) -> Expr:
     )
 
 
-def dual_domain(potential: Potential) -> Any:
+def dual_domain(potential: SeparablePotential) -> Any:
     if _status(potential, "convexity") == "refuted":
         return None
     x = potential.variable
@@ -60,7 +60,7 @@ def dual_domain(potential: Potential) -> Any:
     return sp.Interval(lo, hi, *is_open)
 
 
-def _is_closed(potential: Potential) -> bool:
+def _is_closed(potential: SeparablePotential) -> bool:
     """Whether every piece that is not straight has an inverse in closed form."""
     with suppress(NoLayout):
         return all(
@@ -71,7 +71,7 @@ def _is_closed(potential: Potential) -> bool:
     return False
 
 
-def _by_theta(potential: Potential, value: Callable[[Case, Piece, Expr], Expr]) -> Expr:
+def _by_theta(potential: SeparablePotential, value: Callable[[Case, Piece, Expr], Expr]) -> Expr:
     """`value` at the point that each theta comes from. A kink takes a whole interval of theta."""
     x, theta = potential.variable, potential.symbols[2]
 
@@ -94,13 +94,13 @@ def _by_theta(potential: Potential, value: Callable[[Case, Piece, Expr], Expr]) 
     return by_case(potential, piecewise)
 
 
-def inverse_mirror_map(potential: Potential) -> Expr | None:
+def inverse_mirror_map(potential: SeparablePotential) -> Expr | None:
     if _status(potential, "strict_convexity") != "proved" or not _is_closed(potential):
         return None
     return _by_theta(potential, lambda case, piece, point: point)
 
 
-def conjugate(potential: Potential) -> Expr | None:
+def conjugate(potential: SeparablePotential) -> Expr | None:
     x, theta = potential.variable, potential.symbols[2]
     if (status := _status(potential, "convexity")) == "refuted":
         return None

@@ -19,7 +19,7 @@ from bregkit.symbolic.terms import Term, substitute
 from bregkit.symbolic.translate import Expr, to_sympy
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.separable import SeparablePotential
 
 __all__ = ["Case", "NoLayout", "Piece", "by_case", "cases", "removable"]
 
@@ -51,7 +51,7 @@ class Case:
 
 
 @lru_cache(maxsize=256)
-def cases(potential: Potential) -> list[Case]:
+def cases(potential: SeparablePotential) -> list[Case]:
     """Raises `NoLayout` if the formula is not real somewhere, or a knot has no closed form."""
     leaves = [leaf for tree in layout(potential.problem) for leaf in tree.leaves()]
     found = [_case(potential, region, stretches) for region, stretches in leaves]
@@ -62,7 +62,7 @@ def cases(potential: Potential) -> list[Case]:
     return sorted(found, key=_position)
 
 
-def removable(potential: Potential) -> list[tuple[Case, Expr]]:
+def removable(potential: SeparablePotential) -> list[tuple[Case, Expr]]:
     """The cases in which the formula is only a limit in a parameter, each with its condition."""
     try:
         trees = layout(potential.problem) if potential.params else ()
@@ -82,7 +82,7 @@ def _position(case: Case) -> list[float]:
     return list(values.values())
 
 
-def _case(potential: Potential, region: Region, stretches: list[Stretch]) -> Case:
+def _case(potential: SeparablePotential, region: Region, stretches: list[Stretch]) -> Case:
     ranges = {
         symbol: to_sympy(region.fixed[symbol.name])
         if symbol.name in region.fixed
@@ -165,7 +165,7 @@ def _same(mine: Piece, theirs: Piece, at: dict[Expr, Expr]) -> bool:
     return bool(sp.expand(mine.inverse.xreplace(at) - theirs.inverse) == 0)
 
 
-def by_case(potential: Potential, value: Callable[[Case], Expr]) -> Expr:
+def by_case(potential: SeparablePotential, value: Callable[[Case], Expr]) -> Expr:
     """One expression, a Piecewise in the parameters if need be, for the values of all the cases."""
     rows = [(value(case), case.ranges) for case in cases(potential)]
     points = [row for row in rows if not all(isinstance(r, sp.Interval) for r in row[1].values())]

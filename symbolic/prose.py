@@ -12,7 +12,6 @@ from flint import ctx
 
 from bregkit.symbolic.cells import PRECISIONS, Cell, Range
 from bregkit.symbolic.checker.inverse import THETA
-from bregkit.symbolic.checker.laws import LAWS
 from bregkit.symbolic.checker.steps import Step
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.enclosure import evaluate
@@ -130,8 +129,9 @@ def proof(theorem: Theorem) -> str:
     """The theorem's proof, after those of the laws that it rests on."""
     blocks = []
     for name, t in theorem.lineage().items():
-        claim = f" {LAWS[name].statement}" if name in LAWS else ""
-        head = f"{name}:{claim}" if t.holds else f"{name} fails. The claim was:{claim}"
+        head = (
+            f"{name}: {t.statement}" if t.holds else f"{name} fails. The claim was: {t.statement}"
+        )
         uses = [f"  Using {', '.join(p.law for p in t.premises)}."] if t.premises else []
         blocks.append("\n".join([head, *uses, *(line for s in t.steps for line in lines(s, 1))]))
     return "\n\n".join(blocks)

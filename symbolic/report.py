@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from bregkit.symbolic import backstop, prose
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.laws import LAWS, known_laws, standing
+from bregkit.symbolic.checker.laws import known_laws, standing
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.search.goals import Goal
-from bregkit.symbolic.search.laws import SEARCHES, Task, corollary
+from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
@@ -37,7 +36,7 @@ class Witness(dict[str, Expr]):
 @dataclass(frozen=True)
 class Verdict:
     law: str
-    potential: Potential = field(repr=False)
+    potential: Declaration = field(repr=False)
     status: Status
     reason: str  # the counterexample in words, the condition left open, or what z3 is trusted for
     theorem: Theorem | None = field(repr=False)
@@ -45,20 +44,14 @@ class Verdict:
 
     @property
     def statement(self) -> str:
-        return LAWS[self.law].statement
+        return self.potential.laws[self.law].statement
 
     @property
     def witness(self) -> Witness | None:
-        """Where refuted: the parameters, and p and q, or their entries, or the variable."""
+        """Where refuted: the values that show it."""
         if self.status != "refuted" or not self.theorem:
             return None
-        evidence, (p, q, _) = self.theorem.evidence, self.potential.symbols
-        values = dict(evidence.get("at", {}))
-        if "p" in evidence:
-            values |= {self.potential.variable.name: evidence["q"]}
-            values |= {p.name: evidence["p"], q.name: evidence["q"]}
-        for symbol, side in (p, "truth"), (q, "belief"):
-            values |= {f"{symbol}[{i}]": value for i, value in enumerate(evidence.get(side, ()))}
+        values = self.potential.witness(self.theorem.evidence)
         return Witness({name: to_sympy(value) for name, value in values.items()}, self.reason)
 
     @property
@@ -80,10 +73,8 @@ class Verdict:
     @cached_property
     def holds_for(self) -> dict[Expr, Any] | None:
         """Where refuted: narrower ranges of the parameters on which the law is proved, if found."""
-        from bregkit.symbolic.thresholds import narrowed  # which calls `decide`
-
         is_possible = self.status == "refuted" and self.potential.params
-        return narrowed(self.potential, self.law) if is_possible else None
+        return self.potential.narrowed(self.law) if is_possible else None
 
     @property
     def excused(self) -> bool:
@@ -100,13 +91,13 @@ class Verdict:
             found = prove(self.potential, [law], effort=self.effort)[law].theorem
             return found.holds if found else None
 
-        return standing(self.law, holds, self.potential.expect_refuted)
+        return standing(self.law, holds, self.potential.expect_refuted, self.potential.laws)
 
 
 class Report(Mapping[str, Verdict]):
     """The verdict on each law, by name."""
 
-    def __init__(self, potential: Potential, verdicts: Iterable[Verdict]) -> None:
+    def __init__(self, potential: Declaration, verdicts: Iterable[Verdict]) -> None:
         self.potential, self._verdicts = potential, {v.law: v for v in verdicts}
 
     def __getitem__(self, law: str) -> Verdict:
@@ -136,17 +127,22 @@ class Report(Mapping[str, Verdict]):
         )
 
 
-def prove(potential: Potential, only: Iterable[str] | None = None, *, effort: float = 1) -> Report:
+def prove(
+    potential: Declaration, only: Iterable[str] | None = None, *, effort: float = 1
+) -> Report:
     """Decide the laws named in `only`, or all. `effort` scales the budget of work for each."""
-    if not isinstance(potential, Potential):
-        raise TypeError(f"prove takes a Potential, not {type(potential).__name__}")
-    laws = known_laws(LAWS if only is None else [only] if isinstance(only, str) else only)
+    if not isinstance(potential, Declaration):
+        raise TypeError(f"prove takes a Potential or a Kernel, not {type(potential).__name__}")
+    laws = known_laws(
+        potential.laws if only is None else [only] if isinstance(only, str) else only,
+        potential.laws,
+    )
     if not 0 < effort <= 1000:
         raise ValueError(f"effort must be above 0 and at most 1000, not {effort!r}")
     hints, work = tuple(map(to_term, potential.hints)), int(WORK * effort)
 
     def verdict(law: str) -> Verdict:
-        found = decide(potential.problem, law, hints, work)
+        found = decide(Question(potential.problem, potential), law, hints, work)
         if isinstance(found, str):
             return Verdict(law, potential, "unknown", found, None, effort)
         if not found.holds:
@@ -157,18 +153,28 @@ def prove(potential: Potential, only: Iterable[str] | None = None, *, effort: fl
     return Report(potential, map(verdict, laws))
 
 
+@dataclass(frozen=True)
+class Question:
+    """A problem, and a declaration of its kind, which has the laws and the searches."""
+
+    problem: Hashable
+    like: Declaration = field(compare=False)
+
+
 @lru_cache(maxsize=4096)
-def decide(problem: Problem, law: str, hints: tuple[Term, ...], work: int) -> Theorem | str:
+def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> Theorem | str:
     """A theorem for or against the law, or in words what is left open."""
-    premises = {name: decide(problem, name, hints, work) for name in LAWS[law].premises}
+    premises = {
+        name: decide(question, name, hints, work) for name in question.like.laws[law].premises
+    }
     theorems = {name: t for name, t in premises.items() if isinstance(t, Theorem)}
     missing = [name for name in premises if name not in theorems or not theorems[name].holds]
     witnesses: list[Evidence] = [t.evidence for t in theorems.values() if not t.holds]
     known = None if missing else {name: t.result for name, t in theorems.items()}
-    task = Task(problem, hints, known, witnesses, work)
+    task = Task(question.problem, hints, known, witnesses, work)
     try:
         with backstop.backstop(backstop.SECONDS * max(1, work / WORK)):
-            if found := _first_checked(law, task, theorems):
+            if found := _first_checked(question.like, law, task, theorems):
                 return found
     except backstop.Overdue:
         return "The search ran past its wall-clock backstop."
@@ -182,12 +188,14 @@ def decide(problem: Problem, law: str, hints: tuple[Term, ...], work: int) -> Th
     )
 
 
-def _first_checked(law: str, task: Task, premises: dict[str, Theorem]) -> Theorem | None:
-    for holds, evidence in SEARCHES.get(law, corollary)(task):
+def _first_checked(
+    like: Declaration, law: str, task: Task, premises: dict[str, Theorem]
+) -> Theorem | None:
+    for holds, evidence in like.search(law)(task):
         try:
             if holds:
-                return establish(task.problem, law, evidence, premises)
-            return refute(task.problem, law, evidence)
+                return establish(task.problem, law, evidence, premises, like.laws)
+            return refute(task.problem, law, evidence, like.laws)
         except Rejected as error:
             task.left_open += [f"the checker refused the proof: {error}"] if holds else []
     return None

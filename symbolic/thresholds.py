@@ -27,7 +27,7 @@ from bregkit.symbolic.terms import HALF, INFINITE, ONE, PI, Term, number, substi
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
-    from bregkit.symbolic.potential import Potential
+    from bregkit.symbolic.separable import SeparablePotential
 
 _SHARES = [Fraction(1, 10**6), Fraction(1, 1000), *(Fraction(k, 25) for k in range(1, 25))]
 _SHARES += [1 - share for share in _SHARES[1::-1]]
@@ -45,13 +45,13 @@ _UNITS = [
 ]
 
 
-def narrowed(potential: Potential, law: str) -> dict[Expr, Any] | None:
+def narrowed(potential: SeparablePotential, law: str) -> dict[Expr, Any] | None:
     """The declared ranges with one made smaller. The law may hold on more than this."""
-    from bregkit.symbolic.report import decide  # which asks for this
+    from bregkit.symbolic.report import Question, decide  # which asks for this
 
     problem, hints = potential.problem, tuple(map(to_term, potential.hints))
     for index, narrower in _narrowings(problem):
-        found = decide(narrower, law, hints, WORK // 20)
+        found = decide(Question(narrower, potential), law, hints, WORK // 20)
         if isinstance(found, Theorem) and found.holds:
             name, *ends = narrower.parameters[index]
             is_open = [(name, end) not in narrower.closed for end in ends]

@@ -63,14 +63,10 @@ def listed(items: object, what: str) -> list[Any]:
     return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
 
 
-def laws(names: object) -> tuple[str, ...]:
-    if not (wanted := listed(names, "expect_refuted")):
-        return ()
-    from bregkit.symbolic.checker.laws import LAWS  # the laws are about potentials
-
-    for law in wanted:
-        if not isinstance(law, str) or law not in LAWS:
-            raise DeclarationError(f"expect_refuted names {law!r}; the laws are {', '.join(LAWS)}")
+def laws(names: object, table: Mapping[str, object]) -> tuple[str, ...]:
+    for law in (wanted := listed(names, "expect_refuted")):
+        if not isinstance(law, str) or law not in table:
+            raise DeclarationError(f"expect_refuted names {law!r}; the laws are {', '.join(table)}")
     return tuple(dict.fromkeys(wanted))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Rejected, require
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
-from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import Term, number, rebuild, variable
 
 VERSION, MAX_BYTES = 1, 8_000_000
@@ -80,7 +79,7 @@ def loads(text: str) -> dict[str, Any]:
     return document
 
 
-def replay(problem: Problem, text: str, laws: Mapping[str, Law] = LAWS) -> dict[str, Theorem]:
+def replay(problem: Hashable, text: str, laws: Mapping[str, Law] = LAWS) -> dict[str, Theorem]:
     """The theorems that a certificate establishes about `problem`. Raises `Rejected` at a fault."""
     entries = loads(text)["laws"]
     require(entries, "the certificate claims nothing")

@@ -27,7 +27,7 @@ class Derivation(NamedTuple):
 
 
 # From the problem, the results of the premises by name, and the evidence. Raises `Rejected`.
-Rule = Callable[[Problem, Mapping[str, Any], Evidence], Derivation]
+Rule = Callable[[Any, Mapping[str, Any], Evidence], Derivation]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Law:
     statement: str
     premises: tuple[str, ...]  # earlier laws
     check: Rule
-    refute: Callable[[Problem, Evidence], Step] | None = None  # checks a witness
+    refute: Callable[[Any, Evidence], Step] | None = None  # checks a witness
 
 
 def _defined(problem: Problem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
@@ -112,26 +112,29 @@ LAWS = {
 }
 
 
-def needed(laws: list[str]) -> list[str]:
+def needed(laws: list[str], table: Mapping[str, Law]) -> list[str]:
     """These laws and all that they rest on, premises first."""
     wanted = set(laws)
-    for name in reversed(LAWS):
-        wanted.update(LAWS[name].premises if name in wanted else ())
-    return [name for name in LAWS if name in wanted]
+    for name in reversed([*table]):
+        wanted.update(table[name].premises if name in wanted else ())
+    return [name for name in table if name in wanted]
 
 
-def known_laws(names: Iterable[str]) -> list[str]:
+def known_laws(names: Iterable[str], table: Mapping[str, Law]) -> list[str]:
     laws = list(dict.fromkeys(names))
-    if unknown := [law for law in laws if law not in LAWS]:
-        raise ValueError(f"there is no law named {unknown[0]!r}; the laws are {', '.join(LAWS)}")
+    if unknown := [law for law in laws if law not in table]:
+        raise ValueError(f"there is no law named {unknown[0]!r}; the laws are {', '.join(table)}")
     return laws
 
 
 def standing(
-    law: str, holds: Callable[[str], bool | None], expect_refuted: Sequence[str]
+    law: str,
+    holds: Callable[[str], bool | None],
+    expect_refuted: Sequence[str],
+    table: Mapping[str, Law],
 ) -> Literal["as declared", "excused", "failed"]:
     """A law is excused if it rests on one that is refuted as the declaration expects."""
     if holds(law) is (law not in expect_refuted):
         return "as declared"
-    fallen = (holds(name) is False for name in needed([law]) if name in expect_refuted)
+    fallen = (holds(name) is False for name in needed([law], table) if name in expect_refuted)
     return "excused" if law not in expect_refuted and any(fallen) else "failed"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import InitVar, dataclass
 from typing import Any
@@ -12,7 +12,6 @@ from flint import ctx
 from bregkit.symbolic.cells import PRECISION
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require
-from bregkit.symbolic.problem import Problem
 
 _SEAL = object()
 
@@ -22,7 +21,8 @@ class Theorem:
     """That the law named `law` holds of `problem`, or that it does not."""
 
     law: str
-    problem: Problem
+    statement: str
+    problem: Hashable
     holds: bool
     evidence: Evidence
     premises: tuple[Theorem, ...]
@@ -65,7 +65,7 @@ def replaying() -> Iterator[None]:
 
 
 def establish(
-    problem: Problem,
+    problem: Hashable,
     name: str,
     evidence: Evidence,
     known: Mapping[str, Theorem],
@@ -83,13 +83,25 @@ def establish(
             )
         steps, result = law.check(problem, {n: known[n].result for n in law.premises}, evidence)
     premises = tuple(known[n] for n in law.premises)
-    return Theorem(name, problem, True, evidence, premises, tuple(steps), result, _SEAL)
+    return Theorem(
+        name, law.statement, problem, True, evidence, premises, tuple(steps), result, _SEAL
+    )
 
 
 def refute(
-    problem: Problem, name: str, witness: Evidence, laws: Mapping[str, Law] = LAWS
+    problem: Hashable, name: str, witness: Evidence, laws: Mapping[str, Law] = LAWS
 ) -> Theorem:
     with replaying():
         if (rule := laws[name].refute) is None:
             raise Rejected(f"{name} has no form of counterexample")
-        return Theorem(name, problem, False, witness, (), (rule(problem, witness),), None, _SEAL)
+        return Theorem(
+            name,
+            laws[name].statement,
+            problem,
+            False,
+            witness,
+            (),
+            (rule(problem, witness),),
+            None,
+            _SEAL,
+        )

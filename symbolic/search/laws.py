@@ -32,9 +32,9 @@ class Attempt(NamedTuple):
 
 @dataclass
 class Task:
-    """One law of one potential."""
+    """One law of one declaration."""
 
-    problem: Problem
+    problem: Any  # as its kind of declaration states it
     hints: Sequence[Term]
     known: Mapping[str, Any] | None  # the results of the premises, if they are all proved
     witnesses: Sequence[Evidence]  # against the premises
@@ -60,12 +60,6 @@ class Task:
 
     def inherited(self) -> Iterator[Attempt]:
         return (Attempt(False, witness) for witness in self.witnesses)
-
-
-def corollary(task: Task) -> Iterator[Attempt]:
-    """For a law that needs no evidence beyond its premises, and falls with them."""
-    yield from task.inherited()
-    yield from task.proof(lambda: None)
 
 
 def _definedness(task: Task) -> Iterator[Attempt]:
@@ -158,7 +152,6 @@ def _inverse(task: Task) -> Iterator[Attempt]:
     )
 
 
-# A law that is not listed is tried as a `corollary`.
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "definedness": _definedness,
     "convexity": _convexity,

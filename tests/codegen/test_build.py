@@ -56,7 +56,7 @@ def test_a_package_runs_with_bregkit_out_of_reach_and_is_never_stale(build, tmp_
 
 def test_emission_does_not_depend_on_the_hash_seed(tmp_path):
     code = (
-        "from bregkit.codegen.emit import emit; from bregkit.symbolic.catalogue import *\n"
+        "from bregkit.codegen.kinds import emit; from bregkit.symbolic.catalogue import *\n"
         "print(ascii([emit(p, False) for p in (beta, hellinger, softplus)]))"
     )
     assert len({python(tmp_path, code, PYTHONHASHSEED=seed) for seed in ("1", "2")}) == 1

@@ -15,7 +15,7 @@ import bregkit as bk
 from bregkit import generated
 from bregkit.codegen.build import stale
 from bregkit.generated import beta, brier, burg, fermi_dirac, hellinger, shannon, softplus, tsallis
-from bregkit.symbolic import catalogue
+from bregkit.symbolic.catalogue import separable as catalogue
 
 DECLARED = {k: v for k, v in vars(catalogue).items() if isinstance(v, bk.Potential)}
 SETTINGS = {

@@ -304,7 +304,7 @@ def test_a_false_witness_is_rejected(law, potential, witness):
 def test_only_the_checker_makes_theorems():
     theorem = bk.prove(declare("x**2"), only=["convexity"])["convexity"].theorem
     with pytest.raises(TypeError):
-        Theorem("convexity", theorem.problem, True, None, (), (), None, object())
+        Theorem("convexity", "", theorem.problem, True, None, (), (), None, object())
     with pytest.raises((TypeError, ValueError)):
         dataclasses.replace(theorem, law="strict_convexity")
     with pytest.raises(Rejected, match="definedness is not proved"):

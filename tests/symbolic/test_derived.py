@@ -8,7 +8,7 @@ import sympy as sp
 from prover_oracle import a, b, declare, inside, reference_cases, setting, value, x
 
 import bregkit as bk
-from bregkit.symbolic import catalogue
+from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.pieces import NoLayout, cases
 

@@ -22,7 +22,8 @@ from prover_oracle import (
 )
 
 import bregkit as bk
-from bregkit.symbolic import backstop, catalogue
+from bregkit.symbolic import backstop
+from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
 
 BOTH = ["convexity", "strict_convexity"]

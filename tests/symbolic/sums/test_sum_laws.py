@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 import bregkit as bk
-from bregkit.symbolic import catalogue
+from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import replaying

@@ -1,4 +1,4 @@
-"""The potentials that ship with bregkit, declared as any user would."""
+"""Separable potentials."""
 
 import sympy as sp
 

@@ -1,0 +1,63 @@
+"""Each kind of declaration has an emitter and an audit; the rest of `codegen` serves all kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from bregkit.symbolic.declaration import Declaration
+from bregkit.symbolic.report import Report
+from bregkit.symbolic.validate import DeclarationError
+
+if TYPE_CHECKING:
+    from bregkit.codegen.audit import Finding
+
+_PACKAGES = {
+    "separable": "bregkit.codegen",
+    "radial": "bregkit.codegen.radial",
+    "multivariate": "bregkit.codegen.multivariate",
+    "matrix": "bregkit.codegen.matrix",
+}
+
+
+class NotProved(DeclarationError):
+    """A law that the emitted code relies on is refuted, or not known to hold."""
+
+
+def require(report: Report, needed: Mapping[str, str], allow_unproved: bool) -> None:
+    """`needed` maps each law to the quality that it states, such as "convex"."""
+    name = report.potential.name
+    for law, quality in needed.items():
+        if report[law].status == "refuted":
+            raise NotProved(f"{name} is not {quality}: {report[law].reason}")
+    for law in needed:
+        if report[law].status == "unknown" and not allow_unproved:
+            raise NotProved(
+                f"the {law} of {name} is unknown: {report[law].reason}\n"
+                "Give a hint, or pass allow_unproved=True (--allow-unproved) to emit it anyway."
+            )
+
+
+def _stage(declaration: Declaration, name: str) -> Any:
+    return getattr(import_module(f"{_PACKAGES[declaration.kind]}.{name}"), name)
+
+
+@lru_cache(maxsize=64)
+def emit(declaration: Declaration, allow_unproved: bool) -> str:
+    """The source of the declaration's module."""
+    return str(_stage(declaration, "emit")(declaration, allow_unproved))
+
+
+def audit(
+    declaration: Declaration,
+    module: ModuleType,
+    count: int,
+    dtypes: Sequence[str] = ("float64", "float32"),
+    functions: Sequence[str] | None = None,
+    seed: int = 1,
+) -> list[Finding]:
+    """The measured errors of `count` inputs for each function and type."""
+    return [*_stage(declaration, "audit")(declaration, module, count, dtypes, functions, seed)]

@@ -1,0 +1,1 @@
+"""From a potential of matrices to its module."""

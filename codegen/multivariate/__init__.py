@@ -1,0 +1,1 @@
+"""From a potential that is not separable to its module."""

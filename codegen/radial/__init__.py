@@ -1,0 +1,1 @@
+"""From a smoothing kernel to its module."""

@@ -1,0 +1,1 @@
+"""Smoothing kernels, each of width h."""

@@ -1,0 +1,77 @@
+"""What every declaration has, whatever its kind. The commands and the prover ask for no more."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import sympy as sp
+
+from bregkit.symbolic.translate import Expr
+
+if TYPE_CHECKING:
+    from bregkit.symbolic.checker.laws import Law
+    from bregkit.symbolic.checker.steps import Evidence
+    from bregkit.symbolic.search.laws import Attempt, Task
+    from bregkit.symbolic.terms import Term
+
+
+def late(module: str) -> Any:
+    """Deriving uses the search, which replaying a certificate must not load."""
+    return import_module(f"bregkit.symbolic.{module}")
+
+
+class Declaration:
+    kind: ClassVar[str]  # `codegen.kinds` finds its emitter by this
+    derived: ClassVar[tuple[str, ...]]  # the attributes that `bregkit show` prints
+
+    name: str
+    formula: Expr
+    params: dict[Expr, Any]
+    hints: tuple[Expr, ...]
+    expect_refuted: tuple[str, ...]
+    description: str
+
+    @property
+    def heading(self) -> str:
+        """The left side of the formula, such as F."""
+        raise NotImplementedError
+
+    @property
+    def ranges(self) -> dict[Expr, Any]:
+        """The set of each variable, then of each parameter."""
+        raise NotImplementedError
+
+    @property
+    def problem(self) -> Hashable:
+        """The declaration as the checker reads it."""
+        raise NotImplementedError
+
+    @property
+    def laws(self) -> Mapping[str, Law]:
+        """The checker's table for this kind, premises first."""
+        raise NotImplementedError
+
+    def search(self, law: str) -> Callable[[Task], Iterator[Attempt]]:
+        """What proposes proofs and counterexamples of the law."""
+        raise NotImplementedError
+
+    def witness(self, evidence: Evidence) -> dict[str, Term]:
+        """The values in a checked counterexample, by the names that users see."""
+        raise NotImplementedError
+
+    def narrowed(self, law: str) -> dict[Expr, Any] | None:
+        """Ranges of the parameters on which a refuted law is proved, if any are found."""
+        return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The declaration, without what has been derived from it."""
+        return {name: value for name, value in vars(self).items() if not hasattr(type(self), name)}
+
+    def _sympyrepr(self, _: object) -> str:
+        """`sp.srepr` of a declaration tells it from every other."""
+        parts = {
+            k: v if isinstance(v, str) else sp.srepr(v) for k, v in self.__getstate__().items()
+        }
+        return f"{type(self).__name__}({parts})"

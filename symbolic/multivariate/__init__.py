@@ -1,0 +1,1 @@
+"""Potentials that are not separable: joint ones, and those written with `Sum`."""

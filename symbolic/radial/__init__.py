@@ -1,0 +1,1 @@
+"""Smoothing kernels: the declaration, what it derives, and its laws."""

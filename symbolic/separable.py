@@ -1,0 +1,145 @@
+"""The declaration of a separable potential."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from bregkit.symbolic import validate
+from bregkit.symbolic.ball import interior
+from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.laws import LAWS, Law
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.declaration import late
+from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.terms import Term
+from bregkit.symbolic.translate import Expr, to_term
+
+
+class SeparablePotential(Potential):
+    """F(p) = Σ formula(pᵢ). The derived objects are for one coordinate."""
+
+    kind = "separable"
+    derived = (
+        "entropy",
+        "mirror_map",
+        "metric",
+        "dual_domain",
+        "inverse_mirror_map",
+        "conjugate",
+        "divergence",
+        "cross_entropy",
+        "jensen_divergence",
+        "score",
+    )
+
+    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> list[Expr]:
+        self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
+        self.variable, self.interval = validate.domain(domain, self.params)
+        self.formula = validate.expression(formula, "the formula", [*self.ranges])
+        return [*self.ranges]
+
+    def __repr__(self) -> str:
+        return f"<Potential {self.name}: {self.formula}, {self.variable} in {self.interval}>"
+
+    @property
+    def ranges(self) -> dict[Expr, Any]:
+        return {self.variable: self.interval} | self.params
+
+    @property
+    def laws(self) -> Mapping[str, Law]:
+        return LAWS
+
+    def search(self, law: str) -> Any:
+        return late("search.laws").SEARCHES[law]
+
+    def witness(self, evidence: Evidence) -> dict[str, Term]:
+        """The parameters, and p and q, or their entries, or the variable."""
+        values, (p, q, _) = dict(evidence.get("at", {})), self.symbols
+        if "p" in evidence:
+            values |= {self.variable.name: evidence["q"]}
+            values |= {p.name: evidence["p"], q.name: evidence["q"]}
+        for symbol, side in (p, "truth"), (q, "belief"):
+            values |= {f"{symbol}[{i}]": value for i, value in enumerate(evidence.get(side, ()))}
+        return values
+
+    def narrowed(self, law: str) -> Any:
+        return late("thresholds").narrowed(self, law)
+
+    @cached_property
+    def problem(self) -> Problem:
+        closed = tuple(
+            (symbol.name, to_term(end))
+            for symbol, r in self.params.items()
+            for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
+            if not is_open
+        )
+        domain = Range(self.variable.name, to_term(self.interval.start), to_term(self.interval.end))
+        score = tuple(map(to_term, self.declared_score))
+        return Problem(to_term(self.formula), domain, interior(self.params).ranges, closed, score)
+
+    def fresh(self, name: str) -> Expr:
+        """A symbol of this name, with underscores added if a parameter has it."""
+        return sp.Symbol(self.problem.fresh(name))
+
+    @cached_property
+    def symbols(self) -> tuple[Expr, Expr, Expr]:
+        """(p, q, theta): the truth, the belief and the dual coordinate."""
+        return self.fresh("p"), self.fresh("q"), self.fresh("theta")
+
+    @cached_property
+    def entropy(self) -> Expr:
+        """-F, in the declared variable."""
+        return late("derive").entropy(self)
+
+    @cached_property
+    def mirror_map(self) -> Expr:
+        """F', in the declared variable."""
+        return late("derive").mirror_map(self)
+
+    @cached_property
+    def metric(self) -> Expr:
+        """F'', in the declared variable."""
+        return late("derive").metric(self)
+
+    @cached_property
+    def divergence(self) -> Expr:
+        """D(p‖q) = F(p) - F(q) - F'(q)(p - q)"""
+        return late("derive").divergence(self)
+
+    @cached_property
+    def cross_entropy(self) -> Expr:
+        """H(p, q) = -F(q) - F'(q)(p - q)"""
+        return late("derive").cross_entropy(self)
+
+    @cached_property
+    def jensen_divergence(self) -> Expr:
+        """(F(p) + F(q))/2 - F((p + q)/2)"""
+        return late("derive").jensen_divergence(self)
+
+    @cached_property
+    def score(self) -> Expr:
+        """The reward for outcome i under the belief q[0], ..., q[n - 1]."""
+        return late("derive").score(self)
+
+    @cached_property
+    def dual_domain(self) -> Any:
+        """The range of the mirror map over the inside of the domain. None if F is not convex."""
+        return late("duality").dual_domain(self)
+
+    @cached_property
+    def inverse_mirror_map(self) -> Expr | None:
+        """In theta. None if no closed form is proved."""
+        return late("duality").inverse_mirror_map(self)
+
+    @cached_property
+    def conjugate(self) -> Expr | None:
+        """F*(theta) on the dual domain. None if F is not convex.
+
+        Where the inverse mirror map has no closed form, it appears as a function of that name.
+        """
+        return late("duality").conjugate(self)
