@@ -6,6 +6,7 @@ from typing import Any
 # Loaded on first use, so that importing an emitted kernel does not load SymPy.
 _HOMES = {
     "DeclarationError": "symbolic.potential",
+    "Kernel": "symbolic.radial.kernel",
     "Potential": "symbolic.potential",
     "prove": "symbolic.report",
     "prove_claim": "symbolic.sums.verdicts",
