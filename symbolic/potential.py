@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
+import sympy as sp
+
 from bregkit.symbolic import scores, validate
 from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.translate import Expr
@@ -13,17 +15,28 @@ from bregkit.symbolic.validate import DeclarationError
 __all__ = ["DeclarationError", "Potential"]
 
 
+def _form(domain: object) -> Any:
+    """The class that the domain calls for."""
+    keys = [*domain] if isinstance(domain, Mapping) else []
+    if any(isinstance(key, sp.IndexedBase) for key in keys):
+        return late("multivariate.summed").SummedPotential
+    if len(keys) > 1:
+        return late("multivariate.joint").JointPotential
+    return late("separable").SeparablePotential
+
+
 class Potential(Declaration):
     """A function F that is meant to be convex, for every value of the parameters in their ranges.
 
-    `domain` maps the variable to its interval and `params` each parameter to its own.
+    `domain` maps each variable to its interval and `params` each parameter to its own. One symbol
+    makes F separable, several make it joint, and an `IndexedBase` makes it a formula in sums.
     `expect_refuted` names the laws that are not meant to hold. `hints` are split points (free of
     the variable) and substitutions (in it) for the proof search. `ulps` bounds the error of the
     emitted divergence.
     """
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
-        return super().__new__(late("separable").SeparablePotential if cls is Potential else cls)
+        return super().__new__(_form(options.get("domain")) if cls is Potential else cls)
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from bregkit.symbolic.cells import Cell, sign_at
 from bregkit.symbolic.terms import INFINITE, Term, TooLarge, substitute, subterms
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 
-MAX_NODES, MAX_DEPTH, MAX_PARAMETERS, MAX_BITS = 2000, 40, 8, 4096
+MAX_NODES, MAX_DEPTH, MAX_PARAMETERS, MAX_VARIABLES, MAX_BITS = 2000, 40, 8, 12, 4096
 _SUPPORTED = (
     "arithmetic, powers, exp, log, sqrt, the trigonometric and hyperbolic functions and their "
     "inverses, Abs, Max, Min, Piecewise, LambertW, erf, erfc and loggamma"
@@ -88,19 +88,33 @@ def parameters(params: object) -> dict[Expr, Any]:
 
 
 def domain(given: object, params: dict[Expr, Any]) -> tuple[Expr, Any]:
+    """The one variable, and its interval."""
+    (first, *others) = variables(given, params).items()
+    if others:
+        raise DeclarationError("domain must have one symbol: declare the others in params")
+    return first
+
+
+def variables(given: object, params: dict[Expr, Any]) -> dict[Expr, Any]:
+    """Each variable's interval, whose ends may mention the parameters and earlier variables."""
     if not isinstance(given, Mapping) or not given:
         raise DeclarationError(
             "domain must map the variable to its range: {x: sp.Interval(0, sp.oo)}"
         )
-    if len(given) > 1 or any(isinstance(key, sp.IndexedBase | sp.MatrixSymbol) for key in given):
+    if len(given) > MAX_VARIABLES:
         raise DeclarationError(
-            "potentials that are not separable are not supported: give domain one symbol, and "
-            "declare the other symbols in params"
+            f"there are {len(given)} variables; the limit is {MAX_VARIABLES}. For any dimension, "
+            "give domain an IndexedBase and write the formula with Sum"
         )
-    [(key, extent)] = given.items()
-    if (symbol := _symbol(key, "domain")) in params:
-        raise DeclarationError(f"{symbol} is both the variable and a parameter: remove one")
-    return symbol, _interval(extent, f"the domain of {symbol}", params)
+    ranges: dict[Expr, Any] = {}
+    for key, extent in given.items():
+        if (symbol := _symbol(key, "domain")) in params:
+            raise DeclarationError(f"{symbol} is both the variable and a parameter: remove one")
+        if symbol in ranges:
+            raise DeclarationError(f"two variables are named {symbol}: rename one")
+        inside = {s: sp.Interval.open(r.start, r.end) for s, r in ranges.items()}
+        ranges[symbol] = _interval(extent, f"the domain of {symbol}", params | inside)
+    return ranges
 
 
 def expression(given: object, what: str, known: Sequence[Expr]) -> Expr:
@@ -140,7 +154,8 @@ def assumptions(given: Iterable[object], ranges: Mapping[Expr, Any]) -> None:
     for symbol in sorted(symbols, key=sp.default_sort_key):
         if isinstance(symbol, sp.Dummy) and sum(s.name == symbol.name for s in symbols) > 1:
             raise DeclarationError(f"two symbols are named {symbol.name}: rename one")
-        plain = sp.Symbol(symbol.name)
+        if (plain := sp.Symbol(symbol.name)) not in ranges:  # the index or the length of a sum
+            continue
         for word, s in (("negative", -1), ("positive", 1)):
             if getattr(symbol, f"is_{word}") is False and s in signs(plain, ranges):
                 raise DeclarationError(
@@ -221,10 +236,15 @@ def _interval(given: Any, what: str, params: dict[Expr, Any]) -> Any:
 def _trials(cell: Cell, params: dict[Expr, Any]) -> list[dict[str, Term]]:
     """The sample point, with each parameter in turn moved along its range."""
     points = [cell.sample]
-    for r in cell.ranges:
+    for k, r in enumerate(cell.ranges):
         extent = params[sp.Symbol(r.name)]
         closed = [
             e for e, is_open in ((r.lo, extent.left_open), (r.hi, extent.right_open)) if not is_open
         ]
-        points += [cell.sample | {r.name: value} for value in [*closed, *map(r.at, _SHARES)]]
+        for value in [*closed, *map(r.at, _SHARES)]:
+            point = cell.sample | {r.name: substitute(value, cell.sample)}
+            for later in cell.ranges[k + 1 :]:
+                if later.lo.variables | later.hi.variables:
+                    point[later.name] = substitute(later.at(Fraction(1, 2)), point)
+            points.append(point)
     return points

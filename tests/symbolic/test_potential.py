@@ -54,8 +54,6 @@ def nested(depth):
         ({"domain": {x: sp.Integers}}, "sp.Interval"),
         ({"domain": POSITIVE}, "domain must map"),
         ({"domain": {"x": POSITIVE}}, "SymPy symbols"),
-        ({"domain": {x: POSITIVE, y: POSITIVE}}, "not separable are not supported"),
-        ({"domain": {sp.IndexedBase("p"): POSITIVE}}, "not separable are not supported"),
         ({"domain": {x: sp.Interval(0, y)}}, "undeclared symbols (y)"),
         ({"domain": {x: sp.Interval(0, a)}, "params": {a: sp.Interval(0, 1)}}, "empty at a = 0"),
         ({"domain": {x: sp.Interval(0, sp.sqrt(a))}, "params": {a: sp.Reals}}, "not a real number"),

@@ -1,0 +1,164 @@
+"""Reading a formula with `Sum`s as outer(S₁, …, Sₘ), where each Sₖ sums a function of one entry."""
+
+from __future__ import annotations
+
+from functools import reduce
+from itertools import count
+from typing import Any
+
+import sympy as sp
+
+from bregkit.symbolic import validate
+from bregkit.symbolic.ball import signs
+from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.validate import DeclarationError
+
+MAX_SUMS = 12
+Parts = dict[Expr, Expr]  # Σ coefficient·factor, by factor; only the factors hold the entry
+
+
+class Reader:
+    def __init__(self, variable: Expr, interval: Any, params: dict[Expr, Any]) -> None:
+        self.variable, self.params = variable, params
+        self.inside = sp.Interval.open(interval.start, interval.end)
+        self.ranges = dict(params)  # and those of the stand-ins for entries and sums
+        self.sums: dict[Expr, Expr] = {}  # the stand-in of each summand
+        self.size: Expr = None
+        self.first: Expr = None
+        self.index: Expr = None
+
+    def read(self, formula: Expr, what: str) -> tuple[Expr, tuple[Expr, ...], tuple[Expr, ...]]:
+        """The outer function, its symbols for the sums, and their summands."""
+        if not isinstance(formula, sp.Expr) or formula.is_Matrix:
+            raise DeclarationError(
+                f"{what} must be a SymPy expression, not {type(formula).__name__}"
+            )
+        validate.check_size(formula, what)
+        self.what = what
+        outer = self._visit(formula, {})
+        used = {f: s for f, s in self.sums.items() if outer.has(s)}
+        if not used:
+            raise DeclarationError(
+                f"{what} has no Sum that depends on {self.variable}: write "
+                f"Sum(f({self.variable}[i]), (i, 0, n - 1)), or give domain a plain symbol"
+            )
+        if len(used) > MAX_SUMS:
+            raise DeclarationError(f"{what} expands to {len(used)} sums; the limit is {MAX_SUMS}")
+        taken = {s.name for s in [*formula.atoms(sp.Symbol), *self.params]}
+        free = (sp.Symbol(name) for k in count(1) if (name := f"S{k}") not in taken)
+        names = dict(zip(used.values(), free, strict=False))
+        known = [*self.params, self.size]
+        outer = validate.expression(outer.xreplace(names), what, [*names.values(), *known])
+        summands = (validate.expression(f, what, [self.variable, *known]) for f in used)
+        return outer, tuple(names.values()), tuple(summands)
+
+    def _visit(self, expr: Expr, entries: dict[Expr, Expr]) -> Expr:
+        """`entries` has a stand-in for the entry at each index that is being summed over."""
+        if isinstance(expr, sp.Sum):
+            *inner, (index, first, last) = expr.limits
+            self._note(expr, index, first, last)
+            entry = sp.Dummy()
+            self.ranges[entry] = self.inside
+            body = sp.Sum(expr.function, *inner) if inner else expr.function
+            parts = self._split(self._visit(body, entries | {index: entry}), entry, expr)
+            return sp.Add(*(c * self._total(f, entry) for f, c in parts.items()))
+        if isinstance(expr, sp.Indexed):
+            if expr.base.name != self.variable.name:
+                raise DeclarationError(
+                    f"{self.what} has the array {expr.base}, but the domain's is {self.variable}; "
+                    "a parameter must be one number"
+                )
+            if len(expr.indices) > 1 or expr.indices[0] not in entries:
+                raise DeclarationError(
+                    f"{self.what} singles out {expr}: an entry must be inside a Sum, at its index"
+                )
+            return entries[expr.indices[0]]
+        if expr in entries or getattr(expr, "name", None) == self.variable.name:
+            raise DeclarationError(
+                f"{self.what} uses {expr} by itself: all entries must be treated alike, "
+                f"as in Sum(f({self.variable}[i]), (i, 0, n - 1))"
+            )
+        if isinstance(expr, sp.Float):
+            return validate.expression(expr, self.what, ())
+        if isinstance(expr, sp.Symbol):
+            return sp.Symbol(expr.name)
+        if isinstance(expr, sp.Product):
+            raise DeclarationError(f"{self.what} has a Product: write exp(Sum(log(...)))")
+        return expr.func(*(self._visit(arg, entries) for arg in expr.args)) if expr.args else expr
+
+    def _note(self, total: Expr, index: Expr, first: Expr, last: Expr) -> None:
+        size = sp.Symbol(length.name) if (length := last - first + 1).is_Symbol else None
+        if self.size is None:
+            self.size, self.first, self.index = size, first, sp.Symbol(index.name)
+        if size is None or first not in (0, 1) or (size, first) != (self.size, self.first):
+            raise DeclarationError(
+                f"{total} must run over all entries, as every Sum must: (i, 0, n - 1) or "
+                "(i, 1, n), with one symbol n. For a fixed dimension, name the variables"
+            )
+        for name in (size.name, index.name):
+            if sp.Symbol(name) in (self.variable, *self.params) or size.name == index.name:
+                raise DeclarationError(f"{name} has two meanings in {total}: rename one")
+        self.ranges[size] = sp.Interval(1, sp.oo)
+
+    def _total(self, factor: Expr, entry: Expr) -> Expr:
+        if factor == 1:
+            return self.size
+        if (summand := factor.xreplace({entry: self.variable})) not in self.sums:
+            self.sums[summand] = sp.Dummy()
+            possible = self._signs(factor)
+            ends = (-sp.oo if -1 in possible else 0, sp.oo if 1 in possible else 0)
+            extent = sp.Interval(*ends, 0 not in possible, 0 not in possible)
+            self.ranges[self.sums[summand]] = extent if possible - {0} else sp.Reals
+        return self.sums[summand]
+
+    def _signs(self, expr: Expr) -> frozenset[int]:
+        validate.expression(expr, self.what, [sp.Symbol(s.name) for s in self.ranges])
+        return signs(expr, self.ranges)
+
+    def _split(self, expr: Expr, x: Expr, total: Expr) -> Parts:
+        """By linearity. A function of x and the parameters alone stays as it was written."""
+
+        def is_constant(e: Expr) -> bool:
+            return not e.atoms(sp.Dummy)
+
+        def times(left: Parts, right: Parts) -> Parts:
+            return plus(*({f * g: c * d} for f, c in left.items() for g, d in right.items()))
+
+        def plus(*all_parts: Parts) -> Parts:
+            merged: Parts = {}
+            for f, c in (item for parts in all_parts for item in parts.items()):
+                scale, f = f.as_independent(x, as_Add=False)
+                merged[f] = merged.get(f, 0) + c * scale
+            if len(merged) > 4 * MAX_SUMS:
+                raise DeclarationError(f"{total} expands to too many sums; the limit is {MAX_SUMS}")
+            return merged
+
+        if not expr.has(x):
+            return {sp.S.One: expr}
+        if expr.atoms(sp.Dummy) == {x}:
+            return plus({expr: sp.S.One})
+        if expr.is_Add:
+            return plus(*(self._split(arg, x, total) for arg in expr.args))
+        if expr.is_Mul:
+            return reduce(times, (self._split(arg, x, total) for arg in expr.args))
+        if isinstance(expr, sp.exp | sp.log | sp.Abs) or (expr.is_Pow and is_constant(expr.exp)):
+            parts = self._split(expr.args[0], x, total)
+            if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= 4 * MAX_SUMS:
+                return reduce(times, [parts] * int(expr.exp))
+            if isinstance(expr, sp.exp):
+                shift = parts.pop(sp.S.One, 0)
+                if all(map(is_constant, parts.values())):
+                    return {sp.exp(sp.Add(*(c * f for f, c in parts.items()))): sp.exp(shift)}
+            elif len(parts) == 1:
+                [(f, c)] = parts.items()
+                if isinstance(expr, sp.Abs) or (expr.is_Pow and expr.exp.is_Integer):
+                    return plus({expr.func(f, *expr.args[1:]): expr.func(c, *expr.args[1:])})
+                for s in (1, -1):
+                    if -s not in self._signs(c):
+                        if isinstance(expr, sp.log):
+                            return plus({sp.log(s * f): sp.S.One}, {sp.S.One: sp.log(s * c)})
+                        return plus({(s * f) ** expr.exp: (s * c) ** expr.exp})
+        raise DeclarationError(
+            f"{total} cannot be expanded into sums over one entry each. Inside a Sum, other sums "
+            "and entries may enter through +, *, whole powers, and exp, log or a power of a product"
+        )
