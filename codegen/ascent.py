@@ -182,10 +182,12 @@ class Ascent:
             self.step,
         )
 
-    def ends(self) -> Kernel:
-        """1 at an end or a kink, where a maximiser rests while θ moves, and otherwise 0."""
+    def mobility(self) -> Kernel:
+        """dp/dθ at p. It is 0 at an end or a kink, where a maximiser rests while θ moves."""
         p, options = self.primal.p, []
         for sheet, place in self.primal.places():
+            curvature = self.primal.jet(place, p)[3]
+            value = sp.oo if curvature == 0 else 1 / curvature
             rests = isinstance(place, Point) and place.rests
-            options.append(self.primal.option(sheet, sp.S(int(rests)), (p, place)))
-        return self.kernel("ends", [p], options)
+            options.append(self.primal.option(sheet, sp.S.Zero if rests else value, (p, place)))
+        return self.kernel("mobility", [p], options)

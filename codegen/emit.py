@@ -1,6 +1,7 @@
 """The pipeline, from a separable potential to the source of its module."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from bregkit.codegen import render
 from bregkit.codegen.ascent import Ascent
@@ -8,7 +9,7 @@ from bregkit.codegen.dual import Dual
 from bregkit.codegen.ir import Kernel
 from bregkit.codegen.kinds import require
 from bregkit.codegen.levels import Levels, contains_simplex
-from bregkit.codegen.sensitivity import by_parameter
+from bregkit.codegen.sensitivity import derivative
 from bregkit.codegen.separable import Separable
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import NoLayout, cases
@@ -25,6 +26,10 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
         yield primal.derivative(name, order)
     yield from (primal.divergence(), primal.jensen_divergence(), primal.cross_entropy())
     yield from (primal.tangent("own_score", 1), primal.tangent("others_score", 0))
+    yield derivative(primal, "metric_slope", primal.x, itemgetter(2))
+    for k, a in enumerate(primal.potential.params):
+        for order, name in enumerate(("potential", "slope", "metric")):
+            yield derivative(primal, f"{name}_by_{k}", a, itemgetter(order))
     if not invertible:
         return
     dual = Dual(primal)
@@ -32,12 +37,10 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield primal.natural_gradient()
     yield dual.kernel("inverse_mirror_map", conjugate=False)
     yield dual.kernel("conjugate", conjugate=True)
-    yield from (ascent.maximiser(), ascent.mirror_step(), ascent.ends())
+    yield from (ascent.maximiser(), ascent.mirror_step(), ascent.mobility())
     if contains_simplex(primal.potential):
         yield from Levels(ascent).kernels()
-    for k, a in enumerate(primal.potential.params):
-        yield by_parameter(primal, f"potential_by_{k}", a, 0)
-        yield by_parameter(primal, f"slope_by_{k}", a, 1)
+    yield derivative(primal, "inverse_metric_slope", primal.x, lambda values: 1 / values[2])
 
 
 def emit(potential: SeparablePotential, allow_unproved: bool) -> str:

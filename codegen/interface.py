@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+_OPTIONS = "*, axis: int = -1, out: NDArray[Any] | None = None"
+_SIMPLEX = "simplex: bool = False, "
+
 
 class Public(NamedTuple):
     name: str
@@ -10,7 +13,15 @@ class Public(NamedTuple):
     call: str
     jit: str  # the arguments of `rt.jitable`; empty for functions of Python alone
     needs: str  # the kernel without which it is left out
-    options: str = "*, axis=-1, out=None"
+    options: str = _OPTIONS
+
+    @property
+    def shapes(self) -> str:
+        """As a NumPy gufunc states them; empty for a function of several results."""
+        if self.name == "pairwise_divergence":
+            return "(a,n),(b,n)->(a,b)"
+        rows = ",".join("(n)" for _ in self.arrays.split(", "))
+        return self.jit and f"{rows}->({'n' * ('reduce' not in self.jit)})"
 
 
 def _formula(name: str, arrays: str, doc: str, reduce: bool, needs: str = "") -> Public:
@@ -31,14 +42,27 @@ def _simplex(name: str, arrays: str, doc: str, reduce: bool = False) -> Public:
     return Public(name, arrays, doc, call, f"_SIMPLEX{', reduce=True' * reduce}", "response")
 
 
-def _product(name: str, arrays: str, doc: str) -> Public:
-    doc = f"For a cotangent v of `{name}`'s result, the cotangents of {doc} and of each parameter."
-    call = f"_PRODUCTS.{name}({arrays}, {{given}}, axis)"
-    return Public(f"{name}_vjp", arrays, doc, call, "", "response", "*, axis=-1")
+def _product(public: Public) -> Public:
+    """The vector-Jacobian product. That of `simplex_map` starts from its result."""
+    name, is_step = public.name, "{stepped}" in public.call
+    arrays = "{p}" if name == "simplex_map" else public.arrays
+    named = ", ".join(f'"{x}": {x}' for x in (*arrays.split(", "), "{v}"))
+    given, more = ("{stepped}", ", simplex") if is_step else ("{given}", "")
+    of = "θ, where p is that result," if arrays != public.arrays else "each array"
+    return Public(
+        f"{name}_vjp",
+        f"{arrays}, {{v}}",
+        f"For a cotangent v of `{name}`'s result, the cotangents of {of}"
+        f"{', of the step' * is_step} and of each parameter.",
+        f'_PRODUCTS.call("{name}", {{{{{named}}}}}, {given}, wanted, axis{more})',
+        "",
+        public.needs,
+        f"{_SIMPLEX * is_step}*, axis: int = -1, wanted: Sequence[bool] | None = None",
+    )
 
 
 _TRUTH = " p is the truth and q the belief."
-FUNCTIONS = (
+_FUNCTIONS = (
     _formula("potential", "{p}", "F(p) = Σ φ(pᵢ), along `axis`.", True),
     _formula("entropy", "{p}", "H(p) = -F(p), along `axis`.", True, needs="potential"),
     _composite("score", "{q}", "The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`."),
@@ -66,7 +90,7 @@ FUNCTIONS = (
         "_STEP.call({p}, {g}, {stepped}, axis, out, simplex)",
         "_STEP",
         "mirror_step",
-        "simplex=False, *, axis=-1, out=None",
+        _SIMPLEX + _OPTIONS,
     ),
     Public(
         "simplex_map",
@@ -76,18 +100,10 @@ FUNCTIONS = (
         "_SIMPLEX.simplex_map({theta}, {given}, axis, out, masked)",
         "_SIMPLEX",
         "response",
-        '*, axis=-1, out=None, masked="raise"',
+        _OPTIONS + ', masked: str = "raise"',
     ),
     _simplex("simplex_conjugate", "{theta}", "The maximum of ⟨θ, p⟩ - F(p) on the simplex.", True),
     _simplex("project", "{p}", "The point p' of the simplex with the least D(p'‖p)."),
     _simplex("fenchel_young_loss", "{theta}, {y}", "simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.", True),
-    _product("simplex_map", "{p}, {v}", "θ, where p is that result,"),
-    _product("simplex_conjugate", "{theta}, {v}", "θ"),
-    _product("project", "{p}, {v}", "p"),
-    _product("fenchel_young_loss", "{theta}, {y}, {v}", "θ, of y"),
-    _product("mirror_step", "{p}, {g}, {v}", "p, of g, of the step")._replace(
-        call="_PRODUCTS.mirror_step({p}, {g}, {v}, {stepped}, axis, simplex)",
-        needs="mirror_step",
-        options="simplex=False, *, axis=-1",
-    ),
 )
+FUNCTIONS = (*_FUNCTIONS, *map(_product, _FUNCTIONS))

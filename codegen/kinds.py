@@ -48,7 +48,7 @@ def _stage(declaration: Declaration, name: str) -> Any:
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
-    return str(_stage(declaration, "emit")(declaration, allow_unproved))
+    return f"{_stage(declaration, 'emit')(declaration, allow_unproved)}\n\nrt.picklable(__name__)\n"
 
 
 def audit(

@@ -7,10 +7,11 @@ import shutil
 import sys
 import tempfile
 import threading
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
+from typing import Any
 
 import platformdirs
 import sympy as sp
@@ -67,4 +68,21 @@ def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleTy
         if not files.is_ours(directory / f"{name}.py"):
             files.write(directory, {f"{name}.py": files.signed(emit(potential, allow_unproved))})
             importlib.invalidate_caches()
-        return importlib.import_module(f"{package}.{name}")
+        module = importlib.import_module(f"{package}.{name}")
+        _remember(module, potential, allow_unproved)
+        return module
+
+
+class _Name(str):
+    """A module's name, whose pickle brings the module: that of a function holds nothing else."""
+
+    def __reduce__(self) -> Any:
+        return getattr, (sys.modules[self], "__name__")
+
+
+def _remember(module: ModuleType, declaration: Declaration, allow_unproved: bool) -> None:
+    """Pickle the module and its functions as the declaration, which any release can compile."""
+    vars(module)["__origin__"] = partial(compile, allow_unproved=allow_unproved), (declaration,)
+    for name in module.__all__:
+        if isinstance(function := getattr(module, name), FunctionType):
+            function.__module__ = _Name(module.__name__)

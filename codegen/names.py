@@ -8,7 +8,7 @@ import sympy as sp
 
 from bregkit.symbolic.translate import Expr
 
-_OURS = {"axis", "out", "rt", "inf", "abs", "nan", "simplex", "masked"}
+_OURS = {"axis", "out", "rt", "inf", "abs", "nan", "simplex", "masked", "wanted"}
 
 
 def _identifier(symbol: Expr) -> str:

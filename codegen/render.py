@@ -124,22 +124,24 @@ def _admitted(end: Expr, is_open: bool, inwards: float) -> str:
     return repr(value)
 
 
+def _row(values: list[str]) -> str:
+    return f"({', '.join(values)}{',' * (len(values) == 1)})"
+
+
 def _function(
     public: Public, names: Mapping[str, str], parameters: list[str], formula: str
 ) -> dict[str, str]:
-    def row(values: list[str]) -> str:
-        return f"({', '.join(values)}{',' * (len(values) == 1)})"
-
-    slots = {**names, "given": row(parameters), "stepped": row([*parameters, "step"])}
+    slots = {**names, "given": _row(parameters), "stepped": _row([*parameters, "step"])}
     positional = [
-        public.arrays.format_map(slots),
+        *(f"{name}: ArrayLike" for name in public.arrays.format_map(slots).split(", ")),
         "/",
-        *["step"] * ("{stepped}" in public.call),
-        *parameters,
+        *(f"{name}: float" for name in ["step"] * ("{stepped}" in public.call) + parameters),
     ]
     return {
         "name": public.name,
-        "signature": ", ".join([*positional, public.options]),
+        "signature": f"{', '.join(positional)},\n    {public.options},",
+        "result": "NDArray[Any]" if public.shapes else "tuple[Any, ...]",
+        "shapes": public.shapes,
         "jit": public.jit,
         "call": public.call.format_map(slots),
         "doc": f"{_wrapped(public.doc, '    ', 92)}\n\n    {_wrapped(formula, '    ')}",
@@ -197,6 +199,7 @@ def module(
         tables=[_table(kernel, definitions) for kernel in kernels],
         functions=[_function(f, roles, parameters, formula) for f in functions],
         kernels=by_name,
+        names=_row([*map(_literal, parameters)]),
         missing=absent and {"names": _literal(absent), "why": _literal(why)},
     )
 

@@ -1,8 +1,8 @@
-"""How φ and φ' change with a parameter: what the vector-Jacobian products need."""
+"""How φ's derivatives change with x or a parameter: what the vector-Jacobian products need."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import sympy as sp
@@ -15,18 +15,20 @@ from bregkit.codegen.stabilise import Option
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.translate import Expr
 
+Quantity = Callable[[tuple[Expr, ...]], Expr]  # from φ, φ' and φ''
 
-def _changes(primal: Separable, sheet: Sheet, a: Expr, order: int) -> list[Expr]:
+
+def _changes(primal: Separable, sheet: Sheet, a: Expr, of: Quantity) -> list[Expr]:
     """One for each stretch. Where `a` is fixed, it is the limit from a sheet where it is not."""
     fixed = {s: v for s, v in sheet.ranges.items() if not isinstance(v, sp.Interval)}
     if not any(s == a or value.has(a) for s, value in fixed.items()):
-        return [slope(stretch.values[order], a) for stretch in sheet.stretches]
+        return [slope(of(stretch.values), a) for stretch in sheet.stretches]
     general = primal.sheets[0]
     if len(general.stretches) != len(sheet.stretches) or general is sheet:
         raise NoLimit
     changes = []
     for stretch, own in zip(general.stretches, sheet.stretches, strict=True):
-        change, free = slope(stretch.values[order], a), dict(primal.potential.params)
+        change, free = slope(of(stretch.values), a), dict(primal.potential.params)
         for s, value in reversed(fixed.items()):
             side = -1 if value == free.pop(s).end else 1
             ranges = free | {primal.x: sp.Interval.open(own.lo, own.hi)}
@@ -35,13 +37,13 @@ def _changes(primal: Separable, sheet: Sheet, a: Expr, order: int) -> list[Expr]
     return changes
 
 
-def by_parameter(primal: Separable, name: str, a: Expr, order: int) -> Kernel:
-    """∂φ/∂a, or ∂φ'/∂a. It is NaN where no limit is found."""
+def derivative(primal: Separable, name: str, a: Expr, of: Quantity) -> Kernel:
+    """The quantity's derivative in a. It is NaN where no limit is found."""
     x, p = primal.x, primal.p
 
     def options(sheet: Sheet, points: bool) -> Iterator[Option]:
         try:
-            changes = _changes(primal, sheet, a, order)
+            changes = _changes(primal, sheet, a, of)
         except NoLimit:
             changes = [sp.nan] * len(sheet.stretches)
         for place in sheet.points if points else sheet.stretches:

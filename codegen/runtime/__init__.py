@@ -6,6 +6,8 @@ from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
 from .jit import jitable
 from .pairwise import Pairwise
 from .products import Products
+from .dual_products import DualProducts
+from .modules import picklable
 from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

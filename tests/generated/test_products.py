@@ -1,0 +1,84 @@
+"""The vector-Jacobian products of separable potentials, against differences."""
+
+import inspect
+
+import numpy as np
+import pytest
+from kernel_oracle import declare
+from numpy.testing import assert_allclose
+
+import bregkit as bk
+from bregkit.generated import shannon, tsallis
+
+
+def check(module, name, parameters, **options):
+    rng, function = np.random.default_rng(5), getattr(module, name)
+    inside = rng.dirichlet(np.full(5, 3), 3).T, rng.dirichlet(np.full(5, 3), 1).T
+    given = {"g": rng.normal(size=(5, 3)), "step": 0.02, **parameters}
+    given |= {"p": inside[0], "q": inside[1], "y": inside[1]}
+    is_free = "simplex" in name or "loss" in name
+    given["theta"] = given["g"] if is_free else module.mirror_map(inside[0], **parameters)
+    inputs = [given[key] for key in inspect.signature(function).parameters if key in given]
+    result = function(*inputs, axis=0, **options)
+    v = rng.normal(size=result.shape)
+    arrays = [result] if name == "simplex_map" else [a for a in inputs if np.ndim(a)]
+    product = getattr(module, f"{name}_vjp")
+    cotangents = product(*arrays, v, *inputs[len(arrays) :], axis=0, **options)
+    for k, (value, cotangent) in enumerate(zip(inputs, cotangents, strict=True)):
+        direction = rng.normal(size=np.shape(value)) * 1e-6
+        up, down = (
+            function(*inputs[:k], value + d, *inputs[k + 1 :], axis=0, **options)
+            for d in (direction, -direction)
+        )
+        assert np.shape(cotangent) == np.shape(value)
+        change = (v * (up - down)).sum() / 2
+        assert_allclose((cotangent * direction).sum(), change, rtol=1e-5, atol=1e-13)
+
+
+@pytest.mark.parametrize("alpha", [0.6, 1.0, 1.5, 3.0])
+@pytest.mark.parametrize("name", tsallis.SIGNATURES)
+def test_products_match_differences(name, alpha):
+    check(tsallis, name, {"alpha": alpha})
+    if name == "mirror_step":
+        check(tsallis, name, {"alpha": alpha}, simplex=True)
+
+
+def test_a_potential_with_a_flat_piece_has_products():
+    huber = "Piecewise((x**2 / 2, x < c), (c * x - c**2 / 2, True))"
+    module = bk.compile(declare("ramp", huber, (0, "oo"), {"c": (0, 1)}))
+    for name in ("divergence", "score", "mirror_map"):
+        check(module, name, {"c": 0.2})
+
+
+def test_zeros_give_no_nan():
+    p, q = np.array([0.0, 0.0, 1.0]), np.array([0.0, 0.5, 0.5])
+    to_p, to_q = shannon.divergence_vjp(p, q, 1.0)
+    assert_allclose(to_p, [0, -np.inf, np.log(2)])
+    assert_allclose(to_q, [0, 1, -1])
+    table = shannon.pairwise_divergence_vjp([p, q], [q, p], [[1, 0], [0, 0]])
+    assert_allclose([part[0] for part in table], [to_p, to_q])
+    assert not any(part[1].any() for part in table)
+
+
+@pytest.mark.parametrize("n", [1, 7, 3000])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_simplex_product_on_long_and_spoilt_rows(n, dtype):
+    rng = np.random.default_rng(n)
+    theta, v = rng.normal(size=(2, 9, n)).astype(dtype) * np.logspace(-4, 1, 9, dtype=dtype)[:, None]
+    theta[4, 0] = np.nan
+    p = tsallis.simplex_map(theta, 1.5)
+    got, unwanted = tsallis.simplex_map_vjp(p, v, 1.5, wanted=(True, False))
+    s = np.sqrt(p, dtype=float)
+    true = s * (v - (s * v).sum(1, keepdims=True) / s.sum(1, keepdims=True))
+    assert got.dtype == dtype and unwanted is None
+    assert_allclose(got, true, atol=100 * np.finfo(dtype).eps)
+
+
+def test_a_saturated_softmax_keeps_its_small_gradient():
+    (got,) = shannon.simplex_map_vjp(shannon.simplex_map([50.0, 0.0]), [0.3, 0.7])
+    assert_allclose(got, np.array([-0.4, 0.4]) * np.exp(-50), rtol=1e-14)
+
+
+def test_a_cotangent_of_the_wrong_shape_is_named():
+    with pytest.raises(ValueError, match=r"v has shape \(3,\), but the result has shape \(2,\)"):
+        shannon.entropy_vjp(np.ones((2, 3)), np.ones(3))
