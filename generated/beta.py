@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9a2680fcdb34f44f605
+# Written by bregkit; do not edit. Digest of the lines below: 51dcf59d30f9469f2d18
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -8,7 +8,11 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
+from collections.abc import Sequence
 from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 
@@ -31,12 +35,48 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
     "simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
-    "mirror_step_vjp",
 ]
+
+KIND = "separable"
+PARAMETERS = ("beta",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
 
 _PARAMETERS = [
     rt.Parameter("beta", "(-oo, oo)", -1.7976931348623157e+308, 1.7976931348623157e+308),
@@ -974,6 +1014,316 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+def _metric_slope_plain(p, beta):
+    gap_beta = beta - 3
+    power_p_beta = rt.pow(p, gap_beta)
+    gap_beta2 = beta - 2
+    return gap_beta2 * power_p_beta, gap_beta * gap_beta2 * p * power_p_beta / p
+
+
+def _metric_slope_plain_2(p, beta):
+    power_p = p**3
+    return -2 / power_p, 6 / power_p
+
+
+def _metric_slope_plain_3(p, beta):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
+        _metric_slope_plain_2,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
+        _metric_slope_plain_3,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta < 0)
+            | ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 0) & (beta < 1)
+            | ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta < 2) & (beta < 3)
+            | (beta == 0)
+            | (beta == 1))
+        ),
+        lambda p, beta: -inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & ((beta >= 2)
+            | (beta >= 3)) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta >= 2) & (beta <= 2) & (beta < 3)
+            | (beta <= 2) & (beta < 2) & (beta < 3)
+            | (beta >= 3) & ((beta >= 3)
+            | (beta > 2)) & (beta > 3) & (beta < 2)
+            | (beta >= 2) & (beta >= 3) & (beta <= 2) & ((beta >= 3)
+            | (beta > 2)) & (beta > 3)
+            | (beta >= 2) & (beta >= 3) & ((beta >= 3)
+            | (beta > 2)) & (beta > 2) & (beta > 3)) & (beta > 1)
+        ),
+        lambda p, beta: 0,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & ((beta >= 2)
+            | (beta >= 3)) & ((beta >= 3)
+            | (beta > 2)) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
+            | (beta >= 2) & (beta > 2)
+            | (beta < 2)) & (beta > 1) & (beta < 3)
+        ),
+        lambda p, beta: inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (beta >= 3) & (beta <= 3) & ((beta >= 2)
+            | (beta >= 3)) & ((beta >= 3)
+            | (beta > 2)) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
+            | (beta >= 2) & (beta > 2)
+            | (beta < 2)) & (beta > 1)
+        ),
+        lambda p, beta: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _potential_by_0_plain(p, beta):
+    power_p_beta = rt.pow(p, beta)
+    log_p = rt.log(p)
+    gap_beta = beta - 1
+    ratio_beta = 1 / (beta * gap_beta)
+    gap_beta2 = -1 / (beta * gap_beta**2) - 1 / (beta**2 * gap_beta)
+    product_p_beta = beta * power_p_beta
+    gap_p_beta = product_p_beta * log_p / p + power_p_beta / p - 1
+    total_p_beta = ratio_beta * gap_p_beta + gap_beta2 * (product_p_beta / p - beta)
+    return ratio_beta * (power_p_beta * log_p + 1 - p) + gap_beta2 * (power_p_beta + gap_beta - beta * p), p * total_p_beta
+
+
+def _potential_by_0_plain_2(p, beta):
+    log_p = rt.log(p)
+    return p - 0.5 * log_p**2 - log_p - 1, p * (1 - log_p / p - 1 / p)
+
+
+def _potential_by_0_plain_3(p, beta):
+    log_p = rt.log(p)
+    product_p = 0.5 * p * log_p**2
+    return product_p + p - p * log_p - 1, product_p
+
+
+def _potential_by_0_plain_4(p, beta):
+    return -1 / beta**2
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _potential_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
+        _potential_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
+        _potential_by_0_plain_3,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta < 0)
+            | (beta == 0))
+        ),
+        lambda p, beta: -inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta > 0) & (beta < 1)
+            | (beta > 1) & (beta < 2)
+            | (beta >= 2) & (beta <= 2) & (beta > 1)
+            | (beta >= 2) & (beta > 1) & (beta > 2))
+        ),
+        _potential_by_0_plain_4,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & (p == 0),
+        lambda p, beta: -1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_plain(p, beta):
+    power_p_beta = rt.pow(p, beta)
+    log_p = rt.log(p)
+    gap_beta = beta - 1
+    product_p_beta = 1 / gap_beta * power_p_beta
+    product_p_beta2 = product_p_beta * log_p
+    ratio_beta = 1 / gap_beta**2
+    product_p_beta3 = ratio_beta * (p - power_p_beta)
+    total_p_beta = beta / gap_beta * power_p_beta * log_p / (p * p) + ratio_beta * (1 - beta * power_p_beta / p) / p
+    power_p = p**2
+    gap_p_beta = total_p_beta + product_p_beta / power_p - product_p_beta2 / power_p
+    return product_p_beta2 / p + product_p_beta3 / p, p * (gap_p_beta - product_p_beta3 / power_p)
+
+
+def _slope_by_0_plain_2(p, beta):
+    gap_p = p - rt.log(p) - 1
+    return gap_p / p, p * ((1 - 1 / p) / p - gap_p / p**2)
+
+
+def _slope_by_0_plain_3(p, beta):
+    log_p = rt.log(p)
+    return 0.5 * log_p**2, log_p
+
+
+def _slope_by_0_plain_4(p, beta):
+    return 1 / (beta - 1)**2
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
+        _slope_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
+        _slope_by_0_plain_3,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta < 0)
+            | ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 0) & (beta < 1)
+            | (beta == 0)
+            | (beta == 1))
+        ),
+        lambda p, beta: inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
+            | (beta >= 2) & (beta > 2)
+            | (beta < 2)) & (beta > 1)
+        ),
+        _slope_by_0_plain_4,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_by_0_plain(p, beta):
+    gap_beta = beta - 2
+    power_p_beta = rt.pow(p, gap_beta)
+    log_p = rt.log(p)
+    total_p_beta = gap_beta * power_p_beta * log_p / p + power_p_beta / p
+    return power_p_beta * log_p, p * total_p_beta
+
+
+def _metric_by_0_plain_2(p, beta):
+    log_p = rt.log(p)
+    power_p = p**3
+    return log_p / p**2, p * (1 / power_p - 2 * log_p / power_p)
+
+
+def _metric_by_0_plain_3(p, beta):
+    log_p = rt.log(p)
+    power_p = p**2
+    return log_p / p, p * (1 / power_p - log_p / power_p)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _metric_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
+        _metric_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
+        _metric_by_0_plain_3,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta < 0)
+            | ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 0) & (beta < 1)
+            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1)
+            | (beta <= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta < 2)
+            | (beta == 0)
+            | (beta == 1))
+        ),
+        lambda p, beta: -inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta > 2)
+        ),
+        lambda p, beta: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _natural_gradient_plain(p, g, beta):
     gap_beta = 2 - beta
     power_p_beta = rt.pow(p, gap_beta)
@@ -1564,19 +1914,36 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
-_ENDS = rt.Formula(
-    "ends",
+def _mobility_plain(p, beta):
+    gap_beta = 2 - beta
+    power_p_beta = rt.pow(p, gap_beta)
+    return power_p_beta, gap_beta * power_p_beta
+
+
+def _mobility_plain_2(p, beta):
+    power_p = p**2
+    return power_p, 2 * power_p
+
+
+def _mobility_plain_3(p, beta):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
     ["p"],
     _PARAMETERS,
     rt.Region(
-        lambda p, beta: (
-            rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1)
-            | (beta > 1)
-            | (beta < 0))
-        ),
-        lambda p, beta: 0,
+        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
+        _mobility_plain_2,
+    ),
+    rt.Region(
+        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
+        _mobility_plain_3,
     ),
     rt.Region(
         lambda p, beta: (
@@ -1598,7 +1965,7 @@ _ENDS = rt.Formula(
             | (beta == 0)
             | (beta == 1))
         ),
-        lambda p, beta: 1,
+        lambda p, beta: 0,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -2072,122 +2439,33 @@ _LIFT = rt.Formula(
 )
 
 
-def _potential_by_0_plain(p, beta):
-    power_p_beta = rt.pow(p, beta)
-    log_p = rt.log(p)
-    gap_beta = beta - 1
-    ratio_beta = 1 / (beta * gap_beta)
-    gap_beta2 = -1 / (beta * gap_beta**2) - 1 / (beta**2 * gap_beta)
-    product_p_beta = beta * power_p_beta
-    gap_p_beta = product_p_beta * log_p / p + power_p_beta / p - 1
-    total_p_beta = ratio_beta * gap_p_beta + gap_beta2 * (product_p_beta / p - beta)
-    return ratio_beta * (power_p_beta * log_p + 1 - p) + gap_beta2 * (power_p_beta + gap_beta - beta * p), p * total_p_beta
+def _inverse_metric_slope_plain(p, beta):
+    gap_beta = 1 - beta
+    power_p_beta = rt.pow(p, gap_beta)
+    gap_beta2 = 2 - beta
+    return gap_beta2 * power_p_beta, gap_beta * gap_beta2 * p * power_p_beta / p
 
 
-def _potential_by_0_plain_2(p, beta):
-    log_p = rt.log(p)
-    return p - 0.5 * log_p**2 - log_p - 1, p * (1 - log_p / p - 1 / p)
+def _inverse_metric_slope_plain_2(p, beta):
+    product_p = 2 * p
+    return product_p, product_p
 
 
-def _potential_by_0_plain_3(p, beta):
-    log_p = rt.log(p)
-    product_p = 0.5 * p * log_p**2
-    return product_p + p - p * log_p - 1, product_p
-
-
-def _potential_by_0_plain_4(p, beta):
-    return -1 / beta**2
-
-
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
-        _potential_by_0_plain,
+        _inverse_metric_slope_plain,
     ),
     rt.Region(
         lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
-        _potential_by_0_plain_2,
+        _inverse_metric_slope_plain_2,
     ),
     rt.Region(
-        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
-        _potential_by_0_plain_3,
-    ),
-    rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (beta == 0))
-        ),
-        lambda p, beta: -inf,
-    ),
-    rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
-        ),
-        _potential_by_0_plain_4,
-    ),
-    rt.Region(
-        lambda p, beta: (beta == 1) & (p == 0),
-        lambda p, beta: -1,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, beta):
-    power_p_beta = rt.pow(p, beta)
-    log_p = rt.log(p)
-    gap_beta = beta - 1
-    product_p_beta = 1 / gap_beta * power_p_beta
-    product_p_beta2 = product_p_beta * log_p
-    ratio_beta = 1 / gap_beta**2
-    product_p_beta3 = ratio_beta * (p - power_p_beta)
-    total_p_beta = beta / gap_beta * power_p_beta * log_p / (p * p) + ratio_beta * (1 - beta * power_p_beta / p) / p
-    power_p = p**2
-    gap_p_beta = total_p_beta + product_p_beta / power_p - product_p_beta2 / power_p
-    return product_p_beta2 / p + product_p_beta3 / p, p * (gap_p_beta - product_p_beta3 / power_p)
-
-
-def _slope_by_0_plain_2(p, beta):
-    gap_p = p - rt.log(p) - 1
-    return gap_p / p, p * ((1 - 1 / p) / p - gap_p / p**2)
-
-
-def _slope_by_0_plain_3(p, beta):
-    log_p = rt.log(p)
-    return 0.5 * log_p**2, log_p
-
-
-def _slope_by_0_plain_4(p, beta):
-    return 1 / (beta - 1)**2
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
-        _slope_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, beta: (beta == 0) & rt.inside(p, 0, inf),
-        _slope_by_0_plain_2,
-    ),
-    rt.Region(
-        lambda p, beta: (beta == 1) & rt.inside(p, 0, inf),
-        _slope_by_0_plain_3,
+        lambda p, beta: (beta == 1) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, beta: 1,
     ),
     rt.Region(
         lambda p, beta: (
@@ -2197,20 +2475,28 @@ _SLOPE_BY_0 = rt.Formula(
             | ((beta > 0) & (beta < 1)
             | (beta > 1)
             | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
+            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1)
+            | (beta == 0))
         ),
-        lambda p, beta: inf,
+        lambda p, beta: 0,
     ),
     rt.Region(
         lambda p, beta: (
             (p == 0) & ((beta > 0) & (beta < 1)
             | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta < 2)
         ),
-        _slope_by_0_plain_4,
+        lambda p, beta: inf,
+    ),
+    rt.Region(
+        lambda p, beta: (
+            (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta > 2)
+        ),
+        lambda p, beta: -inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -2231,18 +2517,25 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
-    _STEP,
+_PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
     _METRIC,
-    [_POTENTIAL_BY_0],
-    [_SLOPE_BY_0],
-    _ENDS,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
 )
 
 
 @rt.jitable(_POTENTIAL, reduce=True)
-def potential(p, /, beta, *, axis=-1, out=None):
+def potential(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2251,7 +2544,10 @@ def potential(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_ENTROPY, reduce=True)
-def entropy(p, /, beta, *, axis=-1, out=None):
+def entropy(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2260,7 +2556,10 @@ def entropy(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SCORE)
-def score(q, /, beta, *, axis=-1, out=None):
+def score(
+    q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2269,7 +2568,10 @@ def score(q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
-def cross_entropy(p, q, /, beta, *, axis=-1, out=None):
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2278,7 +2580,10 @@ def cross_entropy(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
-def divergence(p, q, /, beta, *, axis=-1, out=None):
+def divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2287,7 +2592,10 @@ def divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
-def jensen_divergence(p, q, /, beta, *, axis=-1, out=None):
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2296,7 +2604,10 @@ def jensen_divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
-def pairwise_divergence(p, q, /, beta, *, axis=-1, out=None):
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2305,7 +2616,10 @@ def pairwise_divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_MIRROR_MAP)
-def mirror_map(p, /, beta, *, axis=-1, out=None):
+def mirror_map(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """θ = ∇F(p).
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2314,7 +2628,10 @@ def mirror_map(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
-def inverse_mirror_map(theta, /, beta, *, axis=-1, out=None):
+def inverse_mirror_map(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2323,7 +2640,10 @@ def inverse_mirror_map(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
-def conjugate(theta, /, beta, *, axis=-1, out=None):
+def conjugate(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2332,7 +2652,10 @@ def conjugate(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_METRIC)
-def metric(p, /, beta, *, axis=-1, out=None):
+def metric(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2341,7 +2664,10 @@ def metric(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_NATURAL_GRADIENT)
-def natural_gradient(p, g, /, beta, *, axis=-1, out=None):
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2350,7 +2676,10 @@ def natural_gradient(p, g, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_MAXIMISER)
-def primal(theta, /, beta, *, axis=-1, out=None):
+def primal(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2359,7 +2688,10 @@ def primal(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_STEP)
-def mirror_step(p, g, /, step, beta, simplex=False, *, axis=-1, out=None):
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float, beta: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2368,7 +2700,10 @@ def mirror_step(p, g, /, step, beta, simplex=False, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def simplex_map(theta, /, beta, *, axis=-1, out=None, masked="raise"):
+def simplex_map(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
@@ -2378,7 +2713,10 @@ def simplex_map(theta, /, beta, *, axis=-1, out=None, masked="raise"):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def simplex_conjugate(theta, /, beta, *, axis=-1, out=None):
+def simplex_conjugate(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2387,7 +2725,10 @@ def simplex_conjugate(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def project(p, /, beta, *, axis=-1, out=None):
+def project(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2396,7 +2737,10 @@ def project(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def fenchel_young_loss(theta, y, /, beta, *, axis=-1, out=None):
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2404,45 +2748,215 @@ def fenchel_young_loss(theta, y, /, beta, *, axis=-1, out=None):
     return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
 
 
-def simplex_map_vjp(p, v, /, beta, *, axis=-1):
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, beta: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _PRODUCTS.simplex_map(p, v, (beta,), axis)
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
-def simplex_conjugate_vjp(theta, v, /, beta, *, axis=-1):
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of θ and of each
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _PRODUCTS.simplex_conjugate(theta, v, (beta,), axis)
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
-def project_vjp(p, v, /, beta, *, axis=-1):
-    """For a cotangent v of `project`'s result, the cotangents of p and of each parameter.
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _PRODUCTS.project(p, v, (beta,), axis)
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
-def fenchel_young_loss_vjp(theta, y, v, /, beta, *, axis=-1):
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of θ, of y and of each
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _PRODUCTS.fenchel_young_loss(theta, y, v, (beta,), axis)
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
 
 
-def mirror_step_vjp(p, g, v, /, step, beta, simplex=False, *, axis=-1):
-    """For a cotangent v of `mirror_step`'s result, the cotangents of p, of g, of the step and of
-    each parameter.
-
-    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
-    """
-    return _PRODUCTS.mirror_step(p, g, v, (beta, step), axis, simplex)
+rt.picklable(__name__)

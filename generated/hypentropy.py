@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6a78296f252cfe9547ba
+# Written by bregkit; do not edit. Digest of the lines below: 2a69c8afa639bc4bb628
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -8,7 +8,11 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
+from collections.abc import Sequence
 from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 
@@ -31,12 +35,48 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
     "simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
-    "mirror_step_vjp",
 ]
+
+KIND = "separable"
+PARAMETERS = ("beta",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
 
 _PARAMETERS = [
     rt.Parameter("beta", "(0, oo)", 5e-324, 1.7976931348623157e+308),
@@ -234,6 +274,102 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+def _metric_slope_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    product_p_beta = root_p_beta * total_p_beta
+    gap_p_beta = 3 * power_p / (root_p_beta * total_p_beta**2) - 1 / product_p_beta
+    return -p / product_p_beta, p * gap_p_beta
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _metric_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _potential_by_0_plain(p, beta):
+    power_p = p**2
+    power_beta = beta**2
+    total_p_beta = power_p + power_beta
+    root_p_beta = rt.sqrt(total_p_beta)
+    product_p_beta = 1 / power_beta * power_p
+    total_p_beta2 = product_p_beta + 1
+    root_p_beta2 = rt.sqrt(total_p_beta2)
+    ratio_p_beta = 1 / beta**4 * p**3 / (root_p_beta2 * total_p_beta2)
+    total_p_beta3 = beta * p / (root_p_beta * total_p_beta) + ratio_p_beta
+    gap_p_beta = total_p_beta3 - 2 / power_beta * p / root_p_beta2
+    return -beta / root_p_beta - product_p_beta / root_p_beta2, p * gap_p_beta
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _potential_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_plain(p, beta):
+    power_p = p**2
+    power_beta = beta**2
+    ratio_beta = 1 / power_beta
+    total_p_beta = ratio_beta * power_p + 1
+    root_p_beta = rt.sqrt(total_p_beta)
+    ratio_p_beta = 1 / beta**4 * power_p / (root_p_beta * total_p_beta)
+    return -1 / power_beta * p / root_p_beta, p * (ratio_p_beta - ratio_beta / root_p_beta)
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _slope_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_by_0_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    return -beta / (root_p_beta * total_p_beta), 3 * beta * power_p / (root_p_beta * total_p_beta**2)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _metric_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _natural_gradient_plain(p, g, beta):
     power_p = p**2
     root_p_beta = rt.sqrt(power_p + beta**2)
@@ -409,13 +545,19 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
-_ENDS = rt.Formula(
-    "ends",
+def _mobility_plain(p, beta):
+    power_p = p**2
+    root_p_beta = rt.sqrt(power_p + beta**2)
+    return root_p_beta, power_p / root_p_beta
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p, beta: rt.inside(p, -inf, inf),
-        lambda p, beta: 0,
+        _mobility_plain,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -660,51 +802,21 @@ _LIFT = rt.Formula(
 )
 
 
-def _potential_by_0_plain(p, beta):
+def _inverse_metric_slope_plain(p, beta):
     power_p = p**2
-    power_beta = beta**2
-    total_p_beta = power_p + power_beta
+    total_p_beta = power_p + beta**2
     root_p_beta = rt.sqrt(total_p_beta)
-    product_p_beta = 1 / power_beta * power_p
-    total_p_beta2 = product_p_beta + 1
-    root_p_beta2 = rt.sqrt(total_p_beta2)
-    ratio_p_beta = 1 / beta**4 * p**3 / (root_p_beta2 * total_p_beta2)
-    total_p_beta3 = beta * p / (root_p_beta * total_p_beta) + ratio_p_beta
-    gap_p_beta = total_p_beta3 - 2 / power_beta * p / root_p_beta2
-    return -beta / root_p_beta - product_p_beta / root_p_beta2, p * gap_p_beta
+    gap_p_beta = 1 / root_p_beta - power_p / (root_p_beta * total_p_beta)
+    return p / root_p_beta, p * gap_p_beta
 
 
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p, beta: rt.inside(p, -inf, inf),
-        _potential_by_0_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, beta):
-    power_p = p**2
-    power_beta = beta**2
-    ratio_beta = 1 / power_beta
-    total_p_beta = ratio_beta * power_p + 1
-    root_p_beta = rt.sqrt(total_p_beta)
-    ratio_p_beta = 1 / beta**4 * power_p / (root_p_beta * total_p_beta)
-    return -1 / power_beta * p / root_p_beta, p * (ratio_p_beta - ratio_beta / root_p_beta)
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _slope_by_0_plain,
+        _inverse_metric_slope_plain,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -725,18 +837,25 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
-    _STEP,
+_PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
     _METRIC,
-    [_POTENTIAL_BY_0],
-    [_SLOPE_BY_0],
-    _ENDS,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
 )
 
 
 @rt.jitable(_POTENTIAL, reduce=True)
-def potential(p, /, beta, *, axis=-1, out=None):
+def potential(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -745,7 +864,10 @@ def potential(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_ENTROPY, reduce=True)
-def entropy(p, /, beta, *, axis=-1, out=None):
+def entropy(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -754,7 +876,10 @@ def entropy(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SCORE)
-def score(q, /, beta, *, axis=-1, out=None):
+def score(
+    q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -763,7 +888,10 @@ def score(q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
-def cross_entropy(p, q, /, beta, *, axis=-1, out=None):
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -772,7 +900,10 @@ def cross_entropy(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
-def divergence(p, q, /, beta, *, axis=-1, out=None):
+def divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -781,7 +912,10 @@ def divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
-def jensen_divergence(p, q, /, beta, *, axis=-1, out=None):
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -790,7 +924,10 @@ def jensen_divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
-def pairwise_divergence(p, q, /, beta, *, axis=-1, out=None):
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -799,7 +936,10 @@ def pairwise_divergence(p, q, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_MIRROR_MAP)
-def mirror_map(p, /, beta, *, axis=-1, out=None):
+def mirror_map(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """θ = ∇F(p).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -808,7 +948,10 @@ def mirror_map(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
-def inverse_mirror_map(theta, /, beta, *, axis=-1, out=None):
+def inverse_mirror_map(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -817,7 +960,10 @@ def inverse_mirror_map(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
-def conjugate(theta, /, beta, *, axis=-1, out=None):
+def conjugate(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -826,7 +972,10 @@ def conjugate(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_METRIC)
-def metric(p, /, beta, *, axis=-1, out=None):
+def metric(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -835,7 +984,10 @@ def metric(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_NATURAL_GRADIENT)
-def natural_gradient(p, g, /, beta, *, axis=-1, out=None):
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -844,7 +996,10 @@ def natural_gradient(p, g, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_MAXIMISER)
-def primal(theta, /, beta, *, axis=-1, out=None):
+def primal(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -853,7 +1008,10 @@ def primal(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_STEP)
-def mirror_step(p, g, /, step, beta, simplex=False, *, axis=-1, out=None):
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float, beta: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -862,7 +1020,10 @@ def mirror_step(p, g, /, step, beta, simplex=False, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def simplex_map(theta, /, beta, *, axis=-1, out=None, masked="raise"):
+def simplex_map(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
@@ -872,7 +1033,10 @@ def simplex_map(theta, /, beta, *, axis=-1, out=None, masked="raise"):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def simplex_conjugate(theta, /, beta, *, axis=-1, out=None):
+def simplex_conjugate(
+    theta: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -881,7 +1045,10 @@ def simplex_conjugate(theta, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def project(p, /, beta, *, axis=-1, out=None):
+def project(
+    p: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -890,7 +1057,10 @@ def project(p, /, beta, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def fenchel_young_loss(theta, y, /, beta, *, axis=-1, out=None):
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, beta: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -898,45 +1068,215 @@ def fenchel_young_loss(theta, y, /, beta, *, axis=-1, out=None):
     return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
 
 
-def simplex_map_vjp(p, v, /, beta, *, axis=-1):
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, beta: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _PRODUCTS.simplex_map(p, v, (beta,), axis)
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
-def simplex_conjugate_vjp(theta, v, /, beta, *, axis=-1):
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of θ and of each
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _PRODUCTS.simplex_conjugate(theta, v, (beta,), axis)
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
-def project_vjp(p, v, /, beta, *, axis=-1):
-    """For a cotangent v of `project`'s result, the cotangents of p and of each parameter.
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _PRODUCTS.project(p, v, (beta,), axis)
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
-def fenchel_young_loss_vjp(theta, y, v, /, beta, *, axis=-1):
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of θ, of y and of each
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, beta: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _PRODUCTS.fenchel_young_loss(theta, y, v, (beta,), axis)
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
 
 
-def mirror_step_vjp(p, g, v, /, step, beta, simplex=False, *, axis=-1):
-    """For a cotangent v of `mirror_step`'s result, the cotangents of p, of g, of the step and of
-    each parameter.
-
-    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
-    """
-    return _PRODUCTS.mirror_step(p, g, v, (beta, step), axis, simplex)
+rt.picklable(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b831c1d71b54539cc315
+# Written by bregkit; do not edit. Digest of the lines below: 43311f1b639447e5853e
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -8,7 +8,11 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
+from collections.abc import Sequence
 from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 
@@ -31,12 +35,48 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
     "simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
-    "mirror_step_vjp",
 ]
+
+KIND = "separable"
+PARAMETERS = ("kappa",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
 
 _PARAMETERS = [
     rt.Parameter("kappa", "(-1, 1)", -0.9999999999999999, 0.9999999999999999),
@@ -795,6 +835,202 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+def _metric_slope_plain(p, kappa):
+    minus_kappa = -kappa
+    gap_kappa = minus_kappa - 2
+    power_p_kappa = rt.pow(p, gap_kappa)
+    gap_kappa2 = minus_kappa - 1
+    product_kappa = kappa * (1 - kappa)
+    gap_kappa3 = kappa - 2
+    power_p_kappa2 = rt.pow(p, gap_kappa3)
+    gap_kappa4 = kappa - 1
+    total_kappa = kappa + 1
+    product_p_kappa = kappa * gap_kappa4 * total_kappa * power_p_kappa2
+    total_p_kappa = product_kappa * gap_kappa2 * power_p_kappa + product_p_kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa2 = product_kappa * gap_kappa * gap_kappa2 * power_p_kappa
+    product_p_kappa3 = kappa * gap_kappa3 * gap_kappa4 * total_kappa * power_p_kappa2
+    return ratio_kappa * total_p_kappa, ratio_kappa * p * (product_p_kappa2 / p + product_p_kappa3 / p)
+
+
+def _metric_slope_plain_2(p, kappa):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _metric_slope_plain_2,
+    ),
+    rt.Region(
+        lambda p, kappa: (
+            (p == 0) & (((kappa > 0)
+            | (kappa < 0)) & (kappa > 0)
+            | ((kappa > 0)
+            | (kappa < 0)) & (kappa < 0)
+            | (kappa == 0))
+        ),
+        lambda p, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _potential_by_0_plain(p, kappa):
+    gap_kappa = 1 - kappa
+    power_p_kappa = rt.pow(p, gap_kappa)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, total_kappa)
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * (power_p_kappa * log_p + power_p_kappa2 * log_p)
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa2 = total_kappa * power_p_kappa2
+    total_p_kappa = product_p_kappa2 * log_p / p + gap_kappa * power_p_kappa * log_p / p
+    total_p_kappa2 = total_p_kappa + power_p_kappa / p + power_p_kappa2 / p
+    total_p_kappa3 = product_p_kappa2 / p + (kappa - 1) * power_p_kappa / p
+    gap_p_kappa = ratio_kappa * total_p_kappa2 - ratio_kappa2 * total_p_kappa3
+    return product_p_kappa - ratio_kappa2 * (power_p_kappa2 - power_p_kappa), p * gap_p_kappa
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _potential_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (
+            (kappa == 0) & (p == 0)
+            | (kappa == 0) & rt.inside(p, 0, inf)
+            | (p == 0) & ((kappa > 0)
+            | (kappa < 0)) & (kappa > 0)
+            | (p == 0) & ((kappa > 0)
+            | (kappa < 0)) & (kappa < 0)
+        ),
+        lambda p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_plain(p, kappa):
+    power_p_kappa = rt.pow(p, kappa)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    product_p_kappa = total_kappa * power_p_kappa
+    power_p_kappa2 = rt.pow(p, -kappa)
+    gap_kappa = 1 - kappa
+    product_p_kappa2 = gap_kappa * power_p_kappa2
+    total_p_kappa = product_p_kappa * log_p + power_p_kappa + product_p_kappa2 * log_p
+    ratio_kappa = 0.5 / kappa
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa3 = ratio_kappa2 * (product_p_kappa + (kappa - 1) * power_p_kappa2)
+    product_p_kappa4 = kappa * total_kappa * power_p_kappa
+    total_p_kappa2 = product_p_kappa4 * log_p / p + kappa * power_p_kappa / p
+    total_p_kappa3 = total_p_kappa2 + product_p_kappa / p + product_p_kappa2 / p
+    product_p_kappa5 = kappa * gap_kappa * power_p_kappa2
+    gap_p_kappa = total_p_kappa3 - product_p_kappa5 * log_p / p - kappa * power_p_kappa2 / p
+    product_p_kappa6 = ratio_kappa2 * (product_p_kappa5 / p + product_p_kappa4 / p)
+    return ratio_kappa * (total_p_kappa + power_p_kappa2) - product_p_kappa3, p * (ratio_kappa * gap_p_kappa - product_p_kappa6)
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 0,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
+        lambda p, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
+        lambda p, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_by_0_plain(p, kappa):
+    gap_kappa = -kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    product_kappa = 2 * kappa
+    gap_kappa2 = kappa - 1
+    power_p_kappa2 = rt.pow(p, gap_kappa2)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    product_p_kappa = kappa * total_kappa * power_p_kappa2
+    total_p_kappa = (1 - product_kappa) * power_p_kappa + product_p_kappa * log_p
+    total_p_kappa2 = total_p_kappa + (product_kappa + 1) * power_p_kappa2
+    gap_kappa3 = 1 - kappa
+    product_kappa2 = kappa * gap_kappa3
+    product_p_kappa2 = product_kappa2 * power_p_kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa3 = ratio_kappa * (total_p_kappa2 - product_p_kappa2 * log_p)
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa4 = ratio_kappa2 * (product_p_kappa2 + product_p_kappa)
+    product_p_kappa5 = (gap_kappa3 * gap_kappa - kappa * gap_kappa) * power_p_kappa
+    product_kappa3 = kappa * gap_kappa2
+    product_p_kappa6 = product_kappa3 * total_kappa * power_p_kappa2
+    total_p_kappa3 = product_p_kappa5 / p + product_p_kappa6 * log_p / p
+    product_p_kappa7 = (product_kappa3 + gap_kappa2 * total_kappa) * power_p_kappa2
+    total_p_kappa4 = total_p_kappa3 + product_p_kappa7 / p + product_p_kappa / p
+    product_p_kappa8 = product_kappa2 * gap_kappa * power_p_kappa
+    gap_p_kappa = total_p_kappa4 - product_p_kappa8 * log_p / p - product_p_kappa2 / p
+    product_p_kappa9 = ratio_kappa2 * (product_p_kappa8 / p + product_p_kappa6 / p)
+    return product_p_kappa3 - product_p_kappa4, p * (ratio_kappa * gap_p_kappa - product_p_kappa9)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _metric_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 0,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
+        lambda p, kappa: -inf,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
+        lambda p, kappa: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _natural_gradient_factored(p, g, kappa):
     total_kappa = kappa + 1
     power_p_kappa = rt.pow(p, total_kappa)
@@ -1151,13 +1387,54 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
-_ENDS = rt.Formula(
-    "ends",
+def _mobility_factored(p, kappa):
+    total_kappa = kappa + 1
+    power_p_kappa = rt.pow(p, total_kappa)
+    power_p_kappa2 = rt.pow(p, 2 * kappa)
+    gap_kappa = kappa - 1
+    gap_p_kappa = total_kappa * power_p_kappa2 - gap_kappa
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
+    return 2 * power_p_kappa / gap_p_kappa, product_p_kappa / gap_p_kappa**2
+
+
+def _mobility_plain(p, kappa):
+    gap_kappa = kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa
+    product_kappa = 2 * kappa
+    power_p_kappa2 = rt.pow(p, product_kappa)
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * p**2
+    return product_kappa / total_p_kappa, product_p_kappa * (power_p_kappa2 + 1) / (total_kappa * power_p_kappa2 - gap_kappa)**2
+
+
+def _mobility_reflected(p, kappa):
+    gap_kappa = 1 - kappa
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * gap_kappa * rt.pow(p, -2 * kappa) + kappa * total_kappa
+    product_kappa = 2 * kappa
+    power_p_kappa = rt.pow(p, product_kappa)
+    gap_kappa2 = kappa - 1
+    product_p_kappa = -2 * gap_kappa2 * total_kappa * rt.pow(p, total_kappa)
+    return product_kappa * rt.pow(p, gap_kappa) / total_p_kappa, product_p_kappa * (power_p_kappa + 1) / (total_kappa * power_p_kappa - gap_kappa2)**2
+
+
+def _mobility_plain_2(p, kappa):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
     ["p"],
     _PARAMETERS,
     rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
-        lambda p, kappa: 0,
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _mobility_factored,
+        wide=[_mobility_factored, _mobility_plain, _mobility_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _mobility_plain_2,
     ),
     rt.Region(
         lambda p, kappa: (
@@ -1167,7 +1444,7 @@ _ENDS = rt.Formula(
             | (kappa < 0)) & (kappa < 0)
             | (kappa == 0))
         ),
-        lambda p, kappa: 1,
+        lambda p, kappa: 0,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1483,88 +1760,41 @@ _LIFT = rt.Formula(
 )
 
 
-def _potential_by_0_plain(p, kappa):
-    gap_kappa = 1 - kappa
+def _inverse_metric_slope_plain(p, kappa):
+    minus_kappa = -kappa
+    gap_kappa = minus_kappa - 1
     power_p_kappa = rt.pow(p, gap_kappa)
-    log_p = rt.log(p)
+    product_kappa = kappa * (1 - kappa)
+    gap_kappa2 = kappa - 1
+    power_p_kappa2 = rt.pow(p, gap_kappa2)
     total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, total_kappa)
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * (power_p_kappa * log_p + power_p_kappa2 * log_p)
-    ratio_kappa2 = 0.5 / kappa**2
-    product_p_kappa2 = total_kappa * power_p_kappa2
-    total_p_kappa = product_p_kappa2 * log_p / p + gap_kappa * power_p_kappa * log_p / p
-    total_p_kappa2 = total_p_kappa + power_p_kappa / p + power_p_kappa2 / p
-    total_p_kappa3 = product_p_kappa2 / p + (kappa - 1) * power_p_kappa / p
-    gap_p_kappa = ratio_kappa * total_p_kappa2 - ratio_kappa2 * total_p_kappa3
-    return product_p_kappa - ratio_kappa2 * (power_p_kappa2 - power_p_kappa), p * gap_p_kappa
+    total_p_kappa = product_kappa * power_p_kappa + kappa * total_kappa * power_p_kappa2
+    power_p_kappa3 = total_p_kappa**2
+    product_p_kappa = kappa * gap_kappa2 * total_kappa * power_p_kappa2
+    total_p_kappa2 = product_kappa * gap_kappa * power_p_kappa / p + product_p_kappa / p
+    power_p = p**2
+    product_p_kappa2 = product_kappa * (minus_kappa - 2) * gap_kappa * power_p_kappa
+    product_p_kappa3 = kappa * (kappa - 2) * gap_kappa2 * total_kappa * power_p_kappa2
+    total_p_kappa3 = product_p_kappa2 / power_p + product_p_kappa3 / power_p
+    gap_p_kappa = 4 * kappa * total_p_kappa2**2 / total_p_kappa**3 - 2 * kappa * total_p_kappa3 / power_p_kappa3
+    return -2 * kappa * total_p_kappa2 / power_p_kappa3, p * gap_p_kappa
 
 
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _potential_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (
-            (kappa == 0) & (p == 0)
-            | (kappa == 0) & rt.inside(p, 0, inf)
-            | (p == 0) & ((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | (p == 0) & ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-        ),
-        lambda p, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, kappa):
-    power_p_kappa = rt.pow(p, kappa)
-    log_p = rt.log(p)
-    total_kappa = kappa + 1
-    product_p_kappa = total_kappa * power_p_kappa
-    power_p_kappa2 = rt.pow(p, -kappa)
-    gap_kappa = 1 - kappa
-    product_p_kappa2 = gap_kappa * power_p_kappa2
-    total_p_kappa = product_p_kappa * log_p + power_p_kappa + product_p_kappa2 * log_p
-    ratio_kappa = 0.5 / kappa
-    ratio_kappa2 = 0.5 / kappa**2
-    product_p_kappa3 = ratio_kappa2 * (product_p_kappa + (kappa - 1) * power_p_kappa2)
-    product_p_kappa4 = kappa * total_kappa * power_p_kappa
-    total_p_kappa2 = product_p_kappa4 * log_p / p + kappa * power_p_kappa / p
-    total_p_kappa3 = total_p_kappa2 + product_p_kappa / p + product_p_kappa2 / p
-    product_p_kappa5 = kappa * gap_kappa * power_p_kappa2
-    gap_p_kappa = total_p_kappa3 - product_p_kappa5 * log_p / p - kappa * power_p_kappa2 / p
-    product_p_kappa6 = ratio_kappa2 * (product_p_kappa5 / p + product_p_kappa4 / p)
-    return ratio_kappa * (total_p_kappa + power_p_kappa2) - product_p_kappa3, p * (ratio_kappa * gap_p_kappa - product_p_kappa6)
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _slope_by_0_plain,
+        _inverse_metric_slope_plain,
     ),
     rt.Region(
         lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 1,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)),
         lambda p, kappa: 0,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
-        lambda p, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
-        lambda p, kappa: -inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1585,18 +1815,25 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
-    _STEP,
+_PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
     _METRIC,
-    [_POTENTIAL_BY_0],
-    [_SLOPE_BY_0],
-    _ENDS,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
 )
 
 
 @rt.jitable(_POTENTIAL, reduce=True)
-def potential(p, /, kappa, *, axis=-1, out=None):
+def potential(
+    p: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1605,7 +1842,10 @@ def potential(p, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_ENTROPY, reduce=True)
-def entropy(p, /, kappa, *, axis=-1, out=None):
+def entropy(
+    p: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1614,7 +1854,10 @@ def entropy(p, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_SCORE)
-def score(q, /, kappa, *, axis=-1, out=None):
+def score(
+    q: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1623,7 +1866,10 @@ def score(q, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
-def cross_entropy(p, q, /, kappa, *, axis=-1, out=None):
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1632,7 +1878,10 @@ def cross_entropy(p, q, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
-def divergence(p, q, /, kappa, *, axis=-1, out=None):
+def divergence(
+    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1641,7 +1890,10 @@ def divergence(p, q, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
-def jensen_divergence(p, q, /, kappa, *, axis=-1, out=None):
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1650,7 +1902,10 @@ def jensen_divergence(p, q, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
-def pairwise_divergence(p, q, /, kappa, *, axis=-1, out=None):
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1659,7 +1914,10 @@ def pairwise_divergence(p, q, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_MIRROR_MAP)
-def mirror_map(p, /, kappa, *, axis=-1, out=None):
+def mirror_map(
+    p: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """θ = ∇F(p).
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1668,7 +1926,10 @@ def mirror_map(p, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
-def inverse_mirror_map(theta, /, kappa, *, axis=-1, out=None):
+def inverse_mirror_map(
+    theta: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1677,7 +1938,10 @@ def inverse_mirror_map(theta, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
-def conjugate(theta, /, kappa, *, axis=-1, out=None):
+def conjugate(
+    theta: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1686,7 +1950,10 @@ def conjugate(theta, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_METRIC)
-def metric(p, /, kappa, *, axis=-1, out=None):
+def metric(
+    p: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1695,7 +1962,10 @@ def metric(p, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_NATURAL_GRADIENT)
-def natural_gradient(p, g, /, kappa, *, axis=-1, out=None):
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1704,7 +1974,10 @@ def natural_gradient(p, g, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_MAXIMISER)
-def primal(theta, /, kappa, *, axis=-1, out=None):
+def primal(
+    theta: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1713,7 +1986,10 @@ def primal(theta, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_STEP)
-def mirror_step(p, g, /, step, kappa, simplex=False, *, axis=-1, out=None):
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float, kappa: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1722,7 +1998,10 @@ def mirror_step(p, g, /, step, kappa, simplex=False, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def simplex_map(theta, /, kappa, *, axis=-1, out=None, masked="raise"):
+def simplex_map(
+    theta: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
@@ -1732,7 +2011,10 @@ def simplex_map(theta, /, kappa, *, axis=-1, out=None, masked="raise"):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def simplex_conjugate(theta, /, kappa, *, axis=-1, out=None):
+def simplex_conjugate(
+    theta: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1741,7 +2023,10 @@ def simplex_conjugate(theta, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def project(p, /, kappa, *, axis=-1, out=None):
+def project(
+    p: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1750,7 +2035,10 @@ def project(p, /, kappa, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def fenchel_young_loss(theta, y, /, kappa, *, axis=-1, out=None):
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, kappa: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1758,45 +2046,215 @@ def fenchel_young_loss(theta, y, /, kappa, *, axis=-1, out=None):
     return _SIMPLEX.fenchel_young_loss(theta, y, (kappa,), axis, out)
 
 
-def simplex_map_vjp(p, v, /, kappa, *, axis=-1):
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (kappa,), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (kappa,), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (kappa,), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (kappa,), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (kappa,), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (kappa,), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (kappa,), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (kappa,), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (kappa,), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, kappa: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (kappa, step), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _PRODUCTS.simplex_map(p, v, (kappa,), axis)
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
-def simplex_conjugate_vjp(theta, v, /, kappa, *, axis=-1):
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of θ and of each
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _PRODUCTS.simplex_conjugate(theta, v, (kappa,), axis)
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (kappa,), wanted, axis)
 
 
-def project_vjp(p, v, /, kappa, *, axis=-1):
-    """For a cotangent v of `project`'s result, the cotangents of p and of each parameter.
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _PRODUCTS.project(p, v, (kappa,), axis)
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
-def fenchel_young_loss_vjp(theta, y, v, /, kappa, *, axis=-1):
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of θ, of y and of each
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, kappa: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _PRODUCTS.fenchel_young_loss(theta, y, v, (kappa,), axis)
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (kappa,), wanted, axis)
 
 
-def mirror_step_vjp(p, g, v, /, step, kappa, simplex=False, *, axis=-1):
-    """For a cotangent v of `mirror_step`'s result, the cotangents of p, of g, of the step and of
-    each parameter.
-
-    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
-    """
-    return _PRODUCTS.mirror_step(p, g, v, (kappa, step), axis, simplex)
+rt.picklable(__name__)

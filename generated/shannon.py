@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 62b335ce407da015e559
+# Written by bregkit; do not edit. Digest of the lines below: d2cbf310220697aac4ea
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)
@@ -7,7 +7,11 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
+from collections.abc import Sequence
 from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 
@@ -30,12 +34,48 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
     "simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
-    "mirror_step_vjp",
 ]
+
+KIND = "separable"
+PARAMETERS = ()
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
 
 _PARAMETERS = [
 ]
@@ -297,6 +337,29 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+def _metric_slope_plain(p):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _natural_gradient_plain(p, g):
     product_p_g = g * p
     return product_p_g, product_p_g
@@ -463,17 +526,21 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
-_ENDS = rt.Formula(
-    "ends",
+def _mobility_plain(p):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p: rt.inside(p, 0, inf),
-        lambda p: 0,
+        _mobility_plain,
     ),
     rt.Region(
         lambda p: p == 0,
-        lambda p: 1,
+        lambda p: 0,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -598,6 +665,20 @@ _LIFT = rt.Formula(
     nonnegative=False,
 )
 
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p == 0) | rt.inside(p, 0, inf),
+        lambda p: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
 _ENTROPY = _POTENTIAL.negated("entropy")
 _SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
 _PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
@@ -612,18 +693,25 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
-    _STEP,
+_PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
     _METRIC,
+    _METRIC_SLOPE,
     [],
-    [],
-    _ENDS,
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
 )
 
 
 @rt.jitable(_POTENTIAL, reduce=True)
-def potential(p, /, *, axis=-1, out=None):
+def potential(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
 
     φ(x) = x*log(x)
@@ -632,7 +720,10 @@ def potential(p, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_ENTROPY, reduce=True)
-def entropy(p, /, *, axis=-1, out=None):
+def entropy(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
 
     φ(x) = x*log(x)
@@ -641,7 +732,10 @@ def entropy(p, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_SCORE)
-def score(q, /, *, axis=-1, out=None):
+def score(
+    q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
 
     φ(x) = x*log(x)
@@ -650,7 +744,10 @@ def score(q, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
-def cross_entropy(p, q, /, *, axis=-1, out=None):
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*log(x)
@@ -659,7 +756,10 @@ def cross_entropy(p, q, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
-def divergence(p, q, /, *, axis=-1, out=None):
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*log(x)
@@ -668,7 +768,10 @@ def divergence(p, q, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
-def jensen_divergence(p, q, /, *, axis=-1, out=None):
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = x*log(x)
@@ -677,7 +780,10 @@ def jensen_divergence(p, q, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
-def pairwise_divergence(p, q, /, *, axis=-1, out=None):
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
 
     φ(x) = x*log(x)
@@ -686,7 +792,10 @@ def pairwise_divergence(p, q, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_MIRROR_MAP)
-def mirror_map(p, /, *, axis=-1, out=None):
+def mirror_map(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """θ = ∇F(p).
 
     φ(x) = x*log(x)
@@ -695,7 +804,10 @@ def mirror_map(p, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
-def inverse_mirror_map(theta, /, *, axis=-1, out=None):
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
     φ(x) = x*log(x)
@@ -704,7 +816,10 @@ def inverse_mirror_map(theta, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
-def conjugate(theta, /, *, axis=-1, out=None):
+def conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
 
     φ(x) = x*log(x)
@@ -713,7 +828,10 @@ def conjugate(theta, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_METRIC)
-def metric(p, /, *, axis=-1, out=None):
+def metric(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = x*log(x)
@@ -722,7 +840,10 @@ def metric(p, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_NATURAL_GRADIENT)
-def natural_gradient(p, g, /, *, axis=-1, out=None):
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
     φ(x) = x*log(x)
@@ -731,7 +852,10 @@ def natural_gradient(p, g, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_MAXIMISER)
-def primal(theta, /, *, axis=-1, out=None):
+def primal(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = x*log(x)
@@ -740,7 +864,10 @@ def primal(theta, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_STEP)
-def mirror_step(p, g, /, step, simplex=False, *, axis=-1, out=None):
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = x*log(x)
@@ -749,7 +876,10 @@ def mirror_step(p, g, /, step, simplex=False, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def simplex_map(theta, /, *, axis=-1, out=None, masked="raise"):
+def simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
@@ -759,7 +889,10 @@ def simplex_map(theta, /, *, axis=-1, out=None, masked="raise"):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def simplex_conjugate(theta, /, *, axis=-1, out=None):
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = x*log(x)
@@ -768,7 +901,10 @@ def simplex_conjugate(theta, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def project(p, /, *, axis=-1, out=None):
+def project(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = x*log(x)
@@ -777,7 +913,10 @@ def project(p, /, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def fenchel_young_loss(theta, y, /, *, axis=-1, out=None):
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = x*log(x)
@@ -785,45 +924,215 @@ def fenchel_young_loss(theta, y, /, *, axis=-1, out=None):
     return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
 
 
-def simplex_map_vjp(p, v, /, *, axis=-1):
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    φ(x) = x*log(x)
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
 
     φ(x) = x*log(x)
     """
-    return _PRODUCTS.simplex_map(p, v, (), axis)
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
-def simplex_conjugate_vjp(theta, v, /, *, axis=-1):
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of θ and of each
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = x*log(x)
     """
-    return _PRODUCTS.simplex_conjugate(theta, v, (), axis)
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
-def project_vjp(p, v, /, *, axis=-1):
-    """For a cotangent v of `project`'s result, the cotangents of p and of each parameter.
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
     """
-    return _PRODUCTS.project(p, v, (), axis)
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
-def fenchel_young_loss_vjp(theta, y, v, /, *, axis=-1):
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of θ, of y and of each
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = x*log(x)
     """
-    return _PRODUCTS.fenchel_young_loss(theta, y, v, (), axis)
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-def mirror_step_vjp(p, g, v, /, step, simplex=False, *, axis=-1):
-    """For a cotangent v of `mirror_step`'s result, the cotangents of p, of g, of the step and of
-    each parameter.
-
-    φ(x) = x*log(x)
-    """
-    return _PRODUCTS.mirror_step(p, g, v, (step,), axis, simplex)
+rt.picklable(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 89222c07fdb6c7560f15
+# Written by bregkit; do not edit. Digest of the lines below: ca40318ccc3e33439755
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -8,7 +8,11 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
+from collections.abc import Sequence
 from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 
@@ -31,12 +35,48 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
     "simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
-    "mirror_step_vjp",
 ]
+
+KIND = "separable"
+PARAMETERS = ("alpha",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
 
 _PARAMETERS = [
     rt.Parameter("alpha", "(0, oo)", 5e-324, 1.7976931348623157e+308),
@@ -727,6 +767,235 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+def _metric_slope_plain(p, alpha):
+    gap_alpha = alpha - 3
+    power_p_alpha = rt.pow(p, gap_alpha)
+    gap_alpha2 = alpha - 2
+    return gap_alpha2 * power_p_alpha, gap_alpha * gap_alpha2 * p * power_p_alpha / p
+
+
+def _metric_slope_plain_2(p, alpha):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
+        _metric_slope_plain_2,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & (((alpha > 1)
+            | (alpha < 1)) & (alpha < 1)
+            | ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha < 2) & (alpha < 3)
+            | (alpha == 1))
+        ),
+        lambda p, alpha: -inf,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & ((alpha >= 2)
+            | (alpha >= 3)) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2) & (alpha < 3)
+            | (alpha <= 2) & (alpha < 2) & (alpha < 3)
+            | (alpha >= 3) & ((alpha >= 3)
+            | (alpha > 2)) & (alpha > 3) & (alpha < 2)
+            | (alpha >= 2) & (alpha >= 3) & (alpha <= 2) & ((alpha >= 3)
+            | (alpha > 2)) & (alpha > 3)
+            | (alpha >= 2) & (alpha >= 3) & ((alpha >= 3)
+            | (alpha > 2)) & (alpha > 2) & (alpha > 3)) & (alpha > 1)
+        ),
+        lambda p, alpha: 0,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & ((alpha >= 2)
+            | (alpha >= 3)) & ((alpha >= 3)
+            | (alpha > 2)) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
+            | (alpha >= 2) & (alpha > 2)
+            | (alpha < 2)) & (alpha > 1) & (alpha < 3)
+        ),
+        lambda p, alpha: inf,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & (alpha >= 3) & (alpha <= 3) & ((alpha >= 2)
+            | (alpha >= 3)) & ((alpha >= 3)
+            | (alpha > 2)) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
+            | (alpha >= 2) & (alpha > 2)
+            | (alpha < 2)) & (alpha > 1)
+        ),
+        lambda p, alpha: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _potential_by_0_plain(p, alpha):
+    power_p_alpha = rt.pow(p, alpha)
+    log_p = rt.log(p)
+    gap_alpha = alpha - 1
+    product_p_alpha = 1 / (alpha * gap_alpha) * power_p_alpha
+    gap_alpha2 = -1 / (alpha * gap_alpha**2) - 1 / (alpha**2 * gap_alpha)
+    total_p_alpha = 1 / gap_alpha * power_p_alpha * log_p / p + gap_alpha2 * (alpha * power_p_alpha / p - 1)
+    return product_p_alpha * log_p + gap_alpha2 * (power_p_alpha - p), p * (total_p_alpha + product_p_alpha / p)
+
+
+def _potential_by_0_plain_2(p, alpha):
+    log_p = rt.log(p)
+    power_p = log_p**2
+    return 0.5 * p * power_p - p * log_p, p * (0.5 * power_p - 1)
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _potential_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
+        _potential_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & (((alpha > 1)
+            | (alpha < 1)) & (alpha < 1)
+            | ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
+            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1)
+            | (alpha >= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
+            | (alpha == 1))
+        ),
+        lambda p, alpha: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_plain(p, alpha):
+    gap_alpha = alpha - 1
+    power_p_alpha = rt.pow(p, gap_alpha)
+    log_p = rt.log(p)
+    product_p_alpha = alpha * power_p_alpha
+    product_alpha = alpha * gap_alpha
+    ratio_alpha = 1 / product_alpha
+    product_p_alpha2 = ratio_alpha * (product_p_alpha * log_p + power_p_alpha)
+    gap_alpha2 = -1 / (alpha * gap_alpha**2) - 1 / (alpha**2 * gap_alpha)
+    total_p_alpha = product_alpha * power_p_alpha * log_p / p + product_p_alpha / p
+    product_p_alpha3 = ratio_alpha * (total_p_alpha + gap_alpha * power_p_alpha / p)
+    total_p_alpha2 = (-1 / gap_alpha - 1 / alpha) * power_p_alpha / p + product_p_alpha3
+    return product_p_alpha2 + gap_alpha2 * (product_p_alpha - 1), p * total_p_alpha2
+
+
+def _slope_by_0_plain_2(p, alpha):
+    log_p = rt.log(p)
+    return 0.5 * log_p**2 - 1, log_p
+
+
+def _slope_by_0_plain_3(p, alpha):
+    gap_alpha = alpha - 1
+    return 1 / (alpha * gap_alpha**2) + 1 / (alpha**2 * gap_alpha)
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
+        _slope_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, alpha: (p == 0) & (((alpha > 1) | (alpha < 1)) & (alpha < 1) | (alpha == 1)),
+        lambda p, alpha: inf,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
+            | (alpha >= 2) & (alpha > 2)
+            | (alpha < 2)) & (alpha > 1)
+        ),
+        _slope_by_0_plain_3,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_by_0_plain(p, alpha):
+    gap_alpha = alpha - 2
+    power_p_alpha = rt.pow(p, gap_alpha)
+    log_p = rt.log(p)
+    total_p_alpha = gap_alpha * power_p_alpha * log_p / p + power_p_alpha / p
+    return power_p_alpha * log_p, p * total_p_alpha
+
+
+def _metric_by_0_plain_2(p, alpha):
+    log_p = rt.log(p)
+    power_p = p**2
+    return log_p / p, p * (1 / power_p - log_p / power_p)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _metric_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
+        _metric_by_0_plain_2,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & (((alpha > 1)
+            | (alpha < 1)) & (alpha < 1)
+            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1)
+            | (alpha <= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
+            | (alpha == 1))
+        ),
+        lambda p, alpha: -inf,
+    ),
+    rt.Region(
+        lambda p, alpha: (p == 0) & ((alpha > 1) | (alpha < 1)) & (alpha > 1) & (alpha > 2),
+        lambda p, alpha: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _natural_gradient_plain(p, g, alpha):
     gap_alpha = 2 - alpha
     power_p_alpha = rt.pow(p, gap_alpha)
@@ -1158,13 +1427,27 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
-_ENDS = rt.Formula(
-    "ends",
+def _mobility_plain(p, alpha):
+    gap_alpha = 2 - alpha
+    power_p_alpha = rt.pow(p, gap_alpha)
+    return power_p_alpha, gap_alpha * power_p_alpha
+
+
+def _mobility_plain_2(p, alpha):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
     ["p"],
     _PARAMETERS,
     rt.Region(
-        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha == 1) | (alpha > 1) | (alpha < 1)),
-        lambda p, alpha: 0,
+        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
+        _mobility_plain_2,
     ),
     rt.Region(
         lambda p, alpha: (
@@ -1178,7 +1461,7 @@ _ENDS = rt.Formula(
             | (alpha < 1)) & (alpha > 1) & (alpha > 2)
             | (alpha == 1))
         ),
-        lambda p, alpha: 1,
+        lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1580,103 +1863,43 @@ _LIFT = rt.Formula(
 )
 
 
-def _potential_by_0_plain(p, alpha):
-    power_p_alpha = rt.pow(p, alpha)
-    log_p = rt.log(p)
-    gap_alpha = alpha - 1
-    product_p_alpha = 1 / (alpha * gap_alpha) * power_p_alpha
-    gap_alpha2 = -1 / (alpha * gap_alpha**2) - 1 / (alpha**2 * gap_alpha)
-    total_p_alpha = 1 / gap_alpha * power_p_alpha * log_p / p + gap_alpha2 * (alpha * power_p_alpha / p - 1)
-    return product_p_alpha * log_p + gap_alpha2 * (power_p_alpha - p), p * (total_p_alpha + product_p_alpha / p)
-
-
-def _potential_by_0_plain_2(p, alpha):
-    log_p = rt.log(p)
-    power_p = log_p**2
-    return 0.5 * p * power_p - p * log_p, p * (0.5 * power_p - 1)
-
-
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
-        _potential_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
-        _potential_by_0_plain_2,
-    ),
-    rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
-        lambda p, alpha: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, alpha):
-    gap_alpha = alpha - 1
+def _inverse_metric_slope_plain(p, alpha):
+    gap_alpha = 1 - alpha
     power_p_alpha = rt.pow(p, gap_alpha)
-    log_p = rt.log(p)
-    product_p_alpha = alpha * power_p_alpha
-    product_alpha = alpha * gap_alpha
-    ratio_alpha = 1 / product_alpha
-    product_p_alpha2 = ratio_alpha * (product_p_alpha * log_p + power_p_alpha)
-    gap_alpha2 = -1 / (alpha * gap_alpha**2) - 1 / (alpha**2 * gap_alpha)
-    total_p_alpha = product_alpha * power_p_alpha * log_p / p + product_p_alpha / p
-    product_p_alpha3 = ratio_alpha * (total_p_alpha + gap_alpha * power_p_alpha / p)
-    total_p_alpha2 = (-1 / gap_alpha - 1 / alpha) * power_p_alpha / p + product_p_alpha3
-    return product_p_alpha2 + gap_alpha2 * (product_p_alpha - 1), p * total_p_alpha2
+    gap_alpha2 = 2 - alpha
+    return gap_alpha2 * power_p_alpha, gap_alpha * gap_alpha2 * p * power_p_alpha / p
 
 
-def _slope_by_0_plain_2(p, alpha):
-    log_p = rt.log(p)
-    return 0.5 * log_p**2 - 1, log_p
-
-
-def _slope_by_0_plain_3(p, alpha):
-    gap_alpha = alpha - 1
-    return 1 / (alpha * gap_alpha**2) + 1 / (alpha**2 * gap_alpha)
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
     ["p"],
     _PARAMETERS,
     rt.Region(
         lambda p, alpha: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
-        _slope_by_0_plain,
+        _inverse_metric_slope_plain,
     ),
     rt.Region(
-        lambda p, alpha: (alpha == 1) & rt.inside(p, 0, inf),
-        _slope_by_0_plain_2,
-    ),
-    rt.Region(
-        lambda p, alpha: (p == 0) & (((alpha > 1) | (alpha < 1)) & (alpha < 1) | (alpha == 1)),
-        lambda p, alpha: inf,
+        lambda p, alpha: (alpha == 1) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, alpha: 1,
     ),
     rt.Region(
         lambda p, alpha: (
             (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
+            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2) & (alpha > 1)
+            | (alpha < 1))
         ),
-        _slope_by_0_plain_3,
+        lambda p, alpha: 0,
+    ),
+    rt.Region(
+        lambda p, alpha: (p == 0) & ((alpha > 1) | (alpha < 1)) & (alpha > 1) & (alpha < 2),
+        lambda p, alpha: inf,
+    ),
+    rt.Region(
+        lambda p, alpha: (
+            (p == 0) & (alpha >= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
+        ),
+        lambda p, alpha: -inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1697,18 +1920,25 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
-    _STEP,
+_PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
     _METRIC,
-    [_POTENTIAL_BY_0],
-    [_SLOPE_BY_0],
-    _ENDS,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
 )
 
 
 @rt.jitable(_POTENTIAL, reduce=True)
-def potential(p, /, alpha, *, axis=-1, out=None):
+def potential(
+    p: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1717,7 +1947,10 @@ def potential(p, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_ENTROPY, reduce=True)
-def entropy(p, /, alpha, *, axis=-1, out=None):
+def entropy(
+    p: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1726,7 +1959,10 @@ def entropy(p, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_SCORE)
-def score(q, /, alpha, *, axis=-1, out=None):
+def score(
+    q: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1735,7 +1971,10 @@ def score(q, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
-def cross_entropy(p, q, /, alpha, *, axis=-1, out=None):
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1744,7 +1983,10 @@ def cross_entropy(p, q, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
-def divergence(p, q, /, alpha, *, axis=-1, out=None):
+def divergence(
+    p: ArrayLike, q: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1753,7 +1995,10 @@ def divergence(p, q, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
-def jensen_divergence(p, q, /, alpha, *, axis=-1, out=None):
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1762,7 +2007,10 @@ def jensen_divergence(p, q, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
-def pairwise_divergence(p, q, /, alpha, *, axis=-1, out=None):
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1771,7 +2019,10 @@ def pairwise_divergence(p, q, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_MIRROR_MAP)
-def mirror_map(p, /, alpha, *, axis=-1, out=None):
+def mirror_map(
+    p: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """θ = ∇F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1780,7 +2031,10 @@ def mirror_map(p, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
-def inverse_mirror_map(theta, /, alpha, *, axis=-1, out=None):
+def inverse_mirror_map(
+    theta: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1789,7 +2043,10 @@ def inverse_mirror_map(theta, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
-def conjugate(theta, /, alpha, *, axis=-1, out=None):
+def conjugate(
+    theta: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1798,7 +2055,10 @@ def conjugate(theta, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_METRIC)
-def metric(p, /, alpha, *, axis=-1, out=None):
+def metric(
+    p: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1807,7 +2067,10 @@ def metric(p, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_NATURAL_GRADIENT)
-def natural_gradient(p, g, /, alpha, *, axis=-1, out=None):
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1816,7 +2079,10 @@ def natural_gradient(p, g, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_MAXIMISER)
-def primal(theta, /, alpha, *, axis=-1, out=None):
+def primal(
+    theta: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1825,7 +2091,10 @@ def primal(theta, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_STEP)
-def mirror_step(p, g, /, step, alpha, simplex=False, *, axis=-1, out=None):
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float, alpha: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1834,7 +2103,10 @@ def mirror_step(p, g, /, step, alpha, simplex=False, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def simplex_map(theta, /, alpha, *, axis=-1, out=None, masked="raise"):
+def simplex_map(
+    theta: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
@@ -1844,7 +2116,10 @@ def simplex_map(theta, /, alpha, *, axis=-1, out=None, masked="raise"):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def simplex_conjugate(theta, /, alpha, *, axis=-1, out=None):
+def simplex_conjugate(
+    theta: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1853,7 +2128,10 @@ def simplex_conjugate(theta, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX)
-def project(p, /, alpha, *, axis=-1, out=None):
+def project(
+    p: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1862,7 +2140,10 @@ def project(p, /, alpha, *, axis=-1, out=None):
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
-def fenchel_young_loss(theta, y, /, alpha, *, axis=-1, out=None):
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, alpha: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1870,45 +2151,215 @@ def fenchel_young_loss(theta, y, /, alpha, *, axis=-1, out=None):
     return _SIMPLEX.fenchel_young_loss(theta, y, (alpha,), axis, out)
 
 
-def simplex_map_vjp(p, v, /, alpha, *, axis=-1):
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, alpha: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _PRODUCTS.simplex_map(p, v, (alpha,), axis)
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
-def simplex_conjugate_vjp(theta, v, /, alpha, *, axis=-1):
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of θ and of each
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _PRODUCTS.simplex_conjugate(theta, v, (alpha,), axis)
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
 
 
-def project_vjp(p, v, /, alpha, *, axis=-1):
-    """For a cotangent v of `project`'s result, the cotangents of p and of each parameter.
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _PRODUCTS.project(p, v, (alpha,), axis)
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
-def fenchel_young_loss_vjp(theta, y, v, /, alpha, *, axis=-1):
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of θ, of y and of each
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, alpha: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _PRODUCTS.fenchel_young_loss(theta, y, v, (alpha,), axis)
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
 
 
-def mirror_step_vjp(p, g, v, /, step, alpha, simplex=False, *, axis=-1):
-    """For a cotangent v of `mirror_step`'s result, the cotangents of p, of g, of the step and of
-    each parameter.
-
-    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
-    """
-    return _PRODUCTS.mirror_step(p, g, v, (alpha, step), axis, simplex)
+rt.picklable(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 78411c5ab3ab52d78f55
+# Written by bregkit; do not edit. Digest of the lines below: a26715e142ef56697050
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
 from .formula import Formula, Parameter
@@ -7,6 +7,8 @@ from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
 from .jit import jitable
 from .pairwise import Pairwise
 from .products import Products
+from .dual_products import DualProducts
+from .modules import picklable
 from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 67dd8f8ba66bbefa9bd5
+# Written by bregkit; do not edit. Digest of the lines below: b327a819f9f7ae850eba
 """Emitted functions inside a user's own `numba.njit` function.
 
 Rows of one float type run the same stages as from Python, without the GIL. Anything else, and
@@ -100,7 +100,7 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     stepping = isinstance(kernel, Maximiser)
     kernel = kernel.formula if stepping else kernel
     formulas = (kernel.own, kernel.rest) if isinstance(kernel, Score) else (kernel, kernel)
-    run, run_rest = (_runner(function.__module__, f, format, reduce) for f in formulas)
+    run, run_rest = (_runner(str(function.__module__), f, format, reduce) for f in formulas)
 
     def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
         sums = np.empty((len(x) + TILE - 1) // TILE, scalar)
@@ -144,7 +144,7 @@ def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
         rest = [p for p in given if p.kind is p.POSITIONAL_OR_KEYWORD]
         # A formula takes the step after the potential's parameters.
         numbers = sorted((p.name for p in rest if p.default is p.empty), key="step".__eq__)
-        header = ", ".join([*arrays, *map(str, rest)])
+        header = ", ".join([*arrays, *(str(p.replace(annotation=p.empty)) for p in rest)])
         names = "".join(f"{name}, " for name in (*arrays, *(p.name for p in rest)))
 
         def implementation(*kinds: Any) -> Any:

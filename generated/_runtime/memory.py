@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 13e04c82e4faa1889c94
+# Written by bregkit; do not edit. Digest of the lines below: 3c0d22d777542aab5803
 """Moving `Lanes` to and from memory, and adding up rows."""
 
 from collections.abc import Callable
@@ -81,7 +81,7 @@ def steps(builder: Any, start: Any, stop: Any, step: int) -> Any:
     return cgutils.for_range_slice(builder, start, stop, ADDRESS(step))
 
 
-def _across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -> Any:
+def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -> Any:
     """The lanes combined, by halves."""
     builder, count = x.builder, x.ir.type.count
     while count > 1:
@@ -114,7 +114,7 @@ def largest(format: Format, builder: Any, address: Any, n: Any, sample: Any) -> 
         )
     with steps(builder, grouped, n, lanes) as (i, _):
         include(tops[0], span.load(i))
-    value = _across(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
+    value = across(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
     value = value if format is DOUBLE else builder.fpext(value, DOUBLE.scalar)
     return builder.select(no(sound.get()).any(), DOUBLE.scalar(nan), value)
 
@@ -173,9 +173,7 @@ def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: A
             while len(parts) > 1:
                 parts = [a + b for a, b in zip(parts[::2], parts[1::2], strict=True)]
             total.set(total.get() + parts[0])
-        builder.store(
-            _across(total.get()), builder.gep(pointer(builder, out, format.scalar), [row])
-        )
+        builder.store(across(total.get()), builder.gep(pointer(builder, out, format.scalar), [row]))
 
 
 def gather(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:

@@ -1,112 +1,161 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e55f90ebe7eb59190e1
-"""Vector-Jacobian products of the simplex functions and the mirror step.
+# Written by bregkit; do not edit. Digest of the lines below: f296e8058bbb76be1381
+"""Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
-Each returns one cotangent for each array, in its shape, and then one for each parameter.
+Each method returns what makes the cotangent of each array, in its shape, and then of each
+parameter, so that only those that are wanted cost anything.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, axis_last, floats
+from .arrays import Array, axis_last, broadcast, floats
+from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .formula import Formula
-from .steps import Maximiser
 
-Cotangents = tuple[Any, ...]
-
-
-def _weighted(weight: Any, values: Any) -> Any:
-    """The product, where a weight of zero wins over an infinite value."""
-    with np.errstate(invalid="ignore"):
-        return np.where(weight == 0, 0, weight * values)
+Given: TypeAlias = tuple[float, ...]
+Makers: TypeAlias = list[Callable[[], Any]]
 
 
-def _like(cotangent: Array, array: Array) -> Any:
-    """Summed over the axes along which `array` was broadcast."""
-    shape = (1,) * (cotangent.ndim - array.ndim) + array.shape
-    axes = tuple(k for k, size in enumerate(shape) if size == 1)
-    return cotangent.sum(axes, keepdims=True).reshape(array.shape)
+def at(formula: Formula, given: Given, *arrays: Array) -> Array:
+    return formula.apply(arrays, given, -1, False)
+
+
+def spread(v: Array, x: Array, axis: int) -> Array:
+    """One cotangent for each row of x, with an axis to run along the row."""
+    v = fitted(v, axis_last(x, axis).shape[:-1])
+    return np.expand_dims(v, axis) if x.ndim else v
+
+
+def _gap(x: Array, y: Array, left: Array, right: Array) -> Any:
+    """left - right, the slopes at x and y; equal points have equal slopes, even infinite ones."""
+    gap = left - right
+    return np.where(x == y, 0, gap) if np.isnan(gap).any() else gap
 
 
 @dataclass(frozen=True)
 class Products:
-    step: Maximiser
-    mirror_map: Formula
-    metric: Formula
-    potential_by: Sequence[Formula]  # ∂φ/∂a for each parameter a
-    slope_by: Sequence[Formula]  # ∂φ'/∂a
-    ends: Formula  # 1 at an end of the domain or a kink, where a maximiser can rest
+    slope: Formula
+    curvature: Formula
+    curvature_slope: Formula
+    changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
 
-    def _contracted(
-        self, formulas: Sequence[Formula], given: Any, *terms: tuple[Any, Array]
-    ) -> list[Any]:
-        """Σ weight·formula(p) over the (weight, p) of `terms`, for each formula."""
+    def call(
+        self, name: str, arrays: dict[str, Any], parameters: Any, wanted: Wanted, *options: Any
+    ) -> Cotangents:
+        _, values = floats(tuple(arrays), tuple(arrays.values()))
+        given = self.slope.checked(parameters[: len(self.changes)])
+        given += tuple(map(float, parameters[len(given) :]))
+        return chosen(wanted, getattr(self, name)(*values, given, *options))
+
+    def _by(self, given: Given, terms: Callable[[], Any]) -> Makers:
+        """For each parameter, Σ weight·∂φ⁽ᵏ⁾(x)/∂a over the (weight, k, x) of `terms`."""
+        terms = cache(terms)
+
+        def total(formulas: Sequence[Formula]) -> Any:
+            parts = ((w, at(formulas[k], given, x)) for w, k, x in terms())
+            return sum(np.where(w == 0, 0, w * change).sum(dtype=float) for w, change in parts)
+
+        return [partial(total, formulas) for formulas in self.changes]
+
+    def potential(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        v = spread(v, p, axis)
         return [
-            sum(_weighted(w, f.apply((p,), given, -1, False)).sum(dtype=float) for w, p in terms)
-            for f in formulas
+            lambda: weighted(v, at(self.slope, given, p)),
+            *self._by(given, lambda: [(v, 0, p)]),
         ]
 
-    def _to_dual(self, p: Array, v: Array, given: Any, axis: int | None) -> Any:
-        """From a maximiser p to its θ; along `axis` if it was found on the simplex."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            resting = self.ends.apply((p,), given, -1, False) == 1
-            response = 1 / self.metric.apply((p,), given, -1, False)
-            if axis is None:
-                return _weighted(v, np.where(resting, 0, response))
-            response, v = np.broadcast_arrays(np.where(resting | (p == 0), 0, response), v)
-            # Relative to the most responsive entry, which takes up what the others leave.
-            lead = np.expand_dims(response.argmax(axis), axis)
-            v = _weighted(response != 0, v - np.take_along_axis(v, lead, axis))
-            pulls, total = _weighted(v, response), response.sum(axis, keepdims=True)
-            share = np.where(np.isinf(response), 1, _weighted(response, 1 / total))
-            return pulls - share * pulls.sum(axis, keepdims=True)
+    def entropy(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self.potential(p, -v, given, axis)
 
-    def simplex_map(self, p: Any, v: Any, given: Any, axis: int) -> Cotangents:
-        """At the map's result p."""
-        _, (p, v) = floats(("p", "v"), (p, v))
-        dual = self._to_dual(p, v, given, axis)
-        return dual, *self._contracted(self.slope_by, given, (-dual, p))
-
-    def simplex_conjugate(self, theta: Any, v: Any, given: Any, axis: int) -> Cotangents:
-        assert self.step.simplex
-        p = self.step.simplex.simplex_map(theta, given, axis, None)
-        v = self._a_row(v, p, axis)
-        return v * p, *self._contracted(self.potential_by, given, (-v, p))
-
-    def fenchel_young_loss(self, theta: Any, y: Any, v: Any, given: Any, axis: int) -> Cotangents:
-        assert self.step.simplex
-        _, (theta, y) = floats(("theta", "y"), (theta, y))
-        scores, labels = np.broadcast_arrays(theta, y)
-        p = self.step.simplex.simplex_map(scores, given, axis, None)
-        v = self._a_row(v, p, axis)
-        with np.errstate(invalid="ignore"):
-            to_y = _weighted(v, self.mirror_map.apply((labels,), given, -1, False) - scores)
-        changes = self._contracted(self.potential_by, given, (v, labels), (-v, p))
-        return _like(v * (p - labels), theta), _like(to_y, y), *changes
-
-    def mirror_step(
-        self, p: Any, g: Any, v: Any, parameters: Any, axis: int, simplex: bool
-    ) -> Cotangents:
-        """The last of `parameters` is the step; its cotangent follows that of g."""
-        (*given, step), (_, (p, g, v)) = parameters, floats(("p", "g", "v"), (p, g, v))
-        result = np.asarray(self.step.call(p, g, parameters, axis, None, simplex))
-        dual = self._to_dual(result, v, given, axis if simplex else None)
-        to_p = _weighted(dual, self.metric.apply((p,), given, -1, False))
-        changes = self._contracted(self.slope_by, given, (dual, p), (-dual, result))
+    def _tangent(self, p: Array, q: Array, v: Array, given: Given) -> tuple[Callable[[], Any], Any]:
+        """For -φ(q) - φ'(q)(p - q): the cotangent of q, and the terms of the parameters'."""
+        pull = cache(lambda: v * (q - p))
         return (
-            _like(to_p, p),
-            _like(float(step) * dual, g),
-            _weighted(dual, g).sum(dtype=float),
-            *changes,
+            lambda: like(weighted(pull(), at(self.curvature, given, q)), q),
+            lambda: [(-np.broadcast_to(v, pull().shape), 0, q), (pull(), 1, q)],
         )
 
-    def project(self, p: Any, v: Any, given: Any, axis: int) -> Cotangents:
-        to_p, _, _, *changes = self.mirror_step(p, 0.0, v, (*given, 1.0), axis, True)
-        return to_p, *changes
+    def cross_entropy(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
+        x, y = broadcast(("p", "q"), [p, q])
+        v = spread(v, x, axis)
+        to_q, terms = self._tangent(p, q, v, given)
+        return [
+            lambda: like(weighted(-v, at(self.slope, given, y)), p),
+            to_q,
+            *self._by(given, terms),
+        ]
 
-    def _a_row(self, v: Any, like: Array, axis: int) -> Array:
-        """One cotangent a row, spread along it."""
-        v = np.broadcast_to(floats(("v",), (v,))[1][0], axis_last(like, axis).shape[:-1])
-        return np.broadcast_to(np.expand_dims(v, axis), like.shape).astype(like.dtype)
+    def divergence(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
+        x, _ = broadcast(("p", "q"), [p, q])
+        v, slope = spread(v, x, axis), partial(at, self.slope, given)
+        to_q, terms = self._tangent(p, q, v, given)
+        return [
+            lambda: like(weighted(v, _gap(p, q, slope(p), slope(q))), p),
+            to_q,
+            *self._by(given, lambda: [(v, 0, x), *terms()]),
+        ]
+
+    def jensen_divergence(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
+        x, y = broadcast(("p", "q"), [p, q])
+        half, slope = spread(v, x, axis) / 2, partial(at, self.slope, given)
+        middle = np.where(x == y, x, x / 2 + y / 2)
+        centre = cache(partial(slope, middle))
+
+        def to(x: Array) -> Any:
+            return like(weighted(half, _gap(x, middle, slope(x), centre())), x)
+
+        terms = [(half, 0, x), (half, 0, y), (-2 * half, 0, middle)]
+        return [partial(to, p), partial(to, q), *self._by(given, lambda: terms)]
+
+    def pairwise_divergence(self, P: Array, Q: Array, v: Array, given: Given, axis: int) -> Makers:
+        rows, columns = axis_last(P, axis), axis_last(Q, axis)
+        n, v = rows.shape[-1], fitted(v, rows.shape[:-1] + columns.shape[:-1])
+        if n != columns.shape[-1]:
+            raise ValueError(f"rows of P have {n} entries, but rows of Q have {columns.shape[-1]}")
+        p, q = (x.reshape(np.prod(x.shape[:-1], dtype=int), n) for x in (rows, columns))
+        v, slope = v.reshape(len(p), len(q)), partial(at, self.slope, given)
+        across, down = v.sum(1, keepdims=True), v.sum(0)[:, None]
+
+        def pulls(w: Array, x: Array, y: Array, own: Array, other: Array) -> Any:
+            """Σⱼ w[i, j]·(own[i] - other[j]): about a centre, and term by term where infinite."""
+            centre = np.nan_to_num(other[:1].sum(0), posinf=0, neginf=0)
+            found = w.sum(1, keepdims=True) * (own - centre) - w @ (other - centre)
+            for i in np.flatnonzero(np.isnan(found).any(1)):
+                found[i] = weighted(w[i, :, None], _gap(x[i], y, own[i], other)).sum(0)
+            return found
+
+        def shaped(flat: Array, moved: Array, array: Array) -> Any:
+            return np.moveaxis(flat.reshape(moved.shape), -1, axis).reshape(array.shape)
+
+        pull = cache(lambda: pulls(v.T, q, p, q, p))
+        return [
+            lambda: shaped(pulls(v, p, q, slope(p), slope(q)), rows, P),
+            lambda: shaped(weighted(pull(), at(self.curvature, given, q)), columns, Q),
+            *self._by(given, lambda: [(across, 0, p), (-down, 0, q), (pull(), 1, q)]),
+        ]
+
+    def score(self, q: Array, v: Array, given: Given, axis: int) -> Makers:
+        v = fitted(v, q.shape)
+        total = v.sum(axis, keepdims=True) if v.ndim else v
+        pull = v - total * q
+        return [
+            lambda: weighted(pull, at(self.curvature, given, q)),
+            *self._by(given, lambda: [(total, 0, q), (pull, 1, q)]),
+        ]
+
+    def _derivative(self, order: int, p: Array, v: Array, given: Given) -> Makers:
+        v, following = fitted(v, p.shape), (self.curvature, self.curvature_slope)[order - 1]
+        return [
+            lambda: weighted(v, at(following, given, p)),
+            *self._by(given, lambda: [(v, order, p)]),
+        ]
+
+    def mirror_map(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._derivative(1, p, v, given)
+
+    def metric(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._derivative(2, p, v, given)

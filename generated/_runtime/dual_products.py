@@ -1,0 +1,100 @@
+# Written by bregkit; do not edit. Digest of the lines below: 1ce4e874f8dacb019e3c
+"""Vector-Jacobian products of the functions that invert the mirror map."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from . import tangent
+from .arrays import Array, broadcast
+from .cotangents import fitted, like, weighted
+from .formula import Formula
+from .products import Given, Makers, Products, at, spread
+from .steps import Maximiser
+
+
+@dataclass(frozen=True)
+class DualProducts(Products):
+    inverse: Formula
+    maximiser: Formula
+    step: Maximiser
+    natural: Formula  # g/φ''
+    natural_slope: Formula  # (1/φ'')'
+    mobility: Formula  # dp/dθ at p: 1/φ'', or 0 where a maximiser rests
+
+    def natural_gradient(self, p: Array, g: Array, v: Array, given: Given, axis: int) -> Makers:
+        v = fitted(v, broadcast(("p", "g"), [p, g])[0].shape)
+        over = partial(at, self.natural, given, p)
+        return [
+            lambda: like(weighted(v * g, at(self.natural_slope, given, p)), p),
+            lambda: like(over(v), g),
+            *self._by(given, lambda: [(-weighted(over(v), over(g)), 2, p)]),
+        ]
+
+    def _to_dual(self, p: Array, v: Array, given: Given, axis: int | None) -> Any:
+        """From a maximiser p to its θ; along `axis` if it was found on the simplex."""
+        if axis is None:
+            return weighted(fitted(v, p.shape), at(self.mobility, given, p))
+        return tangent.pulled(self.mobility, p, fitted(v, p.shape), given, axis)
+
+    def _maximiser(self, p: Array, v: Array, given: Given, axis: int | None) -> Makers:
+        dual = self._to_dual(p, v, given, axis)
+        return [lambda: dual, *self._by(given, lambda: [(-dual, 1, p)])]
+
+    def inverse_mirror_map(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._maximiser(at(self.inverse, given, theta), v, given, None)
+
+    def primal(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._maximiser(at(self.maximiser, given, theta), v, given, None)
+
+    def simplex_map(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        """At the map's result p."""
+        return self._maximiser(np.broadcast_arrays(p, v)[0], v, given, axis)
+
+    def _maximum(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        v = spread(v, p, axis)
+        return [lambda: weighted(v, p), *self._by(given, lambda: [(-v, 0, p)])]
+
+    def conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._maximum(at(self.maximiser, given, theta), v, given, axis)
+
+    def _on_simplex(self, theta: Array, given: Given, axis: int) -> Array:
+        assert self.step.simplex
+        return np.asarray(self.step.simplex.simplex_map(theta, given, axis, None))
+
+    def simplex_conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
+        return self._maximum(self._on_simplex(theta, given, axis), v, given, axis)
+
+    def fenchel_young_loss(
+        self, theta: Array, y: Array, v: Array, given: Given, axis: int
+    ) -> Makers:
+        scores, labels = broadcast(("theta", "y"), [theta, y])
+        p = self._on_simplex(scores, given, axis)
+        v = spread(v, p, axis)
+        return [
+            lambda: like(v * (p - labels), theta),
+            lambda: like(weighted(v, at(self.slope, given, labels) - scores), y),
+            *self._by(given, lambda: [(v, 0, labels), (-v, 0, p)]),
+        ]
+
+    def mirror_step(
+        self, p: Array, g: Array, v: Array, parameters: Given, axis: int, simplex: bool
+    ) -> Makers:
+        """The last of `parameters` is the step; its cotangent follows that of g."""
+        given, step = parameters[:-1], parameters[-1]
+        result = np.asarray(self.step.call(p, g, parameters, axis, None, simplex))
+        dual = self._to_dual(result, v, given, axis if simplex else None)
+        return [
+            lambda: like(weighted(dual, at(self.curvature, given, p)), p),
+            lambda: like(step * dual, g),
+            lambda: weighted(dual, g).sum(dtype=float),
+            *self._by(given, lambda: [(dual, 1, p), (-dual, 1, result)]),
+        ]
+
+    def project(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
+        to_p, _, _, *changes = self.mirror_step(
+            p, np.zeros((), p.dtype), v, (*given, 1.0), axis, True
+        )
+        return [to_p, *changes]
