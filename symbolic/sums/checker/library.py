@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterable
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.rules import derive
-from bregkit.symbolic.sums.statements import bayes, convex, finite, scores
+from bregkit.symbolic.sums.statements import bayes, convex, families, finite, scores
 from bregkit.symbolic.sums.statements.axioms import AXIOMS
 
-CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS
+CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
 EVERY_CLAIM = CLAIMS | AXIOMS["strict_convexity"]
 _REPLAYED: dict[Hashable, tuple[list[Step], set[str]]] = {}
 

@@ -6,9 +6,9 @@ from bregkit.symbolic.sums.checker.language import group
 from bregkit.symbolic.sums.checker.rules import without_derivatives
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
 from bregkit.symbolic.sums.statements import families as f
-from bregkit.symbolic.sums.statements.families import AXES, Matrix, a, b, inner, times
+from bregkit.symbolic.sums.statements.families import Matrix, a, inner, times
 from bregkit.symbolic.sums.statements.scores import shannon
-from bregkit.symbolic.sums.statements.vocabulary import Vector, i, r, sigma, t, v, w, x, y
+from bregkit.symbolic.sums.statements.vocabulary import Vector, i, r, sigma, t, w, x, y
 from bregkit.symbolic.terms import ZERO, Term
 
 

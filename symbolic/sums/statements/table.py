@@ -147,4 +147,32 @@ GENERAL = {
         "Beta(a, b) and s successes in n trials give Beta(a + s, b + n - s).",
         ("the Beta posterior", "the sum of natural parameters"),
     ),
+    "family_moments": Entry(
+        "∇A is the mean of the statistic, and ∇²A its covariance and the Fisher information.",
+        (
+            "the mean of the statistic",
+            "the covariance of the statistic",
+            "the curvature of a log-partition",
+        ),
+    ),
+    "family_divergence": Entry(
+        "KL(p_θ‖p_η) = D_A(η‖θ) ≥ 0, so a log-partition A is convex.",
+        ("the divergence of a log-partition",),
+    ),
+    "family_natural_gradient": Entry(
+        "The natural gradient in θ is the gradient in the mean parameters, and a mirror step.",
+        ("the gradient in the mean parameters", "the best step in the mean parameters"),
+    ),
+    "conjugate_step": Entry(
+        "For a conjugate model, a natural-gradient step of size one gives the posterior.",
+        ("the natural gradient of a conjugate model", "the step of size one"),
+    ),
+    "preconditioning": Entry(
+        "For x ~ N(w, Σ) the natural gradient in w is x - w; S(x - w) has the wrong scale.",
+        ("the gradient of a Gaussian", "the single preconditioning", "the double preconditioning"),
+    ),
+    "predictive_covariance": Entry(
+        "For x ~ N(w, Σ) and w ~ N(μ, S), x ~ N(μ, Σ + S): covariances add.",
+        ("the sum of covariances", "the predictive exponent"),
+    ),
 }

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import table
+from bregkit.symbolic.sums.statements import families, table
 
 TOLERANCE = 1e-9
 
@@ -212,6 +212,38 @@ TEXTBOOK = {
     ("the stability of one step", 0, 0): norm(bayes(like, K @ p) - bayes(like, L @ q)),
     ("the stability of one step", 0, 1): 8 * (norm(p - q) + np.linalg.norm(K - L, 1)),
     ("the Beta posterior", 0, 0): 0.2**-0.5 * 0.8 / float(mp.beta(0.5, 2)) * 0.2**2 * 0.8,
+}
+
+# A family over three outcomes in two dimensions, and Gaussians in the plane.
+T, (x, mu, at) = rng.normal(size=(3, 2)), rng.normal(size=(3, 2))
+Sigma, S = np.array([[2, 0.5], [0.5, 1]]), np.array([[0.3, -0.2], [-0.2, 0.9]])
+member, other = (bayes(np.exp(T @ natural[:2]), like) for natural in (theta, kappa))
+evidence, fisher = other * np.exp(0.4 + T @ like[:2]), np.cov(T.T, aweights=member, ddof=0)
+noise, innovation = K[:2, :2] - signals @ K[:2, :2], np.linalg.solve(Sigma + S, x - mu)
+FAMILY = {"h[]": like, "T[]": T, "η[]": kappa, "c": 0.4, "x[]": x, "w[]": at, "μ[]": mu}
+FAMILY |= {"Σ[]": Sigma, "S[]": S, "P[]": np.linalg.inv(Sigma), "Q[]": np.linalg.inv(S)}
+FAMILY |= {"r[]": innovation, "z[]": mu + S @ innovation}
+SETTINGS |= dict.fromkeys(families.CLAIMS, FAMILY)
+SETTINGS["the sum of covariances"] = {"W[]": T, "μ[]": p @ T, "E[]": noise, "q[]": signals, "l": 2}
+TEXTBOOK |= {
+    ("the mean of the statistic", 1, 0): member @ T,
+    ("the covariance of the statistic", 1, 0): fisher,
+    ("the curvature of a log-partition", 1, 0): q[:2] @ fisher @ q[:2],
+    ("the divergence of a log-partition", 0, 1): member @ np.log(member / other),
+    ("the gradient in the mean parameters", 0, 0): fisher @ g[:2],
+    ("the best step in the mean parameters", 0, 0): (
+        other @ T @ g[:2] - other @ np.log(other / member) / t
+    ),
+    ("the natural gradient of a conjugate model", 0, 0): fisher @ (kappa + like - theta)[:2],
+    ("the step of size one", 0, 0): evidence / evidence.sum(),
+    ("the step of size one", 1, 0): member @ np.log(evidence / member),
+    ("the gradient of a Gaussian", 0, 0): np.linalg.solve(Sigma, x - at),
+    ("the single preconditioning", 0, 0): x - at,
+    ("the double preconditioning", 0, 0): S @ (x - at),
+    ("the sum of covariances", 1, 0): (
+        np.cov(T.T, aweights=p, ddof=0) + np.cov(noise.T, aweights=signals, ddof=0)
+    ),
+    ("the predictive exponent", 1, 0): x - mu,
 }
 
 
