@@ -12,6 +12,7 @@ from flint import ctx
 from bregkit.symbolic.cells import PRECISION, Cell, Range
 from bregkit.symbolic.enclosure import enclose, evaluate
 from bregkit.symbolic.intervals import LINE, Ball, Signs, Span
+from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr, to_term
 
 
@@ -54,4 +55,14 @@ def interior(ranges: Mapping[Expr, Any]) -> Cell:
             for symbol, extent in _in_order(ranges)
             if isinstance(extent, sp.Interval)
         )
+    )
+
+
+def closed_ends(ranges: Mapping[Expr, Any]) -> tuple[tuple[str, Term], ...]:
+    """Each end that belongs to its interval, with its symbol's name."""
+    return tuple(
+        (symbol.name, to_term(end))
+        for symbol, r in ranges.items()
+        for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
+        if not is_open
     )

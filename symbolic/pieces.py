@@ -19,7 +19,10 @@ from bregkit.symbolic.terms import Term, substitute
 from bregkit.symbolic.translate import Expr, to_sympy
 
 if TYPE_CHECKING:
+    from bregkit.symbolic.radial.kernel import Kernel
     from bregkit.symbolic.separable import SeparablePotential
+
+    OfOneVariable = SeparablePotential | Kernel
 
 __all__ = ["Case", "NoLayout", "Piece", "by_case", "cases", "removable"]
 
@@ -51,7 +54,7 @@ class Case:
 
 
 @lru_cache(maxsize=256)
-def cases(potential: SeparablePotential) -> list[Case]:
+def cases(potential: OfOneVariable) -> list[Case]:
     """Raises `NoLayout` if the formula is not real somewhere, or a knot has no closed form."""
     leaves = [leaf for tree in layout(potential.problem) for leaf in tree.leaves()]
     found = [_case(potential, region, stretches) for region, stretches in leaves]
@@ -62,7 +65,7 @@ def cases(potential: SeparablePotential) -> list[Case]:
     return sorted(found, key=_position)
 
 
-def removable(potential: SeparablePotential) -> list[tuple[Case, Expr]]:
+def removable(potential: OfOneVariable) -> list[tuple[Case, Expr]]:
     """The cases in which the formula is only a limit in a parameter, each with its condition."""
     try:
         trees = layout(potential.problem) if potential.params else ()
@@ -70,7 +73,7 @@ def removable(potential: SeparablePotential) -> list[tuple[Case, Expr]]:
         return []
     leaves = (leaf for tree in trees for leaf in tree.leaves())
     found = (_case(potential, *leaf) for leaf in leaves if any(s.limits for s in leaf[1]))
-    return [(case, _within(case.ranges, potential.params, True)) for case in found]
+    return [(case, within(case.ranges, potential.params, True)) for case in found]
 
 
 def _position(case: Case) -> list[float]:
@@ -82,14 +85,14 @@ def _position(case: Case) -> list[float]:
     return list(values.values())
 
 
-def _case(potential: SeparablePotential, region: Region, stretches: list[Stretch]) -> Case:
+def _case(potential: OfOneVariable, region: Region, stretches: list[Stretch]) -> Case:
     ranges = {
         symbol: to_sympy(region.fixed[symbol.name])
         if symbol.name in region.fixed
         else sp.Interval.open(*map(to_sympy, region.cell[symbol.name][1:]))
         for symbol in potential.params
     }
-    x = potential.variable.name
+    x = potential.problem.domain.name
     joined = [(stretches[0].formula, stretches[0].cell)]
     for stretch in stretches[1:]:
         (formula, cell), (_, knot, hi) = joined[-1], stretch.cell[x]
@@ -99,7 +102,7 @@ def _case(potential: SeparablePotential, region: Region, stretches: list[Stretch
             joined[-1] = formula, cell.with_range(x, cell[x].lo, hi)
         else:
             joined.append((stretch.formula, stretch.cell))
-    theta = potential.symbols[2].name
+    theta = potential.problem.fresh("theta") if potential.kind == "separable" else None
     return Case(
         ranges,
         [
@@ -121,10 +124,10 @@ def _regular(formula: Term, x: str, knot: Term, cell: Cell) -> bool:
         return False
 
 
-def _inverse(formula: Term, cell: Cell, theta: str) -> Expr | None:
+def _inverse(formula: Term, cell: Cell, theta: str | None) -> Expr | None:
     from bregkit.symbolic.inverses import closed_form  # only now is the prover needed
 
-    return closed_form(formula, cell, theta)
+    return closed_form(formula, cell, theta) if theta else None
 
 
 def _merged(wide: Case, other: Case) -> Case | None:
@@ -165,7 +168,7 @@ def _same(mine: Piece, theirs: Piece, at: dict[Expr, Expr]) -> bool:
     return bool(sp.expand(mine.inverse.xreplace(at) - theirs.inverse) == 0)
 
 
-def by_case(potential: SeparablePotential, value: Callable[[Case], Expr]) -> Expr:
+def by_case(potential: OfOneVariable, value: Callable[[Case], Expr]) -> Expr:
     """One expression, a Piecewise in the parameters if need be, for the values of all the cases."""
     rows = [(value(case), case.ranges) for case in cases(potential)]
     points = [row for row in rows if not all(isinstance(r, sp.Interval) for r in row[1].values())]
@@ -174,16 +177,16 @@ def by_case(potential: SeparablePotential, value: Callable[[Case], Expr]) -> Exp
         points = [row for row in points if len(wide) == 1 or row[0] not in wide]
     points.sort(key=lambda row: sum(isinstance(r, sp.Interval) for r in row[1].values()))
     rest = [row for row in rows if row not in points]
-    tests = [(found, _within(ranges, potential.params, True)) for found, ranges in points]
+    tests = [(found, within(ranges, potential.params, True)) for found, ranges in points]
     for (found, ranges), (following, _) in pairwise(rest):
         if len(potential.params) > 1 or found != following:
-            tests.append((found, _within(ranges, potential.params, len(ranges) > 1)))
+            tests.append((found, within(ranges, potential.params, len(ranges) > 1)))
     while tests and tests[-1][0] == rest[-1][0]:
         tests.pop()
     return sp.Piecewise(*tests, (rest[-1][0], True))
 
 
-def _within(ranges: dict[Expr, Any], declared: dict[Expr, Any], exactly: bool) -> Expr:
+def within(ranges: dict[Expr, Any], declared: dict[Expr, Any], exactly: bool) -> Expr:
     """The condition for `ranges`, or if not `exactly` for lying in or below them."""
     parts = []
     for symbol, r in ranges.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import product
+from typing import ClassVar
 
 from bregkit.symbolic.cells import Cell, Range
 from bregkit.symbolic.terms import Term
@@ -12,6 +13,9 @@ from bregkit.symbolic.terms import Term
 @dataclass(frozen=True)
 class Problem:
     """`formula` on the open interval `domain`, for every value of the parameters."""
+
+    symbol: ClassVar[str] = "F"  # what a proof calls it
+    may_jump: ClassVar[bool] = False  # at a knot, and still count as defined
 
     formula: Term
     domain: Range

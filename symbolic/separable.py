@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 
 from bregkit.symbolic import validate
-from bregkit.symbolic.ball import interior
+from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Evidence
@@ -72,12 +72,7 @@ class SeparablePotential(Potential):
 
     @cached_property
     def problem(self) -> Problem:
-        closed = tuple(
-            (symbol.name, to_term(end))
-            for symbol, r in self.params.items()
-            for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
-            if not is_open
-        )
+        closed = closed_ends(self.params)
         domain = Range(self.variable.name, to_term(self.interval.start), to_term(self.interval.end))
         score = tuple(map(to_term, self.declared_score))
         return Problem(to_term(self.formula), domain, interior(self.params).ranges, closed, score)

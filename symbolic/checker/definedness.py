@@ -93,7 +93,7 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
         )
         arcs.append(Arc(within.cell, formula))
         branches.append(branch)
-        text = "F = {formula} is analytic{cell}."
+        text = problem.symbol + " = {formula} is analytic{cell}."
         shown = Cell(within.cell.ranges[-1:])
         steps.append(step(text, *why, within.aside, formula=formula, cell=shown))
     for i, joint in zip(range(len(arcs) - 1), proof["joints"], strict=True):
@@ -187,5 +187,7 @@ def _joint(
             found.append(limit(term, to, own["limit"]))
     values = [value for value, _ in found]
     require(not any(value in INFINITE for value in values), f"there is a pole at {knot}")
-    require(all(vanishes(v - values[0], rest) for v in values), f"there is a jump at {knot}")
-    return step("F is continuous at {x} = {knot}.", *(why for _, why in found), x=x, knot=knot)
+    is_whole = all(vanishes(v - values[0], rest) for v in values)
+    require(is_whole or problem.may_jump, f"there is a jump at {knot}")
+    text = f"{problem.symbol} is {'continuous' if is_whole else 'bounded'} at {{x}} = {{knot}}."
+    return step(text, *(why for _, why in found), x=x, knot=knot)

@@ -168,6 +168,7 @@ def _singular(problem: Problem, point: Fixed, witness: Evidence) -> Step:
         )
     if any(value in INFINITE for value in values):
         return step("The formula has a pole in {name} at {where}.", *steps, name=name, where=point)
+    require(name != x or not problem.may_jump, "a jump is allowed there")
     values += [own] if has_value else []
     require(any(sign_at(value - values[0], {}) for value in values), "the formula is continuous")
     return step("The formula jumps in {name} at {where}.", *steps, name=name, where=point)

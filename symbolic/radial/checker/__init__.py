@@ -1,0 +1,1 @@
+"""The rules for the laws of a kernel. These are trusted."""

@@ -1,0 +1,1 @@
+"""What proposes evidence for the laws of a kernel. Nothing here is trusted."""
