@@ -7,6 +7,7 @@ large monomial. So X^a is ((1, a),) and exp(-X²) is ((((1, 2),), -1),).
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cmp_to_key, reduce
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 Monomial: TypeAlias = tuple[tuple[Any, Expr], ...]
 UNIT: Monomial = ()
+LENGTHS = 2, 4, 7, 12  # of the series that are tried in turn
 _U = variable("u")
 
 
@@ -52,12 +54,21 @@ def constant(value: Expr) -> Series:
 
 def limit(term: Term, name: str, point: Term, side: int, cell: Cell) -> Expr:
     """The limit as `name` nears `point` from `side`. May raise `Fork` on a variable of the cell."""
-    for length in (2, 4, 7, 12):
+    for length in LENGTHS:
         try:
             return Expansion(name, point, side, cell, length).limit(term)
         except _TooShort:
             continue
     raise NoLimit(f"no limit of {to_sympy(term)} was found at {name} = {to_sympy(point)}")
+
+
+def leading(term: Term, name: str, point: Term, side: int, cell: Cell) -> Monomial:
+    """The largest monomial of the term there. May raise `Fork` too."""
+    for length in LENGTHS:
+        with suppress(_TooShort):
+            if terms := Expansion(name, point, side, cell, length).visit(term).terms:
+                return terms[0][0]
+    raise NoLimit(f"{to_sympy(term)} has no leading term at {name} = {to_sympy(point)}")
 
 
 class Expansion:
