@@ -47,5 +47,6 @@ epanechnikov_kernel = Kernel(
     sp.Max(1 - (r / h) ** 2, 0),
     distance=r,
     params=WIDTH,
+    expect_refuted=["positive_definiteness"],
     description="Epanechnikov's kernel, which is zero beyond h. It is not positive definite.",
 )

@@ -1,0 +1,177 @@
+"""Plans for the integral of a piece: closed forms by matching, and otherwise its growth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bregkit.symbolic.calculus import derivative
+from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.checker.definedness import Arc
+from bregkit.symbolic.checker.limits import Approach
+from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.theorem import replaying
+from bregkit.symbolic.functions import exp
+from bregkit.symbolic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.radial.checker.integral import moment
+from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
+from bregkit.symbolic.search import series
+from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands
+from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, rewrite
+from bregkit.symbolic.search.probe import direction
+from bregkit.symbolic.search.proofs import limit_of
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.search.regions import Fork
+from bregkit.symbolic.terms import INFINITE, INFINITY, ONE, ZERO, Term, mul, variable
+from bregkit.symbolic.translate import to_term
+
+FAILURES = (Open, Rejected, ArithmeticError, Exhausted, Fork)
+
+
+def evidence(arc: Arc, d: Term, prover: Prover) -> Evidence:
+    """Checked evidence for the piece, or None, which claims nothing."""
+    for rule in (_closed, _ends):
+        for terms in _splits(arc):
+            with suppress(*FAILURES), replaying():
+                plan = _Plan(arc, prover)
+                proof = prover.complete(plan.of([rule(t, plan) for t in terms]), 2)
+                moment(arc, d, proof)
+                return proof
+    return None
+
+
+def _splits(arc: Arc) -> Iterator[tuple[Term, ...]]:
+    if tidied(arc.formula, arc.cell) is ZERO:
+        yield ()
+    yield (arc.formula,)
+    for form in expansions(arc.formula, arc.cell):
+        if len(terms := tuple(t for t in summands(form) if tidied(t, arc.cell) is not ZERO)) > 1:
+            yield terms
+
+
+class _Plan:
+    """Gathers the side conditions that the checker will ask about."""
+
+    def __init__(self, arc: Arc, prover: Prover) -> None:
+        self.cell, self.prover = arc.cell, prover
+        self.r, self.lo, self.hi = variable(arc.cell.names[-1]), *arc.cell.ranges[-1][1:]
+        self.given, self.constants = Needs(arc.cell), Needs(Cell(arc.cell.ranges[:-1]))
+
+    def of(self, parts: list[tuple[Term, Plan]]) -> Plan:
+        """The signs of the parts are needed only if some diverge, so they may be left out."""
+        wishes = []
+        for shape, part in parts:
+            self.given.analytic(shape)
+            self.constants.analytic(part["c"])
+            wishes.append((self.constants, part["c"]))
+            wishes += [(self.given, part["c"] * shape)] * (len(parts) > 1)
+        for needs, term in wishes:
+            if direction(term, needs.cell):
+                with suppress(Open):
+                    self.prover.complete(Needs(needs.cell).show(term, NONZERO).side, 1)
+                    needs.show(term, NONZERO)
+        outer = self.constants.side.get("side")
+        return {"parts": [part for _, part in parts], "outer": outer, **self.given.side}
+
+    def constant(self, term: Term) -> Term:
+        if (found := constant(term, self.cell)) is None:
+            raise Open("not a constant")
+        self.constants.analytic(found)
+        return found
+
+    def monomial(self, term: Term) -> tuple[Term, Term]:
+        """(c, m) for c·r^m"""
+        m = self.constant(index(term, self.r))
+        return self.constant(term * self.r**-m), m
+
+
+def _closed(f: Term, plan: _Plan) -> tuple[Term, Plan]:
+    """c·r^m·g, where the index r·g′/g tells a Gamma from a Beta integral."""
+    r, cell = plan.r, plan.cell
+    factors = multiplicands(f if f.op != "add" else factored(f, cell, Light))
+    g = mul(*(t for t in factors if constant(index(t, r), cell) is None))
+    part: Plan = {"rule": "power"}
+    if g is not ONE:
+        g, part = _special(g, plan)
+    c, m = plan.monomial(f / g)
+    if g is ONE and plan.lo is not ZERO and plan.hi is not INFINITY:
+        plan.constants.show(m + 1, POSITIVE)
+    return r**m * g, part | {"c": c, "m": m}
+
+
+def _special(g: Term, plan: _Plan) -> tuple[Term, Plan]:
+    r, needs = plan.r, plan.constants
+    slope = tidied(index(g, r), plan.cell)
+    if constant(index(derivative(slope, r.name), r), plan.cell) is not None:
+        c, a = plan.monomial(r * derivative(slope, r.name))
+        b = plan.constant(-c / a**2)
+        needs.show(a, POSITIVE).show(b, POSITIVE)
+        return exp(-b * r**a), {"rule": "gamma", "a": a, "b": b}
+    c, minus_a = plan.monomial(r * derivative(1 / slope, r.name))
+    a = plan.constant(-minus_a)
+    p = plan.constant(1 / (a / slope + c * r**minus_a))
+    way = 1 if plan.hi is INFINITY else -1
+    b = plan.constant(-way / (c * p))
+    needs.show(a, POSITIVE).show(b, POSITIVE).show(-p if way > 0 else p + 1, POSITIVE)
+    if way < 0:
+        needs.analytic(b * plan.hi**a)
+    return (1 + way * b * r**a) ** p, {"rule": "beta", "a": a, "b": b, "p": p}
+
+
+def _ends(f: Term, plan: _Plan) -> tuple[Term, Plan]:
+    name, waves, rest = plan.r.name, [], []
+    for t in multiplicands(f):
+        base, n = (t.args[0], t.args[1].integer or 0) if t.op == "pow" else (t, 1)
+        is_wave = base.op in ("sin", "cos") and name in base.variables and 0 < n <= 16
+        if is_wave and name not in (rate := derivative(base.args[0], name)).variables:
+            plan.constants.analytic(rate).show(rate, NONZERO)
+            waves += [base] * n
+        elif name in t.variables:
+            rest.append(t)
+    c = mul(*(t for t in multiplicands(f) if name not in t.variables))
+    part = {"rule": "ends", "c": c, "envelope": mul(*rest), "waves": waves}
+    if plan.lo is ZERO:
+        part["zero"] = _growth(mul(*rest, *waves), Approach(plan.cell, name, 1), plan)
+    if plan.hi is INFINITY:
+        part["infinity"] = _growth(mul(*rest), Approach(plan.cell, name, -1), plan)
+    return mul(*rest, *waves), part
+
+
+def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
+    r, found = plan.r, {}
+    if to.side > 0:
+        with suppress(*FAILURES):
+            value, ratio = limit_of(f * r**ZERO, to, plan.prover)
+            if value not in INFINITE:
+                return {"m": ZERO, "ratio": ratio}
+    m, is_power = _order(f, to)
+    if not is_power:
+        plan.given.show(f, NONZERO)
+        short = tidied(index(f, r), to.cell)
+        value, then = limit_of(short, to, plan.prover)
+        found["index"] = rewrite(short, to.cell, then)
+        if value in INFINITE:
+            return found
+    plan.constants.analytic(m)
+    # With each factor over its own power, no limit is of the form 0·∞.
+    forms = [f * r**-m]
+    with suppress(*FAILURES):
+        forms.insert(0, mul(*(_levelled(t, to) for t in multiplicands(f))))
+    for form in forms:
+        with suppress(Open):
+            value, then = limit_of(form, to, plan.prover)
+            if value not in INFINITE:
+                plan.constants.show(value, NONZERO)
+            return found | {"m": m, "ratio": rewrite(form, to.cell, then)}
+    raise Open("no comparison with a power")
+
+
+def _levelled(t: Term, to: Approach) -> Term:
+    base, exponent = t.args if t.op == "pow" and to.name not in t.args[1].variables else (t, ONE)
+    return tidied(base * variable(to.name) ** -_order(base, to)[0], to.cell) ** exponent
+
+
+def _order(f: Term, to: Approach) -> tuple[Term, bool]:
+    """The power of r in the leading term, and whether there is no more to it."""
+    scales = dict(series.leading(f, to.name, to.end, to.side, to.rest))
+    return to_term(-to.side * scales.pop(1, 0)), not scales

@@ -1,0 +1,158 @@
+"""Plans that show a term to be completely monotone in r²."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bregkit.symbolic.algebra import vanishes
+from bregkit.symbolic.calculus import derivative
+from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.checker.limits import Approach
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bregkit.symbolic.radial.checker.monotone import LEMMAS, rate
+from bregkit.symbolic.radial.search.forms import constant, expansions
+from bregkit.symbolic.search.forms import Forms, Upright, factored, multiplicands, size
+from bregkit.symbolic.search.goals import Exhausted, Needs, Plan
+from bregkit.symbolic.search.probe import direction, observed
+from bregkit.symbolic.search.proofs import limit_of
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.terms import HALF, ONE, Term, mul, number, subterms, variable
+from bregkit.symbolic.translate import to_sympy
+
+MAX_DEPTH, MAX_SIZE, ORDERS = 6, 400, 3
+
+
+class Search:
+    """By iterative deepening in the rules that differentiate."""
+
+    def __init__(self, cell: Cell, prover: Prover) -> None:
+        self.cell, self.prover, self.r = cell, prover, variable(cell.names[-1])
+        self.found: dict[Term, Evidence] = {}
+        self.tried: dict[Term, int] = {}
+
+    def evidence(self, term: Term, deepest: int = MAX_DEPTH) -> Evidence:
+        with suppress(Exhausted):
+            for depth in range(deepest + 1):
+                if proof := self.find(term, depth):
+                    return proof
+        raise Open(f"that {to_sympy(term)} is completely monotone in {self.r}²")
+
+    def find(self, term: Term, depth: int) -> Evidence:
+        if term not in self.found and self.tried.get(term, -1) < depth:
+            self.tried[term] = depth
+            self.prover.budget.spend(50 + 20 * size(term))
+            if size(term) > MAX_SIZE or not self.is_plausible(term):
+                self.tried[term] = MAX_DEPTH
+                return None
+            with suppress(ArithmeticError):
+                for plan in self.plans(term, depth):
+                    with suppress(Open):
+                        self.found[term] = self.prover.complete(plan, 2)
+                        break
+        return self.found.get(term)
+
+    def is_plausible(self, term: Term) -> bool:
+        for _ in range(ORDERS):
+            if -1 in observed(term, self.cell):
+                return False
+            if size(term := -rate(term, self.r.name)) > MAX_SIZE:
+                break
+        return True
+
+    def plans(self, term: Term, depth: int) -> Iterator[Plan]:
+        r, cell = self.r, self.cell
+        if r.name not in term.variables:
+            yield {"rule": "constant", **Needs(cell).analytic(term).show(term, NONNEGATIVE).side}
+            return
+        base, exponent = term.args if term.op == "pow" else (term, ONE)
+        if term.op in ("add", "mul") or (term.op == "pow" and (exponent.integer or 0) > 0):
+            parts = []
+            for part in term.args[:1] if term.op == "pow" else term.args:
+                if not (proof := self.find(part, depth)):
+                    break
+                parts.append(proof)
+            else:
+                yield {"rule": "parts", "parts": parts}
+        if r.name not in exponent.variables and observed(exponent, cell) <= NONPOSITIVE:
+            needs = Needs(cell).analytic(exponent).show(exponent, NONPOSITIVE)
+            if base is r:
+                yield {"rule": "power", **needs.side}
+            elif depth:
+                yield from self.then(
+                    "power", rate(base, r.name), depth - 1, needs.show(base, POSITIVE)
+                )
+        yield from self.lemmas(term)
+        if not depth:
+            return
+        slope = -rate(term, r.name)
+        yield from self.then("logarithm", slope / term, depth - 1, Needs(cell).show(term, POSITIVE))
+        yield from self.then("rewrite", term, depth - 1, Needs(cell))
+        yield from self.then("slope", slope, depth - 1, Needs(cell).show(term, NONNEGATIVE))
+        yield from self.mixtures(term, depth - 1)
+
+    def then(self, rule: str, term: Term, depth: int, needs: Needs) -> Iterator[Plan]:
+        """The rule, with each form of the term that it leads to."""
+        for form in self.forms(term):
+            if (proof := self.find(form, depth)) and vanishes(term - form, self.cell):
+                own = Needs(self.cell).analytic(form)
+                own.goals |= needs.goals
+                yield {"rule": rule, "to": form, "then": proof, **own.side}
+
+    def forms(self, term: Term) -> list[Term]:
+        if (fixed := constant(term, self.cell)) is not None:
+            return [fixed]
+        found = [factored(term, self.cell, kind) for kind in (Upright, Forms)]
+        found += [*expansions(term, self.cell)]
+        return sorted(dict.fromkeys(map(self.gathered, found)), key=size)[:4]
+
+    def gathered(self, term: Term) -> Term:
+        """With the constants of a product as one factor, since only their product has a sign."""
+        if term.op != "mul":
+            return Term("add", tuple(map(self.gathered, term.args))) if term.op == "add" else term
+        fixed = [t for t in term.args if self.r.name not in t.variables]
+        if all(direction(t, self.cell) > 0 for t in fixed):
+            return term
+        whole = Forms(self.cell.sign_at_sample).expanded(mul(*fixed))
+        return mul(whole, *(t for t in term.args if t not in fixed))
+
+    def mixtures(self, term: Term, depth: int) -> Iterator[Plan]:
+        """Where a negative power of r hides a finite value at zero."""
+        r = self.r
+        powers = [t.args[1] for t in multiplicands(term) if t.op == "pow" and t.args[0] is r]
+        for c in dict.fromkeys([*(-p for p in powers), *(ONE, number(2)) * _divides(term, r)]):
+            inner = c * term + r * derivative(term, r.name)
+            for plan in self.then("mixture", inner, depth, Needs(self.cell).analytic(c)):
+                with suppress(Open):
+                    to = Approach(self.cell, r.name, 1)
+                    value, limit = limit_of(r**c * term, to, self.prover)
+                    if to.is_zero(value):
+                        yield plan | {"c": c, "limit": limit}
+
+    def lemmas(self, term: Term) -> Iterator[Plan]:
+        r, cell = self.r, self.cell
+        angles = [t.args[0] for t in subterms(term) if t.op in ("exp", "sinh", "cosh", "tanh")]
+        if not _divides(term, r):
+            return
+        for angle in angles[:3]:
+            if (slope := constant(angle / r, cell)) is None or not direction(slope, cell):
+                continue
+            for scale in (direction(slope, cell) * slope * share for share in (ONE, HALF)):
+                for name, lemma in LEMMAS.items():
+                    if (factor := constant(term / lemma(scale * r), cell)) is not None:
+                        needs = Needs(cell).analytic(scale, factor, factor * lemma(scale * r))
+                        needs.show(scale, POSITIVE).show(factor, NONNEGATIVE)
+                        scaled = {"scale": scale, "factor": factor}
+                        yield {"rule": "lemma", "name": name, **scaled, **needs.side}
+
+
+def _divides(term: Term, r: Term) -> bool:
+    """Whether the term is divided by a multiple of a power of r."""
+    under = (t.args[0] for t in subterms(term) if t.op == "pow" and (t.args[1].value or 0) < 0)
+    return any(
+        r in (t, *t.args[:1])
+        for base in under
+        for t in multiplicands(base)
+        if t.op in ("variable", "pow")
+    )
