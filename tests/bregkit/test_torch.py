@@ -1,0 +1,144 @@
+import copy
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from adapter_cases import arguments, every_function
+from entmax import entmax15, entmax_bisect
+from torch.testing import assert_close
+
+import bregkit.torch
+from bregkit.generated import burg, euclidean, shannon, tsallis
+
+K, KL = bregkit.torch.wrap(tsallis), bregkit.torch.wrap(shannon)
+
+
+def logits(*shape, dtype=torch.float64):
+    generator = torch.Generator().manual_seed(0)
+    return torch.randn(*shape, dtype=dtype, generator=generator).requires_grad_()
+
+
+@pytest.mark.parametrize(("name", "function"), every_function())
+def test_values_shapes_and_gradients(name, function):
+    module, given = arguments(name, function)
+    operator = getattr(bregkit.torch.wrap(module), function)
+    tensors = [torch.tensor(np.asarray(x)) for x in given]
+    true = torch.as_tensor(getattr(module, function)(*given))
+    assert_close(operator(*tensors), true, rtol=0, atol=0)
+    with torch._subclasses.FakeTensorMode() as mode:
+        assert operator(*map(mode.from_tensor, tensors)).shape == true.shape
+    inputs = [x.requires_grad_(x.is_floating_point()) for x in tensors]
+    assert torch.autograd.gradcheck(operator, inputs, fast_mode=True)
+
+
+def test_entmax_and_its_learnable_alpha_match_the_entmax_package():
+    theta, v = logits(6, 50), logits(6, 50).detach().flip(0)
+    alpha = torch.tensor([1.3], dtype=torch.float64, requires_grad=True)
+    for ours, theirs, inputs in (
+        (K.simplex_map(theta, 1.5), entmax15(theta), [theta]),
+        (K.simplex_map(theta, alpha=alpha), entmax_bisect(theta, alpha), [theta, alpha]),
+    ):
+        assert_close(ours, theirs)
+        assert_close(*(torch.autograd.grad(p, inputs, v) for p in (ours, theirs)))
+
+
+def test_compiled_as_one_graph():
+    def loss(theta, y, alpha):
+        p = K.simplex_map(theta.T * 2, alpha, axis=0).T
+        return K.fenchel_young_loss(theta, y, alpha=1.5).mean() + (p * p).sum()
+
+    compiled = torch.compile(loss, fullgraph=True)
+    alpha = torch.tensor(1.25, requires_grad=True)
+    for rows in (3, 5):  # the second size is traced as a symbol
+        inputs = logits(rows, 7), torch.eye(7, dtype=torch.float64)[:rows], alpha
+        values = [f(*inputs) for f in (loss, compiled)]
+        assert_close(*values)
+        assert_close(*(torch.autograd.grad(value, inputs[::2]) for value in values))
+
+
+def test_gradients_for_each_sample():
+    theta, y = logits(5, 4).detach(), torch.eye(4, dtype=torch.float64)[0]
+    alpha = torch.tensor(1.5, dtype=torch.float64)
+    for wrt in (0, 2):
+        grad = torch.func.grad(K.fenchel_young_loss, wrt)
+        each = torch.stack([grad(row, y, alpha) for row in theta])
+        assert_close(torch.vmap(grad, (0, None, None))(theta, y, alpha), each)
+    jacobian = torch.func.jacrev(KL.simplex_map)(theta[0])
+    assert_close(jacobian, torch.func.jacrev(lambda t: t.softmax(-1))(theta[0]))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_precision_is_computed_in_single(dtype):
+    theta = logits(3, 300, dtype=dtype)
+    p = K.simplex_map(theta, 1.25)
+    assert_close(p, K.simplex_map(theta.float(), 1.25).to(dtype), rtol=0, atol=0)
+    assert torch.autograd.grad(p[0, 0], theta)[0].dtype == dtype
+
+
+def test_lists_keep_their_digits_and_masked_rows_have_no_gradient():
+    p = torch.tensor([0.3, 0.7], dtype=torch.float64)
+    assert KL.divergence(p, [0.3, 0.7]) == 0
+    theta = torch.tensor([[0.0, -torch.inf], [-torch.inf, -torch.inf]], requires_grad=True)
+    KL.simplex_map(theta, masked="zeros")[:, 0].sum().backward()
+    assert not theta.grad.any()
+
+
+def test_mistakes_are_named():
+    with pytest.raises(ValueError, match="theta is on the device meta"):
+        KL.simplex_map(torch.zeros(3, device="meta"))
+    with pytest.raises(ValueError, match=r"p\[1\] = -1.0 is outside"):
+        KL.entropy(torch.tensor([1.0, -1.0]))
+    with pytest.raises(TypeError, match="alpha"):
+        K.entropy(torch.ones(2))
+    with pytest.raises(TypeError, match="out"):
+        KL.entropy(torch.ones(2), out=None)
+    with pytest.raises(TypeError, match="emitted module"):
+        bregkit.torch.wrap(np)
+    theta = logits(3)
+    (first,) = torch.autograd.grad(KL.simplex_conjugate(theta), theta, create_graph=True)
+    with pytest.raises(NotImplementedError, match="second derivative"):
+        (first * theta).sum().backward()
+
+
+def test_wrapped_functions_can_be_pickled():
+    again = pickle.loads(pickle.dumps(K))
+    assert copy.deepcopy(again.entropy)(torch.ones(2) / 2, 2) == 0.25
+
+
+def test_a_missing_library_is_named():
+    program = "import sys; sys.modules['torch'] = None; import bregkit.torch"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert 'pip install "torch"' in done.stderr
+
+
+def test_euclidean_mirror_descent_is_sgd():
+    ours, theirs = logits(2, 3), logits(2, 3)
+    optimisers = bregkit.torch.MirrorDescent([ours], euclidean, 0.1), torch.optim.SGD([theirs], 0.1)
+    for w, optimiser in zip((ours, theirs), optimisers, strict=True):
+        schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, 0.5)
+        for _ in range(3):
+            optimiser.zero_grad()
+            (w**4).sum().backward()
+            optimiser.step()
+            schedule.step()
+    assert_close(ours, theirs)
+
+
+def test_mirror_descent_on_the_simplex_finds_the_target():
+    w, target = torch.full((4,), 0.25, requires_grad=True), torch.tensor([0.6, 0.4, 0, 0])
+    optimiser = bregkit.torch.MirrorDescent([w], tsallis, 0.5, simplex=True, alpha=2)
+    optimiser = copy.deepcopy(optimiser)
+    [w] = optimiser.param_groups[0]["params"]
+    optimiser.step(lambda: ((w - target) ** 2).sum().backward())
+    assert_close(w.detach(), target)
+
+
+def test_a_failed_step_changes_nothing():
+    a, b = torch.ones(1, requires_grad=True), torch.ones(1, requires_grad=True)
+    (a - 5 * b).backward()
+    with pytest.raises(ValueError, match="no finite maximiser"):
+        bregkit.torch.MirrorDescent([a, b], burg, 1.0).step()
+    assert a == b == 1
