@@ -16,20 +16,25 @@ with extra("jax"):
     import jax
     import jax.numpy as jnp
     from jax.custom_derivatives import SymbolicZero
+    from jax.experimental.buffer_callback import buffer_callback
 
 __all__ = ["wrap"]
 
 
 def _on_host(run: Callable[..., Any], results: Callable[[], Any], values: Sequence[Any]) -> Any:
     """run(values, depth), at once if they are concrete, so that an error keeps its type."""
+    if not any(isinstance(x, jax.core.Tracer) for x in values):
+        return jax.device_put(run([*map(np.asarray, values)], 0), jax.devices("cpu")[0])
     rank = values[0].ndim
 
-    def host(*values: Any) -> Any:
-        return run([np.asarray(x) for x in values], values[0].ndim - rank)
+    def fill(_: Any, outs: Any, *buffers: Any) -> None:
+        arrays = [*map(np.asarray, buffers)]
+        found = run(arrays, arrays[0].ndim - rank)
+        for out, result in zip(jax.tree.leaves(outs), jax.tree.leaves(found), strict=True):
+            np.asarray(out)[...] = result
 
-    if any(isinstance(x, jax.core.Tracer) for x in values):
-        return jax.pure_callback(host, results(), *values, vmap_method="expand_dims")
-    return jax.device_put(host(*values), jax.devices("cpu")[0])
+    # pure_callback copies its inputs on a thread pool, and on one core waits for that forever.
+    return buffer_callback(fill, results(), vmap_method="expand_dims")(*values)
 
 
 def _value(call: Call, dtype: Any, *values: Any) -> Any:
@@ -41,9 +46,11 @@ def _value(call: Call, dtype: Any, *values: Any) -> Any:
 
 
 def _forward(call: Call, dtype: Any, *primals: Any) -> Any:
-    wanted = [x.perturbed and jnp.issubdtype(x.value.dtype, jnp.floating) for x in primals]
+    wanted = [
+        x.perturbed and jnp.issubdtype(jnp.result_type(x.value), jnp.floating) for x in primals
+    ]
     call.operation.check_wanted(dict(zip(call.names, wanted, strict=True)))
-    result = _value(call, dtype, *(values := [x.value for x in primals]))
+    result = _value(call, dtype, *(values := [jnp.asarray(x.value) for x in primals]))
     # What is wanted must stay static, so it is kept in the residuals' structure.
     return result, (values, result, [() if is_wanted else None for is_wanted in wanted])
 

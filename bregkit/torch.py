@@ -19,7 +19,7 @@ __all__ = ["MirrorDescent", "wrap"]
 
 # An operator's arguments can only be tensors and plain values, so a call goes by its key.
 _CALLS: dict[str, Call] = {}
-_LIBRARY: Any = torch.library.Library("bregkit", "DEF")  # type: ignore[no-untyped-call]
+_LIBRARY: Any = torch.library.Library("bregkit", "DEF")
 
 
 def _arrays(tensors: Iterable[Tensor]) -> list[Array]:
@@ -40,7 +40,7 @@ def _cotangents(tensors: list[Tensor], depth: int, key: str, wanted: list[bool])
 
 
 def _fake_cotangents(tensors: list[Tensor], depth: int, key: str, wanted: list[bool]) -> Any:
-    batch = torch.broadcast_shapes(*(x.shape[:depth] for x in tensors))  # type: ignore[no-untyped-call]
+    batch = torch.broadcast_shapes(*(x.shape[:depth] for x in tensors))
     return [
         x.new_empty(batch + x.shape[depth:]) for x, w in zip(tensors, wanted, strict=False) if w
     ]
@@ -109,18 +109,18 @@ class _Function(torch.autograd.Function):
         wanted = tuple(ctx.needs_input_grad[2:])
         tensors = [*ctx.saved_tensors, *([] if ctx.from_result else [v]), v]
         if torch.is_grad_enabled():
-            found = list(_Backward.apply(ctx.key, wanted, *tensors))  # type: ignore[no-untyped-call]
+            found = list(_Backward.apply(ctx.key, wanted, *tensors))
         else:
             found = list(_COTANGENTS(tensors, 0, ctx.key, list(wanted)))
         return None, None, *[found.pop(0) if is_wanted else None for is_wanted in wanted]
 
 
-@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+@torch.compiler.assume_constant_result
 def _from_result(key: str) -> bool:
     return _CALLS[key].operation.from_result
 
 
-@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+@torch.compiler.assume_constant_result
 def _key(operation: str, names: tuple[str, ...], options: tuple[str, ...], *values: Any) -> str:
     key = repr((operation, names, options, values))
     if key not in _CALLS:
@@ -166,7 +166,7 @@ class Operator(Operation):
         if torch.is_grad_enabled():
             self.check_wanted({name: x.requires_grad for name, x in tensors.items()})
         key = _key(self.key, tuple(tensors), tuple(fixed), *fixed.values())
-        result: Tensor = _Function.apply(key, single, *tensors.values())  # type: ignore[no-untyped-call]
+        result: Tensor = _Function.apply(key, single, *tensors.values())
         return result.to(dtype)
 
 
@@ -210,11 +210,11 @@ class MirrorDescent(torch.optim.Optimizer):
         super().__init__(params, options | parameters)
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"module": self.module}
+        return {**super().__getstate__(), "module": self.module}
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """If a step fails, no tensor has changed."""
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             loss = closure() if closure else None
         moves = [
             (p, self._moved(p, p.grad, group))
