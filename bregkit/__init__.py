@@ -7,6 +7,10 @@ from typing import Any
 _HOMES = {
     "DeclarationError": "symbolic.potential",
     "Kernel": "symbolic.radial.kernel",
+    "NegativeDefinite": "symbolic.matrix.language",
+    "PositiveDefinite": "symbolic.matrix.language",
+    "PositiveSemidefinite": "symbolic.matrix.language",
+    "Symmetric": "symbolic.matrix.language",
     "Potential": "symbolic.potential",
     "prove": "symbolic.report",
     "prove_claim": "symbolic.sums.verdicts",

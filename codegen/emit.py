@@ -1,6 +1,6 @@
 """The pipeline, from a separable potential to the source of its module."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
 from bregkit.codegen import render
@@ -15,6 +15,7 @@ from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import NoLayout, cases
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.separable import SeparablePotential
+from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
@@ -43,6 +44,19 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield derivative(primal, "inverse_metric_slope", primal.x, lambda values: 1 / values[2])
 
 
+def lowered(
+    potential: SeparablePotential, invertible: bool
+) -> tuple[list[Kernel], Mapping[Expr, str]]:
+    """The kernels, and the identifier that they have for each symbol."""
+    try:
+        if (count := max(len(case.pieces) for case in cases(potential))) > _MOST_PIECES:
+            raise NoLayout(f"it has {count} analytic pieces, and the limit is {_MOST_PIECES}")
+        primal = Separable(potential)
+        return [*_kernels(primal, invertible)], primal.names
+    except (NoLayout, NoLimit) as error:
+        raise DeclarationError(f"{potential.name} cannot be emitted: {error}") from error
+
+
 def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
     report = prove(potential, only=_LAWS)
@@ -53,12 +67,6 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     laws = {law: report[law].status for law in _LAWS}
     accepted = ("proved", "unknown") if allow_unproved else ("proved",)
     # stabilise and lower: formulas -> kernels
-    try:
-        if (count := max(len(case.pieces) for case in cases(potential))) > _MOST_PIECES:
-            raise NoLayout(f"it has {count} analytic pieces, and the limit is {_MOST_PIECES}")
-        primal = Separable(potential)
-        kernels = [*_kernels(primal, invertible=laws["strict_convexity"] in accepted)]
-    except (NoLayout, NoLimit) as error:
-        raise DeclarationError(f"{potential.name} cannot be emitted: {error}") from error
+    kernels, names = lowered(potential, invertible=laws["strict_convexity"] in accepted)
     # render: kernels -> source
-    return render.module(potential, kernels, primal.names, laws)
+    return render.module(potential, kernels, names, laws)

@@ -148,6 +148,32 @@ def _function(
     }
 
 
+def verdicts(laws: Mapping[str, str]) -> list[str]:
+    """The lines of a header that state each law's status."""
+    headings = {"proved": "Proved", "refuted": "Refuted", "unknown": "NOT PROVED (unknown)"}
+    return [
+        _wrapped(f"{heading}: {', '.join(found)}.", "")
+        for status, heading in headings.items()
+        if (found := [law for law in laws if laws[law] == status])
+    ]
+
+
+def parameter(name: str, r: sp.Interval) -> str:
+    """The source of a parameter's range."""
+    ends = _admitted(r.start, r.left_open, 1), _admitted(r.end, r.right_open, -1)
+    return f"rt.Parameter({', '.join([_literal(name), _literal(interval_text(r)), *ends])})"
+
+
+def tables(potential: SeparablePotential, kernels: list[Kernel], names: Mapping[Expr, str]) -> str:
+    """The source of the kernels, without the public functions."""
+    definitions = _Definitions()
+    return _TEMPLATES.get_template("tables.py.jinja").render(
+        parameters=[parameter(names[s], r) for s, r in potential.params.items()],
+        tables=[_table(kernel, definitions) for kernel in kernels],
+        kernels=[kernel.name for kernel in kernels],
+    )
+
+
 def module(
     potential: SeparablePotential,
     kernels: list[Kernel],
@@ -165,15 +191,7 @@ def module(
         f"    {_wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(r)}" for symbol, r in ranges),
         "",
-        *(
-            _wrapped(f"{heading}: {', '.join(found)}.", "")
-            for status, heading in (
-                ("proved", "Proved"),
-                ("refuted", "Refuted"),
-                ("unknown", "NOT PROVED (unknown)"),
-            )
-            if (found := [law for law in laws if laws[law] == status])
-        ),
+        *verdicts(laws),
     ]
     if "unknown" in (laws["convexity"], laws["properness"]) or (
         laws["strict_convexity"] == "unknown" and invertible
@@ -181,22 +199,13 @@ def module(
         summary.append(UNPROVED)
     why = f": it needs strict convexity, which is {laws['strict_convexity']}"
     why = ": it needs a domain that contains (0, 1)" if invertible else why
-    definitions = _Definitions()
     return _TEMPLATES.get_template("potential.py.jinja").render(
         title=_wrapped(
             f"{potential.name}: {potential.description or 'a separable potential.'}", ""
         ),
         summary="\n".join(summary),
-        parameters=[
-            (
-                _literal(names[s]),
-                _literal(interval_text(r)),
-                _admitted(r.start, r.left_open, 1),
-                _admitted(r.end, r.right_open, -1),
-            )
-            for s, r in potential.params.items()
-        ],
-        tables=[_table(kernel, definitions) for kernel in kernels],
+        parameters=parameters,
+        tables=tables(potential, kernels, names),
         functions=[_function(f, roles, parameters, formula) for f in functions],
         kernels=by_name,
         names=_row([*map(_literal, parameters)]),

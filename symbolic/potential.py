@@ -18,6 +18,8 @@ __all__ = ["DeclarationError", "Potential"]
 def _form(domain: object) -> Any:
     """The class that the domain calls for."""
     keys = [*domain] if isinstance(domain, Mapping) else []
+    if any(isinstance(key, sp.MatrixSymbol) for key in keys):
+        return late("matrix.potential").MatrixPotential
     if any(isinstance(key, sp.IndexedBase) for key in keys):
         return late("multivariate.summed").SummedPotential
     if len(keys) > 1:
@@ -30,6 +32,7 @@ class Potential(Declaration):
 
     `domain` maps each variable to its interval and `params` each parameter to its own. One symbol
     makes F separable, several make it joint, and an `IndexedBase` makes it a formula in sums.
+    A `MatrixSymbol` makes it a formula in traces and determinants.
     `expect_refuted` names the laws that are not meant to hold. `hints` are split points (free of
     the variable) and substitutions (in it) for the proof search. `ulps` bounds the error of the
     emitted divergence.
@@ -72,6 +75,16 @@ class Potential(Declaration):
     @property
     def heading(self) -> str:
         return "F"
+
+    @classmethod
+    def spectral(
+        cls, name: str | Potential, of: Potential | Expr | None = None, **options: Any
+    ) -> Potential:
+        """F(X) = tr φ(X) on symmetric matrices, for a separable potential φ or its formula.
+
+        The options are the constructor's. Without a name, it is φ's with `spectral_` in front.
+        """
+        return cast(Potential, late("matrix.potential").spectral(name, of, options))
 
     @classmethod
     def from_score(cls, name: str, score: Expr, **options: Any) -> Potential:

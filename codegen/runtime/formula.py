@@ -36,6 +36,18 @@ class Parameter(NamedTuple):
     greatest: float = sys.float_info.max
 
 
+def checked(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[float, ...]:
+    """The values as floats."""
+    for parameter, value in zip(parameters, values, strict=True):
+        if not isinstance(value, float | numbers.Real):
+            array = np.asarray(value)
+            if array.ndim or array.dtype.kind not in "biuf":
+                raise TypeError(f"{parameter.name} must be one real number, not {value!r}")
+        if not parameter.least <= float(value) <= parameter.greatest:
+            raise ValueError(f"{parameter.name} = {value} is outside its range {parameter.range}")
+    return tuple(map(float, values))
+
+
 class Ladder:
     """The addresses of a formula's stages in one format, after that of the driver."""
 
@@ -119,17 +131,7 @@ class Formula:
         return self.ladders[format.dtype]
 
     def checked(self, values: Sequence[Any]) -> tuple[float, ...]:
-        """The parameters as floats."""
-        for parameter, value in zip(self.parameters, values, strict=True):
-            if not isinstance(value, float | numbers.Real):
-                array = np.asarray(value)
-                if array.ndim or array.dtype.kind not in "biuf":
-                    raise TypeError(f"{parameter.name} must be one real number, not {value!r}")
-            if not parameter.least <= float(value) <= parameter.greatest:
-                raise ValueError(
-                    f"{parameter.name} = {value} is outside its range {parameter.range}"
-                )
-        return tuple(map(float, values))
+        return checked(self.parameters, values)
 
     def refuse(
         self, names: Sequence[str], arrays: Sequence[Array], parameters: tuple[float, ...]

@@ -48,6 +48,13 @@ def _residual(h: Array, T: Array, m: Array) -> Any:
     return (h - exact[..., 0]) - rest[..., 0]
 
 
+def _two_parts(p: Array, q: Array) -> tuple[Array, Array]:
+    """p - q, and what its rounding lost."""
+    difference = p - q
+    taken = p - difference
+    return difference, (p - (difference + taken)) + (taken - q)
+
+
 class Fraction(Geometry):
     def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
@@ -99,21 +106,21 @@ class Fraction(Geometry):
         dT = self.trace.natural_gradient(p.T, gT + outer(gh, p.m))
         return _joined(times(symmetric_part(p.T.x), gh / (2 * self.a)) + times(dT, p.m), dT)
 
-    def _drift(self, q: Natural, difference: Array) -> Any:
-        """T·(m - mq) at the point q + difference, with mq to twice the digits."""
-        h, T = split(difference)
+    def _drift(self, q: Natural, difference: Array, lost: Array) -> Any:
+        """T·(m - q.m) at the point q + difference + lost, with q.m to twice the digits."""
+        (h, T), (dh, dT) = split(difference), split(lost)
         low = _solved(q.T, _residual(*split(q.x), q.m))
-        return _residual(h, T, q.m) - times(T, low)
+        return _residual(h, T, q.m) + (dh - times(dT, q.m) - times(T, low))
 
-    def gap(self, p: Natural, q: Natural, difference: Array) -> Any:
-        # From far away, the difference is a rounded one and the point itself serves better.
-        drift, far = self._drift(q, difference), self._drift(q, p.x)
-        exact = (abs(difference) <= abs(q.x) / 2).all(-1) | self.trace.close(q.T, split(difference)[1])
-        drift = np.where(exact[..., None], drift, far)
+    def gap(self, p: Natural, q: Natural, difference: Array, lost: Any = 0.0) -> Any:
+        drift = self._drift(q, difference, np.broadcast_to(lost, difference.shape))
         return self.a * self._form(p.T, drift) + self.trace.gap(p.T, q.T, split(difference)[1])
 
+    def divergence(self, p: Natural, q: Natural) -> Any:
+        return self.gap(p, q, *_two_parts(p.x, q.x))
+
     def rise(self, p: Natural, q: Natural) -> Any:
-        dm = _solved(p.T, self._drift(q, p.x - q.x))
+        dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:

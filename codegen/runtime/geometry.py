@@ -12,16 +12,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .arrays import Array
+from .cotangents import weighted
 from .tables import all_pairs
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate
 Changes = list[Any]  # one cotangent for each parameter
-
-
-def weighted(weight: Any, values: Any) -> Any:
-    """The product, where a weight of zero wins over an infinite value."""
-    return np.where((weight == 0) & np.isinf(values), 0, weight * values)
 
 
 def added(*changes: Changes) -> Changes:
@@ -79,6 +75,10 @@ class Geometry(ABC):
     @abstractmethod
     def by_hessian(self, p: Point, u: Array, v: Array) -> Changes:
         """Those of Σ ⟨u, ∇²F(p) v⟩."""
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        """A faster route for stacks of unchecked arrays, if any. It gives NaN where in doubt."""
+        return None
 
     def dual(self, name: str, theta: Array) -> Array:
         """θ, checked."""
@@ -152,9 +152,7 @@ class Geometry(ABC):
 
     def pairwise_divergence(self, p: Point, q: Point) -> Any:
         """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels."""
-        x, y, slopes = (
-            a.reshape(len(a), -1) for a in (self.tangent(p.x), q.x, self.gradient(q))
-        )
+        x, y, slopes = (a.reshape(len(a), -1) for a in (self.tangent(p.x), q.x, self.gradient(q)))
         at_p, at_q, size = self.value(p), self.value(q), np.linalg.vector_norm
         # A slope is that of a point within rounding of q.
         doubt = size(slopes, axis=1) + size(self.hessian(q, q.x).reshape(len(y), -1), axis=1)

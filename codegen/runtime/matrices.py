@@ -1,6 +1,5 @@
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -35,7 +34,9 @@ def _eps(value: Any) -> float:
 
 def _square(name: str, x: Array) -> Array:
     if x.ndim < 2 or x.shape[-1] != x.shape[-2] or not x.shape[-1]:
-        raise ValueError(f"{name} is not a square matrix in its last two axes: it has shape {x.shape}")
+        raise ValueError(
+            f"{name} is not a square matrix in its last two axes: it has shape {x.shape}"
+        )
     return x
 
 
@@ -105,13 +106,17 @@ class Job:
 
     def table(self, p: Array, q: Array, *v: Array) -> Any:
         """A function of all pairs takes its points along one axis."""
-        rank, points = self.geometry.rank, []
-        for role, x in zip(self.roles, (p, q), strict=False):
-            point = self.read(role, x.astype(float, copy=False)[None] if x.ndim == rank else x.astype(float, copy=False))
-            shape = point.x.shape[:-rank]
-            points.append(point if len(shape) == 1 else taken(point, np.ones(shape, bool)))
-        v = tuple(x.astype(float).reshape(len(points[0].x), len(points[1].x)) for x in v)
-        return getattr(self.geometry, self.name)(*points, *v)
+        points = []
+        for role, x in ("p", p), ("q", q):
+            point, batch = (
+                self.read(role, x.astype(float, copy=False)),
+                x.shape[: -self.geometry.rank],
+            )
+            points.append(point if len(batch) == 1 else taken(point, np.ones(batch, bool)))
+        shape = len(points[0].x), len(points[1].x)
+        if not v and not all(shape):
+            return np.empty(shape)
+        return getattr(self.geometry, self.name)(*points, *(x.reshape(shape) for x in v))
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,9 @@ class Functions:
             arrays = [*map(_square, roles, arrays)]
         elif not (arrays := [axis_last(x, axis) for x in arrays])[0].shape[-1]:
             raise ValueError(f"rows of {roles[0]} are empty")
-        shapes = f"{roles[0]} has shape {arrays[0].shape} and {roles[-1]} has shape {arrays[-1].shape}"
+        shapes = (
+            f"{roles[0]} has shape {arrays[0].shape} and {roles[-1]} has shape {arrays[-1].shape}"
+        )
         if arrays[0].shape[-1] != arrays[-1].shape[-1]:
             raise ValueError(f"{shapes}, so their points differ in size")
         batches = [x.shape[:-rank] for x in arrays]

@@ -30,8 +30,13 @@ def finite(name: str, x: Array) -> Array:
     return x
 
 
+def _spoilt(p: Vector) -> Array:
+    """An addend that gives the NaN of a row to a result that does not depend on it."""
+    return np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
+
+
 class Quadratic(Geometry):
-    def __init__(self, terms: Sequence[Term], given: Sequence[Any]) -> None:
+    def __init__(self, *terms: Term, given: Sequence[Any]) -> None:
         """Each matrix that is `given` comes as its spectrum."""
         self.terms, self.given = terms, given
         orders = {len(given[term.matrix].x) for term in terms if term.power}
@@ -90,8 +95,7 @@ class Quadratic(Geometry):
         return self._times(p.x - q.x, self.M)
 
     def hessian(self, p: Vector, u: Array) -> Any:
-        spoilt = np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
-        return self._times(u, self.M) + spoilt
+        return self._times(u, self.M) + _spoilt(p)
 
     def third(self, p: Vector, u: Array, v: Array) -> Any:
         return np.zeros(np.broadcast_shapes(p.x.shape, u.shape, v.shape))
@@ -101,13 +105,13 @@ class Quadratic(Geometry):
         return self._times(self.dual("g", g), V) / values @ V.T
 
     def natural_gradient(self, p: Vector, g: Array) -> Any:
-        return self._solved(g) + np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
+        return self._solved(g) + _spoilt(p)
 
     def maximiser(self, theta: Array) -> tuple[Vector, Pull]:
         return Vector(self._solved(theta)), self._solved
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
-        return Vector(p.x + step * self._solved(g)), self._solved
+        return Vector(p.x + step * self.natural_gradient(p, g)), self._solved
 
     def conjugate(self, theta: Array) -> Any:
         values, V = self.spectrum
@@ -148,7 +152,9 @@ class Quadratic(Geometry):
         to_M, changes = symmetric_part(u.T @ v), [0.0] * len(self.given)
         for weight, slopes, position, power in self.terms:
             share = np.sum(to_M * self._power(position, power))
-            changes = [change + slope * share for change, slope in zip(changes, slopes, strict=True)]
+            changes = [
+                change + slope * share for change, slope in zip(changes, slopes, strict=True)
+            ]
             # d(Aᵏ) = Σ Aⁱ dA Aᵏ⁻¹⁻ⁱ, over 0 ≤ i < k; or minus that, over k ≤ i < 0.
             for i in range(min(power, 0), max(power, 0)):
                 inner = self._power(position, i) @ to_M @ self._power(position, power - 1 - i)

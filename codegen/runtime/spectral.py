@@ -14,7 +14,7 @@ from .cotangents import weighted
 from .formula import Formula
 from .geometry import Changes, Geometry, Pull
 from .score import Score
-from .steps import Maximiser
+from .simplex import Simplex
 from .symmetric import (
     CRAMPED,
     Interval,
@@ -58,7 +58,7 @@ class Scalar:
 
     formulas: Sequence[Formula]
     score: Score
-    step: Maximiser | None = None
+    simplex: Simplex | None = None
 
 
 class Spectral(Geometry):
@@ -202,11 +202,10 @@ class Spectral(Geometry):
         return self._on_dual("conjugate", self._dual_spectrum(theta)).sum(-1)
 
     @property
-    def _simplex(self) -> Any:
-        assert self.scalar.step
-        if self.scalar.step.simplex is None:
+    def _simplex(self) -> Simplex:
+        if self.scalar.simplex is None:
             raise ValueError(f"the domain {self.domain.text} has no room for every state")
-        return self.scalar.step.simplex
+        return self.scalar.simplex
 
     def _best(self, theta: Array, V: Array, simplex: bool) -> tuple[Spectrum, Pull]:
         """The maximiser for a dual coordinate with these eigenvalues and eigenvectors."""
@@ -244,7 +243,9 @@ class Spectral(Geometry):
         theta = np.where(_rows(held) | _columns(held), 0, push)
         own = np.where(held, 0, slopes + _diagonal(push))
         beyond = 1 + 4 * (abs(theta).sum(-1) + abs(own)).max(-1, keepdims=True)
-        dual = self._dual_spectrum(_with_diagonal(theta, np.where(held, np.sign(slopes) * beyond, own)))
+        dual = self._dual_spectrum(
+            _with_diagonal(theta, np.where(held, np.sign(slopes) * beyond, own))
+        )
         values = np.where(abs(dual.values) > beyond / 2, dual.values * np.inf, dual.values)
         return self._best(values, p.vectors @ dual.vectors, simplex)
 

@@ -38,7 +38,12 @@ def all_pairs(left: Side, right: Side, direct: Callable[[Array, Array], Array]) 
         np.column_stack([x, own, np.ones(len(x))]) @ np.column_stack([y, np.ones(len(y)), other]).T
     )
     noise = (4 + x.shape[1] ** 0.5) * 2**-53 / _TOLERANCE
-    a, b, offset, counts = noise * a, noise * b + 2.0**-960, noise * offset, np.empty(len(x), np.int64)
+    a, b, offset, counts = (
+        noise * a,
+        noise * b + 2.0**-960,
+        noise * offset,
+        np.empty(len(x), np.int64),
+    )
     _mark()(D, a, b, np.ascontiguousarray(scale), offset, counts)
     rows, size = np.flatnonzero(counts), max(1, _AT_ONCE // x.shape[1])
     for start in range(0, len(rows), height := max(1, _AT_ONCE // len(y))):

@@ -1,0 +1,214 @@
+"""The declaration of a potential in matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import sympy as sp
+
+from bregkit.symbolic import validate
+from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.declaration import late
+from bregkit.symbolic.matrix.language import (
+    Eigenvalues,
+    MatrixFunction,
+    NegativeDefinite,
+    PositiveDefinite,
+)
+from bregkit.symbolic.matrix.laws import LAWS, Form, MatrixProblem
+from bregkit.symbolic.matrix.reading import eigenvalue, read
+from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.separable import SeparablePotential
+from bregkit.symbolic.terms import Term
+from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.validate import DeclarationError
+
+_SHAPES = (
+    'domain must have a square matrix, sp.MatrixSymbol("X", n, n), a vector, '
+    'sp.MatrixSymbol("x", n, 1), or a vector and then a square matrix'
+)
+
+
+def _derived(name: str) -> Any:
+    return cached_property(lambda self: getattr(late("matrix.derive"), name)(self))
+
+
+class MatrixPotential(Potential):
+    """One of three forms, by its variables.
+
+    spectral:   F(X) = tr φ(X)
+    quadratic:  F(x) = Σ weight·xᵀAᵏx, for matrix parameters A
+    fraction:   F(h, T) = weight·hᵀT⁻¹h + tr φ(T)
+    """
+
+    kind = "matrix"
+    derived = SeparablePotential.derived
+
+    def __init__(
+        self,
+        name: str,
+        formula: Expr,
+        *,
+        domain: Mapping[Expr, Any],
+        params: Mapping[Expr, Any] | None = None,
+        expect_refuted: Iterable[str] = (),
+        hints: Iterable[Expr] = (),
+        description: str = "",
+        ulps: int = 256,
+    ) -> None:
+        self.name = validate.name(name)
+        try:
+            self.expect_refuted = validate.laws(expect_refuted, LAWS)
+            self.description, self.ulps = validate.description(description), validate.ulps(ulps)
+            self.hints = tuple(validate.listed(hints, "hints"))
+            self._symbols(formula, domain, {} if params is None else params)
+            profiles = self._profiles()
+        except DeclarationError as error:
+            raise DeclarationError(f"{name}: {error}") from None
+        scalars = {
+            eigenvalue(s) if s.is_Matrix else s: r.interval if s.is_Matrix else r
+            for s, r in self.params.items()
+        }
+        self.profiles = tuple(
+            SeparablePotential(name, f, domain=extent, params=scalars, hints=own, ulps=ulps)
+            for (f, extent), own in zip(profiles, (self.hints, ()), strict=False)
+        )
+        # From here on, symbols are plain and numbers are exact, as in the profiles.
+        plain = {s: sp.Symbol(s.name) for s in self.params if not s.is_Matrix}
+        known, self.hints = [*plain.values()], self.profiles[0].hints
+        self.forms = {k: validate.expression(w, "a weight", known) for k, w in self.forms.items()}
+        self.formula = formula.xreplace(plain)
+        self.params = {plain.get(s, s): r for s, r in self.params.items()}
+
+    def _symbols(self, formula: Expr, domain: Mapping[Expr, Any], params: Any) -> None:
+        if not isinstance(params, Mapping):
+            validate.parameters(params)  # which says what is wrong
+        if not isinstance(formula, sp.Expr) or isinstance(formula, sp.MatrixBase):
+            raise DeclarationError(f"the formula must be a SymPy expression, not {formula!r}")
+        validate.check_size(formula, "the formula")
+        self.formula, self.domain, self.params = formula, dict(domain), dict(params)
+        matrices = [s for s in params if isinstance(s, sp.MatrixSymbol)]
+        validate.parameters({s: r for s, r in params.items() if s not in matrices})
+        shapes = [s.shape if isinstance(s, sp.MatrixSymbol) else (None,) for s in domain]
+        n = self.order = shapes[0][0]
+        if n == 1 or shapes not in ([(n, n)], [(n, 1)], [(n, 1), (n, n)]):
+            raise DeclarationError(_SHAPES)
+        self.vector = next((s for s in domain if s.shape[1] == 1), None)
+        self.matrix = next((s for s in domain if s.shape[1] == n), None)
+        names = [s.name for s in (*domain, *params, *n.free_symbols)]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise DeclarationError(f"two symbols are named {twice[0]}: rename one")
+        if unknown := sorted(map(str, formula.free_symbols - {*domain, *params, *n.free_symbols})):
+            raise DeclarationError(
+                f"the formula has undeclared symbols ({', '.join(unknown)}): give each a range"
+            )
+        if self.vector is not None and domain[self.vector] != sp.Reals:
+            raise DeclarationError(f"the domain of {self.vector} must be sp.Reals")
+        if self.matrix is not None and not isinstance(domain[self.matrix], Eigenvalues):
+            raise DeclarationError(
+                f"the domain of {self.matrix} must be a set such as bk.PositiveDefinite"
+            )
+        for A in matrices:
+            if self.matrix is not None:
+                raise DeclarationError(f"the matrix parameter {A} needs a vector as the variable")
+            if A.shape != (n, n) or params[A] != PositiveDefinite:
+                raise DeclarationError(
+                    f"{A} must be {n} by {n}, with the range bk.PositiveDefinite"
+                )
+
+    def _profiles(self) -> list[tuple[Expr, dict[Expr, Any]]]:
+        """The formula and the domain of each: tr φ first, then the quadratic forms in order one."""
+        self.forms, trace = read(self.formula, self.matrix, self.order)
+        X, profiles = self.matrix, []
+        if X is not None:
+            profiles.append((trace, {eigenvalue(X): self.domain[X].interval}))
+        elif trace:
+            raise DeclarationError(f"the formula has the constant n*({trace}): drop it")
+        if self.vector is None:
+            return profiles
+        if X is None:
+            if not any(power for _, power in self.forms):
+                raise DeclarationError("with no matrix in it, declare the formula as separable")
+            weight = sum(w * eigenvalue(A) ** k if k else w for (A, k), w in self.forms.items())
+        elif [*self.forms] != [(X, -1)]:
+            raise DeclarationError(
+                f"{self.vector} must occur in {self.vector}.T*{X}.I*{self.vector} alone"
+            )
+        elif self.domain[X] in (PositiveDefinite, NegativeDefinite):
+            weight = self.forms[X, -1] * (1 if self.domain[X] == PositiveDefinite else -1)
+        else:
+            raise DeclarationError(f"{X} must be bk.PositiveDefinite or bk.NegativeDefinite")
+        x = eigenvalue(self.vector)
+        return [*profiles, (weight * x**2, {x: sp.Reals})]
+
+    def __repr__(self) -> str:
+        return f"<Potential {self.name}: {self.formula}>"
+
+    @property
+    def form(self) -> Form:
+        return "spectral" if self.vector is None else "fraction" if self.matrix else "quadratic"
+
+    @property
+    def ranges(self) -> dict[Expr, Any]:
+        return self.domain | self.params
+
+    @property
+    def laws(self) -> Mapping[str, Law]:
+        return LAWS
+
+    @cached_property
+    def problem(self) -> MatrixProblem:
+        return MatrixProblem(self.form, tuple(profile.problem for profile in self.profiles))
+
+    def search(self, law: str) -> Any:
+        return partial(late("matrix.search").attempts, law, self.profiles[0])
+
+    def witness(self, evidence: Evidence) -> dict[str, Term]:
+        return self.profiles[evidence["profile"]].witness(evidence)
+
+    def narrowed(self, law: str) -> Any:
+        return self.profiles[0].narrowed(law) if self.form == "spectral" else None
+
+    entropy = _derived("entropy")
+    mirror_map = _derived("mirror_map")
+    metric = _derived("metric")
+    dual_domain = _derived("dual_domain")
+    inverse_mirror_map = _derived("inverse_mirror_map")
+    conjugate = _derived("conjugate")
+    divergence = _derived("divergence")
+    cross_entropy = _derived("cross_entropy")
+    jensen_divergence = _derived("jensen_divergence")
+    score = _derived("score")
+
+
+def spectral(name: str | Potential, of: Any, options: dict[str, Any]) -> MatrixPotential:
+    if isinstance(name, Potential) and of is None:
+        name, of = f"spectral_{name.name}", name
+    own = {key: options.pop(key) for key in ("expect_refuted", "description") if key in options}
+    if not isinstance(of, Potential):
+        if "domain" not in options:
+            raise DeclarationError(f"{name}: give a separable potential, or a formula and domain=")
+        of, options = Potential(validate.name(name), of, **options), {}
+    if not isinstance(of, SeparablePotential):
+        raise DeclarationError(f"{name}: {of.name} is not separable, so it has no spectral form")
+    if stray := [key for key in ("domain", "params") if key in options]:
+        raise DeclarationError(f"{name}: {stray[0]} comes from {of.name}, so leave it out")
+    n, x = of.fresh("n"), of.variable
+    X = sp.MatrixSymbol(of.fresh("X").name, n, n)
+    inherited = {
+        "hints": [hint.xreplace({x: eigenvalue(X)}) for hint in of.hints],
+        "expect_refuted": [
+            law for law in of.expect_refuted if law in LAWS and not of.declared_score
+        ],
+        "ulps": of.ulps,
+    }
+    return MatrixPotential(
+        validate.name(name),
+        sp.Trace(MatrixFunction(sp.Lambda(x, of.formula), X)),
+        domain={X: Eigenvalues(of.interval)},
+        params=of.params,
+        **(inherited | options | own),
+    )
