@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0617ee60fabdddf05ffb
+# Written by bregkit; do not edit. Digest of the lines below: e53eb4b9cadf56e446f2
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
@@ -11,9 +11,13 @@
     hellinger
     hypentropy
     kaniadakis
+    logdet
+    mahalanobis
+    multivariate_normal
     shannon
     softplus
     tsallis
+    von_neumann
 """
 
 from importlib import import_module as _import_module
@@ -29,9 +33,13 @@ __all__ = [
     "hellinger",
     "hypentropy",
     "kaniadakis",
+    "logdet",
+    "mahalanobis",
+    "multivariate_normal",
     "shannon",
     "softplus",
     "tsallis",
+    "von_neumann",
 ]
 
 

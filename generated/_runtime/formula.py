@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4a09c3a6425bbfb6c620
+# Written by bregkit; do not edit. Digest of the lines below: ca4ef6460bb7dd6a1ad6
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
 from __future__ import annotations
@@ -35,6 +35,18 @@ class Parameter(NamedTuple):
     range: str = "(-oo, oo)"
     least: float = -sys.float_info.max
     greatest: float = sys.float_info.max
+
+
+def checked(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[float, ...]:
+    """The values as floats."""
+    for parameter, value in zip(parameters, values, strict=True):
+        if not isinstance(value, float | numbers.Real):
+            array = np.asarray(value)
+            if array.ndim or array.dtype.kind not in "biuf":
+                raise TypeError(f"{parameter.name} must be one real number, not {value!r}")
+        if not parameter.least <= float(value) <= parameter.greatest:
+            raise ValueError(f"{parameter.name} = {value} is outside its range {parameter.range}")
+    return tuple(map(float, values))
 
 
 class Ladder:
@@ -120,17 +132,7 @@ class Formula:
         return self.ladders[format.dtype]
 
     def checked(self, values: Sequence[Any]) -> tuple[float, ...]:
-        """The parameters as floats."""
-        for parameter, value in zip(self.parameters, values, strict=True):
-            if not isinstance(value, float | numbers.Real):
-                array = np.asarray(value)
-                if array.ndim or array.dtype.kind not in "biuf":
-                    raise TypeError(f"{parameter.name} must be one real number, not {value!r}")
-            if not parameter.least <= float(value) <= parameter.greatest:
-                raise ValueError(
-                    f"{parameter.name} = {value} is outside its range {parameter.range}"
-                )
-        return tuple(map(float, values))
+        return checked(self.parameters, values)
 
     def refuse(
         self, names: Sequence[str], arrays: Sequence[Array], parameters: tuple[float, ...]

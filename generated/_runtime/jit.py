@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b327a819f9f7ae850eba
+# Written by bregkit; do not edit. Digest of the lines below: 8ed4007a8e7173de00dc
 """Emitted functions inside a user's own `numba.njit` function.
 
 Rows of one float type run the same stages as from Python, without the GIL. Anything else, and
@@ -6,6 +6,7 @@ every error, goes back to the Python function, so both have one behaviour and on
 """
 
 import inspect
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeVar
@@ -82,6 +83,12 @@ def _dimensions(kind: Any) -> int:
     return 0 if isinstance(kind, types.Number | types.Boolean) else 1 + _dimensions(kind.dtype)
 
 
+def _by_signature(signature: str, dimensions: list[int]) -> int:
+    """The number of axes in the result of a gufunc."""
+    *cores, result = (len(re.findall(r"\w+", core)) for core in re.findall(r"\(.*?\)", signature))
+    return result + max(given - core for given, core in zip(dimensions, cores, strict=True))
+
+
 def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     """body(x, y, parameters, all the arguments), for these types of arrays."""
     kinds = [a if isinstance(a, types.Array) else types.float64[:] for a in arrays]
@@ -92,9 +99,10 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     format = SINGLE if dtype == np.float32 else DOUBLE
     scalar, dimensions = numba.from_dtype(format.dtype), [*map(_dimensions, arrays)]
     ndim = sum(dimensions) - 2 if isinstance(kernel, Pairwise) else max(dimensions) - reduce
+    ndim = _by_signature(kernel, dimensions) if isinstance(kernel, str) else ndim
     python = _in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar)
     rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
-    if not rows or isinstance(kernel, Pairwise | Simplex):
+    if not rows or isinstance(kernel, Pairwise | Simplex | str):
         return lambda x, y, parameters, args: python(args)
 
     stepping = isinstance(kernel, Maximiser)
@@ -136,7 +144,10 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
 
 
 def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
-    """Make the decorated function, which applies `kernel`, callable from njit code."""
+    """Make the decorated function, which applies `kernel`, callable from njit code.
+
+    A gufunc signature in place of the kernel sends every call back to Python.
+    """
 
     def register(function: F) -> F:
         given = inspect.signature(function).parameters.values()

@@ -1,0 +1,163 @@
+# Written by bregkit; do not edit. Digest of the lines below: b07f8c59f07432b11d89
+"""F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Array
+from .geometry import Changes, Geometry, Pull
+from .symmetric import CRAMPED, composed, definite, fine_product, first, symmetric_part
+from .tables import all_pairs
+
+
+class Term(NamedTuple):
+    weight: float
+    slopes: Sequence[float]  # of the weight, in each parameter
+    matrix: int = -1  # the parameter's position
+    power: int = 0
+
+
+class Vector(NamedTuple):
+    x: Array
+
+
+def finite(name: str, x: Array) -> Array:
+    if (wrong := np.isinf(x)).any():
+        which, index = first(name, wrong)
+        raise ValueError(f"{which} = {x[index]} is not finite")
+    return x
+
+
+def _spoilt(p: Vector) -> Array:
+    """An addend that gives the NaN of a row to a result that does not depend on it."""
+    return np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
+
+
+class Quadratic(Geometry):
+    def __init__(self, *terms: Term, given: Sequence[Any]) -> None:
+        """Each matrix that is `given` comes as its spectrum."""
+        self.terms, self.given = terms, given
+        orders = {len(given[term.matrix].x) for term in terms if term.power}
+        if len(orders) > 1:
+            raise ValueError(f"the matrix parameters have different orders, {sorted(orders)}")
+        self.n = max(orders)
+        self.M = sum(term.weight * self._power(term.matrix, term.power) for term in terms)
+
+    def _power(self, position: int, power: int) -> Any:
+        if not power:
+            return np.eye(self.n)
+        A, values, V = self.given[position]
+        return symmetric_part(A) if power == 1 else composed(V, values**power)
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        (term, *others) = self.terms
+        if all(other.matrix in (term.matrix, -1) for other in others) and term.power:
+            _, values, V = self.given[term.matrix]
+            return sum(t.weight * values**t.power for t in self.terms), V
+        return definite("the sum of the matrices", self.M, 2.0**-52)[1:]
+
+    @cached_property
+    def root(self) -> Array:
+        """M = root·rootᵀ"""
+        values, V = self.spectrum
+        root: Array = V * np.sqrt(np.maximum(values, 0))  # only a rounding can be negative
+        return root
+
+    def _times(self, u: Array, M: Array) -> Any:
+        values, rows = self.spectrum[0], u.reshape(-1, self.n)
+        cancels = values.min() < CRAMPED**2 * values.max()
+        return (fine_product(rows, M) if cancels else rows @ M).reshape(u.shape)
+
+    def dual(self, name: str, theta: Array) -> Array:
+        if theta.shape[-1] != self.n:
+            raise ValueError(
+                f"rows of {name} have {theta.shape[-1]} entries, but the matrix has order {self.n}"
+            )
+        return finite(name, theta)
+
+    def point(self, name: str, x: Array) -> Vector:
+        return Vector(self.dual(name, x))
+
+    def value(self, p: Vector) -> Any:
+        image = self._times(p.x, self.root)
+        return np.einsum("...i,...i->...", image, image) / 2
+
+    def gap(self, p: Vector, q: Vector, difference: Array) -> Any:
+        return self.value(Vector(difference))
+
+    def gradient(self, p: Vector) -> Any:
+        return self._times(p.x, self.M)
+
+    def rise(self, p: Vector, q: Vector) -> Any:
+        return self._times(p.x - q.x, self.M)
+
+    def hessian(self, p: Vector, u: Array) -> Any:
+        return self._times(u, self.M) + _spoilt(p)
+
+    def third(self, p: Vector, u: Array, v: Array) -> Any:
+        return np.zeros(np.broadcast_shapes(p.x.shape, u.shape, v.shape))
+
+    def _solved(self, g: Array) -> Any:
+        values, V = self.spectrum
+        return self._times(self.dual("g", g), V) / values @ V.T
+
+    def natural_gradient(self, p: Vector, g: Array) -> Any:
+        return self._solved(g) + _spoilt(p)
+
+    def maximiser(self, theta: Array) -> tuple[Vector, Pull]:
+        return Vector(self._solved(theta)), self._solved
+
+    def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
+        return Vector(p.x + step * self.natural_gradient(p, g)), self._solved
+
+    def conjugate(self, theta: Array) -> Any:
+        values, V = self.spectrum
+        return (self._times(theta, V) ** 2 / values).sum(-1) / 2
+
+    def _centred(self, p: Vector, q: Vector) -> tuple[Vector, Vector]:
+        """The divergence is the same about any origin."""
+        centre = np.nan_to_num(np.nanmedian(q.x[:: len(q.x) // 16 + 1], 0)) if q.x.size else 0
+        return Vector(p.x - centre), Vector(q.x - centre)
+
+    def pairwise_divergence(self, p: Vector, q: Vector) -> Any:
+        x, y = (self._times(point.x, self.root) for point in self._centred(p, q))
+        a, b = np.vecdot(x, x) / 2, np.vecdot(y, y) / 2
+        return all_pairs(
+            (x, a, np.zeros(len(x)), 2 * a),
+            (-y, b, np.zeros(len(y)), 2 * b),
+            lambda i, j: self.value(Vector(p.x[i] - q.x[j])),
+        )
+
+    def divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
+        to_p, *changes = self.potential_vjp(Vector(p.x - q.x), v)
+        return to_p, -to_p, *changes
+
+    def jensen_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
+        return self.divergence_vjp(p, q, v / 4)
+
+    def pairwise_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
+        return super().pairwise_divergence_vjp(*self._centred(p, q), v)
+
+    def by_value(self, p: Vector, w: Array) -> Changes:
+        return self.by_hessian(p, p.x, self.spread(w / 2) * p.x)
+
+    def by_gradient(self, p: Vector, u: Array) -> Changes:
+        return self.by_hessian(p, p.x, u)
+
+    def by_hessian(self, p: Vector, u: Array, v: Array) -> Changes:
+        _, u, v = (a.reshape(-1, self.n) for a in np.broadcast_arrays(p.x, u, v))
+        to_M, changes = symmetric_part(u.T @ v), [0.0] * len(self.given)
+        for weight, slopes, position, power in self.terms:
+            share = np.sum(to_M * self._power(position, power))
+            changes = [
+                change + slope * share for change, slope in zip(changes, slopes, strict=True)
+            ]
+            # d(Aᵏ) = Σ Aⁱ dA Aᵏ⁻¹⁻ⁱ, over 0 ≤ i < k; or minus that, over k ≤ i < 0.
+            for i in range(min(power, 0), max(power, 0)):
+                inner = self._power(position, i) @ to_M @ self._power(position, power - 1 - i)
+                changes[position] = changes[position] + np.sign(power) * weight * inner
+        return changes

@@ -1,0 +1,1052 @@
+# Written by bregkit; do not edit. Digest of the lines below: 20af6692cfd784974055
+"""logdet: -log det X: the LogDet divergence, or Stein's loss.
+
+    F = Trace((x ↦ -log(x))(X))
+    X in the symmetric matrices with eigenvalues in (0, oo)
+
+Each point is a symmetric matrix in the last two axes.
+Proved: definedness, convexity, strict_convexity, inverse_mirror_map, properness,
+strict_properness.
+"""
+
+from collections.abc import Sequence
+from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _runtime as rt
+from ._runtime.matrices import Functions
+from ._runtime.spectral import Scalar, Spectral
+from ._runtime.symmetric import Interval
+
+__all__ = [
+    "potential",
+    "potential_vjp",
+    "entropy",
+    "entropy_vjp",
+    "score",
+    "score_vjp",
+    "cross_entropy",
+    "cross_entropy_vjp",
+    "divergence",
+    "divergence_vjp",
+    "jensen_divergence",
+    "jensen_divergence_vjp",
+    "pairwise_divergence",
+    "pairwise_divergence_vjp",
+    "mirror_map",
+    "mirror_map_vjp",
+    "metric",
+    "metric_vjp",
+    "inverse_mirror_map",
+    "inverse_mirror_map_vjp",
+    "conjugate",
+    "conjugate_vjp",
+    "natural_gradient",
+    "natural_gradient_vjp",
+    "primal",
+    "primal_vjp",
+    "mirror_step",
+    "mirror_step_vjp",
+    "simplex_map",
+    "simplex_map_vjp",
+    "simplex_conjugate",
+    "simplex_conjugate_vjp",
+    "project",
+    "project_vjp",
+    "fenchel_young_loss",
+    "fenchel_young_loss_vjp",
+]
+
+KIND = "matrix"
+PARAMETERS = ()
+SIGNATURES = {
+    "potential": "(n,n)->()",
+    "entropy": "(n,n)->()",
+    "score": "(n,n)->(n,n)",
+    "cross_entropy": "(n,n),(n,n)->()",
+    "divergence": "(n,n),(n,n)->()",
+    "jensen_divergence": "(n,n),(n,n)->()",
+    "pairwise_divergence": "(a,n,n),(b,n,n)->(a,b)",
+    "mirror_map": "(n,n)->(n,n)",
+    "metric": "(n,n)->(n,n,n,n)",
+    "inverse_mirror_map": "(n,n)->(n,n)",
+    "conjugate": "(n,n)->()",
+    "natural_gradient": "(n,n),(n,n)->(n,n)",
+    "primal": "(n,n)->(n,n)",
+    "mirror_step": "(n,n),(n,n)->(n,n)",
+    "simplex_map": "(n,n)->(n,n)",
+    "simplex_conjugate": "(n,n)->()",
+    "project": "(n,n)->(n,n)",
+    "fenchel_young_loss": "(n,n),(n,n)->()",
+}
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+def _potential_plain(p):
+    return -rt.log(p), -1
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _mirror_map_plain(p):
+    return -1 / p, 1 / p
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mirror_map_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_plain(p):
+    power_p = p**2
+    return 1 / power_p, -2 / power_p
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _divergence_remainder(p, q):
+    return rt.log_remainder(p, q)
+
+
+def _curvature(X):
+    return 1 / X**2
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    return rt.log(q) + (p - q) / q - rt.log(p)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf) | (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _cross_entropy_plain(p, q):
+    ratio_p_q = p / q
+    return ratio_p_q + rt.log(q) - 1, ratio_p_q, 1 - ratio_p_q
+
+
+def _cross_entropy_plain_2(p, q):
+    return rt.log(q) - 1, 1
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _own_score_declared(q):
+    return -rt.log(q) - (1 - q) / q, 1 / q - 1
+
+
+def _own_score_plain(q):
+    ratio_q = 1 / q
+    return 1 - rt.log(q) - ratio_q, ratio_q - 1
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _own_score_declared,
+        wide=[_own_score_declared, _own_score_plain],
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _others_score_plain(q):
+    return 1 - rt.log(q), -1
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _others_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _metric_slope_plain(p):
+    power_p = p**3
+    return -2 / power_p, 6 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _inverse_mirror_map_plain(theta):
+    return -1 / theta, 1 / theta
+
+
+def _slope(X):
+    return -1 / X, 1 / X**2
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_slope, theta, 0, inf), 1 / theta
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _conjugate_factored(theta):
+    return -rt.log(-theta) - 1, -1
+
+
+def _conjugate_plain(theta):
+    return rt.log(-1 / theta) - 1, -1
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
+    return theta * x_theta + rt.log(x_theta), -1
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _conjugate_factored,
+        wide=[_conjugate_factored, _conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (0 > theta) & (theta > -inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta >= 0,
+        lambda theta: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    gap_p_g = p * product_g_step - 1
+    power_p_g = gap_p_g**2
+    return -p / gap_p_g, p**2 * product_g_step / power_p_g, p / power_p_g
+
+
+def _slope_2(X, step):
+    return -1 / X, 1 / X**2
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    power_p_g = (p * product_g_step - 1)**2
+    return rt.solve(lambda X: _slope_2(X, step), product_g_step - 1 / p, 0, inf), p**2 * product_g_step / power_p_g, p / power_p_g
+
+
+def _mirror_step_undecided(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (0 > step * g - 1 / p) & (step * g > -inf),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == 0),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g - 1 / p >= 0),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf),
+        _mirror_step_undecided,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _mobility_plain(p):
+    power_p = p**2
+    return power_p, 2 * power_p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 3),
+        lambda theta: -1,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: (theta == 2) | (theta == 4),
+        lambda theta: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _response_plain(theta, top, level, edge):
+    gap_theta_top = theta - top
+    gap_theta_top2 = gap_theta_top + level - 1
+    return -1 / gap_theta_top2, gap_theta_top / gap_theta_top2**2
+
+
+def _slope_3(X, top, level, edge):
+    return 1 - 1 / X, 1 / X**2
+
+
+def _response_solved(theta, top, level, edge):
+    gap_theta_top = theta - top
+    total_theta_top = gap_theta_top + level
+    return rt.solve(lambda X: _slope_3(X, top, level, edge), total_theta_top, 0, inf), gap_theta_top / (total_theta_top - 1)**2
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta"],
+    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, top, level, edge: (
+            (0 > theta - top + level - 1) & (theta - top + level > -inf)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level <= edge,
+        lambda theta, top, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level == -inf,
+        lambda theta, top, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
+        lambda theta, top, level, edge: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _quick_response_form(theta, top, level, edge):
+    gap_theta_top = theta - top + level - 1
+    return -1 / gap_theta_top, 1 / gap_theta_top**2
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta"],
+    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, top, level, edge: (
+            (0 > theta - top + level - 1) & (theta - top + level > -inf)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level <= edge,
+        lambda theta, top, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level == -inf,
+        lambda theta, top, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
+        lambda theta, top, level, edge: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+def _lift_plain(p, edge):
+    ratio_p = 1 / p
+    return 1 - ratio_p, ratio_p
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, 0, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, edge: p == 0,
+        lambda p, edge: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _MIRROR_STEP,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_SCALAR = Scalar(
+    [
+        _POTENTIAL,
+        _MIRROR_MAP,
+        _METRIC,
+        _DIVERGENCE,
+        _CROSS_ENTROPY,
+        _OWN_SCORE,
+        _OTHERS_SCORE,
+        _METRIC_SLOPE,
+        _INVERSE_MIRROR_MAP,
+        _CONJUGATE,
+        _PRIMAL,
+        _MIRROR_STEP,
+        _MOBILITY,
+        _SIMPLEX_CONSTANTS,
+        _RESPONSE,
+        _QUICK_RESPONSE,
+        _LIFT,
+    ],
+    _SCORE,
+    _SIMPLEX,
+)
+
+
+def _geometry(eps):
+    return Spectral(_SCALAR, (), Interval(0.0, inf, "(0, oo)"), eps)
+
+
+_FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
+
+
+@rt.jitable(SIGNATURES["potential"])
+def potential(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["entropy"])
+def entropy(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["score"])
+def score(
+    q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["cross_entropy"])
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["divergence"])
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["jensen_divergence"])
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["pairwise_divergence"])
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j].
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["mirror_map"])
+def mirror_map(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["metric"])
+def metric(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["inverse_mirror_map"])
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["conjugate"])
+def conjugate(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["natural_gradient"])
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p, times g.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["primal"])
+def primal(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["mirror_step"])
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /,
+    step: float, simplex: bool = False, *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    step: float, simplex: bool = False, *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+
+
+@rt.jitable(SIGNATURES["simplex_map"])
+def simplex_map(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximiser of ⟨θ, p⟩ - F(p) on the states, which are the positive semidefinite matrices
+    of trace one.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+
+
+def simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["simplex_conjugate"])
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the states.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["project"])
+def project(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The state p' with the least D(p'‖p).
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+
+
+@rt.jitable(SIGNATURES["fenchel_young_loss"])
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+
+
+rt.picklable(__name__)

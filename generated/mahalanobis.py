@@ -1,0 +1,412 @@
+# Written by bregkit; do not edit. Digest of the lines below: d00cb9481568a708362a
+"""mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
+
+    F = (1/2)*x.T*A*x
+    x in (-oo, oo)
+    A in the symmetric matrices with eigenvalues in (0, oo)
+
+Each point is a row along `axis`.
+Proved: definedness, convexity, strict_convexity, inverse_mirror_map, properness,
+strict_properness.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _runtime as rt
+from ._runtime.matrices import Definite, Functions
+from ._runtime.quadratic import Quadratic, Term
+
+__all__ = [
+    "potential",
+    "potential_vjp",
+    "entropy",
+    "entropy_vjp",
+    "score",
+    "score_vjp",
+    "cross_entropy",
+    "cross_entropy_vjp",
+    "divergence",
+    "divergence_vjp",
+    "jensen_divergence",
+    "jensen_divergence_vjp",
+    "pairwise_divergence",
+    "pairwise_divergence_vjp",
+    "mirror_map",
+    "mirror_map_vjp",
+    "metric",
+    "metric_vjp",
+    "inverse_mirror_map",
+    "inverse_mirror_map_vjp",
+    "conjugate",
+    "conjugate_vjp",
+    "natural_gradient",
+    "natural_gradient_vjp",
+    "primal",
+    "primal_vjp",
+    "mirror_step",
+    "mirror_step_vjp",
+]
+
+KIND = "matrix"
+PARAMETERS = ("A",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "metric": "(n)->(n,n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+}
+
+_PARAMETERS = [
+    Definite("A"),
+]
+
+
+def _geometry(eps, A):
+    return Quadratic(
+        Term(1.0, (0.0,), matrix=0, power=1),
+        given=(A,),
+    )
+
+
+_FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
+
+
+@rt.jitable(SIGNATURES["potential"])
+def potential(
+    p: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["entropy"])
+def entropy(
+    p: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["score"])
+def score(
+    q: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["cross_entropy"])
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["divergence"])
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["jensen_divergence"])
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["pairwise_divergence"])
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j].
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["mirror_map"])
+def mirror_map(
+    p: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["metric"])
+def metric(
+    p: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["inverse_mirror_map"])
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["conjugate"])
+def conjugate(
+    theta: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["natural_gradient"])
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p, times g.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["primal"])
+def primal(
+    theta: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["mirror_step"])
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /,
+    step: float, A: ArrayLike, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    step: float, A: ArrayLike, simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
+
+
+_ABSENT = [
+    "simplex_map",
+    "simplex_conjugate",
+    "project",
+    "fenchel_young_loss",
+]
+
+
+def __getattr__(name):
+    why = ": it needs a matrix variable whose domain contains (0, 1)" if name in _ABSENT else ""
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
+
+
+rt.picklable(__name__)
