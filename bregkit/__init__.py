@@ -20,11 +20,12 @@ _HOMES = {
     "compile": "codegen.load",
 }
 _MODULES = ("bayes", "generated", "optimize", "scoring")
+_EXTRAS = ("dask", "jax", "plot", "sklearn", "torch")  # each needs a library that may be missing
 __all__ = sorted([*_HOMES, *_MODULES])
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
+    if name in _MODULES or name in _EXTRAS:
         return import_module(f"bregkit.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'bregkit' has no attribute {name!r}")
