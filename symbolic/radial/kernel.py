@@ -14,7 +14,7 @@ from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, late
-from bregkit.symbolic.radial.checker.laws import LAWS, Profile
+from bregkit.symbolic.radial.checker.laws import Profile, table
 from bregkit.symbolic.terms import INFINITY, ZERO, Term
 from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
@@ -87,7 +87,7 @@ class Kernel(Declaration):
 
     @property
     def laws(self) -> Mapping[str, Law]:
-        return LAWS
+        return table(self.problem)
 
     def search(self, law: str) -> Any:
         return late("radial.search.laws").SEARCHES[law]

@@ -11,16 +11,18 @@ from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
 from bregkit.symbolic.checker.steps import Evidence, step
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.radial.checker import sums
 from bregkit.symbolic.sums.checker import ends, library, witness
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.notation import Shown
 from bregkit.symbolic.sums.reading import read
-from bregkit.symbolic.sums.statements.table import GENERAL
+from bregkit.symbolic.sums.statements.table import GENERAL, OF_GAUSSIANS
 from bregkit.symbolic.terms import INFINITY, MINUS_INFINITY, ZERO
 
 CLAIM = "claim"
 NO_POTENTIAL = Problem(ZERO, Range("x", MINUS_INFINITY, INFINITY))  # no rule here reads it
 GENERAL_LAWS = {name: about_sums(entry) for name, entry in GENERAL.items()}
+GENERAL_LAWS |= {name: sums.law(entry) for name, entry in OF_GAUSSIANS.items()}
 BY_CONTINUITY = "Where a side has no value at a closed end, its limit from inside is meant."
 
 

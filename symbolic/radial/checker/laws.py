@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from bregkit.symbolic.checker import laws, witnesses
 from bregkit.symbolic.checker.laws import Derivation, Law
-from bregkit.symbolic.checker.steps import Evidence, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, step
+from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.radial.checker import gram, integral, monotone
+from bregkit.symbolic.radial.checker import gaussian, gram, integral, monotone, sums
+from bregkit.symbolic.sums.statements.table import OF_GAUSSIANS, OF_KERNELS
 from bregkit.symbolic.terms import Term, variable
 
 
@@ -67,4 +70,27 @@ LAWS = {
         _positive_definite,
         gram.indefinite,
     ),
+    **{name: sums.law(entry) for name, entry in OF_KERNELS.items()},
 }
+# V₂(w) is the Bregman divergence of any two sets of weights that differ by w.
+LAWS["divergence_sign"] = replace(LAWS["divergence_sign"], refute=gram.indefinite)
+
+GAUSSIAN_LAWS = LAWS | {
+    "gaussian": Law(
+        "k is a positive multiple of exp(-r²/2h²), for some h.",
+        (),
+        lambda problem, known, proof: Derivation(gaussian.recognise(problem)),
+    ),
+    **{name: sums.law(entry._replace(premise="gaussian")) for name, entry in OF_GAUSSIANS.items()},
+}
+
+
+@lru_cache(maxsize=256)
+def table(problem: Profile) -> dict[str, Law]:
+    """Only a Gaussian is asked for the laws of Gaussians."""
+    try:
+        with replaying():
+            gaussian.recognise(problem)
+    except Rejected:
+        return LAWS
+    return GAUSSIAN_LAWS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from bregkit.symbolic.checker.limits import Approach
 from bregkit.symbolic.radial.search import gram, integral, monotone
@@ -11,6 +12,7 @@ from bregkit.symbolic.search.goals import Plan
 from bregkit.symbolic.search.laws import Attempt, Task
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.sums.statements.table import OF_GAUSSIANS, OF_KERNELS, Entry
 from bregkit.symbolic.terms import INFINITE
 
 
@@ -46,8 +48,15 @@ def _positive_definiteness(task: Task) -> Iterator[Attempt]:
     yield from task.against(gram.thorough)
 
 
+def _about_sums(entry: Entry, task: Task) -> Iterator[Attempt]:
+    yield from task.inherited()
+    yield from laws._about_sums(entry, task)
+
+
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "definedness": laws.SEARCHES["definedness"],
     "normalization": _normalization,
     "positive_definiteness": _positive_definiteness,
+    **{name: partial(_about_sums, entry) for name, entry in (OF_KERNELS | OF_GAUSSIANS).items()},
+    "gaussian": lambda task: iter([Attempt(True, None)]),
 }

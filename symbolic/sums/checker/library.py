@@ -7,11 +7,12 @@ from collections.abc import Hashable, Iterable
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.rules import derive
-from bregkit.symbolic.sums.statements import bayes, convex, families, finite, scores
+from bregkit.symbolic.sums.statements import bayes, convex, families, finite, kernels, scores
 from bregkit.symbolic.sums.statements.axioms import AXIOMS
 
 CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
-EVERY_CLAIM = CLAIMS | AXIOMS["strict_convexity"]
+CLAIMS |= kernels.CLAIMS
+EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
 _REPLAYED: dict[Hashable, tuple[list[Step], set[str]]] = {}
 
 
@@ -45,10 +46,16 @@ def _lemmas(proofs: Evidence, premise: str) -> tuple[list[Step], set[str]]:
     return steps, established
 
 
-def named(names: Iterable[str], proofs: Evidence, premise: str = "") -> list[Step]:
-    """The proofs of the named claims, for a potential that has the law `premise`."""
+def replayed(names: Iterable[str], proofs: Evidence, premise: str) -> list[Step]:
+    """The proofs of the named claims, for a declaration that has the law `premise`."""
     steps, established = _lemmas(proofs, premise)
     require(set(names) <= established, "a part of the law is not proved")
+    return steps
+
+
+def named(names: Iterable[str], proofs: Evidence, premise: str = "") -> list[Step]:
+    """The same, for a potential."""
+    steps = replayed(names, proofs, premise)
     return [step("Here f is the declared formula, and n is any dimension.")] * bool(premise) + steps
 
 

@@ -1,6 +1,7 @@
 """What a proved law of a potential f says in the language of sums. These alone are not derived."""
 
 from bregkit.symbolic.sums.checker.abstract import dual, f, finite, inverse, slope, smooth
+from bregkit.symbolic.sums.statements.kernels import DEFINITE
 from bregkit.symbolic.sums.statements.vocabulary import claim, eq, ge, gt, ne, x, y
 
 _tangent = f(y) + slope(y) * (x - y)
@@ -17,4 +18,8 @@ _CONVEX = {
 _STRICT = {"strict convexity": claim([*_points, ne(x, y)], gt(f(x), _tangent))}
 
 # By the law of the potential that grants them.
-AXIOMS = {"convexity": _CONVEX, "strict_convexity": _CONVEX | _STRICT}
+AXIOMS = {
+    "convexity": _CONVEX,
+    "strict_convexity": _CONVEX | _STRICT,
+    "positive_definiteness": {"positive definiteness": DEFINITE},
+}

@@ -64,7 +64,9 @@ def energy(on_x: Vector, on_y: Vector) -> Term:
 
     def block(left: tuple[Sample, Vector, Extent], right: tuple[Sample, Vector, Extent]) -> Term:
         (one, w, rows), (other, w2, columns) = left, right
-        return sigma(lambda i: sigma(lambda j: w[i] * w2[j] * kernel(one(i), other(j)), columns), rows)
+        return sigma(
+            lambda i: sigma(lambda j: w[i] * w2[j] * kernel(one(i), other(j)), columns), rows
+        )
 
     first, second = (x, on_x, FIRST), (y, on_y, SECOND)
     whole = block(first, first) + 2 * block(first, second) + block(second, second)
@@ -76,7 +78,9 @@ def _discrepancy(i: Term, j: Term, m: Term, n: Term) -> Term:
 
 
 mmd2 = mean(
-    lambda i: mean(lambda j: mean(lambda m: mean(lambda n: _discrepancy(i, j, m, n), SECOND), SECOND))
+    lambda i: mean(
+        lambda j: mean(lambda m: mean(lambda n: _discrepancy(i, j, m, n), SECOND), SECOND)
+    )
 )
 evenly = Vector("1/N", lambda _: 1 / N), Vector("-1/M", lambda _: -1 / M)
 _base = energy(q, q2)
@@ -87,8 +91,8 @@ bregman = energy(p, p2) - _base - _tangent
 _PAIRS = [(x(i), x(j)), (x(i), y(m)), (y(m), y(n))]
 _FINITE = [gt(finite(square(*pair)), 0) for pair in _PAIRS]
 
-# What `positive_definiteness` says, with the points in two lists. It is not derived.
-DEFINITE = {"positive definiteness": claim(_FINITE, ge(energy(u, v), 0))}
+# What `positive_definiteness` says, with the points in two lists.
+DEFINITE = claim(_FINITE, ge(energy(u, v), 0))
 
 
 def _smooth(one: Point, other: Point) -> list[Relation]:
@@ -107,6 +111,10 @@ def _bump(width: Term, one: Point, other: Point) -> Term:
 _wide = (a**2 + b**2) ** HALF
 _root = number(2) ** HALF
 _estimate = group(mean(lambda j: _bump(h, z.at, x(j))), "V(z)")
+
+
+def _between(c: Term) -> Term:
+    return (b**2 * u[c] + a**2 * v[c]) / (a**2 + b**2)
 
 
 def _pull(j: Term) -> Term:
@@ -139,7 +147,9 @@ CLAIMS = {
         eq(
             d(mean(lambda i: field(moving(i), moving)), t),
             sigma(
-                lambda i: sigma(lambda c: 2 / N * force(moving(i), c, moving) * d(moving(i)(c), t), AXES),
+                lambda i: sigma(
+                    lambda c: 2 / N * force(moving(i), c, moving) * d(moving(i)(c), t), AXES
+                ),
                 FIRST,
             ),
         ),
@@ -148,13 +158,14 @@ CLAIMS = {
     "the Bregman divergence of the information potential": claim(
         _FINITE, eq(bregman, energy(p - q, p2 - q2))
     ),
-    "the sign of the kernel divergences": claim(_FINITE, ge(bregman, 0), ge(euclidean, 0)),
+    "the sign of the kernel divergences": claim(
+        _FINITE, ge(energy(p - q, p2 - q2), 0), ge(euclidean, 0)
+    ),
     "the product of two Gaussians": claim(
         [gt(a, 0), gt(b, 0)],
         eq(
-            _bump(a, u.at, z.at) * _bump(b, z.at, v.at),
-            _bump(_wide, u.at, v.at)
-            * _bump(a * b / _wide, z.at, lambda c: (b**2 * u[c] + a**2 * v[c]) / (a**2 + b**2)),
+            log(_bump(a, u.at, z.at) * _bump(b, z.at, v.at)),
+            log(_bump(_wide, u.at, v.at) * _bump(a * b / _wide, z.at, _between)),
         ),
     ),
     "the square of a density estimate": claim(
@@ -163,8 +174,10 @@ CLAIMS = {
             _estimate**2,
             mean(
                 lambda i: mean(
-                    lambda j: _bump(_root * h, x(i), x(j))
-                    * _bump(h / _root, z.at, lambda c: (x(i)(c) + x(j)(c)) / 2)
+                    lambda j: (
+                        _bump(_root * h, x(i), x(j))
+                        * _bump(h / _root, z.at, lambda c: (x(i)(c) + x(j)(c)) / 2)
+                    )
                 )
             ),
         ),

@@ -76,6 +76,50 @@ OF_POTENTIALS = {
     ),
 }
 
+OF_KERNELS = {
+    "information_force": Entry(
+        "∂V₂/∂xᵢ = (2/N)·force(xᵢ), and the chain rule gives the gradient in a model's parameter, "
+        "where k(0) is finite and no two samples are at a distance of zero or of a knot.",
+        (
+            "the force",
+            "the gradient of the information potential",
+            "the gradient of the cross potential",
+            "the gradient in a model's parameter",
+        ),
+        "definedness",
+    ),
+    "mmd": Entry(
+        "Where it has a value, the Euclidean divergence is the biased MMD², "
+        "and the Bregman divergence of V₂.",
+        ("the squared discrepancy", "the Bregman divergence of the information potential"),
+        "definedness",
+    ),
+    "divergence_sign": Entry(
+        "The Bregman divergence of V₂ is not negative for any weights, "
+        "so neither is the Euclidean divergence.",
+        (
+            "the Bregman divergence of the information potential",
+            "the sign of the kernel divergences",
+        ),
+        "positive_definiteness",
+    ),
+}
+CONVOLUTION = "the product of two Gaussians"
+OF_GAUSSIANS = {
+    "semigroup": Entry(
+        "Gaussians convolve with variances adding, so ∫p̂² at bandwidth σ is V₂ at h = √2·σ.",
+        (CONVOLUTION, "the square of a density estimate"),
+    ),
+    "mean_shift": Entry(
+        "For a Gaussian, mean shift = h²·score.", ("the mean shift of a Gaussian",)
+    ),
+    "two_gaussians": Entry(
+        "Two unit Gaussians Δ apart have the Euclidean divergence 2(1 - exp(-Δ²/4))/(4π)^(d/2) "
+        "and the Cauchy–Schwarz divergence Δ²/2.",
+        (CONVOLUTION, "the divergences of two Gaussians"),
+    ),
+}
+
 GENERAL = {
     "finite_sums": Entry(
         "The general lemmas on finite sums.",
@@ -176,3 +220,4 @@ GENERAL = {
         ("the sum of covariances", "the predictive exponent"),
     ),
 }
+GENERAL |= OF_GAUSSIANS

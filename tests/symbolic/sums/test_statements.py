@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import families, table
+from bregkit.symbolic.sums.statements import families, kernels, table
 
 TOLERANCE = 1e-9
 
@@ -32,6 +32,7 @@ OPERATIONS = {
     **{"finite": lambda x: int(x >= 0), "smooth": lambda x: int(x > 0), "dual": lambda x: 1},
     **{"add": lambda *xs: mp.fsum(xs), "mul": lambda *xs: mp.fprod(xs), "pow": mp.power},
     **{"exp": mp.exp, "log": mp.log, "loggamma": mp.loggamma, "abs": abs},
+    "pi": lambda: mp.pi,
     "delta": lambda i, j: int(i == j),
 }
 
@@ -66,7 +67,7 @@ def value(term, env):
         return env.get((op, at), mp.mpf(float(env[op][at])))
     if op.endswith("(t)"):
         return env[op](int(parts[0]), parts[1])
-    return OPERATIONS[op](*parts)
+    return (env.get(op) or OPERATIONS[op])(*parts)
 
 
 def unbound(term):
@@ -244,6 +245,43 @@ TEXTBOOK |= {
         np.cov(T.T, aweights=p, ddof=0) + np.cov(noise.T, aweights=signals, ddof=0)
     ),
     ("the predictive exponent", 1, 0): x - mu,
+}
+
+# Samples of three and two points in the plane. Here f is the profile, in r², of a kernel.
+X, Y, query = rng.normal(size=(3, 2)), rng.normal(size=(2, 2)), rng.normal(size=2)
+SAMPLES = {"N": 3, "M": 2, "d": 2, "h": 0.8, "Δ": 1.5, "x[]": X, "y[]": Y, "z[]": query}
+SAMPLES |= {"p′[]": g, "q′[]": theta, "u[]": g, "v[]": theta}
+SAMPLES |= {"f": lambda s: 1 / (1 + s), "f′": lambda s: -1 / (1 + s) ** 2, "smooth": lambda s: 1}
+SAMPLES |= {"x(t)": lambda n, time: X.flat[n] + (n + 1) * mp.sin(time - t)}
+SAMPLES |= {"x′(t)": lambda n, time: (n + 1) * mp.cos(time - t)}
+SETTINGS |= dict.fromkeys([*kernels.CLAIMS, "positive definiteness"], SAMPLES)
+
+
+def squares(A, B):
+    return ((A[:, None] - B) ** 2).sum(-1)
+
+
+def cauchy(A, B):
+    return 1 / (1 + squares(A, B))
+
+
+def forces(A, B):
+    return (-2 * cauchy(A, B)[..., None] ** 2 * (A[:, None] - B)).mean(1)
+
+
+bells = np.exp(-squares(query[None], X)[0] / (2 * 0.8**2))
+pooled, gap = np.vstack([X, Y]), np.concatenate([p - q, (g - theta)[:2]])
+TEXTBOOK |= {
+    ("the force", 0, 0): forces(query[None], X),
+    ("the gradient of the information potential", 0, 0): 2 / 3 * forces(X, X),
+    ("the gradient of the cross potential", 0, 0): forces(X, Y) / 3,
+    ("the squared discrepancy", 0, 1): (
+        cauchy(X, X).mean() + cauchy(Y, Y).mean() - 2 * cauchy(X, Y).mean()
+    ),
+    ("the sign of the kernel divergences", 0, 0): gap @ cauchy(pooled, pooled) @ gap,
+    ("the square of a density estimate", 0, 0): (bells.mean() / (2 * np.pi * 0.8**2)) ** 2,
+    ("the mean shift of a Gaussian", 0, 0): bells @ X / bells.sum() - query,
+    ("the divergences of two Gaussians", 1, 0): (1 - np.exp(-(1.5**2) / 4)) / np.sqrt(np.pi),
 }
 
 
