@@ -2,7 +2,7 @@
 
 import keyword
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import sympy as sp
 
@@ -19,13 +19,15 @@ def _identifier(symbol: Expr) -> str:
     return name if name.isidentifier() and name[0] != "_" else f"a{name}"
 
 
-def identifiers(parameters: list[Expr], others: Iterable[Expr]) -> dict[Expr, str]:
+def identifiers(
+    parameters: list[Expr], others: Iterable[Expr], reserved: Collection[str] = ()
+) -> dict[Expr, str]:
     """The parameters choose first. A keyword, or a name that is taken, gets an underscore."""
     names: dict[Expr, str] = {}
     for symbol in dict.fromkeys([*parameters, *others]):
         taken = {*keyword.kwlist, *_OURS, *names.values(), *["step"] * (symbol in parameters)}
         name = _identifier(symbol)
-        while name in taken:
+        while name in taken or name in reserved:
             name += "_"
         names[symbol] = name
     return names

@@ -15,6 +15,7 @@ from bregkit.codegen import primitives as rt
 from bregkit.codegen.rewrites import shortest, slope
 from bregkit.symbolic.ball import signs
 from bregkit.symbolic.calculus import guards
+from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, Piece, cases
 from bregkit.symbolic.separable import SeparablePotential
@@ -81,7 +82,7 @@ class Sheet:
         return ends.index(place.lo) + ends.index(place.hi)
 
 
-def condition(potential: SeparablePotential, case: Case) -> Expr:
+def condition(potential: Declaration, case: Case) -> Expr:
     """What tells this case from the others."""
     parts = []
     for symbol, r in case.ranges.items():
@@ -134,7 +135,7 @@ def rows(ranges: Mapping[Expr, Any], *exprs: Expr) -> Iterator[tuple[Expr, tuple
             yield when, values
 
 
-def _is_regular(formula: Expr, x: Expr, point: Expr, ranges: Mapping[Expr, Any]) -> bool:
+def is_regular(formula: Expr, x: Expr, point: Expr, ranges: Mapping[Expr, Any]) -> bool:
     try:
         needs = guards(to_term(formula))
         return all(signs(to_sympy(g).xreplace({x: point}), ranges) <= wanted for g, wanted in needs)
@@ -170,7 +171,7 @@ def _sheet(potential: SeparablePotential, group: list[Case]) -> Sheet:
                 Point(c, c, v, sp.And(own, when), not smooth)
                 for when, v in rows(case.ranges, value, rate, curvature)
             ]
-        closed = smooth and _is_regular(pieces[k].formula, x, c, ranges)
+        closed = smooth and is_regular(pieces[k].formula, x, c, ranges)
         points += [] if closed else found
         if k < len(pieces):
             stretches.append(Stretch(c, pieces[k].hi, closed, jets[k]))

@@ -12,6 +12,7 @@ close_divergence, close_jensen = sp.symbols(
     "close_divergence close_jensen", cls=sp.Function, commutative=True
 )
 solve, stationary = sp.symbols("solve stationary", cls=sp.Function, commutative=True)
+integral = sp.Function("integral", commutative=True)  # of (Lambda, lo, hi)
 # Its argument, which is worked out as it stands: SymPy would multiply p - q out.
 kept = sp.Function("kept")
 # Conditions: inside(x, lo, hi) and at(x, end, ulps), each compared with 1.

@@ -1,0 +1,161 @@
+"""The pipeline, from a smoothing kernel to the source of its module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy as sp
+
+from bregkit.codegen import primitives, render
+from bregkit.codegen.ir import Program
+from bregkit.codegen.kinds import require
+from bregkit.codegen.lower import lower
+from bregkit.codegen.names import identifiers, interval_text
+from bregkit.codegen.places import rows
+from bregkit.codegen.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
+from bregkit.codegen.radial.profiles import Profiles
+from bregkit.codegen.render import (
+    _TEMPLATES,
+    _Definitions,
+    _lambda,
+    _literal,
+    _row,
+    _table,
+    _wrapped,
+)
+from bregkit.symbolic.limits import NoLimit
+from bregkit.symbolic.pieces import Case, NoLayout, by_case
+from bregkit.symbolic.radial.kernel import Kernel
+from bregkit.symbolic.report import prove
+from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.validate import DeclarationError
+
+_TAKEN = (*ARRAYS, *OPTIONS, "fields", "objectives", "mutual", "radial")
+_DEFINITE = {
+    True: "It is positive definite in every dimension, so the biased MMD² and the Euclidean and "
+    "Cauchy-Schwarz divergences are never negative.",
+    False: "It is not proved positive definite, so its MMD is not promised to be a distance: "
+    "mmd2 and the divergences may be negative.",
+}
+
+
+def _width(kernel: Kernel) -> tuple[Expr, Expr] | None:
+    """(a, e) if k depends on r only through r/aᵉ, and a can be scaled at will."""
+    if kernel.width is None:
+        return None
+    a, scale = kernel.width
+    free = kernel.params[a] == sp.Interval.open(0, sp.oo)
+    tied = any(a in extent.free_symbols for extent in kernel.params.values())
+    return (a, scale.as_base_exp()[1]) if free and not tied else None
+
+
+def _numerical(expr: Expr) -> Expr:
+    """Γ by its logarithm, and an integral by quadrature."""
+
+    def quadrature(integrand: Expr, limits: Expr) -> Expr:
+        return primitives.integral(sp.Lambda(limits[0], integrand), *limits[1:])
+
+    expr = expr.replace(sp.beta, lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b))
+    expr = expr.replace(sp.gamma, lambda u: sp.exp(sp.loggamma(u), evaluate=False))
+    return expr.replace(sp.Integral, quadrature)
+
+
+def _masses(kernel: Kernel) -> Iterator[tuple[Expr, list[Expr]]]:
+    """(when, the mass and its derivative in each parameter)."""
+    r, weight = kernel.distance, kernel.distance ** (kernel.dimension - 1)
+
+    def in_pieces(case: Case) -> Expr:
+        return sum(
+            sp.Integral(weight * p.formula, (r, p.lo, p.hi)) for p in case.pieces if p.formula
+        )
+
+    whole = sp.Integral(weight * kernel.formula, (r, 0, sp.oo))
+    for when, (mass,) in rows({}, kernel.mass.xreplace({whole: by_case(kernel, in_pieces)})):
+        fixed = set().union(*(test.free_symbols for test in when.atoms(sp.Eq)))
+        changes = [sp.nan if a in fixed else sp.diff(mass, a) for a in kernel.params]
+        yield when, [*map(_numerical, (mass, *changes))]
+
+
+def _mass(kernel: Kernel, names: Mapping[Expr, str], definitions: _Definitions) -> dict[str, Any]:
+    d, parameters = kernel.dimension, [*kernel.params]
+    finite = sp.true if kernel.integrable is None else kernel.integrable
+
+    def program(expr: Expr) -> Program:  # d is a parameter to an integrand
+        return lower([expr], [], names, [d, *parameters])
+
+    def test(when: Expr) -> str:
+        return _lambda(program(when)) if when.args else f"lambda *_: {when}"
+
+    regions = [
+        [
+            test(when),
+            *(
+                definitions.name("_mass_slope" if k else "_mass", program(e))
+                for k, e in enumerate(forms)
+            ),
+        ]
+        for when, forms in (_masses(kernel) if finite is not sp.false else ())
+    ]
+    condition = f" (it needs {finite})" if finite.args else ""
+    return {"regions": regions, "finite": test(finite), "condition": _literal(condition)}
+
+
+def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
+    arrays = [f"{name}: {'Any' if name == 'labels' else 'ArrayLike'}" for name in public.arrays]
+    options = [f"{name}: {OPTIONS[name]}" for name in public.options]
+    options.insert("unbiased" in public.options, "*")
+    callee, arguments = public.call.format(given=_row(parameters))[:-1].split("(", 1)
+    return public._asdict() | {
+        "signature": [*arrays, "/", *(f"{name}: float" for name in parameters), *options],
+        "callee": callee,
+        "arguments": _wrapped(arguments, " " * 8, 92),
+        "doc": f"{_wrapped(public.doc, '    ', 92)}\n\n    {_wrapped(formula, '    ')}",
+    }
+
+
+def emit(kernel: Kernel, allow_unproved: bool) -> str:
+    # prove: declaration -> verdicts
+    report = prove(kernel)
+    require(report, {"definedness": "defined at every distance"}, allow_unproved)
+    laws = {law: report[law].status for law in kernel.laws}
+    definite = laws.get("positive_definiteness") == "proved"
+    # stabilise and lower: formulas -> programs
+    symbols = [kernel.distance, kernel.squared, kernel.dimension]
+    names = identifiers([*kernel.params], symbols, _TAKEN)
+    parameters, definitions = [names[a] for a in kernel.params], _Definitions()
+    try:
+        width = _width(kernel)
+        found = Profiles(kernel, names, width and width[0])
+        profiles = [*found]
+        pieces = [(_lambda(where), definitions.name("_quick", f)) for where, f in found.pieces()]
+        mass = _mass(kernel, names, definitions)
+    except (NoLayout, NoLimit) as error:
+        raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
+    # render: programs -> source
+    forms, definitions.pending = definitions.pending, []
+    formula = f"k({kernel.distance}) = {kernel.formula}"
+    summary = [
+        f"    {_wrapped(formula, ' ' * 8)}",
+        *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
+        "",
+        *render.verdicts(laws),
+        _wrapped(_DEFINITE[definite], ""),
+        *[render.UNPROVED] * (laws["definedness"] == "unknown"),
+    ]
+    return _TEMPLATES.get_template("kernel.py.jinja").render(
+        name=kernel.name,
+        title=_wrapped(f"{kernel.name}: {kernel.description or 'a smoothing kernel.'}", ""),
+        summary="\n".join(summary),
+        names=_row([*map(_literal, parameters)]),
+        parameters=[render.parameter(names[a], extent) for a, extent in kernel.params.items()],
+        tables=[_table(t, definitions) for p in profiles for t in (p.factor, p.exponent)],
+        forms=forms,
+        pieces=pieces,
+        profiles=profiles,
+        mass=mass,
+        width=width and ([*kernel.params].index(width[0]), width[1].p, width[1].q),
+        fades=profiles[0].fades,
+        definite=definite,
+        functions=[_function(public, parameters, formula) for public in FUNCTIONS],
+    )
