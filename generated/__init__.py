@@ -1,18 +1,24 @@
-# Written by bregkit; do not edit. Digest of the lines below: e53eb4b9cadf56e446f2
+# Written by bregkit; do not edit. Digest of the lines below: c8ac0936315ed48097ac
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
     bose_einstein
     brier
     burg
+    cauchy_kernel
+    epanechnikov_kernel
     euclidean
     exponential
     fermi_dirac
+    gaussian_kernel
     hellinger
     hypentropy
+    imq_kernel
     kaniadakis
+    laplace_kernel
     logdet
     mahalanobis
+    matern32_kernel
     multivariate_normal
     shannon
     softplus
@@ -27,14 +33,20 @@ __all__ = [
     "bose_einstein",
     "brier",
     "burg",
+    "cauchy_kernel",
+    "epanechnikov_kernel",
     "euclidean",
     "exponential",
     "fermi_dirac",
+    "gaussian_kernel",
     "hellinger",
     "hypentropy",
+    "imq_kernel",
     "kaniadakis",
+    "laplace_kernel",
     "logdet",
     "mahalanobis",
+    "matern32_kernel",
     "multivariate_normal",
     "shannon",
     "softplus",

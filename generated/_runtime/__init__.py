@@ -1,9 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: a26715e142ef56697050
+# Written by bregkit; do not edit. Digest of the lines below: a5a2d4b2645417fb863b
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
 from .formula import Formula, Parameter
 from .functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
+from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise
 from .products import Products

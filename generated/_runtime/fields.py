@@ -1,0 +1,308 @@
+# Written by bregkit; do not edit. Digest of the lines below: 8e4290c1b92daffe52b8
+"""A kernel's functions with a result for each query, and its Gram matrix.
+
+All come from Sᵢ = Σⱼ wⱼ·f(rᵢⱼ) and Pᵢ = Σⱼ wⱼ·k'(rᵢⱼ)/rᵢⱼ·(yᵢ - xⱼ), where f is k or k'/r.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array, floats
+from .big import Big
+from .calls import ONE, Call, Progress, Sample, Unfit, logarithm, power_of_e, require_finite, scaled
+from .cotangents import Cotangents, Wanted, chosen, fitted
+from .radial import Kernel, Level
+from .tiles import APART, DOT, MATRIX, RIGHT, STORE
+
+# The profiles for S and for P.
+_PROFILES = {
+    "field": ("value", ""),
+    "log_field": ("value", ""),
+    "force": ("", "slope"),
+    "score": ("value", "slope"),
+    "mean_shift": ("slope", "slope"),
+}
+_DERIVATIVE = {"value": "slope", "slope": "bend"}
+_HARMLESS = 1 << 12  # a constant up to this brings back nothing that underflow took
+_COLUMNS = 128  # of a matrix of weights, in one sweep
+
+
+class _Rows(NamedTuple):
+    """S·exp(-shifts[0]) and P·exp(-shifts[1]), and the levels from the last that a row needed."""
+
+    sums: Array
+    moments: Array
+    shifts: Array
+    levels: Sequence[Level]
+
+
+def _rows(call: Call, name: str, constant: Big) -> _Rows:
+    (y, x), (f, g) = call.samples, _PROFILES[name]
+    m, levels = len(y.x), call.levels
+    sums, moments, shifts = np.zeros(m), np.zeros((m, call.d * bool(g))), np.zeros((2, m))
+    harmless = name in ("field", "force") and constant * call.length < _HARMLESS
+    pending = np.arange(m)
+    for k, level in enumerate(call.levels):
+        if not len(pending):
+            break
+        with suppress(Unfit):
+            mirrored = call.same and len(pending) == m and not level[1]
+            queries = x if mirrored else Sample(y.x[pending])
+            first, second = call.both(level, queries, x, f, g, RIGHT * mirrored)
+            found = [first.sums()] * bool(f) + [second.moments()[:, 0]] * bool(g)
+            sums[pending], levels = found[0][:, 0], call.levels[k:]
+            if g:
+                moments[pending] = found[-1]
+            if level[1]:
+                shifts[:, pending] = first.shift, second.shift
+            sizes = [abs(part).max(1) for part in found]
+            floor = 0 if harmless else call.floor(level, first) * float(x.total)
+            pending = pending[~((sizes[0] >= floor) & np.isfinite(sum(sizes)))]
+    return _Rows(sums, moments, shifts, levels)
+
+
+def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array]:
+    constant = 1 / call.mass() if normalize else ONE
+    rows = _rows(call, name, constant)
+    constant /= call.samples[1].total
+    sums, moments, shifts, levels = rows
+    far = shifts if levels[0][1] else (None, None)
+    if name == "field":
+        values = scaled(sums, constant, far[0])
+    elif name == "force":
+        values = scaled(moments, constant * call.length, far[1])
+    elif name == "log_field":
+        field = scaled(sums, constant, far[0])
+        normal = (field > np.finfo(float).tiny) & (field < np.inf)
+        values = np.where(normal, np.log(field), np.log(sums) + logarithm(constant) + shifts[0])
+    elif name == "score":
+        gap = None if far[0] is None else shifts[1] - shifts[0]
+        values = scaled(moments / sums[:, None], call.length, gap)
+    else:  # where nothing pulls, the point stays
+        values = scaled(np.where(moments == 0, 0, moments / -sums[:, None]), 1 / call.length)
+    return rows, constant, values
+
+
+@np.errstate(all="ignore")
+def at_queries(
+    name: str,
+    kernel: Kernel,
+    parameters: Sequence[Any],
+    arrays: tuple[ArrayLike, ArrayLike],
+    weights: ArrayLike | None,
+    progress: Progress | None,
+    normalize: bool = False,
+) -> Any:
+    named = dict(zip("YX", arrays, strict=True))
+    call = Call(kernel.at(parameters), named, [("weights", weights)], progress, queries=1)
+    values = _evaluate(call, name, normalize)[2]
+    return call.result(values, 0 if values.ndim == 2 else None)
+
+
+class _Pullback:
+    """Adds up the cotangents of two arrays of points and of the parameters."""
+
+    def __init__(self, call: Call, level: Level, wanted: Sequence[bool]) -> None:
+        self.call, self.level, self.wanted = call, level, wanted
+        self.totals = [np.zeros(sample.x.shape) for sample in call.samples]
+        self.totals += [np.zeros(()) for _ in call.kernel.parameters]
+
+    def sweep(
+        self, sums: str, moments: str, u: Array, log: Any, options: int, **more: Any
+    ) -> tuple[Any, Any, Big]:
+        """Row i counts uᵢ·exp(logᵢ) times. Returns the sweep, the power of e that its left sums
+        lack, and the factor that its right sums lack."""
+        call, (y, x) = self.call, self.call.samples
+        shift = None if log is None else call.shift(self.level, y, x, sums or moments)
+        lacking, top = None, 0.0
+        if shift is not None:
+            lacking = shift + log
+            top = float(np.nan_to_num(lacking.max(initial=-np.inf, where=u.any(1))))
+            u = u * np.exp(np.minimum(lacking - top, 0))[:, None]
+        options |= APART | RIGHT * self.wanted[1]
+        found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
+        require_finite(self.level, found.sums(), found.moments()[..., -1])
+        return found, lacking, power_of_e(top)
+
+    def add(self, f: str, u: Array, log: Any, factor: Big, options: int = 0, **more: Any) -> None:
+        """For factor·Σᵢⱼ uᵢ·exp(logᵢ)·wⱼ·f(rᵢⱼ), times what the options multiply each term by."""
+        call, w = self.call, self.call.samples[1].weights
+        if any(self.wanted[:2]):
+            found, lacking, gain = self.sweep("", _DERIVATIVE[f], u, log, options, **more)
+            left = np.einsum("iq,iqc->ic", u, found.moments())
+            self.totals[0] += scaled(left, factor * call.length, lacking)
+            if self.wanted[1]:
+                w = np.ones((1, 1)) if w is None else w.reshape(len(w), -1)
+                right = (w[..., None] * found.moments(right=True)).sum(1)
+                self.totals[1] += scaled(right, factor * call.length * gain)
+        for k in np.flatnonzero(self.wanted[2:]):
+            found, lacking, _ = self.sweep(f"{f}_by_{k}", "", u, log, options, **more)
+            rows = (u * found.sums()).sum(1)
+            self.totals[2 + k] += scaled(rows, factor * call.unit(k), lacking).sum()
+
+    def add_moments(self, beta: Array, log: Any, factor: Big) -> None:
+        """For factor·Σᵢ exp(logᵢ)·⟨βᵢ, Pᵢ⟩."""
+        call = self.call
+        sizes = abs(beta).max(1, keepdims=True)
+        self.add("slope", sizes, log, factor, DOT, extras=beta / np.where(sizes, sizes, 1))
+        if any(self.wanted[:2]):
+            found, lacking, gain = self.sweep("slope", "", beta, log, 0)
+            self.totals[0] += scaled(beta * found.sums()[:, :1], factor * call.length, lacking)
+            if self.wanted[1]:
+                right = call.samples[1].column * found.sums(right=True)
+                self.totals[1] -= scaled(right, factor * call.length * gain)
+
+    def cotangents(self) -> list[Any]:
+        call = self.call
+        points = [call.result(total, k) for k, total in enumerate(self.totals[:2])]
+        return [*points, *(call.result(total[()]) for total in self.totals[2:])]
+
+
+def selection(wanted: Wanted, count: int) -> list[bool]:
+    return [choice is not None for choice in chosen(wanted, [bool] * count)]
+
+
+def picked(wanted: Sequence[bool], values: Sequence[Any]) -> Cotangents:
+    return tuple(value if want else None for want, value in zip(wanted, values, strict=True))
+
+
+def cotangent(v: ArrayLike, shape: tuple[int, ...]) -> Array:
+    return fitted(floats(("v",), (v,))[1][0], shape).astype(float)
+
+
+@np.errstate(all="ignore")
+def at_queries_vjp(
+    name: str,
+    kernel: Kernel,
+    parameters: Sequence[Any],
+    arrays: tuple[ArrayLike, ArrayLike],
+    given: ArrayLike,
+    weights: ArrayLike | None,
+    wanted: Wanted,
+    normalize: bool = False,
+) -> Cotangents:
+    named = dict(zip("YX", arrays, strict=True))
+    call = Call(kernel.at(parameters), named, [("weights", weights)], queries=1)
+    want = selection(wanted, 2 + len(parameters))
+    (sums, moments, shifts, levels), constant, values = _evaluate(call, name, normalize)
+    v = cotangent(given, call.shapes[0] if values.ndim == 2 else values.shape)
+    v = v.reshape(len(v), 1) if v.ndim == 1 else v
+    share = np.where((sums == 0) | np.isinf(sums), 0, 1 / sums)[:, None]
+
+    def attempt(level: Level) -> _Pullback:
+        pullback, none = _Pullback(call, level, want), 0 * shifts[0]
+        if not len(v):
+            return pullback
+        if name == "field":
+            pullback.add("value", v, none, constant)
+        elif name == "force":
+            pullback.add_moments(v, none, constant * call.length)
+        elif name == "log_field":
+            pullback.add("value", v * share, -shifts[0], ONE)
+        else:  # the ratio P/S
+            factor = call.length if name == "score" else -1 / call.length
+            along = (v * moments * share).sum(1, keepdims=True) * share
+            pullback.add_moments(v * share, -shifts[0], factor)
+            pullback.add(_PROFILES[name][0], along, shifts[1] - shifts[0] - shifts[0], -factor)
+        return pullback
+
+    pullback = call.climb(attempt, levels)
+    pulled = v.sum() if name == "log_field" else (v * values.reshape(v.shape)).sum()
+    for k in np.flatnonzero(want[2:]) if normalize else ():
+        pullback.totals[2 + k] -= float(call.mass(k + 1) / call.mass() * float(pulled))
+    return picked(want, pullback.cotangents())
+
+
+def _gram_call(kernel: Kernel, parameters: Any, x: Any, y: Any, progress: Any = None) -> Call:
+    return Call(kernel.at(parameters), {"X": x, "Y": y}, [], progress)
+
+
+@np.errstate(all="ignore")
+def gram(
+    kernel: Kernel, parameters: Sequence[Any], x: ArrayLike, y: ArrayLike, progress: Progress | None
+) -> Any:
+    call = _gram_call(kernel, parameters, x, y, progress)
+    a, b = call.samples
+
+    def attempt(level: Level) -> Array:
+        out = np.empty((len(a.x), len(b.x)), level[0])
+        call.run(level, a, b, "value", options=STORE, matrix=out)
+        require_finite(level, out.sum())
+        return out.astype(call.dtype, copy=False)
+
+    return call.climb(attempt)
+
+
+@np.errstate(all="ignore")
+def gram_vjp(
+    kernel: Kernel, parameters: Any, x: ArrayLike, y: ArrayLike, given: ArrayLike, wanted: Wanted
+) -> Cotangents:
+    call, want = _gram_call(kernel, parameters, x, y), selection(wanted, 2 + len(parameters))
+    a, b = call.samples
+    v = fitted(floats(("v",), (given,))[1][0], (len(a.x), len(b.x)))
+
+    def attempt(level: Level) -> list[Any]:
+        pullback = _Pullback(call, level, want)
+        pullback.add("value", a.column, None, ONE, MATRIX, matrix=np.ascontiguousarray(v, level[0]))
+        return pullback.cotangents()
+
+    return picked(want, call.climb(attempt))
+
+
+def _matrix(call: Call, given: ArrayLike) -> Array:
+    w, n = floats(("W",), (given,))[1][0], len(call.samples[1].x)
+    if w.ndim not in (1, 2) or len(w) != n:
+        raise ValueError(f"W has shape {w.shape}; it needs a row for each of the {n} points of Y")
+    return w
+
+
+def _times(call: Call, a: Sample, b: Sample, w: Array) -> Array:
+    """The Gram matrix of a and b, times w."""
+    columns = w.reshape(len(w), -1)
+    out = np.empty((len(a.x), columns.shape[1]), call.dtype)
+    for start in range(0, columns.shape[1], _COLUMNS):
+        part = slice(start, start + _COLUMNS)
+
+        def attempt(level: Level, weighted: Sample = Sample(b.x, columns[:, part])) -> Array:  # noqa: B008
+            left = weighted if call.same else a
+            sums = call.run(level, left, weighted, "value", options=RIGHT * call.same).sums()
+            require_finite(level, sums)
+            return sums
+
+        out[:, part] = call.climb(attempt)
+    return out.reshape(len(a.x), *w.shape[1:])
+
+
+@np.errstate(all="ignore")
+def gram_matmul(
+    kernel: Kernel, parameters: Any, x: ArrayLike, y: ArrayLike, w: ArrayLike, progress: Any
+) -> Any:
+    call = _gram_call(kernel, parameters, x, y, progress)
+    (a, b), matrix = call.samples, _matrix(call, w)
+    call.planned = len(a.x) * len(b.x) * -(-matrix.size // len(matrix) // _COLUMNS)
+    return _times(call, a, b, matrix)
+
+
+@np.errstate(all="ignore")
+def gram_matmul_vjp(
+    kernel: Kernel, parameters: Any, x: Any, y: Any, w: Any, given: Any, wanted: Wanted
+) -> Cotangents:
+    call, want = _gram_call(kernel, parameters, x, y), selection(wanted, 3 + len(parameters))
+    (a, b), matrix = call.samples, _matrix(call, w)
+    v = cotangent(given, (len(a.x), *matrix.shape[1:]))
+    transposed = _times(call, b, a, v) if want[2] else None
+
+    def attempt(level: Level) -> list[Any]:
+        pullback = _Pullback(call, level, want[:2] + want[3:])
+        for u, b.weights in zip(*(m.reshape(len(m), -1).T for m in (v, matrix)), strict=True):
+            pullback.add("value", u[:, None], None, ONE)
+        return pullback.cotangents()
+
+    first, second, *rest = call.climb(attempt)
+    return picked(want, [first, second, transposed, *rest])

@@ -1,0 +1,973 @@
+# Written by bregkit; do not edit. Digest of the lines below: f150d17dba287787c7ba
+"""matern32_kernel: Matérn's kernel of order 3/2.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    r in [0, oo)
+    h in (0, oo)
+
+Proved: definedness, normalization, positive_definiteness, information_force, mmd,
+divergence_sign.
+It is positive definite in every dimension, so the biased MMD² and the Euclidean and
+Cauchy-Schwarz divergences are never negative.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import inf, nan
+from types import ModuleType
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _runtime as rt
+from ._runtime import fields, mutual, objectives, radial
+from ._runtime.radial_jit import jitable
+
+__all__ = [
+    "gram",
+    "gram_vjp",
+    "gram_matmul",
+    "gram_matmul_vjp",
+    "field",
+    "field_vjp",
+    "log_field",
+    "log_field_vjp",
+    "force",
+    "force_vjp",
+    "score",
+    "score_vjp",
+    "mean_shift",
+    "mean_shift_vjp",
+    "information_potential",
+    "information_potential_vjp",
+    "cross_information_potential",
+    "cross_information_potential_vjp",
+    "renyi_entropy",
+    "renyi_entropy_vjp",
+    "euclidean_divergence",
+    "euclidean_divergence_vjp",
+    "cauchy_schwarz_divergence",
+    "cauchy_schwarz_divergence_vjp",
+    "mmd2",
+    "mmd2_vjp",
+    "qmi",
+    "qmi_vjp",
+]
+
+KIND = "radial"
+PARAMETERS = ("h",)
+SIGNATURES = {
+    "gram": "(n,d),(m,d)->(n,m)",
+    "gram_matmul": "(n,d),(m,d),(m,q)->(n,q)",
+    "field": "(m,d),(n,d)->(m)",
+    "log_field": "(m,d),(n,d)->(m)",
+    "force": "(m,d),(n,d)->(m,d)",
+    "score": "(m,d),(n,d)->(m,d)",
+    "mean_shift": "(m,d),(n,d)->(m,d)",
+    "information_potential": "(n,d)->()",
+    "cross_information_potential": "(n,d),(m,d)->()",
+    "renyi_entropy": "(n,d)->()",
+    "euclidean_divergence": "(n,d),(m,d)->()",
+    "cauchy_schwarz_divergence": "(n,d),(m,d)->()",
+    "mmd2": "(n,d),(m,d)->()",
+    "qmi": "(n,d),(n)->()",
+}
+
+_PARAMETERS = [
+    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+def _value_factor_plain(r, h):
+    root = rt.sqrt(3)
+    product_r_h = root / h * r
+    total_r_h = product_r_h + 1
+    return total_r_h, product_r_h, -root / h * r * total_r_h
+
+
+_VALUE_FACTOR = rt.Formula(
+    "value_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 1,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _value_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_VALUE_EXPONENT = rt.Formula(
+    "value_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_factor_plain(r, h):
+    return -3 / h**2
+
+
+_SLOPE_FACTOR = rt.Formula(
+    "slope_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_factor_plain,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SLOPE_EXPONENT = rt.Formula(
+    "slope_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _bend_factor_plain(r, h):
+    root = rt.sqrt(3)
+    power_h = h**3
+    ratio_r_h = 3 * root / power_h / r
+    return ratio_r_h, -3 * root / power_h / r, -root / h * r * ratio_r_h
+
+
+_BEND_FACTOR = rt.Formula(
+    "bend_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _bend_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: inf,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_BEND_EXPONENT = rt.Formula(
+    "bend_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _value_by_0_factor_plain(r, h):
+    power_r = r**2
+    power_h = h**3
+    product_r_h = 3 / power_h * power_r
+    return product_r_h, 6 / power_h * power_r, -rt.sqrt(3) / h * r * product_r_h
+
+
+_VALUE_BY_0_FACTOR = rt.Formula(
+    "value_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_by_0_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_VALUE_BY_0_EXPONENT = rt.Formula(
+    "value_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_factor_expanded(r, h):
+    root = rt.sqrt(3)
+    power_h = h**4
+    gap_r_h = 6 / h**3 - 3 * root / power_h * r
+    return gap_r_h, -3 * root / power_h * r, -root / h * r * gap_r_h
+
+
+def _slope_by_0_factor_plain(r, h):
+    root = rt.sqrt(3)
+    power_h = h**4
+    product_r_h = -3 / power_h * (root * r - 2 * h)
+    return product_r_h, -3 * root / power_h * r, -root / h * r * product_r_h
+
+
+def _slope_by_0_factor_limit(r, h):
+    return 6 / h**3
+
+
+_SLOPE_BY_0_FACTOR = rt.Formula(
+    "slope_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_by_0_factor_expanded,
+        wide=[_slope_by_0_factor_expanded, _slope_by_0_factor_plain],
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_by_0_factor_limit,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SLOPE_BY_0_EXPONENT = rt.Formula(
+    "slope_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+# The quick forms are in the squared distance, and give each profile that does not cancel.
+# The mass is the kernel's integral over d dimensions.
+
+
+def _quick(s, h):
+    root_s = rt.sqrt(s)
+    root = rt.sqrt(3)
+    exp_s_h = rt.exp(-root / h * root_s)
+    power_h = h**3
+    return (root / h * root_s + 1) * exp_s_h, -3 / h**2 * exp_s_h, 3 * root / power_h * exp_s_h / root_s, 3 / power_h * s * exp_s_h, -3 / h**4 * (root * root_s - 2 * h) * exp_s_h
+
+
+def _mass(d, h):
+    product_d = 0.5 * d
+    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
+    product_d_h = product_d2 * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
+    return product_d_h * rt.exp(rt.loggamma(d))
+
+
+def _mass_slope(d, h):
+    product_d = 0.5 * d
+    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
+    product_d_h = product_d2 * d * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
+    return product_d_h * rt.exp(rt.loggamma(d)) / h
+
+
+_KERNEL = radial.Kernel(
+    "matern32_kernel",
+    [
+        rt.Region(lambda s, h: s >= 0, _quick),
+    ],
+    {
+        "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 1),
+        "slope": radial.Profile(_SLOPE_FACTOR, _SLOPE_EXPONENT, 1, 1),
+        "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 1),
+        "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 1),
+        "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 1),
+    },
+    radial.Mass(
+        [rt.Region(lambda *_: True, _mass, _mass_slope)],
+        lambda *_: True,
+        "",
+    ),
+    width=(0, 1, 1),
+    fades=True,
+    definite=True,
+)
+
+
+@jitable(SIGNATURES["gram"])
+def gram(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """k(xᵢ - yⱼ) at [i, j], with k as declared.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.gram(
+        _KERNEL, (h,), X, Y, progress
+    )
+
+
+def gram_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `gram`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.gram_vjp(
+        _KERNEL, (h,), X, Y, v, wanted
+    )
+
+
+@jitable(SIGNATURES["gram_matmul"])
+def gram_matmul(
+    X: ArrayLike,
+    Y: ArrayLike,
+    W: ArrayLike,
+    /,
+    h: float,
+    *,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """gram(X, Y) @ W, without storing the Gram matrix.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.gram_matmul(
+        _KERNEL, (h,), X, Y, W, progress
+    )
+
+
+def gram_matmul_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    W: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `gram_matmul`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.gram_matmul_vjp(
+        _KERNEL, (h,), X, Y, W, v, wanted
+    )
+
+
+@jitable(SIGNATURES["field"])
+def field(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """V(y) = the mean of k(y - xⱼ), at each y in Y. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries(
+        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+    )
+
+
+def field_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `field`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries_vjp(
+        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["log_field"])
+def log_field(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """log V(y) at each y in Y, also where V underflows. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries(
+        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+    )
+
+
+def log_field_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_field`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries_vjp(
+        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["force"])
+def force(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """∇V(y) at each y in Y; it points uphill. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries(
+        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+    )
+
+
+def force_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `force`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries_vjp(
+        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["score"])
+def score(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """∇V(y)/V(y) at each y in Y.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries(
+        "score", _KERNEL, (h,), (Y, X), weights, progress
+    )
+
+
+def score_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries_vjp(
+        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+    )
+
+
+@jitable(SIGNATURES["mean_shift"])
+def mean_shift(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """The mean of the xⱼ weighted by -k'(r)/r, less y.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries(
+        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+    )
+
+
+def mean_shift_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mean_shift`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return fields.at_queries_vjp(
+        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+    )
+
+
+@jitable(SIGNATURES["information_potential"])
+def information_potential(
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) = the mean of k(xᵢ - xⱼ) over all i and j. k is normalised to a density, unless
+    normalize=False. With grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+    )
+
+
+def information_potential_vjp(
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `information_potential`'s result, those of each array and of each
+    parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["cross_information_potential"])
+def cross_information_potential(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V(X, Y) = the mean of k(xᵢ - yⱼ). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+        progress, normalize
+    )
+
+
+def cross_information_potential_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_information_potential`'s result, those of each array and of each
+    parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+        normalize
+    )
+
+
+@jitable(SIGNATURES["renyi_entropy"])
+def renyi_entropy(
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """-log V₂(X), Rényi's quadratic entropy. k is normalised to a density, unless normalize=False.
+    With grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+    )
+
+
+def renyi_entropy_vjp(
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `renyi_entropy`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["euclidean_divergence"])
+def euclidean_divergence(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) + V₂(Y) - 2 V(X, Y). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+        normalize
+    )
+
+
+def euclidean_divergence_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `euclidean_divergence`'s result, those of each array and of each
+    parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+    )
+
+
+@jitable(SIGNATURES["cauchy_schwarz_divergence"])
+def cauchy_schwarz_divergence(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """-log(V(X, Y)² / (V₂(X) V₂(Y))). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+        normalize
+    )
+
+
+def cauchy_schwarz_divergence_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cauchy_schwarz_divergence`'s result, those of each array and of each
+    parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+        normalize
+    )
+
+
+@jitable(SIGNATURES["mmd2"])
+def mmd2(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    unbiased: bool = False,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) + V₂(Y) - 2 V(X, Y), with k as declared. The unbiased estimate leaves out i = j, and
+    may be negative. With grad=True, returns it and its gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar(
+        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+        grad, progress
+    )
+
+
+def mmd2_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    unbiased: bool = False,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mmd2`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return objectives.scalar_vjp(
+        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+        wanted
+    )
+
+
+@jitable(SIGNATURES["qmi"])
+def qmi(
+    Z: ArrayLike,
+    labels: Any,
+    /,
+    h: float,
+    *,
+    form: str = "euclidean",
+    target_kernel: ModuleType | None = None,
+    target_params: Mapping[str, float] | None = None,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """Quadratic mutual information: V_J + V_M - 2 V_C, or log(V_J V_M / V_C²) with
+    form='cauchy_schwarz'. `labels` are classes, or points if a target_kernel is given. k is
+    normalised to a density, unless normalize=False. With grad=True, returns it and its
+    gradient in the first array.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return mutual.qmi(
+        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+        normalize
+    )
+
+
+def qmi_vjp(
+    Z: ArrayLike,
+    labels: Any,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    form: str = "euclidean",
+    target_kernel: ModuleType | None = None,
+    target_params: Mapping[str, float] | None = None,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `qmi`'s result, those of each array and of each parameter.
+
+    k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
+    """
+    return mutual.qmi_vjp(
+        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+        normalize
+    )
+
+
+rt.picklable(__name__)
