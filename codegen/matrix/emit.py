@@ -16,6 +16,7 @@ from bregkit.codegen.names import identifiers, interval_text
 from bregkit.codegen.render import _TEMPLATES, _literal, _row, _wrapped
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.report import prove
+from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
@@ -25,7 +26,6 @@ _IN_GEOMETRY = (
     "eps",
     "math",
     "trace",
-    "Barrier",
     "Fraction",
     "Interval",
     "Quadratic",
@@ -68,6 +68,12 @@ class _Numbers:
         real = expr.xreplace(self.symbols)
         slopes = [self.code(real.diff(s)) for s in self.symbols.values()]
         return f"{self.code(expr)}, {_row(slopes)}"
+
+
+def _is_logarithmic(phi: SeparablePotential) -> bool:
+    """Whether the divergence is a multiple of that of -log det, which needs no eigenvectors."""
+    x, ends = phi.variable, (phi.interval.start, phi.interval.end)
+    return ends in ((0, sp.oo), (-sp.oo, 0)) and not sp.expand(phi.metric * x**2).has(x)
 
 
 def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
@@ -177,6 +183,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         kernels=[f"_{kernel.name.upper()}" for kernel in kernels],
         locals=", ".join(["eps", *numbers.locals]),
         geometry=geometry,
+        logarithmic=kernels and _is_logarithmic(scalar),
         functions=[
             function
             for public in FUNCTIONS

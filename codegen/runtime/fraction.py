@@ -119,6 +119,12 @@ class Fraction(Geometry):
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *_two_parts(p.x, q.x))
 
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        n = split(arrays[0])[0].shape[-1]
+        if name != "divergence":
+            return None
+        return self.trace.by_cholesky(*arrays, n=n, weight=self.sign * self.a)
+
     def rise(self, p: Natural, q: Natural) -> Any:
         dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
+from .cholesky import factored
 from .cotangents import weighted
 from .formula import Formula
 from .geometry import Changes, Geometry, Pull
@@ -29,6 +30,7 @@ from .symmetric import (
 )
 
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
+_CONDITION = 2.0**10  # the most that Cholesky's factors may lose
 
 
 def _rows(values: Array) -> Array:
@@ -59,6 +61,7 @@ class Scalar:
     formulas: Sequence[Formula]
     score: Score
     simplex: Simplex | None = None
+    logarithmic: bool = False  # whether φ'' is b/x², on one side of zero
 
 
 class Spectral(Geometry):
@@ -170,6 +173,28 @@ class Spectral(Geometry):
         if not close.all():
             overlaps = np.where(close, overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        rows = (x.reshape(len(x), -1) for x in arrays)
+        return self.by_cholesky(*rows, n=arrays[0].shape[-1]) if name == "divergence" else None
+
+    def by_cholesky(self, *rows: Array, n: int, weight: float = 0) -> Array | None:
+        """The divergence, with that of a matrix fraction of this weight, where it is sure."""
+        sign = 1.0 if self.domain.lo == 0 else -1.0
+        if not self.scalar.logarithmic or not (found := factored(rows[0], rows[1], sign, n)):
+            return None
+        parts, excess = found
+        b, pivots = self.at("metric", np.array(sign)), 1 + excess
+        pivots[~((pivots > 0) & (pivots < np.inf))] = np.nan
+        # The pivots are rounded, but the ratio of the divergence to the gap's square is smooth.
+        terms = self.at("divergence", sign * pivots, np.array(sign)) * (excess / (pivots - 1)) ** 2
+        terms = np.where(pivots == 1, b / 2 * excess * excess, terms)
+        own = np.einsum("ki->k", terms) + b * parts.squares
+        total, limit = own + weight * parts.fraction, _CONDITION * n**0.5
+        cancelled = weight * np.sqrt(parts.fraction) * np.sqrt(parts.undiminished)
+        sure = (parts.condition * np.maximum(cancelled, total) <= limit * total) & (total < np.inf)
+        sure &= (parts.condition <= limit) & (b * parts.spread <= limit * np.maximum(own, b))
+        return np.where(sure & (parts.skew < self.eps**0.5 / 2), total, np.nan)
 
     def rise(self, p: Spectrum, q: Spectrum) -> Any:
         secants = self._secants(p.values, q.values)

@@ -1,0 +1,113 @@
+"""Times the matrix potentials beside torch and SciPy, after checking that they agree.
+
+python benchmarks/matrices.py
+python benchmarks/matrices.py logdet gaussian     # only these groups; see GROUPS
+"""
+
+import sys
+
+import numpy as np
+import torch
+from scipy import linalg, special
+from scipy.spatial import distance
+from speed import report
+
+from bregkit.generated import logdet, mahalanobis, multivariate_normal, von_neumann
+
+SIZES = [(20_000, 3), (4000, 8), (200, 32), (1, 512)]
+rng = np.random.default_rng(0)
+
+
+def definite(count, n):
+    B = rng.normal(size=(2, count, n, 2 * n))
+    return B @ B.mT / (2 * n)
+
+
+def by_torch(formula, *arrays):
+    compiled, tensors = torch.compile(formula, dynamic=False), [*map(torch.from_numpy, arrays)]
+    return {"torch": lambda: formula(*tensors), "torch.compile": lambda: compiled(*tensors)}
+
+
+def row(work, function, formula, *arrays, scipy=None):
+    peers = by_torch(formula, *arrays) | ({"SciPy": lambda: scipy(*arrays)} if scipy else {})
+    report(work, np.float64, lambda: function(*arrays), peers, target=2)
+
+
+def relative_entropy(P, Q):
+    x, (y, V) = torch.linalg.eigvalsh(P), torch.linalg.eigh(Q)
+    return (x * x.log() - ((P @ V) * V).sum(-2) * y.log() - x + y).sum(-1)
+
+
+def scipy_relative_entropy(P, Q):
+    x, (y, V) = linalg.eigvalsh(P, driver="evd"), linalg.eigh(Q, driver="evd")
+    return (special.xlogy(x, x) - ((P @ V) * V).sum(-2) * np.log(y) - x + y).sum(-1)
+
+
+def stein(P, Q):
+    R = torch.linalg.solve_triangular(*map(torch.linalg.cholesky, (Q, P)), upper=False)
+    return R.square().sum((-2, -1)) - (2 * R.diagonal(0, -2, -1).log() + 1).sum(-1)
+
+
+def scipy_stein(P, Q):
+    R = linalg.solve_triangular(*(linalg.cholesky(X, lower=True) for X in (Q, P)), lower=True)
+    return (R * R).sum((-2, -1)) - (2 * np.log(R.diagonal(0, -2, -1)) + 1).sum(-1)
+
+
+def spectral(name, module, formula, scipy):
+    for count, n in SIZES:
+        peer = scipy if count <= 200 else None  # it loops in Python
+        row(f"{name}, {count} × {n}²", module.divergence, formula, *definite(count, n), scipy=peer)
+
+
+def gaussian():
+    """torch starts from its own best parameters: the mean, and the covariance."""
+
+    def kl(*usual):
+        p, q = (
+            torch.distributions.MultivariateNormal(m, S, validate_args=False)
+            for m, S in (usual[:2], usual[2:])
+        )
+        return torch.distributions.kl_divergence(p, q)
+
+    for count, n in SIZES:
+        A, m = definite(count, n), rng.normal(size=(2, count, n))
+        p, q = np.concatenate([(A @ m[..., None])[..., 0], -A.reshape(2, count, -1) / 2], -1)
+        S = np.linalg.inv(A)
+        peers = by_torch(kl, m[0], S[0], m[1], S[1])
+        ours = lambda p=p, q=q: multivariate_normal.divergence(q, p)  # noqa: E731
+        report(f"Gaussian KL, {count} × {n}²", np.float64, ours, peers, target=2)
+
+
+def quadratic():
+    def rows(P, Q, A):
+        return (((P - Q) @ A) * (P - Q)).sum(-1) / 2
+
+    def table(P, Q, A):
+        PA = P @ A
+        return (PA * P).sum(-1)[:, None] / 2 + ((Q @ A) * Q).sum(-1) / 2 - PA @ Q.T
+
+    def scipy_table(P, Q, A):
+        L = linalg.cholesky(A, lower=True)
+        return distance.cdist(P @ L, Q @ L, "sqeuclidean") / 2
+
+    for count, n in (200_000, 4), (20_000, 64):
+        arrays = *rng.normal(size=(2, count, n)), definite(1, n)[0, 0]
+        row(f"Mahalanobis, {count} × {n}", mahalanobis.divergence, rows, *arrays)
+    for n in 8, 128:
+        arrays = *rng.normal(size=(2, 2000, n)), definite(1, n)[0, 0]
+        work = f"pairwise Mahalanobis, 2000 × 2000 × {n}"
+        row(work, mahalanobis.pairwise_divergence, table, *arrays, scipy=scipy_table)
+
+
+GROUPS = {
+    "von_neumann": lambda: spectral(
+        "von Neumann", von_neumann, relative_entropy, scipy_relative_entropy
+    ),
+    "logdet": lambda: spectral("LogDet", logdet, stein, scipy_stein),
+    "gaussian": gaussian,
+    "mahalanobis": quadratic,
+}
+
+if __name__ == "__main__":
+    for group in sys.argv[1:] or GROUPS:
+        GROUPS[group]()
