@@ -89,7 +89,7 @@ def side_by_side(first: Any, second: Any, sign: float, parts: Any, excess: Any) 
     """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q."""
     count, n = excess.shape
     d, row, square = first.shape[1] - n * n, n * ENTRY, n * n * ENTRY
-    space = workspace(6 * n * n + 11 * n + 8, 1).reshape(-1, WIDTH)
+    space = workspace(6 * n * n + 11 * n + 8)
     p = np.int64(space.ctypes.data)
     q, w, y, s, c = p + square, p + 2 * square, p + 3 * square, p + 4 * square, p + 5 * square
     h = c + square  # hp - hq, hq, then -W times each, C⁻¹ times two, and room for `_factor`

@@ -72,6 +72,9 @@ class Fraction(Geometry):
         self.trace.dual(f"the matrix of {name}", split(finite(name, theta), name)[1])
         return theta
 
+    def is_serial(self, size: int) -> bool:
+        return self.trace.is_serial(isqrt(size))
+
     def tangent(self, u: Array) -> Array:
         h, T = split(u)
         return _joined(h, symmetric_part(T))

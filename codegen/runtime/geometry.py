@@ -76,6 +76,10 @@ class Geometry(ABC):
     def by_hessian(self, p: Point, u: Array, v: Array) -> Changes:
         """Those of Σ ⟨u, ∇²F(p) v⟩."""
 
+    @abstractmethod
+    def is_serial(self, size: int) -> bool:
+        """Whether points with a last axis of this size leave BLAS's own threads asleep."""
+
     def quick(self, name: str, *arrays: Array) -> Array | None:
         """A faster route for stacks of unchecked arrays, if any. It gives NaN where in doubt."""
         return None

@@ -15,10 +15,10 @@ from .cotangents import Cotangents, Wanted, chosen, fitted, like
 from .formula import Parameter, checked
 from .geometry import Geometry, taken
 from .pool import POOL
+from .stacks import WIDTH
 from .symmetric import EPS, Spectrum, definite
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
-_THREADED = 96 * 96  # from this many numbers in a point on, BLAS uses the threads itself
 
 
 class Definite(NamedTuple):
@@ -90,7 +90,10 @@ class Job:
         """In chunks that stay in the cache, shared among threads."""
         core, count = arrays[0].shape[-self.geometry.rank :], prod(batch)
         if count and all(x.size in (prod(core), count * prod(core)) for x in arrays):
-            stacks, step = [x.reshape(-1, *core) for x in arrays], max(1, _CHUNK // prod(core))
+            stacks, step = (
+                [x.reshape(-1, *core) for x in arrays],
+                _CHUNK // prod(core) // WIDTH * WIDTH + WIDTH,
+            )
 
             def chunk(start: int) -> Any:
                 return self.part(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
@@ -99,7 +102,9 @@ class Job:
                 if count <= step:
                     result = chunk(0)
                 else:
-                    with ThreadPoolExecutor(POOL.size if prod(core) < _THREADED else 1) as threads:
+                    with ThreadPoolExecutor(
+                        POOL.size if self.geometry.is_serial(core[-1]) else 1
+                    ) as threads:
                         result = np.concatenate([*threads.map(chunk, range(0, count, step))])
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*(x.astype(float, copy=False) for x in arrays))

@@ -18,6 +18,7 @@ from .score import Score
 from .simplex import Simplex
 from .symmetric import (
     CRAMPED,
+    STACKED,
     Interval,
     Spectrum,
     checked,
@@ -84,6 +85,9 @@ class Spectral(Geometry):
     def tangent(self, u: Array) -> Any:
         return symmetric_part(u)
 
+    def is_serial(self, size: int) -> bool:
+        return size <= STACKED
+
     def unit(self, n: int) -> Array:
         return np.eye(n)
 
@@ -133,10 +137,10 @@ class Spectral(Geometry):
 
     def _across(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
         """uᵢᵀ(P - Q)vⱼ, which is (λᵢ - μⱼ)⟨uᵢ, vⱼ⟩ but keeps its digits when P is close to Q."""
-        difference, sizes = symmetric_part(difference), abs(q.values)
+        difference, squares = symmetric_part(difference), q.values**2
         moved = difference @ q.vectors
-        if (cramped := sizes.min(-1) < CRAMPED * sizes.max(-1)).any():
-            cramped = np.broadcast_to(cramped, moved.shape[:-2])
+        if (small := squares < CRAMPED**2 * np.einsum("...i->...", squares)[..., None]).any():
+            cramped = np.broadcast_to(small.any(-1), moved.shape[:-2])
             factors = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
             moved[cramped] = fine_product(*factors)
         return p.vectors.mT @ moved
@@ -165,13 +169,14 @@ class Spectral(Geometry):
         terms, close = self.at("divergence", x, y), self.close(q, difference)
         if not close.any():
             return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
-        across, apart, close = self._across(p, q, difference), x - y, self.spread(close)
+        across, apart = self._across(p, q, difference), x - y
         overlaps = across / apart
-        if (tied := close & (terms < 2.0**-1000) & (abs(apart) < 2.0**-400)).any():
+        if (tied := terms < 2.0**-1000).any():
+            tied &= self.spread(close) & (abs(apart) < 2.0**-400)
             bend = np.broadcast_to(_columns(self.at("metric", q.values) / 2), terms.shape)[tied]
             overlaps[tied], terms[tied] = across[tied], np.where(np.isinf(bend), 0, bend)
         if not close.all():
-            overlaps = np.where(close, overlaps, p.vectors.mT @ q.vectors)
+            overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
 
     def quick(self, name: str, *arrays: Array) -> Array | None:

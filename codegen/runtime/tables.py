@@ -11,6 +11,7 @@ from .arrays import Array
 from .native import compiled
 
 _TOLERANCE = 1e-11
+_BAND = 1 << 16
 _AT_ONCE = 1 << 18  # numbers in the pairs of one direct call
 
 Side = tuple[Array, Array, Array, Array]  # rows, an addend for each, and two factors of the noise
@@ -34,23 +35,22 @@ def _mark() -> Any:
 def all_pairs(left: Side, right: Side, direct: Callable[[Array, Array], Array]) -> Array:
     """⟨x, y⟩ plus the two addends, for each row x on the left and y on the right."""
     (x, own, a, b), (y, other, scale, offset) = left, right
-    D: Array = (
-        np.column_stack([x, own, np.ones(len(x))]) @ np.column_stack([y, np.ones(len(y)), other]).T
-    )
+    first = np.column_stack([x, own, np.ones(len(x))])
+    second = np.vstack([y.T, np.ones(len(y)), other])
     noise = (4 + x.shape[1] ** 0.5) * 2**-53 / _TOLERANCE
-    a, b, offset, counts = (
-        noise * a,
-        noise * b + 2.0**-960,
-        noise * offset,
-        np.empty(len(x), np.int64),
-    )
-    _mark()(D, a, b, np.ascontiguousarray(scale), offset, counts)
+    a, b, offset = noise * a, noise * b + 2.0**-960, noise * offset
+    D, counts = np.empty((len(x), len(y))), np.empty(len(x), np.int64)
+    # A band is checked while it is in the cache, unless the product is the greater cost.
+    height = max(_BAND // len(y), 8 * len(second))
+    for band in (slice(start, start + height) for start in range(0, len(x), height)):
+        np.matmul(first[band], second, out=D[band])
+        _mark()(D[band], a[band], b[band], scale, offset, counts[band])
     rows, size = np.flatnonzero(counts), max(1, _AT_ONCE // x.shape[1])
     for start in range(0, len(rows), height := max(1, _AT_ONCE // len(y))):
-        band = rows[start : start + height]
-        floor = a[band, None] * scale + (b[band, None] + offset)
-        i, j = np.nonzero(~((D[band] > floor) & (D[band] < np.inf)))
+        some = rows[start : start + height]
+        floor = a[some, None] * scale + (b[some, None] + offset)
+        i, j = np.nonzero(~((D[some] > floor) & (D[some] < np.inf)))
         for k in range(0, len(i), size):
-            pairs = band[i[k : k + size]], j[k : k + size]
+            pairs = some[i[k : k + size]], j[k : k + size]
             D[pairs] = direct(*pairs)
     return D
