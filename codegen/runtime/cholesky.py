@@ -14,10 +14,9 @@ from numba.extending import register_jitable
 
 from .arrays import Array
 from .native import compiled
-from .stacks import ENTRY, WIDTH, Entry, lanewise, measured, workspace
+from .stacks import ENTRY, WIDTH, Entry, beats_lapack, lanewise, measured, workspace
 from .symmetric import times
 
-_SIDE_BY_SIDE = 32  # the largest order that is faster without LAPACK
 _LEAF = 32  # the order at which a triangle is no longer cut in two
 
 
@@ -193,8 +192,7 @@ def _by_lapack(first: Array, second: Array, sign: float, n: int) -> tuple[Parts,
 
 def factored(first: Array, second: Array, sign: float, n: int) -> tuple[Parts, Array] | None:
     """The parts and each e, for rows as in `side_by_side`. None if LAPACK fails."""
-    if n <= _SIDE_BY_SIDE:
-        count = max(len(first), len(second))
+    if beats_lapack(count := max(len(first), len(second)), n):
         parts, excess = np.empty((6, count)), np.empty((count, n))
         _side_by_side()(*map(np.ascontiguousarray, (first, second)), sign, parts, excess)
         return Parts(*parts), excess

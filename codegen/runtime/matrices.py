@@ -1,7 +1,6 @@
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -17,6 +16,7 @@ from .geometry import Geometry, taken
 from .pool import POOL
 from .stacks import WIDTH
 from .symmetric import EPS, Spectrum, definite
+from .tables import in_threads
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
 
@@ -99,13 +99,9 @@ class Job:
                 return self.part(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
 
             with suppress(ValueError):  # which is raised again below, with the caller's indices
-                if count <= step:
-                    result = chunk(0)
-                else:
-                    with ThreadPoolExecutor(
-                        POOL.size if self.geometry.is_serial(core[-1]) else 1
-                    ) as threads:
-                        result = np.concatenate([*threads.map(chunk, range(0, count, step))])
+                threads = POOL.size if self.geometry.is_serial(core[-1]) else 1
+                parts = in_threads(chunk, range(0, count, step), threads)
+                result = np.concatenate(parts) if len(parts) > 1 else parts[0]
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*(x.astype(float, copy=False) for x in arrays))
 

@@ -10,10 +10,12 @@ from numba import types
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull
 from .native import compiled, given
+from .stacks import WIDTH
 from .symmetric import CRAMPED, composed, definite, fine_product, first, symmetric_part
 from .tables import all_pairs
 
 _UNROLLED = 8  # up to this order, a loop of fixed length beats BLAS
+_SLICED = 128  # and up to this, BLAS takes a slice of rows on the caller's thread
 _ORDER: Any = None  # `_distances` gives it its value
 
 
@@ -97,7 +99,7 @@ class Quadratic(Geometry):
         return bool(values.min() < CRAMPED**2 * values.max())
 
     def is_serial(self, size: int) -> bool:
-        return size <= _UNROLLED
+        return size <= _SLICED
 
     def quick(self, name: str, *arrays: Array) -> Array | None:
         if name != "divergence" or self.cancels or arrays[0].shape[1] != self.n:
@@ -111,6 +113,8 @@ class Quadratic(Geometry):
 
     def _times(self, u: Array, M: Array) -> Any:
         rows = u.reshape(-1, self.n)
+        if self.n <= _SLICED and not len(rows) % WIDTH:
+            rows = rows.reshape(-1, WIDTH, self.n)
         return (fine_product(rows, M) if self.cancels else rows @ M).reshape(u.shape)
 
     def dual(self, name: str, theta: Array) -> Array:
@@ -161,7 +165,8 @@ class Quadratic(Geometry):
 
     def _centred(self, p: Vector, q: Vector) -> tuple[Vector, Vector]:
         """The divergence is the same about any origin."""
-        centre = np.nan_to_num(np.nanmedian(q.x[:: len(q.x) // 16 + 1], 0)) if q.x.size else 0
+        some = np.sort(q.x[:: len(q.x) // 16 + 1], 0)
+        centre = np.nan_to_num(some[len(some) // 2]) if len(some) else 0
         return Vector(p.x - centre), Vector(q.x - centre)
 
     def pairwise_divergence(self, p: Vector, q: Vector) -> Any:

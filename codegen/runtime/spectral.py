@@ -16,9 +16,9 @@ from .formula import Formula
 from .geometry import Changes, Geometry, Pull
 from .score import Score
 from .simplex import Simplex
+from .stacks import LARGEST
 from .symmetric import (
     CRAMPED,
-    STACKED,
     Interval,
     Spectrum,
     checked,
@@ -86,7 +86,7 @@ class Spectral(Geometry):
         return symmetric_part(u)
 
     def is_serial(self, size: int) -> bool:
-        return size <= STACKED
+        return size <= LARGEST
 
     def unit(self, n: int) -> Array:
         return np.eye(n)

@@ -17,6 +17,11 @@ WIDTH = 16
 ENTRY = 8 * WIDTH  # the bytes of one entry of all the matrices
 STACK = types.Array(types.float64, 3, "C", readonly=True)
 _SWEEPS = 40
+LARGEST = 64  # the order beyond which LAPACK is faster, even on a full stack
+
+
+def beats_lapack(count: int, n: int) -> bool:
+    return n <= (LARGEST if count > WIDTH // 2 else 20)
 
 
 class Entry:

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .stacks import WIDTH, jacobi, measured
+from .stacks import beats_lapack, jacobi, measured
 
 EPS = 2.0**-52
-_ALONE, STACKED = 16, 48  # the orders up to which Jacobi's method beats LAPACK, by itself or not
 _POLISHED = 96  # beyond this order, it is too slow even on a matrix that is nearly diagonal
 CRAMPED = 2.0**-8  # an eigenvalue this near an end, for the matrix's size, has lost digits
 
@@ -97,7 +96,7 @@ def _outside(which: str, value: float, interval: Interval) -> ValueError:
 def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     """`eps` is that of the type in which the entries were rounded."""
     (stack, size), n = checked(name, X, eps), X.shape[-1]
-    by_lapack = n > (STACKED if len(stack) > WIDTH // 2 else _ALONE)
+    by_lapack = not beats_lapack(len(stack), n)
     values, vectors = np.linalg.eigh(stack) if by_lapack else jacobi(stack, size)
     lo, hi, text = interval
     reach = max(CRAMPED * EPS / eps, 64 * n * n * eps) * size[:, None]

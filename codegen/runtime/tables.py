@@ -1,6 +1,7 @@
 """A table of divergences from one matrix product, with the entries that cancel done directly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,32 @@ from numba import types
 
 from .arrays import Array
 from .native import compiled
+from .pool import POOL
 
 _TOLERANCE = 1e-11
-_BAND = 1 << 16
+_THIN, _SERIAL = 20, 1 << 19  # columns; the multiplications that BLAS does on one thread
 _AT_ONCE = 1 << 18  # numbers in the pairs of one direct call
 
 Side = tuple[Array, Array, Array, Array]  # rows, an addend for each, and two factors of the noise
+
+
+def in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int = 0) -> list[Any]:
+    """For work that mostly drops the GIL. The threads end with the call, so a fork is safe."""
+    if (threads := min(threads or POOL.size, len(items))) < 2:
+        return [*map(work, items)]
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def serve() -> None:
+        for k in waiting:
+            results[k] = work(items[k])
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(serve) for _ in range(threads - 1)]
+        serve()
+    for helper in helpers:
+        helper.result()
+    return results
 
 
 def mark(D: Any, a: Any, b: Any, scale: Any, offset: Any, counts: Any) -> None:
@@ -36,15 +57,21 @@ def all_pairs(left: Side, right: Side, direct: Callable[[Array, Array], Array]) 
     """⟨x, y⟩ plus the two addends, for each row x on the left and y on the right."""
     (x, own, a, b), (y, other, scale, offset) = left, right
     first = np.column_stack([x, own, np.ones(len(x))])
-    second = np.vstack([y.T, np.ones(len(y)), other])
+    second = np.column_stack([y, np.ones(len(y)), other]).T
+    second = np.ascontiguousarray(second) if len(second) <= _THIN else second
     noise = (4 + x.shape[1] ** 0.5) * 2**-53 / _TOLERANCE
     a, b, offset = noise * a, noise * b + 2.0**-960, noise * offset
-    D, counts = np.empty((len(x), len(y))), np.empty(len(x), np.int64)
-    # A band is checked while it is in the cache, unless the product is the greater cost.
-    height = max(_BAND // len(y), 8 * len(second))
-    for band in (slice(start, start + height) for start in range(0, len(x), height)):
-        np.matmul(first[band], second, out=D[band])
-        _mark()(D[band], a[band], b[band], scale, offset, counts[band])
+    D, counts, kernel = np.empty((len(x), len(y))), np.empty(len(x), np.int64), _mark()
+    # A thin product costs no more than its result, so it is made and checked a band at a time.
+    height = max(1, _SERIAL // second.size) if len(second) <= _THIN else len(x)
+
+    def fill(first_row: int) -> None:
+        for start in range(first_row, min(first_row + 8 * height, len(x)), height):
+            band = slice(start, start + height)
+            np.matmul(first[band], second, out=D[band])
+            kernel(D[band], a[band], b[band], scale, offset, counts[band])
+
+    in_threads(fill, range(0, len(x), 8 * height))
     rows, size = np.flatnonzero(counts), max(1, _AT_ONCE // x.shape[1])
     for start in range(0, len(rows), height := max(1, _AT_ONCE // len(y))):
         some = rows[start : start + height]
