@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 20af6692cfd784974055
+# Written by bregkit; do not edit. Digest of the lines below: 1754fcdea3c33b6efcea
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))
@@ -636,6 +636,7 @@ _SCALAR = Scalar(
     ],
     _SCORE,
     _SIMPLEX,
+    logarithmic=True,
 )
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21d3fcbbe3cfe7d6dba0
+# Written by bregkit; do not edit. Digest of the lines below: 038c0c6c9d187bdf3067
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -503,6 +503,7 @@ _SCALAR = Scalar(
         _MOBILITY,
     ],
     _SCORE,
+    logarithmic=True,
 )
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ab230ee620b77eb58945
+# Written by bregkit; do not edit. Digest of the lines below: e71e5e03e20be3ca8567
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
 A point is one row: the d entries of h, then the d² of T. Throughout, m = T⁻¹h.
@@ -73,6 +73,9 @@ class Fraction(Geometry):
         self.trace.dual(f"the matrix of {name}", split(finite(name, theta), name)[1])
         return theta
 
+    def is_serial(self, size: int) -> bool:
+        return self.trace.is_serial(isqrt(size))
+
     def tangent(self, u: Array) -> Array:
         h, T = split(u)
         return _joined(h, symmetric_part(T))
@@ -119,6 +122,12 @@ class Fraction(Geometry):
 
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *_two_parts(p.x, q.x))
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        n = split(arrays[0])[0].shape[-1]
+        if name != "divergence":
+            return None
+        return self.trace.by_cholesky(*arrays, n=n, weight=self.sign * self.a)
 
     def rise(self, p: Natural, q: Natural) -> Any:
         dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))

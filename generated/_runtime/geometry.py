@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9b970c09000b2e9c8e29
+# Written by bregkit; do not edit. Digest of the lines below: 3d0fe5dde4783cb3af32
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
 A subclass holds one setting of the parameters. Everything here is in float64, with the core axes
@@ -76,6 +76,10 @@ class Geometry(ABC):
     @abstractmethod
     def by_hessian(self, p: Point, u: Array, v: Array) -> Changes:
         """Those of Σ ⟨u, ∇²F(p) v⟩."""
+
+    @abstractmethod
+    def is_serial(self, size: int) -> bool:
+        """Whether points with a last axis of this size leave BLAS's own threads asleep."""
 
     def quick(self, name: str, *arrays: Array) -> Array | None:
         """A faster route for stacks of unchecked arrays, if any. It gives NaN where in doubt."""

@@ -1,8 +1,7 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9ea5b0f082ffa464518
+# Written by bregkit; do not edit. Digest of the lines below: 6a515820f1317a9a136d
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -16,10 +15,11 @@ from .cotangents import Cotangents, Wanted, chosen, fitted, like
 from .formula import Parameter, checked
 from .geometry import Geometry, taken
 from .pool import POOL
+from .stacks import WIDTH
 from .symmetric import EPS, Spectrum, definite
+from .tables import in_threads
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
-_THREADED = 96 * 96  # from this many numbers in a point on, BLAS uses the threads itself
 
 
 class Definite(NamedTuple):
@@ -91,17 +91,18 @@ class Job:
         """In chunks that stay in the cache, shared among threads."""
         core, count = arrays[0].shape[-self.geometry.rank :], prod(batch)
         if count and all(x.size in (prod(core), count * prod(core)) for x in arrays):
-            stacks, step = [x.reshape(-1, *core) for x in arrays], max(1, _CHUNK // prod(core))
+            stacks, step = (
+                [x.reshape(-1, *core) for x in arrays],
+                _CHUNK // prod(core) // WIDTH * WIDTH + WIDTH,
+            )
 
             def chunk(start: int) -> Any:
                 return self.part(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
 
             with suppress(ValueError):  # which is raised again below, with the caller's indices
-                if count <= step:
-                    result = chunk(0)
-                else:
-                    with ThreadPoolExecutor(POOL.size if prod(core) < _THREADED else 1) as threads:
-                        result = np.concatenate([*threads.map(chunk, range(0, count, step))])
+                threads = POOL.size if self.geometry.is_serial(core[-1]) else 1
+                parts = in_threads(chunk, range(0, count, step), threads)
+                result = np.concatenate(parts) if len(parts) > 1 else parts[0]
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*(x.astype(float, copy=False) for x in arrays))
 

@@ -1,16 +1,23 @@
-# Written by bregkit; do not edit. Digest of the lines below: b07f8c59f07432b11d89
+# Written by bregkit; do not edit. Digest of the lines below: e998fb474216a4119570
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull
+from .native import compiled, given
+from .stacks import WIDTH
 from .symmetric import CRAMPED, composed, definite, fine_product, first, symmetric_part
 from .tables import all_pairs
+
+_UNROLLED = 8  # up to this order, a loop of fixed length beats BLAS
+_SLICED = 128  # and up to this, BLAS takes a slice of rows on the caller's thread
+_ORDER: Any = None  # `_distances` gives it its value
 
 
 class Term(NamedTuple):
@@ -34,6 +41,26 @@ def finite(name: str, x: Array) -> Array:
 def _spoilt(p: Vector) -> Array:
     """An addend that gives the NaN of a row to a result that does not depend on it."""
     return np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
+
+
+def distances(p: Any, q: Any, root: Any, out: Any) -> None:
+    """‖root·(p - q)‖²/2 for each row; NaN in place of infinity. One row serves for all."""
+    p_step, q_step = np.uint64(len(p) > 1), np.uint64(len(q) > 1)
+    for row in range(len(out)):
+        total, at = 0.0, np.uint64(row)
+        for i in range(_ORDER):
+            image = 0.0
+            for j in range(_ORDER):
+                image += root[i, j] * (p[at * p_step, j] - q[at * q_step, j])
+            total += image * image
+        out[row] = total / 2 if total < np.inf else np.nan
+
+
+@cache
+def _distances(n: int) -> Any:
+    rows = types.Array(types.float64, 2, "C", readonly=True)
+    signature = (rows, rows, rows, types.float64[::1])
+    return compiled(given(distances, _ORDER=n), signature, n, entry=True)
 
 
 class Quadratic(Geometry):
@@ -67,10 +94,29 @@ class Quadratic(Geometry):
         root: Array = V * np.sqrt(np.maximum(values, 0))  # only a rounding can be negative
         return root
 
+    @cached_property
+    def cancels(self) -> bool:
+        values = self.spectrum[0]
+        return bool(values.min() < CRAMPED**2 * values.max())
+
+    def is_serial(self, size: int) -> bool:
+        return size <= _SLICED
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        if name != "divergence" or self.cancels or arrays[0].shape[1] != self.n:
+            return None
+        if self.n > _UNROLLED:
+            result: Array = self.value(Vector(arrays[0] - arrays[1]))
+            return np.where(result < np.inf, result, np.nan)
+        result = np.empty(max(map(len, arrays)))
+        _distances(self.n)(*map(np.ascontiguousarray, (*arrays, self.root.T)), result)
+        return result
+
     def _times(self, u: Array, M: Array) -> Any:
-        values, rows = self.spectrum[0], u.reshape(-1, self.n)
-        cancels = values.min() < CRAMPED**2 * values.max()
-        return (fine_product(rows, M) if cancels else rows @ M).reshape(u.shape)
+        rows = u.reshape(-1, self.n)
+        if self.n <= _SLICED and not len(rows) % WIDTH:
+            rows = rows.reshape(-1, WIDTH, self.n)
+        return (fine_product(rows, M) if self.cancels else rows @ M).reshape(u.shape)
 
     def dual(self, name: str, theta: Array) -> Array:
         if theta.shape[-1] != self.n:
@@ -120,7 +166,8 @@ class Quadratic(Geometry):
 
     def _centred(self, p: Vector, q: Vector) -> tuple[Vector, Vector]:
         """The divergence is the same about any origin."""
-        centre = np.nan_to_num(np.nanmedian(q.x[:: len(q.x) // 16 + 1], 0)) if q.x.size else 0
+        some = np.sort(q.x[:: len(q.x) // 16 + 1], 0)
+        centre = np.nan_to_num(some[len(some) // 2]) if len(some) else 0
         return Vector(p.x - centre), Vector(q.x - centre)
 
     def pairwise_divergence(self, p: Vector, q: Vector) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1836124969a1cc3ec091
+# Written by bregkit; do not edit. Digest of the lines below: 98c4064ff86f1bfd9a62
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
 With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ, vⱼ⟩² d(λᵢ‖μⱼ), in which nothing cancels.
@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
+from .cholesky import factored
 from .cotangents import weighted
 from .formula import Formula
 from .geometry import Changes, Geometry, Pull
 from .score import Score
 from .simplex import Simplex
+from .stacks import LARGEST
 from .symmetric import (
     CRAMPED,
     Interval,
@@ -30,6 +32,7 @@ from .symmetric import (
 )
 
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
+_CONDITION = 2.0**10  # the most that Cholesky's factors may lose
 
 
 def _rows(values: Array) -> Array:
@@ -60,6 +63,7 @@ class Scalar:
     formulas: Sequence[Formula]
     score: Score
     simplex: Simplex | None = None
+    logarithmic: bool = False  # whether φ'' is b/x², on one side of zero
 
 
 class Spectral(Geometry):
@@ -81,6 +85,9 @@ class Spectral(Geometry):
 
     def tangent(self, u: Array) -> Any:
         return symmetric_part(u)
+
+    def is_serial(self, size: int) -> bool:
+        return size <= LARGEST
 
     def unit(self, n: int) -> Array:
         return np.eye(n)
@@ -131,10 +138,10 @@ class Spectral(Geometry):
 
     def _across(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
         """uᵢᵀ(P - Q)vⱼ, which is (λᵢ - μⱼ)⟨uᵢ, vⱼ⟩ but keeps its digits when P is close to Q."""
-        difference, sizes = symmetric_part(difference), abs(q.values)
+        difference, squares = symmetric_part(difference), q.values**2
         moved = difference @ q.vectors
-        if (cramped := sizes.min(-1) < CRAMPED * sizes.max(-1)).any():
-            cramped = np.broadcast_to(cramped, moved.shape[:-2])
+        if (small := squares < CRAMPED**2 * np.einsum("...i->...", squares)[..., None]).any():
+            cramped = np.broadcast_to(small.any(-1), moved.shape[:-2])
             factors = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
             moved[cramped] = fine_product(*factors)
         return p.vectors.mT @ moved
@@ -163,14 +170,37 @@ class Spectral(Geometry):
         terms, close = self.at("divergence", x, y), self.close(q, difference)
         if not close.any():
             return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
-        across, apart, close = self._across(p, q, difference), x - y, self.spread(close)
+        across, apart = self._across(p, q, difference), x - y
         overlaps = across / apart
-        if (tied := close & (terms < 2.0**-1000) & (abs(apart) < 2.0**-400)).any():
+        if (tied := terms < 2.0**-1000).any():
+            tied &= self.spread(close) & (abs(apart) < 2.0**-400)
             bend = np.broadcast_to(_columns(self.at("metric", q.values) / 2), terms.shape)[tied]
             overlaps[tied], terms[tied] = across[tied], np.where(np.isinf(bend), 0, bend)
         if not close.all():
-            overlaps = np.where(close, overlaps, p.vectors.mT @ q.vectors)
+            overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        rows = (x.reshape(len(x), -1) for x in arrays)
+        return self.by_cholesky(*rows, n=arrays[0].shape[-1]) if name == "divergence" else None
+
+    def by_cholesky(self, *rows: Array, n: int, weight: float = 0) -> Array | None:
+        """The divergence, with that of a matrix fraction of this weight, where it is sure."""
+        sign = 1.0 if self.domain.lo == 0 else -1.0
+        if not self.scalar.logarithmic or not (found := factored(rows[0], rows[1], sign, n)):
+            return None
+        parts, excess = found
+        b, pivots = self.at("metric", np.array(sign)), 1 + excess
+        pivots[~((pivots > 0) & (pivots < np.inf))] = np.nan
+        # The pivots are rounded, but the ratio of the divergence to the gap's square is smooth.
+        terms = self.at("divergence", sign * pivots, np.array(sign)) * (excess / (pivots - 1)) ** 2
+        terms = np.where(pivots == 1, b / 2 * excess * excess, terms)
+        own = np.einsum("ki->k", terms) + b * parts.squares
+        total, limit = own + weight * parts.fraction, _CONDITION * n**0.5
+        cancelled = weight * np.sqrt(parts.fraction) * np.sqrt(parts.undiminished)
+        sure = (parts.condition * np.maximum(cancelled, total) <= limit * total) & (total < np.inf)
+        sure &= (parts.condition <= limit) & (b * parts.spread <= limit * np.maximum(own, b))
+        return np.where(sure & (parts.skew < self.eps**0.5 / 2), total, np.nan)
 
     def rise(self, p: Spectrum, q: Spectrum) -> Any:
         secants = self._secants(p.values, q.values)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b8d47e43aa390a63796c
+# Written by bregkit; do not edit. Digest of the lines below: f41fa5b64dd5bb040ab3
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
 from collections.abc import Callable
@@ -18,6 +18,11 @@ WIDTH = 16
 ENTRY = 8 * WIDTH  # the bytes of one entry of all the matrices
 STACK = types.Array(types.float64, 3, "C", readonly=True)
 _SWEEPS = 40
+LARGEST = 64  # the order beyond which LAPACK is faster, even on a full stack
+
+
+def beats_lapack(count: int, n: int) -> bool:
+    return n <= (LARGEST if count > WIDTH // 2 else 20)
 
 
 class Entry:
@@ -40,12 +45,11 @@ def lanewise(write: Callable[..., Any], result: Any = types.none) -> Any:
 
 
 @register_jitable
-def workspace(count: int, n: int) -> Any:
-    """Room for `count` stacks, with each entry on cache lines of its own."""
-    size = count * n * n * WIDTH
-    space = np.zeros(size + 8)
+def workspace(entries: int) -> Any:
+    """Zeros, with each entry on cache lines of its own."""
+    space = np.zeros(entries * WIDTH + 8)
     start = -np.int64(space.ctypes.data) % 64 // 8
-    return space[start : start + size].reshape(count, n, n, WIDTH)
+    return space[start : start + entries * WIDTH].reshape(entries, WIDTH)
 
 
 def _coupled(pp: Entry, qq: Entry, pq: Entry) -> Any:
@@ -77,9 +81,12 @@ _annulled, _rotated = lanewise(_annul), lanewise(_rotate)
 def sweep(X: Any, scales: Any, values: Any, vectors: Any) -> None:
     """Jacobi's cyclic rotations, on the upper triangle of X·scales."""
     n = X.shape[1]
-    space, angle = workspace(2, n), workspace(2, 1)
-    A, V, row = space[0], space[1], n * ENTRY
-    a, v, c = np.int64(A.ctypes.data), np.int64(V.ctypes.data), np.int64(angle.ctypes.data)
+    stride = n | 1  # a power of two would put a column in one set of the cache
+    space, row = workspace(2 * n * stride + 2), stride * ENTRY
+    both = space[:-2].reshape(2, n, stride, WIDTH)
+    A, V = both[0], both[1]
+    a = np.int64(space.ctypes.data)
+    v, c = a + n * row, a + 2 * n * row
     for first in range(0, len(X), WIDTH):
         count = min(WIDTH, len(X) - first)
         V[:] = 0
@@ -110,7 +117,6 @@ def sweep(X: Any, scales: Any, values: Any, vectors: Any) -> None:
                 values[first + m, i] = A[i, i, m] / scales[first + m]
                 for j in range(n):
                     vectors[first + m, i, j] = V[j, i, m]
-    angle[0, 0, 0, 0] = 0  # numba would free it after the last use that it sees
 
 
 @cache

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fbd6b18811887b0cbb09
+# Written by bregkit; do not edit. Digest of the lines below: c72d785ba7a096ae54ef
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
 from typing import Any, NamedTuple
@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .stacks import jacobi, measured
+from .stacks import beats_lapack, jacobi, measured
 
 EPS = 2.0**-52
-SMALL = 16  # up to this order, Jacobi's method is faster than LAPACK
 _POLISHED = 96  # beyond this order, it is too slow even on a matrix that is nearly diagonal
 CRAMPED = 2.0**-8  # an eigenvalue this near an end, for the matrix's size, has lost digits
 
@@ -98,7 +97,8 @@ def _outside(which: str, value: float, interval: Interval) -> ValueError:
 def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     """`eps` is that of the type in which the entries were rounded."""
     (stack, size), n = checked(name, X, eps), X.shape[-1]
-    values, vectors = jacobi(stack, size) if n <= SMALL else np.linalg.eigh(stack)
+    by_lapack = not beats_lapack(len(stack), n)
+    values, vectors = np.linalg.eigh(stack) if by_lapack else jacobi(stack, size)
     lo, hi, text = interval
     reach = max(CRAMPED * EPS / eps, 64 * n * n * eps) * size[:, None]
     if len(near := np.unique(np.nonzero((values < lo + reach) | (values > hi - reach))[0])):
@@ -110,7 +110,7 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
             raise _outside(first(name, among)[0], found[wrong][0], interval)
         # What a rounding of each entry can do to each eigenvalue, and LAPACK's own noise.
         moved = 4 * (abs(V) * (abs(M) @ abs(V))).sum(-2)
-        noise = (n > SMALL) * (n * EPS) ** 2 * norm
+        noise = by_lapack * (n * EPS) ** 2 * norm
         to_lo, to_hi = (moved * (eps if text[k] in "[]" else EPS) + noise for k in (0, -1))
         values[near] = np.where(found <= lo + to_lo, lo, np.where(found >= hi - to_hi, hi, found))
         vectors[near] = V
