@@ -1,0 +1,13 @@
+"""Natural-gradient variational inference, and fitting a family by forward or reverse KL."""
+
+from .gaussian import Gaussian
+from .inference import Posterior, natural_gradient
+from .noisy import noisy_adam, noisy_natural_gradient
+
+__all__ = [
+    "Gaussian",
+    "Posterior",
+    "natural_gradient",
+    "noisy_adam",
+    "noisy_natural_gradient",
+]
