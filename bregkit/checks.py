@@ -78,3 +78,32 @@ def emitted(module: ModuleType, name: str, parameters: Mapping[str, float]) -> C
         needs = " and defined between 0 and 1" * name.startswith("simplex")
         raise ValueError(f"this potential has no {name}: it must be strictly convex{needs}")
     return partial(getattr(module, name), **parameters)
+
+
+def count(name: str, value: int) -> int:
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+    return int(value)
+
+
+def shape(size: int | tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(np.atleast_1d(size).tolist())
+
+
+def cholesky(name: str, x: Array) -> Array:
+    """The lower factors of matrices that are symmetric up to rounding. NaN passes."""
+    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
+        raise ValueError(f"{name} must be a square matrix, but has shape {x.shape}")
+    forbid(name, x, np.isinf(x), "is not finite")
+    sizes = np.sqrt(abs(np.diagonal(x, 0, -2, -1)))
+    slack = np.sqrt(np.finfo(x.dtype).eps) * sizes[..., None] * sizes[..., None, :]
+    forbid(name, x, abs(x - x.mT) > slack, f"shows that {name} is not symmetric")
+    spoilt = np.isnan(x).any((-2, -1), keepdims=True)
+    x = np.where(spoilt, np.eye(x.shape[-1], dtype=x.dtype), x / 2 + x.mT / 2)
+    try:
+        return np.where(spoilt, np.nan, np.linalg.cholesky(x))
+    except np.linalg.LinAlgError:
+        least = np.linalg.eigvalsh(x)[..., 0]
+        which = entry(name, first(least == least.min()))
+        message = f"{which} is not positive definite: its least eigenvalue is {least.min():.6g}"
+        raise ValueError(message) from None

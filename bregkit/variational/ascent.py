@@ -91,7 +91,9 @@ def ascend(
                     message = f"step = {step} is too long at iteration {nit + 1}: {error}"
                     raise ValueError(message) from None
                 if halvings >= _HALVINGS:
-                    raise ValueError(f"no step is possible at iteration {nit + 1}: {error}") from None
+                    raise ValueError(
+                        f"no step is possible at iteration {nit + 1}: {error}"
+                    ) from None
             else:
                 if fixed or move.length <= _SHORT or not _is_worse(now, new, move):
                     break

@@ -14,6 +14,8 @@ from .ascent import Move, Outside, Probe, Run, ascend
 from .expectations import Expected, Function, Sampled, exact
 from .gaussian import Gaussian, starting, times
 
+_VAST = 1e140  # a standard deviation whose square is about to overflow
+
 
 class Posterior(Gaussian):
     """The fitted Gaussian, with `bound`, `history`, `residual`, `nit`, `njev`, `success`."""
@@ -40,8 +42,9 @@ def _probe(expect: Callable[[Gaussian], Expected], q: Gaussian) -> Probe:
     value, g, curvature = expect(q)
     if not (np.isfinite(g).all() and np.isfinite(curvature).all()):
         raise Outside("the expected gradient or curvature overflows")
-    is_full = curvature.ndim == 2
-    curvatures, axes = np.linalg.eigh((curvature + curvature.T) / 2) if is_full else (curvature, g)
+    curvatures = curvature
+    if is_full := curvature.ndim == 2:
+        curvatures, axes = np.linalg.eigh(curvature / 2 + curvature.T / 2)
 
     def matrix(values: Array) -> Array:
         return (axes * values) @ axes.T if is_full else values
@@ -59,8 +62,10 @@ def _probe(expect: Callable[[Gaussian], Expected], q: Gaussian) -> Probe:
         shrink = matrix(gains**-0.5)  # symmetric, so that the whitened axes do not turn
         root, after = times(q.root, shrink), step * times(g, shrink)
         mean = q.mean + times(after, root.T)
-        if not (np.isfinite(mean).all() and np.isfinite(root * root).all() and gains.max() < np.inf):
-            raise Outside("the surrogate overflows; the log joint may have no finite integral")
+        if abs(q.root).max() > _VAST < abs(root).max():
+            raise ValueError("the covariance grows without bound: exp(ℓ) has no finite integral")
+        if not all(np.isfinite(x).all() for x in (mean, root, gains)):
+            raise Outside("the surrogate overflows")
         shift = np.array([coordinates(x, np.log(gains)) for x in (times(after, shrink), after)])
         return Move(Gaussian.from_root(mean, root), float(np.vdot(shift, shift)) / 4, shift)
 

@@ -47,7 +47,7 @@ def _fit(
     arrays = [np.asarray(a) for a in (data if isinstance(data, tuple) else (data,))]
     lengths = [len(a) if a.ndim else 0 for a in arrays]
     if len(set(lengths)) != 1 or not (size := lengths[0]):
-        raise ValueError(f"each array of data must have one row an example, but they have {lengths}")
+        raise ValueError(f"the arrays of data need one row an example, but have {lengths} rows")
     if not 0 <= momentum < 1:
         raise ValueError(f"momentum must be in [0, 1), not {momentum}")
     step, steps, d = positive("step", step), checks.count("steps", steps), len(prior.mean)
@@ -85,7 +85,11 @@ def _fit(
 
 
 def noisy_natural_gradient(
-    gradient: PerExample, data: ArrayLike | tuple[ArrayLike, ...], prior: Gaussian, /, **options: Any
+    gradient: PerExample,
+    data: ArrayLike | tuple[ArrayLike, ...],
+    prior: Gaussian,
+    /,
+    **options: Any,
 ) -> Gaussian:
     """A full Gaussian posterior from minibatches, with one sample of the weights w in each step.
 
@@ -106,7 +110,11 @@ def noisy_natural_gradient(
 
 
 def noisy_adam(
-    gradient: PerExample, data: ArrayLike | tuple[ArrayLike, ...], prior: Gaussian, /, **options: Any
+    gradient: PerExample,
+    data: ArrayLike | tuple[ArrayLike, ...],
+    prior: Gaussian,
+    /,
+    **options: Any,
 ) -> Gaussian:
     """`noisy_natural_gradient` for a diagonal Gaussian, in O(d) an example, with momentum=0.9."""
     return _fit(True, gradient, data, prior, **{"momentum": 0.9} | options)
