@@ -36,6 +36,7 @@ class Law:
     premises: tuple[str, ...]  # earlier laws
     check: Rule
     refute: Callable[[Any, Evidence], Step] | None = None  # checks a witness
+    implied_by: tuple[str, ...] = ()  # laws that its proof does not need, but which excuse it
 
 
 def _defined(problem: Problem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
@@ -136,5 +137,6 @@ def standing(
     """A law is excused if it rests on one that is refuted as the declaration expects."""
     if holds(law) is (law not in expect_refuted):
         return "as declared"
-    fallen = (holds(name) is False for name in needed([law], table) if name in expect_refuted)
+    above = needed([law, *table[law].implied_by], table)
+    fallen = (holds(name) is False for name in above if name in expect_refuted)
     return "excused" if law not in expect_refuted and any(fallen) else "failed"

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.laws import LAWS, Law
+from bregkit.symbolic.ball import interior
+from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.declaration import late
+from bregkit.symbolic.multivariate.checker.laws import LAWS
+from bregkit.symbolic.multivariate.problems import Closed
 from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.separable import SeparablePotential
+from bregkit.symbolic.terms import Term
+from bregkit.symbolic.translate import Expr, to_term
 
 
 class MultivariatePotential(Potential):
-    """A potential of a whole vector."""
+    """A potential of a whole vector. F and its derivatives are in the declared variables."""
 
     kind = "multivariate"
-    derived = ()
+    derived = SeparablePotential.derived
     domain: dict[Expr, Any]
 
     def __repr__(self) -> str:
@@ -31,9 +40,110 @@ class MultivariatePotential(Potential):
     def laws(self) -> Mapping[str, Law]:
         return LAWS
 
-    @property
-    def problem(self) -> Any:
-        return sp.srepr(self)
-
     def search(self, law: str) -> Any:
-        return lambda task: iter(())
+        return late("multivariate.search.laws").SEARCHES[law]
+
+    def witness(self, evidence: Evidence) -> dict[str, Term]:
+        """The parameters, and the entries of p and q; q is also the declared variables' value."""
+        values = {s.name: evidence["at"][s.name] for s in self.params}
+        points = [(self.point, "q"), *zip(self.symbols, "pq" * ("p" in evidence), strict=False)]
+        for vector, key in points:
+            names = self.entries(vector, len(evidence[key]))
+            values |= dict(zip(map(str, names), evidence[key], strict=True))
+        return values
+
+    def fresh(self, name: str, *others: Expr) -> Expr:
+        """A symbol of this name, with underscores added while a parameter or another has it."""
+        symbol = sp.Symbol(name)
+        return self.fresh(f"{name}_", *others) if symbol in (*self.params, *others) else symbol
+
+    @property
+    def point(self) -> Any:
+        """The declared variables, as a vector."""
+        raise NotImplementedError
+
+    @property
+    def symbols(self) -> tuple[Any, Any, Any]:
+        """The vectors (p, q, theta): the truth, the belief and the dual coordinates."""
+        raise NotImplementedError
+
+    def entries(self, vector: Any, count: int) -> list[Expr]:
+        return [*vector]
+
+    def _ranges(self) -> tuple[tuple[Range, ...], tuple[Range, ...], Closed]:
+        """Of the variables and of the parameters, and the parameters' closed ends."""
+        domain = (Range(s.name, to_term(r.start), to_term(r.end)) for s, r in self.domain.items())
+        closed = tuple(
+            (symbol.name, to_term(end))
+            for symbol, r in self.params.items()
+            for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
+            if not is_open
+        )
+        return tuple(domain), interior(self.params).ranges, closed
+
+    def _at(self, expr: Expr, vector: Any) -> Expr:
+        """With the vector in the place of the declared variables."""
+        raise NotImplementedError
+
+    def _dot(self, slopes: Any, vector: Any) -> Expr:
+        raise NotImplementedError
+
+    def _mixed(self, p_share: Any, q_share: Any) -> Any:
+        """A combination of p and q."""
+        raise NotImplementedError
+
+    @property
+    def mirror_map(self) -> Any:
+        raise NotImplementedError
+
+    @cached_property
+    def entropy(self) -> Expr:
+        return -self.formula
+
+    @cached_property
+    def cross_entropy(self) -> Expr:
+        """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩"""
+        q = self._mixed(0, 1)
+        return -self._at(self.formula, q) - self._dot(
+            self._at(self.mirror_map, q), self._mixed(1, -1)
+        )
+
+    @cached_property
+    def divergence(self) -> Expr:
+        """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩"""
+        return self._at(self.formula, self._mixed(1, 0)) + self.cross_entropy
+
+    @cached_property
+    def jensen_divergence(self) -> Expr:
+        """(F(p) + F(q))/2 - F((p + q)/2)"""
+        shares = (1, 0), (0, 1), (sp.S.Half, sp.S.Half)
+        first, second, middle = (self._at(self.formula, self._mixed(*pair)) for pair in shares)
+        return (first + second) / 2 - middle
+
+    def _offset(self) -> tuple[Any, Expr]:
+        """∇F(q), and what the score adds to each of its entries."""
+        slopes = self._at(self.mirror_map, q := self._mixed(0, 1))
+        return slopes, self._at(self.formula, q) - self._dot(slopes, q)
+
+    @cached_property
+    def dual(self) -> Any:
+        """The parts of the checked closed form of the inverse, or None: see `duality.Dual`."""
+        return late("multivariate.duality").dual(self)
+
+    @cached_property
+    def inverse_mirror_map(self) -> Any:
+        """In theta. None if no closed form is found. Where many points share theta, one of them."""
+        return late("multivariate.duality").inverse_mirror_map(self)
+
+    @cached_property
+    def conjugate(self) -> Expr | None:
+        """F*(theta) on the dual domain. None if F is not convex.
+
+        Where the inverse mirror map has no closed form, it appears as a function of that name.
+        """
+        return late("multivariate.duality").conjugate(self)
+
+    @cached_property
+    def dual_domain(self) -> Any:
+        """A condition on theta, or else `image` of the mirror map. None if F is not convex."""
+        return late("multivariate.duality").dual_domain(self)

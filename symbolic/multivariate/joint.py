@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
+import sympy as sp
+
 from bregkit.symbolic import validate
+from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.multivariate.problems import Joint
+from bregkit.symbolic.translate import Expr, to_term
+
+Column = sp.ImmutableMatrix
 
 
 class JointPotential(MultivariatePotential):
@@ -21,3 +28,49 @@ class JointPotential(MultivariatePotential):
     @property
     def variables(self) -> tuple[Expr, ...]:
         return tuple(self.domain)
+
+    @cached_property
+    def problem(self) -> Joint:
+        return Joint(to_term(self.formula), *self._ranges())
+
+    @property
+    def point(self) -> Any:
+        return Column(self.variables)
+
+    @cached_property
+    def symbols(self) -> tuple[Any, Any, Any]:
+        """Columns of symbols, named p_x, q_x and theta_x for the variable x."""
+        p, q, theta = (
+            Column([self.fresh(f"{name}_{x}", *self.variables) for x in self.variables])
+            for name in ("p", "q", "theta")
+        )
+        return p, q, theta
+
+    def _at(self, expr: Expr, vector: Any) -> Expr:
+        return expr.xreplace(dict(zip(self.variables, vector, strict=True)))
+
+    def _dot(self, slopes: Any, vector: Any) -> Expr:
+        return slopes.dot(vector)
+
+    def _mixed(self, p_share: Any, q_share: Any) -> Any:
+        return p_share * self.symbols[0] + q_share * self.symbols[1]
+
+    def _gradient(self, expr: Expr) -> list[Expr]:
+        return [late("multivariate.derive").partial(expr, x, self.ranges) for x in self.variables]
+
+    @cached_property
+    def mirror_map(self) -> Any:
+        """∇F, as a column."""
+        return Column(self._gradient(self.formula))
+
+    @cached_property
+    def metric(self) -> Any:
+        """The Hessian."""
+        rows = [*map(self._gradient, self.mirror_map)]
+        return Column(len(rows), len(rows), lambda i, j: rows[min(i, j)][max(i, j)])
+
+    @cached_property
+    def score(self) -> Any:
+        """A column of the rewards for each outcome, under the belief q."""
+        slopes, offset = self._offset()
+        return slopes.applyfunc(lambda slope: slope + offset)

@@ -14,6 +14,8 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 MAX_SUMS = 12
+# The outer functions, their symbols for the sums, and the summands of those.
+Reading = tuple[tuple[Expr, ...], tuple[Expr, ...], tuple[Expr, ...]]
 Parts = dict[Expr, Expr]  # Σ coefficient·factor, by factor; only the factors hold the entry
 
 
@@ -25,10 +27,9 @@ class Reader:
         self.sums: dict[Expr, Expr] = {}  # the stand-in of each summand
         self.size: Expr = None
         self.first: Expr = None
-        self.index: Expr = None
+        self.what = ""
 
-    def read(self, formula: Expr, what: str) -> tuple[Expr, tuple[Expr, ...], tuple[Expr, ...]]:
-        """The outer function, its symbols for the sums, and their summands."""
+    def read(self, what: str, formula: Expr) -> Reading:
         if not isinstance(formula, sp.Expr) or formula.is_Matrix:
             raise DeclarationError(
                 f"{what} must be a SymPy expression, not {type(formula).__name__}"
@@ -36,21 +37,40 @@ class Reader:
         validate.check_size(formula, what)
         self.what = what
         outer = self._visit(formula, {})
-        used = {f: s for f, s in self.sums.items() if outer.has(s)}
+        return self.named(formula, self._merged(outer))
+
+    def _merged(self, outer: Expr) -> Expr:
+        """A separable formula as one sum, in which a removable singularity can be filled."""
+        constant, rest = outer.as_independent(*self.sums.values(), as_Add=True)
+        slopes = {f: rest.diff(s) for f, s in self.sums.items()}
+        if rest.has(sp.Piecewise) or any(c.atoms(sp.Dummy) for c in slopes.values()) or not rest:
+            return outer
+        summand = sp.Add(*(c * f for f, c in slopes.items()))
+        constant += rest.xreplace(dict.fromkeys(self.sums.values(), sp.S.Zero))
+        return constant + self.sums.setdefault(summand, sp.Dummy())
+
+    def named(self, source: Expr, *outers: Expr) -> Reading:
+        """With a name for each sum that is used, which no symbol of the source has."""
+        used = {f: s for f, s in self.sums.items() if any(outer.has(s) for outer in outers)}
         if not used:
             raise DeclarationError(
-                f"{what} has no Sum that depends on {self.variable}: write "
+                f"{self.what} has no Sum that depends on {self.variable}: write "
                 f"Sum(f({self.variable}[i]), (i, 0, n - 1)), or give domain a plain symbol"
             )
         if len(used) > MAX_SUMS:
-            raise DeclarationError(f"{what} expands to {len(used)} sums; the limit is {MAX_SUMS}")
-        taken = {s.name for s in [*formula.atoms(sp.Symbol), *self.params]}
+            raise DeclarationError(f"{self.what} has {len(used)} sums; the limit is {MAX_SUMS}")
+        taken = {s.name for s in [*source.atoms(sp.Symbol), *self.params]}
         free = (sp.Symbol(name) for k in count(1) if (name := f"S{k}") not in taken)
         names = dict(zip(used.values(), free, strict=False))
-        known = [*self.params, self.size]
-        outer = validate.expression(outer.xreplace(names), what, [*names.values(), *known])
-        summands = (validate.expression(f, what, [self.variable, *known]) for f in used)
-        return outer, tuple(names.values()), tuple(summands)
+        known = [self.variable, self.size, *self.params]
+        return (
+            tuple(
+                validate.expression(outer.xreplace(names), self.what, [*known, *names.values()])
+                for outer in outers
+            ),
+            tuple(names.values()),
+            tuple(validate.expression(f, self.what, known) for f in used),
+        )
 
     def _visit(self, expr: Expr, entries: dict[Expr, Expr]) -> Expr:
         """`entries` has a stand-in for the entry at each index that is being summed over."""
@@ -89,7 +109,7 @@ class Reader:
     def _note(self, total: Expr, index: Expr, first: Expr, last: Expr) -> None:
         size = sp.Symbol(length.name) if (length := last - first + 1).is_Symbol else None
         if self.size is None:
-            self.size, self.first, self.index = size, first, sp.Symbol(index.name)
+            self.size, self.first = size, first
         if size is None or first not in (0, 1) or (size, first) != (self.size, self.first):
             raise DeclarationError(
                 f"{total} must run over all entries, as every Sum must: (i, 0, n - 1) or "
@@ -105,11 +125,14 @@ class Reader:
             return self.size
         if (summand := factor.xreplace({entry: self.variable})) not in self.sums:
             self.sums[summand] = sp.Dummy()
-            possible = self._signs(factor)
-            ends = (-sp.oo if -1 in possible else 0, sp.oo if 1 in possible else 0)
-            extent = sp.Interval(*ends, 0 not in possible, 0 not in possible)
-            self.ranges[self.sums[summand]] = extent if possible - {0} else sp.Reals
+            self.ranges[self.sums[summand]] = self.extent(factor)
         return self.sums[summand]
+
+    def extent(self, summand: Expr) -> Any:
+        """An interval that holds the sum."""
+        possible = self._signs(summand)
+        ends = (-sp.oo if -1 in possible else 0, sp.oo if 1 in possible else 0)
+        return sp.Interval(*ends, *[0 not in possible] * 2) if possible - {0} else sp.Reals
 
     def _signs(self, expr: Expr) -> frozenset[int]:
         validate.expression(expr, self.what, [sp.Symbol(s.name) for s in self.ranges])
@@ -127,7 +150,10 @@ class Reader:
         def plus(*all_parts: Parts) -> Parts:
             merged: Parts = {}
             for f, c in (item for parts in all_parts for item in parts.items()):
-                scale, f = f.as_independent(x, as_Add=False)
+                scale, rest = f.as_independent(x, as_Add=False)
+                # A divisor that may vanish stays inside, where the summand's limit can fill it.
+                divisors = (t.base for t in scale.atoms(sp.Pow) if t.exp.is_negative)
+                scale, f = (1, f) if any(0 in self._signs(d) for d in divisors) else (scale, rest)
                 merged[f] = merged.get(f, 0) + c * scale
             if len(merged) > 4 * MAX_SUMS:
                 raise DeclarationError(f"{total} expands to too many sums; the limit is {MAX_SUMS}")

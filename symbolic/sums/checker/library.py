@@ -7,11 +7,19 @@ from collections.abc import Hashable, Iterable
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.rules import derive
-from bregkit.symbolic.sums.statements import bayes, convex, families, finite, kernels, scores
+from bregkit.symbolic.sums.statements import (
+    bayes,
+    convex,
+    families,
+    finite,
+    gradients,
+    kernels,
+    scores,
+)
 from bregkit.symbolic.sums.statements.axioms import AXIOMS
 
 CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
-CLAIMS |= kernels.CLAIMS
+CLAIMS |= kernels.CLAIMS | gradients.CLAIMS
 EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
 _REPLAYED: dict[Hashable, tuple[list[Step], set[str]]] = {}
 

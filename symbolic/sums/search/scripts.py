@@ -10,11 +10,18 @@ from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.sums.checker.context import Context
 from bregkit.symbolic.sums.checker.library import CLAIMS
-from bregkit.symbolic.sums.search import on_bayes, on_families, on_kernels, on_potentials, on_sums
+from bregkit.symbolic.sums.search import (
+    on_bayes,
+    on_families,
+    on_gradients,
+    on_kernels,
+    on_potentials,
+    on_sums,
+)
 from bregkit.symbolic.sums.search.draft import Draft, Effort, by_algebra, by_numbers
 
 SCRIPTS = on_sums.SCRIPTS | on_potentials.SCRIPTS | on_bayes.SCRIPTS | on_families.SCRIPTS
-SCRIPTS |= on_kernels.SCRIPTS
+SCRIPTS |= on_kernels.SCRIPTS | on_gradients.SCRIPTS
 
 
 @cache

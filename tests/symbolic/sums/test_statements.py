@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import families, kernels, table
+from bregkit.symbolic.sums.statements import families, gradients, kernels, table
 
 TOLERANCE = 1e-9
 
@@ -282,6 +282,43 @@ TEXTBOOK |= {
     ("the square of a density estimate", 0, 0): (bells.mean() / (2 * np.pi * 0.8**2)) ** 2,
     ("the mean shift of a Gaussian", 0, 0): bells @ X / bells.sum() - query,
     ("the divergences of two Gaussians", 1, 0): (1 - np.exp(-(1.5**2) / 4)) / np.sqrt(np.pi),
+}
+
+# A potential that is not separable: ⟨p, Gp⟩/2, along the curve on which its gradient is θ + tg.
+G = K @ K.T + np.eye(3)
+G_INVERSE = np.linalg.inv(G)
+
+
+def quadratic(**points):
+    values = {f"F({name})": x @ G @ x / 2 for name, x in points.items()}
+    return (
+        values
+        | {f"{name}[]": x for name, x in points.items()}
+        | {f"∇F({name})[]": G @ x for name, x in points.items()}
+    )
+
+
+def orbit(time):
+    return G_INVERSE @ theta + time * (G_INVERSE @ g)
+
+
+ANY = quadratic(p=p, q=q, r=r, u=p + t * G_INVERSE @ g, v=p + (s + t) * G_INVERSE @ g)
+ANY |= quadratic(w=ANY["v[]"]) | {"G[]": G, "G⁻¹[]": G_INVERSE, "a": 0, "b": 0, "c": 0, "ε": 1}
+ANY |= {"p(t)": lambda i, time: orbit(time)[i], "p′(t)": lambda i, _: (G_INVERSE @ g)[i]}
+ANY |= {"θ(t)": lambda i, time: theta[i] + time * g[i], "θ′(t)": lambda i, _: g[i]}
+ANY |= {"φ(t)": lambda _, time: orbit(time) @ G @ orbit(time) / 2}
+ANY |= {"φ′(t)": lambda _, time: orbit(time) @ g}
+SETTINGS |= dict.fromkeys(gradients.CLAIMS, ANY)
+heights = np.array([row @ G @ row / 2 for row in posteriors])
+SETTINGS["the value of information to any potential"] = (
+    quadratic(p=prior) | signal | {"F(r)[]": heights}
+)
+TEXTBOOK |= {
+    ("the expected score of any potential", 0, 0): p @ G @ q - q @ G @ q / 2,
+    ("the cross-entropy of any potential", 0, 0): (p - q) @ G @ (p - q) / 2,
+    ("the conjugate of any potential", 0, 1): q @ G @ q / 2,
+    ("the value of information to any potential", 1, 0): signals @ heights - prior @ G @ prior / 2,
+    ("the cumulants of any potential", 1, 0): g @ G_INVERSE @ g,
 }
 
 

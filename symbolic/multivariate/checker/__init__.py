@@ -1,0 +1,1 @@
+"""The trusted rules for potentials that are not separable."""

@@ -1,0 +1,275 @@
+"""The laws of F = g(S₁, …, Sₘ), where Sₖ = Σᵢ fₖ(xᵢ), for every n ≥ 2.
+
+Along a direction v, and with uₖ = Σᵢ fₖ′(xᵢ)·vᵢ, the second derivative of F is
+
+    Σᵢ d(xᵢ)·vᵢ² + uᵀ∇²g u,   where d = Σₖ ∂ₖg·fₖ″.
+
+On any segment this holds but at countably many points, since an entry that moves meets knots and
+isolated zeros only there, and one that does not move adds no term.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from bregkit.symbolic.algebra import vanishes
+from bregkit.symbolic.calculus import derivative, own_guards
+from bregkit.symbolic.cells import Cell, Range
+from bregkit.symbolic.checker.definedness import Curve, can_jump, choose, curves
+from bregkit.symbolic.checker.limits import Approach, limit
+from bregkit.symbolic.checker.signs import Conditions
+from bregkit.symbolic.checker.steps import Evidence, Step, require, step
+from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.multivariate.checker.ledger import Ledger, side_of_zero
+from bregkit.symbolic.multivariate.checker.squares import (
+    Vector,
+    dot,
+    gradient,
+    hessian,
+    plus_square,
+    semidefinite,
+)
+from bregkit.symbolic.multivariate.problems import Fixed, Summed
+from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.terms import (
+    INFINITE,
+    INFINITY,
+    ONE,
+    ZERO,
+    Term,
+    rebuild,
+    substitute,
+    variable,
+)
+
+
+class Stretch(NamedTuple):
+    """The summands between two knots, where they are analytic."""
+
+    cell: Cell  # of the parameters and n, then the entry
+    summands: Vector
+
+    @property
+    def extent(self) -> Range:
+        return self.cell.ranges[-1]
+
+    def derivatives(self, order: int) -> Vector:
+        lower = self.derivatives(order - 1) if order > 1 else self.summands
+        return [derivative(f, self.extent.name) for f in lower]
+
+
+class Case(NamedTuple):
+    """F for the parameters and the n in `cell` and `fixed`."""
+
+    cell: Cell
+    fixed: Fixed
+    size: Term
+    stretches: list[Stretch]
+    names: tuple[str, ...] = ()  # of the sums
+    sums: Cell = Cell()  # with their ranges, which hold them unless every entry is at a bound
+    tied: tuple[Range, ...] = ()  # their ranges once one entry is known
+    outer: Term = ZERO  # analytic on `sums`
+
+    def around(self, stretch: Stretch, tied: bool = False) -> Cell:
+        """Of one entry and the sums."""
+        own = self.tied if tied else self.sums.ranges[len(self.cell.ranges) :]
+        return Cell((*stretch.cell.ranges, *own))
+
+    def diagonal(self, stretch: Stretch) -> Term:
+        return dot(gradient(self.outer, self.names), stretch.derivatives(2))
+
+
+class _Mixture(Problem):
+    symbol = "The summand"
+
+
+def _weights(problem: Summed) -> list[Range]:
+    count = len(problem.sums)
+    return [Range(f"c′{k + 1}", ZERO, INFINITY) for k in range(count if count > 1 else 0)]
+
+
+def mixture(problem: Summed) -> Problem:
+    """Σ cₖ·fₖ for all c > 0. Its cases and knots serve every summand."""
+    weights = _weights(problem)
+    formula = dot([variable(c.name) for c in weights] or [ONE], problem.summands)
+    parameters = (*problem.parameters, Range(problem.size, ONE, INFINITY), *weights)
+    return _Mixture(formula, problem.domain, parameters, problem.closed)
+
+
+def unmixed(problem: Summed, curve: Curve) -> Case:
+    weights = _weights(problem)
+    ones = {c.name: ONE for c in weights}
+    cell = Cell(tuple(r for r in curve.cell.ranges if r not in weights))
+    require(len(cell.ranges) + len(weights) == len(curve.cell.ranges), "a weight is cut")
+    require(not curve.is_part, "a summand is known only as a maximum")
+    stretches = []
+    for arc in curve.arcs:
+        extent = arc.cell.ranges[-1]
+        require(not any(end.variables & set(ones) for end in extent[1:]), "a knot moves")
+        summands = [substitute(f, ones) for f in gradient(arc.formula, [*ones])] or [arc.formula]
+        stretches.append(Stretch(cell.with_range(*extent), summands))
+    return Case(cell, curve.fixed, substitute(variable(problem.size), curve.fixed), stretches)
+
+
+def cases(problem: Summed, plan: Evidence, ledger: Ledger) -> tuple[list[Case], list[Step]]:
+    """The summands are continuous, and g is so on the values that the sums can take."""
+    found, steps = curves(mixture(problem), plan["summands"])
+    done = [
+        bounded(problem, unmixed(problem, curve), bounds, ledger)
+        for curve, bounds in zip(found, plan["bounds"], strict=True)
+    ]
+    return [case for case, _ in done], [*steps, *(why for _, why in done)]
+
+
+def bounded(problem: Summed, case: Case, bounds: Evidence, ledger: Ledger) -> tuple[Case, Step]:
+    """For each sum, a lower and an upper bound on its summand: None, or [value, points]."""
+    n, sums, tied, edges, steps = case.size, case.cell, [], [], []
+    for k, (name, both) in enumerate(zip(problem.sums, bounds, strict=True)):
+        ends, close, reached = [*INFINITE][::-1], [*INFINITE][::-1], []
+        for side, way in enumerate((1, -1)):
+            if both[side] is None:
+                continue
+            value, points = both[side]
+            ledger.on(case.cell).analytic(value)
+            for s, at in zip(case.stretches, points, strict=True):
+                gap = way * (s.summands[k] - value)
+                steps += ledger.nearly_positive(gap, s.cell, s.extent.name, at)
+            ends[side] = close[side] = n * value
+            if points == [None]:  # every other entry adds more than the bound
+                close[side] = case.stretches[0].summands[k] + (
+                    ZERO if value is ZERO else (n - 1) * value
+                )
+            else:
+                reached.append(ends[side])
+        sums = sums.with_range(name, *ends)
+        tied.append(Range(name, *close))
+        edges.append([None, *reached])
+    given, whole = ledger.on(sums), substitute(problem.outer, case.fixed)
+    outer, _ = choose(whole, {}, given)
+    given.analytic(outer)
+    for values in [*product(*edges)][1:]:
+        require(not can_jump(whole), "the outer function may jump at a bound")
+        at = {name: value for name, value in zip(problem.sums, values, strict=True) if value}
+        edge = ledger.on(Cell(tuple(r for r in sums.ranges if r.name not in at)))
+        _continued(outer, at, edge)
+        steps.append(step("The outer function is continuous up to {where}.", edge.aside, where=at))
+    own = Cell(sums.ranges[len(case.cell.ranges) :])
+    text = "F = {outer} is analytic in the sums{cell}."
+    why = step(text, *steps, given.aside, outer=outer, cell=own)
+    full = case._replace(names=problem.sums, sums=sums, tied=tuple(tied), outer=outer)
+    return full, in_case(case, why)
+
+
+def in_case(case: Case, *reasons: Step) -> Step:
+    return step("{case}", *reasons, case=(case.cell, case.fixed))
+
+
+def _continued(term: Term, at: Fixed, edge: Conditions) -> Term:
+    """The value on an edge of a term that is analytic inside, and continuous up to the edge."""
+    args = [_continued(arg, at, edge) for arg in term.args]
+    if not args:
+        return at.get(term.name, term)
+    if term.op == "pow" and term.args[1].integer is None and vanishes(args[0], edge.cell):
+        edge.show(args[1], POSITIVE)
+        return ZERO
+    for guard, wanted in own_guards(Term(term.op, (args[0], *term.args[1:]))):
+        edge.show(guard, wanted)
+    return rebuild(term, args)
+
+
+def curved(case: Case, plan: Evidence, ledger: Ledger, slack: Term = ZERO) -> list[Step]:
+    """The second derivative is not negative, even less `slack` times the first share's U².
+
+    A share has a = α·f′, b = β·(f, 1) and h, with h, b ≥ 0 and a² ≤ hb. By Cauchy–Schwarz,
+    Σ h·v² ≥ U²/B, where U = Σ a·v = α·u and B = Σ b = β·(S, n).
+    """
+    given, core, steps = ledger.on(case.sums), hessian(case.outer, case.names), []
+    cells = [case.around(s, plan["tied"]) for s in case.stretches]
+    rests = [case.diagonal(s) for s in case.stretches]
+    for share in plan["shares"]:
+        weight, alpha, beta = share["weight"], share["slopes"], share["levels"]
+        total = dot(beta, [*map(variable, case.names), case.size])
+        given.analytic(weight, *alpha, *beta)
+        given.show(weight, NONNEGATIVE)
+        given.show(total, POSITIVE)
+        for i, (s, cell, h) in enumerate(zip(case.stretches, cells, share["h"], strict=True)):
+            a, b = dot(alpha, s.derivatives(1)), dot(beta, [*s.summands, ONE])
+            (each := ledger.on(cell)).analytic(h)
+            for term in (h, b, h * b - a**2):
+                each.show(term, NONNEGATIVE)
+            rests[i] -= weight * h
+            text = "By Cauchy–Schwarz, Σ ({h})·v² ≥ (Σ ({a})·v)²/({total}); take {w} times this."
+            steps.append(step(text, each.aside, h=h, a=a, total=total, w=weight))
+        core, slack = plus_square(core, weight / total - slack, alpha), ZERO
+    left = (s for pair in zip(rests, cells, strict=True) for s in ledger.show(*pair, NONNEGATIVE))
+    steps.append(step("What remains of the Hessian's diagonal part is not negative.", *left))
+    squares = semidefinite(core, case.sums, plan["squares"], ledger)
+    return [
+        *steps,
+        step("What remains of its part of low rank is a sum of:", *squares),
+        given.aside,
+    ]
+
+
+def meeting(case: Case) -> list[tuple[tuple[Stretch, Approach], ...]]:
+    """Each knot, as it is neared from the left and from the right."""
+    return [
+        tuple((s, Approach(s.cell, s.extent.name, way)) for s, way in ((left, -1), (right, 1)))
+        for left, right in pairwise(case.stretches)
+    ]
+
+
+def convex(case: Case, plan: Evidence, ledger: Ledger) -> Step:
+    """On almost every line the entries cross knots one at a time, and the slope never drops."""
+    steps = curved(case, plan, ledger)
+    for sides, proofs in zip(meeting(case), plan["knots"], strict=True):
+        before, after = (
+            [limit(slope, to, p)[0] for slope, p in zip(s.derivatives(1), own, strict=True)]
+            for (s, to), own in zip(sides, proofs, strict=True)
+        )
+        require(not INFINITE.keys() & {*before, *after}, "a slope is infinite")
+        jumps = (b - a for a, b in zip(before, after, strict=True))
+        rise = ledger.show(dot(gradient(case.outer, case.names), jumps), case.sums, NONNEGATIVE)
+        text, to = "The slope does not drop as an entry passes {knot}.", sides[0][1]
+        steps.append(step(text, *rise, knot=to.end))
+    return in_case(case, *steps)
+
+
+def strictly_convex(case: Case, plan: Evidence, ledger: Ledger, on_simplex: bool = False) -> Step:
+    """For a convex F. The first share has w, h > 0, and its inequality is never tight and used up.
+
+    With a slack κ > 0, w·(Σ h·v² - U²/B) + κU² > 0. Without one, equality needs v = λa/h, whose
+    entries have one sign, and so cannot sum to zero as they do on the simplex.
+    """
+    share, given = plan["shares"][0], ledger.on(case.sums)
+    given.analytic(slack := plan["slack"])
+    steps = curved(case, plan, ledger, slack)
+    given.show(share["weight"], POSITIVE)
+    for s, h, at in zip(case.stretches, share["h"], plan["points"], strict=True):
+        steps += ledger.nearly_positive(h, case.around(s, plan["tied"]), s.extent.name, at)
+    if slack is not ZERO:
+        given.show(slack, POSITIVE)
+        text = "The first inequality is used with {slack} to spare, so no segment is straight."
+        return in_case(case, *steps, step(text, given.aside, slack=slack))
+    require(on_simplex, "nothing is spared")
+    for s in case.stretches:
+        if s.extent.hi is not ZERO:
+            cell = case.around(s).with_range(*side_of_zero(s.extent, 1))
+            steps += ledger.show(dot(share["slopes"], s.derivatives(1)), cell, NONNEGATIVE)
+    text = "The first inequality is tight only for a v of one sign, which leaves the simplex."
+    return in_case(case, *steps, step(text, given.aside))
+
+
+def given_back(problem: Summed, case: Case, ledger: Ledger) -> Step:
+    """∂ᵢF - Sᵢ is the same for every outcome i, and ⟨q, S(q)⟩ = F(q) is how F was made."""
+    require(problem.score and len(case.stretches) == 1, "the score has a knot")
+    assert problem.score
+    [s] = case.stretches
+    given = ledger.on(case.around(s))
+    score, _ = choose(substitute(problem.score, case.fixed), {}, given)
+    given.analytic(score)
+    gap = dot(gradient(case.outer, case.names), s.derivatives(1)) - score
+    require(vanishes(derivative(gap, s.extent.name), given.cell), "the score is not F's own")
+    text = "∂ᵢF less the score {score} is free of i, so on the simplex it is F's own score."
+    return in_case(case, step(text, given.aside, score=score))

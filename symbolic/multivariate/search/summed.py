@@ -1,0 +1,241 @@
+"""Plans for a summed potential: bounds on the sums, and where to spend Cauchy–Schwarz."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+
+from flint import ctx
+
+from bregkit.symbolic.calculus import derivative, guards
+from bregkit.symbolic.cells import PRECISION, Cell
+from bregkit.symbolic.checker.definedness import curves
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.enclosure import enclose
+from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.multivariate.checker import summed
+from bregkit.symbolic.multivariate.checker.joint import addends
+from bregkit.symbolic.multivariate.checker.ledger import side_of_zero
+from bregkit.symbolic.multivariate.checker.squares import (
+    Matrix,
+    dot,
+    gradient,
+    hessian,
+    plus_square,
+)
+from bregkit.symbolic.multivariate.checker.summed import Case
+from bregkit.symbolic.multivariate.problems import Summed
+from bregkit.symbolic.multivariate.search.squares import eliminated
+from bregkit.symbolic.multivariate.search.trial import Collector, holds, may_hold, neat
+from bregkit.symbolic.search import proofs
+from bregkit.symbolic.search.goals import Plan
+from bregkit.symbolic.search.probe import direction
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.search.subdivision import exact
+from bregkit.symbolic.terms import HALF, ONE, ZERO, Term, number, substitute, variable
+
+MAX_PLANS = 48
+
+
+def _point(term: Term, cell: Cell, x: str, prover: Prover) -> Term | None:
+    """None if the term is positive. Otherwise a value of x at which it seems to be."""
+    if holds(term, cell, POSITIVE, prover):
+        return None
+    for share in Fraction(2, 3), Fraction(3, 11):
+        there = substitute(term, {x: (at := cell[x].at(share))})
+        if direction(there, cell) > 0 and may_hold(there, cell, POSITIVE):
+            return at
+    return None
+
+
+def _bound(case: Case, k: int, way: int, tight: bool, prover: Prover) -> Plan:
+    """Zero, or with `tight` what interval arithmetic gives."""
+    values = [ZERO]
+    with ctx.workprec(PRECISION):
+        ends = [enclose(s.summands[k], s.cell.box)[way < 0] for s in case.stretches]
+        if tight and all(end.is_finite() for end in ends):
+            values.insert(
+                0, number(way * min(way * exact(end) for end in ends).limit_denominator())
+            )
+    for value in values:
+        gaps = [(way * (s.summands[k] - value), s.cell) for s in case.stretches]
+        if all(direction(*gap) > 0 and holds(*gap, NONNEGATIVE, prover) for gap in gaps):
+            return [value, [_point(gap, cell, cell.names[-1], prover) for gap, cell in gaps]]
+    return None
+
+
+def definedness(problem: Summed, prover: Prover) -> Plan:
+    mixture = summed.mixture(problem)
+    evidence = prover.complete(proofs.definedness(mixture, prover), 2)
+
+    def bounds(case: Case) -> Plan:
+        for tight in False, True:
+            plan = [
+                [_bound(case, k, way, tight, prover) for way in (1, -1)]
+                for k in range(len(problem.sums))
+            ]
+            with suppress(Open, Rejected):
+                summed.bounded(problem, case, plan, Collector())
+                break
+        return plan
+
+    found = [summed.unmixed(problem, curve) for curve in curves(mixture, evidence)[0]]
+    return {"summands": evidence, "bounds": [*map(bounds, found)]}
+
+
+def _unit(k: int, count: int, value: Term = ONE) -> list[Term]:
+    return [value if j == k else ZERO for j in range(count)]
+
+
+class Shares:
+    def __init__(self, case: Case) -> None:
+        self.case, self.count = case, len(case.names)
+        self.core = hessian(case.outer, case.names)
+        self.cells = [case.around(s) for s in case.stretches]
+        self.x = case.stretches[0].extent.name
+
+    def total(self, levels: list[Term]) -> Term:
+        return dot(levels, [*map(variable, self.case.names), self.case.size])
+
+    def levels(self, k: int) -> Iterator[list[Term]]:
+        """Candidates for b: a summand's distance from its bound, the k-th first, or 1."""
+        for j in dict.fromkeys([k, *range(self.count)]):
+            for way, end in zip((1, -1), self.case.sums[self.case.names[j]][1:], strict=True):
+                if end.op not in ("oo", "-oo"):
+                    offset = neat(-way * end / self.case.size, self.case.cell)
+                    yield [*_unit(j, self.count, number(way)), offset]
+        yield _unit(self.count, self.count + 1)
+
+    def pieces(self, k: int) -> Iterator[list[Term]]:
+        """The k-th summand's term of the diagonal on each stretch; then those of its addends."""
+        slope, stretches = derivative(self.case.outer, self.case.names[k]), self.case.stretches
+        yield [slope * s.derivatives(2)[k] for s in stretches]
+        parts = [addends(s.summands[k]) for s in stretches]
+        if len(parts[0]) > 1 and len(set(map(len, parts))) == 1:
+            for same in zip(*parts, strict=True):
+                yield [slope * hessian(f, [self.x])[0][0] for f in same]
+
+    def weights(self, k: int, heights: list[Term], total: Term) -> Iterator[Term]:
+        """All of one term of the diagonal; or what the outer function lacks, or a term of that."""
+        for j in dict.fromkeys([k, *range(self.count)]):
+            for piece in self.pieces(j):
+                if self.x not in (w := neat(piece[0] / heights[0], self.cells[0])).variables:
+                    yield w
+        yield neat(-self.core[k][k] * total, self.case.sums)
+        for part in addends(self.case.outer):
+            yield neat(-hessian(part, [self.case.names[k]])[0][0] * total, self.case.sums)
+
+    def fits(self, shares: list[Plan], tied: bool = True) -> bool:
+        """Whether the diagonal seems to pay for them."""
+        for i, s in enumerate(self.case.stretches):
+            spent = dot((share["weight"] for share in shares), (share["h"][i] for share in shares))
+            if not may_hold(self.case.diagonal(s) - spent, self.case.around(s, tied)):
+                return False
+        return True
+
+    def of(self, k: int) -> Iterator[Plan]:
+        """Shares with a = ±fₖ′."""
+        last, seen = self.case.stretches[-1], set()
+        cell = last.cell.with_range(*side_of_zero(last.extent, 1))
+        slopes = _unit(k, self.count, number(direction(last.derivatives(1)[k], cell) or 1))
+        for levels in self.levels(k):
+            heights = [
+                neat(s.derivatives(1)[k] ** 2 / dot(levels, [*s.summands, ONE]), s.cell)
+                for s in self.case.stretches
+            ]
+            pairs = zip(heights, self.cells, strict=True)
+            if heights[0] is ZERO or not all(
+                may_hold(g, cell, signs) for h, cell in pairs for g, signs in guards(h)
+            ):
+                continue
+            for w in self.weights(k, heights, self.total(levels)):
+                share = {"weight": w, "slopes": slopes, "levels": levels, "h": heights}
+                if (key := (w, *levels)) not in seen and direction(w, self.case.sums) > 0:
+                    seen.add(key)
+                    if self.fits([share]):
+                        yield share
+
+    def rest(self, shares: list[Plan], slack: Term = ZERO) -> Matrix:
+        core = self.core
+        for share in shares:
+            gain = share["weight"] / self.total(share["levels"]) - slack
+            core, slack = plus_square(core, gain, share["slopes"]), ZERO
+        return core
+
+    def plan(self, shares: list[Plan], slack: Term = ZERO) -> Iterator[Plan]:
+        if (squares := eliminated(self.rest(shares, slack), self.case.sums)) is not None:
+            yield {"shares": shares, "squares": squares, "tied": not self.fits(shares, False)}
+
+    def choices(self) -> Iterator[list[Plan]]:
+        """At most one share for each sum, and the fewest first."""
+        options = []
+        for k in range(self.count):
+            found = [[]] + [[share] for share in islice(self.of(k), 6)]
+            options.append([s for s in found if may_hold(self.rest(s)[k][k], self.case.sums)])
+        for chosen in islice(product(*options), MAX_PLANS):
+            if self.fits(shares := [share for one in chosen for share in one]):
+                yield shares
+
+    def spares(self, shares: list[Plan]) -> Iterator[Plan]:
+        """Shares with a = 0: all that is left of the diagonal, or half of one of its terms."""
+        blank = {"slopes": [ZERO] * self.count, "levels": _unit(self.count, self.count + 1)}
+        rests = [
+            self.case.diagonal(s) - dot((t["weight"] for t in shares), (t["h"][i] for t in shares))
+            for i, s in enumerate(self.case.stretches)
+        ]
+        yield blank | {"weight": ONE, "h": rests}
+        for slope in gradient(self.case.outer, self.case.names):
+            way = direction(slope, self.case.sums)
+            for piece in self.pieces(gradient(self.case.outer, self.case.names).index(slope)):
+                if way:
+                    pairs = zip(piece, self.cells, strict=True)
+                    heights = [neat(way * h / slope, cell) for h, cell in pairs]
+                    yield blank | {"weight": way * slope * HALF, "h": heights}
+
+
+def convexity(case: Case, prover: Prover) -> Iterator[Plan]:
+    knots = [
+        [[proofs.limit_of(f, to, prover)[1] for f in s.derivatives(1)] for s, to in sides]
+        for sides in summed.meeting(case)
+    ]
+    search, knots = Shares(case), prover.complete(knots, 2)
+    for shares in search.choices():
+        yield from (plan | {"knots": knots} for plan in search.plan(shares))
+
+
+def strictness(case: Case, prover: Prover, on_simplex: bool = False) -> Iterator[Plan]:
+    search = Shares(case)
+
+    def led_by(first: Plan, others: list[Plan], slack: Term) -> Iterator[Plan]:
+        cells = [case.around(s, tied=True) for s in case.stretches]
+        heights = [*zip(first["h"], cells, strict=True)]
+        if search.fits(shares := [first, *others]) and all(direction(*h) > 0 for h in heights):
+            for plan in search.plan(shares, slack):
+                points = [_point(h, cell, search.x, prover) for h, cell in heights]
+                is_loose = all(map(may_hold, first["h"], search.cells))
+                yield plan | {
+                    "slack": slack,
+                    "points": points,
+                    "tied": plan["tied"] or not is_loose,
+                }
+
+    for shares in search.choices():
+        for first in shares:
+            others = [share for share in shares if share is not first]
+            if on_simplex:
+                yield from led_by(first, others, ZERO)
+            k = next(k for k, slope in enumerate(first["slopes"]) if slope is not ZERO)
+            if direction(slack := _unused(search.rest(shares), k, case.sums), case.sums) > 0:
+                yield from led_by(first, others, slack)
+        for spare in search.spares(shares):
+            yield from led_by(spare, shares, ONE)
+
+
+def _unused(matrix: Matrix, k: int, cell: Cell) -> Term:
+    """The most that the k-th diagonal entry can lose: its Schur complement."""
+    for j in range(len(matrix)):
+        if j != k and (pivot := neat(matrix[j][j], cell)) is not ZERO:
+            matrix = plus_square(matrix, -1 / pivot, [neat(m, cell) for m in matrix[j]])
+    return neat(matrix[k][k], cell)
