@@ -11,9 +11,17 @@ import numpy as np
 
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull, added
-from .quadratic import finite
 from .spectral import Spectral
-from .symmetric import Spectrum, definite, first, outer, product_parts, symmetric_part, times
+from .symmetric import (
+    Spectrum,
+    definite,
+    finite,
+    first,
+    outer,
+    product_parts,
+    symmetric_part,
+    times,
+)
 
 
 class Natural(NamedTuple):

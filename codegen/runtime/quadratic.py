@@ -11,7 +11,7 @@ from .arrays import Array
 from .geometry import Changes, Geometry, Pull
 from .native import compiled, given
 from .stacks import WIDTH
-from .symmetric import CRAMPED, composed, definite, fine_product, first, symmetric_part
+from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
 from .tables import all_pairs
 
 _UNROLLED = 8  # up to this order, a loop of fixed length beats BLAS
@@ -28,13 +28,6 @@ class Term(NamedTuple):
 
 class Vector(NamedTuple):
     x: Array
-
-
-def finite(name: str, x: Array) -> Array:
-    if (wrong := np.isinf(x)).any():
-        which, index = first(name, wrong)
-        raise ValueError(f"{which} = {x[index]} is not finite")
-    return x
 
 
 def _spoilt(p: Vector) -> Array:

@@ -31,7 +31,7 @@ from .symmetric import (
 )
 
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
-_CONDITION = 2.0**10  # the most that Cholesky's factors may lose
+_CONDITION = 2.0**9  # the most that Cholesky's factors may lose
 
 
 def _rows(values: Array) -> Array:
@@ -174,7 +174,10 @@ class Spectral(Geometry):
         if (tied := terms < 2.0**-1000).any():
             tied &= self.spread(close) & (abs(apart) < 2.0**-400)
             bend = np.broadcast_to(_columns(self.at("metric", q.values) / 2), terms.shape)[tied]
-            overlaps[tied], terms[tied] = across[tied], np.where(np.isinf(bend), 0, bend)
+            overlaps[tied], terms[tied] = (
+                across[tied] * np.sqrt(np.where(bend == np.inf, 0, bend)),
+                1,
+            )
         if not close.all():
             overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
@@ -202,10 +205,9 @@ class Spectral(Geometry):
         return np.where(sure & (parts.skew < self.eps**0.5 / 2), total, np.nan)
 
     def rise(self, p: Spectrum, q: Spectrum) -> Any:
-        secants = self._secants(p.values, q.values)
-        fine = p.vectors @ (self._across(p, q, p.x - q.x) * secants) @ q.vectors.mT
-        close = self.spread(self.close(q, p.x - q.x) & np.isfinite(secants).all((-2, -1)))
-        return np.where(close, symmetric_part(fine), super().rise(p, q))
+        rises = weighted(self._across(p, q, p.x - q.x), self._secants(p.values, q.values))
+        close = self.spread(self.close(q, p.x - q.x) & np.isfinite(rises).all((-2, -1)))
+        return np.where(close, symmetric_part(p.vectors @ rises @ q.vectors.mT), super().rise(p, q))
 
     def cross_entropy(self, p: Spectrum, q: Spectrum) -> Any:
         terms = self.at("cross_entropy", _rows(p.values), _columns(q.values))

@@ -32,6 +32,13 @@ def first(name: str, wrong: Array) -> tuple[str, tuple[int, ...]]:
     return f"{name}{[*index]}" if index else name, index
 
 
+def finite(name: str, x: Array) -> Array:
+    if (wrong := np.isinf(x)).any():
+        which, index = first(name, wrong)
+        raise ValueError(f"{which} = {x[index]} is not finite")
+    return x
+
+
 def symmetric_part(X: Array) -> Any:
     return X / 2 + X.mT / 2
 

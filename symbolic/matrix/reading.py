@@ -129,15 +129,17 @@ class _Reader:
         total = sp.S.Zero
         for weight, word in _words(M):
             rows = [i for i, (A, k) in enumerate(word) if _is_vector(A) and k < 0]
+            if weight.has(sp.MatrixSymbol, *self.n.free_symbols):
+                raise _refused(whole)
             if rows:  # a trace is cyclic
                 (x, _), *middle, last = word[rows[0] :] + word[: rows[0]]
                 if last != (x, 1):
                     raise _refused(whole)
-                total += self.read(weight) * self.symbols[_power(tuple(middle), whole)]
+                total += weight * self.symbols[_power(tuple(middle), whole)]
             elif not word and M.shape[0] != self.n:
                 raise _refused(whole)
             else:
-                total += self.read(weight) * self.symbols[self._scalar(word, whole)]
+                total += weight * self.symbols[self._scalar(word, whole)]
         return total
 
     def _log_det(self, whole: Expr) -> Expr:

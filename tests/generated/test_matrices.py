@@ -78,6 +78,8 @@ def test_badly_scaled_matrices_are_not_singular():
     Q = definite(rng, 3) * np.outer(scales, scales)
     for P in nearby(rng, Q, 1), nearby(rng, Q, 1e-9):
         assert logdet.divergence(P, Q) == pytest.approx(stein(P, Q), rel=1e-12, abs=0)
+    P, Q = (1e-150 * X for X in (nearby(rng, Q := definite(rng, 3), 1e-15), Q))
+    assert von_neumann.divergence(P, Q) == pytest.approx(relative_entropy(P, Q), rel=1e-12, abs=0)
     tiny = von_neumann.divergence(np.eye(2) / 2, np.diag([1, 1e-30]))
     assert tiny == pytest.approx(shannon.divergence([0.5, 0.5], [1, 1e-30]), rel=1e-14)
 
