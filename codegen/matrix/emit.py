@@ -22,18 +22,7 @@ from bregkit.symbolic.validate import DeclarationError
 
 _ROLES = ("p", "q", "theta", "g", "y", "v")
 _UNUSED = ("jensen_divergence", "natural_gradient", "inverse_metric_slope")
-_IN_GEOMETRY = (
-    "eps",
-    "math",
-    "trace",
-    "Fraction",
-    "Interval",
-    "Quadratic",
-    "Spectral",
-    "Term",
-    "max",
-    "min",
-)
+_IN_GEOMETRY = "eps math max min trace ByCholesky ByEigenvalues Fraction Interval Quadratic Term"
 _LAYOUTS = {
     "spectral": "Each point is a symmetric matrix in the last two axes.",
     "quadratic": "Each point is a row along `axis`.",
@@ -47,7 +36,7 @@ class _Numbers:
     def __init__(self, potential: MatrixPotential, names: list[str]) -> None:
         self.name, self.locals = potential.name, list[str]()
         for name in names:
-            while name in (*_IN_GEOMETRY, *self.locals):
+            while name in (*_IN_GEOMETRY.split(), *self.locals):
                 name += "_"
             self.locals.append(name)
         pairs = zip(potential.params, self.locals, strict=True)
@@ -70,10 +59,11 @@ class _Numbers:
         return f"{self.code(expr)}, {_row(slopes)}"
 
 
-def _is_logarithmic(phi: SeparablePotential) -> bool:
-    """Whether the divergence is a multiple of that of -log det, which needs no eigenvectors."""
+def _route(phi: SeparablePotential) -> str:
+    """If φ'' is b/x², the divergence is b times that of -log det, which needs no eigenvalues."""
     x, ends = phi.variable, (phi.interval.start, phi.interval.end)
-    return ends in ((0, sp.oo), (-sp.oo, 0)) and not sp.expand(phi.metric * x**2).has(x)
+    is_logarithmic = ends in ((0, sp.oo), (-sp.oo, 0)) and not sp.expand(phi.metric * x**2).has(x)
+    return "ByCholesky" if is_logarithmic else "ByEigenvalues"
 
 
 def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
@@ -91,7 +81,7 @@ def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
     domain = (
         f"Interval({numbers.code(r.start)}, {numbers.code(r.end)}, {_literal(interval_text(r))})"
     )
-    trace = f"Spectral(_SCALAR, {given}, {domain}, eps)"
+    trace = f"{_route(phi)}(_SCALAR, {given}, {domain}, eps)"
     if potential.vector is None:
         yield f"return {trace}"
     else:
@@ -183,7 +173,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         kernels=[f"_{kernel.name.upper()}" for kernel in kernels],
         locals=", ".join(["eps", *numbers.locals]),
         geometry=geometry,
-        logarithmic=kernels and _is_logarithmic(scalar),
+        route=kernels and _route(scalar),
         functions=[
             function
             for public in FUNCTIONS

@@ -184,10 +184,10 @@ def _by_lapack(first: Array, second: Array, sign: float, n: int) -> tuple[Parts,
     np.einsum("kii->ki", C)[:] = pivots
     C, moved = _invert(C), times(W[..., :d], gap[:, :d])
     drift = times(C, moved - times(S, times(W[..., :d], second[:, :d])))
-    forms = (np.vecdot(x, x) for x in (drift, times(C, moved)))
+    forms = [np.vecdot(x, x) for x in (drift, times(C, moved))]
     conditions = condition(np.einsum("kii->ki", Q), W), condition(1 + abs(own), C)
     skews = np.where(apart < np.inf, (2 * skew + more) / size, np.nan)
-    return Parts(squares.sum(-1), *forms, *conditions, skews), own - squares
+    return Parts._make([squares.sum(-1), *forms, *conditions, skews]), own - squares
 
 
 def factored(first: Array, second: Array, sign: float, n: int) -> tuple[Parts, Array] | None:

@@ -67,11 +67,10 @@ class Fraction(Geometry):
     def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
-        self.sign = 1 if trace.domain.lo == 0 else -1
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
-        found = definite(f"the matrix of {name}", T, self.trace.eps, self.sign)
+        found = definite(f"the matrix of {name}", T, self.trace.eps, self.trace.sign)
         m = _solved(found, h)
         spoilt = np.isnan(m).any(-1, keepdims=True)
         return Natural(x, found._replace(values=np.where(spoilt, np.nan, found.values)), m)
@@ -134,7 +133,7 @@ class Fraction(Geometry):
         n = split(arrays[0])[0].shape[-1]
         if name != "divergence":
             return None
-        return self.trace.by_cholesky(*arrays, n=n, weight=self.sign * self.a)
+        return self.trace.with_fraction(arrays[0], arrays[1], n, abs(self.a))
 
     def rise(self, p: Natural, q: Natural) -> Any:
         dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))

@@ -63,7 +63,7 @@ class Quadratic(Geometry):
         if len(orders) > 1:
             raise ValueError(f"the matrix parameters have different orders, {sorted(orders)}")
         self.n = max(orders)
-        self.M = sum(term.weight * self._power(term.matrix, term.power) for term in terms)
+        self.M: Any = sum(term.weight * self._power(term.matrix, term.power) for term in terms)
 
     def _power(self, position: int, power: int) -> Any:
         if not power:
@@ -72,7 +72,7 @@ class Quadratic(Geometry):
         return symmetric_part(A) if power == 1 else composed(V, values**power)
 
     @cached_property
-    def spectrum(self) -> tuple[Array, Array]:
+    def spectrum(self) -> tuple[Any, Array]:
         (term, *others) = self.terms
         if all(other.matrix in (term.matrix, -1) for other in others) and term.power:
             _, values, V = self.given[term.matrix]
@@ -105,7 +105,7 @@ class Quadratic(Geometry):
         return result
 
     def _times(self, u: Array, M: Array) -> Any:
-        rows = u.reshape(-1, self.n)
+        rows: Any = u.reshape(-1, self.n)
         if self.n <= _SLICED and not len(rows) % WIDTH:
             rows = rows.reshape(-1, WIDTH, self.n)
         return (fine_product(rows, M) if self.cancels else rows @ M).reshape(u.shape)

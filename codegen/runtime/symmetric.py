@@ -26,7 +26,7 @@ class Interval(NamedTuple):
     text: str = "(-oo, oo)"
 
 
-def first(name: str, wrong: Array) -> tuple[str, tuple[int, ...]]:
+def first(name: str, wrong: Any) -> tuple[str, tuple[int, ...]]:
     """The first wrong matrix: its name with its index in the batch, and that index."""
     index = tuple(map(int, np.argwhere(wrong)[0]))
     return f"{name}{[*index]}" if index else name, index
@@ -125,7 +125,7 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     return Spectrum(X, values.reshape(X.shape[:-1]), vectors.reshape(X.shape))
 
 
-def definite(name: str, X: Array, eps: float, sign: int = 1) -> Spectrum:
+def definite(name: str, X: Array, eps: float, sign: float = 1) -> Spectrum:
     """The spectrum of a matrix that must not be singular either."""
     interval = Interval(0, np.inf, "(0, oo)") if sign > 0 else Interval(-np.inf, 0, "(-oo, 0)")
     found = spectrum(name, X, eps, interval)

@@ -47,6 +47,12 @@ class MatrixPotential(Potential):
     kind = "matrix"
     derived = SeparablePotential.derived
 
+    order: Expr
+    vector: Expr  # the variables; None for one that the form lacks
+    matrix: Expr
+    forms: dict[tuple[Expr, int], Expr]  # the weight of xᵀAᵏx, by (A, k)
+    profiles: tuple[SeparablePotential, ...]  # see `laws.py`
+
     def __init__(
         self,
         name: str,
@@ -93,7 +99,8 @@ class MatrixPotential(Potential):
         matrices = [s for s in params if isinstance(s, sp.MatrixSymbol)]
         validate.parameters({s: r for s, r in params.items() if s not in matrices})
         shapes = [s.shape if isinstance(s, sp.MatrixSymbol) else (None,) for s in domain]
-        n = self.order = shapes[0][0]
+        self.order = shapes[0][0]
+        n: Expr = self.order
         if n == 1 or shapes not in ([(n, n)], [(n, 1)], [(n, 1), (n, n)]):
             raise DeclarationError(_SHAPES)
         self.vector = next((s for s in domain if s.shape[1] == 1), None)
@@ -187,7 +194,9 @@ class MatrixPotential(Potential):
 def spectral(name: str | Potential, of: Any, options: dict[str, Any]) -> MatrixPotential:
     if isinstance(name, Potential) and of is None:
         name, of = f"spectral_{name.name}", name
-    own = {key: options.pop(key) for key in ("expect_refuted", "description") if key in options}
+    own: dict[str, Any] = {
+        key: options.pop(key) for key in ("expect_refuted", "description") if key in options
+    }
     if not isinstance(of, Potential):
         if "domain" not in options:
             raise DeclarationError(f"{name}: give a separable potential, or a formula and domain=")
@@ -198,7 +207,7 @@ def spectral(name: str | Potential, of: Any, options: dict[str, Any]) -> MatrixP
         raise DeclarationError(f"{name}: {stray[0]} comes from {of.name}, so leave it out")
     n, x = of.fresh("n"), of.variable
     X = sp.MatrixSymbol(of.fresh("X").name, n, n)
-    inherited = {
+    inherited: dict[str, Any] = {
         "hints": [hint.xreplace({x: eigenvalue(X)}) for hint in of.hints],
         "expect_refuted": [
             law for law in of.expect_refuted if law in LAWS and not of.declared_score

@@ -73,12 +73,21 @@ def test_divergences_keep_their_digits(module, truth, n, condition):
     assert module.divergence(Q, Q) == 0 == module.jensen_divergence(Q, Q)
 
 
+@pytest.mark.parametrize("module", [von_neumann, logdet])
+def test_lapack_agrees_with_the_stacks(module):
+    rng = np.random.default_rng(8)
+    Q = np.array([definite(rng, 24, 10.0**k) for k in range(1, 10)])
+    for P in Q[::-1], np.array([nearby(rng, X, 1e-8) for X in Q]):
+        np.testing.assert_allclose([*map(module.divergence, P, Q)], module.divergence(P, Q), 1e-11)
+    np.testing.assert_allclose([*map(module.entropy, Q)], module.entropy(Q), 1e-12)
+
+
 def test_badly_scaled_matrices_are_not_singular():
     rng, scales = np.random.default_rng(0), np.array([1e-8, 1, 1e6])
     Q = definite(rng, 3) * np.outer(scales, scales)
     for P in nearby(rng, Q, 1), nearby(rng, Q, 1e-9):
         assert logdet.divergence(P, Q) == pytest.approx(stein(P, Q), rel=1e-12, abs=0)
-    P, Q = (1e-150 * X for X in (nearby(rng, Q := definite(rng, 3), 1e-15), Q))
+    P = nearby(rng, Q := 1e-150 * definite(rng, 3), 1e-15)
     assert von_neumann.divergence(P, Q) == pytest.approx(relative_entropy(P, Q), rel=1e-12, abs=0)
     tiny = von_neumann.divergence(np.eye(2) / 2, np.diag([1, 1e-30]))
     assert tiny == pytest.approx(shannon.divergence([0.5, 0.5], [1, 1e-30]), rel=1e-14)
