@@ -129,7 +129,7 @@ class Fraction(Geometry):
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *_two_parts(p.x, q.x))
 
-    def quick(self, name: str, *arrays: Array) -> Array | None:
+    def quick(self, name: str, *arrays: Array) -> Any:
         n = split(arrays[0])[0].shape[-1]
         if name != "divergence":
             return None

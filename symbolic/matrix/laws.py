@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bregkit.symbolic.checker.laws import LAWS as SCALAR
-from bregkit.symbolic.checker.laws import Derivation, Law
-from bregkit.symbolic.checker.steps import Evidence, Step, require, step
+from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
+from bregkit.symbolic.checker.steps import Evidence, Step, step
 from bregkit.symbolic.checker.theorem import establish, refute
 from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.sums.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
+from bregkit.symbolic.sums.statements.table import STRICT_PROPERNESS, Entry
 
 Form = Literal["spectral", "quadratic", "fraction"]
 
@@ -26,20 +28,26 @@ class MatrixProblem:
 
 
 _SPECTRAL = (
-    "The spectral lemma: D(P‖Q) = Σᵢⱼ ⟨uᵢ, vⱼ⟩² d(λᵢ‖μⱼ) for the eigenpairs (λ, u) of P and (μ, v) "
-    "of Q, and ‖P - Q‖² = Σᵢⱼ ⟨uᵢ, vⱼ⟩² (λᵢ - μⱼ)². So tr φ is as convex as φ, in every order."
+    "Here f is the first profile, p and q are the eigenvalues of P and Q, and W is the orthogonal "
+    "matrix between their eigenvectors, by the spectral lemma."
 )
 _LEMMAS = {
-    "spectral": [_SPECTRAL],
+    "spectral": [],
     "quadratic": [
         "Rayleigh's lemma: xᵀm(A)x ≥ m(a)‖x‖² for some eigenvalue a of A. So F is as convex, in "
         "every order, as it is in order one."
     ],
     "fraction": [
-        _SPECTRAL,
         "The fraction lemma: hᵀT⁻¹h lies rᵀT⁻¹r above its tangent at (k, S), where r = h - TS⁻¹k. "
-        "So F is as convex in h as that profile, and the sum is as convex as both.",
+        "So F is as convex in h as the second profile, and the sum is as convex as both."
     ],
+}
+# What is replayed, for every order, of the step from φ to tr φ.
+TRACES = {
+    "convexity": Entry("", ("the divergence of two matrices",), "convexity"),
+    "strict_convexity": Entry(
+        "", ("the divergence of two different matrices",), "strict_convexity"
+    ),
 }
 _WITNESSES = {
     "spectral": "These are the first entries of diagonal matrices whose other entries are equal.",
@@ -63,31 +71,25 @@ def _lifted(name: str, conclusion: str = "") -> Law:
     law = SCALAR[name]
 
     def check(problem: MatrixProblem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
+        pairs = zip(problem.profiles, proof["profiles"], strict=True)
         theorems = [
             establish(profile, name, part, {premise: known[premise][k] for premise in known})
-            for k, (profile, part) in enumerate(zip(problem.profiles, proof, strict=True))
+            for k, (profile, part) in enumerate(pairs)
         ]
         steps = [
             step("For the profile {profile}:", *theorem.steps, profile=profile.formula)
             for profile, theorem in zip(problem.profiles, theorems, strict=True)
         ]
-        lemmas = [conclusion] if conclusion else _LEMMAS[problem.form]
-        return Derivation([*steps, *map(step, lemmas)], theorems)
+        if name not in TRACES:
+            return Derivation([*steps, step(conclusion)], theorems)
+        if problem.form != "quadratic":
+            _, *lift = about_sums(TRACES[name]).check(problem, known, proof["trace"]).steps
+            steps.append(step(_SPECTRAL, *lift))
+        return Derivation([*steps, *map(step, _LEMMAS[problem.form])], theorems)
 
     return Law(law.statement, law.premises, check, _against(name))
 
 
-def _consequence(statement: str, premise: str, reason: str) -> Law:
-    """A law that is equivalent to its premise, by the definitions."""
-
-    def check(problem: MatrixProblem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-        require(proof is None, "this law takes no evidence")
-        return Derivation([step(reason)])
-
-    return Law(statement, (premise,), check, _against(premise))
-
-
-_GAP = "By their definitions, H(p, q) - H(p, p) = D(p‖q), and ⟨p, S(q)⟩ = -H(p, q) if p has mass 1."
 LIFTED = {
     "definedness": _lifted("definedness", "Eigenvalues depend continuously on their matrix."),
     "convexity": _lifted("convexity"),
@@ -97,9 +99,13 @@ LIFTED = {
         "⟨∇F(p), r⟩ - F(r) is a constant less D(r‖p), so it is greatest at r = p alone.",
     ),
 }
+# The laws of any convex F hold in coordinates along a basis of matrices of mass one.
+GENERAL = {
+    "properness": PROPERNESS._replace(premise="convexity"),
+    "strict_properness": STRICT_PROPERNESS._replace(claims=PROPERNESS.claims + STRICTNESS.claims),
+    **OF_ANY_POTENTIAL,
+}
 LAWS = LIFTED | {
-    "properness": _consequence(SCALAR["properness"].statement, "convexity", _GAP),
-    "strict_properness": _consequence(
-        SCALAR["strict_properness"].statement, "strict_convexity", _GAP
-    ),
+    name: about_sums(entry, _against(entry.premise) if name.endswith("properness") else None)
+    for name, entry in GENERAL.items()
 }

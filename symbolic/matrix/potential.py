@@ -174,7 +174,7 @@ class MatrixPotential(Potential):
         return partial(late("matrix.search").attempts, law, self.profiles[0])
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
-        return self.profiles[evidence["profile"]].witness(evidence)
+        return self.profiles[int(evidence["profile"])].witness(evidence)
 
     def narrowed(self, law: str) -> Any:
         return self.profiles[0].narrowed(law) if self.form == "spectral" else None

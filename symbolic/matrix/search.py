@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.checker.theorem import Theorem
-from bregkit.symbolic.matrix.laws import LIFTED
+from bregkit.symbolic.matrix.laws import GENERAL, TRACES
 from bregkit.symbolic.report import Question, decide
-from bregkit.symbolic.search.laws import Attempt, Task
+from bregkit.symbolic.search.laws import Attempt, Task, _about_sums
 from bregkit.symbolic.separable import SeparablePotential
 
 
 def attempts(law: str, like: SeparablePotential, task: Task) -> Iterator[Attempt]:
     yield from task.inherited()
-    if law not in LIFTED:
-        yield from task.proof(lambda: None)
+    if law in GENERAL:
+        yield from _about_sums(GENERAL[law], task)
         return
     proofs = []
     for k, profile in enumerate(task.problem.profiles):
@@ -25,5 +26,8 @@ def attempts(law: str, like: SeparablePotential, task: Task) -> Iterator[Attempt
             proofs.append(found.evidence)
         else:
             yield Attempt(False, {**found.evidence, "profile": k})
-    if len(proofs) == len(task.problem.profiles):
-        yield from task.proof(lambda: proofs)
+    if len(proofs) == len(task.problem.profiles) and task.known is not None:
+        evidence: Evidence = {"profiles": proofs}
+        if law in TRACES and task.problem.form != "quadratic":
+            evidence["trace"] = next(_about_sums(TRACES[law], task)).evidence
+        yield Attempt(True, evidence)

@@ -82,7 +82,8 @@ def test_the_checker_rejects_false_claims():
         with pytest.raises(Rejected, match="convexity"):
             certificate.replay(false.problem, text, false.laws)
     for damage in (
-        lambda laws: laws["convexity"]["evidence"].pop(),
+        lambda laws: laws["convexity"]["evidence"]["profiles"].pop(),
+        lambda laws: laws["strict_convexity"]["evidence"]["trace"].pop(),
         lambda laws: laws.pop("convexity"),
     ):
         damage((document := json.loads(text))["laws"])

@@ -14,12 +14,13 @@ from bregkit.symbolic.sums.statements import (
     finite,
     gradients,
     kernels,
+    matrices,
     scores,
 )
 from bregkit.symbolic.sums.statements.axioms import AXIOMS
 
 CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
-CLAIMS |= kernels.CLAIMS | gradients.CLAIMS
+CLAIMS |= kernels.CLAIMS | gradients.CLAIMS | matrices.CLAIMS
 EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
 _REPLAYED: dict[Hashable, tuple[list[Step], set[str]]] = {}
 

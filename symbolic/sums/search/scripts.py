@@ -15,12 +15,14 @@ from bregkit.symbolic.sums.search import (
     on_families,
     on_gradients,
     on_kernels,
+    on_matrices,
     on_potentials,
     on_sums,
 )
 from bregkit.symbolic.sums.search.draft import Draft, Effort, by_algebra, by_numbers
 
 SCRIPTS = on_sums.SCRIPTS | on_potentials.SCRIPTS | on_bayes.SCRIPTS | on_families.SCRIPTS
+SCRIPTS |= on_matrices.SCRIPTS
 SCRIPTS |= on_kernels.SCRIPTS | on_gradients.SCRIPTS
 
 

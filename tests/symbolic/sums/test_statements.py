@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import families, gradients, kernels, table
+from bregkit.symbolic.sums.statements import families, gradients, kernels, matrices, table
 
 TOLERANCE = 1e-9
 
@@ -320,6 +320,14 @@ TEXTBOOK |= {
     ("the value of information to any potential", 1, 0): signals @ heights - prior @ G @ prior / 2,
     ("the cumulants of any potential", 1, 0): g @ G_INVERSE @ g,
 }
+
+
+# Matrices with the eigenvalues p and q. Q is diagonal, and P has the rows of W as eigenvectors.
+W = np.linalg.qr(np.random.default_rng(8).normal(size=(3, 3)))[0]
+SETTINGS |= {name: {"W[]": W} for name in matrices.CLAIMS}
+TEXTBOOK["the divergence of two matrices", 0, 0] = (
+    F(p) - F(q) - np.trace(np.diag(each(slope, q)) @ (W.T * p @ W - np.diag(q)))
+)
 
 
 def setting(name):
