@@ -79,7 +79,7 @@ def unbound(term):
 
 def sides(relation, env):
     """(left, right) for every value of the free indices."""
-    for index in unbound(relation.gap) - set(env):
+    for index in sorted(unbound(relation.gap) - set(env), key=repr, reverse=True):
         return [s for k in values_of(index, env) for s in sides(relation, env | {index: k})]
     return [(value(relation.left, env), value(relation.right, env))]
 
