@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d00cb9481568a708362a
+# Written by bregkit; do not edit. Digest of the lines below: 874525ba153c450c3f70
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
     F = (1/2)*x.T*A*x
@@ -6,8 +6,7 @@
     A in the symmetric matrices with eigenvalues in (0, oo)
 
 Each point is a row along `axis`.
-Proved: definedness, convexity, strict_convexity, inverse_mirror_map, properness,
-strict_properness.
+Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 038c0c6c9d187bdf3067
+# Written by bregkit; do not edit. Digest of the lines below: 289dd030b7d236aa1249
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -7,8 +7,7 @@
     T in the symmetric matrices with eigenvalues in (-oo, 0)
 
 Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-Proved: definedness, convexity, strict_convexity, inverse_mirror_map, properness,
-strict_properness.
+Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
 from collections.abc import Sequence
@@ -20,7 +19,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.fraction import Fraction
 from ._runtime.matrices import Functions
-from ._runtime.spectral import Scalar, Spectral
+from ._runtime.shortcuts import ByCholesky
+from ._runtime.spectral import Scalar
 from ._runtime.symmetric import Interval
 
 __all__ = [
@@ -503,12 +503,11 @@ _SCALAR = Scalar(
         _MOBILITY,
     ],
     _SCORE,
-    logarithmic=True,
 )
 
 
 def _geometry(eps):
-    trace = Spectral(_SCALAR, (), Interval(-inf, 0.0, "(-oo, 0)"), eps)
+    trace = ByCholesky(_SCALAR, (), Interval(-inf, 0.0, "(-oo, 0)"), eps)
     return Fraction(trace, -0.25, ())
 
 

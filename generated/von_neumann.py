@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4ccf12a8a78f1b26a9fc
+# Written by bregkit; do not edit. Digest of the lines below: 85dfa581abf0a8794c03
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
     X in the symmetric matrices with eigenvalues in [0, oo)
 
 Each point is a symmetric matrix in the last two axes.
-Proved: definedness, convexity, strict_convexity, inverse_mirror_map, properness,
-strict_properness.
+Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
 """
 
 from collections.abc import Sequence
@@ -17,7 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.matrices import Functions
-from ._runtime.spectral import Scalar, Spectral
+from ._runtime.shortcuts import ByEigenvalues
+from ._runtime.spectral import Scalar
 from ._runtime.symmetric import Interval
 
 __all__ = [
@@ -630,7 +630,7 @@ _SCALAR = Scalar(
 
 
 def _geometry(eps):
-    return Spectral(_SCALAR, (), Interval(0.0, inf, "[0, oo)"), eps)
+    return ByEigenvalues(_SCALAR, (), Interval(0.0, inf, "[0, oo)"), eps)
 
 
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)

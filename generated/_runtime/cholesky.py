@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cd84bd00a7d51bf4721
+# Written by bregkit; do not edit. Digest of the lines below: ed858e75d9a0aabc0553
 """The divergence of -log det, with or without a matrix fraction, from two Cholesky factors.
 
 With W Q Wᵀ = I, S = W(P - Q)Wᵀ and I + S = CCᵀ, the divergence is the sum of the squares below C's
@@ -185,10 +185,10 @@ def _by_lapack(first: Array, second: Array, sign: float, n: int) -> tuple[Parts,
     np.einsum("kii->ki", C)[:] = pivots
     C, moved = _invert(C), times(W[..., :d], gap[:, :d])
     drift = times(C, moved - times(S, times(W[..., :d], second[:, :d])))
-    forms = (np.vecdot(x, x) for x in (drift, times(C, moved)))
+    forms = [np.vecdot(x, x) for x in (drift, times(C, moved))]
     conditions = condition(np.einsum("kii->ki", Q), W), condition(1 + abs(own), C)
     skews = np.where(apart < np.inf, (2 * skew + more) / size, np.nan)
-    return Parts(squares.sum(-1), *forms, *conditions, skews), own - squares
+    return Parts._make([squares.sum(-1), *forms, *conditions, skews]), own - squares
 
 
 def factored(first: Array, second: Array, sign: float, n: int) -> tuple[Parts, Array] | None:

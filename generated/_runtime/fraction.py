@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e71e5e03e20be3ca8567
+# Written by bregkit; do not edit. Digest of the lines below: 313cfc13e3655d1c22dc
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
 A point is one row: the d entries of h, then the d² of T. Throughout, m = T⁻¹h.
@@ -12,9 +12,17 @@ import numpy as np
 
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull, added
-from .quadratic import finite
 from .spectral import Spectral
-from .symmetric import Spectrum, definite, first, outer, product_parts, symmetric_part, times
+from .symmetric import (
+    Spectrum,
+    definite,
+    finite,
+    first,
+    outer,
+    product_parts,
+    symmetric_part,
+    times,
+)
 
 
 class Natural(NamedTuple):
@@ -60,11 +68,10 @@ class Fraction(Geometry):
     def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
-        self.sign = 1 if trace.domain.lo == 0 else -1
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
-        found = definite(f"the matrix of {name}", T, self.trace.eps, self.sign)
+        found = definite(f"the matrix of {name}", T, self.trace.eps, self.trace.sign)
         m = _solved(found, h)
         spoilt = np.isnan(m).any(-1, keepdims=True)
         return Natural(x, found._replace(values=np.where(spoilt, np.nan, found.values)), m)
@@ -123,11 +130,11 @@ class Fraction(Geometry):
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *_two_parts(p.x, q.x))
 
-    def quick(self, name: str, *arrays: Array) -> Array | None:
+    def quick(self, name: str, *arrays: Array) -> Any:
         n = split(arrays[0])[0].shape[-1]
         if name != "divergence":
             return None
-        return self.trace.by_cholesky(*arrays, n=n, weight=self.sign * self.a)
+        return self.trace.with_fraction(arrays[0], arrays[1], n, abs(self.a))
 
     def rise(self, p: Natural, q: Natural) -> Any:
         dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6a515820f1317a9a136d
+# Written by bregkit; do not edit. Digest of the lines below: fb621d8770f1c44a657f
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from .formula import Parameter, checked
 from .geometry import Geometry, taken
 from .pool import POOL
 from .stacks import WIDTH
-from .symmetric import EPS, Spectrum, definite
+from .symmetric import EPS, Spectrum, definite, finite
 from .tables import in_threads
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
@@ -70,7 +70,7 @@ class Job:
         if role in ("p", "q", "y"):
             return self.geometry.point(role, x)
         if role == "g":
-            return self.geometry.tangent(x)
+            return self.geometry.tangent(finite(role, x))
         return self.geometry.dual(role, x) if role == "theta" else x
 
     def general(self, *arrays: Array) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e998fb474216a4119570
+# Written by bregkit; do not edit. Digest of the lines below: eff873195f4c50623b2e
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from .arrays import Array
 from .geometry import Changes, Geometry, Pull
 from .native import compiled, given
 from .stacks import WIDTH
-from .symmetric import CRAMPED, composed, definite, fine_product, first, symmetric_part
+from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
 from .tables import all_pairs
 
 _UNROLLED = 8  # up to this order, a loop of fixed length beats BLAS
@@ -29,13 +29,6 @@ class Term(NamedTuple):
 
 class Vector(NamedTuple):
     x: Array
-
-
-def finite(name: str, x: Array) -> Array:
-    if (wrong := np.isinf(x)).any():
-        which, index = first(name, wrong)
-        raise ValueError(f"{which} = {x[index]} is not finite")
-    return x
 
 
 def _spoilt(p: Vector) -> Array:
@@ -71,7 +64,7 @@ class Quadratic(Geometry):
         if len(orders) > 1:
             raise ValueError(f"the matrix parameters have different orders, {sorted(orders)}")
         self.n = max(orders)
-        self.M = sum(term.weight * self._power(term.matrix, term.power) for term in terms)
+        self.M: Any = sum(term.weight * self._power(term.matrix, term.power) for term in terms)
 
     def _power(self, position: int, power: int) -> Any:
         if not power:
@@ -80,7 +73,7 @@ class Quadratic(Geometry):
         return symmetric_part(A) if power == 1 else composed(V, values**power)
 
     @cached_property
-    def spectrum(self) -> tuple[Array, Array]:
+    def spectrum(self) -> tuple[Any, Array]:
         (term, *others) = self.terms
         if all(other.matrix in (term.matrix, -1) for other in others) and term.power:
             _, values, V = self.given[term.matrix]
@@ -113,7 +106,7 @@ class Quadratic(Geometry):
         return result
 
     def _times(self, u: Array, M: Array) -> Any:
-        rows = u.reshape(-1, self.n)
+        rows: Any = u.reshape(-1, self.n)
         if self.n <= _SLICED and not len(rows) % WIDTH:
             rows = rows.reshape(-1, WIDTH, self.n)
         return (fine_product(rows, M) if self.cancels else rows @ M).reshape(u.shape)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 98c4064ff86f1bfd9a62
+# Written by bregkit; do not edit. Digest of the lines below: 3864f65f676a62f0d4c8
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
 With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ, vⱼ⟩² d(λᵢ‖μⱼ), in which nothing cancels.
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .cholesky import factored
 from .cotangents import weighted
 from .formula import Formula
 from .geometry import Changes, Geometry, Pull
@@ -32,7 +31,6 @@ from .symmetric import (
 )
 
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
-_CONDITION = 2.0**10  # the most that Cholesky's factors may lose
 
 
 def _rows(values: Array) -> Array:
@@ -63,7 +61,6 @@ class Scalar:
     formulas: Sequence[Formula]
     score: Score
     simplex: Simplex | None = None
-    logarithmic: bool = False  # whether φ'' is b/x², on one side of zero
 
 
 class Spectral(Geometry):
@@ -71,6 +68,7 @@ class Spectral(Geometry):
 
     def __init__(self, scalar: Scalar, given: tuple[float, ...], domain: Interval, eps: float):
         self.scalar, self.given, self.domain, self.eps = scalar, given, domain, eps
+        self.sign = 1.0 if domain.lo == 0 else -1.0  # of the eigenvalues, if they have one
         self.formulas = {formula.name: formula for formula in scalar.formulas}
 
     def at(self, name: str, *values: Array) -> Any:
@@ -161,13 +159,13 @@ class Spectral(Geometry):
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))
         return total
 
-    def close(self, q: Spectrum, difference: Array) -> Any:
-        size = np.einsum("...ij,...ij->...", difference, difference)
-        return 64 * size <= np.vecdot(q.values, q.values)
+    def close(self, Q: Array, difference: Array) -> Any:
+        gap, size = (np.einsum("...ij,...ij->...", M, M) for M in (difference, Q))
+        return 64 * gap <= size
 
     def gap(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
         x, y = _rows(p.values), _columns(q.values)
-        terms, close = self.at("divergence", x, y), self.close(q, difference)
+        terms, close = self.at("divergence", x, y), self.close(q.x, difference)
         if not close.any():
             return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
         across, apart = self._across(p, q, difference), x - y
@@ -175,38 +173,22 @@ class Spectral(Geometry):
         if (tied := terms < 2.0**-1000).any():
             tied &= self.spread(close) & (abs(apart) < 2.0**-400)
             bend = np.broadcast_to(_columns(self.at("metric", q.values) / 2), terms.shape)[tied]
-            overlaps[tied], terms[tied] = across[tied], np.where(np.isinf(bend), 0, bend)
+            overlaps[tied], terms[tied] = (
+                across[tied] * np.sqrt(np.where(bend == np.inf, 0, bend)),
+                1,
+            )
         if not close.all():
             overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
 
-    def quick(self, name: str, *arrays: Array) -> Array | None:
-        rows = (x.reshape(len(x), -1) for x in arrays)
-        return self.by_cholesky(*rows, n=arrays[0].shape[-1]) if name == "divergence" else None
-
-    def by_cholesky(self, *rows: Array, n: int, weight: float = 0) -> Array | None:
-        """The divergence, with that of a matrix fraction of this weight, where it is sure."""
-        sign = 1.0 if self.domain.lo == 0 else -1.0
-        if not self.scalar.logarithmic or not (found := factored(rows[0], rows[1], sign, n)):
-            return None
-        parts, excess = found
-        b, pivots = self.at("metric", np.array(sign)), 1 + excess
-        pivots[~((pivots > 0) & (pivots < np.inf))] = np.nan
-        # The pivots are rounded, but the ratio of the divergence to the gap's square is smooth.
-        terms = self.at("divergence", sign * pivots, np.array(sign)) * (excess / (pivots - 1)) ** 2
-        terms = np.where(pivots == 1, b / 2 * excess * excess, terms)
-        own = np.einsum("ki->k", terms) + b * parts.squares
-        total, limit = own + weight * parts.fraction, _CONDITION * n**0.5
-        cancelled = weight * np.sqrt(parts.fraction) * np.sqrt(parts.undiminished)
-        sure = (parts.condition * np.maximum(cancelled, total) <= limit * total) & (total < np.inf)
-        sure &= (parts.condition <= limit) & (b * parts.spread <= limit * np.maximum(own, b))
-        return np.where(sure & (parts.skew < self.eps**0.5 / 2), total, np.nan)
+    def with_fraction(self, p: Array, q: Array, n: int, weight: float) -> Any:
+        """As `quick`, for the divergence of rows (h, T) once weight·hᵀ|T|⁻¹h is added to F."""
+        return None
 
     def rise(self, p: Spectrum, q: Spectrum) -> Any:
-        secants = self._secants(p.values, q.values)
-        fine = p.vectors @ (self._across(p, q, p.x - q.x) * secants) @ q.vectors.mT
-        close = self.spread(self.close(q, p.x - q.x) & np.isfinite(secants).all((-2, -1)))
-        return np.where(close, symmetric_part(fine), super().rise(p, q))
+        rises = weighted(self._across(p, q, p.x - q.x), self._secants(p.values, q.values))
+        close = self.spread(self.close(q.x, p.x - q.x) & np.isfinite(rises).all((-2, -1)))
+        return np.where(close, symmetric_part(p.vectors @ rises @ q.vectors.mT), super().rise(p, q))
 
     def cross_entropy(self, p: Spectrum, q: Spectrum) -> Any:
         terms = self.at("cross_entropy", _rows(p.values), _columns(q.values))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c72d785ba7a096ae54ef
+# Written by bregkit; do not edit. Digest of the lines below: e19297178020826387b2
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
 from typing import Any, NamedTuple
@@ -27,10 +27,17 @@ class Interval(NamedTuple):
     text: str = "(-oo, oo)"
 
 
-def first(name: str, wrong: Array) -> tuple[str, tuple[int, ...]]:
+def first(name: str, wrong: Any) -> tuple[str, tuple[int, ...]]:
     """The first wrong matrix: its name with its index in the batch, and that index."""
     index = tuple(map(int, np.argwhere(wrong)[0]))
     return f"{name}{[*index]}" if index else name, index
+
+
+def finite(name: str, x: Array) -> Array:
+    if (wrong := np.isinf(x)).any():
+        which, index = first(name, wrong)
+        raise ValueError(f"{which} = {x[index]} is not finite")
+    return x
 
 
 def symmetric_part(X: Array) -> Any:
@@ -119,7 +126,7 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     return Spectrum(X, values.reshape(X.shape[:-1]), vectors.reshape(X.shape))
 
 
-def definite(name: str, X: Array, eps: float, sign: int = 1) -> Spectrum:
+def definite(name: str, X: Array, eps: float, sign: float = 1) -> Spectrum:
     """The spectrum of a matrix that must not be singular either."""
     interval = Interval(0, np.inf, "(0, oo)") if sign > 0 else Interval(-np.inf, 0, "(-oo, 0)")
     found = spectrum(name, X, eps, interval)
