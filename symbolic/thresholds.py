@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 import sympy as sp
 from flint import ctx
@@ -16,6 +16,7 @@ from flint import ctx
 from bregkit.symbolic.cells import PRECISION, Range, sign_at
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, refute
+from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.functions import exp, log
 from bregkit.symbolic.problem import Problem
@@ -26,8 +27,7 @@ from bregkit.symbolic.search.subdivision import exact, simplest
 from bregkit.symbolic.terms import HALF, INFINITE, ONE, PI, Term, number, substitute
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
-if TYPE_CHECKING:
-    from bregkit.symbolic.separable import SeparablePotential
+Test = Callable[[Problem, Budget], bool]  # whether a counterexample is found
 
 _SHARES = [Fraction(1, 10**6), Fraction(1, 1000), *(Fraction(k, 25) for k in range(1, 25))]
 _SHARES += [1 - share for share in _SHARES[1::-1]]
@@ -45,12 +45,24 @@ _UNITS = [
 ]
 
 
-def narrowed(potential: SeparablePotential, law: str) -> dict[Expr, Any] | None:
+def _is_not_convex(problem: Problem, budget: Budget) -> bool:
+    for setting in counterexamples.settings(problem, 8):
+        graph = counterexamples.Graph(problem, setting, budget)
+        for search in (graph.quick, graph.thorough)[: 1 if problem.parameters else 2]:
+            for witness in search():
+                with suppress(Rejected):
+                    return bool(refute(problem, "convexity", witness))
+    return False
+
+
+def narrowed(
+    potential: Declaration, law: str, test: Test = _is_not_convex
+) -> dict[Expr, Any] | None:
     """The declared ranges with one made smaller. The law may hold on more than this."""
     from bregkit.symbolic.report import Question, decide  # which asks for this
 
-    problem, hints = potential.problem, tuple(map(to_term, potential.hints))
-    for index, narrower in _narrowings(problem):
+    problem, hints = cast(Problem, potential.problem), tuple(map(to_term, potential.hints))
+    for index, narrower in _narrowings(problem, test):
         found = decide(Question(narrower, potential), law, hints, WORK // 20)
         if isinstance(found, Theorem) and found.holds:
             name, *ends = narrower.parameters[index]
@@ -60,44 +72,37 @@ def narrowed(potential: SeparablePotential, law: str) -> dict[Expr, Any] | None:
 
 
 @lru_cache(maxsize=256)
-def _narrowings(problem: Problem) -> list[tuple[int, Problem]]:
+def _narrowings(problem: Problem, test: Test) -> list[tuple[int, Problem]]:
     found = []
     for index, r in enumerate(problem.parameters):
         with suppress(Exhausted, ArithmeticError):
-            found += [(index, narrower) for narrower in _candidates(problem, r, Budget(WORK // 2))]
+            fails = partial(_fails, problem, r.name, test, Budget(WORK // 2))
+            found += [(index, narrower) for narrower in _candidates(problem, r, fails)]
     return found
 
 
-def _fails(problem: Problem, name: str, value: Term, budget: Budget) -> bool:
-    """Whether a counterexample to convexity is found with the parameter at this value."""
+def _fails(problem: Problem, name: str, test: Test, budget: Budget, value: Term) -> bool:
+    """Whether a counterexample is found with the parameter at this value."""
     at = {name: value}
-    fixed = Problem(
+    fixed = type(problem)(
         substitute(problem.formula, at),
         Range(problem.domain.name, *(substitute(end, at) for end in problem.domain[1:])),
         tuple(r for r in problem.parameters if r.name != name),
     )
-    for setting in counterexamples.settings(fixed, 8):
-        graph = counterexamples.Graph(fixed, setting, budget)
-        for search in (graph.quick, graph.thorough)[: 1 if fixed.parameters else 2]:
-            for witness in search():
-                with suppress(Rejected):
-                    return bool(refute(fixed, "convexity", witness))
-    return False
+    return test(fixed, budget)
 
 
-def _candidates(problem: Problem, r: Range, budget: Budget) -> Iterator[Problem]:
+def _candidates(problem: Problem, r: Range, fails: Callable[[Term], bool]) -> Iterator[Problem]:
     """The longest run of values that pass, with guesses at its ends."""
     values = [counterexamples.short(r.at(share), r) for share in _SHARES]
-    failing = [_fails(problem, r.name, value, budget) for value in values]
+    failing = [*map(fails, values)]
     runs = [[*run] for bad, run in groupby(range(len(values)), failing.__getitem__) if not bad]
     if not runs:
         return
     run, guesses = max(runs, key=len), []
     for i, step, end in ((run[0], -1, r.lo), (run[-1], 1, r.hi)):
         at_end = not 0 <= i + step < len(values)
-        guesses.append(
-            [end] if at_end else _edge(problem, r.name, values[i], values[i + step], budget)
-        )
+        guesses.append([end] if at_end else _edge(fails, values[i], values[i + step]))
     others = tuple(pair for pair in problem.closed if pair[0] != r.name)
     for k in range(max(map(len, guesses))):
         ends = [options[min(k, len(options) - 1)] for options in guesses]
@@ -112,12 +117,12 @@ def _candidates(problem: Problem, r: Range, budget: Budget) -> Iterator[Problem]
             yield replace(problem, parameters=ranges, closed=others + closed)
 
 
-def _edge(problem: Problem, name: str, good: Term, bad: Term, budget: Budget) -> list[Term]:
+def _edge(fails: Callable[[Term], bool], good: Term, bad: Term) -> list[Term]:
     """Closed forms near the threshold between two values, then a decimal on its good side."""
     start = good
     for _ in range(22):
         middle = (good + bad) * HALF
-        good, bad = (good, middle) if _fails(problem, name, middle, budget) else (middle, bad)
+        good, bad = (good, middle) if fails(middle) else (middle, bad)
     with ctx.workprec(PRECISION):
         first, near, far = (exact(evaluate(t, {})) for t in (start, good, bad))
         units = [exact(evaluate(unit, {})) for unit in _UNITS]

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import product
+from math import prod
 from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
@@ -11,17 +14,21 @@ import sympy as sp
 from bregkit.symbolic import validate
 from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.definedness import can_jump
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.radial.checker.laws import Profile, table
-from bregkit.symbolic.terms import INFINITY, ZERO, Term
+from bregkit.symbolic.terms import INFINITY, ZERO, Term, number, substitute, subterms
 from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
 
 if TYPE_CHECKING:
     from bregkit.symbolic.pieces import Case
     from bregkit.symbolic.radial.derive import Width
+    from bregkit.symbolic.radial.objectives import Derived, Formulas
+
+MAX_LISTED = 64  # points of a witness
 
 
 class Kernel(Declaration):
@@ -42,6 +49,10 @@ class Kernel(Declaration):
         "weight_at_zero",
         "integrable",
         "normalizer",
+        "notation",
+        "fields",
+        "objectives",
+        "gradients",
     )
 
     def __init__(
@@ -71,8 +82,24 @@ class Kernel(Declaration):
             )
             self.expect_refuted = validate.laws(expect_refuted, self.laws)
             self.description = validate.description(description)
+            self._check_centre()
         except DeclarationError as error:
             raise DeclarationError(f"{name}: {error}") from None
+
+    def _check_centre(self) -> None:
+        """A branch for distance zero alone may only repeat the limit."""
+        centre, formula = {self.distance.name: ZERO}, self.problem.formula
+        switches = (t.args[0] for t in subterms(formula) if t.op == "where")
+        with suppress(ArithmeticError):
+            if not can_jump(formula) or all(substitute(s, centre) is not ZERO for s in switches):
+                return
+            own = self.formula.subs(self.distance, 0)
+            with suppress(late("pieces").NoLayout):
+                if own is not sp.nan and own.equals(self.at_zero) is False:
+                    raise DeclarationError(
+                        f"the formula is {own} at {self.distance} = 0, but tends to "
+                        f"{self.at_zero}. A kernel takes its limit there: remove that branch"
+                    )
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}: {self.formula}, {self.distance} the distance>"
@@ -93,7 +120,19 @@ class Kernel(Declaration):
         return late("radial.search.laws").SEARCHES[law]
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
-        return dict(evidence.get("at", {}))
+        """The parameters, and the points x[i, c] with their weights w[i] if they are few."""
+        values, x, w = dict(evidence["at"]), self.fresh("x"), self.fresh("w")
+        if "row" in evidence:
+            values[self.dimension.name] = number(evidence["axes"] + evidence["corners"] - 1)
+            row, axes = evidence["row"], evidence["axes"]
+            is_few = evidence["corners"] == 1 and len(row) ** axes <= MAX_LISTED
+            for i, place in enumerate(product(range(len(row)), repeat=axes) if is_few else ()):
+                values |= {f"{x}[{i}, {c}]": n * evidence["spacing"] for c, n in enumerate(place)}
+                values[f"{w}[{i}]"] = number(prod(row[n] for n in place))
+        return values
+
+    def narrowed(self, law: str) -> Any:
+        return late("thresholds").narrowed(self, law, late("radial.search.gram").fails)
 
     @cached_property
     def problem(self) -> Profile:
@@ -172,6 +211,30 @@ class Kernel(Declaration):
     def normalizer(self) -> Expr | None:
         """1/mass. None if k is never integrable."""
         return None if self.integrable == sp.false else 1 / self.mass
+
+    @property
+    def notation(self) -> Formulas:
+        """The short names in which the next three print."""
+        return _sums(self).notation
+
+    @property
+    def fields(self) -> Formulas:
+        """The `field`, `force`, `score` and `mean_shift` of the sample x, at z."""
+        return _sums(self).fields
+
+    @property
+    def objectives(self) -> Formulas:
+        """By name, such as `renyi_entropy`."""
+        return _sums(self).objectives
+
+    @property
+    def gradients(self) -> Formulas:
+        """By the objective's name and either x[i, c] or a parameter."""
+        return _sums(self).gradients
+
+
+def _sums(kernel: Kernel) -> Derived:
+    return cast("Derived", late("radial.objectives").derived(kernel))
 
 
 def _derive() -> Any:

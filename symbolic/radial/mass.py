@@ -38,8 +38,7 @@ def integral(kernel: Kernel) -> Integral:
     *others, widest = sorted(theorem.result, key=lambda mass: -len(mass.curve.fixed))
     general, rows = _of_case(kernel, widest), []
     for mass in others:
-        own, at = _of_case(kernel, mass), _fixed(mass)
-        if own != (_tidy(kernel, general.mass.subs(at)), _with(general.finite, at)):
+        if (own := _of_case(kernel, mass)) != _at(kernel, general, _fixed(mass)):
             rows.append((own, within(_ranges(kernel, mass), kernel.params, True)))
     rows.append((general, sp.true))
     finite = [(own.finite, where) for own, where in rows]
@@ -49,8 +48,12 @@ def integral(kernel: Kernel) -> Integral:
     )
 
 
-def _with(condition: Expr | None, at: dict[Expr, Expr]) -> Expr | None:
-    return None if condition is None else condition.subs(at)
+def _at(kernel: Kernel, general: Integral, at: dict[Expr, Expr]) -> Integral | None:
+    try:
+        finite = None if general.finite is None else general.finite.subs(at)
+    except TypeError:  # the condition has a pole there
+        return None
+    return Integral(_tidy(kernel, general.mass.subs(at)), finite)
 
 
 def _either(rows: list[tuple[Expr, Expr]]) -> Expr:

@@ -186,9 +186,11 @@ def _growth(
     [m] = _constants(proof, constants, "m")
     ratio, why = limit(f * r**-m, to, proof["ratio"])
     margin = to.side * (d + m)
-    if ratio in INFINITE:  # larger than r^m, but by less than any power
-        require(index is not None, "the comparison is with the wrong power")
-        constants.equal(m, index or ZERO)
+    if ratio in INFINITE and index is None:
+        require(to.end is INFINITY and m is ZERO, "the comparison is with the wrong power")
+        return NEVER, step("{f} grows without bound.", why, f=f)
+    if ratio in INFINITE and index:  # larger than r^m, but by less than any power
+        constants.equal(m, index)
     elif not is_met(margin, constants.cell, d):
         constants.show(ratio, NONZERO)
     text = "Toward {end}, {f} compares with {power}."

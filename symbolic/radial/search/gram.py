@@ -118,3 +118,9 @@ def thorough(problem: Problem, budget: Budget) -> Iterator[Plan]:
         yield from profile.simplices(range(13), _NEAR)
     for profile in profiles:
         yield from profile.simplices(range(9), _FAR + _NEAR)
+
+
+def fails(problem: Problem, budget: Budget) -> bool:
+    """A quick guess at whether the kernel is not positive definite."""
+    rows = [(row, 1) for row in _ROWS[:3]]
+    return any(any(p.grids(rows, _NEAR + _FAR[::3])) for p in _profiles(problem, budget, 2))

@@ -22,7 +22,7 @@ from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Fork
-from bregkit.symbolic.terms import INFINITE, INFINITY, ONE, ZERO, Term, mul, variable
+from bregkit.symbolic.terms import HALF, INFINITE, INFINITY, ONE, ZERO, Term, mul, variable
 from bregkit.symbolic.translate import to_term
 
 FAILURES = (Open, Rejected, ArithmeticError, Exhausted, Fork)
@@ -139,12 +139,14 @@ def _ends(f: Term, plan: _Plan) -> tuple[Term, Plan]:
 
 def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
     r, found = plan.r, {}
-    if to.side > 0:
+    for m in (ZERO, -HALF) if to.side > 0 else ():
         with suppress(*FAILURES):
-            value, ratio = limit_of(f * r**ZERO, to, plan.prover)
+            value, ratio = limit_of(f * r**-m, to, plan.prover)
             if value not in INFINITE:
-                return {"m": ZERO, "ratio": ratio}
+                return {"m": m, "ratio": ratio}
     m, is_power = _order(f, to)
+    if not is_power and to.side < 0 and series.limit(f, r.name, to.end, -1, to.rest).is_infinite:
+        return {"m": ZERO, "ratio": limit_of(f, to, plan.prover)[1]}
     if not is_power:
         plan.given.show(f, NONZERO)
         short = tidied(index(f, r), to.cell)

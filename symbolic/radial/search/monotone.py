@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
+from functools import cache
 
 from bregkit.symbolic.algebra import vanishes
 from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.cells import Cell, sign_at
 from bregkit.symbolic.checker.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
@@ -18,7 +20,7 @@ from bregkit.symbolic.search.goals import Exhausted, Needs, Plan
 from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import HALF, ONE, Term, mul, number, subterms, variable
+from bregkit.symbolic.terms import HALF, ONE, Term, mul, number, substitute, subterms, variable
 from bregkit.symbolic.translate import to_sympy
 
 MAX_DEPTH, MAX_SIZE, ORDERS = 6, 400, 3
@@ -31,6 +33,7 @@ class Search:
         self.cell, self.prover, self.r = cell, prover, variable(cell.names[-1])
         self.found: dict[Term, Evidence] = {}
         self.tried: dict[Term, int] = {}
+        self.forms, self.written = cache(self._forms), set[Term]()
 
     def evidence(self, term: Term, deepest: int = MAX_DEPTH) -> Evidence:
         with suppress(Exhausted):
@@ -86,21 +89,27 @@ class Search:
         yield from self.lemmas(term)
         if not depth:
             return
-        slope = -rate(term, r.name)
-        yield from self.then("logarithm", slope / term, depth - 1, Needs(cell).show(term, POSITIVE))
-        yield from self.then("rewrite", term, depth - 1, Needs(cell))
-        yield from self.then("slope", slope, depth - 1, Needs(cell).show(term, NONNEGATIVE))
         yield from self.mixtures(term, depth - 1)
+        slope = -rate(term, r.name)
+        steps = [("logarithm", slope / term, POSITIVE), ("slope", slope, NONNEGATIVE)]
+        for rule, following, sign in sorted(steps, key=lambda s: size(self.forms(s[1])[0])):
+            # A step to a shorter term is free, so that a Matérn kernel of any order is near.
+            cost = size(self.forms(following)[0]) >= size(term)
+            yield from self.then(rule, following, depth - cost, Needs(cell).show(term, sign))
+        if term not in self.written:
+            yield from self.then("rewrite", term, depth - 1, Needs(cell))
 
     def then(self, rule: str, term: Term, depth: int, needs: Needs) -> Iterator[Plan]:
         """The rule, with each form of the term that it leads to."""
+        self.written.update(self.forms(term))
         for form in self.forms(term):
             if (proof := self.find(form, depth)) and vanishes(term - form, self.cell):
                 own = Needs(self.cell).analytic(form)
                 own.goals |= needs.goals
                 yield {"rule": rule, "to": form, "then": proof, **own.side}
 
-    def forms(self, term: Term) -> list[Term]:
+    def _forms(self, term: Term) -> list[Term]:
+        self.prover.budget.spend(100 * size(term))
         if (fixed := constant(term, self.cell)) is not None:
             return [fixed]
         found = [factored(term, self.cell, kind) for kind in (Upright, Forms)]
@@ -120,8 +129,10 @@ class Search:
     def mixtures(self, term: Term, depth: int) -> Iterator[Plan]:
         """Where a negative power of r hides a finite value at zero."""
         r = self.r
+        if not _divides(term, r) or self.has_pole(term):
+            return
         powers = [t.args[1] for t in multiplicands(term) if t.op == "pow" and t.args[0] is r]
-        for c in dict.fromkeys([*(-p for p in powers), *(ONE, number(2)) * _divides(term, r)]):
+        for c in dict.fromkeys([*(-p for p in powers), ONE, number(2)]):
             inner = c * term + r * derivative(term, r.name)
             for plan in self.then("mixture", inner, depth, Needs(self.cell).analytic(c)):
                 with suppress(Open):
@@ -129,6 +140,10 @@ class Search:
                     value, limit = limit_of(r**c * term, to, self.prover)
                     if to.is_zero(value):
                         yield plan | {"c": c, "limit": limit}
+
+    def has_pole(self, term: Term) -> bool:
+        near = [self.cell.sample | {self.r.name: number(Fraction(1, 10**n))} for n in (12, 24)]
+        return sign_at(substitute(term, near[1]) - 2 * substitute(term, near[0]), {}) > 0
 
     def lemmas(self, term: Term) -> Iterator[Plan]:
         r, cell = self.r, self.cell

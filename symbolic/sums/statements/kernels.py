@@ -1,12 +1,14 @@
 """Information potentials of a kernel f(‖u‖²), and the laws of Gaussians."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bregkit.symbolic.functions import exp, log
 from bregkit.symbolic.sums.checker.abstract import f, finite, slope, smooth
 from bregkit.symbolic.sums.checker.claims import Relation
 from bregkit.symbolic.sums.checker.derivatives import d, differentiate, path
 from bregkit.symbolic.sums.checker.language import Extent, entry, group, index, put
+from bregkit.symbolic.sums.checker.notation import text
 from bregkit.symbolic.sums.statements.vocabulary import Vector, array, claim, eq, ge, gt, sigma, t
 from bregkit.symbolic.terms import HALF, ONE, PI, ZERO, Term, number, variable
 
@@ -16,25 +18,37 @@ i, j, k = (index(name, *FIRST) for name in "ijk")
 m, n = (index(name, *SECOND) for name in "mn")
 c = index("c", *AXES)
 z, u, v, p, q, p2, q2 = map(array, ["z", "u", "v", "p", "q", "p′", "q′"])
-Point = Callable[[Term], Term]  # from an axis to the coordinate
+
+
+class Point(NamedTuple):
+    name: str  # with a {} for each index that it shows
+    at: Callable[[Term], Term]  # from an axis to the coordinate
+    shown: tuple[Term, ...] = ()
+
+    def __call__(self, c: Term) -> Term:
+        return self.at(c)
+
+
+query, start, end = (Point(vector.name, vector.at) for vector in (z, u, v))
 Sample = Callable[[Term], Point]
 
 
 def x(i: Term) -> Point:
-    return lambda c: entry("x", i, c)
+    return Point("x[{}]", lambda c: entry("x", i, c), (i,))
 
 
 def y(m: Term) -> Point:
-    return lambda c: entry("y", m, c)
+    return Point("y[{}]", lambda c: entry("y", m, c), (m,))
 
 
 def moving(i: Term) -> Point:
     """Any smooth motion of the samples, with their coordinates in one list."""
-    return lambda c: path("x", i * dimension + c, t)
+    return Point("x[{}](t)", lambda c: path("x", i * dimension + c, t), (i,))
 
 
 def square(one: Point, other: Point) -> Term:
-    return sigma(lambda c: (one(c) - other(c)) ** 2, AXES)
+    whole = sigma(lambda c: (one(c) - other(c)) ** 2, AXES)
+    return group(whole, f"‖{one.name} - {other.name}‖²", *one.shown, *other.shown)
 
 
 def kernel(one: Point, other: Point) -> Term:
@@ -105,21 +119,25 @@ def gaussian(width: Term, squared: Term, size: Term = dimension) -> Term:
 
 
 def _bump(width: Term, one: Point, other: Point) -> Term:
-    return gaussian(width, square(one, other))
+    label = f"G({one.name} - {other.name}; {text(width)})"
+    return group(gaussian(width, square(one, other)), label, *one.shown, *other.shown)
 
 
 _wide = (a**2 + b**2) ** HALF
 _root = number(2) ** HALF
-_estimate = group(mean(lambda j: _bump(h, z.at, x(j))), "V(z)")
+_estimate = group(mean(lambda j: _bump(h, query, x(j))), "V(z)")
 
 
-def _between(c: Term) -> Term:
-    return (b**2 * u[c] + a**2 * v[c]) / (a**2 + b**2)
+_between = Point("(b²u + a²v)/(a² + b²)", lambda c: (b**2 * u[c] + a**2 * v[c]) / (a**2 + b**2))
+
+
+def _middle(i: Term, j: Term) -> Point:
+    return Point("(x[{}] + x[{}])/2", lambda c: (x(i)(c) + x(j)(c)) / 2, (i, j))
 
 
 def _pull(j: Term) -> Term:
     """-k′(r)/r, which is -2 times the derivative in r²."""
-    return -2 * put(differentiate(gaussian(h, t), t), {t: square(z.at, x(j))})
+    return -2 * put(differentiate(gaussian(h, t), t), {t: square(query, x(j))})
 
 
 pulls = sigma(_pull, FIRST)
@@ -135,7 +153,7 @@ def _two_gaussians(size: Term) -> tuple[Term, Term]:
 _falling = 1 - exp(-(apart**2) / 4)
 
 CLAIMS = {
-    "the force": claim(_smooth(z.at, x(j)), eq(d(field(z.at), z[c]), force(z.at, c))),
+    "the force": claim(_smooth(query, x(j)), eq(d(field(query), z[c]), force(query, c))),
     "the gradient of the information potential": claim(
         _smooth(x(i), x(j)), eq(d(V_x, x(k)(c)), 2 / N * force(x(k), c))
     ),
@@ -164,8 +182,8 @@ CLAIMS = {
     "the product of two Gaussians": claim(
         [gt(a, 0), gt(b, 0)],
         eq(
-            log(_bump(a, u.at, z.at) * _bump(b, z.at, v.at)),
-            log(_bump(_wide, u.at, v.at) * _bump(a * b / _wide, z.at, _between)),
+            log(_bump(a, start, query) * _bump(b, query, end)),
+            log(_bump(_wide, start, end) * _bump(a * b / _wide, query, _between)),
         ),
     ),
     "the square of a density estimate": claim(
@@ -174,10 +192,7 @@ CLAIMS = {
             _estimate**2,
             mean(
                 lambda i: mean(
-                    lambda j: (
-                        _bump(_root * h, x(i), x(j))
-                        * _bump(h / _root, z.at, lambda c: (x(i)(c) + x(j)(c)) / 2)
-                    )
+                    lambda j: _bump(_root * h, x(i), x(j)) * _bump(h / _root, query, _middle(i, j))
                 )
             ),
         ),
