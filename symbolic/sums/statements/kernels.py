@@ -172,7 +172,8 @@ CLAIMS = {
             ),
         ),
     ),
-    "the squared discrepancy": claim(_FINITE, eq(euclidean, mmd2), eq(euclidean, energy(*evenly))),
+    "the squared discrepancy": claim(_FINITE, eq(euclidean, mmd2)),
+    "the Euclidean divergence as a potential": claim(_FINITE, eq(euclidean, energy(*evenly))),
     "the Bregman divergence of the information potential": claim(
         _FINITE, eq(bregman, energy(p - q, p2 - q2))
     ),

@@ -91,7 +91,11 @@ OF_KERNELS = {
     "mmd": Entry(
         "Where it has a value, the Euclidean divergence is the biased MMD², "
         "and the Bregman divergence of V₂.",
-        ("the squared discrepancy", "the Bregman divergence of the information potential"),
+        (
+            "the squared discrepancy",
+            "the Euclidean divergence as a potential",
+            "the Bregman divergence of the information potential",
+        ),
         "definedness",
     ),
     "divergence_sign": Entry(
