@@ -77,6 +77,13 @@ class _Writer:
         if isinstance(expr, AppliedUndef):
             args = [self.visit(arg) for arg in expr.args]
             return args[0] if expr.func == primitives.kept else self.step(expr.name, *args)
+        if isinstance(expr, sp.Piecewise):
+            *pieces, (last, _) = expr.args
+            return reduce(
+                lambda rest, piece: self.step("select", *map(self.visit, piece.args[::-1]), rest),
+                reversed(pieces),
+                self.visit(last),
+            )
         if isinstance(expr, sp.Abs):
             return self.step("abs", self.visit(expr.args[0]))
         if found := lookup(expr):

@@ -225,7 +225,7 @@ class Separable:
         h = rt.kept(p - q)
 
         def within(formula: Expr, ranges: Ranges) -> dict[str, Expr]:
-            rules, rate = Remainders(x, p, q, h), shortest(slope(formula, x), ranges)
+            rules, rate = Remainders.between(x, p, q, h), shortest(slope(formula, x), ranges)
             if formula.has(sp.exp):  # the shortest form would undo a reflection
                 rate = slope(formula, x)
             (high, low), theta = rules.ends(formula), rules.ends(rate)[1]
@@ -249,7 +249,7 @@ class Separable:
         middle, h = rt.kept((p + q) / 2), rt.kept(p - q) / 2
 
         def within(formula: Expr, ranges: Ranges) -> dict[str, Expr]:
-            left, right = Remainders(x, p, middle, h), Remainders(x, q, middle, -h)
+            left, right = Remainders.between(x, p, middle, h), Remainders.between(x, q, middle, -h)
             (first, centre), second = left.ends(formula), right.ends(formula)[0]
             remainders = left.jet(formula).remainder + right.jet(formula).remainder
             return {

@@ -1,0 +1,44 @@
+"""The pipeline, from a joint or a summed potential to the source of its module."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from bregkit.codegen.kinds import require
+from bregkit.codegen.multivariate import hessian
+from bregkit.codegen.multivariate.functions import Functions
+from bregkit.codegen.multivariate.render import module
+from bregkit.symbolic.report import prove
+
+_LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
+
+
+def _contains_simplex(potential: Any) -> bool:
+    ends = ((r.inf <= 0, r.sup >= 1) for r in potential.domain.values())
+    return all(holds is sp.true for pair in ends for holds in pair)
+
+
+def emit(potential: Any, allow_unproved: bool) -> str:
+    # prove: declaration -> verdicts
+    report = prove(potential, only=[law for law in _LAWS if law in potential.laws])
+    needed = {"convexity": "convex"}
+    if getattr(potential, "declared_score", None) is not None:
+        needed["properness"] = "a proper score"
+    require(report, needed, allow_unproved)
+    laws = {law: report[law].status for law in _LAWS if law in potential.laws}
+    accepted = ("proved", "unknown") if allow_unproved else ("proved",)
+    strict, proper = (
+        laws.get(law) in accepted for law in ("strict_convexity", "strict_properness")
+    )
+    # derive and lower: formulas -> kernels
+    functions = Functions(potential)
+    kernels = [*functions.primal()]
+    solvable = not functions.sums or hessian.parts(functions.sums).diagonal != 0
+    invertible = solvable and (strict or (proper and bool(functions.c.symmetry)))
+    if invertible:
+        kernels.append(functions.natural_gradient())
+    simplex = solvable and (strict or proper) and _contains_simplex(potential)
+    # render: kernels -> source
+    return module(functions, kernels, laws, invertible, simplex, allow_unproved)

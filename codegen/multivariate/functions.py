@@ -1,0 +1,228 @@
+"""What each function of a joint or a summed potential is, and the forms to try for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from bregkit.codegen.multivariate import hessian
+from bregkit.codegen.multivariate.calculus import Sums, Vector, calculus, magnitude, slope
+from bregkit.codegen.multivariate.edges import Edges
+from bregkit.codegen.multivariate.jets import RowRemainders
+from bregkit.codegen.multivariate.passes import Lowering, RowForm
+from bregkit.codegen.primitives import kept
+from bregkit.codegen.remainder_rules import Jet
+from bregkit.codegen.separable import ULPS
+from bregkit.symbolic.translate import Expr
+
+shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
+ZERO = sp.S.Zero
+
+
+@dataclass(frozen=True)
+class RowKernel:
+    """The fields of the runtime's `RowFormula`."""
+
+    name: str
+    arrays: tuple[Vector, ...]
+    forms: tuple[RowForm, ...]
+    wide: tuple[RowForm, ...] = ()
+    points: int = 1
+    results: int = 1
+    each: bool = False
+    ulps: int = ULPS
+    divergence: bool = False
+
+
+class Functions:
+    def __init__(self, potential: Any) -> None:
+        self.potential, self.c = potential, calculus(potential)
+        c = self.c
+        self.p, self.q, self.middle = c.p, c.point("q"), c.point("m")
+        self.g, self.u, self.w, self.h = map(c.vector, "guwh")
+        self.sums = c if isinstance(c, Sums) else None
+        self.edges = self.sums and Edges(self.sums)
+
+    @cached_property
+    def shifts(self) -> bool:
+        """Whether a shift of all the entries, which F allows, keeps exponentials in range."""
+        return bool(self.sums and self.c.symmetry == "shift" and self.potential.formula.has(sp.exp))
+
+    def top(self, x: Vector) -> Expr:
+        return self.c.define("largest", magnitude(x[0]) if self.c.symmetry == "scale" else x[0])
+
+    def _shifted(self, *points: Vector) -> dict[Expr, Expr]:
+        return {x[0]: kept(x[0] - self.top(x)) for x in points}
+
+    def _form(
+        self,
+        method: str,
+        arrays: Sequence[Vector],
+        points: Sequence[Vector],
+        outputs: Sequence[Expr],
+        moved: Mapping[Expr, Expr] | None = None,
+        each: bool = False,
+    ) -> RowForm:
+        flat = ([x for vector in vectors for x in vector] for vectors in (arrays, points))
+        return Lowering(self.c, self.edges, *flat, moved or {}).form(method, outputs, each)
+
+    def kernel(
+        self,
+        name: str,
+        arrays: Sequence[Vector],
+        values: Sequence[Expr],
+        moves: Sequence[Expr] | None = None,
+        each: bool = False,
+        points: int = 1,
+        drift: Expr | None = ZERO,
+    ) -> RowKernel:
+        """Shifting the last point by t adds drift·t to the value; None if nothing is known."""
+        each, inside = each and bool(self.sums), arrays[:points]
+
+        def outputs(extra: Expr) -> list[Expr]:
+            pairs = zip(values, moves or [ZERO] * len(values), strict=True)
+            return [e for value, move in pairs for e in (value + extra, move + abs_of(extra))]
+
+        forms = [self._form("plain", arrays, inside, outputs(ZERO), each=each)]
+        if self.shifts and drift is not None:
+            extra, moved = drift * self.top(inside[-1]), self._shifted(inside[-1])
+            forms.append(self._form("shifted", arrays, inside, outputs(extra), moved, each))
+        return RowKernel(name, tuple(arrays), tuple(forms), (), points, len(values), each)
+
+    def conditioned(
+        self, name: str, x: Vector, values: Sequence[Expr], each: bool = False, **more: Any
+    ) -> RowKernel:
+        """A function of one point, held to its condition number."""
+        return self.kernel(name, [x], values, [self.c.move(v, x) for v in values], each, **more)
+
+    def _mirror(self, x: Vector) -> Vector:
+        return [*map(self.c.tidy, self.c.gradient(self.c.value(x), x))]
+
+    def primal(self) -> Iterator[RowKernel]:
+        c, p, q = self.c, self.p, self.q
+        drift = c.tidy(c.total(c.mirror)) if self.shifts else ZERO
+        yield self.conditioned("potential", p, [c.value(p)], drift=drift)
+        yield self.conditioned("mirror_map", p, c.mirror, each=True)
+        theta = self._mirror(q)
+        offset = c.tidy(c.value(q) - c.dot(theta, q))
+        yield self.conditioned("score", q, [c.tidy(offset + t) for t in theta], each=True)
+        cross = -offset - c.tidy(c.dot(theta, p))
+        yield self.kernel("cross_entropy", [p, q], [cross], [c.move(cross, p)], points=2)
+        yield from (self.divergence(), self.jensen_divergence())
+        if self.sums:
+            parts = hessian.parts(self.sums)
+            fixed = ZERO if parts.normalised else None
+            yield self.conditioned("curvature", p, [c.tidy(*c.gradient(*c.mirror, p))], each=True)
+            yield self.conditioned(
+                "factors", p, [parts.diagonal, *parts.factors], True, drift=fixed
+            )
+            yield self.conditioned("core", p, [*parts.core], drift=fixed)
+        else:
+            yield self.conditioned("metric", p, [*hessian.matrix(c)])
+
+        # What the vector-Jacobian products are made of.
+        bent = c.hessian_times(self.w)
+        form = c.dot(self.u, bent)
+        yield self.kernel("metric_times", [p, self.w], bent, each=True)
+        yield self.kernel("metric_slope", [p, self.u, self.w], c.gradient(form, p), each=True)
+        for k, a in enumerate(self.potential.params):
+            rate = slope(drift, a)
+            yield self.kernel(f"potential_by_{k}", [p], [c.by_parameter(c.value(p), a)], drift=rate)
+            changes = [c.by_parameter(t, a) for t in c.mirror]
+            yield self.kernel(f"slope_by_{k}", [p], changes, each=True)
+            yield self.kernel(f"metric_by_{k}", [p, self.u, self.w], [c.by_parameter(form, a)])
+
+    def natural_gradient(self) -> RowKernel:
+        values, moves = hessian.inverse_times(self.c, self.g)
+        return self.kernel("natural_gradient", [self.p, self.g], values, moves, each=True)
+
+    def _remainder(self, x: Vector, y: Vector, h: Vector, exact: bool) -> Expr:
+        """D(x‖y) by the remainder rules, where h = x - y. B[g∘S] = B_g + Σ ∂g·B[Sₖ]."""
+        c, own = self.c, self.c.point("x")
+        leaves = {s: Jet(*ends, ZERO) for s, *ends in zip(own, x, y, h, strict=True)}
+        rules = RowRemainders(leaves, rounded=not exact)
+        if not self.sums:
+            return rules.jet(c.value(own)).remainder
+        outer = {}
+        for symbol, f in zip(self.potential.sums, self.sums.summands(own), strict=True):
+            jet = rules.jet(f)
+            high, low, rate = (
+                e.xreplace({own[0]: at[0]}) for e, at in ((f, x), (f, y), (slope(f, *own), y))
+            )
+            change = c.define("sums", jet.change, high - low)
+            tangent = high - low - rate * (x[0] - y[0])
+            rest = ZERO if jet.remainder == 0 else c.define("sums", jet.remainder, tangent)
+            name = c.symbol(f"sum {len(outer)}")
+            outer[symbol] = name, Jet(*(self.sums.outer(symbol, at) for at in (x, y)), change, rest)
+        formula = c.on(self.potential.outer, own).xreplace({s: v[0] for s, v in outer.items()})
+        return RowRemainders(dict(outer.values()), rounded=True).jet(formula).remainder
+
+    def _gap(self, name: str, forms: dict[str, RowForm]) -> RowKernel:
+        """The plain form of a sum is much cheaper and mostly good, unless it has log Γ in it."""
+        first = (
+            "plain" if self.sums and not self.potential.formula.has(sp.loggamma) else "remainder"
+        )
+        narrow = sorted(forms.values(), key=lambda form: form.method != first)
+        arrays, ulps = (self.p, self.q), self.potential.ulps
+        return RowKernel(name, arrays, (*narrow,), (*forms.values(),), 2, 1, False, ulps, True)
+
+    def _gauged(self) -> tuple[dict[Expr, Expr], Expr, Expr]:
+        """(the points that a form takes for p and q, their difference, a factor for D).
+
+        Moving p along a flat direction, to where it is next to q, keeps D from cancelling.
+        """
+        [p], [q], tops = self.p, self.q, (self.top(self.p), self.top(self.q))
+        ends = p, tops[0], q, tops[1]
+        if self.c.symmetry == "shift":
+            return self._shifted(self.p, self.q), shifted_gap(*ends), sp.S.One
+        return {p: kept(p * (tops[1] / tops[0]))}, scaled_gap(*ends), tops[0] / tops[1]
+
+    def divergence(self) -> RowKernel:
+        c, p, q = self.c, self.p, self.q
+        both, h, theta = [p, q], [kept(a - b) for a, b in zip(p, q, strict=True)], self._mirror(q)
+        if self.sums:
+            offset = c.tidy(c.value(q) - c.dot(theta, q))
+            parts = self.sums.linear(*theta).items()
+            rise = sum(k * c.define("sums", f * h[0], f * (p[0] - q[0])) for f, k in parts)
+            tangent = c.tidy(c.dot(theta, p)) if offset == 0 else c.value(q) + rise
+        else:
+            tangent = c.value(q) + c.dot(theta, h)
+        plain = [c.value(p) - tangent, ZERO]
+        forms = {"plain": self._form("plain", both, both, plain)}
+        if self.sums and c.symmetry:
+            moved, gap, factor = self._gauged()
+            outputs = [factor * kept(self._remainder(p, q, self.h, exact=False)), ZERO]
+            moved |= {self.h[0]: gap}
+        else:
+            outputs, moved = [self._remainder(p, q, h, exact=True), ZERO], {}
+        forms["remainder"] = self._form("remainder", both, both, outputs, moved)
+        if self.shifts:
+            forms["shifted"] = self._form("shifted", both, both, plain, self._shifted(p, q))
+        return self._gap("divergence", forms)
+
+    def jensen_divergence(self) -> RowKernel:
+        c, p, q, m = self.c, self.p, self.q, self.middle
+        centre = {x: kept((a + b) / 2) for x, a, b in zip(m, p, q, strict=True)}
+        h, moved = [kept(a - b) / 2 for a, b in zip(p, q, strict=True)], centre
+        if self.sums and c.symmetry == "shift":
+            moved, gap, _ = self._gauged()
+            moved |= {m[0]: centre[m[0]].xreplace(moved), self.h[0]: gap}
+            h = [self.h[0] / 2]
+        halves = self._remainder(p, m, h, False) + self._remainder(q, m, [-x for x in h], False)
+        plain = kept(c.value(p) + c.value(q)) / 2 - c.value(m)
+        candidates = {"plain": (plain, centre), "remainder": (kept(halves) / 2, moved)}
+        if self.shifts:
+            candidates["shifted"] = plain, moved
+        forms = {
+            method: self._form(method, [p, q], [p, q, m], [value, ZERO], moved)
+            for method, (value, moved) in candidates.items()
+        }
+        return self._gap("jensen_divergence", forms)
+
+
+def abs_of(expr: Expr) -> Expr:
+    return expr if expr == 0 else magnitude(expr)

@@ -1,0 +1,199 @@
+"""Fills the template of a joint or a summed potential."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import MISSING, fields
+from typing import Any
+
+import sympy as sp
+
+from bregkit.codegen import primitives, render
+from bregkit.codegen.interface import FUNCTIONS, Public
+from bregkit.codegen.ir import Program
+from bregkit.codegen.lower import lower
+from bregkit.codegen.multivariate.functions import Functions, RowKernel
+from bregkit.codegen.multivariate.passes import RowForm
+from bregkit.codegen.names import interval_text
+from bregkit.codegen.printer import source
+from bregkit.codegen.render import _TEMPLATES, _Definitions, _function, _literal, _row, _wrapped
+
+_DOCS = {
+    "potential": "F(p), along `axis`.",
+    "metric": "The Hessian ∇²F(p), in the last two axes.",
+    "natural_gradient": "The inverse of the Hessian at p times g; where F is flat along a "
+    "direction, the pseudo-inverse.",
+}
+_PARTS = Public(
+    "metric_parts",
+    "{p}",
+    "(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).",
+    '_ROWS.metric_parts({{"{p}": {p}}}, {given}, axis)',
+    "",
+    "",
+    "*, axis: int = -1",
+)
+_ON_SIMPLEX = ("simplex_map", "simplex_conjugate", "project", "fenchel_young_loss")
+_INVERSES = ("inverse_mirror_map", "conjugate", "natural_gradient", "primal", "mirror_step")
+
+
+def _public(public: Public) -> Public:
+    """A function of the separable form, as a call of the runtime's `Rows`."""
+    if not public.shapes:
+        return public
+    named = ", ".join(f'"{x}": {x}' for x in public.arrays.split(", "))
+    given = "{stepped}" if "{stepped}" in public.call else "{given}"
+    more = "".join(f", {word}" for word in ("simplex", "masked") if f"{word}:" in public.options)
+    call = f'_ROWS.call("{public.name}", {{{{{named}}}}}, {given}, axis, out{more})'
+    return public._replace(call=call, doc=_DOCS.get(public.name, public.doc))
+
+
+def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> Iterator[str]:
+    def function(name: str, program: Program) -> Iterator[str]:
+        lines, result = source(program, inner)
+        yield from (
+            "",
+            f"def {name}({entries}):",
+            *(f"    {x}" for x in [*lines, f"return {result}"]),
+        )
+
+    for kind, targets, program, edge in form.passes:
+        if kind == "scalars":
+            lines, result = source(program, inner)
+            yield from lines
+        else:
+            yield from function(local["terms"], program)
+            arguments = local["terms"]
+            if edge:
+                yield from function(local["limits"], edge[1])
+                where = source(edge[0], inner, inline=True)[1]
+                arguments += f", rt.Edge(lambda {entries}: {where}, {local['limits']})"
+            yield ""
+            result = f"{local['row']}.{kind}({arguments})"
+        left = ", ".join(targets)
+        left = left if kind == "scalars" or targets[1:] else f"[{left}]"
+        yield f"{left} = {result}" if targets else f"return {result}"
+
+
+def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -> dict[str, Any]:
+    c = functions.c
+    local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits")}
+    entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
+    inputs = ", ".join(
+        [local["row"] if functions.sums else entries, *map(c.names.__getitem__, c.parameters)]
+    )
+
+    def label(form: RowForm) -> str:
+        return f"_{kernel.name}_{form.method}"
+
+    def inner(program: Program) -> str:
+        return definitions.name("_curvature", program)
+
+    forms = [
+        {
+            "name": label(form),
+            "inputs": inputs,
+            "body": "\n".join(_body(form, entries, local, inner)),
+        }
+        for form in kernel.forms
+    ]
+    for known in definitions.pending:
+        body = "\n".join([*known["lines"], f"return {known['result']}"])
+        forms.insert(0, known | {"body": body})
+    definitions.pending = []
+    options = [f"wide=[{', '.join(map(label, kernel.wide))}]"] if kernel.wide else []
+    for option in fields(kernel)[4:]:
+        if (value := getattr(kernel, option.name)) != option.default is not MISSING:
+            options.append(f"{option.name}={value}")
+    return {
+        "name": kernel.name,
+        "forms": [f | {"body": textwrap.indent(f["body"].strip("\n"), "    ")} for f in forms],
+        "arguments": [
+            str(len(kernel.arrays)),
+            f"[{', '.join(map(label, kernel.forms))}]",
+            *options,
+        ],
+    }
+
+
+def _space(functions: Functions) -> dict[str, Any]:
+    c, x, potential = functions.c, functions.p, functions.potential
+    ends = [
+        [c.on(end, x) if end.is_finite is not False else end for end in (extent.inf, extent.sup)]
+        for extent in potential.domain.values()
+    ]
+    inside = sp.And(*(sp.Eq(primitives.inside(v, *e), 1) for v, e in zip(x, ends, strict=True)))
+    points = [*functions.edges.points] if functions.edges else []
+    at_ends = (sp.Eq(x[0], point, evaluate=False) for point in points if point in ends[0])
+    programs = (
+        lower(outputs, x, c.names, c.parameters)
+        for outputs in ([sp.Or(inside, *at_ends)], [end for pair in ends for end in pair])
+    )
+    lambdas = [
+        f"lambda {', '.join(p.inputs)}: ({source(p, str, inline=True)[1]})" for p in programs
+    ]
+    domains = [
+        interval_text(extent) + ("" if functions.sums else f" of {symbol}")
+        for symbol, extent in potential.domain.items()
+    ]
+    size = 0 if functions.sums else len(x)
+    return {
+        "size": size,
+        "lambdas": lambdas,
+        "domains": _literal(domains),
+        "bottomless": -sp.oo in points,
+    }
+
+
+def module(
+    functions: Functions,
+    kernels: Sequence[RowKernel],
+    laws: Mapping[str, str],
+    invertible: bool,
+    simplex: bool,
+    allow_unproved: bool,
+) -> str:
+    """The source of the module. `laws` are the verdicts that its header states."""
+    c, potential = functions.c, functions.potential
+    roles = {role: c.names[c.symbol(role)] for role in ("p", "q", "theta", "g", "y", "v")}
+    parameters = [c.names[a] for a in potential.params]
+    left_out = _INVERSES * (not invertible) + _ON_SIMPLEX * (not simplex)
+    absent = [f.name for f in FUNCTIONS if f.name.removesuffix("_vjp") in left_out]
+    public = [_public(f) for f in FUNCTIONS if f.name not in absent] + [_PARTS] * bool(
+        functions.sums
+    )
+    formula = f"F({', '.join(map(str, potential.domain))}) = {potential.formula}"
+    described = [_function(f, roles, parameters, formula) for f in public]
+    for function in described:
+        function["shapes"] = "(n)->(n,n)" if function["name"] == "metric" else function["shapes"]
+    summary = [
+        f"    {_wrapped(formula, ' ' * 8)}",
+        *(f"    {symbol} in {interval_text(r)}" for symbol, r in potential.ranges.items()),
+        "",
+        *render.verdicts(laws),
+    ]
+    relied = [
+        "convexity",
+        *["strict_convexity"] * invertible,
+        *["strict_properness"] * (invertible or simplex),
+    ]
+    if allow_unproved and laws.get("strict_convexity") == "proved":
+        relied = relied[:1]
+    if allow_unproved and any(laws.get(law) == "unknown" for law in relied):
+        summary.append(render.UNPROVED)
+    why = f": it needs strict convexity, which is {laws['strict_convexity']}"
+    definitions = _Definitions()
+    return _TEMPLATES.get_template("multivariate.py.jinja").render(
+        title=_wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
+        summary="\n".join(summary),
+        names=_row([*map(_literal, parameters)]),
+        parameters=[render.parameter(c.names[a], r) for a, r in potential.params.items()],
+        space=_space(functions),
+        tables=[_table(functions, kernel, definitions) for kernel in kernels],
+        symmetry=_literal(c.symmetry),
+        simplex=simplex,
+        functions=described,
+        absent=absent,
+        why=_literal(": it needs a domain that contains the simplex" if invertible else why),
+    )

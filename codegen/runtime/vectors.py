@@ -1,0 +1,27 @@
+"""All that the module of a joint or a summed potential calls."""
+
+# ruff: noqa: F401, F403
+
+from . import *
+from .differences import (
+    endless,
+    loggamma_remainder,
+    remainder,
+    scaled_gap,
+    shifted_gap,
+    signum,
+    walls,
+)
+from .row_formula import RowFormula
+from .row_functions import Rows
+from .row_products import RowProducts
+from .rows import Edge
+from .space import Space
+from .tracked import select
+from .wide_remainders import (  # type: ignore[assignment]
+    exp_remainder,
+    log_ratio,
+    log_remainder,
+    power_remainder,
+    xlogx_remainder,
+)
