@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c8ac0936315ed48097ac
+# Written by bregkit; do not edit. Digest of the lines below: 5a881bbb0d2555621900
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
@@ -6,10 +6,12 @@
     brier
     burg
     cauchy_kernel
+    dirichlet
     epanechnikov_kernel
     euclidean
     exponential
     fermi_dirac
+    gamma
     gaussian_kernel
     hellinger
     hypentropy
@@ -17,11 +19,15 @@
     kaniadakis
     laplace_kernel
     logdet
+    logsumexp
     mahalanobis
     matern32_kernel
     multivariate_normal
+    normal
+    pnorm
     shannon
     softplus
+    spherical
     tsallis
     von_neumann
 """
@@ -34,10 +40,12 @@ __all__ = [
     "brier",
     "burg",
     "cauchy_kernel",
+    "dirichlet",
     "epanechnikov_kernel",
     "euclidean",
     "exponential",
     "fermi_dirac",
+    "gamma",
     "gaussian_kernel",
     "hellinger",
     "hypentropy",
@@ -45,11 +53,15 @@ __all__ = [
     "kaniadakis",
     "laplace_kernel",
     "logdet",
+    "logsumexp",
     "mahalanobis",
     "matern32_kernel",
     "multivariate_normal",
+    "normal",
+    "pnorm",
     "shannon",
     "softplus",
+    "spherical",
     "tsallis",
     "von_neumann",
 ]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5678af5494130752a19
+# Written by bregkit; do not edit. Digest of the lines below: 0d44634b0bf7b2c61c27
 """Divergences of close points as integrals of φ'', in which nothing cancels."""
 
 from collections.abc import Callable
@@ -53,8 +53,8 @@ def gauss_rule(moment: Weight, n: int) -> list[tuple[Fraction, Fraction]]:
     return rule
 
 
-def _integral(curvature: Curvature, p: Tracked, q: Tracked, moment: Weight) -> Tracked:
-    h, n = p - q, -(-data_bits.get() // _BITS_A_NODE)
+def _integral(curvature: Curvature, q: Tracked, h: Tracked, moment: Weight) -> Tracked:
+    n = -(-data_bits.get() // _BITS_A_NODE)
     # Given the disc's radius as its error, the centre's error tracking bounds M, and finds
     # any singular point within reach.
     radius = h.size * (_REACH << h.value.bits)
@@ -66,14 +66,19 @@ def _integral(curvature: Curvature, p: Tracked, q: Tracked, moment: Weight) -> T
         error = accumulate(total.abs, disc.abs, 2.0 ** (1 - n * _BITS_A_NODE))
         return h * Tracked(total.value, total.rel, error, total.valid) * h
 
-    return select(p == q, 0, branch(h, disc.valid, integral, lambda: h * nan))
+    return branch(h, disc.valid, integral, lambda: h * nan)
+
+
+def close_remainder(curvature: Curvature, q: Tracked, h: Tracked) -> Tracked:
+    """h² ∫ (1 - t) φ''(q + th) dt"""
+    return _integral(curvature, q, h, _ramp)
 
 
 def close_divergence(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
     """(p - q)² ∫ (1 - t) φ''(q + t(p - q)) dt"""
-    return _integral(curvature, p, q, _ramp)
+    return select(p == q, 0, close_remainder(curvature, q, p - q))
 
 
 def close_jensen(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
     """(p - q)² ∫ ½ min(t, 1 - t) φ''(q + t(p - q)) dt"""
-    return _integral(curvature, p, q, _tent)
+    return select(p == q, 0, _integral(curvature, q, p - q, _tent))

@@ -1,0 +1,28 @@
+# Written by bregkit; do not edit. Digest of the lines below: 2801834347b3e08f9545
+"""All that the module of a joint or a summed potential calls."""
+
+# ruff: noqa: F401, F403
+
+from . import *
+from .differences import (
+    endless,
+    loggamma_remainder,
+    remainder,
+    scaled_gap,
+    shifted_gap,
+    signum,
+    walls,
+)
+from .row_formula import RowFormula
+from .row_functions import Rows
+from .row_products import RowProducts
+from .rows import Edge
+from .space import Space
+from .tracked import select
+from .wide_remainders import (  # type: ignore[assignment]
+    exp_remainder,
+    log_ratio,
+    log_remainder,
+    power_remainder,
+    xlogx_remainder,
+)

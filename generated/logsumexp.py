@@ -1,0 +1,1200 @@
+# Written by bregkit; do not edit. Digest of the lines below: 6636ce806ae1e4d5aeb8
+"""logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    x in (-oo, oo)
+
+Proved: convexity, properness, strict_properness.
+Refuted: strict_convexity, inverse_mirror_map.
+"""
+
+from collections.abc import Sequence
+from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from ._runtime import vectors as rt
+
+__all__ = [
+    "potential",
+    "entropy",
+    "score",
+    "cross_entropy",
+    "divergence",
+    "jensen_divergence",
+    "pairwise_divergence",
+    "mirror_map",
+    "inverse_mirror_map",
+    "conjugate",
+    "metric",
+    "natural_gradient",
+    "primal",
+    "mirror_step",
+    "simplex_map",
+    "simplex_conjugate",
+    "project",
+    "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
+    "fenchel_young_loss_vjp",
+    "metric_parts",
+]
+
+KIND = "multivariate"
+PARAMETERS = ()
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n,n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
+
+_SPACE = rt.Space(
+    size=0,
+    parameters=[],
+    inside=lambda p, n: ((p == -inf) | rt.inside(p, -inf, inf)),
+    ends=lambda p, n: (-inf, inf),
+    domains=["(-oo, oo)"],
+    bottomless=True,
+)
+
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
+
+def _potential_plain(row, n):
+    def terms(p):
+        exp_p = rt.exp(p)
+        return exp_p, p * exp_p
+
+    def limits(p):
+        exp_p = rt.exp(p)
+        return rt.select(p == -inf, 0, exp_p), rt.select(p == -inf, 0, p * exp_p), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    return rt.log(S1), abs(S2 / S1)
+
+
+def _potential_shifted(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        return exp_p_c1, total_p_c1 * exp_p_c1
+
+    def limits(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        return rt.select(p == -inf, 0, exp_p_c1), rt.select(p == -inf, 0, total_p_c1 * exp_p_c1), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    return top1 + rt.log(S1), abs(top1) + abs(S2 / S1)
+
+
+def _mirror_map_plain(row, n):
+    def terms(p):
+        return rt.exp(p)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    c1, c2 = 1 / S1, -1 / S1**2
+
+    def terms(p):
+        exp_p = rt.exp(p)
+        return c1 * exp_p, abs(p * c1 * exp_p + p * c2 * rt.exp(2 * p))
+
+    def limits(p):
+        exp_p = rt.exp(p)
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * rt.exp(2 * p))
+        return c1 * rt.select(p == -inf, 0, exp_p), abs(total_p_c1), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _mirror_map_shifted(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p):
+        return rt.exp(p + c1)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    c2, c3 = 1 / S1, -1 / S1**2
+
+    def terms(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * rt.exp(2 * total_p_c1)
+        return c2 * exp_p_c1, abs(total_p_c12)
+
+    def limits(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        product_p_c1 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(2 * total_p_c1))
+        return c2 * rt.select(p == -inf, 0, exp_p_c1), abs(product_p_c1 + c3 * select_p_c1), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _score_plain(row, n):
+    def terms(q):
+        exp_q = rt.exp(q)
+        return exp_q, q * exp_q
+
+    def limits(q):
+        exp_q = rt.exp(q)
+        return rt.select(q == -inf, 0, exp_q), rt.select(q == -inf, 0, q * exp_q), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
+    power_S1 = S1**2
+    c1, c2, c3, c4, c5 = rt.log(S1) - S2 / S1, 1 / S1, -1 / S1, -1 / power_S1, (S1 + S2) / power_S1
+
+    def terms(q):
+        exp_q = rt.exp(q)
+        total_q_c3 = q**2 * c3 * exp_q + q * c4 * rt.exp(2 * q) + q * c5 * exp_q
+        return c1 + c2 * exp_q, abs(total_q_c3)
+
+    def limits(q):
+        exp_q = rt.exp(q)
+        total_q_c3 = c3 * rt.select(q == -inf, 0, q**2 * exp_q) + c4 * rt.select(q == -inf, 0, q * rt.exp(2 * q))
+        total_q_c32 = total_q_c3 + c5 * rt.select(q == -inf, 0, q * exp_q)
+        return c1 + c2 * rt.select(q == -inf, 0, exp_q), abs(total_q_c32), 0, 0
+
+    return row.each(terms, rt.Edge(lambda q: q == -inf, limits))
+
+
+def _score_shifted(row, n):
+    def terms(q):
+        return q
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        return exp_q_c1, total_q_c1 * exp_q_c1
+
+    def limits(q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        return rt.select(q == -inf, 0, exp_q_c1), rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
+    power_S1 = S1**2
+    c2, c3, c4, c5, c6 = rt.log(S1) - S2 / S1, 1 / S1, -1 / S1, -1 / power_S1, (S1 + S2) / power_S1
+
+    def terms(q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        total_q_c12 = c4 * total_q_c1**2 * exp_q_c1 + c5 * total_q_c1 * rt.exp(2 * total_q_c1)
+        return c2 + c3 * exp_q_c1, abs(total_q_c12 + c6 * total_q_c1 * exp_q_c1)
+
+    def limits(q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        select_q_c1 = rt.select(q == -inf, 0, total_q_c1**2 * exp_q_c1)
+        select_q_c12 = rt.select(q == -inf, 0, total_q_c1 * rt.exp(2 * total_q_c1))
+        product_q_c1 = c6 * rt.select(q == -inf, 0, total_q_c1 * exp_q_c1)
+        total_q_c12 = c4 * select_q_c1 + c5 * select_q_c12 + product_q_c1
+        return c2 + c3 * rt.select(q == -inf, 0, exp_q_c1), abs(total_q_c12), 0, 0
+
+    return row.each(terms, rt.Edge(lambda q: q == -inf, limits))
+
+
+def _cross_entropy_plain(row, n):
+    def terms(p, q):
+        exp_q = rt.exp(q)
+        return exp_q, q * exp_q, p * exp_q
+
+    def limits(p, q):
+        exp_q = rt.exp(q)
+        select_q = rt.select(q == -inf, 0, exp_q)
+        return select_q, rt.select(q == -inf, 0, q * exp_q), rt.select(p == -inf, 0, p) * select_q, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
+
+
+def _cross_entropy_shifted(row, n):
+    def terms(p, q):
+        return q
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p, q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        return exp_q_c1, total_q_c1 * exp_q_c1, p * exp_q_c1
+
+    def limits(p, q):
+        total_q_c1 = q + c1
+        exp_q_c1 = rt.exp(total_q_c1)
+        select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
+        return select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1)
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
+
+
+def _divergence_plain(row, n):
+    def terms(p, q):
+        exp_q = rt.exp(q)
+        return rt.exp(p), exp_q, (p - q) * exp_q
+
+    def limits(p, q):
+        exp_q = rt.exp(q)
+        select_q = rt.select(q == -inf, 0, exp_q)
+        return rt.select(p == -inf, 0, rt.exp(p)), select_q, rt.select(p == -inf, 0, p) * select_q - rt.select(q == -inf, 0, q * exp_q), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    return rt.log(S1) - rt.log(S2) - S3 / S2, 0
+
+
+def _divergence_remainder(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        exp_q_c2 = rt.exp(q + c2)
+        shifted_gap_p_q = rt.shifted_gap(p, top1, q, top2)
+        return rt.exp(p + c1), exp_q_c2, rt.expm1(shifted_gap_p_q) * exp_q_c2, rt.exp_remainder(shifted_gap_p_q) * exp_q_c2
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(total_p_c1))
+        total_q_c2 = q + c2
+        exp_q_c2 = rt.exp(total_q_c2)
+        select_q_c2 = rt.select(q == -inf, 0, exp_q_c2)
+        total_p_q = select_p_c1 + rt.select(q == -inf, 0, total_q_c2 * exp_q_c2)
+        product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
+        return select_p_c1, select_q_c2, select_p_c1 - select_q_c2, total_p_q - product_p_q - select_q_c2, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_q_c2)
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    return S4 / S2 - rt.log_remainder(S1, S2, S3), 0
+
+
+def _divergence_shifted(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        total_p_c1 = p + c1
+        total_q_c2 = q + c2
+        exp_q_c2 = rt.exp(total_q_c2)
+        return rt.exp(total_p_c1), exp_q_c2, (total_p_c1 - total_q_c2) * exp_q_c2
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        total_q_c2 = q + c2
+        exp_q_c2 = rt.exp(total_q_c2)
+        select_q_c2 = rt.select(q == -inf, 0, exp_q_c2)
+        product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_q_c2, product_p_q - rt.select(q == -inf, 0, total_q_c2 * exp_q_c2), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c2)
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    return rt.log(S1) - rt.log(S2) - S3 / S2, 0
+
+
+def _jensen_divergence_plain(row, n):
+    def terms(p, q):
+        return rt.exp(p), rt.exp(q), rt.exp(0.5 * (p + q))
+
+    def limits(p, q):
+        product_p_q = 0.5 * (p + q)
+        return rt.select(p == -inf, 0, rt.exp(p)), rt.select(q == -inf, 0, rt.exp(q)), rt.select(product_p_q == -inf, 0, rt.exp(product_p_q)), 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
+    return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
+
+
+def _jensen_divergence_remainder(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        total_p_c1 = p + c1
+        total_q_c2 = q + c2
+        shifted_gap_p_q = rt.shifted_gap(p, top1, q, top2)
+        product_p_q = 0.5 * shifted_gap_p_q
+        exp_p_q = rt.exp(0.5 * total_p_c1 + 0.5 * total_q_c2)
+        product_p_q2 = -0.5 * shifted_gap_p_q
+        return rt.exp(total_p_c1), rt.exp(total_q_c2), rt.expm1(product_p_q) * exp_p_q, rt.exp_remainder(product_p_q) * exp_p_q, exp_p_q, rt.expm1(product_p_q2) * exp_p_q, rt.exp_remainder(product_p_q2) * exp_p_q
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(total_p_c1))
+        total_q_c2 = q + c2
+        select_q_c2 = rt.select(q == -inf, 0, rt.exp(total_q_c2))
+        total_p_q = 0.5 * total_p_c1 + 0.5 * total_q_c2
+        exp_p_q = rt.exp(total_p_q)
+        select_p_q = rt.select(total_p_q == -inf, 0, exp_p_q)
+        select_p_q2 = rt.select(total_p_q == -inf, 0, total_p_q * exp_p_q)
+        gap_p_q = select_p_c1 + select_p_q2 - rt.select(p == -inf, 0, total_p_c1) * select_p_q
+        gap_p_q2 = select_q_c2 + select_p_q2 - rt.select(q == -inf, 0, total_q_c2) * select_p_q
+        return select_p_c1, select_q_c2, select_p_c1 - select_p_q, gap_p_q - select_p_q, select_p_q, select_q_c2 - select_p_q, gap_p_q2 - select_p_q, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_p_q), 0, 0, rt.endless(-rt.select(q == -inf, -1, 0) * select_p_q)
+
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+    gap_S1_S2 = S4 / S5 + S7 / S5 - rt.log_remainder(S1, S5, S3) - rt.log_remainder(S2, S5, S6)
+    return 0.5 * gap_S1_S2, 0
+
+
+def _jensen_divergence_shifted(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        total_p_c1 = p + c1
+        total_q_c2 = q + c2
+        return rt.exp(total_p_c1), rt.exp(total_q_c2), rt.exp(0.5 * total_p_c1 + 0.5 * total_q_c2)
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        total_q_c2 = q + c2
+        total_p_q = 0.5 * total_p_c1 + 0.5 * total_q_c2
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), rt.select(q == -inf, 0, rt.exp(total_q_c2)), rt.select(total_p_q == -inf, 0, rt.exp(total_p_q)), 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+    return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
+
+
+def _curvature_plain(row, n):
+    def terms(p):
+        return rt.exp(p)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    power_S1 = S1**2
+    c1, c2, c3, c4 = 1 / S1, -1 / power_S1, -3 / power_S1, 2 / S1**3
+
+    def terms(p):
+        exp_p = rt.exp(p)
+        exp_p2 = rt.exp(2 * p)
+        total_p_c1 = p * c1 * exp_p + p * c3 * exp_p2 + p * c4 * rt.exp(3 * p)
+        return c1 * exp_p + c2 * exp_p2, abs(total_p_c1)
+
+    def limits(p):
+        exp_p = rt.exp(p)
+        exp_p2 = rt.exp(2 * p)
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c3 * rt.select(p == -inf, 0, p * exp_p2)
+        total_p_c12 = total_p_c1 + c4 * rt.select(p == -inf, 0, p * rt.exp(3 * p))
+        return c1 * rt.select(p == -inf, 0, exp_p) + c2 * rt.select(p == -inf, 0, exp_p2), abs(total_p_c12), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _curvature_shifted(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p):
+        return rt.exp(p + c1)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    power_S1 = S1**2
+    c2, c3, c4, c5 = 1 / S1, -1 / power_S1, -3 / power_S1, 2 / S1**3
+
+    def terms(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        exp_p_c12 = rt.exp(2 * total_p_c1)
+        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * exp_p_c12
+        total_p_c13 = total_p_c12 + c5 * total_p_c1 * rt.exp(3 * total_p_c1)
+        return c2 * exp_p_c1 + c3 * exp_p_c12, abs(total_p_c13)
+
+    def limits(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        exp_p_c12 = rt.exp(2 * total_p_c1)
+        product_p_c1 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
+        product_p_c12 = c4 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c12)
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(3 * total_p_c1))
+        return c2 * rt.select(p == -inf, 0, exp_p_c1) + c3 * rt.select(p == -inf, 0, exp_p_c12), abs(product_p_c1 + product_p_c12 + c5 * select_p_c1), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _factors_plain(row, n):
+    def terms(p):
+        return rt.exp(p)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    c1, c2 = 1 / S1, -1 / S1**2
+
+    def terms(p):
+        exp_p = rt.exp(p)
+        product_p_c1 = c1 * exp_p
+        abs_p_c1 = abs(p * c1 * exp_p + p * c2 * rt.exp(2 * p))
+        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
+
+    def limits(p):
+        exp_p = rt.exp(p)
+        product_p_c1 = c1 * rt.select(p == -inf, 0, exp_p)
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * rt.exp(2 * p))
+        abs_p_c1 = abs(total_p_c1)
+        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _factors_shifted(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p):
+        return rt.exp(p + c1)
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    c2, c3 = 1 / S1, -1 / S1**2
+
+    def terms(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        product_p_c1 = c2 * exp_p_c1
+        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * rt.exp(2 * total_p_c1)
+        abs_p_c1 = abs(total_p_c12)
+        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
+
+    def limits(p):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        product_p_c1 = c2 * rt.select(p == -inf, 0, exp_p_c1)
+        product_p_c12 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(2 * total_p_c1))
+        abs_p_c1 = abs(product_p_c12 + c3 * select_p_c1)
+        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _core_plain(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    return -1, 0
+
+
+def _core_shifted(row, n):
+    def terms(p):
+        return p
+
+    [top1] = row.largest(terms)
+    return -1, 0
+
+
+def _metric_times_plain(row, n):
+    def terms(p, w):
+        exp_p = rt.exp(p)
+        return exp_p, w * exp_p
+
+    def limits(p, w):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return select_p, w * select_p, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
+    c1, c2 = 1 / S1, -S2 / S1**2
+
+    def terms(p, w):
+        exp_p = rt.exp(p)
+        return c1 * w * exp_p + c2 * exp_p, 0
+
+    def limits(p, w):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return c1 * w * select_p + c2 * select_p, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p, w: p == -inf, limits))
+
+
+def _metric_times_shifted(row, n):
+    def terms(p, w):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p, w):
+        exp_p_c1 = rt.exp(p + c1)
+        return exp_p_c1, w * exp_p_c1
+
+    def limits(p, w):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return select_p_c1, w * select_p_c1, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
+    c2, c3 = 1 / S1, -S2 / S1**2
+
+    def terms(p, w):
+        exp_p_c1 = rt.exp(p + c1)
+        return c2 * w * exp_p_c1 + c3 * exp_p_c1, 0
+
+    def limits(p, w):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return c2 * w * select_p_c1 + c3 * select_p_c1, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p, w: p == -inf, limits))
+
+
+def _metric_slope_plain(row, n):
+    def terms(p, u, w):
+        exp_p = rt.exp(p)
+        return exp_p, w * exp_p, u * w * exp_p, u * exp_p
+
+    def limits(p, u, w):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return select_p, w * select_p, u * w * select_p, u * select_p, 0, 0, 0, 0
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+    power_S1 = S1**2
+    c1, c2, c3, c4 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
+
+    def terms(p, u, w):
+        exp_p = rt.exp(p)
+        return c1 * u * w * exp_p + c2 * u * exp_p + c3 * exp_p + c4 * w * exp_p, 0
+
+    def limits(p, u, w):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        total_p_u = c1 * u * w * select_p + c2 * u * select_p + c3 * select_p
+        return total_p_u + c4 * w * select_p, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+
+
+def _metric_slope_shifted(row, n):
+    def terms(p, u, w):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p, u, w):
+        exp_p_c1 = rt.exp(p + c1)
+        return exp_p_c1, w * exp_p_c1, u * w * exp_p_c1, u * exp_p_c1
+
+    def limits(p, u, w):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return select_p_c1, w * select_p_c1, u * w * select_p_c1, u * select_p_c1, 0, 0, 0, 0
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+    power_S1 = S1**2
+    c2, c3, c4, c5 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
+
+    def terms(p, u, w):
+        exp_p_c1 = rt.exp(p + c1)
+        total_p_u = c2 * u * w * exp_p_c1 + c3 * u * exp_p_c1 + c4 * exp_p_c1
+        return total_p_u + c5 * w * exp_p_c1, 0
+
+    def limits(p, u, w):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        total_p_u = c2 * u * w * select_p_c1 + c3 * u * select_p_c1 + c4 * select_p_c1
+        return total_p_u + c5 * w * select_p_c1, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+
+
+def _natural_gradient_plain(row, n):
+    def terms(p, g):
+        exp_p = rt.exp(-p)
+        return rt.exp(p), g, g * exp_p, exp_p
+
+    def limits(p, g):
+        select_p = rt.select(p == -inf, 0, rt.exp(-p))
+        select_p2 = rt.select(p == -inf, 1, 0)
+        return rt.select(p == -inf, 0, rt.exp(p)), g, g * select_p, select_p, 0, 0, rt.endless(g * select_p2), rt.endless(select_p2)
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
+    ratio_n = -1 / n
+    c1, c2, c3 = -1 / n**2 * S1 * (n * S3 - S2 * S4), ratio_n * S1 * S2, ratio_n * S2
+
+    def terms(p, g):
+        exp_p = rt.exp(-p)
+        return c1 + S1 * (g + c3) * exp_p, abs(g * S1 * exp_p)
+
+    def limits(p, g):
+        select_p = rt.select(p == -inf, 0, rt.exp(-p))
+        product_g_S1 = g * S1
+        product_p_g = product_g_S1 * select_p
+        select_p2 = rt.select(p == -inf, 1, 0)
+        return product_p_g + c1 + c2 * select_p, abs(product_p_g), rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2)), 0
+
+    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
+
+
+def _natural_gradient_shifted(row, n):
+    def terms(p, g):
+        return p
+
+    [top1] = row.largest(terms)
+
+    def terms(p, g):
+        return g
+
+    [S1] = row.sums(terms)
+    c1, c2 = -top1, -1 / n * S1
+
+    def terms(p, g):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(-total_p_c1)
+        return rt.exp(total_p_c1), g * exp_p_c1, exp_p_c1
+
+    def limits(p, g):
+        total_p_c1 = p + c1
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-total_p_c1))
+        select_p = rt.select(p == -inf, 1, 0)
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), g * select_p_c1, select_p_c1, 0, rt.endless(g * select_p), rt.endless(select_p)
+
+    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
+    c3, c4 = -1 / n**2 * S2 * (n * S3 - S1 * S4), -1 / n * S2 * S1
+
+    def terms(p, g):
+        exp_p_c1 = rt.exp(-(p + c1))
+        return c3 + S2 * (g + c2) * exp_p_c1, abs(g * S2 * exp_p_c1)
+
+    def limits(p, g):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-(p + c1)))
+        product_g_S2 = g * S2
+        product_p_g = product_g_S2 * select_p_c1
+        select_p = rt.select(p == -inf, 1, 0)
+        return product_p_g + c3 + c4 * select_p_c1, abs(product_p_g), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
+
+    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
+
+
+_ROWS = rt.Rows(
+    _SPACE,
+    [
+        rt.RowFormula("potential", _SPACE, 1, [_potential_plain, _potential_shifted]),
+        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain, _mirror_map_shifted], each=True),
+        rt.RowFormula("score", _SPACE, 1, [_score_plain, _score_shifted], each=True),
+        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain, _cross_entropy_shifted], points=2),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_plain, _divergence_remainder, _divergence_shifted], wide=[_divergence_plain, _divergence_remainder, _divergence_shifted], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_plain, _jensen_divergence_remainder, _jensen_divergence_shifted], wide=[_jensen_divergence_plain, _jensen_divergence_remainder, _jensen_divergence_shifted], points=2, ulps=256, divergence=True),
+        rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain, _curvature_shifted], each=True),
+        rt.RowFormula("factors", _SPACE, 1, [_factors_plain, _factors_shifted], results=2, each=True),
+        rt.RowFormula("core", _SPACE, 1, [_core_plain, _core_shifted]),
+        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain, _metric_times_shifted], each=True),
+        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain, _metric_slope_shifted], each=True),
+        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain, _natural_gradient_shifted], each=True),
+    ],
+    symmetry="shift",
+    has_simplex=True,
+)
+_PRODUCTS = rt.RowProducts(_ROWS)
+
+
+@rt.jitable(SIGNATURES["potential"])
+def potential(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p), along `axis`.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("potential", {"p": p}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["entropy"])
+def entropy(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p), along `axis`.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["score"])
+def score(
+    q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("score", {"q": q}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["cross_entropy"])
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["divergence"])
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["jensen_divergence"])
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["pairwise_divergence"])
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["mirror_map"])
+def mirror_map(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["inverse_mirror_map"])
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["conjugate"])
+def conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["metric"])
+def metric(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), in the last two axes.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("metric", {"p": p}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["natural_gradient"])
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p times g; where F is flat along a direction, the
+    pseudo-inverse.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["primal"])
+def primal(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["mirror_step"])
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+
+
+@rt.jitable(SIGNATURES["simplex_map"])
+def simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
+    share the mass. A fully masked row is an error, unless masked='zeros'.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+
+
+@rt.jitable(SIGNATURES["simplex_conjugate"])
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["project"])
+def project(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The point p' of the simplex with the least D(p'‖p).
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("project", {"p": p}, (), axis, out)
+
+
+@rt.jitable(SIGNATURES["fenchel_young_loss"])
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
+    and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+
+
+def metric_parts(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    return _ROWS.metric_parts({"p": p}, (), axis)
+
+
+rt.picklable(__name__)

@@ -1,0 +1,1047 @@
+# Written by bregkit; do not edit. Digest of the lines below: f655df55703194c1a6b7
+"""pnorm: Half the squared p-norm.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    x in (-oo, oo)
+    p in (1, oo)
+
+Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+"""
+
+from collections.abc import Sequence
+from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from ._runtime import vectors as rt
+
+__all__ = [
+    "potential",
+    "entropy",
+    "score",
+    "cross_entropy",
+    "divergence",
+    "jensen_divergence",
+    "pairwise_divergence",
+    "mirror_map",
+    "inverse_mirror_map",
+    "conjugate",
+    "metric",
+    "natural_gradient",
+    "primal",
+    "mirror_step",
+    "simplex_map",
+    "simplex_conjugate",
+    "project",
+    "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
+    "fenchel_young_loss_vjp",
+    "metric_parts",
+]
+
+KIND = "multivariate"
+PARAMETERS = ("p",)
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n,n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
+
+_SPACE = rt.Space(
+    size=0,
+    parameters=[rt.Parameter("p", "(1, oo)", 1.0000000000000002, 1.7976931348623157e+308)],
+    inside=lambda p_, n, p: (rt.inside(p_, -inf, inf)),
+    ends=lambda p_, n, p: (-inf, inf),
+    domains=["(-oo, oo)"],
+    bottomless=False,
+)
+
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
+
+def _potential_plain(row, n, p):
+    def terms(p_):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p)
+    return 0.5 * power_S1_p, abs(power_S1_p)
+
+
+def _mirror_map_plain(row, n, p):
+    def terms(p_):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    c1, c2, c3 = power_S1_p, (p - 1) * power_S1_p, (2 - p) * power_S1_p / S1
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        signum_p_ = rt.signum(p_)
+        total_p__c2 = c2 * power_p__p * signum_p_ + c3 * rt.pow(abs_p_, 2 * p - 1) * signum_p_
+        return c1 * power_p__p * signum_p_, abs(total_p__c2)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        signum_p_ = rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs_p_, p - 1) * signum_p_)
+        select_p__p2 = rt.select(p_ == 0, 0, rt.pow(abs_p_, 2 * p - 1) * signum_p_)
+        return c1 * select_p__p, abs(c2 * select_p__p + c3 * select_p__p2), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _score_plain(row, n, p):
+    def terms(q):
+        return rt.pow(abs(q), p)
+
+    def limits(q):
+        return rt.select(q == 0, 0, rt.pow(abs(q), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda q: q == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p)
+    c1, c2, c3, c4, c5 = -0.5 * power_S1_p, power_S1_p / S1, -power_S1_p / S1, (p - 1) * power_S1_p / S1, (2 - p) * power_S1_p / S1**2
+
+    def terms(q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p - 1)
+        signum_q = rt.signum(q)
+        total_q_c3 = c3 * power_q_p * abs_q + c4 * power_q_p * signum_q
+        total_q_c32 = total_q_c3 + c5 * rt.pow(abs_q, 2 * p - 1) * signum_q
+        return c1 + c2 * power_q_p * signum_q, abs(total_q_c32)
+
+    def limits(q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p - 1)
+        signum_q = rt.signum(q)
+        select_q_p = rt.select(q == 0, 0, power_q_p * signum_q)
+        total_q_c3 = c3 * rt.select(q == 0, 0, power_q_p * abs_q) + c4 * select_q_p
+        select_q_p2 = rt.select(q == 0, 0, rt.pow(abs_q, 2 * p - 1) * signum_q)
+        return c1 + c2 * select_q_p, abs(total_q_c3 + c5 * select_q_p2), 0, 0
+
+    return row.each(terms, rt.Edge(lambda q: q == 0, limits))
+
+
+def _cross_entropy_plain(row, n, p):
+    def terms(p_, q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        return power_q_p, p_ * power_q_p * rt.signum(q) / abs_q
+
+    def limits(p_, q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        select_q_p = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
+        return rt.select(q == 0, 0, power_q_p), p_ * select_q_p, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    power_S1_p = rt.pow(S1, 2 / p)
+    return 0.5 * power_S1_p - power_S1_p * S2 / S1, abs(-power_S1_p * S2 / S1)
+
+
+def _divergence_plain(row, n, p):
+    def terms(p_, q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        return rt.pow(abs(p_), p), power_q_p, power_q_p * (p_ - q) * rt.signum(q) / abs_q
+
+    def limits(p_, q):
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        select_q_p = rt.select(q == 0, 0, power_q_p)
+        select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), select_q_p, p_ * select_q_p2 - select_q_p, 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    ratio_p = 2 / p
+    power_S2_p = rt.pow(S2, ratio_p)
+    return 0.5 * rt.pow(S1, ratio_p) - 0.5 * power_S2_p - power_S2_p * S3 / S2, 0
+
+
+def _divergence_remainder(row, n, p):
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        signum_q = rt.signum(q)
+        product_p__q = p_ * signum_q
+        select_p__q = rt.select(product_p__q > 0, (p_ - q) * signum_q, abs_p_ - abs_q)
+        expm1_p__q = rt.expm1(p * rt.log_ratio(abs_p_, abs_q, select_p__q))
+        power_remainder_p__q = rt.power_remainder(abs_p_, abs_q, p, select_p__q)
+        select_p__q2 = rt.select(product_p__q > 0, 0, abs_p_ - product_p__q)
+        return rt.pow(abs_p_, p), power_q_p, power_q_p * expm1_p__q, p * (p - 1) * power_remainder_p__q + p * select_p__q2 * power_q_p / abs_q
+
+    def limits(p_, q):
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p))
+        abs_q = abs(q)
+        power_q_p = rt.pow(abs_q, p)
+        select_q_p = rt.select(q == 0, 0, power_q_p)
+        select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
+        return select_p__p, select_q_p, select_p__p - select_q_p, (p - 1) * select_q_p + select_p__p - p * p_ * select_q_p2, 0, 0, 0, 0
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    ratio_p = 2 / p
+    product_S1_S2 = (p - 2) / p**2 * rt.power_remainder(S1, S2, ratio_p, S3)
+    return 1 / p * rt.pow(S2, ratio_p - 1) * S4 - product_S1_S2, 0
+
+
+def _jensen_divergence_plain(row, n, p):
+    def terms(p_, q):
+        return rt.pow(abs(p_), p), rt.pow(abs(q), p), rt.pow(abs(0.5 * (p_ + q)), p)
+
+    def limits(p_, q):
+        product_p__q = 0.5 * (p_ + q)
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(q == 0, 0, rt.pow(abs(q), p)), rt.select(product_p__q == 0, 0, rt.pow(abs(product_p__q), p)), 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
+    ratio_p = 2 / p
+    total_S1_S2 = 0.5 * rt.pow(S1, ratio_p) + 0.5 * rt.pow(S2, ratio_p)
+    return 0.5 * total_S1_S2 - 0.5 * rt.pow(S3, ratio_p), 0
+
+
+def _jensen_divergence_remainder(row, n, p):
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        abs_q = abs(q)
+        product_p__q = 0.5 * (p_ + q)
+        abs_p__q = abs(product_p__q)
+        power_p__q = rt.pow(abs_p__q, p)
+        signum_p__q = rt.signum(product_p__q)
+        product_p__q2 = p_ * signum_p__q
+        gap_p__q = p_ - q
+        select_p__q = rt.select(product_p__q2 > 0, 0.5 * gap_p__q * signum_p__q, abs_p_ - abs_p__q)
+        expm1_p__q = rt.expm1(p * rt.log_ratio(abs_p_, abs_p__q, select_p__q))
+        power_remainder_p__q = rt.power_remainder(abs_p_, abs_p__q, p, select_p__q)
+        product_p = p * (p - 1)
+        select_p__q2 = rt.select(product_p__q2 > 0, 0, abs_p_ - product_p__q2)
+        product_p__q3 = q * signum_p__q
+        select_p__q3 = rt.select(product_p__q3 > 0, -0.5 * gap_p__q * signum_p__q, abs_q - abs_p__q)
+        expm1_p__q2 = rt.expm1(p * rt.log_ratio(abs_q, abs_p__q, select_p__q3))
+        power_remainder_p__q2 = rt.power_remainder(abs_q, abs_p__q, p, select_p__q3)
+        select_p__q4 = rt.select(product_p__q3 > 0, 0, abs_q - product_p__q3)
+        return rt.pow(abs_p_, p), rt.pow(abs_q, p), power_p__q * expm1_p__q, product_p * power_remainder_p__q + p * select_p__q2 * power_p__q / abs_p__q, power_p__q, power_p__q * expm1_p__q2, product_p * power_remainder_p__q2 + p * select_p__q4 * power_p__q / abs_p__q
+
+    def limits(p_, q):
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p))
+        select_q_p = rt.select(q == 0, 0, rt.pow(abs(q), p))
+        product_p__q = 0.5 * (p_ + q)
+        abs_p__q = abs(product_p__q)
+        power_p__q = rt.pow(abs_p__q, p)
+        select_p__q = rt.select(product_p__q == 0, 0, power_p__q)
+        product_p__q2 = (p - 1) * select_p__q
+        select_p__q2 = rt.select(product_p__q == 0, 0, power_p__q * rt.signum(product_p__q) / abs_p__q)
+        return select_p__p, select_q_p, select_p__p - select_p__q, product_p__q2 + select_p__p - p * p_ * select_p__q2, select_p__q, select_q_p - select_p__q, product_p__q2 + select_q_p - p * q * select_p__q2, 0, 0, 0, 0, 0, 0, 0
+
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
+    ratio_p = 2 / p
+    power_S5_p = rt.pow(S5, ratio_p - 1)
+    ratio_p2 = 1 / p
+    total_S4_S5 = ratio_p2 * S4 * power_S5_p + ratio_p2 * power_S5_p * S7
+    ratio_p3 = (p - 2) / p**2
+    product_S1_S3 = ratio_p3 * rt.power_remainder(S1, S5, ratio_p, S3)
+    product_S2_S5 = ratio_p3 * rt.power_remainder(S2, S5, ratio_p, S6)
+    return 0.5 * (total_S4_S5 - product_S1_S3 - product_S2_S5), 0
+
+
+def _curvature_plain(row, n, p):
+    def terms(p_):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    gap_p = p - 1
+    gap_p2 = p - 2
+    c1, c2, c3, c4, c5 = gap_p * power_S1_p, (2 - p) * power_S1_p / S1, gap_p2 * gap_p * power_S1_p, -3 * gap_p2 * gap_p * power_S1_p / S1, 2 * gap_p2 * gap_p * power_S1_p / S1**2
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
+        total_p__c3 = c3 * power_p__p + c4 * power_p__p2 + c5 * rt.pow(abs_p_, 3 * p - 2)
+        return c1 * power_p__p + c2 * power_p__p2, abs(total_p__c3)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), rt.pow(abs_p_, p - 2))
+        select_p__p2 = rt.select(p_ == 0, 0, rt.pow(abs_p_, 2 * p - 2))
+        product_p__c5 = c5 * rt.select(p_ == 0, 0, rt.pow(abs_p_, 3 * p - 2))
+        total_p__c3 = c3 * select_p__p + c4 * select_p__p2 + product_p__c5
+        product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return c1 * select_p__p + c2 * select_p__p2, abs(total_p__c3), rt.endless(product_p__c1), 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _factors_plain(row, n, p):
+    def terms(p_):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    gap_p = p - 1
+    gap_p2 = p - 2
+    c1, c2, c3, c4, c5 = gap_p * power_S1_p, gap_p2 * gap_p * power_S1_p, -gap_p2 * gap_p * power_S1_p / S1, power_S1_p, (2 - p) * power_S1_p / S1
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        product_p__c1 = c1 * power_p__p
+        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
+        signum_p_ = rt.signum(p_)
+        total_p__c1 = product_p__c1 * abs_p_ * signum_p_ + c5 * power_p__p2 * abs_p_ * signum_p_
+        return product_p__c1, abs(c2 * power_p__p + c3 * power_p__p2), c4 * power_p__p * abs_p_ * signum_p_, abs(total_p__c1)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p)
+        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
+        total_p__c2 = c2 * select_p__p + c3 * rt.select(p_ == 0, 0, power_p__p2)
+        signum_p_ = rt.signum(p_)
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * signum_p_)
+        select_p__p3 = rt.select(p_ == 0, 0, power_p__p2 * abs_p_ * signum_p_)
+        product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return c1 * select_p__p, abs(total_p__c2), c4 * select_p__p2, abs(c1 * select_p__p2 + c5 * select_p__p3), rt.endless(product_p__c1), 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _core_plain(row, n, p):
+    def terms(p_):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, -2 / p)
+    return (2 - p) * power_S1_p, abs((2 * p - 4) * power_S1_p)
+
+
+def _metric_times_plain(row, n, p):
+    def terms(p_, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return power_p__p, w * power_p__p * rt.signum(p_) / abs_p_
+
+    def limits(p_, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
+        return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, w: p_ == 0, limits))
+    gap_p = 2 / p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    c1, c2 = (p - 1) * power_S1_p, p * gap_p * power_S1_p * S2 / S1
+
+    def terms(p_, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        return c1 * w * power_p__p + c2 * power_p__p * abs_p_ * rt.signum(p_), 0
+
+    def limits(p_, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p)
+        product_w_c1 = c1 * w
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * rt.signum(p_))
+        product_p__w = product_w_c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return product_w_c1 * select_p__p + c2 * select_p__p2, 0, rt.endless(product_p__w), 0
+
+    return row.each(terms, rt.Edge(lambda p_, w: p_ == 0, limits))
+
+
+def _metric_slope_plain(row, n, p):
+    def terms(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        signum_p_ = rt.signum(p_)
+        return power_p__p, w * power_p__p * signum_p_ / abs_p_, u * w * power_p__p / abs_p_**2, u * power_p__p * signum_p_ / abs_p_
+
+    def limits(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
+        select_p__p2 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p / abs_p_**2)
+        product_u_w = u * w
+        product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, 0, 0, rt.endless(product_p__u), 0
+
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+    ratio_p = 2 / p
+    gap_p = ratio_p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    gap_p2 = p - 1
+    ratio_S1_S2 = p * (ratio_p - 2) * gap_p * power_S1_p * S2 * S4 / S1**2
+    total_S1_S2 = ratio_S1_S2 + gap_p * gap_p2 * power_S1_p * S3 / S1
+    product_S1_p = p * gap_p * gap_p2 * power_S1_p
+    c1, c2, c3, c4 = (p - 2) * gap_p2 * power_S1_p, p * total_S1_S2, product_S1_p * S2 / S1, product_S1_p * S4 / S1
+
+    def terms(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 3)
+        signum_p_ = rt.signum(p_)
+        total_p__u = c1 * u * w * power_p__p * signum_p_ + c2 * power_p__p * abs_p_**2 * signum_p_
+        return total_p__u + c3 * u * power_p__p * abs_p_ + c4 * w * power_p__p * abs_p_, 0
+
+    def limits(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 3)
+        signum_p_ = rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 3, nan, 0), power_p__p * signum_p_)
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_**2 * signum_p_)
+        select_p__p3 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p * abs_p_)
+        product_u_c3 = c3 * u
+        total_p__u = c1 * u * w * select_p__p + c2 * select_p__p2 + product_u_c3 * select_p__p3
+        product_w_c4 = c4 * w
+        select_p__p4 = rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return total_p__u + product_w_c4 * select_p__p3, 0, rt.walls(rt.endless(product_u_c3 * select_p__p4), rt.endless(product_w_c4 * select_p__p4)), 0
+
+    return row.each(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+
+
+def _potential_by_0_plain(row, n, p):
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return power_p__p, power_p__p * rt.log(abs_p_)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    return 1 / p * power_S1_p * S2 - 1 / p**2 * power_S1_p * S1 * rt.log(S1), 0
+
+
+def _slope_by_0_plain(row, n, p):
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return power_p__p, power_p__p * rt.log(abs_p_)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    gap_p = 2 / p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    ratio_S1_S2 = gap_p * power_S1_p * S2 / S1
+    log_S1 = rt.log(S1)
+    power_p = p**2
+    c1, c2, c3, c4 = power_S1_p, ratio_S1_S2 - 2 / power_p * power_S1_p * log_S1, ratio_S1_S2, -2 / power_p * power_S1_p * log_S1
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        signum_p_ = rt.signum(p_)
+        total_p__c1 = c1 * power_p__p * signum_p_ * rt.log(abs_p_) + c3 * power_p__p * signum_p_
+        return total_p__c1 + c4 * power_p__p * signum_p_, 0
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        product_p__p = rt.pow(abs_p_, p - 1) * rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, 0, product_p__p * rt.log(abs_p_))
+        return c1 * select_p__p + c2 * rt.select(p_ == 0, 0, product_p__p), 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _metric_by_0_plain(row, n, p):
+    def terms(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        signum_p_ = rt.signum(p_)
+        product_p__w = w * power_p__p * signum_p_
+        power_p_ = abs_p_**2
+        product_p__u = u * w * power_p__p
+        product_p__u2 = u * power_p__p * signum_p_
+        log_p_ = rt.log(abs_p_)
+        return power_p__p, product_p__w / abs_p_, product_p__u / power_p_, product_p__u2 / abs_p_, power_p__p * log_p_, product_p__w * log_p_ / abs_p_, product_p__u * log_p_ / power_p_, product_p__u2 * log_p_ / abs_p_
+
+    def limits(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        product_p__p = power_p__p * rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, 0, product_p__p / abs_p_)
+        power_p_ = abs_p_**2
+        select_p__p2 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p / power_p_)
+        product_u_w = u * w
+        log_p_ = rt.log(abs_p_)
+        product_p__p2 = power_p__p * log_p_
+        select_p__p3 = rt.select(p_ == 0, 0, product_p__p * log_p_ / abs_p_)
+        product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        product_p__u2 = product_u_w * rt.select(p_ == 0, rt.select(p <= 2, -1, 0), 0)
+        return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, rt.select(p_ == 0, 0, product_p__p2), w * select_p__p3, product_u_w * rt.select(p_ == 0, 0, product_p__p2 / power_p_), u * select_p__p3, 0, 0, rt.endless(product_p__u), 0, 0, 0, rt.endless(product_p__u2), 0
+
+    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+    ratio_p = 2 / p
+    gap_p = ratio_p - 2
+    power_S1_p = rt.pow(S1, gap_p)
+    gap_p2 = ratio_p - 1
+    product_S1_p = p * gap_p2 * power_S1_p
+    total_S1_S2 = product_S1_p * S2 * S8 + product_S1_p * S4 * S6 + power_S1_p * S1 * S3
+    gap_p3 = p - 1
+    total_S1_S22 = p * gap_p * gap_p2 * power_S1_p * S2 * S4 / S1 + gap_p2 * gap_p3 * power_S1_p * S3
+    total_S1_S23 = total_S1_S2 + gap_p3 * power_S1_p * S1 * S7 + S5 * total_S1_S22
+    log_S1 = rt.log(S1)
+    gap_S1_S2 = total_S1_S23 - power_S1_p * S2 * S4 - 2 * gap_p2 / p * power_S1_p * S2 * S4 * log_S1
+    product_S1_S3 = 2 * gap_p3 / p**2 * power_S1_p * S1 * S3 * log_S1
+    return gap_S1_S2 - product_S1_S3, 0
+
+
+def _natural_gradient_plain(row, n, p):
+    def terms(p_, g):
+        abs_p_ = abs(p_)
+        return rt.pow(abs_p_, p), g * abs_p_ * rt.signum(p_)
+
+    def limits(p_, g):
+        abs_p_ = abs(p_)
+        return rt.select(p_ == 0, 0, rt.pow(abs_p_, p)), g * abs_p_ * rt.signum(p_), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
+    ratio_p = 2 / p
+    power_S1_p = rt.pow(S1, 1 - ratio_p)
+    gap_p = p - 1
+    product_S1_p = -(p - 2) * gap_p / gap_p * power_S1_p * rt.pow(S1, ratio_p - 1)
+    c1, c2 = 1 / gap_p * power_S1_p, product_S1_p * power_S1_p * S2 / S1
+    ratio_p = 2 / p
+    power_S1_p = rt.pow(S1, ratio_p - 1)
+    c3, c4 = -1 / (p - 1) * c2 * power_S1_p * rt.pow(S1, 1 - ratio_p), -c2 * power_S1_p
+
+    def terms(p_, g):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, 2 - p)
+        product_p__g = c1 * (g + c4 * rt.pow(abs_p_, p - 1) * rt.signum(p_))
+        return product_p__g * power_p__p, abs(g * c1 * power_p__p)
+
+    def limits(p_, g):
+        abs_p_ = abs(p_)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), rt.pow(abs_p_, 2 - p))
+        product_g_c1 = g * c1
+        product_p__g = product_g_c1 * select_p__p
+        select_p__p2 = rt.select(p_ == 0, rt.select((p <= 2) | (p < 2), 0, 1), 0)
+        return product_p__g + c3 * abs_p_ * rt.signum(p_), abs(product_p__g), rt.endless(product_g_c1 * select_p__p2), 0
+
+    return row.each(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
+
+
+_ROWS = rt.Rows(
+    _SPACE,
+    [
+        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
+        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
+        rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
+        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_plain, _divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_plain, _jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
+        rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
+        rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
+        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
+        rt.RowFormula("potential_by_0", _SPACE, 1, [_potential_by_0_plain]),
+        rt.RowFormula("slope_by_0", _SPACE, 1, [_slope_by_0_plain], each=True),
+        rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
+        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+    ],
+    symmetry="",
+    has_simplex=True,
+)
+_PRODUCTS = rt.RowProducts(_ROWS)
+
+
+@rt.jitable(SIGNATURES["potential"])
+def potential(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["entropy"])
+def entropy(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["score"])
+def score(
+    q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("score", {"q": q}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["cross_entropy"])
+def cross_entropy(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["divergence"])
+def divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["jensen_divergence"])
+def jensen_divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["pairwise_divergence"])
+def pairwise_divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["mirror_map"])
+def mirror_map(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["inverse_mirror_map"])
+def inverse_mirror_map(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["conjugate"])
+def conjugate(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["metric"])
+def metric(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), in the last two axes.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["natural_gradient"])
+def natural_gradient(
+    p_: ArrayLike, g: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p times g; where F is flat along a direction, the
+    pseudo-inverse.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["primal"])
+def primal(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["mirror_step"])
+def mirror_step(
+    p_: ArrayLike, g: ArrayLike, /, step: float, p: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
+
+
+@rt.jitable(SIGNATURES["simplex_map"])
+def simplex_map(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
+    share the mass. A fully masked row is an error, unless masked='zeros'.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
+
+
+@rt.jitable(SIGNATURES["simplex_conjugate"])
+def simplex_conjugate(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["project"])
+def project(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The point p' of the simplex with the least D(p'‖p).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
+
+
+@rt.jitable(SIGNATURES["fenchel_young_loss"])
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
+
+
+def potential_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def entropy_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+
+
+def divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+
+
+def mirror_map_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+
+
+def metric_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
+
+
+def mirror_step_vjp(
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
+    and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+
+
+def project_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+
+
+def metric_parts(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    return _ROWS.metric_parts({"p_": p_}, (p,), axis)
+
+
+rt.picklable(__name__)
