@@ -16,7 +16,7 @@ def _beyond_floats(wide: Primitive) -> Primitive:
     narrow: Primitive = getattr(remainders, wide.__name__.strip("_"))
 
     @wraps(wide)
-    def primitive(x: Tracked, *others: Operand | None) -> Tracked:
+    def primitive(x: Tracked, *others: object) -> Tracked:
         return (narrow if isinstance(x.value, Lanes) else wide)(x, *others)
 
     return primitive
