@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cfba11b89876564ba01d
+# Written by bregkit; do not edit. Digest of the lines below: 7046c0ab00055dd5aecd
 """The primitives of `remainders`, in every arithmetic. Beyond floats, all stand on eʰ - 1 - h."""
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def _beyond_floats(wide: Primitive) -> Primitive:
     narrow: Primitive = getattr(remainders, wide.__name__.strip("_"))
 
     @wraps(wide)
-    def primitive(x: Tracked, *others: Operand | None) -> Tracked:
+    def primitive(x: Tracked, *others: object) -> Tracked:
         return (narrow if isinstance(x.value, Lanes) else wide)(x, *others)
 
     return primitive
