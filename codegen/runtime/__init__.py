@@ -8,7 +8,8 @@ from .jit import jitable
 from .pairwise import Pairwise
 from .products import Products
 from .dual_products import DualProducts
-from .modules import picklable
+from .arrays import Lazy
+from .modules import lazily, picklable
 from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

@@ -1,0 +1,61 @@
+"""A potential's functions: one call for each block, then a sum."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bregkit.checks import common_shape
+from bregkit.dask.blocks import aligned, mapped, reals
+from bregkit.operations import Operation
+
+# Those functions of a separable potential in which an entry depends on the rest of its row.
+_COUPLED = {"score", "simplex_map", "simplex_conjugate", "project", "fenchel_young_loss"}
+_BATCH = "".join(map(chr, range(0x100, 0x200)))  # letters for the axes outside the signature
+
+
+def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any]) -> Any:
+    arrays, core = reals(given), operation.cores[0][operation.outer :]
+    own, axis = "nm"[: len(core)], options.pop("axis", -1)
+    if operation.outer:
+        arrays = [
+            _last(given_name, x, own, axis) for given_name, x in zip(given, arrays, strict=True)
+        ]
+        P, Q = arrays
+        if P.shape[-len(own) :] != Q.shape[-len(own) :]:
+            sizes = (x.shape[-len(own) :] for x in arrays)
+            raise ValueError("the points of P have shape {}, but those of Q {}".format(*sizes))
+        batch, split = _BATCH[: P.ndim + Q.ndim - 2 * len(own)], P.ndim - len(own)
+        operands = [(P, batch[:split] + own), (Q, batch[split:] + own)]
+    else:
+        shape = common_shape("arrays", **{k: x.shape for k, x in zip(given, arrays, strict=True)})
+        spread = (x[(None,) * (len(shape) - x.ndim) + (...,)] for x in arrays)
+        arrays = [_last(name, x, own, axis) for name, x in zip(given, spread, strict=True)]
+        batch = _BATCH[: arrays[0].ndim - len(own)]
+        operands = [(x, batch + own) for x in arrays]
+    call, dtype = partial(operation.function, **options), arrays[0].dtype
+    kept = operation.core[2 * operation.outer :]
+    coupled = operation.name in _COUPLED or options.get("simplex")
+    if operation.module.KIND != "separable" or coupled:
+        sizes = np.broadcast_shapes(*(x.shape[-len(own) :] for x in arrays))
+        new = dict(zip("abcd", (sizes[core.index(c)] for c in kept), strict=False))
+        operands = aligned(operands, own, batch, math.prod(new.values()))
+        result = mapped(call, batch + "".join(new), operands, dtype, **new)
+    elif kept:
+        result = mapped(call, batch + own, aligned(operands, "", batch + own), dtype)
+    else:
+        parts = mapped(call, batch + own, aligned(operands, "", batch), summed=own)
+        return parts.sum(-1).astype(dtype)
+    if operation.core != core or len(core) != 1:
+        return result
+    return np.moveaxis(result, -1, axis) if shape else result[0]
+
+
+def _last(name: str, x: Any, own: str, axis: int) -> Any:
+    """With the axes of one point last. A lone number is a row of one."""
+    if len(own) == 1:
+        return np.moveaxis(x if x.ndim else x[None], axis, -1)
+    if x.ndim < len(own):
+        raise ValueError(f"{name} has shape {x.shape}, but a point is a matrix")
+    return x

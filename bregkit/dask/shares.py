@@ -1,0 +1,43 @@
+"""Samples as blocks of whole rows, each row with its share of the total weight."""
+
+from functools import partial
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from bregkit import checks
+from bregkit.dask.blocks import Operand, aligned, mapped, reals
+
+
+def points(given: dict[str, Any], queries: bool = False) -> list[Any]:
+    """As rows. If the first array holds `queries`, it may be empty."""
+    for k, (name, x) in enumerate(given.items()):
+        if x.ndim not in (1, 2):
+            raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
+        if 0 in x.shape[k < queries :]:
+            raise ValueError(f"{name} has shape {x.shape}: it is empty")
+    rows = {name: x if x.ndim == 2 else x[:, None] for name, x in given.items()}
+    if len({x.shape[1] for x in rows.values()}) > 1:
+        sizes = (f"{name} has {x.shape[1]}" for name, x in rows.items())
+        raise ValueError(f"the points differ in dimension: {' and '.join(sizes)}")
+    return [*rows.values()]
+
+
+def _relative(name: str, weights: checks.Array, largest: checks.Array) -> checks.Array:
+    if np.all(largest == 0):
+        raise ValueError(f"{name} are all zero")
+    return checks.weights(name, weights) / largest
+
+
+def weighted(x: Any, name: str, weights: Any, *others: Operand) -> list[Any]:
+    """The points, their shares and the `others`, cut alike along the letter i."""
+    if weights is None:
+        arrays = [array for array, _ in aligned([(x, "id"), *others], "dt")]
+        return [arrays[0], da.full(len(x), 1 / len(x), chunks=arrays[0].chunks[:1]), *arrays[1:]]
+    [w] = reals({name: weights})
+    if w.shape != (len(x),):
+        raise ValueError(f"{name} has shape {w.shape}, but there are {len(x)} samples")
+    (x, _), (w, _), *rest = aligned([(x, "id"), (w.astype(float), "i"), *others], "dt")
+    w = mapped(partial(_relative, name), "i", [(w, "i"), (abs(w).max(), "")])
+    return [x, w / w.sum(), *(array for array, _ in rest)]
