@@ -1,0 +1,51 @@
+"""Estimators that hold a potential or a kernel, and its parameters."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator
+
+import bregkit
+
+
+def resolved(given: Any, role: str) -> ModuleType:
+    """The emitted module of a "potential" or a "kernel": itself, a declaration or a name."""
+    if isinstance(given, str):
+        if not (given.isidentifier() and find_spec(f"bregkit.generated.{given}")):
+            raise ValueError(f"the catalogue has no {role} called {given!r}")
+        given = import_module(f"bregkit.generated.{given}")
+    module: ModuleType = given if isinstance(given, ModuleType) else bregkit.compile(given)
+    if not hasattr(module, "gram" if role == "kernel" else "divergence"):
+        raise TypeError(f"{module.__name__} is not the emitted module of a {role}")
+    return module
+
+
+def potential_parameters(module: ModuleType, given: Mapping[str, Any] | None) -> dict[str, Any]:
+    if set(given := given or {}) != set(module.PARAMETERS):
+        raise ValueError(f"the potential's parameters are {module.PARAMETERS}, not {(*given,)}")
+    return dict(given)
+
+
+class Holder(BaseEstimator):
+    """A search reaches an entry of `potential_params` as `potential__alpha`, and so on."""
+
+    _held: ClassVar[dict[str, str]]  # each argument that takes a module, and that of its parameters
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        found: dict[str, Any] = super().get_params(deep)
+        for name, holder in self._held.items():
+            if deep and isinstance(found[holder], Mapping):
+                found |= {f"{name}__{key}": value for key, value in found[holder].items()}
+        return found
+
+    def set_params(self, **params: Any) -> Self:
+        nested = {key: key.partition("__") for key in params if "__" in key}
+        nested = {key: parts for key, parts in nested.items() if parts[0] in self._held}
+        super().set_params(**{key: params[key] for key in params.keys() - nested})
+        for key, (name, _, entry) in nested.items():
+            holder = self._held[name]
+            setattr(self, holder, {**(getattr(self, holder) or {}), entry: params[key]})
+        return self

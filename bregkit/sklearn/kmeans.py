@@ -1,0 +1,134 @@
+"""k-means under the divergence of any potential."""
+
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_array, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bregkit import checks
+from bregkit.checks import Array
+from bregkit.sklearn.base import Holder, potential_parameters, resolved
+from bregkit.sklearn.lloyd import Geometry, Lloyd
+
+
+def _weights(given: Any, count: int) -> Array:
+    weights = checks.weights("sample_weight", 1 if given is None else given).astype(float)
+    if weights.shape not in ((), (count,)):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {count} samples")
+    if not weights.any():
+        raise ValueError("sample_weight must not be all zero")
+    return np.broadcast_to(weights, count)
+
+
+class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Holder):
+    """Minimises `inertia_`, the weighted sum of D(point‖its centre).
+
+    `potential` is an emitted module, a declaration or a name in the catalogue. `init` is
+    "k-means++", "random" or the centres. The other arguments are those of scikit-learn's KMeans.
+    """
+
+    _held: ClassVar = {"potential": "potential_params"}
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        potential: Any = "euclidean",
+        potential_params: Mapping[str, Any] | None = None,
+        init: Any = "k-means++",
+        n_init: int = 10,
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters, self.init, self.n_init = n_clusters, init, n_init
+        self.potential, self.potential_params = potential, potential_params
+        self.max_iter, self.tol, self.random_state = max_iter, tol, random_state
+
+    def _geometry(self, size: int) -> Geometry:
+        module = resolved(self.potential, "potential")
+        return Geometry(module, potential_parameters(module, self.potential_params), size)
+
+    def _read(self, X: Any, reset: bool = False) -> tuple[Array, Geometry]:
+        if not reset:
+            check_is_fitted(self)
+        X = validate_data(self, X, dtype=[np.float64, np.float32], order="C", reset=reset)
+        geometry = self._geometry(X.shape[1]) if reset else self._fitted
+        try:
+            geometry("potential", X)
+        except ValueError as error:
+            negative = X.min() < 0 and self.__sklearn_tags__().input_tags.positive_only
+            fault = "Negative values in data" if negative else "The potential refuses X"
+            raise ValueError(f"{fault}: {error}") from None
+        return X, geometry
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        for name in ("n_clusters", "n_init", "max_iter"):
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+        check_scalar(self.tol, "tol", Real, min_val=0)
+        (X, geometry), k = self._read(X, reset=True), self.n_clusters
+        if len(X) < k:
+            raise ValueError(f"n_samples={len(X)} should be >= n_clusters={k}")
+        weights, rng = _weights(sample_weight, len(X)), check_random_state(self.random_state)
+        kept = slice(None) if weights.all() else weights > 0
+        lloyd = Lloyd(geometry, X[kept], weights[kept])
+        if not np.isfinite(lloyd.spread):
+            far = ~np.isfinite(geometry("divergence", X, lloyd.mean)) & (weights > 0)
+            raise ValueError(
+                f"X[{far.argmax()}] is infinitely far from the mean of X, so no clustering has a "
+                "finite inertia: is the potential infinite there?"
+            )
+        if not isinstance(self.init, str):
+            starts = [check_array(self.init, dtype=X.dtype, input_name="init")]
+            if starts[0].shape != (k, X.shape[1]):
+                raise ValueError(f"init has shape {starts[0].shape}, not {k, X.shape[1]}")
+        elif self.init in ("k-means++", "random"):
+            starts = [lloyd.seeds(k, rng, self.init != "random") for _ in range(self.n_init)]
+        else:
+            raise ValueError(f"init must be 'k-means++', 'random' or centres, not {self.init!r}")
+        runs = (lloyd.run(centres, self.max_iter, self.tol) for centres in starts)
+        best = next(runs)
+        for run in runs:  # the same clustering, in another order, may differ by rounding
+            best = run if run.inertia < best.inertia * (1 - 64 * np.finfo(X.dtype).eps) else best
+        if (found := np.count_nonzero(np.bincount(best.labels))) < k:
+            message = f"only {found} of {k} clusters have points: X may have too few distinct ones"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best
+        if not weights.all():
+            self.labels_ = geometry.nearest(X, best.centres)
+        self._fitted, self._n_features_out = geometry, k
+        return self
+
+    def predict(self, X: Any) -> Array:
+        X, geometry = self._read(X)
+        return geometry.nearest(X, self.cluster_centers_)
+
+    def transform(self, X: Any) -> Any:
+        """D(X[i]‖centre j) at [i, j]. It may be infinite."""
+        X, geometry = self._read(X)
+        return geometry("pairwise_divergence", X, self.cluster_centers_).astype(X.dtype, copy=False)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the inertia of X."""
+        (X, geometry), centres = self._read(X), self.cluster_centers_
+        weights = _weights(sample_weight, len(X))
+        X, weights = X[weights > 0], weights[weights > 0]
+        return -float(weights @ geometry("divergence", X, centres[geometry.nearest(X, centres)]))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        with suppress(TypeError, ValueError):  # `fit` reports bad arguments
+            geometry = self._geometry(1)
+            geometry("potential", np.ones((1, 1)))
+            tags.input_tags.positive_only = True
+            geometry("potential", np.full((1, 1), -np.finfo(float).tiny))
+            tags.input_tags.positive_only = False
+        return tags
