@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 51dcf59d30f9469f2d18
+# Written by bregkit; do not edit. Digest of the lines below: 7e5763e840ff35a95745
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -2540,7 +2540,10 @@ def potential(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _POTENTIAL.call(p, p, (beta,), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -2552,7 +2555,10 @@ def entropy(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _ENTROPY.call(p, p, (beta,), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -2564,7 +2570,10 @@ def score(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _SCORE.call(q, (beta,), axis, out)
+    try:
+        return _SCORE.call(q, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -2576,7 +2585,10 @@ def cross_entropy(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -2588,7 +2600,10 @@ def divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -2600,7 +2615,10 @@ def jensen_divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -2612,7 +2630,10 @@ def pairwise_divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -2624,7 +2645,10 @@ def mirror_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -2636,7 +2660,10 @@ def inverse_mirror_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -2648,7 +2675,10 @@ def conjugate(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -2660,7 +2690,10 @@ def metric(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _METRIC.call(p, p, (beta,), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -2672,7 +2705,10 @@ def natural_gradient(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -2684,7 +2720,10 @@ def primal(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _MAXIMISER.call(theta, theta, (beta,), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -2696,7 +2735,10 @@ def mirror_step(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _STEP.call(p, g, (beta, step), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (beta, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2709,7 +2751,10 @@ def simplex_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2721,7 +2766,10 @@ def simplex_conjugate(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2733,7 +2781,10 @@ def project(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _SIMPLEX.project(p, (beta,), axis, out)
+    try:
+        return _SIMPLEX.project(p, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2745,7 +2796,10 @@ def fenchel_young_loss(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 40b7f4a92c60784064eb
+# Written by bregkit; do not edit. Digest of the lines below: 4344593034c81677a1c3
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
@@ -839,7 +839,10 @@ def potential(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -851,7 +854,10 @@ def entropy(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -863,7 +869,10 @@ def score(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -875,7 +884,10 @@ def cross_entropy(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -887,7 +899,10 @@ def divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -899,7 +914,10 @@ def jensen_divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -911,7 +929,10 @@ def pairwise_divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -923,7 +944,10 @@ def mirror_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -935,7 +959,10 @@ def inverse_mirror_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -947,7 +974,10 @@ def conjugate(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -959,7 +989,10 @@ def metric(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -971,7 +1004,10 @@ def natural_gradient(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -983,7 +1019,10 @@ def primal(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -995,7 +1034,10 @@ def mirror_step(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1008,7 +1050,10 @@ def simplex_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1020,7 +1065,10 @@ def simplex_conjugate(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1032,7 +1080,10 @@ def project(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1044,7 +1095,10 @@ def fenchel_young_loss(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eef2dbe6347f7d2d5437
+# Written by bregkit; do not edit. Digest of the lines below: 3c3044a5fa9811b70c78
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2
@@ -692,7 +692,10 @@ def potential(
 
     φ(x) = x**2
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -704,7 +707,10 @@ def entropy(
 
     φ(x) = x**2
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -716,7 +722,10 @@ def score(
 
     φ(x) = x**2
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -728,7 +737,10 @@ def cross_entropy(
 
     φ(x) = x**2
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -740,7 +752,10 @@ def divergence(
 
     φ(x) = x**2
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -752,7 +767,10 @@ def jensen_divergence(
 
     φ(x) = x**2
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -764,7 +782,10 @@ def pairwise_divergence(
 
     φ(x) = x**2
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -776,7 +797,10 @@ def mirror_map(
 
     φ(x) = x**2
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -788,7 +812,10 @@ def inverse_mirror_map(
 
     φ(x) = x**2
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -800,7 +827,10 @@ def conjugate(
 
     φ(x) = x**2
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -812,7 +842,10 @@ def metric(
 
     φ(x) = x**2
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -824,7 +857,10 @@ def natural_gradient(
 
     φ(x) = x**2
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -836,7 +872,10 @@ def primal(
 
     φ(x) = x**2
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -848,7 +887,10 @@ def mirror_step(
 
     φ(x) = x**2
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -861,7 +903,10 @@ def simplex_map(
 
     φ(x) = x**2
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -873,7 +918,10 @@ def simplex_conjugate(
 
     φ(x) = x**2
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -885,7 +933,10 @@ def project(
 
     φ(x) = x**2
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -897,7 +948,10 @@ def fenchel_young_loss(
 
     φ(x) = x**2
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

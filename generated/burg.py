@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2aa799a0082b8aaeef36
+# Written by bregkit; do not edit. Digest of the lines below: 35b3d733d9cead981676
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)
@@ -721,7 +721,10 @@ def potential(
 
     φ(x) = -log(x)
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -733,7 +736,10 @@ def entropy(
 
     φ(x) = -log(x)
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -745,7 +751,10 @@ def score(
 
     φ(x) = -log(x)
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -757,7 +766,10 @@ def cross_entropy(
 
     φ(x) = -log(x)
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -769,7 +781,10 @@ def divergence(
 
     φ(x) = -log(x)
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -781,7 +796,10 @@ def jensen_divergence(
 
     φ(x) = -log(x)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -793,7 +811,10 @@ def pairwise_divergence(
 
     φ(x) = -log(x)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -805,7 +826,10 @@ def mirror_map(
 
     φ(x) = -log(x)
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -817,7 +841,10 @@ def inverse_mirror_map(
 
     φ(x) = -log(x)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -829,7 +856,10 @@ def conjugate(
 
     φ(x) = -log(x)
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -841,7 +871,10 @@ def metric(
 
     φ(x) = -log(x)
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -853,7 +886,10 @@ def natural_gradient(
 
     φ(x) = -log(x)
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -865,7 +901,10 @@ def primal(
 
     φ(x) = -log(x)
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -877,7 +916,10 @@ def mirror_step(
 
     φ(x) = -log(x)
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -890,7 +932,10 @@ def simplex_map(
 
     φ(x) = -log(x)
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -902,7 +947,10 @@ def simplex_conjugate(
 
     φ(x) = -log(x)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -914,7 +962,10 @@ def project(
 
     φ(x) = -log(x)
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -926,7 +977,10 @@ def fenchel_young_loss(
 
     φ(x) = -log(x)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 50ab981252b3a12418bb
+# Written by bregkit; do not edit. Digest of the lines below: af16068af087d6b935e7
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)
@@ -404,9 +404,12 @@ def gram(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.gram(
-        _KERNEL, (h,), X, Y, progress
-    )
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_vjp(
@@ -441,9 +444,12 @@ def gram_matmul(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.gram_matmul(
-        _KERNEL, (h,), X, Y, W, progress
-    )
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_matmul_vjp(
@@ -481,9 +487,12 @@ def field(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def field_vjp(
@@ -522,9 +531,12 @@ def log_field(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def log_field_vjp(
@@ -563,9 +575,12 @@ def force(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def force_vjp(
@@ -602,9 +617,12 @@ def score(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "score", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -640,9 +658,12 @@ def mean_shift(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mean_shift_vjp(
@@ -680,9 +701,12 @@ def information_potential(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def information_potential_vjp(
@@ -723,10 +747,13 @@ def cross_information_potential(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-        progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_information_potential_vjp(
@@ -768,9 +795,12 @@ def renyi_entropy(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def renyi_entropy_vjp(
@@ -810,10 +840,13 @@ def euclidean_divergence(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def euclidean_divergence_vjp(
@@ -856,10 +889,13 @@ def cauchy_schwarz_divergence(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -903,10 +939,13 @@ def mmd2(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-        grad, progress
-    )
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mmd2_vjp(
@@ -953,10 +992,13 @@ def qmi(
 
     k(r) = 1/(1 + r**2/h**2)
     """
-    return mutual.qmi(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-        normalize
-    )
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def qmi_vjp(

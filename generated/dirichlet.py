@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2d7ab3813c4e2ba86552
+# Written by bregkit; do not edit. Digest of the lines below: d390d58ace2ddf434ea2
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
@@ -300,7 +300,10 @@ def potential(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("potential", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -312,7 +315,10 @@ def entropy(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -324,7 +330,10 @@ def score(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("score", {"q": q}, (), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -336,7 +345,10 @@ def cross_entropy(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -348,7 +360,10 @@ def divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -360,7 +375,10 @@ def jensen_divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -372,7 +390,10 @@ def pairwise_divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -384,7 +405,10 @@ def mirror_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -396,7 +420,10 @@ def inverse_mirror_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -408,7 +435,10 @@ def conjugate(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -420,7 +450,10 @@ def metric(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("metric", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -433,7 +466,10 @@ def natural_gradient(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -445,7 +481,10 @@ def primal(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -457,7 +496,10 @@ def mirror_step(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -470,7 +512,10 @@ def simplex_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -482,7 +527,10 @@ def simplex_conjugate(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -494,7 +542,10 @@ def project(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("project", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("project", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -506,7 +557,10 @@ def fenchel_young_loss(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -728,7 +782,10 @@ def metric_parts(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
-    return _ROWS.metric_parts({"p": p}, (), axis)
+    try:
+        return _ROWS.metric_parts({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 rt.picklable(__name__)

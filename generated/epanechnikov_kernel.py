@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 01ad22b1d520e37d6239
+# Written by bregkit; do not edit. Digest of the lines below: 9703833bccdcaab27b73
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)
@@ -378,9 +378,12 @@ def gram(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.gram(
-        _KERNEL, (h,), X, Y, progress
-    )
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_vjp(
@@ -415,9 +418,12 @@ def gram_matmul(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.gram_matmul(
-        _KERNEL, (h,), X, Y, W, progress
-    )
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_matmul_vjp(
@@ -455,9 +461,12 @@ def field(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.at_queries(
-        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def field_vjp(
@@ -496,9 +505,12 @@ def log_field(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.at_queries(
-        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def log_field_vjp(
@@ -537,9 +549,12 @@ def force(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.at_queries(
-        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def force_vjp(
@@ -576,9 +591,12 @@ def score(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.at_queries(
-        "score", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -614,9 +632,12 @@ def mean_shift(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return fields.at_queries(
-        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mean_shift_vjp(
@@ -654,9 +675,12 @@ def information_potential(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def information_potential_vjp(
@@ -697,10 +721,13 @@ def cross_information_potential(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-        progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_information_potential_vjp(
@@ -742,9 +769,12 @@ def renyi_entropy(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def renyi_entropy_vjp(
@@ -784,10 +814,13 @@ def euclidean_divergence(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def euclidean_divergence_vjp(
@@ -830,10 +863,13 @@ def cauchy_schwarz_divergence(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -877,10 +913,13 @@ def mmd2(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return objectives.scalar(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-        grad, progress
-    )
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mmd2_vjp(
@@ -927,10 +966,13 @@ def qmi(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
-    return mutual.qmi(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-        normalize
-    )
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def qmi_vjp(

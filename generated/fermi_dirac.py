@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8175e4a04396ba127d45
+# Written by bregkit; do not edit. Digest of the lines below: 3f020126700c86efaa16
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
@@ -953,7 +953,10 @@ def potential(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -965,7 +968,10 @@ def entropy(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -977,7 +983,10 @@ def score(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -989,7 +998,10 @@ def cross_entropy(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -1001,7 +1013,10 @@ def divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -1013,7 +1028,10 @@ def jensen_divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -1025,7 +1043,10 @@ def pairwise_divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -1037,7 +1058,10 @@ def mirror_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -1049,7 +1073,10 @@ def inverse_mirror_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -1061,7 +1088,10 @@ def conjugate(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -1073,7 +1103,10 @@ def metric(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -1085,7 +1118,10 @@ def natural_gradient(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -1097,7 +1133,10 @@ def primal(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -1109,7 +1148,10 @@ def mirror_step(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1122,7 +1164,10 @@ def simplex_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1134,7 +1179,10 @@ def simplex_conjugate(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1146,7 +1194,10 @@ def project(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1158,7 +1209,10 @@ def fenchel_young_loss(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4899b2ca1fb4d6365b1a
+# Written by bregkit; do not edit. Digest of the lines below: a8989e57dd0c73ffc1e7
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
@@ -229,7 +229,10 @@ def potential(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("potential", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -241,7 +244,10 @@ def entropy(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -253,7 +259,10 @@ def score(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("score", {"q": q}, (), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -265,7 +274,10 @@ def cross_entropy(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -277,7 +289,10 @@ def divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -289,7 +304,10 @@ def jensen_divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -301,7 +319,10 @@ def pairwise_divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -313,7 +334,10 @@ def mirror_map(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -325,7 +349,10 @@ def inverse_mirror_map(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -337,7 +364,10 @@ def conjugate(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -349,7 +379,10 @@ def metric(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("metric", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -362,7 +395,10 @@ def natural_gradient(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -374,7 +410,10 @@ def primal(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -386,7 +425,10 @@ def mirror_step(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
-    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

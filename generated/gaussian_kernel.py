@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d91010b7163c2139129
+# Written by bregkit; do not edit. Digest of the lines below: e9ff72708af372babd1a
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))
@@ -371,9 +371,12 @@ def gram(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.gram(
-        _KERNEL, (h,), X, Y, progress
-    )
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_vjp(
@@ -408,9 +411,12 @@ def gram_matmul(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.gram_matmul(
-        _KERNEL, (h,), X, Y, W, progress
-    )
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_matmul_vjp(
@@ -448,9 +454,12 @@ def field(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.at_queries(
-        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def field_vjp(
@@ -489,9 +498,12 @@ def log_field(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.at_queries(
-        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def log_field_vjp(
@@ -530,9 +542,12 @@ def force(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.at_queries(
-        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def force_vjp(
@@ -569,9 +584,12 @@ def score(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.at_queries(
-        "score", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -607,9 +625,12 @@ def mean_shift(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return fields.at_queries(
-        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mean_shift_vjp(
@@ -647,9 +668,12 @@ def information_potential(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def information_potential_vjp(
@@ -690,10 +714,13 @@ def cross_information_potential(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-        progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_information_potential_vjp(
@@ -735,9 +762,12 @@ def renyi_entropy(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def renyi_entropy_vjp(
@@ -777,10 +807,13 @@ def euclidean_divergence(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def euclidean_divergence_vjp(
@@ -823,10 +856,13 @@ def cauchy_schwarz_divergence(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -870,10 +906,13 @@ def mmd2(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return objectives.scalar(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-        grad, progress
-    )
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mmd2_vjp(
@@ -920,10 +959,13 @@ def qmi(
 
     k(r) = exp(-r**2/(2*h**2))
     """
-    return mutual.qmi(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-        normalize
-    )
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def qmi_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 68f596e3d3db115ae91a
+# Written by bregkit; do not edit. Digest of the lines below: dee43bd7c28227a48351
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)
@@ -1003,7 +1003,10 @@ def potential(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -1015,7 +1018,10 @@ def entropy(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -1027,7 +1033,10 @@ def score(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -1039,7 +1048,10 @@ def cross_entropy(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -1051,7 +1063,10 @@ def divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -1063,7 +1078,10 @@ def jensen_divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -1075,7 +1093,10 @@ def pairwise_divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -1087,7 +1108,10 @@ def mirror_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -1099,7 +1123,10 @@ def inverse_mirror_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -1111,7 +1138,10 @@ def conjugate(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -1123,7 +1153,10 @@ def metric(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -1135,7 +1168,10 @@ def natural_gradient(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -1147,7 +1183,10 @@ def primal(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -1159,7 +1198,10 @@ def mirror_step(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1172,7 +1214,10 @@ def simplex_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1184,7 +1229,10 @@ def simplex_conjugate(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1196,7 +1244,10 @@ def project(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1208,7 +1259,10 @@ def fenchel_young_loss(
 
     φ(x) = -sqrt(1 - x**2)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

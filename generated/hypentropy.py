@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2a69c8afa639bc4bb628
+# Written by bregkit; do not edit. Digest of the lines below: 0cd70fe53ae69dee7ef5
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -860,7 +860,10 @@ def potential(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _POTENTIAL.call(p, p, (beta,), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -872,7 +875,10 @@ def entropy(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _ENTROPY.call(p, p, (beta,), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -884,7 +890,10 @@ def score(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _SCORE.call(q, (beta,), axis, out)
+    try:
+        return _SCORE.call(q, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -896,7 +905,10 @@ def cross_entropy(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -908,7 +920,10 @@ def divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -920,7 +935,10 @@ def jensen_divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -932,7 +950,10 @@ def pairwise_divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -944,7 +965,10 @@ def mirror_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -956,7 +980,10 @@ def inverse_mirror_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -968,7 +995,10 @@ def conjugate(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -980,7 +1010,10 @@ def metric(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _METRIC.call(p, p, (beta,), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -992,7 +1025,10 @@ def natural_gradient(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -1004,7 +1040,10 @@ def primal(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _MAXIMISER.call(theta, theta, (beta,), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -1016,7 +1055,10 @@ def mirror_step(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _STEP.call(p, g, (beta, step), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (beta, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1029,7 +1071,10 @@ def simplex_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1041,7 +1086,10 @@ def simplex_conjugate(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1053,7 +1101,10 @@ def project(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _SIMPLEX.project(p, (beta,), axis, out)
+    try:
+        return _SIMPLEX.project(p, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1065,7 +1116,10 @@ def fenchel_young_loss(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8f0a977962805c72395e
+# Written by bregkit; do not edit. Digest of the lines below: b7ade3f3f67f83c34008
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)
@@ -390,9 +390,12 @@ def gram(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.gram(
-        _KERNEL, (h,), X, Y, progress
-    )
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_vjp(
@@ -427,9 +430,12 @@ def gram_matmul(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.gram_matmul(
-        _KERNEL, (h,), X, Y, W, progress
-    )
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_matmul_vjp(
@@ -467,9 +473,12 @@ def field(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def field_vjp(
@@ -508,9 +517,12 @@ def log_field(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def log_field_vjp(
@@ -549,9 +561,12 @@ def force(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def force_vjp(
@@ -588,9 +603,12 @@ def score(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "score", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -626,9 +644,12 @@ def mean_shift(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return fields.at_queries(
-        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mean_shift_vjp(
@@ -666,9 +687,12 @@ def information_potential(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def information_potential_vjp(
@@ -709,10 +733,13 @@ def cross_information_potential(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-        progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_information_potential_vjp(
@@ -754,9 +781,12 @@ def renyi_entropy(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def renyi_entropy_vjp(
@@ -796,10 +826,13 @@ def euclidean_divergence(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def euclidean_divergence_vjp(
@@ -842,10 +875,13 @@ def cauchy_schwarz_divergence(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -889,10 +925,13 @@ def mmd2(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return objectives.scalar(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-        grad, progress
-    )
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mmd2_vjp(
@@ -939,10 +978,13 @@ def qmi(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
-    return mutual.qmi(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-        normalize
-    )
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def qmi_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43311f1b639447e5853e
+# Written by bregkit; do not edit. Digest of the lines below: 0d303c7220e9c418fd42
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1838,7 +1838,10 @@ def potential(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _POTENTIAL.call(p, p, (kappa,), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -1850,7 +1853,10 @@ def entropy(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _ENTROPY.call(p, p, (kappa,), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -1862,7 +1868,10 @@ def score(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _SCORE.call(q, (kappa,), axis, out)
+    try:
+        return _SCORE.call(q, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -1874,7 +1883,10 @@ def cross_entropy(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _CROSS_ENTROPY.call(p, q, (kappa,), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -1886,7 +1898,10 @@ def divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _DIVERGENCE.call(p, q, (kappa,), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -1898,7 +1913,10 @@ def jensen_divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (kappa,), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -1910,7 +1928,10 @@ def pairwise_divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (kappa,), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -1922,7 +1943,10 @@ def mirror_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _MIRROR_MAP.call(p, p, (kappa,), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (kappa,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -1934,7 +1958,10 @@ def inverse_mirror_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (kappa,), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (kappa,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -1946,7 +1973,10 @@ def conjugate(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _CONJUGATE.call(theta, theta, (kappa,), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (kappa,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -1958,7 +1988,10 @@ def metric(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _METRIC.call(p, p, (kappa,), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (kappa,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -1970,7 +2003,10 @@ def natural_gradient(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _NATURAL_GRADIENT.call(p, g, (kappa,), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (kappa,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -1982,7 +2018,10 @@ def primal(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _MAXIMISER.call(theta, theta, (kappa,), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -1994,7 +2033,10 @@ def mirror_step(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _STEP.call(p, g, (kappa, step), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (kappa, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2007,7 +2049,10 @@ def simplex_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _SIMPLEX.simplex_map(theta, (kappa,), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (kappa,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2019,7 +2064,10 @@ def simplex_conjugate(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (kappa,), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2031,7 +2079,10 @@ def project(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _SIMPLEX.project(p, (kappa,), axis, out)
+    try:
+        return _SIMPLEX.project(p, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2043,7 +2094,10 @@ def fenchel_young_loss(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (kappa,), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (kappa,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6327ba24998480562ed1
+# Written by bregkit; do not edit. Digest of the lines below: 7ce21c15aa83aa0c71f6
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))
@@ -656,7 +656,10 @@ def potential(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -678,7 +681,10 @@ def entropy(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def entropy_vjp(
@@ -700,7 +706,10 @@ def score(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -722,7 +731,10 @@ def cross_entropy(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_entropy_vjp(
@@ -744,7 +756,10 @@ def divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def divergence_vjp(
@@ -766,7 +781,10 @@ def jensen_divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def jensen_divergence_vjp(
@@ -789,7 +807,10 @@ def pairwise_divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def pairwise_divergence_vjp(
@@ -812,7 +833,10 @@ def mirror_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_map_vjp(
@@ -834,7 +858,10 @@ def metric(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_vjp(
@@ -856,7 +883,10 @@ def inverse_mirror_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def inverse_mirror_map_vjp(
@@ -879,7 +909,10 @@ def conjugate(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def conjugate_vjp(
@@ -901,7 +934,10 @@ def natural_gradient(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def natural_gradient_vjp(
@@ -923,7 +959,10 @@ def primal(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def primal_vjp(
@@ -945,7 +984,10 @@ def mirror_step(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_step_vjp(
@@ -969,7 +1011,10 @@ def simplex_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def simplex_map_vjp(
@@ -991,7 +1036,10 @@ def simplex_conjugate(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def simplex_conjugate_vjp(
@@ -1014,7 +1062,10 @@ def project(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def project_vjp(
@@ -1036,7 +1087,10 @@ def fenchel_young_loss(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def fenchel_young_loss_vjp(

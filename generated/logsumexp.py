@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6636ce806ae1e4d5aeb8
+# Written by bregkit; do not edit. Digest of the lines below: 79e2ce70784edfcd2c2b
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
@@ -766,7 +766,10 @@ def potential(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("potential", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -778,7 +781,10 @@ def entropy(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -790,7 +796,10 @@ def score(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("score", {"q": q}, (), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -802,7 +811,10 @@ def cross_entropy(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -814,7 +826,10 @@ def divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -826,7 +841,10 @@ def jensen_divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -838,7 +856,10 @@ def pairwise_divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -850,7 +871,10 @@ def mirror_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -862,7 +886,10 @@ def inverse_mirror_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -874,7 +901,10 @@ def conjugate(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -886,7 +916,10 @@ def metric(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("metric", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -899,7 +932,10 @@ def natural_gradient(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -911,7 +947,10 @@ def primal(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -923,7 +962,10 @@ def mirror_step(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -936,7 +978,10 @@ def simplex_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -948,7 +993,10 @@ def simplex_conjugate(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -960,7 +1008,10 @@ def project(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("project", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("project", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -972,7 +1023,10 @@ def fenchel_young_loss(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -1194,7 +1248,10 @@ def metric_parts(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
-    return _ROWS.metric_parts({"p": p}, (), axis)
+    try:
+        return _ROWS.metric_parts({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 rt.picklable(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 874525ba153c450c3f70
+# Written by bregkit; do not edit. Digest of the lines below: e0af7355851ccf4434ee
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
     F = (1/2)*x.T*A*x
@@ -93,7 +93,10 @@ def potential(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -115,7 +118,10 @@ def entropy(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def entropy_vjp(
@@ -137,7 +143,10 @@ def score(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -159,7 +168,10 @@ def cross_entropy(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_entropy_vjp(
@@ -181,7 +193,10 @@ def divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def divergence_vjp(
@@ -203,7 +218,10 @@ def jensen_divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def jensen_divergence_vjp(
@@ -226,7 +244,10 @@ def pairwise_divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def pairwise_divergence_vjp(
@@ -249,7 +270,10 @@ def mirror_map(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_map_vjp(
@@ -271,7 +295,10 @@ def metric(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_vjp(
@@ -293,7 +320,10 @@ def inverse_mirror_map(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def inverse_mirror_map_vjp(
@@ -316,7 +346,10 @@ def conjugate(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def conjugate_vjp(
@@ -338,7 +371,10 @@ def natural_gradient(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def natural_gradient_vjp(
@@ -360,7 +396,10 @@ def primal(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def primal_vjp(
@@ -382,7 +421,10 @@ def mirror_step(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
-    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_step_vjp(

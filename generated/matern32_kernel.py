@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f150d17dba287787c7ba
+# Written by bregkit; do not edit. Digest of the lines below: 50cc1a2b1d681e53049a
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
@@ -391,9 +391,12 @@ def gram(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.gram(
-        _KERNEL, (h,), X, Y, progress
-    )
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_vjp(
@@ -428,9 +431,12 @@ def gram_matmul(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.gram_matmul(
-        _KERNEL, (h,), X, Y, W, progress
-    )
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def gram_matmul_vjp(
@@ -468,9 +474,12 @@ def field(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.at_queries(
-        "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def field_vjp(
@@ -509,9 +518,12 @@ def log_field(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.at_queries(
-        "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def log_field_vjp(
@@ -550,9 +562,12 @@ def force(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.at_queries(
-        "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-    )
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def force_vjp(
@@ -589,9 +604,12 @@ def score(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.at_queries(
-        "score", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -627,9 +645,12 @@ def mean_shift(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return fields.at_queries(
-        "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-    )
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mean_shift_vjp(
@@ -667,9 +688,12 @@ def information_potential(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def information_potential_vjp(
@@ -710,10 +734,13 @@ def cross_information_potential(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-        progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_information_potential_vjp(
@@ -755,9 +782,12 @@ def renyi_entropy(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-    )
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def renyi_entropy_vjp(
@@ -797,10 +827,13 @@ def euclidean_divergence(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def euclidean_divergence_vjp(
@@ -843,10 +876,13 @@ def cauchy_schwarz_divergence(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-        normalize
-    )
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -890,10 +926,13 @@ def mmd2(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return objectives.scalar(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-        grad, progress
-    )
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mmd2_vjp(
@@ -940,10 +979,13 @@ def qmi(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
-    return mutual.qmi(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-        normalize
-    )
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def qmi_vjp(

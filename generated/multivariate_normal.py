@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 289dd030b7d236aa1249
+# Written by bregkit; do not edit. Digest of the lines below: 34e8b59e4323607abc4b
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -524,7 +524,10 @@ def potential(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -546,7 +549,10 @@ def entropy(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def entropy_vjp(
@@ -568,7 +574,10 @@ def score(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -590,7 +599,10 @@ def cross_entropy(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_entropy_vjp(
@@ -612,7 +624,10 @@ def divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def divergence_vjp(
@@ -634,7 +649,10 @@ def jensen_divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def jensen_divergence_vjp(
@@ -657,7 +675,10 @@ def pairwise_divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def pairwise_divergence_vjp(
@@ -680,7 +701,10 @@ def mirror_map(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_map_vjp(
@@ -702,7 +726,10 @@ def metric(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_vjp(
@@ -724,7 +751,10 @@ def inverse_mirror_map(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def inverse_mirror_map_vjp(
@@ -747,7 +777,10 @@ def conjugate(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def conjugate_vjp(
@@ -769,7 +802,10 @@ def natural_gradient(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def natural_gradient_vjp(
@@ -791,7 +827,10 @@ def primal(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def primal_vjp(
@@ -813,7 +852,10 @@ def mirror_step(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
-    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_step_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b32b2d9fcb7309c0381a
+# Written by bregkit; do not edit. Digest of the lines below: a415df61915d44eb95dc
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
@@ -211,7 +211,10 @@ def potential(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("potential", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -223,7 +226,10 @@ def entropy(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -235,7 +241,10 @@ def score(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("score", {"q": q}, (), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -247,7 +256,10 @@ def cross_entropy(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -259,7 +271,10 @@ def divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -271,7 +286,10 @@ def jensen_divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -283,7 +301,10 @@ def pairwise_divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -295,7 +316,10 @@ def mirror_map(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -307,7 +331,10 @@ def inverse_mirror_map(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -319,7 +346,10 @@ def conjugate(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -331,7 +361,10 @@ def metric(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("metric", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -344,7 +377,10 @@ def natural_gradient(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -356,7 +392,10 @@ def primal(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -368,7 +407,10 @@ def mirror_step(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
-    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f655df55703194c1a6b7
+# Written by bregkit; do not edit. Digest of the lines below: bc8d47e78a57a5d4eca7
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
@@ -613,7 +613,10 @@ def potential(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
+    try:
+        return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -625,7 +628,10 @@ def entropy(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -637,7 +643,10 @@ def score(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("score", {"q": q}, (p,), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -649,7 +658,10 @@ def cross_entropy(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -661,7 +673,10 @@ def divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -673,7 +688,10 @@ def jensen_divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -685,7 +703,10 @@ def pairwise_divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -697,7 +718,10 @@ def mirror_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -709,7 +733,10 @@ def inverse_mirror_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -721,7 +748,10 @@ def conjugate(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -733,7 +763,10 @@ def metric(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
+    try:
+        return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -746,7 +779,10 @@ def natural_gradient(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -758,7 +794,10 @@ def primal(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -770,7 +809,10 @@ def mirror_step(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -783,7 +825,10 @@ def simplex_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -795,7 +840,10 @@ def simplex_conjugate(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -807,7 +855,10 @@ def project(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
+    try:
+        return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -819,7 +870,10 @@ def fenchel_young_loss(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -1041,7 +1095,10 @@ def metric_parts(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
-    return _ROWS.metric_parts({"p_": p_}, (p,), axis)
+    try:
+        return _ROWS.metric_parts({"p_": p_}, (p,), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 rt.picklable(__name__)

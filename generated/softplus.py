@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1daad6507d7f76c0146a
+# Written by bregkit; do not edit. Digest of the lines below: 1cba9d3e3a3ac312167e
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)
@@ -764,7 +764,10 @@ def potential(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _POTENTIAL.call(p, p, (), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -776,7 +779,10 @@ def entropy(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _ENTROPY.call(p, p, (), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -788,7 +794,10 @@ def score(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _SCORE.call(q, (), axis, out)
+    try:
+        return _SCORE.call(q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -800,7 +809,10 @@ def cross_entropy(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -812,7 +824,10 @@ def divergence(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -824,7 +839,10 @@ def jensen_divergence(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -836,7 +854,10 @@ def pairwise_divergence(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -848,7 +869,10 @@ def mirror_map(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -860,7 +884,10 @@ def inverse_mirror_map(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -872,7 +899,10 @@ def conjugate(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -884,7 +914,10 @@ def metric(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _METRIC.call(p, p, (), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -896,7 +929,10 @@ def natural_gradient(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -908,7 +944,10 @@ def primal(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _MAXIMISER.call(theta, theta, (), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -920,7 +959,10 @@ def mirror_step(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _STEP.call(p, g, (step,), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -933,7 +975,10 @@ def simplex_map(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -945,7 +990,10 @@ def simplex_conjugate(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -957,7 +1005,10 @@ def project(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _SIMPLEX.project(p, (), axis, out)
+    try:
+        return _SIMPLEX.project(p, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -969,7 +1020,10 @@ def fenchel_young_loss(
 
     φ(x) = log(exp(x) + 1)
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 05c948bc54f058274eb3
+# Written by bregkit; do not edit. Digest of the lines below: e97eb0a35fb2851967db
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
@@ -321,7 +321,10 @@ def potential(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("potential", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -333,7 +336,10 @@ def entropy(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -345,7 +351,10 @@ def score(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("score", {"q": q}, (), axis, out)
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -357,7 +366,10 @@ def cross_entropy(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -369,7 +381,10 @@ def divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -381,7 +396,10 @@ def jensen_divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -393,7 +411,10 @@ def pairwise_divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -405,7 +426,10 @@ def mirror_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -417,7 +441,10 @@ def inverse_mirror_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -429,7 +456,10 @@ def conjugate(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -441,7 +471,10 @@ def metric(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("metric", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -454,7 +487,10 @@ def natural_gradient(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -466,7 +502,10 @@ def primal(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -478,7 +517,10 @@ def mirror_step(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -491,7 +533,10 @@ def simplex_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -503,7 +548,10 @@ def simplex_conjugate(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -515,7 +563,10 @@ def project(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("project", {"p": p}, (), axis, out)
+    try:
+        return _ROWS.call("project", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -527,7 +578,10 @@ def fenchel_young_loss(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -749,7 +803,10 @@ def metric_parts(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
-    return _ROWS.metric_parts({"p": p}, (), axis)
+    try:
+        return _ROWS.metric_parts({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 rt.picklable(__name__)

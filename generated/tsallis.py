@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ca40318ccc3e33439755
+# Written by bregkit; do not edit. Digest of the lines below: 2f80027dcf611263c06e
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1943,7 +1943,10 @@ def potential(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _POTENTIAL.call(p, p, (alpha,), axis, out, True)
+    try:
+        return _POTENTIAL.call(p, p, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -1955,7 +1958,10 @@ def entropy(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _ENTROPY.call(p, p, (alpha,), axis, out, True)
+    try:
+        return _ENTROPY.call(p, p, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SCORE)
@@ -1967,7 +1973,10 @@ def score(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _SCORE.call(q, (alpha,), axis, out)
+    try:
+        return _SCORE.call(q, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -1979,7 +1988,10 @@ def cross_entropy(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _CROSS_ENTROPY.call(p, q, (alpha,), axis, out, True)
+    try:
+        return _CROSS_ENTROPY.call(p, q, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -1991,7 +2003,10 @@ def divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _DIVERGENCE.call(p, q, (alpha,), axis, out, True)
+    try:
+        return _DIVERGENCE.call(p, q, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -2003,7 +2018,10 @@ def jensen_divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _JENSEN_DIVERGENCE.call(p, q, (alpha,), axis, out, True)
+    try:
+        return _JENSEN_DIVERGENCE.call(p, q, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -2015,7 +2033,10 @@ def pairwise_divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _PAIRWISE_DIVERGENCE.call(p, q, (alpha,), axis, out)
+    try:
+        return _PAIRWISE_DIVERGENCE.call(p, q, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -2027,7 +2048,10 @@ def mirror_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _MIRROR_MAP.call(p, p, (alpha,), axis, out, False)
+    try:
+        return _MIRROR_MAP.call(p, p, (alpha,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -2039,7 +2063,10 @@ def inverse_mirror_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _INVERSE_MIRROR_MAP.call(theta, theta, (alpha,), axis, out, False)
+    try:
+        return _INVERSE_MIRROR_MAP.call(theta, theta, (alpha,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -2051,7 +2078,10 @@ def conjugate(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _CONJUGATE.call(theta, theta, (alpha,), axis, out, True)
+    try:
+        return _CONJUGATE.call(theta, theta, (alpha,), axis, out, True)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_METRIC)
@@ -2063,7 +2093,10 @@ def metric(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _METRIC.call(p, p, (alpha,), axis, out, False)
+    try:
+        return _METRIC.call(p, p, (alpha,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -2075,7 +2108,10 @@ def natural_gradient(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _NATURAL_GRADIENT.call(p, g, (alpha,), axis, out, False)
+    try:
+        return _NATURAL_GRADIENT.call(p, g, (alpha,), axis, out, False)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_MAXIMISER)
@@ -2087,7 +2123,10 @@ def primal(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _MAXIMISER.call(theta, theta, (alpha,), axis, out)
+    try:
+        return _MAXIMISER.call(theta, theta, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_STEP)
@@ -2099,7 +2138,10 @@ def mirror_step(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _STEP.call(p, g, (alpha, step), axis, out, simplex)
+    try:
+        return _STEP.call(p, g, (alpha, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2112,7 +2154,10 @@ def simplex_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _SIMPLEX.simplex_map(theta, (alpha,), axis, out, masked)
+    try:
+        return _SIMPLEX.simplex_map(theta, (alpha,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2124,7 +2169,10 @@ def simplex_conjugate(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _SIMPLEX.simplex_conjugate(theta, (alpha,), axis, out)
+    try:
+        return _SIMPLEX.simplex_conjugate(theta, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2136,7 +2184,10 @@ def project(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _SIMPLEX.project(p, (alpha,), axis, out)
+    try:
+        return _SIMPLEX.project(p, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2148,7 +2199,10 @@ def fenchel_young_loss(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
-    return _SIMPLEX.fenchel_young_loss(theta, y, (alpha,), axis, out)
+    try:
+        return _SIMPLEX.fenchel_young_loss(theta, y, (alpha,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(

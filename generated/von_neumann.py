@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 85dfa581abf0a8794c03
+# Written by bregkit; do not edit. Digest of the lines below: 3318d2d01c4bfb04faaa
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
@@ -646,7 +646,10 @@ def potential(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def potential_vjp(
@@ -668,7 +671,10 @@ def entropy(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def entropy_vjp(
@@ -690,7 +696,10 @@ def score(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def score_vjp(
@@ -712,7 +721,10 @@ def cross_entropy(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def cross_entropy_vjp(
@@ -734,7 +746,10 @@ def divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def divergence_vjp(
@@ -756,7 +771,10 @@ def jensen_divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def jensen_divergence_vjp(
@@ -779,7 +797,10 @@ def pairwise_divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def pairwise_divergence_vjp(
@@ -802,7 +823,10 @@ def mirror_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_map_vjp(
@@ -824,7 +848,10 @@ def metric(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_vjp(
@@ -846,7 +873,10 @@ def inverse_mirror_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def inverse_mirror_map_vjp(
@@ -869,7 +899,10 @@ def conjugate(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def conjugate_vjp(
@@ -891,7 +924,10 @@ def natural_gradient(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def natural_gradient_vjp(
@@ -913,7 +949,10 @@ def primal(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def primal_vjp(
@@ -935,7 +974,10 @@ def mirror_step(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def mirror_step_vjp(
@@ -959,7 +1001,10 @@ def simplex_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def simplex_map_vjp(
@@ -981,7 +1026,10 @@ def simplex_conjugate(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def simplex_conjugate_vjp(
@@ -1004,7 +1052,10 @@ def project(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def project_vjp(
@@ -1026,7 +1077,10 @@ def fenchel_young_loss(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
-    return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+    try:
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def fenchel_young_loss_vjp(

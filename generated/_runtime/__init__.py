@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a5a2d4b2645417fb863b
+# Written by bregkit; do not edit. Digest of the lines below: 7b86f27b0c41f35e7064
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
 from .formula import Formula, Parameter
@@ -9,7 +9,8 @@ from .jit import jitable
 from .pairwise import Pairwise
 from .products import Products
 from .dual_products import DualProducts
-from .modules import picklable
+from .arrays import Lazy
+from .modules import lazily, picklable
 from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0e3ccededdbbc6dbbb94
+# Written by bregkit; do not edit. Digest of the lines below: 3713a6c3a514ed0e4e66
 """What users pass, turned into float arrays, and results handed back."""
 
 from typing import Any, TypeAlias, cast
@@ -12,7 +12,17 @@ Array: TypeAlias = NDArray[Any]
 FORMATS = {format.dtype: format for format in (SINGLE, DOUBLE)}
 
 
+class Lazy(TypeError):
+    """An argument is a Dask array. An emitted function catches this, and returns a lazy result."""
+
+
+def is_lazy(value: Any) -> bool:
+    return hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None
+
+
 def _real(name: str, value: ArrayLike) -> Array:
+    if is_lazy(value):
+        raise Lazy(f"{name} is a Dask array, and this function is not lazy: call .compute() on it")
     if np.ma.is_masked(value):
         raise TypeError(f"{name} has masked entries; fill or drop them first")
     try:

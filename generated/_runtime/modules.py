@@ -1,6 +1,7 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5416f0eb9e02a8501cef
-"""Emitted modules can be pickled, so that an estimator or a task can hold one."""
+# Written by bregkit; do not edit. Digest of the lines below: 6667b53042b7002873ee
+"""Emitted modules can be pickled, so that a task can hold one, and take Dask arrays."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -19,3 +20,18 @@ def picklable(name: str) -> None:
     module = sys.modules[name]
     module.__class__ = Emitted
     vars(module)["__origin__"] = import_module, (name,)
+
+
+def lazily() -> Any:
+    """The lazy result of the emitted function that calls this, for the arguments that it got."""
+    frame = sys._getframe(1)
+    module, name = sys.modules[frame.f_globals["__name__"]], frame.f_code.co_name
+    try:
+        adapter = import_module("bregkit.dask")
+    except ModuleNotFoundError as error:
+        raise TypeError(
+            f"{name} got a Dask array, which needs bregkit with its [dask] extra: "
+            "install that, or call .compute() on the array"
+        ) from error
+    given = {key: frame.f_locals[key] for key in inspect.signature(vars(module)[name]).parameters}
+    return adapter.Deferred(module, name).apply(given)
