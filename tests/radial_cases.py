@@ -140,7 +140,10 @@ def exact_profile(name, *parameters):
     return lambda x: function(x, *map(mpmath.mpf, parameters)) if x else mpmath.mpf(kernel.at_zero)
 
 
+@mpmath.workdps(20)
 def exact_mass(name, d, *parameters):
     k, sphere = exact_profile(name, *parameters), 2 * math.pi ** (d / 2) / math.gamma(d / 2)
     knots = [c * (parameters or [1])[0] for c in (0, 1, 2, 8)]
-    return sphere * mpmath.quad(lambda x: k(x) * x ** (d - 1), [*knots, mpmath.inf])
+    return sphere * mpmath.quad(
+        lambda x: k(x) * x ** (d - 1), [*knots, 200 if name == "sech" else mpmath.inf]
+    )

@@ -83,8 +83,20 @@ def exp_reduced(r: R, k: R) -> R:
     return ((r * r).muladd(r.polynomial(_EXP), r) + 1).ldexp(k.rough)
 
 
-@_quickly(_moderate)
+def _fading_exp(x: Lanes) -> Lanes:
+    """Down to zero with no branch: the power of two is kept normal, and the mantissa pays."""
+    k, lift = doublings(x), x.bits + 8
+    r = less_ln2(x, k)
+    grown = (r * r).muladd(r.polynomial(_EXP), r)
+    # A product that underflows is slow, and one with zero is not.
+    alive = x > -0.6932 * (x.format.bias + x.bits)
+    return grown.muladd(2.0**-lift, 2.0**-lift).where(alive, 0).doubled(k.where(alive, 0), lift)
+
+
+@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10))
 def exp(x: R) -> R:
+    if isinstance(x, Usual):
+        return cast(R, _fading_exp(x))
     x = _saturated(x)
     k = doublings(x)
     return exp_reduced(less_ln2(x, k), k)

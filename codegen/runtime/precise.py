@@ -107,7 +107,7 @@ def difference(x: Sample, y: Sample) -> tuple[Sample, Fraction]:
         for point, weight in zip(sample.x.tolist(), weights, strict=True):
             net[tuple(point)] += weight * factor
     rows = []
-    for place, rest in net.items():
+    for place, rest in sorted(net.items()):  # neighbours cancel before the sums grow
         while part := float(rest):  # a weight that no float holds is split among copies
             rows.append((*place, part))
             rest -= Fraction(part)

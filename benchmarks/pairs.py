@@ -1,0 +1,149 @@
+"""Times a kernel's sums over all pairs beside their peers, after checking that they agree.
+
+    python benchmarks/pairs.py
+    python benchmarks/pairs.py potential small     # only these groups; see GROUPS
+
+KeOps needs a C++ compiler.
+"""
+
+import subprocess
+import sys
+from functools import partial
+from importlib import import_module
+
+import jax
+import numpy as np
+import sympy as sp
+import torch
+from pykeops.numpy import LazyTensor
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import rbf_kernel
+from speed import DTYPES, POSITIVE, report
+
+import bregkit as bk
+from bregkit.generated import gaussian_kernel
+
+# Each of s = (r/h)², for any library.
+PROFILES = {
+    "gaussian": lambda lib, s: lib.exp(-s / 2),
+    "laplace": lambda lib, s: lib.exp(-lib.sqrt(s)),
+    "cauchy": lambda lib, s: 1 / (1 + s),
+    "imq": lambda lib, s: 1 / lib.sqrt(1 + s),
+    "matern32": lambda lib, s: (1 + lib.sqrt(3 * s)) * lib.exp(-lib.sqrt(3 * s)),
+    "epanechnikov": lambda lib, s: (1 - s + abs(1 - s)) / 2,
+    "matern52": lambda lib, s: (1 + lib.sqrt(5 * s) + 5 * s / 3) * lib.exp(-lib.sqrt(5 * s)),
+}
+
+
+def module(name):
+    if name != "matern52":  # that one stands for a user's kernel
+        return import_module(f"bregkit.generated.{name}_kernel")
+    r, h = sp.symbols("r h", positive=True)
+    formula = PROFILES[name](sp, (r / h) ** 2)
+    return bk.compile(bk.Kernel(name, formula, distance=r, params={h: POSITIVE}))
+
+
+def sample(n, d, dtype):
+    return np.random.default_rng(0).normal(size=(n, d)).astype(dtype)
+
+
+def textbook(name, h, lib, x):
+    """By differences in few dimensions, and by a matrix product in many."""
+    if x.shape[1] < 8:
+        s = ((x[:, None] - x[None]) ** 2).sum(-1)
+    else:
+        norms = (x * x).sum(-1)
+        s = abs(norms[:, None] + norms[None] - 2 * x @ x.T)
+    return PROFILES[name](lib, s / h**2).mean()
+
+
+def peers(name, x, h):
+    compiled, tensor = torch.compile(partial(textbook, name, h, torch)), torch.from_numpy(x)
+    jitted, buffer = jax.jit(partial(textbook, name, h, jax.numpy)), jax.numpy.asarray(x)
+    found = {
+        "torch.compile": lambda: compiled(tensor),
+        "jax.jit": lambda: jitted(buffer).block_until_ready(),
+    }
+    if name == "gaussian":
+        found["KeOps"] = lambda: lazy_gram(x, h).sum(1).mean() / len(x)
+        found["scikit-learn"] = lambda: rbf_kernel(x, gamma=0.5 / h**2).mean()
+    return found
+
+
+def lazy_gram(x, h):
+    x = x / x.dtype.type(h)
+    return (-LazyTensor(x[:, None]).sqdist(LazyTensor(x[None])) / 2).exp()
+
+
+def row(name, n, d, dtype, target):
+    x, h, k = sample(n, d, dtype), d**0.5 * (1.5 if name == "epanechnikov" else 1), module(name)
+    ours = partial(k.information_potential, x, h, normalize=False)
+    report(f"{name}, {n} × {d}", dtype, ours, peers(name, x, h), target, agree=1e-4)
+
+
+def gradient(n, d, dtype):
+    x, h = sample(n, d, dtype), d**0.5
+    compiled, tensor = torch.compile(partial(textbook, "gaussian", h, torch)), torch.from_numpy(x)
+    jitted = jax.jit(jax.value_and_grad(partial(textbook, "gaussian", h, jax.numpy)))
+    buffer, tensor = jax.numpy.asarray(x), tensor.requires_grad_()
+    rivals = {
+        "torch.compile": lambda: torch.autograd.grad(compiled(tensor), tensor)[0],
+        "jax.jit": lambda: jitted(buffer)[1].block_until_ready(),
+    }
+
+    def ours():
+        return gaussian_kernel.information_potential(x, h, normalize=False, grad=True)[1]
+
+    report(f"gaussian with gradient, {n} × {d}", dtype, ours, rivals, 2)
+
+
+def small(dtype):
+    x, y, k = *np.split(sample(40, 3, dtype), 2), gaussian_kernel
+
+    def gram(a, b):
+        return np.exp(cdist(a, b, "sqeuclidean") / -2)
+
+    for name, arrays, peer in (
+        ("information_potential", (x,), lambda: gram(x, x).mean() / (2 * np.pi) ** 1.5),
+        ("gram", (x, y), lambda: gram(x, y)),
+        ("field", (y, x), lambda: gram(y, x).mean(1) / (2 * np.pi) ** 1.5),
+        ("mean_shift", (y, x), lambda: (w := gram(y, x)) @ x / w.sum(1)[:, None] - y),
+        ("mmd2", (x, y), lambda: gram(x, x).mean() + gram(y, y).mean() - 2 * gram(x, y).mean()),
+    ):
+        ours = partial(getattr(k, name), *arrays, h=1.0)
+        report(f"{name}, 20 × 3", dtype, ours, {"SciPy": peer}, 1, calls=200)
+
+
+_LARGE = """
+import time, numpy as np
+from bregkit.generated import gaussian_kernel as k
+x = np.random.default_rng(0).normal(size=(100_000, 3)).astype("{0}")
+k.information_potential(x[:2000], h=1.0, grad={1})
+start = time.perf_counter()
+k.information_potential(x, h=1.0, grad={1})
+seconds = time.perf_counter() - start
+peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(f"100000 × 3, {0}, grad={1}: {{seconds:.2f}} s, peak memory {{int(peak) / 1024:.0f}} MB")
+"""
+
+
+def large(dtype):
+    for grad in (False, True):
+        subprocess.run([sys.executable, "-c", _LARGE.format(dtype.__name__, grad)], check=True)
+
+
+GROUPS = {
+    "potential": lambda dtype: row("gaussian", 8000, 3, dtype, 15),
+    "kernels": lambda dtype: [row(name, 8000, 3, dtype, 15) for name in [*PROFILES][1:]],
+    "wide": lambda dtype: [row("gaussian", 4000, d, dtype, 2) for d in (32, 64)],
+    "wide_kernels": lambda dtype: [row(name, 4000, 64, dtype, 2) for name in [*PROFILES][1:]],
+    "gradient": lambda dtype: [gradient(n, d, dtype) for n, d in ((8000, 3), (4000, 64))],
+    "small": small,
+    "large": large,
+}
+
+if __name__ == "__main__":
+    print("| Work | Type | bregkit, ms | Peers, ms | Speed-up | Target |\n" + "|---" * 6 + "|")
+    for group, rows in GROUPS.items():
+        for dtype in DTYPES if group in sys.argv[1:] or not sys.argv[1:] else ():
+            rows(dtype)
