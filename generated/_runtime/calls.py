@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: de34ecf2f993047e40e4
+# Written by bregkit; do not edit. Digest of the lines below: 95d849e97e60fae70b9f
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
 from __future__ import annotations
@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from . import elementary, sweep
 from .arrays import FORMATS, Array, floats
 from .big import Big
-from .lanes import DOUBLE, SINGLE
-from .radial import BITS, LEVELS, Level, Setting
+from .lanes import DOUBLE
+from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .series import ln2
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
 from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
@@ -25,14 +25,35 @@ from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
 Progress = Callable[[int, int], object]
 T = TypeVar("T")
 ONE = Big(1, 0, BITS)
-# Coordinates up to this size, and down to its inverse, have differences with normal squares.
-REACH = {format.dtype: 2.0 ** (format.bias * 3 // 10) for format in (SINGLE, DOUBLE)}
 _LN2_HEAD = round(ln2(64) * 2**30) / 2**30
 _LN2_TAIL = float(ln2(128) - Fraction(_LN2_HEAD))
 
 
 class Unfit(Exception):
     """The points need a later level."""
+
+
+def limits(kernel: Kernel, dtype: np.dtype[Any]) -> tuple[float, float]:
+    """The sizes of coordinates whose differences have normal squares. Only a cusp has a least."""
+    reach = 2.0 ** (FORMATS[dtype].bias * 3 // 10)
+    return bool(kernel.profiles["slope"].limits or kernel.profiles["value"].limits) / reach, reach
+
+
+def request(
+    setting: Setting,
+    level: Level,
+    sums: str,
+    moments: str,
+    options: int,
+    d: int,
+    more: tuple[int, ...] = (0, 0, 0, 1, 0, 0),
+    task: int = 0,
+) -> tuple[int, ...]:
+    """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
+    _, work, usual, _ = sweep.entry(level[0])
+    options |= bool(sums) * SUMS | bool(moments) * MOMENTS
+    source = setting.kernel.source(level, sums, moments)[0]
+    return work, task or usual, options, source, setting.address, d, *more
 
 
 def require_finite(level: Level, *arrays: Array) -> None:
@@ -54,7 +75,7 @@ def logarithm(x: Big) -> float:
     return math.log1p(float(m - 1)) + float(k * ln2(BITS))
 
 
-def scaled(values: Array, factor: Big, shift: Any = None) -> Array:
+def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
     """values·factor·exp(shift), with one shift a row, and no overflow on the way."""
     size = factor.m.bit_length()
     mantissa, doublings = float(Big(factor.m, -size, BITS, factor.special)), size + factor.e
@@ -77,6 +98,8 @@ class Sample:
     def total(self) -> Big:
         if self.weights is None:
             return Big(len(self.x), 0, BITS)
+        if not math.isfinite(rough := float(self.weights.sum())):
+            return ONE.like(rough)
         terms = self.weights.tolist()
         return ONE.like(high := math.fsum(terms)) + math.fsum([*terms, -high])
 
@@ -227,7 +250,7 @@ class Call:
     ) -> Sums:
         """One sweep of a against b. Two different profiles must both be quick."""
         (dtype, careful), kernel = level, self.kernel
-        options |= bool(sums) * SUMS | bool(moments) * MOMENTS | (a is b) * SYMMETRIC
+        options |= (a is b) * SYMMETRIC
         extras = target.points if target else extras
         x = a.table(dtype, extras)
         y = (
@@ -237,20 +260,14 @@ class Call:
         )
         count = 0 if extras is None else extras.shape[1]
         columns = max(1, x.shape[1] - self.d - count, y.shape[1] - self.d - count)
-        _, work, usual, _ = sweep.entry(dtype)
-        asked = (
-            *(work, task or usual, options, kernel.source(level, sums, moments)[0]),
-            self.setting.address,
-            *((target.source(level), target.parameters) if target else (0, 0)),
-            *(self.d, count, columns),
-            *(0 if array is None else array.ctypes.data for array in (shift, matrix)),
-        )
-        pairs, before = len(x) * len(y), self.done
-        cusp = kernel.profiles["slope"].limits or kernel.profiles["value"].limits
-        least = bool(cusp) / REACH[dtype]
+        addresses = (0 if array is None else array.ctypes.data for array in (shift, matrix))
+        second = (target.source(level), target.parameters) if target else (0, 0)
+        more = (*second, count, columns, *addresses)
+        asked = request(self.setting, level, sums, moments, options, self.d, more, task)
+        pairs, before, (least, reach) = len(x) * len(y), self.done, limits(kernel, dtype)
 
         def between(space: Array, share: float) -> None:
-            if not space[LARGEST] < REACH[dtype] or space[SMALLEST] < least:
+            if not space[LARGEST] < reach or space[SMALLEST] < least:
                 self._refuse_infinities()
                 if not careful:
                     raise Unfit
@@ -261,7 +278,7 @@ class Call:
         slow = careful or task or not kernel.is_quick(sums, moments)
         cost = (512 if slow else 24) + self.d + columns * (1 + 3 * self.d * bool(moments))
         space = sweep.in_slices(asked, x, y, cost, between)
-        return Sums(space, (len(x), len(y), columns, self.d), options, shift)
+        return Sums(space, (len(x), len(y), columns, self.d), asked[2], shift)
 
     def advance(self, done: int, least: int) -> None:
         self.done, self.planned = done, max(self.planned, least)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e3b6cc81926c73d9cd9a
+# Written by bregkit; do not edit. Digest of the lines below: 5cb0ab4ee52c84266118
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
 from collections.abc import Callable
@@ -84,8 +84,20 @@ def exp_reduced(r: R, k: R) -> R:
     return ((r * r).muladd(r.polynomial(_EXP), r) + 1).ldexp(k.rough)
 
 
-@_quickly(_moderate)
+def _fading_exp(x: Lanes) -> Lanes:
+    """Down to zero with no branch: the power of two is kept normal, and the mantissa pays."""
+    k, lift = doublings(x), x.bits + 8
+    r = less_ln2(x, k)
+    grown = (r * r).muladd(r.polynomial(_EXP), r)
+    # A product that underflows is slow, and one with zero is not.
+    alive = x > -0.6932 * (x.format.bias + x.bits)
+    return grown.muladd(2.0**-lift, 2.0**-lift).where(alive, 0).doubled(k.where(alive, 0), lift)
+
+
+@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10))
 def exp(x: R) -> R:
+    if isinstance(x, Usual):
+        return cast(R, _fading_exp(x))
     x = _saturated(x)
     k = doublings(x)
     return exp_reduced(less_ln2(x, k), k)

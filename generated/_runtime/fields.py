@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e4290c1b92daffe52b8
+# Written by bregkit; do not edit. Digest of the lines below: 21b02c6c74d460657c08
 """A kernel's functions with a result for each query, and its Gram matrix.
 
 All come from Sᵢ = Σⱼ wⱼ·f(rᵢⱼ) and Pᵢ = Σⱼ wⱼ·k'(rᵢⱼ)/rᵢⱼ·(yᵢ - xⱼ), where f is k or k'/r.
@@ -13,21 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import brief
 from .arrays import Array, floats
 from .big import Big
 from .calls import ONE, Call, Progress, Sample, Unfit, logarithm, power_of_e, require_finite, scaled
 from .cotangents import Cotangents, Wanted, chosen, fitted
+from .definitions import AT_QUERIES
 from .radial import Kernel, Level
 from .tiles import APART, DOT, MATRIX, RIGHT, STORE
 
-# The profiles for S and for P.
-_PROFILES = {
-    "field": ("value", ""),
-    "log_field": ("value", ""),
-    "force": ("", "slope"),
-    "score": ("value", "slope"),
-    "mean_shift": ("slope", "slope"),
-}
 _DERIVATIVE = {"value": "slope", "slope": "bend"}
 _HARMLESS = 1 << 12  # a constant up to this brings back nothing that underflow took
 _COLUMNS = 128  # of a matrix of weights, in one sweep
@@ -43,7 +37,7 @@ class _Rows(NamedTuple):
 
 
 def _rows(call: Call, name: str, constant: Big) -> _Rows:
-    (y, x), (f, g) = call.samples, _PROFILES[name]
+    (y, x), (f, g) = call.samples, AT_QUERIES[name]
     m, levels = len(y.x), call.levels
     sums, moments, shifts = np.zeros(m), np.zeros((m, call.d * bool(g))), np.zeros((2, m))
     harmless = name in ("field", "force") and constant * call.length < _HARMLESS
@@ -89,7 +83,6 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
     return rows, constant, values
 
 
-@np.errstate(all="ignore")
 def at_queries(
     name: str,
     kernel: Kernel,
@@ -99,10 +92,15 @@ def at_queries(
     progress: Progress | None,
     normalize: bool = False,
 ) -> Any:
-    named = dict(zip("YX", arrays, strict=True))
-    call = Call(kernel.at(parameters), named, [("weights", weights)], progress, queries=1)
-    values = _evaluate(call, name, normalize)[2]
-    return call.result(values, 0 if values.ndim == 2 else None)
+    y, x = arrays
+    if weights is progress is None:
+        found = brief.attempt(name, kernel, parameters, y, x, normalize, False)
+        if found is not None:
+            return found
+    with np.errstate(all="ignore"):
+        call = Call(kernel.at(parameters), {"Y": y, "X": x}, [("weights", weights)], progress, 1)
+        values = _evaluate(call, name, normalize)[2]
+        return call.result(values, 0 if values.ndim == 2 else None)
 
 
 class _Pullback:
@@ -209,7 +207,7 @@ def at_queries_vjp(
             factor = call.length if name == "score" else -1 / call.length
             along = (v * moments * share).sum(1, keepdims=True) * share
             pullback.add_moments(v * share, -shifts[0], factor)
-            pullback.add(_PROFILES[name][0], along, shifts[1] - shifts[0] - shifts[0], -factor)
+            pullback.add(AT_QUERIES[name][0], along, shifts[1] - shifts[0] - shifts[0], -factor)
         return pullback
 
     pullback = call.climb(attempt, levels)
@@ -223,17 +221,23 @@ def _gram_call(kernel: Kernel, parameters: Any, x: Any, y: Any, progress: Any = 
     return Call(kernel.at(parameters), {"X": x, "Y": y}, [], progress)
 
 
-@np.errstate(all="ignore")
 def gram(
     kernel: Kernel, parameters: Sequence[Any], x: ArrayLike, y: ArrayLike, progress: Progress | None
 ) -> Any:
-    call = _gram_call(kernel, parameters, x, y, progress)
+    if progress is None:
+        found = brief.attempt("gram", kernel, parameters, x, y, False, False)
+        if found is not None:
+            return found
+    with np.errstate(all="ignore"):
+        return _stored(_gram_call(kernel, parameters, x, y, progress))
+
+
+def _stored(call: Call) -> Array:
     a, b = call.samples
 
     def attempt(level: Level) -> Array:
         out = np.empty((len(a.x), len(b.x)), level[0])
-        call.run(level, a, b, "value", options=STORE, matrix=out)
-        require_finite(level, out.sum())
+        require_finite(level, call.run(level, a, b, "value", options=STORE, matrix=out).sums())
         return out.astype(call.dtype, copy=False)
 
     return call.climb(attempt)

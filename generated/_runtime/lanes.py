@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dbbd38a8a2d012cb7697
+# Written by bregkit; do not edit. Digest of the lines below: 53e658e4b60a43e17411
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
 The vectors have a fixed length and name no instruction set; LLVM splits them into the
@@ -262,15 +262,15 @@ class Lanes(Real):
         """Positive, clear of the subnormals, and small enough to multiply by any logarithm."""
         return self.within(2 * self.tiny, 2.0**-10 / self.tiny)
 
-    def _doubled(self, k: Real) -> Lanes:
-        """x·2ᵏ for k in the normal range: the sum leaves k + bias in the lowest bits."""
-        shift = self.bits - 1
-        return self * ((self.like(k) + (2.0**shift + self.format.bias)).pattern() << shift).floats()
+    def doubled(self, k: Real, more: int = 0) -> Lanes:
+        """x·2ⁿ for n = k + more in the normal range: the sum leaves n + bias in the lowest bits."""
+        shift, bias = self.bits - 1, self.format.bias + more
+        return self * ((self.like(k) + (2.0**shift + bias)).pattern() << shift).floats()
 
     def ldexp(self, k: Real) -> Lanes:
         """In two steps, to reach both ends of the range."""
         half = (k * 0.5).nearest()
-        return self._doubled(half)._doubled(k - half)
+        return self.doubled(half).doubled(k - half)
 
     def _split(self) -> tuple[Lanes, Lanes]:
         field, k = (self.pattern() - self.format.pattern(sqrt(0.5))).exponent()
@@ -317,5 +317,5 @@ class Lanes(Real):
 class Usual(Lanes):
     """Lanes known to be far from both ends of the range, which saves about a third of the work."""
 
-    ldexp = Lanes._doubled
+    ldexp = Lanes.doubled
     frexp = Lanes._split

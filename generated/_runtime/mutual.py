@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1c78af04c13bc8a833a
+# Written by bregkit; do not edit. Digest of the lines below: 56ef38adc0ffff3f27f5
 """Quadratic mutual information between points and their labels, or a continuous target.
 
 With K and L the two Gram matrices, it is a divergence of the means of K⊙L, of K times that of L,
@@ -17,10 +17,11 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array
 from .big import Big
-from .calls import ONE, Call, Progress, Sample, Target, require_finite
+from .calls import Call, Progress, Sample, Target, require_finite
 from .cotangents import Cotangents, Wanted
+from .definitions import OBJECTIVES
 from .fields import cotangent, picked, selection
-from .objectives import OBJECTIVES, Mean, Move, evaluate, mean
+from .objectives import Mean, Move, evaluate, mean
 from .radial import Kernel, Level, same_label
 from .tiles import CLASSES, RIGHT
 
@@ -53,16 +54,13 @@ def _means(
     [z] = call.samples
     joint = mean(call, level, (0, 0), wanted, target=target, options=options)
     w, count = z.column[:, 0], z.total * z.total
-    overall = ONE.like(math.fsum(w * rows)) / z.total
+    overall = Sample(z.x, w * rows).total / z.total
     twice = Sample(z.x, np.column_stack([w, w * rows]))
     both = partial(call.both, level, twice, twice, options=RIGHT, shared=True)
 
     def totals(found: Any) -> tuple[Big, Big]:
         require_finite(level, sums := w * found.sums()[:, 0])
-        parts = (sums, sums * rows)
-        marginal, cross = (
-            ONE.like(math.fsum(p) if np.isfinite(p).all() else p.sum()) for p in parts
-        )
+        marginal, cross = (Sample(z.x, terms).total for terms in (sums, sums * rows))
         return marginal * overall * found.scale / count, cross * found.scale / count
 
     sums, moments = both("value", "slope" * wanted[0])
@@ -75,6 +73,8 @@ def _means(
     for k in np.flatnonzero(wanted[2:]).tolist():
         for into, change in zip(moves, totals(both(f"value_by_{k}", "")[0]), strict=True):
             into[2 + k] = [(1.0, change * call.unit(k))]
+    if options & CLASSES and not target.points.any():  # with one class, the three are the same
+        return [joint] * 3
     return [joint, *map(Mean, totals(sums), [joint.floor] * 2, moves)]
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95ae0f97c633ed208558
+# Written by bregkit; do not edit. Digest of the lines below: 9bdecfb91fb3f2cb3501
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
 from __future__ import annotations
@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import precise
+from . import brief, precise
 from .arrays import Array
 from .big import Big
 from .calls import ONE, Call, Progress, Sample, Target, Unfit, logarithm, scaled
 from .cotangents import Cotangents, Wanted
+from .definitions import OBJECTIVES, Objective
 from .fields import cotangent, picked, selection
 from .lanes import SINGLE
 from .pair import FULL
@@ -32,48 +33,6 @@ class Mean(NamedTuple):
     value: Big
     floor: float
     moves: dict[int, list[Move]]
-
-
-class Objective(NamedTuple):
-    """Σ cₜ·Vₜ, or log Π Vₜ^cₜ, over the means of these pairs of samples."""
-
-    coefficients: tuple[int, ...]
-    pairs: tuple[tuple[int, int], ...]
-    logarithmic: bool = False
-    hollow: bool = False
-
-    @property
-    def is_divergence(self) -> bool:
-        return len(self.coefficients) == 3 and not self.hollow
-
-    def of(self, means: Sequence[Big]) -> Big:
-        """The sum, or the product under the logarithm."""
-        total = means[0].like(int(self.logarithmic))
-        for c, mean in zip(self.coefficients, means, strict=True):
-            for _ in range(abs(c)):
-                if self.logarithmic:
-                    total = total * mean if c > 0 else total / mean
-                else:
-                    total = total + mean if c > 0 else total - mean
-        return total
-
-    def cancellation(self, means: Sequence[Big]) -> float:
-        """log₂ of how much larger than the result its terms are; NaN if the result is."""
-        result = self.of(means)
-        result, size = (result - 1, ONE) if self.logarithmic else (result, max(map(abs, means)))
-        return logarithm(size * 4 / abs(result)) / math.log(2) if len(means) > 1 else 0.0
-
-
-_THREE = (1, 1, -2), ((0, 0), (1, 1), (0, 1))
-OBJECTIVES = {
-    "information_potential": Objective((1,), ((0, 0),)),
-    "cross_information_potential": Objective((1,), ((0, 1),)),
-    "renyi_entropy": Objective((-1,), ((0, 0),), logarithmic=True),
-    "euclidean_divergence": Objective(*_THREE),
-    "cauchy_schwarz_divergence": Objective(*_THREE, logarithmic=True),
-    "mmd2": Objective(*_THREE),
-    "unbiased_mmd2": Objective(*_THREE, hollow=True),
-}
 
 
 def _count(a: Sample, b: Sample, hollow: bool, like: Big = ONE) -> Big:
@@ -138,7 +97,7 @@ def _refined(call: Call, objective: Objective, means: list[Big]) -> list[Big]:
             new = [own, own - 2 * mixed + found[0] / (times * times), own - mixed]
         lost = objective.cancellation(new) + 2 * math.log2(min(spread, 1))
         best = best if math.isnan(lost) else new
-        if lost + _KEPT <= bits + math.log2(size) / 2:
+        if lost + _KEPT <= bits + 2:
             break
         bits = 192 if bits == FULL else 3 * bits
     return best
@@ -146,9 +105,9 @@ def _refined(call: Call, objective: Objective, means: list[Big]) -> list[Big]:
 
 def _gathered(moves: list[Move]) -> Array:
     """The sum, scaled only at the end."""
-    top = max(abs(factor) for _, factor in moves)
+    top = max(abs(factor) * float(np.abs(part).max()) for part, factor in moves)
     top = top if 0 < top < math.inf else ONE
-    return scaled(np.asarray(sum(part * float(factor / top) for part, factor in moves)), top)
+    return scaled(sum(scaled(part, factor / top) for part, factor in moves), top)
 
 
 def evaluate(
@@ -222,8 +181,7 @@ def _solve(
                 raise ValueError(f"the unbiased estimate needs two samples in {label}, or more")
     sizes = [len(sample.x) for sample in call.samples]
     call.planned = sum(sizes[a] * sizes[b] for a, b in objective.pairs)
-    cancels = objective.logarithmic and not sum(objective.coefficients)
-    mass = call.mass() if normalize and not cancels else None
+    mass = call.mass() if normalize and not objective.scale_free else None
 
     def means_at(level: Level) -> list[Mean]:
         return [mean(call, level, pair, wanted, objective.hollow) for pair in objective.pairs]
@@ -237,7 +195,6 @@ def _call(kernel: Kernel, parameters: Any, arrays: Any, weights: Any, progress: 
     return Call(kernel.at(parameters), named, [*zip(names, weights, strict=True)], progress)
 
 
-@np.errstate(all="ignore")
 def scalar(
     name: str,
     kernel: Kernel,
@@ -248,9 +205,14 @@ def scalar(
     progress: Progress | None,
     normalize: bool = False,
 ) -> Any:
-    call = _call(kernel, parameters, arrays, weights, progress)
-    value, gradients = _solve(name, call, (bool(grad), False), normalize)
-    return (value, call.result(gradients[0], 0)) if grad else value
+    if weights[0] is weights[-1] is progress is None:
+        found = brief.attempt(name, kernel, parameters, arrays[0], arrays[-1], normalize, grad)
+        if found is not None:
+            return found
+    with np.errstate(all="ignore"):
+        call = _call(kernel, parameters, arrays, weights, progress)
+        value, gradients = _solve(name, call, (bool(grad), False), normalize)
+        return (value, call.result(gradients[0], 0)) if grad else value
 
 
 @np.errstate(all="ignore")

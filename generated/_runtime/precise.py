@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5b817d3a0ef838c5cf17
+# Written by bregkit; do not edit. Digest of the lines below: 6839a9737a48d86465db
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
 from __future__ import annotations
@@ -108,7 +108,7 @@ def difference(x: Sample, y: Sample) -> tuple[Sample, Fraction]:
         for point, weight in zip(sample.x.tolist(), weights, strict=True):
             net[tuple(point)] += weight * factor
     rows = []
-    for place, rest in net.items():
+    for place, rest in sorted(net.items()):  # neighbours cancel before the sums grow
         while part := float(rest):  # a weight that no float holds is split among copies
             rows.append((*place, part))
             rest -= Fraction(part)

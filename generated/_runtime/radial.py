@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b3080f708c3a9b6d5c43
+# Written by bregkit; do not edit. Digest of the lines below: 5caa0f3155ca6f3e9a01
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from .tracked import Tracked, aligned, constant_bits, data_bits, working
 from .words import Word, routine
 
 BITS = 128  # of the constant, and of the sums that it multiplies
-_VECTORS = 4  # in one step of a quick stage: their chains of instructions overlap
+_VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
 
 # A level is a float type, and whether to keep each sum apart from its power of e.
 Level = tuple[np.dtype[Any], bool]
@@ -73,9 +73,10 @@ def value_of(result: Any, like: Tracked, index: int = 0) -> Any:
 def _quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -> int:
     count, squares, parameters, *outs = words
     size, lanes = format.dtype.itemsize, _VECTORS * format.lanes
+    numbers = arguments(squares.vector(format, lanes), parameters, len(kernel.parameters))
     for at in (count * size).upto(lanes * size):
         s = Tracked((squares + at).vector(format, lanes))
-        inputs = s, *arguments(s.value, parameters, len(kernel.parameters))
+        inputs = s, *numbers
         pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in kernel.pieces]
         for name, out, moment in zip(names, outs, (False, True), strict=False):
             if not name:
@@ -200,8 +201,21 @@ class Setting:
     def mass(self, d: int, order: int = 0) -> Big:
         """The kernel's integral; with `order`, its derivative in that parameter, from 1."""
         if (d, order) not in self.masses:
-            self.masses[d, order] = copy_context().run(self._mass, d, order)
+            self.masses[d, order] = copy_context().run(self._stretched, d, order)
         return self.masses[d, order]
+
+    def _stretched(self, d: int, order: int) -> Big:
+        """A new width needs no new integral."""
+        i, p, q = self.kernel.width or (0, 0, 0)
+        if q not in (1, 2) or self.given[i] == 1:
+            return self._mass(d, order)
+        unit = self.kernel.settings((*self.given[:i], 1.0, *self.given[i + 1 :]))
+        width = Big(0, 0, BITS).like(self.given[i])
+        base, mass = width.sqrt() if q == 2 else width, unit.mass(d, order)
+        base = base if p > 0 else 1 / base
+        for bit in f"{d * abs(p):b}"[::-1]:
+            mass, base = mass * base if bit == "1" else mass, base * base
+        return mass / width if order == i + 1 else mass
 
     def _mass(self, d: int, order: int) -> Big:
         name, (regions, finite, condition) = self.kernel.name, self.kernel.mass

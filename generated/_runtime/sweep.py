@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21fe8d63d3013c017b64
+# Written by bregkit; do not edit. Digest of the lines below: 00c30e19b864de311a7e
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
 Blocks meet as in a tournament. No block plays twice in a round, so threads never share a sum,
@@ -18,10 +18,12 @@ from .arrays import FORMATS, Array
 from .driver import ALONE, any_array
 from .native import call, compiled, fetch_add, fetch_or, given, on_stack, operation, viewed_as
 from .pool import POOL, close, post
-from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP, task
+from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
-FLAGS, TASKS, TOTAL, TOTAL_LOW, LARGEST, SMALLEST, HEAD = range(7)
+# LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest
+# first sum of a point, and NaN if any sum is not finite.
+FLAGS, TASKS, TOTAL, TOTAL_LOW, LARGEST, SMALLEST, LEAST, HEAD = range(8)
 _SLICE_SECONDS = 0.05
 _SLICE_WORK = 1 << 28  # pairs times channels in the first slice
 
@@ -75,7 +77,8 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
     channels = d + job.extras + job.columns
     outs = job.columns * ((options & SUMS) + (d if options & MOMENTS else 0))
     symmetric, right = options & SYMMETRIC != 0, options & RIGHT != 0
-    results = HEAD + (m + (n if right else 0)) * outs
+    stored = m * n if options & STORE and not job.matrix else 0  # a small matrix follows the sums
+    results = HEAD + (m + (n if right else 0)) * outs + stored
     x_size, y_size = rows * channels * stride, 0 if symmetric else columns * channels * stride
     left_size, right_size = 2 * rows * outs * stride, 2 * columns * outs * stride * right
     if not first:
@@ -85,6 +88,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
     job.y = job.x if symmetric else job.x + x_size * _SIZE
     job.left = job.x + (x_size + y_size) * _SIZE
     job.right = job.left + left_size * _SIZE
+    job.matrix = job.matrix or space.ctypes.data + 8 * results - 8 * stored
     sums, places = _floats(job.left), _floats(job.x)
 
     if not first:
@@ -119,7 +123,8 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
         first = stop
     space[FLAGS], space[TASKS] = job.flags, tasks
 
-    total = lost = 0.0
+    total = lost = unsound = 0.0
+    least = np.inf
     for second in range(1 + right if first >= tasks else 0):
         for i in range(n if second else m):
             block, place = i // side, i % side
@@ -129,7 +134,9 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
                 space[HEAD + (second * m + i) * outs + k] = (
                     high + low if abs(low) < np.inf else high
                 )
+                unsound += 0.0 * high
                 if k == 0 and (symmetric or not second):
+                    least = abs(high) if abs(high) < least else least
                     u = np.float64(places[(block * channels + d + job.extras) * stride + place])
                     term = u * high if u else 0.0
                     new = total + term
@@ -137,6 +144,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
                     lost += (total - (new - part)) + (term - part) + _fma(u, high, -term) + u * low
                     total = new
     space[TOTAL], space[TOTAL_LOW] = total, lost if lost == lost else 0.0
+    space[LEAST] = least + unsound
     return space
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b45cfe5580d3f8c834a
+# Written by bregkit; do not edit. Digest of the lines below: e2f201cc515a100e1144
 """One block of points against another, a tile of 8 rows at a time.
 
 A tile stays in the first-level cache through three passes: distances, the kernel's function of
@@ -29,7 +29,7 @@ from .words import Word, routine
 ROWS, BLOCK_BYTES = 8, 2048
 
 # What the caller says of a job, and then what the scheduler works out.
-ASKED = "task options source parameters target target_parameters d extras columns shift matrix"
+ASKED = "task options source parameters d target target_parameters extras columns shift matrix"
 FIELDS = f"work claimed flags {ASKED} m n stride x y left right round count".split()
 
 # Options. With f the function and δᵢⱼ = xᵢ - yⱼ, the left sums are Σⱼ vⱼ·fᵢⱼ and its moments
@@ -38,7 +38,8 @@ SUMS, MOMENTS, RIGHT = 1, 2, 4
 SYMMETRIC = 8  # x is y: each pair of blocks is visited once
 HOLLOW = 16  # leave out i = j
 APART = 32  # leave out coincident points where f is infinite
-STORE, TOP = 64, 128  # no sums: write f to the matrix, or find each row's largest exponent
+STORE = 64  # write f to the matrix
+TOP = 128  # in place of the sums, find each row's largest exponent
 MATRIX, DOT = 256, 512  # multiply f by the matrix, or by ⟨extrasᵢ, δᵢⱼ⟩
 CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
 
@@ -255,7 +256,7 @@ class Tile:
                 span.store(j, self.vector(f + at))
         for _ in self.asked(TOP).when():
             self.tops(f, g)
-        for column in self.asked(STORE | TOP).choose(0, job.columns).upto():
+        for column in self.asked(TOP).choose(0, job.columns).upto():
             for _ in self.asked(SUMS).when():
                 self.accumulate(f, column, column * self.each, None)
             for c in self.asked(MOMENTS).choose(job.d, 0).upto():
