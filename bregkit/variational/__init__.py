@@ -1,5 +1,6 @@
 """Natural-gradient variational inference, and fitting a family by forward or reverse KL."""
 
+from .fitting import forward_kl, reverse_kl
 from .gaussian import Gaussian
 from .inference import Posterior, natural_gradient
 from .noisy import noisy_adam, noisy_natural_gradient
@@ -7,7 +8,9 @@ from .noisy import noisy_adam, noisy_natural_gradient
 __all__ = [
     "Gaussian",
     "Posterior",
+    "forward_kl",
     "natural_gradient",
     "noisy_adam",
     "noisy_natural_gradient",
+    "reverse_kl",
 ]

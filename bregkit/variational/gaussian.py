@@ -26,7 +26,7 @@ def square_root(name: str, value: ArrayLike, d: int) -> Array:
     if x.ndim == 2:
         return checks.cholesky(name, x)
     checks.forbid(name, x, x <= 0, "is not positive")
-    return np.sqrt(np.broadcast_to(x, d))
+    return np.full(d, np.sqrt(x))
 
 
 def dense(root: Array) -> Array:
@@ -50,7 +50,7 @@ def joined(*roots: Array) -> Array:
     """The root of the sum of their squares, which is never formed. A matrix may have any width."""
     if all(root.ndim == 1 for root in roots):
         return np.asarray(np.hypot.reduce(roots))
-    return np.linalg.qr(np.hstack([*map(dense, roots)]).T, mode="r").T
+    return np.asarray(np.linalg.qr(np.hstack([*map(dense, roots)]).T, mode="r")).T
 
 
 class Gaussian:

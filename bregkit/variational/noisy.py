@@ -117,4 +117,5 @@ def noisy_adam(
     **options: Any,
 ) -> Gaussian:
     """`noisy_natural_gradient` for a diagonal Gaussian, in O(d) an example, with momentum=0.9."""
-    return _fit(True, gradient, data, prior, **{"momentum": 0.9} | options)
+    options.setdefault("momentum", 0.9)
+    return _fit(True, gradient, data, prior, **options)

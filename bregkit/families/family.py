@@ -1,0 +1,249 @@
+"""An exponential family on any emitted log-partition, and its members."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from types import ModuleType
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bregkit import checks
+from bregkit.checks import Array
+from bregkit.generated._runtime.arrays import floats
+
+Sampler = Callable[[np.random.Generator, Array, tuple[int, ...]], ArrayLike]
+
+
+class Range(NamedTuple):
+    """Of a parameter or an outcome, which has `axes` axes of its own."""
+
+    lo: float = -np.inf
+    hi: float = np.inf
+    ends: str = "()"
+    axes: int = 0
+    whole: bool = False
+
+    def check(self, name: str, x: Array) -> Array:
+        """NaN passes, and spoils its own member of a batch."""
+        lo, hi, ends, axes, whole = self
+        left, right = tuple(ends)
+        if x.ndim < axes or 0 in x.shape[x.ndim - axes :]:
+            kind = "a vector" if axes == 1 else "a matrix"
+            raise ValueError(f"{name} must be {kind}, or a batch of them, but has shape {x.shape}")
+        wrong = (x < lo if left == "[" else x <= lo) | (x > hi if right == "]" else x >= hi)
+        interval = f"{left}{lo:g}, {hi:g}{right}".replace("inf", "oo")
+        checks.forbid(name, x, wrong, f"is outside {interval}")
+        if whole:
+            checks.forbid(name, x, x > np.floor(x), "is not a whole number")
+        return x
+
+    def batch(self, x: Array) -> tuple[int, ...]:
+        return tuple(x.shape[: x.ndim - self.axes])
+
+
+POSITIVE, NONNEGATIVE = Range(0), Range(0, ends="[)")
+
+
+def stack(*columns: Array) -> Array:
+    return np.stack(np.broadcast_arrays(*columns), -1)
+
+
+class Family:
+    """The densities exp(⟨θ, T(x)⟩ - A(θ))·h(x), where A is the potential of an emitted module.
+
+    `statistic(x)` gives T along a new last axis; by default an outcome is its own statistic.
+    `log_base(x)` is log h, by default 0. `sampler(rng, theta, shape)` draws outcomes for a batch
+    of that shape, to which `theta` broadcasts. The module's parameters are keywords.
+    """
+
+    # A subclass with usual parameters names them, and gives to_natural and to_usual.
+    usual: ClassVar[dict[str, Range]] = {}
+    size: int | None = None  # the number of natural parameters, if it is fixed
+
+    def __init__(
+        self,
+        module: ModuleType,
+        statistic: Callable[[Array], ArrayLike] | None = None,
+        *,
+        log_base: Callable[[Array], ArrayLike] | None = None,
+        sampler: Sampler | None = None,
+        **parameters: Any,
+    ) -> None:
+        checks.emitted(module, "potential", parameters)
+        self.module, self.parameters = module, parameters
+        self._statistic, self._log_base, self._sampler = statistic, log_base, sampler
+
+    def __repr__(self) -> str:
+        own = f"Family({self.module.__name__})"
+        return own if type(self) is Family else type(self).__name__
+
+    def __eq__(self, other: object) -> bool:
+        """So that a member is still of its family after pickling."""
+        return (
+            isinstance(other, Family)
+            and (type(self), self.module) == (type(other), other.module)
+            and self._statistic is other._statistic
+            and self.parameters.keys() == other.parameters.keys()
+            and all(np.array_equal(v, other.parameters[k]) for k, v in self.parameters.items())
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.module)
+
+    def __call__(self, *values: ArrayLike, **named: ArrayLike) -> Distribution:
+        """The member with these usual parameters, which broadcast to a batch."""
+        names = tuple(self.usual)
+        if not names:
+            raise TypeError("this family has no usual parameters; use from_natural or from_mean")
+        if len(values) > len(names) or set(named) != set(names[len(values) :]):
+            raise TypeError(f"{self} takes the parameters {', '.join(names)}")
+        arrays = floats(names, (*values, *(named[name] for name in names[len(values) :])))[1]
+        ranges = [*zip(names, self.usual.values(), arrays, strict=True)]
+        usual = tuple(within.check(name, x.copy()) for name, within, x in ranges)
+        shape = checks.common_shape("batches", **{n: within.batch(x) for n, within, x in ranges})
+        self.check(*usual)
+        return Distribution(self, shape, usual)
+
+    def from_natural(self, theta: ArrayLike) -> Distribution:
+        """The member with the natural parameters along the last axis."""
+        theta = self.vector("theta", theta).copy()
+        try:
+            total = self.apply("potential", theta)
+            checks.forbid("A(theta)", total, np.isinf(total), "is not finite")
+        except ValueError as error:
+            raise ValueError(f"theta is not a natural parameter of {self}: {error}") from None
+        return Distribution(self, theta.shape[:-1], theta)
+
+    def from_mean(self, mean: ArrayLike) -> Distribution:
+        """The member under which the statistic has this mean."""
+        return self.from_natural(self.apply("inverse_mirror_map", self.vector("mean", mean)))
+
+    def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
+        """T(x) along the last axis. `size` is its length, where the outcomes do not tell."""
+        found = self._statistic(np.asarray(x)) if self._statistic else x
+        return self.vector("the statistic", found, size)
+
+    def apply(self, name: str, *arrays: Array) -> Any:
+        return checks.emitted(self.module, name, self.parameters)(*arrays)
+
+    def vector(self, name: str, value: ArrayLike, size: int | None = None) -> Array:
+        x, size = np.atleast_1d(checks.real(name, value)), size or self.size
+        if size and x.shape[-1] != size:
+            raise ValueError(f"{name} has shape {x.shape}, but its last axis must have size {size}")
+        return x
+
+    # What follows is right for every family. A subclass overrides it to keep more digits.
+
+    def check(self, *usual: Array) -> None:
+        """What the ranges of the usual parameters do not say."""
+
+    def to_natural(self, *usual: Array) -> Array:
+        raise NotImplementedError
+
+    def to_usual(self, theta: Array) -> tuple[Array, ...]:
+        return ()
+
+    def derivative(self, name: str, p: Distribution) -> Any:
+        return self.apply(name, p.natural)
+
+    def kl(self, p: Distribution, q: Distribution) -> Any:
+        """For when one was made from usual parameters."""
+        return self.apply("divergence", q.natural, p.natural)
+
+    def log_density(self, p: Distribution, x: Array) -> Any:
+        pairing = np.vecdot(p.natural, self.statistic(x, p.size))
+        base = checks.real("log_base", self._log_base(x)) if self._log_base else 0
+        return pairing - self.apply("potential", p.natural) + base
+
+    def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
+        if not self._sampler:
+            raise ValueError(f"{self} cannot be sampled: give Family a sampler")
+        return self._sampler(rng, p.natural, shape)
+
+    def added(self, p: Distribution, increment: Array) -> Distribution:
+        return self.from_natural(p.natural + increment)
+
+    def matched(self, x: Array, mean: Callable[[Array], Array], size: int | None) -> Distribution:
+        """The member with the moments of the samples x, over which `mean` averages."""
+        return self.from_mean(mean(self.statistic(x, size)))
+
+    def evidence(self, prior: Distribution, x: Array) -> Array:
+        """What each outcome adds to the natural parameters of a conjugate prior."""
+        raise ValueError(f"{prior.family} is not known as a conjugate prior of {self}; use update")
+
+
+class Distribution:
+    """A batch of members of a family. It computes from the parameters that it was made from."""
+
+    def __init__(
+        self, family: Family, shape: tuple[int, ...], given: Array | tuple[Array, ...]
+    ) -> None:
+        self.family, self.shape, self.is_usual = family, shape, isinstance(given, tuple)
+        self.__dict__["values" if self.is_usual else "natural"] = given
+
+    def __repr__(self) -> str:
+        shown = self.usual or {"natural": self.natural}
+        return f"{self.family}({', '.join(f'{name}={x}' for name, x in shown.items())})"
+
+    @cached_property
+    def natural(self) -> Array:
+        return self.family.to_natural(*self.values)
+
+    @cached_property
+    def values(self) -> tuple[Array, ...]:
+        return self.family.to_usual(self.natural)
+
+    @property
+    def size(self) -> int:
+        """The number of natural parameters."""
+        return self.family.size or int(self.natural.shape[-1])
+
+    @property
+    def usual(self) -> dict[str, Any]:
+        return {name: x[()] for name, x in zip(self.family.usual, self.values, strict=True)}
+
+    @property
+    def mean_parameters(self) -> Array:
+        """∇A(θ), the mean of the statistic."""
+        return np.asarray(self.family.derivative("mirror_map", self))
+
+    @property
+    def fisher(self) -> Array:
+        """∇²A(θ): the Fisher information about θ, and the covariance of the statistic."""
+        metric: Array = self.family.derivative("metric", self)
+        if metric.ndim > len(self.shape) + 1:
+            return metric
+        return np.where(np.eye(metric.shape[-1], dtype=bool), metric[..., None], 0)
+
+    def kl(self, other: Distribution) -> Any:
+        """KL(self‖other), the mean of log(self/other) under self. It is D_A(θ_other‖θ_self)."""
+        if not isinstance(other, Distribution) or other.family != self.family:
+            raise TypeError(f"KL needs another member of {self.family}, not {other!r}")
+        checks.common_shape("batches", self=self.shape, other=other.shape)
+        if self.size != other.size:
+            raise ValueError(f"the two have {self.size} and {other.size} natural parameters")
+        if self.is_usual or other.is_usual:
+            return self.family.kl(self, other)
+        return self.family.apply("divergence", other.natural, self.natural)
+
+    def log_density(self, x: ArrayLike) -> Any:
+        """At outcomes that broadcast against the batch."""
+        return self.family.log_density(self, np.asarray(x))
+
+    def sample(self, size: int | tuple[int, ...] = (), seed: Any = None) -> Array:
+        """Outcomes, with the axes of `size` before those of the batch."""
+        rng = np.random.default_rng(seed)
+        return np.asarray(self.family.draw(rng, self, (*checks.shape(size), *self.shape)))
+
+    def update(self, increment: ArrayLike) -> Distribution:
+        """The member at θ + increment: Bayes' rule for a likelihood exp⟨increment, T⟩."""
+        increment = self.family.vector("increment", increment, self.size)
+        checks.common_shape("batches", self=self.shape, increment=increment.shape[:-1])
+        return self.family.added(self, increment)
+
+    def observe(self, likelihood: Family, data: ArrayLike) -> Distribution:
+        """The posterior of this conjugate prior, after the outcomes along the first axis."""
+        return self.update(likelihood.evidence(self, np.atleast_1d(data)).sum(0))
