@@ -7,6 +7,7 @@ from bregkit.symbolic.potential import Potential
 _x, _theta = sp.IndexedBase("x"), sp.IndexedBase("t")
 _i, _n, _p, _t1, _t2 = sp.symbols("i n p t1 t2")
 _NEGATIVE, _SHAPES = sp.Interval.open(-sp.oo, 0), sp.Interval.open(-1, sp.oo)
+_POSITIVE = sp.Interval.open(0, sp.oo)
 
 
 def _total(summand: sp.Expr) -> sp.Expr:
@@ -51,4 +52,16 @@ dirichlet = Potential(
     _total(sp.loggamma(_theta[_i] + 1)) - sp.loggamma(_total(_theta[_i] + 1)),
     domain={_theta: _SHAPES},
     description="The log-partition of the Dirichlet distribution, in concentration - 1.",
+)
+log_gamma = Potential(
+    "log_gamma",
+    sp.loggamma(_t1) - _t1 * sp.log(-_t2),
+    domain={_t1: _POSITIVE, _t2: _NEGATIVE},
+    description="The log-partition of the logarithm of a gamma variable, in (shape, -rate).",
+)
+log_dirichlet = Potential(
+    "log_dirichlet",
+    _total(sp.loggamma(_theta[_i])) - sp.loggamma(_total(_theta[_i])),
+    domain={_theta: _POSITIVE},
+    description="The log-partition of the logarithm of a Dirichlet vector, in the concentration.",
 )
