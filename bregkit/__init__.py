@@ -19,7 +19,7 @@ _HOMES = {
     "verify_laws": "symbolic.sums.laws",
     "compile": "codegen.load",
 }
-_MODULES = ("bayes", "generated", "optimize", "scoring", "smoothing", "variational")
+_MODULES = ("bayes", "families", "generated", "optimize", "scoring", "smoothing", "variational")
 _EXTRAS = ("dask", "jax", "plot", "sklearn", "torch")  # each needs a library that may be missing
 __all__ = sorted([*_HOMES, *_MODULES])
 

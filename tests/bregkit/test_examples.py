@@ -11,6 +11,8 @@ SAYINGS = {
     "bandit": "Beta posterior",
     "replicator": "differ by",
     "regimes": "1974 1975",
+    "two_modes": "from -2: mean -3.0, scale 0.7",
+    "preconditioning": "lengths × 10: largest error 0.58",
 }
 
 
