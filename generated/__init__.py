@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a881bbb0d2555621900
+# Written by bregkit; do not edit. Digest of the lines below: 95b5e2e1d6472c7390a6
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
@@ -18,6 +18,8 @@
     imq_kernel
     kaniadakis
     laplace_kernel
+    log_dirichlet
+    log_gamma
     logdet
     logsumexp
     mahalanobis
@@ -52,6 +54,8 @@ __all__ = [
     "imq_kernel",
     "kaniadakis",
     "laplace_kernel",
+    "log_dirichlet",
+    "log_gamma",
     "logdet",
     "logsumexp",
     "mahalanobis",

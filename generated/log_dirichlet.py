@@ -1,0 +1,775 @@
+# Written by bregkit; do not edit. Digest of the lines below: d4646612c0279f3c41ec
+"""log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    t in (0, oo)
+
+Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+"""
+
+from collections.abc import Sequence
+from math import inf, nan
+from typing import Any
+
+from numpy.typing import ArrayLike, NDArray
+
+from ._runtime import vectors as rt
+
+__all__ = [
+    "potential",
+    "entropy",
+    "score",
+    "cross_entropy",
+    "divergence",
+    "jensen_divergence",
+    "pairwise_divergence",
+    "mirror_map",
+    "inverse_mirror_map",
+    "conjugate",
+    "metric",
+    "natural_gradient",
+    "primal",
+    "mirror_step",
+    "simplex_map",
+    "simplex_conjugate",
+    "project",
+    "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
+    "fenchel_young_loss_vjp",
+    "metric_parts",
+]
+
+KIND = "multivariate"
+PARAMETERS = ()
+SIGNATURES = {
+    "potential": "(n)->()",
+    "entropy": "(n)->()",
+    "score": "(n)->(n)",
+    "cross_entropy": "(n),(n)->()",
+    "divergence": "(n),(n)->()",
+    "jensen_divergence": "(n),(n)->()",
+    "pairwise_divergence": "(a,n),(b,n)->(a,b)",
+    "mirror_map": "(n)->(n)",
+    "inverse_mirror_map": "(n)->(n)",
+    "conjugate": "(n)->()",
+    "metric": "(n)->(n,n)",
+    "natural_gradient": "(n),(n)->(n)",
+    "primal": "(n)->(n)",
+    "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
+}
+
+_SPACE = rt.Space(
+    size=0,
+    parameters=[],
+    inside=lambda p, n: (rt.inside(p, 0, inf)),
+    ends=lambda p, n: (0, inf),
+    domains=["(0, oo)"],
+    bottomless=False,
+)
+
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
+
+def _potential_plain(row, n):
+    def terms(p):
+        return p, rt.loggamma(p), p * rt.polygamma(0, p)
+
+    S1, S2, S3 = row.sums(terms)
+    return S2 - rt.loggamma(S1), abs(S3 - S1 * rt.polygamma(0, S1))
+
+
+def _mirror_map_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
+
+    def terms(p):
+        return c1 + rt.polygamma(0, p), abs(p * c2 + p * rt.polygamma(1, p))
+
+    return row.each(terms)
+
+
+def _score_plain(row, n):
+    def terms(q):
+        return q, rt.loggamma(q), q * rt.polygamma(0, q)
+
+    S1, S2, S3 = row.sums(terms)
+    polygamma_S1 = rt.polygamma(0, S1)
+    c1, c2 = S1 * polygamma_S1 + S2 - S3 - rt.loggamma(S1) - polygamma_S1, (S1 - 1) * rt.polygamma(1, S1)
+
+    def terms(q):
+        polygamma_q = rt.polygamma(1, q)
+        return c1 + rt.polygamma(0, q), abs(q * c2 + q * polygamma_q - q**2 * polygamma_q)
+
+    return row.each(terms)
+
+
+def _cross_entropy_plain(row, n):
+    def terms(p, q):
+        polygamma_q = rt.polygamma(0, q)
+        return p, q, rt.loggamma(q), q * polygamma_q, p * polygamma_q
+
+    S1, S2, S3, S4, S5 = row.sums(terms)
+    polygamma_S2 = rt.polygamma(0, S2)
+    product_S1_S2 = S1 * polygamma_S2
+    gap_S1_S2 = product_S1_S2 + S4 + rt.loggamma(S2) - S2 * polygamma_S2
+    return gap_S1_S2 - S3 - S5, abs(product_S1_S2 - S5)
+
+
+def _divergence_remainder(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        return p, q, gap_p_q, rt.loggamma_remainder(p, q, gap_p_q)
+
+    S1, S2, S3, S4 = row.sums(terms)
+    return S4 - rt.loggamma_remainder(S1, S2, S3), 0
+
+
+def _divergence_plain(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        return p, rt.loggamma(p), q, rt.loggamma(q), gap_p_q, gap_p_q * rt.polygamma(0, q)
+
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
+    return gap_S2_S3 - S6 - rt.loggamma(S1), 0
+
+
+def _jensen_divergence_remainder(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        product_p_q = 0.5 * gap_p_q
+        product_p_q2 = 0.5 * (p + q)
+        product_p_q3 = -0.5 * gap_p_q
+        return p, q, product_p_q, product_p_q2, rt.loggamma_remainder(p, product_p_q2, product_p_q), product_p_q3, rt.loggamma_remainder(q, product_p_q2, product_p_q3)
+
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
+    gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
+    return 0.5 * gap_S1_S2, 0
+
+
+def _jensen_divergence_plain(row, n):
+    def terms(p, q):
+        product_p_q = 0.5 * (p + q)
+        return p, rt.loggamma(p), q, rt.loggamma(q), product_p_q, rt.loggamma(product_p_q)
+
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
+    return product_S1_S2 + rt.loggamma(S5) - S6, 0
+
+
+def _curvature_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    c1, c2 = -rt.polygamma(1, S1), -rt.polygamma(2, S1)
+
+    def terms(p):
+        return c1 + rt.polygamma(1, p), abs(p * c2 + p * rt.polygamma(2, p))
+
+    return row.each(terms)
+
+
+def _factors_plain(row, n):
+    def terms(p):
+        return rt.polygamma(1, p), abs(p * rt.polygamma(2, p)), 1, 0
+
+    return row.each(terms)
+
+
+def _core_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    return -rt.polygamma(1, S1), abs(-S1 * rt.polygamma(2, S1))
+
+
+def _metric_times_plain(row, n):
+    def terms(p, w):
+        return p, w
+
+    S1, S2 = row.sums(terms)
+    c1 = -S2 * rt.polygamma(1, S1)
+
+    def terms(p, w):
+        return c1 + w * rt.polygamma(1, p), 0
+
+    return row.each(terms)
+
+
+def _metric_slope_plain(row, n):
+    def terms(p, u, w):
+        return p, w, u
+
+    S1, S2, S3 = row.sums(terms)
+    c1 = -S2 * S3 * rt.polygamma(2, S1)
+
+    def terms(p, u, w):
+        return c1 + u * w * rt.polygamma(2, p), 0
+
+    return row.each(terms)
+
+
+def _natural_gradient_plain(row, n):
+    def terms(p, g):
+        polygamma_p = rt.polygamma(1, p)
+        return p, 1 / polygamma_p, g / polygamma_p
+
+    S1, S2, S3 = row.sums(terms)
+    polygamma_S1 = rt.polygamma(1, S1)
+    c1 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1
+    c2 = -c1
+
+    def terms(p, g):
+        polygamma_p = rt.polygamma(1, p)
+        return (g + c2) / polygamma_p, abs(g / polygamma_p)
+
+    return row.each(terms)
+
+
+_ROWS = rt.Rows(
+    _SPACE,
+    [
+        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
+        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
+        rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
+        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder, _divergence_plain], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder, _jensen_divergence_plain], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
+        rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
+        rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
+        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
+        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+    ],
+    symmetry="",
+    has_simplex=True,
+)
+_PRODUCTS = rt.RowProducts(_ROWS)
+
+
+@rt.jitable(SIGNATURES["potential"])
+def potential(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p), along `axis`.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("potential", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["entropy"])
+def entropy(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p), along `axis`.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["score"])
+def score(
+    q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("score", {"q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["cross_entropy"])
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["divergence"])
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["jensen_divergence"])
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["pairwise_divergence"])
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["mirror_map"])
+def mirror_map(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["inverse_mirror_map"])
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["conjugate"])
+def conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["metric"])
+def metric(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), in the last two axes.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["natural_gradient"])
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p times g; where F is flat along a direction, the
+    pseudo-inverse.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["primal"])
+def primal(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["mirror_step"])
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["simplex_map"])
+def simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
+    share the mass. A fully masked row is an error, unless masked='zeros'.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["simplex_conjugate"])
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["project"])
+def project(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The point p' of the simplex with the least D(p'‖p).
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("project", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+@rt.jitable(SIGNATURES["fenchel_young_loss"])
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+
+
+def simplex_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
+    and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+
+
+def metric_parts(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.metric_parts({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+rt.picklable(__name__)
