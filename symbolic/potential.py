@@ -104,7 +104,7 @@ class Potential(Declaration):
     def _from_rule(
         cls,
         name: str,
-        read: Callable[..., scores.Rule],
+        read: Callable[..., scores.Rule | scores.SummedRule],
         given: Expr,
         domain: Mapping[Expr, Any] | None = None,
         **options: Any,
@@ -114,8 +114,7 @@ class Potential(Declaration):
             domain = {rule.variable: scores.extent(domain)}
         except DeclarationError as error:
             raise DeclarationError(f"{name}: {error}") from None
-        potential = late("separable").SeparablePotential(
-            name, rule.formula, domain=domain, **options
-        )
-        potential.declared_score = rule.own, rule.common
+        potential = _form(domain)(name, rule.formula, domain=domain, **options)
+        if isinstance(rule, scores.Rule):
+            potential.declared_score = rule.own, rule.common
         return cast(Potential, potential)

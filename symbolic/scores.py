@@ -1,20 +1,27 @@
-"""Reading a separable rule Sᵢ(q) = own(qᵢ) + Σⱼ common(qⱼ) from a score or a cross-entropy.
+"""Reading a rule from a score or a cross-entropy. Its potential is F(p) = ⟨p, S(p)⟩.
 
-Its potential is F(p) = ⟨p, S(p)⟩ = Σ pᵢ·own(pᵢ) + common(pᵢ).
+A separable rule is Sᵢ(q) = own(qᵢ) + Σⱼ common(qⱼ), with F(p) = Σ pᵢ·own(pᵢ) + common(pᵢ).
+Any other is a function of qᵢ and of sums, and gives a summed potential.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from bregkit.symbolic import validate
+from bregkit.symbolic.multivariate.reading import Reader, Reading
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
-_SHAPE = "a separable rule is f(q[i]) + Sum(g(q[j]), (j, 0, n - 1)), and others are not supported"
+_SHAPE = "a rule is a function of q[i] and of sums such as Sum(g(q[j]), (j, 0, n - 1))"
+
+
+class _NotSeparable(Exception):
+    pass
 
 
 class Rule(NamedTuple):
@@ -47,7 +54,7 @@ def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
     for total, holder in holders.items():
         factor = _coefficient(outer, holder)
         if factor is None or factor.has(sp.Indexed, *holders.values()) or _is_nested(total):
-            raise DeclarationError(f"{what} is not separable in {total}: {_SHAPE}")
+            raise _NotSeparable
         [(index, first, last)] = total.limits
         counts.add(last - first)
         is_size = last.free_symbols and not last.has(*indices)
@@ -75,7 +82,9 @@ def _scalar(expr: Expr, index: Expr, what: str) -> Expr:
     """With a plain symbol for each symbol, and for each array's entry at the index."""
     entries = sorted(expr.atoms(sp.Indexed), key=sp.default_sort_key)
     if stray := [entry for entry in entries if entry.indices != (index,)]:
-        raise DeclarationError(f"{what} is not separable in {stray[0]}: {_SHAPE}")
+        if all(entry.indices[0].is_Symbol for entry in stray):
+            raise _NotSeparable
+        raise DeclarationError(f"{what} singles out {stray[0]}: {_SHAPE}")
     expr = expr.xreplace({entry: sp.Symbol(entry.base.name) for entry in entries})
     return expr.xreplace({s: sp.Symbol(s.name) for s in expr.atoms(sp.Symbol)})
 
@@ -99,7 +108,7 @@ def _rule(variable: Expr, own: Expr, common: Expr, params: object, what: str) ->
     return Rule(variable, *(validate.expression(part, what, known) for part in (own, common)))
 
 
-def of_score(score: Expr, domain: object, params: object) -> Rule:
+def _separable_score(score: Expr, domain: object, params: object) -> Rule:
     what = "the score"
     outer, sums = _parts(score, what)
     entries = sorted(outer.atoms(sp.Indexed), key=sp.default_sort_key)
@@ -115,7 +124,7 @@ def of_score(score: Expr, domain: object, params: object) -> Rule:
         )
         own, common = own + hit - miss, common + miss
     if len(set(outcomes)) > 1 or not all(isinstance(i, sp.Symbol | sp.Idx) for i in outcomes):
-        raise DeclarationError(f"{what} is not separable, as it reads several outcomes: {_SHAPE}")
+        raise DeclarationError(f"{what} reads several outcomes: {_SHAPE}")
     own += _scalar(outer, next(iter(outcomes), None), what)
     variables = _variables(domain, params, own, common) or [sp.Symbol("q")]
     if len(variables) > 1:
@@ -126,7 +135,7 @@ def of_score(score: Expr, domain: object, params: object) -> Rule:
     return _rule(variables[0], own, common, params, what)
 
 
-def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule:
+def _separable_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule:
     what = "the cross-entropy"
     outer, sums = _parts(cross_entropy, what)
     term = sp.Add(*(_scalar(summand, j, what) for j, summand in sums))
@@ -147,6 +156,62 @@ def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rul
         f"{what} is an expected loss, so it must be linear in the truth; if this is a divergence, "
         "drop its terms in the truth alone"
     )
+
+
+class SummedRule(NamedTuple):
+    variable: Expr  # an IndexedBase
+    formula: Reading
+
+
+def of_score(score: Expr, domain: object, params: object) -> Rule | SummedRule:
+    with suppress(_NotSeparable):
+        return _separable_score(score, domain, params)
+    return _summed(score, domain, params, "the score")
+
+
+def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule | SummedRule:
+    """The score for an outcome is minus the expected loss when that outcome is certain."""
+    with suppress(_NotSeparable):
+        return _separable_cross_entropy(cross_entropy, domain, params)
+    arrays = sorted({entry.base for entry in cross_entropy.atoms(sp.Indexed)}, key=str)
+    for truth in arrays if len(arrays) == 2 else ():
+        if (loss := _certain(cross_entropy, truth, sp.Dummy("i"))) is not None:
+            return _summed(-loss, domain, params, "the cross-entropy")
+    raise DeclarationError(
+        "the cross-entropy is an expected loss, so it must have two arrays, the truth and the "
+        "belief, and be linear in the truth"
+    )
+
+
+def _certain(expr: Expr, truth: Expr, outcome: Expr) -> Expr | None:
+    """With the truth 1 at the outcome and 0 elsewhere, if the expression is affine in it."""
+    if not expr.has(truth):
+        return expr
+    if isinstance(expr, sp.Sum) and len(expr.limits) == 1:
+        j, weight = expr.limits[0][0], sp.Dummy()
+        inner = [total for total in expr.function.atoms(sp.Sum) if total.has(truth)]
+        summand = expr.function.xreplace({truth[j]: weight})
+        if inner or summand.has(truth) or (slope := _coefficient(summand, weight)) is None:
+            return None
+        rest = summand.xreplace({weight: sp.S.Zero})
+        return slope.xreplace({j: outcome}) + sp.Sum(rest, *expr.limits)
+    if expr.is_Add or (expr.is_Mul and sum(arg.has(truth) for arg in expr.args) == 1):
+        parts = [_certain(arg, truth, outcome) for arg in expr.args]
+        return None if None in parts else expr.func(*parts)
+    return None
+
+
+def _summed(score: Expr, domain: object, params: object, what: str) -> SummedRule:
+    entries = [symbol for symbol in score.free_symbols if isinstance(symbol, sp.Indexed)]
+    outcomes = {i for entry in entries for i in entry.indices} & score.free_symbols
+    names = {entry.base.name for entry in score.atoms(sp.Indexed)}
+    if len(outcomes) > 1 or len(names) != 1:
+        raise DeclarationError(f"{what} must read one array, at one outcome: {_SHAPE}")
+    _keys(domain)
+    known = validate.parameters(params)
+    variable, interval = validate.domain({sp.Symbol(*names): extent(domain)}, known)
+    read = Reader(variable, interval, known).score(score, next(iter(outcomes), None), what)
+    return SummedRule(sp.IndexedBase(variable), read)
 
 
 def extent(domain: Any) -> Any:

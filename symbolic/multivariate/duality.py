@@ -71,9 +71,9 @@ def dual(potential: Either) -> Any:
     if isinstance(potential, JointPotential):
         point = inverse.of_joint(pieces, _names(potential))
         return point and tuple(map(_shown, point))
-    taken = potential.variable, potential.size, *potential.sums
+    taken = potential.variable, potential.size, *potential.reading.sums
     theta = potential.fresh("theta", *taken)
-    duals = [potential.fresh(f"T{k + 1}", *taken).name for k in range(len(potential.sums))]
+    duals = [potential.fresh(f"T{k + 1}", *taken).name for k in range(len(potential.reading.sums))]
     if not (found := inverse.of_summed(pieces, theta.name, duals)):
         return None
     summands, primal = ({sp.Symbol(k): _shown(v) for k, v in d.items()} for d in found[1:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import reduce
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -14,9 +14,15 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 MAX_SUMS = 12
-# The outer functions, their symbols for the sums, and the summands of those.
-Reading = tuple[tuple[Expr, ...], tuple[Expr, ...], tuple[Expr, ...]]
 Parts = dict[Expr, Expr]  # Σ coefficient·factor, by factor; only the factors hold the entry
+
+
+class Reading(NamedTuple):
+    outer: Expr
+    sums: dict[Expr, Expr]  # the summand of each symbol, first those that `outer` uses
+    size: Expr
+    first: Expr  # index
+    score: Expr | None  # in the variable and the sums
 
 
 class Reader:
@@ -27,50 +33,65 @@ class Reader:
         self.sums: dict[Expr, Expr] = {}  # the stand-in of each summand
         self.size: Expr = None
         self.first: Expr = None
-        self.what = ""
+        self.what, self.on_simplex = "the formula", False
 
-    def read(self, what: str, formula: Expr) -> Reading:
+    def formula(self, formula: Expr) -> Reading:
         if not isinstance(formula, sp.Expr) or formula.is_Matrix:
             raise DeclarationError(
-                f"{what} must be a SymPy expression, not {type(formula).__name__}"
+                f"the formula must be a SymPy expression, not {type(formula).__name__}"
             )
-        validate.check_size(formula, what)
-        self.what = what
-        outer = self._visit(formula, {})
-        return self.named(formula, self._merged(outer))
+        validate.check_size(formula, self.what)
+        return self._named(formula, self._visit(formula, {}), None)
 
-    def _merged(self, outer: Expr) -> Expr:
+    def score(self, score: Expr, outcome: Expr, what: str) -> Reading:
+        """F(p) = ⟨p, S(p)⟩. A score matters only on the simplex, so the entries sum to 1."""
+        self.what, self.on_simplex, entry = what, True, sp.Dummy()
+        self.ranges[entry] = self.inside
+        reward = self._visit(score, {outcome: entry})
+        terms = (
+            _merged_powers(c * d * self._total(g, entry))
+            for f, c in self._split(reward, entry, score).items()
+            for term in sp.Add.make_args(f)
+            for g, d in self._split(_merged_powers(entry * term), entry, score).items()
+        )
+        if not (outer := sp.Add(*terms)).atoms(sp.Dummy):  # constant, and so a multiple of the mass
+            outer *= self.sums.setdefault(self.variable, sp.Dummy())
+        return self._named(score, outer, reward.xreplace({entry: self.variable}))
+
+    def _separable(self, outer: Expr) -> Expr:
         """A separable formula as one sum, in which a removable singularity can be filled."""
-        constant, rest = outer.as_independent(*self.sums.values(), as_Add=True)
-        slopes = {f: rest.diff(s) for f, s in self.sums.items()}
-        if rest.has(sp.Piecewise) or any(c.atoms(sp.Dummy) for c in slopes.values()) or not rest:
+        summands = {s: f for f, s in self.sums.items()}
+        constant, rest = outer.as_independent(*summands, as_Add=True)
+        scale, rest = rest.as_independent(*summands, as_Add=False)
+        pairs = [term.as_independent(*summands, as_Add=False) for term in sp.Add.make_args(rest)]
+        if not all(s in summands for _, s in pairs):
             return outer
-        summand = sp.Add(*(c * f for f, c in slopes.items()))
-        constant += rest.xreplace(dict.fromkeys(self.sums.values(), sp.S.Zero))
+        summand = scale * sp.Add(*(c * summands[s] for c, s in pairs))
         return constant + self.sums.setdefault(summand, sp.Dummy())
 
-    def named(self, source: Expr, *outers: Expr) -> Reading:
+    def _named(self, source: Expr, outer: Expr, score: Expr | None) -> Reading:
         """With a name for each sum that is used, which no symbol of the source has."""
-        used = {f: s for f, s in self.sums.items() if any(outer.has(s) for outer in outers)}
+        outer = self._separable(outer)
+        used = {s: f for f, s in self.sums.items() if outer.has(s)}
         if not used:
             raise DeclarationError(
                 f"{self.what} has no Sum that depends on {self.variable}: write "
                 f"Sum(f({self.variable}[i]), (i, 0, n - 1)), or give domain a plain symbol"
             )
+        used |= {s: f for f, s in self.sums.items() if score is not None and score.has(s)}
         if len(used) > MAX_SUMS:
             raise DeclarationError(f"{self.what} has {len(used)} sums; the limit is {MAX_SUMS}")
         taken = {s.name for s in [*source.atoms(sp.Symbol), *self.params]}
         free = (sp.Symbol(name) for k in count(1) if (name := f"S{k}") not in taken)
-        names = dict(zip(used.values(), free, strict=False))
-        known = [self.variable, self.size, *self.params]
-        return (
-            tuple(
-                validate.expression(outer.xreplace(names), self.what, [*known, *names.values()])
-                for outer in outers
-            ),
-            tuple(names.values()),
-            tuple(validate.expression(f, self.what, known) for f in used),
-        )
+        names = dict(zip(used, free, strict=False))
+
+        def checked(expr: Expr) -> Expr:
+            known = [self.variable, self.size, *self.params, *names.values()]
+            return validate.expression(expr.xreplace(names), self.what, known)
+
+        sums = {names[s]: checked(f) for s, f in used.items()}
+        reward = None if score is None else checked(score)
+        return Reading(checked(outer), sums, self.size, self.first, reward)
 
     def _visit(self, expr: Expr, entries: dict[Expr, Expr]) -> Expr:
         """`entries` has a stand-in for the entry at each index that is being summed over."""
@@ -123,6 +144,8 @@ class Reader:
     def _total(self, factor: Expr, entry: Expr) -> Expr:
         if factor == 1:
             return self.size
+        if factor == entry and self.on_simplex:
+            return sp.S.One
         if (summand := factor.xreplace({entry: self.variable})) not in self.sums:
             self.sums[summand] = sp.Dummy()
             self.ranges[self.sums[summand]] = self.extent(factor)
@@ -188,3 +211,13 @@ class Reader:
             f"{total} cannot be expanded into sums over one entry each. Inside a Sum, other sums "
             "and entries may enter through +, *, whole powers, and exp, log or a power of a product"
         )
+
+
+def _merged_powers(product: Expr) -> Expr:
+    """x·x^(a - 1) as x^a."""
+    exponents: dict[Expr, Expr] = {}
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(product)):
+        if base.is_Pow and not base.exp.is_Integer:  # its base is positive, or it is not real
+            base, exponent = base.base, base.exp * exponent
+        exponents[base] = exponents.get(base, sp.S.Zero) + exponent
+    return sp.Mul(*(base ** sp.expand_mul(exponent) for base, exponent in exponents.items()))

@@ -13,7 +13,7 @@ from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
 from bregkit.symbolic.multivariate.problems import Summed
-from bregkit.symbolic.multivariate.reading import Reader
+from bregkit.symbolic.multivariate.reading import Reader, Reading
 from bregkit.symbolic.terms import Term, number
 from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
@@ -42,20 +42,23 @@ class SummedPotential(MultivariatePotential):
         [(array, extent)] = domain.items()
         self.variable, self.interval = validate.domain({array.label: extent}, self.params)
         self.domain = {self.variable: self.interval}
-        self.declared_score: Expr | None = None  # in `variable` and `sums`
-        reader = Reader(self.variable, self.interval, self.params)
-        (self.outer,), self.sums, self.summands = reader.read("the formula", formula)
-        self.size, self.first = reader.size, reader.first
+        read = formula  # which `from_score` has read already
+        if not isinstance(read, Reading):
+            read = Reader(self.variable, self.interval, self.params).formula(formula)
+        self.reading, self.outer, self.size, self.first = read, read.outer, read.size, read.first
+        self.sums = tuple(s for s in read.sums if read.outer.has(s))
+        self.summands = tuple(read.sums[s] for s in self.sums)
         self.formula = self.written(self.outer, self.indices[0])
         return [*self.ranges]
 
     @cached_property
     def problem(self) -> Summed:
         (domain,), parameters, closed = self._ranges()
-        sums, summands = tuple(s.name for s in self.sums), tuple(map(to_term, self.summands))
-        score = None if self.declared_score is None else to_term(self.declared_score)
+        outer, sums, size, _, score = self.reading
+        names, summands = tuple(s.name for s in sums), tuple(map(to_term, sums.values()))
+        reward = None if score is None else to_term(score)
         return Summed(
-            to_term(self.outer), sums, summands, self.size.name, domain, parameters, closed, score
+            to_term(outer), names, summands, size.name, domain, parameters, closed, reward
         )
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:

@@ -163,11 +163,8 @@ def test_the_compiled_score_is_the_declared_one():
 @pytest.mark.parametrize(
     ("kind", "given", "options", "message"),
     [
-        ("score", Q[i] / sp.sqrt(total(Q[j] ** 2)), {}, "not separable"),
-        ("score", Q[i] - sp.log(total(sp.exp(Q[j]))), {}, "not separable"),
-        ("score", total(Q[i] * Q[j]), {}, "not separable"),
-        ("score", Q[i] - Q[0], {}, "not separable"),
-        ("score", Q[i] - Q[i + 1], {}, "not separable"),
+        ("score", Q[i] - Q[0], {}, "singles out"),
+        ("score", Q[i] - Q[i + 1], {}, "several outcomes"),
         ("score", 2 * Q[i] - sp.Sum(Q[j] ** 2, (j, 0, 2)), {}, "all outcomes"),
         ("score", 2 * Q[i] - sp.Sum(Q[j] ** 2, (j, 0, i)), {}, "all outcomes"),
         ("score", q - total(Q[j] ** 2), {}, "both a number and an array"),
@@ -177,7 +174,6 @@ def test_the_compiled_score_is_the_declared_one():
         ("score", sp.log(q), {"domain": {q: sp.Interval(1, 2)}}, "every probability"),
         ("cross_entropy", (p - q) ** 2, {}, "linear in the truth"),
         ("cross_entropy", -sp.log(q), {}, "two variables"),
-        ("cross_entropy", -total(P[j] * Q[j]) / sp.sqrt(total(Q[j] ** 2)), {}, "not separable"),
     ],
 )
 def test_mistakes(kind, given, options, message):

@@ -178,13 +178,14 @@ def _continued(term: Term, at: Fixed, edge: Conditions) -> Term:
     return rebuild(term, args)
 
 
-def curved(case: Case, plan: Evidence, ledger: Ledger, slack: Term = ZERO) -> list[Step]:
-    """The second derivative is not negative, even less `slack` times the first share's U².
+def curved(case: Case, plan: Evidence, ledger: Ledger, slack: Term, gamma: Vector) -> list[Step]:
+    """The second derivative is at least slack·(γ·u)².
 
     A share has a = α·f′, b = β·(f, 1) and h, with h, b ≥ 0 and a² ≤ hb. By Cauchy–Schwarz,
     Σ h·v² ≥ U²/B, where U = Σ a·v = α·u and B = Σ b = β·(S, n).
     """
-    given, core, steps = ledger.on(case.sums), hessian(case.outer, case.names), []
+    given, steps = ledger.on(case.sums), []
+    core = plus_square(hessian(case.outer, case.names), -slack, gamma)
     cells = [case.around(s, plan["tied"]) for s in case.stretches]
     rests = [case.diagonal(s) for s in case.stretches]
     for share in plan["shares"]:
@@ -201,7 +202,7 @@ def curved(case: Case, plan: Evidence, ledger: Ledger, slack: Term = ZERO) -> li
             rests[i] -= weight * h
             text = "By Cauchy–Schwarz, Σ ({h})·v² ≥ (Σ ({a})·v)²/({total}); take {w} times this."
             steps.append(step(text, each.aside, h=h, a=a, total=total, w=weight))
-        core, slack = plus_square(core, weight / total - slack, alpha), ZERO
+        core = plus_square(core, weight / total, alpha)
     left = (s for pair in zip(rests, cells, strict=True) for s in ledger.show(*pair, NONNEGATIVE))
     steps.append(step("What remains of the Hessian's diagonal part is not negative.", *left))
     squares = semidefinite(core, case.sums, plan["squares"], ledger)
@@ -222,7 +223,7 @@ def meeting(case: Case) -> list[tuple[tuple[Stretch, Approach], ...]]:
 
 def convex(case: Case, plan: Evidence, ledger: Ledger) -> Step:
     """On almost every line the entries cross knots one at a time, and the slope never drops."""
-    steps = curved(case, plan, ledger)
+    steps = curved(case, plan, ledger, ZERO, [ZERO] * len(case.names))
     for sides, proofs in zip(meeting(case), plan["knots"], strict=True):
         before, after = (
             [limit(slope, to, p)[0] for slope, p in zip(s.derivatives(1), own, strict=True)]
@@ -237,28 +238,30 @@ def convex(case: Case, plan: Evidence, ledger: Ledger) -> Step:
 
 
 def strictly_convex(case: Case, plan: Evidence, ledger: Ledger, on_simplex: bool = False) -> Step:
-    """For a convex F. The first share has w, h > 0, and its inequality is never tight and used up.
+    """For a convex F. On a straight segment, the first share, with w, h > 0, would be tight.
 
-    With a slack κ > 0, w·(Σ h·v² - U²/B) + κU² > 0. Without one, equality needs v = λa/h, whose
-    entries have one sign, and so cannot sum to zero as they do on the simplex.
+    Then v = λa/h with λ = U/B. If some κ·(γ·u)² is spared, γ·u = 0. With γ = α that makes λ zero.
+    With a ≥ 0 the entries of v have one sign, so γ·f′ > 0 makes them zero, as does Σ v = 0.
     """
     share, given = plan["shares"][0], ledger.on(case.sums)
-    given.analytic(slack := plan["slack"])
-    steps = curved(case, plan, ledger, slack)
+    slack, gamma = plan["spared"] or (ZERO, share["slopes"])
+    given.analytic(slack, *gamma)
+    steps = curved(case, plan, ledger, slack, gamma)
     given.show(share["weight"], POSITIVE)
+    if slack is not ZERO or not on_simplex:
+        given.show(slack, POSITIVE)
     for s, h, at in zip(case.stretches, share["h"], plan["points"], strict=True):
         steps += ledger.nearly_positive(h, case.around(s, plan["tied"]), s.extent.name, at)
-    if slack is not ZERO:
-        given.show(slack, POSITIVE)
-        text = "The first inequality is used with {slack} to spare, so no segment is straight."
-        return in_case(case, *steps, step(text, given.aside, slack=slack))
-    require(on_simplex, "nothing is spared")
-    for s in case.stretches:
-        if s.extent.hi is not ZERO:
-            cell = case.around(s).with_range(*side_of_zero(s.extent, 1))
-            steps += ledger.show(dot(share["slopes"], s.derivatives(1)), cell, NONNEGATIVE)
-    text = "The first inequality is tight only for a v of one sign, which leaves the simplex."
-    return in_case(case, *steps, step(text, given.aside))
+        cell, a = case.around(s), dot(share["slopes"], s.derivatives(1))
+        if slack is ZERO and s.extent.hi is not ZERO:
+            steps += ledger.show(a, cell.with_range(*side_of_zero(s.extent, 1)), NONNEGATIVE)
+        elif gamma != share["slopes"]:
+            steps += ledger.show(a, cell, NONNEGATIVE)
+            steps += ledger.show(dot(gamma, s.derivatives(1)), cell, POSITIVE)
+    text = "The first inequality is tight only in directions that " + (
+        "leave the simplex." if slack is ZERO else "gain from the {slack} that is spared."
+    )
+    return in_case(case, *steps, step(text, given.aside, slack=slack))
 
 
 def given_back(problem: Summed, case: Case, ledger: Ledger) -> Step:

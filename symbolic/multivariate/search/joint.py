@@ -33,7 +33,7 @@ from bregkit.symbolic.multivariate.search.trial import (
     may_hold,
     neat,
 )
-from bregkit.symbolic.search.forms import multiplicands, size
+from bregkit.symbolic.search.forms import Light, multiplicands, size
 from bregkit.symbolic.search.goals import Plan, goals_in
 from bregkit.symbolic.search.layout import NoLayout
 from bregkit.symbolic.search.probe import direction
@@ -126,6 +126,17 @@ def convexity(sheet: Sheet, prover: Prover) -> Iterator[Plan]:
         yield {"walls": walls, "parts": parts, "squares": squares}
 
 
+def _pieces(square: Plan, region: Region, prover: Prover) -> Squares:
+    """A square for each term of a weight that has a zero, as x² + y² has."""
+    weight, vector = square
+    with suppress(ArithmeticError):
+        terms = addends(Light(region.cell.sign_at_sample).expanded(weight))
+        is_plain = 1 < len(terms) <= 12 and all(may_hold(t, region.cell) for t in terms)
+        if is_plain and not holds(weight, region.cell, POSITIVE, prover):
+            return [[t, vector] for t in terms]
+    return [square]
+
+
 def _row(square: Plan, region: Region, prover: Prover) -> tuple[Plan, Plan] | None:
     """The square, rescaled if need be, and how its weight vanishes."""
     (weight, vector), cell = square, region.cell
@@ -159,6 +170,7 @@ def strictness(sheet: Sheet, prover: Prover, on_simplex: bool = False) -> Iterat
     entries = [u for own, plan in zip(sheet.parts, parts, strict=True) if plan for u in own.entries]
     cell = joint.positive_part(region) if on_simplex else region.cell
     for squares in decompositions(sheet.smooth, region.names, region.cell, prover.budget):
+        squares = [piece for square in squares for piece in _pieces(square, region, prover)]
         read = {k: row for k, square in enumerate(squares) if (row := _row(square, region, prover))}
         squares = [read[k][0] if k in read else square for k, square in enumerate(squares)]
         # Each normal, with the square that it comes from.

@@ -11,7 +11,7 @@ from bregkit.symbolic.multivariate.checker import joint as joint_rules
 from bregkit.symbolic.multivariate.checker import summed as summed_rules
 from bregkit.symbolic.multivariate.problems import Joint
 from bregkit.symbolic.multivariate.search import joint, refute, summed
-from bregkit.symbolic.multivariate.search.trial import first_proved
+from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search.goals import Exhausted, Plan
 from bregkit.symbolic.search.laws import Attempt, Task, _about_sums
 from bregkit.symbolic.search.prover import Open
@@ -30,13 +30,17 @@ def _proof(task: Task, find: Callable[[], Plan]) -> Iterator[Attempt]:
     return task.proof(guarded)
 
 
+def _prover(task: Task, z3: bool = False) -> Ordering:
+    return Ordering(task.hints, task.work // (8 if z3 else 3), z3)
+
+
 def _against(task: Task, **how: Any) -> Iterator[Attempt]:
     return task.against(partial(refute.pairs, **how))
 
 
 def _definedness(task: Task) -> Iterator[Attempt]:
     def find(z3: bool) -> Evidence:
-        is_joint, prover = isinstance(task.problem, Joint), task.prover(z3)
+        is_joint, prover = isinstance(task.problem, Joint), _prover(task, z3)
         rule = partial(joint_rules.sheets if is_joint else summed_rules.cases, task.problem)
         plan = (joint.definedness if is_joint else summed.definedness)(task.problem, prover)
         return first_proved(rule, [plan], prover, "that the formula is real and continuous")
@@ -48,7 +52,7 @@ def _definedness(task: Task) -> Iterator[Attempt]:
 
 def _each(task: Task, premise: str, strict: bool, z3: bool = False, **how: bool) -> Evidence:
     """For each sheet or case."""
-    is_joint, prover = isinstance(task.problem, Joint), task.prover(z3)
+    is_joint, prover = isinstance(task.problem, Joint), _prover(task, z3)
     rules, search = (joint_rules, joint) if is_joint else (summed_rules, summed)
     rule = rules.strictly_convex if strict else rules.convex
     plans = search.strictness if strict else search.convexity
@@ -81,7 +85,7 @@ def _properness(task: Task) -> Iterator[Attempt]:
             return summed_rules.given_back(task.problem, case, ledger)
 
         left = "that the tangent planes of F give the score back"
-        return first_proved(rule, [None], task.prover(), left)["sides"]
+        return first_proved(rule, [None], _prover(task), left)["sides"]
 
     def find() -> Evidence:
         cases = (task.known or {})["convexity"] if task.problem.score else []

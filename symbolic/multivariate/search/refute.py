@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
+from operator import ne
 
 from flint import ctx
 
@@ -82,6 +83,16 @@ class Slice:
         plane = there + dot(gradient(there, self.names), moves)
         with ctx.workprec(PROBE_PRECISION):
             return self.ball(self.branch(p), p) - self.ball(plane, q)
+
+    def across(self, p: Vector, q: Vector) -> Iterator[tuple[Vector, Vector]]:
+        """The pair, and closer ones on both sides of a switch between them."""
+        for halvings in range(25):
+            if not halvings % 6:
+                yield p, q
+            if self.branch(p) is self.branch(q):
+                return
+            middle = [(2 * a + 3 * b) / 5 for a, b in zip(p, q, strict=True)]
+            p, q = (middle, q) if self.branch(middle) is self.branch(p) else (p, middle)
 
     def gain(self, p: Vector, q: Vector) -> Ball:
         """What the declared score pays for the truth p, less what it pays for the report q."""
@@ -174,18 +185,19 @@ def pairs(
             with suppress(ArithmeticError, Rejected):
                 lines = one.basis(True) if declared else one.directions(q, simplex)
                 near = (
-                    (_moved(q, v, step) for step in _STEPS)
+                    ((_moved(q, v, step), q) for step in _STEPS)
                     for direction in islice(lines, 4)
                     for v in _rounded(direction, one.counts, simplex)
                 )
-                for line in [[before or q], *near]:
-                    for p in islice((p for p in line if p != q and one.holds(p, simplex)), 16):
+                for line in [one.across(before or q, q), *near]:
+                    inside = (pair for pair in line if ne(*pair) and one.holds(pair[0], simplex))
+                    for pair in islice(inside, 16):
                         budget.spend(4)
-                        gap = measure(p, q)
+                        gap = measure(*pair)
                         is_zero = gap.contains(0) and gap.rad() < 1e-50
                         if gap < 0 or (flat and is_zero):
                             budget.spend(1000 + 100 * sum(one.counts))
-                            yield {"at": one.at, "p": one.spread(p), "q": one.spread(q)}
+                            yield {"at": one.at, "p": one.spread(pair[0]), "q": one.spread(pair[1])}
                         if is_zero:
                             break
             before = q

@@ -135,11 +135,14 @@ class Shares:
                 return False
         return True
 
-    def of(self, k: int) -> Iterator[Plan]:
-        """Shares with a = ±fₖ′."""
-        last, seen = self.case.stretches[-1], set()
+    def slopes(self, k: int) -> list[Term]:
+        """The α that gives a = ±fₖ′, rising for positive entries."""
+        last = self.case.stretches[-1]
         cell = last.cell.with_range(*side_of_zero(last.extent, 1))
-        slopes = _unit(k, self.count, number(direction(last.derivatives(1)[k], cell) or 1))
+        return _unit(k, self.count, number(direction(last.derivatives(1)[k], cell) or 1))
+
+    def of(self, k: int) -> Iterator[Plan]:
+        slopes, seen = self.slopes(k), set()
         for levels in self.levels(k):
             heights = [
                 neat(s.derivatives(1)[k] ** 2 / dot(levels, [*s.summands, ONE]), s.cell)
@@ -157,15 +160,14 @@ class Shares:
                     if self.fits([share]):
                         yield share
 
-    def rest(self, shares: list[Plan], slack: Term = ZERO) -> Matrix:
-        core = self.core
+    def rest(self, shares: list[Plan], spared: Plan = None) -> Matrix:
+        core = plus_square(self.core, -spared[0], spared[1]) if spared else self.core
         for share in shares:
-            gain = share["weight"] / self.total(share["levels"]) - slack
-            core, slack = plus_square(core, gain, share["slopes"]), ZERO
+            core = plus_square(core, share["weight"] / self.total(share["levels"]), share["slopes"])
         return core
 
-    def plan(self, shares: list[Plan], slack: Term = ZERO) -> Iterator[Plan]:
-        if (squares := eliminated(self.rest(shares, slack), self.case.sums)) is not None:
+    def plan(self, shares: list[Plan], spared: Plan = None) -> Iterator[Plan]:
+        if (squares := eliminated(self.rest(shares, spared), self.case.sums)) is not None:
             yield {"shares": shares, "squares": squares, "tied": not self.fits(shares, False)}
 
     def choices(self) -> Iterator[list[Plan]]:
@@ -186,9 +188,9 @@ class Shares:
             for i, s in enumerate(self.case.stretches)
         ]
         yield blank | {"weight": ONE, "h": rests}
-        for slope in gradient(self.case.outer, self.case.names):
+        for k, slope in enumerate(gradient(self.case.outer, self.case.names)):
             way = direction(slope, self.case.sums)
-            for piece in self.pieces(gradient(self.case.outer, self.case.names).index(slope)):
+            for piece in self.pieces(k):
                 if way:
                     pairs = zip(piece, self.cells, strict=True)
                     heights = [neat(way * h / slope, cell) for h, cell in pairs]
@@ -208,29 +210,26 @@ def convexity(case: Case, prover: Prover) -> Iterator[Plan]:
 def strictness(case: Case, prover: Prover, on_simplex: bool = False) -> Iterator[Plan]:
     search = Shares(case)
 
-    def led_by(first: Plan, others: list[Plan], slack: Term) -> Iterator[Plan]:
+    def led_by(first: Plan, others: list[Plan], spared: Plan) -> Iterator[Plan]:
         cells = [case.around(s, tied=True) for s in case.stretches]
         heights = [*zip(first["h"], cells, strict=True)]
         if search.fits(shares := [first, *others]) and all(direction(*h) > 0 for h in heights):
-            for plan in search.plan(shares, slack):
+            for plan in search.plan(shares, spared):
                 points = [_point(h, cell, search.x, prover) for h, cell in heights]
-                is_loose = all(map(may_hold, first["h"], search.cells))
-                yield plan | {
-                    "slack": slack,
-                    "points": points,
-                    "tied": plan["tied"] or not is_loose,
-                }
+                tied = plan["tied"] or not all(map(may_hold, first["h"], search.cells))
+                yield plan | {"spared": spared, "points": points, "tied": tied}
 
     for shares in search.choices():
-        for first in shares:
-            others = [share for share in shares if share is not first]
-            if on_simplex:
-                yield from led_by(first, others, ZERO)
-            k = next(k for k, slope in enumerate(first["slopes"]) if slope is not ZERO)
-            if direction(slack := _unused(search.rest(shares), k, case.sums), case.sums) > 0:
-                yield from led_by(first, others, slack)
+        slacks = (_unused(search.rest(shares), k, case.sums) for k in range(search.count))
+        unused = [
+            [slack, search.slopes(k)]
+            for k, slack in enumerate(slacks)
+            if direction(slack, case.sums) > 0
+        ]
+        for first, spared in product(shares, [None] * on_simplex + unused):
+            yield from led_by(first, [share for share in shares if share is not first], spared)
         for spare in search.spares(shares):
-            yield from led_by(spare, shares, ONE)
+            yield from led_by(spare, shares, [ONE, spare["slopes"]])
 
 
 def _unused(matrix: Matrix, k: int, cell: Cell) -> Term:

@@ -2,22 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import permutations
 from typing import Any
 
-from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.cells import Cell, Range
 from bregkit.symbolic.checker.signs import Conditions
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.functions import FUNCTIONS
 from bregkit.symbolic.intervals import ANY, NONNEGATIVE, Signs
 from bregkit.symbolic.multivariate.checker.ledger import Ledger
 from bregkit.symbolic.search.forms import Forms, Light, size
-from bregkit.symbolic.search.goals import Exhausted, Goal, Plan, goal, signed
+from bregkit.symbolic.search.goals import Exhausted, Goal, Needs, Plan, goal, signed
 from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import Term
+from bregkit.symbolic.terms import INFINITY, Term, replace, subterms, variable
 
 Rule = Callable[[Plan, Ledger], Any]
+
+
+class Ordering(Prover):
+    """Also compares one function at two arguments, one of which exceeds the other."""
+
+    def tactics(self, g: Goal) -> Iterator[Callable[[Goal], Iterator[Plan]]]:
+        yield _by_naming_the_larger
+        yield from super().tactics(g)
+
+
+def _by_naming_the_larger(g: Goal) -> Iterator[Plan]:
+    calls = (t for t in subterms(g.term) if t.op in FUNCTIONS)
+    for small, large in ((a.args[0], b.args[0]) for a, b in permutations(calls, 2) if a.op == b.op):
+        new = Range(f"z′{len(g.cell.names)}", small, INFINITY)
+        to = replace(g.term, {large: variable(new.name)})
+        is_simpler = large.op == "add" and to.variables - {new.name} < g.term.variables
+        if is_simpler and new.name not in g.cell.names and may_hold(large - small, g.cell):
+            wider = g.cell.with_range(*new)
+            yield {
+                **{"rule": "generalise", "variable": new.name, "value": large, "to": to},
+                **{"lo": small, "hi": INFINITY, "then": goal(to, wider, g.wanted)},
+                **Needs(g.cell).inside(large, new).side,
+                "wider": Needs(wider).analytic(to).side.get("side"),
+            }
 
 
 class _Collected(Conditions):
