@@ -5,6 +5,7 @@ python benchmarks/matrices.py logdet gaussian     # only these groups; see GROUP
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import torch
@@ -59,22 +60,27 @@ def spectral(name, module, formula, scipy):
         row(f"{name}, {count} × {n}²", module.divergence, formula, *definite(count, n), scipy=peer)
 
 
+def gaussian_kl(first, P, second, Q):
+    L = torch.linalg.cholesky(Q)
+    stacked = torch.cat([torch.linalg.cholesky(P), (first - second)[..., None]], -1)
+    R = torch.linalg.solve_triangular(L, stacked, upper=False)
+    return (R.square().sum((-2, -1)) - (2 * R.diagonal(0, -2, -1).log() + 1).sum(-1)) / 2
+
+
+def by_distributions(first, P, second, Q):
+    normal = partial(torch.distributions.MultivariateNormal, validate_args=False)
+    return torch.distributions.kl_divergence(normal(first, P), normal(second, Q))
+
+
 def gaussian():
-    """torch starts from its own best parameters: the mean, and the covariance."""
-
-    def kl(*usual):
-        p, q = (
-            torch.distributions.MultivariateNormal(m, S, validate_args=False)
-            for m, S in (usual[:2], usual[2:])
-        )
-        return torch.distributions.kl_divergence(p, q)
-
+    """torch starts from the parameters that suit it: the means and the covariances."""
     for count, n in SIZES:
         A, m = definite(count, n), rng.normal(size=(2, count, n))
         p, q = np.concatenate([(A @ m[..., None])[..., 0], -A.reshape(2, count, -1) / 2], -1)
-        S = np.linalg.inv(A)
-        peers = by_torch(kl, m[0], S[0], m[1], S[1])
-        ours = lambda p=p, q=q: multivariate_normal.divergence(q, p)  # noqa: E731
+        usual = m[0], np.linalg.inv(A[0]), m[1], np.linalg.inv(A[1])
+        peers = by_torch(gaussian_kl, *usual)
+        peers["torch.distributions"] = partial(by_distributions, *map(torch.from_numpy, usual))
+        ours = partial(multivariate_normal.divergence, q, p)
         report(f"Gaussian KL, {count} × {n}²", np.float64, ours, peers, target=2)
 
 
