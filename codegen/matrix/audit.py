@@ -23,7 +23,8 @@ from bregkit.codegen.audit import Finding, Jet, _Truth
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.pieces import cases
 
-_BOUNDS = {"float64": 4096, "float32": 2}  # float32 is rounded once, from float64
+_BOUNDS = {"float64": 4096, "float32": 2}  # for divergences; float32 is rounded from float64
+_OTHERS = 256
 _DIGITS = 80
 _exact = np.vectorize(mpmath.mpf, otypes=[object])
 
@@ -126,8 +127,9 @@ def _error(
     p, q = (_exact(x.astype(dtype).astype(float)) for x in (q + share * (case.point() - q), q))
     arguments, true = definition(case, p, q)
 
-    def size(x: Any) -> Any:
-        return np.max(np.abs(x)) or mpmath.mpf(2) ** -200
+    def change(new: Any, old: Any) -> float:
+        """The floor is far above mpmath's noise in a true zero."""
+        return float(np.max(np.abs(new - old)) / (np.max(np.abs(old)) + 2.0**-180))
 
     condition = 1.0
     for _ in range(0 if name.endswith("divergence") else 4):
@@ -136,11 +138,11 @@ def _error(
             arrays = (case.shaped(x.astype(float)) for x in (p, moves[0]))
             moves[0] = module.natural_gradient(*arrays, *case.given.values()).ravel()
         moved, result = definition(case, p + 2.0**-90 * moves[0], q + 2.0**-90 * moves[1])
-        cause = max(size(a - b) / size(b) for a, b in zip(moved, arguments, strict=True))
-        condition = max(condition, float(size(result - true) / size(true) / cause))
+        cause = max(map(change, moved, arguments)) or np.inf
+        condition = max(condition, change(result, true) / cause)
     arrays = (case.shaped(x.astype(float).astype(dtype)) for x in arguments)
     got = np.ravel(getattr(module, name)(*arrays, *case.given.values())).astype(float)
-    error = float(size(_exact(got) - true) / size(true)) / float(info.eps) / condition
+    error = change(_exact(got), true) / float(info.eps) / condition
     scalars = {str(s): value for s, value in case.given.items() if not s.is_Matrix}
     return np.inf if np.isnan(error) else error, {"order": case.n, "distance": share, **scalars}
 
@@ -166,6 +168,6 @@ def audit(
                 errors = [_error(case, module, name, dtype) for case in drawn]
             worst, where = max(errors, key=lambda error: error[0])
             typical, bound = median(e for e, _ in errors), _BOUNDS[dtype]
-            bound = bound if name.endswith("divergence") else _BOUNDS["float64"]
+            bound = bound if name.endswith("divergence") else _OTHERS
             findings.append(Finding(name, dtype, bound, worst, typical, where, None))
     return findings
