@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from bregkit.symbolic.catalogue.separable import burg, shannon
+from bregkit.symbolic.catalogue import separable
 from bregkit.symbolic.matrix.language import NegativeDefinite, PositiveDefinite
 from bregkit.symbolic.potential import Potential
 
@@ -13,10 +13,12 @@ x, h = sp.MatrixSymbol("x", d, 1), sp.MatrixSymbol("h", d, 1)
 A, T = sp.MatrixSymbol("A", d, d), sp.MatrixSymbol("T", d, d)
 
 von_neumann = Potential.spectral(
-    "von_neumann", shannon, description="Von Neumann's entropy: the quantum relative entropy."
+    "von_neumann",
+    separable.shannon,
+    description="Von Neumann's entropy: the quantum relative entropy.",
 )
 logdet = Potential.spectral(
-    "logdet", burg, description="-log det X: the LogDet divergence, or Stein's loss."
+    "logdet", separable.burg, description="-log det X: the LogDet divergence, or Stein's loss."
 )
 mahalanobis = Potential(
     "mahalanobis",
