@@ -92,18 +92,21 @@ def _across(c: Calculus, u: Vector) -> Vector:
 
 
 def inverse_times(c: Calculus, g: Vector) -> tuple[Vector, Vector]:
-    """H⁺g, and for each entry some of what rounding g does to it."""
+    """H⁺g, and some of what rounding g does to it: H⁺ᵢᵢ is at least (1 - vᵢ²/|v|²)²/Hᵢᵢ."""
+    v, moves = _flat(c), []
+    for k, (slope_k, x) in enumerate(zip(c.mirror, c.p, strict=True)):
+        share = kept(1 - v[k] ** 2 / c.dot(v, v)) if c.symmetry else 1
+        moves.append(magnitude(g[k] * share**2 / kept(c.tidy(*c.gradient(slope_k, [x])))))
     if isinstance(c, Sums):
-        return _woodbury(c, g)
+        return _woodbury(c, g), moves
     H = matrix(c)
-    moves = [magnitude(x / H[i, i]) for i, x in enumerate(g)]
     if c.symmetry:
         pull = sp.Matrix([H[i, i] * x for i, x in enumerate(_flat(c))])
         H = (H + pull * pull.T / c.dot([*pull], _flat(c))).applyfunc(c.named)
     return _across(c, _solved(c, H, _across(c, g))), moves
 
 
-def _woodbury(c: Sums, g: Vector) -> tuple[Vector, Vector]:
+def _woodbury(c: Sums, g: Vector) -> Vector:
     """u = (g - Uy)/d, where (1 + C·UᵀU/d)·y = C·Uᵀg/d."""
     (d, U, C, _), [right] = parts(c), _across(c, g)
     yielding = c.tidy(1 / d)
@@ -117,4 +120,4 @@ def _woodbury(c: Sums, g: Vector) -> tuple[Vector, Vector]:
         b = C * sp.Matrix([c.total([u * right * yielding]) for u in U])
         y = [*map(c.named, _solved(c, sp.eye(len(U)) + C * M, [*b]))]
     u = yielding * (right - sp.Add(*(a * b for a, b in zip(U, y, strict=True))))
-    return _across(c, [u]), [magnitude(yielding * g[0])]
+    return _across(c, [u])
