@@ -119,7 +119,7 @@ def _settled(value: Callable[[], Any], floor: float) -> tuple[Balls, int] | None
 
 
 def _points(random: Random, potential: Any, setting: dict[Any, float], dtype: Any) -> Any:
-    """A pair inside the domain: usual or in the tails; far apart or close. None if rounding fails."""
+    """A pair inside the domain, usual or in the tails, far apart or close; or else None."""
     extents = [*potential.domain.items()]
     extents *= random.choice(_LENGTHS) if isinstance(potential, SummedPotential) else 1
     gap = random.choice([(-4, 0), (-12, -3), (-np.finfo(dtype).nmant - 1, -8), None])

@@ -39,6 +39,7 @@ def emit(potential: Any, allow_unproved: bool) -> str:
     invertible = solvable and (strict or (proper and bool(functions.c.symmetry)))
     if invertible:
         kernels.append(functions.natural_gradient())
+        kernels += [functions.inverse()] if potential.dual else []
     simplex = solvable and (strict or proper) and _contains_simplex(potential)
     # render: kernels -> source
     return module(functions, kernels, laws, invertible, simplex, allow_unproved)

@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen.multivariate import hessian
-from bregkit.codegen.multivariate.calculus import Sums, Vector, calculus, magnitude, slope
+from bregkit.codegen.multivariate.calculus import Sums, Vector, basic, calculus, magnitude, slope
 from bregkit.codegen.multivariate.edges import Edges
 from bregkit.codegen.multivariate.jets import RowRemainders
 from bregkit.codegen.multivariate.passes import Lowering, RowForm
@@ -139,6 +139,19 @@ class Functions:
     def natural_gradient(self) -> RowKernel:
         values, moves = hessian.inverse_times(self.c, self.g)
         return self.kernel("natural_gradient", [self.p, self.g], values, moves, each=True)
+
+    def inverse(self) -> RowKernel:
+        """From the declaration's closed form, which holds only on the dual domain."""
+        c, dual, theta = self.c, self.potential.dual, self.c.vector("theta")
+        if self.sums:
+            own = {dual.theta: theta[0], self.potential.size: self.sums.n}
+            totals = {t: c.total([basic(f).xreplace(own)]) for t, f in dual.summands.items()}
+            point = [basic(sp.S(dual.entry).xreplace(dual.primal)).xreplace(own | totals)]
+        else:
+            own = dict(zip(self.potential.symbols[2], theta, strict=True))
+            point = [basic(x).xreplace(own) for x in dual]
+        moves = [c.move(x, theta) for x in point]
+        return self.kernel("inverse", [theta], point, moves, each=True, points=0, drift=None)
 
     def _remainder(self, x: Vector, y: Vector, h: Vector, exact: bool) -> Expr:
         """D(x‖y) by the remainder rules, where h = x - y. B[g∘S] = B_g + Σ ∂g·B[Sₖ]."""

@@ -151,7 +151,10 @@ class RowFormula:
         if status is not None:
             with np.errstate(all="ignore"):
                 left = np.flatnonzero(status)
-                left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
+                if self.points:
+                    left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
+                else:  # with no domain to check, a result that is not finite is a refusal
+                    left = left[np.isfinite(result[left]).all((1, 2))]
                 for rung in rungs:
                     if not len(left):
                         break
