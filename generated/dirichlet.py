@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d390d58ace2ddf434ea2
+# Written by bregkit; do not edit. Digest of the lines below: 658fd6244081a18523cf
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
@@ -259,12 +259,12 @@ def _natural_gradient_plain(row, n):
 
     S1, S2, S3 = row.sums(terms)
     polygamma_S1 = rt.polygamma(1, S1)
-    c1 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1
-    c2 = -c1
+    c1, c2 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1, -polygamma_S1
+    c3 = -c1
 
     def terms(p, g):
         polygamma_p = rt.polygamma(1, p + 1)
-        return (g + c2) / polygamma_p, abs(g / polygamma_p)
+        return (g + c3) / polygamma_p, abs(g / (c2 + polygamma_p))
 
     return row.each(terms)
 

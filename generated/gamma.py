@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a8989e57dd0c73ffc1e7
+# Written by bregkit; do not edit. Digest of the lines below: 4d20e8d1a44ab10cec2d
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
@@ -197,7 +197,7 @@ def _natural_gradient_plain(p_t1, p_t2, g_t1, g_t2):
     gap_p_t1 = p_t1 * polygamma_p_t1 + polygamma_p_t1 - 1
     ratio_p_t1_p_t2 = p_t2 / gap_p_t1
     power_p_t2 = p_t2**2
-    return g_t1 * (total_p_t1 / gap_p_t1) + g_t2 * ratio_p_t1_p_t2, abs(g_t1 / polygamma_p_t1), g_t1 * ratio_p_t1_p_t2 + g_t2 * (power_p_t2 * polygamma_p_t1 / gap_p_t1), abs(g_t2 * power_p_t2 / total_p_t1)
+    return g_t1 * (total_p_t1 / gap_p_t1) + g_t2 * ratio_p_t1_p_t2, abs(g_t1 / polygamma_p_t1), g_t1 * ratio_p_t1_p_t2 + g_t2 * (power_p_t2 * polygamma_p_t1 / gap_p_t1), abs(g_t2 / (total_p_t1 / power_p_t2))
 
 
 _ROWS = rt.Rows(

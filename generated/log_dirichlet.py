@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d4646612c0279f3c41ec
+# Written by bregkit; do not edit. Digest of the lines below: affa39d8e83483d91e81
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
     F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
@@ -243,12 +243,12 @@ def _natural_gradient_plain(row, n):
 
     S1, S2, S3 = row.sums(terms)
     polygamma_S1 = rt.polygamma(1, S1)
-    c1 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1
-    c2 = -c1
+    c1, c2 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1, -polygamma_S1
+    c3 = -c1
 
     def terms(p, g):
         polygamma_p = rt.polygamma(1, p)
-        return (g + c2) / polygamma_p, abs(g / polygamma_p)
+        return (g + c3) / polygamma_p, abs(g / (c2 + polygamma_p))
 
     return row.each(terms)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 79e2ce70784edfcd2c2b
+# Written by bregkit; do not edit. Digest of the lines below: f18768845632f106f938
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
@@ -679,18 +679,18 @@ def _natural_gradient_plain(row, n):
 
     S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
     ratio_n = -1 / n
-    c1, c2, c3 = -1 / n**2 * S1 * (n * S3 - S2 * S4), ratio_n * S1 * S2, ratio_n * S2
+    c1, c2, c3, c4, c5 = -1 / n**2 * S1 * (n * S3 - S2 * S4), ratio_n * S1 * S2, ratio_n * S2, 1 / S1, -1 / S1**2
 
     def terms(p, g):
-        exp_p = rt.exp(-p)
-        return c1 + S1 * (g + c3) * exp_p, abs(g * S1 * exp_p)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * rt.exp(p) + c5 * rt.exp(2 * p))
+        return c1 + S1 * (g + c3) * rt.exp(-p), abs(ratio_p_g)
 
     def limits(p, g):
         select_p = rt.select(p == -inf, 0, rt.exp(-p))
         product_g_S1 = g * S1
-        product_p_g = product_g_S1 * select_p
+        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * rt.exp(p) + c5 * rt.exp(2 * p))
         select_p2 = rt.select(p == -inf, 1, 0)
-        return product_p_g + c1 + c2 * select_p, abs(product_p_g), rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2)), 0
+        return product_g_S1 * select_p + c1 + c2 * select_p, abs(ratio_p_g), rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2)), 0
 
     return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
 
@@ -719,20 +719,29 @@ def _natural_gradient_shifted(row, n):
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), g * select_p_c1, select_p_c1, 0, rt.endless(g * select_p), rt.endless(select_p)
 
     S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
-    c3, c4 = -1 / n**2 * S2 * (n * S3 - S1 * S4), -1 / n * S2 * S1
+    c3, c4, c5, c6 = -1 / n**2 * S2 * (n * S3 - S1 * S4), -1 / n * S2 * S1, 1 / S2, -1 / S2**2
 
     def terms(p, g):
-        exp_p_c1 = rt.exp(-(p + c1))
-        return c3 + S2 * (g + c2) * exp_p_c1, abs(g * S2 * exp_p_c1)
+        total_p_c1 = p + c1
+        total_p_c12 = c5 * rt.exp(total_p_c1) + c6 * rt.exp(2 * total_p_c1)
+        return c3 + S2 * (g + c2) * rt.exp(-total_p_c1), abs((1 - 1 / n)**2 * g / total_p_c12)
 
     def limits(p, g):
-        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-(p + c1)))
+        total_p_c1 = p + c1
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-total_p_c1))
         product_g_S2 = g * S2
-        product_p_g = product_g_S2 * select_p_c1
+        total_p_c12 = c5 * rt.exp(total_p_c1) + c6 * rt.exp(2 * total_p_c1)
         select_p = rt.select(p == -inf, 1, 0)
-        return product_p_g + c3 + c4 * select_p_c1, abs(product_p_g), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
+        return product_g_S2 * select_p_c1 + c3 + c4 * select_p_c1, abs((1 - 1 / n)**2 * g / total_p_c12), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
 
     return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
+
+
+def _inverse_plain(row, n):
+    def terms(theta):
+        return rt.log(theta), abs(1)
+
+    return row.each(terms)
 
 
 _ROWS = rt.Rows(
@@ -750,6 +759,7 @@ _ROWS = rt.Rows(
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain, _metric_times_shifted], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain, _metric_slope_shifted], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain, _natural_gradient_shifted], each=True),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
     ],
     symmetry="shift",
     has_simplex=True,

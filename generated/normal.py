@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a415df61915d44eb95dc
+# Written by bregkit; do not edit. Digest of the lines below: 074f6ceee14d6c42830e
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
@@ -179,7 +179,18 @@ def _metric_slope_plain(p_t1, p_t2, u_t1, u_t2, w_t1, w_t2):
 def _natural_gradient_plain(p_t1, p_t2, g_t1, g_t2):
     power_p_t1 = p_t1**2
     product_p_t1_p_t2 = 2 * p_t1 * p_t2
-    return g_t1 * (2 * power_p_t1 - 2 * p_t2) + g_t2 * product_p_t1_p_t2, abs(-2 * g_t1 * p_t2), g_t1 * product_p_t1_p_t2 + g_t2 * (2 * p_t2**2), abs(2 * g_t2 * p_t2**3 / (p_t2 - power_p_t1))
+    return g_t1 * (2 * power_p_t1 - 2 * p_t2) + g_t2 * product_p_t1_p_t2, abs(g_t1 / (-0.5 / p_t2)), g_t1 * product_p_t1_p_t2 + g_t2 * (2 * p_t2**2), abs(g_t2 / (0.5 * (p_t2 - power_p_t1) / p_t2**3))
+
+
+def _inverse_plain(theta_t1, theta_t2):
+    power_theta_t1 = theta_t1**2
+    gap_theta_t1_theta_t2 = power_theta_t1 - theta_t2
+    minus_theta_t1 = -theta_t1
+    power_theta_t1_theta_t2 = gap_theta_t1_theta_t2**2
+    ratio_theta_t1_theta_t2 = minus_theta_t1 * theta_t2 / power_theta_t1_theta_t2
+    ratio_theta_t1_theta_t22 = theta_t1 * (power_theta_t1 + theta_t2) / power_theta_t1_theta_t2
+    abs_theta_t1_theta_t2 = abs(0.5 * theta_t2 / (theta_t2 - power_theta_t1)**2)
+    return minus_theta_t1 / gap_theta_t1_theta_t2, abs(ratio_theta_t1_theta_t2) + abs(ratio_theta_t1_theta_t22), 1 / (2 * power_theta_t1 - 2 * theta_t2), abs(-power_theta_t1 / power_theta_t1_theta_t2) + abs_theta_t1_theta_t2
 
 
 _ROWS = rt.Rows(
@@ -195,6 +206,7 @@ _ROWS = rt.Rows(
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], results=2),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, results=2),
     ],
     symmetry="",
     has_simplex=False,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bc8d47e78a57a5d4eca7
+# Written by bregkit; do not edit. Digest of the lines below: 8b583a9948d286e2f8f2
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
@@ -556,27 +556,61 @@ def _natural_gradient_plain(row, n, p):
     ratio_p = 2 / p
     power_S1_p = rt.pow(S1, 1 - ratio_p)
     gap_p = p - 1
-    product_S1_p = -(p - 2) * gap_p / gap_p * power_S1_p * rt.pow(S1, ratio_p - 1)
-    c1, c2 = 1 / gap_p * power_S1_p, product_S1_p * power_S1_p * S2 / S1
+    power_S1_p2 = rt.pow(S1, ratio_p - 1)
+    product_S1_p = -(p - 2) * gap_p / gap_p * power_S1_p * power_S1_p2
+    c1, c2, c3, c4 = 1 / gap_p * power_S1_p, product_S1_p * power_S1_p * S2 / S1, gap_p * power_S1_p2, (2 - p) * power_S1_p2 / S1
     ratio_p = 2 / p
     power_S1_p = rt.pow(S1, ratio_p - 1)
-    c3, c4 = -1 / (p - 1) * c2 * power_S1_p * rt.pow(S1, 1 - ratio_p), -c2 * power_S1_p
+    c5, c6 = -1 / (p - 1) * c2 * power_S1_p * rt.pow(S1, 1 - ratio_p), -c2 * power_S1_p
 
     def terms(p_, g):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, 2 - p)
-        product_p__g = c1 * (g + c4 * rt.pow(abs_p_, p - 1) * rt.signum(p_))
-        return product_p__g * power_p__p, abs(g * c1 * power_p__p)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        total_p__c3 = c3 * power_p__p / abs_p_ + c4 * rt.pow(abs_p_, 2 * p - 2)
+        return c1 * (g + c6 * power_p__p * rt.signum(p_)) * rt.pow(abs_p_, 2 - p), abs(g / total_p__c3)
 
     def limits(p_, g):
         abs_p_ = abs(p_)
         select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), rt.pow(abs_p_, 2 - p))
         product_g_c1 = g * c1
-        product_p__g = product_g_c1 * select_p__p
+        total_p__c3 = c3 * rt.pow(abs_p_, p - 2) + c4 * rt.pow(abs_p_, 2 * p - 2)
         select_p__p2 = rt.select(p_ == 0, rt.select((p <= 2) | (p < 2), 0, 1), 0)
-        return product_p__g + c3 * abs_p_ * rt.signum(p_), abs(product_p__g), rt.endless(product_g_c1 * select_p__p2), 0
+        return product_g_c1 * select_p__p + c5 * abs_p_ * rt.signum(p_), abs(g / total_p__c3), rt.endless(product_g_c1 * select_p__p2), 0
 
     return row.each(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
+
+
+def _inverse_plain(row, n, p):
+    def terms(theta):
+        return rt.pow(abs(theta), p / (p - 1))
+
+    [S1] = row.sums(terms)
+    gap_p = p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    power_S1_p2 = rt.pow(power_S1_p, 1 - 2 / p)
+    c1, c2, c3, c4 = -power_S1_p2, power_S1_p2, 1 / gap_p * power_S1_p2, -(2 - p) / p * power_S1_p * power_S1_p2 / (S1 * power_S1_p)
+
+    def terms(theta):
+        product_theta_c2 = c2 * theta
+        gap_p = p - 1
+        ratio_p = 1 / gap_p
+        power_theta_c2 = rt.pow(product_theta_c2, ratio_p)
+        select_theta_c2 = rt.select((theta <= 0) | (theta < 0), 0, power_theta_c2)
+        product_theta_c1 = c1 * theta
+        power_theta_c1 = rt.pow(product_theta_c1, ratio_p)
+        product_theta_c4 = c4 * theta
+        ratio_theta_c2 = product_theta_c4 * power_theta_c2 / product_theta_c2
+        select_theta_c22 = rt.select((theta <= 0) | (theta < 0), 0, rt.select(theta < 0, 0, ratio_theta_c2))
+        ratio_theta_c1 = product_theta_c4 * power_theta_c1 / product_theta_c1
+        select_theta_c1 = rt.select(theta < 0, ratio_theta_c1, select_theta_c22)
+        ratio_p2 = p / gap_p
+        product_theta_c12 = ratio_p2 * select_theta_c1 * rt.pow(abs(theta), ratio_p2)
+        select_theta_c23 = rt.select(theta < 0, 0, c3 * power_theta_c2 / product_theta_c2)
+        select_theta_c24 = rt.select((theta <= 0) | (theta < 0), 0, select_theta_c23)
+        select_theta_c12 = rt.select(theta < 0, c3 * power_theta_c1 / product_theta_c1, select_theta_c24)
+        return rt.select(theta < 0, -power_theta_c1, select_theta_c2), abs(product_theta_c12 + theta * select_theta_c12)
+
+    return row.each(terms)
 
 
 _ROWS = rt.Rows(
@@ -597,6 +631,7 @@ _ROWS = rt.Rows(
         rt.RowFormula("slope_by_0", _SPACE, 1, [_slope_by_0_plain], each=True),
         rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
     ],
     symmetry="",
     has_simplex=True,

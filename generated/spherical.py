@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e97eb0a35fb2851967db
+# Written by bregkit; do not edit. Digest of the lines below: 6d9152d494f1c4da8753
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
@@ -282,10 +282,19 @@ def _natural_gradient_plain(row, n):
         return p**2, g * p
 
     S1, S2 = row.sums(terms)
-    c1, c2 = rt.sqrt(S1), -S2 / S1
+    root_S1 = rt.sqrt(S1)
+    c1, c2, c3, c4, c5 = root_S1, -S2 / S1, 1 / root_S1, -1 / (root_S1 * S1), -1 / S1
 
     def terms(p, g):
-        return c1 * (g + p * c2), abs(g * c1)
+        power_p = p**2
+        return c1 * (g + p * c2), abs(g * (power_p * c5 + 1)**2 / (power_p * c4 + c3))
+
+    return row.each(terms)
+
+
+def _inverse_plain(row, n):
+    def terms(theta):
+        return theta, abs(theta)
 
     return row.each(terms)
 
@@ -305,6 +314,7 @@ _ROWS = rt.Rows(
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
     ],
     symmetry="scale",
     has_simplex=True,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c05b51ebfc4a0c6e62ef
+# Written by bregkit; do not edit. Digest of the lines below: c4d282280b97f7c73c53
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
 from __future__ import annotations
@@ -89,24 +89,37 @@ class Dual:
         _refuse(np.isinf(start).any(1), _NO_MAXIMISER)
         return start
 
-    def _found(self, best: Maximum, theta: Array, message: str) -> Maximum:
-        _refuse(~best.found & ~np.isnan(theta).any(1), message)
-        return best
+    def _closed(self, theta: Array, given: Given) -> tuple[Array, Array]:
+        """The closed form, and the rows where there is none, or its gradient is not θ."""
+        if "inverse" not in self.formulas:
+            return np.empty(theta.shape), np.arange(len(theta))
+        p = self.at("inverse", given, theta)
+        slope = self.at("mirror_map", given, p, gain=2.0**-12, strict=False)
+        agree = abs(slope - theta) <= 2.0**-20 * abs(theta)
+        return p, np.flatnonzero(~agree.all(1)) if not agree.all() else np.arange(0)
 
-    def _inverse(self, theta: Array, given: Given, message: str) -> tuple[Maximum, Array]:
-        """The maximum; and for a flat F, by what factor beyond 1 each θ exceeds a gradient."""
-        rounding = 2.0 ** (7 - FORMATS[theta.dtype].bits)
-        theta, newton = theta.astype(float), self._newton(theta.shape[1], given)
-        if not self.symmetry:
-            best = newton.maximise(theta, self._start(theta, given))
-            return self._found(best, theta, message), np.zeros(len(theta))
-        gone = (theta == 0) & self.space.bottomless
-        start = np.where(gone, -inf, self._start(theta, given))
-        best = replace(newton, flat=self.flat).maximise(np.where(gone, -inf, theta), start)
-        p = self._representative(self._found(best, theta, message).p, theta, given)
-        gap = weighted(self.flat(p), theta - self.at("mirror_map", given, p)).sum(1)
-        size = abs(weighted(self.flat(p), theta)).sum(1)
-        return best._replace(p=p), np.where(abs(gap) > rounding * size, gap, 0)
+    def _maximiser(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
+        """Of ⟨θ, p⟩ - F(p) on the domain. If it must be `exact`, its gradient is θ."""
+        rounding, theta = 2.0 ** (7 - FORMATS[theta.dtype].bits), theta.astype(float, copy=False)
+        (p, left), bad = self._closed(theta, given), np.zeros(len(theta), bool)
+        if len(left):
+            newton = self._newton(theta.shape[1], given)
+            newton = replace(newton, flat=self.flat) if self.symmetry else newton
+            gone = (theta[left] == 0) & self.space.bottomless & (self.symmetry == "shift")
+            start = np.where(gone, -inf, self._start(theta, given)[left])
+            best = newton.maximise(np.where(gone, -inf, theta[left]), start)
+            p[left], bad[left] = best.p, ~best.found | (exact & best.residual.any(1))
+        if self.symmetry:
+            p = self._representative(p, theta, given)
+            # Along the flat direction, ⟨θ, p⟩ - F(p) has this slope.
+            rise = weighted(self.flat(p), theta - self.at("mirror_map", given, p, gain=0)).sum(1)
+            tilted = abs(rise) > rounding * abs(weighted(self.flat(p), theta)).sum(1)
+            apex = ~theta.any(1) | (tilted & (rise < 0))
+            apex &= self.symmetry == "scale" and not exact
+            p[apex], bad = 0, (bad | tilted) & ~apex
+        if bad.any():
+            _refuse(bad & ~np.isnan(theta).any(1), message)
+        return p
 
     def _representative(self, p: Array, theta: Array, given: Given) -> Array:
         """Of the points with one gradient, that of unit length; or where F, or else Σp, is zero."""
@@ -123,15 +136,10 @@ class Dual:
 
     def inverse_mirror_map(self, theta: Array, given: Given) -> Array:
         message = "θ{} is outside the dual domain: no point has it as its gradient"
-        best, excess = self._inverse(theta, given, message)
-        _refuse((excess != 0) | (best.residual != 0).any(1), message)
-        return best.p
+        return self._maximiser(theta, given, True, message)
 
     def primal(self, theta: Array, given: Given) -> Array:
-        best, excess = self._inverse(theta, given, _NO_MAXIMISER)
-        apex = (excess < 0) & (self.symmetry == "scale")  # F is above ⟨θ, p⟩ along every ray
-        _refuse((excess != 0) & ~apex, _NO_MAXIMISER)
-        return np.where(apex[:, None], 0, best.p)
+        return self._maximiser(theta, given, False, _NO_MAXIMISER)
 
     def _height(self, theta: Array, p: Array, given: Given) -> Array:
         """⟨θ, p⟩ - F(p), where a zero wins over an infinity."""
@@ -200,11 +208,15 @@ class Dual:
         theta = np.where(np.isinf(slope) & ~np.isnan(push), slope, slope + push)
         if simplex:
             return self.on_simplex(theta, given)
+        if "inverse" in self.formulas and not self.symmetry:
+            zeros = np.zeros((len(p), 1))
+            return Maximum(self.primal(theta, given), zeros, zeros, zeros == 0)
         newton = self._newton(p.shape[1], given)
         inside = (p > newton.lo) & (p < newton.hi) & np.isfinite(theta)
         start = np.where(inside, p, self._start(theta, given))
         normal = self.flat(p) if self.symmetry else None
-        best = self._found(newton.maximise(theta, start, normal), theta, _NO_MAXIMISER)
+        best = newton.maximise(theta, start, normal)
+        _refuse(~best.found & ~np.isnan(theta).any(1), _NO_MAXIMISER)
         if self.symmetry == "scale":
             unit = p / abs(p).max(1, keepdims=True)
             factor = np.vecdot(unit, p) / np.vecdot(unit, best.p)

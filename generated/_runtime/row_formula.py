@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6449bf42ac6e5cfea831
+# Written by bregkit; do not edit. Digest of the lines below: 20810d9921ab3ff35cfc
 """One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
 
 Each stage gets only the rows that no earlier one has settled.
@@ -152,7 +152,10 @@ class RowFormula:
         if status is not None:
             with np.errstate(all="ignore"):
                 left = np.flatnonzero(status)
-                left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
+                if self.points:
+                    left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
+                else:  # with no domain to check, a result that is not finite is a refusal
+                    left = left[np.isfinite(result[left]).all((1, 2))]
                 for rung in rungs:
                     if not len(left):
                         break
