@@ -9,7 +9,7 @@ The last runs in Python, on integers, with as many digits as it takes.
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from functools import cache, partial
 from math import isfinite, nan
@@ -20,11 +20,11 @@ import numpy as np
 from numba import types
 
 from .big import Big
-from .lanes import DOUBLE, Format, Lanes, Slot, splat
+from .lanes import DOUBLE, Format, Lanes, Mask, Slot, splat
 from .memory import Span, steps
 from .native import ADDRESS, apart, compiled, given, operation, pointer
 from .pair import FULL, Pair
-from .real import Truth, no, when
+from .real import Real, Truth, no, when
 from .regions import Bound, Form, Region, evaluate
 from .tracked import Tracked, constant_bits, data_bits, working
 
@@ -79,25 +79,69 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, count: An
         for alarm, mask in zip(alarms.values(), masks, strict=True):
             alarm.set(alarm.get() | mask)
 
-    def improve(i: Any, start: Any) -> None:
+    def data(i: Any) -> list[Tracked]:
         loaded = [span.load(i).to(precision) for span in inputs]
-        data = [Tracked(Pair(v, None, bits) if bits else v) for v in loaded]
+        found = [Tracked(Pair(v, None, bits) if bits else v) for v in loaded]
         data_bits.set(format.bits)
-        working.set(data[0].value)
-        results = evaluate(formula.regions, rung.forms, bound, data, parameters, start, report)
-        for span, result in zip(outputs, results, strict=True):
-            span.store(i, loaded[0].like(result))
+        working.set(found[0].value)
+        return found
 
-    with steps(builder, ADDRESS(0), count, format.lanes) as (i, _):
-        if rung == (format.bits, 0):
+    def store(i: Any, results: Iterable[Real]) -> None:
+        for span, result in zip(outputs, results, strict=True):
+            span.store(i, zero.to(precision).like(result))
+
+    def vectors() -> Iterator[Any]:
+        with steps(builder, ADDRESS(0), count, format.lanes) as (i, _):
+            yield i
+
+    def is_usual(x: list[Tracked]) -> Mask:
+        return zero.equals(0) & formula.regions[0].where(*x, *parameters)
+
+    def first_region(strays: Slot) -> None:
+        """Lanes that are elsewhere copy one that is inside: their subnormals would slow all."""
+        fillers, unfilled = [Slot(zero.to(format)) for _ in inputs], Slot(zero.equals(0))
+        for i in vectors():
             for span in inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            improve(i, None)
-        else:
+            inside = is_usual(x := data(i))
+            cells = [v.value.cell() for v in x]
+            for _ in (inside ^ True).when(likely=False):
+                strays.set(zero.equals(0))
+                for _ in when(unfilled.get() & inside):
+                    unfilled.set(zero < 0)
+                    for filler, cell in zip(fillers, cells, strict=True):
+                        filler.set(cell.get().first(inside))
+                for filler, cell in zip(fillers, cells, strict=True):
+                    cell.update(no(inside), filler.get())
+            for _ in inside.when(likely=True):
+                x = [Tracked(cell.get()) for cell in cells]
+                results = bound.judge(formula.regions[0].forms[0](*x, *parameters), x[0])
+                report(no(results[1] <= 0), False)
+                store(i, results)
+
+    if rung == (format.bits, 0):
+        # Two loops, so that the usual one keeps its registers and the rare one is short.
+        first_region(strays := Slot(zero < 0))
+        for _ in when(strays.get()):
+            for i in vectors():
+                for _ in when(rest := no(is_usual(x := data(i)))):
+                    regions = formula.regions[1:]
+                    found = evaluate(regions, rung.forms, bound, x, parameters, None, report, rest)
+                    store(
+                        i, (v.where(rest, s.load(i)) for v, s in zip(found, outputs, strict=True))
+                    )
+    else:
+        for i in vectors():
             excess = outputs[1].load(i).to(precision)
             for _ in when(no(excess <= 0)):
-                improve(i, (outputs[0].load(i).to(precision), excess))
+                start = outputs[0].load(i).to(precision), excess
+                store(
+                    i,
+                    evaluate(
+                        formula.regions, rung.forms, bound, data(i), parameters, start, report
+                    ),
+                )
     raised = (
         builder.select(a.get().any(), ADDRESS(flag), ADDRESS(0)) for flag, a in alarms.items()
     )
