@@ -74,9 +74,9 @@ class Bound:
         moved: Size = 0.0
         for term in (aligned(term, like)[0] for term in sensitivities):
             size = rough.like(term.size)
-            # Its digits do not matter, so long as it is not noise.
-            sure = term.valid & (size * (1 << (term.value.bits - 3)) > term.abs) & (size < inf)
-            moved = accumulate(moved, size.where(sure, 0), 1)
+            if isinstance(term.abs, Real):  # its digits do not matter, but noise must not count
+                size = term.abs.muladd(Fraction(-8, 1 << term.value.bits), size)
+            moved = accumulate(moved, size.where(term.valid & (size < inf), 0), 1)
         scale = abs(rough).at_least(moved) if sensitivities else abs(rough)
         excess = accumulate(scale.muladd(-allowed, -floor), x.error, gain)
         value = rough.at_least(0) if self.nonnegative else rough
@@ -126,6 +126,7 @@ def evaluate(
             unplaced = unplaced & no(inside)
     for branch in reversed(nested):
         next(branch, None)
-    excess.update(missing, rough.like(0))  # NaN in, NaN out
-    report(no(excess.get() <= 0), False)
+    for _ in when(no(excess.get() <= 0)):
+        excess.update(missing, rough.like(0))  # NaN in, NaN out
+        report(no(excess.get() <= 0), False)
     return value.get(), excess.get()

@@ -17,9 +17,9 @@ from .series import Series, ln2
 from .tracked import Operand, Size, Tracked, accumulate, aligned, lift, select
 
 _TAIL = Series(elementary.atanh_tail, 0, 0.0405, weight=0.11)
-# Roundings that a power's remainder may be off by: always; for each unit of the prefactor's exponent; and
-# for each unit of the exponentials' reduced arguments. Fitted to the worst of 10⁷ draws.
-_POWER_ERROR = 11.0, 0.8, 2.5
+# Roundings that a power's remainder may be off by: always, and 4 more inside (0, 1); for each unit of the prefactor's exponent; and
+# for each unit of the exponentials' reduced arguments. Fitted to the worst of 400,000 draws for each of 19 exponents.
+_POWER_ERROR = 7.5, 0.8, 2.5
 
 
 @dataclass(frozen=True)
@@ -101,11 +101,13 @@ def _reduced(c: Tracked, k: Lanes, rest: Lanes, reach: float) -> tuple[Lanes, La
 
     c·k - n is exact, so r keeps its digits however large x is.
     """
-    scale, part = k.like(c.value), k.like(c.value) * rest
+    k = Usual(k.builder, k.ir)
+    scale = k.wrap(k.like(c.value).ir)
+    part = scale * rest
     x = (scale * ln2(128)).muladd(k, part)
-    n = elementary.doublings(x)
-    n = x.like(0).where(abs(x) < reach, n) if reach else n
-    whole = scale.fma(k, -n) if c.low is None else c.low.muladd(k, scale.fma(k, -n))
+    n = (x * (1 / ln2(128))).nearest()
+    n = n.where(abs(x) >= reach, 0) if reach else n
+    whole = scale.fma(k, -n) if c.low is None else k.muladd(c.low, scale.fma(k, -n))
     return x, whole.muladd(ln2(128), part), n
 
 
@@ -121,7 +123,7 @@ def _power(x: Tracked, c: Tracked) -> tuple[Lanes, Truth]:
 
 def _exp_remainder(c: Tracked, k: Lanes, rest: Lanes) -> tuple[Lanes, Truth]:
     """eˣ - 1 - x at x = c·(k·log 2 + rest), and where it is valid."""
-    x, r, n = _reduced(c, Usual(k.builder, k.ir), rest, elementary.SERIES_REACH)
+    x, r, n = _reduced(c, k, rest, elementary.SERIES_REACH)
     tail, power = r * r * r.polynomial(elementary._EXPM1), r.like(1).ldexp(n)
     # 2ⁿ(1 + r + tail) - 1 - r - n·log 2, which is the tail itself at n = 0.
     line = (power - 1).muladd(r, n.muladd(-ln2(128), power - 1))
@@ -158,7 +160,7 @@ def _any_exponent(z: Tracked, y: Tracked, a: Tracked, h: Tracked | None, within:
     front, fit = _power(base, rounded(exponent))
     value, steep, reach = front * total, rounded(exponent).size, rounded(largest).size
     rel: Size = accumulate(
-        accumulate(_POWER_ERROR[0], _POWER_ERROR[1], steep), _POWER_ERROR[2] * reach, abs(r.rest)
+        accumulate(_POWER_ERROR[0] + 4 * within, _POWER_ERROR[1], steep), _POWER_ERROR[2] * reach, abs(r.rest)
     )
     if not (base.exact and isinstance(r.drift, float) and not r.drift):
         nearness = (abs(r.k.muladd(ln2(128), r.rest)) + 4.0**-r.k.bits).inverse_size()

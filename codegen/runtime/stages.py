@@ -18,13 +18,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 
 from .big import Big
 from .lanes import DOUBLE, Format, Lanes, Mask, Slot, splat
 from .memory import Span, steps
 from .native import ADDRESS, apart, compiled, given, operation, pointer
 from .pair import FULL, Pair
-from .real import Real, Truth, no, when
+from .pipeline import pipelined
+from .real import Real, Truth, no, repeat, when
 from .regions import Bound, Form, Region, evaluate
 from .tracked import Tracked, constant_bits, data_bits, working
 
@@ -100,25 +102,45 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, count: An
     def first_region(strays: Slot) -> None:
         """Lanes that are elsewhere copy one that is inside: their subnormals would slow all."""
         fillers, unfilled = [Slot(zero.to(format)) for _ in inputs], Slot(zero.equals(0))
-        for i in vectors():
+        cursor = cgutils.alloca_once_value(builder, ADDRESS(0))
+
+        def searching() -> Mask:
+            more = builder.icmp_signed("<", builder.load(cursor), count)
+            return unfilled.get() & Mask(builder, splat(builder, more, format.lanes))
+
+        for _ in repeat(searching):
+            i = builder.load(cursor)
+            builder.store(builder.add(i, ADDRESS(format.lanes)), cursor)
+            for _ in when(inside := is_usual(x := data(i))):
+                unfilled.set(zero < 0)
+                for filler, v in zip(fillers, x, strict=True):
+                    filler.set(v.value.first(inside))
+        strays.set(unfilled.get())
+
+        def load(k: Any) -> list[Any]:
+            i = builder.mul(k, ADDRESS(format.lanes))
             for span in inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            inside = is_usual(x := data(i))
+            rest = no(is_usual(x := data(i)))
             cells = [v.value.cell() for v in x]
-            for _ in (inside ^ True).when(likely=False):
+            for _ in rest.when(likely=False):
                 strays.set(zero.equals(0))
-                for _ in when(unfilled.get() & inside):
-                    unfilled.set(zero < 0)
-                    for filler, cell in zip(fillers, cells, strict=True):
-                        filler.set(cell.get().first(inside))
                 for filler, cell in zip(fillers, cells, strict=True):
-                    cell.update(no(inside), filler.get())
-            for _ in inside.when(likely=True):
-                x = [Tracked(cell.get()) for cell in cells]
-                results = bound.judge(formula.regions[0].forms[0](*x, *parameters), x[0])
-                report(no(results[1] <= 0), False)
-                store(i, results)
+                    cell.update(rest, filler.get())
+            return [cell.get() for cell in cells]
+
+        def body(values: Sequence[Lanes]) -> Any:
+            x = [*map(Tracked, values)]
+            return bound.judge(formula.regions[0].forms[0](*x, *parameters), x[0])
+
+        def finish(k: Any, results: Sequence[Lanes]) -> None:
+            report(no(results[1] <= 0), False)
+            store(builder.mul(k, ADDRESS(format.lanes)), results)
+
+        turns = builder.udiv(builder.add(count, ADDRESS(format.lanes - 1)), ADDRESS(format.lanes))
+        for _ in when(no(unfilled.get())):
+            pipelined(builder, turns, load, body, finish)
 
     if rung == (format.bits, 0):
         # Two loops, so that the usual one keeps its registers and the rare one is short.
