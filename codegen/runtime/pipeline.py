@@ -7,14 +7,14 @@ instructions stay where they are and give the same bits; only their operands are
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from .lanes import Lanes, splat
+from .lanes import Lanes
 from .native import ADDRESS
 
 _PHASE = 50  # cycles
@@ -110,7 +110,9 @@ def pipelined(
     outputs, end = body(inputs), builder.block
     phases = _phases(steps := [*_walk(first)], [x.ir for x in inputs])
     delayed, lag = _rewire(builder, steps, phases, turn), max(phases.values())
-    outputs = [x.wrap(delayed(x.ir, lag)) if isinstance(x.ir, ir.Instruction) else x for x in outputs]
+    outputs = [
+        x.wrap(delayed(x.ir, lag)) if isinstance(x.ir, ir.Instruction) else x for x in outputs
+    ]
     builder.position_at_end(end)
     finished = builder.sub(turn, ADDRESS(lag))
     with builder.if_then(builder.icmp_signed(">=", finished, ADDRESS(0)), likely=True):

@@ -17,9 +17,6 @@ from .series import Series, ln2
 from .tracked import Operand, Size, Tracked, accumulate, aligned, lift, select
 
 _TAIL = Series(elementary.atanh_tail, 0, 0.0405, weight=0.11)
-# Roundings that a power's remainder may be off by: always, and 4 more inside (0, 1); for each unit of the prefactor's exponent; and
-# for each unit of the exponentials' reduced arguments. Fitted to the worst of 400,000 draws for each of 19 exponents.
-_POWER_ERROR = 7.5, 0.8, 2.5
 
 
 @dataclass(frozen=True)
@@ -159,9 +156,8 @@ def _any_exponent(z: Tracked, y: Tracked, a: Tracked, h: Tracked | None, within:
         )
     front, fit = _power(base, rounded(exponent))
     value, steep, reach = front * total, rounded(exponent).size, rounded(largest).size
-    rel: Size = accumulate(
-        accumulate(_POWER_ERROR[0] + 4 * within, _POWER_ERROR[1], steep), _POWER_ERROR[2] * reach, abs(r.rest)
-    )
+    # Fitted to the worst of 400,000 draws for each of 19 exponents.
+    rel = accumulate(accumulate(11.5 if within else 7.5, 0.8, steep), 2.5 * reach, abs(r.rest))
     if not (base.exact and isinstance(r.drift, float) and not r.drift):
         nearness = (abs(r.k.muladd(ln2(128), r.rest)) + 4.0**-r.k.bits).inverse_size()
         rel = accumulate(rel, r.drift, nearness * 2 + (reach + 1))
