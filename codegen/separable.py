@@ -116,8 +116,9 @@ class Separable:
 
     def _pairs(self) -> list[tuple[Sheet, Place, Place]]:
         pairs = [(sheet, a, b) for sheet in self.sheets for a, b in product(sheet.places, repeat=2)]
+        # The likeliest first: a truth is at an end of the domain more often than a belief is.
         return sorted(
-            pairs, key=lambda t: (isinstance(t[1], Point) + isinstance(t[2], Point), t[1] != t[2])
+            pairs, key=lambda t: (isinstance(t[2], Point), isinstance(t[1], Point), t[1] != t[2])
         )
 
     def derivative(self, name: str, order: int) -> Kernel:

@@ -113,18 +113,18 @@ def _power(x: Tracked, c: Tracked) -> tuple[Lanes, Truth]:
     lanes: Any = x.value
     m, k = Usual(lanes.builder, lanes.ir).frexp()
     s = (m - 1) / (m + 1)
-    rest = s.muladd((s * s).muladd((s * s).polynomial(elementary._LOG), 1 - m), m - 1)
+    rest = s.muladd((s * s).muladd((s * s).polynomial(elementary.LOG), 1 - m), m - 1)
     t, r, n = _reduced(c, k, rest, 0)
-    return elementary.exp_reduced(r, n), elementary._moderate(t)
+    return elementary.exp_reduced(r, n), elementary.moderate(t)
 
 
 def _exp_remainder(c: Tracked, k: Lanes, rest: Lanes) -> tuple[Lanes, Truth]:
     """eˣ - 1 - x at x = c·(k·log 2 + rest), and where it is valid."""
     x, r, n = _reduced(c, k, rest, elementary.SERIES_REACH)
-    tail, power = r * r * r.polynomial(elementary._EXPM1), r.like(1).ldexp(n)
+    tail, power = r * r * r.polynomial(elementary.EXPM1), r.like(1).ldexp(n)
     # 2ⁿ(1 + r + tail) - 1 - r - n·log 2, which is the tail itself at n = 0.
     line = (power - 1).muladd(r, n.muladd(-ln2(128), power - 1))
-    return power.muladd(tail, line), elementary._moderate(x)
+    return power.muladd(tail, line), elementary.moderate(x)
 
 
 def _any_exponent(z: Tracked, y: Tracked, a: Tracked, h: Tracked | None, within: bool) -> Tracked:

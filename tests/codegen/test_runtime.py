@@ -10,7 +10,7 @@ import pytest
 from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
-from bregkit.codegen.runtime import elementary, quadrature, tracked
+from bregkit.codegen.runtime import elementary, pipeline, quadrature, stages, tracked
 from bregkit.codegen.runtime.big import Big
 from bregkit.codegen.runtime.lanes import DOUBLE, SINGLE
 from bregkit.codegen.runtime.memory import Span, steps
@@ -73,6 +73,7 @@ def test_vector_pow_is_within_2_ulp(format):
     x = floats(format)
     reach = np.random.default_rng(4).uniform(-1.1, 1.1, len(x)) * np.log(format.huge)
     y = reach / np.log(x.astype(float) + 1e-9 * (x == 1))
+    y[::3] = np.resize([0.5, 1.5, -0.5, -1, 1, 2], len(y[::3]))
     ends = np.array(np.meshgrid([0, 1, 0.5, 3, inf, nan], [0, 1.5, -1.5, inf, -inf, nan])).reshape(
         2, -1
     )
@@ -192,3 +193,48 @@ def test_quadrature_notices_a_feature_between_its_nodes():
     assert np.isnan(float(rt.close_divergence(curvature, p, q).value))
     beside = rt.close_divergence(curvature, far, q)
     assert beside.valid and float(beside.value) == pytest.approx(5e-21, rel=1e-5, abs=0)
+
+
+def first_stage(form, format, x, y, a):
+    region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), form)
+    formula = rt.Formula("f", "pq", [rt.Parameter("a")], region, domain="", ulps=16)
+    name = f"{form.__name__} {pipeline._PHASE}"
+    formula.key = name, formula.key[1]
+    code = stages.native(formula, format, stages.Rung(format.bits, 0))
+    results, parameters = np.zeros((2, len(x) + 1), format.dtype), np.array([a], float)
+    stages.Stage(code.address)(len(x), *(v.ctypes.data for v in (x, y, parameters, *results)))
+    return results
+
+
+def winding(p, q, a):
+    """A long chain, with rare paths, a branch on a parameter, and a loop on the data."""
+    return rt.lambertw(rt.pow(rt.log1p(p / q), a)) * rt.exp(rt.tanh(q) - p)
+
+
+@pytest.mark.parametrize("count", [1, 9, 500])
+def test_a_pipelined_loop_gives_the_same_bits(count, monkeypatch):
+    x, y = np.random.default_rng(count).choice(floats(DOUBLE), (2, count))
+    x[1::7] = 0
+    cut = first_stage(winding, DOUBLE, x, y, 1.3)
+    monkeypatch.setattr(pipeline, "_PHASE", 10**6)
+    np.testing.assert_array_equal(cut, first_stage(winding, DOUBLE, x, y, 1.3))
+    assert not cut[:, -1].any() and cut[0, :-1].any()
+
+
+def power_remainder(p, q, a):
+    return rt.power_remainder(p, q, a)
+
+
+@FORMATS
+@pytest.mark.parametrize("a", [-3.3, -1e-5, 1e-9, 0.3, 0.5, 0.999, 1.0001, 1.5, 2, 4.3])
+def test_the_remainder_of_a_power_needs_no_wider_arithmetic(a, format):
+    rng = np.random.default_rng(0)
+    q = np.exp(rng.uniform(-3, 2, 200))
+    p, q = np.array([q * np.exp(rng.normal(size=200) * np.logspace(-4, 0, 200)), q], format.dtype)
+    values, excesses = first_stage(power_remainder, format, p, q, a)[:, :-1]
+    assert (excesses <= 0).all()
+    with mpmath.workdps(60):
+        a = mpmath.mpf(a)
+        for value, z, y in zip(values, p.tolist(), map(mpmath.mpf, q.tolist()), strict=True):
+            true = (z**a - y**a - a * y ** (a - 1) * (z - y)) / (a * (a - 1))
+            assert ulps(value, true, format.dtype.type) <= 12
