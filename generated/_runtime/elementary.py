@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5cb0ab4ee52c84266118
+# Written by bregkit; do not edit. Digest of the lines below: 9e74b3ced90af1f72a9c
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import wraps
+from functools import reduce, wraps
 from math import factorial, inf, nan
+from operator import or_
 from typing import Any, TypeVar, cast
 
 from .big import Big
@@ -27,9 +28,9 @@ def atanh_tail(k: int) -> Fraction:
 
 _EXP = Series(_exp_tail, -0.41, 0.41, weight=0.2)  # (eʳ - 1 - r)/r², with room for `pow`'s low word
 SERIES_REACH = 0.7  # up to here, expm1 needs no reduction
-_EXPM1 = Series(_exp_tail, -SERIES_REACH, SERIES_REACH, weight=1.5)
-_LOG = Series(atanh_tail, 0, 0.0295, weight=0.015)
-_POW = _LOG._replace(weight=0.085)  # s³ times the largest exponent
+EXPM1 = Series(_exp_tail, -SERIES_REACH, SERIES_REACH, weight=1.5)
+LOG = Series(atanh_tail, 0, 0.0295, weight=0.015)
+_POW = LOG._replace(weight=0.085)  # s³ times the largest exponent
 
 
 def ln2_parts(bits: int) -> tuple[Fraction, Fraction]:
@@ -62,7 +63,7 @@ def _quickly(usual: Callable[[Lanes], Truth]) -> Callable[[F], F]:
     return decorate
 
 
-def _moderate(x: Lanes) -> Truth:
+def moderate(x: Lanes) -> Truth:
     """exp(x) and exp(-x) are normal."""
     return abs(x) < 0.68 * x.format.bias
 
@@ -108,16 +109,16 @@ def _expm1_parts(x: R) -> tuple[R, R]:
     x = x if isinstance(x, Usual) else _saturated(x).at_least(-x.bits)
     k = x.like(0).where(abs(x.rough) < SERIES_REACH, doublings(x))
     r = less_ln2(x, k)
-    tail = r * r * r.polynomial(_EXPM1)
+    tail = r * r * r.polynomial(EXPM1)
     return ((1 - x.like(1).ldexp(-k.rough)) + r + tail).ldexp(k.rough), tail
 
 
-@_quickly(_moderate)
+@_quickly(moderate)
 def expm1(x: R) -> R:
     return _expm1_parts(x)[0]
 
 
-@_quickly(_moderate)
+@_quickly(moderate)
 def exp_remainder(x: R) -> R:
     """eˣ - 1 - x"""
     value, tail = _expm1_parts(x)
@@ -131,10 +132,10 @@ def _log_reduced(f: R, k: Real, x: Real) -> R:
     if isinstance(k, Lanes) and isinstance(f, Lanes):
         # 2s = f - s·f, which keeps the rounding of s out of the leading term.
         head, tail = ln2_parts(f.bits)
-        rest = s.muladd(z.muladd(z.polynomial(_LOG), -f), k * tail)
+        rest = s.muladd(z.muladd(z.polynomial(LOG), -f), k * tail)
         value = cast(R, k.muladd(head, f + rest))
     else:
-        value = s * z.muladd(z.polynomial(_LOG), 2) + f.like(k) * ln2(f.bits)
+        value = s * z.muladd(z.polynomial(LOG), 2) + f.like(k) * ln2(f.bits)
     if isinstance(x, Usual):
         return value
     ends = f.like(inf).where(x > 0, f.like(-inf).where(x.equals(0), nan))
@@ -159,7 +160,7 @@ def _careful_pow(x: Lanes, y: Pair) -> Lanes:
     head, tail = ln2_parts(x.bits)
     s = Pair(m - 1, None, x.bits + (10 if x.bits > 24 else 7)) / (Pair(m) + 1)
     z = s * s
-    t = (s * z.muladd(z.polynomial(_LOG), 2) + Pair(k * head, k * tail)) * y
+    t = (s * z.muladd(z.polynomial(LOG), 2) + Pair(k * head, k * tail)) * y
     held = _saturated(t.hi)
     n = doublings(held)
     value = exp_reduced(less_ln2(held, n) + t.low.where(held.equals(t.hi), 0), n)
@@ -171,10 +172,22 @@ def _careful_pow(x: Lanes, y: Pair) -> Lanes:
 
 
 def pow(x: Lanes, y: Pair) -> Lanes:
-    """xʸ for x >= 0. A parameter is often 1 or 2, and then a product will do."""
-    result, plain = x.where(y.equals(1), x * x).cell(), y.equals(1) | y.equals(2)
-    for _ in when(no(plain)):
-        result.update(no(plain), _general_pow(x, y))
+    """xʸ for x >= 0. A parameter is often a half or a whole number that needs no logarithm."""
+    plain: dict[float, Callable[[], Lanes]] = {
+        1: lambda: x,
+        2: lambda: x * x,
+        0.5: lambda: x.sqrt(),
+        1.5: lambda: x * x.sqrt(),
+        -0.5: lambda: 1 / (x + 0).sqrt(),
+        -1: lambda: 1 / (x + 0),  # the sum turns -0 into 0
+    }
+    result, is_plain = x.cell(), (reduce(or_, map(y.equals, plain)))
+    for _ in when(no(is_plain)):
+        result.set(_general_pow(x, y))
+    for _ in when(is_plain):
+        for exponent, power in plain.items():
+            for _ in when(y.equals(exponent)):
+                result.update(y.equals(exponent), power())
     return cast(Lanes, result.get())
 
 
@@ -195,5 +208,5 @@ def _general_pow(x: Lanes, y: Pair) -> Lanes:
     n = doublings(t)
     value = x.wrap(exp_reduced(less_ln2(t, n) + rest, n).ir)
     # `lo` has one word, which serves while y is small.
-    usual = x.ordinary() & _moderate(t) & (abs(y.hi) <= 16)
+    usual = x.ordinary() & moderate(t) & (abs(y.hi) <= 16)
     return value.patched(no(usual), lambda: _careful_pow(x, y))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3c0d22d777542aab5803
+# Written by bregkit; do not edit. Digest of the lines below: 428e219b51d54f2f4eeb
 """Moving `Lanes` to and from memory, and adding up rows."""
 
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from .elementary import exp
 from .lanes import DOUBLE, Format, Lanes, Slot, intrinsic_call, splat
 from .native import ADDRESS, pointer
 from .real import no, when
+
+_SIDE = 8  # of the squares in which a matrix is transposed
 
 
 class Span:
@@ -67,11 +69,14 @@ class Span:
         hint = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
         builder.call(hint, [address, word(0), word(4 - level), word(1)])  # data to read
 
+    def store_whole(self, index: Any, x: Lanes) -> None:
+        self.builder.store(x.to(self.format).ir, self._at(index), align=1)
+
     def store(self, index: Any, x: Lanes) -> None:
         builder, value = self.builder, x.to(self.format).ir
         with self._whole(index) as (whole, part):
             with whole:
-                builder.store(value, self._at(index), align=1)
+                self.store_whole(index, x)
             with part:
                 args = (value, self._at(index), cgutils.int32_t(1), self.present(index))
                 intrinsic_call(builder, "masked.store.{}.p0", ir.VoidType(), *args)
@@ -176,8 +181,53 @@ def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: A
         builder.store(across(total.get()), builder.gep(pointer(builder, out, format.scalar), [row]))
 
 
+def transposed(vectors: list[Lanes]) -> list[Lanes]:
+    """As many vectors as each has lanes; each round interleaves two halves."""
+    count, builder = len(vectors), vectors[0].builder
+    half, kind = count // 2, ir.VectorType(cgutils.int32_t, count)
+    zips = [kind([k + i // 2 + i % 2 * count for i in range(count)]) for k in (0, half)]
+    for _ in range(half.bit_length()):
+        pairs = zip(vectors[:half], vectors[half:], strict=True)
+        vectors = [a.wrap(builder.shuffle_vector(a.ir, b.ir, z)) for a, b in pairs for z in zips]
+    return vectors
+
+
 def gather(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
-    """Copy strided rows into `buffer` with no gaps, reading in the order in which memory runs."""
+    """Copy strided rows into `buffer` with no gaps."""
+    rows, n, row_stride, step = shape
+    side, size = ADDRESS(_SIDE), ADDRESS(format.dtype.itemsize)
+    large = builder.and_(*(builder.icmp_signed(">=", count, side) for count in (rows, n)))
+    with builder.if_else(builder.and_(large, builder.icmp_signed("==", row_stride, size))) as ways:
+        for way, copy in zip(ways, (_copy_squares, _copy_entries), strict=True):
+            with way:
+                copy(format, builder, buffer, source, rows, n, row_stride, step)
+
+
+def _copy_squares(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
+    """Where memory runs down the columns. The last square overlaps the one before it."""
+    rows, n, _, step = shape
+
+    def clamped(i: Any, count: Any) -> Any:
+        last = builder.sub(count, ADDRESS(_SIDE))
+        return builder.select(builder.icmp_signed("<", i, last), i, last)
+
+    with (
+        steps(builder, ADDRESS(0), n, _SIDE) as (j, _),
+        steps(builder, ADDRESS(0), rows, _SIDE) as (i, _),
+    ):
+        i, j, columns = clamped(i, rows), clamped(j, n), []
+        for k in range(_SIDE):
+            start = builder.add(source, builder.mul(builder.add(j, ADDRESS(k)), step))
+            columns.append(Span(builder, format, _SIDE, start, rows).load_whole(i))
+            later = builder.add(start, builder.mul(step, ADDRESS(4 * _SIDE)))
+            Span(builder, format, _SIDE, later, rows).prefetch(i, ahead=0, level=2)
+        for k, row in enumerate(transposed(columns)):
+            index = builder.add(builder.mul(builder.add(i, ADDRESS(k)), n), j)
+            Span(builder, format, _SIDE, buffer, n).store_whole(index, row)
+
+
+def _copy_entries(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
+    """One at a time, in the order in which memory runs."""
     rows, n, row_stride, step = shape
     downwards = builder.icmp_unsigned(
         "<", builder.sub(row_stride, ADDRESS(1)), builder.sub(step, ADDRESS(1))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6204f865d98efc8ef19b
+# Written by bregkit; do not edit. Digest of the lines below: ef610b3cc1bf83bf0a75
 """A function of the emitted module, as a table of regions, and how one stage evaluates it.
 
 Each region has forms: formulas that are equal on paper and differ in where they lose digits.
@@ -75,9 +75,9 @@ class Bound:
         moved: Size = 0.0
         for term in (aligned(term, like)[0] for term in sensitivities):
             size = rough.like(term.size)
-            # Its digits do not matter, so long as it is not noise.
-            sure = term.valid & (size * (1 << (term.value.bits - 3)) > term.abs) & (size < inf)
-            moved = accumulate(moved, size.where(sure, 0), 1)
+            if isinstance(term.abs, Real):  # its digits do not matter, but noise must not count
+                size = term.abs.muladd(Fraction(-8, 1 << term.value.bits), size)
+            moved = accumulate(moved, size.where(term.valid & (size < inf), 0), 1)
         scale = abs(rough).at_least(moved) if sensitivities else abs(rough)
         excess = accumulate(scale.muladd(-allowed, -floor), x.error, gain)
         value = rough.at_least(0) if self.nonnegative else rough
@@ -92,14 +92,16 @@ def evaluate(
     parameters: Sequence[Tracked],
     start: tuple[Real, Real] | None = None,
     report: Callable[[Truth, Truth], None] = lambda doubtful, outside: None,
+    among: Truth = True,
 ) -> tuple[Real, Real]:
     """(value, excess), improving on `start` in the lanes where that is not good.
 
-    `report` is told which lanes are still not good, and which are in no region.
+    `report` is told which lanes are still not good, and which are in no region. With no
+    `start`, the lanes that are not `among` those asked for are left out.
     """
     rough, inputs = data[0].value.rough, (*data, *parameters)
-    value, excess = (x.cell() for x in start or (rough.like(nan), rough.like(nan)))
-    unplaced = no(excess.get() <= 0)
+    value, excess = (x.cell() for x in start or (rough.like(nan), rough.like(nan).where(among, 0)))
+    unplaced = no(excess.get() <= 0) if start else among
 
     def attempt(region: Region, inside: Truth) -> None:
         for k, form in enumerate(forms(region)):
@@ -111,42 +113,21 @@ def evaluate(
                 value.update(pending & better & (fresh or new_value.equals(new_value)), new_value)
                 excess.update(pending & better, new_excess)
 
-    def finish(regions: Sequence[Region], unplaced: Truth) -> None:
-        missing = no(reduce(and_, (x.value.rough.equals(x.value.rough) for x in data)))
-        nested = []  # each region's test is inside the last, so that the search stops early
-        for region in (*regions, None):
-            nested.append(when(unplaced))
-            if next(nested[-1], False) is False:
-                break
-            if region is None:  # later, only an overflow in a condition leaves a lane unplaced
-                report(False, unplaced & no(missing) & (start is None))
-            else:
-                inside = unplaced & region.where(*inputs)
-                attempt(region, inside)
-                unplaced = unplaced & no(inside)
-        for branch in reversed(nested):
-            next(branch, None)
+    missing = no(reduce(and_, (x.value.rough.equals(x.value.rough) for x in data)))
+    nested = []  # each region's test is inside the last, so that the search stops early
+    for region in (*regions, None):
+        nested.append(when(unplaced))
+        if next(nested[-1], False) is False:
+            break
+        if region is None:  # later, only an overflow in a condition leaves a lane unplaced
+            report(False, unplaced & no(missing) & (start is None))
+        else:
+            inside = unplaced & region.where(*inputs)
+            attempt(region, inside)
+            unplaced = unplaced & no(inside)
+    for branch in reversed(nested):
+        next(branch, None)
+    for _ in when(no(excess.get() <= 0)):
         excess.update(missing, rough.like(0))  # NaN in, NaN out
         report(no(excess.get() <= 0), False)
-
-    if start or isinstance(unplaced, bool):
-        finish(regions, unplaced)
-        return value.get(), excess.get()
-    # The inner loop: usually all lanes are in the first region, and nothing need be merged.
-    inside = regions[0].where(*inputs)
-    for _ in inside.when(likely=True):
-        # The other lanes copy one that is inside: their own subnormals would slow them all.
-        cells = [x.value.cell() for x in data]
-        for _ in no(inside).when(likely=False):
-            for cell in cells:
-                cell.update(no(inside), cell.get().first(inside))
-        clean = [Tracked(cell.get()) for cell in cells]
-        new_value, new_excess = bound.judge(forms(regions[0])[0](*clean, *parameters), data[0])
-        value.set(new_value)
-        excess.set(new_excess)
-        report(inside & no(new_excess <= 0), False)
-    for _ in no(inside).when(likely=False):
-        for cell in (value, excess):
-            cell.set(cell.get().where(inside, nan))
-        finish(regions[1:], no(inside))
     return value.get(), excess.get()

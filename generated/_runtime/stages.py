@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9d0a810bbb0ef4b92dfe
+# Written by bregkit; do not edit. Digest of the lines below: 4f6d497c77cac06166ca
 """The ladder of stages that a result climbs until its error is within the bound.
 
 A stage tries one form in one arithmetic: that of the data, then float64, then double words with
@@ -10,7 +10,7 @@ The last runs in Python, on integers, with as many digits as it takes.
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from functools import cache, partial
 from math import isfinite, nan
@@ -19,13 +19,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numba import types
+from numba.core import cgutils
 
 from .big import Big
-from .lanes import DOUBLE, Format, Lanes, Slot, splat
+from .lanes import DOUBLE, Format, Lanes, Mask, Slot, splat
 from .memory import Span, steps
 from .native import ADDRESS, apart, compiled, given, operation, pointer
 from .pair import FULL, Pair
-from .real import Truth, no, when
+from .pipeline import pipelined
+from .real import Real, Truth, no, repeat, when
 from .regions import Bound, Form, Region, evaluate
 from .tracked import Tracked, constant_bits, data_bits, working
 
@@ -80,25 +82,89 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, count: An
         for alarm, mask in zip(alarms.values(), masks, strict=True):
             alarm.set(alarm.get() | mask)
 
-    def improve(i: Any, start: Any) -> None:
+    def data(i: Any) -> list[Tracked]:
         loaded = [span.load(i).to(precision) for span in inputs]
-        data = [Tracked(Pair(v, None, bits) if bits else v) for v in loaded]
+        found = [Tracked(Pair(v, None, bits) if bits else v) for v in loaded]
         data_bits.set(format.bits)
-        working.set(data[0].value)
-        results = evaluate(formula.regions, rung.forms, bound, data, parameters, start, report)
-        for span, result in zip(outputs, results, strict=True):
-            span.store(i, loaded[0].like(result))
+        working.set(found[0].value)
+        return found
 
-    with steps(builder, ADDRESS(0), count, format.lanes) as (i, _):
-        if rung == (format.bits, 0):
+    def store(i: Any, results: Iterable[Real]) -> None:
+        for span, result in zip(outputs, results, strict=True):
+            span.store(i, zero.to(precision).like(result))
+
+    def vectors() -> Iterator[Any]:
+        with steps(builder, ADDRESS(0), count, format.lanes) as (i, _):
+            yield i
+
+    def is_usual(x: list[Tracked]) -> Mask:
+        return zero.equals(0) & formula.regions[0].where(*x, *parameters)
+
+    def first_region(strays: Slot) -> None:
+        """Lanes that are elsewhere copy one that is inside: their subnormals would slow all."""
+        fillers, unfilled = [Slot(zero.to(format)) for _ in inputs], Slot(zero.equals(0))
+        cursor = cgutils.alloca_once_value(builder, ADDRESS(0))
+
+        def searching() -> Mask:
+            more = builder.icmp_signed("<", builder.load(cursor), count)
+            return unfilled.get() & Mask(builder, splat(builder, more, format.lanes))
+
+        for _ in repeat(searching):
+            i = builder.load(cursor)
+            builder.store(builder.add(i, ADDRESS(format.lanes)), cursor)
+            for _ in when(inside := is_usual(x := data(i))):
+                unfilled.set(zero < 0)
+                for filler, v in zip(fillers, x, strict=True):
+                    filler.set(v.value.first(inside))
+        strays.set(unfilled.get())
+
+        def load(k: Any) -> list[Any]:
+            i = builder.mul(k, ADDRESS(format.lanes))
             for span in inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            improve(i, None)
-        else:
+            rest = no(is_usual(x := data(i)))
+            cells = [v.value.cell() for v in x]
+            for _ in rest.when(likely=False):
+                strays.set(zero.equals(0))
+                for filler, cell in zip(fillers, cells, strict=True):
+                    cell.update(rest, filler.get())
+            return [cell.get() for cell in cells]
+
+        def body(values: Sequence[Lanes]) -> Any:
+            x = [*map(Tracked, values)]
+            return bound.judge(formula.regions[0].forms[0](*x, *parameters), x[0])
+
+        def finish(k: Any, results: Sequence[Lanes]) -> None:
+            report(no(results[1] <= 0), False)
+            store(builder.mul(k, ADDRESS(format.lanes)), results)
+
+        turns = builder.udiv(builder.add(count, ADDRESS(format.lanes - 1)), ADDRESS(format.lanes))
+        for _ in when(no(unfilled.get())):
+            pipelined(builder, turns, load, body, finish)
+
+    if rung == (format.bits, 0):
+        # Two loops, so that the usual one keeps its registers and the rare one is short.
+        first_region(strays := Slot(zero < 0))
+        for _ in when(strays.get()):
+            for i in vectors():
+                for _ in when(rest := no(is_usual(x := data(i)))):
+                    regions = formula.regions[1:]
+                    found = evaluate(regions, rung.forms, bound, x, parameters, None, report, rest)
+                    store(
+                        i, (v.where(rest, s.load(i)) for v, s in zip(found, outputs, strict=True))
+                    )
+    else:
+        for i in vectors():
             excess = outputs[1].load(i).to(precision)
             for _ in when(no(excess <= 0)):
-                improve(i, (outputs[0].load(i).to(precision), excess))
+                start = outputs[0].load(i).to(precision), excess
+                store(
+                    i,
+                    evaluate(
+                        formula.regions, rung.forms, bound, data(i), parameters, start, report
+                    ),
+                )
     raised = (
         builder.select(a.get().any(), ADDRESS(flag), ADDRESS(0)) for flag, a in alarms.items()
     )
