@@ -38,8 +38,11 @@ def _composite(name: str, arrays: str, doc: str) -> Public:
 
 
 def _simplex(name: str, arrays: str, doc: str, reduce: bool = False) -> Public:
-    call = f"_SIMPLEX.{name}({arrays}, {{given}}, axis, out)"
-    return Public(name, arrays, doc, call, f"_SIMPLEX{', reduce=True' * reduce}", "response")
+    maps = name == "simplex_map"
+    named = ", ".join(f'"{x.strip("{}")}": {x}' for x in arrays.split(", "))
+    call = f'_SIMPLEX.call("{name}", {{{{{named}}}}}, {{given}}, axis, out{", masked" * maps})'
+    jit, options = f"_SIMPLEX{', reduce=True' * reduce}", ', masked: str = "raise"' * maps
+    return Public(name, arrays, doc, call, jit, "response", _OPTIONS + options)
 
 
 def _product(public: Public) -> Public:
@@ -92,15 +95,11 @@ _FUNCTIONS = (
         "mirror_step",
         _SIMPLEX + _OPTIONS,
     ),
-    Public(
+    _simplex(
         "simplex_map",
         "{theta}",
         "The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of "
         "+inf share the mass. A fully masked row is an error, unless masked='zeros'.",
-        "_SIMPLEX.simplex_map({theta}, {given}, axis, out, masked)",
-        "_SIMPLEX",
-        "response",
-        _OPTIONS + ', masked: str = "raise"',
     ),
     _simplex("simplex_conjugate", "{theta}", "The maximum of ⟨θ, p⟩ - F(p) on the simplex.", True),
     _simplex("project", "{p}", "The point p' of the simplex with the least D(p'‖p)."),

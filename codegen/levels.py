@@ -111,7 +111,7 @@ class Levels:
         return sp.S.Zero if rate.has(self.theta) else rate
 
     def _constants(self) -> Iterator[Option]:
-        """Those of the runtime's `threshold.Constants`; the input picks one."""
+        """The first of the runtime's `bands.CONSTANTS`; the input picks one."""
         for s in self.slopes:
             rate = self._rate(s.case) if s.zero.is_infinite else _ZERO
             for chosen, origin in s.origins:
@@ -119,18 +119,14 @@ class Levels:
                     yield Option(sp.And(s.when, chosen, sp.Eq(self.theta, k)), {"value": value})
 
     def _responses(self) -> list[Kernel]:
-        """The maximiser at origin + (θ - top) + level, cut off at zero: checked, and unchecked."""
-        theta, extras = self.theta, self.primal.extras[1:]
-        top, level, edge = extras
-        below = rt.kept(theta - top)
-        push, moves = rt.kept(below + level), []
+        """The maximiser at origin + θ + level, cut off at zero: checked, and unchecked."""
+        theta, (level, edge) = self.theta, self.primal.extras[-2:]
+        push, moves = rt.kept(theta + level), []
         for s in self.slopes:
             for _, origin in s.origins:
-                where = s.told(origin, edge)
-                usual = {top: _ZERO, level: s.highest - origin, edge: _ZERO}
-                move = Move(
-                    s.sheet, s.case, where, origin, push, _ONE, {theta: (-sp.oo, _ZERO)}, usual
-                )
+                where, usual = s.told(origin, edge), s.highest - origin
+                spans = {theta: (-sp.oo, _ZERO), level: (usual, usual)}
+                move = Move(s.sheet, s.case, where, origin, push, _ONE, spans, {edge: _ZERO})
                 moves.append((origin != s.zero, move))
         # Sparse maps evaluate few entries at a time, so they need the quick first region most.
         moving, resting = self.ascent.options(
@@ -143,14 +139,15 @@ class Levels:
                 option = replace(
                     option, where=sp.And(option.where, sp.Gt(push, edge, evaluate=False))
                 )
-            checked.append(replace(option, sensitivities=[below * option.sensitivities[0]]))
+            checked.append(replace(option, sensitivities=[theta * option.sensitivities[0]]))
             # Unchecked, one form must do for all parameters: near 1, only a logarithm does.
             form = option.forms.get("logarithmic", next(iter(option.forms.values())))
             quick.append(Option(option.where, {"form": form}, option.sensitivities))
         return [
-            self.ascent.kernel("response", [theta], checked + resting, *extras),
+            self.ascent.kernel("response", [theta, level], checked + resting, edge),
             replace(
-                self.ascent.kernel("quick_response", [theta], quick + resting, *extras), ulps=inf
+                self.ascent.kernel("quick_response", [theta, level], quick + resting, edge),
+                ulps=inf,
             ),
         ]
 
@@ -168,13 +165,14 @@ class Levels:
                 yield replace(option, where=where, cases=cases, rank=isinstance(place, Point))
 
     def _barrier(self) -> Iterator[Option]:
-        """φ'(1 - p), where that grows without bound as p falls to 0."""
+        """φ'(1 - p) less the origin, where that grows without bound as p falls to 0."""
         p = self.primal.p
         for s in (s for s in self.slopes if s.one.is_infinite):
             for stretch in reversed(s.sheet.stretches):
                 span = (1 - stretch.hi, 1 - stretch.lo)
                 ranges = s.case.ranges | {p: sp.Interval.open(*span)}
-                forms = candidates(stretch.values[1].xreplace({self.x: 1 - p}), p, ranges)
+                [(_, origin)] = s.origins
+                forms = candidates(stretch.values[1].xreplace({self.x: 1 - p}) - origin, p, ranges)
                 yield Option(
                     sp.And(s.when, p > span[0], p <= 1 - stretch.lo),
                     forms,

@@ -46,8 +46,8 @@ class Separable:
         self.potential, self.x, self.sheets = potential, potential.variable, sheets(potential)
         self.p, self.q, self.theta = potential.symbols
         self.g = potential.fresh("g")
-        # The step, and three numbers of the threshold search. Inner programs take them beside x.
-        extras = (name + "_" * (name == self.x.name) for name in ("step", "top", "level", "edge"))
+        # The step, and two numbers of the threshold search. Inner programs take them beside x.
+        extras = (name + "_" * (name == self.x.name) for name in ("step", "level", "edge"))
         self.extras = [*map(potential.fresh, extras)]
         others = [
             self.p,

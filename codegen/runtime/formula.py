@@ -60,7 +60,10 @@ class Ladder:
         addresses = [ctypes.cast(stub, ctypes.c_void_p).value for stub in self.stubs]
         self.table = np.array([driver.worker(format).address, *addresses], np.int64)
         self.address: int = self.table.ctypes.data
-        self.first = self._compiled(0)
+
+    @cached_property
+    def first(self) -> Any:
+        return self._compiled(0)
 
     @cached_property
     def row(self) -> Any:

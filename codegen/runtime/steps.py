@@ -27,7 +27,7 @@ class Maximiser:
         if simplex:
             if self.simplex is None:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
-            return self.simplex.mirror_step(x, y, parameters, axis, out)
+            return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
         result = self.formula.call(x, y, parameters, axis, None, False)
         if (lost := np.isinf(result)).any():
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""
