@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7e5763e840ff35a95745
+# Written by bregkit; do not edit. Digest of the lines below: 2ad748374c7affdc7342
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -387,11 +387,11 @@ def _divergence_plain_3(p, q, beta):
 
 
 def _divergence_plain_4(p, q, beta):
-    return 1 / (beta * (beta - 1)) * rt.pow(p, beta)
+    return 1 / beta * rt.pow(q, beta)
 
 
 def _divergence_plain_5(p, q, beta):
-    return 1 / beta * rt.pow(q, beta)
+    return 1 / (beta * (beta - 1)) * rt.pow(p, beta)
 
 
 _DIVERGENCE = rt.Formula(
@@ -439,16 +439,6 @@ _DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, beta: (
-            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
-        _divergence_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, beta: (
             (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
             | (beta > 1)
             | (beta < 0)) & ((beta > 0) & (beta < 1)
@@ -456,11 +446,21 @@ _DIVERGENCE = rt.Formula(
             | (beta >= 2) & (beta <= 2) & (beta > 1)
             | (beta >= 2) & (beta > 1) & (beta > 2))
         ),
-        _divergence_plain_5,
+        _divergence_plain_4,
     ),
     rt.Region(
         lambda p, q, beta: (beta == 1) & (p == 0) & rt.inside(q, 0, inf),
         lambda p, q, beta: q,
+    ),
+    rt.Region(
+        lambda p, q, beta: (
+            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
+            | (beta >= 2) & (beta > 2)
+            | (beta < 2)) & (beta > 1)
+        ),
+        _divergence_plain_5,
     ),
     rt.Region(
         lambda p, q, beta: (
@@ -552,20 +552,20 @@ def _jensen_divergence_plain_3(p, q, beta):
 
 def _jensen_divergence_plain_4(p, q, beta):
     ratio_beta = 0.5 * rt.pow(2, -beta) * (rt.pow(2, beta) - 2) / (beta * (beta - 1))
-    return ratio_beta * rt.pow(p, beta)
-
-
-def _jensen_divergence_plain_5(p, q, beta):
-    ratio_beta = 0.5 * rt.pow(2, -beta) * (rt.pow(2, beta) - 2) / (beta * (beta - 1))
     return ratio_beta * rt.pow(q, beta)
 
 
+def _jensen_divergence_plain_5(p, q, beta):
+    return 0.5 * rt.log(2) * q
+
+
 def _jensen_divergence_plain_6(p, q, beta):
-    return 0.5 * rt.log(2) * p
+    ratio_beta = 0.5 * rt.pow(2, -beta) * (rt.pow(2, beta) - 2) / (beta * (beta - 1))
+    return ratio_beta * rt.pow(p, beta)
 
 
 def _jensen_divergence_plain_7(p, q, beta):
-    return 0.5 * rt.log(2) * q
+    return 0.5 * rt.log(2) * p
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -609,7 +609,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, beta: (
-            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
+            (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
             | (beta > 1)
             | (beta < 0)) & ((beta > 0) & (beta < 1)
             | (beta > 1) & (beta < 2)
@@ -619,22 +619,22 @@ _JENSEN_DIVERGENCE = rt.Formula(
         _jensen_divergence_plain_4,
     ),
     rt.Region(
+        lambda p, q, beta: (beta == 1) & (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_plain_5,
+    ),
+    rt.Region(
         lambda p, q, beta: (
-            (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
+            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
             | (beta > 1)
             | (beta < 0)) & ((beta > 0) & (beta < 1)
             | (beta > 1) & (beta < 2)
             | (beta >= 2) & (beta <= 2) & (beta > 1)
             | (beta >= 2) & (beta > 1) & (beta > 2))
         ),
-        _jensen_divergence_plain_5,
-    ),
-    rt.Region(
-        lambda p, q, beta: (beta == 1) & (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_6,
     ),
     rt.Region(
-        lambda p, q, beta: (beta == 1) & (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, beta: (beta == 1) & (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_7,
     ),
     rt.Region(
@@ -723,11 +723,6 @@ def _cross_entropy_plain_3(p, q, beta):
 
 
 def _cross_entropy_plain_4(p, q, beta):
-    product_p_beta = 1 / (beta - 1) * p
-    return product_p_beta - 1 / beta, product_p_beta
-
-
-def _cross_entropy_plain_5(p, q, beta):
     power_q_beta = rt.pow(q, beta)
     return 1 / beta * (power_q_beta - 1), power_q_beta
 
@@ -741,12 +736,17 @@ def _cross_entropy_reflected_2(p, q, beta):
     return 1 / beta * power_q_beta * (1 - rt.pow(q, -beta)), power_q_beta
 
 
-def _cross_entropy_plain_6(p, q, beta):
+def _cross_entropy_plain_5(p, q, beta):
     return rt.log(q), 1
 
 
-def _cross_entropy_plain_7(p, q, beta):
+def _cross_entropy_plain_6(p, q, beta):
     return q - 1, q
+
+
+def _cross_entropy_plain_7(p, q, beta):
+    product_p_beta = 1 / (beta - 1) * p
+    return product_p_beta - 1 / beta, product_p_beta
 
 
 def _cross_entropy_limit(p, q, beta):
@@ -778,6 +778,28 @@ _CROSS_ENTROPY = rt.Formula(
     ),
     rt.Region(
         lambda p, q, beta: (
+            (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & ((beta > 0) & (beta < 1)
+            | (beta > 1) & (beta < 2)
+            | (beta >= 2) & (beta <= 2) & (beta > 1)
+            | (beta >= 2) & (beta > 1) & (beta > 2)
+            | (beta < 0))
+        ),
+        _cross_entropy_plain_4,
+        _cross_entropy_shifted_2,
+        wide=[_cross_entropy_plain_4, _cross_entropy_shifted_2, _cross_entropy_reflected_2],
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 0) & (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_5,
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 1) & (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_6,
+    ),
+    rt.Region(
+        lambda p, q, beta: (
             (q == 0) & rt.inside(p, 0, inf) & (((beta > 0) & (beta < 1)
             | (beta > 1)
             | (beta < 0)) & (beta < 0)
@@ -797,28 +819,6 @@ _CROSS_ENTROPY = rt.Formula(
             | (beta >= 2) & (beta > 2)
             | (beta < 2)) & (beta > 1)
         ),
-        _cross_entropy_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, beta: (
-            (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2)
-            | (beta < 0))
-        ),
-        _cross_entropy_plain_5,
-        _cross_entropy_shifted_2,
-        wide=[_cross_entropy_plain_5, _cross_entropy_shifted_2, _cross_entropy_reflected_2],
-    ),
-    rt.Region(
-        lambda p, q, beta: (beta == 0) & (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_6,
-    ),
-    rt.Region(
-        lambda p, q, beta: (beta == 1) & (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_7,
     ),
     rt.Region(
@@ -2064,155 +2064,145 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
+def _response_plain(theta, level, beta, edge):
+    total_theta_level = level + theta
     gap_beta = beta - 1
     ratio_beta = 1 / gap_beta
-    power_theta_beta = rt.pow(gap_beta * total_theta_top, ratio_beta)
-    return power_theta_beta, ratio_beta * power_theta_beta * gap_theta_top / total_theta_top
+    power_theta_level = rt.pow(gap_beta * total_theta_level, ratio_beta)
+    return power_theta_level, ratio_beta * theta * power_theta_level / total_theta_level
 
 
-def _slope_8(x, beta, top, level, edge):
+def _slope_8(x, beta, edge):
     gap_beta = beta - 1
     power_x_beta = rt.pow(x, gap_beta)
     return 1 / gap_beta * power_x_beta, power_x_beta / x
 
 
-def _response_solved(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_8(x, beta, top, level, edge), total_theta_top, 0, inf)
-    return x_theta_top, 1 / (beta - 1) * gap_theta_top * x_theta_top / total_theta_top
+def _response_solved(theta, level, beta, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_8(x, beta, edge), total_theta_level, 0, inf)
+    return x_theta_level, 1 / (beta - 1) * theta * x_theta_level / total_theta_level
 
 
-def _response_logarithmic(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
+def _response_logarithmic(theta, level, beta, edge):
     gap_beta = beta - 1
-    product_theta_beta = gap_beta * (gap_theta_top + level)
-    exp_theta_beta = rt.exp(1 / gap_beta * rt.log1p(product_theta_beta))
-    return exp_theta_beta, gap_theta_top * exp_theta_beta / (product_theta_beta + 1)
+    product_theta_level = gap_beta * (level + theta)
+    exp_theta_level = rt.exp(1 / gap_beta * rt.log1p(product_theta_level))
+    return exp_theta_level, theta * exp_theta_level / (product_theta_level + 1)
 
 
-def _response_plain_2(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
+def _response_plain_2(theta, level, beta, edge):
     gap_beta = beta - 1
-    total_theta_beta = gap_beta * (gap_theta_top + level) + 1
-    power_theta_beta = rt.pow(total_theta_beta, 1 / gap_beta)
-    return power_theta_beta, gap_theta_top * power_theta_beta / total_theta_beta
+    total_theta_level = gap_beta * (level + theta) + 1
+    power_theta_level = rt.pow(total_theta_level, 1 / gap_beta)
+    return power_theta_level, theta * power_theta_level / total_theta_level
 
 
-def _slope_9(x, beta, top, level, edge):
+def _slope_9(x, beta, edge):
     power_x_beta = rt.pow(x, beta)
     return -1 / (beta - 1) * (x - power_x_beta) / x, power_x_beta / x**2
 
 
-def _response_solved_2(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_9(x, beta, top, level, edge), total_theta_top, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top / ((beta - 1) * total_theta_top + 1)
+def _response_solved_2(theta, level, beta, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_9(x, beta, edge), total_theta_level, 0, inf)
+    return x_theta_level, theta * x_theta_level / ((beta - 1) * total_theta_level + 1)
 
 
-def _response_factored(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    gap_theta_top2 = gap_theta_top + level - 1
-    return -1 / gap_theta_top2, gap_theta_top / gap_theta_top2**2
+def _response_factored(theta, level, beta, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, theta / gap_theta_level**2
 
 
-def _response_plain_3(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return 1 / (1 - total_theta_top), gap_theta_top / (total_theta_top - 1)**2
+def _response_plain_3(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return 1 / (1 - total_theta_level), theta / (total_theta_level - 1)**2
 
 
-def _slope_10(x, beta, top, level, edge):
+def _slope_10(x, beta, edge):
     return 1 - 1 / x, 1 / x**2
 
 
-def _response_solved_3(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda x: _slope_10(x, beta, top, level, edge), total_theta_top, 0, inf), gap_theta_top / (total_theta_top - 1)**2
+def _response_solved_3(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _slope_10(x, beta, edge), total_theta_level, 0, inf), theta / (total_theta_level - 1)**2
 
 
-def _response_plain_4(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    return exp_theta_top, gap_theta_top * exp_theta_top
+def _response_plain_4(theta, level, beta, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_11(x, beta, top, level, edge):
+def _slope_11(x, beta, edge):
     return rt.log(x), 1 / x
 
 
-def _response_solved_4(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    x_theta_top = rt.solve(lambda x: _slope_11(x, beta, top, level, edge), gap_theta_top + level, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top
+def _response_solved_4(theta, level, beta, edge):
+    x_theta_level = rt.solve(lambda x: _slope_11(x, beta, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (beta > 1) & (theta - top + level > 0)
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (beta > 1) & (level + theta > 0)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (0 > theta - top + level + 1 / (beta - 1)) & (theta - top + level > -inf) & (beta < 0)
-            | (0 > theta - top + level + 1 / (beta - 1)) & (beta > 0)
-              & (theta - top + level > -inf) & (beta < 1)
-            | (inf > theta - top + level) & (beta > 1)
-              & (theta - top + level + 1 / (beta - 1) > 0) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (0 > level + theta + 1 / (beta - 1)) & (level + theta > -inf) & (beta < 0)
+            | (0 > level + theta + 1 / (beta - 1)) & (beta > 0) & (level + theta > -inf)
+              & (beta < 1)
+            | (inf > level + theta) & (beta > 1) & (level + theta + 1 / (beta - 1) > 0)
+              & (edge < 0)
         ),
         _response_logarithmic,
         wide=[_response_logarithmic, _response_plain_2, _response_solved_2],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (0 > theta - top + level - 1) & (theta - top + level > -inf)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (0 > level + theta - 1) & (level + theta > -inf)
         ),
         _response_factored,
         wide=[_response_factored, _response_plain_3, _response_solved_3],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 1) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, beta, edge: (
+            (beta == 1) & (inf > level + theta) & (level + theta > -inf)
         ),
         _response_plain_4,
         wide=[_response_plain_4, _response_solved_4],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: theta - top + level <= edge,
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (theta - top + level == -inf)
-            | (beta == 1) & (theta - top + level == -inf)
-            | (theta - top + level == -inf) & (beta < 0)
-            | (edge == 0) & (0 >= theta - top + level) & (beta > 1)
-            | (theta - top + level == -inf) & (beta > 0) & (beta < 1)
-            | (0 >= theta - top + level + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (level + theta == -inf)
+            | (beta == 1) & (level + theta == -inf)
+            | (level + theta == -inf) & (beta < 0)
+            | (edge == 0) & (0 >= level + theta) & (beta > 1)
+            | (level + theta == -inf) & (beta > 0) & (beta < 1)
+            | (0 >= level + theta + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
         ),
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (theta - top + level - 1 >= 0)
-            | (beta == 1) & (theta - top + level == inf)
-            | (theta - top + level + 1 / (beta - 1) >= 0) & (beta < 0)
-            | (edge == 0) & (theta - top + level == inf) & (beta > 1)
-            | (theta - top + level + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
-            | (theta - top + level == inf) & (beta > 1) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (level + theta - 1 >= 0)
+            | (beta == 1) & (level + theta == inf)
+            | (level + theta + 1 / (beta - 1) >= 0) & (beta < 0)
+            | (edge == 0) & (level + theta == inf) & (beta > 1)
+            | (level + theta + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
+            | (level + theta == inf) & (beta > 1) & (edge < 0)
         ),
-        lambda theta, beta, top, level, edge: inf,
+        lambda theta, level, beta, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -2220,88 +2210,88 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, beta, top, level, edge):
-    total_theta_top = theta - top + level
+def _quick_response_form(theta, level, beta, edge):
+    total_theta_level = level + theta
     gap_beta = beta - 1
     ratio_beta = 1 / gap_beta
-    power_theta_beta = rt.pow(gap_beta * total_theta_top, ratio_beta)
-    return power_theta_beta, ratio_beta * power_theta_beta / total_theta_top
+    power_theta_level = rt.pow(gap_beta * total_theta_level, ratio_beta)
+    return power_theta_level, ratio_beta * power_theta_level / total_theta_level
 
 
-def _quick_response_form_2(theta, beta, top, level, edge):
+def _quick_response_form_2(theta, level, beta, edge):
     gap_beta = beta - 1
-    product_theta_beta = gap_beta * (theta - top + level)
-    exp_theta_beta = rt.exp(1 / gap_beta * rt.log1p(product_theta_beta))
-    return exp_theta_beta, exp_theta_beta / (product_theta_beta + 1)
+    product_theta_level = gap_beta * (level + theta)
+    exp_theta_level = rt.exp(1 / gap_beta * rt.log1p(product_theta_level))
+    return exp_theta_level, exp_theta_level / (product_theta_level + 1)
 
 
-def _quick_response_form_3(theta, beta, top, level, edge):
-    total_theta_top = theta - top + level
-    return 1 / (1 - total_theta_top), 1 / (total_theta_top - 1)**2
+def _quick_response_form_3(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return 1 / (1 - total_theta_level), 1 / (total_theta_level - 1)**2
 
 
-def _quick_response_form_4(theta, beta, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    return exp_theta_top, exp_theta_top
+def _quick_response_form_4(theta, level, beta, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (beta > 1) & (theta - top + level > 0)
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (beta > 1) & (level + theta > 0)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (0 > theta - top + level + 1 / (beta - 1)) & (theta - top + level > -inf) & (beta < 0)
-            | (0 > theta - top + level + 1 / (beta - 1)) & (beta > 0)
-              & (theta - top + level > -inf) & (beta < 1)
-            | (inf > theta - top + level) & (beta > 1)
-              & (theta - top + level + 1 / (beta - 1) > 0) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (0 > level + theta + 1 / (beta - 1)) & (level + theta > -inf) & (beta < 0)
+            | (0 > level + theta + 1 / (beta - 1)) & (beta > 0) & (level + theta > -inf)
+              & (beta < 1)
+            | (inf > level + theta) & (beta > 1) & (level + theta + 1 / (beta - 1) > 0)
+              & (edge < 0)
         ),
         _quick_response_form_2,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (0 > theta - top + level - 1) & (theta - top + level > -inf)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (0 > level + theta - 1) & (level + theta > -inf)
         ),
         _quick_response_form_3,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 1) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, beta, edge: (
+            (beta == 1) & (inf > level + theta) & (level + theta > -inf)
         ),
         _quick_response_form_4,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: theta - top + level <= edge,
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (theta - top + level == -inf)
-            | (beta == 1) & (theta - top + level == -inf)
-            | (theta - top + level == -inf) & (beta < 0)
-            | (edge == 0) & (0 >= theta - top + level) & (beta > 1)
-            | (theta - top + level == -inf) & (beta > 0) & (beta < 1)
-            | (0 >= theta - top + level + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (level + theta == -inf)
+            | (beta == 1) & (level + theta == -inf)
+            | (level + theta == -inf) & (beta < 0)
+            | (edge == 0) & (0 >= level + theta) & (beta > 1)
+            | (level + theta == -inf) & (beta > 0) & (beta < 1)
+            | (0 >= level + theta + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
         ),
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (beta == 0) & (theta - top + level - 1 >= 0)
-            | (beta == 1) & (theta - top + level == inf)
-            | (theta - top + level + 1 / (beta - 1) >= 0) & (beta < 0)
-            | (edge == 0) & (theta - top + level == inf) & (beta > 1)
-            | (theta - top + level + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
-            | (theta - top + level == inf) & (beta > 1) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (beta == 0) & (level + theta - 1 >= 0)
+            | (beta == 1) & (level + theta == inf)
+            | (level + theta + 1 / (beta - 1) >= 0) & (beta < 0)
+            | (edge == 0) & (level + theta == inf) & (beta > 1)
+            | (level + theta + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
+            | (level + theta == inf) & (beta > 1) & (edge < 0)
         ),
-        lambda theta, beta, top, level, edge: inf,
+        lambda theta, level, beta, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -2510,10 +2500,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -2752,7 +2742,7 @@ def simplex_map(
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2767,7 +2757,7 @@ def simplex_conjugate(
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2782,7 +2772,7 @@ def project(
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
     try:
-        return _SIMPLEX.project(p, (beta,), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2797,7 +2787,7 @@ def fenchel_young_loss(
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4344593034c81677a1c3
+# Written by bregkit; do not edit. Digest of the lines below: 237707f5fae0fb72cb97
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
@@ -188,12 +188,12 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain, _divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _divergence_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -230,20 +230,6 @@ def _jensen_divergence_plain(p, q):
 
 
 def _jensen_divergence_factored(p, q):
-    product_p = 0.5 * p
-    log1p_p = rt.log1p(product_p)
-    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + log1p_p
-    log1p_p2 = rt.log1p(p)
-    return total_p - product_p * log1p_p2 - 0.5 * log1p_p2
-
-
-def _jensen_divergence_plain_2(p, q):
-    product_p = 0.5 * p
-    total_p = product_p * rt.log(p) + 0.5 * (p + 2) * rt.log1p(product_p)
-    return total_p - product_p * rt.log(product_p) - 0.5 * (p + 1) * rt.log1p(p)
-
-
-def _jensen_divergence_factored_2(p, q):
     product_q = 0.5 * q
     log1p_q = rt.log1p(product_q)
     total_q = product_q * log1p_q + 0.5 * rt.log(2) * q + log1p_q
@@ -251,10 +237,24 @@ def _jensen_divergence_factored_2(p, q):
     return total_q - product_q * log1p_q2 - 0.5 * log1p_q2
 
 
-def _jensen_divergence_plain_3(p, q):
+def _jensen_divergence_plain_2(p, q):
     product_q = 0.5 * q
     total_q = product_q * rt.log(q) + 0.5 * (q + 2) * rt.log1p(product_q)
     return total_q - product_q * rt.log(product_q) - 0.5 * (q + 1) * rt.log1p(q)
+
+
+def _jensen_divergence_factored_2(p, q):
+    product_p = 0.5 * p
+    log1p_p = rt.log1p(product_p)
+    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + log1p_p
+    log1p_p2 = rt.log1p(p)
+    return total_p - product_p * log1p_p2 - 0.5 * log1p_p2
+
+
+def _jensen_divergence_plain_3(p, q):
+    product_p = 0.5 * p
+    total_p = product_p * rt.log(p) + 0.5 * (p + 2) * rt.log1p(product_p)
+    return total_p - product_p * rt.log(product_p) - 0.5 * (p + 1) * rt.log1p(p)
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -268,12 +268,12 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_plain, _jensen_divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _jensen_divergence_factored,
         wide=[_jensen_divergence_factored, _jensen_divergence_plain_2],
     ),
     rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_factored_2,
         wide=[_jensen_divergence_factored_2, _jensen_divergence_plain_3],
     ),
@@ -307,12 +307,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -669,54 +669,49 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    gap_theta_top2 = exp_theta_top - 2
-    ratio_theta_top = -exp_theta_top / gap_theta_top2
-    return ratio_theta_top, -2 * ratio_theta_top * gap_theta_top / gap_theta_top2
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    gap_theta_level = exp_theta_level - 2
+    ratio_theta_level = -exp_theta_level / gap_theta_level
+    return ratio_theta_level, -2 * theta * ratio_theta_level / gap_theta_level
 
 
-def _response_reflected(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    ratio_theta_top = -1 / (1 - 2 * rt.exp(-total_theta_top))
-    return ratio_theta_top, -2 * ratio_theta_top * gap_theta_top / (rt.exp(total_theta_top) - 2)
+def _response_reflected(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = -1 / (1 - 2 * rt.exp(-total_theta_level))
+    return ratio_theta_level, -2 * theta * ratio_theta_level / (rt.exp(total_theta_level) - 2)
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return rt.log(x) + rt.log(2) - rt.log1p(x), 1 / (x * (x + 1))
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, 0, inf)
-    return x_theta_top, -2 * gap_theta_top * x_theta_top / (rt.exp(total_theta_top) - 2)
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), total_theta_level, 0, inf)
+    return x_theta_level, -2 * theta * x_theta_level / (rt.exp(total_theta_level) - 2)
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - rt.log(2)) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_reflected, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - rt.log(2) >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -724,34 +719,32 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    gap_theta_top = exp_theta_top - 2
-    ratio_theta_top = -exp_theta_top / gap_theta_top
-    return ratio_theta_top, -2 * ratio_theta_top / gap_theta_top
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    gap_theta_level = exp_theta_level - 2
+    ratio_theta_level = -exp_theta_level / gap_theta_level
+    return ratio_theta_level, -2 * ratio_theta_level / gap_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - rt.log(2)) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - rt.log(2) >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -809,10 +802,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1051,7 +1044,7 @@ def simplex_map(
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1066,7 +1059,7 @@ def simplex_conjugate(
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1081,7 +1074,7 @@ def project(
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1096,7 +1089,7 @@ def fenchel_young_loss(
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3c3044a5fa9811b70c78
+# Written by bregkit; do not edit. Digest of the lines below: cd26016ad5bfc713de64
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2
@@ -162,11 +162,11 @@ def _divergence_plain(p, q):
 
 
 def _divergence_plain_2(p, q):
-    return p**2
+    return q**2
 
 
 def _divergence_plain_3(p, q):
-    return q**2
+    return p**2
 
 
 _DIVERGENCE = rt.Formula(
@@ -180,11 +180,11 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_remainder, _divergence_plain, _divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _divergence_plain_2,
     ),
     rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
         _divergence_plain_3,
     ),
     rt.Region(
@@ -210,11 +210,11 @@ def _jensen_divergence_plain(p, q):
 
 
 def _jensen_divergence_plain_2(p, q):
-    return 0.25 * p**2
+    return 0.25 * q**2
 
 
 def _jensen_divergence_plain_3(p, q):
-    return 0.25 * q**2
+    return 0.25 * p**2
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -228,11 +228,11 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _jensen_divergence_plain_2,
     ),
     rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_3,
     ),
     rt.Region(
@@ -263,12 +263,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, q: 0,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, q: 0,
     ),
     domain="the domain [0, oo)",
     ulps=6,
@@ -548,40 +548,38 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    return 0.5 * (gap_theta_top + level), 0.5 * gap_theta_top
+def _response_plain(theta, level, edge):
+    return 0.5 * (level + theta), 0.5 * theta
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return 2 * x, 2
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    return rt.solve(lambda x: _slope_3(x, top, level, edge), gap_theta_top + level, 0, inf), 0.5 * gap_theta_top
+def _response_solved(theta, level, edge):
+    return rt.solve(lambda x: _slope_3(x, edge), level + theta, 0, inf), 0.5 * theta
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > 0),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: 0 >= level + theta,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -589,29 +587,29 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    return 0.5 * (theta - top + level), 0.5
+def _quick_response_form(theta, level, edge):
+    return 0.5 * (level + theta), 0.5
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > 0),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: 0 >= level + theta,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -662,10 +660,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -904,7 +902,7 @@ def simplex_map(
     φ(x) = x**2
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -919,7 +917,7 @@ def simplex_conjugate(
     φ(x) = x**2
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -934,7 +932,7 @@ def project(
     φ(x) = x**2
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -949,7 +947,7 @@ def fenchel_young_loss(
     φ(x) = x**2
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

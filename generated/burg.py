@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 35b3d733d9cead981676
+# Written by bregkit; do not edit. Digest of the lines below: 3de1d5339d6699373876
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)
@@ -249,12 +249,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -561,44 +561,40 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    gap_theta_top2 = gap_theta_top + level - 1
-    return -1 / gap_theta_top2, gap_theta_top / gap_theta_top2**2
+def _response_plain(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, theta / gap_theta_level**2
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return 1 - 1 / x, 1 / x**2
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, 0, inf), gap_theta_top / (total_theta_top - 1)**2
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _slope_3(x, edge), total_theta_level, 0, inf), theta / (total_theta_level - 1)**2
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 1) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (0, oo)",
     ulps=8,
@@ -606,32 +602,30 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    gap_theta_top = theta - top + level - 1
-    return -1 / gap_theta_top, 1 / gap_theta_top**2
+def _quick_response_form(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, 1 / gap_theta_level**2
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 1) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (0, oo)",
     ulps=inf,
@@ -691,10 +685,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -933,7 +927,7 @@ def simplex_map(
     φ(x) = -log(x)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -948,7 +942,7 @@ def simplex_conjugate(
     φ(x) = -log(x)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -963,7 +957,7 @@ def project(
     φ(x) = -log(x)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -978,7 +972,7 @@ def fenchel_young_loss(
     φ(x) = -log(x)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

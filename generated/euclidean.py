@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3df2a0c2e021f9cec8dd
+# Written by bregkit; do not edit. Digest of the lines below: 9acf9a00ec931b411d8c
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2
@@ -439,43 +439,40 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    return gap_theta_top + level, gap_theta_top
+def _response_plain(theta, level, edge):
+    return level + theta, theta
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return x, 1
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    return rt.solve(lambda x: _slope_3(x, top, level, edge), gap_theta_top + level, -inf, inf), gap_theta_top
+def _response_solved(theta, level, edge):
+    return rt.solve(lambda x: _slope_3(x, edge), level + theta, -inf, inf), theta
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -483,32 +480,31 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    return theta - top + level, 1
+def _quick_response_form(theta, level, edge):
+    return level + theta, 1
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=inf,
@@ -554,10 +550,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -796,7 +792,7 @@ def simplex_map(
     φ(x) = x**2/2
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -811,7 +807,7 @@ def simplex_conjugate(
     φ(x) = x**2/2
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -826,7 +822,7 @@ def project(
     φ(x) = x**2/2
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -841,7 +837,7 @@ def fenchel_young_loss(
     φ(x) = x**2/2
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fc41ff79ba397e0f57ab
+# Written by bregkit; do not edit. Digest of the lines below: ee3a0fbb59b60104f3bb
 """exponential: The log-partition of the Poisson distribution.
 
     φ(x) = exp(x)
@@ -482,45 +482,42 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.log1p(total_theta_top), gap_theta_top / (total_theta_top + 1)
+def _response_plain(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.log1p(total_theta_level), theta / (total_theta_level + 1)
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return rt.expm1(x), rt.exp(x)
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, -inf, inf), gap_theta_top / (total_theta_top + 1)
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _slope_3(x, edge), total_theta_level, -inf, inf), theta / (total_theta_level + 1)
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > edge)
-              & (theta - top + level + 1 > 0)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > edge) & (level + theta + 1 > 0)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level + 1,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: 0 >= level + theta + 1,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -528,33 +525,32 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    total_theta_top = theta - top + level
-    return rt.log1p(total_theta_top), 1 / (total_theta_top + 1)
+def _quick_response_form(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.log1p(total_theta_level), 1 / (total_theta_level + 1)
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > edge)
-              & (theta - top + level + 1 > 0)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > edge) & (level + theta + 1 > 0)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level + 1,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: 0 >= level + theta + 1,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=inf,
@@ -611,10 +607,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -853,7 +849,7 @@ def simplex_map(
     φ(x) = exp(x)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -868,7 +864,7 @@ def simplex_conjugate(
     φ(x) = exp(x)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -883,7 +879,7 @@ def project(
     φ(x) = exp(x)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -898,7 +894,7 @@ def fenchel_young_loss(
     φ(x) = exp(x)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

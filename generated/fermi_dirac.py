@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3f020126700c86efaa16
+# Written by bregkit; do not edit. Digest of the lines below: a5e88339bcaa76bf0783
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
@@ -196,6 +196,14 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain, _divergence_close],
     ),
     rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
+        _divergence_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
+        _divergence_plain_3,
+    ),
+    rt.Region(
         lambda p, q: (
             (p == 0) & (q == 1)
             | (p == 1) & (q == 0)
@@ -203,14 +211,6 @@ _DIVERGENCE = rt.Formula(
             | (q == 1) & rt.inside(p, 0, 1)
         ),
         lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
-        _divergence_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
-        _divergence_plain_3,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0) | (p == 1) & (q == 1),
@@ -247,34 +247,6 @@ def _jensen_divergence_plain(p, q):
 
 
 def _jensen_divergence_factored(p, q):
-    log1p_p = rt.log1p(-0.5 * p)
-    product_p = 0.5 * p
-    log1p_p2 = rt.log1p(-p)
-    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + 0.5 * log1p_p2
-    return total_p - product_p * log1p_p2 - log1p_p
-
-
-def _jensen_divergence_rebased(p, q):
-    log_p = rt.log(p)
-    product_p = 0.5 * p
-    gap_p = product_p * log_p + 0.5 * (1 - p) * rt.log1p(-p) - product_p * (log_p - rt.log(2))
-    return gap_p - 0.5 * (2 - p) * rt.log1p(-0.5 * p)
-
-
-def _jensen_divergence_plain_2(p, q):
-    product_p = 0.5 * p
-    total_p = product_p * rt.log(p) + 0.5 * (1 - p) * rt.log1p(-p)
-    return total_p - product_p * rt.log(product_p) - 0.5 * (2 - p) * rt.log1p(-0.5 * p)
-
-
-def _jensen_divergence_plain_3(p, q):
-    product_p = 0.5 * p
-    log1p_p = rt.log1p(p)
-    gap_p = product_p * rt.log(p) + rt.log(2) - product_p * log1p_p
-    return gap_p - 0.5 * log1p_p
-
-
-def _jensen_divergence_factored_2(p, q):
     log1p_q = rt.log1p(-0.5 * q)
     product_q = 0.5 * q
     log1p_q2 = rt.log1p(-q)
@@ -282,24 +254,52 @@ def _jensen_divergence_factored_2(p, q):
     return total_q - product_q * log1p_q2 - log1p_q
 
 
-def _jensen_divergence_rebased_2(p, q):
+def _jensen_divergence_rebased(p, q):
     log_q = rt.log(q)
     product_q = 0.5 * q
     gap_q = product_q * log_q + 0.5 * (1 - q) * rt.log1p(-q) - product_q * (log_q - rt.log(2))
     return gap_q - 0.5 * (2 - q) * rt.log1p(-0.5 * q)
 
 
-def _jensen_divergence_plain_4(p, q):
+def _jensen_divergence_plain_2(p, q):
     product_q = 0.5 * q
     total_q = product_q * rt.log(q) + 0.5 * (1 - q) * rt.log1p(-q)
     return total_q - product_q * rt.log(product_q) - 0.5 * (2 - q) * rt.log1p(-0.5 * q)
 
 
-def _jensen_divergence_plain_5(p, q):
+def _jensen_divergence_plain_3(p, q):
     product_q = 0.5 * q
     log1p_q = rt.log1p(q)
     gap_q = product_q * rt.log(q) + rt.log(2) - product_q * log1p_q
     return gap_q - 0.5 * log1p_q
+
+
+def _jensen_divergence_factored_2(p, q):
+    log1p_p = rt.log1p(-0.5 * p)
+    product_p = 0.5 * p
+    log1p_p2 = rt.log1p(-p)
+    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + 0.5 * log1p_p2
+    return total_p - product_p * log1p_p2 - log1p_p
+
+
+def _jensen_divergence_rebased_2(p, q):
+    log_p = rt.log(p)
+    product_p = 0.5 * p
+    gap_p = product_p * log_p + 0.5 * (1 - p) * rt.log1p(-p) - product_p * (log_p - rt.log(2))
+    return gap_p - 0.5 * (2 - p) * rt.log1p(-0.5 * p)
+
+
+def _jensen_divergence_plain_4(p, q):
+    product_p = 0.5 * p
+    total_p = product_p * rt.log(p) + 0.5 * (1 - p) * rt.log1p(-p)
+    return total_p - product_p * rt.log(product_p) - 0.5 * (2 - p) * rt.log1p(-0.5 * p)
+
+
+def _jensen_divergence_plain_5(p, q):
+    product_p = 0.5 * p
+    log1p_p = rt.log1p(p)
+    gap_p = product_p * rt.log(p) + rt.log(2) - product_p * log1p_p
+    return gap_p - 0.5 * log1p_p
 
 
 def _jensen_divergence_limit(p, q):
@@ -317,23 +317,23 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_plain, _jensen_divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, 1),
+        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
         _jensen_divergence_factored,
         _jensen_divergence_rebased,
         wide=[_jensen_divergence_factored, _jensen_divergence_rebased, _jensen_divergence_plain_2],
     ),
     rt.Region(
-        lambda p, q: (q == 1) & rt.inside(p, 0, 1),
+        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
         _jensen_divergence_plain_3,
     ),
     rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
+        lambda p, q: (q == 0) & rt.inside(p, 0, 1),
         _jensen_divergence_factored_2,
         _jensen_divergence_rebased_2,
         wide=[_jensen_divergence_factored_2, _jensen_divergence_rebased_2, _jensen_divergence_plain_4],
     ),
     rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
+        lambda p, q: (q == 1) & rt.inside(p, 0, 1),
         _jensen_divergence_plain_5,
     ),
     rt.Region(
@@ -374,6 +374,14 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
+        _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
+        _cross_entropy_plain_3,
+    ),
+    rt.Region(
         lambda p, q: (
             (p == 0) & (q == 1)
             | (p == 1) & (q == 0)
@@ -381,14 +389,6 @@ _CROSS_ENTROPY = rt.Formula(
             | (q == 1) & rt.inside(p, 0, 1)
         ),
         lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, 1),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, 0, 1),
-        _cross_entropy_plain_3,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0) | (p == 1) & (q == 1),
@@ -756,52 +756,49 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    total_theta_top = exp_theta_top + 1
-    ratio_theta_top = exp_theta_top / total_theta_top
-    return ratio_theta_top, ratio_theta_top * gap_theta_top / total_theta_top
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    total_theta_level = exp_theta_level + 1
+    ratio_theta_level = exp_theta_level / total_theta_level
+    return ratio_theta_level, theta * ratio_theta_level / total_theta_level
 
 
-def _response_reflected(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    ratio_theta_top = 1 / (rt.exp(-total_theta_top) + 1)
-    return ratio_theta_top, ratio_theta_top * gap_theta_top / (rt.exp(total_theta_top) + 1)
+def _response_reflected(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = 1 / (rt.exp(-total_theta_level) + 1)
+    return ratio_theta_level, theta * ratio_theta_level / (rt.exp(total_theta_level) + 1)
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return rt.log(x) - rt.log1p(-x), -1 / (x * (x - 1))
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, 0, 1)
-    return x_theta_top, gap_theta_top * x_theta_top / (rt.exp(total_theta_top) + 1)
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), total_theta_level, 0, 1)
+    return x_theta_level, theta * x_theta_level / (rt.exp(total_theta_level) + 1)
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_reflected, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: 1,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
     ),
     domain="the domain [0, 1]",
     ulps=8,
@@ -809,32 +806,32 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    total_theta_top = exp_theta_top + 1
-    ratio_theta_top = exp_theta_top / total_theta_top
-    return ratio_theta_top, ratio_theta_top / total_theta_top
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    total_theta_level = exp_theta_level + 1
+    ratio_theta_level = exp_theta_level / total_theta_level
+    return ratio_theta_level, ratio_theta_level / total_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: 1,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
     ),
     domain="the domain [0, 1]",
     ulps=inf,
@@ -922,10 +919,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
     _BARRIER,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
@@ -1165,7 +1162,7 @@ def simplex_map(
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1180,7 +1177,7 @@ def simplex_conjugate(
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1195,7 +1192,7 @@ def project(
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1210,7 +1207,7 @@ def fenchel_young_loss(
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dee43bd7c28227a48351
+# Written by bregkit; do not edit. Digest of the lines below: 82171321aa8a157e63ae
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)
@@ -230,15 +230,6 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_factored, _divergence_factored_remainder, _divergence_plain, _divergence_close],
     ),
     rt.Region(
-        lambda p, q: (
-            (p == -1) & (q == 1)
-            | (p == 1) & (q == -1)
-            | (q == -1) & rt.inside(p, -1, 1)
-            | (q == 1) & rt.inside(p, -1, 1)
-        ),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == -1) & rt.inside(q, -1, 1),
         _divergence_plain_2,
     ),
@@ -246,6 +237,15 @@ _DIVERGENCE = rt.Formula(
         lambda p, q: (p == 1) & rt.inside(q, -1, 1),
         _divergence_declared,
         _divergence_plain_3,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == -1) & (q == 1)
+            | (p == 1) & (q == -1)
+            | (q == -1) & rt.inside(p, -1, 1)
+            | (q == 1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
@@ -276,35 +276,35 @@ def _jensen_divergence_plain(p, q):
 
 
 def _jensen_divergence_plain_2(p, q):
-    return rt.sqrt(1 - (0.5 * (p - 1))**2) - 0.5 * rt.sqrt(1 - p**2)
-
-
-def _jensen_divergence_factored(p, q):
-    return -0.5 * rt.sqrt(p + 1) * (rt.sqrt(1 - p) - rt.sqrt(3 - p))
-
-
-def _jensen_divergence_plain_3(p, q):
-    return rt.sqrt(1 - (0.5 * (p + 1))**2) - 0.5 * rt.sqrt(1 - p**2)
-
-
-def _jensen_divergence_factored_2(p, q):
-    return -0.5 * rt.sqrt(1 - p) * (rt.sqrt(p + 1) - rt.sqrt(p + 3))
-
-
-def _jensen_divergence_plain_4(p, q):
     return rt.sqrt(1 - (0.5 * (q - 1))**2) - 0.5 * rt.sqrt(1 - q**2)
 
 
-def _jensen_divergence_factored_3(p, q):
+def _jensen_divergence_factored(p, q):
     return -0.5 * rt.sqrt(q + 1) * (rt.sqrt(1 - q) - rt.sqrt(3 - q))
 
 
-def _jensen_divergence_plain_5(p, q):
+def _jensen_divergence_plain_3(p, q):
     return rt.sqrt(1 - (0.5 * (q + 1))**2) - 0.5 * rt.sqrt(1 - q**2)
 
 
-def _jensen_divergence_factored_4(p, q):
+def _jensen_divergence_factored_2(p, q):
     return -0.5 * rt.sqrt(1 - q) * (rt.sqrt(q + 1) - rt.sqrt(q + 3))
+
+
+def _jensen_divergence_plain_4(p, q):
+    return rt.sqrt(1 - (0.5 * (p - 1))**2) - 0.5 * rt.sqrt(1 - p**2)
+
+
+def _jensen_divergence_factored_3(p, q):
+    return -0.5 * rt.sqrt(p + 1) * (rt.sqrt(1 - p) - rt.sqrt(3 - p))
+
+
+def _jensen_divergence_plain_5(p, q):
+    return rt.sqrt(1 - (0.5 * (p + 1))**2) - 0.5 * rt.sqrt(1 - p**2)
+
+
+def _jensen_divergence_factored_4(p, q):
+    return -0.5 * rt.sqrt(1 - p) * (rt.sqrt(p + 1) - rt.sqrt(p + 3))
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -318,22 +318,22 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == -1) & rt.inside(p, -1, 1),
+        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
         _jensen_divergence_plain_2,
         _jensen_divergence_factored,
     ),
     rt.Region(
-        lambda p, q: (q == 1) & rt.inside(p, -1, 1),
+        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
         _jensen_divergence_plain_3,
         _jensen_divergence_factored_2,
     ),
     rt.Region(
-        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
+        lambda p, q: (q == -1) & rt.inside(p, -1, 1),
         _jensen_divergence_plain_4,
         _jensen_divergence_factored_3,
     ),
     rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
+        lambda p, q: (q == 1) & rt.inside(p, -1, 1),
         _jensen_divergence_plain_5,
         _jensen_divergence_factored_4,
     ),
@@ -383,6 +383,14 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
+        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
+        _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
+        _cross_entropy_plain_3,
+    ),
+    rt.Region(
         lambda p, q: (
             (p == -1) & (q == 1)
             | (p == 1) & (q == -1)
@@ -390,14 +398,6 @@ _CROSS_ENTROPY = rt.Formula(
             | (q == 1) & rt.inside(p, -1, 1)
         ),
         lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
-        _cross_entropy_plain_3,
     ),
     rt.Region(
         lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
@@ -784,51 +784,48 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    total_theta_top2 = total_theta_top**2 + 1
-    ratio_theta_top = total_theta_top / rt.sqrt(total_theta_top2)
-    return ratio_theta_top, ratio_theta_top * gap_theta_top / (total_theta_top2 * total_theta_top)
+def _response_plain(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
+    return ratio_theta_level, theta * ratio_theta_level / (total_theta_level2 * total_theta_level)
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     gap_x = 1 - x
     total_x = x + 1
     product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
     return x / rt.sqrt(1 - x**2), 1 / product_x
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, -1, 1)
-    return x_theta_top, gap_theta_top * x_theta_top / ((total_theta_top**2 + 1) * total_theta_top)
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), total_theta_level, -1, 1)
+    return x_theta_level, theta * x_theta_level / ((total_theta_level**2 + 1) * total_theta_level)
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: -1,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -1,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: 1,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
     ),
     domain="the domain [-1, 1]",
     ulps=8,
@@ -836,35 +833,34 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    total_theta_top = theta - top + level
-    total_theta_top2 = total_theta_top**2 + 1
-    ratio_theta_top = total_theta_top / rt.sqrt(total_theta_top2)
-    return ratio_theta_top, ratio_theta_top / (total_theta_top2 * total_theta_top)
+def _quick_response_form(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
+    return ratio_theta_level, ratio_theta_level / (total_theta_level2 * total_theta_level)
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: -1,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -1,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: 1,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
     ),
     domain="the domain [-1, 1]",
     ulps=inf,
@@ -972,10 +968,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
     _BARRIER,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
@@ -1215,7 +1211,7 @@ def simplex_map(
     φ(x) = -sqrt(1 - x**2)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1230,7 +1226,7 @@ def simplex_conjugate(
     φ(x) = -sqrt(1 - x**2)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1245,7 +1241,7 @@ def project(
     φ(x) = -sqrt(1 - x**2)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1260,7 +1256,7 @@ def fenchel_young_loss(
     φ(x) = -sqrt(1 - x**2)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0cd70fe53ae69dee7ef5
+# Written by bregkit; do not edit. Digest of the lines below: 57b08ca852c78e10f89b
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -622,93 +622,79 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return beta * rt.sinh(total_theta_top), beta * gap_theta_top * rt.cosh(total_theta_top)
+def _response_plain(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
 
 
-def _response_reflected(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    minus_theta_top = -total_theta_top
-    product_theta_beta = -0.5 * beta * (rt.exp(minus_theta_top) + 1) * rt.expm1(minus_theta_top)
-    return product_theta_beta * rt.exp(total_theta_top), beta * gap_theta_top * rt.cosh(total_theta_top)
+def _response_reflected(theta, level, beta, edge):
+    total_theta_level = level + theta
+    minus_theta_level = -total_theta_level
+    product_theta_level = -0.5 * beta * (rt.exp(minus_theta_level) + 1) * rt.expm1(minus_theta_level)
+    return product_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level)
 
 
-def _slope_3(x, beta, top, level, edge):
+def _slope_3(x, beta, edge):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
 
-def _response_solved(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda x: _slope_3(x, beta, top, level, edge), total_theta_top, -inf, inf), beta * gap_theta_top * rt.cosh(total_theta_top)
+def _response_solved(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _slope_3(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level)
 
 
-def _response_plain_2(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_beta = gap_theta_top + level + rt.asinh(1 / beta)
-    return beta * rt.sinh(total_theta_beta), beta * gap_theta_top * rt.cosh(total_theta_beta)
+def _response_plain_2(theta, level, beta, edge):
+    total_theta_level = level + theta + rt.asinh(1 / beta)
+    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
 
 
-def _response_reflected_2(theta, beta, top, level, edge):
+def _response_reflected_2(theta, level, beta, edge):
     power_beta = beta**2
     root_beta = rt.sqrt(power_beta + 1)
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    gap_theta_beta = power_beta + 2 * root_beta + 2 - power_beta * rt.exp(-2 * total_theta_top)
-    return 0.5 / (root_beta + 1) * gap_theta_beta * rt.exp(total_theta_top), beta * gap_theta_top * rt.cosh(total_theta_top + rt.asinh(1 / beta))
+    total_theta_level = level + theta
+    gap_theta_level = power_beta + 2 * root_beta + 2 - power_beta * rt.exp(-2 * total_theta_level)
+    return 0.5 / (root_beta + 1) * gap_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
 
 
-def _slope_4(x, beta, top, level, edge):
+def _slope_4(x, beta, edge):
     ratio_beta = 1 / beta
     return rt.asinh(ratio_beta * x) - rt.asinh(ratio_beta), 1 / rt.sqrt(x**2 + beta**2)
 
 
-def _response_solved_2(theta, beta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda x: _slope_4(x, beta, top, level, edge), total_theta_top, -inf, inf), beta * gap_theta_top * rt.cosh(total_theta_top + rt.asinh(1 / beta))
+def _response_solved_2(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _slope_4(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _response_plain,
         wide=[_response_plain, _response_reflected, _response_solved],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
         ),
         _response_plain_2,
         wide=[_response_plain_2, _response_reflected_2, _response_solved_2],
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: theta - top + level <= edge,
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (theta - top + level == -inf) & ((edge == 0)
-            | (edge < 0))
-        ),
-        lambda theta, beta, top, level, edge: -inf,
+        lambda theta, level, beta, edge: (level + theta == -inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: -inf,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (theta - top + level == inf) & ((edge == 0)
-            | (edge < 0))
-        ),
-        lambda theta, beta, top, level, edge: inf,
+        lambda theta, level, beta, edge: (level + theta == inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -716,51 +702,43 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, beta, top, level, edge):
-    total_theta_top = theta - top + level
-    return beta * rt.sinh(total_theta_top), beta * rt.cosh(total_theta_top)
+def _quick_response_form(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
 
 
-def _quick_response_form_2(theta, beta, top, level, edge):
-    total_theta_beta = theta - top + level + rt.asinh(1 / beta)
-    return beta * rt.sinh(total_theta_beta), beta * rt.cosh(total_theta_beta)
+def _quick_response_form_2(theta, level, beta, edge):
+    total_theta_level = level + theta + rt.asinh(1 / beta)
+    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge)
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (inf > theta - top + level) & (theta - top + level > -inf)
-              & (theta - top + level > edge) & (edge < 0)
+        lambda theta, level, beta, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
         ),
         _quick_response_form_2,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: theta - top + level <= edge,
-        lambda theta, beta, top, level, edge: 0,
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (theta - top + level == -inf) & ((edge == 0)
-            | (edge < 0))
-        ),
-        lambda theta, beta, top, level, edge: -inf,
+        lambda theta, level, beta, edge: (level + theta == -inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: -inf,
     ),
     rt.Region(
-        lambda theta, beta, top, level, edge: (
-            (theta - top + level == inf) & ((edge == 0)
-            | (edge < 0))
-        ),
-        lambda theta, beta, top, level, edge: inf,
+        lambda theta, level, beta, edge: (level + theta == inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=inf,
@@ -830,10 +808,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1072,7 +1050,7 @@ def simplex_map(
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (beta,), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1087,7 +1065,7 @@ def simplex_conjugate(
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (beta,), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1102,7 +1080,7 @@ def project(
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
     try:
-        return _SIMPLEX.project(p, (beta,), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1117,7 +1095,7 @@ def fenchel_young_loss(
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (beta,), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d303c7220e9c418fd42
+# Written by bregkit; do not edit. Digest of the lines below: fa270ecfb58fdaabc492
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -361,16 +361,6 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain_2, _divergence_close_2],
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (q == 0) & rt.inside(p, 0, inf) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
-        lambda p, q, kappa: inf,
-    ),
-    rt.Region(
         lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
         _divergence_shifted,
         _divergence_plain_3,
@@ -379,6 +369,16 @@ _DIVERGENCE = rt.Formula(
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
         lambda p, q, kappa: q,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (
+            (q == 0) & rt.inside(p, 0, inf) & (((kappa > 0)
+            | (kappa < 0)) & (kappa > 0)
+            | ((kappa > 0)
+            | (kappa < 0)) & (kappa < 0)
+            | (kappa == 0))
+        ),
+        lambda p, q, kappa: inf,
     ),
     rt.Region(
         lambda p, q, kappa: (
@@ -479,50 +479,50 @@ def _jensen_divergence_plain_2(p, q, kappa):
 
 def _jensen_divergence_shifted(p, q, kappa):
     power_kappa = rt.pow(2, kappa)
-    total_p_kappa = rt.expm1(2 * kappa * rt.log(p)) + (power_kappa + 1)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(p, 1 - kappa) * total_p_kappa
-
-
-def _jensen_divergence_plain_3(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(p, 1 - kappa) * (rt.pow(p, 2 * kappa) + power_kappa)
-
-
-def _jensen_divergence_reflected_2(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    product_p_kappa = ratio_kappa * rt.pow(p, 2 * kappa) * rt.pow(p, 1 - kappa)
-    return product_p_kappa * (power_kappa * rt.pow(p, -2 * kappa) + 1)
-
-
-def _jensen_divergence_shifted_2(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
     total_q_kappa = rt.expm1(2 * kappa * rt.log(q)) + (power_kappa + 1)
     ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
     return ratio_kappa * rt.pow(q, 1 - kappa) * total_q_kappa
 
 
-def _jensen_divergence_plain_4(p, q, kappa):
+def _jensen_divergence_plain_3(p, q, kappa):
     power_kappa = rt.pow(2, kappa)
     ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
     return ratio_kappa * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + power_kappa)
 
 
-def _jensen_divergence_reflected_3(p, q, kappa):
+def _jensen_divergence_reflected_2(p, q, kappa):
     power_kappa = rt.pow(2, kappa)
     ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
     product_q_kappa = ratio_kappa * rt.pow(q, 2 * kappa) * rt.pow(q, 1 - kappa)
     return product_q_kappa * (power_kappa * rt.pow(q, -2 * kappa) + 1)
 
 
+def _jensen_divergence_plain_4(p, q, kappa):
+    return 0.5 * rt.log(2) * q
+
+
+def _jensen_divergence_shifted_2(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    total_p_kappa = rt.expm1(2 * kappa * rt.log(p)) + (power_kappa + 1)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    return ratio_kappa * rt.pow(p, 1 - kappa) * total_p_kappa
+
+
 def _jensen_divergence_plain_5(p, q, kappa):
-    return 0.5 * rt.log(2) * p
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    return ratio_kappa * rt.pow(p, 1 - kappa) * (rt.pow(p, 2 * kappa) + power_kappa)
+
+
+def _jensen_divergence_reflected_3(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    product_p_kappa = ratio_kappa * rt.pow(p, 2 * kappa) * rt.pow(p, 1 - kappa)
+    return product_p_kappa * (power_kappa * rt.pow(p, -2 * kappa) + 1)
 
 
 def _jensen_divergence_plain_6(p, q, kappa):
-    return 0.5 * rt.log(2) * q
+    return 0.5 * rt.log(2) * p
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -546,23 +546,23 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_plain_2, _jensen_divergence_close_2],
     ),
     rt.Region(
-        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
         _jensen_divergence_shifted,
         _jensen_divergence_plain_3,
         wide=[_jensen_divergence_shifted, _jensen_divergence_plain_3, _jensen_divergence_reflected_2],
     ),
     rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _jensen_divergence_shifted_2,
+        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
         _jensen_divergence_plain_4,
-        wide=[_jensen_divergence_shifted_2, _jensen_divergence_plain_4, _jensen_divergence_reflected_3],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _jensen_divergence_shifted_2,
+        _jensen_divergence_plain_5,
+        wide=[_jensen_divergence_shifted_2, _jensen_divergence_plain_5, _jensen_divergence_reflected_3],
     ),
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & (q == 0) & rt.inside(p, 0, inf),
-        _jensen_divergence_plain_5,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
         _jensen_divergence_plain_6,
     ),
     rt.Region(
@@ -665,6 +665,15 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain_2,
     ),
     rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _cross_entropy_plain_3,
+        wide=[_cross_entropy_plain_3, _cross_entropy_reflected_2],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_4,
+    ),
+    rt.Region(
         lambda p, q, kappa: (
             (q == 0) & rt.inside(p, 0, inf) & (((kappa > 0)
             | (kappa < 0)) & (kappa > 0)
@@ -673,15 +682,6 @@ _CROSS_ENTROPY = rt.Formula(
             | (kappa == 0))
         ),
         lambda p, q, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _cross_entropy_plain_3,
-        wide=[_cross_entropy_plain_3, _cross_entropy_reflected_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_4,
     ),
     rt.Region(
         lambda p, q, kappa: (
@@ -1499,24 +1499,24 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, kappa, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
+def _response_plain(theta, level, kappa, edge):
+    total_theta_level = level + theta
     power_kappa = kappa**2
     product_kappa = 2 * power_kappa
-    product_theta_kappa = product_kappa * total_theta_top
-    total_theta_kappa = power_kappa * total_theta_top**2 + product_theta_kappa
-    root_theta_kappa = rt.sqrt(total_theta_kappa + 1)
-    total_theta_kappa2 = kappa * total_theta_top + root_theta_kappa + kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
     total_kappa = kappa + 1
-    product_theta_kappa2 = 1 / total_kappa * total_theta_kappa2
-    power_theta_kappa = rt.pow(product_theta_kappa2, 1 / kappa)
-    ratio_theta_kappa = 0.5 * (product_theta_kappa + product_kappa) / root_theta_kappa
-    product_theta_kappa3 = 1 / (kappa * total_kappa) * power_theta_kappa * (ratio_theta_kappa + kappa)
-    return power_theta_kappa, product_theta_kappa3 * gap_theta_top / product_theta_kappa2
+    product_theta_level2 = 1 / total_kappa * total_theta_level3
+    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level3 = 1 / (kappa * total_kappa) * theta * power_theta_level
+    product_theta_level4 = product_theta_level3 * (ratio_theta_level + kappa)
+    return power_theta_level, product_theta_level4 / product_theta_level2
 
 
-def _slope_5(x, kappa, top, level, edge):
+def _slope_5(x, kappa, edge):
     power_x_kappa = rt.pow(x, kappa)
     total_kappa = kappa + 1
     power_x_kappa2 = rt.pow(x, -kappa)
@@ -1526,76 +1526,73 @@ def _slope_5(x, kappa, top, level, edge):
     return ratio_kappa * total_x_kappa - 1, ratio_kappa * total_x_kappa2
 
 
-def _response_solved(theta, kappa, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
+def _response_solved(theta, level, kappa, edge):
+    total_theta_level = level + theta
     power_kappa = kappa**2
     product_kappa = 2 * power_kappa
-    product_theta_kappa = product_kappa * total_theta_top
-    total_theta_kappa = power_kappa * total_theta_top**2 + product_theta_kappa
-    root_theta_kappa = rt.sqrt(total_theta_kappa + 1)
-    total_theta_kappa2 = kappa * total_theta_top + root_theta_kappa + kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
     total_kappa = kappa + 1
-    power_theta_kappa = rt.pow(1 / total_kappa * total_theta_kappa2, 1 / kappa - 1)
-    ratio_theta_kappa = 0.5 * (product_theta_kappa + product_kappa) / root_theta_kappa
-    product_theta_kappa2 = 1 / (kappa * total_kappa) * power_theta_kappa * (ratio_theta_kappa + kappa)
-    return rt.solve(lambda x: _slope_5(x, kappa, top, level, edge), total_theta_top, 0, inf), product_theta_kappa2 * gap_theta_top
+    power_theta_level = rt.pow(1 / total_kappa * total_theta_level3, 1 / kappa - 1)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level2 = 1 / (kappa * total_kappa) * theta * power_theta_level
+    return rt.solve(lambda x: _slope_5(x, kappa, edge), total_theta_level, 0, inf), product_theta_level2 * (ratio_theta_level + kappa)
 
 
-def _response_plain_2(theta, kappa, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    return exp_theta_top, gap_theta_top * exp_theta_top
+def _response_plain_2(theta, level, kappa, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_6(x, kappa, top, level, edge):
+def _slope_6(x, kappa, edge):
     return rt.log(x), 1 / x
 
 
-def _response_solved_2(theta, kappa, top, level, edge):
-    gap_theta_top = theta - top
-    x_theta_top = rt.solve(lambda x: _slope_6(x, kappa, top, level, edge), gap_theta_top + level, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top
+def _response_solved_2(theta, level, kappa, edge):
+    x_theta_level = rt.solve(lambda x: _slope_6(x, kappa, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
+        lambda theta, level, kappa, edge: (
             ((kappa > 0)
-            | (kappa < 0)) & (inf > theta - top + level) & (theta - top + level > -inf)
+            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (kappa == 0) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, kappa, edge: (
+            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
         ),
         _response_plain_2,
         wide=[_response_plain_2, _response_solved_2],
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: theta - top + level <= edge,
-        lambda theta, kappa, top, level, edge: 0,
+        lambda theta, level, kappa, edge: level + theta <= edge,
+        lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (theta - top + level == -inf) & ((kappa == 0)
+        lambda theta, level, kappa, edge: (
+            (level + theta == -inf) & ((kappa == 0)
             | (kappa > 0)
             | (kappa < 0))
         ),
-        lambda theta, kappa, top, level, edge: 0,
+        lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (theta - top + level == inf) & ((kappa == 0)
+        lambda theta, level, kappa, edge: (
+            (level + theta == inf) & ((kappa == 0)
             | (kappa > 0)
             | (kappa < 0))
         ),
-        lambda theta, kappa, top, level, edge: inf,
+        lambda theta, level, kappa, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1603,63 +1600,63 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, kappa, top, level, edge):
-    total_theta_top = theta - top + level
+def _quick_response_form(theta, level, kappa, edge):
+    total_theta_level = level + theta
     power_kappa = kappa**2
     product_kappa = 2 * power_kappa
-    product_theta_kappa = product_kappa * total_theta_top
-    total_theta_kappa = power_kappa * total_theta_top**2 + product_theta_kappa
-    root_theta_kappa = rt.sqrt(total_theta_kappa + 1)
-    total_theta_kappa2 = kappa * total_theta_top + root_theta_kappa + kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
     total_kappa = kappa + 1
-    product_theta_kappa2 = 1 / total_kappa * total_theta_kappa2
-    power_theta_kappa = rt.pow(product_theta_kappa2, 1 / kappa)
-    ratio_theta_kappa = 0.5 * (product_theta_kappa + product_kappa) / root_theta_kappa
-    product_theta_kappa3 = 1 / (kappa * total_kappa) * power_theta_kappa * (ratio_theta_kappa + kappa)
-    return power_theta_kappa, product_theta_kappa3 / product_theta_kappa2
+    product_theta_level2 = 1 / total_kappa * total_theta_level3
+    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level3 = 1 / (kappa * total_kappa) * power_theta_level * (ratio_theta_level + kappa)
+    return power_theta_level, product_theta_level3 / product_theta_level2
 
 
-def _quick_response_form_2(theta, kappa, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    return exp_theta_top, exp_theta_top
+def _quick_response_form_2(theta, level, kappa, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
+        lambda theta, level, kappa, edge: (
             ((kappa > 0)
-            | (kappa < 0)) & (inf > theta - top + level) & (theta - top + level > -inf)
+            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (kappa == 0) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, kappa, edge: (
+            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
         ),
         _quick_response_form_2,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: theta - top + level <= edge,
-        lambda theta, kappa, top, level, edge: 0,
+        lambda theta, level, kappa, edge: level + theta <= edge,
+        lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (theta - top + level == -inf) & ((kappa == 0)
+        lambda theta, level, kappa, edge: (
+            (level + theta == -inf) & ((kappa == 0)
             | (kappa > 0)
             | (kappa < 0))
         ),
-        lambda theta, kappa, top, level, edge: 0,
+        lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, kappa, top, level, edge: (
-            (theta - top + level == inf) & ((kappa == 0)
+        lambda theta, level, kappa, edge: (
+            (level + theta == inf) & ((kappa == 0)
             | (kappa > 0)
             | (kappa < 0))
         ),
-        lambda theta, kappa, top, level, edge: inf,
+        lambda theta, level, kappa, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -1808,10 +1805,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -2050,7 +2047,7 @@ def simplex_map(
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (kappa,), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (kappa,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2065,7 +2062,7 @@ def simplex_conjugate(
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (kappa,), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (kappa,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2080,7 +2077,7 @@ def project(
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
     try:
-        return _SIMPLEX.project(p, (kappa,), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (kappa,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2095,7 +2092,7 @@ def fenchel_young_loss(
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (kappa,), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (kappa,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

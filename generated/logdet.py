@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7ce21c15aa83aa0c71f6
+# Written by bregkit; do not edit. Digest of the lines below: 17305bb896c8496c4187
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))
@@ -215,12 +215,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -500,44 +500,40 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    gap_theta_top2 = gap_theta_top + level - 1
-    return -1 / gap_theta_top2, gap_theta_top / gap_theta_top2**2
+def _response_plain(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, theta / gap_theta_level**2
 
 
-def _slope_3(X, top, level, edge):
+def _slope_3(X, edge):
     return 1 - 1 / X, 1 / X**2
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    return rt.solve(lambda X: _slope_3(X, top, level, edge), total_theta_top, 0, inf), gap_theta_top / (total_theta_top - 1)**2
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda X: _slope_3(X, edge), total_theta_level, 0, inf), theta / (total_theta_level - 1)**2
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 1) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (0, oo)",
     ulps=8,
@@ -545,32 +541,30 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    gap_theta_top = theta - top + level - 1
-    return -1 / gap_theta_top, 1 / gap_theta_top**2
+def _quick_response_form(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, 1 / gap_theta_level**2
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 1) & (theta - top + level > -inf)
-        ),
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 1 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (0, oo)",
     ulps=inf,
@@ -607,10 +601,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)

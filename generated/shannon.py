@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c4928b352b69af39d58d
+# Written by bregkit; do not edit. Digest of the lines below: 7b2aaa6e77531fbc093a
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)
@@ -180,12 +180,12 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain, _divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         lambda p, q: q,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -215,11 +215,11 @@ def _jensen_divergence_plain(p, q):
 
 
 def _jensen_divergence_plain_2(p, q):
-    return 0.5 * rt.log(2) * p
+    return 0.5 * rt.log(2) * q
 
 
 def _jensen_divergence_plain_3(p, q):
-    return 0.5 * rt.log(2) * q
+    return 0.5 * rt.log(2) * p
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -233,11 +233,11 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_plain, _jensen_divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _jensen_divergence_plain_2,
     ),
     rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_3,
     ),
     rt.Region(
@@ -268,12 +268,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -570,42 +570,40 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    return exp_theta_top, gap_theta_top * exp_theta_top
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     return rt.log(x), 1 / x
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    x_theta_top = rt.solve(lambda x: _slope_3(x, top, level, edge), gap_theta_top + level, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top
+def _response_solved(theta, level, edge):
+    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -613,30 +611,30 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    return exp_theta_top, exp_theta_top
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -686,10 +684,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -928,7 +926,7 @@ def simplex_map(
     φ(x) = x*log(x)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -943,7 +941,7 @@ def simplex_conjugate(
     φ(x) = x*log(x)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -958,7 +956,7 @@ def project(
     φ(x) = x*log(x)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -973,7 +971,7 @@ def fenchel_young_loss(
     φ(x) = x*log(x)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1cba9d3e3a3ac312167e
+# Written by bregkit; do not edit. Digest of the lines below: 323572d38596d03b7eaf
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)
@@ -585,52 +585,49 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    ratio_theta_top = (total_theta_top + 0.5) / (0.5 - total_theta_top)
-    product_theta_top = 2 * total_theta_top
-    product_theta_top2 = (product_theta_top - 1) * (product_theta_top + 1)
-    return rt.log(ratio_theta_top), -4 * gap_theta_top / product_theta_top2
+def _response_plain(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.log(ratio_theta_level), -4 * theta / product_theta_level2
 
 
-def _slope_3(x, top, level, edge):
+def _slope_3(x, edge):
     exp_x = rt.exp(x)
     total_x = exp_x + 1
     return exp_x / total_x - 0.5, exp_x / total_x**2
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    product_theta_top = 2 * total_theta_top
-    product_theta_top2 = (product_theta_top - 1) * (product_theta_top + 1)
-    return rt.solve(lambda x: _slope_3(x, top, level, edge), total_theta_top, -inf, inf), -4 * gap_theta_top / product_theta_top2
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.solve(lambda x: _slope_3(x, edge), total_theta_level, -inf, inf), -4 * theta / product_theta_level2
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 0.5) & (theta - top + level > edge)
-              & (theta - top + level + 0.5 > 0)
+        lambda theta, level, edge: (
+            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level + 0.5,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: 0 >= level + theta + 0.5,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 0.5 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 0.5 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=8,
@@ -638,36 +635,35 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    total_theta_top = theta - top + level
-    ratio_theta_top = (total_theta_top + 0.5) / (0.5 - total_theta_top)
-    product_theta_top = 2 * total_theta_top
-    product_theta_top2 = (product_theta_top - 1) * (product_theta_top + 1)
-    return rt.log(ratio_theta_top), -4 / product_theta_top2
+def _quick_response_form(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.log(ratio_theta_level), -4 / product_theta_level2
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (
-            (0 > theta - top + level - 0.5) & (theta - top + level > edge)
-              & (theta - top + level + 0.5 > 0)
+        lambda theta, level, edge: (
+            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: 0 >= theta - top + level + 0.5,
-        lambda theta, top, level, edge: -inf,
+        lambda theta, level, edge: 0 >= level + theta + 0.5,
+        lambda theta, level, edge: -inf,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level - 0.5 >= 0,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta - 0.5 >= 0,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain (-oo, oo)",
     ulps=inf,
@@ -734,10 +730,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -976,7 +972,7 @@ def simplex_map(
     φ(x) = log(exp(x) + 1)
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -991,7 +987,7 @@ def simplex_conjugate(
     φ(x) = log(exp(x) + 1)
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1006,7 +1002,7 @@ def project(
     φ(x) = log(exp(x) + 1)
     """
     try:
-        return _SIMPLEX.project(p, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -1021,7 +1017,7 @@ def fenchel_young_loss(
     φ(x) = log(exp(x) + 1)
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

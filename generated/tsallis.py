@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2f80027dcf611263c06e
+# Written by bregkit; do not edit. Digest of the lines below: 42cae27d6d7dadf968ea
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -308,6 +308,10 @@ def _divergence_plain_2(p, q, alpha):
     return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
 
 
+def _divergence_plain_3(p, q, alpha):
+    return 1 / alpha * rt.pow(q, alpha)
+
+
 def _divergence_declared_shifted(p, q, alpha):
     gap_alpha = alpha - 1
     product_p_alpha = 1 / (alpha * gap_alpha) * p
@@ -315,12 +319,8 @@ def _divergence_declared_shifted(p, q, alpha):
     return product_p_alpha2 + product_p_alpha
 
 
-def _divergence_plain_3(p, q, alpha):
-    return 1 / (alpha * (alpha - 1)) * rt.pow(p, alpha)
-
-
 def _divergence_plain_4(p, q, alpha):
-    return 1 / alpha * rt.pow(q, alpha)
+    return 1 / (alpha * (alpha - 1)) * rt.pow(p, alpha)
 
 
 _DIVERGENCE = rt.Formula(
@@ -344,6 +344,20 @@ _DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, alpha: (
+            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
+            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
+            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
+            | (alpha < 1))
+        ),
+        _divergence_plain_3,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, alpha: q,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (
             (q == 0) & rt.inside(p, 0, inf) & (((alpha > 1)
             | (alpha < 1)) & (alpha < 1)
             | (alpha == 1))
@@ -358,21 +372,7 @@ _DIVERGENCE = rt.Formula(
             | (alpha < 2)) & (alpha > 1)
         ),
         _divergence_declared_shifted,
-        _divergence_plain_3,
-    ),
-    rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
         _divergence_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q, alpha: q,
     ),
     rt.Region(
         lambda p, q, alpha: (
@@ -441,20 +441,20 @@ def _jensen_divergence_plain_2(p, q, alpha):
 
 def _jensen_divergence_plain_3(p, q, alpha):
     ratio_alpha = 0.5 * rt.pow(2, -alpha) * (rt.pow(2, alpha) - 2) / (alpha * (alpha - 1))
-    return ratio_alpha * rt.pow(p, alpha)
-
-
-def _jensen_divergence_plain_4(p, q, alpha):
-    ratio_alpha = 0.5 * rt.pow(2, -alpha) * (rt.pow(2, alpha) - 2) / (alpha * (alpha - 1))
     return ratio_alpha * rt.pow(q, alpha)
 
 
+def _jensen_divergence_plain_4(p, q, alpha):
+    return 0.5 * rt.log(2) * q
+
+
 def _jensen_divergence_plain_5(p, q, alpha):
-    return 0.5 * rt.log(2) * p
+    ratio_alpha = 0.5 * rt.pow(2, -alpha) * (rt.pow(2, alpha) - 2) / (alpha * (alpha - 1))
+    return ratio_alpha * rt.pow(p, alpha)
 
 
 def _jensen_divergence_plain_6(p, q, alpha):
-    return 0.5 * rt.log(2) * q
+    return 0.5 * rt.log(2) * p
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -478,7 +478,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1)
+            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
             | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
             | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
             | (alpha >= 2) & (alpha > 1) & (alpha > 2)
@@ -487,21 +487,21 @@ _JENSEN_DIVERGENCE = rt.Formula(
         _jensen_divergence_plain_3,
     ),
     rt.Region(
+        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_plain_4,
+    ),
+    rt.Region(
         lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
+            (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1)
             | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
             | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
             | (alpha >= 2) & (alpha > 1) & (alpha > 2)
             | (alpha < 1))
         ),
-        _jensen_divergence_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, alpha: (alpha == 1) & (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_5,
     ),
     rt.Region(
-        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, alpha: (alpha == 1) & (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_6,
     ),
     rt.Region(
@@ -570,17 +570,17 @@ def _cross_entropy_plain_2(p, q, alpha):
 
 
 def _cross_entropy_plain_3(p, q, alpha):
-    product_p_alpha = 1 / (alpha * (alpha - 1)) * p
-    return product_p_alpha, product_p_alpha
-
-
-def _cross_entropy_plain_4(p, q, alpha):
     power_q_alpha = rt.pow(q, alpha)
     return 1 / alpha * power_q_alpha, power_q_alpha
 
 
-def _cross_entropy_plain_5(p, q, alpha):
+def _cross_entropy_plain_4(p, q, alpha):
     return q, q
+
+
+def _cross_entropy_plain_5(p, q, alpha):
+    product_p_alpha = 1 / (alpha * (alpha - 1)) * p
+    return product_p_alpha, product_p_alpha
 
 
 _CROSS_ENTROPY = rt.Formula(
@@ -603,6 +603,20 @@ _CROSS_ENTROPY = rt.Formula(
     ),
     rt.Region(
         lambda p, q, alpha: (
+            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
+            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
+            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
+            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
+            | (alpha < 1))
+        ),
+        _cross_entropy_plain_3,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_4,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (
             (q == 0) & rt.inside(p, 0, inf) & (((alpha > 1)
             | (alpha < 1)) & (alpha < 1)
             | (alpha == 1))
@@ -616,20 +630,6 @@ _CROSS_ENTROPY = rt.Formula(
             | (alpha >= 2) & (alpha > 2)
             | (alpha < 2)) & (alpha > 1)
         ),
-        _cross_entropy_plain_3,
-    ),
-    rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
-        _cross_entropy_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, alpha: (alpha == 1) & (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_5,
     ),
     rt.Region(
@@ -1569,121 +1569,113 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
+def _response_plain(theta, level, alpha, edge):
+    total_theta_level = level + theta
     gap_alpha = alpha - 1
     ratio_alpha = 1 / gap_alpha
-    power_theta_alpha = rt.pow(gap_alpha * total_theta_top, ratio_alpha)
-    return power_theta_alpha, ratio_alpha * power_theta_alpha * gap_theta_top / total_theta_top
+    power_theta_level = rt.pow(gap_alpha * total_theta_level, ratio_alpha)
+    return power_theta_level, ratio_alpha * theta * power_theta_level / total_theta_level
 
 
-def _slope_6(x, alpha, top, level, edge):
+def _slope_6(x, alpha, edge):
     gap_alpha = alpha - 1
     power_x_alpha = rt.pow(x, gap_alpha)
     return 1 / gap_alpha * power_x_alpha, power_x_alpha / x
 
 
-def _response_solved(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_6(x, alpha, top, level, edge), total_theta_top, 0, inf)
-    return x_theta_top, 1 / (alpha - 1) * gap_theta_top * x_theta_top / total_theta_top
+def _response_solved(theta, level, alpha, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_6(x, alpha, edge), total_theta_level, 0, inf)
+    return x_theta_level, 1 / (alpha - 1) * theta * x_theta_level / total_theta_level
 
 
-def _response_logarithmic(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
+def _response_logarithmic(theta, level, alpha, edge):
     gap_alpha = alpha - 1
-    product_theta_alpha = gap_alpha * (gap_theta_top + level)
-    exp_theta_alpha = rt.exp(1 / gap_alpha * rt.log1p(product_theta_alpha))
-    return exp_theta_alpha, gap_theta_top * exp_theta_alpha / (product_theta_alpha + 1)
+    product_theta_level = gap_alpha * (level + theta)
+    exp_theta_level = rt.exp(1 / gap_alpha * rt.log1p(product_theta_level))
+    return exp_theta_level, theta * exp_theta_level / (product_theta_level + 1)
 
 
-def _response_plain_2(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
+def _response_plain_2(theta, level, alpha, edge):
     gap_alpha = alpha - 1
-    total_theta_alpha = gap_alpha * (gap_theta_top + level) + 1
-    power_theta_alpha = rt.pow(total_theta_alpha, 1 / gap_alpha)
-    return power_theta_alpha, gap_theta_top * power_theta_alpha / total_theta_alpha
+    total_theta_level = gap_alpha * (level + theta) + 1
+    power_theta_level = rt.pow(total_theta_level, 1 / gap_alpha)
+    return power_theta_level, theta * power_theta_level / total_theta_level
 
 
-def _slope_7(x, alpha, top, level, edge):
+def _slope_7(x, alpha, edge):
     power_x_alpha = rt.pow(x, alpha)
     return -1 / (alpha - 1) * (x - power_x_alpha) / x, power_x_alpha / x**2
 
 
-def _response_solved_2(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
-    total_theta_top = gap_theta_top + level
-    x_theta_top = rt.solve(lambda x: _slope_7(x, alpha, top, level, edge), total_theta_top, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top / ((alpha - 1) * total_theta_top + 1)
+def _response_solved_2(theta, level, alpha, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _slope_7(x, alpha, edge), total_theta_level, 0, inf)
+    return x_theta_level, theta * x_theta_level / ((alpha - 1) * total_theta_level + 1)
 
 
-def _response_plain_3(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    return exp_theta_top, gap_theta_top * exp_theta_top
+def _response_plain_3(theta, level, alpha, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_8(x, alpha, top, level, edge):
+def _slope_8(x, alpha, edge):
     return rt.log(x), 1 / x
 
 
-def _response_solved_3(theta, alpha, top, level, edge):
-    gap_theta_top = theta - top
-    x_theta_top = rt.solve(lambda x: _slope_8(x, alpha, top, level, edge), gap_theta_top + level, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top
+def _response_solved_3(theta, level, alpha, edge):
+    x_theta_level = rt.solve(lambda x: _slope_8(x, alpha, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (alpha > 1) & (theta - top + level > 0)
+        lambda theta, level, alpha, edge: (
+            (edge == 0) & (inf > level + theta) & (alpha > 1) & (level + theta > 0)
         ),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (0 > theta - top + level + 1 / (alpha - 1)) & (theta - top + level > -inf)
-              & (alpha < 1)
-            | (inf > theta - top + level) & (alpha > 1)
-              & (theta - top + level + 1 / (alpha - 1) > 0) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (0 > level + theta + 1 / (alpha - 1)) & (level + theta > -inf) & (alpha < 1)
+            | (inf > level + theta) & (alpha > 1) & (level + theta + 1 / (alpha - 1) > 0)
+              & (edge < 0)
         ),
         _response_logarithmic,
         wide=[_response_logarithmic, _response_plain_2, _response_solved_2],
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (inf > level + theta) & (level + theta > -inf)
         ),
         _response_plain_3,
         wide=[_response_plain_3, _response_solved_3],
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: theta - top + level <= edge,
-        lambda theta, alpha, top, level, edge: 0,
+        lambda theta, level, alpha, edge: level + theta <= edge,
+        lambda theta, level, alpha, edge: 0,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (theta - top + level == -inf)
-            | (theta - top + level == -inf) & (alpha < 1)
-            | (edge == 0) & (0 >= theta - top + level) & (alpha > 1)
-            | (0 >= theta - top + level + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (level + theta == -inf)
+            | (level + theta == -inf) & (alpha < 1)
+            | (edge == 0) & (0 >= level + theta) & (alpha > 1)
+            | (0 >= level + theta + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
         ),
-        lambda theta, alpha, top, level, edge: 0,
+        lambda theta, level, alpha, edge: 0,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (theta - top + level == inf)
-            | (theta - top + level + 1 / (alpha - 1) >= 0) & (alpha < 1)
-            | (edge == 0) & (theta - top + level == inf) & (alpha > 1)
-            | (theta - top + level == inf) & (alpha > 1) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (level + theta == inf)
+            | (level + theta + 1 / (alpha - 1) >= 0) & (alpha < 1)
+            | (edge == 0) & (level + theta == inf) & (alpha > 1)
+            | (level + theta == inf) & (alpha > 1) & (edge < 0)
         ),
-        lambda theta, alpha, top, level, edge: inf,
+        lambda theta, level, alpha, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -1691,72 +1683,71 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, alpha, top, level, edge):
-    total_theta_top = theta - top + level
+def _quick_response_form(theta, level, alpha, edge):
+    total_theta_level = level + theta
     gap_alpha = alpha - 1
     ratio_alpha = 1 / gap_alpha
-    power_theta_alpha = rt.pow(gap_alpha * total_theta_top, ratio_alpha)
-    return power_theta_alpha, ratio_alpha * power_theta_alpha / total_theta_top
+    power_theta_level = rt.pow(gap_alpha * total_theta_level, ratio_alpha)
+    return power_theta_level, ratio_alpha * power_theta_level / total_theta_level
 
 
-def _quick_response_form_2(theta, alpha, top, level, edge):
+def _quick_response_form_2(theta, level, alpha, edge):
     gap_alpha = alpha - 1
-    product_theta_alpha = gap_alpha * (theta - top + level)
-    exp_theta_alpha = rt.exp(1 / gap_alpha * rt.log1p(product_theta_alpha))
-    return exp_theta_alpha, exp_theta_alpha / (product_theta_alpha + 1)
+    product_theta_level = gap_alpha * (level + theta)
+    exp_theta_level = rt.exp(1 / gap_alpha * rt.log1p(product_theta_level))
+    return exp_theta_level, exp_theta_level / (product_theta_level + 1)
 
 
-def _quick_response_form_3(theta, alpha, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    return exp_theta_top, exp_theta_top
+def _quick_response_form_3(theta, level, alpha, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (edge == 0) & (inf > theta - top + level) & (alpha > 1) & (theta - top + level > 0)
+        lambda theta, level, alpha, edge: (
+            (edge == 0) & (inf > level + theta) & (alpha > 1) & (level + theta > 0)
         ),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (0 > theta - top + level + 1 / (alpha - 1)) & (theta - top + level > -inf)
-              & (alpha < 1)
-            | (inf > theta - top + level) & (alpha > 1)
-              & (theta - top + level + 1 / (alpha - 1) > 0) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (0 > level + theta + 1 / (alpha - 1)) & (level + theta > -inf) & (alpha < 1)
+            | (inf > level + theta) & (alpha > 1) & (level + theta + 1 / (alpha - 1) > 0)
+              & (edge < 0)
         ),
         _quick_response_form_2,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (inf > theta - top + level) & (theta - top + level > -inf)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (inf > level + theta) & (level + theta > -inf)
         ),
         _quick_response_form_3,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: theta - top + level <= edge,
-        lambda theta, alpha, top, level, edge: 0,
+        lambda theta, level, alpha, edge: level + theta <= edge,
+        lambda theta, level, alpha, edge: 0,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (theta - top + level == -inf)
-            | (theta - top + level == -inf) & (alpha < 1)
-            | (edge == 0) & (0 >= theta - top + level) & (alpha > 1)
-            | (0 >= theta - top + level + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (level + theta == -inf)
+            | (level + theta == -inf) & (alpha < 1)
+            | (edge == 0) & (0 >= level + theta) & (alpha > 1)
+            | (0 >= level + theta + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
         ),
-        lambda theta, alpha, top, level, edge: 0,
+        lambda theta, level, alpha, edge: 0,
     ),
     rt.Region(
-        lambda theta, alpha, top, level, edge: (
-            (alpha == 1) & (theta - top + level == inf)
-            | (theta - top + level + 1 / (alpha - 1) >= 0) & (alpha < 1)
-            | (edge == 0) & (theta - top + level == inf) & (alpha > 1)
-            | (theta - top + level == inf) & (alpha > 1) & (edge < 0)
+        lambda theta, level, alpha, edge: (
+            (alpha == 1) & (level + theta == inf)
+            | (level + theta + 1 / (alpha - 1) >= 0) & (alpha < 1)
+            | (edge == 0) & (level + theta == inf) & (alpha > 1)
+            | (level + theta == inf) & (alpha > 1) & (edge < 0)
         ),
-        lambda theta, alpha, top, level, edge: inf,
+        lambda theta, level, alpha, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -1913,10 +1904,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -2155,7 +2146,7 @@ def simplex_map(
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
     try:
-        return _SIMPLEX.simplex_map(theta, (alpha,), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (alpha,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2170,7 +2161,7 @@ def simplex_conjugate(
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
     try:
-        return _SIMPLEX.simplex_conjugate(theta, (alpha,), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2185,7 +2176,7 @@ def project(
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
     try:
-        return _SIMPLEX.project(p, (alpha,), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 
@@ -2200,7 +2191,7 @@ def fenchel_young_loss(
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
     try:
-        return _SIMPLEX.fenchel_young_loss(theta, y, (alpha,), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3318d2d01c4bfb04faaa
+# Written by bregkit; do not edit. Digest of the lines below: 08e3a26eb9cdb274c7d6
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
@@ -185,12 +185,12 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain, _divergence_close],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         lambda p, q: q,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -220,12 +220,12 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain,
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
         _cross_entropy_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -495,42 +495,40 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
-def _response_plain(theta, top, level, edge):
-    gap_theta_top = theta - top
-    exp_theta_top = rt.exp(gap_theta_top + level)
-    return exp_theta_top, gap_theta_top * exp_theta_top
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_3(X, top, level, edge):
+def _slope_3(X, edge):
     return rt.log(X), 1 / X
 
 
-def _response_solved(theta, top, level, edge):
-    gap_theta_top = theta - top
-    x_theta_top = rt.solve(lambda X: _slope_3(X, top, level, edge), gap_theta_top + level, 0, inf)
-    return x_theta_top, gap_theta_top * x_theta_top
+def _response_solved(theta, level, edge):
+    x_theta_level = rt.solve(lambda X: _slope_3(X, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
 
 
 _RESPONSE = rt.Formula(
     "response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _response_plain,
         wide=[_response_plain, _response_solved],
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -538,30 +536,30 @@ _RESPONSE = rt.Formula(
 )
 
 
-def _quick_response_form(theta, top, level, edge):
-    exp_theta_top = rt.exp(theta - top + level)
-    return exp_theta_top, exp_theta_top
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
 
 
 _QUICK_RESPONSE = rt.Formula(
     "quick_response",
-    ["theta"],
-    [*_PARAMETERS, rt.Parameter("top"), rt.Parameter("level"), rt.Parameter("edge")],
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda theta, top, level, edge: (inf > theta - top + level) & (theta - top + level > -inf),
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
         _quick_response_form,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level <= edge,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == -inf,
-        lambda theta, top, level, edge: 0,
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
     ),
     rt.Region(
-        lambda theta, top, level, edge: theta - top + level == inf,
-        lambda theta, top, level, edge: inf,
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
@@ -597,10 +595,10 @@ _SIMPLEX = rt.Simplex(
     _SIMPLEX_CONSTANTS,
     _RESPONSE,
     _QUICK_RESPONSE,
-    _MIRROR_STEP,
     _POTENTIAL,
     _LIFT,
     _DIVERGENCE,
+    _MOBILITY,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)

@@ -1,75 +1,87 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1e777be814ad682043d7
+# Written by bregkit; do not edit. Digest of the lines below: dd63c51710dea4cb68e3
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
-import numpy as np
+from dataclasses import replace
+from math import inf
+from typing import Any
 
-from .arrays import Array
-from .formula import Formula
-from .lanes import DOUBLE
-from .threshold import Constants
+from .bundles import Peak, Total
+from .lanes import Lanes, Slot
+from .real import no, repeat, when
+from .tasks import Task
+from .threshold import LEVEL, TOP, Responses, toward
 
 NEAR_ONE = 15 / 16  # above this, 1 - p has lost four bits
 
 
-def edge_parameter(constants: Constants) -> float:
-    """The edge as a kernel takes it: a parameter must be finite."""
-    return float(max(constants.edge, -DOUBLE.huge))
+def correct(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
+    """The level and the responses anew, as the largest one's rounding hides the others' sum δ.
 
-
-def under_barrier(
-    response: Formula,
-    barrier: Formula,
-    constants: Constants,
-    given: tuple[float, ...],
-    theta: Array,
-    level: Array,
-) -> tuple[Array, Array]:
-    """(p, level) anew, since the rounding of the largest entry hides the sum δ of the others.
-
-    `barrier` is φ'(1 - δ). The level is its fixed point; as it falls with the level, any level
-    and its image lie on the two sides of the true one.
+    The formula `barrier` is the level at which the largest is 1 - δ, so the true level is a fixed
+    point. As δ rises with the level, any level and its image lie on the two sides of it.
     """
+    rows, top = replace(task.rows, count=count), task.first[task.cells[TOP]]
+    responses, less, bits = Responses(task, rows, x), task.buffers[5], task.format.bits
+    largest, second = Peak(rows), Peak(rows)
+    for at in rows.each():
+        largest.add(at, at[values])
+        second.add(at, at[x] - top, at[x] < top)
+    near = largest.get() > NEAR_ONE
 
-    def image(delta: Array) -> Array:
-        return barrier.apply((delta.clip(max=0.5),), given, -1, False) - float(constants.origin)
+    def image(delta: Lanes) -> Lanes:
+        return task.of("barrier", delta.at_most(0.5).where(near, 0.5))
 
-    lead, setting = (
-        (np.arange(len(theta)), theta.argmax(1)),
-        (0.0, 0.0, edge_parameter(constants)),
-    )
+    def others(level: Lanes, target: Any) -> Lanes:
+        total = Total(rows)
+        for at, p, _ in responses.at(top, level, [total], True, top.where(near, -inf)):
+            at[target] = p
+            total.add(at, p)
+        return total.get()
 
-    def others(level: Array) -> Array:
-        return response.apply((below + level[:, None],), (*given, *setting), -1, False)
+    def fixed_point() -> Lanes:
+        start = image(rows.like(0.5))
+        stop = (start - second.get()).at_most(task.format.huge / 2)  # the runner-up has a half
+        levels = Slot(task.first[task.cells[LEVEL]].at_least(start).at_most(stop))
+        lo, hi, before, gap_before = Slot(start), Slot(stop), Slot(stop), Slot(start - stop)
+        moving, step = Slot(near), rows.slot(0)
+        for _ in repeat(moving.get):
+            level = levels.get()
+            gap = image(others(level, less)) - level
+            lo.set(lo.get().at_least(level + gap.at_most(0)))
+            hi.set(hi.get().at_most(level + gap.at_least(0)))
+            secant = level - gap * (level - before.get()) / (gap - gap_before.get())
+            usable = (lo.get() <= secant) & (secant <= hi.get()) & (abs(gap_before.get()) < inf)
+            new = secant.where(usable & (step.get() < 8), lo.get() + (hi.get() - lo.get()) / 2)
+            far = abs(new - level) > abs(level) * 2.0 ** (2 - bits)
+            moving.set(moving.get() & far & (step.get() < 200))
+            levels.update(moving.get(), new)
+            for cell, value in ((before, level), (gap_before, gap), (step, step.get() + 1)):
+                cell.set(value)
+        return Lanes(task.builder, levels.get().ir)
 
-    with np.errstate(all="ignore"):
-        below = theta - theta[lead][:, None].astype(float)
-        below[lead] = -np.inf
-        lo = image(np.full(len(theta), 0.5))
-        hi = np.minimum(lo - below.max(1), DOUBLE.huge / 2)  # there the runner-up has a half
-        level, before, gap_before = level.clip(lo, hi), hi, lo - hi
-        for step in range(200):
-            gap = image(others(level).sum(1)) - level
-            lo, hi = (
-                np.maximum(lo, level + gap.clip(max=0)),
-                np.minimum(hi, level + gap.clip(min=0)),
-            )
-            secant = level - gap * (level - before) / (gap - gap_before)
-            usable = (lo <= secant) & (secant <= hi) & np.isfinite(gap_before) & (step < 8)
-            new = np.where(usable, secant, lo + (hi - lo) / 2)
-            moving = abs(new - level) > 2**-51 * abs(level)
-            if not moving.any():
-                break
-            level, before, gap_before = np.where(moving, new, level), level, gap
+    def preimage(level: Lanes, least: Lanes, most: Lanes) -> Any:
+        """By halving the bit patterns between the two."""
+        lo, hi, going = Slot(least), Slot(most), Slot(near)
+        for _ in repeat(going.get):
+            middle = toward(lo.get(), hi.get(), rows.like(2.0 ** (bits + 5)))
+            going.set(going.get() & (lo.get() < middle) & (middle < hi.get()))
+            small = image(middle) > level
+            lo.update(going.get() & small, middle)
+            hi.update(going.get() & no(small), middle)
+        return lo.get()
+
+    for _ in when(near):
         # A sparse map's small entries can move a lot within one rounding of the level. So find δ
-        # from the level, by halving its bit patterns, and mix the two sides to match.
-        less, more = (others(level + side * 2**-49 * abs(level)) for side in (-1, 1))
-        least, most = less.sum(1), more.sum(1)
-        lo, hi = least.view(np.int64), most.view(np.int64)
-        while (hi - lo > 1).any():
-            middle = lo + (hi - lo) // 2
-            small = image(middle.view(float)) > level
-            lo, hi = np.where(small, middle, lo), np.where(small, hi, middle)
-        share = np.where(most > least, (lo.view(float) - least) / (most - least), 0)
-    p = less + share[:, None] * (more - less)
-    p[lead] = 1 - p.sum(1)
-    return p, level
+        # from the level, and mix the two sides to match.
+        level, more = fixed_point(), responses.p
+        margin = abs(level) * 2.0 ** (4 - bits)
+        least, most = others(level - margin, less), others(level + margin, more)
+        share = ((preimage(level, least, most) - least) / (most - least)).where(most > least, 0)
+        total = Total(rows)
+        for at in rows.each(total):
+            at[less] = p = at[less] + share * (at[more] - at[less])
+            total.add(at, p)
+        rest = 1 - total.get()
+        for at in rows.each():
+            at[values] = at[less].where(at[x] < top, rest).where(near, at[values])
+        task.first[task.cells[LEVEL]] = level.where(near, task.first[task.cells[LEVEL]])

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1ce4e874f8dacb019e3c
+# Written by bregkit; do not edit. Digest of the lines below: 9bfebeb753abd583a88c
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from . import tangent
 from .arrays import Array, broadcast
 from .cotangents import fitted, like, weighted
 from .formula import Formula
@@ -37,7 +36,7 @@ class DualProducts(Products):
         """From a maximiser p to its θ; along `axis` if it was found on the simplex."""
         if axis is None:
             return weighted(fitted(v, p.shape), at(self.mobility, given, p))
-        return tangent.pulled(self.mobility, p, fitted(v, p.shape), given, axis)
+        return self._on_simplex("pull_back", given, axis, p, fitted(v, p.shape))
 
     def _maximiser(self, p: Array, v: Array, given: Given, axis: int | None) -> Makers:
         dual = self._to_dual(p, v, given, axis)
@@ -60,23 +59,22 @@ class DualProducts(Products):
     def conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
         return self._maximum(at(self.maximiser, given, theta), v, given, axis)
 
-    def _on_simplex(self, theta: Array, given: Given, axis: int) -> Array:
+    def _on_simplex(self, name: str, given: Given, axis: int, *arrays: Array) -> Array:
         assert self.step.simplex
-        return np.asarray(self.step.simplex.simplex_map(theta, given, axis, None))
+        return self.step.simplex.apply(name, arrays, given, axis)
 
     def simplex_conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
-        return self._maximum(self._on_simplex(theta, given, axis), v, given, axis)
+        return self._maximum(self._on_simplex("simplex_map", given, axis, theta), v, given, axis)
 
     def fenchel_young_loss(
         self, theta: Array, y: Array, v: Array, given: Given, axis: int
     ) -> Makers:
         scores, labels = broadcast(("theta", "y"), [theta, y])
-        p = self._on_simplex(scores, given, axis)
-        v = spread(v, p, axis)
+        v, find = spread(v, scores, axis), partial(self._on_simplex, "simplex_map", given, axis)
         return [
-            lambda: like(v * (p - labels), theta),
+            lambda: like(self._on_simplex("residual", given, axis, scores, labels, v), theta),
             lambda: like(weighted(v, at(self.slope, given, labels) - scores), y),
-            *self._by(given, lambda: [(v, 0, labels), (-v, 0, p)]),
+            *self._by(given, lambda: [(v, 0, labels), (-v, 0, find(scores))]),
         ]
 
     def mirror_step(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ca4ef6460bb7dd6a1ad6
+# Written by bregkit; do not edit. Digest of the lines below: 97c3d64e198b76552f14
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
 from __future__ import annotations
@@ -61,7 +61,10 @@ class Ladder:
         addresses = [ctypes.cast(stub, ctypes.c_void_p).value for stub in self.stubs]
         self.table = np.array([driver.worker(format).address, *addresses], np.int64)
         self.address: int = self.table.ctypes.data
-        self.first = self._compiled(0)
+
+    @cached_property
+    def first(self) -> Any:
+        return self._compiled(0)
 
     @cached_property
     def row(self) -> Any:

@@ -1,18 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 428e219b51d54f2f4eeb
+# Written by bregkit; do not edit. Digest of the lines below: d5c7cdbdefea88fe3e03
 """Moving `Lanes` to and from memory, and adding up rows."""
 
 from collections.abc import Callable
-from functools import reduce
-from math import inf, nan
 from typing import Any
 
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from .elementary import exp
-from .lanes import DOUBLE, Format, Lanes, Slot, intrinsic_call, splat
+from .lanes import Format, Lanes, Slot, intrinsic_call, splat
 from .native import ADDRESS, pointer
-from .real import no, when
 
 _SIDE = 8  # of the squares in which a matrix is transposed
 
@@ -94,73 +90,6 @@ def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -
         picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, k + count)]) for k in (0, count))
         x = combine(*(x.wrap(builder.shuffle_vector(x.ir, x.ir, pick)) for pick in picks))
     return builder.extract_element(x.ir, cgutils.int32_t(0))
-
-
-def largest(format: Format, builder: Any, address: Any, n: Any, sample: Any) -> Any:
-    """The maximum of n > 0 floats, as a double; NaN if any is.
-
-    `sample` gets the maxima of four vectors' worth of disjoint parts, -inf for an empty one.
-    """
-    lanes = format.lanes
-    span, grouped = Span(builder, format, lanes, address, n), builder.and_(n, ADDRESS(-4 * lanes))
-    first = span.load(ADDRESS(0))
-    tops, sound = [Slot(first.like(-inf)) for _ in range(4)], Slot(first.equals(first))
-
-    def include(top: Slot, x: Lanes) -> None:
-        sound.set(sound.get() & x.equals(x))
-        top.set(top.get().at_least(x))
-
-    with steps(builder, ADDRESS(0), grouped, 4 * lanes) as (i, _):
-        for k, top in enumerate(tops):
-            include(top, span.load_whole(builder.add(i, ADDRESS(k * lanes))))
-    for k, top in enumerate(tops):
-        Span(builder, format, lanes, sample, ADDRESS(4 * lanes)).store(
-            ADDRESS(k * lanes), top.get()
-        )
-    with steps(builder, grouped, n, lanes) as (i, _):
-        include(tops[0], span.load(i))
-    value = across(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
-    value = value if format is DOUBLE else builder.fpext(value, DOUBLE.scalar)
-    return builder.select(no(sound.get()).any(), DOUBLE.scalar(nan), value)
-
-
-def exponentiate(
-    format: Format, builder: Any, address: Any, n: Any, out: Any, *numbers: Any
-) -> None:
-    """out = exp(rate·(x - top)), while the next row is fetched."""
-    top, rate = (Lanes(builder, splat(builder, v, format.lanes)).to(format) for v in numbers)
-    source, target = (Span(builder, format, format.lanes, at, n) for at in (address, out))
-    with steps(builder, ADDRESS(0), n, format.lanes) as (i, _):
-        source.prefetch(builder.add(i, n), ahead=0)
-        target.prefetch(i)
-        target.store(i, exp((source.load(i) - top) * rate))
-
-
-def keep_from(format: Format, builder: Any, address: Any, n: Any, least: Any, *to: Any) -> Any:
-    """Pack the floats from `least` up, and their positions as int32; how many there are.
-
-    `to` is the place for each, with a vector to spare, and then n floats to clear on the way.
-    """
-    lanes, word = format.lanes, cgutils.int32_t
-    span, cleared = (Span(builder, format, lanes, at, n) for at in (address, to[2]))
-    bound = Lanes(builder, splat(builder, least, lanes)).to(format)
-    count = cgutils.alloca_once_value(builder, ADDRESS(0))
-    with steps(builder, ADDRESS(0), n, lanes) as (i, _):
-        span.prefetch(builder.add(i, n), ahead=0)
-        cleared.store(i, bound.like(0))
-        x = span.load(i)
-        for _ in when(x >= bound):
-            start = splat(builder, builder.trunc(i, word), lanes)
-            positions = builder.add(start, ir.VectorType(word, lanes)([*range(lanes)]))
-            mask, done = builder.and_((x >= bound).ir, span.present(i)), builder.load(count)
-            for vector, place in zip((x.ir, positions), to, strict=False):
-                kind, name = vector.type, "experimental.vector.compress.{}"
-                packed = intrinsic_call(builder, name, kind, vector, mask, kind(None))
-                end = builder.gep(pointer(builder, place, kind.element), [done])
-                builder.store(packed, builder.bitcast(end, kind.as_pointer()), align=1)
-            kept = builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(lanes)), ADDRESS))
-            builder.store(builder.add(done, kept), count)
-    return builder.load(count)
 
 
 def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: Any) -> None:

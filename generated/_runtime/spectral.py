@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3864f65f676a62f0d4c8
+# Written by bregkit; do not edit. Digest of the lines below: 3d34d5cf27b91479042f
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
 With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ, vⱼ⟩² d(λᵢ‖μⱼ), in which nothing cancels.
@@ -214,15 +214,14 @@ class Spectral(Geometry):
     def conjugate(self, theta: Array) -> Any:
         return self._on_dual("conjugate", self._dual_spectrum(theta)).sum(-1)
 
-    @property
-    def _simplex(self) -> Simplex:
+    def _on_simplex(self, name: str, *arrays: Array) -> Array:
         if self.scalar.simplex is None:
             raise ValueError(f"the domain {self.domain.text} has no room for every state")
-        return self.scalar.simplex
+        return self.scalar.simplex.apply(name, arrays, self.given, -1)
 
     def _best(self, theta: Array, V: Array, simplex: bool) -> tuple[Spectrum, Pull]:
         """The maximiser for a dual coordinate with these eigenvalues and eigenvectors."""
-        x = self._simplex.solve(theta, self.given).p if simplex else self.at("primal", theta)
+        x = self._on_simplex("simplex_map", theta) if simplex else self.at("primal", theta)
         if (lost := np.isinf(x).any(-1)).any():
             raise ValueError(
                 f"no finite maximiser exists for {first('the matrix', lost)[0]}: an eigenvalue of "
@@ -270,14 +269,14 @@ class Spectral(Geometry):
 
     def simplex_conjugate(self, theta: Array) -> Any:
         values = self._dual_spectrum(theta).values
-        return self._simplex.simplex_conjugate(values, self.given, -1, None)
+        return self._on_simplex("simplex_conjugate", values)
 
     def simplex_conjugate_vjp(self, theta: Array, v: Array) -> Any:
         p = self.maximiser(theta, True)[0]
         return self.spread(v) * p.x, *self.by_value(p, -v)
 
     def project(self, p: Spectrum) -> Any:
-        return composed(p.vectors, self._simplex.project(p.values, self.given, -1, None))
+        return composed(p.vectors, self._on_simplex("project", p.values))
 
     def project_vjp(self, p: Spectrum, v: Array) -> Any:
         to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
@@ -288,7 +287,7 @@ class Spectral(Geometry):
         _, slopes, V = self._dual_spectrum(theta)
         own = (_rows(y.values) * (y.vectors.mT @ V) ** 2).sum(-2)
         own = own.clip(y.values.min(-1, keepdims=True), y.values.max(-1, keepdims=True))
-        loss = self._simplex.fenchel_young_loss(slopes, own, self.given, -1, None)
+        loss = self._on_simplex("fenchel_young_loss", slopes, own)
         return loss + self.divergence(y, Spectrum(composed(V, own), own, V))
 
     def fenchel_young_loss_vjp(self, theta: Array, y: Spectrum, v: Array) -> Any:

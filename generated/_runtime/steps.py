@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2f04f0762b23b74fb667
+# Written by bregkit; do not edit. Digest of the lines below: a4d16cfdd9b04601a4b3
 """Maximisers on the domain, which need not exist."""
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Maximiser:
         if simplex:
             if self.simplex is None:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
-            return self.simplex.mirror_step(x, y, parameters, axis, out)
+            return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
         result = self.formula.call(x, y, parameters, axis, None, False)
         if (lost := np.isinf(result)).any():
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""

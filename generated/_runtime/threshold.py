@@ -1,279 +1,213 @@
-# Written by bregkit; do not edit. Digest of the lines below: d016e33518791e4480eb
+# Written by bregkit; do not edit. Digest of the lines below: 895d7195dc4441afb83c
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
 `top` is the row's largest entry, so a common offset costs nothing. The search runs on an
-unchecked stage that gives ψ and ψ'; the result comes from the checked ladder.
+unchecked stage that gives ψ and ψ'; the result comes from the checked ladder. The rows of a bundle
+step together, and one that has arrived stands still.
 """
 
-import math
-from collections import namedtuple
-from functools import cache, partial
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
 from typing import Any
 
-import numba
-import numpy as np
-from numba import types
-from numba.extending import register_jitable
+from .bundles import At, Bundle, Total
+from .elementary import expm1, log
+from .lanes import Lanes, Mask, Slot
+from .native import ADDRESS
+from .real import Truth, no, repeat, when
+from .stages import FAILED
+from .tasks import Task
 
-from .driver import TILE, any_array, as_doubles, for_format
-from .lanes import DOUBLE, VECTOR_BYTES, Format
-from .memory import exponentiate, keep_from, largest
-from .native import (
-    call,
-    compiled,
-    fetch,
-    fetch_add,
-    fetch_or,
-    given,
-    on_stack,
-    operation,
-    renamed,
-    viewed_as,
-)
-from .pool import close, post
-from .stages import DOUBT, FAILED
-
-_FIELDS = """work claimed flags helpers ladder quick numbers parameters
-    theta out levels scratch space rows n"""
-# ψ is zero up to `edge`, one at `ceiling`, and like a power 1/bend; levels count from the slope
-# `origin`. If ψ' = rate·ψ, one evaluation and a division are the closed form.
-Constants = namedtuple("Constants", "origin edge ceiling bend rate")
-JOB = np.dtype(
-    [
-        *((name, np.int64) for name in _FIELDS.split()),
-        *((name, float) for name in Constants._fields),
-    ]
-)
-_CLAIMED, _FLAGS, _HELPERS = 8, 16, 24
-_as_job, _words = viewed_as(numba.from_dtype(JOB)), viewed_as(types.CPointer(types.int64))
-_doubles, _positions = (viewed_as(types.CPointer(t)) for t in (types.float64, types.int32))
-_word, _new_job = on_stack(8), on_stack(JOB.itemsize)
-_MAGNITUDE, _LARGEST = 2**63 - 1, DOUBLE.huge
-_SAMPLE = 4 * VECTOR_BYTES
-UNUSUAL = 16  # the flag for a row whose maximum is not finite
-_BUFFERS = 7  # a thread's scratch space, in rows
-
-# These depend on the format.
-_SIZE: Any = None
-_EPSILON: Any = None
-_floats: Any = None
-_sum_rows: Any = None
-_largest: Any = None
-_keep_from: Any = None
-_exponentiate: Any = None
-_total: Any = None
-_search: Any = None
+TOP, LEVEL, BOUND = range(3)  # the cells through which a search is asked, and answers
+_STEPS = 1000
 
 
-@register_jitable
-def _rank(x: float) -> Any:
-    """The position of x among the floats."""
-    bits = np.float64(x).view(np.int64)
-    return bits if bits >= 0 else -(bits & _MAGNITUDE)
-
-
-@register_jitable
-def _toward(t: float, end: float, stride: int) -> Any:
+def toward(t: Lanes, end: Lanes, stride: Lanes) -> Lanes:
     """The float halfway in rank from t to `end`, or `stride` floats on if that is nearer."""
-    a, b = _rank(t), _rank(end)
-    half = (b >> 1) - (a >> 1)
-    rank = a + (stride if half > stride else -stride if half < -stride else half)
-    size = np.int64(abs(rank)).view(np.float64)
-    return size if rank >= 0 else -size
+    builder, kind = t.builder, t.pattern().ir.type
+    zero, one, sign = (kind([k] * kind.count) for k in (0, 1, -1 << kind.element.width - 1))
+
+    def ranked(bits: Any) -> Any:  # its own inverse
+        return builder.select(builder.icmp_signed("<", bits, zero), builder.sub(sign, bits), bits)
+
+    a, b = (ranked(x.pattern().ir) for x in (t, end))
+    half, most = (
+        builder.sub(builder.ashr(b, one), builder.ashr(a, one)),
+        builder.fptosi(stride.ir, kind),
+    )
+    for beyond, bound in ((">", most), ("<", builder.neg(most))):
+        half = builder.select(builder.icmp_signed(beyond, half, bound), bound, half)
+    return t.pattern().wrap(ranked(builder.add(a, half))).floats()
 
 
-@register_jitable
-def _newton(mass: float, bend: float) -> Any:
+def _newton(mass: Lanes, bend: Lanes) -> Lanes:
     """Newton's step on mass**bend, which is nearly straight, times the slope of the mass."""
     excess = mass - 1
-    if abs(excess) < 0.03 or bend == 1:
-        return excess * (1 + (1 - bend) * excess / 2)
-    if bend == 0.5:  # the usual entmax, where a call of pow would be a tenth of a row's time
-        return 2 * (mass - math.sqrt(mass))
-    return mass * (math.log(mass) if abs(bend) < 1e-6 else (1 - mass**-bend) / bend)
+    step, far = Slot(excess * excess.muladd((1 - bend) * 0.5, 1)), abs(excess) > 0.03
+    for _ in when(far & bend.equals(0.5)):  # the usual entmax
+        step.update(far, 2 * (mass - mass.sqrt()))
+    for _ in when(far & no(bend.equals(0.5) | bend.equals(1))):
+        bend = bend.where(abs(bend) > 1e-6, 1e-6)
+        step.update(far, mass * expm1(-bend * log(mass)) * (-1 / bend))
+    return Lanes(mass.builder, step.get().ir)
 
 
-def total(address: int, count: int) -> Any:
-    word, result, lost = _word(), 0.0, 0.0
-    if count <= TILE:
-        _sum_rows(address, 1, count, word)
-        return float(_floats(word)[0])
-    for i in range(0, count, TILE):
-        _sum_rows(address + i * _SIZE, 1, TILE if i + TILE < count else count - i, word)
-        new = result + _floats(word)[0]
-        lost += (result - new) + _floats(word)[0] if i else 0.0
-        result = new
-    return result + lost
+class Responses:
+    """ψ((x - pivot) + t), for the entries x of a bundle."""
+
+    def __init__(self, task: Task, rows: Bundle, x: Any) -> None:
+        self.task, self.rows, self.x, self.edge = task, rows, x, task["edge"]
+        self.below, self.levels, self.p, self.slopes, self.excesses = task.buffers[:5]
+
+    def at(
+        self, pivot: Lanes, t: Lanes, totals: list[Total], checked: bool, under: Any = None
+    ) -> Iterator[tuple[At, Lanes, Mask]]:
+        """Each vector's responses, and where they count: past the edge, and for x `under` that.
+
+        The other lanes are given an easy number, so that a stage stays in its first region.
+        """
+        task, rows = self.task, self.rows
+        easy = task["ceiling"].where(task["ceiling"] < inf, self.edge.at_least(-1) + 1)
+
+        def counts(at: At) -> Any:
+            x = at[self.x]
+            return ((x - pivot) + t > self.edge) & (under is None or x < under)
+
+        for at in rows.each():
+            live, below = counts(at), at[self.x] - pivot
+            at[self.below], at[self.levels] = below.where(live, 0), t.where(live, easy)
+        second = self.excesses if checked else self.slopes
+        task.climb(
+            "quick_" * (not checked) + "response", rows, self.below, self.levels, self.p, second
+        )
+        for at in rows.each(*totals):
+            live = counts(at)
+            yield at, at[self.p].where(live, 0), live
 
 
-def search(
-    job: Any, x: int, count: int, top: float, t: float, values: int, scratch: int, rough: bool
-) -> Any:
-    """From the level t, leave the responses in `values`; (flags, the level, 0).
+class _Search:
+    """Newton's steps inside a bracket; where they leave it or stall, strides through the floats."""
 
-    If `rough`, stop early with (0, a level that is surely too high, a better guess).
-    """
-    space = job.space
-    given, slopes, spare, excesses = (
-        scratch,
-        scratch + space,
-        scratch + 2 * space,
-        scratch + 3 * space,
-    )
-    numbers, p, s, other = _doubles(given), _floats(values), _floats(slopes), _floats(spare)
-    k, lo, hi, pivot = job.parameters, job.edge, job.ceiling, top
-    stride, before = 1 << 52, -1.0
-    checked = fresh = False
-    for step in range(1000):
-        numbers[k], numbers[k + 1] = pivot, t
-        if not fresh:
-            call(job.quick, count, x, x, given, values, slopes)
-        rung, flags, fresh = 0, DOUBT * checked, False
-        while flags == DOUBT:
-            rung += 1
-            flags = call(_words(job.ladder)[rung], count, x, x, given, values, excesses)
-        if flags:
-            return flags, t, 0.0
-        mass = _total(values, count)
-        if before >= 0:  # no float is the level: mix the responses on its two sides
-            share = (1 - mass) / (before - mass) if before != mass else 0.0
-            for i in range(count):
-                p[i] += share * (other[i] - p[i])
-            return 0, t + (top - pivot), 0.0
-        excess, rise = mass - 1, -_total(slopes, count)
-        if checked and abs(excess) <= 32 * _EPSILON:  # a last step, taken in p itself
-            share = excess / rise if 0 < rise < np.inf else 0.0
-            for i in range(count if share else 0):
-                moved = p[i] + share * s[i]
-                p[i] = moved if (moved > 0) & (p[i] > 0) else 0
-            return 0, t - share + (top - pivot), 0.0
+    def __init__(self, task: Task, rows: Bundle, x: Any) -> None:
+        self.task, self.rows, self.responses = task, rows, Responses(task, rows, x)
+        self.top, self.edge, self.ceiling = (
+            task.first[task.cells[TOP]],
+            task["edge"],
+            task["ceiling"],
+        )
+        self.epsilon, self.binade = 2.0 ** (1 - task.format.bits), 2.0 ** (task.format.bits - 1)
+        self.t, self.pivot = Slot(task.first[task.cells[LEVEL]]), Slot(self.top)
+        self.lo, self.hi, self.stride = Slot(self.edge), Slot(self.ceiling), rows.slot(self.binade)
+        self.rise, self.active, self.step = rows.slot(0), rows.slot(True), rows.slot(0)
 
-        new, far = t - _newton(mass, job.bend) / rise, lo if excess > 0 else hi
-        if rough and not (excess > 0.25 and lo < new < t and step < 4):
-            bound = t if excess > 1e-3 else hi
-            return 0, bound, new if lo < new < bound else bound
-        lo, hi = (lo, t) if excess > 0 else (t, hi)
-        near = excess * excess < _EPSILON / 4
-        if not lo < new < hi or (step > 12 and step % 2 and not near):
-            new = t if near and not checked else _toward(t, far, stride)
-            stride = stride * 8 if stride < 1 << 59 else stride
-        shut = not lo < new < hi
-        switching = not checked and (near or shut or excess != excess)
-        if switching:  # the unchecked signs are not to be trusted
-            checked, fresh, lo, hi, stride = True, near, job.edge, job.ceiling, 2
-            new = t if shut or excess != excess else new
-        if job.edge == 0 and pivot == top != top - t and (job.bend > 1 if switching else shut):
-            # Differences from the threshold have digits that those from the top lack.
-            pivot = top - t
-            lo, hi, stride, new = -np.inf, np.inf, 1 << 52, (pivot - top) + (t if shut else new)
-        elif shut and not switching:
-            for i in range(count):
-                other[i] = p[i]
-            before, new = mass, far
-        t = new
-    return FAILED, t, 0.0
+    def steps(self) -> Iterator[None]:
+        self.active.set(self.active.get() | True)
+        self.step.set(self.rows.like(0))
+        for _ in repeat(self.active.get):
+            yield
+            self.step.set(self.step.get() + 1)
+            with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
+                self.task.builder.ret(ADDRESS(FAILED))
 
+    def estimate(self) -> Lanes:
+        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in `rise`."""
+        mass, fall, slopes = Total(self.rows), Total(self.rows), self.responses.slopes
+        for at, p, live in self.responses.at(self.pivot.get(), self.t.get(), [mass, fall], False):
+            at[slopes] = slope = at[slopes].where(live, 0)
+            mass.add(at, p)
+            fall.add(at, slope)
+        self.rise.set(-fall.get())
+        return mass.get()
 
-def level_rows(address: int, board: int) -> Any:
-    """Claim and solve rows until none is left. One with no finite maximum gets only that noted."""
-    job = _as_job(address)
-    n, k, levels = job.n, job.parameters, _doubles(job.levels)
-    space, batch = job.space, 8 * TILE // (n + 64) + 1
-    posted = board > 0 and post(board, address)
-    row = stop = flags = scratch = 0
-    while not flags:
-        if row == stop:
-            row = fetch_add(address + _CLAIMED, batch)
-            stop = row + batch
-        if row >= job.rows:
-            break
-        if not scratch:
-            scratch = job.scratch + fetch_add(address + _HELPERS, 1) * _BUFFERS * space
-            for i in range(k):
-                _doubles(scratch)[i] = _doubles(job.numbers)[i]
-            _doubles(scratch)[k + 2] = job.edge if job.edge > -np.inf else -_LARGEST
-        x, out, record = job.theta + row * n * _SIZE, job.out + row * n * _SIZE, 2 * row
-        row += 1
-        count, values, index = n, out, scratch + 4 * space
-        top = levels[record] = _largest(x, n, index)
-        if not abs(top) < np.inf:
-            fetch_or(address + _FLAGS, UNUSUAL)
-            continue
-        if job.rate:
-            _exponentiate(x, n, out, top, job.rate)
-            mass, result = _total(out, n), _floats(out)
-            _floats(index)[0] = 1 / mass
-            scale = _floats(index)[0]
-            for i in range(n):
-                result[i] *= scale
-            levels[record + 1] = -math.log(mass) / job.rate
-            continue
-        bound, t = job.ceiling, job.ceiling if job.ceiling < np.inf else 0.0
-        if job.edge > -np.inf:
-            if n * _SIZE >= 4 * _SAMPLE:  # the level of a few large entries is too high for all
-                _, bound, t = _search(
-                    job, index, _SAMPLE // _SIZE, top, t, index + space, scratch, True
-                )
-            reach = bound - job.edge + 4 * _EPSILON * (abs(top) + abs(job.edge) + abs(bound))
-            count = _keep_from(x, n, top - reach, index + space, index, out)
-            x, values = index + space, index + 2 * space
-        flags, level, _ = _search(job, x, count, top, t, values, scratch, False)
-        levels[record + 1] = level
-        if values != out:
-            result, places, p = _floats(out), _positions(index), _floats(values)
-            for i in range(count):
-                result[places[i]] = p[i]
-    if flags:
-        fetch_or(address + _FLAGS, flags)
-        fetch_add(address + _CLAIMED, job.rows)
-    if posted:
-        close(board)
-    return fetch(address + _FLAGS)
+    def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
+        """(the next level, whether Newton's next step ends it, whether the bracket is shut)"""
+        t, over, step = self.t.get(), excess > 0, self.step.get()
+        far, new = self.lo.get().where(over, self.hi.get()), Slot(newton)
+        self.hi.update(over, t)
+        self.lo.update(no(over), t)
+        near, halves = excess * excess < self.epsilon / 4, step * 0.5
+        stalled = (step > 12) & no(halves.equals(halves.nearest()) | near)
+        for _ in when(lost := (no(self.inside(newton)) | stalled) & self.active.get()):
+            new.update(lost, t.where(not checked and near, toward(t, far, self.stride.get())))
+            self.stride.update(lost, (self.stride.get() * 8).at_most(self.binade * 64))
+        return new.get(), near, no(self.inside(new.get()))
+
+    def inside(self, t: Lanes) -> Truth:
+        return (self.lo.get() < t) & (t < self.hi.get())
+
+    def repivot(self, wanted: Mask, new: Lanes) -> Truth:
+        """Count from the threshold, as that keeps digits which differences from the top lack.
+
+        Gives the rows for which that was possible. They go on from the level `new`.
+        """
+        top, pivot = self.top, self.top - self.t.get()
+        moved = wanted & self.edge.equals(0) & self.pivot.get().equals(top) & no(pivot.equals(top))
+        changes = (self.pivot, pivot), (self.lo, -inf), (self.hi, inf), (self.stride, self.binade)
+        for cell, value in (*changes, (self.t, (pivot - top) + new)):
+            cell.update(moved, top.like(value))
+        return moved
+
+    def approach(self, rough: Any) -> None:
+        """On the unchecked stage. If `rough`, leave early with a level that is surely too high."""
+        task, bend, following = self.task, self.task["bend"], Slot(self.t.get())
+        for _ in self.steps():
+            t, mass, active = self.t.get(), self.estimate(), self.active.get()
+            excess, newton = mass - 1, t - _newton(mass, bend) / self.rise.get()
+            falling = (self.lo.get() < newton) & (newton < t)
+            enough = no((excess > 0.25) & falling & (self.step.get() < 4))
+            with task.builder.if_then(task.builder.and_(rough, enough.any())):
+                task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
+                task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
+                task.builder.ret(ADDRESS(0))
+            new, near, shut = self.advance(excess, newton, False)
+            stuck = shut | no(excess.equals(excess))
+            following.update(active, t.where(stuck, new))
+            self.active.set(active & no(near | stuck))
+            self.t.update(self.active.get(), new)
+        # The unchecked signs are not to be trusted, so the bracket opens again.
+        for cell, value in ((self.lo, self.edge), (self.hi, self.ceiling), (self.stride, 2)):
+            cell.set(bend.like(value))
+        self.t.update(no(self.repivot(bend > 1, following.get())), following.get())
+
+    def settle(self, values: Any) -> None:
+        """On the checked ladder. Where no float is the level, mix its two sides' responses."""
+        task, rows, responses, other = self.task, self.rows, self.responses, self.task.buffers[5]
+        before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
+        for _ in self.steps():
+            t, pivot, rise, total = self.t.get(), self.pivot.get(), self.rise.get(), Total(rows)
+            for at, p, _ in responses.at(pivot, t, [total], True):
+                at[responses.p] = p
+                total.add(at, p)
+            mass, mixed = total.get(), before.get() >= 0
+            excess = mass - 1
+            arrived = self.active.get() & (mixed | (abs(excess) <= 32 * self.epsilon))
+            share = excess / (mass - before.get()).where(mixed, rise)
+            share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
+            level.update(arrived, t - share.where(no(mixed), 0) + (self.top - pivot))
+            for _ in when(arrived):
+                for at in rows.each():  # the last step is taken in p itself
+                    p = at[responses.p]
+                    moved = p + share * (at[other] - p).where(mixed, at[responses.slopes])
+                    moved = moved.where((moved > 0) & (mixed | (p > 0)), 0)
+                    moved = p.where(share.equals(0), moved)
+                    At(rows, at.index, arrived & at.present)[values] = moved
+            self.active.set(self.active.get() & no(arrived))
+            for _ in when(active := self.active.get()):
+                newton = t - _newton(mass, task["bend"]) / rise
+                far = self.lo.get().where(excess > 0, self.hi.get())
+                new, _, shut = self.advance(excess, newton, True)
+                going = active & no(self.repivot(active & shut, t))
+                before.update(going & shut, mass)
+                self.t.update(going, far.where(shut, new))
+                for at in rows.each():
+                    at[other] = at[responses.p]
+                self.estimate()
+        task.first[task.cells[LEVEL]] = level.get()
 
 
-@cache
-def worker(format: Format) -> Any:
-    known = {
-        "_EPSILON": 2.0 ** (1 - format.bits),
-        "_largest": operation(types.float64, partial(largest, format)),
-        "_exponentiate": operation(types.none, partial(exponentiate, format)),
-        "_keep_from": operation(types.int64, partial(keep_from, format)),
-    }
-    for name, part in (("_total", total), ("_search", search)):
-        known[name] = register_jitable(renamed(given(for_format(part, format), **known)))
-    function = given(for_format(level_rows, format), **known)
-    return compiled(function, types.int64(types.int64, types.int64), format.bits)
-
-
-def start(
-    code: Any,
-    constants: Any,
-    parameters: Any,
-    theta: Any,
-    p: Any,
-    levels: Any,
-    board: int,
-    threads: int,
-) -> Any:
-    """`code` has the addresses of `worker`, the ladder and the unchecked stage. Gives the flags."""
-    address, (rows, n), k = _new_job(), theta.shape, len(parameters)
-    job = _as_job(address)
-    job.work, job.ladder, job.quick = code
-    job.origin, job.edge, job.ceiling, job.bend, job.rate = constants
-    job.claimed = job.flags = job.helpers = 0
-    job.numbers, job.parameters, job.rows, job.n = as_doubles(parameters), k, rows, n
-    job.theta, job.out, job.levels = theta.ctypes.data, p.ctypes.data, levels.ctypes.data
-    job.space = (n * theta.itemsize + 8 * k + _SAMPLE + 127) // 64 * 64
-    scratch = np.empty(min(threads, rows) * _BUFFERS * job.space + 64, np.uint8)
-    job.scratch = (np.int64(scratch.ctypes.data) + 63) // 64 * 64
-    return call(job.work, address, board), scratch  # returned, so that it lives until then
-
-
-@cache
-def entry(format: Format, parameters: int) -> Any:
-    numbers = (
-        types.Tuple([types.float64] * count) for count in (len(Constants._fields), parameters)
-    )
-    rows, word = any_array(format, 2), types.int64
-    arguments = (types.UniTuple(word, 3), *numbers, rows, rows, any_array(DOUBLE, 2), word, word)
-    return compiled(start, arguments, entry=True).overloads[arguments].entry_point
+def search(task: Task, x: Any, count: Any, rough: Any, values: Any) -> None:
+    """From the cells TOP and LEVEL, find the LEVEL and the responses `values`, or only a BOUND."""
+    state = _Search(task, replace(task.rows, count=count), x)
+    state.approach(task.builder.icmp_signed("!=", rough, ADDRESS(0)))
+    state.settle(values)

@@ -1,0 +1,244 @@
+# Written by bregkit; do not edit. Digest of the lines below: d101fcd3a6ad75c109ff
+"""The tasks that give points of the simplex: its map, and the mirror step.
+
+A task is `closed` if the response is an exponential, which makes the map a softmax.
+"""
+
+from dataclasses import replace
+from functools import reduce
+from math import inf, nan
+from typing import Any
+
+from .bands import MASKED
+from .bundles import At, Bundle, Peak, Sieve, Total
+from .elementary import doublings, exp, exp_reduced, less_ln2, log
+from .lanes import DOUBLE, Lanes, Slot, Usual
+from .memory import steps
+from .native import ADDRESS
+from .real import no, when
+from .tasks import Task
+from .threshold import BOUND, LEVEL, TOP
+
+_SAMPLE = 4  # vectors
+
+
+def _blank(task: Task, top: Lanes) -> Lanes:
+    """What fills a row whose largest entry is -inf or NaN. The first kind is reported."""
+    for _ in top.equals(-inf).when(likely=False):
+        task.builder.store(ADDRESS(MASKED), task.flags)
+    return top.like(0).where(top.equals(-inf), nan)
+
+
+class Scores:
+    """The rows θ, and the largest entry `top` of each.
+
+    `x` is θ with its own maximum `base` finite: in a row that has none, 0 or -inf.
+    """
+
+    def __init__(self, task: Task, theta: Any) -> None:
+        self.task, self.sample = task, task.buffers[9]
+        rows, builder, lanes = task.rows, task.builder, task.format.lanes
+        # The maxima of disjoint parts are a sample of a long row's large entries.
+        tops, sound = [rows.slot(-inf) for _ in range(_SAMPLE)], rows.slot(True)
+        grouped = builder.and_(rows.count, ADDRESS(-_SAMPLE * lanes))
+
+        def include(top: Slot, at: At) -> None:
+            x = at[theta]
+            sound.set(sound.get() & x.equals(x))
+            top.update(at.present, top.get().at_least(x))
+
+        with steps(builder, ADDRESS(0), grouped, _SAMPLE * lanes) as (i, _):
+            for k, top in enumerate(tops):
+                include(top, At(rows, builder.add(i, ADDRESS(k * lanes))))
+        for at in rows.each(start=grouped):
+            include(tops[0], at)
+        for k, top in enumerate(tops):
+            At(rows, ADDRESS(k * lanes))[self.sample] = top.get()
+        largest = rows.spread(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
+        top, usual = Slot(largest), (abs(largest) < inf) & sound.get()
+        for _ in no(usual).when(likely=False):
+            top.set(largest + rows.spread(rows.like(0).where(sound.get(), nan), Lanes.__add__))
+            for at in rows.each():  # infinite entries share the mass
+                shared = rows.like(-inf).where(at[theta] < top.get(), 0)
+                at[task.buffers[6]] = at[theta].where(abs(top.get()) < inf, shared)
+            for k in range(_SAMPLE):
+                At(rows, ADDRESS(k * lanes))[self.sample] = -inf
+        self.top: Lanes = top.get()
+        self.x = builder.select(no(usual).any(), task.buffers[6], theta)
+        self.base, self.blank = self.top.where(abs(self.top) < inf, 0), _blank(task, self.top)
+
+    def exponential(self, at: At, rate: Lanes) -> Lanes:
+        at.prefetch(self.x, rows_on=1)
+        return exp((at[self.x] - self.base) * rate)
+
+    def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
+        """(a bundle that holds the support, its θ, its p, the level); all of p goes to `target`."""
+        task, base = self.task, self.base
+        rows, builder, first, cells = task.rows, task.builder, task.first, task.cells
+        edge, ceiling, sieve = task["edge"], task["ceiling"], Sieve(rows, task.buffers[0])
+        first[cells[TOP]], first[cells[BOUND]] = base, ceiling
+        first[cells[LEVEL]] = ceiling.where(ceiling < inf, 0)
+        sample = _SAMPLE * task.format.lanes
+        sparse = builder.and_(rows.wide, (edge > -inf).any())
+        with builder.if_then(sparse):
+            # The level of a few large entries is too high for all of them.
+            with builder.if_then(builder.icmp_signed(">=", rows.count, ADDRESS(4 * sample))):
+                task.call("search", self.sample, ADDRESS(sample), ADDRESS(1))
+            bound = first[cells[BOUND]]
+            slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
+            least = base - (bound - edge + slack)
+            for at in rows.each():
+                at.prefetch(self.x, rows_on=1)
+                sieve.note(at, at[self.x] >= least)
+                if target:
+                    at[target] = 0
+        sieve.rows = replace(rows, wide=sparse)
+        kept, x = sieve.pack([(self.x, task.buffers[9], -inf)], task.buffers[8] if target else None)
+        p, kept = (
+            sieve.either(task.buffers[10], target or task.buffers[10]),
+            replace(kept, wide=rows.wide),
+        )
+        if guess:
+            start = first[cells[LEVEL]]
+            first[cells[LEVEL]] = guess.where((edge < guess) & (guess < start), start)
+        for name in ("search", "correct"):
+            task.call(name, x, kept.count, ADDRESS(0), p)
+        if target:
+            sieve.scatter(p, target)
+            for _ in no(self.top > -inf).when(likely=False):
+                for at in rows.each():
+                    at[target] = at[target].where(self.top > -inf, self.blank)
+        return kept, x, p, first[cells[LEVEL]]
+
+
+class Solution(Scores):
+    """On the support, φ'(pᵢ) = origin + (xᵢ - base) + level. `target` is space for p."""
+
+    def __init__(self, task: Task, theta: Any, target: Any, closed: bool, soon: Any) -> None:
+        """`soon` is an array that the next pass needs."""
+        super().__init__(task, theta)
+        self.target, self.closed, rows = target, closed, task.rows
+        if not closed:
+            self._level = self.support(target)[-1]
+            return
+        rate, total = task["rate"], Total(rows)
+        for at in rows.each(total):
+            at.prefetch(soon)
+            at[target] = weight = self.exponential(at, rate)
+            total.add(at, weight)
+        self.mass = total.get()
+        self.scale = (1 / self.mass).where(self.top > -inf, self.blank)
+
+    def p(self, at: At) -> Lanes:
+        return at[self.target] * self.scale if self.closed else at[self.target]
+
+    def level(self) -> Lanes:
+        return -log(self.mass) / self.task["rate"] if self.closed else self._level
+
+
+def simplex_map(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: bool) -> None:
+    solution = Solution(task, theta, task.buffers[11] if closed else out, closed, out)
+    for at in task.rows.each() if closed else ():
+        at[out] = solution.p(at)
+
+
+def residual(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool) -> None:
+    """v·(p - y), for one v a row: the cotangent that the Fenchel-Young loss gives θ."""
+    rows, solution = task.rows, Solution(task, theta, task.buffers[11], closed, y)
+    weight = rows.spread(rows.single()[v], Lanes.__add__)
+    for at in rows.each():
+        at[out] = weight * (solution.p(at) - at[y])
+
+
+class _Pushes:
+    """step·g, less a common offset: that has no effect, so it must not round the slopes."""
+
+    def __init__(self, task: Task, g: Any, moving: bool) -> None:
+        step, self.rows, self.g, self.moving = task.double("step"), task.rows, g, moving
+        self.sign = step.like(1).where(step > 0, step.like(-1).where(step < 0, 0)).to(task.format)
+        self.size = abs(step)
+
+    def signed(self, at: At) -> Lanes:
+        if not self.moving:
+            return self.rows.like(0)
+        g = at[self.g]
+        return g.like(0).where(self.sign.equals(0) & g.equals(g), g * self.sign)
+
+    def beyond(self, at: At, best: Lanes) -> Lanes:
+        if not self.moving:
+            return self.rows.like(0)
+        g = self.signed(at)
+        return ((g - best).where(no(g.equals(best)), 0).to(DOUBLE) * self.size).to(g.format)
+
+
+def _reweighed(task: Task, p: Any, pushes: _Pushes, out: Any) -> None:
+    """p·exp(rate·push), normalised. A product keeps the digits that a logarithm loses.
+
+    Each weight's power of two is kept apart until the largest is known, so nothing overflows.
+    """
+    rows, (weights, powers), rate = task.rows, task.buffers[:2], task["rate"]
+    bests, lowest, highest, probe = Peak(rows), Peak(rows), Peak(rows), Total(rows)
+    for at in rows.each(probe):
+        x, g = at[p], pushes.signed(at)
+        bests.add(at, g, x > 0)
+        lowest.add(at, -x)
+        highest.add(at, x)
+        probe.add(at, x.like(nan), no(x.equals(x) & g.equals(g)))
+    best, ends = bests.get(), (-lowest.get(), highest.get())
+    for _ in when((ends[0] <= 0) | (ends[1] >= 1)):  # the domain is an interval around (0, 1)
+        for end in ends:
+            task.of("lift", end.where(ends[0] <= ends[1], 0.5))
+    top, total, reach = Peak(rows), Total(rows), 2.75 * task.format.bias
+    for at in rows.each():
+        for array in (p, pushes.g)[: 1 + pushes.moving]:
+            at.prefetch(array, rows_on=1)
+        x = at[p]
+        weight, power = (x.where(best < inf, 1) if pushes.moving else x).frexp()
+        if pushes.moving:
+            push = (pushes.beyond(at, best) * rate).at_least(-reach)
+            k = doublings(push)
+            growth = exp_reduced(Usual(x.builder, less_ln2(push, k).ir), x.like(0))
+            weight, power = weight * growth, power + k
+        at[weights], at[powers] = weight.where(x > 0, 0), power.where(x > 0, -inf)
+        top.add(at, power, x > 0)
+    largest, bias = top.get(), task.format.bias
+    for at in rows.each(total):
+        at.prefetch(out)
+        at[weights] = weight = at[weights].ldexp((at[powers] - largest).at_least(-1.5 * bias))
+        total.add(at, weight)
+    best, scale = best + probe.get(), 1 / total.get()
+    blank = _blank(task, best)
+    for at in rows.each():
+        at[out] = (at[weights] * scale).where(best > -inf, blank)
+
+
+def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, moving: bool) -> None:
+    """The map at φ'(p) + step·g; unless `moving`, at φ'(p), which is the projection."""
+    rows, pushes, (theta, slopes) = task.rows, _Pushes(task, g, moving), task.buffers[11:]
+    if closed:
+        return _reweighed(task, p, pushes, out)
+    task.climb("lift", rows, p, p, slopes, theta)
+    bests, largest, steepest, sunk = Peak(rows), Peak(rows), Peak(rows), rows.slot(False)
+    for at in rows.each():
+        x, slope, push = at[p], at[slopes], pushes.signed(at)
+        bests.add(at, push, (abs(push) < inf) & (abs(slope) < inf))
+        largest.add(at, x)
+        steepest.add(at, slope)
+        sunk.set(sunk.get() | (slope.equals(-inf) & (x > 0)))
+    best, leader = bests.get(), largest.get()
+    best, steep = best.where(best > -inf, 0), abs(steepest.get()).equals(inf) & (leader > 0)
+    mass, drift = Total(rows), Total(rows)
+    for at in rows.each(mass, drift):
+        x, slope, push = at[p], at[slopes], pushes.beyond(at, best)
+        moved = slope.where(abs(slope).equals(inf) & push.equals(push), slope + push)
+        # Where the largest p's slope is infinite, slopes count from it: the others' are -inf.
+        at[theta] = push.where(x.equals(leader), -inf).where(steep & moved.equals(moved), moved)
+        mass.add(at, x)
+        drift.add(at, x * push)
+    # A small step from a point of the simplex moves the threshold by about the mean push.
+    scores = Scores(task, theta)
+    scores.support(out, (scores.base - drift.get()).where(abs(mass.get() - 1) < 0.25, nan))
+    for _ in sunk.get().when(likely=False):
+        for at in rows.each():  # next to 0, a slope that has overflowed yields to no finite push
+            held = at[slopes].equals(-inf) & (at[p] > 0) & (at[p] < 2.0**-60) & at[out].equals(0)
+            at[out] = at[p].where(held & (pushes.beyond(at, best) > -inf), at[out])

@@ -1,0 +1,174 @@
+# Written by bregkit; do not edit. Digest of the lines below: 088ef911c91343390ee6
+"""What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.cgutils import ir
+
+from .bands import BUFFERS, HEADER, JOB, PLAN
+from .bundles import At, Bundle, Total, least
+from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
+from .memory import steps, transposed
+from .native import ADDRESS, apart, compiled, given, operation, pointer
+from .real import no, when
+from .stages import DOUBT
+
+
+class Task:
+    """Inside a C function of (job, scratch, ...) that returns flags.
+
+    `buffers` are the thread's scratch space for a bundle each, and `cells` for a vector each;
+    `first[cell]` reads one.
+    """
+
+    def __init__(self, format: Format, builder: Any, job: Any, scratch: Any) -> None:
+        self.format, self.builder, self.job, self.scratch = format, builder, job, scratch
+        self.plan, space = self._field("plan"), self._field("space")
+        wide = builder.trunc(self._field("wide"), cgutils.bool_t)
+        self.rows = Bundle(builder, format, self._field("count"), wide)
+        self.first = At(self.rows, ADDRESS(0))
+        self.cells = [builder.add(scratch, ADDRESS(k)) for k in range(0, HEADER, VECTOR_BYTES)]
+        start = builder.add(scratch, ADDRESS(HEADER))
+        self.buffers = [builder.add(start, builder.mul(space, ADDRESS(k))) for k in range(BUFFERS)]
+        self.flags = cgutils.alloca_once_value(builder, ADDRESS(0))
+
+    def _field(self, name: str) -> Any:
+        record, start = (JOB, self.job) if name in (JOB.names or ()) else (PLAN, self.plan)
+        kind, offset = (record.fields or {})[name][:2]
+        address = self.builder.add(start, ADDRESS(offset))
+        scalar = DOUBLE.scalar if kind.kind == "f" else ADDRESS
+        return self.builder.load(pointer(self.builder, address, scalar))
+
+    def double(self, name: str) -> Lanes:
+        value = self._field(name)
+        value = self.builder.sitofp(value, DOUBLE.scalar) if value.type == ADDRESS else value
+        return Lanes(self.builder, splat(self.builder, value, self.format.lanes))
+
+    def __getitem__(self, name: str) -> Lanes:
+        """A number of the job or its plan, in every lane."""
+        return self.double(name).to(self.format)
+
+    def _call(self, address: Any, *args: Any) -> Any:
+        signature = ir.FunctionType(ADDRESS, [ADDRESS] * len(args))
+        return self.builder.call(pointer(self.builder, address, signature), args)
+
+    def _check(self, flags: Any) -> None:
+        with self.builder.if_then(self.builder.icmp_signed(">", flags, ADDRESS(DOUBT)), False):
+            self.builder.ret(flags)
+
+    def call(self, name: str, *args: Any) -> None:
+        """Run another task of the plan, if it has that one."""
+        address, args = self._field(name), (*args, *[ADDRESS(0)] * 4)[:4]
+        with self.builder.if_then(self.builder.icmp_signed("!=", address, ADDRESS(0))):
+            self._check(self._call(address, self.job, self.scratch, *args))
+
+    def climb(self, formula: str, rows: Bundle, *arrays: Any, summed: bool = False) -> None:
+        """Run a ladder on (x, y, values, excesses). If `summed`, only a row's sum need be good."""
+        builder, excesses = self.builder, arrays[-1]
+        table, parameters = pointer(builder, self._field(formula)), self._field("parameters")
+        rung, doubt = cgutils.alloca_once_value(builder, ADDRESS(1)), rows.slot(True)
+        for _ in doubt.get().repeat(doubt.get):
+            stage = builder.load(builder.gep(table, [builder.load(rung)]))
+            builder.store(builder.add(builder.load(rung), ADDRESS(1)), rung)
+            self._check(
+                flags := self._call(stage, rows.count, *arrays[:2], parameters, *arrays[2:])
+            )
+            doubtful = splat(builder, builder.trunc(flags, cgutils.bool_t), self.format.lanes)
+            doubt.set(doubt.get().wrap(doubtful))
+            for _ in when(summed and doubt.get()):
+                for at in rows.each(total := Total(rows)):
+                    total.add(at, at[excesses])
+                doubt.set(no(total.get() <= 0))
+                for at in rows.each():  # later stages leave a good row alone
+                    at[excesses] = at[excesses].where(doubt.get(), 0)
+
+    def of(self, formula: str, x: Lanes) -> Lanes:
+        """A formula's value at one vector."""
+        given, values, excesses = self.cells[-3:]
+        self.first[given] = x
+        one = Bundle(self.builder, self.format, ADDRESS(self.format.lanes), self.rows.wide)
+        self.climb(formula, one, given, given, values, excesses)
+        return self.first[values]
+
+
+_body: Any = None
+
+
+def task(job: int, scratch: int, x: int, y: int, z: int, out: int) -> Any:
+    return _body(job, scratch, x, y, z, out)
+
+
+@cache
+def native(write: Callable[..., None], format: Format, *options: bool) -> Any:
+    """`write(task, x, y, z, out, *options)` as a C function."""
+
+    def body(builder: Any, job: Any, scratch: Any, *arrays: Any) -> Any:
+        write(frame := Task(format, builder, job, scratch), *arrays, *options)
+        return builder.load(frame.flags)
+
+    function = given(task, _body=operation(types.int64, partial(apart, body)))
+    return compiled(function, types.int64(*[types.int64] * 6), write.__name__, format.bits, options)
+
+
+def _copy(format: Format, builder: Any, source: Any, target: Any, *shape: Any) -> Any:
+    """`shape` is two counts, the source's strides along them, and the target's."""
+    size, lanes = ADDRESS(format.dtype.itemsize), format.lanes
+    rows = Bundle(builder, format, ADDRESS(0), cgutils.false_bit)
+
+    def is_size(*strides: Any) -> Any:
+        return builder.and_(*(builder.icmp_signed("==", stride, size) for stride in strides))
+
+    def ordered(swap: Any, a: Any, b: Any) -> tuple[Any, Any]:
+        return builder.select(swap, b, a), builder.select(swap, a, b)
+
+    swap = builder.icmp_signed("!=", shape[5], size)  # so that the target runs along the second
+    (m, n), read, write = (ordered(swap, *shape[k : k + 2]) for k in (0, 2, 4))
+
+    def place(start: Any, strides: Any, i: Any, j: Any) -> Any:
+        return builder.add(start, builder.add(*map(builder.mul, strides, (i, j))))
+
+    def vector(count: Any, done: Any) -> At:
+        return At(rows, ADDRESS(0), rows.lanes_below(builder.sub(count, done)))
+
+    with builder.if_then(is_size(read[1], write[1])):
+        with (
+            steps(builder, ADDRESS(0), m, 1) as (i, _),
+            steps(builder, ADDRESS(0), n, lanes) as (j, _),
+        ):
+            vector(n, j)[place(target, write, i, j)] = vector(n, j)[place(source, read, i, j)]
+        builder.ret(ADDRESS(0))
+    with builder.if_then(is_size(read[0], write[1])):
+        # By squares. The short side is the inner loop, so that each cache line is met once.
+        flipped = builder.icmp_signed("<", m, n)
+        long, short = ordered(flipped, m, n)
+        with (
+            steps(builder, ADDRESS(0), long, lanes) as (a, _),
+            steps(builder, ADDRESS(0), short, lanes) as (b, _),
+        ):
+            i, j = ordered(flipped, a, b)
+            last, columns = builder.sub(n, ADDRESS(1)), []
+            for k in range(lanes):
+                column = least(builder, builder.add(j, ADDRESS(k)), last)
+                columns.append(vector(m, i)[place(source, read, i, column)])
+            for k, row in enumerate(transposed(columns)):
+                with builder.if_then(builder.icmp_signed("<", at := builder.add(i, ADDRESS(k)), m)):
+                    vector(n, j)[place(target, write, at, j)] = row
+        builder.ret(ADDRESS(0))
+    with steps(builder, ADDRESS(0), m, 1) as (i, _), steps(builder, ADDRESS(0), n, 1) as (j, _):
+        entry = builder.load(pointer(builder, place(source, read, i, j), format.scalar), align=1)
+        builder.store(entry, pointer(builder, place(target, write, i, j), format.scalar), align=1)
+    return ADDRESS(0)
+
+
+def copy(source: int, target: int, m: int, n: int, a: int, b: int, c: int, d: int) -> Any:
+    return _body(source, target, m, n, a, b, c, d)
+
+
+@cache
+def copier(format: Format) -> Any:
+    body = operation(types.int64, partial(apart, partial(_copy, format)))
+    return compiled(given(copy, _body=body), types.int64(*[types.int64] * 8), format.bits)
