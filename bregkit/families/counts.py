@@ -24,15 +24,12 @@ class _Count(Family):
     def _column(self, x: Array) -> Array:
         return x[..., None] if self.size else x
 
-    def _plain(self, x: Array) -> Array:
-        return x[..., 0] if self.size else x
-
     def from_natural(self, theta: ArrayLike) -> Distribution:
         theta = self.vector("theta", theta)
         return self(*self.to_usual(theta)) if np.isinf(theta).any() else super().from_natural(theta)
 
-    def from_mean(self, mean: ArrayLike) -> Distribution:
-        return self(self._plain(self.vector("mean", mean)))
+    def inverted(self, mean: Array) -> Distribution:
+        return self(mean[..., 0] if self.size else mean)
 
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         return self.outcomes.check("x", checks.real("x", x))[..., None]

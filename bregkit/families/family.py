@@ -73,6 +73,8 @@ class Family:
         **parameters: Any,
     ) -> None:
         checks.emitted(module, "potential", parameters)
+        if "," in module.SIGNATURES["potential"]:
+            raise ValueError("a family needs a potential of vectors, not of matrices")
         self.module, self.parameters = module, parameters
         self._statistic, self._log_base, self._sampler = statistic, log_base, sampler
 
@@ -119,7 +121,11 @@ class Family:
 
     def from_mean(self, mean: ArrayLike) -> Distribution:
         """The member under which the statistic has this mean."""
-        return self.from_natural(self.apply("inverse_mirror_map", self.vector("mean", mean)))
+        mean = self.vector("mean", mean)
+        try:
+            return self.inverted(mean)
+        except ValueError as error:
+            raise ValueError(f"the statistic of {self} cannot have this mean: {error}") from None
 
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         """T(x) along the last axis. `size` is its length, where the outcomes do not tell."""
@@ -145,6 +151,9 @@ class Family:
 
     def to_usual(self, theta: Array) -> tuple[Array, ...]:
         return ()
+
+    def inverted(self, mean: Array) -> Distribution:
+        return self.from_natural(self.apply("inverse_mirror_map", mean))
 
     def derivative(self, name: str, p: Distribution) -> Any:
         return self.apply(name, p.natural)

@@ -59,8 +59,8 @@ class _Shaped(Family):
     def to_usual(self, theta: Array) -> tuple[Array, ...]:
         return self.unpack(theta + np.array(self.offset, theta.dtype))
 
-    def from_mean(self, mean: ArrayLike) -> Distribution:
-        return self(*self.unpack(self.shifted.inverse_mirror_map(self.vector("mean", mean))))
+    def inverted(self, mean: Array) -> Distribution:
+        return self(*self.unpack(self.shifted.inverse_mirror_map(mean)))
 
     def derivative(self, name: str, p: Distribution) -> Any:
         return getattr(self.shifted, name)(self.pack(*p.values))

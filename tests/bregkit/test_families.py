@@ -207,6 +207,8 @@ def test_conjugate_updates_add():
         (lambda: F.normal(0), "takes the parameters mean, scale"),
         (lambda: F.normal.from_natural([0, 1]), "not a natural parameter of Normal"),
         (lambda: F.normal.from_natural([0, 0]), "not a natural parameter"),
+        (lambda: F.gamma.from_mean([1, 1]), "cannot have this mean"),
+        (lambda: F.Family(bk.generated.logdet), "not of matrices"),
         (lambda: F.bernoulli.from_natural([1, 2]), "last axis must have size 1"),
         (lambda: F.categorical([0.5, 0.6]), "sums to 1.1"),
         (lambda: F.categorical([0.5, 0.5]).log_density(2), r"outside \[0, 2\)"),
