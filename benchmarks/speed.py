@@ -15,7 +15,6 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-import entmax
 import jax
 import numba
 import numpy as np
@@ -168,35 +167,6 @@ def pairwise(dtype):
     )
 
 
-def softmax(dtype):
-    theta = np.random.default_rng(0).normal(size=(256, 1000)).astype(dtype)
-    tensor, buffer, jitted = (
-        torch.from_numpy(theta),
-        jax.numpy.asarray(theta),
-        jax.jit(jax.nn.softmax),
-    )
-    peers = {
-        "torch": lambda: torch.softmax(tensor, -1),
-        "jax.jit": lambda: jitted(buffer).block_until_ready(),
-        "SciPy": lambda: special.softmax(theta, -1),
-    }
-    report("softmax, 256 × 1000", dtype, lambda: shannon.simplex_map(theta), peers, 2)
-    for work, alpha, target, exact in (
-        ("sparsemax", 2, 15, entmax.sparsemax),
-        ("1.5-entmax", 1.5, 15, entmax.entmax15),
-        ("1.25-entmax", 1.25, 20, None),
-    ):
-        peers = {"entmax_bisect": partial(entmax.entmax_bisect, tensor, alpha)}
-        if exact:
-            peers = {
-                "entmax": partial(exact, tensor),
-                "entmax, k = 32": partial(exact, tensor, k=32),
-            }
-        report(
-            f"{work}, 256 × 1000", dtype, partial(tsallis.simplex_map, theta, alpha), peers, target
-        )
-
-
 def library(lib):
     return {
         "log": lib.log,
@@ -294,7 +264,6 @@ GROUPS = {
     "KL": kl,
     "Tsallis": tsallis_row,
     "pairwise": pairwise,
-    "simplex": softmax,
     "small": small,
     "variants": kl_variants,
     "own": own,

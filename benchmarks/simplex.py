@@ -1,0 +1,143 @@
+"""Times the simplex functions beside their peers, in one run, after checking that they agree.
+
+python benchmarks/simplex.py
+python benchmarks/simplex.py sparse losses     # only these groups; see GROUPS
+"""
+
+import sys
+from functools import partial
+
+import entmax
+import jax
+import numpy as np
+import torch
+from scipy import special
+from speed import DTYPES, distributions, report, rivals
+
+import bregkit as bk
+from bregkit.generated import shannon, tsallis
+
+SHAPES = {"256 × 1000": (256, 1000), "25600 × 10": (25600, 10)}
+NN = {torch: torch, jax.numpy: jax.nn, np: special}
+
+
+def scores(shape, dtype):
+    return np.random.default_rng(0).normal(size=shape).astype(dtype)
+
+
+def frameworks(formula, *arrays):
+    """`formula` also runs eagerly in torch, and NumPy's stands on SciPy."""
+    peers = rivals(formula, *arrays)
+    peers["SciPy"] = peers.pop("NumPy")
+    return peers | {"torch": partial(formula, torch, *map(torch.from_numpy, arrays))}
+
+
+def softmax(dtype):
+    for label, shape, axis in (
+        *((*item, -1) for item in SHAPES.items()),
+        ("axis 0", (1000, 256), 0),
+    ):
+        theta = scores(shape, dtype)
+        peers = frameworks(lambda lib, x, axis=axis: NN[lib].softmax(x, axis), theta)
+        report(f"softmax, {label}", dtype, partial(shannon.simplex_map, theta, axis=axis), peers, 2)
+    for label, shape in SHAPES.items():
+        theta = scores(shape, dtype)
+        peers = frameworks(lambda lib, x: NN[lib].logsumexp(x, -1), theta)
+        report(f"log-sum-exp, {label}", dtype, partial(shannon.simplex_conjugate, theta), peers, 2)
+
+
+def small(dtype):
+    theta = scores(8, dtype)
+    for work, ours, peer in (
+        ("softmax", shannon.simplex_map, special.softmax),
+        ("log-sum-exp", shannon.simplex_conjugate, special.logsumexp),
+    ):
+        peers = {"SciPy": partial(peer, theta)}
+        report(f"{work}, 8 numbers", dtype, partial(ours, theta), peers, 1, calls=300)
+
+
+def sparse_peers(exact, *tensors):
+    peers = {"entmax": partial(exact, *tensors)}
+    return (
+        peers | {"entmax, k = 32": partial(exact, *tensors, k=32)}
+        if tensors[0].shape[1] > 32
+        else peers
+    )
+
+
+def sparse(dtype):
+    for label, shape in SHAPES.items():
+        theta, long = scores(shape, dtype), shape[1] > 32
+        tensor = torch.from_numpy(theta)
+        for work, alpha, target, peers in (
+            ("sparsemax", 2, 15, sparse_peers(entmax.sparsemax, tensor)),
+            ("1.5-entmax", 1.5, 15, sparse_peers(entmax.entmax15, tensor)),
+            (
+                "1.25-entmax",
+                1.25,
+                20,
+                {"entmax_bisect": partial(entmax.entmax_bisect, tensor, 1.25)},
+            ),
+        ):
+            ours = partial(tsallis.simplex_map, theta, alpha)
+            report(f"{work}, {label}", dtype, ours, peers, target if long else 2, agree=1e-6)
+
+
+def losses(dtype):
+    def from_logits(lib, x, y):
+        return (y * (lib.log(y) - NN[lib].log_softmax(x, -1))).sum(-1)
+
+    for label, shape in SHAPES.items():
+        theta, y = scores(shape, dtype), distributions(shape, dtype)[0]
+        hot = (y == y.max(-1, keepdims=True)).astype(dtype)
+        tensor, labels = torch.from_numpy(theta), torch.from_numpy(y.argmax(-1))
+        ours = partial(shannon.fenchel_young_loss, theta)
+        report(
+            f"KL from logits, {label}",
+            dtype,
+            partial(ours, y),
+            frameworks(from_logits, theta, y),
+            2,
+        )
+        peers = frameworks(lambda lib, x, y: -(y * NN[lib].log_softmax(x, -1)).sum(-1), theta, hot)
+        by_label = partial(torch.nn.functional.cross_entropy, tensor, labels, reduction="none")
+        peers["torch, from labels"] = by_label
+        report(f"cross-entropy, one-hot, {label}", dtype, partial(ours, hot), peers, 2)
+        ours = partial(tsallis.fenchel_young_loss, theta, hot, 1.5)
+        peers = sparse_peers(entmax.entmax15_loss, tensor, labels)
+        report(f"1.5-entmax loss, one-hot, {label}", dtype, ours, peers, 2, agree=1e-5)
+
+
+def steps(dtype):
+    for label, shape in SHAPES.items():
+        g, p = scores(shape, dtype), distributions(shape, dtype)[0]
+        ours = partial(shannon.mirror_step, p, g, 0.1, simplex=True)
+        peers = frameworks(lambda lib, p, g: NN[lib].softmax(lib.log(p) + 0.1 * g, -1), p, g)
+        report(f"entropic step, {label}", dtype, ours, peers, 2)
+        peers = frameworks(lambda lib, p: p / p.sum(-1)[:, None], 3 * p)
+        report(f"entropic projection, {label}", dtype, partial(shannon.project, 3 * p), peers, 2)
+        tensors = torch.from_numpy(p), torch.from_numpy(g)
+        peers = {"entmax": partial(lambda p, g: entmax.entmax15(2 * p.sqrt() + 0.1 * g), *tensors)}
+        ours = partial(tsallis.mirror_step, p, g, 0.1, 1.5, simplex=True)
+        report(f"Tsallis step, α = 1.5, {label}", dtype, ours, peers, 2, agree=1e-6)
+
+
+def backward(dtype):
+    theta, v = (torch.from_numpy(x) for x in scores((2, 256, 1000), dtype))
+    theta.requires_grad_()
+
+    def both(function, **options):
+        return lambda: torch.autograd.grad(function(theta, **options), theta, v)[0]
+
+    ours = both(bk.torch.wrap(tsallis).simplex_map, alpha=1.5)
+    peers = {"entmax, k = 32": both(entmax.entmax15, k=32)}
+    report("1.5-entmax and its gradient in torch, 256 × 1000", dtype, ours, peers, 10, agree=1e-4)
+
+
+GROUPS = {f.__name__: f for f in (softmax, sparse, losses, steps, backward, small)}
+
+if __name__ == "__main__":
+    print("| Work | Type | bregkit, ms | Peers, ms | Speed-up | Target |\n" + "|---" * 6 + "|")
+    for group in sys.argv[1:] or GROUPS:
+        for dtype in DTYPES:
+            GROUPS[group](dtype)
