@@ -31,6 +31,11 @@ class Geometry:
             raise ValueError(f"p0 must be a vector with at least one entry, not {p0!r}")
         self.dtype, self.p0 = p0.dtype, p0.astype(np.float64)
         self.theta0: Array = self.dual(self.p0)
+        self.coupled = getattr(module, "KIND", None) == "multivariate"
+        if self.coupled and not simplex:
+            self.ends = module.bounds(self.p0, **parameters)
+        if hasattr(module, "metric_parts"):
+            self.metric = checks.emitted(module, "metric_parts", parameters)
 
     def shaped(self, g: ArrayLike) -> Array:
         """A copy, since a gradient function may reuse its buffer."""
@@ -57,13 +62,22 @@ class Geometry:
         """The mirror map at those ends."""
         return _at_ends(self.dual, self.ends)
 
+    def _blur(self, p: Array) -> Array:
+        """|metric|·|p|, or somewhat more."""
+        metric, column = self.metric(p), abs(p)[..., None]
+        if isinstance(metric, tuple):
+            d, U, C = map(abs, metric)
+            U = np.where(np.isinf(U), 0, U)
+            return np.asarray(np.nan_to_num(abs(p) * d) + (U @ (C @ (U.mT @ column)))[..., 0])
+        return np.asarray((abs(metric) @ column)[..., 0] if self.coupled else abs(p) * metric)
+
     def settled(self, theta: Array, p: Array) -> tuple[Array, Array]:
         """∇F(p) for p = primal(θ), and a bound on what rounding p does to it.
 
         It is taken from θ, which still knows a weight that has underflowed in p.
         """
         with np.errstate(invalid="ignore", over="ignore"):
-            blur = np.nan_to_num(abs(p) * self.metric(p), posinf=np.inf)
+            blur = np.nan_to_num(self._blur(p), posinf=np.inf)
             if self.simplex:  # find the multiplier from the weight that gives it best
                 slope = self.dual(p)
                 doubt = np.where(p > np.finfo(float).tiny, blur + abs(slope), np.inf)
@@ -71,7 +85,11 @@ class Geometry:
                 multiplier = np.take_along_axis(theta - slope, best, -1)
                 known = np.isfinite(doubt).any(-1, keepdims=True) & np.isfinite(multiplier)
                 theta = theta - np.where(known, multiplier, 0)
-            theta = np.clip(theta, *self.slopes)
+            if self.coupled:  # the slope at an end depends on the other entries
+                slope, (lo, hi) = self.dual(p), self.ends
+                theta = np.where(((p == lo) | (p == hi)) & np.isfinite(slope), slope, theta)
+            else:
+                theta = np.clip(theta, *self.slopes)
             return theta, np.finfo(float).eps * np.nan_to_num(blur + abs(theta), posinf=0)
 
     def residual(self, p: Array, g: Array) -> float:

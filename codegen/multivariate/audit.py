@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from bregkit.codegen import samples
@@ -19,12 +20,31 @@ from bregkit.codegen.audit import _BITS, Finding, _ulps
 from bregkit.codegen.multivariate.calculus import calculus
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
-from bregkit.symbolic.ball import evaluator
+from bregkit.symbolic.calculus import resolve
+from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.multivariate.summed import SummedPotential
+from bregkit.symbolic.terms import Term
+from bregkit.symbolic.translate import Expr, to_term
 
 Balls = Any  # a NumPy array of them
 _LENGTHS = (2, 2, 3, 3, 5, 9, 17)
 _SCALES = ((-2, 2), (-2, 2), (-6, 5), (-20, 9))
+
+
+def _evaluator(expr: Expr, symbols: Sequence[Expr]) -> Callable[..., arb]:
+    term, names = to_term(expr), [symbol.name for symbol in symbols]
+    has_pieces = expr.has(sp.Piecewise, sp.Abs, sp.Max, sp.Min)
+
+    def value(*balls: arb) -> arb:
+        point = dict(zip(names, balls, strict=True))
+
+        def side(switch: Term) -> int:
+            ball = evaluate(switch, point)
+            return (ball > 0) - (ball < 0)
+
+        return evaluate(resolve(term, side) if has_pieces else term, point)
+
+    return value
 
 
 class _Truth:
@@ -41,10 +61,10 @@ class _Truth:
         others = [potential.size, *potential.params] if self.summed else [*potential.params]
         first = [slope(outer, s) for s in sums]
         orders = [outer], first, [slope(g, s) for g in first for s in sums]
-        self.outer = [[evaluator(e, [*sums, *others]) for e in order] for order in orders]
+        self.outer = [[_evaluator(e, [*sums, *others]) for e in order] for order in orders]
         self.inner, layer = [], potential.summands if self.summed else ()
         for _ in range(3):
-            self.inner.append([evaluator(f, [potential.variable, *others]) for f in layer])
+            self.inner.append([_evaluator(f, [potential.variable, *others]) for f in layer])
             layer = [slope(f, potential.variable) for f in layer]
 
     def _inner(self, order: int, x: Balls) -> Balls:

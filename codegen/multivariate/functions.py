@@ -179,7 +179,7 @@ class Functions:
         first = (
             "plain" if self.sums and not self.potential.formula.has(sp.loggamma) else "remainder"
         )
-        narrow = sorted(forms.values(), key=lambda form: form.method != first)
+        narrow = [form for method, form in forms.items() if method != "plain" or method == first]
         arrays, ulps = (self.p, self.q), self.potential.ulps
         return RowKernel(name, arrays, (*narrow,), (*forms.values(),), 2, 1, False, ulps, True)
 

@@ -34,6 +34,16 @@ _PARTS = Public(
     "",
     "*, axis: int = -1",
 )
+_BOUNDS = Public(
+    "bounds",
+    "{p}",
+    "(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves "
+    "with another variable.",
+    '_ROWS.bounds({{"{p}": {p}}}, {given}, axis)',
+    "",
+    "",
+    "*, axis: int = -1",
+)
 _ON_SIMPLEX = ("simplex_map", "simplex_conjugate", "project", "fenchel_young_loss")
 _INVERSES = ("inverse_mirror_map", "conjugate", "natural_gradient", "primal", "mirror_step")
 
@@ -96,7 +106,7 @@ def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -
             "inputs": inputs,
             "body": "\n".join(_body(form, entries, local, inner)),
         }
-        for form in kernel.forms
+        for form in dict.fromkeys(kernel.forms + kernel.wide)
     ]
     for known in definitions.pending:
         body = "\n".join([*known["lines"], f"return {known['result']}"])
@@ -160,8 +170,10 @@ def module(
     parameters = [c.names[a] for a in potential.params]
     left_out = _INVERSES * (not invertible) + _ON_SIMPLEX * (not simplex)
     absent = [f.name for f in FUNCTIONS if f.name.removesuffix("_vjp") in left_out]
-    public = [_public(f) for f in FUNCTIONS if f.name not in absent] + [_PARTS] * bool(
-        functions.sums
+    public = (
+        [_public(f) for f in FUNCTIONS if f.name not in absent]
+        + [_BOUNDS]
+        + [_PARTS] * bool(functions.sums)
     )
     formula = f"F({', '.join(map(str, potential.domain))}) = {potential.formula}"
     described = [_function(f, roles, parameters, formula) for f in public]

@@ -92,6 +92,12 @@ class Rows(Dual):
         d, U, C = args.run(lambda: self.parts(*args.tables([*arrays]), args.given, 1))
         return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
 
+    def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
+        args = Arguments(self, arrays, parameters, axis)
+        [p] = args.tables([*arrays])
+        ends = self.ends(p.shape[1], args.given)
+        return tuple(args.shaped(np.broadcast_to(end, p.shape).copy()) for end in ends)
+
     def _pairwise(self, P: Array, Q: Array, given: Given) -> Array:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""
         if (n := P.shape[1]) != Q.shape[1]:
