@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: affa39d8e83483d91e81
+# Written by bregkit; do not edit. Digest of the lines below: 9bca94de4bd18e0e9faf
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
     F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
@@ -52,6 +52,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "bounds",
     "metric_parts",
 ]
 
@@ -260,8 +261,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
         rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
         rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder, _divergence_plain], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder, _jensen_divergence_plain], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),
@@ -756,6 +757,21 @@ def fenchel_young_loss_vjp(
     F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
     """
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+
+
+def bounds(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    """
+    try:
+        return _ROWS.bounds({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_parts(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3b330827d89e8810cea9
+# Written by bregkit; do not edit. Digest of the lines below: dd3c11813a04c19cb76f
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
@@ -45,6 +45,7 @@ __all__ = [
     "natural_gradient_vjp",
     "primal_vjp",
     "mirror_step_vjp",
+    "bounds",
 ]
 
 KIND = "multivariate"
@@ -192,8 +193,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], results=2),
         rt.RowFormula("score", _SPACE, 1, [_score_plain], results=2),
         rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder, _divergence_plain], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder, _jensen_divergence_plain], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
@@ -578,6 +579,21 @@ def mirror_step_vjp(
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+
+
+def bounds(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(t1, t2) = -t1*log(-t2) + loggamma(t1)
+    """
+    try:
+        return _ROWS.bounds({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 _ABSENT = [

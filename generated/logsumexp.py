@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f18768845632f106f938
+# Written by bregkit; do not edit. Digest of the lines below: 673bfbf982c5d2625f65
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
@@ -53,6 +53,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "bounds",
     "metric_parts",
 ]
 
@@ -1248,6 +1249,21 @@ def fenchel_young_loss_vjp(
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+
+
+def bounds(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    """
+    try:
+        return _ROWS.bounds({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_parts(

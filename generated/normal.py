@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 074f6ceee14d6c42830e
+# Written by bregkit; do not edit. Digest of the lines below: d46b2447d9f6c1fe1f1e
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
@@ -45,6 +45,7 @@ __all__ = [
     "natural_gradient_vjp",
     "primal_vjp",
     "mirror_step_vjp",
+    "bounds",
 ]
 
 KIND = "multivariate"
@@ -200,8 +201,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], results=2),
         rt.RowFormula("score", _SPACE, 1, [_score_plain], results=2),
         rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder, _divergence_plain], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder, _jensen_divergence_plain], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
@@ -587,6 +588,21 @@ def mirror_step_vjp(
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+
+
+def bounds(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
+    """
+    try:
+        return _ROWS.bounds({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 _ABSENT = [

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8b583a9948d286e2f8f2
+# Written by bregkit; do not edit. Digest of the lines below: 114b8eb108b52ea8ac38
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
@@ -53,6 +53,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "bounds",
     "metric_parts",
 ]
 
@@ -1120,6 +1121,21 @@ def fenchel_young_loss_vjp(
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+
+
+def bounds(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    try:
+        return _ROWS.bounds({"p_": p_}, (p,), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_parts(

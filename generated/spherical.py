@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6d9152d494f1c4da8753
+# Written by bregkit; do not edit. Digest of the lines below: a61cd65652de77e81b0e
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
@@ -53,6 +53,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "bounds",
     "metric_parts",
 ]
 
@@ -803,6 +804,21 @@ def fenchel_young_loss_vjp(
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+
+
+def bounds(
+    p: ArrayLike, /,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
+    """
+    try:
+        return _ROWS.bounds({"p": p}, (), axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
 def metric_parts(

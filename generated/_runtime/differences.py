@@ -1,7 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: ecd3ece215c0189a1fe3
+# Written by bregkit; do not edit. Digest of the lines below: c33bc1ec1001c61f08e2
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
 from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
 from math import inf, nan
 from operator import mul, sub
 from typing import Any, cast
@@ -9,10 +11,12 @@ from typing import Any, cast
 from .lanes import Lanes
 from .pair import Pair
 from .quadrature import Curvature, close_remainder
-from .real import no, repeat
-from .special import stirling
+from .real import Real, Truth, repeat
+from .series import bernoulli
 from .tracked import Operand, Tracked, accumulate, aligned, lift, select
 from .wide_remainders import log_remainder, xlogx_remainder
+
+_ROUNDINGS = 12.0  # of `loggamma_remainder`: above the worst of 400,000 draws
 
 
 def signum(x: Tracked) -> Tracked:
@@ -67,39 +71,68 @@ def remainder(direct: Tracked, curvature: Curvature, y: Tracked, h: Tracked) -> 
     return select(errors[0] < errors[1], close, direct)
 
 
+@cache
+def _stirling(bits: int) -> tuple[int, list[Fraction]]:
+    """A start, and the cₖ of log Γ's tail Σ cₖ/x^(2k - 1), whose curvature is good from there."""
+    start, terms = bits // (8 if bits < 128 else 3) + 1, []
+    for k, b in enumerate(bernoulli(bits // 3 + 8), 1):
+        if abs(b) * 2 ** (bits + 1) < start ** (2 * k):
+            break
+        terms.append(b / (2 * k * (2 * k - 1)))
+    return start, terms
+
+
+def _tail_remainder(a: Real, b: Real) -> Real:
+    """The remainder of Stirling's tail w·Q(w²), from w = b to w = a, over (h·b)²."""
+    value, slope, bend, far, near = a.like(0), a.like(0), a.like(0), a * a, b * b
+    for c in reversed(_stirling(a.bits)[1]):  # Q(b²), Q'(b²) and Q[a², b², b²], by Horner's rule
+        bend, slope, value = (
+            bend.muladd(far, slope),
+            slope.muladd(near, value),
+            value.muladd(near, c),
+        )
+    rate = (2 * near).muladd(slope, value)
+    second = ((a + b) * (a + b) * a).muladd(bend, (a + 2 * b) * slope)
+    return a * a.muladd(second, rate)
+
+
 def loggamma_remainder(z: Tracked, y: Tracked, h: Tracked) -> Tracked:
     """log Γ(z) - log Γ(y) - ψ(y)·h, as a sum in which no term is negative.
 
     log Γ(x) is log Γ(x + 1) - log x, until both points are large enough for Stirling's series.
     """
-    kind, rough = h.value, h.value.rough
-    start, terms = stirling(kind.bits, 1)
+    kind, gap, start = h.value, Tracked(h.value), _stirling(h.value.bits)[0]
     least = z.value.rough.at_most(y.value.rough)
-    shift, total, error = kind.like(0).cell(), kind.like(0).cell(), rough.like(0).cell()
+    shift, total = kind.like(0).cell(), kind.like(0).cell()
 
-    def small() -> object:
+    def shifted() -> list[Tracked]:
+        return [Tracked(x.value + shift.get()) for x in (z, y)]
+
+    def small() -> Truth:
         return (least > 0) & (least + shift.get().rough < start)
 
     for _ in repeat(small):
-        active, k = small(), Tracked(shift.get())
-        term = log_remainder(z + k, y + k, h)
-        total.update(active, total.get() + term.value)
-        lost = accumulate(term.error, total.get().rough, 0.25)
-        error.update(active, error.get() + lost.where(term.valid, inf))
-        shift.update(active, k.value + 1)
-    z, y = z + Tracked(shift.get()), y + Tracked(shift.get())
+        active, term = small(), log_remainder(*shifted(), gap)
+        total.update(active, total.get() + term.value.where(term.valid, nan))
+        shift.update(active, shift.get() + 1)
+    high, low = shifted()
+    a, b = 1 / high.value, 1 / low.value
+    leading, second = xlogx_remainder(high, low, gap), log_remainder(high, low, gap)
+    value = (kind * b * (kind * b)).muladd(
+        _tail_remainder(a, b), second.value * 0.5
+    ) + leading.value
+    value = value + total.get()
 
-    # The series is a polynomial T in 1/x. Horner's rule gives T'(b) and T[a, b, b] beside T(b).
-    a, b = 1 / z.value, 1 / y.value
-    value, slope, bend = kind.like(0), kind.like(0), kind.like(0)
-    for power in range(2 * len(terms) - 1, -1, -1):
-        bend, slope = bend.muladd(a, slope), slope.muladd(b, value)
-        value = (
-            value.muladd(b, terms[power // 2] / (power * (power + 1))) if power % 2 else value * b
-        )
-    ratio = h / y
-    tail = ratio * (ratio * Tracked(bend.muladd(a, slope) * a, 4.0 + z.rel, kind.tiny))
-    series = xlogx_remainder(z, y, h) + (log_remainder(z, y, h) / 2 + tail)
-    return series + Tracked(
-        total.get().where(no(least <= 0), nan), 1.0, error.get(), error.get() < inf
+    (moved, fit), (drift, sure) = z.relative_abs(), y.relative_abs()
+    size = value.rough
+    error = accumulate(
+        kind.tiny * 16, accumulate(moved + drift, h.abs, h.value.rough.inverse_size()), 3 * size
+    )
+    error = least.like(error).where(size > 0, kind.tiny * 16)
+    valid = fit & sure & h.valid & leading.valid & second.valid & (least > 0) & (size < inf)
+    return Tracked(
+        value,
+        _ROUNDINGS * (1 if kind.bits <= 53 else start) + z.rel + y.rel + 2 * h.rel,
+        error,
+        valid,
     )

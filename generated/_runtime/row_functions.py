@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4bd9bb2273ecb4d5e12f
+# Written by bregkit; do not edit. Digest of the lines below: 73de8df52e896b4907dd
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
 from __future__ import annotations
@@ -92,6 +92,12 @@ class Rows(Dual):
         args = Arguments(self, arrays, parameters, axis)
         d, U, C = args.run(lambda: self.parts(*args.tables([*arrays]), args.given, 1))
         return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
+
+    def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
+        args = Arguments(self, arrays, parameters, axis)
+        [p] = args.tables([*arrays])
+        ends = self.ends(p.shape[1], args.given)
+        return tuple(args.shaped(np.broadcast_to(end, p.shape).copy()) for end in ends)
 
     def _pairwise(self, P: Array, Q: Array, given: Given) -> Array:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef9a744bd97e21247380
+# Written by bregkit; do not edit. Digest of the lines below: 2480300eb9c7d3ea1c4b
 """One form of a function of rows, in one arithmetic, as a C function stage(job, first, stop).
 
 Short rows are transposed, so that each lane has a row of its own. A long row fills all the lanes,
@@ -48,6 +48,13 @@ def _transposed(vectors: list[Lanes]) -> list[Lanes]:
     return vectors
 
 
+def _buffer(builder: Any, size: int) -> Any:
+    with builder.goto_entry_block():
+        space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
+    space.align = VECTOR_BYTES
+    return builder.ptrtoint(space, ADDRESS)
+
+
 def _swapped(x: Any, distance: int) -> Any:
     if isinstance(x, Wide):
         return Wide(_swapped(x.m, distance), _swapped(x.k, distance))
@@ -63,7 +70,7 @@ class _Block:
         self.builder, self.format, self.job, self.row = builder, format, job, row
         self.along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
         self.last = builder.select(self.along, row, builder.sub(stop, ADDRESS(1)))
-        self.size = format.dtype.itemsize
+        self.size, self.lanes = format.dtype.itemsize, format.lanes
 
     def lane_row(self, lane: Any) -> Any:
         """Lanes past the last row repeat it."""
@@ -84,8 +91,7 @@ class _Block:
         return _transposed([span.load_part(column, span.vector(None)) for span in spans])
 
     def store(self, spans: list[Span], column: Any, columns: list[Lanes]) -> None:
-        padded = (columns * len(spans))[: len(spans)]
-        for span, x in zip(spans, _transposed(padded), strict=True):
+        for span, x in zip(spans, _transposed(columns), strict=True):
             address = self.builder.bitcast(
                 self.builder.gep(span.start, [column]), x.ir.type.as_pointer()
             )
@@ -94,24 +100,42 @@ class _Block:
 
     def entries(self, k: int, n: int) -> list[Lanes]:
         """The columns of the k-th array, whose rows have a known length."""
-        spans = self.spans(self.job[f"x{k}"], self.job[f"step{k}"], ADDRESS(n))
-        starts = range(0, n, self.format.lanes)
-        return [x for start in starts for x in self.load(spans, ADDRESS(start))][:n]
+        builder, width = self.builder, ADDRESS(n * self.size)
+        source, step = self.job[f"x{k}"], self.job[f"step{k}"]
+        whole = builder.icmp_signed("<=", builder.add(self.row, ADDRESS(self.lanes - 1)), self.last)
+        plain = builder.and_(whole, builder.icmp_signed("==", step, width))
+        copy = _buffer(builder, self.lanes * n * self.size)
+        with (
+            builder.if_then(builder.not_(plain), likely=False),
+            steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _),
+        ):
+            places = self.offset(copy, lane, width), self.offset(source, self.lane_row(lane), step)
+            target, row = (Span(builder, self.format, n, at, ADDRESS(n)) for at in places)
+            target.store(ADDRESS(0), row.load_whole(ADDRESS(0)))
+        start = builder.select(plain, self.offset(source, self.row, step), copy)
+        span = Span(builder, self.format, self.lanes * n, start, None)
+        for line in range(0, self.lanes * n, self.format.lanes):
+            span.prefetch(ADDRESS(line), ahead=2048)
+        x = span.load_whole(ADDRESS(0))
+        return [_shuffled(x, x, range(j, self.lanes * n, n)) for j in range(n)]
 
     def deliver(self, values: list[Lanes]) -> None:
-        out, width, lanes = self.job["out"], len(values), self.format.lanes
-        if width == 1:
-            self.span(out, self.builder.add(self.last, ADDRESS(1))).store(self.row, values[0])
-            return
-        spans = self.spans(out, ADDRESS(width * self.size), ADDRESS(width))
-        for start in range(0, width, lanes):
-            self.store(spans, ADDRESS(start), values[start : start + lanes])
+        """Each row's results, side by side."""
+        builder, width, lanes = self.builder, len(values), self.lanes
+        while len(values) > 1:
+            pairs = zip(values[::2], [*values[1::2], values[0]], strict=False)
+            values = [_shuffled(a, b, range(2 * a.ir.type.count)) for a, b in pairs]
+        picks = [k % width * lanes + k // width for k in range(lanes * width)]
+        rows = builder.add(builder.sub(self.last, self.row), ADDRESS(1))
+        start = self.offset(self.job["out"], self.row, ADDRESS(width * self.size))
+        span = Span(builder, self.format, lanes * width, start, builder.mul(rows, ADDRESS(width)))
+        span.store(ADDRESS(0), _shuffled(values[0], values[0], picks))
 
     def report(self, good: Mask, within: Mask, flags: Any) -> None:
         builder, byte = self.builder, cgutils.int8_t
         for _ in no(good & within).when(likely=False):
             builder.store(ADDRESS(DOUBT), flags)
-            with steps(builder, ADDRESS(0), ADDRESS(self.format.lanes), 1) as (lane, _):
+            with steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _):
                 at = pointer(builder, builder.add(self.job["status"], self.lane_row(lane)), byte)
                 status = builder.load(at)
                 for mask, code in ((good, DOUBT), (within, STRAY)):
@@ -129,16 +153,14 @@ class _CompiledRow(Row):
         self.carries: dict[Cell, Cell] = {}
         self.ahead = self.builder.block
 
-    def _buffer(self) -> Any:
-        with self.builder.goto_entry_block():
-            space = self.builder.alloca(ir.ArrayType(cgutils.int8_t, SHORT * VECTOR_BYTES))
-        space.align = VECTOR_BYTES
-        return self.builder.ptrtoint(space, ADDRESS)
-
     def _opened(self, address: Any, step: Any) -> Span:
         """A long row where it lies, or else room for the columns of short ones."""
         block, builder, n = self.block, self.builder, self.block.job["n"]
-        start = builder.select(block.along, block.offset(address, block.row, step), self._buffer())
+        start = builder.select(
+            block.along,
+            block.offset(address, block.row, step),
+            _buffer(builder, SHORT * VECTOR_BYTES),
+        )
         columns = builder.mul(n, ADDRESS(block.format.lanes))
         return block.span(start, builder.select(block.along, n, columns))
 
@@ -159,7 +181,10 @@ class _CompiledRow(Row):
             source = job[f"x{k}"], job[f"step{k}"]
             self.inputs.append(self._opened(*source))
             for column, places in self._squares(self.inputs[-1]):
-                columns = block.load(block.spans(*source, job["n"]), column)
+                rows = block.spans(*source, job["n"])
+                for row in rows:
+                    row.prefetch(column, ahead=2048)
+                columns = block.load(rows, column)
                 for place, x in zip(places, columns, strict=True):
                     builder.store(x.ir, place)
         self.outputs = [self._opened(*self._plane(k)) for k in range(planes)]
@@ -236,6 +261,7 @@ def _write(
     address, first, stop = at
     words, space = pointer(builder, address), formula.space
     job = {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
+    lanes = format.lanes
     if space.size:
         job["n"] = ADDRESS(min(space.size, SHORT))
 
@@ -244,9 +270,7 @@ def _write(
 
     numbers = pointer(builder, job["numbers"], DOUBLE.scalar)
     gain, *given = (
-        Lanes(
-            builder, splat(builder, builder.load(builder.gep(numbers, [ADDRESS(k)])), format.lanes)
-        )
+        Lanes(builder, splat(builder, builder.load(builder.gep(numbers, [ADDRESS(k)])), lanes))
         for k in range(2 + len(space.parameters))
     )
     parameters = [Tracked(Pair(x) if bits == format.bits else number(x)) for x in given]
@@ -262,7 +286,7 @@ def _write(
         return mask
 
     along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
-    height = builder.select(along, ADDRESS(1), ADDRESS(format.lanes))
+    height = builder.select(along, ADDRESS(1), ADDRESS(lanes))
     with cgutils.for_range_slice(builder, first, stop, height) as (top, _):
         block, bound = _Block(builder, format, job, top, stop), formula.bound(format)
         row = _CompiledRow(block, number, like, bound, gain, inside)

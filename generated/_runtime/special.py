@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a064e0eaad22e4cdcd5d
+# Written by bregkit; do not edit. Digest of the lines below: 89633caaeaefd167af58
 """erf, log Γ, polygamma and Lambert W, each to the precision of its argument."""
 
 from fractions import Fraction
@@ -79,7 +79,7 @@ def erfc(x: Tracked) -> Tracked:
 
 
 @cache
-def stirling(bits: int, order: int) -> tuple[int, list[Fraction]]:
+def _stirling(bits: int, order: int) -> tuple[int, list[Fraction]]:
     """A start s, and the cₖ of the tail Σ cₖ/x^(2k + order) of log Γ's derivative of order + 1."""
     start = bits // (7 if bits < 128 else 3) + 3 + max(order, 0)
     terms = []
@@ -92,14 +92,14 @@ def stirling(bits: int, order: int) -> tuple[int, list[Fraction]]:
 
 def _stirling_tail(y: Tracked, order: int) -> Tracked:
     z, total = 1 / (y.value * y.value), y.value.like(0)
-    for c in reversed(stirling(y.value.bits, order)[1]):
+    for c in reversed(_stirling(y.value.bits, order)[1]):
         total = total.muladd(z, c)
     return Tracked(total, 1.5) / y ** (2 + order)
 
 
 def _shifted(x: Tracked, order: int) -> tuple[Truth, list[Tracked], Tracked]:
     """Whether x is too small for Stirling's series; x, x + 1, ...; and where the series starts."""
-    start = stirling(x.value.bits, order)[0]
+    start = _stirling(x.value.bits, order)[0]
     small = x < start
     return small, [x, *(x + k for k in range(1, start))], select(small, x + start, x)
 
@@ -111,8 +111,8 @@ def loggamma(x: Tracked) -> Tracked:
     product = steps[1]
     for step in steps[2:]:
         product = product * step
-    leading = (y - 0.5) * (log(y) - 1) + (log(2 * pi()) - 1) / 2 + _stirling_tail(y, -1)
-    return leading - log(select(small, product * x, 1))
+    stirling = (y - 0.5) * (log(y) - 1) + (log(2 * pi()) - 1) / 2 + _stirling_tail(y, -1)
+    return stirling - log(select(small, product * x, 1))
 
 
 def polygamma(order: int, x: Operand) -> Tracked:
