@@ -183,6 +183,10 @@ def _growth(
             is_small = INFINITE[index] == to.side
             text = f"{{f}} {'falls' if is_small else 'grows'} faster than any power toward {{end}}."
             return ONE if is_small else NEVER, step(text, why, f=f, end=to.end)
+        if "m" not in proof:  # no dimension is on the borderline, so the index decides
+            constants.show(index + 1, POSITIVE)
+            text = "Toward {end}, {f} lies between any powers on either side of {power}."
+            return to.side * (d + index), step(text, why, f=f, end=to.end, power=r**index)
     [m] = _constants(proof, constants, "m")
     ratio, why = limit(f * r**-m, to, proof["ratio"])
     margin = to.side * (d + m)

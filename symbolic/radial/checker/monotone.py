@@ -14,7 +14,7 @@ from bregkit.symbolic.checker.limits import Approach, limit
 from bregkit.symbolic.checker.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
-from bregkit.symbolic.terms import INFINITE, Term, call, variable
+from bregkit.symbolic.terms import INFINITE, Term, call, mul, variable
 
 # Each is a sum of terms a/(b + u²) with positive a and b, by its partial fractions.
 LEMMAS: dict[str, Callable[[Term], Term]] = {
@@ -74,6 +74,14 @@ def _parts(term: Term, cell: Cell, proof: Evidence, given: Conditions) -> Step:
     return step(text, *(monotone(part, cell, p) for part, p in parts))
 
 
+def _factors(term: Term, cell: Cell, proof: Evidence, given: Conditions) -> Step:
+    """A product, grouped in another way than it is written."""
+    given.analytic(*proof["factors"])
+    given.equal(term, mul(*proof["factors"]))
+    groups = zip(proof["factors"], proof["parts"], strict=True)
+    return step(", as a product of such functions.", *(monotone(f, cell, p) for f, p in groups))
+
+
 def _power(term: Term, cell: Cell, proof: Evidence, given: Conditions) -> Step:
     """u^p is completely monotone for p ≤ 0, and stays so after a Bernstein function."""
     require(term.op == "pow", "that is not a power")
@@ -120,6 +128,7 @@ RULES: dict[str, Callable[[Term, Cell, Evidence, Conditions], Step]] = {
     "constant": _constant,
     "rewrite": _rewrite,
     "parts": _parts,
+    "factors": _factors,
     "power": _power,
     "slope": _slope,
     "logarithm": _logarithm,

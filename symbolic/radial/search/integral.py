@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice, product
 
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import Cell
@@ -11,7 +12,7 @@ from bregkit.symbolic.checker.definedness import Arc
 from bregkit.symbolic.checker.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.functions import exp
+from bregkit.symbolic.functions import FUNCTIONS, exp
 from bregkit.symbolic.intervals import NONZERO, POSITIVE
 from bregkit.symbolic.radial.checker.integral import moment
 from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
@@ -22,15 +23,29 @@ from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Fork
-from bregkit.symbolic.terms import HALF, INFINITE, INFINITY, ONE, ZERO, Term, mul, variable
+from bregkit.symbolic.terms import (
+    HALF,
+    INFINITE,
+    INFINITY,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    mul,
+    subterms,
+    variable,
+)
 from bregkit.symbolic.translate import to_term
 
+MAX_PARTS = 64
+_ELEMENTARY = {"variable", "add", "mul", "pow", "exp"}
 FAILURES = (Open, Rejected, ArithmeticError, Exhausted, Fork)
 
 
 def evidence(arc: Arc, d: Term, prover: Prover) -> Evidence:
     """Checked evidence for the piece, or None, which claims nothing."""
-    for rule in (_closed, _ends):
+    moving = (t.op for t in subterms(arc.formula) if arc.cell.names[-1] in t.variables)
+    for rule in (_closed, _ends) if _ELEMENTARY.issuperset(moving) else (_ends,):
         for terms in _splits(arc):
             with suppress(*FAILURES), replaying():
                 plan = _Plan(arc, prover)
@@ -41,12 +56,26 @@ def evidence(arc: Arc, d: Term, prover: Prover) -> Evidence:
 
 
 def _splits(arc: Arc) -> Iterator[tuple[Term, ...]]:
-    if tidied(arc.formula, arc.cell) is ZERO:
-        yield ()
-    yield (arc.formula,)
-    for form in expansions(arc.formula, arc.cell):
-        if len(terms := tuple(t for t in summands(form) if tidied(t, arc.cell) is not ZERO)) > 1:
-            yield terms
+    def nonzero(terms: Iterable[Term]) -> tuple[Term, ...]:
+        return tuple(t for t in terms if arc.cell.sign_at_sample(t))
+
+    yield (first := nonzero(islice(_components(arc.formula, arc.cell.names[-1]), MAX_PARTS)))
+    if first != (arc.formula,):
+        yield (arc.formula,)
+    forms = expansions(arc.formula, arc.cell)
+    yield from (
+        terms for form in forms if len(terms := nonzero(summands(form))) > 1 and terms != first
+    )
+
+
+def _components(term: Term, r: str) -> Iterator[Term]:
+    """A mixture is taken apart, since the limits of its parts are easy. A polynomial is not."""
+    if term.op == "mul":
+        yield from (mul(*parts) for parts in product(*(_components(t, r) for t in term.args)))
+    elif term.op == "add" and any(t.op in FUNCTIONS and r in t.variables for t in subterms(term)):
+        yield from (part for t in term.args for part in _components(t, r))
+    else:
+        yield term
 
 
 class _Plan:
@@ -149,10 +178,11 @@ def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
         return {"m": ZERO, "ratio": limit_of(f, to, plan.prover)[1]}
     if not is_power:
         plan.given.show(f, NONZERO)
-        short = tidied(index(f, r), to.cell)
+        powers = (_as_power(t, to) for t in multiplicands(f))
+        short = add(*(exponent * tidied(index(base, r), to.cell) for base, exponent in powers))
         value, then = limit_of(short, to, plan.prover)
         found["index"] = rewrite(short, to.cell, then)
-        if value in INFINITE:
+        if value in INFINITE or (value.value is not None and value.value > -1):
             return found
     plan.constants.analytic(m)
     # With each factor over its own power, no limit is of the form 0·∞.
@@ -168,8 +198,12 @@ def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
     raise Open("no comparison with a power")
 
 
+def _as_power(t: Term, to: Approach) -> tuple[Term, ...]:
+    return t.args if t.op == "pow" and to.name not in t.args[1].variables else (t, ONE)
+
+
 def _levelled(t: Term, to: Approach) -> Term:
-    base, exponent = t.args if t.op == "pow" and to.name not in t.args[1].variables else (t, ONE)
+    base, exponent = _as_power(t, to)
     return tidied(base * variable(to.name) ** -_order(base, to)[0], to.cell) ** exponent
 
 

@@ -86,6 +86,7 @@ class Search:
                 yield from self.then(
                     "power", rate(base, r.name), depth - 1, needs.show(base, POSITIVE)
                 )
+        yield from self.groups(term, depth)
         yield from self.lemmas(term)
         if not depth:
             return
@@ -98,6 +99,21 @@ class Search:
             yield from self.then(rule, following, depth - cost, Needs(cell).show(term, sign))
         if term not in self.written:
             yield from self.then("rewrite", term, depth - 1, Needs(cell))
+
+    def groups(self, term: Term, depth: int) -> Iterator[Plan]:
+        """Set one factor apart, where the others may be completely monotone only together."""
+        moving = [t for t in multiplicands(term) if self.r.name in t.variables]
+        for alone in sorted(moving, key=lambda t: t.op == "exp") if len(moving) > 2 else ():
+            rest = mul(*(t for t in term.args if t is not alone))
+            is_split = term.args.count(alone) == 1 and self.is_plausible(rest)
+            if (
+                is_split
+                and (first := self.find(alone, depth))
+                and (second := self.find(rest, depth))
+            ):
+                needs = Needs(self.cell).analytic(term)
+                split = {"factors": [alone, rest], "parts": [first, second]}
+                yield {"rule": "factors", **split, **needs.side}
 
     def then(self, rule: str, term: Term, depth: int, needs: Needs) -> Iterator[Plan]:
         """The rule, with each form of the term that it leads to."""

@@ -49,6 +49,8 @@ DEFINITE = {
     r / sp.sinh(r): (True, False),
     exp(-sqrt(1 + u**2)): (True, False),
     log(1 + r**2) / r**2: (d < 2, False),
+    (1 + u) * exp(-u) / (1 + r**2): (True, False),
+    1 / (1 + log(1 + r**2)): (False, True),
     (1 - exp(-r)) / r: (False, True),
 }
 INDEFINITE = {
