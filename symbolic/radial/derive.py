@@ -27,9 +27,8 @@ class Width(NamedTuple):
     scale: Expr
 
     def __str__(self) -> str:
-        return f"{self.parameter}" + f", as the length {self.scale}" * (
-            self.scale != self.parameter
-        )
+        p, scale = self
+        return f"{p}" if scale == p else f"{p}, as the length {scale}"
 
 
 Local = Callable[["Kernel", Case, Piece], Expr]

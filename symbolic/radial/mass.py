@@ -91,14 +91,15 @@ def _of_case(kernel: Kernel, mass: Mass) -> Integral:
 
 
 def _finite(kernel: Kernel, mass: Mass) -> Expr | None:
-    d, conditions = kernel.dimension, []
+    d, upper, lower = kernel.dimension, [], []
     ranges = _ranges(kernel, mass) | {d: sp.Interval(1, sp.oo)}
     for moment in mass.moments:
         for margin in (sp.expand(to_sympy(m)) for m in moment.margins or ()):
             if signs(margin, ranges) <= NONPOSITIVE:
                 return sp.false
-            bound = margin.subs(d, 0)
-            conditions.append(d < bound if margin.coeff(d) < 0 else d > -bound)
+            (upper if margin.coeff(d) < 0 else lower).append(margin.subs(d, 0))
+    conditions = [d < bound for bound in sp.Min.make_args(sp.Min(*upper)) if upper]
+    conditions += [d > -bound for bound in lower]
     return None if any(m.margins is None for m in mass.moments) else sp.And(*conditions)
 
 

@@ -15,4 +15,4 @@ def test_stored_certificates_replay(version):
     folder = STORED / version
     result = CliRunner().invoke(app, ["verify", str(folder / "declared.py"), str(folder)])
     assert result.exit_code == 0, result.output
-    assert "cumulants" in result.output and "refuted" in result.output
+    assert "proved" in result.output and "refuted" in result.output

@@ -19,8 +19,8 @@ from bregkit.symbolic.radial.search.forms import constant, expansions, index, ti
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands
 from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, rewrite
+from bregkit.symbolic.search.lhopital import find_limit
 from bregkit.symbolic.search.probe import direction
-from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Fork
 from bregkit.symbolic.terms import (
@@ -37,7 +37,7 @@ from bregkit.symbolic.terms import (
 )
 from bregkit.symbolic.translate import to_term
 
-MAX_PARTS = 64
+MAX_PARTS, LIMIT_WORK = 64, 8000
 _ELEMENTARY = {"variable", "add", "mul", "pow", "exp"}
 FAILURES = (Open, Rejected, ArithmeticError, Exhausted, Fork)
 
@@ -168,43 +168,48 @@ def _ends(f: Term, plan: _Plan) -> tuple[Term, Plan]:
 
 def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
     r, found = plan.r, {}
-    for m in (ZERO, -HALF) if to.side > 0 else ():
-        with suppress(*FAILURES):
-            value, ratio = limit_of(f * r**-m, to, plan.prover)
-            if value not in INFINITE:
-                return {"m": m, "ratio": ratio}
+
+    def limit(term: Term, form: Term) -> tuple[Term, Plan]:
+        if not (known := find_limit(form, to, plan.prover.budget, LIMIT_WORK)):
+            raise Open("a limit was not found")
+        return known[0], known[1] if form is term else rewrite(form, to.cell, known[1])
+
+    with suppress(Open):
+        if to.side > 0 and (peak := limit(f, f))[0] not in INFINITE:
+            return {"m": ZERO, "ratio": peak[1]}
     m, is_power = _order(f, to)
+    if not is_power and to.side > 0 and m is ZERO:  # a logarithm
+        return {"m": -HALF, "ratio": limit(f * r**HALF, f * r**HALF)[1]}
     if not is_power and to.side < 0 and series.limit(f, r.name, to.end, -1, to.rest).is_infinite:
-        return {"m": ZERO, "ratio": limit_of(f, to, plan.prover)[1]}
+        return {"m": ZERO, "ratio": limit(f, f)[1]}
     if not is_power:
         plan.given.show(f, NONZERO)
         powers = (_as_power(t, to) for t in multiplicands(f))
-        short = add(*(exponent * tidied(index(base, r), to.cell) for base, exponent in powers))
-        value, then = limit_of(short, to, plan.prover)
-        found["index"] = rewrite(short, to.cell, then)
+        slopes = (e * _levelled(tidied(index(base, r), to.cell), to) for base, e in powers)
+        value, found["index"] = limit(index(f, r), add(*slopes))
         if value in INFINITE or (value.value is not None and value.value > -1):
             return found
     plan.constants.analytic(m)
-    # With each factor over its own power, no limit is of the form 0·∞.
-    forms = [f * r**-m]
-    with suppress(*FAILURES):
-        forms.insert(0, mul(*(_levelled(t, to) for t in multiplicands(f))))
-    for form in forms:
-        with suppress(Open):
-            value, then = limit_of(form, to, plan.prover)
-            if value not in INFINITE:
-                plan.constants.show(value, NONZERO)
-            return found | {"m": m, "ratio": rewrite(form, to.cell, then)}
-    raise Open("no comparison with a power")
+    value, ratio = limit(f * r**-m, _levelled(f * r**-m, to))
+    if value not in INFINITE:
+        plan.constants.show(value, NONZERO)
+    return found | {"m": m, "ratio": ratio}
 
 
 def _as_power(t: Term, to: Approach) -> tuple[Term, ...]:
     return t.args if t.op == "pow" and to.name not in t.args[1].variables else (t, ONE)
 
 
-def _levelled(t: Term, to: Approach) -> Term:
-    base, exponent = _as_power(t, to)
-    return tidied(base * variable(to.name) ** -_order(base, to)[0], to.cell) ** exponent
+def _levelled(term: Term, to: Approach) -> Term:
+    """With each factor over its own power of r, so that no limit is of the form 0·∞."""
+    r, orders, factors = variable(to.name), [], []
+    for base, exponent in (_as_power(t, to) for t in multiplicands(term)):
+        m, is_power = _order(base, to) if to.name in base.variables else (ZERO, False)
+        if is_power and m is not ZERO:
+            orders.append(m * exponent)
+            base = Light(to.cell.sign_at_sample).expanded(base * r**-m)
+        factors.append(base**exponent)
+    return mul(r ** tidied(add(*orders), to.cell), *factors)
 
 
 def _order(f: Term, to: Approach) -> tuple[Term, bool]:

@@ -20,7 +20,7 @@ def _normalization(task: Task) -> Iterator[Attempt]:
     curves, d = (task.known or {}).get("definedness", []), task.problem.dimension
 
     def find() -> Plan:
-        prover = task.prover()
+        prover = Prover(task.hints, task.work // 10)  # what is not found is only left undecided
         return [[integral.evidence(arc, d, prover) for arc in c.arcs] for c in curves]
 
     yield from task.inherited()

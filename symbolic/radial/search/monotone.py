@@ -33,7 +33,9 @@ class Search:
         self.cell, self.prover, self.r = cell, prover, variable(cell.names[-1])
         self.found: dict[Term, Evidence] = {}
         self.tried: dict[Term, int] = {}
-        self.forms, self.written = cache(self._forms), set[Term]()
+        self.forms = cache(self._forms)
+        # The terms that `forms` gave, and those of them that a shorter form stands for.
+        self.written, self.repeats = set[Term](), set[Term]()
 
     def evidence(self, term: Term, deepest: int = MAX_DEPTH) -> Evidence:
         with suppress(Exhausted):
@@ -71,13 +73,9 @@ class Search:
             return
         base, exponent = term.args if term.op == "pow" else (term, ONE)
         if term.op in ("add", "mul") or (term.op == "pow" and (exponent.integer or 0) > 0):
-            parts = []
-            for part in term.args[:1] if term.op == "pow" else term.args:
-                if not (proof := self.find(part, depth)):
-                    break
-                parts.append(proof)
-            else:
-                yield {"rule": "parts", "parts": parts}
+            parts = term.args[:1] if term.op == "pow" else term.args
+            if all(map(self.is_plausible, parts)) and all(self.find(t, depth) for t in parts):
+                yield {"rule": "parts", "parts": [self.found[t] for t in parts]}
         if r.name not in exponent.variables and observed(exponent, cell) <= NONPOSITIVE:
             needs = Needs(cell).analytic(exponent).show(exponent, NONPOSITIVE)
             if base is r:
@@ -88,7 +86,7 @@ class Search:
                 )
         yield from self.groups(term, depth)
         yield from self.lemmas(term)
-        if not depth:
+        if not depth or term in self.repeats:
             return
         yield from self.mixtures(term, depth - 1)
         slope = -rate(term, r.name)
@@ -118,6 +116,7 @@ class Search:
     def then(self, rule: str, term: Term, depth: int, needs: Needs) -> Iterator[Plan]:
         """The rule, with each form of the term that it leads to."""
         self.written.update(self.forms(term))
+        self.repeats.update(self.forms(term)[1:] if rule != "rewrite" else ())
         for form in self.forms(term):
             if (proof := self.find(form, depth)) and vanishes(term - form, self.cell):
                 own = Needs(self.cell).analytic(form)
@@ -130,7 +129,8 @@ class Search:
             return [fixed]
         found = [factored(term, self.cell, kind) for kind in (Upright, Forms)]
         found += [*expansions(term, self.cell)]
-        return sorted(dict.fromkeys(map(self.gathered, found)), key=size)[:4]
+        forms = sorted(dict.fromkeys(map(self.gathered, found)), key=size)
+        return [form for form in forms[:4] if size(form) < 3 * size(forms[0]) + 10]
 
     def gathered(self, term: Term) -> Term:
         """With the constants of a product as one factor, since only their product has a sign."""

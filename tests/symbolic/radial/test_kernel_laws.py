@@ -47,6 +47,8 @@ DEFINITE = {
     sp.sech(u): (True, False),
     1 / (exp(u) + 2 + exp(-u)): (True, False),
     r / sp.sinh(r): (True, False),
+    2 / (1 + exp(r)): (True, False),
+    exp(-r) / (1 + r**a) + 1 / (1 + r**2) + (1 + r**2) ** -2: (d < 2, False),
     exp(-sqrt(1 + u**2)): (True, False),
     log(1 + r**2) / r**2: (d < 2, False),
     (1 + u) * exp(-u) / (1 + r**2): (True, False),
