@@ -83,7 +83,7 @@ class _Truth:
     def jet(self, given: dict[Any, float]) -> Jet:
         numbers, peak = [*map(arb, given.values())], self.kernel.at_zero
         finite = not peak.has(math.inf, -math.inf)
-        at_zero = evaluator(peak, [*given]) if finite else lambda *_: arb("nan")
+        at_zero: Any = evaluator(peak, [*given]) if finite else lambda *_: arb("nan")
 
         def k(order: int, r: Any) -> Any:
             piece = sum(r >= knot(*numbers) for knot in self.knots)

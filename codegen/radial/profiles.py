@@ -9,18 +9,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from random import Random
 
 import sympy as sp
+from flint import arb
 
 from bregkit.codegen import ir, measure, primitives, samples
 from bregkit.codegen.lower import lower
 from bregkit.codegen.places import between, condition, is_regular, rows
-from bregkit.codegen.rewrites import Ranges, candidates, shortest, slope
+from bregkit.codegen.rewrites import Ranges, candidates, polished, shortest, slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.stabilise import Option, Stabiliser
-from bregkit.symbolic.ball import signs
+from bregkit.symbolic.ball import evaluator, signs
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.pieces import Case, cases
 from bregkit.symbolic.radial.kernel import Kernel
@@ -33,6 +34,8 @@ _SETTINGS = ((-2, 0), (-1, 1), (0, 2), (-12, -8), (5, 8))
 
 def split(expr: Expr, r: Expr, ranges: Ranges, tails: bool) -> tuple[Expr, Expr]:
     """(c, E) with expr = c·exp(E). With `tails`, E also takes what underflows without an exp."""
+    if expr.has(sp.tanh):  # 1 - tanh r fades as an exponential
+        expr = sp.factor(expr.replace(sp.tanh, lambda u: sp.tanh(u).rewrite(sp.exp)))
     powers = tails and not expr.has(sp.exp, sp.sinh, sp.cosh)
 
     def larger(a: Expr, b: Expr) -> Expr:
@@ -151,15 +154,18 @@ class Profiles:
             change = limit(change, s, value, -1 if value == free.pop(s).end else 1, free)
         return change
 
-    def _trials(self, stretch: Stretch) -> Iterator[measure.Trial]:
-        random = Random(0)
+    def _trials(self, stretch: Stretch, expr: Expr) -> Iterator[list[measure.Trial]]:
+        """Three points of each scale, at which the function does not overflow."""
+        random, true = Random(0), evaluator(expr, [self.s, *self.parameters])
         for exponents in _SETTINGS:
             given = samples.parameters(random, stretch.case.ranges, *exponents)
             given |= {self.width: 1 + random.random()} if self.width else {}
             lo, hi = (samples.number(end, given) for end in (stretch.lo, stretch.hi))
             for scale in _DISTANCES if lo < hi else ():
-                points = (samples.point(random, lo, hi, *scale) for _ in range(3))
-                yield measure.Trial(1, [(r * r, *given.values()) for r in points])
+                distances = (samples.point(random, lo, hi, *scale) for _ in range(3))
+                points = [(r * r, *given.values()) for r in distances]
+                if not any(abs(true(*map(arb, point))) > 1e150 for point in points):
+                    yield [measure.Trial(1, [point]) for point in points]
 
     def program(self, *outputs: Expr) -> ir.Program:
         return lower(outputs, [self.s], self.names, self.parameters)
@@ -170,16 +176,23 @@ class Profiles:
         if not expr.has(s):
             return expr
         ranges = stretch.case.ranges | {s: sp.Interval.open(stretch.lo**2, stretch.hi**2)}
-        move, forms = shortest(2 * s * slope(expr, s), ranges), candidates(expr, s, ranges)
-        trials = [*self._trials(stretch)]
+        forms, trials = candidates(expr, s, ranges), [*self._trials(stretch, expr)]
+        factor, exponent = split(expr, s, ranges, tails=False)
+        if exponent != 0 and not exponent.has(sp.Abs):  # 1/cosh r overflows, and this does not
+            forms["split"] = polished(factor, s) * sp.exp(exponent)
+        moves = [shortest(x * slope(expr, x) * (2 if x == s else 1), ranges) for x in ranges]
+        ulps = ULPS if name == "value" else 2 * ULPS
         # h² - s has the right sign up to the end of its piece, and 1 - s/h² may not.
         ordered = [forms["factored"]] if "factored" in forms and stretch.hi.is_finite else []
         for form in sorted(
             [*ordered, *forms.values()], key=lambda e: measure.cost(self.program(e), 1)
         ):
-            program = self.program(form, move)
-            ulps = ULPS if name == "value" else 2 * ULPS
-            if all(measure.passes(program, 1, trial, ulps, False) for trial in trials):
+            passes = partial(measure.passes, self.program(form, *moves), 1, summed=False)
+            # Cancellation spoils a whole scale. One point may just be near a stationary value.
+            if all(
+                all(passes(t, 8 * ulps) for t in three) and sum(passes(t, ulps) for t in three) > 1
+                for three in trials
+            ):
                 return form
         return None
 

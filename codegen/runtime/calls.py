@@ -49,9 +49,9 @@ def request(
     task: int = 0,
 ) -> tuple[int, ...]:
     """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
-    _, work, usual, _ = sweep.entry(level[0])
+    _, work, usual = sweep.entry(level[0])
     options |= bool(sums) * SUMS | bool(moments) * MOMENTS
-    source = setting.kernel.source(level, sums, moments)[0]
+    source = setting.kernel.source(level, sums, moments)
     return work, task or usual, options, source, setting.address, d, *more
 
 
@@ -139,7 +139,7 @@ class Sums(NamedTuple):
     @property
     def total(self) -> Big:
         high, low = self.space[TOTAL : TOTAL_LOW + 1].tolist()
-        return (ONE.like(high) + low) * self.scale
+        return (ONE.like(high) + float(low)) * self.scale
 
     def _side(self, right: bool) -> Array:
         (m, n, columns, d), options = self.shape, self.options
@@ -156,7 +156,7 @@ class Sums(NamedTuple):
 
     def _both(self, right: bool) -> Array:
         if self.options & SYMMETRIC and self.options & RIGHT:
-            return self._side(False) + self._side(True)  # type: ignore[no-any-return]
+            return self._side(False) + self._side(True)
         return self._side(right)
 
 

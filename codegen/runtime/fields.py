@@ -92,7 +92,7 @@ def at_queries(
     normalize: bool = False,
 ) -> Any:
     y, x = arrays
-    if weights is progress is None:
+    if weights is None is progress:
         found = brief.attempt(name, kernel, parameters, y, x, normalize, False)
         if found is not None:
             return found
@@ -138,7 +138,7 @@ class _Pullback:
                 w = np.ones((1, 1)) if w is None else w.reshape(len(w), -1)
                 right = (w[..., None] * found.moments(right=True)).sum(1)
                 self.totals[1] += scaled(right, factor * call.length * gain)
-        for k in np.flatnonzero(self.wanted[2:]):
+        for k in np.flatnonzero(self.wanted[2:]).tolist():
             found, lacking, _ = self.sweep(f"{f}_by_{k}", "", u, log, options, **more)
             rows = (u * found.sums()).sum(1)
             self.totals[2 + k] += scaled(rows, factor * call.unit(k), lacking).sum()
@@ -211,7 +211,7 @@ def at_queries_vjp(
 
     pullback = call.climb(attempt, levels)
     pulled = v.sum() if name == "log_field" else (v * values.reshape(v.shape)).sum()
-    for k in np.flatnonzero(want[2:]) if normalize else ():
+    for k in np.flatnonzero(want[2:]).tolist() if normalize else ():
         pullback.totals[2 + k] -= float(call.mass(k + 1) / call.mass() * float(pulled))
     return picked(want, pullback.cotangents())
 

@@ -95,15 +95,13 @@ def _solve(
         definite = definite and kernel.definite
         call.levels = min(call.levels, other.levels, key=len)
         rows = other.climb(lambda level: _row_means(other, level), other.levels[-2:])
-        target = Target(
-            t.x, lambda level: kernel.source(level, "value", "")[0], other.setting.address
-        )
+        target = Target(t.x, lambda level: kernel.source(level, "value", ""), other.setting.address)
     else:
         order = np.argsort(other, kind="stable")
         codes, weights = other[order], None if z.weights is None else z.weights[order]
         call.samples = [z := Sample(z.x[order], weights)]
         rows = (np.bincount(codes, weights) / float(z.total))[codes]
-        target = Target(codes[:, None], lambda level: same_label(level[0])[0])
+        target = Target(codes[:, None], lambda level: same_label(level[0]))
     means_at = partial(_means, call, target, rows, wanted, CLASSES * (not target.parameters))
     objective = OBJECTIVES[f"{form}_divergence"]
     value, gradients = evaluate(call, objective, means_at, wanted, mass, definite)

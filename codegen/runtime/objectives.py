@@ -204,7 +204,7 @@ def scalar(
     progress: Progress | None,
     normalize: bool = False,
 ) -> Any:
-    if weights[0] is weights[-1] is progress is None:
+    if weights[0] is None is weights[-1] and progress is None:
         found = brief.attempt(name, kernel, parameters, arrays[0], arrays[-1], normalize, grad)
         if found is not None:
             return found

@@ -60,13 +60,13 @@ def _double_words(kernel: Kernel, address: Word, *blocks: Word) -> int:
                 )
             for k, word in enumerate((total.get().hi, total.get().lo)):
                 (spill + 64 * k).store((word * 2).where(twice, word))
-            for k in Word(address.builder, 2 * lanes).upto():
-                tile.add(tile.left + r * 8, (spill + k * 8).vector(DOUBLE, 1))
+            for lane in Word(address.builder, 2 * lanes).upto():
+                tile.add(tile.left + r * 8, (spill + lane * 8).vector(DOUBLE, 1))
     return 0
 
 
 @cache
-def _task(kernel: Kernel) -> Any:
+def _task(kernel: Kernel) -> int:
     return routine(partial(_double_words, kernel), kernel.formula.key, "double words")
 
 
@@ -90,7 +90,7 @@ def total(call: Call, a: Sample, b: Sample, bits: int, hollow: bool = False) -> 
     """Σᵢⱼ uᵢ·vⱼ·k(rᵢⱼ), each term to this many bits."""
     if bits > FULL:
         return copy_context().run(_on_integers, call, a, b, hollow, bits)
-    task = _task(call.kernel).address
+    task = _task(call.kernel)
     return call.run(LEVELS[-1], a, b, "value", options=HOLLOW * hollow, task=task).total
 
 

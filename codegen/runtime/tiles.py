@@ -278,6 +278,6 @@ def _write(format: Format, address: Word, *blocks: Word) -> int:
 
 
 @cache
-def task(format: Format) -> Any:
+def task(format: Format) -> int:
     """task(job, I, J) -> the flags of a ladder that stopped, or 0."""
     return routine(partial(_write, format), "task", format.bits)
