@@ -15,7 +15,6 @@ import jax
 import numpy as np
 import sympy as sp
 import torch
-from pykeops.numpy import LazyTensor
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import rbf_kernel
 from speed import DTYPES, POSITIVE, report
@@ -71,6 +70,8 @@ def peers(name, x, h):
 
 
 def lazy_gram(x, h):
+    from pykeops.numpy import LazyTensor  # importing it runs the compiler
+
     x = x / x.dtype.type(h)
     return (-LazyTensor(x[:, None]).sqdist(LazyTensor(x[None])) / 2).exp()
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, cast
 
 import sympy as sp
 
@@ -101,6 +102,17 @@ def _mass(kernel: Kernel, names: Mapping[Expr, str], definitions: _Definitions) 
     return {"regions": regions, "finite": test(finite), "condition": _literal(condition)}
 
 
+def _labelled(results: str, names: Iterable[str]) -> str:
+    """A tuple with one result a line."""
+    text = f"({results},)"
+    nodes = cast(ast.Tuple, ast.parse(text, mode="eval").body).elts
+    lines = (
+        f"{ast.get_source_segment(text, n)},  # {name}"
+        for n, name in zip(nodes, names, strict=True)
+    )
+    return "\n        ".join(["(", *lines]) + "\n    )"
+
+
 def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
     arrays = [f"{name}: {'Any' if name == 'labels' else 'ArrayLike'}" for name in public.arrays]
     options = [f"{name}: {OPTIONS[name]}" for name in public.options]
@@ -129,6 +141,8 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         found = Profiles(kernel, names, width and width[0])
         profiles = [*found]
         pieces = [(_lambda(where), definitions.name("_quick", f)) for where, f in found.pieces()]
+        for form in definitions.pending:
+            form["result"] = _labelled(form["result"], found.quick)
         mass = _mass(kernel, names, definitions)
     except (NoLayout, NoLimit) as error:
         raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error

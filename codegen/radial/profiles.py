@@ -176,17 +176,17 @@ class Profiles:
         if not expr.has(s):
             return expr
         ranges = stretch.case.ranges | {s: sp.Interval.open(stretch.lo**2, stretch.hi**2)}
-        forms, trials = candidates(expr, s, ranges), [*self._trials(stretch, expr)]
-        factor, exponent = split(expr, s, ranges, tails=False)
-        if exponent != 0 and not exponent.has(sp.Abs):  # 1/cosh r overflows, and this does not
-            forms["split"] = polished(factor, s) * sp.exp(exponent)
-        moves = [shortest(x * slope(expr, x) * (2 if x == s else 1), ranges) for x in ranges]
+
+        def tamed(e: Expr) -> Expr:  # cosh r overflows where 1/cosh r only fades
+            factor, exponent = split(e, s, ranges, tails=False)
+            return e if exponent.has(sp.Abs) else polished(factor, s) * sp.exp(exponent)
+
+        forms = candidates(expr, s, ranges) | {"tamed": tamed(expr)}
+        trials = [*self._trials(stretch, expr)]
+        moves = [tamed(shortest(x * slope(expr, x) * (1 + (x == s)), ranges)) for x in ranges]
+        moves.append(sp.Rational(1, 2**1000))  # what underflows needs no digits
         ulps = ULPS if name == "value" else 2 * ULPS
-        # h² - s has the right sign up to the end of its piece, and 1 - s/h² may not.
-        ordered = [forms["factored"]] if "factored" in forms and stretch.hi.is_finite else []
-        for form in sorted(
-            [*ordered, *forms.values()], key=lambda e: measure.cost(self.program(e), 1)
-        ):
+        for form in sorted(forms.values(), key=lambda e: measure.cost(self.program(e), 1)):
             passes = partial(measure.passes, self.program(form, *moves), 1, summed=False)
             # Cancellation spoils a whole scale. One point may just be near a stationary value.
             if all(

@@ -79,6 +79,8 @@ def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
     size = factor.m.bit_length()
     mantissa, doublings = float(Big(factor.m, -size, BITS, factor.special)), size + factor.e
     doublings = max(-(2**40), min(doublings, 2**40))
+    if shift is None and abs(doublings) < 1000:
+        return values * math.ldexp(mantissa, doublings)  # type: ignore[no-any-return]
     if shift is None:
         return np.ldexp(values * mantissa, max(-4000, min(doublings, 4000)))  # type: ignore[no-any-return]
     shift = shift.clip(-(2.0**40), 2.0**40).reshape(-1, *[1] * (values.ndim - 1))

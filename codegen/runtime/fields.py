@@ -19,6 +19,7 @@ from .calls import ONE, Call, Progress, Sample, Unfit, logarithm, power_of_e, re
 from .cotangents import Cotangents, Wanted, chosen, fitted
 from .definitions import AT_QUERIES
 from .radial import Kernel, Level
+from .sweep import LEAST
 from .tiles import APART, DOT, MATRIX, RIGHT, STORE
 
 _DERIVATIVE = {"value": "slope", "slope": "bend"}
@@ -45,17 +46,20 @@ def _rows(call: Call, name: str, constant: Big) -> _Rows:
         if not len(pending):
             break
         with suppress(Unfit):
+            rows: Any = pending if len(pending) < m else slice(None)
             mirrored = call.same and len(pending) == m and not level[1]
-            queries = x if mirrored else Sample(y.x[pending])
+            queries = x if mirrored else Sample(y.x[rows])
             first, second = call.both(level, queries, x, f, g, RIGHT * mirrored)
             found = [first.sums()] * bool(f) + [second.moments()[:, 0]] * bool(g)
-            sums[pending], levels = found[0][:, 0], call.levels[k:]
+            sums[rows], levels = found[0][:, 0], call.levels[k:]
             if g:
-                moments[pending] = found[-1]
+                moments[rows] = found[-1]
             if level[1]:
-                shifts[:, pending] = first.shift, second.shift
-            sizes = [abs(part).max(1) for part in found]
+                shifts[:, rows] = first.shift, second.shift
             floor = 0 if harmless else call.floor(level, first) * float(x.total)
+            if first.space[LEAST] >= floor and second.space[LEAST] >= 0:
+                break
+            sizes = [abs(part).max(1) for part in found]
             pending = pending[~((sizes[0] >= floor) & np.isfinite(sum(sizes)))]
     return _Rows(sums, moments, shifts, levels)
 
@@ -73,7 +77,8 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
     elif name == "log_field":
         field = scaled(sums, constant, far[0])
         normal = (field > np.finfo(float).tiny) & (field < np.inf)
-        values = np.where(normal, np.log(field), np.log(sums) + logarithm(constant) + shifts[0])
+        values = np.log(field)
+        values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0][~normal]
     elif name == "score":
         gap = None if far[0] is None else shifts[1] - shifts[0]
         values = scaled(moments / sums[:, None], call.length, gap)

@@ -136,7 +136,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
                 )
                 unsound += 0.0 * high
                 if k == 0 and (symmetric or not second):
-                    least = abs(high) if abs(high) < least else least
+                    least = abs(high) if abs(high) < least and not second else least
                     u = np.float64(places[(block * channels + d + job.extras) * stride + place])
                     term = u * high if u else 0.0
                     new = total + term

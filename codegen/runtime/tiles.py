@@ -72,7 +72,8 @@ class Tile:
         self.height = (job.m - self.row).at_most(ROWS)
         self.present = (job.n - column).at_most(BLOCK_BYTES // self.size)
         self.width = (self.present * self.size + 127) & -128  # in bytes, as are all offsets
-        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * ROWS
+        filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
+        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * filled
         self.diagonal = self.asked(SYMMETRIC).choose(blocks[0].equals(blocks[1]), 0)
         self.weights = (job.d + job.extras) * job.stride
         packed = self.weights + job.columns * job.stride
