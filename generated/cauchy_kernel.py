@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: af16068af087d6b935e7
+# Written by bregkit; do not edit. Digest of the lines below: 5ef6f3f7f7f5e28c20f4
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)
@@ -354,7 +354,13 @@ def _quick(s, h):
     total_s_h = s + power_h
     power_s_h = total_s_h**2
     power_s_h2 = total_s_h**3
-    return power_h / total_s_h, -2 * power_h / power_s_h, 8 * power_h / power_s_h2, 2 * h * s / power_s_h, 4 * h**3 / power_s_h2 - 4 * h * s / power_s_h2
+    return (
+        power_h / total_s_h,  # value
+        -2 * power_h / power_s_h,  # slope
+        8 * power_h / power_s_h2,  # bend
+        2 * h * s / power_s_h,  # value_by_0
+        4 * h**3 / power_s_h2 - 4 * h * s / power_s_h2,  # slope_by_0
+    )
 
 
 def _mass(d, h):

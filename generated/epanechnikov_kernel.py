@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9703833bccdcaab27b73
+# Written by bregkit; do not edit. Digest of the lines below: f99310ee8613ed462c07
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)
@@ -323,11 +323,23 @@ _SLOPE_BY_0_EXPONENT = rt.Formula(
 def _quick(s, h):
     power_h = h**2
     power_h2 = h**3
-    return 1 - 1 / power_h * s, -2 / power_h, 0, 2 / power_h2 * s, 4 / power_h2
+    return (
+        1 - 1 / power_h * s,  # value
+        -2 / power_h,  # slope
+        0,  # bend
+        2 / power_h2 * s,  # value_by_0
+        4 / power_h2,  # slope_by_0
+    )
 
 
 def _quick_2(s, h):
-    return 0, 0, 0, 0, 0
+    return (
+        0,  # value
+        0,  # slope
+        0,  # bend
+        0,  # value_by_0
+        0,  # slope_by_0
+    )
 
 
 def _mass(d, h):

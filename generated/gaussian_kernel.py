@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e9ff72708af372babd1a
+# Written by bregkit; do not edit. Digest of the lines below: fb6ad6241a5ac2c23f0e
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))
@@ -320,7 +320,13 @@ _SLOPE_BY_0_EXPONENT = rt.Formula(
 def _quick(s, h):
     power_h = h**2
     exp_s_h = rt.exp(-0.5 / power_h * s)
-    return exp_s_h, -1 / power_h * exp_s_h, 1 / h**4 * exp_s_h, 1 / h**3 * s * exp_s_h, -1 / h**5 * (s - 2 * power_h) * exp_s_h
+    return (
+        exp_s_h,  # value
+        -1 / power_h * exp_s_h,  # slope
+        1 / h**4 * exp_s_h,  # bend
+        1 / h**3 * s * exp_s_h,  # value_by_0
+        -1 / h**5 * (s - 2 * power_h) * exp_s_h,  # slope_by_0
+    )
 
 
 def _mass(d, h):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b7ade3f3f67f83c34008
+# Written by bregkit; do not edit. Digest of the lines below: a94690880968be944c8d
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)
@@ -351,7 +351,13 @@ def _quick(s, h):
     root_s_h = rt.sqrt(total_s_h)
     product_s_h = root_s_h * total_s_h
     product_s_h2 = root_s_h * total_s_h**2
-    return h / root_s_h, -h / product_s_h, 3 * h / product_s_h2, s / product_s_h, -(s - 2 * power_h) / product_s_h2
+    return (
+        h / root_s_h,  # value
+        -h / product_s_h,  # slope
+        3 * h / product_s_h2,  # bend
+        s / product_s_h,  # value_by_0
+        -(s - 2 * power_h) / product_s_h2,  # slope_by_0
+    )
 
 
 _KERNEL = radial.Kernel(

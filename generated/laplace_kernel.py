@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f6a9dbfee0b48ad40ded
+# Written by bregkit; do not edit. Digest of the lines below: 5c59cb701123b3f2d8b9
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
     k(r) = exp(-r/h)
@@ -324,7 +324,13 @@ def _quick(s, h):
     ratio_h = -1 / h
     exp_s_h = rt.exp(ratio_h * root_s)
     ratio_h2 = 1 / h**2
-    return exp_s_h, ratio_h * exp_s_h / root_s, ratio_h2 * (root_s + h) * exp_s_h / (root_s * s), ratio_h2 * root_s * exp_s_h, 1 / h**3 * (h - root_s) * exp_s_h / root_s
+    return (
+        exp_s_h,  # value
+        ratio_h * exp_s_h / root_s,  # slope
+        ratio_h2 * (root_s + h) * exp_s_h / (root_s * s),  # bend
+        ratio_h2 * root_s * exp_s_h,  # value_by_0
+        1 / h**3 * (h - root_s) * exp_s_h / root_s,  # slope_by_0
+    )
 
 
 def _mass(d, h):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 50cc1a2b1d681e53049a
+# Written by bregkit; do not edit. Digest of the lines below: db5514ff9bf64f024313
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
@@ -338,7 +338,13 @@ def _quick(s, h):
     root = rt.sqrt(3)
     exp_s_h = rt.exp(-root / h * root_s)
     power_h = h**3
-    return (root / h * root_s + 1) * exp_s_h, -3 / h**2 * exp_s_h, 3 * root / power_h * exp_s_h / root_s, 3 / power_h * s * exp_s_h, -3 / h**4 * (root * root_s - 2 * h) * exp_s_h
+    return (
+        (root / h * root_s + 1) * exp_s_h,  # value
+        -3 / h**2 * exp_s_h,  # slope
+        3 * root / power_h * exp_s_h / root_s,  # bend
+        3 / power_h * s * exp_s_h,  # value_by_0
+        -3 / h**4 * (root * root_s - 2 * h) * exp_s_h,  # slope_by_0
+    )
 
 
 def _mass(d, h):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95d849e97e60fae70b9f
+# Written by bregkit; do not edit. Digest of the lines below: 0b0ebe7898701104bc55
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
 from __future__ import annotations
@@ -50,9 +50,9 @@ def request(
     task: int = 0,
 ) -> tuple[int, ...]:
     """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
-    _, work, usual, _ = sweep.entry(level[0])
+    _, work, usual = sweep.entry(level[0])
     options |= bool(sums) * SUMS | bool(moments) * MOMENTS
-    source = setting.kernel.source(level, sums, moments)[0]
+    source = setting.kernel.source(level, sums, moments)
     return work, task or usual, options, source, setting.address, d, *more
 
 
@@ -80,6 +80,8 @@ def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
     size = factor.m.bit_length()
     mantissa, doublings = float(Big(factor.m, -size, BITS, factor.special)), size + factor.e
     doublings = max(-(2**40), min(doublings, 2**40))
+    if shift is None and abs(doublings) < 1000:
+        return values * math.ldexp(mantissa, doublings)  # type: ignore[no-any-return]
     if shift is None:
         return np.ldexp(values * mantissa, max(-4000, min(doublings, 4000)))  # type: ignore[no-any-return]
     shift = shift.clip(-(2.0**40), 2.0**40).reshape(-1, *[1] * (values.ndim - 1))
@@ -140,7 +142,7 @@ class Sums(NamedTuple):
     @property
     def total(self) -> Big:
         high, low = self.space[TOTAL : TOTAL_LOW + 1].tolist()
-        return (ONE.like(high) + low) * self.scale
+        return (ONE.like(high) + float(low)) * self.scale
 
     def _side(self, right: bool) -> Array:
         (m, n, columns, d), options = self.shape, self.options
@@ -157,7 +159,7 @@ class Sums(NamedTuple):
 
     def _both(self, right: bool) -> Array:
         if self.options & SYMMETRIC and self.options & RIGHT:
-            return self._side(False) + self._side(True)  # type: ignore[no-any-return]
+            return self._side(False) + self._side(True)
         return self._side(right)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21b02c6c74d460657c08
+# Written by bregkit; do not edit. Digest of the lines below: a7241f490c1b7be3205f
 """A kernel's functions with a result for each query, and its Gram matrix.
 
 All come from Sᵢ = Σⱼ wⱼ·f(rᵢⱼ) and Pᵢ = Σⱼ wⱼ·k'(rᵢⱼ)/rᵢⱼ·(yᵢ - xⱼ), where f is k or k'/r.
@@ -20,6 +20,7 @@ from .calls import ONE, Call, Progress, Sample, Unfit, logarithm, power_of_e, re
 from .cotangents import Cotangents, Wanted, chosen, fitted
 from .definitions import AT_QUERIES
 from .radial import Kernel, Level
+from .sweep import LEAST
 from .tiles import APART, DOT, MATRIX, RIGHT, STORE
 
 _DERIVATIVE = {"value": "slope", "slope": "bend"}
@@ -46,17 +47,20 @@ def _rows(call: Call, name: str, constant: Big) -> _Rows:
         if not len(pending):
             break
         with suppress(Unfit):
+            rows: Any = pending if len(pending) < m else slice(None)
             mirrored = call.same and len(pending) == m and not level[1]
-            queries = x if mirrored else Sample(y.x[pending])
+            queries = x if mirrored else Sample(y.x[rows])
             first, second = call.both(level, queries, x, f, g, RIGHT * mirrored)
             found = [first.sums()] * bool(f) + [second.moments()[:, 0]] * bool(g)
-            sums[pending], levels = found[0][:, 0], call.levels[k:]
+            sums[rows], levels = found[0][:, 0], call.levels[k:]
             if g:
-                moments[pending] = found[-1]
+                moments[rows] = found[-1]
             if level[1]:
-                shifts[:, pending] = first.shift, second.shift
-            sizes = [abs(part).max(1) for part in found]
+                shifts[:, rows] = first.shift, second.shift
             floor = 0 if harmless else call.floor(level, first) * float(x.total)
+            if first.space[LEAST] >= floor and second.space[LEAST] >= 0:
+                break
+            sizes = [abs(part).max(1) for part in found]
             pending = pending[~((sizes[0] >= floor) & np.isfinite(sum(sizes)))]
     return _Rows(sums, moments, shifts, levels)
 
@@ -74,7 +78,8 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
     elif name == "log_field":
         field = scaled(sums, constant, far[0])
         normal = (field > np.finfo(float).tiny) & (field < np.inf)
-        values = np.where(normal, np.log(field), np.log(sums) + logarithm(constant) + shifts[0])
+        values = np.log(field)
+        values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0][~normal]
     elif name == "score":
         gap = None if far[0] is None else shifts[1] - shifts[0]
         values = scaled(moments / sums[:, None], call.length, gap)
@@ -93,7 +98,7 @@ def at_queries(
     normalize: bool = False,
 ) -> Any:
     y, x = arrays
-    if weights is progress is None:
+    if weights is None is progress:
         found = brief.attempt(name, kernel, parameters, y, x, normalize, False)
         if found is not None:
             return found
@@ -139,7 +144,7 @@ class _Pullback:
                 w = np.ones((1, 1)) if w is None else w.reshape(len(w), -1)
                 right = (w[..., None] * found.moments(right=True)).sum(1)
                 self.totals[1] += scaled(right, factor * call.length * gain)
-        for k in np.flatnonzero(self.wanted[2:]):
+        for k in np.flatnonzero(self.wanted[2:]).tolist():
             found, lacking, _ = self.sweep(f"{f}_by_{k}", "", u, log, options, **more)
             rows = (u * found.sums()).sum(1)
             self.totals[2 + k] += scaled(rows, factor * call.unit(k), lacking).sum()
@@ -212,7 +217,7 @@ def at_queries_vjp(
 
     pullback = call.climb(attempt, levels)
     pulled = v.sum() if name == "log_field" else (v * values.reshape(v.shape)).sum()
-    for k in np.flatnonzero(want[2:]) if normalize else ():
+    for k in np.flatnonzero(want[2:]).tolist() if normalize else ():
         pullback.totals[2 + k] -= float(call.mass(k + 1) / call.mass() * float(pulled))
     return picked(want, pullback.cotangents())
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 35a2c1636a374291721d
+# Written by bregkit; do not edit. Digest of the lines below: e5c2ae68e694ffa06080
 """Integrals to more digits than a float has, by the double-exponential rule."""
 
 from collections.abc import Callable
@@ -47,6 +47,7 @@ def integral(integrand: Callable[[Tracked], Operand], lo: Operand, hi: Operand) 
         live = [t for t, value in terms.items() if abs(value) * (1 << _DIGITS + 16) > largest]
         terms |= {t: term(t) for t in {t + side for t in live for side in (step, -step)}}
         total, before = sum(terms.values(), zero) * step, total
-        if abs(total - before) * (1 << _DIGITS) <= sum(map(abs, terms.values()), zero) * step:
-            return Tracked(total)
+        noise = sum(map(abs, terms.values()), zero) * step / (1 << _DIGITS)
+        if abs(total - before) <= noise:
+            return Tracked(total if abs(total) > noise else zero)
     raise ArithmeticError("quadrature of its integral does not converge")

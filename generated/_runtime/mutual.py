@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 56ef38adc0ffff3f27f5
+# Written by bregkit; do not edit. Digest of the lines below: 2c6f8c26b9ca2ad5d5d8
 """Quadratic mutual information between points and their labels, or a continuous target.
 
 With K and L the two Gram matrices, it is a divergence of the means of K⊙L, of K times that of L,
@@ -96,15 +96,13 @@ def _solve(
         definite = definite and kernel.definite
         call.levels = min(call.levels, other.levels, key=len)
         rows = other.climb(lambda level: _row_means(other, level), other.levels[-2:])
-        target = Target(
-            t.x, lambda level: kernel.source(level, "value", "")[0], other.setting.address
-        )
+        target = Target(t.x, lambda level: kernel.source(level, "value", ""), other.setting.address)
     else:
         order = np.argsort(other, kind="stable")
         codes, weights = other[order], None if z.weights is None else z.weights[order]
         call.samples = [z := Sample(z.x[order], weights)]
         rows = (np.bincount(codes, weights) / float(z.total))[codes]
-        target = Target(codes[:, None], lambda level: same_label(level[0])[0])
+        target = Target(codes[:, None], lambda level: same_label(level[0]))
     means_at = partial(_means, call, target, rows, wanted, CLASSES * (not target.parameters))
     objective = OBJECTIVES[f"{form}_divergence"]
     value, gradients = evaluate(call, objective, means_at, wanted, mass, definite)

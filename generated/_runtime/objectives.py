@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9bdecfb91fb3f2cb3501
+# Written by bregkit; do not edit. Digest of the lines below: 809688621905962cee4f
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
 from __future__ import annotations
@@ -205,7 +205,7 @@ def scalar(
     progress: Progress | None,
     normalize: bool = False,
 ) -> Any:
-    if weights[0] is weights[-1] is progress is None:
+    if weights[0] is None is weights[-1] and progress is None:
         found = brief.attempt(name, kernel, parameters, arrays[0], arrays[-1], normalize, grad)
         if found is not None:
             return found

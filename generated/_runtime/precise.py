@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6839a9737a48d86465db
+# Written by bregkit; do not edit. Digest of the lines below: 6850730f20010cf62626
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
 from __future__ import annotations
@@ -61,13 +61,13 @@ def _double_words(kernel: Kernel, address: Word, *blocks: Word) -> int:
                 )
             for k, word in enumerate((total.get().hi, total.get().lo)):
                 (spill + 64 * k).store((word * 2).where(twice, word))
-            for k in Word(address.builder, 2 * lanes).upto():
-                tile.add(tile.left + r * 8, (spill + k * 8).vector(DOUBLE, 1))
+            for lane in Word(address.builder, 2 * lanes).upto():
+                tile.add(tile.left + r * 8, (spill + lane * 8).vector(DOUBLE, 1))
     return 0
 
 
 @cache
-def _task(kernel: Kernel) -> Any:
+def _task(kernel: Kernel) -> int:
     return routine(partial(_double_words, kernel), kernel.formula.key, "double words")
 
 
@@ -91,7 +91,7 @@ def total(call: Call, a: Sample, b: Sample, bits: int, hollow: bool = False) -> 
     """Σᵢⱼ uᵢ·vⱼ·k(rᵢⱼ), each term to this many bits."""
     if bits > FULL:
         return copy_context().run(_on_integers, call, a, b, hollow, bits)
-    task = _task(call.kernel).address
+    task = _task(call.kernel)
     return call.run(LEVELS[-1], a, b, "value", options=HOLLOW * hollow, task=task).total
 
 

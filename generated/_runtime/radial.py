@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5caa0f3155ca6f3e9a01
+# Written by bregkit; do not edit. Digest of the lines below: 45c30bd1a1889b305c36
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -25,8 +25,8 @@ from .native import compiled, given, viewed_as
 from .pair import Pair
 from .real import no
 from .regions import Region
-from .tracked import Tracked, aligned, constant_bits, data_bits, working
-from .words import Word, routine
+from .tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
+from .words import Word, lasting, routine
 
 BITS = 128  # of the constant, and of the sums that it multiplies
 _VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
@@ -100,11 +100,10 @@ def _equal(format: Format, count: Word, squares: Word, _: Word, out: Word, *__: 
 
 
 @cache
-def same_label(dtype: np.dtype[Any]) -> tuple[int, Any]:
+def same_label(dtype: np.dtype[Any]) -> int:
     """The source of the Kronecker delta."""
     stage = routine(partial(_equal, FORMATS[dtype]), "equal", dtype.name)
-    table = np.array([stage.address, 0])
-    return table.ctypes.data, (table, stage)
+    return lasting(np.array([stage, 0]))
 
 
 _COUNT: Any = None
@@ -119,10 +118,10 @@ def climb(ladder: int, count: int, at: int, parameters: int, out: int, _: int) -
 
 
 @cache
-def _climber(dtype: np.dtype[Any], count: int) -> Any:
+def _climber(dtype: np.dtype[Any], count: int) -> int:
     floats = viewed_as(types.CPointer(numba.from_dtype(dtype)))
     function = given(climb, _COUNT=count, _floats=floats)
-    return compiled(function, types.int64(*[types.int64] * 6), dtype.name, count)
+    return lasting(compiled(function, types.int64(*[types.int64] * 6), dtype.name, count))
 
 
 class Kernel:
@@ -153,8 +152,8 @@ class Kernel:
     def is_quick(self, *names: str) -> bool:
         return all(self.profiles[name].quick is not None for name in names if name)
 
-    def _source(self, level: Level, sums: str, moments: str) -> tuple[int, Any]:
-        """The address of what `tiles` calls for these profiles, and what keeps it alive."""
+    def _source(self, level: Level, sums: str, moments: str) -> int:
+        """The address of what `tiles` calls for these profiles."""
         dtype, careful = level
         format, names = FORMATS[dtype], (sums, moments)
         if self.is_quick(*names) and not careful:
@@ -163,8 +162,7 @@ class Kernel:
         else:
             stage = _climber(dtype, len(self.parameters) + 1)
             ladders = [f.ladder(format).address for f in self.profiles[sums or moments][:2]]
-        table = np.array([stage.address, *ladders])
-        return table.ctypes.data, (table, stage)
+        return lasting(np.array([stage, *ladders]))
 
     def failure(self) -> BaseException:
         """What stopped a ladder."""
@@ -230,14 +228,16 @@ class Setting:
                 raise ValueError(f"{name} has no finite integral {where}{condition}; {advice}")
             forms = next(region.forms for region in regions if region.where(*inputs))
             try:
-                mass = aligned(forms[order](*inputs), inputs[0])[0]
+                mass = aligned(cast(Operand, forms[order](*inputs)), inputs[0])[0]
             except ArithmeticError as error:
                 raise ValueError(
                     f"{name} cannot be normalised {where}: {error}; {advice}"
                 ) from None
             if mass.valid and mass.size * (1 << bits - 64) >= mass.error:
+                value = Big(0, 0, BITS).like(mass.value)
                 break
-        value = Big(0, 0, BITS).like(mass.value)
+        else:  # its terms cancel exactly
+            value = Big(0, 0, BITS).like(mass.value * 0)
         if not order and not 0 < value < math.inf:
             raise ValueError(f"{name} has no finite integral above zero {where}; {advice}")
         return value

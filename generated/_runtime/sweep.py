@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 00c30e19b864de311a7e
+# Written by bregkit; do not edit. Digest of the lines below: 06af89d401484e2e5a7e
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
 Blocks meet as in a tournament. No block plays twice in a round, so threads never share a sum,
@@ -19,6 +19,7 @@ from .driver import ALONE, any_array
 from .native import call, compiled, fetch_add, fetch_or, given, on_stack, operation, viewed_as
 from .pool import POOL, close, post
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
+from .words import lasting
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
 # LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest
@@ -136,7 +137,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
                 )
                 unsound += 0.0 * high
                 if k == 0 and (symmetric or not second):
-                    least = abs(high) if abs(high) < least else least
+                    least = abs(high) if abs(high) < least and not second else least
                     u = np.float64(places[(block * channels + d + job.extras) * stride + place])
                     term = u * high if u else 0.0
                     new = total + term
@@ -149,15 +150,15 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
 
 
 @cache
-def entry(dtype: np.dtype[Any]) -> tuple[Any, int, int, Any]:
-    """`sweep`, the addresses of `work` and of the usual task, and what keeps those alive."""
+def entry(dtype: np.dtype[Any]) -> tuple[Any, int, int]:
+    """`sweep`, and the addresses of `work` and of the usual task."""
     format, word, space = FORMATS[dtype], types.int64, types.float64[::1]
     known = {"_SIZE": dtype.itemsize, "_floats": viewed_as(types.CPointer(numba.from_dtype(dtype)))}
     points = any_array(format, 2)
     arguments = (types.UniTuple(word, 12), points, points, space, word, word, word)
     run = compiled(given(sweep, **known), arguments, entry=True)
     worker = compiled(given(work, **known), word(word, word), format.bits)
-    return run.overloads[arguments].entry_point, worker.address, task(format).address, (run, worker)
+    return run.overloads[arguments].entry_point, lasting(worker), task(format)
 
 
 NOTHING = np.empty(0)
@@ -173,7 +174,8 @@ def in_slices(
     run, side = entry(a.dtype)[0], BLOCK_BYTES // a.itemsize
     each = min(len(a), side) * min(len(b), side) * cost
     shared = len(a) > side and len(a) * len(b) * cost > 1 << 21
-    space, first, count = NOTHING, 0, max(_SLICE_WORK // each, POOL.size)
+    space: Array = NOTHING
+    first, count = 0, max(_SLICE_WORK // each, POOL.size)
     while True:
         began = perf_counter()
         space = run(asked, a, b, space, first, first + count, POOL.wake() if shared else ALONE)

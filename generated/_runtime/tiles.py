@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e2f201cc515a100e1144
+# Written by bregkit; do not edit. Digest of the lines below: e207c3be29befcd68397
 """One block of points against another, a tile of 8 rows at a time.
 
 A tile stays in the first-level cache through three passes: distances, the kernel's function of
@@ -73,7 +73,8 @@ class Tile:
         self.height = (job.m - self.row).at_most(ROWS)
         self.present = (job.n - column).at_most(BLOCK_BYTES // self.size)
         self.width = (self.present * self.size + 127) & -128  # in bytes, as are all offsets
-        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * ROWS
+        filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
+        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * filled
         self.diagonal = self.asked(SYMMETRIC).choose(blocks[0].equals(blocks[1]), 0)
         self.weights = (job.d + job.extras) * job.stride
         packed = self.weights + job.columns * job.stride
@@ -279,6 +280,6 @@ def _write(format: Format, address: Word, *blocks: Word) -> int:
 
 
 @cache
-def task(format: Format) -> Any:
+def task(format: Format) -> int:
     """task(job, I, J) -> the flags of a ladder that stopped, or 0."""
     return routine(partial(_write, format), "task", format.bits)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d7ec72b6499a0ac7cf32
+# Written by bregkit; do not edit. Digest of the lines below: 8254a81c5eb89a7d942a
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
 from __future__ import annotations
@@ -21,8 +21,7 @@ class Word:
 
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder = builder
-        self.ir = value.ir if isinstance(value, Word) else value
-        self.ir = ADDRESS(self.ir) if isinstance(self.ir, int) else self.ir
+        self.ir: Any = ADDRESS(value) if isinstance(value, int) else getattr(value, "ir", value)
 
     def _with(self, write: Callable[..., Any], other: Word | int) -> Word:
         value = write(self.ir, Word(self.builder, other).ir)
@@ -96,11 +95,20 @@ class Word:
         return Word(self.builder, self.builder.ptrtoint(space, ADDRESS))
 
 
-def routine(write: Callable[..., Word | int], *key: object) -> Any:
-    """The C function of six words whose instructions `write` emits."""
+_KEPT: list[Any] = []
+
+
+def lasting(thing: Any) -> int:
+    """The address of an array or a C function, for good: threads may race to fill a cache."""
+    _KEPT.append(thing)
+    return int(getattr(thing, "address", 0) or thing.ctypes.data)
+
+
+def routine(write: Callable[..., Word | int], *key: object) -> int:
+    """The address of the C function of six words whose instructions `write` emits."""
 
     def body(builder: Any, *args: Any) -> Any:
         return Word(builder, write(*(Word(builder, a) for a in args))).ir
 
     function = given(stages.stage, _body=operation(types.int64, partial(apart, body)))
-    return compiled(function, types.int64(*[types.int64] * 6), *key)
+    return lasting(compiled(function, types.int64(*[types.int64] * 6), *key))
