@@ -1,8 +1,9 @@
 """k-means under the divergence of any potential."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -15,7 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bregkit import checks
 from bregkit.checks import Array
 from bregkit.sklearn.base import Holder, potential_parameters, resolved
-from bregkit.sklearn.lloyd import Geometry, Lloyd
+from bregkit.sklearn.lloyd import Lloyd, seedings
+from bregkit.sklearn.points import Geometry, Points
 
 
 def _weights(given: Any, count: int) -> Array:
@@ -69,6 +71,17 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
             raise ValueError(f"{fault}: {error}") from None
         return X, geometry
 
+    def _starts(self, points: Points) -> Iterable[Array]:
+        if not isinstance(self.init, str):
+            centres = check_array(self.init, dtype=points.X.dtype, input_name="init")
+            if centres.shape != (shape := (self.n_clusters, points.X.shape[1])):
+                raise ValueError(f"init has shape {centres.shape}, not {shape}")
+            return [centres]
+        if self.init not in ("k-means++", "random"):
+            raise ValueError(f"init must be 'k-means++', 'random' or centres, not {self.init!r}")
+        rng = check_random_state(self.random_state)
+        return islice(seedings(points, self.n_clusters, rng, self.init != "random"), self.n_init)
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         for name in ("n_clusters", "n_init", "max_iter"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
@@ -76,27 +89,20 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         (X, geometry), k = self._read(X, reset=True), self.n_clusters
         if len(X) < k:
             raise ValueError(f"n_samples={len(X)} should be >= n_clusters={k}")
-        weights, rng = _weights(sample_weight, len(X)), check_random_state(self.random_state)
+        weights = _weights(sample_weight, len(X))
         kept = slice(None) if weights.all() else weights > 0
-        lloyd = Lloyd(geometry, X[kept], weights[kept])
-        if not np.isfinite(lloyd.spread):
-            far = ~np.isfinite(geometry("divergence", X, lloyd.mean)) & (weights > 0)
-            raise ValueError(
-                f"X[{far.argmax()}] is infinitely far from the mean of X, so no clustering has a "
-                "finite inertia: is the potential infinite there?"
-            )
-        if not isinstance(self.init, str):
-            starts = [check_array(self.init, dtype=X.dtype, input_name="init")]
-            if starts[0].shape != (k, X.shape[1]):
-                raise ValueError(f"init has shape {starts[0].shape}, not {k, X.shape[1]}")
-        elif self.init in ("k-means++", "random"):
-            starts = [lloyd.seeds(k, rng, self.init != "random") for _ in range(self.n_init)]
-        else:
-            raise ValueError(f"init must be 'k-means++', 'random' or centres, not {self.init!r}")
-        runs = (lloyd.run(centres, self.max_iter, self.tol) for centres in starts)
-        best = next(runs)
-        for run in runs:  # the same clustering, in another order, may differ by rounding
-            best = run if run.inertia < best.inertia * (1 - 64 * np.finfo(X.dtype).eps) else best
+        with np.errstate(all="ignore"):
+            points = Points(geometry, X[kept], weights[kept])
+            if (far := ~np.isfinite(points.spread)).any():
+                raise ValueError(
+                    f"X[{np.flatnonzero(weights)[far.argmax()]}] is infinitely far from the mean "
+                    "of X, so no clustering has a finite inertia: is the potential infinite there?"
+                )
+            runs = (Lloyd(points, c).run(self.max_iter, self.tol) for c in self._starts(points))
+            best = next(runs)
+            for run in runs:  # the same clustering, in another order, may differ by rounding
+                if run.inertia < best.inertia * (1 - 64 * np.finfo(X.dtype).eps):
+                    best = run
         if (found := np.count_nonzero(np.bincount(best.labels))) < k:
             message = f"only {found} of {k} clusters have points: X may have too few distinct ones"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

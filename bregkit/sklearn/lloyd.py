@@ -1,47 +1,13 @@
 """k-means++ seeding and Lloyd's iteration, for D(point‖centre). The best centre is the mean."""
 
 import math
-from collections.abc import Mapping
-from types import ModuleType
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from bregkit.checks import Array
-
-_BLOCK = 1 << 18  # entries of a table of divergences that are held at once
-
-
-class Geometry:
-    """A potential's functions of points that are rows; a matrix is flattened to one."""
-
-    def __init__(self, module: ModuleType, parameters: Mapping[str, Any], size: int) -> None:
-        self.module, self.parameters, self.point = module, parameters, (size,)
-        if module.SIGNATURES["potential"].startswith("(n,n)"):
-            self.point = (math.isqrt(size),) * 2  # type: ignore[assignment]
-            if math.prod(self.point) != size:
-                raise ValueError(f"each row of X must be a square matrix, but has {size} entries")
-
-    def __call__(self, name: str, *arrays: Array) -> Any:
-        points = (x.reshape(*x.shape[:-1], *self.point) for x in arrays)
-        return getattr(self.module, name)(*points, **self.parameters)
-
-    def merging(self, X: Array, centres: Array) -> Any:
-        """What it costs to put a point and a centre in one cluster. Zeros leave it finite."""
-        return np.column_stack([self("jensen_divergence", X, centre) for centre in centres])
-
-    def nearest(self, X: Array, centres: Array) -> Array:
-        """A point that is infinitely far from every centre takes the cheapest to merge with."""
-        labels, step = np.empty(len(X), np.int32), max(1, _BLOCK // len(centres))
-        for start in range(0, len(X), step):
-            x = X[start : start + step]
-            table = self("pairwise_divergence", x, centres)
-            best = table.argmin(1)
-            if (lost := table[np.arange(len(x)), best] == np.inf).any():
-                best[lost] = self.merging(x[lost], centres).argmin(1)
-            labels[start : start + step] = best
-        return labels
+from bregkit.sklearn.points import Planes, Points, bands, norms
 
 
 class Clustering(NamedTuple):
@@ -51,78 +17,139 @@ class Clustering(NamedTuple):
     iterations: int
 
 
-class Lloyd:
-    """For these points, whose weights are positive."""
+def _costs(points: Points, centres: Array) -> Array:
+    """The divergences of all points, in a row for each centre."""
+    table, noise = Planes(points, centres).table(slice(None))
+    table += points.spread
+    if (doubtful := ~((table > 64 * noise) & (table < np.inf)).all(0)).any():
+        table[:, doubtful] = points.geometry("pairwise_divergence", points.X[doubtful], centres).T
+    return table
 
-    def __init__(self, geometry: Geometry, X: Array, weights: Array) -> None:
-        self.geometry, self.X, self.weights = geometry, X, weights
-        self.wide, self.low, self.high = X.astype(float, copy=False), X.min(0), X.max(0)
-        self.shares = np.ldexp(weights, -np.frexp(weights.max())[1])
-        self.mean = self.means(np.zeros(len(X), np.int32), 1)[0][0]
-        self.spread = np.average(geometry("divergence", X, self.mean), weights=self.shares)
 
-    def means(self, labels: Array, k: int) -> tuple[Array, Array]:
-        """Each cluster's mean and weight."""
-        members = csc_array((self.shares, labels, np.arange(len(labels) + 1)), (k, len(labels)))
-        totals = np.bincount(labels, self.shares, k)
-        means = members @ self.wide / np.where(totals, totals, 1)[:, None]
-        # Rounding must take a mean neither past an end of the domain nor onto one, where the
-        # cluster's own points could be infinitely far.
-        rounded = means.astype(self.X.dtype).clip(self.low, self.high)
-        onto = ((rounded == self.high) & (means < self.high)) | (
-            (rounded == self.low) & (means > self.low)
-        )
-        inwards = np.where(rounded == self.high, self.low, self.high)
-        return np.where(onto, np.nextafter(rounded, inwards), rounded), totals
+def seedings(points: Points, k: int, rng: Any, greedy: bool) -> Iterator[Array]:
+    """Ever new sets of k points: by greedy k-means++, or by their weights alone."""
+    X, shares, geometry = points.X, points.shares, points.geometry
+    # Drawing in an order that the points decide makes a weight of 2 the same as two copies.
+    order = ((X - points.low) @ np.cos(np.arange(X.shape[1]))).argsort()
+    # A point at a wall of the domain, such as a histogram with an empty bin, is infinitely far
+    # from most others. The cost of merging still ranks them.
+    extremes = np.array([points.low, points.high]) if geometry.module.KIND == "separable" else X
+    walls = not np.isfinite(geometry("mirror_map", extremes)[:, points.low < points.high]).all()
 
-    def seeds(self, k: int, rng: Any, greedy: bool) -> Array:
-        """Greedy k-means++, or points drawn by weight alone."""
-        # Drawing in an order that the points decide makes a weight of 2 the same as two copies.
-        order = (self.wide @ np.cos(np.arange(self.X.shape[1]))).argsort()
-        X, shares, geometry = self.X[order], self.shares[order], self.geometry
+    def draw(chances: Array, count: int) -> Array:
+        totals = (chances if chances.any() else shares)[order].cumsum()
+        return X[order[totals.searchsorted((1 - rng.random(count)) * totals[-1])]]
 
-        def draw(chances: Array, count: int) -> Array:
-            totals = (chances if chances.any() else shares).cumsum()
-            return X[totals.searchsorted((1 - rng.random(count)) * totals[-1])]
-
-        seeds = [draw(shares, 1)[0]]
-        # A point at a wall of the domain, such as a histogram with an empty bin, is infinitely far
-        # from most others. The cost of merging still ranks them.
-        walls = not np.isfinite(geometry("mirror_map", X)).all()
-
-        def costs(points: Array) -> Any:
-            return (
-                geometry.merging(X, points) if walls else geometry("pairwise_divergence", X, points)
-            )
-
-        least = costs(seeds[0][None])[:, 0]
-        for _ in range(k - 1):
-            size = least / (least.max() or 1) if greedy and least.max() < np.inf else least > 0
-            candidates = draw(shares * size, 2 + int(math.log(k)) if greedy else 1)
-            trials = np.minimum(costs(candidates), least[:, None])
-            best = (shares @ trials).argmin()
+    while True:
+        seeds, least = [], np.full(len(X), np.inf, X.dtype)
+        for _ in range(k):
+            weighed = greedy and 0 < (top := least.max()) < np.inf
+            sizes = least / top if weighed else least > 0
+            candidates = draw(shares * sizes, 2 + int(math.log(k)) if weighed else 1)
+            costs = geometry.merging(X, candidates) if walls else _costs(points, candidates)
+            best = (np.minimum(costs, least, out=costs) @ shares).argmin()
             seeds.append(candidates[best])
-            least = trials[:, best]
-        return np.array(seeds)
+            least = costs[best]
+        yield np.array(seeds)
 
-    def _updated(self, labels: Array, k: int) -> Array:
-        """The means. An empty cluster moves to the point that is farthest from any centre."""
-        centres, totals = self.means(labels, k)
-        if not totals.all():
-            gaps = self.geometry("divergence", self.X, centres[labels])
-            for empty in np.flatnonzero(totals == 0):
-                centres[empty] = self.X[gaps.argmax()]
-                gaps = np.minimum(gaps, self.geometry("divergence", self.X, centres[empty]))
+
+class Lloyd:
+    """One run. A point is looked at again only when the planes have moved by its `slack`."""
+
+    def __init__(self, points: Points, centres: Array) -> None:
+        self.points, self.geometry, self.k = points, points.geometry, len(centres)
+        self.centres, self.planes, self.slack = centres, Planes(points, centres), 0 * points.shares
+        self.labels = self._nearest(self.planes)[1]
+        self._add_up()
+
+    def _nearest(self, planes: Planes) -> tuple[Array, Array]:
+        """The rows that were looked at, and their labels."""
+        points, before, self.planes = self.points, self.planes, planes
+        self.slack -= points.radii * (2 * norms(planes.slopes - before.slopes).max())
+        self.slack -= np.ptp(planes.heights - before.heights)
+        rows = np.flatnonzero(~(self.slack > 0))
+        labels, slack = np.empty(len(rows), np.intp), np.zeros(len(rows))
+        for band in bands(len(rows) * planes.usable, self.k):
+            table, noise = planes.table(rows[band] if len(rows) < len(self.slack) else band)
+            best = table.min(0)
+            places = np.arange(self.k, dtype=np.min_scalar_type(self.k))[:, None]
+            labels[band] = found = ((table == best) * places).max(0)
+            table[found, np.arange(len(found))] = np.inf
+            slack[band] = np.where(np.isfinite(best), table.min(0) - best - 2 * noise, 0)
+        if (close := ~(slack > 0)).any():
+            labels[close] = self.geometry.nearest(points.X[rows[close]], self.centres)
+        self.slack[rows] = slack
+        return rows, labels
+
+    def _add_up(self) -> None:
+        self.totals = self.peak = self.points.totals(slice(None), self.labels, self.k)
+
+    def _move(self, rows: Array, labels: Array) -> bool:
+        """Whether any label changes."""
+        changed = labels != self.labels[rows]
+        rows, labels, d = rows[changed], labels[changed], self.points.X.shape[1]
+        self.totals = self.totals + self.points.totals(rows, labels, self.k)
+        self.peak = np.maximum(self.peak, self.totals)
+        self.totals -= self.points.totals(rows, self.labels[rows], self.k)
+        self.labels[rows] = labels
+        if (self.totals < self.peak / 16)[:, d:].any():  # a sum has cancelled, perhaps to zero
+            self._add_up()
+        return bool(len(rows))
+
+    def _means(self) -> Array:
+        """An empty cluster moves to the point that is farthest from any centre."""
+        X, weights = self.points.X, self.totals[:, -1:]
+        means = self.totals[:, : X.shape[1]] / np.where(weights, weights, 1)
+        centres = self.points.rounded(means, self.labels)
+        if not weights.all():
+            gaps = self.geometry("divergence", X, centres[self.labels])
+            for empty in np.flatnonzero(weights == 0):
+                centres[empty] = X[gaps.argmax()]
+                gaps = np.minimum(gaps, self.geometry("divergence", X, centres[empty]))
         return centres
 
-    def run(self, centres: Array, limit: int, tol: float) -> Clustering:
-        geometry, k = self.geometry, len(centres)
-        labels, iterations, settled = geometry.nearest(self.X, centres), 0, False
+    def _escapes(self) -> tuple[Array, Array]:
+        """The rows that gain by joining a cluster from whose centre they are infinitely far.
+
+        Lloyd's step never tries that, though the centre would leave the wall as they join.
+        """
+        points, centres, labels = self.points, self._means(), self.labels.copy()
+        weights, least = self.totals[:, -1], np.full(len(labels), np.nan)
+
+        def joining(rows: Any, centre: Array, weight: Array) -> Any:
+            x, w = points.X[rows], points.shares[rows]
+            mean = points.rounded(centre + (x - centre) * (w / (weight + w))[:, None])
+            own, others = (self.geometry("divergence", p, mean) for p in (x, centre))
+            return w * own + weight * others
+
+        for band in bands(len(labels), max(centres.shape)):
+            x, own, w = points.X[band], labels[band], points.shares[band]
+            far = self.geometry("pairwise_divergence", x, centres) == np.inf
+            free = np.flatnonzero(far.any(1) & ((rest := weights[own] - w) > 0))
+            left = centres[own[free]] + (centres[own] - x)[free] * (w / rest)[free, None]
+            least[free + band.start] = joining(free + band.start, points.rounded(left), rest[free])
+            for j in np.flatnonzero(far.any(0)):
+                rows = np.flatnonzero(far[:, j]) + band.start
+                better = (cost := joining(rows, centres[j], weights[j])) < least[rows]
+                labels[rows[better]], least[rows[better]] = j, cost[better]
+        rows = np.flatnonzero(labels != self.labels)
+        return rows, labels[rows]
+
+    def _settle(self, iterations: int, limit: int, tol: float) -> Clustering:
+        points, geometry, settled = self.points, self.geometry, False
+        small = tol * np.average(points.spread, weights=points.shares) / points.X.shape[1]
         while iterations < limit and not settled:
-            previous, before = centres, labels
-            centres = self._updated(labels, k)
-            labels, iterations = geometry.nearest(self.X, centres), iterations + 1
-            moved = geometry("divergence", centres, previous).sum()
-            settled = (labels == before).all() or moved <= tol * self.spread / self.X.shape[1]
-        inertia = self.weights @ geometry("divergence", self.X, centres[labels])
-        return Clustering(centres, labels, float(inertia), iterations)
+            previous, self.centres, iterations = self.centres, self._means(), iterations + 1
+            changed = self._move(*self._nearest(Planes(points, self.centres)))
+            settled = not changed or geometry("divergence", self.centres, previous).sum() <= small
+        inertia = points.weights @ geometry("divergence", points.X, self.centres[self.labels])
+        return Clustering(self.centres, self.labels.copy(), float(inertia), iterations)
+
+    def run(self, limit: int, tol: float) -> Clustering:
+        best = self._settle(0, limit, tol)
+        while best.iterations < limit and not self.planes.usable and self._move(*self._escapes()):
+            found = self._settle(best.iterations, limit, tol)
+            if not found.inertia < best.inertia:  # the moves were judged one at a time
+                break
+            best = found
+        return best

@@ -82,12 +82,31 @@ def test_digits_by_kl(dtype):
     assert model.score(X) == -np.inf and np.mean(model.predict(X) == model.labels_) > 0.9
 
 
-def test_means_stay_inside_the_domain(rng):
-    X = np.ones((1000, 2), np.float32)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_means_stay_inside_the_domain(rng, dtype):
+    X = np.ones((1000, 2), dtype)
     X[0, 0] = np.nextafter(X[0, 0], 0)
     model = BregmanKMeans(1, potential=fermi_dirac).fit(X, sample_weight=rng.random(1000))
-    assert_array_equal(model.cluster_centers_, X[:1])
+    assert 1 - 1e-6 < model.cluster_centers_[0, 0] < 1 == model.cluster_centers_[0, 1]
     assert model.inertia_ < 1e-3
+
+
+def test_zeros_do_not_freeze_the_clusters(rng):
+    """Each document is infinitely far from nearly every centre but its own."""
+    topics, truth = rng.dirichlet(np.full(1500, 0.1), 4), np.arange(120) % 4
+    X = rng.multinomial(30, topics[truth]) / 30
+    model = BregmanKMeans(4, potential=shannon, n_init=2, random_state=0).fit(X)
+    assert adjusted_rand_score(truth, model.labels_) > 0.95
+
+
+def test_skipped_points_keep_their_nearest_centre(rng):
+    """Clusters of very different sizes, whose sums and planes cancel."""
+    X = np.exp(rng.normal(size=(3000, 2)) + 15 * rng.integers(-2, 2, (3000, 1)))
+    for potential in (shannon, "burg", "euclidean"):
+        model = BregmanKMeans(9, potential=potential, init=X[:9], tol=0).fit(X)
+        assert_array_equal(model.labels_, model.transform(X).argmin(1))
+        means = [X[model.labels_ == k].mean(0) for k in range(9)]
+        assert_allclose(model.cluster_centers_, means, 1e-12)
 
 
 def test_empty_clusters():
