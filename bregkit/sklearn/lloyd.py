@@ -59,14 +59,16 @@ class Lloyd:
     def __init__(self, points: Points, centres: Array) -> None:
         self.points, self.geometry, self.k = points, points.geometry, len(centres)
         self.centres, self.planes, self.slack = centres, Planes(points, centres), 0 * points.shares
-        self.labels = self._nearest(self.planes)[1]
+        self.labels = np.zeros(len(points.X), np.intp)
+        self.labels[:] = self._nearest(self.planes)[1]
         self._add_up()
 
     def _nearest(self, planes: Planes) -> tuple[Array, Array]:
         """The rows that were looked at, and their labels."""
         points, before, self.planes = self.points, self.planes, planes
-        self.slack -= points.radii * (2 * norms(planes.slopes - before.slopes).max())
-        self.slack -= np.ptp(planes.heights - before.heights)
+        turns, rises = norms(planes.slopes - before.slopes), planes.heights - before.heights
+        self.slack -= points.radii * (turns + turns.max())[self.labels]
+        self.slack -= (rises - rises.min())[self.labels]
         rows = np.flatnonzero(~(self.slack > 0))
         labels, slack = np.empty(len(rows), np.intp), np.zeros(len(rows))
         for band in bands(len(rows) * planes.usable, self.k):

@@ -22,6 +22,10 @@ def norms(rows: Array) -> Any:
     return np.sqrt(np.einsum("...i,...i->...", rows, rows))
 
 
+def _rows(x: Array, rows: slice | Array) -> Array:
+    return x[rows] if isinstance(rows, slice) else x.take(rows, 0)  # quicker than indexing
+
+
 def _members(labels: Any, k: int, shares: Array | None = None) -> Any:
     """The matrix that adds up the rows of each cluster."""
     entries = np.ones(len(labels), bool) if shares is None else shares
@@ -85,7 +89,7 @@ class Points:
 
     def totals(self, rows: Any, labels: Array, k: int) -> Array:
         """For each cluster, side by side: Σ share·x, Σ share·|x| and Σ share over these rows."""
-        x, shares = self.X[rows].astype(float, copy=False), self.shares[rows]
+        x, shares = _rows(self.X, rows).astype(float, copy=False), self.shares[rows]
         members = _members(labels, k, shares)
         sums = members @ x
         sizes = sums if (self.low >= 0).all() else members @ abs(x)
@@ -117,7 +121,7 @@ class Planes:
 
     def table(self, rows: Any) -> tuple[Array, Array]:
         """A row for each centre, and the rounding error of each column."""
-        offsets, dtype = self.points.offsets[rows], self.points.X.dtype
+        offsets, dtype = _rows(self.points.offsets, rows), self.points.X.dtype
         table = (-self.slopes).astype(dtype) @ offsets.T
         table += self.heights[:, None].astype(dtype)
         return table, self.error * (self.points.radii[rows] + self.reach) + np.finfo(dtype).tiny

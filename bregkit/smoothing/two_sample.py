@@ -1,5 +1,7 @@
 """A permutation test of whether two samples come from one distribution."""
 
+from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -18,6 +20,17 @@ class TwoSample(NamedTuple):
     pvalue: float
     null_distribution: Array  # the statistic after each permutation
     parameters: dict[str, float]
+
+
+def _forms(times: Callable[..., Array], z: Array, a: Array) -> Any:
+    """aᵀKa for each column of a. K is symmetric, so a band of rows skips the earlier columns."""
+    total, step = 0, max(256, -(-len(z) // 8))
+    for start in range(0, len(z), step):
+        band, rest = slice(start, start + step), slice(start + step, None)
+        own = times(z[band], z[band], a[band])
+        later = times(z[band], z[rest], a[rest]) if start + step < len(z) else 0
+        total += (a[band] * (own + 2 * later)).sum(0)
+    return total
 
 
 def mmd_test(
@@ -45,17 +58,13 @@ def mmd_test(
         # Sorted within the rule, so even its drawn pairs ignore which sample a point is in.
         lambda rest: median_rule(kernel, pooled, rest, pairs=1 << 18, seed=rng).potential,
     )
-    # MMD² = aᵀKa/(mn)². These weights add up to zero exactly.
-    contrast, total = (
-        np.repeat([float(n), float(-m)], [m, n]),
-        count("permutations", permutations, 1),
-    )
-    parts = []
+    total, parts = count("permutations", permutations, 1), []
+    contrast = np.repeat([float(n), float(-m)], [m, n])  # MMD² = aᵀKa/(mn)² for this a
     for start in range(0, total + 1, _BATCH):
         a = rng.permuted(np.tile(contrast, (min(_BATCH, total + 1 - start), 1)), axis=1)
         if not start:
             a[0] = contrast
-        parts.append(np.vecdot(a, kernel.gram_matmul(pooled, pooled, a.T, **given).T))
+        parts.append(_forms(partial(kernel.gram_matmul, **given), pooled, a.T.copy()))
     values = np.concatenate(parts) / (m * n) ** 2
     if not np.isfinite(values).all():
         raise ValueError("the MMD is not finite: the kernel must be finite, also at distance 0")

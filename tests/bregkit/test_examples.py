@@ -7,6 +7,11 @@ import matplotlib.pyplot as plt
 import pytest
 
 SAYINGS = {
+    "field": "Silverman's width has the least error",
+    "mean_shift": "3 modes",
+    "particles": "they repel",
+    "matching": "p = 0.005 before",
+    "projection": "informative coordinate: 0.99",
     "scoring_rule": "properness  refuted",
     "bandit": "Beta posterior",
     "replicator": "differ by",

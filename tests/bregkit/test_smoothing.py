@@ -113,6 +113,9 @@ def test_the_test_is_seeded_and_holds_no_gram_matrix(rng, own):
     tracemalloc.stop()
     assert_allclose(first.null_distribution, second.null_distribution, 1e-9)
     assert peak < 4000**2
+    orders = np.random.default_rng(5).permuted(np.tile(np.arange(4000), (10, 1)), axis=1)
+    z, chosen = np.vstack([x, y]), orders[1] < 2000
+    assert_allclose(second.null_distribution[0], gaussian.mmd2(z[chosen], z[~chosen], h=1), 1e-10)
 
 
 def test_modes_are_those_of_scikit_learn():
