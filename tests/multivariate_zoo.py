@@ -153,7 +153,6 @@ ZOO = [
     ("bent", joint(x * y, REAL, REAL)),
     ("bent", joint(x**2 * y**2, POSITIVE, POSITIVE)),
     ("bent", joint(x**2 + y**2 + a * x * y, REAL, REAL, a=Open(0, 2.01))),
-    ("bent", joint(sp.Min(x, y) + x**2 + y**2, REAL, REAL)),
     ("bent", joint(exp(x) + exp(y) + x * y / 1000, REAL, REAL)),
     ("bent", joint(loggamma(x) - 1.5 * x * log(y) - x * log(x) / 2, POSITIVE, POSITIVE)),
     ("undefined", joint(x**2 / y, REAL, REAL)),

@@ -155,7 +155,7 @@ def _round_trip(case: Case, found: Inverse, theta: str, cut: bool, ledger: Ledge
         return branch
 
     for s in halves(case, cut):
-        given, x = ledger.on(case.around(s)), s.extent.name
+        given, x = ledger.on(case.around(s, tied=not is_unique)), s.extent.name
         if is_unique:
             given.equal(variable(x), at(found.entry, s, given))
             own = {t: total(at(f, s, given), case, s) for t, f in found.summands.items()}

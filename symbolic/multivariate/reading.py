@@ -159,7 +159,7 @@ class Reader:
 
     def _signs(self, expr: Expr) -> frozenset[int]:
         validate.expression(expr, self.what, [sp.Symbol(s.name) for s in self.ranges])
-        return signs(expr, self.ranges)
+        return signs(expr.replace(sp.Abs, lambda u: sp.sqrt(u**2, evaluate=False)), self.ranges)
 
     def _split(self, expr: Expr, x: Expr, total: Expr) -> Parts:
         """By linearity. A function of x and the parameters alone stays as it was written."""

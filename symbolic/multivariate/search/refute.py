@@ -163,8 +163,8 @@ def settings(problem: Joint | Summed, count: int) -> list[Fixed]:
     return found
 
 
-def _slices(problem: Joint | Summed, count: int) -> Iterator[Slice]:
-    for counts in _COUNTS if isinstance(problem, Summed) else [[1] * len(problem.domain)]:
+def _slices(problem: Joint | Summed, count: int, sizes: int | None = None) -> Iterator[Slice]:
+    for counts in _COUNTS[:sizes] if isinstance(problem, Summed) else [[1] * len(problem.domain)]:
         yield from (Slice(problem, counts, at) for at in settings(problem, count))
 
 
@@ -177,7 +177,7 @@ def pairs(
     tries: int = 30,
 ) -> Iterator[Plan]:
     """Points p and q with D(p‖q) < 0 or, with `flat`, perhaps 0; or so for the `declared` score."""
-    for seed, one in enumerate(_slices(problem, 7 if problem.parameters else 1)):
+    for seed, one in enumerate(_slices(problem, 7 if tries > 4 else 2, None if tries > 4 else 2)):
         measure, before = one.gain if declared else one.gap, None
         count = tries * (1 if isinstance(problem, Summed) else 6) // (2 if one.at else 1)
         for q in one.points(count, simplex, seed):
