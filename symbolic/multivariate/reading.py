@@ -124,8 +124,15 @@ class Reader:
         if isinstance(expr, sp.Symbol):
             return sp.Symbol(expr.name)
         if isinstance(expr, sp.Product):
-            raise DeclarationError(f"{self.what} has a Product: write exp(Sum(log(...)))")
+            self._positive(expr, entries)
+            return sp.exp(self._visit(sp.Sum(sp.log(expr.function), *expr.limits), entries))
         return expr.func(*(self._visit(arg, entries) for arg in expr.args)) if expr.args else expr
+
+    def _positive(self, product: Expr, entries: dict[Expr, Expr]) -> None:
+        own = {index: sp.Dummy() for index, _, _ in product.limits}
+        self.ranges |= dict.fromkeys(own.values(), self.inside)
+        if self._signs(self._visit(product.function, entries | own)) != {1}:
+            raise DeclarationError(f"the factors of {product} must be plainly positive")
 
     def _note(self, total: Expr, index: Expr, first: Expr, last: Expr) -> None:
         size = sp.Symbol(length.name) if (length := last - first + 1).is_Symbol else None

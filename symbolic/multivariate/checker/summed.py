@@ -35,6 +35,7 @@ from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import (
     INFINITE,
     INFINITY,
+    MINUS_INFINITY,
     ONE,
     ZERO,
     Term,
@@ -122,26 +123,38 @@ def cases(problem: Summed, plan: Evidence, ledger: Ledger) -> tuple[list[Case], 
     return [case for case, _ in done], [*steps, *(why for _, why in done)]
 
 
+def _is_reached(case: Case, k: int, way: int, bound: Evidence, ledger: Ledger) -> tuple[bool, Step]:
+    """Whether the summand may meet its bound, which it does at isolated points if at all."""
+    value, points, limits = bound
+    (given := ledger.on(case.cell)).analytic(value)
+    steps = [
+        why
+        for s, at in zip(case.stretches, points, strict=True)
+        for why in ledger.nearly_positive(way * (s.summands[k] - value), s.cell, s.extent.name, at)
+    ]
+    for ((s, to), _), proof in zip(meeting(case), limits, strict=True) if limits else ():
+        given.analytic(there := limit(s.summands[k], to, proof)[0])
+        given.show(way * (there - value), POSITIVE)
+    is_apart = all(at is None for at in points) and (limits or len(points) == 1)
+    return not is_apart, step("", *steps, given.aside)
+
+
 def bounded(problem: Summed, case: Case, bounds: Evidence, ledger: Ledger) -> tuple[Case, Step]:
-    """For each sum, a lower and an upper bound on its summand: None, or [value, points]."""
+    """For each sum, a lower and an upper bound on its summand, or None."""
     n, sums, tied, edges, steps = case.size, case.cell, [], [], []
     for k, (name, both) in enumerate(zip(problem.sums, bounds, strict=True)):
-        ends, close, reached = [*INFINITE][::-1], [*INFINITE][::-1], []
+        ends, close, reached = [MINUS_INFINITY, INFINITY], [MINUS_INFINITY, INFINITY], []
         for side, way in enumerate((1, -1)):
             if both[side] is None:
                 continue
-            value, points = both[side]
-            ledger.on(case.cell).analytic(value)
-            for s, at in zip(case.stretches, points, strict=True):
-                gap = way * (s.summands[k] - value)
-                steps += ledger.nearly_positive(gap, s.cell, s.extent.name, at)
+            value = both[side][0]
             ends[side] = close[side] = n * value
-            if points == [None]:  # every other entry adds more than the bound
-                close[side] = case.stretches[0].summands[k] + (
-                    ZERO if value is ZERO else (n - 1) * value
-                )
-            else:
+            is_reached, why = _is_reached(case, k, way, both[side], ledger)
+            steps.append(why)
+            if is_reached:
                 reached.append(ends[side])
+            elif len(case.stretches) == 1:  # every other entry adds more than the bound
+                close[side] = case.stretches[0].summands[k] + dot([n - 1], [value])
         sums = sums.with_range(name, *ends)
         tied.append(Range(name, *close))
         edges.append([None, *reached])

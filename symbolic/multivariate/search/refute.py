@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from operator import ne
 
 from flint import ctx
@@ -178,29 +178,37 @@ def pairs(
 ) -> Iterator[Plan]:
     """Points p and q with D(p‖q) < 0 or, with `flat`, perhaps 0; or so for the `declared` score."""
     for seed, one in enumerate(_slices(problem, 7 if tries > 4 else 2, None if tries > 4 else 2)):
-        measure, before = one.gain if declared else one.gap, None
         count = tries * (1 if isinstance(problem, Summed) else 6) // (2 if one.at else 1)
+        before = None
         for q in one.points(count, simplex, seed):
             budget.spend(10 * len(q) ** 2)
             with suppress(ArithmeticError, Rejected):
-                lines = one.basis(True) if declared else one.directions(q, simplex)
-                near = (
-                    ((_moved(q, v, step), q) for step in _STEPS)
-                    for direction in islice(lines, 4)
-                    for v in _rounded(direction, one.counts, simplex)
-                )
-                for line in [one.across(before or q, q), *near]:
-                    inside = (pair for pair in line if ne(*pair) and one.holds(pair[0], simplex))
-                    for pair in islice(inside, 16):
-                        budget.spend(4)
-                        gap = measure(*pair)
-                        is_zero = gap.contains(0) and gap.rad() < 1e-50
-                        if gap < 0 or (flat and is_zero):
-                            budget.spend(1000 + 100 * sum(one.counts))
-                            yield {"at": one.at, "p": one.spread(pair[0]), "q": one.spread(pair[1])}
-                        if is_zero:
-                            break
+                for pair in islice(_near(one, before or q, q, simplex, flat, declared, budget), 2):
+                    budget.spend(500 + 50 * sum(one.counts))
+                    yield {"at": one.at, "p": one.spread(pair[0]), "q": one.spread(pair[1])}
             before = q
+
+
+def _near(
+    one: Slice, other: Vector, q: Vector, simplex: bool, flat: bool, declared: bool, budget: Budget
+) -> Iterator[tuple[Vector, Vector]]:
+    """Between q and another point, and along the directions in which F does not bend up at q."""
+    measure = one.gain if declared else one.gap
+    lines = (
+        ((_moved(q, v, step), q) for step in _STEPS)
+        for direction in islice(one.basis(True) if declared else one.directions(q, simplex), 4)
+        for v in _rounded(direction, one.counts, simplex)
+    )
+    for line in chain([one.across(other, q)], lines):
+        inside = (pair for pair in line if ne(*pair) and one.holds(pair[0], simplex))
+        for pair in islice(inside, 16):
+            budget.spend(4)
+            gap = measure(*pair)
+            is_zero = gap.contains(0) and gap.rad() < 1e-50
+            if gap < 0 or (flat and is_zero):
+                yield pair
+            if is_zero:
+                break
 
 
 def singularities(problem: Joint | Summed, budget: Budget) -> Iterator[Plan]:

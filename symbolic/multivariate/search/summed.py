@@ -62,7 +62,12 @@ def _bound(case: Case, k: int, way: int, tight: bool, prover: Prover) -> Plan:
     for value in values:
         gaps = [(way * (s.summands[k] - value), s.cell) for s in case.stretches]
         if all(direction(*gap) > 0 and holds(*gap, NONNEGATIVE, prover) for gap in gaps):
-            return [value, [_point(gap, cell, cell.names[-1], prover) for gap, cell in gaps]]
+            points = [_point(gap, cell, cell.names[-1], prover) for gap, cell in gaps]
+            knots = [
+                proofs.limit_of(s.summands[k], to, prover) for (s, to), _ in summed.meeting(case)
+            ]
+            is_apart = all(holds(way * (v - value), case.cell, POSITIVE, prover) for v, _ in knots)
+            return [value, points, [limit for _, limit in knots] if is_apart else []]
     return None
 
 
@@ -71,18 +76,22 @@ def definedness(problem: Summed, prover: Prover) -> Plan:
     evidence = prover.complete(proofs.definedness(mixture, prover), 2)
 
     def bounds(case: Case) -> Plan:
+        """Plain signs, unless the outer function needs more to be real, or to be monotone."""
+        passed = []
         for tight in False, True:
             plan = [
                 [_bound(case, k, way, tight, prover) for way in (1, -1)]
                 for k in range(len(problem.sums))
             ]
             with suppress(Open, Rejected):
-                summed.bounded(problem, case, plan, Collector())
-                break
-        return plan
+                full, _ = summed.bounded(problem, case, plan, Collector())
+                if all(direction(g, full.sums) for g in gradient(full.outer, full.names)):
+                    return plan
+                passed.append(plan)
+        return passed[0] if passed else plan
 
     found = [summed.unmixed(problem, curve) for curve in curves(mixture, evidence)[0]]
-    return {"summands": evidence, "bounds": [*map(bounds, found)]}
+    return {"summands": evidence, "bounds": prover.complete([*map(bounds, found)], 2)}
 
 
 def _unit(k: int, count: int, value: Term = ONE) -> list[Term]:
@@ -100,12 +109,13 @@ class Shares:
         return dot(levels, [*map(variable, self.case.names), self.case.size])
 
     def levels(self, k: int) -> Iterator[list[Term]]:
-        """Candidates for b: a summand's distance from its bound, the k-th first, or 1."""
+        """Candidates for b: a summand's distance from its bound or from 0, or else 1."""
         for j in dict.fromkeys([k, *range(self.count)]):
             for way, end in zip((1, -1), self.case.sums[self.case.names[j]][1:], strict=True):
                 if end.op not in ("oo", "-oo"):
-                    offset = neat(-way * end / self.case.size, self.case.cell)
-                    yield [*_unit(j, self.count, number(way)), offset]
+                    shift = neat(-way * end / self.case.size, self.case.cell)
+                    for offset in dict.fromkeys([shift, ZERO]):
+                        yield [*_unit(j, self.count, number(way)), offset]
         yield _unit(self.count, self.count + 1)
 
     def pieces(self, k: int) -> Iterator[list[Term]]:
@@ -144,6 +154,10 @@ class Shares:
     def of(self, k: int) -> Iterator[Plan]:
         slopes, seen = self.slopes(k), set()
         for levels in self.levels(k):
+            if not all(
+                may_hold(dot(levels, [*s.summands, ONE]), s.cell) for s in self.case.stretches
+            ):
+                continue
             heights = [
                 neat(s.derivatives(1)[k] ** 2 / dot(levels, [*s.summands, ONE]), s.cell)
                 for s in self.case.stretches

@@ -235,7 +235,7 @@ def test_nested_sums_are_expanded(formula):
         (total(abs(p - inner_mass)), {P: REAL}, "cannot be expanded"),
         (total(log(p / inner_mass)), {P: REAL}, "cannot be expanded"),
         (total((p + inner_mass) ** 40), {P: REAL}, "limit is 12"),
-        (sp.Product(p, (i, 0, n - 1)), {P: POSITIVE}, "exp\\(Sum"),
+        (sp.Product(p, (i, 0, n - 1)), {P: REAL}, "plainly positive"),
         (total(a * p**2), {P: REAL}, "undeclared symbols \\(a\\)"),
         (total(sp.floor(p)), {P: REAL}, "not supported"),
         (x**2, {P: REAL}, "no Sum"),

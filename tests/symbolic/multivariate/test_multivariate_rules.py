@@ -200,6 +200,14 @@ def test_zeros_that_move_with_the_sums_are_not_isolated():
 )
 def test_bounds_on_sums(formula, extent, lower, holds):
     problem = summed(formula, extent).problem
+    plan = search.definedness(problem, Prover()) | {"bounds": terms([[[[*lower, []], None]]])}
+    assert passes(on_summed.cases, problem, plan) is holds
+
+
+@pytest.mark.parametrize(("shift", "limits", "holds"), [(1, 1, True), (0, 1, False), (0, 0, False)])
+def test_a_bound_may_be_reached_at_a_knot(shift, limits, holds):
+    problem = summed(log(total(Abs(p) + shift)), REAL).problem
+    lower = [0, [None, None], [{"rule": "continuity"}] * limits]
     plan = search.definedness(problem, Prover()) | {"bounds": terms([[[lower, None]]])}
     assert passes(on_summed.cases, problem, plan) is holds
 
