@@ -141,7 +141,7 @@ def dual_domain(potential: Either) -> Any:
     if _status(potential) == "refuted":
         return None
     if potential.dual:
-        find = _joint_domain if isinstance(potential, JointPotential) else _summed_domain
+        find: Any = _joint_domain if isinstance(potential, JointPotential) else _summed_domain
         with suppress(ArithmeticError):
             if (found := find(potential, _pieces(potential))) is not None:
                 return found

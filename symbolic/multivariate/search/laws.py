@@ -35,7 +35,7 @@ def _prover(task: Task, z3: bool = False) -> Ordering:
 
 
 def _against(task: Task, **how: Any) -> Iterator[Attempt]:
-    return task.against(partial(refute.pairs, **how))
+    return task.against(lambda _, budget: refute.pairs(task.problem, budget, **how))
 
 
 def _definedness(task: Task) -> Iterator[Attempt]:
@@ -46,7 +46,7 @@ def _definedness(task: Task) -> Iterator[Attempt]:
         return first_proved(rule, [plan], prover, "that the formula is real and continuous")
 
     yield from _proof(task, partial(find, False))
-    yield from task.against(refute.singularities)
+    yield from task.against(lambda _, budget: refute.singularities(task.problem, budget))
     yield from _proof(task, partial(find, True))
 
 

@@ -148,7 +148,7 @@ def _rounded(direction: Vector, counts: Sequence[int], simplex: bool) -> Iterato
     for most in (30, 10**6, 10**30) if top else ():
         v = [(x / top).limit_denominator(most) for x in direction]
         if simplex:
-            v[0] -= sum(x * k for x, k in zip(v, counts, strict=True)) / counts[0]
+            v[0] -= sum(x * k for x, k in zip(v, counts, strict=True)) / Fraction(counts[0])
         if any(v):
             yield v
 

@@ -172,7 +172,7 @@ class Composer:
             if len(parts) < 2 or not vanishes(add(*parts) - whole, self.cell):
                 continue
             loss, slopes = -bends[whole], {a: gradient(a, self.names) for a in parts}
-            squares = [[bends[a] - loss * whole / a, slopes[a]] for a in parts]
+            squares: Squares = [[bends[a] - loss * whole / a, slopes[a]] for a in parts]
             for a, b in combinations(parts, 2):
                 vector = [b * s - a * t for s, t in zip(slopes[a], slopes[b], strict=True)]
                 squares.append([loss / (a * b), vector])

@@ -54,7 +54,8 @@ def _bound(case: Case, k: int, way: int, tight: bool, prover: Prover) -> Plan:
     """Zero, or with `tight` what interval arithmetic gives."""
     values = [ZERO]
     with ctx.workprec(PRECISION):
-        ends = [enclose(s.summands[k], s.cell.box)[way < 0] for s in case.stretches]
+        spans = (enclose(s.summands[k], s.cell.box) for s in case.stretches)
+        ends = [span.lo if way > 0 else span.hi for span in spans]
         if tight and all(end.is_finite() for end in ends):
             values.insert(
                 0, number(way * min(way * exact(end) for end in ends).limit_denominator())
@@ -188,7 +189,7 @@ class Shares:
         """At most one share for each sum, and the fewest first."""
         options = []
         for k in range(self.count):
-            found = [[]] + [[share] for share in islice(self.of(k), 6)]
+            found: list[Plan] = [[], *([share] for share in islice(self.of(k), 6))]
             options.append([s for s in found if may_hold(self.rest(s)[k][k], self.case.sums)])
         for chosen in islice(product(*options), MAX_PLANS):
             if self.fits(shares := [share for one in chosen for share in one]):

@@ -239,6 +239,7 @@ def test_nested_sums_are_expanded(formula):
         (total(a * p**2), {P: REAL}, "undeclared symbols \\(a\\)"),
         (total(sp.floor(p)), {P: REAL}, "not supported"),
         (x**2, {P: REAL}, "no Sum"),
+        (total(abs(sp.IndexedBase("p", positive=True)[i])), {P: REAL}, "assumed not to be"),
         ("p", {P: REAL}, "SymPy expression"),
         (mass, {P: REAL, x: REAL}, "nothing else"),
         (x + y, {x: Open(0, y), y: UNIT}, "undeclared symbols|must be constants"),
