@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bregkit.kernel_commands import audit, build
-from bregkit.terminal import File, Names, bad_input, declarations, say
+from bregkit.terminal import Effort, File, Names, bad_input, declarations, say, write
 
 if TYPE_CHECKING:
     from bregkit.symbolic.declaration import Declaration
@@ -27,7 +26,6 @@ app = typer.Typer(
 )
 
 Laws = Annotated[list[str] | None, typer.Option("--law", help="Only this law; repeatable.")]
-Effort = Annotated[float, typer.Option(help="Scale the search's budget of work.")]
 
 _COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow", "missing": "yellow"}
 
@@ -60,18 +58,12 @@ def _ranges(ranges: dict[Any, Any]) -> str:
 def _print_verdicts(report: Report) -> None:
     width, said = max(map(len, report)), set()
     for v in report.values():
-        say(f"  {v.law:{width}}  ", (v.status, _COLOURS[v.status]), _remark(v))
+        say(f"  {v.law:{width}}  ", (v.status, _COLOURS[v.status]), v.remark)
         if v.reason and v.reason not in said and not v.excused:
             said.add(v.reason)
             say(f"    {v.reason}")
             if v.holds_for:
                 say(f"    It is proved for {_ranges(v.holds_for)}.")
-
-
-def _remark(verdict: Verdict) -> str:
-    if verdict.law in verdict.potential.expect_refuted:
-        return ", as declared" if verdict.as_declared else ", but declared as refuted"
-    return ", with a law declared as refuted" if verdict.excused else ""
 
 
 @app.command()
@@ -84,6 +76,8 @@ def show(
     effort: Effort = 1,
 ) -> None:
     """Print the derived formulas and the verdicts, or the proof of one law."""
+    from bregkit.symbolic.prose import interval
+
     for potential, laws in _chosen(file, name, None if proof is None else [proof]).items():
         if not laws:
             continue
@@ -97,24 +91,10 @@ def show(
             say(report[proof].proof, "\n")
             continue
         for part in potential.derived:
-            say(f"  {part:18}  {_derived(potential, part)}")
+            say(f"  {part:18}  {interval(potential.shown(part))}")
         say()
         _print_verdicts(report)
         say()
-
-
-def _derived(potential: Declaration, part: str) -> str:
-    from bregkit.symbolic.prose import interval
-
-    try:
-        value = getattr(potential, part)
-    except (ArithmeticError, ValueError) as error:
-        return f"not derived: {error}"
-    return (
-        ("no closed form" if part == "inverse_mirror_map" else "none")
-        if value is None
-        else interval(value)
-    )
 
 
 @app.command()
@@ -143,7 +123,8 @@ def check(
 
             stale_files = stale([*chosen], against)
         if certificates:
-            _write_certificates(reports, certificates)
+            texts = {f"{r.potential.name}.json": r.certificate for r in reports}
+            write(certificates, texts, '"bregkit_certificate"', "a certificate")
     failed = [report.potential.name for report in reports if not report.as_declared]
     ok = not failed and not stale_files
     if as_json:
@@ -171,19 +152,6 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "holds_for": strings(verdict.holds_for),
         "z3_queries": verdict.queries,
     }
-
-
-def _write_certificates(reports: list[Report], directory: Path) -> None:
-    texts = {directory / f"{report.potential.name}.json": report.certificate for report in reports}
-    for path in texts:
-        if path.exists() and b'"bregkit_certificate"' not in path.read_bytes()[:100]:
-            raise FileExistsError(f"{path} is not a certificate, so it is not overwritten")
-    directory.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=directory) as staging:
-        for path, text in texts.items():
-            Path(staging, path.name).write_text(text, encoding="utf-8")
-        for path in texts:
-            Path(staging, path.name).replace(path)
 
 
 @app.command()

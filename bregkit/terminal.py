@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,7 @@ File = Annotated[Path, typer.Argument(metavar="FILE", help="A Python file of dec
 Names = Annotated[
     list[str] | None, typer.Option("--name", help="Only this declaration; repeatable.")
 ]
+Effort = Annotated[float, typer.Option(help="Scale the search's budget of work.")]
 
 
 def say(*parts: str | tuple[str, str], error: bool = False) -> None:
@@ -48,3 +50,25 @@ def declarations(file: Path, names: list[str] | None = None) -> list[Declaration
         if missing := [name for name in names or () if name not in found]:
             raise ValueError(f"{file} declares no {missing[0]!r}; it has {', '.join(found)}")
     return [found[name] for name in dict.fromkeys(names or found)]
+
+
+def spare(path: Path, mark: str, what: str) -> None:
+    """Refuse to replace anything but a file that has the mark near its start."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if mark.encode() in file.read(100):
+                return
+    if path.exists() or path.is_symlink():
+        raise FileExistsError(f"{path} is not {what}, so it is not overwritten")
+
+
+def write(directory: Path, texts: Mapping[str, str], mark: str, what: str) -> None:
+    """Write all aside, then rename them into place, over files of their own kind alone."""
+    for name in texts:
+        spare(directory / name, mark, what)
+    directory.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=directory) as staging:
+        for name, text in texts.items():
+            Path(staging, name).write_text(text, encoding="utf-8")
+        for name in texts:
+            Path(staging, name).replace(directory / name)

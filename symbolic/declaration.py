@@ -65,6 +65,21 @@ class Declaration:
         """Ranges of the parameters on which a refuted law is proved, if any are found."""
         return None
 
+    def shown(self, part: str) -> Any:
+        """One of the `derived` objects or, in words, why there is none."""
+        try:
+            value = getattr(self, part)
+        except (ArithmeticError, ValueError) as error:
+            return f"not derived: {error}"
+        absent = "no closed form" if part == "inverse_mirror_map" else "none"
+        return absent if value is None else value
+
+    def _repr_html_(self) -> Any:
+        return late("display").declaration_html(self)
+
+    def _repr_latex_(self) -> Any:
+        return late("display").declaration_latex(self)
+
     def __getstate__(self) -> dict[str, Any]:
         """The declaration, without what has been derived from it."""
         return {name: value for name, value in vars(self).items() if not hasattr(type(self), name)}

@@ -12,7 +12,7 @@ from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import known_laws, standing
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.declaration import Declaration
+from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
@@ -33,8 +33,18 @@ class Witness(dict[str, Expr]):
         return self.text
 
 
+class Displayed:
+    """How a notebook shows a verdict."""
+
+    def _repr_html_(self) -> Any:
+        return late("display").verdicts_html([self])
+
+    def _repr_latex_(self) -> Any:
+        return late("display").verdicts_latex([self])
+
+
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayed):
     law: str
     potential: Declaration = field(repr=False)
     status: Status
@@ -86,6 +96,13 @@ class Verdict:
         return self._standing != "failed"
 
     @property
+    def remark(self) -> str:
+        """What follows the status, where the declaration expects a refutation."""
+        if self.law in self.potential.expect_refuted:
+            return ", as declared" if self.as_declared else ", but declared as refuted"
+        return ", with a law declared as refuted" if self.excused else ""
+
+    @property
     def _standing(self) -> str:
         def holds(law: str) -> bool | None:
             found = prove(self.potential, [law], effort=self.effort)[law].theorem
@@ -115,6 +132,12 @@ class Report(Mapping[str, Verdict]):
         width = max(map(len, self), default=0)
         rows = (f"  {v.law:{width}}  {v.status:7}  {v.reason}".rstrip() for v in self.values())
         return "\n".join([self.potential.name, *rows])
+
+    def _repr_html_(self) -> Any:
+        return late("display").verdicts_html(self.values(), self.potential.name)
+
+    def _repr_latex_(self) -> Any:
+        return late("display").verdicts_latex(self.values(), self.potential.name)
 
     @property
     def as_declared(self) -> bool:

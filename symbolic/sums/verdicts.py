@@ -10,7 +10,7 @@ from bregkit.symbolic import backstop, prose
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.report import Status, Witness
+from bregkit.symbolic.report import Displayed, Status, Witness
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.notation import text
@@ -31,7 +31,7 @@ QUICK_TRIALS, TRIALS = 150, 1500
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayed):
     """On a general law, or on a user's claim."""
 
     law: str
