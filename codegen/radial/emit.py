@@ -32,6 +32,7 @@ from bregkit.symbolic.report import prove
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
+_LAWS = ("definedness", "normalization", "positive_definiteness")
 _TAKEN = (*ARRAYS, *OPTIONS, "fields", "objectives", "mutual", "radial")
 _DEFINITE = {
     True: "It is positive definite in every dimension, so the biased MMD² and the Euclidean and "
@@ -128,10 +129,10 @@ def _function(public: Public, parameters: list[str], formula: str) -> dict[str, 
 
 def emit(kernel: Kernel, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
-    report = prove(kernel)
+    report = prove(kernel, only=_LAWS)
     require(report, {"definedness": "defined at every distance"}, allow_unproved)
-    laws = {law: report[law].status for law in kernel.laws}
-    definite = laws.get("positive_definiteness") == "proved"
+    laws = {law: report[law].status for law in _LAWS}
+    definite = laws["positive_definiteness"] == "proved"
     # stabilise and lower: formulas -> programs
     symbols = [kernel.distance, kernel.squared, kernel.dimension]
     names = identifiers([*kernel.params], symbols, _TAKEN)

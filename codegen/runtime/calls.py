@@ -226,7 +226,7 @@ class Call:
         if level[1] or not self.kernel.fades:
             return 0.0
         format, extent = FORMATS[level[0]], max(1.0, 2 * found.space[LARGEST].item())
-        return format.tiny * 2.0**format.bits * extent**2
+        return format.tiny * 2.0**format.bits * min(extent, limits(self.kernel, level[0])[1]) ** 2
 
     def _refuse_infinities(self) -> None:
         for name, sample, shape in zip(self.names, self.samples, self.shapes, strict=True):
@@ -270,7 +270,8 @@ class Call:
         def between(space: Array, share: float) -> None:
             if not space[LARGEST] < reach or space[SMALLEST] < least:
                 self._refuse_infinities()
-                if not careful:
+                harmless = space[SMALLEST] >= least and space[LARGEST] > 0  # and not NaN
+                if not careful and not (harmless and self.setting.vanishes(reach)):
                     raise Unfit
             if space[FLAGS]:
                 raise kernel.failure()

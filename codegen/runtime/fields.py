@@ -79,6 +79,7 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
         normal = (field > np.finfo(float).tiny) & (field < np.inf)
         values = np.log(field)
         values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0][~normal]
+        values[shifts[0] < -(2.0**1023)] = -np.inf  # such a shift stands for an overflow
     elif name == "score":
         gap = None if far[0] is None else shifts[1] - shifts[0]
         values = scaled(moments / sums[:, None], call.length, gap)
@@ -211,7 +212,7 @@ def at_queries_vjp(
             factor = call.length if name == "score" else -1 / call.length
             along = (v * moments * share).sum(1, keepdims=True) * share
             pullback.add_moments(v * share, -shifts[0], factor)
-            pullback.add(AT_QUERIES[name][0], along, shifts[1] - shifts[0] - shifts[0], -factor)
+            pullback.add(AT_QUERIES[name][0], along, (shifts[1] - shifts[0]) - shifts[0], -factor)
         return pullback
 
     pullback = call.climb(attempt, levels)

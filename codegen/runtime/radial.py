@@ -24,6 +24,7 @@ from .native import compiled, given, viewed_as
 from .pair import Pair
 from .real import no
 from .regions import Region
+from .stages import exact_value
 from .tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
 from .words import Word, lasting, routine
 
@@ -194,6 +195,14 @@ class Setting:
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
         self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
+
+    def vanishes(self, r: float) -> bool:
+        """Whether k has long underflowed at r, so that a square which overflows does no harm."""
+        factor, exponent = (
+            exact_value(formula, DOUBLE, [r], *self.values)
+            for formula in self.kernel.profiles["value"][:2]
+        )
+        return exponent < -1e6 or (factor == 0 and not self.kernel.fades)
 
     def mass(self, d: int, order: int = 0) -> Big:
         """The kernel's integral; with `order`, its derivative in that parameter, from 1."""

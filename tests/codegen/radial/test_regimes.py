@@ -91,6 +91,14 @@ def test_a_query_far_from_every_sample(kernel, far):
     assert gradient[0, 0] == near(-2 * sum(slopes) / sum(values), 1e-12)
 
 
+def test_an_exponent_beyond_the_floats():
+    x = [0.0, 1.0, 3.0]
+    assert gaussian.log_field([1e200], x, 1)[0] == -np.inf
+    assert gaussian.score([1e200], x, 1)[0] == near(-1e200)
+    assert_allclose(gaussian.mean_shift([0.75, 2.5], x, 1e-200), [0.25, 0.5])
+    assert gaussian.cauchy_schwarz_divergence([1e200], x, 1) == np.inf
+
+
 def test_a_sample_with_no_weight_does_not_hide_the_far_ones():
     got = gaussian.log_field([0.0], [0.0, 100.0], 1.0, weights=[0, 3], normalize=False)
     assert got[0] == near(-5000)
@@ -175,7 +183,9 @@ def test_extreme_widths(kernel, scale):
 def test_a_constant_beyond_the_floats():
     x = points(5, 1000)
     assert gaussian.renyi_entropy(x, 1.0) == near(math.log(5) + 500 * math.log(2 * math.pi))
-    assert gaussian.renyi_entropy([0, 1], 1e-200) == near(math.log(2e-200 * math.sqrt(2 * math.pi)))
+    assert gaussian.renyi_entropy(range(900), 1e-200) == near(
+        math.log(900e-200 * math.sqrt(2 * math.pi))
+    )
     y, h = np.full((1, 1000), 1 / 128), 2.0**-8  # e^5000 times e^-2000
     log_field = -2000 - 1000 * mpmath.log(h * mpmath.sqrt(2 * mpmath.pi))
     assert gaussian.log_field(y, 0 * y, h)[0] == near(log_field)
