@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 import numba
@@ -195,6 +195,11 @@ class Setting:
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
         self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
+
+    @cached_property
+    def peak(self) -> float:
+        """k(0)"""
+        return exact_value(self.kernel.formula, DOUBLE, [0.0], *self.values)
 
     def vanishes(self, r: float) -> bool:
         """Whether k has long underflowed at r, so that a square which overflows does no harm."""

@@ -130,6 +130,20 @@ def test_divergences_keep_their_digits(kernel, shift, h):
     assert k.mmd2(x, y, h, unbiased=True) == near(hollow - 2 * cross, 1e-10)
 
 
+def test_mutual_information_keeps_its_digits_under_a_huge_width():
+    """To leading order it is Σ p²·‖class mean - mean‖²/h²."""
+    z, w, labels = points(300, 2), abs(points(300)), np.arange(300) % 3
+    shares = w / w.sum()
+    gaps = [(shares * (labels == c)) @ (z - shares @ z) for c in range(3)]
+    got = gaussian.qmi(z, labels, 1e7, weights=w, normalize=False)
+    assert got == near(np.square(gaps).sum() / 1e14, 1e-10)
+
+
+def test_one_rounding_on_every_pair_does_not_average_out():
+    x, shift = 100.0 * np.arange(2000), 2.0**-8
+    assert gaussian.mmd2(x, x + shift, 1.0) == near(-math.expm1(-(shift**2) / 2) / 1000)
+
+
 def test_one_point_moved_among_many():
     x = points(900, 3)
     y = x.copy()
