@@ -54,7 +54,7 @@ def _mmd2(k: Jet, x: Points, y: Points) -> Measured:
     return _mean(k, 0, x, x)[0] + _mean(k, 0, y, y)[0] - 2 * _mean(k, 0, x, y)[0], arb(0)
 
 
-# Of the first array and the second; the first has one point unless the result is a number.
+# Of the first array and the second; the first has one point, except in a divergence.
 DEFINITIONS: dict[str, Callable[[Jet, Points, Points], Measured]] = {
     "gram": lambda k, x, y: _mean(k, 0, x, y),
     "field": lambda k, y, x: _mean(k, 0, y, x),
@@ -64,7 +64,6 @@ DEFINITIONS: dict[str, Callable[[Jet, Points, Points], Measured]] = {
     "mean_shift": lambda k, y, x: _ratio(
         _mean(k, 1, y, x), _mean(lambda n, r: -k(n, r), 1, y, x, -1)
     ),
-    "cross_information_potential": lambda k, x, y: _mean(k, 0, x, y),
     "mmd2": _mmd2,
 }
 
@@ -100,9 +99,7 @@ def _sample(
     width = truth.kernel.width
     unit = samples.number(width.scale, given) if width else 1.0
     spread, centre = random.choice(_SPREADS), random.choice([0, 0, 1000 * unit])
-    counts = {"gram": (1, 1), "mmd2": (3, 3), "cross_information_potential": (3, 2)}.get(
-        name, (1, 3)
-    )
+    counts = {"gram": (1, 1), "mmd2": (3, 3)}.get(name, (1, 3))
     first, second = (
         np.array(
             [centre + unit * samples.point(random, -math.inf, math.inf, *spread) for _ in range(n)],
@@ -120,14 +117,17 @@ def _sample(
     if true is None or size is None:
         return None
     options = {"normalize": False} if "normalize" in (function.__kwdefaults__ or ()) else {}
-    got = function(first, second, *given.values(), **options).item()
-    condition = max(1.0, min(1e300, float(size / (abs(true) + floor))))
+    progress = random.choice([None, max])  # a call that reports progress takes no short cut
+    got = function(first, second, *given.values(), **options, progress=progress).item()
+    error, scale = _ulps(got, true, dtype), max(dtype(float(size)), np.finfo(dtype).tiny * 4096)
+    if abs(true) < float(scale) and math.isfinite(got) and math.isfinite(scale):
+        error = float(abs(got - true.mid()) / float(np.spacing(scale)))
     where = {
         f"{label}{i}": p
         for label, ps in zip("xy", (first, second), strict=True)
         for i, p in enumerate(ps.tolist())
     }
-    return _ulps(got, true, dtype) / condition, where | {str(s): v for s, v in given.items()}
+    return error, where | {str(s): v for s, v in given.items()}
 
 
 def audit(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .big import Big
-from .calls import ONE, logarithm
+from .scales import ONE, logarithm
 
 # The profile whose sum each function needs, and the profile whose moments it needs.
 AT_QUERIES = {

@@ -22,9 +22,9 @@ from .big import Big
 from .calls import Call, Progress, Sample, Target, require_finite
 from .cotangents import Cotangents, Wanted
 from .definitions import OBJECTIVES
-from .fields import cotangent, picked, selection
 from .objectives import Mean, Move, evaluate, mean
 from .pair import FULL
+from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level, same_label
 from .tiles import CLASSES, RIGHT
 

@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from . import brief, precise
 from .arrays import Array
 from .big import Big
-from .calls import ONE, Call, Progress, Sample, Target, Unfit, logarithm, scaled
+from .calls import Call, Progress, Sample, Target, Unfit
 from .cotangents import Cotangents, Wanted
 from .definitions import OBJECTIVES, Objective
-from .fields import cotangent, picked, selection
 from .lanes import SINGLE
 from .pair import FULL
+from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
+from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
 
 Move = tuple[Any, Big]  # an array or a float, times a number of any size

@@ -170,7 +170,8 @@ def in_slices(
 
     `cost` is the work for one pair, in passes over a channel.
     """
-    run, side = entry(a.dtype)[0], BLOCK_BYTES // a.itemsize
+    run: Callable[..., Array] = entry(a.dtype)[0]
+    side = BLOCK_BYTES // a.itemsize
     each = min(len(a), side) * min(len(b), side) * cost
     shared = len(a) > side and len(a) * len(b) * cost > 1 << 21
     space: Array = NOTHING
