@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5ef6f3f7f7f5e28c20f4
+# Written by bregkit; do not edit. Digest of the lines below: df223d38e714210f898e
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, positive_definiteness, information_force, mmd,
-divergence_sign.
+Proved: definedness, normalization, positive_definiteness.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

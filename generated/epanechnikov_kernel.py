@@ -1,12 +1,12 @@
-# Written by bregkit; do not edit. Digest of the lines below: f99310ee8613ed462c07
+# Written by bregkit; do not edit. Digest of the lines below: 45d312738f8661a0b664
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, information_force, mmd.
-Refuted: positive_definiteness, divergence_sign.
+Proved: definedness, normalization.
+Refuted: positive_definiteness.
 It is not proved positive definite, so its MMD is not promised to be a distance: mmd2 and the
 divergences may be negative.
 """

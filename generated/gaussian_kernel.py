@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb6ad6241a5ac2c23f0e
+# Written by bregkit; do not edit. Digest of the lines below: 42985da0535b6045e958
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, positive_definiteness, information_force, mmd,
-divergence_sign, gaussian, semigroup, mean_shift, two_gaussians.
+Proved: definedness, normalization, positive_definiteness.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: a94690880968be944c8d
+# Written by bregkit; do not edit. Digest of the lines below: 8bccc2f5b3600016f28f
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, positive_definiteness, information_force, mmd,
-divergence_sign.
+Proved: definedness, normalization, positive_definiteness.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

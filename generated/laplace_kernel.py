@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c59cb701123b3f2d8b9
+# Written by bregkit; do not edit. Digest of the lines below: aa5e633d8e9af4e377a4
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
     k(r) = exp(-r/h)
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, positive_definiteness, information_force, mmd,
-divergence_sign.
+Proved: definedness, normalization, positive_definiteness.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

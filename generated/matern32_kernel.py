@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: db5514ff9bf64f024313
+# Written by bregkit; do not edit. Digest of the lines below: 68114fd65cd451b02370
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     r in [0, oo)
     h in (0, oo)
 
-Proved: definedness, normalization, positive_definiteness, information_force, mmd,
-divergence_sign.
+Proved: definedness, normalization, positive_definiteness.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

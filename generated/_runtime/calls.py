@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b0ebe7898701104bc55
+# Written by bregkit; do not edit. Digest of the lines below: 3a10b6e5333a17b32320
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
 from __future__ import annotations
@@ -6,27 +6,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import elementary, sweep
+from . import sweep
 from .arrays import FORMATS, Array, floats
 from .big import Big
 from .lanes import DOUBLE
 from .radial import BITS, LEVELS, Kernel, Level, Setting
-from .series import ln2
+from .scales import ONE, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
 from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
 
 Progress = Callable[[int, int], object]
 T = TypeVar("T")
-ONE = Big(1, 0, BITS)
-_LN2_HEAD = round(ln2(64) * 2**30) / 2**30
-_LN2_TAIL = float(ln2(128) - Fraction(_LN2_HEAD))
 
 
 class Unfit(Exception):
@@ -60,34 +56,6 @@ def require_finite(level: Level, *arrays: Array) -> None:
     """Before the last level, a NaN or an infinity may be an overflow on the way."""
     if not level[1] and not all(np.isfinite(array).all() for array in arrays):
         raise Unfit
-
-
-def power_of_e(shift: float) -> Big:
-    if not shift:
-        return ONE
-    return ONE.like(elementary.exp(Big(0, 0, BITS + abs(math.frexp(shift)[1])).like(shift)))
-
-
-def logarithm(x: Big) -> float:
-    if not 0 < x < math.inf:
-        return -math.inf if x.equals(0) else float(x) if x > 0 else math.nan
-    m, k = x.frexp()
-    return math.log1p(float(m - 1)) + float(k * ln2(BITS))
-
-
-def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
-    """values·factor·exp(shift), with one shift a row, and no overflow on the way."""
-    size = factor.m.bit_length()
-    mantissa, doublings = float(Big(factor.m, -size, BITS, factor.special)), size + factor.e
-    doublings = max(-(2**40), min(doublings, 2**40))
-    if shift is None and abs(doublings) < 1000:
-        return values * math.ldexp(mantissa, doublings)  # type: ignore[no-any-return]
-    if shift is None:
-        return np.ldexp(values * mantissa, max(-4000, min(doublings, 4000)))  # type: ignore[no-any-return]
-    shift = shift.clip(-(2.0**40), 2.0**40).reshape(-1, *[1] * (values.ndim - 1))
-    k = np.nan_to_num(np.rint(shift / math.log(2)))
-    rest = np.exp(shift - k * _LN2_HEAD - k * _LN2_TAIL)
-    return np.ldexp(values * mantissa * rest, (k + doublings).clip(-4000, 4000).astype(int))  # type: ignore[no-any-return]
 
 
 class Sample:
@@ -227,7 +195,7 @@ class Call:
         if level[1] or not self.kernel.fades:
             return 0.0
         format, extent = FORMATS[level[0]], max(1.0, 2 * found.space[LARGEST].item())
-        return format.tiny * 2.0**format.bits * extent**2
+        return format.tiny * 2.0**format.bits * min(extent, limits(self.kernel, level[0])[1]) ** 2
 
     def _refuse_infinities(self) -> None:
         for name, sample, shape in zip(self.names, self.samples, self.shapes, strict=True):
@@ -271,7 +239,8 @@ class Call:
         def between(space: Array, share: float) -> None:
             if not space[LARGEST] < reach or space[SMALLEST] < least:
                 self._refuse_infinities()
-                if not careful:
+                harmless = space[SMALLEST] >= least and space[LARGEST] > 0  # and not NaN
+                if not careful and not (harmless and self.setting.vanishes(reach)):
                     raise Unfit
             if space[FLAGS]:
                 raise kernel.failure()

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a3b71bfb60416b4d4d5
+# Written by bregkit; do not edit. Digest of the lines below: e3685efe5556e1e746a2
 """What each function of a kernel is made of."""
 
 import math
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .big import Big
-from .calls import ONE, logarithm
+from .scales import ONE, logarithm
 
 # The profile whose sum each function needs, and the profile whose moments it needs.
 AT_QUERIES = {

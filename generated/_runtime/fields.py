@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a7241f490c1b7be3205f
+# Written by bregkit; do not edit. Digest of the lines below: 64373bff6445e78a3d32
 """A kernel's functions with a result for each query, and its Gram matrix.
 
 All come from Sᵢ = Σⱼ wⱼ·f(rᵢⱼ) and Pᵢ = Σⱼ wⱼ·k'(rᵢⱼ)/rᵢⱼ·(yᵢ - xⱼ), where f is k or k'/r.
@@ -16,14 +16,15 @@ from numpy.typing import ArrayLike
 from . import brief
 from .arrays import Array, floats
 from .big import Big
-from .calls import ONE, Call, Progress, Sample, Unfit, logarithm, power_of_e, require_finite, scaled
-from .cotangents import Cotangents, Wanted, chosen, fitted
+from .calls import Call, Progress, Sample, Unfit, require_finite
+from .cotangents import Cotangents, Wanted, fitted
 from .definitions import AT_QUERIES
+from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level
+from .scales import ONE, logarithm, scaled
 from .sweep import LEAST
-from .tiles import APART, DOT, MATRIX, RIGHT, STORE
+from .tiles import MATRIX, RIGHT, STORE
 
-_DERIVATIVE = {"value": "slope", "slope": "bend"}
 _HARMLESS = 1 << 12  # a constant up to this brings back nothing that underflow took
 _COLUMNS = 128  # of a matrix of weights, in one sweep
 
@@ -80,6 +81,7 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
         normal = (field > np.finfo(float).tiny) & (field < np.inf)
         values = np.log(field)
         values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0][~normal]
+        values[shifts[0] < -(2.0**1023)] = -np.inf  # such a shift stands for an overflow
     elif name == "score":
         gap = None if far[0] is None else shifts[1] - shifts[0]
         values = scaled(moments / sums[:, None], call.length, gap)
@@ -108,77 +110,6 @@ def at_queries(
         return call.result(values, 0 if values.ndim == 2 else None)
 
 
-class _Pullback:
-    """Adds up the cotangents of two arrays of points and of the parameters."""
-
-    def __init__(self, call: Call, level: Level, wanted: Sequence[bool]) -> None:
-        self.call, self.level, self.wanted = call, level, wanted
-        self.totals = [np.zeros(sample.x.shape) for sample in call.samples]
-        self.totals += [np.zeros(()) for _ in call.kernel.parameters]
-
-    def sweep(
-        self, sums: str, moments: str, u: Array, log: Any, options: int, **more: Any
-    ) -> tuple[Any, Any, Big]:
-        """Row i counts uᵢ·exp(logᵢ) times. Returns the sweep, the power of e that its left sums
-        lack, and the factor that its right sums lack."""
-        call, (y, x) = self.call, self.call.samples
-        shift = None if log is None else call.shift(self.level, y, x, sums or moments)
-        lacking, top = None, 0.0
-        if shift is not None:
-            lacking = shift + log
-            top = float(np.nan_to_num(lacking.max(initial=-np.inf, where=u.any(1))))
-            u = u * np.exp(np.minimum(lacking - top, 0))[:, None]
-        options |= APART | RIGHT * self.wanted[1]
-        found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
-        require_finite(self.level, found.sums(), found.moments()[..., -1])
-        return found, lacking, power_of_e(top)
-
-    def add(self, f: str, u: Array, log: Any, factor: Big, options: int = 0, **more: Any) -> None:
-        """For factor·Σᵢⱼ uᵢ·exp(logᵢ)·wⱼ·f(rᵢⱼ), times what the options multiply each term by."""
-        call, w = self.call, self.call.samples[1].weights
-        if any(self.wanted[:2]):
-            found, lacking, gain = self.sweep("", _DERIVATIVE[f], u, log, options, **more)
-            left = np.einsum("iq,iqc->ic", u, found.moments())
-            self.totals[0] += scaled(left, factor * call.length, lacking)
-            if self.wanted[1]:
-                w = np.ones((1, 1)) if w is None else w.reshape(len(w), -1)
-                right = (w[..., None] * found.moments(right=True)).sum(1)
-                self.totals[1] += scaled(right, factor * call.length * gain)
-        for k in np.flatnonzero(self.wanted[2:]).tolist():
-            found, lacking, _ = self.sweep(f"{f}_by_{k}", "", u, log, options, **more)
-            rows = (u * found.sums()).sum(1)
-            self.totals[2 + k] += scaled(rows, factor * call.unit(k), lacking).sum()
-
-    def add_moments(self, beta: Array, log: Any, factor: Big) -> None:
-        """For factor·Σᵢ exp(logᵢ)·⟨βᵢ, Pᵢ⟩."""
-        call = self.call
-        sizes = abs(beta).max(1, keepdims=True)
-        self.add("slope", sizes, log, factor, DOT, extras=beta / np.where(sizes, sizes, 1))
-        if any(self.wanted[:2]):
-            found, lacking, gain = self.sweep("slope", "", beta, log, 0)
-            self.totals[0] += scaled(beta * found.sums()[:, :1], factor * call.length, lacking)
-            if self.wanted[1]:
-                right = call.samples[1].column * found.sums(right=True)
-                self.totals[1] -= scaled(right, factor * call.length * gain)
-
-    def cotangents(self) -> list[Any]:
-        call = self.call
-        points = [call.result(total, k) for k, total in enumerate(self.totals[:2])]
-        return [*points, *(call.result(total[()]) for total in self.totals[2:])]
-
-
-def selection(wanted: Wanted, count: int) -> list[bool]:
-    return [choice is not None for choice in chosen(wanted, [bool] * count)]
-
-
-def picked(wanted: Sequence[bool], values: Sequence[Any]) -> Cotangents:
-    return tuple(value if want else None for want, value in zip(wanted, values, strict=True))
-
-
-def cotangent(v: ArrayLike, shape: tuple[int, ...]) -> Array:
-    return fitted(floats(("v",), (v,))[1][0], shape).astype(float)
-
-
 @np.errstate(all="ignore")
 def at_queries_vjp(
     name: str,
@@ -198,8 +129,8 @@ def at_queries_vjp(
     v = v.reshape(len(v), 1) if v.ndim == 1 else v
     share = np.where((sums == 0) | np.isinf(sums), 0, 1 / sums)[:, None]
 
-    def attempt(level: Level) -> _Pullback:
-        pullback, none = _Pullback(call, level, want), 0 * shifts[0]
+    def attempt(level: Level) -> Pullback:
+        pullback, none = Pullback(call, level, want), 0 * shifts[0]
         if not len(v):
             return pullback
         if name == "field":
@@ -212,7 +143,7 @@ def at_queries_vjp(
             factor = call.length if name == "score" else -1 / call.length
             along = (v * moments * share).sum(1, keepdims=True) * share
             pullback.add_moments(v * share, -shifts[0], factor)
-            pullback.add(AT_QUERIES[name][0], along, shifts[1] - shifts[0] - shifts[0], -factor)
+            pullback.add(AT_QUERIES[name][0], along, (shifts[1] - shifts[0]) - shifts[0], -factor)
         return pullback
 
     pullback = call.climb(attempt, levels)
@@ -257,7 +188,7 @@ def gram_vjp(
     v = fitted(floats(("v",), (given,))[1][0], (len(a.x), len(b.x)))
 
     def attempt(level: Level) -> list[Any]:
-        pullback = _Pullback(call, level, want)
+        pullback = Pullback(call, level, want)
         pullback.add("value", a.column, None, ONE, MATRIX, matrix=np.ascontiguousarray(v, level[0]))
         return pullback.cotangents()
 
@@ -308,7 +239,7 @@ def gram_matmul_vjp(
     transposed = _times(call, b, a, v) if want[2] else None
 
     def attempt(level: Level) -> list[Any]:
-        pullback = _Pullback(call, level, want[:2] + want[3:])
+        pullback = Pullback(call, level, want[:2] + want[3:])
         for u, b.weights in zip(*(m.reshape(len(m), -1).T for m in (v, matrix)), strict=True):
             pullback.add("value", u[:, None], None, ONE)
         return pullback.cotangents()

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2c6f8c26b9ca2ad5d5d8
+# Written by bregkit; do not edit. Digest of the lines below: 48d4c3676e270c7dacac
 """Quadratic mutual information between points and their labels, or a continuous target.
 
 With K and L the two Gram matrices, it is a divergence of the means of K⊙L, of K times that of L,
@@ -8,20 +8,24 @@ and of the products of their rows' means. Only the first needs L itself, a tile 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from functools import partial
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import precise
 from .arrays import Array
 from .big import Big
 from .calls import Call, Progress, Sample, Target, require_finite
 from .cotangents import Cotangents, Wanted
 from .definitions import OBJECTIVES
-from .fields import cotangent, picked, selection
 from .objectives import Mean, Move, evaluate, mean
+from .pair import FULL
+from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level, same_label
 from .tiles import CLASSES, RIGHT
 
@@ -78,6 +82,25 @@ def _means(
     return [joint, *map(Mean, totals(sums), [joint.floor] * 2, moves)]
 
 
+def _refined(call: Call, codes: Array, means: list[Big]) -> list[Big]:
+    """The three means for sorted classes, in double words."""
+    if means[0] is means[1]:
+        return means
+    [z], total = call.samples, partial(precise.total, call, bits=FULL)
+    weights, one = precise.exact_weights(z), Big(1, 0, 4 * FULL)
+    spans = [*starmap(slice, pairwise([0, *np.cumsum(np.bincount(codes)).tolist()]))]
+    sizes = [sum(weights[span], Fraction(0)) for span in spans]
+    classes = (Sample(z.x[span], z.column[span, 0]) for span in spans)
+    shares = (w * sizes[code] for w, code in zip(weights, codes.tolist(), strict=True))
+    mixed, whole = precise.weighted(zip(z.x.tolist(), shares, strict=True), call.d), sum(sizes)
+    found = [
+        sum((total(c, c) for c in classes), one * 0) / whole**2,
+        one * total(z, z) * sum(size**2 for size in sizes) / whole**4,
+        one * total(mixed, z) / whole**3,
+    ]
+    return found if all(abs(value) < math.inf for value in found) else means
+
+
 def _solve(
     call: Call, other: Call | Array, form: str, normalize: bool, wanted: Sequence[bool]
 ) -> tuple[Any, dict[int, Array]]:
@@ -97,15 +120,17 @@ def _solve(
         call.levels = min(call.levels, other.levels, key=len)
         rows = other.climb(lambda level: _row_means(other, level), other.levels[-2:])
         target = Target(t.x, lambda level: kernel.source(level, "value", ""), other.setting.address)
+        refined: Callable[[list[Big]], list[Big]] = list
     else:
         order = np.argsort(other, kind="stable")
         codes, weights = other[order], None if z.weights is None else z.weights[order]
         call.samples = [z := Sample(z.x[order], weights)]
         rows = (np.bincount(codes, weights) / float(z.total))[codes]
         target = Target(codes[:, None], lambda level: same_label(level[0]))
+        refined = partial(_refined, call, codes)
     means_at = partial(_means, call, target, rows, wanted, CLASSES * (not target.parameters))
     objective = OBJECTIVES[f"{form}_divergence"]
-    value, gradients = evaluate(call, objective, means_at, wanted, mass, definite)
+    value, gradients = evaluate(call, objective, means_at, wanted, mass, definite, refined)
     if wanted[0]:
         gradients[0] = gradients[0][np.argsort(order)]
     return value, gradients

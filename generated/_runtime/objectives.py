@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 809688621905962cee4f
+# Written by bregkit; do not edit. Digest of the lines below: f32beb34202f9f8dc7f6
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
 from __future__ import annotations
@@ -14,16 +14,18 @@ from numpy.typing import ArrayLike
 from . import brief, precise
 from .arrays import Array
 from .big import Big
-from .calls import ONE, Call, Progress, Sample, Target, Unfit, logarithm, scaled
+from .calls import Call, Progress, Sample, Target, Unfit
 from .cotangents import Cotangents, Wanted
 from .definitions import OBJECTIVES, Objective
-from .fields import cotangent, picked, selection
 from .lanes import SINGLE
 from .pair import FULL
+from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
+from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
 
 Move = tuple[Any, Big]  # an array or a float, times a number of any size
+_FIRST_BITS = 192
 _KEPT = 46  # the bits of a result that settle it, on the way through ever more digits
 
 
@@ -85,7 +87,7 @@ def _refined(call: Call, objective: Objective, means: list[Big]) -> list[Big]:
         if not spread:
             return [means[0]] * 3
     bits, size = FULL, sum(len(a.x) * len(b.x) / (1 + (a is b)) for a, b in pairs)
-    while bits == FULL or (size <= precise.MOST_PAIRS and bits < 5000):
+    while bits == FULL or (size * bits <= precise.MOST_PAIRS * _FIRST_BITS and bits < 5000):
         one = Big(1, 0, 2 * bits + 128)
         found = [
             one.like(precise.total(call, a, b, bits, objective.hollow and a is b)) for a, b in pairs
@@ -99,8 +101,15 @@ def _refined(call: Call, objective: Objective, means: list[Big]) -> list[Big]:
         best = best if math.isnan(lost) else new
         if lost + _KEPT <= bits + 2:
             break
-        bits = 192 if bits == FULL else 3 * bits
+        bits = _FIRST_BITS if bits == FULL else 3 * bits
     return best
+
+
+def _averaged(call: Call, means: list[Big]) -> float:
+    """Roundings average out over a point's neighbours: log₂ of how many it has."""
+    points = min(float(s.total * s.total) / np.square(s.column).sum() for s in call.samples)
+    share = float(max(map(abs, means))) / abs(call.setting.peak or math.inf)
+    return math.log2(max(1.0, points * (share if 0 < share < 1 else 1)))
 
 
 def _gathered(moves: list[Move]) -> Array:
@@ -117,9 +126,10 @@ def evaluate(
     wanted: Sequence[bool],
     mass: Big | None,
     definite: bool,
+    refined: Callable[[list[Big]], list[Big]] = list,
 ) -> tuple[Any, dict[int, Array]]:
-    """The value and the gradients that are wanted. `mass` divides the kernel."""
-    points = min(len(sample.x) for sample in call.samples)
+    """The value and the gradients that are wanted. `mass` divides the kernel, and `refined` gives
+    the means more digits."""
     constant = ONE if mass is None else 1 / mass
 
     def attempt(level: Level) -> tuple[list[Mean], float]:
@@ -135,20 +145,17 @@ def evaluate(
         arrays = [part for m in means for moves in m.moves.values() for part, _ in moves]
         numbers = [float(f) for m in means for k in m.moves if k > 1 for _, f in m.moves[k]]
         finite = math.isfinite(sum(sizes) + sum(numbers) + sum(np.sum(part) for part in arrays))
-        if (
-            underflowed
-            or not finite
-            or (level[0] == SINGLE.dtype and 2 ** min(lost, 99) > min(16 * points, 1024))
-        ):
+        cancelled = level[0] == SINGLE.dtype and lost > min(4 + _averaged(call, values), 10)
+        if underflowed or cancelled or not finite:
             raise Unfit
         return means, lost
 
     means, lost = call.climb(attempt)
     values = [m.value for m in means]
-    # Roundings average out over the pairs, so more of them can bear more cancellation.
-    bearable = math.log2(256 * points) + 8 * objective.hollow + 29 * (call.dtype == SINGLE.dtype)
-    if len(call.samples) == 2 and lost > bearable:
-        values = _refined(call, objective, values)
+    # An unbiased estimate is often near zero by chance.
+    bearable = 8 + 8 * objective.hollow + 29 * (call.dtype == SINGLE.dtype)
+    if lost > bearable and lost > bearable + _averaged(call, values):
+        values = refined(values)
     result = objective.of(values)
     if objective.logarithmic:
         value = logarithm(result * mass if mass is not None and len(values) == 1 else result)
@@ -167,7 +174,8 @@ def evaluate(
         if slot > 1 and mass is not None:
             rate = sum(objective.coefficients) if objective.logarithmic else result
             moves.append((-1.0, call.mass(slot - 1) / call.mass() * rate))
-        gradients[slot] = _gathered(moves) * (len(values) == 1 or values[0] is not values[1])
+        equal = len(values) > 1 and values[0] is values[1]  # the samples are one measure
+        gradients[slot] = _gathered(moves) * (not equal)
     return call.result(value), gradients
 
 
@@ -186,7 +194,8 @@ def _solve(
     def means_at(level: Level) -> list[Mean]:
         return [mean(call, level, pair, wanted, objective.hollow) for pair in objective.pairs]
 
-    return evaluate(call, objective, means_at, wanted, mass, call.kernel.definite)
+    refined = partial(_refined, call, objective)
+    return evaluate(call, objective, means_at, wanted, mass, call.kernel.definite, refined)
 
 
 def _call(kernel: Kernel, parameters: Any, arrays: Any, weights: Any, progress: Any = None) -> Call:

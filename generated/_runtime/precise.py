@@ -1,10 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6850730f20010cf62626
+# Written by bregkit; do not edit. Digest of the lines below: 56cba79578299898b5b5
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextvars import copy_context
 from fractions import Fraction
 from functools import cache, partial
@@ -99,6 +99,17 @@ def exact_weights(sample: Sample) -> list[Fraction]:
     return [*map(Fraction, sample.column[:, 0].tolist())]
 
 
+def weighted(points: Iterable[tuple[Sequence[float], Fraction]], d: int) -> Sample:
+    """A weight that no float holds is split among copies of its point."""
+    rows = []
+    for place, rest in points:
+        while part := float(rest):
+            rows.append((*place, part))
+            rest -= Fraction(part)
+    table = np.array(rows).reshape(-1, d + 1)
+    return Sample(table[:, :-1], table[:, -1])
+
+
 def difference(x: Sample, y: Sample) -> tuple[Sample, Fraction]:
     """The measure x - y, times the number returned. What both samples share drops out exactly."""
     u, v = exact_weights(x), exact_weights(y)
@@ -107,10 +118,5 @@ def difference(x: Sample, y: Sample) -> tuple[Sample, Fraction]:
     for sample, weights, factor in ((x, u, totals[1]), (y, v, -totals[0])):
         for point, weight in zip(sample.x.tolist(), weights, strict=True):
             net[tuple(point)] += weight * factor
-    rows = []
-    for place, rest in sorted(net.items()):  # neighbours cancel before the sums grow
-        while part := float(rest):  # a weight that no float holds is split among copies
-            rows.append((*place, part))
-            rest -= Fraction(part)
-    table = np.array(rows).reshape(-1, x.x.shape[1] + 1)
-    return Sample(table[:, :-1], table[:, -1]), totals[0] * totals[1]
+    # In order, neighbours cancel before the sums grow.
+    return weighted(sorted(net.items()), x.x.shape[1]), totals[0] * totals[1]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 45c30bd1a1889b305c36
+# Written by bregkit; do not edit. Digest of the lines below: a8e808d05cf961225211
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
 from __future__ import annotations
@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 import numba
@@ -25,6 +25,7 @@ from .native import compiled, given, viewed_as
 from .pair import Pair
 from .real import no
 from .regions import Region
+from .stages import exact_value
 from .tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
 from .words import Word, lasting, routine
 
@@ -195,6 +196,19 @@ class Setting:
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
         self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
+
+    @cached_property
+    def peak(self) -> float:
+        """k(0)"""
+        return exact_value(self.kernel.formula, DOUBLE, [0.0], *self.values)
+
+    def vanishes(self, r: float) -> bool:
+        """Whether k has long underflowed at r, so that a square which overflows does no harm."""
+        factor, exponent = (
+            exact_value(formula, DOUBLE, [r], *self.values)
+            for formula in self.kernel.profiles["value"][:2]
+        )
+        return exponent < -1e6 or (factor == 0 and not self.kernel.fades)
 
     def mass(self, d: int, order: int = 0) -> Big:
         """The kernel's integral; with `order`, its derivative in that parameter, from 1."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 06af89d401484e2e5a7e
+# Written by bregkit; do not edit. Digest of the lines below: 6b3754599f6b28f6ac82
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
 Blocks meet as in a tournament. No block plays twice in a round, so threads never share a sum,
@@ -171,7 +171,8 @@ def in_slices(
 
     `cost` is the work for one pair, in passes over a channel.
     """
-    run, side = entry(a.dtype)[0], BLOCK_BYTES // a.itemsize
+    run: Callable[..., Array] = entry(a.dtype)[0]
+    side = BLOCK_BYTES // a.itemsize
     each = min(len(a), side) * min(len(b), side) * cost
     shared = len(a) > side and len(a) * len(b) * cost > 1 << 21
     space: Array = NOTHING

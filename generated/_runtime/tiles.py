@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e207c3be29befcd68397
+# Written by bregkit; do not edit. Digest of the lines below: 4fb5dd96614672ef2013
 """One block of points against another, a tile of 8 rows at a time.
 
 A tile stays in the first-level cache through three passes: distances, the kernel's function of
@@ -19,7 +19,7 @@ from typing import Any
 
 from numba.core.cgutils import int32_t, ir
 
-from .elementary import exp
+from .elementary import exp, log
 from .lanes import Format, Lanes, Slot, splat
 from .memory import Span
 from .pair import Pair
@@ -153,8 +153,18 @@ class Tile:
                 flags = source.word().call(source.word(k), self.count, s, parameters, out)
                 for _ in flags.when():
                     s.builder.ret(flags.ir)
+            self.rank_overflows(s, g)
             for _ in self.asked(TOP).equals(0).when():
                 self.exponentiate(second.choose(0, job.shift), s, f, g)
+
+    def rank_overflows(self, distances: Word, exponents: Word) -> None:
+        """Exponents that overflow get values below all others, in the order of their distances."""
+        lowest = -(2.0**self.format.bias)
+        for *_, at in self.entries():
+            exponent = self.vector(exponents + at)
+            for _ in (exponent < lowest).when(likely=False):
+                rank = log(self.vector(distances + at)).muladd(2.0**-11, 1.5) * lowest
+                (exponents + at).store(rank.where(exponent < lowest, exponent))
 
     def counted(self, j: Word) -> Any:
         """A point with no weight must not turn an infinity into NaN."""
