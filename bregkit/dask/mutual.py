@@ -53,8 +53,8 @@ class _Kernels:
             found = [np.log(joint / cross * (own * other / cross)), 1 / joint, 1 / own, -2 / cross]
         else:
             found = [joint + own * other - 2 * cross, 1, other, -2]
-        kernels = [(self.module, self.parameters), (self.target, self.target_parameters)]
-        kernels = kernels[: 1 + (self.target is not None)]
+        kernels = [(self.module, self.parameters)]
+        kernels += [(self.target, self.target_parameters)] if self.target else []
         if all(module._KERNEL.definite for module, _ in kernels):
             found[0] = np.maximum(found[0], 0)
         for (module, given), d in zip(kernels, self.dimensions or (), strict=False):

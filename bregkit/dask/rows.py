@@ -24,8 +24,8 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
         ]
         P, Q = arrays
         if P.shape[-len(own) :] != Q.shape[-len(own) :]:
-            sizes = (x.shape[-len(own) :] for x in arrays)
-            raise ValueError("the points of P have shape {}, but those of Q {}".format(*sizes))
+            shapes = (x.shape[-len(own) :] for x in arrays)
+            raise ValueError("the points of P have shape {}, but those of Q {}".format(*shapes))
         batch, split = _BATCH[: P.ndim + Q.ndim - 2 * len(own)], P.ndim - len(own)
         operands = [(P, batch[:split] + own), (Q, batch[split:] + own)]
     else:

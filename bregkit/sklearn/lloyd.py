@@ -36,7 +36,7 @@ def seedings(points: Points, k: int, rng: Any, greedy: bool) -> Iterator[Array]:
     extremes = np.array([points.low, points.high]) if geometry.module.KIND == "separable" else X
     walls = not np.isfinite(geometry("mirror_map", extremes)[:, points.low < points.high]).all()
 
-    def draw(chances: Array, count: int) -> Array:
+    def draw(chances: Array, count: int) -> Any:
         totals = (chances if chances.any() else shares)[order].cumsum()
         return X[order[totals.searchsorted((1 - rng.random(count)) * totals[-1])]]
 

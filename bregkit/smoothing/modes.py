@@ -93,10 +93,9 @@ def find_modes(
         raise ValueError("tolerance must be positive, and radius must not be negative")
     given = completed(kernel, given, lambda rest: silverman(kernel, x, rest).density)
     width = reach(kernel, given, np.ptp(x) or 1.0)
-    if (
-        kernel.force(width * np.geomspace(1e-2, 30, 512), [0.0], **given, normalize=False) > 0
-    ).any():
-        raise ValueError("mean shift needs a kernel that never rises with the distance")
+    slopes = kernel.force(width * np.geomspace(1e-2, 30, 512), [0.0], **given, normalize=False)
+    if (slopes > 0).any() or not slopes.any():
+        raise ValueError("mean shift needs a kernel that slopes down with the distance, never up")
     centre = np.quantile(x, 0.5, 0, method="lower")  # so that small steps count far from 0 too
     x, y = x - centre, y - centre + _NUDGE * width * np.cos(np.arange(x.shape[1]))
     options = {**given, "weights": weights}

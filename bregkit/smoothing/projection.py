@@ -32,7 +32,7 @@ def _guesses(x: Array, groupings: list[Array], k: int) -> Iterator[Array]:
     Far from an informative direction the gradient is mostly noise, so chance alone finds few.
     """
     u, s, vt = np.linalg.svd(x, full_matrices=False)
-    rank = np.count_nonzero(s > s[0] * max(x.shape) * np.finfo(float).eps)
+    rank = int((s > s[0] * max(x.shape) * np.finfo(float).eps).sum())
     white, back = u[:, :rank] * len(x) ** 0.5, vt[:rank].T * (s[0] / s[:rank])
     first, second = np.zeros((2, rank, rank))
     for groups in groupings:
@@ -94,7 +94,7 @@ def qmi_projection(
     if target_kernel is None:
         if target.max() + 1 == len(x) > 2:
             raise ValueError("no two labels are equal: a continuous target needs a target_kernel")
-        groupings, other = [target], target_params and dict(target_params)
+        groupings, other = [target], dict(target_params) if target_params else None
     else:
         groupings = [np.sort(t).searchsorted(t) * _SLICES // len(t) for t in target.T]
         other = completed(
@@ -118,4 +118,4 @@ def qmi_projection(
     matrix *= np.sign(matrix[abs(matrix).argmax(0), range(k)])
     if not np.isfinite(value := float(qmi(x @ matrix))):
         raise ValueError(f"the QMI is {value}: the kernel must be finite, also at distance 0")
-    return Projection(matrix, value, iterations, converged, given, other or None)
+    return Projection(matrix, value, iterations, converged, given, other)

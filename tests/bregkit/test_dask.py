@@ -1,9 +1,11 @@
 """Lazy results agree with the same functions on whole NumPy arrays."""
 
 import os
+import pkgutil
 import sys
 import time
 from functools import partial
+from importlib import import_module
 
 import dask
 import dask.array as da
@@ -14,7 +16,15 @@ from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose
 
 import bregkit as bk
-from bregkit.generated import epanechnikov_kernel, gaussian_kernel, logdet, mahalanobis, shannon
+from bregkit.generated import (
+    epanechnikov_kernel,
+    gaussian_kernel,
+    logdet,
+    logsumexp,
+    mahalanobis,
+    normal,
+    shannon,
+)
 
 rng = np.random.default_rng(0)
 P, Q = rng.dirichlet(np.ones(5), (2, 7))
@@ -54,6 +64,18 @@ def test_each_function_of_a_potential_is_lazy(name):
     check(function, *[P, Q][:count], **step)
 
 
+def test_no_function_of_the_catalogue_computes_its_arrays():
+    for found in pkgutil.iter_modules(bk.generated.__path__):
+        module = import_module(f"bregkit.generated.{found.name}")
+        for name, signature in getattr(module, "SIGNATURES", {}).items():
+            arrays = [da.ones((2, 2))] * (signature.count("(") - 1)
+            arrays[-1] = arrays[-1][0] if name == "qmi" else arrays[-1]
+            numbers = [0.5] * (name == "mirror_step")
+            numbers += [{"A": np.eye(2), "kappa": 0.5}.get(key, 1.5) for key in module.PARAMETERS]
+            with dask.config.set(scheduler=refuse):
+                assert isinstance(getattr(module, name)(*arrays, *numbers), da.Array)
+
+
 def test_broadcasting_axes_and_mixed_arguments():
     check(shannon.divergence, P, Q[0], lazy=[0])
     check(shannon.divergence, P[:, None], Q, lazy=[1])
@@ -75,6 +97,8 @@ def test_potentials_that_are_not_separable():
     A = np.eye(5) + 0.1
     check(mahalanobis.divergence, P, Q, A=A)
     check(mahalanobis.metric, P.T, A=A, axis=0)
+    check(logsumexp.divergence, P.T, Q[:1].T, axis=0)
+    check(normal.metric, -P[:, :2])
     S = np.eye(3) + np.einsum("bi,bj->bij", P[:, :3], P[:, :3])
     check(logdet.pairwise_divergence, S, S[:4] * 2)
     check(logdet.mirror_map, S)
