@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 
+from bregkit.symbolic.algebra import Polynomial, Quotient
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.search.forms import Forms, Light, multiplicands, summands, tidy
 from bregkit.symbolic.terms import Term, add, mul
+
+
+class Squarefree(Forms):
+    """Keeps 1 + r^(3/2) whole. It is a Bernstein function of r², and its factors are not."""
+
+    def factors(self, q: Quotient) -> tuple[Fraction, dict[int, int], list[tuple[Polynomial, int]]]:
+        c, powers, others = super().factors(q)
+        merged: dict[int, Polynomial] = {}
+        for p, k in others:
+            merged[k] = merged.get(k, self.one) * p
+        return c, powers, [(p, k) for k, p in merged.items()]
 
 
 @lru_cache(maxsize=4096)

@@ -44,7 +44,7 @@ def _positive_definiteness(task: Task) -> Iterator[Attempt]:
     yield from task.inherited()
     yield from task.proof(lambda: find(Prover(task.hints, task.work // 10), 4))
     yield from task.against(gram.quick)
-    yield from task.proof(lambda: find(task.prover(), monotone.MAX_DEPTH))
+    yield from task.proof(lambda: find(Prover(task.hints, task.work // 2), monotone.MAX_DEPTH))
     yield from task.against(gram.thorough)
 
 

@@ -14,7 +14,7 @@ from bregkit.symbolic.checker.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bregkit.symbolic.radial.checker.monotone import LEMMAS, rate
-from bregkit.symbolic.radial.search.forms import constant, expansions
+from bregkit.symbolic.radial.search.forms import Squarefree, constant, expansions
 from bregkit.symbolic.search.forms import Forms, Upright, factored, multiplicands, size
 from bregkit.symbolic.search.goals import Exhausted, Needs, Plan
 from bregkit.symbolic.search.probe import direction, observed
@@ -33,7 +33,7 @@ class Search:
         self.cell, self.prover, self.r = cell, prover, variable(cell.names[-1])
         self.found: dict[Term, Evidence] = {}
         self.tried: dict[Term, int] = {}
-        self.forms = cache(self._forms)
+        self.forms, self.is_plausible = cache(self._forms), cache(self._is_plausible)
         # The terms that `forms` gave, and those of them that a shorter form stands for.
         self.written, self.repeats = set[Term](), set[Term]()
 
@@ -58,8 +58,9 @@ class Search:
                         break
         return self.found.get(term)
 
-    def is_plausible(self, term: Term) -> bool:
+    def _is_plausible(self, term: Term) -> bool:
         for _ in range(ORDERS):
+            self.prover.budget.spend(4 * size(term))
             if -1 in observed(term, self.cell):
                 return False
             if size(term := -rate(term, self.r.name)) > MAX_SIZE:
@@ -127,7 +128,7 @@ class Search:
         self.prover.budget.spend(100 * size(term))
         if (fixed := constant(term, self.cell)) is not None:
             return [fixed]
-        found = [factored(term, self.cell, kind) for kind in (Upright, Forms)]
+        found = [factored(term, self.cell, kind) for kind in (Upright, Forms, Squarefree)]
         found += [*expansions(term, self.cell)]
         forms = sorted(dict.fromkeys(map(self.gathered, found)), key=size)
         return [form for form in forms[:4] if size(form) < 3 * size(forms[0]) + 10]

@@ -48,6 +48,7 @@ DEFINITE = {
     1 / (exp(u) + 2 + exp(-u)): (True, False),
     r / sp.sinh(r): (True, False),
     2 / (1 + exp(r)): (True, False),
+    exp(-(r**1.5) / (1 + r**1.5)): (False, True),
     exp(-r) / (1 + r**a) + 1 / (1 + r**2) + (1 + r**2) ** -2: (d < 2, False),
     exp(-sqrt(1 + u**2)): (True, False),
     log(1 + r**2) / r**2: (d < 2, False),
@@ -58,6 +59,7 @@ DEFINITE = {
 INDEFINITE = {
     Max(1 - u**2, 0): (True, True),
     Max(1 - u, 0): (True, True),
+    Max(1 - r / 100, 0): (True, True),
     Max(1 - u**2, 0) ** b: (True, True),
     Max(1 - u**3, 0) ** 3: (True, True),
     Max(1 - u, 0) ** 4 * (4 * u + 1): (True, True),
