@@ -91,7 +91,7 @@ def _of_case(kernel: Kernel, mass: Mass) -> Integral:
 
 
 def _finite(kernel: Kernel, mass: Mass) -> Expr | None:
-    d, upper, lower = kernel.dimension, [], []
+    d, upper, lower = kernel.dimension, list[Expr](), list[Expr]()
     ranges = _ranges(kernel, mass) | {d: sp.Interval(1, sp.oo)}
     for moment in mass.moments:
         for margin in (sp.expand(to_sympy(m)) for m in moment.margins or ()):

@@ -72,15 +72,15 @@ def indefinite(problem: Problem, witness: Evidence) -> Step:
     require(exact_sign(form) < 0, "the quadratic form is not negative")
     count, dimension = prod([len(row)] * axes) * corners, axes + corners - 1
     text = "Σ wᵢwⱼk(xᵢ - xⱼ) ≈ {approximately} < 0{point}, for "
+    simplex = "the {corners} corners of a regular simplex of edge {side}"
     if (axes, corners) == (1, 1):
         text += "points {spacing} apart on a line, with the weights {row}."
+    elif not axes:
+        text += simplex + ", with equal weights."
     else:
         text += "{count} points in {dimension} dimensions: a grid of spacing {spacing}"
         text += " on {axes} axes, weighted by the product of {row} along each"
-        text += ", copied to the {corners} corners of a regular simplex of edge {side}" * (
-            corners > 1
-        )
-        text += "."
+        text += f", copied to {simplex}." if corners > 1 else "."
     sizes_shown = {"count": count, "dimension": dimension, "axes": axes, "corners": corners}
     lengths = {"spacing": spacing, "side": spacing * number(edge) ** HALF}
     return step(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -71,7 +71,7 @@ class _Profile:
             weights = pairs(row, axes)
             yield from (self.witness(row, axes, a) for a in spacings if self.form(weights, a) < 0)
 
-    def simplices(self, orders: range, spacings: list[Fraction]) -> Iterator[Plan]:
+    def simplices(self, orders: Iterable[int], spacings: list[Fraction]) -> Iterator[Plan]:
         """Where a difference in r² has the wrong sign, enough copies of a cube that far apart."""
         for axes in orders if self.peak not in INFINITE else ():
             weights = pairs([1, -1], axes)
@@ -80,7 +80,7 @@ class _Profile:
                     if (between := self.form(weights, a, edge)) < 0:
                         with ctx.workprec(PRECISION):
                             ratio = abs(self.form(weights, a) / between)
-                        if ratio < 10**30:
+                        if ratio < 10**50:
                             corners = int(ratio.upper().ceil().unique_fmpz()) + 2
                             yield self.witness([1, -1], axes, a, corners=corners, edge=edge)
 
@@ -115,7 +115,7 @@ def thorough(problem: Problem, budget: Budget) -> Iterator[Plan]:
         yield from profile.grids([(row, 1) for row in _ROWS[:4]], _NEAR + _FAR)
     for profile in profiles[:6]:
         yield from profile.grids(_GRIDS, _NEAR)
-        yield from profile.simplices(range(13), _NEAR)
+        yield from profile.simplices([*range(13), 16, 24, 32, 48], _NEAR)
     for profile in profiles:
         yield from profile.simplices(range(9), _FAR + _NEAR)
 
