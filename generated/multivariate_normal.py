@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 34e8b59e4323607abc4b
+# Written by bregkit; do not edit. Digest of the lines below: 190c026d1ab17d9372c4
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -216,13 +216,13 @@ _CROSS_ENTROPY = rt.Formula(
         wide=[_cross_entropy_expanded, _cross_entropy_plain],
     ),
     rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, -inf, 0),
-        lambda p, q: inf,
-    ),
-    rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, -inf, 0),
         _cross_entropy_factored,
         wide=[_cross_entropy_factored, _cross_entropy_plain_2],
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, -inf, 0),
+        lambda p, q: inf,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
