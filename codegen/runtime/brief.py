@@ -36,10 +36,12 @@ def _sweeper(setting: Setting, d: int, sums: str, moments: str, options: int, fl
     """With `floor`, no point's first sum may be tiny."""
     run, asked = sweep.entry(_FLOAT64)[0], request(setting, LEVELS[1], sums, moments, options, d)
     least, reach = limits(setting.kernel, _FLOAT64)
-    lowest = 1 / reach if floor else 0.0
+    lowest, size = 1 / reach if floor else 0.0, 0
 
     def swept(a: Array, b: Array, alive: Setting = setting) -> Any:  # `asked` points into it
-        space = run(asked, a, b, NOTHING, 0, _MOST_WORK, ALONE)
+        nonlocal size
+        size = size or run(asked, a, b, NOTHING, 0, 0, ALONE)
+        run(asked, a, b, space := np.empty(size), 0, _MOST_WORK, ALONE)
         _, _, _, _, largest, smallest, first = space[:HEAD].tolist()
         return space if largest < reach and smallest >= least and first >= lowest else None
 
