@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b65fed5956ff08d3672f
+# Written by bregkit; do not edit. Digest of the lines below: a32ac7de15efbc2d6e7f
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
 All that depends only on the shapes and the parameters is worked out once. A call that turns out
@@ -37,10 +37,12 @@ def _sweeper(setting: Setting, d: int, sums: str, moments: str, options: int, fl
     """With `floor`, no point's first sum may be tiny."""
     run, asked = sweep.entry(_FLOAT64)[0], request(setting, LEVELS[1], sums, moments, options, d)
     least, reach = limits(setting.kernel, _FLOAT64)
-    lowest = 1 / reach if floor else 0.0
+    lowest, size = 1 / reach if floor else 0.0, 0
 
     def swept(a: Array, b: Array, alive: Setting = setting) -> Any:  # `asked` points into it
-        space = run(asked, a, b, NOTHING, 0, _MOST_WORK, ALONE)
+        nonlocal size
+        size = size or run(asked, a, b, NOTHING, 0, 0, ALONE)
+        run(asked, a, b, space := np.empty(size), 0, _MOST_WORK, ALONE)
         _, _, _, _, largest, smallest, first = space[:HEAD].tolist()
         return space if largest < reach and smallest >= least and first >= lowest else None
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b3754599f6b28f6ac82
+# Written by bregkit; do not edit. Digest of the lines below: a0c85bf67d842e4d5eaa
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
 Blocks meet as in a tournament. No block plays twice in a round, so threads never share a sum,
@@ -62,7 +62,9 @@ def work(address: int, board: int) -> Any:
 
 
 def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: int) -> Any:
-    """Run the tasks from `first` to `last`, and return the space, which the first call makes.
+    """Run the tasks from `first` to `last`, and return 0; or the size that `space` must have.
+
+    No array is returned, since numba's boxing would turn Ctrl-C into a SystemError.
 
     `asked` is the address of `work`, then the fields in `tiles.ASKED`. A row of `a` or `b` holds
     a point's coordinates, its extra numbers and its weights; a missing weight is 1.
@@ -82,8 +84,9 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
     results = HEAD + (m + (n if right else 0)) * outs + stored
     x_size, y_size = rows * channels * stride, 0 if symmetric else columns * channels * stride
     left_size, right_size = 2 * rows * outs * stride, 2 * columns * outs * stride * right
-    if not first:
-        space = np.empty(results + 9 + (x_size + y_size + left_size + right_size) * _SIZE // 8)
+    needed = results + 9 + (x_size + y_size + left_size + right_size) * _SIZE // 8
+    if len(space) < needed:
+        return needed
     job.work, job.flags, job.m, job.n, job.side = asked[0], 0, m, n, side
     job.x, job.stride = (space.ctypes.data + 8 * results + 63) & -64, stride * _SIZE
     job.y = job.x if symmetric else job.x + x_size * _SIZE
@@ -146,7 +149,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
                     total = new
     space[TOTAL], space[TOTAL_LOW] = total, lost if lost == lost else 0.0
     space[LEAST] = least + unsound
-    return space
+    return 0
 
 
 @cache
@@ -171,15 +174,14 @@ def in_slices(
 
     `cost` is the work for one pair, in passes over a channel.
     """
-    run: Callable[..., Array] = entry(a.dtype)[0]
-    side = BLOCK_BYTES // a.itemsize
+    run, side = entry(a.dtype)[0], BLOCK_BYTES // a.itemsize
     each = min(len(a), side) * min(len(b), side) * cost
     shared = len(a) > side and len(a) * len(b) * cost > 1 << 21
-    space: Array = NOTHING
+    space = np.empty(run(asked, a, b, NOTHING, 0, 0, ALONE))
     first, count = 0, max(_SLICE_WORK // each, POOL.size)
     while True:
         began = perf_counter()
-        space = run(asked, a, b, space, first, first + count, POOL.wake() if shared else ALONE)
+        run(asked, a, b, space, first, first + count, POOL.wake() if shared else ALONE)
         first += count
         between(space, min(first / space[TASKS], 1.0))
         if first >= space[TASKS]:
