@@ -5,6 +5,7 @@
 from . import *
 from .differences import (
     endless,
+    exp,
     loggamma_remainder,
     remainder,
     scaled_gap,
