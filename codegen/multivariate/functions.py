@@ -11,7 +11,7 @@ import sympy as sp
 
 from bregkit.codegen.multivariate import hessian
 from bregkit.codegen.multivariate.calculus import Sums, Vector, basic, calculus, magnitude, slope
-from bregkit.codegen.multivariate.edges import Edges
+from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import RowRemainders
 from bregkit.codegen.multivariate.passes import Lowering, RowForm
 from bregkit.codegen.primitives import kept
@@ -19,7 +19,7 @@ from bregkit.codegen.remainder_rules import Jet
 from bregkit.codegen.separable import ULPS
 from bregkit.symbolic.translate import Expr
 
-shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
+shifted_gap, scaled_gap, whole = sp.symbols("shifted_gap scaled_gap whole", cls=sp.Function)
 ZERO = sp.S.Zero
 
 
@@ -58,6 +58,19 @@ class Functions:
     def _shifted(self, *points: Vector) -> dict[Expr, Expr]:
         return {x[0]: kept(x[0] - self.top(x)) for x in points}
 
+    def _peaked(self, value: Expr, point: Vector) -> Expr:
+        """With the largest entry, now 0, apart from each sum: 1 - 1/(1 + R) cancels on paper."""
+        c, [x], apart = self.c, point, {}
+        at_top = sp.Eq(raw(x), self.top(point), evaluate=False)
+        top, rest = (sp.Piecewise((k, at_top), (1 - k, True)) for k in (1, 0))
+        ties = kept(whole(c.define("sums", top)) - 1)
+        for symbol, (_, term, _) in [*c.definitions.items()]:
+            if value.has(symbol) and (own := term.xreplace({x: 0})).is_number and own != 0:
+                others = c.named(c.define("sums", rest * term) + own * ties)
+                apart[symbol], c.ranges[others] = own + others, c.ranges[symbol]
+        value = value.xreplace(apart)
+        return top * c.tidy(value.xreplace({x: ZERO})) + rest * value if value.has(x) else value
+
     def _form(
         self,
         method: str,
@@ -79,18 +92,22 @@ class Functions:
         each: bool = False,
         points: int = 1,
         drift: Expr | None = ZERO,
+        peaked: bool = False,
     ) -> RowKernel:
         """Shifting the last point by t adds drift·t to the value; None if nothing is known."""
         each, inside = each and bool(self.sums), arrays[:points]
 
-        def outputs(extra: Expr) -> list[Expr]:
+        def outputs(values: Sequence[Expr], extra: Expr) -> list[Expr]:
             pairs = zip(values, moves or [ZERO] * len(values), strict=True)
             return [e for value, move in pairs for e in (value + extra, move + abs_of(extra))]
 
-        forms = [self._form("plain", arrays, inside, outputs(ZERO), each=each)]
+        forms = [self._form("plain", arrays, inside, outputs(values, ZERO), each=each)]
         if self.shifts and drift is not None:
             extra, moved = drift * self.top(inside[-1]), self._shifted(inside[-1])
-            forms.append(self._form("shifted", arrays, inside, outputs(extra), moved, each))
+            shifted = [self._peaked(v, inside[-1]) for v in values] if peaked else values
+            forms.append(
+                self._form("shifted", arrays, inside, outputs(shifted, extra), moved, each)
+            )
         return RowKernel(name, tuple(arrays), tuple(forms), (), points, len(values), each)
 
     def conditioned(
@@ -109,14 +126,20 @@ class Functions:
         yield self.conditioned("mirror_map", p, c.mirror, each=True)
         theta = self._mirror(q)
         offset = c.tidy(c.value(q) - c.dot(theta, q))
-        yield self.conditioned("score", q, [c.tidy(offset + t) for t in theta], each=True)
+        yield self.conditioned(
+            "score", q, [c.tidy(offset + t) for t in theta], each=True, peaked=True
+        )
         cross = -offset - c.tidy(c.dot(theta, p))
-        yield self.kernel("cross_entropy", [p, q], [cross], [c.move(cross, p)], points=2)
+        yield self.kernel(
+            "cross_entropy", [p, q], [cross], [c.move(cross, p)], points=2, peaked=True
+        )
         yield from (self.divergence(), self.jensen_divergence())
         if self.sums:
             parts = hessian.parts(self.sums)
             fixed = ZERO if parts.normalised else None
-            yield self.conditioned("curvature", p, [c.tidy(*c.gradient(*c.mirror, p))], each=True)
+            yield self.conditioned(
+                "curvature", p, [c.tidy(*c.gradient(*c.mirror, p))], each=True, peaked=True
+            )
             yield self.conditioned(
                 "factors", p, [parts.diagonal, *parts.factors], True, drift=fixed
             )

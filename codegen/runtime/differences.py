@@ -35,6 +35,11 @@ def signum(x: Tracked) -> Tracked:
     return Tracked(value, valid=x.valid & (x.exact or x.in_value(x.error) <= x.size))
 
 
+def whole(count: Tracked) -> Tracked:
+    """A sum of ones, which has no error."""
+    return Tracked(count.value, valid=count.valid)
+
+
 def endless(x: Operand) -> Tracked:
     """x times infinity, where zero wins. Such a number is only ever added to its like."""
     kind = lift(x).value

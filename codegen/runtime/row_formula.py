@@ -130,7 +130,10 @@ class RowFormula:
     def _run(self, rung: Any, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Any]:
         """The results as (row, result, entry), and each row's status unless all are good."""
         (rows, n), dtype = xs[0].shape, rung[0].dtype
-        xs = [x if x.dtype is dtype else x.astype(dtype, order="C") for x in xs]
+        xs = [
+            x if x.dtype is dtype and x.strides[1] == x.itemsize else np.ascontiguousarray(x, dtype)
+            for x in xs
+        ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
         board = POOL.wake() if rows * n >= SHARED >> 4 * (rung[1] > DOUBLE.bits) else ALONE

@@ -73,7 +73,7 @@ class _Rules:
 
     def _at(self, name: str, *xs: Array) -> Array:
         kind = np.result_type(*xs)
-        xs = tuple(np.ascontiguousarray(x, kind) for x in np.broadcast_arrays(*xs))
+        xs = tuple(x.astype(kind, copy=False) for x in np.broadcast_arrays(*xs))
         return self.rows.at(name, self.given, *xs, gain=0)
 
     def _slope(self, p: Array) -> Array:

@@ -12,9 +12,11 @@ from .differences import (
     shifted_gap,
     signum,
     walls,
+    whole,
 )
 from .row_formula import RowFormula
 from .row_functions import Rows
+from .row_jit import RowCall
 from .row_products import RowProducts
 from .rows import Edge
 from .space import Space

@@ -216,6 +216,12 @@ def test_nothing_overflows_on_the_way(no_integers):
     assert_allclose(logsumexp.mirror_map([-2000.0, -2000.0]), 0.5, rtol=1e-15)
 
 
+def test_one_large_logit_leaves_the_small_results_their_digits(no_integers):
+    small = np.exp(-98.0)
+    assert_allclose(logsumexp.metric([100, 2]), small * np.array([[1, -1], [-1, 1]]), rtol=1e-14)
+    assert_allclose(logsumexp.score([100, 2]), [1, 100 * small], rtol=1e-14)
+
+
 def test_zeros_and_masks_take_limits_in_compiled_code(no_integers):
     renyi, F = module("renyi"), CASES["renyi"][0]
     p, q = [0, 0.3 + 1e-9, 0.7], [0, 0.3, 0.7]
