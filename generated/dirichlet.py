@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3aafa115dfcdc63d446b
+# Written by bregkit; do not edit. Digest of the lines below: 010b91052858c60f2708
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
@@ -292,7 +292,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -322,7 +322,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -337,7 +337,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -352,7 +352,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -367,7 +367,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -397,7 +397,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -457,7 +457,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,

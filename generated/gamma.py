@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5f8840b8fa45c596888d
+# Written by bregkit; do not edit. Digest of the lines below: 282e5d8552e169fea52c
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
@@ -221,7 +221,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -251,7 +251,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -266,7 +266,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -281,7 +281,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -296,7 +296,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -326,7 +326,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -371,7 +371,7 @@ def conjugate(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["metric"])
+@rt.jitable(rt.RowCall(SIGNATURES["metric"], _ROWS.formulas["metric"]))
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -386,7 +386,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9bca94de4bd18e0e9faf
+# Written by bregkit; do not edit. Digest of the lines below: c233515d8c1de5d1309f
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
     F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
@@ -276,7 +276,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -306,7 +306,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -321,7 +321,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -336,7 +336,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -351,7 +351,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -381,7 +381,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -441,7 +441,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,

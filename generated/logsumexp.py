@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 673bfbf982c5d2625f65
+# Written by bregkit; do not edit. Digest of the lines below: 69fe15efad59313810e9
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
@@ -219,31 +219,41 @@ def _score_shifted(row, n):
     def terms(q):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
-        return exp_q_c1, total_q_c1 * exp_q_c1
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * exp_q_c1, total_q_c1 * exp_q_c1, exp_q_c1
 
     def limits(q):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
-        return rt.select(q == -inf, 0, exp_q_c1), rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), 0, 0
+        select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), select_q_c1, 0, 0, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
-    power_S1 = S1**2
-    c2, c3, c4, c5, c6 = rt.log(S1) - S2 / S1, 1 / S1, -1 / S1, -1 / power_S1, (S1 + S2) / power_S1
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
+    power_S4 = S4**2
+    c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), -1 / S4, -1 / power_S4, (S4 + S3) / power_S4
+    log1p_c2 = rt.log1p(c2)
+    total_c2 = c2 + 1
+    ratio_S3_c2 = S3 / total_c2
+    ratio_c2 = 1 / total_c2
+    c6, c7, c8 = log1p_c2 - ratio_S3_c2, log1p_c2 + ratio_c2 - ratio_S3_c2, ratio_c2
 
     def terms(q):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
-        total_q_c12 = c4 * total_q_c1**2 * exp_q_c1 + c5 * total_q_c1 * rt.exp(2 * total_q_c1)
-        return c2 + c3 * exp_q_c1, abs(total_q_c12 + c6 * total_q_c1 * exp_q_c1)
+        product_q_top1 = (c6 + c8 * exp_q_c1) * rt.select(top1 == q, 0, 1)
+        total_q_c12 = c3 * total_q_c1**2 * exp_q_c1 + c4 * total_q_c1 * rt.exp(2 * total_q_c1)
+        return c7 * rt.select(top1 == q, 1, 0) + product_q_top1, abs(total_q_c12 + c5 * total_q_c1 * exp_q_c1)
 
     def limits(q):
+        select_q_top1 = rt.select(top1 == q, 0, 1)
+        total_q_top1 = c6 * select_q_top1 + c7 * rt.select(top1 == q, 1, 0)
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
+        product_q_top1 = c8 * select_q_top1 * rt.select(q == -inf, 0, exp_q_c1)
         select_q_c1 = rt.select(q == -inf, 0, total_q_c1**2 * exp_q_c1)
         select_q_c12 = rt.select(q == -inf, 0, total_q_c1 * rt.exp(2 * total_q_c1))
-        product_q_c1 = c6 * rt.select(q == -inf, 0, total_q_c1 * exp_q_c1)
-        total_q_c12 = c4 * select_q_c1 + c5 * select_q_c12 + product_q_c1
-        return c2 + c3 * rt.select(q == -inf, 0, exp_q_c1), abs(total_q_c12), 0, 0
+        product_q_c1 = c5 * rt.select(q == -inf, 0, total_q_c1 * exp_q_c1)
+        total_q_c12 = c3 * select_q_c1 + c4 * select_q_c12 + product_q_c1
+        return total_q_top1 + product_q_top1, abs(total_q_c12), 0, 0
 
     return row.each(terms, rt.Edge(lambda q: q == -inf, limits))
 
@@ -272,16 +282,18 @@ def _cross_entropy_shifted(row, n):
     def terms(p, q):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
-        return exp_q_c1, total_q_c1 * exp_q_c1, p * exp_q_c1
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * exp_q_c1, total_q_c1 * exp_q_c1, p * exp_q_c1, exp_q_c1
 
     def limits(p, q):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
-        return select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1)
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, select_q_c1, 0, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1), 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
-    return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
+    S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    c2 = S2 + (rt.whole(S1) - 1)
+    total_c2 = c2 + 1
+    return S3 / total_c2 - S4 / total_c2 - rt.log1p(c2), abs(-S4 / S5)
 
 
 def _divergence_plain(row, n):
@@ -452,31 +464,39 @@ def _curvature_shifted(row, n):
     c1 = -top1
 
     def terms(p):
-        return rt.exp(p + c1)
+        exp_p_c1 = rt.exp(p + c1)
+        return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * exp_p_c1, exp_p_c1
 
     def limits(p):
-        return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * select_p_c1, select_p_c1, 0, 0, 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
-    power_S1 = S1**2
-    c2, c3, c4, c5 = 1 / S1, -1 / power_S1, -3 / power_S1, 2 / S1**3
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), 1 / S3, -3 / S3**2, 2 / S3**3
+    total_c2 = c2 + 1
+    power_c2 = total_c2**2
+    c6, c7, c8 = c2 / power_c2, 1 / total_c2, -1 / power_c2
 
     def terms(p):
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
         exp_p_c12 = rt.exp(2 * total_p_c1)
-        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * exp_p_c12
+        product_p_top1 = (c7 * exp_p_c1 + c8 * exp_p_c12) * rt.select(top1 == p, 0, 1)
+        total_p_c12 = c3 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * exp_p_c12
         total_p_c13 = total_p_c12 + c5 * total_p_c1 * rt.exp(3 * total_p_c1)
-        return c2 * exp_p_c1 + c3 * exp_p_c12, abs(total_p_c13)
+        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1, abs(total_p_c13)
 
     def limits(p):
+        select_p_top1 = rt.select(top1 == p, 0, 1)
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
+        product_p_top1 = c7 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c1)
         exp_p_c12 = rt.exp(2 * total_p_c1)
-        product_p_c1 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
+        product_p_top12 = c8 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c12)
+        product_p_c1 = c3 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
         product_p_c12 = c4 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c12)
         select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(3 * total_p_c1))
-        return c2 * rt.select(p == -inf, 0, exp_p_c1) + c3 * rt.select(p == -inf, 0, exp_p_c12), abs(product_p_c1 + product_p_c12 + c5 * select_p_c1), 0, 0
+        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1 + product_p_top12, abs(product_p_c1 + product_p_c12 + c5 * select_p_c1), 0, 0
 
     return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
 
@@ -768,7 +788,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -798,7 +818,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -813,7 +833,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -828,7 +848,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -843,7 +863,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -873,7 +893,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -933,7 +953,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 114b8eb108b52ea8ac38
+# Written by bregkit; do not edit. Digest of the lines below: 9d57bda8505c6df2b91f
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
@@ -640,7 +640,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p_: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -670,7 +670,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -685,7 +685,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p_: ArrayLike, q: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -700,7 +700,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p_: ArrayLike, q: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -715,7 +715,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p_: ArrayLike, q: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -745,7 +745,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p_: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -805,7 +805,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p_: ArrayLike, g: ArrayLike, /, p: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a61cd65652de77e81b0e
+# Written by bregkit; do not edit. Digest of the lines below: 47809d59b7427b18fad2
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
@@ -323,7 +323,7 @@ _ROWS = rt.Rows(
 _PRODUCTS = rt.RowProducts(_ROWS)
 
 
-@rt.jitable(SIGNATURES["potential"])
+@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -353,7 +353,7 @@ def entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["score"])
+@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -368,7 +368,7 @@ def score(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
+@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -383,7 +383,7 @@ def cross_entropy(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -398,7 +398,7 @@ def divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
+@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -428,7 +428,7 @@ def pairwise_divergence(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
+@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -488,7 +488,7 @@ def metric(
         return rt.lazily()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
+@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,

@@ -1,13 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: c33bc1ec1001c61f08e2
+# Written by bregkit; do not edit. Digest of the lines below: 5b4b17d3d090c2a03123
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from math import inf, nan
 from operator import mul, sub
 from typing import Any, cast
 
+from . import functions
 from .lanes import Lanes
 from .pair import Pair
 from .quadrature import Curvature, close_remainder
@@ -19,10 +21,24 @@ from .wide_remainders import log_remainder, xlogx_remainder
 _ROUNDINGS = 12.0  # of `loggamma_remainder`: above the worst of 400,000 draws
 
 
+def exp(x: Operand) -> Tracked:
+    """Far down, as at a mask of -1e30 less the row's maximum, no rounding can save it from 0."""
+    x, result = lift(x), functions.exp(x)
+    if x.exact or not x.value.tiny:
+        return result
+    gone = x.value.rough + 4 * x.in_value(x.value.rough.like(x.error)) < -2048
+    return replace(result, valid=result.valid | (gone & x.valid))
+
+
 def signum(x: Tracked) -> Tracked:
     kind = x.value
     value = kind.like(1).where(kind > 0, kind.like(-1).where(kind < 0, 0))
     return Tracked(value, valid=x.valid & (x.exact or x.in_value(x.error) <= x.size))
+
+
+def whole(count: Tracked) -> Tracked:
+    """A sum of ones, which has no error."""
+    return Tracked(count.value, valid=count.valid)
 
 
 def endless(x: Operand) -> Tracked:

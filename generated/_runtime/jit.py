@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ed4007a8e7173de00dc
+# Written by bregkit; do not edit. Digest of the lines below: 27be3e0d62c0ad4da71c
 """Emitted functions inside a user's own `numba.njit` function.
 
 Rows of one float type run the same stages as from Python, without the GIL. Anything else, and
@@ -36,7 +36,7 @@ def _static_word(builder: Any) -> Any:
     return builder.ptrtoint(word, ADDRESS)
 
 
-_static = operation(types.int64, _static_word)
+static_word = operation(types.int64, _static_word)
 
 
 def _find_ladder(module: str, name: str, dtype: str) -> int:
@@ -58,7 +58,7 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
     @register_jitable
     @renamed
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-        word = _static()
+        word = static_word()
         if not fetch(word):
             swap(word, find())
         return start(fetch(word), x, y, parameters, out, reduce, ALONE)
@@ -99,9 +99,12 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     format = SINGLE if dtype == np.float32 else DOUBLE
     scalar, dimensions = numba.from_dtype(format.dtype), [*map(_dimensions, arrays)]
     ndim = sum(dimensions) - 2 if isinstance(kernel, Pairwise) else max(dimensions) - reduce
+    native, kernel = getattr(kernel, "native", None), getattr(kernel, "signature", kernel)
     ndim = _by_signature(kernel, dimensions) if isinstance(kernel, str) else ndim
     python = _in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar)
     rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
+    if rows and native:
+        return native(str(function.__module__), format, python)
     if not rows or isinstance(kernel, Pairwise | Simplex | str):
         return lambda x, y, parameters, args: python(args)
 
@@ -146,7 +149,8 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
 def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
     """Make the decorated function, which applies `kernel`, callable from njit code.
 
-    A gufunc signature in place of the kernel sends every call back to Python.
+    A gufunc signature in place of the kernel sends every call back to Python. An object with
+    a `signature` makes its own `native` body for rows.
     """
 
     def register(function: F) -> F:

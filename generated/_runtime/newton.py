@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1dcb5ac3538aa93a6ae7
+# Written by bregkit; do not edit. Digest of the lines below: 1c222da4fa72dd7472ea
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
 An entry that heads for an end at distance d has |residual|/d added to its curvature (Coleman and
@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array
+from .cotangents import weighted
 from .hessians import Hessian
 
 _EPSILON = 2.0**-53
@@ -121,7 +122,11 @@ class Newton:
         now.stiffness = np.where(distance < np.inf, stiffness, 0)
         close = (~free | (abs(residual) <= reach * noise)).all(1)
         slack = np.where(free, (4 * noise) ** 2 / abs(H.diagonal), 0).sum(1)
-        now.p, length = self._search(now, step, np.where(free, residual, 0), slack, close)
+        uphill = np.where(free, residual, 0)
+        # Outside the dual domain, steps grow without end along a ray with no curvature left.
+        flat = np.vecdot(uphill, step) < 2.0**-36 * weighted(step * step, H.diagonal).sum(1)
+        step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan
+        now.p, length = self._search(now, step, uphill, slack, close)
         now.crawls = np.where(length < 2.0**-6, now.crawls + 1, 0)
         # On the edge of the dual domain, the residual fades while p runs away.
         away = ((step / p > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1) & (gain > 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c4d282280b97f7c73c53
+# Written by bregkit; do not edit. Digest of the lines below: be95cfdcd7889ef0736f
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
 from __future__ import annotations
@@ -98,10 +98,20 @@ class Dual:
         agree = abs(slope - theta) <= 2.0**-20 * abs(theta)
         return p, np.flatnonzero(~agree.all(1)) if not agree.all() else np.arange(0)
 
+    def _is_level(self, theta: Array, given: Given) -> Any:
+        """Whether some row of θ is zero, and is the gradient at the origin."""
+        origin = np.zeros((1, theta.shape[1]))
+        if theta.any(1).all() or self.space.outside(origin, given).any():
+            return np.False_
+        return ~self.at("mirror_map", given, origin).any()
+
     def _maximiser(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
         """Of ⟨θ, p⟩ - F(p) on the domain. If it must be `exact`, its gradient is θ."""
         rounding, theta = 2.0 ** (7 - FORMATS[theta.dtype].bits), theta.astype(float, copy=False)
         (p, left), bad = self._closed(theta, given), np.zeros(len(theta), bool)
+        if len(left) and not self.symmetry:  # where the metric vanishes, steps never arrive
+            p[left] = 0
+            left = left[theta[left].any(1) | ~self._is_level(theta[left], given)]
         if len(left):
             newton = self._newton(theta.shape[1], given)
             newton = replace(newton, flat=self.flat) if self.symmetry else newton

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 20810d9921ab3ff35cfc
+# Written by bregkit; do not edit. Digest of the lines below: e9f81e7408173002a895
 """One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
 
 Each stage gets only the rows that no earlier one has settled.
@@ -39,7 +39,7 @@ _JOB = np.dtype([(name, np.int64) for name in JOB])
 _CLAIMED, _FLAGS = 8, 16
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 _CLAIM = 8192  # entries
-_EXACT_BITS = (128, 320, 1280, 2560, 8192)
+_EXACT_BITS = (128, 320, 1280, 2560)
 _DEPTHS = (100, 200, 400)  # a limit is approached at distances 2**-depth
 
 
@@ -131,7 +131,10 @@ class RowFormula:
     def _run(self, rung: Any, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Any]:
         """The results as (row, result, entry), and each row's status unless all are good."""
         (rows, n), dtype = xs[0].shape, rung[0].dtype
-        xs = [x if x.dtype is dtype else x.astype(dtype, order="C") for x in xs]
+        xs = [
+            x if x.dtype is dtype and x.strides[1] == x.itemsize else np.ascontiguousarray(x, dtype)
+            for x in xs
+        ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
         board = POOL.wake() if rows * n >= SHARED >> 4 * (rung[1] > DOUBLE.bits) else ALONE
@@ -144,7 +147,7 @@ class RowFormula:
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
         """For tables of one type. The bound is divided by `gain`.
 
-        Unless `strict`, a row that is not inside the domain gives NaN, with no limit and no error.
+        Unless `strict`, a row that is not inside the domain gives NaN, and no row goes to integers.
         """
         format = FORMATS[xs[0].dtype]
         rungs = self.rungs(format)
@@ -154,8 +157,8 @@ class RowFormula:
                 left = np.flatnonzero(status)
                 if self.points:
                     left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
-                else:  # with no domain to check, a result that is not finite is a refusal
-                    left = left[np.isfinite(result[left]).all((1, 2))]
+                else:  # a closed inverse, which its caller checks; a zero may map to -inf
+                    left = left[~(np.isneginf(result[left]).any((1, 2)) & ~xs[0][left].all(1))]
                 for rung in rungs:
                     if not len(left):
                         break
@@ -163,7 +166,7 @@ class RowFormula:
                     scale = 2.0 ** (format.bits - rung[0].bits)
                     result[left], status = self._run(rung, part, given, gain * scale)
                     left = left[:0] if status is None else left[status != 0]
-                self._exactly(result, xs, left, given, gain)
+                self._exactly(result, xs, left if self.points and strict else left[:0], given, gain)
         result = result if self.each else result[..., 0]
         return result[:, 0] if self.results == 1 else result
 
@@ -242,9 +245,11 @@ class RowFormula:
 
     def _limit(self, row: Any, given: Given, gain: float) -> Any:
         """At the boundary, or where the formula is 0/0: from three points that close in on it."""
-        found = [next(self._attempts(row, given, gain, depth), None) for depth in _DEPTHS]
-        if any(values is None for values in found):
-            return nan
+        found = []
+        for depth in _DEPTHS:
+            found.append(next(self._attempts(row, given, gain, depth), None))
+            if found[-1] is None:
+                return nan
         return np.vectorize(_approached, [float])(*found)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b2f5c861ad4f2df00b14
+# Written by bregkit; do not edit. Digest of the lines below: 1f34d17238533e3285b2
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
 Each method takes tables of rows, and returns what makes the cotangent of each array and then of
@@ -74,7 +74,7 @@ class _Rules:
 
     def _at(self, name: str, *xs: Array) -> Array:
         kind = np.result_type(*xs)
-        xs = tuple(np.ascontiguousarray(x, kind) for x in np.broadcast_arrays(*xs))
+        xs = tuple(x.astype(kind, copy=False) for x in np.broadcast_arrays(*xs))
         return self.rows.at(name, self.given, *xs, gain=0)
 
     def _slope(self, p: Array) -> Array:

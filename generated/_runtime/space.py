@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dcb3584629d4f94df60b
+# Written by bregkit; do not edit. Digest of the lines below: 3e69cedffd275d7fefc5
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
 from __future__ import annotations
@@ -52,14 +52,13 @@ class Space:
         return checked(self.parameters, values)
 
     def rows(self, name: str, x: Array, axis: int) -> Array:
-        """x as a table, in whose rows the entries have no gaps."""
+        """x as a table of rows."""
         x = axis_last(x, axis)
         n = x.shape[-1]
         if n != self.size if self.size else not 0 < n < 2**31:
             wanted = self.size or "from 1 to 2**31 - 1"
             raise ValueError(f"a row of {name} has {n} entries, but the potential takes {wanted}")
-        x = x if x.ndim == 2 else x.reshape(-1, n)
-        return x if x.strides[1] == x.itemsize or n == 1 else np.ascontiguousarray(x)
+        return x if x.ndim == 2 else x.reshape(-1, n)
 
     def exact_ends(self, row: Sequence[Tracked], given: Sequence[Tracked]) -> list[Any]:
         args = (*row, *given) if self.size else (row[0], lift(float(len(row))), *given)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2801834347b3e08f9545
+# Written by bregkit; do not edit. Digest of the lines below: 2cd77aeff7ae3411c4bf
 """All that the module of a joint or a summed potential calls."""
 
 # ruff: noqa: F401, F403
@@ -6,15 +6,18 @@
 from . import *
 from .differences import (
     endless,
+    exp,
     loggamma_remainder,
     remainder,
     scaled_gap,
     shifted_gap,
     signum,
     walls,
+    whole,
 )
 from .row_formula import RowFormula
 from .row_functions import Rows
+from .row_jit import RowCall
 from .row_products import RowProducts
 from .rows import Edge
 from .space import Space
