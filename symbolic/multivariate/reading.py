@@ -72,13 +72,15 @@ class Reader:
     def _named(self, source: Expr, outer: Expr, score: Expr | None) -> Reading:
         """With a name for each sum that is used, which no symbol of the source has."""
         outer = self._separable(outer)
-        used = {s: f for f, s in self.sums.items() if outer.has(s)}
+        # The order in which they were met depends on the names of the stand-ins.
+        summands = sorted(self.sums, key=lambda f: (sp.count_ops(f), sp.default_sort_key(f)))
+        used = {self.sums[f]: f for f in summands if outer.has(self.sums[f])}
         if not used:
             raise DeclarationError(
                 f"{self.what} has no Sum that depends on {self.variable}: write "
                 f"Sum(f({self.variable}[i]), (i, 0, n - 1)), or give domain a plain symbol"
             )
-        used |= {s: f for f, s in self.sums.items() if score is not None and score.has(s)}
+        used |= {self.sums[f]: f for f in summands if score and score.has(self.sums[f])}
         if len(used) > MAX_SUMS:
             raise DeclarationError(f"{self.what} has {len(used)} sums; the limit is {MAX_SUMS}")
         taken = {s.name for s in [*source.atoms(sp.Symbol), *self.params]}

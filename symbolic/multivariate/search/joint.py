@@ -111,7 +111,7 @@ def _readings(term: Term, region: Region, prover: Prover) -> Iterator[Plan]:
 def convexity(sheet: Sheet, prover: Prover) -> Iterator[Plan]:
     def wall(term: Term, cell: Plan, names: Plan) -> Squares:
         rule = partial(semidefinite, hessian(term, names), cell)
-        options = decompositions(term, names, cell, prover.budget)
+        options = decompositions(term, names, cell)
         return [*first_proved(rule, options, prover, "that the domain is convex")["plan"]]
 
     def part(case: rules.Case) -> Plan:
@@ -122,7 +122,7 @@ def convexity(sheet: Sheet, prover: Prover) -> Iterator[Plan]:
     cell, _, names = sheet.region
     walls = [wall(*one) for one in joint.walls(sheet.region)]
     parts = [[*map(part, own.cases)] for own in sheet.parts]
-    for squares in decompositions(sheet.smooth, names, cell, prover.budget):
+    for squares in decompositions(sheet.smooth, names, cell):
         yield {"walls": walls, "parts": parts, "squares": squares}
 
 
@@ -169,7 +169,7 @@ def strictness(sheet: Sheet, prover: Prover, on_simplex: bool = False) -> Iterat
     region, parts = sheet.region, [part(own.cases) for own in sheet.parts]
     entries = [u for own, plan in zip(sheet.parts, parts, strict=True) if plan for u in own.entries]
     cell = joint.positive_part(region) if on_simplex else region.cell
-    for squares in decompositions(sheet.smooth, region.names, region.cell, prover.budget):
+    for squares in decompositions(sheet.smooth, region.names, region.cell):
         squares = [piece for square in squares for piece in _pieces(square, region, prover)]
         read = {k: row for k, square in enumerate(squares) if (row := _row(square, region, prover))}
         squares = [read[k][0] if k in read else square for k, square in enumerate(squares)]

@@ -31,7 +31,7 @@ def _proof(task: Task, find: Callable[[], Plan]) -> Iterator[Attempt]:
 
 
 def _prover(task: Task, z3: bool = False) -> Ordering:
-    return Ordering(task.hints, task.work // (8 if z3 else 3), z3)
+    return Ordering(task.hints, task.work // (16 if z3 else 6), z3)
 
 
 def _against(task: Task, **how: Any) -> Iterator[Attempt]:

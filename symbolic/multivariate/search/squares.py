@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations
 
-from bregkit.symbolic.algebra import vanishes
 from bregkit.symbolic.calculus import derivative, guards
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.intervals import POSITIVE
 from bregkit.symbolic.multivariate.checker.joint import addends
-from bregkit.symbolic.multivariate.checker.squares import Matrix, dot, gradient, hessian
+from bregkit.symbolic.multivariate.checker.squares import (
+    MAX_MINORS,
+    Matrix,
+    determinant,
+    dot,
+    gradient,
+    hessian,
+)
 from bregkit.symbolic.multivariate.search.trial import may_hold, neat
 from bregkit.symbolic.search.forms import multiplicands, size
-from bregkit.symbolic.search.goals import Budget, Plan, goal
+from bregkit.symbolic.search.goals import Budget, Exhausted, Plan, goal
 from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.terms import (
     INFINITY,
@@ -30,7 +37,7 @@ from bregkit.symbolic.terms import (
 )
 
 Squares = list[Plan]  # each [weight, vector]
-MAX_DEPTH, MAX_ENTRY = 6, 1500
+MAX_DEPTH, MAX_ENTRY, WORK = 6, 1500, 100_000
 
 
 def eliminated(matrix: Matrix, cell: Cell) -> Squares | None:
@@ -169,28 +176,44 @@ class Composer:
             bends[inner[0]] = bends.get(inner[0], ZERO) + scale * substitute(bend, {"u′": inner[0]})
         for whole in (a for a in bends if not may_hold(bends[a], self.cell)):
             parts = [a for a in bends if a is not whole]
-            if len(parts) < 2 or not vanishes(add(*parts) - whole, self.cell):
+            if len(parts) < 2 or self.moves(rest := neat(whole - add(*parts), self.cell)):
                 continue
-            loss, slopes = -bends[whole], {a: gradient(a, self.names) for a in parts}
+            loss, slopes = -bends[whole], {a: gradient(a, self.names) for a in (*parts, rest)}
             squares: Squares = [[bends[a] - loss * whole / a, slopes[a]] for a in parts]
-            for a, b in combinations(parts, 2):
+            for a, b in combinations(parts + [rest] * (rest is not ZERO), 2):
                 vector = [b * s - a * t for s, t in zip(slopes[a], slopes[b], strict=True)]
                 squares.append([loss / (a * b), vector])
             return squares if all(may_hold(w, self.cell) for w, _ in squares) else None
         return None
 
 
-def decompositions(
-    term: Term, names: Sequence[str], cell: Cell, budget: Budget
-) -> Iterator[Squares]:
+@lru_cache(maxsize=256)
+def _composed(term: Term, names: Sequence[str], cell: Cell) -> Squares | None:
+    with suppress(ArithmeticError, Exhausted):
+        return Composer(names, cell, Budget(WORK)).squares(term)
+    return None
+
+
+def decompositions(term: Term, names: Sequence[str], cell: Cell) -> Iterator[Squares]:
     """The likeliest first. With no squares at all, the checker turns to the minors."""
-    composer = Composer(names, cell, budget)
+    if (found := _composed(term, names, cell)) is not None:
+        yield found
     with suppress(ArithmeticError):
-        if (found := composer.squares(term)) is not None:
+        if (found := eliminated(matrix := hessian(term, names), cell)) is not None:
             yield found
-    with suppress(ArithmeticError):
-        if (found := eliminated(hessian(term, names), cell)) is not None:
-            yield found
-    with suppress(ArithmeticError):  # the terms that are not convex alone are left to the minors
-        yield [square for t in addends(term) for square in composer.squares(t) or ()]
+            if 0 < len(found) <= MAX_MINORS:
+                yield _by_minors(matrix, found)
+    # The terms that are not convex alone are left to the minors.
+    yield [square for t in addends(term) for square in _composed(t, names, cell) or ()]
     yield []
+
+
+def _by_minors(matrix: Matrix, squares: Squares) -> Squares:
+    """Each weight as a ratio of minors that are not multiplied out, which suits intervals."""
+    pivots, minors = list[int](), [ONE]
+    for k, (_, vector) in enumerate(squares):
+        later = [other for _, other in squares[k + 1 :]]
+        own = (i for i, m in enumerate(vector) if m is ONE and all(v[i] is ZERO for v in later))
+        pivots.append(next(own))
+        minors.append(determinant([[matrix[i][j] for j in pivots] for i in pivots]))
+    return [[minors[k + 1] / minors[k], vector] for k, (_, vector) in enumerate(squares)]

@@ -34,7 +34,7 @@ from bregkit.symbolic.search.goals import Plan
 from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.subdivision import exact
-from bregkit.symbolic.terms import HALF, ONE, ZERO, Term, number, substitute, variable
+from bregkit.symbolic.terms import HALF, ONE, ZERO, Term, number, substitute, subterms, variable
 
 MAX_PLANS = 48
 
@@ -134,6 +134,9 @@ class Shares:
             for piece in self.pieces(j):
                 if self.x not in (w := neat(piece[0] / heights[0], self.cells[0])).variables:
                     yield w
+        for t in subterms(self.case.outer):  # g(S + c) can afford a share of S + c
+            if t.op == "add" and len(t.args) == 2 and total in t.args and t is not self.case.outer:
+                yield neat(-self.core[k][k] * t, self.case.sums)
         yield neat(-self.core[k][k] * total, self.case.sums)
         for part in addends(self.case.outer):
             yield neat(-hessian(part, [self.case.names[k]])[0][0] * total, self.case.sums)
