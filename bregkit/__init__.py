@@ -1,7 +1,34 @@
 """Declare a convex potential in SymPy; get proved laws and accurate, fast numba kernels."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
+    from bregkit import bayes as bayes
+    from bregkit import dask as dask
+    from bregkit import families as families
+    from bregkit import generated as generated
+    from bregkit import jax as jax
+    from bregkit import optimize as optimize
+    from bregkit import plot as plot
+    from bregkit import scoring as scoring
+    from bregkit import sklearn as sklearn
+    from bregkit import smoothing as smoothing
+    from bregkit import torch as torch
+    from bregkit import variational as variational
+    from bregkit.codegen.load import compile as compile
+    from bregkit.symbolic.matrix.language import NegativeDefinite as NegativeDefinite
+    from bregkit.symbolic.matrix.language import PositiveDefinite as PositiveDefinite
+    from bregkit.symbolic.matrix.language import PositiveSemidefinite as PositiveSemidefinite
+    from bregkit.symbolic.matrix.language import Symmetric as Symmetric
+    from bregkit.symbolic.potential import DeclarationError as DeclarationError
+    from bregkit.symbolic.potential import Potential as Potential
+    from bregkit.symbolic.radial.kernel import Kernel as Kernel
+    from bregkit.symbolic.report import prove as prove
+    from bregkit.symbolic.sums.laws import verify_claim as verify_claim
+    from bregkit.symbolic.sums.laws import verify_laws as verify_laws
+    from bregkit.symbolic.sums.verdicts import prove_claim as prove_claim
+    from bregkit.symbolic.sums.verdicts import prove_laws as prove_laws
 
 # Loaded on first use, so that importing an emitted kernel does not load SymPy.
 _HOMES = {

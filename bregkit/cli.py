@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bregkit.kernel_commands import audit, build
+from bregkit.report_command import write_report
 from bregkit.terminal import Effort, File, Names, bad_input, declarations, say, write
 
 if TYPE_CHECKING:
@@ -215,3 +216,4 @@ def _replay(potential: Declaration, path: Path, laws: list[str]) -> bool:
 
 app.command()(build)
 app.command()(audit)
+app.command("report")(write_report)

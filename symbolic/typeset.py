@@ -111,9 +111,11 @@ class _MathML(MathMLPresentationPrinter):  # type: ignore[misc]
         def case(value: Expr, condition: Expr) -> Any:
             when = [self.tag("mtext", "if\xa0"), condition]
             when = [self.tag("mtext", "otherwise")] if condition is sp.true else when
-            return self.tag("mtr", self.tag("mtd", value, style=style), self.tag("mtd", *when))
+            return self.tag(
+                "mtr", self.tag("mtd", value, style=style), self.tag("mtd", *when, style=style)
+            )
 
-        style = "text-align: left; padding-right: 1.5em"
+        style = "text-align: left; padding: 0.2em 0.6em"
         return self.row(
             "{", self.tag("mtable", *(case(*p.args) for p in e.args), displaystyle="true")
         )

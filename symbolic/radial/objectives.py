@@ -38,10 +38,12 @@ class Formulas(Mapping[Any, Expr]):
     def __len__(self) -> int:
         return len(self.short)
 
-    def __repr__(self) -> str:
+    def rows(self) -> list[tuple[str, Expr]]:
         rows = [(k if isinstance(k, str) else f"∂{k[0]}/∂{k[1]}", f) for k, f in self.short.items()]
-        rows += [(f"where {name}", value) for name, value in self.layers[0].items()]
-        return f"\n{' ' * 22}".join(f"{name} = {formula}" for name, formula in rows)
+        return rows + [(f"where {name}", value) for name, value in self.layers[0].items()]
+
+    def __repr__(self) -> str:
+        return f"\n{' ' * 22}".join(f"{name} = {formula}" for name, formula in self.rows())
 
 
 class Derived(NamedTuple):
