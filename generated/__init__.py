@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95b5e2e1d6472c7390a6
+# Written by bregkit; do not edit. Digest of the lines below: 5a2b6cd7228e3677eedd
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
@@ -35,6 +35,40 @@
 """
 
 from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # editors see the modules, which are loaded on first use
+    from . import beta
+    from . import bose_einstein
+    from . import brier
+    from . import burg
+    from . import cauchy_kernel
+    from . import dirichlet
+    from . import epanechnikov_kernel
+    from . import euclidean
+    from . import exponential
+    from . import fermi_dirac
+    from . import gamma
+    from . import gaussian_kernel
+    from . import hellinger
+    from . import hypentropy
+    from . import imq_kernel
+    from . import kaniadakis
+    from . import laplace_kernel
+    from . import log_dirichlet
+    from . import log_gamma
+    from . import logdet
+    from . import logsumexp
+    from . import mahalanobis
+    from . import matern32_kernel
+    from . import multivariate_normal
+    from . import normal
+    from . import pnorm
+    from . import shannon
+    from . import softplus
+    from . import spherical
+    from . import tsallis
+    from . import von_neumann
 
 __all__ = [
     "beta",
