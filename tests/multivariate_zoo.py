@@ -144,7 +144,7 @@ ZOO = [
     ("strict", joint(Abs(x - y) + x**2 + y**2, REAL, REAL)),
     ("strict", joint(Max(x, y, 0) + x**2 + y**2, REAL, REAL)),
     ("strict", joint((Abs(x) ** 3 + Abs(y) ** 3) ** (2 * sp.S.One / 3), REAL, REAL)),
-    ("strict", joint(sqrt(x**2 + 3 * y**2) + x**2 + y**2, REAL, REAL)),
+    ("strict", joint(sqrt(x**2 + x * y + 3 * y**2) + x**2 + y**2, REAL, REAL)),
     ("strict", joint((x**2 + y**2) ** 2, REAL, REAL)),
     ("simplex", joint(x**2 / y, REAL, POSITIVE)),
     ("simplex", joint(x * log(x / y), POSITIVE, POSITIVE)),

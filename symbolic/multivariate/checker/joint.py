@@ -129,17 +129,19 @@ def lifted(term: Term, region: Region, plan: Evidence, ledger: Ledger) -> Summed
     if node is not None:
         values = [t for t in addends(node) if region.moves(t)]
         outer = replace(term, {node: add(TOTAL, *(t for t in addends(node) if t not in values))})
-        require(len(values) > 1 and not region.moves(outer), "the term is not one of a sum")
+        require(not region.moves(outer), "the term is not a function of the sum")
     ends = region.cell[plan["range"]][1:] if plan["range"] else (MINUS_INFINITY, INFINITY)
     extent, known = Range(ENTRY.name, *ends), {ENTRY.name, *region.parameters.names}
     require(all(t.variables <= known for t in (summand, *ends)), "the summand has a variable")
-    for value, u in zip(values, plan["entries"], strict=True):
+    for u in plan["entries"]:
         given.inside(u, extent)
         is_affine = all(vanishes(t, region.cell) for row in hessian(u, region.names) for t in row)
         require(is_affine, f"{u} is not affine")
-        if (image := substitute(summand, {ENTRY.name: u})) is not value:
-            given.analytic(value)
-            given.equal(value, image)
+    images = [substitute(summand, {ENTRY.name: u}) for u in plan["entries"]]
+    require(len(images) == 1 if node is None else len(images) > 1, "the entries are miscounted")
+    if images != values:
+        given.analytic(*values)
+        given.equal(add(*values), add(*images))
     return Summed(outer, (TOTAL.name,), (summand,), "n′", extent, region.parameters.ranges)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
 
@@ -25,7 +24,12 @@ from bregkit.symbolic.multivariate.checker.squares import (
 )
 from bregkit.symbolic.multivariate.problems import Joint
 from bregkit.symbolic.multivariate.search import summed
-from bregkit.symbolic.multivariate.search.squares import Composer, Squares, decompositions
+from bregkit.symbolic.multivariate.search.squares import (
+    Composer,
+    Squares,
+    decompositions,
+    eliminated,
+)
 from bregkit.symbolic.multivariate.search.trial import (
     Collector,
     first_proved,
@@ -38,7 +42,17 @@ from bregkit.symbolic.search.goals import Plan, goals_in
 from bregkit.symbolic.search.layout import NoLayout
 from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import ONE, ZERO, Term, mul, replace, substitute, subterms
+from bregkit.symbolic.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    mul,
+    replace,
+    substitute,
+    subterms,
+    variable,
+)
 
 MAX_MAXIMA, MAX_BASES = 6, 60
 
@@ -101,11 +115,17 @@ def _readings(term: Term, region: Region, prover: Prover) -> Iterator[Plan]:
     for node in (t for t in reversed(subterms(term)) if t.op == "add"):
         pairs = [unary(t) for t in node.args if region.moves(t)]
         if len(pairs) > 1 and all(u is not ZERO for _, u in pairs):
-            plan = {"node": node, "summand": pairs[0][0], "range": ""}
-            yield plan | {"entries": [u for _, u in pairs]}
-            if all(ENTRY**2 in multiplicands(f) for f, _ in pairs):  # c·u² is (√c·u)²
-                roots = [substitute(f, {ENTRY.name: ONE}) ** Fraction(1, 2) * u for f, u in pairs]
-                yield plan | {"summand": ENTRY**2, "entries": roots}
+            entries = [u for _, u in pairs]
+            yield {"node": node, "summand": pairs[0][0], "range": "", "entries": entries}
+        bends = (
+            hessian(node, region.names) if not any(t.op == "where" for t in subterms(node)) else []
+        )
+        if not any(region.moves(m) for row in bends for m in row):  # a quadratic form
+            point = [*map(variable, region.names)]
+            roots = [
+                (w / 2) ** HALF * dot(v, point) for w, v in eliminated(bends, region.cell) or ()
+            ]
+            yield {"node": node, "summand": ENTRY**2, "range": "", "entries": roots}
 
 
 def convexity(sheet: Sheet, prover: Prover) -> Iterator[Plan]:

@@ -223,6 +223,7 @@ def test_a_bound_may_be_reached_at_a_knot(shift, limits, holds):
         (sqrt(x**2 + y**2), x**2 + y**2, ENTRY**2, [x, y], "", True),
         (sqrt(x**2 - y**2), x**2 - y**2, ENTRY**2, [x, y], "", False),
         (x * sqrt(x**2 + y**2), x**2 + y**2, ENTRY**2, [x, y], "", False),
+        (x**2 + y**2, None, ENTRY**2, [x, y], "", False),
         (sqrt(x**2 + 1), x**2 + 1, ENTRY**2, [x], "", False),
     ],
 )
