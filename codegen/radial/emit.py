@@ -48,8 +48,7 @@ def _width(kernel: Kernel) -> tuple[Expr, Expr] | None:
         return None
     a, scale = kernel.width
     free = kernel.params[a] == sp.Interval.open(0, sp.oo)
-    tied = any(a in extent.free_symbols for extent in kernel.params.values())
-    return (a, scale.as_base_exp()[1]) if free and not tied else None
+    return (a, scale.as_base_exp()[1]) if free else None
 
 
 def _numerical(expr: Expr) -> Expr:
