@@ -92,13 +92,13 @@ _OPERATIONS: dict[str, tuple[float, Callable[..., Any]]] = {
     "log": (28, arb.log),
     "expm1": (34, arb.expm1),
     "log1p": (40, arb.log1p),
-    "pow": (90, _power),
+    "pow": (60, _power),
     "exp_remainder": (36, _exp_remainder),
     "log_ratio": (24, _remainder(2, lambda z, y: (z / y).log())),
     "xlogx_remainder": (28, _remainder(5, lambda z, y: z * (z / y).log() - z + y)),
     "log_remainder": (36, _remainder(5, lambda z, y: z / y - 1 - (z / y).log())),
     "power_remainder": (
-        170,
+        130,
         _remainder(
             11, lambda z, y, a: (z**a - y**a - a * y ** (a - 1) * (z - y)) / (a * (a - 1)), 1
         ),

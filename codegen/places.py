@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product
 from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from bregkit.codegen import primitives as rt
+from bregkit.codegen.conditions import possible
 from bregkit.codegen.rewrites import shortest, slope
 from bregkit.symbolic.ball import signs
 from bregkit.symbolic.calculus import guards
@@ -95,28 +94,6 @@ def condition(potential: Declaration, case: Case) -> Expr:
         if r.end != whole.end or r.right_open != whole.right_open:
             parts.append(symbol < r.end if r.right_open else symbol <= r.end)
     return sp.And(*parts)
-
-
-def possible(when: Expr, ranges: Mapping[Expr, Any]) -> bool:
-    """False only if no parameters in `ranges` meet `when`."""
-    if len(when.free_symbols) != 1:
-        return when is not sp.false
-    [symbol] = when.free_symbols
-    return _possible(when, symbol, ranges[symbol])
-
-
-@lru_cache(maxsize=1024)
-def _possible(when: Expr, symbol: Expr, extent: Any) -> bool:
-    tests = when.atoms(Relational)
-    cuts = {side for test in tests for side in test.args if side != symbol}
-    ends = {extent.start, extent.end} if isinstance(extent, sp.Interval) else {extent}
-    if any(number.free_symbols for number in cuts | ends):
-        return True
-    # Between two cuts the condition cannot change, so one value from each gap decides.
-    marks = sorted(number for number in cuts | ends if number.is_finite)
-    values = [marks[0] - 1, *marks, *((a + b) / 2 for a, b in pairwise(marks)), marks[-1] + 1]
-    inside = [v for v in values if extent.contains(v)] if len(ends) > 1 else ends
-    return any(when.xreplace({symbol: value}) is not sp.false for value in inside)
 
 
 def rows(ranges: Mapping[Expr, Any], *exprs: Expr) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:

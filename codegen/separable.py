@@ -8,13 +8,13 @@ from itertools import product
 import sympy as sp
 
 from bregkit.codegen import primitives as rt
+from bregkit.codegen.conditions import possible
 from bregkit.codegen.ir import Kernel
 from bregkit.codegen.names import identifiers, interval_text
 from bregkit.codegen.places import (
     Point,
     Sheet,
     Stretch,
-    possible,
     sheets,
 )
 from bregkit.codegen.remainder_rules import Remainders, without_affine

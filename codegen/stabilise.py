@@ -12,6 +12,7 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen import measure, primitives, samples
+from bregkit.codegen.conditions import union
 from bregkit.codegen.ir import Form, Kernel, Region
 from bregkit.codegen.lower import lower
 from bregkit.codegen.measure import Trial
@@ -96,7 +97,11 @@ class Stabiliser:
                 key = option.rank, *self._forms(option, data, ulps, summed)
                 places.setdefault(key, []).append(option.where)
         regions = tuple(
-            Region(lower([_union(wheres)], data, self.names, self.parameters), forms, wide)
+            Region(
+                lower([union(wheres, self.parameters)], data, self.names, self.parameters),
+                forms,
+                wide,
+            )
             for (_, forms, wide), wheres in places.items()
         )
         arrays, more = (tuple(self.names[s] for s in symbols) for symbols in (data, extras))
@@ -129,10 +134,3 @@ class Stabiliser:
         return tuple(
             dict.fromkeys([*chosen, *(f for f in last_resort if f.method == "close")])
         ), tuple(wide)
-
-
-def _union(wheres: list[Expr]) -> Expr:
-    """Or, with what all the conditions share said once."""
-    parts = [set(sp.And.make_args(where)) for where in wheres]
-    shared = set.intersection(*parts)
-    return sp.And(*shared, sp.Or(*(sp.And(*(part - shared)) for part in parts)))
