@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ad748374c7affdc7342
+# Written by bregkit; do not edit. Digest of the lines below: 6cf2fdd941cc2455d72b
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -143,23 +143,11 @@ _POTENTIAL = rt.Formula(
         _potential_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (beta == 0))
-        ),
+        lambda p, beta: (p == 0) & (beta <= 0),
         lambda p, beta: inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
-        ),
+        lambda p, beta: (p == 0) & ((beta > 0) & (beta < 1) | (beta > 1)),
         _potential_limit,
     ),
     rt.Region(
@@ -226,26 +214,11 @@ _MIRROR_MAP = rt.Formula(
         _mirror_map_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: (p == 0) & (beta <= 1),
         lambda p, beta: -inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, beta: (p == 0) & (beta > 1),
         _mirror_map_limit,
     ),
     domain="the domain [0, oo)",
@@ -286,35 +259,15 @@ _METRIC = rt.Formula(
         _metric_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: (p == 0) & (beta < 2),
         lambda p, beta: inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-        ),
+        lambda p, beta: (beta == 2) & (p == 0),
         lambda p, beta: 1,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-        ),
+        lambda p, beta: (p == 0) & (beta > 2),
         lambda p, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -422,29 +375,15 @@ _DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, beta: (
-            (beta == 0) & (p == 0) & rt.inside(q, 0, inf)
-            | (beta == 0) & (q == 0) & rt.inside(p, 0, inf)
-            | (beta == 1) & (q == 0) & rt.inside(p, 0, inf)
-            | (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
+            (p == 0) & rt.inside(q, 0, inf) & (beta <= 0)
+            | (q == 0) & rt.inside(p, 0, inf) & (beta <= 1)
         ),
         lambda p, q, beta: inf,
     ),
     rt.Region(
         lambda p, q, beta: (
             (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
+            | (beta > 1))
         ),
         _divergence_plain_4,
     ),
@@ -453,35 +392,11 @@ _DIVERGENCE = rt.Formula(
         lambda p, q, beta: q,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, q, beta: (q == 0) & rt.inside(p, 0, inf) & (beta > 1),
         _divergence_plain_5,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (p == 0) & (q == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-            | (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, q, beta: (p == 0) & (q == 0),
         lambda p, q, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -596,25 +511,15 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, beta: (
-            (beta == 0) & (p == 0) & rt.inside(q, 0, inf)
-            | (beta == 0) & (q == 0) & rt.inside(p, 0, inf)
-            | (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
+            (beta <= 0) & ((p == 0) & rt.inside(q, 0, inf)
+            | (q == 0) & rt.inside(p, 0, inf))
         ),
         lambda p, q, beta: inf,
     ),
     rt.Region(
         lambda p, q, beta: (
             (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
+            | (beta > 1))
         ),
         _jensen_divergence_plain_4,
     ),
@@ -625,11 +530,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
     rt.Region(
         lambda p, q, beta: (
             (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
+            | (beta > 1))
         ),
         _jensen_divergence_plain_6,
     ),
@@ -638,25 +539,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
         _jensen_divergence_plain_7,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (p == 0) & (q == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-            | (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, q, beta: (p == 0) & (q == 0),
         lambda p, q, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -780,10 +663,6 @@ _CROSS_ENTROPY = rt.Formula(
         lambda p, q, beta: (
             (p == 0) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
             | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2)
             | (beta < 0))
         ),
         _cross_entropy_plain_4,
@@ -799,46 +678,19 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain_6,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (q == 0) & rt.inside(p, 0, inf) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, q, beta: (q == 0) & rt.inside(p, 0, inf) & (beta <= 1),
         lambda p, q, beta: inf,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, q, beta: (q == 0) & rt.inside(p, 0, inf) & (beta > 1),
         _cross_entropy_plain_7,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (p == 0) & (q == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (beta == 0))
-        ),
+        lambda p, q, beta: (p == 0) & (q == 0) & (beta <= 0),
         lambda p, q, beta: -inf,
     ),
     rt.Region(
-        lambda p, q, beta: (
-            (p == 0) & (q == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
-        ),
+        lambda p, q, beta: (p == 0) & (q == 0) & ((beta > 0) & (beta < 1) | (beta > 1)),
         _cross_entropy_limit,
     ),
     rt.Region(
@@ -912,26 +764,11 @@ _OWN_SCORE = rt.Formula(
         _own_score_plain_3,
     ),
     rt.Region(
-        lambda q, beta: (
-            (q == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda q, beta: (q == 0) & (beta <= 1),
         lambda q, beta: -inf,
     ),
     rt.Region(
-        lambda q, beta: (
-            (q == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda q, beta: (q == 0) & (beta > 1),
         _own_score_limit,
     ),
     domain="the domain [0, oo)",
@@ -985,23 +822,11 @@ _OTHERS_SCORE = rt.Formula(
         _others_score_plain_3,
     ),
     rt.Region(
-        lambda q, beta: (
-            (q == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (beta == 0))
-        ),
+        lambda q, beta: (q == 0) & (beta <= 0),
         lambda q, beta: inf,
     ),
     rt.Region(
-        lambda q, beta: (
-            (q == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
-        ),
+        lambda q, beta: (q == 0) & ((beta > 0) & (beta < 1) | (beta > 1)),
         _others_score_limit,
     ),
     rt.Region(
@@ -1048,59 +873,19 @@ _METRIC_SLOPE = rt.Formula(
         _metric_slope_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2) & (beta < 3)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: (p == 0) & (beta < 2),
         lambda p, beta: -inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta >= 2)
-            | (beta >= 3)) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2) & (beta < 3)
-            | (beta <= 2) & (beta < 2) & (beta < 3)
-            | (beta >= 3) & ((beta >= 3)
-            | (beta > 2)) & (beta > 3) & (beta < 2)
-            | (beta >= 2) & (beta >= 3) & (beta <= 2) & ((beta >= 3)
-            | (beta > 2)) & (beta > 3)
-            | (beta >= 2) & (beta >= 3) & ((beta >= 3)
-            | (beta > 2)) & (beta > 2) & (beta > 3)) & (beta > 1)
-        ),
+        lambda p, beta: (p == 0) & ((beta == 2) | (beta > 3)),
         lambda p, beta: 0,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta >= 2)
-            | (beta >= 3)) & ((beta >= 3)
-            | (beta > 2)) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1) & (beta < 3)
-        ),
+        lambda p, beta: (p == 0) & (beta > 2) & (beta < 3),
         lambda p, beta: inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (beta >= 3) & (beta <= 3) & ((beta >= 2)
-            | (beta >= 3)) & ((beta >= 3)
-            | (beta > 2)) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, beta: (beta == 3) & (p == 0),
         lambda p, beta: 1,
     ),
     domain="the domain [0, oo)",
@@ -1153,23 +938,11 @@ _POTENTIAL_BY_0 = rt.Formula(
         _potential_by_0_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | (beta == 0))
-        ),
+        lambda p, beta: (p == 0) & (beta <= 0),
         lambda p, beta: -inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta > 0) & (beta < 1)
-            | (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (beta >= 2) & (beta > 1) & (beta > 2))
-        ),
+        lambda p, beta: (p == 0) & ((beta > 0) & (beta < 1) | (beta > 1)),
         _potential_by_0_plain_4,
     ),
     rt.Region(
@@ -1227,26 +1000,11 @@ _SLOPE_BY_0 = rt.Formula(
         _slope_by_0_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: (p == 0) & (beta <= 1),
         lambda p, beta: inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, beta: (p == 0) & (beta > 1),
         _slope_by_0_plain_4,
     ),
     domain="the domain [0, oo)",
@@ -1292,30 +1050,11 @@ _METRIC_BY_0 = rt.Formula(
         _metric_by_0_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-            | (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: (p == 0) & (beta <= 2),
         lambda p, beta: -inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-        ),
+        lambda p, beta: (p == 0) & (beta > 2),
         lambda p, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -1369,51 +1108,23 @@ _NATURAL_GRADIENT = rt.Formula(
         _natural_gradient_plain_3,
     ),
     rt.Region(
-        lambda p, g, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, g, beta: (p == 0) & (beta < 2),
         _natural_gradient_limit,
     ),
     rt.Region(
-        lambda p, g, beta: (
-            (p == 0) & (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-        ),
+        lambda p, g, beta: (beta == 2) & (p == 0),
         _natural_gradient_limit_2,
     ),
     rt.Region(
-        lambda p, g, beta: (
-            (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2) & (g > 0)
-        ),
+        lambda p, g, beta: (p == 0) & (beta > 2) & (g > 0),
         lambda p, g, beta: inf,
     ),
     rt.Region(
-        lambda p, g, beta: (
-            (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2) & (g < 0)
-        ),
+        lambda p, g, beta: (p == 0) & (beta > 2) & (g < 0),
         lambda p, g, beta: -inf,
     ),
     rt.Region(
-        lambda p, g, beta: (
-            (g == 0) & (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-        ),
+        lambda p, g, beta: (g == 0) & (p == 0) & (beta > 2),
         lambda p, g, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -1508,19 +1219,16 @@ _INVERSE_MIRROR_MAP = rt.Formula(
     ),
     rt.Region(
         lambda theta, beta: (
-            (beta == 0) & (theta == -inf)
-            | (beta == 1) & (theta == -inf)
-            | (theta == -inf) & (beta < 0)
+            (theta == -inf) & (beta <= 1)
             | rt.at(theta, -1 / (beta - 1), 8) & (beta > 1)
-            | (theta == -inf) & (beta > 0) & (beta < 1)
         ),
         lambda theta, beta: 0,
     ),
     rt.Region(
         lambda theta, beta: (
             (beta == 0) & rt.at(theta, 1, 8)
-            | rt.at(theta, -1 / (beta - 1), 8) & (beta < 0)
-            | rt.at(theta, -1 / (beta - 1), 8) & (beta > 0) & (beta < 1)
+            | rt.at(theta, -1 / (beta - 1), 8) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
         ),
         lambda theta, beta: inf,
     ),
@@ -1622,16 +1330,16 @@ _CONJUGATE = rt.Formula(
         wide=[_conjugate_plain_3, _conjugate_reflected, _conjugate_solved_3],
     ),
     rt.Region(
-        lambda theta, beta: (theta == -inf) & ((beta == 0) | (beta < 0)),
+        lambda theta, beta: (theta == -inf) & (beta <= 0),
         lambda theta, beta: -inf,
     ),
     rt.Region(
         lambda theta, beta: (
-            (theta == -inf) & (beta > 1)
+            (theta == -inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1))
             | (rt.at(theta, -1 / (beta - 1), 0)
             | rt.inside(theta, -inf, -1 / (beta - 1))) & (beta > 1)
             | rt.at(theta, -1 / (beta - 1), 8) & (beta < 0)
-            | (theta == -inf) & (beta > 0) & (beta < 1)
         ),
         _conjugate_limit,
     ),
@@ -1652,16 +1360,16 @@ _CONJUGATE = rt.Formula(
 )
 
 
+def _primal_solved(theta, beta):
+    x_theta = rt.solve(lambda x: _slope(x, beta), theta, 0, inf)
+    return x_theta, theta * x_theta / ((beta - 1) * theta + 1)
+
+
 def _primal_logarithmic(theta, beta):
     gap_beta = beta - 1
     product_theta_beta = gap_beta * theta
     exp_theta_beta = rt.exp(1 / gap_beta * rt.log1p(product_theta_beta))
     return exp_theta_beta, theta * exp_theta_beta / (product_theta_beta + 1)
-
-
-def _primal_solved(theta, beta):
-    x_theta = rt.solve(lambda x: _slope(x, beta), theta, 0, inf)
-    return x_theta, theta * x_theta / ((beta - 1) * theta + 1)
 
 
 def _primal_solved_2(theta, beta):
@@ -1674,9 +1382,13 @@ _PRIMAL = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
+        lambda theta, beta: (0 > theta + 1 / (beta - 1)) & (theta > -inf) & (beta < 0),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _primal_solved],
+    ),
+    rt.Region(
         lambda theta, beta: (
             (inf > theta) & (beta > 1) & (theta + 1 / (beta - 1) > 0)
-            | (0 > theta + 1 / (beta - 1)) & (theta > -inf) & (beta < 0)
             | (0 > theta + 1 / (beta - 1)) & (beta > 0) & (theta > -inf) & (beta < 1)
         ),
         _primal_logarithmic,
@@ -1694,21 +1406,17 @@ _PRIMAL = rt.Formula(
     ),
     rt.Region(
         lambda theta, beta: (
-            (beta == 0) & (theta == -inf)
-            | (beta == 1) & (theta == -inf)
-            | (theta == -inf) & (beta < 0)
+            (theta == -inf) & (beta <= 1)
             | (0 >= theta + 1 / (beta - 1)) & (beta > 1)
-            | (theta == -inf) & (beta > 0) & (beta < 1)
         ),
         lambda theta, beta: 0,
     ),
     rt.Region(
         lambda theta, beta: (
             (beta == 0) & (theta - 1 >= 0)
-            | (beta == 1) & (theta == inf)
-            | (theta == inf) & (beta > 1)
-            | (theta + 1 / (beta - 1) >= 0) & (beta < 0)
-            | (theta + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
+            | (theta == inf) & (beta >= 1)
+            | (theta + 1 / (beta - 1) >= 0) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
         ),
         lambda theta, beta: inf,
     ),
@@ -1806,20 +1514,15 @@ _MIRROR_STEP = rt.Formula(
         lambda p, g, beta, step: (
             rt.inside(p, 0, inf) & ((inf > step * g) & (beta > 1)
               & (1 / (beta - 1) * rt.pow(p, beta - 1) + step * g > 0)
-            | (0 > 1 / (beta - 1) * rt.pow(p, beta - 1) + step * g) & (step * g > -inf)
-              & (beta < 0)
-            | (0 > 1 / (beta - 1) * rt.pow(p, beta - 1) + step * g) & (beta > 0)
-              & (step * g > -inf) & (beta < 1))
+            | ((beta > 0) & (beta < 1)
+            | (beta < 0)) & (0 > 1 / (beta - 1) * rt.pow(p, beta - 1) + step * g)
+              & (step * g > -inf))
         ),
         _mirror_step_plain,
         wide=[_mirror_step_plain, _mirror_step_solved],
     ),
     rt.Region(
-        lambda p, g, beta, step: (
-            (p == 0) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (inf > step * g) & (beta > 1) & (step * g > 0)
-        ),
+        lambda p, g, beta, step: (p == 0) & (inf > step * g) & (beta > 1) & (step * g > 0),
         _mirror_step_plain_2,
         wide=[_mirror_step_plain_2, _mirror_step_solved_2],
     ),
@@ -1838,74 +1541,39 @@ _MIRROR_STEP = rt.Formula(
         wide=[_mirror_step_plain_4, _mirror_step_solved_4],
     ),
     rt.Region(
-        lambda p, g, beta, step: (
-            (g == g) & (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1)
-            | (beta < 0))
-        ),
+        lambda p, g, beta, step: (g == g) & (p == 0) & (beta <= 1),
         lambda p, g, beta, step: 0,
     ),
     rt.Region(
-        lambda p, g, beta, step: (
-            rt.inside(p, 0, inf) & ((g == g) & (step == 0)
-            | (g == 0)) & ((beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1)
-            | (beta > 1)
-            | (beta < 0))
-        ),
+        lambda p, g, beta, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, beta, step: p,
     ),
     rt.Region(
-        lambda p, g, beta, step: (
-            (p == 0) & ((g == g) & (step == 0)
-            | (g == 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
-        ),
+        lambda p, g, beta, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)) & (beta > 1),
         lambda p, g, beta, step: 0,
     ),
     rt.Region(
         lambda p, g, beta, step: (
-            (beta == 0) & rt.inside(p, 0, inf) & (step * g == -inf)
-            | (beta == 1) & rt.inside(p, 0, inf) & (step * g == -inf)
+            (p == 0) & (0 >= step * g) & (beta > 1)
+            | rt.inside(p, 0, inf) & (step * g == -inf) & (beta <= 1)
             | rt.inside(p, 0, inf) & (0 >= 1 / (beta - 1) * rt.pow(p, beta - 1) + step * g)
               & (beta > 1)
-            | rt.inside(p, 0, inf) & (step * g == -inf) & (beta < 0)
-            | (p == 0) & (0 >= step * g) & (beta > 1) & (beta < 2)
-            | rt.inside(p, 0, inf) & (step * g == -inf) & (beta > 0) & (beta < 1)
-            | (p == 0) & (0 >= step * g) & (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (p == 0) & (0 >= step * g) & (beta >= 2) & (beta > 1) & (beta > 2)
         ),
         lambda p, g, beta, step: 0,
     ),
     rt.Region(
         lambda p, g, beta, step: (
             (beta == 0) & rt.inside(p, 0, inf) & (step * g - 1 / p >= 0)
-            | (beta == 1) & rt.inside(p, 0, inf) & (step * g == inf)
-            | rt.inside(p, 0, inf) & (step * g == inf) & (beta > 1)
+            | (p == 0) & (step * g == inf) & (beta > 1)
             | rt.inside(p, 0, inf) & (1 / (beta - 1) * rt.pow(p, beta - 1) + step * g >= 0)
-              & (beta < 0)
-            | (p == 0) & (step * g == inf) & (beta > 1) & (beta < 2)
-            | rt.inside(p, 0, inf) & (1 / (beta - 1) * rt.pow(p, beta - 1) + step * g >= 0)
-              & (beta > 0) & (beta < 1)
-            | (p == 0) & (step * g == inf) & (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (p == 0) & (step * g == inf) & (beta >= 2) & (beta > 1) & (beta > 2)
+              & ((beta > 0) & (beta < 1)
+            | (beta < 0))
+            | rt.inside(p, 0, inf) & (step * g == inf) & (beta >= 1)
         ),
         lambda p, g, beta, step: inf,
     ),
     rt.Region(
-        lambda p, g, beta, step: (
-            (beta == 0) & rt.inside(p, 0, inf)
-            | (beta == 1) & rt.inside(p, 0, inf)
-            | rt.inside(p, 0, inf) & (beta > 1)
-            | rt.inside(p, 0, inf) & (beta < 0)
-            | (p == 0) & (beta > 1) & (beta < 2)
-            | rt.inside(p, 0, inf) & (beta > 0) & (beta < 1)
-            | (p == 0) & (beta >= 2) & (beta <= 2) & (beta > 1)
-            | (p == 0) & (beta >= 2) & (beta > 1) & (beta > 2)
-        ),
+        lambda p, g, beta, step: (p == 0) & (beta > 1) | rt.inside(p, 0, inf),
         _mirror_step_undecided,
     ),
     domain="the domain [0, oo)",
@@ -1946,25 +1614,7 @@ _MOBILITY = rt.Formula(
         _mobility_plain_3,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-            | (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta: p == 0,
         lambda p, beta: 0,
     ),
     domain="the domain [0, oo)",
@@ -1992,38 +1642,29 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda theta, beta: (
-            (beta == 0) & (theta == 0)
-            | (beta == 0) & (theta == 2)
-            | (beta == 0) & (theta == 4)
-            | (beta == 1) & (theta == 0)
-            | (beta == 1) & (theta == 2)
-            | (beta == 1) & (theta == 3)
-            | (theta == 0) & (beta < 0)
-            | (theta == 2) & (beta < 0)
-            | (theta == 4) & (beta < 0)
-            | (theta == 0) & (beta > 0) & (beta < 1)
-            | (theta == 0) & (beta > 1)
-              & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            (beta == 1) & (theta == 3)
+            | (theta == 0) & ((beta > 0) & (beta < 1)
+            | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            | (beta == 0)
+            | (beta == 1)
+            | (beta < 0))
+            | (theta == 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            | (beta == 0)
+            | (beta == 1)
+            | (beta < 0))
+            | (theta == 4) & ((beta > 0) & (beta < 1)
+            | (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1)) & (beta > 1)
+            | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            | (beta == 0)
+            | (beta < 0))
             | (theta == 1) & (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
               & (beta > 1)
-            | (theta == 2) & (beta > 0) & (beta < 1)
-            | (theta == 2) & (beta > 1)
-              & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
-            | (theta == 4) & (beta > 0) & (beta < 1)
-            | (theta == 4) & (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
-              & (beta > 1)
-            | (theta == 4) & (beta > 1)
-              & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
         ),
         lambda theta, beta: 0,
     ),
     rt.Region(
-        lambda theta, beta: (
-            (theta == 1) & ((beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1)
-            | (beta < 0))
-        ),
+        lambda theta, beta: (theta == 1) & (beta <= 1),
         lambda theta, beta: -inf,
     ),
     rt.Region(
@@ -2084,13 +1725,6 @@ def _response_solved(theta, level, beta, edge):
     return x_theta_level, 1 / (beta - 1) * theta * x_theta_level / total_theta_level
 
 
-def _response_logarithmic(theta, level, beta, edge):
-    gap_beta = beta - 1
-    product_theta_level = gap_beta * (level + theta)
-    exp_theta_level = rt.exp(1 / gap_beta * rt.log1p(product_theta_level))
-    return exp_theta_level, theta * exp_theta_level / (product_theta_level + 1)
-
-
 def _response_plain_2(theta, level, beta, edge):
     gap_beta = beta - 1
     total_theta_level = gap_beta * (level + theta) + 1
@@ -2107,6 +1741,13 @@ def _response_solved_2(theta, level, beta, edge):
     total_theta_level = level + theta
     x_theta_level = rt.solve(lambda x: _slope_9(x, beta, edge), total_theta_level, 0, inf)
     return x_theta_level, theta * x_theta_level / ((beta - 1) * total_theta_level + 1)
+
+
+def _response_logarithmic(theta, level, beta, edge):
+    gap_beta = beta - 1
+    product_theta_level = gap_beta * (level + theta)
+    exp_theta_level = rt.exp(1 / gap_beta * rt.log1p(product_theta_level))
+    return exp_theta_level, theta * exp_theta_level / (product_theta_level + 1)
 
 
 def _response_factored(theta, level, beta, edge):
@@ -2156,7 +1797,13 @@ _RESPONSE = rt.Formula(
     rt.Region(
         lambda theta, level, beta, edge: (
             (0 > level + theta + 1 / (beta - 1)) & (level + theta > -inf) & (beta < 0)
-            | (0 > level + theta + 1 / (beta - 1)) & (beta > 0) & (level + theta > -inf)
+        ),
+        _response_plain_2,
+        wide=[_response_plain_2, _response_solved_2],
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (
+            (0 > level + theta + 1 / (beta - 1)) & (beta > 0) & (level + theta > -inf)
               & (beta < 1)
             | (inf > level + theta) & (beta > 1) & (level + theta + 1 / (beta - 1) > 0)
               & (edge < 0)
@@ -2184,11 +1831,8 @@ _RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, beta, edge: (
-            (beta == 0) & (level + theta == -inf)
-            | (beta == 1) & (level + theta == -inf)
-            | (level + theta == -inf) & (beta < 0)
+            (level + theta == -inf) & (beta <= 1)
             | (edge == 0) & (0 >= level + theta) & (beta > 1)
-            | (level + theta == -inf) & (beta > 0) & (beta < 1)
             | (0 >= level + theta + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
         ),
         lambda theta, level, beta, edge: 0,
@@ -2196,11 +1840,11 @@ _RESPONSE = rt.Formula(
     rt.Region(
         lambda theta, level, beta, edge: (
             (beta == 0) & (level + theta - 1 >= 0)
-            | (beta == 1) & (level + theta == inf)
-            | (level + theta + 1 / (beta - 1) >= 0) & (beta < 0)
-            | (edge == 0) & (level + theta == inf) & (beta > 1)
-            | (level + theta + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
-            | (level + theta == inf) & (beta > 1) & (edge < 0)
+            | (level + theta == inf) & ((edge == 0) & (beta > 1)
+            | (beta > 1) & (edge < 0)
+            | (beta == 1))
+            | (level + theta + 1 / (beta - 1) >= 0) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
         ),
         lambda theta, level, beta, edge: inf,
     ),
@@ -2247,9 +1891,8 @@ _QUICK_RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, beta, edge: (
-            (0 > level + theta + 1 / (beta - 1)) & (level + theta > -inf) & (beta < 0)
-            | (0 > level + theta + 1 / (beta - 1)) & (beta > 0) & (level + theta > -inf)
-              & (beta < 1)
+            ((beta > 0) & (beta < 1)
+            | (beta < 0)) & (0 > level + theta + 1 / (beta - 1)) & (level + theta > -inf)
             | (inf > level + theta) & (beta > 1) & (level + theta + 1 / (beta - 1) > 0)
               & (edge < 0)
         ),
@@ -2273,11 +1916,8 @@ _QUICK_RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, beta, edge: (
-            (beta == 0) & (level + theta == -inf)
-            | (beta == 1) & (level + theta == -inf)
-            | (level + theta == -inf) & (beta < 0)
+            (level + theta == -inf) & (beta <= 1)
             | (edge == 0) & (0 >= level + theta) & (beta > 1)
-            | (level + theta == -inf) & (beta > 0) & (beta < 1)
             | (0 >= level + theta + 1 / (beta - 1)) & (beta > 1) & (edge < 0)
         ),
         lambda theta, level, beta, edge: 0,
@@ -2285,11 +1925,11 @@ _QUICK_RESPONSE = rt.Formula(
     rt.Region(
         lambda theta, level, beta, edge: (
             (beta == 0) & (level + theta - 1 >= 0)
-            | (beta == 1) & (level + theta == inf)
-            | (level + theta + 1 / (beta - 1) >= 0) & (beta < 0)
-            | (edge == 0) & (level + theta == inf) & (beta > 1)
-            | (level + theta + 1 / (beta - 1) >= 0) & (beta > 0) & (beta < 1)
-            | (level + theta == inf) & (beta > 1) & (edge < 0)
+            | (level + theta == inf) & ((edge == 0) & (beta > 1)
+            | (beta > 1) & (edge < 0)
+            | (beta == 1))
+            | (level + theta + 1 / (beta - 1) >= 0) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
         ),
         lambda theta, level, beta, edge: inf,
     ),
@@ -2315,6 +1955,12 @@ def _lift_reflected(p, beta, edge):
     power_p_beta = rt.pow(p, beta)
     product_p_beta = -1 / (beta - 1) * power_p_beta * (rt.pow(p, 1 - beta) - 1)
     return product_p_beta / p, power_p_beta / p
+
+
+def _lift_rebased(p, beta, edge):
+    gap_beta = beta - 1
+    power_p_beta = rt.pow(p, gap_beta)
+    return -1 / gap_beta * (1 - power_p_beta), power_p_beta
 
 
 def _lift_shifted(p, beta, edge):
@@ -2346,23 +1992,15 @@ _LIFT = rt.Formula(
     ["p"],
     [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda p, beta, edge: (
-            rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-        ),
+        lambda p, beta, edge: rt.inside(p, 0, inf) & (beta < 0),
         _lift_expanded,
         wide=[_lift_expanded, _lift_plain, _lift_reflected],
     ),
     rt.Region(
-        lambda p, beta, edge: (
-            rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-        ),
+        lambda p, beta, edge: rt.inside(p, 0, inf) & (beta > 0) & (beta < 1),
+        _lift_rebased,
         _lift_shifted,
-        _lift_expanded,
-        wide=[_lift_shifted, _lift_expanded, _lift_plain, _lift_reflected],
+        wide=[_lift_rebased, _lift_shifted, _lift_plain, _lift_reflected],
     ),
     rt.Region(
         lambda p, beta, edge: (
@@ -2391,35 +2029,34 @@ _LIFT = rt.Formula(
         _lift_plain_4,
     ),
     rt.Region(
-        lambda p, beta, edge: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta == 0)
-            | (beta == 1))
-        ),
+        lambda p, beta, edge: (p == 0) & (beta <= 1),
         lambda p, beta, edge: -inf,
     ),
     rt.Region(
         lambda p, beta, edge: (
-            (edge == 0) & (p == 0) & ((beta > 0) & (beta < 1)
+            (p == 0) & ((edge == 0) & ((beta > 0) & (beta < 1)
             | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta < 2)
+            | (edge == 0) & (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1)
+            | (edge == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta > 2))
         ),
         lambda p, beta, edge: 0,
     ),
     rt.Region(
         lambda p, beta, edge: (
-            (p == 0) & ((beta > 0) & (beta < 1)
+            (p == 0) & (((beta > 0) & (beta < 1)
             | (beta > 1)
-            | (beta < 0)) & ((beta >= 2) & (beta <= 2)
-            | (beta >= 2) & (beta > 2)
-            | (beta < 2)) & (beta > 1) & (edge < 0)
+            | (beta < 0)) & (beta > 1) & (beta < 2) & (edge < 0)
+            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (edge < 0)
+            | (beta >= 2) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0)) & (beta > 1) & (beta > 2) & (edge < 0))
         ),
         _lift_limit,
     ),
@@ -2458,34 +2095,15 @@ _INVERSE_METRIC_SLOPE = rt.Formula(
         lambda p, beta: 1,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta < 0)
-            | ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 0) & (beta < 1)
-            | (beta >= 2) & (beta <= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1)
-            | (beta == 0))
-        ),
+        lambda p, beta: (p == 0) & ((beta == 2) | (beta < 1)),
         lambda p, beta: 0,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta < 2)
-        ),
+        lambda p, beta: (p == 0) & (beta > 1) & (beta < 2),
         lambda p, beta: inf,
     ),
     rt.Region(
-        lambda p, beta: (
-            (p == 0) & (beta >= 2) & ((beta > 0) & (beta < 1)
-            | (beta > 1)
-            | (beta < 0)) & (beta > 1) & (beta > 2)
-        ),
+        lambda p, beta: (p == 0) & (beta > 2),
         lambda p, beta: -inf,
     ),
     domain="the domain [0, oo)",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 57b08ca852c78e10f89b
+# Written by bregkit; do not edit. Digest of the lines below: 9f4636994452ba78f8e6
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -590,9 +590,6 @@ _SIMPLEX_CONSTANTS = rt.Formula(
             | (theta == 2)
               & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
             | (theta == 4)
-              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-            | (theta == 4)
-              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
         ),
         lambda theta, beta: 0,
     ),
@@ -689,11 +686,11 @@ _RESPONSE = rt.Formula(
         lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, beta, edge: (level + theta == -inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
         lambda theta, level, beta, edge: -inf,
     ),
     rt.Region(
-        lambda theta, level, beta, edge: (level + theta == inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
         lambda theta, level, beta, edge: inf,
     ),
     domain="the domain (-oo, oo)",
@@ -733,11 +730,11 @@ _QUICK_RESPONSE = rt.Formula(
         lambda theta, level, beta, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, beta, edge: (level + theta == -inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
         lambda theta, level, beta, edge: -inf,
     ),
     rt.Region(
-        lambda theta, level, beta, edge: (level + theta == inf) & ((edge == 0) | (edge < 0)),
+        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
         lambda theta, level, beta, edge: inf,
     ),
     domain="the domain (-oo, oo)",

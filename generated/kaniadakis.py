@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa270ecfb58fdaabc492
+# Written by bregkit; do not edit. Digest of the lines below: 788789d53792906e4bcb
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -131,13 +131,7 @@ _POTENTIAL = rt.Formula(
         _potential_plain_2,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa: p == 0,
         lambda p, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -202,13 +196,7 @@ _MIRROR_MAP = rt.Formula(
         _mirror_map_plain_2,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa: p == 0,
         lambda p, kappa: -inf,
     ),
     domain="the domain [0, oo)",
@@ -259,13 +247,7 @@ _METRIC = rt.Formula(
         _metric_plain_2,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa: p == 0,
         lambda p, kappa: inf,
     ),
     domain="the domain [0, oo)",
@@ -328,10 +310,6 @@ def _divergence_plain_2(p, q, kappa):
     return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
 
 
-def _divergence_shifted(p, q, kappa):
-    return 0.5 * rt.pow(q, 1 - kappa) * (rt.expm1(2 * kappa * rt.log(q)) + 2)
-
-
 def _divergence_plain_3(p, q, kappa):
     return 0.5 * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + 1)
 
@@ -362,32 +340,19 @@ _DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _divergence_shifted,
         _divergence_plain_3,
-        wide=[_divergence_shifted, _divergence_plain_3, _divergence_reflected_2],
+        wide=[_divergence_plain_3, _divergence_reflected_2],
     ),
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
         lambda p, q, kappa: q,
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (q == 0) & rt.inside(p, 0, inf) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
         lambda p, q, kappa: inf,
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (p == 0) & (q == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, q, kappa: (p == 0) & (q == 0),
         lambda p, q, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -477,13 +442,6 @@ def _jensen_divergence_plain_2(p, q, kappa):
     return 0.5 * (p * rt.log(p) + q * rt.log(q)) - product_p_q * rt.log(product_p_q)
 
 
-def _jensen_divergence_shifted(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    total_q_kappa = rt.expm1(2 * kappa * rt.log(q)) + (power_kappa + 1)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(q, 1 - kappa) * total_q_kappa
-
-
 def _jensen_divergence_plain_3(p, q, kappa):
     power_kappa = rt.pow(2, kappa)
     ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
@@ -499,13 +457,6 @@ def _jensen_divergence_reflected_2(p, q, kappa):
 
 def _jensen_divergence_plain_4(p, q, kappa):
     return 0.5 * rt.log(2) * q
-
-
-def _jensen_divergence_shifted_2(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    total_p_kappa = rt.expm1(2 * kappa * rt.log(p)) + (power_kappa + 1)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(p, 1 - kappa) * total_p_kappa
 
 
 def _jensen_divergence_plain_5(p, q, kappa):
@@ -547,9 +498,8 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _jensen_divergence_shifted,
         _jensen_divergence_plain_3,
-        wide=[_jensen_divergence_shifted, _jensen_divergence_plain_3, _jensen_divergence_reflected_2],
+        wide=[_jensen_divergence_plain_3, _jensen_divergence_reflected_2],
     ),
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
@@ -557,22 +507,15 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _jensen_divergence_shifted_2,
         _jensen_divergence_plain_5,
-        wide=[_jensen_divergence_shifted_2, _jensen_divergence_plain_5, _jensen_divergence_reflected_3],
+        wide=[_jensen_divergence_plain_5, _jensen_divergence_reflected_3],
     ),
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & (q == 0) & rt.inside(p, 0, inf),
         _jensen_divergence_plain_6,
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (p == 0) & (q == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, q, kappa: (p == 0) & (q == 0),
         lambda p, q, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -592,6 +535,17 @@ def _cross_entropy_plain(p, q, kappa):
     return 0.5 / kappa * power_q_kappa * total_p_q2, -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
 
 
+def _cross_entropy_expanded(p, q, kappa):
+    power_q_kappa = rt.pow(q, kappa)
+    ratio_kappa = 0.5 / kappa
+    power_q_kappa2 = rt.pow(q, -kappa)
+    total_p_q = (-0.5 - ratio_kappa) * p * power_q_kappa + (ratio_kappa - 0.5) * p * power_q_kappa2
+    product_q_kappa = 0.5 * power_q_kappa2
+    product_q_kappa2 = (kappa + 1) * rt.pow(q, 2 * kappa)
+    gap_kappa = kappa - 1
+    return total_p_q + product_q_kappa * q + 0.5 * power_q_kappa * q, -0.5 / kappa * p * power_q_kappa2 * (product_q_kappa2 + gap_kappa), product_q_kappa * (q - p) * (product_q_kappa2 - gap_kappa)
+
+
 def _cross_entropy_shifted(p, q, kappa):
     minus_kappa = -kappa
     power_q_kappa = rt.pow(q, minus_kappa)
@@ -602,17 +556,6 @@ def _cross_entropy_shifted(p, q, kappa):
     product_q_kappa = (kappa + 1) * rt.pow(q, product_kappa)
     gap_kappa = kappa - 1
     return 0.5 / kappa * power_q_kappa * (total_p_q + kappa - product_kappa * p), -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
-
-
-def _cross_entropy_expanded(p, q, kappa):
-    power_q_kappa = rt.pow(q, kappa)
-    ratio_kappa = 0.5 / kappa
-    power_q_kappa2 = rt.pow(q, -kappa)
-    total_p_q = (-0.5 - ratio_kappa) * p * power_q_kappa + (ratio_kappa - 0.5) * p * power_q_kappa2
-    product_q_kappa = 0.5 * power_q_kappa2
-    product_q_kappa2 = (kappa + 1) * rt.pow(q, 2 * kappa)
-    gap_kappa = kappa - 1
-    return total_p_q + product_q_kappa * q + 0.5 * power_q_kappa * q, -0.5 / kappa * p * power_q_kappa2 * (product_q_kappa2 + gap_kappa), product_q_kappa * (q - p) * (product_q_kappa2 - gap_kappa)
 
 
 def _cross_entropy_reflected(p, q, kappa):
@@ -656,9 +599,9 @@ _CROSS_ENTROPY = rt.Formula(
             | (kappa < 0))
         ),
         _cross_entropy_plain,
-        _cross_entropy_shifted,
         _cross_entropy_expanded,
-        wide=[_cross_entropy_plain, _cross_entropy_shifted, _cross_entropy_expanded, _cross_entropy_reflected],
+        _cross_entropy_shifted,
+        wide=[_cross_entropy_plain, _cross_entropy_expanded, _cross_entropy_shifted, _cross_entropy_reflected],
     ),
     rt.Region(
         lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
@@ -674,23 +617,11 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain_4,
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (q == 0) & rt.inside(p, 0, inf) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
         lambda p, q, kappa: inf,
     ),
     rt.Region(
-        lambda p, q, kappa: (
-            (p == 0) & (q == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, q, kappa: (p == 0) & (q == 0),
         lambda p, q, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -774,13 +705,7 @@ _OWN_SCORE = rt.Formula(
         _own_score_declared,
     ),
     rt.Region(
-        lambda q, kappa: (
-            (q == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda q, kappa: q == 0,
         lambda q, kappa: -inf,
     ),
     domain="the domain [0, oo)",
@@ -820,13 +745,7 @@ _OTHERS_SCORE = rt.Formula(
         _others_score_plain_2,
     ),
     rt.Region(
-        lambda q, kappa: (
-            (q == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda q, kappa: q == 0,
         lambda q, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -871,13 +790,7 @@ _METRIC_SLOPE = rt.Formula(
         _metric_slope_plain_2,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa: p == 0,
         lambda p, kappa: -inf,
     ),
     domain="the domain [0, oo)",
@@ -912,14 +825,7 @@ _POTENTIAL_BY_0 = rt.Formula(
         _potential_by_0_plain,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (kappa == 0) & (p == 0)
-            | (kappa == 0) & rt.inside(p, 0, inf)
-            | (p == 0) & ((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | (p == 0) & ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-        ),
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf) | (p == 0),
         lambda p, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -962,11 +868,11 @@ _SLOPE_BY_0 = rt.Formula(
         lambda p, kappa: 0,
     ),
     rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
+        lambda p, kappa: (p == 0) & (kappa < 0),
         lambda p, kappa: inf,
     ),
     rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
+        lambda p, kappa: (p == 0) & (kappa > 0),
         lambda p, kappa: -inf,
     ),
     domain="the domain [0, oo)",
@@ -1018,11 +924,11 @@ _METRIC_BY_0 = rt.Formula(
         lambda p, kappa: 0,
     ),
     rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
+        lambda p, kappa: (p == 0) & (kappa < 0),
         lambda p, kappa: -inf,
     ),
     rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
+        lambda p, kappa: (p == 0) & (kappa > 0),
         lambda p, kappa: inf,
     ),
     domain="the domain [0, oo)",
@@ -1089,13 +995,7 @@ _NATURAL_GRADIENT = rt.Formula(
         _natural_gradient_plain_2,
     ),
     rt.Region(
-        lambda p, g, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, g, kappa: p == 0,
         _natural_gradient_limit,
     ),
     domain="the domain [0, oo)",
@@ -1162,13 +1062,24 @@ _INVERSE_MIRROR_MAP = rt.Formula(
         wide=[_inverse_mirror_map_plain_2, _inverse_mirror_map_solved_2],
     ),
     rt.Region(
-        lambda theta, kappa: (theta == -inf) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: theta == -inf,
         lambda theta, kappa: 0,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=8,
     nonnegative=False,
 )
+
+
+def _conjugate_defined(theta, kappa):
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    total_kappa = kappa + 1
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    power_theta_kappa = rt.pow(product_theta_kappa, 1 / kappa)
+    product_theta_kappa2 = theta * power_theta_kappa
+    gap_theta_kappa = rt.pow(power_theta_kappa, total_kappa) - rt.pow(power_theta_kappa, 1 - kappa)
+    return product_theta_kappa2 - 0.5 / kappa * gap_theta_kappa, product_theta_kappa2
 
 
 def _conjugate_plain(theta, kappa):
@@ -1207,7 +1118,12 @@ _CONJUGATE = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: rt.inside(theta, -inf, inf) & (kappa < 0),
+        _conjugate_defined,
+        wide=[_conjugate_defined, _conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta, kappa: rt.inside(theta, -inf, inf) & (kappa > 0),
         _conjugate_plain,
         wide=[_conjugate_plain, _conjugate_solved],
     ),
@@ -1217,7 +1133,7 @@ _CONJUGATE = rt.Formula(
         wide=[_inverse_mirror_map_plain_2, _conjugate_solved_2],
     ),
     rt.Region(
-        lambda theta, kappa: (theta == -inf) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: theta == -inf,
         lambda theta, kappa: 0,
     ),
     domain="the dual domain (-oo, oo)",
@@ -1246,11 +1162,11 @@ _PRIMAL = rt.Formula(
         wide=[_inverse_mirror_map_plain_2, _primal_solved],
     ),
     rt.Region(
-        lambda theta, kappa: (theta == -inf) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: theta == -inf,
         lambda theta, kappa: 0,
     ),
     rt.Region(
-        lambda theta, kappa: (theta == inf) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: theta == inf,
         lambda theta, kappa: inf,
     ),
     domain="the domain [0, oo)",
@@ -1345,40 +1261,23 @@ _MIRROR_STEP = rt.Formula(
         wide=[_mirror_step_plain_2, _mirror_step_solved_2],
     ),
     rt.Region(
-        lambda p, g, kappa, step: (g == g) & (p == 0) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda p, g, kappa, step: (g == g) & (p == 0),
         lambda p, g, kappa, step: 0,
     ),
     rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & ((g == g) & (step == 0)
-            | (g == 0)) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, kappa, step: p,
     ),
     rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & (step * g == -inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == -inf),
         lambda p, g, kappa, step: 0,
     ),
     rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & (step * g == inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == inf),
         lambda p, g, kappa, step: inf,
     ),
     rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda p, g, kappa, step: rt.inside(p, 0, inf),
         _mirror_step_undecided,
     ),
     domain="the domain [0, oo)",
@@ -1437,13 +1336,7 @@ _MOBILITY = rt.Formula(
         _mobility_plain_2,
     ),
     rt.Region(
-        lambda p, kappa: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa: p == 0,
         lambda p, kappa: 0,
     ),
     domain="the domain [0, oo)",
@@ -1466,26 +1359,19 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta, kappa: (
-            (kappa == 0) & (theta == 0)
-            | (kappa == 0) & (theta == 4)
-            | (theta == 0) & (kappa > 0)
-            | (theta == 0) & (kappa < 0)
-        ),
+        lambda theta, kappa: (kappa == 0) & (theta == 4) | (theta == 0),
         lambda theta, kappa: 1,
     ),
     rt.Region(
-        lambda theta, kappa: (theta == 1) & ((kappa == 0) | (kappa > 0) | (kappa < 0)),
+        lambda theta, kappa: theta == 1,
         lambda theta, kappa: -inf,
     ),
     rt.Region(
         lambda theta, kappa: (
-            (kappa == 0) & (theta == 2)
-            | (kappa == 0) & (theta == 3)
-            | (theta == 2) & (kappa > 0)
-            | (theta == 2) & (kappa < 0)
-            | (theta == 4) & (kappa > 0)
-            | (theta == 4) & (kappa < 0)
+            (kappa == 0) & (theta == 3)
+            | (theta == 4) & ((kappa > 0)
+            | (kappa < 0))
+            | (theta == 2)
         ),
         lambda theta, kappa: 0,
     ),
@@ -1579,19 +1465,11 @@ _RESPONSE = rt.Formula(
         lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, kappa, edge: (
-            (level + theta == -inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda theta, level, kappa, edge: level + theta == -inf,
         lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, kappa, edge: (
-            (level + theta == inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda theta, level, kappa, edge: level + theta == inf,
         lambda theta, level, kappa, edge: inf,
     ),
     domain="the domain [0, oo)",
@@ -1643,36 +1521,17 @@ _QUICK_RESPONSE = rt.Formula(
         lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, kappa, edge: (
-            (level + theta == -inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda theta, level, kappa, edge: level + theta == -inf,
         lambda theta, level, kappa, edge: 0,
     ),
     rt.Region(
-        lambda theta, level, kappa, edge: (
-            (level + theta == inf) & ((kappa == 0)
-            | (kappa > 0)
-            | (kappa < 0))
-        ),
+        lambda theta, level, kappa, edge: level + theta == inf,
         lambda theta, level, kappa, edge: inf,
     ),
     domain="the domain [0, oo)",
     ulps=inf,
     nonnegative=False,
 )
-
-
-def _lift_reshifted(p, kappa, edge):
-    power_p_kappa = rt.pow(p, kappa)
-    log_p = rt.log(p)
-    total_p_kappa = (kappa - 1) * rt.expm1(-2 * kappa * log_p) + 2 * kappa
-    ratio_kappa = 0.5 / kappa
-    minus_kappa = -kappa
-    gap_p_kappa = ratio_kappa * total_p_kappa - rt.expm1(minus_kappa * log_p)
-    total_p_kappa2 = kappa * (1 - kappa) * rt.pow(p, minus_kappa - 1) + kappa * (kappa + 1) * power_p_kappa / p
-    return power_p_kappa * (gap_p_kappa - 1), ratio_kappa * p * total_p_kappa2
 
 
 def _lift_expanded(p, kappa, edge):
@@ -1682,6 +1541,19 @@ def _lift_expanded(p, kappa, edge):
     total_p_kappa = (0.5 + ratio_kappa) * power_p_kappa + (0.5 - ratio_kappa) * power_p_kappa2
     total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * (kappa + 1) * power_p_kappa / p
     return total_p_kappa - 1, ratio_kappa * p * total_p_kappa2
+
+
+def _lift_shifted(p, kappa, edge):
+    log_p = rt.log(p)
+    product_kappa = 2 * kappa
+    total_kappa = kappa + 1
+    total_p_kappa = total_kappa * rt.expm1(product_kappa * log_p) + product_kappa
+    minus_kappa = -kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * total_p_kappa
+    total_p_kappa2 = product_p_kappa * rt.expm1(minus_kappa * log_p) + product_p_kappa
+    total_p_kappa3 = kappa * (1 - kappa) * rt.pow(p, minus_kappa - 1) + kappa * total_kappa * rt.pow(p, kappa - 1)
+    return total_p_kappa2 - 1, ratio_kappa * p * total_p_kappa3
 
 
 def _lift_plain(p, kappa, edge):
@@ -1704,19 +1576,6 @@ def _lift_reflected(p, kappa, edge):
     return power_p_kappa * (ratio_kappa * total_p_kappa - power_p_kappa2), ratio_kappa * p * total_p_kappa2
 
 
-def _lift_shifted(p, kappa, edge):
-    log_p = rt.log(p)
-    product_kappa = 2 * kappa
-    total_kappa = kappa + 1
-    total_p_kappa = total_kappa * rt.expm1(product_kappa * log_p) + product_kappa
-    minus_kappa = -kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * total_p_kappa
-    total_p_kappa2 = product_p_kappa * rt.expm1(minus_kappa * log_p) + product_p_kappa
-    total_p_kappa3 = kappa * (1 - kappa) * rt.pow(p, minus_kappa - 1) + kappa * total_kappa * rt.pow(p, kappa - 1)
-    return total_p_kappa2 - 1, ratio_kappa * p * total_p_kappa3
-
-
 def _lift_plain_2(p, kappa, edge):
     return rt.log(p), 1
 
@@ -1726,13 +1585,7 @@ _LIFT = rt.Formula(
     ["p"],
     [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda p, kappa, edge: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)) & (kappa < 0),
-        _lift_reshifted,
-        _lift_expanded,
-        wide=[_lift_reshifted, _lift_expanded, _lift_plain, _lift_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa, edge: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)) & (kappa > 0),
+        lambda p, kappa, edge: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
         _lift_expanded,
         _lift_shifted,
         wide=[_lift_expanded, _lift_shifted, _lift_plain, _lift_reflected],
@@ -1742,13 +1595,7 @@ _LIFT = rt.Formula(
         _lift_plain_2,
     ),
     rt.Region(
-        lambda p, kappa, edge: (
-            (p == 0) & (((kappa > 0)
-            | (kappa < 0)) & (kappa > 0)
-            | ((kappa > 0)
-            | (kappa < 0)) & (kappa < 0)
-            | (kappa == 0))
-        ),
+        lambda p, kappa, edge: p == 0,
         lambda p, kappa, edge: -inf,
     ),
     domain="the domain [0, oo)",

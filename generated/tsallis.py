@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 42cae27d6d7dadf968ea
+# Written by bregkit; do not edit. Digest of the lines below: 2edcddfe4ebef283617a
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -125,17 +125,7 @@ _POTENTIAL = rt.Formula(
         _potential_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: p == 0,
         lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -191,16 +181,11 @@ _MIRROR_MAP = rt.Formula(
         _mirror_map_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (p == 0) & (((alpha > 1) | (alpha < 1)) & (alpha < 1) | (alpha == 1)),
+        lambda p, alpha: (p == 0) & (alpha <= 1),
         lambda p, alpha: -inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda p, alpha: (p == 0) & (alpha > 1),
         _mirror_map_limit,
     ),
     domain="the domain [0, oo)",
@@ -232,27 +217,15 @@ _METRIC = rt.Formula(
         _metric_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: (p == 0) & (alpha < 2),
         lambda p, alpha: inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-        ),
+        lambda p, alpha: (alpha == 2) & (p == 0),
         lambda p, alpha: 1,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-        ),
+        lambda p, alpha: (p == 0) & (alpha > 2),
         lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -312,13 +285,6 @@ def _divergence_plain_3(p, q, alpha):
     return 1 / alpha * rt.pow(q, alpha)
 
 
-def _divergence_declared_shifted(p, q, alpha):
-    gap_alpha = alpha - 1
-    product_p_alpha = 1 / (alpha * gap_alpha) * p
-    product_p_alpha2 = product_p_alpha * rt.expm1(gap_alpha * rt.log(p))
-    return product_p_alpha2 + product_p_alpha
-
-
 def _divergence_plain_4(p, q, alpha):
     return 1 / (alpha * (alpha - 1)) * rt.pow(p, alpha)
 
@@ -343,13 +309,7 @@ _DIVERGENCE = rt.Formula(
         wide=[_divergence_plain_2, _divergence_close_2],
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1) | (alpha < 1)),
         _divergence_plain_3,
     ),
     rt.Region(
@@ -357,35 +317,15 @@ _DIVERGENCE = rt.Formula(
         lambda p, q, alpha: q,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | (alpha == 1))
-        ),
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha <= 1),
         lambda p, q, alpha: inf,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
-        _divergence_declared_shifted,
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha > 1),
         _divergence_plain_4,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & (q == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, q, alpha: (p == 0) & (q == 0),
         lambda p, q, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -477,13 +417,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
         wide=[_jensen_divergence_plain_2, _jensen_divergence_close_2],
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1) | (alpha < 1)),
         _jensen_divergence_plain_3,
     ),
     rt.Region(
@@ -491,13 +425,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
         _jensen_divergence_plain_4,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
         _jensen_divergence_plain_5,
     ),
     rt.Region(
@@ -505,17 +433,7 @@ _JENSEN_DIVERGENCE = rt.Formula(
         _jensen_divergence_plain_6,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & (q == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, q, alpha: (p == 0) & (q == 0),
         lambda p, q, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -602,13 +520,7 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain_2,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha >= 2) & (alpha > 1) & (alpha > 2)
-            | (alpha < 1))
-        ),
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & ((alpha > 1) | (alpha < 1)),
         _cross_entropy_plain_3,
     ),
     rt.Region(
@@ -616,34 +528,15 @@ _CROSS_ENTROPY = rt.Formula(
         _cross_entropy_plain_4,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | (alpha == 1))
-        ),
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha <= 1),
         lambda p, q, alpha: inf,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha > 1),
         _cross_entropy_plain_5,
     ),
     rt.Region(
-        lambda p, q, alpha: (
-            (p == 0) & (q == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, q, alpha: (p == 0) & (q == 0),
         lambda p, q, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -707,16 +600,11 @@ _OWN_SCORE = rt.Formula(
         _own_score_declared,
     ),
     rt.Region(
-        lambda q, alpha: (q == 0) & (((alpha > 1) | (alpha < 1)) & (alpha < 1) | (alpha == 1)),
+        lambda q, alpha: (q == 0) & (alpha <= 1),
         lambda q, alpha: -inf,
     ),
     rt.Region(
-        lambda q, alpha: (
-            (q == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda q, alpha: (q == 0) & (alpha > 1),
         _own_score_limit,
     ),
     domain="the domain [0, oo)",
@@ -748,17 +636,7 @@ _OTHERS_SCORE = rt.Formula(
         _others_score_plain_2,
     ),
     rt.Region(
-        lambda q, alpha: (
-            (q == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda q, alpha: q == 0,
         lambda q, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -792,50 +670,19 @@ _METRIC_SLOPE = rt.Formula(
         _metric_slope_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2) & (alpha < 3)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: (p == 0) & (alpha < 2),
         lambda p, alpha: -inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & ((alpha >= 2)
-            | (alpha >= 3)) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2) & (alpha < 3)
-            | (alpha <= 2) & (alpha < 2) & (alpha < 3)
-            | (alpha >= 3) & ((alpha >= 3)
-            | (alpha > 2)) & (alpha > 3) & (alpha < 2)
-            | (alpha >= 2) & (alpha >= 3) & (alpha <= 2) & ((alpha >= 3)
-            | (alpha > 2)) & (alpha > 3)
-            | (alpha >= 2) & (alpha >= 3) & ((alpha >= 3)
-            | (alpha > 2)) & (alpha > 2) & (alpha > 3)) & (alpha > 1)
-        ),
+        lambda p, alpha: (p == 0) & ((alpha == 2) | (alpha > 3)),
         lambda p, alpha: 0,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & ((alpha >= 2)
-            | (alpha >= 3)) & ((alpha >= 3)
-            | (alpha > 2)) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1) & (alpha < 3)
-        ),
+        lambda p, alpha: (p == 0) & (alpha > 2) & (alpha < 3),
         lambda p, alpha: inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (alpha >= 3) & (alpha <= 3) & ((alpha >= 2)
-            | (alpha >= 3)) & ((alpha >= 3)
-            | (alpha > 2)) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda p, alpha: (alpha == 3) & (p == 0),
         lambda p, alpha: 1,
     ),
     domain="the domain [0, oo)",
@@ -873,17 +720,7 @@ _POTENTIAL_BY_0 = rt.Formula(
         _potential_by_0_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: p == 0,
         lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -930,16 +767,11 @@ _SLOPE_BY_0 = rt.Formula(
         _slope_by_0_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (p == 0) & (((alpha > 1) | (alpha < 1)) & (alpha < 1) | (alpha == 1)),
+        lambda p, alpha: (p == 0) & (alpha <= 1),
         lambda p, alpha: inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda p, alpha: (p == 0) & (alpha > 1),
         _slope_by_0_plain_3,
     ),
     domain="the domain [0, oo)",
@@ -975,19 +807,11 @@ _METRIC_BY_0 = rt.Formula(
         _metric_by_0_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: (p == 0) & (alpha <= 2),
         lambda p, alpha: -inf,
     ),
     rt.Region(
-        lambda p, alpha: (p == 0) & ((alpha > 1) | (alpha < 1)) & (alpha > 1) & (alpha > 2),
+        lambda p, alpha: (p == 0) & (alpha > 2),
         lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -1028,41 +852,23 @@ _NATURAL_GRADIENT = rt.Formula(
         _natural_gradient_plain_2,
     ),
     rt.Region(
-        lambda p, g, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha == 1))
-        ),
+        lambda p, g, alpha: (p == 0) & (alpha < 2),
         _natural_gradient_limit,
     ),
     rt.Region(
-        lambda p, g, alpha: (
-            (p == 0) & (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-        ),
+        lambda p, g, alpha: (alpha == 2) & (p == 0),
         _natural_gradient_limit_2,
     ),
     rt.Region(
-        lambda p, g, alpha: (
-            (p == 0) & (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2) & (g > 0)
-        ),
+        lambda p, g, alpha: (p == 0) & (alpha > 2) & (g > 0),
         lambda p, g, alpha: inf,
     ),
     rt.Region(
-        lambda p, g, alpha: (
-            (p == 0) & (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2) & (g < 0)
-        ),
+        lambda p, g, alpha: (p == 0) & (alpha > 2) & (g < 0),
         lambda p, g, alpha: -inf,
     ),
     rt.Region(
-        lambda p, g, alpha: (
-            (g == 0) & (p == 0) & (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-        ),
+        lambda p, g, alpha: (g == 0) & (p == 0) & (alpha > 2),
         lambda p, g, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -1122,8 +928,7 @@ _INVERSE_MIRROR_MAP = rt.Formula(
     ),
     rt.Region(
         lambda theta, alpha: (
-            (alpha == 1) & (theta == -inf)
-            | (theta == -inf) & (alpha < 1)
+            (theta == -inf) & (alpha <= 1)
             | rt.at(theta, -1 / (alpha * (alpha - 1)), 8) & (alpha > 1)
         ),
         lambda theta, alpha: 0,
@@ -1191,11 +996,9 @@ _CONJUGATE = rt.Formula(
     ),
     rt.Region(
         lambda theta, alpha: (
-            (alpha == 1) & (theta == -inf)
-            | (theta == -inf) & (alpha > 1)
-            | (theta == -inf) & (alpha < 1)
-            | (rt.at(theta, -1 / (alpha * (alpha - 1)), 0)
+            (rt.at(theta, -1 / (alpha * (alpha - 1)), 0)
             | rt.inside(theta, -inf, -1 / (alpha * (alpha - 1)))) & (alpha > 1)
+            | (theta == -inf)
         ),
         lambda theta, alpha: 0,
     ),
@@ -1251,16 +1054,14 @@ _PRIMAL = rt.Formula(
     ),
     rt.Region(
         lambda theta, alpha: (
-            (alpha == 1) & (theta == -inf)
-            | (theta == -inf) & (alpha < 1)
+            (theta == -inf) & (alpha <= 1)
             | (0 >= theta + 1 / (alpha * (alpha - 1))) & (alpha > 1)
         ),
         lambda theta, alpha: 0,
     ),
     rt.Region(
         lambda theta, alpha: (
-            (alpha == 1) & (theta == inf)
-            | (theta == inf) & (alpha > 1)
+            (theta == inf) & (alpha >= 1)
             | (theta + 1 / (alpha * (alpha - 1)) >= 0) & (alpha < 1)
         ),
         lambda theta, alpha: inf,
@@ -1349,11 +1150,7 @@ _MIRROR_STEP = rt.Formula(
         wide=[_mirror_step_plain, _mirror_step_solved],
     ),
     rt.Region(
-        lambda p, g, alpha, step: (
-            (p == 0) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (inf > step * g) & (alpha > 1) & (step * g > 0)
-        ),
+        lambda p, g, alpha, step: (p == 0) & (inf > step * g) & (alpha > 1) & (step * g > 0),
         _mirror_step_plain_2,
         wide=[_mirror_step_plain_2, _mirror_step_solved_2],
     ),
@@ -1365,60 +1162,37 @@ _MIRROR_STEP = rt.Formula(
         wide=[_mirror_step_plain_3, _mirror_step_solved_3],
     ),
     rt.Region(
-        lambda p, g, alpha, step: (g == g) & (p == 0) & ((alpha == 1) | (alpha < 1)),
+        lambda p, g, alpha, step: (g == g) & (p == 0) & (alpha <= 1),
         lambda p, g, alpha, step: 0,
     ),
     rt.Region(
-        lambda p, g, alpha, step: (
-            rt.inside(p, 0, inf) & ((g == g) & (step == 0)
-            | (g == 0)) & ((alpha == 1)
-            | (alpha > 1)
-            | (alpha < 1))
-        ),
+        lambda p, g, alpha, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, alpha, step: p,
     ),
     rt.Region(
-        lambda p, g, alpha, step: (
-            (p == 0) & ((g == g) & (step == 0)
-            | (g == 0)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
-        ),
+        lambda p, g, alpha, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)) & (alpha > 1),
         lambda p, g, alpha, step: 0,
     ),
     rt.Region(
         lambda p, g, alpha, step: (
-            (alpha == 1) & rt.inside(p, 0, inf) & (step * g == -inf)
+            (p == 0) & (0 >= step * g) & (alpha > 1)
+            | rt.inside(p, 0, inf) & (step * g == -inf) & (alpha <= 1)
             | rt.inside(p, 0, inf) & (0 >= 1 / (alpha - 1) * rt.pow(p, alpha - 1) + step * g)
               & (alpha > 1)
-            | rt.inside(p, 0, inf) & (step * g == -inf) & (alpha < 1)
-            | (p == 0) & (0 >= step * g) & (alpha > 1) & (alpha < 2)
-            | (p == 0) & (0 >= step * g) & (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (p == 0) & (0 >= step * g) & (alpha >= 2) & (alpha > 1) & (alpha > 2)
         ),
         lambda p, g, alpha, step: 0,
     ),
     rt.Region(
         lambda p, g, alpha, step: (
-            (alpha == 1) & rt.inside(p, 0, inf) & (step * g == inf)
-            | rt.inside(p, 0, inf) & (step * g == inf) & (alpha > 1)
+            (p == 0) & (step * g == inf) & (alpha > 1)
+            | rt.inside(p, 0, inf) & (step * g == inf) & (alpha >= 1)
             | rt.inside(p, 0, inf) & (1 / (alpha - 1) * rt.pow(p, alpha - 1) + step * g >= 0)
               & (alpha < 1)
-            | (p == 0) & (step * g == inf) & (alpha > 1) & (alpha < 2)
-            | (p == 0) & (step * g == inf) & (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (p == 0) & (step * g == inf) & (alpha >= 2) & (alpha > 1) & (alpha > 2)
         ),
         lambda p, g, alpha, step: inf,
     ),
     rt.Region(
-        lambda p, g, alpha, step: (
-            (alpha == 1) & rt.inside(p, 0, inf)
-            | rt.inside(p, 0, inf) & (alpha > 1)
-            | rt.inside(p, 0, inf) & (alpha < 1)
-            | (p == 0) & (alpha > 1) & (alpha < 2)
-            | (p == 0) & (alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (p == 0) & (alpha >= 2) & (alpha > 1) & (alpha > 2)
-        ),
+        lambda p, g, alpha, step: (p == 0) & (alpha > 1) | rt.inside(p, 0, inf),
         _mirror_step_undecided,
     ),
     domain="the domain [0, oo)",
@@ -1450,17 +1224,7 @@ _MOBILITY = rt.Formula(
         _mobility_plain_2,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
-            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1)
-            | (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-            | (alpha == 1))
-        ),
+        lambda p, alpha: p == 0,
         lambda p, alpha: 0,
     ),
     domain="the domain [0, oo)",
@@ -1503,25 +1267,25 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         _simplex_constants_value,
     ),
     rt.Region(
-        lambda theta, alpha: (theta == 1) & ((alpha == 1) | (alpha < 1)),
+        lambda theta, alpha: (theta == 1) & (alpha <= 1),
         lambda theta, alpha: -inf,
     ),
     rt.Region(
         lambda theta, alpha: (
-            (alpha == 1) & (theta == 2)
-            | (alpha == 1) & (theta == 3)
-            | (theta == 2) & (alpha < 1)
-            | (theta == 4) & (alpha < 1)
+            (alpha == 1) & (theta == 3)
+            | (theta == 2) & ((alpha > 1)
+              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+            | (alpha == 1)
+            | (alpha < 1))
+            | (theta == 4)
+              & ((1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+              & (alpha > 1)
+            | (alpha > 1)
+              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+            | (alpha < 1))
             | (theta == 1)
               & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
               & (alpha > 1)
-            | (theta == 2) & (alpha > 1)
-              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
-            | (theta == 4)
-              & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
-              & (alpha > 1)
-            | (theta == 4) & (alpha > 1)
-              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
         ),
         lambda theta, alpha: 0,
     ),
@@ -1661,8 +1425,7 @@ _RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, alpha, edge: (
-            (alpha == 1) & (level + theta == -inf)
-            | (level + theta == -inf) & (alpha < 1)
+            (level + theta == -inf) & (alpha <= 1)
             | (edge == 0) & (0 >= level + theta) & (alpha > 1)
             | (0 >= level + theta + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
         ),
@@ -1670,10 +1433,10 @@ _RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, alpha, edge: (
-            (alpha == 1) & (level + theta == inf)
+            (level + theta == inf) & ((edge == 0) & (alpha > 1)
+            | (alpha > 1) & (edge < 0)
+            | (alpha == 1))
             | (level + theta + 1 / (alpha - 1) >= 0) & (alpha < 1)
-            | (edge == 0) & (level + theta == inf) & (alpha > 1)
-            | (level + theta == inf) & (alpha > 1) & (edge < 0)
         ),
         lambda theta, level, alpha, edge: inf,
     ),
@@ -1733,8 +1496,7 @@ _QUICK_RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, alpha, edge: (
-            (alpha == 1) & (level + theta == -inf)
-            | (level + theta == -inf) & (alpha < 1)
+            (level + theta == -inf) & (alpha <= 1)
             | (edge == 0) & (0 >= level + theta) & (alpha > 1)
             | (0 >= level + theta + 1 / (alpha - 1)) & (alpha > 1) & (edge < 0)
         ),
@@ -1742,10 +1504,10 @@ _QUICK_RESPONSE = rt.Formula(
     ),
     rt.Region(
         lambda theta, level, alpha, edge: (
-            (alpha == 1) & (level + theta == inf)
+            (level + theta == inf) & ((edge == 0) & (alpha > 1)
+            | (alpha > 1) & (edge < 0)
+            | (alpha == 1))
             | (level + theta + 1 / (alpha - 1) >= 0) & (alpha < 1)
-            | (edge == 0) & (level + theta == inf) & (alpha > 1)
-            | (level + theta == inf) & (alpha > 1) & (edge < 0)
         ),
         lambda theta, level, alpha, edge: inf,
     ),
@@ -1755,16 +1517,15 @@ _QUICK_RESPONSE = rt.Formula(
 )
 
 
+def _lift_rebased(p, alpha, edge):
+    gap_alpha = alpha - 1
+    power_p_alpha = rt.pow(p, gap_alpha)
+    return -1 / gap_alpha * (1 - power_p_alpha), power_p_alpha
+
+
 def _lift_shifted(p, alpha, edge):
     gap_alpha = alpha - 1
     return 1 / gap_alpha * rt.expm1(gap_alpha * rt.log(p)), rt.pow(p, gap_alpha)
-
-
-def _lift_expanded(p, alpha, edge):
-    gap_alpha = alpha - 1
-    power_p_alpha = rt.pow(p, gap_alpha)
-    ratio_alpha = 1 / gap_alpha
-    return ratio_alpha * power_p_alpha - ratio_alpha, power_p_alpha
 
 
 def _lift_plain(p, alpha, edge):
@@ -1784,6 +1545,13 @@ def _lift_plain_2(p, alpha, edge):
     return 1 / gap_alpha * power_p_alpha, power_p_alpha
 
 
+def _lift_expanded(p, alpha, edge):
+    gap_alpha = alpha - 1
+    power_p_alpha = rt.pow(p, gap_alpha)
+    ratio_alpha = 1 / gap_alpha
+    return ratio_alpha * power_p_alpha - ratio_alpha, power_p_alpha
+
+
 def _lift_plain_3(p, alpha, edge):
     return rt.log(p), 1
 
@@ -1797,10 +1565,10 @@ _LIFT = rt.Formula(
     ["p"],
     [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
-        lambda p, alpha, edge: rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)) & (alpha < 1),
+        lambda p, alpha, edge: rt.inside(p, 0, inf) & (alpha < 1),
+        _lift_rebased,
         _lift_shifted,
-        _lift_expanded,
-        wide=[_lift_shifted, _lift_expanded, _lift_plain, _lift_reflected],
+        wide=[_lift_rebased, _lift_shifted, _lift_plain, _lift_reflected],
     ),
     rt.Region(
         lambda p, alpha, edge: (
@@ -1823,28 +1591,28 @@ _LIFT = rt.Formula(
         _lift_plain_3,
     ),
     rt.Region(
-        lambda p, alpha, edge: (
-            (p == 0) & (((alpha > 1)
-            | (alpha < 1)) & (alpha < 1)
-            | (alpha == 1))
-        ),
+        lambda p, alpha, edge: (p == 0) & (alpha <= 1),
         lambda p, alpha, edge: -inf,
     ),
     rt.Region(
         lambda p, alpha, edge: (
-            (edge == 0) & (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1)
+            (p == 0) & ((edge == 0) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha < 2)
+            | (edge == 0) & (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1)
+            | (edge == 0) & (alpha >= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha > 2))
         ),
         lambda p, alpha, edge: 0,
     ),
     rt.Region(
         lambda p, alpha, edge: (
-            (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2)
-            | (alpha >= 2) & (alpha > 2)
-            | (alpha < 2)) & (alpha > 1) & (edge < 0)
+            (p == 0) & (((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha < 2) & (edge < 0)
+            | (alpha >= 2) & (alpha <= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (edge < 0)
+            | (alpha >= 2) & ((alpha > 1)
+            | (alpha < 1)) & (alpha > 1) & (alpha > 2) & (edge < 0))
         ),
         _lift_limit,
     ),
@@ -1874,22 +1642,15 @@ _INVERSE_METRIC_SLOPE = rt.Formula(
         lambda p, alpha: 1,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & ((alpha > 1)
-            | (alpha < 1)) & ((alpha >= 2) & (alpha <= 2) & (alpha > 1)
-            | (alpha < 1))
-        ),
+        lambda p, alpha: (p == 0) & ((alpha == 2) | (alpha < 1)),
         lambda p, alpha: 0,
     ),
     rt.Region(
-        lambda p, alpha: (p == 0) & ((alpha > 1) | (alpha < 1)) & (alpha > 1) & (alpha < 2),
+        lambda p, alpha: (p == 0) & (alpha > 1) & (alpha < 2),
         lambda p, alpha: inf,
     ),
     rt.Region(
-        lambda p, alpha: (
-            (p == 0) & (alpha >= 2) & ((alpha > 1)
-            | (alpha < 1)) & (alpha > 1) & (alpha > 2)
-        ),
+        lambda p, alpha: (p == 0) & (alpha > 2),
         lambda p, alpha: -inf,
     ),
     domain="the domain [0, oo)",
