@@ -35,7 +35,7 @@ def _record(words: str, *others: Any) -> np.dtype[Any]:
 
 # What stays the same from call to call: addresses of code, of ladders, and of the parameters.
 PLAN = _record(
-    " ".join(["work copy task search correct parameters", *FORMULAS]),
+    " ".join(["work copy task approach settle correct parameters", *FORMULAS]),
     *((name, float) for name in CONSTANTS),
     ("holds", np.int64, 4),
 )

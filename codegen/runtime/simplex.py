@@ -79,7 +79,8 @@ class Plan:
         code = {"work": bands.worker(), "copy": tasks.copier(format)}
         code["task"] = tasks.native(function.task, format, closed, *function.options)
         if "response" in names:
-            code["search"] = tasks.native(threshold.search, format)
+            code["approach"] = tasks.native(threshold.approach, format, simplex.quick_response)
+            code["settle"] = tasks.native(threshold.settle, format)
             if numbers["ceiling"] == inf:
                 code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
         self.ladders = {name: getattr(simplex, name).ladder(format) for name in names}

@@ -22,10 +22,12 @@ def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed:
     scores, rows = Scores(task, theta), task.rows
     if closed:
         rate, rest, ties = task["rate"], Total(rows), Total(rows)
-        for at in rows.each(rest, ties):
-            lower = at[scores.x] < scores.base
-            rest.add(at, scores.exponential(at, rate), lower)
-            ties.add(at, rows.like(1), no(lower))
+
+        def add(at: At, weight: Lanes) -> None:
+            rest.add(at, weight, weight < 1)
+            ties.add(at, weight, no(weight < 1))
+
+        scores.exponentials(add, rest, ties)
         value = log1p(rest.get() + (ties.get() - 1)) / rate - task["at_1"]
         zeros = task["n"] - 1
     else:

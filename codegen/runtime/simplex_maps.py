@@ -3,6 +3,7 @@
 A task is `closed` if the response is an exponential, which makes the map a softmax.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from math import inf, nan
@@ -66,9 +67,12 @@ class Scores:
         self.x = builder.select(no(usual).any(), task.buffers[6], theta)
         self.base, self.blank = self.top.where(abs(self.top) < inf, 0), _blank(task, self.top)
 
-    def exponential(self, at: At, rate: Lanes) -> Lanes:
-        at.prefetch(self.x, rows_on=1)
-        return exp((at[self.x] - self.base) * rate)
+    def exponentials(self, finish: Callable[[At, Lanes], None], *totals: Total) -> None:
+        """finish(at, exp(rate·(x - base))) for each vector; lanes past the end have zero."""
+        rate = self.task["rate"]
+        self.task.rows.flow(
+            [(self.x, -inf)], lambda x: [exp((x - self.base) * rate)], finish, *totals
+        )
 
     def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
         """(a bundle that holds the support, its θ, its p, the level); all of p goes to `target`."""
@@ -82,7 +86,7 @@ class Scores:
         with builder.if_then(sparse):
             # The level of a few large entries is too high for all of them.
             with builder.if_then(builder.icmp_signed(">=", rows.count, ADDRESS(4 * sample))):
-                task.call("search", self.sample, ADDRESS(sample), ADDRESS(1))
+                task.call("approach", self.sample, ADDRESS(sample), ADDRESS(1))
             bound = first[cells[BOUND]]
             slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
             least = base - (bound - edge + slack)
@@ -100,7 +104,7 @@ class Scores:
         if guess:
             start = first[cells[LEVEL]]
             first[cells[LEVEL]] = guess.where((edge < guess) & (guess < start), start)
-        for name in ("search", "correct"):
+        for name in ("approach", "settle", "correct"):
             task.call(name, x, kept.count, ADDRESS(0), p)
         if target:
             sieve.scatter(p, target)
@@ -120,11 +124,14 @@ class Solution(Scores):
         if not closed:
             self._level = self.support(target)[-1]
             return
-        rate, total = task["rate"], Total(rows)
-        for at in rows.each(total):
+        total = Total(rows)
+
+        def keep(at: At, weight: Lanes) -> None:
             at.prefetch(soon)
-            at[target] = weight = self.exponential(at, rate)
+            at[target] = weight
             total.add(at, weight)
+
+        self.exponentials(keep, total)
         self.mass = total.get()
         self.scale = (1 / self.mass).where(self.top > -inf, self.blank)
 

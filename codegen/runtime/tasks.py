@@ -10,11 +10,15 @@ from numba.core.cgutils import ir
 
 from .bands import BUFFERS, HEADER, JOB, PLAN
 from .bundles import At, Bundle, Total, least
+from .formula import Formula
 from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
 from .memory import steps, transposed
 from .native import ADDRESS, apart, compiled, given, operation, pointer
-from .real import no, when
-from .stages import DOUBT
+from .pair import FULL, Pair
+from .real import Truth, no, when
+from .regions import Bound, evaluate
+from .stages import DOUBT, Rung
+from .tracked import Tracked, data_bits, working
 
 
 class Task:
@@ -85,6 +89,23 @@ class Task:
                 for at in rows.each():  # later stages leave a good row alone
                     at[excesses] = at[excesses].where(doubt.get(), 0)
 
+    def inlined(self, formula: Formula) -> Callable[..., tuple[Any, Any]]:
+        """A first stage, for some lanes of one vector. The parameters' work leaves the loops."""
+        builder, format = self.builder, self.format
+        start, parameters = pointer(builder, self._field("parameters"), DOUBLE.scalar), []
+        for k in range(len(formula.parameters)):
+            value = splat(builder, builder.load(builder.gep(start, [ADDRESS(k)])), format.lanes)
+            parameters.append(Tracked(Pair(Lanes(builder, value), None, FULL)))
+        bound, forms = Bound(format, formula.ulps, False), Rung(format.bits, 0).forms
+
+        def stage(among: Truth, *data: Lanes) -> tuple[Any, Any]:
+            data_bits.set(format.bits)
+            working.set(data[0])
+            inputs = [*map(Tracked, data)]
+            return evaluate(formula.regions, forms, bound, inputs, parameters, among=among)
+
+        return stage
+
     def of(self, formula: str, x: Lanes) -> Lanes:
         """A formula's value at one vector."""
         given, values, excesses = self.cells[-3:]
@@ -102,7 +123,7 @@ def task(job: int, scratch: int, x: int, y: int, z: int, out: int) -> Any:
 
 
 @cache
-def native(write: Callable[..., None], format: Format, *options: bool) -> Any:
+def native(write: Callable[..., None], format: Format, *options: bool | Formula) -> Any:
     """`write(task, x, y, z, out, *options)` as a C function."""
 
     def body(builder: Any, job: Any, scratch: Any, *arrays: Any) -> Any:
@@ -110,7 +131,8 @@ def native(write: Callable[..., None], format: Format, *options: bool) -> Any:
         return builder.load(frame.flags)
 
     function = given(task, _body=operation(types.int64, partial(apart, body)))
-    return compiled(function, types.int64(*[types.int64] * 6), write.__name__, format.bits, options)
+    key = write.__name__, format.bits, [getattr(option, "key", option) for option in options]
+    return compiled(function, types.int64(*[types.int64] * 6), *key)
 
 
 def _copy(format: Format, builder: Any, source: Any, target: Any, *shape: Any) -> Any:
