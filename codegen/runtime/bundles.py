@@ -141,7 +141,7 @@ class Bundle:
                     total.carry()
 
         turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
-        pipelined(builder, turns, load, lambda vectors: body(*vectors), store)
+        pipelined(builder, turns, load, lambda vectors: body(*vectors), store, cycles=16)
 
     def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
         """Each row's lanes combined."""
@@ -181,9 +181,9 @@ class Total:
         self.part.set(part.like(0))
 
     def get(self) -> Lanes:
+        self.carry()
         whole = self.whole.get()
-        rest = self.part.get() + self.lost.get().where(abs(whole) < inf, 0)
-        return self.rows.spread(whole + rest, Lanes.__add__)
+        return self.rows.spread(whole + self.lost.get().where(abs(whole) < inf, 0), Lanes.__add__)
 
 
 class Peak:

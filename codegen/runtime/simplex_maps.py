@@ -11,8 +11,8 @@ from typing import Any
 
 from .bands import MASKED
 from .bundles import At, Bundle, Peak, Sieve, Total
-from .elementary import doublings, exp, exp_reduced, less_ln2, log
-from .lanes import DOUBLE, Lanes, Slot, Usual
+from .elementary import doublings, exp_reduced, fading_exp, less_ln2, log
+from .lanes import Lanes, Slot, Usual
 from .memory import steps
 from .native import ADDRESS
 from .real import no, when
@@ -71,7 +71,7 @@ class Scores:
         """finish(at, exp(rate·(x - base))) for each vector; lanes past the end have zero."""
         rate = self.task["rate"]
         self.task.rows.flow(
-            [(self.x, -inf)], lambda x: [exp((x - self.base) * rate)], finish, *totals
+            [(self.x, -inf)], lambda x: [fading_exp((x - self.base) * rate)], finish, *totals
         )
 
     def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
@@ -160,69 +160,118 @@ class _Pushes:
     """step·g, less a common offset: that has no effect, so it must not round the slopes."""
 
     def __init__(self, task: Task, g: Any, moving: bool) -> None:
-        step, self.rows, self.g, self.moving = task.double("step"), task.rows, g, moving
-        self.sign = step.like(1).where(step > 0, step.like(-1).where(step < 0, 0)).to(task.format)
-        self.size = abs(step)
+        step, self.g, self.moving = task["step"], g, moving
+        self.sign, self.size = (
+            step.like(1).where(step > 0, step.like(-1).where(step < 0, 0)),
+            abs(step),
+        )
 
     def signed(self, at: At) -> Lanes:
         if not self.moving:
-            return self.rows.like(0)
+            return self.sign.like(0)
         g = at[self.g]
         return g.like(0).where(self.sign.equals(0) & g.equals(g), g * self.sign)
 
     def beyond(self, at: At, best: Lanes) -> Lanes:
-        if not self.moving:
-            return self.rows.like(0)
         g = self.signed(at)
-        return ((g - best).where(no(g.equals(best)), 0).to(DOUBLE) * self.size).to(g.format)
+        return (g - best).where(no(g.equals(best)), 0) * self.size if self.moving else g
 
 
-def _reweighed(task: Task, p: Any, pushes: _Pushes, out: Any) -> None:
+class _Product:
     """p·exp(rate·push), normalised. A product keeps the digits that a logarithm loses.
 
-    Each weight's power of two is kept apart until the largest is known, so nothing overflows.
+    The weights are scaled up by a power of two, so that those that count do not underflow.
     """
-    rows, (weights, powers), rate = task.rows, task.buffers[:2], task["rate"]
-    bests, lowest, highest, probe = Peak(rows), Peak(rows), Peak(rows), Total(rows)
-    for at in rows.each(probe):
-        x, g = at[p], pushes.signed(at)
-        bests.add(at, g, x > 0)
-        lowest.add(at, -x)
-        highest.add(at, x)
-        probe.add(at, x.like(nan), no(x.equals(x) & g.equals(g)))
-    best, ends = bests.get(), (-lowest.get(), highest.get())
-    for _ in when((ends[0] <= 0) | (ends[1] >= 1)):  # the domain is an interval around (0, 1)
-        for end in ends:
-            task.of("lift", end.where(ends[0] <= ends[1], 0.5))
-    top, total, reach = Peak(rows), Total(rows), 2.75 * task.format.bias
-    for at in rows.each():
-        for array in (p, pushes.g)[: 1 + pushes.moving]:
-            at.prefetch(array, rows_on=1)
-        x = at[p]
-        weight, power = (x.where(best < inf, 1) if pushes.moving else x).frexp()
-        if pushes.moving:
-            push = (pushes.beyond(at, best) * rate).at_least(-reach)
-            k = doublings(push)
-            growth = exp_reduced(Usual(x.builder, less_ln2(push, k).ir), x.like(0))
-            weight, power = weight * growth, power + k
-        at[weights], at[powers] = weight.where(x > 0, 0), power.where(x > 0, -inf)
-        top.add(at, power, x > 0)
-    largest, bias = top.get(), task.format.bias
-    for at in rows.each(total):
-        at.prefetch(out)
-        at[weights] = weight = at[weights].ldexp((at[powers] - largest).at_least(-1.5 * bias))
-        total.add(at, weight)
-    best, scale = best + probe.get(), 1 / total.get()
-    blank = _blank(task, best)
-    for at in rows.each():
-        at[out] = (at[weights] * scale).where(best > -inf, blank)
+
+    def __init__(self, task: Task, p: Any, pushes: _Pushes) -> None:
+        self.task, self.rows, self.p, self.pushes, self.rate = (
+            task,
+            task.rows,
+            p,
+            pushes,
+            task["rate"],
+        )
+        self.weights, self.bias, self.room = (
+            task.buffers[0],
+            task.format.bias,
+            3 * task.format.bias // 4,
+        )
+
+    def _growth(self, push: Lanes) -> tuple[Lanes, Lanes]:
+        """(m, k) with exp(rate·push) = m·2ᵏ, for push <= 0."""
+        x = (push * self.rate).at_least(-2.75 * self.bias).at_most(0)
+        k = doublings(x)
+        return x.wrap(exp_reduced(Usual(x.builder, less_ln2(x, k).ir), x.like(0)).ir), k
+
+    def quickly(self, best: Lanes, out: Any) -> Lanes:
+        """The sum of the weights, if the largest p and the largest weight are of a usual size."""
+        total, pushes = Total(self.rows), self.pushes
+
+        def weigh(x: Lanes, g: Lanes) -> list[Lanes]:
+            m, k = self._growth((g * pushes.sign - best) * pushes.size)
+            return [x * m.doubled(k.at_least(2 - self.bias - self.room), self.room)]
+
+        def keep(at: At, weight: Lanes) -> None:
+            at.prefetch(out)
+            at[self.weights] = weight
+            total.add(at, weight)
+
+        self.rows.flow([(self.p, 0), (pushes.g, 0)], weigh, keep, total)
+        return total.get()
+
+    def carefully(self, best: Lanes) -> Lanes:
+        """The same or NaN. Each weight's power of two is kept apart until the largest is known."""
+        rows, powers, top, total = (
+            self.rows,
+            self.task.buffers[1],
+            Peak(self.rows),
+            Total(self.rows),
+        )
+        for at in rows.each_masked():
+            x, push = at[self.p], self.pushes.beyond(at, best)
+            (weight, power), (m, k) = x.where(best < inf, 1).frexp(), self._growth(push)
+            at[self.weights] = (weight * m).where(x > 0, x * m)
+            at[powers] = (power + k).where(x > 0, -inf)
+            top.add(at, power + k, x > 0)
+        shift = self.room - top.get().at_least(-8 * self.bias)
+        for at in rows.each(total):
+            at[self.weights] = weight = at[self.weights].ldexp(
+                (at[powers] + shift).at_least(-1.5 * self.bias)
+            )
+            total.add(at, weight)
+        return total.get()
+
+    def write(self, out: Any) -> None:
+        task, rows, p, moving = self.task, self.rows, self.p, self.pushes.moving
+        bests, lowest, highest, total = Peak(rows), Peak(rows), Peak(rows), Total(rows)
+        for at in rows.each(total):
+            bests.add(at, self.pushes.signed(at), at[p] > 0)
+            lowest.add(at, -at[p])
+            highest.add(at, at[p])
+            total.add(at, at[p])
+        best, least, most = bests.get(), -lowest.get(), highest.get()
+        for _ in when((least < task["least"]) | (most > task["most"])):
+            for end in (least, most):  # the domain is an interval
+                task.of("lift", end.where(least <= most, 0.5))
+        mass, reach = self.quickly(best, out) if moving else total.get(), 2.0 ** (self.bias // 8)
+        unit = 2.0**self.room if moving else 1
+        usual = (most < reach) & (unit / reach < mass) & (mass < unit * reach)
+        scale = Slot(1 / mass)
+        for _ in no(usual).when(likely=False):
+            found = self.carefully(best)
+            scale.set((1 / found).where((found > 0) & (best > -inf), _blank(task, best + found)))
+        weights = self.weights if moving else task.builder.select(no(usual).any(), self.weights, p)
+        for at in rows.each():
+            if not moving:
+                at.prefetch(p, rows_on=1)
+            at[out] = at[weights] * scale.get()
 
 
 def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, moving: bool) -> None:
     """The map at φ'(p) + step·g; unless `moving`, at φ'(p), which is the projection."""
     rows, pushes, (theta, slopes) = task.rows, _Pushes(task, g, moving), task.buffers[11:]
     if closed:
-        return _reweighed(task, p, pushes, out)
+        return _Product(task, p, pushes).write(out)
     task.climb("lift", rows, p, p, slopes, theta)
     bests, largest, steepest, sunk = Peak(rows), Peak(rows), Peak(rows), rows.slot(False)
     for at in rows.each():

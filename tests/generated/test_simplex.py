@@ -149,6 +149,64 @@ def test_large_arrays_along_any_axis(shape):
     close(p.sum(-1), 1, rtol=1e-15)
 
 
+def awkward_rows(n, dtype):
+    """Rows that take every path, so that each has neighbours which take another."""
+    rng = np.random.default_rng(n)
+    theta = rng.normal(size=(45, n)) * rng.choice([0.01, 1, 30, 900], (45, 1))
+    theta[::7, 0], theta[3, -1], theta[5, -1], theta[9] = -inf, inf, nan, 2
+    y = rng.dirichlet(np.ones(n), 45)
+    y[::3] = y[::3] == y[::3].max(1, keepdims=True)
+    y[::7, 1], y[4, 0] = 0.5, 1e-40
+    return theta.astype(dtype), y.astype(dtype)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("n", [2, 10, 32, 33, 300])
+@pytest.mark.parametrize(
+    ("module", "given"), [(shannon, ()), (tsallis, (1.5,)), (tsallis, (3,)), (fermi_dirac, ())]
+)
+def test_a_row_has_the_same_bits_in_any_batch_and_layout(module, given, n, dtype):
+    theta, y = awkward_rows(n, dtype)
+    wanted = [True] + [False] * len(given)
+    for function in (
+        lambda x, y, axis: module.simplex_map(x, *given, axis=axis),
+        lambda x, y, axis: module.simplex_conjugate(x, *given, axis=axis),
+        lambda x, y, axis: module.fenchel_young_loss(x, y, *given, axis=axis),
+        lambda x, y, axis: module.project(y, *given, axis=axis),
+        lambda x, y, axis: module.mirror_step(y, x, 0.5, *given, True, axis=axis),
+        lambda x, y, axis: module.simplex_map_vjp(y, x, *given, axis=axis, wanted=wanted)[0],
+    ):
+        alone = np.array([function(*pair, -1) for pair in zip(theta, y, strict=True)])
+        same(function(theta, y, -1), alone)
+        same(function(theta.T.copy(), y.T.copy(), 0).T, alone)
+        same(function(np.repeat(theta, 2, 1)[::-1, ::2], np.asfortranarray(y[::-1]), 1), alone[::-1])
+        for shape in ((3, 15, n), (15, 3, n)):
+            middle = function(*(x.reshape(shape).swapaxes(1, 2).copy() for x in (theta, y)), 1)
+            same(np.moveaxis(middle, 1, -1).reshape(alone.shape), alone)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_the_entropic_step_spans_the_whole_range(dtype):
+    info = np.finfo(dtype)
+    p = np.array([[info.max, info.max, 1], [info.smallest_subnormal, 1, 0], [3, 0, 1]], dtype)
+    g = np.array([[0, 0, 30], [0, np.log(info.smallest_subnormal) - 3, 9], [1, inf, -inf]], dtype)
+    for row, push, got in zip(p, g, shannon.mirror_step(p, g, 1, True), strict=True):
+        weights = [x and mpf(x) * mpmath.exp(t) for x, t in zip(row.tolist(), push.tolist(), strict=True)]
+        assert_accurate(got, [w / sum(weights) for w in weights], [0] * 3, bound=4)
+    same(shannon.project(p[:, [0, 0]]), np.full((3, 2), 0.5))
+    close(shannon.mirror_step(p[2], dtype([0, 0, 1e-30]), 1e30, True)[2], 1 / (1 + 3 / np.e), 1e-6)
+    same(shannon.mirror_step(p[2], dtype([0, 0, 1]), 1e50, True), [0, 0, 1])
+    with pytest.raises(ValueError, match=r"row \[1\] is masked"):
+        shannon.mirror_step(p[1:], dtype([[0], [-inf]]), 1, True)
+    with pytest.raises(ValueError, match=r"p\[1\] = inf is outside"):
+        shannon.project(dtype([1, inf]))
+
+
+def test_a_barrier_among_many_zeros():
+    vertex = np.eye(300)[7]
+    same(hellinger.project(vertex), vertex)
+
+
 def test_losses_keep_their_digits_and_their_tails():
     tail = np.log1p(np.exp(-40))
     assert shannon.simplex_conjugate([0, -40]) == pytest.approx(tail, 3e-14, 0)
