@@ -118,7 +118,7 @@ class Call:
         by_rows = not any(wanted[len(self.operation.arrays) :])  # a parameter's is a sum over all
         found = self._batched(partial(self._cotangents, wanted), values, depth, shapes, by_rows)
         return [
-            _own(np.reshape(part, shape), x.dtype, [*values, *found[:k]])
+            _own(np.asarray(part).reshape(shape), x.dtype, [*values, *found[:k]])
             for k, (part, shape, x) in enumerate(zip(found, shapes, inputs, strict=True))
         ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from types import ModuleType
@@ -115,6 +116,10 @@ class _Function(torch.autograd.Function):
         return None, None, *[found.pop(0) if is_wanted else None for is_wanted in wanted]
 
 
+# torch asks for this at each call, and working it out takes longer than a small kernel.
+vars(_Function.forward)["__signature__"] = inspect.signature(_Function.forward)
+
+
 @torch.compiler.assume_constant_result
 def _from_result(key: str) -> bool:
     return _CALLS[key].operation.from_result
@@ -167,7 +172,7 @@ class Operator(Operation):
             self.check_wanted({name: x.requires_grad for name, x in tensors.items()})
         key = _key(self.key, tuple(tensors), tuple(fixed), *fixed.values())
         result: Tensor = _Function.apply(key, single, *tensors.values())
-        return result.to(dtype)
+        return result if result.dtype is dtype else result.to(dtype)
 
 
 def _converted(name: str, value: Any, single: bool) -> Tensor:

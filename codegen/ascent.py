@@ -166,8 +166,11 @@ class Ascent:
                     continue
                 idle = sp.Or(sp.Eq(g, 0), sp.And(sp.Eq(self.step, 0), sp.Eq(g, g, evaluate=False)))
                 still.append(replace(stays, where=sp.And(where, idle), rank=1))
-                # Where an overflow leaves no condition true, a later stage must decide.
-                still.append(Option(where, {"undecided": rt.kept(sp.nan) * g}, rank=3))
+                # Where an overflow leaves no condition true, or the push underflows and so seems
+                # to arrive at an end, a later stage must decide.
+                lost = sp.And(sp.Eq(push, 0, evaluate=False), sp.Ne(g, 0), sp.Ne(self.step, 0))
+                for doubt, rank in ((where, 3), (sp.And(where, lost), 1)):
+                    still.append(Option(doubt, {"undecided": rt.kept(sp.nan) * g}, rank=rank))
                 spans = {p: (place.lo, place.hi), g: _LINE}
                 moves.append(
                     Move(

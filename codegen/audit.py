@@ -17,14 +17,14 @@ import numpy as np
 import sympy as sp
 from flint import arb, ctx
 
-from bregkit.codegen import samples
+from bregkit.codegen import samples, simplex_audit
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
+from bregkit.codegen.simplex_audit import Jet as Jet
 from bregkit.symbolic.ball import evaluator
 from bregkit.symbolic.pieces import Case, cases
 from bregkit.symbolic.separable import SeparablePotential
 
-Jet = Callable[[int, Any], Any]  # (k, x) -> the k-th derivative of φ at x
 _PARAMETER_SCALES = ((-2, 2), (-2, 2), (-6, 4), (-45, -6))
 _BITS = (160, 640, 2560, 6000)
 
@@ -218,6 +218,26 @@ def _sample(
     )
 
 
+def _sample_row(
+    random: Random, truth: _Truth, function: Any, name: str, dtype: Any
+) -> _Error | None:
+    """The same for a function on the simplex. Only a short row's entries are reported."""
+    setting = samples.parameters(random, truth.case.ranges, *random.choice(_PARAMETER_SCALES))
+    given, floor = [*setting.values()], float(np.finfo(dtype).smallest_subnormal)
+    trial = simplex_audit.trial(random, truth.jet(given, exact=True), name, dtype)
+    if trial is None:
+        return None
+    arrays = [np.array(values, dtype) for values in trial.arrays.values()]
+    got = function(*arrays, *([1.0, *given, True] if name == "mirror_step" else given))
+    error = max(
+        _ulps(ours, true, dtype) / max(1.0, min(1e300, float(moved / (abs(true) + floor))))
+        for ours, true, moved in zip(np.ravel(got).tolist(), trial.exact, trial.moves, strict=True)
+    )
+    where = {f"{k}[{i}]": x for k, row in trial.arrays.items() for i, x in enumerate(row)}
+    where = where if len(arrays[0]) <= 5 else {"entries": len(arrays[0])}
+    return _Error(error, None, where | {str(s): value for s, value in setting.items()})
+
+
 def audit(
     potential: SeparablePotential,
     module: ModuleType,
@@ -227,25 +247,26 @@ def audit(
     seed: int = 1,
 ) -> list[Finding]:
     """`count` inputs for each function and type, over all the cases of the parameters."""
-    if unknown := [name for name in functions or () if name not in DEFINITIONS]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(DEFINITIONS)}")
+    names = [*DEFINITIONS, *simplex_audit.FUNCTIONS]
+    if unknown := [name for name in functions or () if name not in names]:
+        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(names)}")
     truths, findings = [_Truth(potential, case) for case in cases(potential)], []
-    for name, dtype in product(functions or DEFINITIONS, dtypes):
-        if not hasattr(module, name):
+    for name, dtype in product(functions or names, dtypes):
+        random, definition = Random(f"{seed} {name}"), DEFINITIONS.get(name)
+        if not hasattr(module, name if definition else "simplex_map"):
             continue
-        random, definition = Random(f"{seed} {name}"), DEFINITIONS[name]
-        draw = partial(
-            _sample,
-            function=getattr(module, name),
-            definition=definition,
-            dtype=np.dtype(dtype).type,
+        sample = (
+            partial(_sample, definition=definition)
+            if definition
+            else partial(_sample_row, name=name)
         )
+        draw = partial(sample, function=getattr(module, name), dtype=np.dtype(dtype).type)
         with np.errstate(all="ignore"):
             errors = [e for truth in islice(cycle(truths), count) if (e := draw(random, truth))]
         if errors:
             worst, typical = max(errors, key=lambda e: e.ours), median(e.ours for e in errors)
             naive = [e.textbook for e in errors if e.textbook is not None]
             textbook = (max(naive), median(naive)) if naive else None
-            bound = ULPS if definition.moves else potential.ulps
+            bound = potential.ulps if definition and not definition.moves else ULPS
             findings.append(Finding(name, dtype, bound, worst.ours, typical, worst.where, textbook))
     return findings

@@ -49,7 +49,7 @@ class DualProducts(Products):
 
     def simplex_map(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         """At the map's result p."""
-        return self._maximiser(np.broadcast_arrays(p, v)[0], v, given, axis)
+        return self._maximiser(broadcast(("p", "v"), [p, v])[0], v, given, axis)
 
     def _maximum(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         v = spread(v, p, axis)

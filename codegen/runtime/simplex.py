@@ -116,6 +116,7 @@ class Plan:
             result, flags = self.run([x.astype(dtype) for x in arrays], axis, step)
             with np.errstate(over="ignore"):
                 return result.astype(arrays[0].dtype), flags
+        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
         k = normalize_axis_index(axis, len(shape) or 1)
         before, n, after = shape[:k], shape[k] if shape else 1, shape[k + 1 :]
         if not 0 < n < 2**31:
@@ -129,7 +130,6 @@ class Plan:
         else:  # a band of rows runs along the second axis
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
             views = [x.reshape(outer, -1, inner).transpose(order) for x in (*arrays, out)]
-        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
         x, y, z = views[0], views[1], views[-2]
         return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
 

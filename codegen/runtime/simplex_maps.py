@@ -15,7 +15,7 @@ from .elementary import doublings, exp_reduced, fading_exp, less_ln2, log
 from .lanes import Lanes, Slot, Usual
 from .memory import steps
 from .native import ADDRESS
-from .real import no, when
+from .real import Number, Truth, no, when
 from .tasks import Task
 from .threshold import BOUND, LEVEL, TOP
 
@@ -161,6 +161,7 @@ class _Pushes:
 
     def __init__(self, task: Task, g: Any, moving: bool) -> None:
         step, self.g, self.moving = task["step"], g, moving
+        self.highest, self.lowest = Peak(task.rows), Peak(task.rows)
         self.sign, self.size = (
             step.like(1).where(step > 0, step.like(-1).where(step < 0, 0)),
             abs(step),
@@ -172,9 +173,25 @@ class _Pushes:
         g = at[self.g]
         return g.like(0).where(self.sign.equals(0) & g.equals(g), g * self.sign)
 
-    def beyond(self, at: At, best: Lanes) -> Lanes:
+    def note(self, at: At, where: Truth) -> Lanes:
+        """The signed g. Its range `where` that holds decides the offset."""
         g = self.signed(at)
-        return (g - best).where(no(g.equals(best)), 0) * self.size if self.moving else g
+        self.highest.add(at, g, where)
+        self.lowest.add(at, -g, where & (g > -inf))
+        return g
+
+    def centre(self, reach: Number) -> Lanes:
+        """Choose the offset, and give the largest g.
+
+        The offset makes no g larger, unless a push would otherwise be above `reach`.
+        """
+        best = self.highest.get()
+        nearest = (-self.lowest.get()).at_least(0).at_most(best)
+        self.offset = nearest.where((best - nearest) * self.size <= reach, best)
+        return best
+
+    def of(self, g: Lanes) -> Lanes:
+        return (g - self.offset).where(no(g.equals(self.offset)), 0) * self.size
 
 
 class _Product:
@@ -197,18 +214,21 @@ class _Product:
             3 * task.format.bias // 4,
         )
 
-    def _growth(self, push: Lanes) -> tuple[Lanes, Lanes]:
-        """(m, k) with exp(rate·push) = m·2ᵏ, for push <= 0."""
-        x = (push * self.rate).at_least(-2.75 * self.bias).at_most(0)
+    def _growth(self, push: Lanes, best: Lanes) -> tuple[Lanes, Lanes]:
+        """(m, k) with exp(rate·push) in proportion to m·2ᵏ; k is 0 for the `best` g."""
+        peak = self.pushes.of(best) * self.rate
+        x = (push * self.rate).at_least(peak - 2.75 * self.bias).at_most(peak)
         k = doublings(x)
-        return x.wrap(exp_reduced(Usual(x.builder, less_ln2(x, k).ir), x.like(0)).ir), k
+        return x.wrap(
+            exp_reduced(Usual(x.builder, less_ln2(x, k).ir), x.like(0)).ir
+        ), k - doublings(peak)
 
     def quickly(self, best: Lanes, out: Any) -> Lanes:
         """The sum of the weights, if the largest p and the largest weight are of a usual size."""
         total, pushes = Total(self.rows), self.pushes
 
         def weigh(x: Lanes, g: Lanes) -> list[Lanes]:
-            m, k = self._growth((g * pushes.sign - best) * pushes.size)
+            m, k = self._growth((g * pushes.sign - pushes.offset) * pushes.size, best)
             return [x * m.doubled(k.at_least(2 - self.bias - self.room), self.room)]
 
         def keep(at: At, weight: Lanes) -> None:
@@ -228,8 +248,8 @@ class _Product:
             Total(self.rows),
         )
         for at in rows.each_masked():
-            x, push = at[self.p], self.pushes.beyond(at, best)
-            (weight, power), (m, k) = x.where(best < inf, 1).frexp(), self._growth(push)
+            x, push = at[self.p], self.pushes.of(self.pushes.signed(at))
+            (weight, power), (m, k) = x.where(best < inf, 1).frexp(), self._growth(push, best)
             at[self.weights] = (weight * m).where(x > 0, x * m)
             at[powers] = (power + k).where(x > 0, -inf)
             top.add(at, power + k, x > 0)
@@ -243,13 +263,13 @@ class _Product:
 
     def write(self, out: Any) -> None:
         task, rows, p, moving = self.task, self.rows, self.p, self.pushes.moving
-        bests, lowest, highest, total = Peak(rows), Peak(rows), Peak(rows), Total(rows)
+        lowest, highest, total = Peak(rows), Peak(rows), Total(rows)
         for at in rows.each(total):
-            bests.add(at, self.pushes.signed(at), at[p] > 0)
+            self.pushes.note(at, at[p] > 0)
             lowest.add(at, -at[p])
             highest.add(at, at[p])
             total.add(at, at[p])
-        best, least, most = bests.get(), -lowest.get(), highest.get()
+        best, least, most = self.pushes.centre(self.bias / self.rate), -lowest.get(), highest.get()
         for _ in when((least < task["least"]) | (most > task["most"])):
             for end in (least, most):  # the domain is an interval
                 task.of("lift", end.where(least <= most, 0.5))
@@ -273,19 +293,21 @@ def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, movi
     if closed:
         return _Product(task, p, pushes).write(out)
     task.climb("lift", rows, p, p, slopes, theta)
-    bests, largest, steepest, sunk = Peak(rows), Peak(rows), Peak(rows), rows.slot(False)
+    largest, steepest, sunk = Peak(rows), Peak(rows), rows.slot(False)
     for at in rows.each():
-        x, slope, push = at[p], at[slopes], pushes.signed(at)
-        bests.add(at, push, (abs(push) < inf) & (abs(slope) < inf))
-        largest.add(at, x)
-        steepest.add(at, slope)
+        x, slope = at[p], at[slopes]
+        push = pushes.note(at, (abs(pushes.signed(at)) < inf) & (slope > -inf))
+        largest.add(at, x, push > -inf)
+        steepest.add(at, slope, push > -inf)
         sunk.set(sunk.get() | (slope.equals(-inf) & (x > 0)))
-    best, leader = bests.get(), largest.get()
-    best, steep = best.where(best > -inf, 0), abs(steepest.get()).equals(inf) & (leader > 0)
+    best, leader = pushes.centre(task.format.huge / 4), largest.get()
+    pushes.offset = pushes.offset.where(best > -inf, 0)
+    steep = abs(steepest.get()).equals(inf) & (leader > 0)
     mass, drift = Total(rows), Total(rows)
     for at in rows.each(mass, drift):
-        x, slope, push = at[p], at[slopes], pushes.beyond(at, best)
-        moved = slope.where(abs(slope).equals(inf) & push.equals(push), slope + push)
+        x, slope, push = at[p], at[slopes], pushes.of(pushes.signed(at))
+        moved = slope.at_most(push).where(slope.equals(-inf) | push.equals(-inf), slope + push)
+        moved = moved.where(push.equals(push), nan)
         # Where the largest p's slope is infinite, slopes count from it: the others' are -inf.
         at[theta] = push.where(x.equals(leader), -inf).where(steep & moved.equals(moved), moved)
         mass.add(at, x)
@@ -296,4 +318,4 @@ def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, movi
     for _ in sunk.get().when(likely=False):
         for at in rows.each():  # next to 0, a slope that has overflowed yields to no finite push
             held = at[slopes].equals(-inf) & (at[p] > 0) & (at[p] < 2.0**-60) & at[out].equals(0)
-            at[out] = at[p].where(held & (pushes.beyond(at, best) > -inf), at[out])
+            at[out] = at[p].where(held & (pushes.of(pushes.signed(at)) > -inf), at[out])

@@ -193,7 +193,9 @@ class _Search:
         following = task.first[task.cells[_NEXT]]
         self.rise.set(task.first[task.cells[_RISE]])
         self.stride.set(rows.like(2))
-        self.t.update(no(self.repivot(task["bend"] > 1, following)), following)
+        self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
+        # Where ψ rises steeply from its edge, only a very short last step is straight.
+        tolerance = rows.like(2).where(task["bend"] > 1, 32) * self.epsilon
         before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
             t, pivot, rise, total = self.t.get(), self.pivot.get(), self.rise.get(), Total(rows)
@@ -202,7 +204,7 @@ class _Search:
                 total.add(at, p)
             mass, mixed = total.get(), before.get() >= 0
             excess = mass - 1
-            arrived = self.active.get() & (mixed | (abs(excess) <= 32 * self.epsilon))
+            arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
             share = excess / (mass - before.get()).where(mixed, rise)
             share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
             level.update(arrived, t - share.where(no(mixed), 0) + (self.top - pivot))

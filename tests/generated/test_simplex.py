@@ -1,5 +1,7 @@
 """The simplex functions and the mirror step, against mpmath's bisection."""
 
+from types import SimpleNamespace
+
 import mpmath
 import numba
 import numpy as np
@@ -8,6 +10,8 @@ from kernel_oracle import cases, declare, ulps
 from scipy import special
 
 import bregkit as bk
+from bregkit.codegen import audit, simplex_audit
+from bregkit.symbolic import catalogue
 from bregkit.generated import (
     burg,
     euclidean,
@@ -202,6 +206,27 @@ def test_the_entropic_step_spans_the_whole_range(dtype):
         shannon.project(dtype([1, inf]))
 
 
+def test_a_large_push_on_a_small_entry_rounds_no_other():
+    close(burg.mirror_step([0.75, 0.25, 1e-30], [0, 8 / 3, 1e20], 1, True)[:2], 0.5, rtol=4e-16)
+    got = shannon.mirror_step([0.5, 0.5, 1e-300], [0.1, 0.3, 600], 1, True)
+    close(got[:2], special.softmax([0.1, 0.3]), rtol=4e-16)
+    same(exponential.mirror_step([900, 800, 3], [-inf, 0, 0], 1, True), [0, 1, 0])
+    same(euclidean.mirror_step([0, 0, 0], [1e308, 1.1e308, 0], 10, True), [0, 1, 0])
+
+
+@pytest.mark.parametrize("name", ["shannon", "tsallis", "burg", "fermi_dirac"])
+def test_the_audit_finds_each_function_within_its_bound(name):
+    potential, functions = getattr(catalogue, name), simplex_audit.FUNCTIONS
+    findings = audit.audit(potential, getattr(bk.generated, name), 24, ["float64"], functions)
+    assert [f.function for f in findings if f.worst <= f.bound] == [*functions]
+
+
+def test_the_audit_sees_a_wrong_map():
+    wrong = SimpleNamespace(simplex_map=lambda theta: special.softmax(theta * (1 + 1e-13)))
+    [found] = audit.audit(catalogue.shannon, wrong, 24, ["float64"], ["simplex_map"])
+    assert found.worst > found.bound
+
+
 def test_a_barrier_among_many_zeros():
     vertex = np.eye(300)[7]
     same(hellinger.project(vertex), vertex)
@@ -262,6 +287,13 @@ def test_slopes_that_overflow():
     close(fermi_dirac.fenchel_young_loss(np.float32([0, 30]), 0.5), 15 - np.log(4), rtol=1e-6)
 
 
+def test_a_push_that_underflows():
+    close(exponential.mirror_step([-800, -1000], [-1e-200, 1e-200], 1e-200), [-800, -400 * np.log(10)])
+    assert tsallis.mirror_step([1e-35], [-1e-200], 1e-200, alpha=12) == pytest.approx(1e-35, 1e-14, 0)
+    with pytest.raises(ValueError, match="no finite maximiser"):
+        exponential.mirror_step([-1000], [-1e-200], 1e-200)
+
+
 def test_a_projection_is_blind_to_an_affine_term():
     p, tilted = [0.1, 0.5, 0.7], bk.compile(declare("tilted", "10**15*x - log(x)", ("0", "oo")))
     close(tilted.project(p), burg.project(p), rtol=1e-15)
@@ -308,3 +340,20 @@ def test_in_njit():
 
     p, g = np.random.default_rng(4).random((2, 6))
     np.testing.assert_equal(run(p, g), run.py_func(p, g))
+
+
+def test_rows_in_njit_need_no_python(monkeypatch):
+    @numba.njit(nogil=True)
+    def run(p, g, alpha):
+        step = tsallis.mirror_step(p, g, 0.1, alpha, simplex=True)
+        return step, tsallis.fenchel_young_loss(g, p, alpha), shannon.simplex_map(g)
+
+    p, g = np.random.default_rng(5).random((2, 100))[:, ::2]
+    expected = {alpha: run.py_func(p, g, alpha) for alpha in (1.5, 2.0)}
+    with pytest.raises(ValueError, match="is masked"):
+        run(p, np.repeat(-inf, 100)[::2], 1.5)
+    with pytest.raises(ValueError, match="alpha = -1.0 is outside"):
+        run(p, g, -1.0)
+    monkeypatch.setattr(type(tsallis._SIMPLEX), "call", None)
+    for alpha in (1.5, 2.0, 2.0, 1.5):
+        np.testing.assert_equal(run(p, g, alpha), expected[alpha])
