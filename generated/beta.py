@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6cf2fdd941cc2455d72b
+# Written by bregkit; do not edit. Digest of the lines below: c5172086a20f58c38e51
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -1547,6 +1547,19 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, beta, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, beta, step: p,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: (
+            (step * g == 0) & ((p == 0) & ((beta > 1) & (beta < 2) & (step != 0)
+            | (beta >= 2) & (beta <= 2) & (beta > 1) & (step != 0)
+            | (beta >= 2) & (beta > 1) & (beta > 2) & (step != 0))
+            | rt.inside(p, 0, inf) & ((beta == 0) & (step != 0)
+            | (beta == 1) & (step != 0)
+            | (beta > 1) & (step != 0)
+            | (beta < 0) & (step != 0)
+            | (beta > 0) & (beta < 1) & (step != 0))) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, beta, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)) & (beta > 1),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 237707f5fae0fb72cb97
+# Written by bregkit; do not edit. Digest of the lines below: e0e4a875adbc71f0da5d
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
@@ -598,6 +598,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd26016ad5bfc713de64
+# Written by bregkit; do not edit. Digest of the lines below: bad1afbf5c48cb8150ef
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2
@@ -482,6 +482,14 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            (step * g == 0) & ((p == 0)
+            | rt.inside(p, 0, inf)) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3de1d5339d6699373876
+# Written by bregkit; do not edit. Digest of the lines below: ebdcacc909a996b20f8a
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)
@@ -497,6 +497,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),

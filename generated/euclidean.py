@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9acf9a00ec931b411d8c
+# Written by bregkit; do not edit. Digest of the lines below: 70596ca090c96be7b67b
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2
@@ -388,6 +388,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & (step * g == -inf),

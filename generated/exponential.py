@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ee3a0fbb59b60104f3bb
+# Written by bregkit; do not edit. Digest of the lines below: 0aa606df96939a0d0fc9
 """exponential: The log-partition of the Poisson distribution.
 
     φ(x) = exp(x)
@@ -413,6 +413,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & (0 >= step * g + rt.exp(p)),

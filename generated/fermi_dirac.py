@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a5e88339bcaa76bf0783
+# Written by bregkit; do not edit. Digest of the lines below: 278851e538b5f27498fa
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
@@ -689,6 +689,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, 1) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, 1) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, 1) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 82171321aa8a157e63ae
+# Written by bregkit; do not edit. Digest of the lines below: 915539988286a233d8a3
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)
@@ -717,6 +717,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -1, 1) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -1, 1) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -1, 1) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9f4636994452ba78f8e6
+# Written by bregkit; do not edit. Digest of the lines below: 2e32e5f74b9b248eb2bd
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -526,6 +526,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, beta, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, beta, step: p,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, beta, step: rt.inside(p, -inf, inf) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 788789d53792906e4bcb
+# Written by bregkit; do not edit. Digest of the lines below: 03022022a4a10b7bffc1
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1267,6 +1267,14 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, kappa, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, kappa, step: p,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((kappa == 0) & (step != 0)
+            | (kappa > 0) & (step != 0)
+            | (kappa < 0) & (step != 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 17305bb896c8496c4187
+# Written by bregkit; do not edit. Digest of the lines below: c6ace66efe28b05ad4f1
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))
@@ -436,6 +436,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),

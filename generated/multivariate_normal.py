@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 190c026d1ab17d9372c4
+# Written by bregkit; do not edit. Digest of the lines below: 3710fd6e68420a84a7bb
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -440,6 +440,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, 0) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, 0) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, 0) & (0 >= step * g - 0.5 / p),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b2aaa6e77531fbc093a
+# Written by bregkit; do not edit. Digest of the lines below: 9b6e9e30982108eae2f0
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)
@@ -507,6 +507,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 323572d38596d03b7eaf
+# Written by bregkit; do not edit. Digest of the lines below: d64b1ddf79c093e003b4
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)
@@ -500,6 +500,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, inf) & (0 >= step * g + rt.exp(p) / (rt.exp(p) + 1)),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2edcddfe4ebef283617a
+# Written by bregkit; do not edit. Digest of the lines below: f9729219da1976ef181c
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1168,6 +1168,17 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, alpha, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, alpha, step: p,
+    ),
+    rt.Region(
+        lambda p, g, alpha, step: (
+            (step * g == 0) & ((p == 0) & ((alpha > 1) & (alpha < 2) & (step != 0)
+            | (alpha >= 2) & (alpha <= 2) & (alpha > 1) & (step != 0)
+            | (alpha >= 2) & (alpha > 1) & (alpha > 2) & (step != 0))
+            | rt.inside(p, 0, inf) & ((alpha == 1) & (step != 0)
+            | (alpha > 1) & (step != 0)
+            | (alpha < 1) & (step != 0))) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, alpha, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)) & (alpha > 1),

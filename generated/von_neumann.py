@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 08e3a26eb9cdb274c7d6
+# Written by bregkit; do not edit. Digest of the lines below: 3ce9aebf0de471259014
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
@@ -432,6 +432,13 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
         lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eae054e2755d3ac43ad4
+# Written by bregkit; do not edit. Digest of the lines below: c5f359698155af717b02
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
 Short rows always go side by side, and long ones always alone and with no gaps. So a row's result
@@ -27,7 +27,8 @@ UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 FORMULAS = "response quick_response barrier potential lift divergence mobility".split()  # noqa: SIM905
 # Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
 # like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
-CONSTANTS = "origin edge ceiling bend rate at_0 at_1".split()  # noqa: SIM905
+# From `least` to `most`, p is known to be in the domain.
+CONSTANTS = "origin edge ceiling bend rate at_0 at_1 least most".split()  # noqa: SIM905
 
 
 def _record(words: str, *others: Any) -> np.dtype[Any]:
@@ -36,7 +37,7 @@ def _record(words: str, *others: Any) -> np.dtype[Any]:
 
 # What stays the same from call to call: addresses of code, of ladders, and of the parameters.
 PLAN = _record(
-    " ".join(["work copy task search correct parameters", *FORMULAS]),
+    " ".join(["work copy task approach settle correct parameters", *FORMULAS]),
     *((name, float) for name in CONSTANTS),
     ("holds", np.int64, 4),
 )
@@ -46,19 +47,23 @@ JOB = _record(
 )
 _ARRAY = _record("address outer row step width copy")
 _CLAIMED, _FLAGS, _HELPERS = 8, 16, 24
-_as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
+as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
 _ARRAYS, _STRIDE = JOB.itemsize, _ARRAY.itemsize
-_new_job, _four_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(32)
+_new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
 _words = viewed_as(types.CPointer(types.int64))
 
 
 def work(address: int, board: int) -> Any:
     """Claim and finish bands of rows until none is left. Workers pass no board."""
     job = _as_job(address)
-    plan, height, size, wide = _as_plan(job.plan), job.height, job.size, job.wide
+    plan, height, size, wide = as_plan(job.plan), job.height, job.size, job.wide
     down, batch = (job.rows + height - 1) // height, 8 * TILE // (height * job.n + 64) + 1
-    gap, step = (job.space, size) if wide else (size, VECTOR_BYTES)  # of a band's copy
-    at, gaps = _words(_four_words()), _words(_four_words())
+    lanes, places = VECTOR_BYTES // size, _eight_words()
+    # A band's copy has these strides, in the sense of `tasks.copy`.
+    jump, gap, step = (
+        (job.space, job.space, size) if wide else (job.space // lanes, size, VECTOR_BYTES)
+    )
+    at = _words(places)  # where each array's first bundle is, and then how far apart they are
     posted = board > 0 and post(board, address)
     band = stop = flags = scratch = outer = row = 0
     while not flags & ~MASKED:
@@ -70,22 +75,23 @@ def work(address: int, board: int) -> Any:
         if not scratch:
             scratch = job.scratch + fetch_add(address + _HELPERS, 1) * job.share
         rows, place = height if row + height < job.rows else job.rows - row, 0
+        idle = 0 if wide else -rows & (lanes - 1)
         for k in range(4):
             a = _as_array(address + _ARRAYS + k * _STRIDE)
             place = a.address + outer * a.outer + row * a.row
             spare = scratch + HEADER + (BUFFERS + (a.copy - 1) * job.band) * job.space
-            at[k], gaps[k] = (spare, gap) if a.copy else (place, a.row)
+            at[k], at[4 + k] = (spare, job.space) if a.copy else (place, a.row)
             if a.copy and k < 3:
-                if rows < height and not wide:  # idle lanes repeat the first row
-                    call(plan.copy, place, at[k], height, a.width, 0, a.step, gap, step)
-                call(plan.copy, place, at[k], rows, a.width, a.row, a.step, gap, step)
-        for r in range(rows if wide else 1):
-            x, y, z = at[0] + r * gaps[0], at[1] + r * gaps[1], at[2] + r * gaps[2]
-            if not flags & ~MASKED:
-                flags |= call(plan.task, address, scratch, x, y, z, at[3] + r * gaps[3])
+                if idle:  # these lanes repeat the first row
+                    last = spare + (rows & -lanes) * jump
+                    call(plan.copy, lanes, a.width, place, 0, 0, a.step, last, jump, gap, step)
+                call(plan.copy, rows, a.width, place, a.row, a.row, a.step, spare, jump, gap, step)
+        flags |= call(
+            plan.task, address, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
+        )
         a = _as_array(address + _ARRAYS + 3 * _STRIDE)
         if a.copy:
-            call(plan.copy, at[3], place, rows, a.width, gap, step, a.row, a.step)
+            call(plan.copy, rows, a.width, at[3], jump, gap, step, place, a.row, a.row, a.step)
         band, outer, row = (band + 1, outer, row + rows)
         if row == job.rows:
             outer, row = outer + 1, 0
@@ -109,15 +115,15 @@ def start(
     """The flags of a job on rows along the last of three axes, none of which is empty."""
     address, (outer, rows, n), size = _new_job(), x.shape, x.itemsize
     job, lanes, wide = _as_job(address), VECTOR_BYTES // size, n > SHORT
-    job.work, job.plan, job.step = _as_plan(plan).work, plan, step
+    job.work, job.plan, job.step = as_plan(plan).work, plan, step
     job.claimed = job.flags = job.helpers = 0
     job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
     job.space = (job.count // lanes + 2 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
-    height, copies = 1 if wide else lanes, 0
+    height, copies = 1 if wide else lanes * (1 + 80 // n), 0
     given = (x.ctypes.data, y.ctypes.data, z.ctypes.data, out.ctypes.data)
     strides = (x.strides, y.strides, z.strides, out.strides)
     for k in range(4):
-        a, holds = _as_array(address + _ARRAYS + k * _STRIDE), _as_plan(plan).holds[k]
+        a, holds = _as_array(address + _ARRAYS + k * _STRIDE), as_plan(plan).holds[k]
         a.address, (a.outer, a.row, a.step) = given[k], strides[k]
         a.width = n if holds == ROW else holds
         copied = holds != UNUSED and not (wide and (holds == NUMBER or a.step == size))
@@ -125,8 +131,9 @@ def start(
         a.copy = copies * copied  # counts from one
         if wide and copied and a.row == size:  # memory runs down the columns: use whole lines
             height = 4 * lanes if n <= 4 * TILE else lanes
-    job.height = height = rows if wide and rows < height else height
-    job.bands, job.band = outer * ((rows + height - 1) // height), height if wide else 1
+    job.height = height = rows if rows < height else height
+    job.bands = outer * ((rows + height - 1) // height)
+    job.band = height if wide else (height + lanes - 1) // lanes  # in bundles
     job.share = HEADER + (BUFFERS + copies * job.band) * job.space
     helpers = threads if threads < job.bands else job.bands
     scratch = np.empty(helpers * job.share + VECTOR_BYTES, np.uint8)

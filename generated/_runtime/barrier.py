@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dd63c51710dea4cb68e3
+# Written by bregkit; do not edit. Digest of the lines below: 1014c74cbb1ffc5be7be
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
 from dataclasses import replace
@@ -21,19 +21,20 @@ def correct(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
     point. As δ rises with the level, any level and its image lie on the two sides of it.
     """
     rows, top = replace(task.rows, count=count), task.first[task.cells[TOP]]
-    responses, less, bits = Responses(task, rows, x), task.buffers[5], task.format.bits
+    less, bits = task.buffers[5], task.format.bits
     largest, second = Peak(rows), Peak(rows)
     for at in rows.each():
         largest.add(at, at[values])
         second.add(at, at[x] - top, at[x] < top)
     near = largest.get() > NEAR_ONE
+    responses = Responses(task, rows, x, top.where(near, -inf))
 
     def image(delta: Lanes) -> Lanes:
         return task.of("barrier", delta.at_most(0.5).where(near, 0.5))
 
     def others(level: Lanes, target: Any) -> Lanes:
         total = Total(rows)
-        for at, p, _ in responses.at(top, level, [total], True, top.where(near, -inf)):
+        for at, p, _ in responses.at(top, level, [total]):
             at[target] = p
             total.add(at, p)
         return total.get()

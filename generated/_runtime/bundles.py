@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b837e571dd1cfb3777d
+# Written by bregkit; do not edit. Digest of the lines below: ec0e29d239452591072c
 """Passes over rows, written once for short rows and long ones.
 
 A bundle is a run of vectors. Either each lane is a short row of its own, or the bundle is `wide`:
@@ -19,6 +19,7 @@ from numba.core.cgutils import ir
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from .memory import Span, steps
 from .native import ADDRESS, pointer
+from .pipeline import pipelined
 from .real import Number, Truth
 
 _RUN = 16  # the vectors that are added up before a sum is compensated
@@ -103,6 +104,46 @@ class Bundle:
         with builder.if_then(builder.icmp_signed("<", whole, self.count)):
             yield At(self, whole, self.lanes_below(builder.sub(self.count, whole)))
 
+    def each_masked(self) -> Iterator[At]:
+        """For a large body, which is written once."""
+        with steps(self.builder, ADDRESS(0), self.count, self.format.lanes) as (i, _):
+            yield At(self, i, self.lanes_below(self.builder.sub(self.count, i)))
+
+    def flow(
+        self,
+        sources: Sequence[tuple[Any, float]],
+        body: Callable[..., Sequence[Lanes]],
+        finish: Callable[..., None],
+        *totals: Total,
+    ) -> None:
+        """finish(at, *body(*vectors)), pipelined, while the next row is fetched.
+
+        A source is an address, and what fills up its last vector: `at` is always a whole one.
+        """
+        builder, lanes = self.builder, ADDRESS(self.format.lanes)
+
+        def load(k: Any) -> list[Lanes]:
+            at, found = At(self, builder.mul(k, lanes)), [self.slot(0) for _ in sources]
+            left = builder.sub(self.count, at.index)
+            with builder.if_else(builder.icmp_signed(">=", left, lanes), likely=True) as ways:
+                for way, whole in zip(ways, (True, False), strict=True):
+                    with way:
+                        part = At(self, at.index, whole or self.lanes_below(left))
+                        for slot, (address, filler) in zip(found, sources, strict=True):
+                            at.prefetch(address, rows_on=1)
+                            slot.set(part[address].where(part.present, filler))
+            return [slot.get() for slot in found]
+
+        def store(k: Any, results: Sequence[Lanes]) -> None:
+            finish(At(self, builder.mul(k, lanes)), *results)
+            run = builder.and_(builder.add(k, ADDRESS(1)), ADDRESS(_RUN - 1))
+            with builder.if_then(builder.icmp_signed("==", run, ADDRESS(0)), likely=False):
+                for total in totals:
+                    total.carry()
+
+        turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
+        pipelined(builder, turns, load, lambda vectors: body(*vectors), store, cycles=16)
+
     def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
         """Each row's lanes combined."""
         builder, lanes, result = self.builder, self.format.lanes, Slot(x)
@@ -141,9 +182,9 @@ class Total:
         self.part.set(part.like(0))
 
     def get(self) -> Lanes:
+        self.carry()
         whole = self.whole.get()
-        rest = self.part.get() + self.lost.get().where(abs(whole) < inf, 0)
-        return self.rows.spread(whole + rest, Lanes.__add__)
+        return self.rows.spread(whole + self.lost.get().where(abs(whole) < inf, 0), Lanes.__add__)
 
 
 class Peak:

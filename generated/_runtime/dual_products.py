@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9bfebeb753abd583a88c
+# Written by bregkit; do not edit. Digest of the lines below: ef903396e30dc2611163
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class DualProducts(Products):
 
     def simplex_map(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         """At the map's result p."""
-        return self._maximiser(np.broadcast_arrays(p, v)[0], v, given, axis)
+        return self._maximiser(broadcast(("p", "v"), [p, v])[0], v, given, axis)
 
     def _maximum(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         v = spread(v, p, axis)

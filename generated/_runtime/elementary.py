@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9e74b3ced90af1f72a9c
+# Written by bregkit; do not edit. Digest of the lines below: ade2292054320cc5cc11
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
 from collections.abc import Callable
@@ -85,7 +85,7 @@ def exp_reduced(r: R, k: R) -> R:
     return ((r * r).muladd(r.polynomial(_EXP), r) + 1).ldexp(k.rough)
 
 
-def _fading_exp(x: Lanes) -> Lanes:
+def fading_exp(x: Lanes) -> Lanes:
     """Down to zero with no branch: the power of two is kept normal, and the mantissa pays."""
     k, lift = doublings(x), x.bits + 8
     r = less_ln2(x, k)
@@ -98,7 +98,7 @@ def _fading_exp(x: Lanes) -> Lanes:
 @_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10))
 def exp(x: R) -> R:
     if isinstance(x, Usual):
-        return cast(R, _fading_exp(x))
+        return cast(R, fading_exp(x))
     x = _saturated(x)
     k = doublings(x)
     return exp_reduced(less_ln2(x, k), k)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 27be3e0d62c0ad4da71c
+# Written by bregkit; do not edit. Digest of the lines below: fb7c0fcbd0a0c56c2841
 """Emitted functions inside a user's own `numba.njit` function.
 
 Rows of one float type run the same stages as from Python, without the GIL. Anything else, and
@@ -17,14 +17,15 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import overload, register_jitable
 
+from . import bands
 from .arrays import FORMATS
-from .driver import ALONE, TILE, start
+from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format
-from .native import ADDRESS, fetch, operation, renamed, swap
+from .native import ADDRESS, fetch, operation, renamed, swap, viewed_as
 from .pairwise import Pairwise
 from .score import Score, add_others
-from .simplex import Simplex
+from .simplex import Simplex, is_moderate, lasting_plan
 from .steps import Maximiser
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -37,6 +38,7 @@ def _static_word(builder: Any) -> Any:
 
 
 static_word = operation(types.int64, _static_word)
+_doubles = viewed_as(types.CPointer(types.float64))
 
 
 def _find_ladder(module: str, name: str, dtype: str) -> int:
@@ -64,6 +66,51 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
         return start(fetch(word), x, y, parameters, out, reduce, ALONE)
 
     return run
+
+
+def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]) -> int:
+    [simplex] = (x for x in vars(import_module(module)).values() if isinstance(x, Simplex))
+    return lasting_plan(simplex, name, FORMATS[np.dtype(dtype)], parameters)
+
+
+def _on_simplex(function: Any, format: Format, reduce: bool, python: Any) -> Any:
+    """The body of a simplex function. It keeps the plan for the parameters that it last saw."""
+    module, name, dtype = str(function.__module__), function.__name__, format.dtype.name
+    count, scalar = len(function.__globals__["PARAMETERS"]), numba.from_dtype(format.dtype)
+    stepping = name == "mirror_step"
+
+    @register_jitable
+    @renamed
+    def find(parameters: Any) -> Any:
+        with numba.objmode(address="int64"):
+            address = _find_plan(module, name, dtype, parameters[:count])
+        return address
+
+    @register_jitable
+    @renamed
+    def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
+        word, numbers = static_word(), _doubles(as_doubles(parameters))
+        plan, step = fetch(word), numbers[count] if stepping else 1.0
+        known = plan != 0
+        for k in range(count * known):
+            known &= _doubles(bands.as_plan(plan).parameters)[k] == numbers[k]
+        if not known:
+            plan = find(parameters)
+            swap(word, plan)
+        if not (plan and 0 < len(x) == len(y) < 2**31 and is_moderate(step) and abs(step) < np.inf):
+            return False
+        x, y, out = x[None, None], y[None, None], out[None, None]
+        return bands.start(plan, x, y, y, out, step, ALONE, 1)[0] == 0
+
+    def mapped(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+        out = np.empty(len(x), scalar)
+        return out if run(x, y, parameters, out) else python(args)
+
+    def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+        out = np.empty(1, scalar)
+        return out[0] if run(x, y, parameters, out) else python(args)
+
+    return summed if reduce else mapped
 
 
 def _in_python(function: Any, kind: Any) -> Any:
@@ -105,10 +152,21 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
     if rows and native:
         return native(str(function.__module__), format, python)
-    if not rows or isinstance(kernel, Pairwise | Simplex | str):
-        return lambda x, y, parameters, args: python(args)
+
+    def ask(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+        return python(args)
+
+    if not rows or isinstance(kernel, Pairwise | str):
+        return ask
+    if isinstance(kernel, Simplex):
+        return _on_simplex(function, format, reduce, python)
 
     stepping = isinstance(kernel, Maximiser)
+    optional = stepping and len(arrays) == 2  # a step ends with `simplex`
+    on_simplex = (
+        _on_simplex(function, format, False, python) if optional and kernel.simplex else ask
+    )
+    constrained = register_jitable(renamed(on_simplex))
     kernel = kernel.formula if stepping else kernel
     formulas = (kernel.own, kernel.rest) if isinstance(kernel, Score) else (kernel, kernel)
     run, run_rest = (_runner(str(function.__module__), f, format, reduce) for f in formulas)
@@ -129,8 +187,10 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
         return python(args) if run(x, y, parameters, out) else out
 
     def maximised(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+        if optional and args[-1]:
+            return constrained(x, y, parameters, args)
         out = np.empty(len(x), scalar)
-        usual = not (optional and args[-1]) and not run(x, y, parameters, out)
+        usual = not run(x, y, parameters, out)
         return out if usual and not np.isinf(out).any() else python(args)
 
     def scored(x: Any, y: Any, parameters: Any, args: Any) -> Any:
@@ -140,7 +200,6 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
         add_others(own, rest)
         return own[0]
 
-    optional = len(arrays) == 2  # a step ends with `simplex`
     if stepping:
         return maximised
     return scored if isinstance(kernel, Score) else summed if reduce else mapped

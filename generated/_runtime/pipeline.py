@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 87b62efa3cb41fdf553e
+# Written by bregkit; do not edit. Digest of the lines below: 02a374cfef1e498c1cdc
 """Software pipelining: a loop's body is cut into phases that work on successive vectors.
 
 A processor holds only about a hundred instructions that wait for their operands. A formula whose
@@ -18,7 +18,6 @@ from numba.core.cgutils import ir
 from .lanes import Lanes
 from .native import ADDRESS
 
-_PHASE = 50  # cycles
 _LATENCY = {"fdiv": 14, "sqrt": 20, "fmuladd": 4, "fma": 4, "fmul": 3, "fcmp": 4, "icmp": 3}
 _FREE = {"bitcast", "load", "store", "br"}
 
@@ -37,7 +36,7 @@ def _walk(block: Any, stop: Any = None) -> Iterator[Any]:
         yield from _walk(end, stop)
 
 
-def _phases(steps: list[Any], inputs: Sequence[Any]) -> dict[Any, int]:
+def _phases(steps: list[Any], inputs: Sequence[Any], cycles: int) -> dict[Any, int]:
     """The phase of each step that depends on the inputs.
 
     All uses of one variable share a phase, as do a branch on the data and what it guards.
@@ -56,7 +55,7 @@ def _phases(steps: list[Any], inputs: Sequence[Any]) -> dict[Any, int]:
             for other in ties.get(step, ()):
                 ready[other] = max(ready.get(other, 0), ready[step])
     longest = max(ready.values()) + 1
-    length = longest / max(1, round(longest / _PHASE))
+    length = longest / max(1, round(longest / cycles))
     phases, settled = {step: int(time / length) for step, time in ready.items()}, False
     while not settled:
         before = dict(phases)
@@ -97,8 +96,12 @@ def pipelined(
     load: Callable[[Any], Sequence[Lanes]],
     body: Callable[[Sequence[Lanes]], Sequence[Lanes]],
     store: Callable[[Any, Sequence[Lanes]], None],
+    cycles: int = 50,
 ) -> None:
-    """store(k, body(load(k))) for k below `turns`, which is positive. `body` touches no memory."""
+    """store(k, body(load(k))) for k below `turns`, which is positive. `body` touches no memory.
+
+    A phase takes about this many `cycles`.
+    """
     counter, last = cgutils.alloca_once_value(builder, ADDRESS(0)), builder.sub(turns, ADDRESS(1))
     again, first, done = (builder.append_basic_block(name) for name in ("turn", "body", "done"))
     builder.branch(again)
@@ -109,7 +112,7 @@ def pipelined(
     builder.branch(first)
     builder.position_at_end(first)
     outputs, end = body(inputs), builder.block
-    phases = _phases(steps := [*_walk(first)], [x.ir for x in inputs])
+    phases = _phases(steps := [*_walk(first)], [x.ir for x in inputs], cycles)
     delayed, lag = _rewire(builder, steps, phases, turn), max(phases.values())
     outputs = [
         x.wrap(delayed(x.ir, lag)) if isinstance(x.ir, ir.Instruction) else x for x in outputs

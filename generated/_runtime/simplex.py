@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c91daf80f31a44902301
+# Written by bregkit; do not edit. Digest of the lines below: 137ca75a43276f1e3c09
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from math import inf, prod
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import bands, barrier, simplex_losses, simplex_maps, tangent, tasks, threshold
@@ -15,7 +16,7 @@ from .arrays import FORMATS, Array, broadcast, deliver, floats
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .driver import ALONE
 from .formula import SHARED, Formula, Parameter, checked
-from .lanes import DOUBLE, SINGLE, Format
+from .lanes import DOUBLE, Format
 from .pool import POOL
 from .stages import FAILED, exact_value
 
@@ -63,6 +64,12 @@ def _constants(formula: Formula, given: Given) -> dict[str, float]:
     return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
 
 
+@register_jitable
+def is_moderate(x: float) -> bool:
+    """Whether arithmetic in float32 has room for the constant x."""
+    return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
+
+
 class Plan:
     """One function's code and constants, at `address`. `format` is the one that it works in."""
 
@@ -72,15 +79,23 @@ class Plan:
             ends = (exact_value(simplex.potential, DOUBLE, [x], *given) for x in (0, 1))
             numbers = numbers | dict(zip(("at_0", "at_1"), ends, strict=True))
         # Levels have the data's type, unless the potential's own scale is beyond it.
-        sizes = (abs(numbers[k]) for k in ("origin", "edge", "ceiling", "rate"))
-        if format is SINGLE and any(0 < x < 2.0**-60 or 2.0**60 < x < inf for x in sizes):
-            format = DOUBLE
-        closed = bool(numbers["rate"])
+        sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
+        format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
+        if closed and function.task is simplex_maps.mirror_step:
+            lifts = (
+                exact_value(simplex.lift, DOUBLE, [x], *given, -DOUBLE.huge)
+                for x in (0, format.huge)
+            )
+            least, most = np.where(np.isnan([*lifts]), (format.tiny, 0.99), (0, format.huge))
+            numbers = numbers | {"least": least, "most": most}
         names = function.formulas_if_closed if closed else function.formulas
         code = {"work": bands.worker(), "copy": tasks.copier(format)}
-        code["task"] = tasks.native(function.task, format, closed, *function.options)
+        code["task"] = tasks.native(
+            tasks.over_band, format, function.task, closed, *function.options
+        )
         if "response" in names:
-            code["search"] = tasks.native(threshold.search, format)
+            code["approach"] = tasks.native(threshold.approach, format, simplex.quick_response)
+            code["settle"] = tasks.native(threshold.settle, format)
             if numbers["ceiling"] == inf:
                 code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
         self.ladders = {name: getattr(simplex, name).ladder(format) for name in names}
@@ -102,6 +117,7 @@ class Plan:
             result, flags = self.run([x.astype(dtype) for x in arrays], axis, step)
             with np.errstate(over="ignore"):
                 return result.astype(arrays[0].dtype), flags
+        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
         k = normalize_axis_index(axis, len(shape) or 1)
         before, n, after = shape[:k], shape[k] if shape else 1, shape[k + 1 :]
         if not 0 < n < 2**31:
@@ -115,12 +131,21 @@ class Plan:
         else:  # a band of rows runs along the second axis
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
             views = [x.reshape(outer, -1, inner).transpose(order) for x in (*arrays, out)]
-        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
         x, y, z = views[0], views[1], views[-2]
         return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
 
 
 plan = lru_cache(maxsize=1024)(Plan)
+_LASTING: dict[tuple[Any, ...], Plan] = {}
+
+
+def lasting_plan(simplex: "Simplex", name: str, format: Format, parameters: Sequence[Any]) -> int:
+    """A plan's address for compiled code, which may keep it for ever; 0 if that must ask Python."""
+    key = simplex, name, format, simplex.potential.checked(parameters)
+    if key not in _LASTING and len(_LASTING) >= 1 << 14:
+        return 0
+    found = _LASTING.setdefault(key, plan(*key))
+    return found.address if found.format is format else 0
 
 
 def _position(mask: Array) -> str:
@@ -148,7 +173,8 @@ class Simplex:
         masked: str = "raise",
     ) -> Array:
         """The first two of `arrays` may need broadcasting, and the first is named θ or p."""
-        work, spread = plan(self, name, FORMATS[arrays[0].dtype], given), [*arrays]
+        format = FORMATS[arrays[0].dtype] if is_moderate(step) else DOUBLE
+        work, spread = plan(self, name, format, given), [*arrays]
         if len(arrays) > 1:
             names = ("p", "g") if name == "mirror_step" else ("theta", "y")
             spread[:2] = broadcast(names, spread[:2])

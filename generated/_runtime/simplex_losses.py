@@ -1,7 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0f83de192de886284b03
+# Written by bregkit; do not edit. Digest of the lines below: 1319c2e856ee44ea523c
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -23,10 +24,12 @@ def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed:
     scores, rows = Scores(task, theta), task.rows
     if closed:
         rate, rest, ties = task["rate"], Total(rows), Total(rows)
-        for at in rows.each(rest, ties):
-            lower = at[scores.x] < scores.base
-            rest.add(at, scores.exponential(at, rate), lower)
-            ties.add(at, rows.like(1), no(lower))
+
+        def add(at: At, weight: Lanes) -> None:
+            rest.add(at, weight, weight < 1)
+            ties.add(at, weight, no(weight < 1))
+
+        scores.exponentials(add, rest, ties)
         value = log1p(rest.get() + (ties.get() - 1)) / rate - task["at_1"]
         zeros = task["n"] - 1
     else:
@@ -72,7 +75,8 @@ class _Loss:
         task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
         targets, shares, values, excesses, notes = task.buffers[:5]
         sieve, mass, ends = Sieve(rows, notes), Total(rows), Total(rows)
-        negative, blurred = rows.slot(False), rows.slot(False)
+        negative, blurred, seen, twice = (rows.slot(False) for _ in range(4))
+        lone = rows.slot(_EASY), rows.slot(_EASY)
         for at in rows.each(mass, ends):
             y, p = at[self.y], solution.p(at)
             mass.add(at, y)
@@ -86,11 +90,22 @@ class _Loss:
                 ends.add(at, (gap * (y - p)).at_least(0), resting)
             wanted = no(y.equals(0 if closed else p) | hidden)
             at[targets], at[shares] = y.where(wanted, _EASY), p.where(wanted, _EASY)
-            sieve.note(at, wanted)
+            sieve.note(at, wanted := wanted & at.present)
+            twice.set(twice.get() | (seen.get() & wanted))
+            seen.set(seen.get() | wanted)
+            for cell, value in zip(lone, (y, p), strict=True):
+                cell.update(wanted, value)
         with task.builder.if_then(negative.get().any(), likely=False):
             task.builder.ret(ADDRESS(OUTSIDE))
         kept, y, p = sieve.pack(
             [(targets, task.buffers[9], _EASY), (shares, task.buffers[10], _EASY)]
+        )
+        # With one label a row, the terms of short rows fit in one vector.
+        folded = task.builder.not_(task.builder.or_(rows.wide, twice.get().any()))
+        with task.builder.if_then(folded):
+            task.first[y], task.first[p] = (cell.get() for cell in lone)
+        kept = replace(
+            kept, count=task.builder.select(folded, ADDRESS(task.format.lanes), kept.count)
         )
         task.climb("divergence", kept, y, p, values, excesses, summed=True)
         for at in kept.each(total := Total(kept)):

@@ -1,7 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 088ef911c91343390ee6
+# Written by bregkit; do not edit. Digest of the lines below: 2209fdb0b80e4538ff45
 """What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
@@ -11,11 +12,15 @@ from numba.core.cgutils import ir
 
 from .bands import BUFFERS, HEADER, JOB, PLAN
 from .bundles import At, Bundle, Total, least
+from .formula import Formula
 from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
 from .memory import steps, transposed
 from .native import ADDRESS, apart, compiled, given, operation, pointer
-from .real import no, when
-from .stages import DOUBT
+from .pair import FULL, Pair
+from .real import Truth, no, when
+from .regions import Bound, evaluate
+from .stages import DOUBT, Rung
+from .tracked import Tracked, data_bits, working
 
 
 class Task:
@@ -43,14 +48,11 @@ class Task:
         scalar = DOUBLE.scalar if kind.kind == "f" else ADDRESS
         return self.builder.load(pointer(self.builder, address, scalar))
 
-    def double(self, name: str) -> Lanes:
-        value = self._field(name)
-        value = self.builder.sitofp(value, DOUBLE.scalar) if value.type == ADDRESS else value
-        return Lanes(self.builder, splat(self.builder, value, self.format.lanes))
-
     def __getitem__(self, name: str) -> Lanes:
         """A number of the job or its plan, in every lane."""
-        return self.double(name).to(self.format)
+        value = self._field(name)
+        value = self.builder.sitofp(value, DOUBLE.scalar) if value.type == ADDRESS else value
+        return Lanes(self.builder, splat(self.builder, value, self.format.lanes)).to(self.format)
 
     def _call(self, address: Any, *args: Any) -> Any:
         signature = ir.FunctionType(ADDRESS, [ADDRESS] * len(args))
@@ -86,6 +88,23 @@ class Task:
                 for at in rows.each():  # later stages leave a good row alone
                     at[excesses] = at[excesses].where(doubt.get(), 0)
 
+    def inlined(self, formula: Formula) -> Callable[..., tuple[Any, Any]]:
+        """A first stage, for some lanes of one vector. The parameters' work leaves the loops."""
+        builder, format = self.builder, self.format
+        start, parameters = pointer(builder, self._field("parameters"), DOUBLE.scalar), []
+        for k in range(len(formula.parameters)):
+            value = splat(builder, builder.load(builder.gep(start, [ADDRESS(k)])), format.lanes)
+            parameters.append(Tracked(Pair(Lanes(builder, value), None, FULL)))
+        bound, forms = Bound(format, formula.ulps, False), Rung(format.bits, 0).forms
+
+        def stage(among: Truth, *data: Lanes) -> tuple[Any, Any]:
+            data_bits.set(format.bits)
+            working.set(data[0])
+            inputs = [*map(Tracked, data)]
+            return evaluate(formula.regions, forms, bound, inputs, parameters, among=among)
+
+        return stage
+
     def of(self, formula: str, x: Lanes) -> Lanes:
         """A formula's value at one vector."""
         given, values, excesses = self.cells[-3:]
@@ -103,7 +122,7 @@ def task(job: int, scratch: int, x: int, y: int, z: int, out: int) -> Any:
 
 
 @cache
-def native(write: Callable[..., None], format: Format, *options: bool) -> Any:
+def native(write: Callable[..., None], format: Format, *options: Any) -> Any:
     """`write(task, x, y, z, out, *options)` as a C function."""
 
     def body(builder: Any, job: Any, scratch: Any, *arrays: Any) -> Any:
@@ -111,64 +130,100 @@ def native(write: Callable[..., None], format: Format, *options: bool) -> Any:
         return builder.load(frame.flags)
 
     function = given(task, _body=operation(types.int64, partial(apart, body)))
-    return compiled(function, types.int64(*[types.int64] * 6), write.__name__, format.bits, options)
+    key = (
+        write.__name__,
+        format.bits,
+        [getattr(x, "key", getattr(x, "__name__", x)) for x in options],
+    )
+    return compiled(function, types.int64(*[types.int64] * 6), *key)
 
 
-def _copy(format: Format, builder: Any, source: Any, target: Any, *shape: Any) -> Any:
-    """`shape` is two counts, the source's strides along them, and the target's."""
-    size, lanes = ADDRESS(format.dtype.itemsize), format.lanes
-    rows = Bundle(builder, format, ADDRESS(0), cgutils.false_bit)
+def over_band(
+    task: Task, places: Any, count: Any, _: Any, __: Any, write: Any, *options: bool
+) -> None:
+    """`write` on each of `count` bundles; `places` has four addresses, and then their strides."""
+    builder = task.builder
+    words = [builder.load(builder.gep(pointer(builder, places), [ADDRESS(k)])) for k in range(8)]
+    with steps(builder, ADDRESS(0), count, 1) as (r, _):
+        arrays = (builder.add(words[k], builder.mul(r, words[4 + k])) for k in range(4))
+        write(task, *arrays, *options)
 
-    def is_size(*strides: Any) -> Any:
-        return builder.and_(*(builder.icmp_signed("==", stride, size) for stride in strides))
 
-    def ordered(swap: Any, a: Any, b: Any) -> tuple[Any, Any]:
+def _copy(format: Format, builder: Any, rows: Any, n: Any, *sides: Any) -> Any:
+    size, lanes, one = ADDRESS(format.dtype.itemsize), format.lanes, ADDRESS(1)
+    bundle = Bundle(builder, format, ADDRESS(0), cgutils.false_bit)
+    swap = builder.icmp_signed("!=", sides[7], size)  # so that the target runs along the second
+
+    def ordered(a: Any, b: Any) -> tuple[Any, Any]:
         return builder.select(swap, b, a), builder.select(swap, a, b)
 
-    swap = builder.icmp_signed("!=", shape[5], size)  # so that the target runs along the second
-    (m, n), read, write = (ordered(swap, *shape[k : k + 2]) for k in (0, 2, 4))
+    read, write = ordered(*sides[2:4]), ordered(*sides[6:])
 
-    def place(start: Any, strides: Any, i: Any, j: Any) -> Any:
-        return builder.add(start, builder.add(*map(builder.mul, strides, (i, j))))
-
-    def vector(count: Any, done: Any) -> At:
-        return At(rows, ADDRESS(0), rows.lanes_below(builder.sub(count, done)))
-
-    with builder.if_then(is_size(read[1], write[1])):
+    def squares() -> Iterator[tuple[Any, ...]]:
+        """Down the rows first: where memory runs that way, each cache line is met once."""
         with (
-            steps(builder, ADDRESS(0), m, 1) as (i, _),
             steps(builder, ADDRESS(0), n, lanes) as (j, _),
+            steps(builder, ADDRESS(0), rows, lanes) as (i, _),
         ):
-            vector(n, j)[place(target, write, i, j)] = vector(n, j)[place(source, read, i, j)]
-        builder.ret(ADDRESS(0))
-    with builder.if_then(is_size(read[0], write[1])):
-        # By squares. The short side is the inner loop, so that each cache line is met once.
-        flipped = builder.icmp_signed("<", m, n)
-        long, short = ordered(flipped, m, n)
+            left = (least(builder, builder.sub(*x), ADDRESS(lanes)) for x in ((rows, i), (n, j)))
+            starts = (
+                builder.add(start, builder.add(builder.mul(i, jump), builder.mul(j, step)))
+                for start, jump, _, step in (sides[:4], sides[4:])
+            )
+            yield *starts, *ordered(*left)
+
+    def run_along(stride: Any) -> Any:
+        whole = (builder.icmp_signed("==", x, size) for x in (stride, write[1]))
+        return builder.if_then(builder.and_(*whole))
+
+    def part(count: Any) -> At:
+        return At(bundle, ADDRESS(0), bundle.lanes_below(count))
+
+    def moved(start: Any, k: Any, stride: Any) -> Any:
+        return builder.add(start, builder.mul(k, stride))
+
+    with run_along(read[1]):
+        for source, target, height, width in squares():
+            with steps(builder, ADDRESS(0), height, 1) as (k, _):
+                part(width)[moved(target, k, write[0])] = part(width)[moved(source, k, read[0])]
+        builder.ret(one)
+    with run_along(read[0]):
+        for source, target, height, width in squares():
+            down, across, columns = part(height), part(width), []
+            for k in range(1, lanes + 1):  # past the last column, that one is read again
+                columns.append(down[source])
+                more = builder.icmp_signed("<", ADDRESS(k), width)
+                source = builder.select(more, builder.add(source, read[1]), source)
+            with ExitStack() as nested:
+                for k, row in enumerate(transposed(columns), 1):
+                    across[target], target = row, builder.add(target, write[0])
+                    nested.enter_context(
+                        builder.if_then(builder.icmp_signed("<", ADDRESS(k), height))
+                    )
+        builder.ret(one)
+    for source, target, height, width in squares():
         with (
-            steps(builder, ADDRESS(0), long, lanes) as (a, _),
-            steps(builder, ADDRESS(0), short, lanes) as (b, _),
+            steps(builder, ADDRESS(0), height, 1) as (i, _),
+            steps(builder, ADDRESS(0), width, 1) as (j, _),
         ):
-            i, j = ordered(flipped, a, b)
-            last, columns = builder.sub(n, ADDRESS(1)), []
-            for k in range(lanes):
-                column = least(builder, builder.add(j, ADDRESS(k)), last)
-                columns.append(vector(m, i)[place(source, read, i, column)])
-            for k, row in enumerate(transposed(columns)):
-                with builder.if_then(builder.icmp_signed("<", at := builder.add(i, ADDRESS(k)), m)):
-                    vector(n, j)[place(target, write, at, j)] = row
-        builder.ret(ADDRESS(0))
-    with steps(builder, ADDRESS(0), m, 1) as (i, _), steps(builder, ADDRESS(0), n, 1) as (j, _):
-        entry = builder.load(pointer(builder, place(source, read, i, j), format.scalar), align=1)
-        builder.store(entry, pointer(builder, place(target, write, i, j), format.scalar), align=1)
-    return ADDRESS(0)
+            old, new = (
+                pointer(builder, moved(moved(start, i, a), j, b), format.scalar)
+                for start, (a, b) in ((source, read), (target, write))
+            )
+            builder.store(builder.load(old, align=1), new, align=1)
+    return one
 
 
-def copy(source: int, target: int, m: int, n: int, a: int, b: int, c: int, d: int) -> Any:
-    return _body(source, target, m, n, a, b, c, d)
+def copy(rows: int, n: int, x: int, a: int, b: int, c: int, y: int, d: int, e: int, f: int) -> Any:
+    """Copy rows of n floats from x to y, by squares whose side is a vector's length.
+
+    Each address has three strides: of the rows from square to square, of the rows within a square,
+    and of the columns.
+    """
+    return _body(rows, n, x, a, b, c, y, d, e, f)
 
 
 @cache
 def copier(format: Format) -> Any:
     body = operation(types.int64, partial(apart, partial(_copy, format)))
-    return compiled(given(copy, _body=body), types.int64(*[types.int64] * 8), format.bits)
+    return compiled(given(copy, _body=body), types.int64(*[types.int64] * 10), format.bits)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 895d7195dc4441afb83c
+# Written by bregkit; do not edit. Digest of the lines below: 480e81d7ff4a25ab94a0
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
 `top` is the row's largest entry, so a common offset costs nothing. The search runs on an
@@ -11,15 +11,17 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from .bands import SHORT
 from .bundles import At, Bundle, Total
 from .elementary import expm1, log
+from .formula import Formula
 from .lanes import Lanes, Mask, Slot
 from .native import ADDRESS
 from .real import Truth, no, repeat, when
 from .stages import FAILED
 from .tasks import Task
 
-TOP, LEVEL, BOUND = range(3)  # the cells through which a search is asked, and answers
+TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
 _STEPS = 1000
 
 
@@ -54,42 +56,41 @@ def _newton(mass: Lanes, bend: Lanes) -> Lanes:
 
 
 class Responses:
-    """ψ((x - pivot) + t), for the entries x of a bundle."""
+    """ψ((x - pivot) + t), for the entries x of a bundle that are past the edge and `under` that.
 
-    def __init__(self, task: Task, rows: Bundle, x: Any) -> None:
-        self.task, self.rows, self.x, self.edge = task, rows, x, task["edge"]
-        self.below, self.levels, self.p, self.slopes, self.excesses = task.buffers[:5]
+    The other lanes are given an `easy` level, so that a stage stays in its first region.
+    """
+
+    def __init__(self, task: Task, rows: Bundle, x: Any, under: Lanes | None = None) -> None:
+        self.task, self.rows, self.x, self.under, self.edge = task, rows, x, under, task["edge"]
+        self.easy = task["ceiling"].where(task["ceiling"] < inf, self.edge.at_least(-1) + 1)
+        self.p, self.slopes, *self.spare = task.buffers[:5]
+
+    def below(self, at: At, pivot: Lanes, t: Lanes) -> tuple[Lanes, Any]:
+        """x - pivot, and where its response counts."""
+        x = at[self.x]
+        return x - pivot, (x - pivot + t > self.edge) & (self.under is None or x < self.under)
 
     def at(
-        self, pivot: Lanes, t: Lanes, totals: list[Total], checked: bool, under: Any = None
+        self, pivot: Lanes, t: Lanes, totals: list[Total], checked: bool = True
     ) -> Iterator[tuple[At, Lanes, Mask]]:
-        """Each vector's responses, and where they count: past the edge, and for x `under` that.
-
-        The other lanes are given an easy number, so that a stage stays in its first region.
-        """
-        task, rows = self.task, self.rows
-        easy = task["ceiling"].where(task["ceiling"] < inf, self.edge.at_least(-1) + 1)
-
-        def counts(at: At) -> Any:
-            x = at[self.x]
-            return ((x - pivot) + t > self.edge) & (under is None or x < under)
-
+        """Each vector's responses, and where they count."""
+        rows, (gaps, levels, excesses) = self.rows, self.spare
         for at in rows.each():
-            live, below = counts(at), at[self.x] - pivot
-            at[self.below], at[self.levels] = below.where(live, 0), t.where(live, easy)
-        second = self.excesses if checked else self.slopes
-        task.climb(
-            "quick_" * (not checked) + "response", rows, self.below, self.levels, self.p, second
-        )
+            below, live = self.below(at, pivot, t)
+            at[gaps], at[levels] = below.where(live, 0), t.where(live, self.easy)
+        formula, second = ("response", excesses) if checked else ("quick_response", self.slopes)
+        self.task.climb(formula, rows, gaps, levels, self.p, second)
         for at in rows.each(*totals):
-            live = counts(at)
+            live = self.below(at, pivot, t)[1]
             yield at, at[self.p].where(live, 0), live
 
 
 class _Search:
     """Newton's steps inside a bracket; where they leave it or stall, strides through the floats."""
 
-    def __init__(self, task: Task, rows: Bundle, x: Any) -> None:
+    def __init__(self, task: Task, x: Any, count: Any) -> None:
+        rows = replace(task.rows, count=count)
         self.task, self.rows, self.responses = task, rows, Responses(task, rows, x)
         self.top, self.edge, self.ceiling = (
             task.first[task.cells[TOP]],
@@ -102,21 +103,38 @@ class _Search:
         self.rise, self.active, self.step = rows.slot(0), rows.slot(True), rows.slot(0)
 
     def steps(self) -> Iterator[None]:
-        self.active.set(self.active.get() | True)
-        self.step.set(self.rows.like(0))
         for _ in repeat(self.active.get):
             yield
             self.step.set(self.step.get() + 1)
             with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
                 self.task.builder.ret(ADDRESS(FAILED))
 
-    def estimate(self) -> Lanes:
+    def estimate(self, inlined: Any = None) -> Lanes:
         """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in `rise`."""
-        mass, fall, slopes = Total(self.rows), Total(self.rows), self.responses.slopes
-        for at, p, live in self.responses.at(self.pivot.get(), self.t.get(), [mass, fall], False):
-            at[slopes] = slope = at[slopes].where(live, 0)
-            mass.add(at, p)
+        builder, rows, responses = self.task.builder, self.rows, self.responses
+        mass, fall, pivot, t = Total(rows), Total(rows), self.pivot.get(), self.t.get()
+
+        def add(at: At, p: Lanes, slope: Lanes, live: Mask) -> None:
+            at[responses.slopes] = slope = slope.where(live, 0)
+            mass.add(at, p.where(live, 0))
             fall.add(at, slope)
+
+        # On a few vectors, a call of the stage takes longer than its work.
+        few = ADDRESS(SHORT * rows.format.lanes * bool(inlined))
+        brief = builder.icmp_signed("<=", rows.count, few)
+        with builder.if_else(brief) as (here, there):
+            with here:
+                for at in rows.each_masked() if inlined else ():
+                    below, live = responses.below(at, pivot, t)
+                    live = live & at.present
+                    add(
+                        at,
+                        *inlined(live, below.where(live, 0), t.where(live, responses.easy)),
+                        live,
+                    )
+            with there:
+                for at, p, live in responses.at(pivot, t, [mass, fall], False):
+                    add(at, p, at[responses.slopes], live)
         self.rise.set(-fall.get())
         return mass.get()
 
@@ -148,11 +166,12 @@ class _Search:
             cell.update(moved, top.like(value))
         return moved
 
-    def approach(self, rough: Any) -> None:
+    def approach(self, rough: Any, quick: Formula) -> None:
         """On the unchecked stage. If `rough`, leave early with a level that is surely too high."""
         task, bend, following = self.task, self.task["bend"], Slot(self.t.get())
+        inlined = task.inlined(quick)
         for _ in self.steps():
-            t, mass, active = self.t.get(), self.estimate(), self.active.get()
+            t, mass, active = self.t.get(), self.estimate(inlined), self.active.get()
             excess, newton = mass - 1, t - _newton(mass, bend) / self.rise.get()
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (self.step.get() < 4))
@@ -165,23 +184,28 @@ class _Search:
             following.update(active, t.where(stuck, new))
             self.active.set(active & no(near | stuck))
             self.t.update(self.active.get(), new)
-        # The unchecked signs are not to be trusted, so the bracket opens again.
-        for cell, value in ((self.lo, self.edge), (self.hi, self.ceiling), (self.stride, 2)):
-            cell.set(bend.like(value))
-        self.t.update(no(self.repivot(bend > 1, following.get())), following.get())
+        for cell, value in ((LEVEL, self.t), (_NEXT, following), (_RISE, self.rise)):
+            task.first[task.cells[cell]] = value.get()
 
     def settle(self, values: Any) -> None:
         """On the checked ladder. Where no float is the level, mix its two sides' responses."""
         task, rows, responses, other = self.task, self.rows, self.responses, self.task.buffers[5]
+        # The unchecked signs are not to be trusted, so the bracket is open again.
+        following = task.first[task.cells[_NEXT]]
+        self.rise.set(task.first[task.cells[_RISE]])
+        self.stride.set(rows.like(2))
+        self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
+        # Where ψ rises steeply from its edge, only a very short last step is straight.
+        tolerance = rows.like(2).where(task["bend"] > 1, 32) * self.epsilon
         before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
             t, pivot, rise, total = self.t.get(), self.pivot.get(), self.rise.get(), Total(rows)
-            for at, p, _ in responses.at(pivot, t, [total], True):
+            for at, p, _ in responses.at(pivot, t, [total]):
                 at[responses.p] = p
                 total.add(at, p)
             mass, mixed = total.get(), before.get() >= 0
             excess = mass - 1
-            arrived = self.active.get() & (mixed | (abs(excess) <= 32 * self.epsilon))
+            arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
             share = excess / (mass - before.get()).where(mixed, rise)
             share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
             level.update(arrived, t - share.where(no(mixed), 0) + (self.top - pivot))
@@ -206,8 +230,11 @@ class _Search:
         task.first[task.cells[LEVEL]] = level.get()
 
 
-def search(task: Task, x: Any, count: Any, rough: Any, values: Any) -> None:
-    """From the cells TOP and LEVEL, find the LEVEL and the responses `values`, or only a BOUND."""
-    state = _Search(task, replace(task.rows, count=count), x)
-    state.approach(task.builder.icmp_signed("!=", rough, ADDRESS(0)))
-    state.settle(values)
+def approach(task: Task, x: Any, count: Any, rough: Any, _: Any, quick: Formula) -> None:
+    """From the cells TOP and LEVEL, come near the level; if `rough`, only find a BOUND."""
+    _Search(task, x, count).approach(task.builder.icmp_signed("!=", rough, ADDRESS(0)), quick)
+
+
+def settle(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
+    """After `approach`, find the LEVEL and the responses `values`."""
+    _Search(task, x, count).settle(values)
