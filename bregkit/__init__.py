@@ -51,12 +51,16 @@ _EXTRAS = ("dask", "jax", "plot", "sklearn", "torch")  # each needs a library th
 __all__ = sorted([*_HOMES, *_MODULES])
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     if name in _MODULES or name in _EXTRAS:
         return import_module(f"bregkit.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'bregkit' has no attribute {name!r}")
     return getattr(import_module(f"bregkit.{_HOMES[name]}"), name)
+
+
+if not TYPE_CHECKING:  # or any misspelt name would pass
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

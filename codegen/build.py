@@ -10,7 +10,8 @@ from bregkit.symbolic.declaration import Declaration
 
 def _package(modules: Mapping[str, str]) -> dict[str, str]:
     sources = {f"{name}.py": files.signed(source) for name, source in modules.items()}
-    return files.runtime() | sources | {"__init__.py": files.signed(render.package(modules))}
+    sources |= {"__init__.py": files.signed(render.package(modules)), "py.typed": files.signed("")}
+    return files.runtime() | sources
 
 
 def _left_over(directory: Path, wanted: Mapping[str, str]) -> list[str]:

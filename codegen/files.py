@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 _SIGNATURE = "# Written by bregkit; do not edit. Digest of the lines below: {}\n"
+# A user's mypy reads the signatures, and has nothing to say of code that nobody edits.
+UNCHECKED = "# mypy: ignore-errors\n"
 
 
 def digest(text: str) -> str:
@@ -33,7 +35,7 @@ def is_ours(path: Path) -> bool:
 
 def runtime() -> dict[str, str]:
     sources = sorted(Path(__file__).with_name("runtime").glob("*.py"))
-    return {f"_runtime/{path.name}": signed(path.read_text("utf-8")) for path in sources}
+    return {f"_runtime/{p.name}": signed(UNCHECKED + p.read_text("utf-8")) for p in sources}
 
 
 def write(directory: Path, files: Mapping[str, str]) -> None:

@@ -10,6 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from bregkit.codegen.files import UNCHECKED
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
 from bregkit.symbolic.validate import DeclarationError
@@ -62,7 +63,7 @@ def _with_lazy_results(source: str) -> str:
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
     source = _stage(declaration, "emit")(declaration, allow_unproved)
-    return f"{_with_lazy_results(source)}\n\nrt.picklable(__name__)\n"
+    return f"{UNCHECKED}{_with_lazy_results(source)}\n\nrt.picklable(__name__)\n"
 
 
 def audit(

@@ -38,6 +38,19 @@ class Potential(Declaration):
     emitted divergence.
     """
 
+    # What each form derives, on first use.
+    entropy: Expr
+    mirror_map: Expr
+    metric: Expr
+    dual_domain: Any
+    inverse_mirror_map: Expr
+    conjugate: Expr
+    divergence: Expr
+    cross_entropy: Expr
+    jensen_divergence: Expr
+    score: Expr
+    symbols: Any
+
     def __new__(cls, *args: Any, **options: Any) -> Any:
         return super().__new__(_form(options.get("domain")) if cls is Potential else cls)
 

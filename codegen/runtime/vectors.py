@@ -14,6 +14,7 @@ from .differences import (
     walls,
     whole,
 )
+from .jit import jitable  # by name, or a type checker loses the type of all that it decorates
 from .row_formula import RowFormula
 from .row_functions import Rows
 from .row_jit import RowCall

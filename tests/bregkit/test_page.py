@@ -55,8 +55,8 @@ def test_a_refuted_declaration_says_why_it_has_no_accuracy(run):
 
 
 def test_an_unknown_declaration_says_so(run):
-    source = HEAD + "k = bk.Potential('k', -(1 + 1/x)**x, domain={x: sp.Interval(0, sp.oo)})"
-    done, page = run(source, "--effort", "0.01")
+    formula = "sp.Piecewise((x**2, x < sp.cos(x)), (x**2 + (x - sp.cos(x))**4, True))"
+    done, page = run(HEAD + f"k = bk.Potential('k', {formula}, domain={{x: sp.Interval(0, 1)}})")
     assert done.exit_code == 1 and "the convexity of k is unknown" in page
 
 

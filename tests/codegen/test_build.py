@@ -67,7 +67,8 @@ def test_a_rebuild_removes_only_its_own_files(build, tmp_path):
     build(ONE + TWO)
     (out / "mine.py").write_text("kept = True\n")
     assert build(TWO).exit_code == 0
-    assert {path.name for path in out.iterdir()} == {"__init__.py", "_runtime", "two.py", "mine.py"}
+    kept = {"__init__.py", "py.typed", "_runtime", "two.py", "mine.py"}
+    assert {path.name for path in out.iterdir()} == kept
 
 
 @pytest.mark.parametrize("name", ["one.py", "__init__.py", "_runtime/lanes.py"])
