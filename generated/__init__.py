@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a2b6cd7228e3677eedd
+# Written by bregkit; do not edit. Digest of the lines below: 76b73b3711cddc2ea3c0
 """Kernels that need only NumPy and numba. Import a module by name:
 
     beta
@@ -37,39 +37,6 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # editors see the modules, which are loaded on first use
-    from . import beta
-    from . import bose_einstein
-    from . import brier
-    from . import burg
-    from . import cauchy_kernel
-    from . import dirichlet
-    from . import epanechnikov_kernel
-    from . import euclidean
-    from . import exponential
-    from . import fermi_dirac
-    from . import gamma
-    from . import gaussian_kernel
-    from . import hellinger
-    from . import hypentropy
-    from . import imq_kernel
-    from . import kaniadakis
-    from . import laplace_kernel
-    from . import log_dirichlet
-    from . import log_gamma
-    from . import logdet
-    from . import logsumexp
-    from . import mahalanobis
-    from . import matern32_kernel
-    from . import multivariate_normal
-    from . import normal
-    from . import pnorm
-    from . import shannon
-    from . import softplus
-    from . import spherical
-    from . import tsallis
-    from . import von_neumann
-
 __all__ = [
     "beta",
     "bose_einstein",
@@ -104,8 +71,42 @@ __all__ = [
     "von_neumann",
 ]
 
+if not TYPE_CHECKING:
 
-def __getattr__(name):
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _import_module(f"{__name__}.{name}")
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _import_module(f"{__name__}.{name}")
+
+else:  # what editors see
+    from . import beta
+    from . import bose_einstein
+    from . import brier
+    from . import burg
+    from . import cauchy_kernel
+    from . import dirichlet
+    from . import epanechnikov_kernel
+    from . import euclidean
+    from . import exponential
+    from . import fermi_dirac
+    from . import gamma
+    from . import gaussian_kernel
+    from . import hellinger
+    from . import hypentropy
+    from . import imq_kernel
+    from . import kaniadakis
+    from . import laplace_kernel
+    from . import log_dirichlet
+    from . import log_gamma
+    from . import logdet
+    from . import logsumexp
+    from . import mahalanobis
+    from . import matern32_kernel
+    from . import multivariate_normal
+    from . import normal
+    from . import pnorm
+    from . import shannon
+    from . import softplus
+    from . import spherical
+    from . import tsallis
+    from . import von_neumann

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: bad1afbf5c48cb8150ef
+# Written by bregkit; do not edit. Digest of the lines below: c805569a5c855aad21f8
+# mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: df223d38e714210f898e
+# Written by bregkit; do not edit. Digest of the lines below: 730fd2dba9b9e090b468
+# mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)

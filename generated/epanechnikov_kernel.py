@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 45d312738f8661a0b664
+# Written by bregkit; do not edit. Digest of the lines below: 43d6d3ba12bfb8e8fd2c
+# mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 70596ca090c96be7b67b
+# Written by bregkit; do not edit. Digest of the lines below: 4ba0c4d8e834328342d8
+# mypy: ignore-errors
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2

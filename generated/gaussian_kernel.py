@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 42985da0535b6045e958
+# Written by bregkit; do not edit. Digest of the lines below: 17a0acbcc55698ba7d4c
+# mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))

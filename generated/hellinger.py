@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 915539988286a233d8a3
+# Written by bregkit; do not edit. Digest of the lines below: 4ff22fc287ae4e2152cb
+# mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8bccc2f5b3600016f28f
+# Written by bregkit; do not edit. Digest of the lines below: 11796b6643573941131e
+# mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)

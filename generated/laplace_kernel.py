@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: aa5e633d8e9af4e377a4
+# Written by bregkit; do not edit. Digest of the lines below: 584c17d8445f9ff49162
+# mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
     k(r) = exp(-r/h)

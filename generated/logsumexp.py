@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 69fe15efad59313810e9
+# Written by bregkit; do not edit. Digest of the lines below: 7e12cca6bef3d0aaa07c
+# mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 68114fd65cd451b02370
+# Written by bregkit; do not edit. Digest of the lines below: 899010d1aeaccb466c2a
+# mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3710fd6e68420a84a7bb
+# Written by bregkit; do not edit. Digest of the lines below: 7242ca1f9a578af692da
+# mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b86f27b0c41f35e7064
+# Written by bregkit; do not edit. Digest of the lines below: edecaa72f555df7289a8
+# mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
 from .formula import Formula, Parameter

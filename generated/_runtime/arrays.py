@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3713a6c3a514ed0e4e66
+# Written by bregkit; do not edit. Digest of the lines below: 1092416af7f37b2f6dd8
+# mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
 from typing import Any, TypeAlias, cast

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5f359698155af717b02
+# Written by bregkit; do not edit. Digest of the lines below: 9b38ed4b351bef9c784b
+# mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
 Short rows always go side by side, and long ones always alone and with no gaps. So a row's result

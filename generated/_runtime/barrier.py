@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1014c74cbb1ffc5be7be
+# Written by bregkit; do not edit. Digest of the lines below: 7565d5f6b2549c9b246b
+# mypy: ignore-errors
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
 from dataclasses import replace

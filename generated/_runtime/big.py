@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9ed792c38ad51925b03
+# Written by bregkit; do not edit. Digest of the lines below: 2ca57f095bd71fca7925
+# mypy: ignore-errors
 """Floats of any precision and unbounded exponent, on Python's integers."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: a32ac7de15efbc2d6e7f
+# Written by bregkit; do not edit. Digest of the lines below: 15d7585826fe7a1b6458
+# mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
 All that depends only on the shapes and the parameters is worked out once. A call that turns out

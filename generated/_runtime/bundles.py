@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec0e29d239452591072c
+# Written by bregkit; do not edit. Digest of the lines below: 490f45e41bd094a60666
+# mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
 A bundle is a run of vectors. Either each lane is a short row of its own, or the bundle is `wide`:

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3a10b6e5333a17b32320
+# Written by bregkit; do not edit. Digest of the lines below: 063d884bcd220550d676
+# mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ed858e75d9a0aabc0553
+# Written by bregkit; do not edit. Digest of the lines below: 4f37b4ea2db58c64c347
+# mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from two Cholesky factors.
 
 With W Q Wᵀ = I, S = W(P - Q)Wᵀ and I + S = CCᵀ, the divergence is the sum of the squares below C's

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a4282b329384e9e96fd
+# Written by bregkit; do not edit. Digest of the lines below: 673f8b6d5561ba60a966
+# mypy: ignore-errors
 """What the vector-Jacobian products of every kind of module share."""
 
 from collections.abc import Callable, Iterable, Sequence

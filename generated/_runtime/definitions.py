@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e3685efe5556e1e746a2
+# Written by bregkit; do not edit. Digest of the lines below: 0a93ea97f7855a9c3dd8
+# mypy: ignore-errors
 """What each function of a kernel is made of."""
 
 import math

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5b4b17d3d090c2a03123
+# Written by bregkit; do not edit. Digest of the lines below: 75c1e97a06346337dba0
+# mypy: ignore-errors
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
 from collections.abc import Callable

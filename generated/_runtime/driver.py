@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 24a9a1e5fbcffb5062e0
+# Written by bregkit; do not edit. Digest of the lines below: 99794a3a143591234bf5
+# mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
 Rows are cut into tiles by their length alone, and the sums of a row's tiles are added in order.

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef903396e30dc2611163
+# Written by bregkit; do not edit. Digest of the lines below: 4270eec3d512fcaed11d
+# mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
 from dataclasses import dataclass

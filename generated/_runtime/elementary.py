@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ade2292054320cc5cc11
+# Written by bregkit; do not edit. Digest of the lines below: edbe4cfc78d1cc8d31ba
+# mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
 from collections.abc import Callable

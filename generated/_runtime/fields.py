@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 64373bff6445e78a3d32
+# Written by bregkit; do not edit. Digest of the lines below: aef649aa580bdbf59690
+# mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
 All come from Sᵢ = Σⱼ wⱼ·f(rᵢⱼ) and Pᵢ = Σⱼ wⱼ·k'(rᵢⱼ)/rᵢⱼ·(yᵢ - xⱼ), where f is k or k'/r.

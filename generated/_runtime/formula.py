@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97c3d64e198b76552f14
+# Written by bregkit; do not edit. Digest of the lines below: 6abad84377f837b8adf9
+# mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 313cfc13e3655d1c22dc
+# Written by bregkit; do not edit. Digest of the lines below: 0505e85fdf4a21601b9f
+# mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
 A point is one row: the d entries of h, then the d² of T. Throughout, m = T⁻¹h.

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 654e97711e2546dc083d
+# Written by bregkit; do not edit. Digest of the lines below: 1d24700cefc022bdeec8
+# mypy: ignore-errors
 """The elementary functions of emitted formulas, with their errors.
 
 exp, expm1, log, log1p and pow stand on `elementary`; the rest are written in terms of those.

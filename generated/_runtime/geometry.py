@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d0fe5dde4783cb3af32
+# Written by bregkit; do not edit. Digest of the lines below: bf818c555fe4c153d8d9
+# mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
 A subclass holds one setting of the parameters. Everything here is in float64, with the core axes

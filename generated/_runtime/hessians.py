@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 196d7639453bdf94d2b6
+# Written by bregkit; do not edit. Digest of the lines below: 5ac2f6623b5d5035afdd
+# mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e5c2ae68e694ffa06080
+# Written by bregkit; do not edit. Digest of the lines below: 590689d1964c566bf14b
+# mypy: ignore-errors
 """Integrals to more digits than a float has, by the double-exponential rule."""
 
 from collections.abc import Callable

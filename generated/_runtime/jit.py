@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb7c0fcbd0a0c56c2841
+# Written by bregkit; do not edit. Digest of the lines below: 0eb4c8eef403570a31c1
+# mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
 Rows of one float type run the same stages as from Python, without the GIL. Anything else, and

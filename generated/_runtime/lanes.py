@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53e658e4b60a43e17411
+# Written by bregkit; do not edit. Digest of the lines below: 071d489b00aded32334f
+# mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
 The vectors have a fixed length and name no instruction set; LLVM splits them into the

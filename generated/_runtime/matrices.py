@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb621d8770f1c44a657f
+# Written by bregkit; do not edit. Digest of the lines below: 70e0ed392b44a16bbb32
+# mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5c7cdbdefea88fe3e03
+# Written by bregkit; do not edit. Digest of the lines below: 8902e2dfa9285f56941c
+# mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
 from collections.abc import Callable

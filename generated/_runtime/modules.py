@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6667b53042b7002873ee
+# Written by bregkit; do not edit. Digest of the lines below: c9ccbea28e4cefba9c98
+# mypy: ignore-errors
 """Emitted modules can be pickled, so that a task can hold one, and take Dask arrays."""
 
 import inspect

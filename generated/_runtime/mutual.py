@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 48d4c3676e270c7dacac
+# Written by bregkit; do not edit. Digest of the lines below: 9c3d1bbd42d32c6d4e7c
+# mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
 With K and L the two Gram matrices, it is a divergence of the means of K⊙L, of K times that of L,

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4aca8364e4b4660821f6
+# Written by bregkit; do not edit. Digest of the lines below: 63d973b3798e11b1c7f8
+# mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
 import hashlib

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1c222da4fa72dd7472ea
+# Written by bregkit; do not edit. Digest of the lines below: d3125c091a4457786c2a
+# mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
 An entry that heads for an end at distance d has |residual|/d added to its curvature (Coleman and

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: f32beb34202f9f8dc7f6
+# Written by bregkit; do not edit. Digest of the lines below: 1528a82cd769acbb5659
+# mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: d4e004430b7915c0d7c2
+# Written by bregkit; do not edit. Digest of the lines below: 1241d5fbf80bb6a3bc78
+# mypy: ignore-errors
 """Double-word arithmetic: a number is the unevaluated sum of two floats.
 
 Nothing here branches, so LLVM can lift work on the parameters alone out of a loop.

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: b0ccf7de3e9b7cbaefc0
+# Written by bregkit; do not edit. Digest of the lines below: 2db6c2fe3531f5f67cde
+# mypy: ignore-errors
 """All rows against all rows: a matrix product, and the direct sum where that has lost digits."""
 
 from dataclasses import dataclass

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 02a374cfef1e498c1cdc
+# Written by bregkit; do not edit. Digest of the lines below: cd6eafa938581ad821df
+# mypy: ignore-errors
 """Software pipelining: a loop's body is cut into phases that work on successive vectors.
 
 A processor holds only about a hundred instructions that wait for their operands. A formula whose

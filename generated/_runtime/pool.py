@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 40f16f8f2ffe72eb9611
+# Written by bregkit; do not edit. Digest of the lines below: 467e779db82bb2f8248f
+# mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
 A caller posts its job on the board and starts on it at once. Workers that are awake claim

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 56cba79578299898b5b5
+# Written by bregkit; do not edit. Digest of the lines below: 7dca04888b642d7deb3e
+# mypy: ignore-errors
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
 from __future__ import annotations

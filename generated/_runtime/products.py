@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: f296e8058bbb76be1381
+# Written by bregkit; do not edit. Digest of the lines below: e57f451bf73a5ba7d04c
+# mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
 Each method returns what makes the cotangent of each array, in its shape, and then of each

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 587e81853dd7f4aad492
+# Written by bregkit; do not edit. Digest of the lines below: 61487a25b23158035474
+# mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: eff873195f4c50623b2e
+# Written by bregkit; do not edit. Digest of the lines below: ba6a82ed3e0ef2111986
+# mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
 from collections.abc import Sequence

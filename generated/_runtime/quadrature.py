@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d44634b0bf7b2c61c27
+# Written by bregkit; do not edit. Digest of the lines below: c21779611b1c7fdcb572
+# mypy: ignore-errors
 """Divergences of close points as integrals of φ'', in which nothing cancels."""
 
 from collections.abc import Callable

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: a8e808d05cf961225211
+# Written by bregkit; do not edit. Digest of the lines below: b1d483555ba605289042
+# mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2a527cc52b7626a1e3d1
+# Written by bregkit; do not edit. Digest of the lines below: c961bd3d1be2d4d82a61
+# mypy: ignore-errors
 """A kernel's functions inside a user's own `numba.njit` function; each call goes back to Python."""
 
 import inspect

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 74109594dd910daaf60b
+# Written by bregkit; do not edit. Digest of the lines below: 9b0074506c6a5dcbd595
+# mypy: ignore-errors
 """What a formula may ask of a number, whatever its precision.
 
 Three arithmetics answer: `Lanes` (a vector of floats), `Pair` (twice the digits) and `Big`

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef610b3cc1bf83bf0a75
+# Written by bregkit; do not edit. Digest of the lines below: bc6046ead19551362827
+# mypy: ignore-errors
 """A function of the emitted module, as a table of regions, and how one stage evaluates it.
 
 Each region has forms: formulas that are equal on paper and differ in where they lose digits.

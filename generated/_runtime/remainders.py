@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa76391b96526a4cd7a4
+# Written by bregkit; do not edit. Digest of the lines below: 9b58a81f246576270e97
+# mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
 `h` is z - y. It is passed where z and y are rounded, so that their difference has lost digits.

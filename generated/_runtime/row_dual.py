@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: be95cfdcd7889ef0736f
+# Written by bregkit; do not edit. Digest of the lines below: a625200839577cd3ed87
+# mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
 from __future__ import annotations

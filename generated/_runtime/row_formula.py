@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e9f81e7408173002a895
+# Written by bregkit; do not edit. Digest of the lines below: 6b675f384dd56f1ecf0b
+# mypy: ignore-errors
 """One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
 
 Each stage gets only the rows that no earlier one has settled.

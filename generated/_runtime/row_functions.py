@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 73de8df52e896b4907dd
+# Written by bregkit; do not edit. Digest of the lines below: 0fcaa0792dd9969ad0d3
+# mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: f1d51f3d318629de8276
+# Written by bregkit; do not edit. Digest of the lines below: ef9a2901730aae7ef617
+# mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
 A row without gaps runs the first stage natively. If that does not settle it, the call goes back to

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1f34d17238533e3285b2
+# Written by bregkit; do not edit. Digest of the lines below: 6824292acc33ee4318b4
+# mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
 Each method takes tables of rows, and returns what makes the cotangent of each array and then of

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2480300eb9c7d3ea1c4b
+# Written by bregkit; do not edit. Digest of the lines below: 2a4938771ce100b58d93
+# mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a C function stage(job, first, stop).
 
 Short rows are transposed, so that each lane has a row of its own. A long row fills all the lanes,

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 90ac49fabf0e4ebe870d
+# Written by bregkit; do not edit. Digest of the lines below: 1fd871fac3a2f54aa0a6
+# mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
 A form of a summed potential is a plain function form(row, n, *parameters), and that of a joint one

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ffe95676476fa3223da8
+# Written by bregkit; do not edit. Digest of the lines below: 8fbe1d94edc5e573b781
+# mypy: ignore-errors
 """Floats times numbers of any size."""
 
 import math

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 55c5bebb98cf6a04f33c
+# Written by bregkit; do not edit. Digest of the lines below: 6a6cf32ad8ed466a3f3f
+# mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
 from dataclasses import dataclass

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e78676c80a02dc8ba7cd
+# Written by bregkit; do not edit. Digest of the lines below: 985f70298ff9341eb0f6
+# mypy: ignore-errors
 """Constants and polynomial coefficients, derived in exact arithmetic for any precision."""
 
 from collections.abc import Callable

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: c3e55db3fde731f4b264
+# Written by bregkit; do not edit. Digest of the lines below: d37fabb597a7bd8fcb5a
+# mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
 Each takes stacks that nothing has checked, and gives NaN for a matrix on which it is in doubt, or

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 137ca75a43276f1e3c09
+# Written by bregkit; do not edit. Digest of the lines below: 6c38a927cb6306ebf0f4
+# mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence

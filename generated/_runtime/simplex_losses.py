@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1319c2e856ee44ea523c
+# Written by bregkit; do not edit. Digest of the lines below: 172969bd1bacae46063c
+# mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
 from collections.abc import Iterator

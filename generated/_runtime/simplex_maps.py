@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9b5a0e6f42df524f461
+# Written by bregkit; do not edit. Digest of the lines below: 57977e5c3edd321b7b64
+# mypy: ignore-errors
 """The tasks that give points of the simplex: its map, and the mirror step.
 
 A task is `closed` if the response is an exponential, which makes the map a softmax.

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 98daa796fa80fbb387dd
+# Written by bregkit; do not edit. Digest of the lines below: 18d29e6f8decf8befa2f
+# mypy: ignore-errors
 """The inverse of an increasing function: Newton's steps inside a bracket."""
 
 from collections.abc import Callable

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e69cedffd275d7fefc5
+# Written by bregkit; do not edit. Digest of the lines below: c40a3dbeec02cb65ae31
+# mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
 from __future__ import annotations

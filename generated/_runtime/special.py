@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 89633caaeaefd167af58
+# Written by bregkit; do not edit. Digest of the lines below: b390fafbdeca878b2b43
+# mypy: ignore-errors
 """erf, log Γ, polygamma and Lambert W, each to the precision of its argument."""
 
 from fractions import Fraction

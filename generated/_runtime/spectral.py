@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d34d5cf27b91479042f
+# Written by bregkit; do not edit. Digest of the lines below: 5642de9b03cffe4fc33a
+# mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
 With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ, vⱼ⟩² d(λᵢ‖μⱼ), in which nothing cancels.

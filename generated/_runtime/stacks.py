@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: f41fa5b64dd5bb040ab3
+# Written by bregkit; do not edit. Digest of the lines below: b736e1adb8bcd51d8acf
+# mypy: ignore-errors
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
 from collections.abc import Callable

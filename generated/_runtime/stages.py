@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4f6d497c77cac06166ca
+# Written by bregkit; do not edit. Digest of the lines below: ca41deebd9262f97a77e
+# mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
 A stage tries one form in one arithmetic: that of the data, then float64, then double words with

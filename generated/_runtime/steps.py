@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: a4d16cfdd9b04601a4b3
+# Written by bregkit; do not edit. Digest of the lines below: bafec2a42f40031e4372
+# mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
 from collections.abc import Sequence

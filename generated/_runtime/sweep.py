@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: a0c85bf67d842e4d5eaa
+# Written by bregkit; do not edit. Digest of the lines below: 38fd5f522847d007caef
+# mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
 Blocks meet as in a tournament. No block plays twice in a round, so threads never share a sum,

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e19297178020826387b2
+# Written by bregkit; do not edit. Digest of the lines below: 4e55f928507a07301f31
+# mypy: ignore-errors
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
 from typing import Any, NamedTuple

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2723ae9b03017627efb3
+# Written by bregkit; do not edit. Digest of the lines below: c4ae6ec738497aa2ad73
+# mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly."""
 
 from collections.abc import Callable, Sequence

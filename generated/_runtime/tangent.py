@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2656d4b5d133104a38fb
+# Written by bregkit; do not edit. Digest of the lines below: c2af2f575bb30a55fc4c
+# mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
 from math import inf, nan

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2209fdb0b80e4538ff45
+# Written by bregkit; do not edit. Digest of the lines below: 6f1db71849930be5d5a7
+# mypy: ignore-errors
 """What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
 
 from collections.abc import Callable, Iterator

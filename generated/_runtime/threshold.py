@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 480e81d7ff4a25ab94a0
+# Written by bregkit; do not edit. Digest of the lines below: ae97584ba882129f2339
+# mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
 `top` is the row's largest entry, so a common offset costs nothing. The search runs on an

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4fb5dd96614672ef2013
+# Written by bregkit; do not edit. Digest of the lines below: 6827eb05fceae5c9def9
+# mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
 A tile stays in the first-level cache through three passes: distances, the kernel's function of

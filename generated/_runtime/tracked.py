@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4648b4cd299665b0f4d4
+# Written by bregkit; do not edit. Digest of the lines below: 5a57e376eb60b155d518
+# mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
 An emitted formula is plain arithmetic. Run on `Tracked` numbers, it also yields the test that

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cd77aeff7ae3411c4bf
+# Written by bregkit; do not edit. Digest of the lines below: 691e7dd964d8aca8c149
+# mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
 # ruff: noqa: F401, F403
@@ -15,6 +16,7 @@ from .differences import (
     walls,
     whole,
 )
+from .jit import jitable  # by name, or a type checker loses the type of all that it decorates
 from .row_formula import RowFormula
 from .row_functions import Rows
 from .row_jit import RowCall

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: f7ae2017bd4e30229578
+# Written by bregkit; do not edit. Digest of the lines below: e050c39dfaf84acc3c38
+# mypy: ignore-errors
 """Floats or double words with an exponent of their own, so that nothing overflows on the way."""
 
 from __future__ import annotations

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7046c0ab00055dd5aecd
+# Written by bregkit; do not edit. Digest of the lines below: 5c372179c453919be338
+# mypy: ignore-errors
 """The primitives of `remainders`, in every arithmetic. Beyond floats, all stand on eʰ - 1 - h."""
 
 from collections.abc import Callable

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8254a81c5eb89a7d942a
+# Written by bregkit; do not edit. Digest of the lines below: 67d56b1d6b2a49f04a77
+# mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
 from __future__ import annotations
