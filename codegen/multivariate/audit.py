@@ -40,7 +40,7 @@ def _evaluator(expr: Expr, symbols: Sequence[Expr]) -> Callable[..., arb]:
 
         def side(switch: Term) -> int:
             ball = evaluate(switch, point)
-            return (ball > 0) - (ball < 0)
+            return int(ball > 0) - int(ball < 0)
 
         return evaluate(resolve(term, side) if has_pieces else term, point)
 

@@ -53,7 +53,7 @@ def slope(expr: Expr, x: Expr) -> Expr:
     total = rewrites.slope(hidden, x)
     for symbol, atom in back.items():
         if atom.func == magnitude and hidden.has(symbol):
-            total += rewrites.slope(hidden, symbol) * signum(*atom.args) * slope(*atom.args, x)
+            total += rewrites.slope(hidden, symbol) * signum(*atom.args) * slope(atom.args[0], x)
     return _signs_merged(total.xreplace(back))
 
 

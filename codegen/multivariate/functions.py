@@ -45,7 +45,7 @@ class Functions:
         self.p, self.q, self.middle = c.p, c.point("q"), c.point("m")
         self.g, self.u, self.w, self.h = map(c.vector, "guwh")
         self.sums = c if isinstance(c, Sums) else None
-        self.edges = self.sums and Edges(self.sums)
+        self.edges = Edges(self.sums) if self.sums else None
 
     @cached_property
     def shifts(self) -> bool:
@@ -80,8 +80,12 @@ class Functions:
         moved: Mapping[Expr, Expr] | None = None,
         each: bool = False,
     ) -> RowForm:
-        flat = ([x for vector in vectors for x in vector] for vectors in (arrays, points))
-        return Lowering(self.c, self.edges, *flat, moved or {}).form(method, outputs, each)
+        entries, inside = (
+            [x for vector in vectors for x in vector] for vectors in (arrays, points)
+        )
+        return Lowering(self.c, self.edges, entries, inside, moved or {}).form(
+            method, outputs, each
+        )
 
     def kernel(
         self,
@@ -99,7 +103,11 @@ class Functions:
 
         def outputs(values: Sequence[Expr], extra: Expr) -> list[Expr]:
             pairs = zip(values, moves or [ZERO] * len(values), strict=True)
-            return [e for value, move in pairs for e in (value + extra, move + abs_of(extra))]
+            return [
+                e
+                for value, move in pairs
+                for e in (value + extra, move + (extra and magnitude(extra)))
+            ]
 
         forms = [self._form("plain", arrays, inside, outputs(values, ZERO), each=each)]
         if self.shifts and drift is not None:
@@ -138,7 +146,7 @@ class Functions:
             parts = hessian.parts(self.sums)
             fixed = ZERO if parts.normalised else None
             yield self.conditioned(
-                "curvature", p, [c.tidy(*c.gradient(*c.mirror, p))], each=True, peaked=True
+                "curvature", p, [c.tidy(*c.gradient(c.mirror[0], p))], each=True, peaked=True
             )
             yield self.conditioned(
                 "factors", p, [parts.diagonal, *parts.factors], True, drift=fixed
@@ -179,11 +187,11 @@ class Functions:
     def _remainder(self, x: Vector, y: Vector, h: Vector, exact: bool) -> Expr:
         """D(x‖y) by the remainder rules, where h = x - y. B[g∘S] = B_g + Σ ∂g·B[Sₖ]."""
         c, own = self.c, self.c.point("x")
-        leaves = {s: Jet(*ends, ZERO) for s, *ends in zip(own, x, y, h, strict=True)}
+        leaves = {s: Jet(a, b, d, ZERO) for s, a, b, d in zip(own, x, y, h, strict=True)}
         rules = RowRemainders(leaves, rounded=not exact)
         if not self.sums:
             return rules.jet(c.value(own)).remainder
-        outer = {}
+        outer: dict[Expr, tuple[Expr, Jet]] = {}
         for symbol, f in zip(self.potential.sums, self.sums.summands(own), strict=True):
             jet = rules.jet(f)
             high, low, rate = (
@@ -193,7 +201,8 @@ class Functions:
             tangent = high - low - rate * (x[0] - y[0])
             rest = ZERO if jet.remainder == 0 else c.define("sums", jet.remainder, tangent)
             name = c.symbol(f"sum {len(outer)}")
-            outer[symbol] = name, Jet(*(self.sums.outer(symbol, at) for at in (x, y)), change, rest)
+            at_x, at_y = (self.sums.outer(symbol, at) for at in (x, y))
+            outer[symbol] = name, Jet(at_x, at_y, change, rest)
         formula = c.on(self.potential.outer, own).xreplace({s: v[0] for s, v in outer.items()})
         return RowRemainders(dict(outer.values()), rounded=True).jet(formula).remainder
 
@@ -258,7 +267,3 @@ class Functions:
             for method, (value, moved) in candidates.items()
         }
         return self._gap("jensen_divergence", forms)
-
-
-def abs_of(expr: Expr) -> Expr:
-    return expr if expr == 0 else magnitude(expr)

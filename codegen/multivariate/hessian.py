@@ -64,9 +64,9 @@ def _solved(c: Calculus, A: Any, b: Vector) -> Vector:
     size = len(b)
     if size <= _COFACTORS:
         cofactors, volume = A.adjugate("berkowitz"), c.tidy(A.det("berkowitz"))
-        rows = ([c.tidy(e / volume) for e in cofactors.row(i)] for i in range(size))
+        inverse = ([c.tidy(e / volume) for e in cofactors.row(i)] for i in range(size))
         return [
-            sp.Add(*(kept(e) * x for e, x in zip(row, b, strict=True) if e != 0)) for row in rows
+            sp.Add(*(kept(e) * x for e, x in zip(row, b, strict=True) if e != 0)) for row in inverse
         ]
     rows = [[*map(c.named, [*A.row(i), b[i]])] for i in range(size)]
     for k in range(size):  # Gauss and Jordan

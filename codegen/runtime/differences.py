@@ -17,7 +17,7 @@ from .series import bernoulli
 from .tracked import Operand, Tracked, accumulate, aligned, lift, select
 from .wide_remainders import log_remainder, xlogx_remainder
 
-_ROUNDINGS = 12.0  # of `loggamma_remainder`: above the worst of 400,000 draws
+_ROUNDINGS = 9.0  # of `loggamma_remainder`; with those of its inputs, the worst of 400,000 draws
 
 
 def exp(x: Operand) -> Tracked:

@@ -103,6 +103,6 @@ class LowRank(Hessian):
         C[:, :m, :m], C[:, m:, m:] = self.C, 1
         A = C @ (weighted @ V.mT)
         A[:, range(m), range(m)] += 1
-        A[:, m:, m:] += ~free.any(1)[:, None, None]
+        A[:, m:, m:] += ~free[:, None].any(2, keepdims=True)
         z = _solved(A, _times(C, _times(weighted, r)))
         return weights * (r - _times(V.mT, z)), z[:, m:].sum(1, keepdims=True)

@@ -64,7 +64,7 @@ class Rows(Dual):
     ) -> Any:
         args = Arguments(self, arrays, parameters, axis)
         if name == "pairwise_divergence":
-            (P, lead), (Q, other) = ((*args.tables([k]), args.lead) for k in arrays)
+            ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
             table = args.run(
                 lambda: self._pairwise(P, Q, args.given).astype(P.dtype, copy=False), apart=True
             )
@@ -89,7 +89,7 @@ class Rows(Dual):
 
     def metric_parts(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
         args = Arguments(self, arrays, parameters, axis)
-        d, U, C = args.run(lambda: self.parts(*args.tables([*arrays]), args.given, 1))
+        d, U, C = args.run(lambda: self.parts(args.tables([*arrays])[0], args.given, 1))
         return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
 
     def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:

@@ -22,7 +22,7 @@ from .row_products import RowProducts
 from .rows import Edge
 from .space import Space
 from .tracked import select
-from .wide_remainders import (  # type: ignore[assignment]
+from .wide_remainders import (
     exp_remainder,
     log_ratio,
     log_remainder,

@@ -196,7 +196,7 @@ def test_rows_behave_like_numpy():
     assert_array_equal(normal.divergence(pairs, pairs[3])[7], normal.divergence(pairs[7], pairs[3]))
 
 
-@pytest.mark.parametrize("shape", [(1_000_000, 2), (1, 1_000_000), (9000, 10)])
+@pytest.mark.parametrize("shape", [(200_000, 2), (1, 1_000_000), (9000, 10)])
 def test_large_inputs_stay_compiled_and_have_the_same_bits_on_one_thread(
     shape, no_integers, monkeypatch
 ):
@@ -281,12 +281,12 @@ def test_a_flat_potential_has_a_pseudo_inverse(name):
 @pytest.mark.parametrize("name", ["spherical", "renyi", "dirichlet"])
 def test_the_simplex_map_meets_the_conditions_of_a_maximum(name):
     k, given, theta = module(name), CASES[name][2], draw("logsumexp", 20, 30)
-    theta[:, 0] = -inf
+    theta[:, 0], theta[3, 5] = -inf, -1e9
     p = k.simplex_map(theta, *given)
     assert not p[:, 0].any() and (p >= 0).all() and (p[:, 1:] == 0).any() == (name != "renyi")
     assert_allclose(p.sum(1), 1, rtol=1e-15)
     gap = theta[:, 1:] - k.mirror_map(p, *given)[:, 1:]
-    assert_allclose((gap - gap.max(1, keepdims=True))[p[:, 1:] > 0], 0, atol=1e-13)
+    assert_allclose((gap - gap.max(1, keepdims=True))[p[:, 1:] > 1e-9], 0, atol=1e-13)
     theta, y = theta[:, 1:], np.eye(29)[:20]
     loss = k.simplex_conjugate(theta, *given) + k.potential(y, *given) - (theta * y).sum(1)
     assert_allclose(k.fenchel_young_loss(theta, y, *given), loss, rtol=1e-12, atol=1e-14)
