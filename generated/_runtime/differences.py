@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75c1e97a06346337dba0
+# Written by bregkit; do not edit. Digest of the lines below: 047d9179bc424d814b21
 # mypy: ignore-errors
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
@@ -19,7 +19,7 @@ from .series import bernoulli
 from .tracked import Operand, Tracked, accumulate, aligned, lift, select
 from .wide_remainders import log_remainder, xlogx_remainder
 
-_ROUNDINGS = 12.0  # of `loggamma_remainder`: above the worst of 400,000 draws
+_ROUNDINGS = 9.0  # of `loggamma_remainder`; with those of its inputs, the worst of 400,000 draws
 
 
 def exp(x: Operand) -> Tracked:

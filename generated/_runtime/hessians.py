@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5ac2f6623b5d5035afdd
+# Written by bregkit; do not edit. Digest of the lines below: c86f64c469b189ebb4b5
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -105,6 +105,6 @@ class LowRank(Hessian):
         C[:, :m, :m], C[:, m:, m:] = self.C, 1
         A = C @ (weighted @ V.mT)
         A[:, range(m), range(m)] += 1
-        A[:, m:, m:] += ~free.any(1)[:, None, None]
+        A[:, m:, m:] += ~free[:, None].any(2, keepdims=True)
         z = _solved(A, _times(C, _times(weighted, r)))
         return weights * (r - _times(V.mT, z)), z[:, m:].sum(1, keepdims=True)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d3125c091a4457786c2a
+# Written by bregkit; do not edit. Digest of the lines below: 1a5531feeb84120e6b66
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -24,6 +24,10 @@ _MOST_STEPS, _MOST_CUTS, _PATIENCE = 1500, 40, 25
 _REACH, _APPROACH, _NEAREST = 2.0**40, 2.0**-30, 1e-300
 # (the gain on the error of ∇F, the residual to reach in roundings): rough steps, then exact ones.
 _PHASES = ((2.0**-12, 2.0**22), (8.0, 8.0))
+
+
+def any_in_row(mask: Array) -> Array:
+    return np.asarray(mask.any(1))
 
 
 class Maximum(NamedTuple):
@@ -69,7 +73,7 @@ class Newton:
         """From p, which is inside the domain. An entry whose θ is infinite stays where it is."""
         count, pinned, bound = len(p), np.isinf(theta), normal is not None or bool(self.flat)
         zeros = np.zeros(p.shape)
-        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~np.isnan(theta).any(1))
+        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~any_in_row(np.isnan(theta)))
         normal = zeros if normal is None else np.where(pinned, 0, normal)
         theta, resting, stiffness = np.where(pinned, 0, theta), zeros != 0, zeros.copy()
         movable = (~pinned).sum(1) > self.simplex
@@ -93,6 +97,8 @@ class Newton:
                 best.found[state.rows] = False
         nearer = np.where(best.p - self.lo < self.hi - best.p, self.lo, self.hi)
         best.p[resting], best.p[~best.found] = nearer[resting], np.nan
+        if self.simplex:  # what the resting entries gave up
+            best.p[resting.any(1)] /= best.p[resting.any(1)].sum(1, keepdims=True)
         return best
 
     def _step(self, now: _State, bound: bool, gain: float, reach: float) -> tuple[Array, ...]:
@@ -113,17 +119,21 @@ class Newton:
             stiffness = distance * H.diagonal
             soft = (stiffness <= 4 * _EPSILON * (abs(residual) + scale)) & (distance < np.inf)
             soft &= rested | (stiffness < 0.9 * now.stiffness)
-            now.resting = ~now.pinned & (soft | (distance <= 2 * _EPSILON * abs(end) + _NEAREST))
-            now.resting &= distance < np.inf
+            now.resting = soft | (distance <= 2 * _EPSILON * abs(end) + _NEAREST)
             brake = abs(residual) / np.minimum(distance, _REACH * np.maximum(abs(p), 1))
+            now.resting = (now.resting | (brake == np.inf)) & (distance < np.inf) & ~now.pinned
             free = ~(now.pinned | now.resting)
             step, change = H.solve(residual, free, normal if bound else None, brake)
             now.multiplier = now.multiplier + change
         residual, noise = gap - now.multiplier * normal, _EPSILON * (scale + blur)
         now.stiffness = np.where(distance < np.inf, stiffness, 0)
-        close = (~free | (abs(residual) <= reach * noise)).all(1)
-        slack = np.where(free, (4 * noise) ** 2 / abs(H.diagonal), 0).sum(1)
-        uphill = np.where(free, residual, 0)
+        # A resting entry goes on to its end, until the others no longer feel it.
+        felt = now.resting & (distance > 4 * _EPSILON * abs(p).max(1, keepdims=True) + _EPSILON**2)
+        step = np.where(felt, end - p, step)
+        close = ((~free | (abs(residual) <= reach * noise)) & ~felt).all(1)
+        unsure = np.fmin(4 * noise / abs(H.diagonal), abs(p))  # how far rounding may move an entry
+        slack = np.where(free, 4 * noise * unsure, 0).sum(1)
+        uphill = np.where(free | felt, residual, 0)
         # Outside the dual domain, steps grow without end along a ray with no curvature left.
         flat = np.vecdot(uphill, step) < 2.0**-36 * weighted(step * step, H.diagonal).sum(1)
         step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan

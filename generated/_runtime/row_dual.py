@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a625200839577cd3ed87
+# Written by bregkit; do not edit. Digest of the lines below: bbf721fc37e37281303a
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -28,7 +28,7 @@ class BadRow(ValueError):
     """Its arguments are a message with a slot for the row's position, and the row's number."""
 
 
-def _refuse(bad: Array, message: str) -> None:
+def _refuse(bad: Any, message: str) -> None:
     if bad.any():
         raise BadRow(message, int(bad.argmax()))
 
@@ -186,7 +186,7 @@ class Dual:
     def simplex_conjugate(self, theta: Array, given: Given) -> Array:
         top = theta.max(1, keepdims=True).astype(float)
         below = np.where(theta == top, 0, theta - top)
-        return top[:, 0] + self._height(below, self.simplex_map(theta, given), given)
+        return np.asarray(top[:, 0] + self._height(below, self.simplex_map(theta, given), given))
 
     def fenchel_young_loss(self, theta: Array, y: Array, given: Given) -> Array:
         """D(y‖p), which does not cancel, and what the entries outside the support add."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b675f384dd56f1ecf0b
+# Written by bregkit; do not edit. Digest of the lines below: 67153efdb333ef3ada18
 # mypy: ignore-errors
 """One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
 
@@ -39,6 +39,7 @@ from .tracked import Tracked, constant_bits, data_bits
 _JOB = np.dtype([(name, np.int64) for name in JOB])
 _CLAIMED, _FLAGS = 8, 16
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
+_BRIEF = 72  # bits: double words with shorter series, enough where a divergence just misses
 _CLAIM = 8192  # entries
 _EXACT_BITS = (128, 320, 1280, 2560)
 _DEPTHS = (100, 200, 400)  # a limit is approached at distances 2**-depth
@@ -120,7 +121,9 @@ class RowFormula:
     def rungs(self, format: Format) -> Iterator[tuple[Format, int, Form]]:
         for precision in dict.fromkeys((format, DOUBLE)):
             yield from ((precision, precision.bits, form) for form in self.forms)
-        yield from product([DOUBLE], (FULL, UNBOUNDED), self.wide or self.forms)
+        wide = self.wide or self.forms
+        yield from [(DOUBLE, _BRIEF, wide[0])] * self.divergence
+        yield from product([DOUBLE], (FULL, UNBOUNDED), wide)
 
     def stage(self, rung: tuple[Format, int, Form]) -> int:
         if rung not in self.code:
@@ -255,7 +258,7 @@ class RowFormula:
 
 
 def _floats(values: Array) -> Array:
-    return np.vectorize(float, [float])(values)
+    return np.asarray(np.vectorize(float, [float])(values))
 
 
 def _move_inside(space: Space, point: list[Tracked], numbers: list[Tracked], depth: int) -> None:

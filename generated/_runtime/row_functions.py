@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0fcaa0792dd9969ad0d3
+# Written by bregkit; do not edit. Digest of the lines below: 65fb7f46dfcb1e7aebd8
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
@@ -66,7 +66,7 @@ class Rows(Dual):
     ) -> Any:
         args = Arguments(self, arrays, parameters, axis)
         if name == "pairwise_divergence":
-            (P, lead), (Q, other) = ((*args.tables([k]), args.lead) for k in arrays)
+            ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
             table = args.run(
                 lambda: self._pairwise(P, Q, args.given).astype(P.dtype, copy=False), apart=True
             )
@@ -91,7 +91,7 @@ class Rows(Dual):
 
     def metric_parts(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
         args = Arguments(self, arrays, parameters, axis)
-        d, U, C = args.run(lambda: self.parts(*args.tables([*arrays]), args.given, 1))
+        d, U, C = args.run(lambda: self.parts(args.tables([*arrays])[0], args.given, 1))
         return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
 
     def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 691e7dd964d8aca8c149
+# Written by bregkit; do not edit. Digest of the lines below: cfa3775a72e6c1c2b69c
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
@@ -24,7 +24,7 @@ from .row_products import RowProducts
 from .rows import Edge
 from .space import Space
 from .tracked import select
-from .wide_remainders import (  # type: ignore[assignment]
+from .wide_remainders import (
     exp_remainder,
     log_ratio,
     log_remainder,
