@@ -13,6 +13,7 @@ from scipy import special
 from sklearn import metrics
 from torch import distributions
 
+import bregkit as bk
 from bregkit import generated
 from bregkit.codegen.audit import audit
 from bregkit.symbolic.catalogue import separable as catalogue
@@ -61,7 +62,7 @@ def measured(potential, divergence, dtypes=("float64",)):
 if __name__ == "__main__":
     print("| Potential | float64 | float32 | Textbook, float64 | Peers, float64 |")
     print("|---|---|---|---|---|")
-    for name in generated.__all__:
+    for name in (k for k, v in vars(catalogue).items() if isinstance(v, bk.Potential)):
         potential, module = getattr(catalogue, name), getattr(generated, name)
         double, single = measured(potential, module.divergence, ("float64", "float32"))
         peers = {label: measured(potential, f)[0] for label, f in PEERS.get(name, {}).items()}

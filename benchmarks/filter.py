@@ -1,7 +1,5 @@
 """Times the hidden Markov filter beside hmmlearn and a JAX scan, after checking that they agree.
 
-    python benchmarks/filter.py
-
 hmmlearn's compiled forward pass is called directly, and is timed both from log-likelihoods and
 from likelihoods that were exponentiated beforehand. It has only float64.
 """
@@ -9,7 +7,7 @@ from likelihoods that were exponentiated beforehand. It has only float64.
 import jax
 import numpy as np
 from hmmlearn import _hmmc
-from speed import DTYPES, report
+from racing import DTYPES, report
 
 from bregkit import bayes
 
@@ -64,9 +62,11 @@ def left_to_right(n, length):
     report(work, np.float64, ours(initial, transition, logs), peers, agree=1e-7)
 
 
-if __name__ == "__main__":
-    print("| Work | Type | bregkit, ms | Peers, ms | Speed-up | Target |" + "\n" + "|---" * 6 + "|")
+def filters():
     for size in (4, 200_000), (32, 50_000):
         for dtype in DTYPES:
             dense(*size, dtype)
         left_to_right(*size)
+
+
+GROUPS = (filters,)

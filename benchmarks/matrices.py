@@ -1,17 +1,12 @@
-"""Times the matrix potentials beside torch and SciPy, after checking that they agree.
+"""Times the matrix potentials beside torch and SciPy, after checking that they agree."""
 
-python benchmarks/matrices.py
-python benchmarks/matrices.py logdet gaussian     # only these groups; see GROUPS
-"""
-
-import sys
 from functools import partial
 
 import numpy as np
 import torch
+from racing import report
 from scipy import linalg, special
 from scipy.spatial import distance
-from speed import report
 
 from bregkit.generated import logdet, mahalanobis, multivariate_normal, von_neumann
 
@@ -105,15 +100,9 @@ def quadratic():
         row(work, mahalanobis.pairwise_divergence, table, *arrays, scipy=scipy_table)
 
 
-GROUPS = {
-    "von_neumann": lambda: spectral(
-        "von Neumann", von_neumann, relative_entropy, scipy_relative_entropy
-    ),
-    "logdet": lambda: spectral("LogDet", logdet, stein, scipy_stein),
-    "gaussian": gaussian,
-    "mahalanobis": quadratic,
-}
+def spectra():
+    spectral("von Neumann", von_neumann, relative_entropy, scipy_relative_entropy)
+    spectral("LogDet", logdet, stein, scipy_stein)
 
-if __name__ == "__main__":
-    for group in sys.argv[1:] or GROUPS:
-        GROUPS[group]()
+
+GROUPS = spectra, gaussian, quadratic

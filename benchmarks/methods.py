@@ -1,31 +1,26 @@
-"""Times the methods built on kernels beside their peers: python benchmarks/methods.py [GROUP...]"""
+"""The methods that stand on emitted modules."""
 
-import sys
 from functools import partial
 
 import numpy as np
+from racing import report
 from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import KMeans, MeanShift
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
-from speed import race
 
 from bregkit import smoothing
 from bregkit.generated import epanechnikov_kernel, gaussian_kernel
 from bregkit.sklearn import BregmanKMeans
 
 
-def row(work, ours, name, peer, compare):
-    note, times = compare(ours(), peer()), race({"ours": ours, "peer": peer})
-    mine, theirs = times["ours"] * 1e3, times["peer"] * 1e3
-    print(
-        f"| {work} | {mine:.0f} | {name} {theirs:.0f} | {theirs / mine:.1f}× | {note} |", flush=True
-    )
+def row(work, ours, name, peer, compare, dtype=np.float64):
+    report(work, dtype, ours, {name: peer}, compare=compare)
 
 
 def kmeans():
     def ratio(ours, theirs):
-        return f"inertia {2 * ours.inertia_ / theirs.inertia_:.4f} of theirs"
+        return abs(2 * ours.inertia_ / theirs.inertia_ - 1) < 0.1
 
     for n, d, k, dtype in [
         (100_000, 16, 10, "f8"),
@@ -37,15 +32,22 @@ def kmeans():
             ours, peer = (
                 partial(c(k, random_state=0, **options).fit, X) for c in (BregmanKMeans, KMeans)
             )
-            row(f"{n} × {d}, {k} clusters, {X.dtype}, {start}", ours, "KMeans", peer, ratio)
+            row(
+                f"k-means, {n} × {d}, {k} clusters, {start}",
+                ours,
+                "KMeans",
+                peer,
+                ratio,
+                X.dtype.type,
+            )
     X, digits = load_digits(return_X_y=True)
     X /= X.sum(1, keepdims=True)
     row(
-        "digits by KL, 10 starts",
+        "k-means of digits by KL, 10 starts",
         partial(BregmanKMeans(10, potential="shannon", random_state=0).fit_predict, X),
-        "KMeans",
+        "Euclidean KMeans",
         partial(KMeans(10, n_init=10, random_state=0).fit_predict, X),
-        lambda *both: "ARI " + " and ".join(f"{adjusted_rand_score(digits, x):.2f}" for x in both),
+        lambda *both: min(adjusted_rand_score(digits, x) for x in both) > 0.6,
     )
 
 
@@ -57,7 +59,7 @@ def modes():
             lambda X=X: smoothing.find_modes(epanechnikov_kernel, X, h=2.5).labels,
             "MeanShift" + " with bin_seeding" * binned,
             partial(MeanShift(bandwidth=2.5, bin_seeding=binned).fit_predict, X),
-            lambda ours, theirs: f"ARI between them {adjusted_rand_score(ours, theirs):.3f}",
+            lambda ours, theirs: adjusted_rand_score(ours, theirs) > 0.98,
         )
 
 
@@ -77,19 +79,15 @@ def two_sample():
         lambda: smoothing.mmd_test(gaussian_kernel, X, Y, h=1).pvalue,
         "NumPy with the Gram matrix stored",
         stored,
-        "p = {:.2f} and {:.2f}".format,
+        lambda ours, theirs: abs(ours - theirs) < 0.1,
     )
     row(
         "median rule, 2000 × 3",
         lambda: smoothing.median_rule(gaussian_kernel, X).h,
         "median of pdist",
         lambda: np.median(pdist(X)),
-        "h = {:.4f} and {:.4f}".format,
+        np.isclose,
     )
 
 
-if __name__ == "__main__":
-    print("| Work | bregkit, ms | Peer, ms | Ratio | Result |\n|---|---|---|---|---|")
-    for group in (kmeans, modes, two_sample):
-        if group.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            group()
+GROUPS = kmeans, modes, two_sample

@@ -1,8 +1,5 @@
 """Times a kernel's sums over all pairs beside their peers, after checking that they agree.
 
-    python benchmarks/pairs.py
-    python benchmarks/pairs.py potential small     # only these groups; see GROUPS
-
 KeOps needs a C++ compiler.
 """
 
@@ -13,11 +10,12 @@ from importlib import import_module
 
 import jax
 import numpy as np
+import racing
 import sympy as sp
 import torch
+from racing import POSITIVE, report
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import rbf_kernel
-from speed import DTYPES, POSITIVE, report
 
 import bregkit as bk
 from bregkit.generated import gaussian_kernel
@@ -122,29 +120,28 @@ x = np.random.default_rng(0).normal(size=(100_000, 3)).astype("{0}")
 k.information_potential(x[:2000], h=1.0, grad={1})
 start = time.perf_counter()
 k.information_potential(x, h=1.0, grad={1})
-seconds = time.perf_counter() - start
-peak = next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM"))
-print(f"100000 × 3, {0}, grad={1}: {{seconds:.2f}} s, peak memory {{int(peak) / 1024:.0f}} MB")
+print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
 def large(dtype):
     for grad in (False, True):
-        subprocess.run([sys.executable, "-c", _LARGE.format(dtype.__name__, grad)], check=True)
+        output = subprocess.check_output(
+            [sys.executable, "-c", _LARGE.format(dtype.__name__, grad)]
+        )
+        seconds, kilobytes = map(float, output.split())
+        work, peak = f"gaussian{' with gradient' * grad}, 100000 × 3", kilobytes / 1024
+        verdict = f"300 MB, at {peak:.0f}: {'met' if peak < 300 else '**missed**'}"
+        racing.row(work, dtype.__name__, f"{seconds * 1e3:.0f}", "", "", verdict)
 
 
-GROUPS = {
-    "potential": lambda dtype: row("gaussian", 8000, 3, dtype, 15),
-    "kernels": lambda dtype: [row(name, 8000, 3, dtype, 15) for name in [*PROFILES][1:]],
-    "wide": lambda dtype: [row("gaussian", 4000, d, dtype, 2) for d in (32, 64)],
-    "wide_kernels": lambda dtype: [row(name, 4000, 64, dtype, 2) for name in [*PROFILES][1:]],
-    "gradient": lambda dtype: [gradient(n, d, dtype) for n, d in ((8000, 3), (4000, 64))],
-    "small": small,
-    "large": large,
-}
+def potentials(dtype):
+    for name in PROFILES:
+        row(name, 8000, 3, dtype, 15)
+    for name, d in ("gaussian", 32), ("gaussian", 64), ("matern52", 64):
+        row(name, 4000, d, dtype, 2)
+    for n, d in (8000, 3), (4000, 64):
+        gradient(n, d, dtype)
 
-if __name__ == "__main__":
-    print("| Work | Type | bregkit, ms | Peers, ms | Speed-up | Target |\n" + "|---" * 6 + "|")
-    for group, rows in GROUPS.items():
-        for dtype in DTYPES if group in sys.argv[1:] or not sys.argv[1:] else ():
-            rows(dtype)
+
+GROUPS = potentials, small, large
