@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import ast
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from bregkit.codegen.files import UNCHECKED
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
 from bregkit.symbolic.validate import DeclarationError
@@ -48,22 +45,10 @@ def _stage(declaration: Declaration, name: str) -> Any:
     return getattr(import_module(f"{_PACKAGES[declaration.kind]}.{name}"), name)
 
 
-def _with_lazy_results(source: str) -> str:
-    """Let each public function but the products take Dask arrays. A `try` takes no time."""
-    lines = source.split("\n")
-    for node in reversed(ast.parse(source).body):
-        if isinstance(node, ast.FunctionDef) and not re.search("^_|_vjp$", node.name):
-            body = slice(node.body[0].end_lineno, node.end_lineno)  # after the docstring
-            inner = (line and f"    {line}" for line in lines[body])
-            lines[body] = "    try:", *inner, "    except rt.Lazy:", "        return rt.lazily()"
-    return "\n".join(lines)
-
-
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
-    source = _stage(declaration, "emit")(declaration, allow_unproved)
-    return f"{UNCHECKED}{_with_lazy_results(source)}\n\nrt.picklable(__name__)\n"
+    return str(_stage(declaration, "emit")(declaration, allow_unproved))
 
 
 def audit(

@@ -209,7 +209,8 @@ def module(
         functions=[_function(f, roles, parameters, formula) for f in functions],
         kernels=by_name,
         names=_row([*map(_literal, parameters)]),
-        missing=absent and {"names": _literal(absent), "why": _literal(why)},
+        absent=absent,
+        why=_literal(why),
     )
 
 
