@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint bench generate
+.PHONY: demo test lint docs bench generate
 
 demo: .venv/demo.installed
 	$(BIN)/bregkit check examples/hybrid.py
@@ -16,6 +16,9 @@ lint: .venv/lint.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/docs.installed
+	$(BIN)/mkdocs build --strict
 
 # These two variables slow NumPy's matrix product, and with it the peers.
 bench: .venv/bench.installed
