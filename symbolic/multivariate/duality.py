@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from bregkit.symbolic.algebra import Algebra
+from bregkit.symbolic.ball import signs
 from bregkit.symbolic.calculus import Guard, guards, resolve
 from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.intervals import POSITIVE
 from bregkit.symbolic.multivariate import inverse
 from bregkit.symbolic.multivariate.checker.squares import dot
 from bregkit.symbolic.multivariate.derive import tidied
@@ -161,7 +162,7 @@ def _range(slopes: Iterable[tuple[Term, Cell]]) -> Any:
 def _conditions(needs: Iterable[Guard], misses: Iterable[Term], ranges: dict[Expr, Any]) -> Any:
     """The guards, less their plain factors. None unless the `misses` vanish wherever they hold."""
     known: dict[Term, int] = {}
-    others, plain = [], sure_sign(ranges)
+    plain = sure_sign(ranges)
 
     def sign(term: Term) -> int:
         same = (
@@ -172,15 +173,12 @@ def _conditions(needs: Iterable[Guard], misses: Iterable[Term], ranges: dict[Exp
     for guard, wanted in needs:
         factors = multiplicands(Forms(sign).factored(guard))
         odd = [f.args[0] if f.op == "pow" and (f.args[1].integer or 0) % 2 else f for f in factors]
-        if rest := [f for f in odd if not sign(f)]:
-            if wanted == NONZERO:
-                others += rest
-            else:
-                known[mul(*(sign(f) or f for f in odd))] = 1
+        # The dual domain is convex, so a divisor's zeros are either outside it or removable.
+        if wanted == POSITIVE and not all(map(sign, odd)):
+            known[mul(*(sign(f) or f for f in odd))] = 1
     if not all(Algebra(sign).is_zero(miss) for miss in misses):
         return None
-    nonzero = (sp.Ne(to_sympy(f), 0) for f in others if not sign(f))
-    return sp.And(*(to_sympy(g) > 0 for g in known), *nonzero)
+    return sp.And(*(to_sympy(g) > 0 for g in known))
 
 
 def _needs(point: Fixed, cell: Cell, formula: Term) -> list[Guard]:
@@ -212,20 +210,26 @@ def _summed_domain(potential: SummedPotential, cases: Any) -> Any:
     theta, x = found.theta, potential.variable.name
     extent = _range((inverse.slope(c, s), c.around(s)) for c in cases for s in c.stretches)
     is_mirrored = found.entry.has(sp.Piecewise)  # so positive entries stand for all
+    if is_mirrored and potential.interval.start != -potential.interval.end:
+        return None
     ranges = potential.inner_ranges | {theta: sp.Interval.open(0, sp.oo) if is_mirrored else extent}
     entry = resolve(to_term(found.entry), lambda _: 1)
-    for name, summand in found.summands.items():
-        way = sure_sign(ranges)(resolve(to_term(summand), lambda _: 1))
-        ranges[name] = sp.Interval.open(0 if way > 0 else -sp.oo, 0 if way < 0 else sp.oo)
+    summands = {t: resolve(to_term(f), lambda _: 1) for t, f in found.summands.items()}
+    for name, summand in summands.items():  # a sum of squares is zero only at the origin
+        possible = signs(to_sympy(summand), ranges)
+        ranges[name] = sp.Interval.open(*(s * sp.oo if s in possible else 0 for s in (-1, 1)))
     primal = {s.name: to_term(value) for s, value in found.primal.items()}
     point = primal | {x: substitute(entry, primal)}
     slope = inverse.slope(case, stretch)
-    needs = _needs(point, case.around(stretch), slope)
-    if (own := _conditions(needs, [substitute(slope, point) - to_term(theta)], ranges)) is None:
+    # The entries have the slopes θ for any sums. They have those sums only if these come out.
+    levels = {
+        t: inverse.total(substitute(f, {theta.name: slope}), case, stretch)
+        for t, f in summands.items()
+    }
+    returns = [(theta, slope), *(levels.items() if found.is_unique else ())]
+    misses = [substitute(value, point) - to_term(symbol) for symbol, value in returns]
+    if (own := _conditions(_needs(point, case.around(stretch), slope), misses, ranges)) is None:
         return None
-    levels = [
-        sp.Eq(t, to_sympy(inverse.total(substitute(positive, {theta.name: slope}), case, stretch)))
-        for t, f in ({} if found.is_unique else found.summands).items()
-        for positive in [resolve(to_term(f), lambda _: 1)]
-    ]
-    return _in_theta(potential, sp.And(own, _within(theta, extent), *levels))
+    chosen = [] if found.is_unique else [sp.Eq(t, to_sympy(level)) for t, level in levels.items()]
+    own = own.xreplace({theta: abs(theta)}) if is_mirrored else own
+    return _in_theta(potential, sp.And(own, _within(theta, extent), *chosen))

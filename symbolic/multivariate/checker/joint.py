@@ -22,6 +22,7 @@ from bregkit.symbolic.multivariate.checker.squares import (
 )
 from bregkit.symbolic.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.terms import (
+    HALF,
     INFINITE,
     INFINITY,
     MINUS_INFINITY,
@@ -176,10 +177,21 @@ def convex(sheet: Sheet, plan: Evidence, ledger: Ledger) -> Step:
     return sheet.region.said(*steps, _bent(sheet, plan["squares"], ledger))
 
 
-def positive_part(region: Region) -> Cell:
-    """A part of the domain that has all of its points on the simplex."""
-    ranges = (side_of_zero(r, 1) if r.name in region.names else r for r in region.cell.ranges)
-    return Cell(tuple(ranges))
+def on_segments(term: Term, region: Region, on_simplex: bool) -> tuple[Term, Cell]:
+    """A term and a cell that give its values inside every segment of the domain or the simplex.
+
+    With three variables or more, such a segment may lie in a face, where some of them are zero.
+    """
+    cell = region.cell
+    for name in region.names * on_simplex:
+        _, lo, hi = positive = side_of_zero(cell[name], 1)
+        if positive != cell[name] and len(region.names) > 2:  # as a square, which can be zero
+            square = {name: variable(name) ** 2}
+            ranges = (Range(n, *(substitute(end, square) for end in e)) for n, *e in cell.ranges)
+            term, cell = substitute(term, square), Cell(tuple(ranges))
+            lo, hi = (MINUS_INFINITY, hi) if hi is INFINITY else (-(hi**HALF), hi**HALF)
+        cell = cell.with_range(name, lo, hi)
+    return term, cell
 
 
 def strictly_convex(sheet: Sheet, plan: Evidence, ledger: Ledger, on_simplex: bool = False) -> Step:
@@ -209,9 +221,8 @@ def strictly_convex(sheet: Sheet, plan: Evidence, ledger: Ledger, on_simplex: bo
             normals += [gradient(u, region.names) for u in part.entries]
     basis = [normals[index] for index in plan["basis"]]
     require(len(basis) == len(region.names), "the basis is short")
-    cell = positive_part(region) if on_simplex else region.cell
     text = "A straight segment would be orthogonal to {basis}, which are independent."
-    why = ledger.show(determinant(basis), cell, NONZERO)
+    why = ledger.show(*on_segments(determinant(basis), region, on_simplex), NONZERO)
     shown = ", ".join(["{}"] * len(basis)).format(*(f"{{l{k}}}" for k in range(len(basis))))
     vectors = {f"l{k}": call("", *vector) for k, vector in enumerate(basis)}
     return region.said(*steps, step(text.format(basis=shown), *why, given.aside, **vectors))

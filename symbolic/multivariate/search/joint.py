@@ -188,7 +188,6 @@ def strictness(sheet: Sheet, prover: Prover, on_simplex: bool = False) -> Iterat
 
     region, parts = sheet.region, [part(own.cases) for own in sheet.parts]
     entries = [u for own, plan in zip(sheet.parts, parts, strict=True) if plan for u in own.entries]
-    cell = joint.positive_part(region) if on_simplex else region.cell
     for squares in decompositions(sheet.smooth, region.names, region.cell):
         squares = [piece for square in squares for piece in _pieces(square, region, prover)]
         read = {k: row for k, square in enumerate(squares) if (row := _row(square, region, prover))}
@@ -200,9 +199,9 @@ def strictness(sheet: Sheet, prover: Prover, on_simplex: bool = False) -> Iterat
         order = sorted(range(len(normals)), key=lambda i: sum(map(size, normals[i][0])))
         for chosen in islice(_bases([normals[i][0] for i in order], region), MAX_BASES):
             picked = sorted(order[i] for i in chosen)
-            if not may_hold(volume := determinant([normals[i][0] for i in picked]), cell, NONZERO):
-                continue
-            if direction(volume, cell):
+            volume = determinant([normals[i][0] for i in picked])
+            volume, cell = joint.on_segments(volume, region, on_simplex)
+            if may_hold(volume, cell, NONZERO) and direction(volume, cell):
                 kept = [i for i, (_, k) in enumerate(normals) if k is None or i in picked]
                 rows = [[k, read[k][1]] for i in picked if (k := normals[i][1]) is not None]
                 basis = [*map(kept.index, picked)]

@@ -34,7 +34,8 @@ OF_POTENTIALS = {
         "convexity",
     ),
     "divergence_derivatives": Entry(
-        "In p, D(p‖q) has the gradient ∇F(p) - ∇F(q), and the metric as its Hessian.",
+        "Where F is smooth, D(p‖q) has the gradient ∇F(p) - ∇F(q) in p, and the metric as its "
+        "Hessian.",
         ("the derivatives of the divergence",),
         "convexity",
     ),
@@ -44,7 +45,8 @@ OF_POTENTIALS = {
         "convexity",
     ),
     "duality": Entry(
-        "F(p) + F*(∇F(p)) = ⟨p, ∇F(p)⟩, D(p‖q) = D*(∇F(q)‖∇F(p)), and ∇²F* inverts the metric.",
+        "F(p) + F*(∇F(p)) = ⟨p, ∇F(p)⟩, D(p‖q) = D*(∇F(q)‖∇F(p)), and ∇²F* inverts the metric "
+        "G where G > 0.",
         (
             "the round trip",
             "the Fenchel–Young inequality",
@@ -54,7 +56,7 @@ OF_POTENTIALS = {
         "strict_convexity",
     ),
     "mirror_step": Entry(
-        "An interior p′ with ∇F(p′) = ∇F(p) + tg alone maximises ⟨g, p′⟩ - D(p′‖p)/t.",
+        "For t > 0, an interior p′ with ∇F(p′) = ∇F(p) + tg alone maximises ⟨g, p′⟩ - D(p′‖p)/t.",
         ("the best step", "the best step on the simplex"),
         "strict_convexity",
     ),

@@ -171,6 +171,8 @@ def test_the_derived_formulas(potential):
         (catalogue.pnorm, (0, -5, 2), []),
         (CLOSED_FORMS[4], ("1/4", "1/4", "1/4"), [(1, 1, 1), (-1, "1/4", "1/4")]),
         (CLOSED_FORMS[7], ("1/4", "-1/4", 0), [(1, 1, 1)]),
+        (CLOSED_FORMS[7], (0, 0, 0), []),
+        (summed(total(abs(p) - log(1 + abs(p))), REAL), ("1/2", "-1/2", 0), [(-2, 0, 0)]),
         (CLOSED_FORMS[13], ("1/4", "1/4", "1/4"), [(1, 1, 1), (-1, "1/4", "1/4")]),
     ],
 )
@@ -185,6 +187,17 @@ def test_the_dual_domain(potential, attained, missed):
         return all(whole.xreplace({i: k}).xreplace(entries) is sp.true for k in range(SIZE))
 
     assert holds(attained) and not any(map(holds, missed))
+
+
+@pytest.mark.parametrize(
+    "potential",
+    [
+        summed(total(p**2) / 2 + sqrt(total(p**2)), REAL),  # its closed form also solves ‖θ‖ < 1
+        summed(total(abs(p) ** 3), Open(-1, 2)),  # its negative slopes end sooner
+    ],
+)
+def test_no_condition_is_given_that_holds_outside_the_dual_domain(potential):
+    assert potential.dual and potential.dual_domain.func.__name__ == "image"
 
 
 def test_the_metric_is_diagonal_plus_low_rank():
