@@ -13,6 +13,7 @@ from bregkit.symbolic.translate import Expr
 if TYPE_CHECKING:
     from bregkit.symbolic.checker.laws import Law
     from bregkit.symbolic.checker.steps import Evidence
+    from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.search.laws import Attempt, Task
     from bregkit.symbolic.terms import Term
 
@@ -60,6 +61,10 @@ class Declaration:
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The values in a checked counterexample, by the names that users see."""
         raise NotImplementedError
+
+    def scope(self, theorem: Theorem) -> str:
+        """In words, the condition on which a proved law rests, if it is this declaration's own."""
+        return ""
 
     def narrowed(self, law: str) -> dict[Expr, Any] | None:
         """Ranges of the parameters on which a refuted law is proved, if any are found."""

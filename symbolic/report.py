@@ -48,7 +48,7 @@ class Verdict(Displayed):
     law: str
     potential: Declaration = field(repr=False)
     status: Status
-    reason: str  # the counterexample in words, the condition left open, or what z3 is trusted for
+    reason: str  # in words: the counterexample, what is left open, or what a proof is subject to
     theorem: Theorem | None = field(repr=False)
     effort: float = field(repr=False)
 
@@ -170,7 +170,8 @@ def prove(
             return Verdict(law, potential, "unknown", found, None, effort)
         if not found.holds:
             return Verdict(law, potential, "refuted", prose.sentence(found.steps[0]), found, effort)
-        reason = "This rests on z3, whose query is kept with it." if found.queries else ""
+        trust = "This rests on z3, whose query is kept with it." if found.queries else ""
+        reason = f"{potential.scope(found)} {trust}".strip()
         return Verdict(law, potential, "proved", reason, found, effort)
 
     return Report(potential, map(verdict, laws))

@@ -13,17 +13,19 @@ import sympy as sp
 
 from bregkit.symbolic import validate
 from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.cells import Range
+from bregkit.symbolic.calculus import resolve
+from bregkit.symbolic.cells import Range, sign_at
 from bregkit.symbolic.checker.definedness import can_jump
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.radial.checker.laws import Profile, table
-from bregkit.symbolic.terms import INFINITY, ZERO, Term, number, substitute, subterms
-from bregkit.symbolic.translate import Expr, to_term
+from bregkit.symbolic.terms import INFINITE, INFINITY, UNDEFINED, ZERO, Term, number, subterms
+from bregkit.symbolic.translate import Expr, Unsupported, to_term
 from bregkit.symbolic.validate import DeclarationError
 
 if TYPE_CHECKING:
+    from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.pieces import Case
     from bregkit.symbolic.radial.derive import Width
     from bregkit.symbolic.radial.objectives import Derived, Formulas
@@ -88,18 +90,24 @@ class Kernel(Declaration):
 
     def _check_centre(self) -> None:
         """A branch for distance zero alone may only repeat the limit."""
-        centre, formula = {self.distance.name: ZERO}, self.problem.formula
+        formula, cell = self.problem.formula, interior(self.params)
+        centre = cell.sample | {self.distance.name: ZERO}
         switches = (t.args[0] for t in subterms(formula) if t.op == "where")
-        with suppress(ArithmeticError):
-            if not can_jump(formula) or all(substitute(s, centre) is not ZERO for s in switches):
-                return
-            own = self.formula.subs(self.distance, 0)
-            with suppress(late("pieces").NoLayout):
-                if own is not sp.nan and own.equals(self.at_zero) is False:
-                    raise DeclarationError(
-                        f"the formula is {own} at {self.distance} = 0, but tends to "
-                        f"{self.at_zero}. A kernel takes its limit there: remove that branch"
-                    )
+        if not can_jump(formula) or all(_sign(s, centre) for s in switches):
+            return
+        # SymPy raises a TypeError for a condition that has no value at zero.
+        with suppress(ArithmeticError, TypeError, Unsupported, late("pieces").NoLayout):
+            own = to_term(value := self.formula.subs(self.distance, 0))
+            if self.at_zero.has(sp.oo, -sp.oo):
+                differs = own not in INFINITE
+            else:
+                gap = own - to_term(self.at_zero)
+                differs = any(_sign(gap, at) for at in validate._trials(cell, self.params))
+            if differs and own is not UNDEFINED:
+                raise DeclarationError(
+                    f"the formula is {value} at {self.distance} = 0, but tends to "
+                    f"{self.at_zero}. A kernel takes its limit there: remove that branch"
+                )
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}: {self.formula}, {self.distance} the distance>"
@@ -130,6 +138,14 @@ class Kernel(Declaration):
                 values |= {f"{x}[{i}, {c}]": n * evidence["spacing"] for c, n in enumerate(place)}
                 values[f"{w}[{i}]"] = number(prod(row[n] for n in place))
         return values
+
+    def scope(self, theorem: Theorem) -> str:
+        if theorem.law == "normalization":
+            return str(late("radial.mass").in_words(self, theorem.result))
+        with suppress(ArithmeticError, ValueError):
+            if theorem.law in ("information_force", "mmd") and self.at_zero.has(sp.oo, -sp.oo):
+                return "Where k has a pole at zero, V₂ is infinite and nothing is claimed of it."
+        return ""
 
     def narrowed(self, law: str) -> Any:
         return late("thresholds").narrowed(self, law, late("radial.search.gram").fails)
@@ -231,6 +247,10 @@ class Kernel(Declaration):
     def gradients(self) -> Formulas:
         """By the objective's name and either x[i, c] or a parameter."""
         return _sums(self).gradients
+
+
+def _sign(term: Term, at: dict[str, Term]) -> int:
+    return sign_at(resolve(term, lambda switch: sign_at(switch, at)), at)
 
 
 def _sums(kernel: Kernel) -> Derived:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,35 +33,54 @@ def _read(term: Term) -> Expr:
 @lru_cache(maxsize=256)
 def integral(kernel: Kernel) -> Integral:
     theorem = prove(kernel, ["normalization"])["normalization"].theorem
-    if not (theorem and theorem.holds and theorem.result):
+    if not (theorem and theorem.holds):
         r, area = kernel.distance, _read(sphere(kernel.problem.dimension))
         whole = sp.Integral(r ** (kernel.dimension - 1) * kernel.formula, (r, 0, sp.oo))
         return Integral(area * whole, None)
-    *others, widest = sorted(theorem.result, key=lambda mass: -len(mass.curve.fixed))
-    general, rows = _of_case(kernel, widest), []
+    masses = _rows(kernel, theorem.result, _mass, _tidy)
+    return Integral(sp.Piecewise(*masses), _either(_rows(kernel, theorem.result, _finite)))
+
+
+def in_words(kernel: Kernel, masses: list[Mass]) -> str:
+    finite = _either(_rows(kernel, masses, _finite))
+    if finite == sp.false:
+        return "The integral of |k| is infinite in every dimension, so k cannot be normalised."
+    where = "in every dimension" if finite == sp.true else f"exactly where {_said(finite)}"
+    over = f" over {kernel.dimension} dimensions" * finite.has(kernel.dimension)
+    return f"The integral of |k|{over} is finite {where}."
+
+
+def _said(condition: Expr) -> str:
+    if isinstance(condition, sp.And | sp.Or):
+        parts = (_said(p) if p.is_Relational else f"({_said(p)})" for p in condition.args)
+        return f" {type(condition).__name__.lower()} ".join(parts)
+    if not condition.is_Relational:
+        return f"not ({_said(~condition)})"
+    sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(condition.rel_op, condition.rel_op)
+    return f"{condition.lhs} {sign} {condition.rhs}"
+
+
+def _rows(
+    kernel: Kernel,
+    masses: list[Mass],
+    read: Callable[[Kernel, Mass], Expr],
+    tidy: Callable[[Kernel, Expr], Expr] = lambda _, expr: expr,
+) -> list[tuple[Expr, Expr]]:
+    """A row for each case that differs from the widest, with its condition; then the widest."""
+    *others, widest = sorted(masses, key=lambda mass: -len(mass.curve.fixed))
+    general, rows = read(kernel, widest), []
     for mass in others:
-        if (own := _of_case(kernel, mass)) != _at(kernel, general, _fixed(mass)):
-            rows.append((own, within(_ranges(kernel, mass), kernel.params, True)))
-    rows.append((general, sp.true))
-    finite = [(own.finite, where) for own, where in rows]
-    return Integral(
-        sp.Piecewise(*((own.mass, where) for own, where in rows)),
-        None if any(f is None for f, _ in finite) else _either(finite),
-    )
-
-
-def _at(kernel: Kernel, general: Integral, at: dict[Expr, Expr]) -> Integral | None:
-    try:
-        finite = None if general.finite is None else general.finite.subs(at)
-    except TypeError:  # the condition has a pole there
-        return None
-    return Integral(_tidy(kernel, general.mass.subs(at)), finite)
+        own = read(kernel, mass)
+        with suppress(TypeError):  # a condition may have a pole there
+            if own == tidy(kernel, general.subs(_fixed(mass))):
+                continue
+        rows.append((own, within(_ranges(kernel, mass), kernel.params, True)))
+    return [*rows, (general, sp.true)]
 
 
 def _either(rows: list[tuple[Expr, Expr]]) -> Expr:
     """The conditions of disjoint cases as one. The last case is all that is left."""
     *special, (general, _) = rows
-    special = [(own, where) for own, where in special if own != general]
     rest = sp.And(general, *(~where for own, where in special if own != sp.true))
     return sp.Or(rest, *(own & where for own, where in special))
 
@@ -76,31 +97,32 @@ def _ranges(kernel: Kernel, mass: Mass) -> dict[Expr, Expr]:
     }
 
 
-def _of_case(kernel: Kernel, mass: Mass) -> Integral:
+def _mass(kernel: Kernel, mass: Mass) -> Expr:
     r, d, total = kernel.distance, kernel.dimension, sp.S.Zero
-    finite = _finite(kernel, mass)
-    if finite == sp.false:
-        return Integral(sp.oo, finite)
+    if _finite(kernel, mass) == sp.false:
+        return sp.oo
     for arc, moment in zip(mass.curve.arcs, mass.moments, strict=True):
         ends = map(to_sympy, arc.cell.ranges[-1][1:])
         unknown = sp.Integral(r ** (d - 1) * to_sympy(arc.formula), (r, *ends))
         total += unknown if moment.value is None else _read(moment.value)
     if (width := kernel.width) and width.parameter not in _fixed(mass):
         total = width.scale**d * total.subs(width.parameter, 1)
-    return Integral(_tidy(kernel, _read(sphere(kernel.problem.dimension)) * total), finite)
+    return _tidy(kernel, _read(sphere(kernel.problem.dimension)) * total)
 
 
-def _finite(kernel: Kernel, mass: Mass) -> Expr | None:
+def _finite(kernel: Kernel, mass: Mass) -> Expr:
     d, upper, lower = kernel.dimension, list[Expr](), list[Expr]()
     ranges = _ranges(kernel, mass) | {d: sp.Interval(1, sp.oo)}
     for moment in mass.moments:
-        for margin in (sp.expand(to_sympy(m)) for m in moment.margins or ()):
+        for margin in (sp.expand(to_sympy(m)) for m in moment.margins):
             if signs(margin, ranges) <= NONPOSITIVE:
                 return sp.false
             (upper if margin.coeff(d) < 0 else lower).append(margin.subs(d, 0))
     conditions = [d < bound for bound in sp.Min.make_args(sp.Min(*upper)) if upper]
-    conditions += [d > -bound for bound in lower]
-    return None if any(m.margins is None for m in mass.moments) else sp.And(*conditions)
+    finite = sp.And(*conditions, *(d > -bound for bound in lower))
+    if upper and lower and finite.free_symbols == {d}:  # no whole number may lie between them
+        return finite if finite.subs(d, max(1, sp.floor(-min(lower)) + 1)) else sp.false
+    return finite
 
 
 def _tidy(kernel: Kernel, expr: Expr) -> Expr:

@@ -5,6 +5,7 @@ import sympy as sp
 from prover_oracle import declare
 
 import bregkit as bk
+from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import establish
 from bregkit.symbolic.search import proofs
@@ -136,3 +137,41 @@ def test_a_branch_is_differentiated_only_away_from_its_switch():
     assert bk.prove_claim(flat, {x: sp.Interval.open(0, 1)}).status == "proved"
     for extent in sp.Interval(0, 1), sp.Reals:
         assert bk.prove_claim(flat, {x: extent}, effort=0.2).status == "unknown"
+
+
+def test_a_face_of_the_simplex_counts_where_it_lies_inside_the_domain():
+    def flat_where_x_is_zero(extent):
+        domain = {x: extent, y: sp.Interval.open(-1, sp.oo), a: sp.Reals}
+        return bk.Potential("faced", x**2 / (1 + y) + x**2, domain=domain)
+
+    narrow, wide = map(flat_where_x_is_zero, (sp.Interval.open(0, sp.oo), sp.Reals))
+    assert status(wide, "strict_properness") != "proved"
+    text = bk.prove(narrow, "strict_properness").certificate
+    assert certificate.replay(narrow.problem, text, narrow.laws)["strict_properness"].holds
+    with pytest.raises(Rejected, match=r"^strict_properness: the sign"):
+        certificate.replay(wide.problem, text, wide.laws)
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "own"),
+    [(x / a > 0, -1), (x**a > 0, -1), (sp.exp(x) > 1, -1), (x > 0, sp.Max(a, 1))],
+    ids=str,
+)
+def test_a_kernel_may_not_hide_a_value_of_its_own_at_zero(elsewhere, own):
+    formula = sp.Piecewise((sp.exp(-x), elsewhere), (own, True))
+    with pytest.raises(bk.DeclarationError, match="remove that branch"):
+        bk.Kernel("dotted", formula, distance=x, params={a: sp.Interval.open(0, sp.oo)})
+
+
+def test_a_mass_that_may_be_infinite_is_not_normalised_by_a_proof():
+    chirp = bk.Kernel("chirp", sp.sin(x**2) / (1 + x), distance=x)
+    assert status(chirp, "normalization") == "unknown" and chirp.integrable is None
+    known = {"definedness": bk.prove(chirp, "definedness")["definedness"].theorem}
+    with pytest.raises(Rejected, match="growth at an end"):
+        establish(chirp.problem, "normalization", [[None]], known, chirp.laws)
+
+
+def test_a_law_about_an_infinite_potential_says_so():
+    pole, bump = (bk.Kernel("k", formula, distance=x) for formula in (1 / x, sp.exp(-x)))
+    assert "pole at zero" in bk.prove(pole, "mmd")["mmd"].reason
+    assert not bk.prove(bump, "mmd")["mmd"].reason

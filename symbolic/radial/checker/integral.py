@@ -23,19 +23,22 @@ from bregkit.symbolic.terms import (
     add,
     call,
     mul,
+    replace,
     substitute,
+    subterms,
     variable,
 )
 
 GAMMA = "Γ"
 NEVER = -ONE
+_CIRCULAR = ("sin", "cos")
 
 
 class Moment(NamedTuple):
-    """∫ r^(d - 1) f(r) dr over a piece. None stands for what is not established."""
+    """∫ r^(d - 1) f(r) dr over a piece."""
 
-    value: Term | None
-    margins: list[Term] | None  # the integral of |f| is finite exactly where all are positive
+    value: Term | None  # None if it has no closed form
+    margins: list[Term]  # the integral of |f| is finite exactly where all are positive
 
 
 class Mass(NamedTuple):
@@ -64,9 +67,8 @@ def moment(arc: Arc, d: Term, proof: Evidence) -> tuple[Moment, Step]:
     over = {"name": name, "d": d, "lo": lo, "hi": hi}
     head = "From {lo} to {hi}, the integral of {name}^({d} - 1)·k"
     if proof is None:  # between two knots k is bounded
-        margins: list[Term] | None = None if lo is ZERO or hi is INFINITY else []
-        text = " is left to quadrature." + " Where it is finite is not decided." * (margins is None)
-        return Moment(None, margins), step(head + text, **over)
+        require(lo is not ZERO and hi is not INFINITY, "the growth at an end is not shown")
+        return Moment(None, []), step(head + " is finite, and left to quadrature.", **over)
     given, constants = side(arc.cell, proof), Conditions(Cell(arc.cell.ranges[:-1]), proof["outer"])
     terms, values, steps, slow, margins = [], [], [], [], []
     for part in proof["parts"]:
@@ -153,14 +155,23 @@ def _power(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Cond
     return shape, (hi**z - lo**z) / z, [], why
 
 
+def angle(term: Term, r: str) -> tuple[Term, ...]:
+    """(u,) if the term depends on r through sin u and cos u alone."""
+    turns = [t for t in subterms(term) if t.op in _CIRCULAR and r in t.variables]
+    rest = replace(term, dict.fromkeys(turns, PI))  # which folds with nothing
+    return turns[0].args if len({t.args for t in turns}) == 1 and r not in rest.variables else ()
+
+
 def _ends(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Conditions) -> Part:
     """No closed form: only the growth at 0 and at infinity, where `waves` do not change it."""
     name, lo, hi = arc.cell.ranges[-1]
     given.analytic(envelope := part["envelope"], *part["waves"])
     for wave in part["waves"]:
-        require(wave.op in ("sin", "cos"), "a wave is a sine or a cosine")
-        constants.analytic(rate := derivative(wave.args[0], name))
+        require(turn := angle(wave, name), "a wave is in the sine and cosine of one angle")
+        constants.analytic(rate := derivative(turn[0], name))
         constants.show(rate, NONZERO)
+        if wave.args != turn or wave.op not in _CIRCULAR:  # periodic, and not zero throughout
+            given.show(wave, NONZERO)
     shape, found = mul(envelope, *part["waves"]), []
     if lo is ZERO:
         found.append(_growth(shape, Approach(arc.cell, name, 1), d, part["zero"], given, constants))

@@ -9,7 +9,7 @@ from typing import Any
 
 from bregkit.symbolic.checker import laws, witnesses
 from bregkit.symbolic.checker.laws import Derivation, Law
-from bregkit.symbolic.checker.steps import Evidence, Rejected, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, require, step
 from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.radial.checker import gaussian, gram, integral, monotone, sums
@@ -37,8 +37,7 @@ def _normalization(problem: Profile, known: Mapping[str, Any], proof: Evidence) 
         "{r}^({d} - 1)·k over {r} > 0. Where it is finite and not zero, k/mass integrates to one."
     )
     polar = step(text, d=d, area=integral.sphere(d), r=problem.domain.name)
-    if any(curve.is_part for curve in curves):
-        return Derivation([polar, step("The integral is left to quadrature.")], [])
+    require(not any(curve.is_part for curve in curves), "the kernel is known only as a maximum")
     found = [integral.mass(curve, d, p) for curve, p in zip(curves, proof, strict=True)]
     return Derivation([polar, *(why for _, why in found)], [mass for mass, _ in found])
 
@@ -59,13 +58,14 @@ LAWS = {
         statement="k is real and finite at every positive distance, and piecewise analytic.",
     ),
     "normalization": Law(
-        "In each dimension where k has a finite mass that is not zero, k/mass integrates to one.",
+        "The integral of |k| is finite exactly in the dimensions found, which may be none. "
+        "In those, k/mass integrates to one unless the mass is zero.",
         ("definedness",),
         _normalization,
         witnesses.undefined,
     ),
     "positive_definiteness": Law(
-        "Σ wᵢwⱼk(xᵢ - xⱼ) ≥ 0 for all points and weights, in every dimension.",
+        "k(0) is finite, and Σ wᵢwⱼk(xᵢ - xⱼ) ≥ 0 for all points and weights, in every dimension.",
         ("definedness",),
         _positive_definite,
         gram.indefinite,

@@ -14,7 +14,7 @@ from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.functions import FUNCTIONS, exp
 from bregkit.symbolic.intervals import NONZERO, POSITIVE
-from bregkit.symbolic.radial.checker.integral import moment
+from bregkit.symbolic.radial.checker.integral import angle, moment
 from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands
@@ -43,7 +43,7 @@ FAILURES = (Open, Rejected, ArithmeticError, Exhausted, Fork)
 
 
 def evidence(arc: Arc, d: Term, prover: Prover) -> Evidence:
-    """Checked evidence for the piece, or None, which claims nothing."""
+    """Checked evidence for the piece. Between two knots, None will do."""
     moving = (t.op for t in subterms(arc.formula) if arc.cell.names[-1] in t.variables)
     for rule in (_closed, _ends) if _ELEMENTARY.issuperset(moving) else (_ends,):
         for terms in _splits(arc):
@@ -52,6 +52,9 @@ def evidence(arc: Arc, d: Term, prover: Prover) -> Evidence:
                 proof = prover.complete(plan.of([rule(t, plan) for t in terms]), 2)
                 moment(arc, d, proof)
                 return proof
+    _, lo, hi = arc.cell.ranges[-1]
+    if lo is ZERO or hi is INFINITY:
+        raise Open("in which dimensions the integral of |k| is finite")
     return None
 
 
@@ -151,10 +154,12 @@ def _ends(f: Term, plan: _Plan) -> tuple[Term, Plan]:
     name, waves, rest = plan.r.name, [], []
     for t in multiplicands(f):
         base, n = (t.args[0], t.args[1].integer or 0) if t.op == "pow" else (t, 1)
-        is_wave = base.op in ("sin", "cos") and name in base.variables and 0 < n <= 16
-        if is_wave and name not in (rate := derivative(base.args[0], name)).variables:
+        if (turn := angle(t, name)) and name not in (rate := derivative(turn[0], name)).variables:
             plan.constants.analytic(rate).show(rate, NONZERO)
-            waves += [base] * n
+            is_plain = base.op in ("sin", "cos") and base.args == turn and 0 < n <= 16
+            waves += [base] * n if is_plain else [t]
+            if not is_plain:
+                plan.given.show(t, NONZERO)
         elif name in t.variables:
             rest.append(t)
     c = mul(*(t for t in multiplicands(f) if name not in t.variables))
@@ -174,23 +179,37 @@ def _growth(f: Term, to: Approach, plan: _Plan) -> Plan:
             raise Open("a limit was not found")
         return known[0], known[1] if form is term else rewrite(form, to.cell, known[1])
 
+    def quotient(term: Term, form: Term, top: Term, bottom: Term) -> tuple[Term, Plan]:
+        """Where the terms of f cancel, as in 1 - r/√(1 + r²), those of its slope need not."""
+        with suppress(Open):
+            return limit(term, form)
+        above, below = derivative(top, r.name), derivative(bottom, r.name)
+        value, then = limit(above / below, _levelled(tidied(above / below, to.cell), to))
+        side = Needs(to.cell).analytic(top, bottom).show(below, NONZERO).side
+        level = {t: add(*(_levelled(u, to) for u in summands(t))) for t in (top, bottom)}
+        forms = [[limit(t, level[t])[1] for t in (top, bottom)]]
+        rule = {"rule": "lhopital", "top": top, "bottom": bottom, "forms": forms, "then": then}
+        return value, rule | side
+
     with suppress(Open):
         if to.side > 0 and (peak := limit(f, f))[0] not in INFINITE:
             return {"m": ZERO, "ratio": peak[1]}
     m, is_power = _order(f, to)
     if not is_power and to.side > 0 and m is ZERO:  # a logarithm
         return {"m": -HALF, "ratio": limit(f * r**HALF, f * r**HALF)[1]}
-    if not is_power and to.side < 0 and series.limit(f, r.name, to.end, -1, to.rest).is_infinite:
-        return {"m": ZERO, "ratio": limit(f, f)[1]}
+    if not is_power and to.side < 0:
+        with suppress(series.NoLimit, Fork):
+            if series.limit(f, r.name, to.end, -1, to.rest).is_infinite:
+                return {"m": ZERO, "ratio": limit(f, f)[1]}
     if not is_power:
         plan.given.show(f, NONZERO)
         powers = (_as_power(t, to) for t in multiplicands(f))
         slopes = (e * _levelled(tidied(index(base, r), to.cell), to) for base, e in powers)
-        value, found["index"] = limit(index(f, r), add(*slopes))
+        value, found["index"] = quotient(index(f, r), add(*slopes), r * derivative(f, r.name), f)
         if value in INFINITE or (value.value is not None and value.value > -1):
             return found
     plan.constants.analytic(m)
-    value, ratio = limit(f * r**-m, _levelled(f * r**-m, to))
+    value, ratio = quotient(f * r**-m, _levelled(f * r**-m, to), f, r**m)
     if value not in INFINITE:
         plan.constants.show(value, NONZERO)
     return found | {"m": m, "ratio": ratio}
@@ -214,5 +233,7 @@ def _levelled(term: Term, to: Approach) -> Term:
 
 def _order(f: Term, to: Approach) -> tuple[Term, bool]:
     """The power of r in the leading term, and whether there is no more to it."""
-    scales = dict(series.leading(f, to.name, to.end, to.side, to.rest))
-    return to_term(-to.side * scales.pop(1, 0)), not scales
+    with suppress(series.NoLimit, Fork):
+        scales = dict(series.leading(f, to.name, to.end, to.side, to.rest))
+        return to_term(-to.side * scales.pop(1, 0)), not scales
+    return ZERO, False

@@ -20,7 +20,9 @@ def _normalization(task: Task) -> Iterator[Attempt]:
     curves, d = (task.known or {}).get("definedness", []), task.problem.dimension
 
     def find() -> Plan:
-        prover = Prover(task.hints, task.work // 10)  # what is not found is only left undecided
+        if any(curve.is_part for curve in curves):
+            raise Open("where the parts of the maximum cross, which the integral needs")
+        prover = Prover(task.hints, task.work // 10)
         return [[integral.evidence(arc, d, prover) for arc in c.arcs] for c in curves]
 
     yield from task.inherited()
@@ -28,12 +30,12 @@ def _normalization(task: Task) -> Iterator[Attempt]:
 
 
 def _positive_definiteness(task: Task) -> Iterator[Attempt]:
-    def find(prover: Prover, depth: int) -> Plan:
+    def find(work: int, depth: int) -> Plan:
         proofs = []
         for curve in (task.known or {})["definedness"]:
             if len(curve.arcs) > 1 or curve.is_part:
                 raise Open("a kernel in pieces has no proof by complete monotonicity")
-            [(cell, formula)] = curve.arcs
+            [(cell, formula)], prover = curve.arcs, Prover(task.hints, work)
             proof = monotone.Search(cell, prover).evidence(formula, depth)
             peak, zero = limit_of(formula, Approach(cell, cell.names[-1], 1), prover)
             if peak in INFINITE:
@@ -42,9 +44,9 @@ def _positive_definiteness(task: Task) -> Iterator[Attempt]:
         return proofs
 
     yield from task.inherited()
-    yield from task.proof(lambda: find(Prover(task.hints, task.work // 10), 4))
+    yield from task.proof(lambda: find(task.work // 10, 4))
     yield from task.against(gram.quick)
-    yield from task.proof(lambda: find(Prover(task.hints, task.work // 2), monotone.MAX_DEPTH))
+    yield from task.proof(lambda: find(task.work // 2, monotone.MAX_DEPTH))
     yield from task.against(gram.thorough)
 
 

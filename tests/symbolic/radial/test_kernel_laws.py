@@ -55,6 +55,8 @@ DEFINITE = {
     (1 + u) * exp(-u) / (1 + r**2): (True, False),
     1 / (1 + log(1 + r**2)): (False, True),
     (1 - exp(-r)) / r: (False, True),
+    sp.erfc(u): (True, False),
+    1 - r / sqrt(1 + r**2): (d < 2, False),
 }
 INDEFINITE = {
     Max(1 - u**2, 0): (True, True),
@@ -77,6 +79,8 @@ INDEFINITE = {
     exp(-r) * cos(r / 2): (True, False),
     exp(-r) / r: (d > 1, True),
     cos(r): (False, True),
+    exp(-2 * sin(b * r) ** 2 / h**2): (False, True),
+    1 / (r * (1 + r)): (False, True),
     sin(u) / u: (False, True),
     -r: (False, True),
     1 / r: (False, True),
@@ -151,6 +155,21 @@ def test_the_mass_is_the_integral_exactly_where_that_is_finite(formula):
             area = 2 * mp.pi ** (n / 2) / mp.gamma(n / 2)
             true = area * mp.quad(lambda s, n=n: s ** (n - 1) * k(s), knots)
             assert float(kernel.mass.subs(AT | {d: n}).n(10)) == pytest.approx(true, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (exp(-u), "is finite in every dimension."),
+        (1 / sqrt(1 + u**2), "is infinite in every dimension, so k cannot be normalised."),
+        ((1 + r**2) ** -b, "over d dimensions is finite exactly where d < 2*b."),
+        (w * exp(-r) + (1 - w) / (1 + r**2), "is finite exactly where w = 1 or d < 2."),
+    ],
+    ids=str,
+)
+def test_the_verdict_says_where_the_mass_is_finite(formula, words):
+    verdict = bk.prove(declared(formula), "normalization")["normalization"]
+    assert verdict.status == "proved" and verdict.reason.endswith(words)
 
 
 def test_a_failure_in_part_of_a_range_names_the_rest():

@@ -131,6 +131,7 @@ def ratio(m, to, proof=None):
 
 CAUCHY = table("beta", a=2, b=1, p=-1)
 OF_POWER = parts(None, None)  # the limit of a power of r
+BEATS, SILENT = exp(sin(r) + sin(sp.pi * r)), sin(r) ** 2 + cos(r) ** 2 - 1
 NEAR_ZERO, FAR = {"hi": 1}, {"lo": 1}
 
 
@@ -171,6 +172,9 @@ def test_true_integrals_are_accepted():
         (r**-3, [ends(r**-3, None, ratio(-4, r))], NEAR_ZERO, "sign"),
         (sin(1 / r) / r**3, [ends(r**-3, ratio(-3, 1), waves=[sin(1 / r)])], FAR, "stray"),
         (exp(r) / r**3, [ends(r**-3, ratio(-3, 1), waves=[exp(r)])], FAR, "a wave is"),
+        (sin(r) * r**-2, [ends(r**-3, ratio(-3, 1), waves=[r * sin(r)])], FAR, "a wave is"),
+        (BEATS * r**-3, [ends(r**-3, ratio(-3, 1), waves=[BEATS])], FAR, "a wave is"),
+        (SILENT * r**-3, [ends(r**-3, ratio(-3, 1), waves=[SILENT])], FAR, "sign"),
         (r**-2, [ends(r**-2, {"index": then("rewrite", -2, None)})], FAR, "sign"),
         (cos(r), [ends(cos(r), {"index": NEAR})], FAR, "sign"),
     ],
