@@ -74,7 +74,7 @@ def logsumexp(dtype):
     formulas = {
         "divergence": divergence,
         "potential": lambda lib, p: special(lib).logsumexp(p, -1),
-        "mirror_map": lambda lib, p: special(lib).softmax(p, -1),
+        "mirror_map": lambda lib, p: (jax.nn if lib is jax.numpy else special(lib)).softmax(p, -1),
     }
     summed("logsumexp", lambda rng, shape: rng.normal(size=shape), formulas, dtype)
 

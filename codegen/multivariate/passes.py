@@ -15,6 +15,7 @@ from bregkit.codegen.lower import lower
 from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector
 from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import ARGUMENT
+from bregkit.codegen.primitives import kept
 from bregkit.codegen.rewrites import polished
 from bregkit.symbolic.translate import Expr
 
@@ -130,4 +131,6 @@ class Lowering:
 def _polished(expr: Expr, data: Vector) -> Expr:
     if not expr.has(sp.log, sp.exp, sp.cosh, sp.cos, sp.erf, sp.erfc, sp.tanh):
         return expr
-    return reduce(polished, (x for x in data if expr.has(x)), expr)
+    expr = reduce(polished, (x for x in data if expr.has(x)), expr)
+    # One call serves eᵘ, e²ᵘ and e³ᵘ.
+    return expr.xreplace({e**k: kept(e) ** k for e in expr.atoms(sp.exp) for k in (2, 3)})
