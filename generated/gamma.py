@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec0bde2e78434e3cd476
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 282e5d8552e169fea52c
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 904285f3bac47ff5c44d
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 1bce16d64251826918f1
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7e12cca6bef3d0aaa07c
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: fb84164daf6013b7fcc5
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
@@ -141,11 +140,11 @@ def _mirror_map_plain(row, n):
 
     def terms(p):
         exp_p = rt.exp(p)
-        return c1 * exp_p, abs(p * c1 * exp_p + p * c2 * rt.exp(2 * p))
+        return c1 * exp_p, abs(p * c1 * exp_p + p * c2 * exp_p**2)
 
     def limits(p):
         exp_p = rt.exp(p)
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * rt.exp(2 * p))
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * exp_p**2)
         return c1 * rt.select(p == -inf, 0, exp_p), abs(total_p_c1), 0, 0
 
     return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
@@ -170,14 +169,14 @@ def _mirror_map_shifted(row, n):
     def terms(p):
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
-        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * rt.exp(2 * total_p_c1)
+        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * exp_p_c1**2
         return c2 * exp_p_c1, abs(total_p_c12)
 
     def limits(p):
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
         product_p_c1 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(2 * total_p_c1))
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**2)
         return c2 * rt.select(p == -inf, 0, exp_p_c1), abs(product_p_c1 + c3 * select_p_c1), 0, 0
 
     return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
@@ -198,12 +197,12 @@ def _score_plain(row, n):
 
     def terms(q):
         exp_q = rt.exp(q)
-        total_q_c3 = q**2 * c3 * exp_q + q * c4 * rt.exp(2 * q) + q * c5 * exp_q
+        total_q_c3 = q**2 * c3 * exp_q + q * c4 * exp_q**2 + q * c5 * exp_q
         return c1 + c2 * exp_q, abs(total_q_c3)
 
     def limits(q):
         exp_q = rt.exp(q)
-        total_q_c3 = c3 * rt.select(q == -inf, 0, q**2 * exp_q) + c4 * rt.select(q == -inf, 0, q * rt.exp(2 * q))
+        total_q_c3 = c3 * rt.select(q == -inf, 0, q**2 * exp_q) + c4 * rt.select(q == -inf, 0, q * exp_q**2)
         total_q_c32 = total_q_c3 + c5 * rt.select(q == -inf, 0, q * exp_q)
         return c1 + c2 * rt.select(q == -inf, 0, exp_q), abs(total_q_c32), 0, 0
 
@@ -241,7 +240,7 @@ def _score_shifted(row, n):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
         product_q_top1 = (c6 + c8 * exp_q_c1) * rt.select(top1 == q, 0, 1)
-        total_q_c12 = c3 * total_q_c1**2 * exp_q_c1 + c4 * total_q_c1 * rt.exp(2 * total_q_c1)
+        total_q_c12 = c3 * total_q_c1**2 * exp_q_c1 + c4 * total_q_c1 * exp_q_c1**2
         return c7 * rt.select(top1 == q, 1, 0) + product_q_top1, abs(total_q_c12 + c5 * total_q_c1 * exp_q_c1)
 
     def limits(q):
@@ -251,7 +250,7 @@ def _score_shifted(row, n):
         exp_q_c1 = rt.exp(total_q_c1)
         product_q_top1 = c8 * select_q_top1 * rt.select(q == -inf, 0, exp_q_c1)
         select_q_c1 = rt.select(q == -inf, 0, total_q_c1**2 * exp_q_c1)
-        select_q_c12 = rt.select(q == -inf, 0, total_q_c1 * rt.exp(2 * total_q_c1))
+        select_q_c12 = rt.select(q == -inf, 0, total_q_c1 * exp_q_c1**2)
         product_q_c1 = c5 * rt.select(q == -inf, 0, total_q_c1 * exp_q_c1)
         total_q_c12 = c3 * select_q_c1 + c4 * select_q_c12 + product_q_c1
         return total_q_top1 + product_q_top1, abs(total_q_c12), 0, 0
@@ -443,16 +442,16 @@ def _curvature_plain(row, n):
 
     def terms(p):
         exp_p = rt.exp(p)
-        exp_p2 = rt.exp(2 * p)
-        total_p_c1 = p * c1 * exp_p + p * c3 * exp_p2 + p * c4 * rt.exp(3 * p)
-        return c1 * exp_p + c2 * exp_p2, abs(total_p_c1)
+        power_p = exp_p**2
+        total_p_c1 = p * c1 * exp_p + p * c3 * power_p + p * c4 * exp_p**3
+        return c1 * exp_p + c2 * power_p, abs(total_p_c1)
 
     def limits(p):
         exp_p = rt.exp(p)
-        exp_p2 = rt.exp(2 * p)
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c3 * rt.select(p == -inf, 0, p * exp_p2)
-        total_p_c12 = total_p_c1 + c4 * rt.select(p == -inf, 0, p * rt.exp(3 * p))
-        return c1 * rt.select(p == -inf, 0, exp_p) + c2 * rt.select(p == -inf, 0, exp_p2), abs(total_p_c12), 0, 0
+        power_p = exp_p**2
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c3 * rt.select(p == -inf, 0, p * power_p)
+        total_p_c12 = total_p_c1 + c4 * rt.select(p == -inf, 0, p * exp_p**3)
+        return c1 * rt.select(p == -inf, 0, exp_p) + c2 * rt.select(p == -inf, 0, power_p), abs(total_p_c12), 0, 0
 
     return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
 
@@ -481,22 +480,21 @@ def _curvature_shifted(row, n):
     def terms(p):
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
-        exp_p_c12 = rt.exp(2 * total_p_c1)
-        product_p_top1 = (c7 * exp_p_c1 + c8 * exp_p_c12) * rt.select(top1 == p, 0, 1)
-        total_p_c12 = c3 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * exp_p_c12
-        total_p_c13 = total_p_c12 + c5 * total_p_c1 * rt.exp(3 * total_p_c1)
-        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1, abs(total_p_c13)
+        power_p_c1 = exp_p_c1**2
+        product_p_top1 = (c7 * exp_p_c1 + c8 * power_p_c1) * rt.select(top1 == p, 0, 1)
+        total_p_c12 = c3 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * power_p_c1
+        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1, abs(total_p_c12 + c5 * total_p_c1 * exp_p_c1**3)
 
     def limits(p):
         select_p_top1 = rt.select(top1 == p, 0, 1)
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
         product_p_top1 = c7 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c1)
-        exp_p_c12 = rt.exp(2 * total_p_c1)
-        product_p_top12 = c8 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c12)
+        power_p_c1 = exp_p_c1**2
+        product_p_top12 = c8 * select_p_top1 * rt.select(p == -inf, 0, power_p_c1)
         product_p_c1 = c3 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        product_p_c12 = c4 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c12)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(3 * total_p_c1))
+        product_p_c12 = c4 * rt.select(p == -inf, 0, total_p_c1 * power_p_c1)
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**3)
         return c6 * rt.select(top1 == p, 1, 0) + product_p_top1 + product_p_top12, abs(product_p_c1 + product_p_c12 + c5 * select_p_c1), 0, 0
 
     return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
@@ -515,13 +513,13 @@ def _factors_plain(row, n):
     def terms(p):
         exp_p = rt.exp(p)
         product_p_c1 = c1 * exp_p
-        abs_p_c1 = abs(p * c1 * exp_p + p * c2 * rt.exp(2 * p))
+        abs_p_c1 = abs(p * c1 * exp_p + p * c2 * exp_p**2)
         return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
 
     def limits(p):
         exp_p = rt.exp(p)
         product_p_c1 = c1 * rt.select(p == -inf, 0, exp_p)
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * rt.exp(2 * p))
+        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * exp_p**2)
         abs_p_c1 = abs(total_p_c1)
         return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
 
@@ -548,7 +546,7 @@ def _factors_shifted(row, n):
         total_p_c1 = p + c1
         exp_p_c1 = rt.exp(total_p_c1)
         product_p_c1 = c2 * exp_p_c1
-        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * rt.exp(2 * total_p_c1)
+        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * exp_p_c1**2
         abs_p_c1 = abs(total_p_c12)
         return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
 
@@ -557,7 +555,7 @@ def _factors_shifted(row, n):
         exp_p_c1 = rt.exp(total_p_c1)
         product_p_c1 = c2 * rt.select(p == -inf, 0, exp_p_c1)
         product_p_c12 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * rt.exp(2 * total_p_c1))
+        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**2)
         abs_p_c1 = abs(product_p_c12 + c3 * select_p_c1)
         return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
 
@@ -704,13 +702,15 @@ def _natural_gradient_plain(row, n):
     c1, c2, c3, c4, c5 = -1 / n**2 * S1 * (n * S3 - S2 * S4), ratio_n * S1 * S2, ratio_n * S2, 1 / S1, -1 / S1**2
 
     def terms(p, g):
-        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * rt.exp(p) + c5 * rt.exp(2 * p))
+        exp_p = rt.exp(p)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * exp_p + c5 * exp_p**2)
         return c1 + S1 * (g + c3) * rt.exp(-p), abs(ratio_p_g)
 
     def limits(p, g):
         select_p = rt.select(p == -inf, 0, rt.exp(-p))
         product_g_S1 = g * S1
-        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * rt.exp(p) + c5 * rt.exp(2 * p))
+        exp_p = rt.exp(p)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * exp_p + c5 * exp_p**2)
         select_p2 = rt.select(p == -inf, 1, 0)
         return product_g_S1 * select_p + c1 + c2 * select_p, abs(ratio_p_g), rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2)), 0
 
@@ -745,16 +745,18 @@ def _natural_gradient_shifted(row, n):
 
     def terms(p, g):
         total_p_c1 = p + c1
-        total_p_c12 = c5 * rt.exp(total_p_c1) + c6 * rt.exp(2 * total_p_c1)
-        return c3 + S2 * (g + c2) * rt.exp(-total_p_c1), abs((1 - 1 / n)**2 * g / total_p_c12)
+        exp_p_c1 = rt.exp(total_p_c1)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c5 * exp_p_c1 + c6 * exp_p_c1**2)
+        return c3 + S2 * (g + c2) * rt.exp(-total_p_c1), abs(ratio_p_g)
 
     def limits(p, g):
         total_p_c1 = p + c1
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(-total_p_c1))
         product_g_S2 = g * S2
-        total_p_c12 = c5 * rt.exp(total_p_c1) + c6 * rt.exp(2 * total_p_c1)
+        exp_p_c1 = rt.exp(total_p_c1)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c5 * exp_p_c1 + c6 * exp_p_c1**2)
         select_p = rt.select(p == -inf, 1, 0)
-        return product_g_S2 * select_p_c1 + c3 + c4 * select_p_c1, abs((1 - 1 / n)**2 * g / total_p_c12), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
+        return product_g_S2 * select_p_c1 + c3 + c4 * select_p_c1, abs(ratio_p_g), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
 
     return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
 

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e139349b4a786372dda1
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 35118c3383cd2f8ba3e4
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2

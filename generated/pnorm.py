@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 300c93263285cf18caec
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 9d57bda8505c6df2b91f
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2

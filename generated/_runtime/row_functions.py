@@ -1,16 +1,17 @@
-# Written by bregkit; do not edit. Digest of the lines below: 65fb7f46dfcb1e7aebd8
+# Written by bregkit; do not edit. Digest of the lines below: c2ec4b5c482d42ec6e49
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, axis_last, broadcast, deliver, floats
+from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from .formula import Parameter, checked
 from .row_dual import BadRow, Dual
 from .space import Given, Outside
@@ -64,6 +65,10 @@ class Rows(Dual):
     def call(
         self, name: str, arrays: dict[str, Any], parameters: Any, axis: int, out: Any, *more: Any
     ) -> Any:
+        if out is None and axis == -1 and name in self.formulas and name != "metric":
+            with suppress(Outside):  # the long way round names the entry
+                if (result := self._plainly(name, [*arrays.values()], parameters)) is not None:
+                    return result
         args = Arguments(self, arrays, parameters, axis)
         if name == "pairwise_divergence":
             ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
@@ -75,6 +80,20 @@ class Rows(Dual):
         if method := getattr(self, name, None):
             return deliver(args.run(lambda: args.shaped(method(*tables, given, *more))), out)
         return deliver(args.run(lambda: args.shaped(self.at(name, given, *tables))), out)
+
+    def _plainly(self, name: str, xs: list[Any], parameters: Any) -> Any:
+        """A short cut for a row or a table of floats, with nothing to convert or broadcast."""
+        x, y, size = xs[0], xs[-1], self.space.size
+        if not (type(x) is np.ndarray is type(y) and x.dtype is y.dtype and x.shape == y.shape):
+            return None
+        if x.dtype not in FORMATS or x.ndim not in (1, 2) or not 0 < x.shape[-1] < 2**31:
+            return None
+        if size and x.shape[-1] != size:
+            return None
+        formula, given = self.formulas[name], self.space.checked(parameters)
+        if x.ndim == 2:
+            return formula(*xs, given=given)
+        return formula(*(row[None] for row in xs), given=given)[0]
 
     def entropy(self, p: Array, given: Given) -> Array:
         return -self.at("potential", given, p)
