@@ -1,19 +1,12 @@
-"""Times the joint and the summed potentials beside their peers.
+"""The joint and the summed potentials beside their peers."""
 
-    python benchmarks/families.py
-    python benchmarks/families.py normal logsumexp     # only these; see GROUPS
-
-It prints a Markdown table, as `speed.py` does.
-"""
-
-import sys
 from functools import partial
 
 import jax.scipy.special
 import numpy as np
 import scipy.special
 import torch
-from speed import DTYPES, report, rivals
+from racing import report, rivals
 from torch.distributions import Gamma, Normal, kl_divergence
 
 from bregkit import generated
@@ -108,10 +101,4 @@ def dirichlet(dtype):
     summed("dirichlet", lambda rng, shape: rng.uniform(-0.5, 9, shape), formulas, dtype)
 
 
-GROUPS = {f.__name__: f for f in (normal, gamma, logsumexp, spherical, pnorm, dirichlet)}
-
-if __name__ == "__main__":
-    print("| Work | Type | bregkit, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|---|")
-    for name in sys.argv[1:] or GROUPS:
-        for dtype in DTYPES:
-            GROUPS[name](dtype)
+GROUPS = normal, gamma, logsumexp, spherical, pnorm, dirichlet
