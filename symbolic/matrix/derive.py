@@ -114,8 +114,10 @@ def _centred(F: MatrixPotential) -> Expr:
 
 def dual_domain(F: MatrixPotential) -> Any:
     slopes = F.profiles[0].dual_domain
-    if F.matrix is None or slopes is None:
-        return slopes
+    if slopes is None:
+        return None
+    if F.matrix is None:
+        return slopes if slopes == sp.Reals else f"the range of {_hessian(F)}"
     found = Eigenvalues(slopes) if isinstance(slopes, sp.Interval) else f"eigenvalues in {slopes}"
     return found if F.vector is None else f"{_centred(F)} in {found}"
 

@@ -148,13 +148,16 @@ class _Reader:
         for base, k in (factor.as_base_exp() for factor in sp.Mul.make_args(whole.args[0])):
             if isinstance(base, sp.Determinant) and k.is_Integer and base.arg.shape[0] == self.n:
                 inside *= sum(w * self._scalar(word, whole) for w, word in _words(base.arg)) ** k
-            elif self.n.is_Symbol and (k / self.n).is_Integer:
+            elif (k / self.n).is_Integer:
                 inside *= base ** (k / self.n)
+            elif base.is_Rational and self.n.is_Integer and (base > 0 or self.n.is_odd):
+                inside *= sp.real_root(base, self.n) ** k  # SymPy has taken it out of det(c*X)
             else:
                 raise _refused(whole)
         if inside.has(sp.MatrixSymbol) or inside.free_symbols & self.n.free_symbols:
             raise _refused(whole)
-        return self.symbols[sp.log(inside)]
+        # An even number of negative factors is positive, and SymPy has dropped the sign of -X.
+        return self.symbols[sp.log(abs(inside) if self.n.is_even else inside)]
 
     def read(self, part: Expr) -> Expr:
         if part.is_Matrix or isinstance(part, sp.Trace):

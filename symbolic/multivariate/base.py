@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import interior
+from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
@@ -73,13 +73,7 @@ class MultivariatePotential(Potential):
     def _ranges(self) -> tuple[tuple[Range, ...], tuple[Range, ...], Closed]:
         """Of the variables and of the parameters, and the parameters' closed ends."""
         domain = (Range(s.name, to_term(r.start), to_term(r.end)) for s, r in self.domain.items())
-        closed = tuple(
-            (symbol.name, to_term(end))
-            for symbol, r in self.params.items()
-            for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
-            if not is_open
-        )
-        return tuple(domain), interior(self.params).ranges, closed
+        return tuple(domain), interior(self.params).ranges, closed_ends(self.params)
 
     def _at(self, expr: Expr, vector: Any) -> Expr:
         """With the vector in the place of the declared variables."""

@@ -126,7 +126,7 @@ def _joint_conjugates(potential: JointPotential, sheets: Any) -> list[Expr]:
 
 def _summed_conjugate(potential: SummedPotential, unknown: Expr) -> Expr:
     point, (i, j, _) = potential.inverse_mirror_map, potential.indices
-    value = None if point is None else inverse.legendre(_pieces(potential)[0])
+    value = None if point is None else inverse.legendre(_pieces(potential))
     if value and not value.variables & {
         s.name for s in potential.sums if s not in potential.dual.primal
     }:

@@ -210,16 +210,19 @@ def of_summed(cases: list[Case], theta: str, duals: Sequence[str]) -> Inverse | 
     return None
 
 
-def legendre(case: Case) -> Term | None:
-    """⟨∇F(x), x⟩ - F(x) in the sums, if it needs no other sum."""
+def legendre(cases: list[Case]) -> Term | None:
+    """⟨∇F(x), x⟩ - F(x) in the sums, if it needs no other sum and one form serves every case."""
+
+    def form(case: Case, s: Stretch) -> Term:
+        moments = (total(variable(s.extent.name) * f, case, s) for f in s.derivatives(1))
+        return dot(gradient(case.outer, case.names), moments) - case.outer
+
     with suppress(Rejected, ArithmeticError):
-        forms = [
-            dot(
-                gradient(case.outer, case.names),
-                (total(variable(s.extent.name) * f, case, s) for f in s.derivatives(1)),
-            )
+        first = form(cases[0], cases[0].stretches[0])
+        if all(
+            vanishes(form(case, s) - substitute(first, case.fixed), case.sums)
+            for case in cases
             for s in case.stretches
-        ]
-        if all(vanishes(form - forms[0], case.sums) for form in forms):
-            return neat(forms[0] - case.outer, case.sums)
+        ):
+            return neat(first, cases[0].sums)
     return None

@@ -175,3 +175,16 @@ def test_a_law_about_an_infinite_potential_says_so():
     pole, bump = (bk.Kernel("k", formula, distance=x) for formula in (1 / x, sp.exp(-x)))
     assert "pole at zero" in bk.prove(pole, "mmd")["mmd"].reason
     assert not bk.prove(bump, "mmd")["mmd"].reason
+
+
+@pytest.mark.parametrize("order", [2, 3])
+def test_a_determinant_of_a_fixed_order_keeps_its_sign(order):
+    X = sp.MatrixSymbol("X", order, order)  # SymPy takes (-2)**order out of the determinant
+    negative, positive = (
+        bk.Potential("barrier", -sp.log(sp.det(-2 * X)), domain={X: extent})
+        for extent in (bk.NegativeDefinite, bk.PositiveDefinite)
+    )
+    assert status(negative) == "proved"
+    assert status(positive) == ("refuted" if order % 2 else "proved")
+    [profile] = negative.profiles
+    assert profile.formula.subs(profile.variable, -3) == -sp.log(6)

@@ -200,6 +200,13 @@ def test_no_condition_is_given_that_holds_outside_the_dual_domain(potential):
     assert potential.dual and potential.dual_domain.func.__name__ == "image"
 
 
+def test_the_conjugate_follows_a_branch_at_the_end_of_a_range():
+    step = sp.Piecewise((1, sp.Eq(a, 0)), (0, True))
+    potential = summed(total(p**2) ** 2 + step, REAL, a=CLOSED)
+    at, thetas = Concrete(potential), potential.symbols[2]
+    assert close(at.function(potential.conjugate.subs(a, 0), thetas)([4, 0, 0]), mp.mpf(2))
+
+
 def test_the_metric_is_diagonal_plus_low_rank():
     (S,), entry = catalogue.logsumexp.sums, catalogue.logsumexp.variable
     assert catalogue.logsumexp.metric_parts == (
