@@ -65,21 +65,23 @@ class _Loss:
 
     def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
         """Whether p is so near an end of infinite slope that its rounding hides the tangent."""
-        low = (p < self.task.format.tiny) & (y > 0) & ((p > 0) | self.edge.equals(-inf))
-        high = not self.closed and (p >= NEAR_ONE) & self.ceiling.equals(inf)
-        return (low | high) & no(y.equals(p))
+        low = (p < self.task.format.tiny) & no(y.equals(0))
+        if self.closed:
+            return low
+        low = low & ((p > 0) | self.edge.equals(-inf))
+        return (low | (p >= NEAR_ONE) & self.ceiling.equals(inf)) & no(y.equals(p))
 
     def usual(self) -> tuple[Lanes, Lanes, Truth]:
         """(the terms that are not blurred, Σy, whether any is)"""
         task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
         targets, shares, values, excesses, notes = task.buffers[:5]
         sieve, mass, ends = Sieve(rows, notes), Total(rows), Total(rows)
-        negative, blurred, seen, twice = (rows.slot(False) for _ in range(4))
+        lowest, (blurred, seen, twice) = rows.slot(0), (rows.slot(False) for _ in range(3))
         lone = rows.slot(_EASY), rows.slot(_EASY)
         for at in rows.each(mass, ends):
             y, p = at[self.y], solution.p(at)
             mass.add(at, y)
-            negative.set(negative.get() | (y < 0))
+            lowest.set(lowest.get().at_most(y))
             blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
             if closed:  # D(0‖p) = p/rate
                 ends.add(at, p, y.equals(0))
@@ -94,7 +96,7 @@ class _Loss:
             seen.set(seen.get() | wanted)
             for cell, value in zip(lone, (y, p), strict=True):
                 cell.update(wanted, value)
-        with task.builder.if_then(negative.get().any(), likely=False):
+        with task.builder.if_then((lowest.get() < 0).any(), likely=False):
             task.builder.ret(ADDRESS(OUTSIDE))
         kept, y, p = sieve.pack(
             [(targets, task.buffers[9], _EASY), (shares, task.buffers[10], _EASY)]
