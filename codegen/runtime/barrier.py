@@ -1,6 +1,7 @@
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -28,15 +29,10 @@ def correct(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
     near = largest.get() > NEAR_ONE
     responses = Responses(task, rows, x, top.where(near, -inf))
 
+    others = partial(responses.total, top)
+
     def image(delta: Lanes) -> Lanes:
         return task.of("barrier", delta.at_most(0.5).where(near, 0.5))
-
-    def others(level: Lanes, target: Any) -> Lanes:
-        total = Total(rows)
-        for at, p, _ in responses.at(top, level, [total]):
-            at[target] = p
-            total.add(at, p)
-        return total.get()
 
     def fixed_point() -> Lanes:
         start = image(rows.like(0.5))

@@ -21,7 +21,6 @@ from .stages import FAILED, exact_value
 
 Given = tuple[float, ...]
 _STEP = [Parameter("step")]
-_SEARCH = ("response", "quick_response")
 
 
 class Function(NamedTuple):
@@ -34,24 +33,24 @@ class Function(NamedTuple):
 
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
-    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), _SEARCH),
+    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
     "simplex_conjugate": Function(
-        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), (*_SEARCH, "potential")
+        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
     "fenchel_young_loss": Function(
-        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), (*_SEARCH, *_TERMS), _TERMS
+        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
     ),
     "project": Function(
         simplex_maps.mirror_step,
         (ROW, UNUSED, UNUSED, ROW),
-        (*_SEARCH, "lift"),
+        ("response", "lift"),
         ("lift",),
         (False,),
     ),
     "mirror_step": Function(
-        simplex_maps.mirror_step, (ROW, ROW, UNUSED, ROW), (*_SEARCH, "lift"), ("lift",), (True,)
+        simplex_maps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
-    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), _SEARCH),
+    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), ("response",)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
 }
 

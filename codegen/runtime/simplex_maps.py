@@ -17,7 +17,7 @@ from .memory import steps
 from .native import ADDRESS
 from .real import Number, Truth, no, when
 from .tasks import Task
-from .threshold import BOUND, LEVEL, TOP
+from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
 
@@ -86,7 +86,7 @@ class Scores:
         with builder.if_then(sparse):
             # The level of a few large entries is too high for all of them.
             with builder.if_then(builder.icmp_signed(">=", rows.count, ADDRESS(4 * sample))):
-                task.call("approach", self.sample, ADDRESS(sample), ADDRESS(1))
+                task.call("approach", self.sample, ADDRESS(sample), ROUGH)
             bound = first[cells[BOUND]]
             slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
             least = base - (bound - edge + slack)
@@ -105,7 +105,7 @@ class Scores:
             start = first[cells[LEVEL]]
             first[cells[LEVEL]] = guess.where((edge < guess) & (guess < start), start)
         for name in ("approach", "settle", "correct"):
-            task.call(name, x, kept.count, ADDRESS(0), p)
+            task.call(name, x, kept.count, NEAR, p)
         if target:
             sieve.scatter(p, target)
             for _ in no(self.top > -inf).when(likely=False):
@@ -247,7 +247,7 @@ class _Product:
             Peak(self.rows),
             Total(self.rows),
         )
-        for at in rows.each_masked():
+        for at in rows.each(once=True):
             x, push = at[self.p], self.pushes.of(self.pushes.signed(at))
             (weight, power), (m, k) = x.where(best < inf, 1).frexp(), self._growth(push, best)
             at[self.weights] = (weight * m).where(x > 0, x * m)

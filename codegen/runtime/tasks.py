@@ -102,7 +102,7 @@ class Task:
             working.set(data[0])
             inputs, results = (
                 [*map(Tracked, data), *parameters],
-                [self.rows.slot(nan) for _ in data],
+                [self.rows.slot(0) for _ in data],
             )
             with ExitStack() as nested:  # the search stops at the last region that a lane is in
                 for region in formula.regions:
@@ -112,6 +112,7 @@ class Task:
                             cell.update(inside, value)
                     among = among & no(inside)
                     nested.enter_context(builder.if_then(among.any()))
+                results[0].update(among, self.rows.like(nan))
             return results[0].get(), results[1].get()
 
         return stage
