@@ -185,7 +185,7 @@ def pow(x: Lanes, y: Pair) -> Lanes:
         result.set(_general_pow(x, y))
     for _ in when(is_plain):
         for exponent, power in plain.items():
-            for _ in when(y.equals(exponent)):
+            for _ in y.equals(exponent).when(likely=False):  # or LLVM would take every root
                 result.update(y.equals(exponent), power())
     return cast(Lanes, result.get())
 

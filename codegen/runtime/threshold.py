@@ -73,9 +73,10 @@ class Responses:
     def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
         """Each row's sum of the checked responses, which go to `target`."""
         rows, (gaps, levels, excesses), total = self.rows, self.spare, Total(self.rows)
+        slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
         for at in rows.each():
             below, live = self.below(at, pivot, t)
-            at[gaps], at[levels] = below.where(live, 0), t.where(live, self.easy)
+            at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
         self.task.climb("response", rows, gaps, levels, target, excesses)
         for at in rows.each(total):
             at[target] = p = at[target].where(self.below(at, pivot, t)[1], 0)
