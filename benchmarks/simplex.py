@@ -1,18 +1,13 @@
-"""Times the simplex functions beside their peers, in one run, after checking that they agree.
+"""The simplex functions."""
 
-python benchmarks/simplex.py
-python benchmarks/simplex.py sparse losses     # only these groups; see GROUPS
-"""
-
-import sys
 from functools import partial
 
 import entmax
 import jax
 import numpy as np
 import torch
+from racing import distributions, report, rivals
 from scipy import special
-from speed import DTYPES, distributions, report, rivals
 
 import bregkit as bk
 from bregkit.generated import shannon, tsallis
@@ -134,10 +129,4 @@ def backward(dtype):
     report("1.5-entmax and its gradient in torch, 256 × 1000", dtype, ours, peers, 10, agree=1e-4)
 
 
-GROUPS = {f.__name__: f for f in (softmax, sparse, losses, steps, backward, small)}
-
-if __name__ == "__main__":
-    print("| Work | Type | bregkit, ms | Peers, ms | Speed-up | Target |\n" + "|---" * 6 + "|")
-    for group in sys.argv[1:] or GROUPS:
-        for dtype in DTYPES:
-            GROUPS[group](dtype)
+GROUPS = softmax, sparse, losses, steps, backward, small

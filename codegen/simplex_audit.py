@@ -24,8 +24,8 @@ class Trial(NamedTuple):
     moves: list[arb]  # for each result, Σ |x·∂f/∂x| over the inputs
 
 
-def _edge(f: Jet) -> arb | None:
-    """φ'(0), where it is finite and soon reached."""
+def _edge(f: Jet) -> Any:
+    """φ'(0), where it is finite and soon reached; otherwise None."""
     near, nearer = f(1, _NEAR_ZERO.sqrt()), f(1, _NEAR_ZERO)
     return nearer if abs(near - nearer) < abs(f(1, arb(0.5)) - nearer) * 2.0**-30 else None
 
@@ -88,11 +88,13 @@ def trial(random: Random, f: Jet, name: str, dtype: Any) -> Trial | None:
             return None
         if name in ("simplex_conjugate", "fenchel_young_loss"):
             y = [arb(0)] * n
-            exact = [sum(t * x - value(x) for t, x in zip(theta, found, strict=True))]
+            exact: list[Any] = [sum(t * x - value(x) for t, x in zip(theta, found, strict=True))]
             if name == "fenchel_young_loss":
                 y = arrays["y"] = rounded(random.choice((p, _point(random, n, edge is not None))))
                 exact[0] += sum(value(x) - t * x for t, x in zip(theta, y, strict=True))
-            moves = [sum(abs(t * (x - z)) for t, x, z in zip(theta, found, y, strict=True))]
+            moves: list[Any] = [
+                sum(abs(t * (x - z)) for t, x, z in zip(theta, found, y, strict=True))
+            ]
             for t, z in zip(theta, y, strict=True):
                 if z > 0:  # at y = p, the loss moves only in the second order
                     moves[0] += z * (abs(f(1, z) - t) + z * f(2, z) * float(np.finfo(dtype).eps))

@@ -10,7 +10,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import bands, barrier, simplex_losses, simplex_maps, tangent, tasks, threshold
+from . import bands, barrier, simplex_losses, simplex_maps, simplex_steps, tangent, tasks, threshold
 from .arrays import FORMATS, Array, broadcast, deliver, floats
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .driver import ALONE
@@ -41,14 +41,14 @@ FUNCTIONS = {
         simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
     ),
     "project": Function(
-        simplex_maps.mirror_step,
+        simplex_steps.mirror_step,
         (ROW, UNUSED, UNUSED, ROW),
         ("response", "lift"),
         ("lift",),
         (False,),
     ),
     "mirror_step": Function(
-        simplex_maps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
+        simplex_steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
     "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), ("response",)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
@@ -79,7 +79,7 @@ class Plan:
         # Levels have the data's type, unless the potential's own scale is beyond it.
         sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
         format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
-        if closed and function.task is simplex_maps.mirror_step:
+        if closed and function.task is simplex_steps.mirror_step:
             lifts = (
                 exact_value(simplex.lift, DOUBLE, [x], *given, -DOUBLE.huge)
                 for x in (0, format.huge)
@@ -146,7 +146,7 @@ def lasting_plan(simplex: "Simplex", name: str, format: Format, parameters: Sequ
     return found.address if found.format is format else 0
 
 
-def _position(mask: Array) -> str:
+def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
 
 

@@ -60,7 +60,7 @@ class _Loss:
         self.solution = Solution(task, theta, task.buffers[11], closed, y)
         self.edge, self.ceiling = task["edge"], task["ceiling"]
 
-    def slope(self, at: At, level: Lanes) -> Lanes:
+    def slope(self, at: At, level: Lanes) -> Any:
         return (at[self.solution.x] - self.solution.base) + level
 
     def is_blurred(self, y: Lanes, p: Lanes) -> Truth:

@@ -43,7 +43,8 @@ class Task:
 
     def _field(self, name: str) -> Any:
         record, start = (JOB, self.job) if name in (JOB.names or ()) else (PLAN, self.plan)
-        kind, offset = (record.fields or {})[name][:2]
+        assert record.fields
+        kind, offset = record.fields[name][:2]
         address = self.builder.add(start, ADDRESS(offset))
         scalar = DOUBLE.scalar if kind.kind == "f" else ADDRESS
         return self.builder.load(pointer(self.builder, address, scalar))
