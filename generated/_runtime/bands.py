@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9b38ed4b351bef9c784b
+# Written by bregkit; do not edit. Digest of the lines below: 3cb33cadffc91e824e8b
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -25,7 +25,7 @@ MASKED = 16  # the flag for a row with no entry that can take the mass; the job 
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
 UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 
-FORMULAS = "response quick_response barrier potential lift divergence mobility".split()  # noqa: SIM905
+FORMULAS = "response barrier potential lift divergence mobility".split()  # noqa: SIM905
 # Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
 # like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
 # From `least` to `most`, p is known to be in the domain.

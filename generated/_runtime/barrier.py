@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7565d5f6b2549c9b246b
+# Written by bregkit; do not edit. Digest of the lines below: a0a05f33950553a3de6d
 # mypy: ignore-errors
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
 from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -30,15 +31,10 @@ def correct(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
     near = largest.get() > NEAR_ONE
     responses = Responses(task, rows, x, top.where(near, -inf))
 
+    others = partial(responses.total, top)
+
     def image(delta: Lanes) -> Lanes:
         return task.of("barrier", delta.at_most(0.5).where(near, 0.5))
-
-    def others(level: Lanes, target: Any) -> Lanes:
-        total = Total(rows)
-        for at, p, _ in responses.at(top, level, [total]):
-            at[target] = p
-            total.add(at, p)
-        return total.get()
 
     def fixed_point() -> Lanes:
         start = image(rows.like(0.5))

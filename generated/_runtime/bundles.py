@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 490f45e41bd094a60666
+# Written by bregkit; do not edit. Digest of the lines below: d63354c227e8784e99ef
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -88,27 +88,28 @@ class Bundle:
         limit = splat(builder, builder.trunc(count, _INDEX), self.format.lanes)
         return Mask(builder, builder.icmp_signed("<", self.positions(ADDRESS(0)), limit))
 
-    def each(self, *totals: Total, start: Any = None) -> Iterator[At]:
-        """The body is written twice: for whole vectors, and for a last, partial one."""
-        builder, lanes = self.builder, self.format.lanes
-        start, whole = start or ADDRESS(0), builder.and_(self.count, ADDRESS(-lanes))
+    def each(self, *totals: Total, start: Any = None, once: bool = False) -> Iterator[At]:
+        """The body is written for whole vectors and for a last, partial one; or `once`, masked."""
+        builder, lanes, start = self.builder, self.format.lanes, start or ADDRESS(0)
+        end = self.count if once else builder.and_(self.count, ADDRESS(-lanes))
+
+        def part(i: Any) -> At:
+            return At(self, i, self.lanes_below(builder.sub(self.count, i)))
+
+        def run(first: Any, stop: Any) -> Iterator[At]:
+            with steps(builder, first, stop, lanes) as (i, _):
+                yield part(i) if once else At(self, i)
+
         if totals:
-            with steps(builder, start, whole, _RUN * lanes) as (first, _):
-                stop = least(builder, builder.add(first, ADDRESS(_RUN * lanes)), whole)
-                with steps(builder, first, stop, lanes) as (i, _):
-                    yield At(self, i)
+            with steps(builder, start, end, _RUN * lanes) as (i, _):
+                yield from run(i, least(builder, builder.add(i, ADDRESS(_RUN * lanes)), end))
                 for total in totals:
                     total.carry()
         else:
-            with steps(builder, start, whole, lanes) as (i, _):
-                yield At(self, i)
-        with builder.if_then(builder.icmp_signed("<", whole, self.count)):
-            yield At(self, whole, self.lanes_below(builder.sub(self.count, whole)))
-
-    def each_masked(self) -> Iterator[At]:
-        """For a large body, which is written once."""
-        with steps(self.builder, ADDRESS(0), self.count, self.format.lanes) as (i, _):
-            yield At(self, i, self.lanes_below(self.builder.sub(self.count, i)))
+            yield from run(start, end)
+        if not once:
+            with builder.if_then(builder.icmp_signed("<", end, self.count)):
+                yield part(end)
 
     def flow(
         self,
@@ -231,7 +232,9 @@ class Sieve:
         space, for `scatter`.
         """
         rows, builder, kept = self.rows, self.rows.builder, self.rows.builder.load(self.kept)
-        few = builder.icmp_signed("<=", builder.mul(kept, ADDRESS(2)), rows.count)
+        few = builder.icmp_signed(
+            "<=", builder.mul(kept, ADDRESS(len(columns) + 6)), builder.mul(rows.count, ADDRESS(6))
+        )
         self.packed, self.index = builder.and_(rows.wide, few), index
         with builder.if_then(self.packed):
             done = cgutils.alloca_once_value(builder, ADDRESS(0))

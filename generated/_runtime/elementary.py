@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: edbe4cfc78d1cc8d31ba
+# Written by bregkit; do not edit. Digest of the lines below: 9b6cf8cdf8c1578d8324
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -187,7 +187,7 @@ def pow(x: Lanes, y: Pair) -> Lanes:
         result.set(_general_pow(x, y))
     for _ in when(is_plain):
         for exponent, power in plain.items():
-            for _ in when(y.equals(exponent)):
+            for _ in y.equals(exponent).when(likely=False):  # or LLVM would take every root
                 result.update(y.equals(exponent), power())
     return cast(Lanes, result.get())
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c38a927cb6306ebf0f4
+# Written by bregkit; do not edit. Digest of the lines below: 46ec719a9236c4ecd97b
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import bands, barrier, simplex_losses, simplex_maps, tangent, tasks, threshold
+from . import bands, barrier, simplex_losses, simplex_maps, simplex_steps, tangent, tasks, threshold
 from .arrays import FORMATS, Array, broadcast, deliver, floats
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .driver import ALONE
@@ -23,7 +23,6 @@ from .stages import FAILED, exact_value
 
 Given = tuple[float, ...]
 _STEP = [Parameter("step")]
-_SEARCH = ("response", "quick_response")
 
 
 class Function(NamedTuple):
@@ -36,24 +35,24 @@ class Function(NamedTuple):
 
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
-    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), _SEARCH),
+    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
     "simplex_conjugate": Function(
-        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), (*_SEARCH, "potential")
+        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
     "fenchel_young_loss": Function(
-        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), (*_SEARCH, *_TERMS), _TERMS
+        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
     ),
     "project": Function(
-        simplex_maps.mirror_step,
+        simplex_steps.mirror_step,
         (ROW, UNUSED, UNUSED, ROW),
-        (*_SEARCH, "lift"),
+        ("response", "lift"),
         ("lift",),
         (False,),
     ),
     "mirror_step": Function(
-        simplex_maps.mirror_step, (ROW, ROW, UNUSED, ROW), (*_SEARCH, "lift"), ("lift",), (True,)
+        simplex_steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
-    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), _SEARCH),
+    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), ("response",)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
 }
 
@@ -82,7 +81,7 @@ class Plan:
         # Levels have the data's type, unless the potential's own scale is beyond it.
         sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
         format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
-        if closed and function.task is simplex_maps.mirror_step:
+        if closed and function.task is simplex_steps.mirror_step:
             lifts = (
                 exact_value(simplex.lift, DOUBLE, [x], *given, -DOUBLE.huge)
                 for x in (0, format.huge)
@@ -149,7 +148,7 @@ def lasting_plan(simplex: "Simplex", name: str, format: Format, parameters: Sequ
     return found.address if found.format is format else 0
 
 
-def _position(mask: Array) -> str:
+def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
 
 

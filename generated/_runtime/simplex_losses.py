@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 172969bd1bacae46063c
+# Written by bregkit; do not edit. Digest of the lines below: 7477251db9d8840ccbbc
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -62,26 +62,28 @@ class _Loss:
         self.solution = Solution(task, theta, task.buffers[11], closed, y)
         self.edge, self.ceiling = task["edge"], task["ceiling"]
 
-    def slope(self, at: At, level: Lanes) -> Lanes:
+    def slope(self, at: At, level: Lanes) -> Any:
         return (at[self.solution.x] - self.solution.base) + level
 
     def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
         """Whether p is so near an end of infinite slope that its rounding hides the tangent."""
-        low = (p < self.task.format.tiny) & (y > 0) & ((p > 0) | self.edge.equals(-inf))
-        high = not self.closed and (p >= NEAR_ONE) & self.ceiling.equals(inf)
-        return (low | high) & no(y.equals(p))
+        low = (p < self.task.format.tiny) & no(y.equals(0))
+        if self.closed:
+            return low
+        low = low & ((p > 0) | self.edge.equals(-inf))
+        return (low | (p >= NEAR_ONE) & self.ceiling.equals(inf)) & no(y.equals(p))
 
     def usual(self) -> tuple[Lanes, Lanes, Truth]:
         """(the terms that are not blurred, Σy, whether any is)"""
         task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
         targets, shares, values, excesses, notes = task.buffers[:5]
         sieve, mass, ends = Sieve(rows, notes), Total(rows), Total(rows)
-        negative, blurred, seen, twice = (rows.slot(False) for _ in range(4))
+        lowest, (blurred, seen, twice) = rows.slot(0), (rows.slot(False) for _ in range(3))
         lone = rows.slot(_EASY), rows.slot(_EASY)
         for at in rows.each(mass, ends):
             y, p = at[self.y], solution.p(at)
             mass.add(at, y)
-            negative.set(negative.get() | (y < 0))
+            lowest.set(lowest.get().at_most(y))
             blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
             if closed:  # D(0‖p) = p/rate
                 ends.add(at, p, y.equals(0))
@@ -96,7 +98,7 @@ class _Loss:
             seen.set(seen.get() | wanted)
             for cell, value in zip(lone, (y, p), strict=True):
                 cell.update(wanted, value)
-        with task.builder.if_then(negative.get().any(), likely=False):
+        with task.builder.if_then((lowest.get() < 0).any(), likely=False):
             task.builder.ret(ADDRESS(OUTSIDE))
         kept, y, p = sieve.pack(
             [(targets, task.buffers[9], _EASY), (shares, task.buffers[10], _EASY)]

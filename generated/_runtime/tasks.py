@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6f1db71849930be5d5a7
+# Written by bregkit; do not edit. Digest of the lines below: d432bdfbb9ef857c423c
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
+from math import nan
 from typing import Any
 
 from numba import types
@@ -19,8 +20,8 @@ from .memory import steps, transposed
 from .native import ADDRESS, apart, compiled, given, operation, pointer
 from .pair import FULL, Pair
 from .real import Truth, no, when
-from .regions import Bound, evaluate
-from .stages import DOUBT, Rung
+from .regions import Bound
+from .stages import DOUBT
 from .tracked import Tracked, data_bits, working
 
 
@@ -44,7 +45,8 @@ class Task:
 
     def _field(self, name: str) -> Any:
         record, start = (JOB, self.job) if name in (JOB.names or ()) else (PLAN, self.plan)
-        kind, offset = (record.fields or {})[name][:2]
+        assert record.fields
+        kind, offset = record.fields[name][:2]
         address = self.builder.add(start, ADDRESS(offset))
         scalar = DOUBLE.scalar if kind.kind == "f" else ADDRESS
         return self.builder.load(pointer(self.builder, address, scalar))
@@ -90,19 +92,31 @@ class Task:
                     at[excesses] = at[excesses].where(doubt.get(), 0)
 
     def inlined(self, formula: Formula) -> Callable[..., tuple[Any, Any]]:
-        """A first stage, for some lanes of one vector. The parameters' work leaves the loops."""
+        """An unchecked stage, for some lanes of a vector. The parameters' work leaves the loops."""
         builder, format = self.builder, self.format
         start, parameters = pointer(builder, self._field("parameters"), DOUBLE.scalar), []
         for k in range(len(formula.parameters)):
             value = splat(builder, builder.load(builder.gep(start, [ADDRESS(k)])), format.lanes)
             parameters.append(Tracked(Pair(Lanes(builder, value), None, FULL)))
-        bound, forms = Bound(format, formula.ulps, False), Rung(format.bits, 0).forms
+        bound = Bound(format, formula.ulps, False)
 
         def stage(among: Truth, *data: Lanes) -> tuple[Any, Any]:
             data_bits.set(format.bits)
             working.set(data[0])
-            inputs = [*map(Tracked, data)]
-            return evaluate(formula.regions, forms, bound, inputs, parameters, among=among)
+            inputs, results = (
+                [*map(Tracked, data), *parameters],
+                [self.rows.slot(0) for _ in data],
+            )
+            with ExitStack() as nested:  # the search stops at the last region that a lane is in
+                for region in formula.regions:
+                    for _ in when(inside := among & region.where(*inputs)):
+                        found = bound.judge(region.forms[0](*inputs), inputs[0])
+                        for cell, value in zip(results, found, strict=True):
+                            cell.update(inside, value)
+                    among = among & no(inside)
+                    nested.enter_context(builder.if_then(among.any()))
+                results[0].update(among, self.rows.like(nan))
+            return results[0].get(), results[1].get()
 
         return stage
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ae97584ba882129f2339
+# Written by bregkit; do not edit. Digest of the lines below: d9027b84b41948fa491c
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -12,7 +12,6 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
-from .bands import SHORT
 from .bundles import At, Bundle, Total
 from .elementary import expm1, log
 from .formula import Formula
@@ -23,6 +22,7 @@ from .stages import FAILED
 from .tasks import Task
 
 TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
+NEAR, ROUGH, _SLOPES = map(ADDRESS, range(3))  # what an approach is to find
 _STEPS = 1000
 
 
@@ -72,19 +72,18 @@ class Responses:
         x = at[self.x]
         return x - pivot, (x - pivot + t > self.edge) & (self.under is None or x < self.under)
 
-    def at(
-        self, pivot: Lanes, t: Lanes, totals: list[Total], checked: bool = True
-    ) -> Iterator[tuple[At, Lanes, Mask]]:
-        """Each vector's responses, and where they count."""
-        rows, (gaps, levels, excesses) = self.rows, self.spare
+    def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
+        """Each row's sum of the checked responses, which go to `target`."""
+        rows, (gaps, levels, excesses), total = self.rows, self.spare, Total(self.rows)
+        slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
         for at in rows.each():
             below, live = self.below(at, pivot, t)
-            at[gaps], at[levels] = below.where(live, 0), t.where(live, self.easy)
-        formula, second = ("response", excesses) if checked else ("quick_response", self.slopes)
-        self.task.climb(formula, rows, gaps, levels, self.p, second)
-        for at in rows.each(*totals):
-            live = self.below(at, pivot, t)[1]
-            yield at, at[self.p].where(live, 0), live
+            at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
+        self.task.climb("response", rows, gaps, levels, target, excesses)
+        for at in rows.each(total):
+            at[target] = p = at[target].where(self.below(at, pivot, t)[1], 0)
+            total.add(at, p)
+        return total.get()
 
 
 class _Search:
@@ -101,7 +100,7 @@ class _Search:
         self.epsilon, self.binade = 2.0 ** (1 - task.format.bits), 2.0 ** (task.format.bits - 1)
         self.t, self.pivot = Slot(task.first[task.cells[LEVEL]]), Slot(self.top)
         self.lo, self.hi, self.stride = Slot(self.edge), Slot(self.ceiling), rows.slot(self.binade)
-        self.rise, self.active, self.step = rows.slot(0), rows.slot(True), rows.slot(0)
+        self.active, self.step = rows.slot(True), rows.slot(0)
 
     def steps(self) -> Iterator[None]:
         for _ in repeat(self.active.get):
@@ -110,33 +109,16 @@ class _Search:
             with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
                 self.task.builder.ret(ADDRESS(FAILED))
 
-    def estimate(self, inlined: Any = None) -> Lanes:
-        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in `rise`."""
-        builder, rows, responses = self.task.builder, self.rows, self.responses
-        mass, fall, pivot, t = Total(rows), Total(rows), self.pivot.get(), self.t.get()
-
-        def add(at: At, p: Lanes, slope: Lanes, live: Mask) -> None:
-            at[responses.slopes] = slope = slope.where(live, 0)
-            mass.add(at, p.where(live, 0))
+    def estimate(self, quick: Any) -> Lanes:
+        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell."""
+        responses, t, mass, fall = self.responses, self.t.get(), Total(self.rows), Total(self.rows)
+        for at in self.rows.each(mass, fall, once=True):
+            below, live = responses.below(at, self.top, t)
+            p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
+            at[responses.slopes] = slope
+            mass.add(at, p)
             fall.add(at, slope)
-
-        # On a few vectors, a call of the stage takes longer than its work.
-        few = ADDRESS(SHORT * rows.format.lanes * bool(inlined))
-        brief = builder.icmp_signed("<=", rows.count, few)
-        with builder.if_else(brief) as (here, there):
-            with here:
-                for at in rows.each_masked() if inlined else ():
-                    below, live = responses.below(at, pivot, t)
-                    live = live & at.present
-                    add(
-                        at,
-                        *inlined(live, below.where(live, 0), t.where(live, responses.easy)),
-                        live,
-                    )
-            with there:
-                for at, p, live in responses.at(pivot, t, [mass, fall], False):
-                    add(at, p, at[responses.slopes], live)
-        self.rise.set(-fall.get())
+        self.task.first[self.task.cells[_RISE]] = -fall.get()
         return mass.get()
 
     def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
@@ -167,44 +149,44 @@ class _Search:
             cell.update(moved, top.like(value))
         return moved
 
-    def approach(self, rough: Any, quick: Formula) -> None:
-        """On the unchecked stage. If `rough`, leave early with a level that is surely too high."""
+    def approach(self, aim: Any, quick: Formula) -> None:
+        """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
         task, bend, following = self.task, self.task["bend"], Slot(self.t.get())
-        inlined = task.inlined(quick)
+        inlined, builder = task.inlined(quick), task.builder
+        rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
         for _ in self.steps():
             t, mass, active = self.t.get(), self.estimate(inlined), self.active.get()
-            excess, newton = mass - 1, t - _newton(mass, bend) / self.rise.get()
+            with builder.if_then(once, likely=False):
+                builder.ret(ADDRESS(0))
+            excess, newton = mass - 1, t - _newton(mass, bend) / task.first[task.cells[_RISE]]
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (self.step.get() < 4))
-            with task.builder.if_then(task.builder.and_(rough, enough.any())):
+            with builder.if_then(builder.and_(rough, enough.any())):
                 task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
                 task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
-                task.builder.ret(ADDRESS(0))
+                builder.ret(ADDRESS(0))
             new, near, shut = self.advance(excess, newton, False)
             stuck = shut | no(excess.equals(excess))
             following.update(active, t.where(stuck, new))
             self.active.set(active & no(near | stuck))
             self.t.update(self.active.get(), new)
-        for cell, value in ((LEVEL, self.t), (_NEXT, following), (_RISE, self.rise)):
+        for cell, value in ((LEVEL, self.t), (_NEXT, following)):
             task.first[task.cells[cell]] = value.get()
 
     def settle(self, values: Any) -> None:
         """On the checked ladder. Where no float is the level, mix its two sides' responses."""
         task, rows, responses, other = self.task, self.rows, self.responses, self.task.buffers[5]
         # The unchecked signs are not to be trusted, so the bracket is open again.
-        following = task.first[task.cells[_NEXT]]
-        self.rise.set(task.first[task.cells[_RISE]])
+        first, cells = task.first, task.cells
+        following = first[cells[_NEXT]]
         self.stride.set(rows.like(2))
         self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
         # Where ψ rises steeply from its edge, only a very short last step is straight.
         tolerance = rows.like(2).where(task["bend"] > 1, 32) * self.epsilon
         before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
-            t, pivot, rise, total = self.t.get(), self.pivot.get(), self.rise.get(), Total(rows)
-            for at, p, _ in responses.at(pivot, t, [total]):
-                at[responses.p] = p
-                total.add(at, p)
-            mass, mixed = total.get(), before.get() >= 0
+            t, pivot, rise = self.t.get(), self.pivot.get(), first[cells[_RISE]]
+            mass, mixed = responses.total(pivot, t, responses.p), before.get() >= 0
             excess = mass - 1
             arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
             share = excess / (mass - before.get()).where(mixed, rise)
@@ -227,13 +209,14 @@ class _Search:
                 self.t.update(going, far.where(shut, new))
                 for at in rows.each():
                     at[other] = at[responses.p]
-                self.estimate()
-        task.first[task.cells[LEVEL]] = level.get()
+                first[cells[TOP]], first[cells[LEVEL]] = self.pivot.get(), self.t.get()
+                task.call("approach", responses.x, rows.count, _SLOPES)
+        first[cells[TOP]], first[cells[LEVEL]] = self.top, level.get()
 
 
-def approach(task: Task, x: Any, count: Any, rough: Any, _: Any, quick: Formula) -> None:
-    """From the cells TOP and LEVEL, come near the level; if `rough`, only find a BOUND."""
-    _Search(task, x, count).approach(task.builder.icmp_signed("!=", rough, ADDRESS(0)), quick)
+def approach(task: Task, x: Any, count: Any, aim: Any, _: Any, quick: Formula) -> None:
+    """From the cells TOP and LEVEL, come near the level; or only find a BOUND."""
+    _Search(task, x, count).approach(aim, quick)
 
 
 def settle(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
