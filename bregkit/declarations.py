@@ -11,6 +11,16 @@ from pathlib import Path
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.validate import DeclarationError
 
+# What Python and the libraries say of a common slip, and what to write instead.
+_ADVICE = {
+    "Cannot convert expression to float": "write sp.log, sp.exp and so on, not math's functions",
+    "ufunc": "write sp.log, sp.exp and so on, not NumPy's functions",
+    "truth value of Relational": "write sp.Max, sp.Min or sp.Piecewise, not max, min or if",
+    "for ^": "write ** for a power",
+    "null bytes": "save the file as UTF-8",
+    "'utf-8' codec": "save the file as UTF-8",
+}
+
 
 def load(path: str | os.PathLike[str]) -> list[Declaration]:
     """Run the file, and return the declarations that it binds at module level, in order."""
@@ -39,6 +49,10 @@ def load(path: str | os.PathLike[str]) -> list[Declaration]:
 def _explain(file: Path, error: BaseException) -> str:
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(file)]
     if isinstance(error, SyntaxError) and not lines:
-        return f"{file}:{error.lineno or 1}: SyntaxError: {error.msg}"
-    kind = "" if isinstance(error, DeclarationError) else f"{type(error).__name__}: "
-    return f"{file}{f':{lines[-1]}' if lines else ''}: {kind}{error}"
+        lines, message = [error.lineno or 1], f"SyntaxError: {error.msg}"
+    elif isinstance(error, DeclarationError):
+        message = str(error)
+    else:
+        message = f"{type(error).__name__}: {error}"
+    advice = [f"; {fix}" for words, fix in _ADVICE.items() if words in message]
+    return f"{file}{f':{lines[-1]}' if lines else ''}: {message}{''.join(advice[:1])}"

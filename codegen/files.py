@@ -3,12 +3,16 @@
 import hashlib
 import os
 import tempfile
+import uuid
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _SIGNATURE = "# Written by bregkit; do not edit. Digest of the lines below: {}\n"
 # A user's mypy reads the signatures, and has nothing to say of code that nobody edits.
 UNCHECKED = "# mypy: ignore-errors\n"
+_SCRATCH = ".bregkit-scratch-"
 
 
 def digest(text: str) -> str:
@@ -33,6 +37,7 @@ def is_ours(path: Path) -> bool:
     return text is not None and not path.is_symlink() and text == signed(text.partition("\n")[2])
 
 
+@cache
 def runtime() -> dict[str, str]:
     sources = sorted(Path(__file__).with_name("runtime").glob("*.py"))
     return {f"_runtime/{p.name}": signed(UNCHECKED + p.read_text("utf-8")) for p in sources}
@@ -45,16 +50,30 @@ def write(directory: Path, files: Mapping[str, str]) -> None:
         return
     directory.parent.mkdir(parents=True, exist_ok=True)
     home = directory if directory.exists() else directory.parent
-    with tempfile.TemporaryDirectory(prefix=".bregkit-", dir=home) as scratch:
-        staged = Path(scratch, "package")
-        for name, text in changed.items():
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            (staged / name).write_text(text, "utf-8", newline="\n")
+    with tempfile.TemporaryDirectory(None, _SCRATCH, home, ignore_cleanup_errors=True) as scratch:
         try:
-            staged.rename(directory)
-        except OSError:  # it has files already
-            for name in changed:
-                _replace(staged / name, directory / name)
+            _install(Path(scratch, "package"), directory, changed)
+        except OSError:
+            if os.path.exists(scratch):
+                raise
+            return write(directory, files)  # another writer has finished, and cleared up
+        # What a killed writer left cannot be told from what a live one holds, so both go.
+        for other in (*directory.glob(f"{_SCRATCH}*"), *directory.parent.glob(f"{_SCRATCH}*")):
+            with suppress(OSError):  # as for this writer's own
+                other.rename(Path(scratch, uuid.uuid4().hex))
+
+
+def _install(staged: Path, directory: Path, files: Mapping[str, str]) -> None:
+    staged.mkdir()
+    for name, text in files.items():
+        if "/" in name:
+            (staged / name).parent.mkdir(exist_ok=True)
+        (staged / name).write_text(text, "utf-8", newline="\n")
+    try:
+        staged.rename(directory)
+    except OSError:  # it has files already
+        for name in files:
+            _replace(staged / name, directory / name)
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 import tempfile
-import threading
 from functools import cache, partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -15,12 +14,18 @@ from typing import Any
 
 import platformdirs
 import sympy as sp
+from numba.core.compiler_lock import global_compiler_lock as _LOCK
 
 from bregkit.codegen import files
 from bregkit.codegen.kinds import emit
 from bregkit.symbolic.declaration import Declaration
 
-_LOCK = threading.Lock()
+# A fork waits for a module that is being emitted. The lock is numba's, for which the runtime makes
+# it wait too: two locks could be taken in either order.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
+    )
 
 
 @cache
@@ -62,13 +67,20 @@ def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleTy
     if not isinstance(potential, Declaration):
         raise TypeError(f"compile takes a Potential or a Kernel, not {type(potential).__name__}")
     key = repr((sp.srepr(potential), allow_unproved))
-    name = f"{potential.name}_{files.digest(key)}"
+    name = f"{potential.name[:40]}_{files.digest(key)}"
     with _LOCK:
         package, directory = _package()
         if not files.is_ours(directory / f"{name}.py"):
-            files.write(directory, {f"{name}.py": files.signed(emit(potential, allow_unproved))})
+            source = files.signed(emit(potential, allow_unproved))
+            # With the runtime, in case the cache was cleared while this process ran.
+            files.write(directory, files.runtime() | {f"{name}.py": source})
             importlib.invalidate_caches()
-        module = importlib.import_module(f"{package}.{name}")
+        try:
+            module = importlib.import_module(f"{package}.{name}")
+        except (EOFError, ValueError):  # Python does not recover from damaged bytecode
+            for path in directory.rglob("*.pyc"):
+                path.unlink(missing_ok=True)
+            module = importlib.import_module(f"{package}.{name}")
         _remember(module, potential, allow_unproved)
         return module
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from . import sweep
 from .arrays import FORMATS, Array, floats
 from .big import Big
 from .lanes import DOUBLE
+from .native import cached_property
 from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .scales import ONE, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW

@@ -8,7 +8,7 @@ import hashlib
 import numbers
 import sys
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -21,6 +21,7 @@ from . import driver, stages
 from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from .driver import ALONE, TILE
 from .lanes import Format
+from .native import cached_property
 from .pool import POOL
 from .regions import Form, Region
 

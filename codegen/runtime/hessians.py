@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .arrays import Array
+from .native import cached_property
 
 
 def _solved(A: Array, b: Array) -> Array:

@@ -10,6 +10,7 @@ import ctypes
 import os
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -89,10 +90,11 @@ class Pool:
         """Get the workers spinning, and return the board's address."""
         if self.starting.acquire(blocking=False) and self.size > 1:
             loop = compiled(assist, types.none(types.int64), entry=True)
-            for _ in range(self.size - 1):
-                worker = threading.Thread(target=self._serve, args=(loop,), daemon=True)
-                worker.start()
-                self.workers.append(worker)
+            with suppress(RuntimeError):  # the system allows no more threads
+                for _ in range(self.size - 1):
+                    worker = threading.Thread(target=self._serve, args=(loop,), daemon=True)
+                    worker.start()
+                    self.workers.append(worker)
         self._ring()
         return self.address
 

@@ -1,7 +1,7 @@
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numba import types
 
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull
-from .native import compiled, given
+from .native import cached_property, compiled, given
 from .stacks import WIDTH
 from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
 from .tables import all_pairs

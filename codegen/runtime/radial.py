@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 import numba
@@ -20,7 +20,7 @@ from .big import Big
 from .driver import ALONE
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format, Lanes
-from .native import compiled, given, viewed_as
+from .native import cached_property, compiled, given, viewed_as
 from .pair import Pair
 from .real import no
 from .regions import Region
