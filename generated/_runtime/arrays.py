@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1092416af7f37b2f6dd8
+# Written by bregkit; do not edit. Digest of the lines below: 9850c26e68b4cbcd737f
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -21,17 +21,31 @@ def is_lazy(value: Any) -> bool:
     return hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None
 
 
+def _is_masked(value: Any, ndim: int) -> bool:
+    """NumPy drops the masks of the rows in a list."""
+    if isinstance(value, list | tuple):
+        return ndim > 1 and any(_is_masked(row, ndim - 1) for row in value)
+    return bool(np.ma.is_masked(value))
+
+
+def _number(entry: Any) -> float:
+    if isinstance(entry, str | bytes | np.complexfloating):  # which `float` would take
+        raise TypeError(f"it has the entry {entry!r}")
+    return float(entry)
+
+
 def _real(name: str, value: ArrayLike) -> Array:
     if is_lazy(value):
         raise Lazy(f"{name} is a Dask array, and this function is not lazy: call .compute() on it")
-    if np.ma.is_masked(value):
-        raise TypeError(f"{name} has masked entries; fill or drop them first")
     try:
         array = np.asarray(value)
         if array.dtype == object:  # astype would take None for NaN
-            array = np.reshape([*map(float, array.flat)], array.shape)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} is not an array of real numbers: {error}") from None
+            array = np.reshape([*map(_number, array.flat)], array.shape)
+    except (TypeError, ValueError, OverflowError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{name} is not an array of real numbers: {error}") from None
+    if _is_masked(value, array.ndim):
+        raise TypeError(f"{name} has masked entries; fill or drop them first")
     if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
         raise TypeError(f"{name} has dtype {array.dtype}; it must fit float32 or float64")
     return array
@@ -76,6 +90,8 @@ def deliver(result: Array, out: Array | None) -> Any:
         return result if result.ndim else result[()]
     if not isinstance(out, np.ndarray) or out.dtype.kind != "f":
         raise TypeError("out must be a NumPy array of floats")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
     if out.shape != result.shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
     np.copyto(out, result)

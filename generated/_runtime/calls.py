@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 063d884bcd220550d676
+# Written by bregkit; do not edit. Digest of the lines below: e6fe8a76b751162be9c4
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -7,7 +7,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from . import sweep
 from .arrays import FORMATS, Array, floats
 from .big import Big
 from .lanes import DOUBLE
+from .native import cached_property
 from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .scales import ONE, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6abad84377f837b8adf9
+# Written by bregkit; do not edit. Digest of the lines below: 8cbb9fb1970ace89e9cc
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -10,7 +10,7 @@ import hashlib
 import numbers
 import sys
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -23,6 +23,7 @@ from . import driver, stages
 from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from .driver import ALONE, TILE
 from .lanes import Format
+from .native import cached_property
 from .pool import POOL
 from .regions import Form, Region
 

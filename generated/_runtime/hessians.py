@@ -1,16 +1,16 @@
-# Written by bregkit; do not edit. Digest of the lines below: c86f64c469b189ebb4b5
+# Written by bregkit; do not edit. Digest of the lines below: 27b2c9976bdc3385b221
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .arrays import Array
+from .native import cached_property
 
 
 def _solved(A: Array, b: Array) -> Array:

@@ -1,29 +1,45 @@
-# Written by bregkit; do not edit. Digest of the lines below: 63d973b3798e11b1c7f8
+# Written by bregkit; do not edit. Digest of the lines below: a7bdfca362ef4103df7e
 # mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
+import functools
 import hashlib
+import os
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 from numba import types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.core.cgutils import ir
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
+T = TypeVar("T")
 ADDRESS = ir.IntType(64)
+# Read now, not at the first compilation: the files may have been rebuilt by then.
+_RUNTIME = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).digest()
+
+if hasattr(os, "register_at_fork"):  # a child would wait for ever on another thread's compilation
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
-@cache
-def _runtime_digest() -> bytes:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+def cached_property(function: Callable[[Any], T]) -> functools.cached_property[T]:
+    """Without Python 3.11's one lock for all instances, which a forked child may find held."""
+    unlocked = functools.cached_property(function)
+    vars(unlocked)["lock"] = nullcontext()
+    return unlocked
 
 
 def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -> Any:
@@ -35,13 +51,16 @@ def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -
     """
     machine = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
     text = repr((__name__, str(signature), machine, numba.config.BOUNDSCHECK, key)).encode()
-    name = f"{function.__name__}_{hashlib.sha256(_runtime_digest() + text).hexdigest()[:20]}"
+    name = f"{function.__name__}_{hashlib.sha256(_RUNTIME + text).hexdigest()[:20]}"
     named = FunctionType(function.__code__, function.__globals__, name)
     named.__qualname__ = name
     options: dict[str, object] = {"error_model": "numpy"}
     options |= {"no_cfunc_wrapper": True, "nogil": True} if entry else {}
     decorator = numba.njit if entry else numba.cfunc
-    with suppress(Exception):  # no folder to write to, or a damaged file: compile anew
+    with suppress(Exception):
+        return decorator(signature, cache=True, **options)(named)
+    with suppress(Exception):  # a damaged file is written anew, if there is a folder to write to
+        FunctionCache(named).flush()
         return decorator(signature, cache=True, **options)(named)
     return decorator(signature, **options)(named)
 

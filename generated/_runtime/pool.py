@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 467e779db82bb2f8248f
+# Written by bregkit; do not edit. Digest of the lines below: f58d4d94f56cf37d2f01
 # mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
@@ -12,6 +12,7 @@ import ctypes
 import os
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -91,10 +92,11 @@ class Pool:
         """Get the workers spinning, and return the board's address."""
         if self.starting.acquire(blocking=False) and self.size > 1:
             loop = compiled(assist, types.none(types.int64), entry=True)
-            for _ in range(self.size - 1):
-                worker = threading.Thread(target=self._serve, args=(loop,), daemon=True)
-                worker.start()
-                self.workers.append(worker)
+            with suppress(RuntimeError):  # the system allows no more threads
+                for _ in range(self.size - 1):
+                    worker = threading.Thread(target=self._serve, args=(loop,), daemon=True)
+                    worker.start()
+                    self.workers.append(worker)
         self._ring()
         return self.address
 

@@ -1,9 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: ba6a82ed3e0ef2111986
+# Written by bregkit; do not edit. Digest of the lines below: 95b0aba73dfe52030488
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from numba import types
 
 from .arrays import Array
 from .geometry import Changes, Geometry, Pull
-from .native import compiled, given
+from .native import cached_property, compiled, given
 from .stacks import WIDTH
 from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
 from .tables import all_pairs

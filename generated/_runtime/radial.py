@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b1d483555ba605289042
+# Written by bregkit; do not edit. Digest of the lines below: af1d3068946f692e85b4
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 import numba
@@ -22,7 +22,7 @@ from .big import Big
 from .driver import ALONE
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format, Lanes
-from .native import compiled, given, viewed_as
+from .native import cached_property, compiled, given, viewed_as
 from .pair import Pair
 from .real import no
 from .regions import Region
