@@ -154,6 +154,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
         "",
         *render.verdicts(laws),
+        _wrapped(report["normalization"].reason, ""),
         _wrapped(_DEFINITE[definite], ""),
         *[render.UNPROVED] * (laws["definedness"] == "unknown"),
     ]

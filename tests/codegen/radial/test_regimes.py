@@ -175,6 +175,7 @@ def test_a_kernel_that_is_not_positive_definite_is_not_clamped():
     assert module("top_hat").mmd2([0, 2], [1], h=1) == -0.5
     assert "not promised to be a distance" in " ".join(module("epanechnikov").__doc__.split())
     assert "never negative" in gaussian.__doc__
+    assert "is finite in every dimension" in gaussian.__doc__
 
 
 def test_the_unbiased_estimate_keeps_terms_far_below_the_diagonal():

@@ -202,9 +202,10 @@ def test_no_condition_is_given_that_holds_outside_the_dual_domain(potential):
 
 def test_the_conjugate_follows_a_branch_at_the_end_of_a_range():
     step = sp.Piecewise((1, sp.Eq(a, 0)), (0, True))
-    potential = summed(total(p**2) ** 2 + step, REAL, a=CLOSED)
+    potential = summed(total(p**2) ** 2 + step, POSITIVE, a=CLOSED)
     at, thetas = Concrete(potential), potential.symbols[2]
-    assert close(at.function(potential.conjugate.subs(a, 0), thetas)([4, 0, 0]), mp.mpf(2))
+    conjugate = at.function(potential.conjugate.subs(a, 0), thetas)
+    assert close(conjugate([mp.mpf(12)] * SIZE), mp.mpf(36 - 10))  # at p = (1, 1, 1)
 
 
 def test_the_metric_is_diagonal_plus_low_rank():
