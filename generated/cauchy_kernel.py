@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 730fd2dba9b9e090b468
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: bffde4610352eed52489
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)
@@ -7,6 +6,7 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+The integral of |k| over d dimensions is finite exactly where d < 2.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

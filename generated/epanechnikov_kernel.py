@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43d6d3ba12bfb8e8fd2c
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: afa4cfdeb47876fd88ff
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)
@@ -8,6 +7,7 @@
 
 Proved: definedness, normalization.
 Refuted: positive_definiteness.
+The integral of |k| is finite in every dimension.
 It is not proved positive definite, so its MMD is not promised to be a distance: mmd2 and the
 divergences may be negative.
 """

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 17a0acbcc55698ba7d4c
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 49f761f927540f730524
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))
@@ -7,6 +6,7 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 11796b6643573941131e
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 06a5a45689547a05281c
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)
@@ -7,6 +6,7 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+The integral of |k| is infinite in every dimension, so k cannot be normalised.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 584c17d8445f9ff49162
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 8a84675fbedca5b16bdf
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
     k(r) = exp(-r/h)
@@ -7,6 +6,7 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """

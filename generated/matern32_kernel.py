@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 899010d1aeaccb466c2a
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: c89e758523ade1e58192
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
@@ -7,6 +6,7 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
 """
