@@ -65,7 +65,7 @@ class Remainders:
 
     def pair(self, g: Jet, *middle: Expr) -> tuple[Expr, ...]:
         """The arguments of a primitive. Between inputs it finds the distance itself."""
-        exact = g.at_p.is_Symbol and g.at_q.is_Symbol and not self.rounded
+        exact = all(x.is_Symbol or (-x).is_Symbol for x in g[:2]) and not self.rounded
         return g.at_p, g.at_q, *middle, *([] if exact else [g.change])
 
     def jet(self, expr: Expr) -> Jet:
@@ -87,7 +87,8 @@ class Remainders:
             return self.power(self.jet(expr.base), expr.exp)
         z, y = self.ends(expr)
         if isinstance(expr, sp.log):
-            g = self.jet(expr.args[0])
+            factor, rest = expr.args[0].as_coeff_Mul()  # its size only adds a constant
+            g = self.jet(sp.sign(factor) * rest)
             return chain(
                 g, z, y, rt.log_ratio(*self.pair(g)), -rt.log_remainder(*self.pair(g)), 1 / g.at_q
             )

@@ -156,7 +156,7 @@ class RowFormula:
         result, status = self._run(next(rungs), xs, given, gain)
         if status is not None:
             with np.errstate(all="ignore"):
-                left = np.flatnonzero(status)
+                left = np.flatnonzero(status != 0)  # many times faster on booleans
                 if self.points:
                     left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
                 else:  # a closed inverse, which its caller checks; a zero may map to -inf
