@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8c4c6ea853ec8780ac3d
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: c5172086a20f58c38e51
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2df7d41fb685997a29e0
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: e0e4a875adbc71f0da5d
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)

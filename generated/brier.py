@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c805569a5c855aad21f8
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: bad1afbf5c48cb8150ef
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2

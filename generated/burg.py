@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5f9210a6392d64ecd1b6
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: ebdcacc909a996b20f8a
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)

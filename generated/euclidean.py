@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4ba0c4d8e834328342d8
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 70596ca090c96be7b67b
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2

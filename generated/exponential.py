@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4a1b0751778ccc58a322
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 0aa606df96939a0d0fc9
 """exponential: The log-partition of the Poisson distribution.
 
     φ(x) = exp(x)

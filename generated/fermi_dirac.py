@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1b37257592708a87f104
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 278851e538b5f27498fa
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 282e5d8552e169fea52c
+# Written by bregkit; do not edit. Digest of the lines below: 59e8a2b4a5044f4c6cff
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
@@ -120,13 +120,11 @@ def _divergence_remainder(p_t1, p_t2, q_t1, q_t2):
     total_q_t1 = q_t1 + 1
     minus_p_t2 = -p_t2
     minus_q_t2 = -q_t2
-    minus_p_t2_q_t2 = -(p_t2 - q_t2)
-    log_remainder_p_t2_q_t2 = rt.log_remainder(minus_p_t2, minus_q_t2, minus_p_t2_q_t2)
+    product_p_t2_q_t1 = total_q_t1 * rt.log_remainder(minus_p_t2, minus_q_t2)
     gap_p_t1_q_t1 = p_t1 - q_t1
     loggamma_remainder_p_t1_q_t1 = rt.loggamma_remainder(p_t1 + 1, total_q_t1, gap_p_t1_q_t1)
-    total_p_t1_p_t2 = total_q_t1 * log_remainder_p_t2_q_t2 + loggamma_remainder_p_t1_q_t1
-    log_ratio_p_t2_q_t2 = rt.log_ratio(minus_p_t2, minus_q_t2, minus_p_t2_q_t2)
-    return total_p_t1_p_t2 - gap_p_t1_q_t1 * log_ratio_p_t2_q_t2, 0
+    product_p_t1_p_t2 = gap_p_t1_q_t1 * rt.log_ratio(minus_p_t2, minus_q_t2)
+    return product_p_t2_q_t1 + loggamma_remainder_p_t1_q_t1 - product_p_t1_p_t2, 0
 
 
 def _divergence_plain(p_t1, p_t2, q_t1, q_t2):

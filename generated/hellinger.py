@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4ff22fc287ae4e2152cb
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 915539988286a233d8a3
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)

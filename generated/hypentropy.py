@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 095626c04151412800b7
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 2e32e5f74b9b248eb2bd
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)

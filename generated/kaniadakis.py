@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 538ad31c06da07af9d87
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 03022022a4a10b7bffc1
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)

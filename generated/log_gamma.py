@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1bce16d64251826918f1
+# Written by bregkit; do not edit. Digest of the lines below: 1e49d16e049e02eb2f48
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
@@ -113,12 +113,10 @@ def _cross_entropy_plain(p_t1, p_t2, q_t1, q_t2):
 def _divergence_remainder(p_t1, p_t2, q_t1, q_t2):
     minus_p_t2 = -p_t2
     minus_q_t2 = -q_t2
-    minus_p_t2_q_t2 = -(p_t2 - q_t2)
-    log_remainder_p_t2_q_t2 = rt.log_remainder(minus_p_t2, minus_q_t2, minus_p_t2_q_t2)
     gap_p_t1_q_t1 = p_t1 - q_t1
-    total_p_t1_p_t2 = q_t1 * log_remainder_p_t2_q_t2 + rt.loggamma_remainder(p_t1, q_t1, gap_p_t1_q_t1)
-    log_ratio_p_t2_q_t2 = rt.log_ratio(minus_p_t2, minus_q_t2, minus_p_t2_q_t2)
-    return total_p_t1_p_t2 - gap_p_t1_q_t1 * log_ratio_p_t2_q_t2, 0
+    total_p_t1_p_t2 = q_t1 * rt.log_remainder(minus_p_t2, minus_q_t2) + rt.loggamma_remainder(p_t1, q_t1, gap_p_t1_q_t1)
+    product_p_t1_p_t2 = gap_p_t1_q_t1 * rt.log_ratio(minus_p_t2, minus_q_t2)
+    return total_p_t1_p_t2 - product_p_t1_p_t2, 0
 
 
 def _divergence_plain(p_t1, p_t2, q_t1, q_t2):

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 19d733b30a3616f67e7d
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: c6ace66efe28b05ad4f1
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7242ca1f9a578af692da
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: bef4495f09382995e9c3
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 
@@ -149,8 +148,8 @@ _METRIC = rt.Formula(
 )
 
 
-def _divergence_factored_remainder(p, q):
-    return 0.5 * rt.log_remainder(-p, -q, -(p - q))
+def _divergence_remainder(p, q):
+    return 0.5 * rt.log_remainder(-p, -q)
 
 
 def _curvature(T):
@@ -171,7 +170,7 @@ _DIVERGENCE = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda p, q: rt.inside(p, -inf, 0) & rt.inside(q, -inf, 0),
-        _divergence_factored_remainder,
+        _divergence_remainder,
         _divergence_close,
         wide=[_divergence_plain, _divergence_close],
     ),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 35118c3383cd2f8ba3e4
+# Written by bregkit; do not edit. Digest of the lines below: dca1b89bfea71b2a8ffc
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
@@ -114,10 +114,8 @@ def _cross_entropy_plain(p_t1, p_t2, q_t1, q_t2):
 
 
 def _divergence_remainder(p_t1, p_t2, q_t1, q_t2):
-    gap_p_t2_q_t2 = p_t2 - q_t2
-    log_remainder_p_t2_q_t2 = rt.log_remainder(-2 * p_t2, -2 * q_t2, -2 * gap_p_t2_q_t2)
-    product_p_t1_p_t2 = 0.25 * (p_t1 - q_t1 - q_t1 / q_t2 * gap_p_t2_q_t2)**2
-    return 0.5 * log_remainder_p_t2_q_t2 - product_p_t1_p_t2 / p_t2, 0
+    product_p_t1_p_t2 = 0.25 * (p_t1 - q_t1 - q_t1 / q_t2 * (p_t2 - q_t2))**2
+    return 0.5 * rt.log_remainder(-p_t2, -q_t2) - product_p_t1_p_t2 / p_t2, 0
 
 
 def _divergence_plain(p_t1, p_t2, q_t1, q_t2):
@@ -130,10 +128,10 @@ def _divergence_plain(p_t1, p_t2, q_t1, q_t2):
 
 def _jensen_divergence_remainder(p_t1, p_t2, q_t1, q_t2):
     product_p_t2_q_t2 = 0.5 * (p_t2 + q_t2)
-    product_p_t2_q_t22 = -2 * product_p_t2_q_t2
+    minus_p_t2_q_t2 = -product_p_t2_q_t2
     gap_p_t2_q_t2 = p_t2 - q_t2
-    log_remainder_p_t2_q_t2 = rt.log_remainder(-2 * p_t2, product_p_t2_q_t22, -gap_p_t2_q_t2)
-    log_remainder_p_t2_q_t22 = rt.log_remainder(-2 * q_t2, product_p_t2_q_t22, gap_p_t2_q_t2)
+    log_remainder_p_t2_q_t2 = rt.log_remainder(-p_t2, minus_p_t2_q_t2, -0.5 * gap_p_t2_q_t2)
+    log_remainder_p_t2_q_t22 = rt.log_remainder(-q_t2, minus_p_t2_q_t2, 0.5 * gap_p_t2_q_t2)
     total_p_t2_q_t2 = 0.5 * log_remainder_p_t2_q_t2 + 0.5 * log_remainder_p_t2_q_t22
     product_p_t1_p_t2 = 0.5 * (0.5 * (p_t1 + q_t1) / product_p_t2_q_t2) * gap_p_t2_q_t2
     product_p_t1_q_t1 = 0.5 * (p_t1 - q_t1)

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eba344a96bf6c9c6ef1b
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 9b6e9e30982108eae2f0
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9bcd13cf32794f0af854
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: d64b1ddf79c093e003b4
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 37f2badcf4b9e23ef889
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: f9729219da1976ef181c
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))

@@ -1,5 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c8397b733eef8aef9bfc
-# mypy: ignore-errors
+# Written by bregkit; do not edit. Digest of the lines below: 3ce9aebf0de471259014
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 67153efdb333ef3ada18
+# Written by bregkit; do not edit. Digest of the lines below: 44f97951444255b2716e
 # mypy: ignore-errors
 """One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
 
@@ -158,7 +158,7 @@ class RowFormula:
         result, status = self._run(next(rungs), xs, given, gain)
         if status is not None:
             with np.errstate(all="ignore"):
-                left = np.flatnonzero(status)
+                left = np.flatnonzero(status != 0)  # many times faster on booleans
                 if self.points:
                     left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
                 else:  # a closed inverse, which its caller checks; a zero may map to -inf

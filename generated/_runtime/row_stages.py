@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2a4938771ce100b58d93
+# Written by bregkit; do not edit. Digest of the lines below: 96b9922fcbdf594e5eee
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a C function stage(job, first, stop).
 
@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.core.cgutils import ir
 
 from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, intrinsic_call, splat
-from .memory import Span, steps
+from .memory import Span, steps, transposed
 from .native import ADDRESS, apart, compiled, given, operation, pointer
 from .pair import FULL, Pair
 from .real import Cell, Real, Truth, no
@@ -38,15 +38,6 @@ _RUN = 8  # terms that are added as floats, before their sum joins a double word
 def _shuffled(a: Lanes, b: Lanes, picks: Sequence[int]) -> Lanes:
     mask = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
     return a.wrap(a.builder.shuffle_vector(a.ir, b.ir, mask))
-
-
-def _transposed(vectors: list[Lanes]) -> list[Lanes]:
-    count = len(vectors)
-    half = count // 2
-    zips = [[start + k // 2 + k % 2 * count for k in range(count)] for start in (0, half)]
-    for _ in range(half.bit_length()):
-        vectors = [_shuffled(vectors[i], vectors[i + half], z) for i in range(half) for z in zips]
-    return vectors
 
 
 def _buffer(builder: Any, size: int) -> Any:
@@ -89,10 +80,10 @@ class _Block:
         return [self.span(self.offset(address, row, step), width) for row in rows]
 
     def load(self, spans: list[Span], column: Any) -> list[Lanes]:
-        return _transposed([span.load_part(column, span.vector(None)) for span in spans])
+        return transposed([span.load_part(column, span.vector(None)) for span in spans])
 
     def store(self, spans: list[Span], column: Any, columns: list[Lanes]) -> None:
-        for span, x in zip(spans, _transposed(columns), strict=True):
+        for span, x in zip(spans, transposed(columns), strict=True):
             address = self.builder.bitcast(
                 self.builder.gep(span.start, [column]), x.ir.type.as_pointer()
             )
