@@ -114,8 +114,11 @@ class Levels:
         """The first of the runtime's `bands.CONSTANTS`; the input picks one."""
         for s in self.slopes:
             rate = self._rate(s.case) if s.zero.is_infinite else _ZERO
+            knots = [stretch.lo for stretch in s.sheet.stretches[1:]]
+            kinked = any(isinstance(x, Point) and x.rests and x.lo in knots for x in s.sheet.places)
             for chosen, origin in s.origins:
-                for k, value in enumerate((origin, s.zero - origin, s.one - origin, s.bend, rate)):
+                values = origin, s.zero - origin, s.one - origin, s.bend, rate, sp.S(int(kinked))
+                for k, value in enumerate(values):
                     yield Option(sp.And(s.when, chosen, sp.Eq(self.theta, k)), {"value": value})
 
     def _responses(self) -> list[Kernel]:

@@ -244,7 +244,8 @@ class Sieve:
                 moves = [(at[source].ir, target) for source, target, _ in columns]
                 for vector, target in moves + [(rows.positions(start), index)] * bool(index):
                     kind, name = vector.type, "experimental.vector.compress.{}"
-                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(None))
+                    # With a constant to fill up, LLVM aborts where it has no such instruction.
+                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(ir.Undefined))
                     place = builder.gep(pointer(builder, target, kind.element), [end])
                     builder.store(dense, builder.bitcast(place, kind.as_pointer()), align=1)
                 builder.store(builder.add(end, builder.ctpop(builder.zext(bits, ADDRESS))), done)

@@ -57,7 +57,7 @@ FUNCTIONS = {
 
 @lru_cache(maxsize=256)
 def _constants(formula: Formula, given: Given) -> dict[str, float]:
-    names = bands.CONSTANTS[:5]
+    names = bands.CONSTANTS[:6]
     found = {name: exact_value(formula, DOUBLE, [k], *given) for k, name in enumerate(names)}
     return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
-from math import nan
 from typing import Any
 
 from numba import types
@@ -113,7 +112,6 @@ class Task:
                             cell.update(inside, value)
                     among = among & no(inside)
                     nested.enter_context(builder.if_then(among.any()))
-                results[0].update(among, self.rows.like(nan))
             return results[0].get(), results[1].get()
 
         return stage

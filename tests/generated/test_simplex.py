@@ -1,5 +1,8 @@
 """The simplex functions and the mirror step, against mpmath's bisection."""
 
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import mpmath
@@ -95,6 +98,12 @@ def test_other_potentials():
         assert (
             np.ptp(np.log(p) - 0.5 / np.sqrt(p) + 2 * p - row) < 3e-14 and abs(p.sum() - 1) < 5e-16
         )
+
+
+def test_a_closed_form_that_overflows_in_its_tail():
+    potential = declare("lambert", "x*log(x) - sqrt(x)", ("0", "oo"))
+    [found] = audit.audit(potential, bk.compile(potential), 60, ["float64"], ["simplex_map"])
+    assert found.worst <= found.bound
 
 
 @pytest.mark.parametrize("gap", [6, 40, 800, 3000])
@@ -278,6 +287,12 @@ def test_the_loss_at_a_vertex():
     close(raised.fenchel_young_loss(theta, y), euclidean.fenchel_young_loss(theta, y), rtol=1e-15)
 
 
+def test_the_loss_at_a_kink():
+    kinked = bk.compile(declare("kinked", "x**2 + Abs(x - 1/4)", ("-oo", "oo")))
+    close(kinked.simplex_map([1, 0, 2.2]), [0.25, 0.25, 0.5], rtol=1e-15)
+    close(kinked.fenchel_young_loss([1, 0, 2.2], [0.5, 0.1, 0.4]), 0.315, rtol=2e-15)
+
+
 def test_slopes_that_overflow():
     assert burg.project([1e-310, 2, 2]).tolist() == [1e-310, 0.5, 0.5]
     assert exponential.project([[800, 801], [900, 900]]).tolist() == [[0, 1], [0.5, 0.5]]
@@ -328,6 +343,17 @@ def test_a_step_stops_at_the_boundary_or_says_that_it_cannot():
         negative.mirror_step([-1], [0], 1, simplex=True)
     with pytest.raises(AttributeError, match=r"a domain that contains \(0, 1\)"):
         negative.simplex_map([0])
+
+
+def test_a_processor_that_cannot_pack_a_vector():
+    code = """if True:
+        import numpy as np
+        from bregkit.generated import shannon
+        print(shannon.fenchel_young_loss(np.arange(99.0), np.eye(99)[90]))
+    """
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    close(float(printed), 8 - np.log1p(-1 / np.e), rtol=1e-15)
 
 
 def test_in_njit():
