@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5172086a20f58c38e51
+# Written by bregkit; do not edit. Digest of the lines below: 6fa961c796783980e3f8
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
@@ -1670,6 +1670,12 @@ _SIMPLEX_CONSTANTS = rt.Formula(
             | (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1)) & (beta > 1)
             | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
             | (beta == 0)
+            | (beta < 0))
+            | (theta == 5) & ((beta > 0) & (beta < 1)
+            | (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1)) & (beta > 1)
+            | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            | (beta == 0)
+            | (beta == 1)
             | (beta < 0))
             | (theta == 1) & (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
               & (beta > 1)

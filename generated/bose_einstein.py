@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e0e4a875adbc71f0da5d
+# Written by bregkit; do not edit. Digest of the lines below: 5f7f574c779015afc591
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
@@ -663,7 +663,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 4),
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bad1afbf5c48cb8150ef
+# Written by bregkit; do not edit. Digest of the lines below: d8c369c5d729259c923c
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2
@@ -539,7 +539,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ebdcacc909a996b20f8a
+# Written by bregkit; do not edit. Digest of the lines below: 4444ced6e3ba0ae5f1e9
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)
@@ -559,7 +559,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 4),
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     domain="the domain (0, oo)",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 70596ca090c96be7b67b
+# Written by bregkit; do not edit. Digest of the lines below: 28eb3a8346f0d8ce38a2
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2
@@ -433,7 +433,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0aa606df96939a0d0fc9
+# Written by bregkit; do not edit. Digest of the lines below: 0a5f1c7b977f376c7fdd
 """exponential: The log-partition of the Poisson distribution.
 
     φ(x) = exp(x)
@@ -472,7 +472,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 1,
     ),
     rt.Region(
-        lambda theta: (theta == 1) | (theta == 4),
+        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 278851e538b5f27498fa
+# Written by bregkit; do not edit. Digest of the lines below: fea8f3a44f588e7aa853
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
@@ -742,7 +742,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

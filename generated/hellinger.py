@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 915539988286a233d8a3
+# Written by bregkit; do not edit. Digest of the lines below: afc59074fa6754b5961b
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)
@@ -774,7 +774,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2e32e5f74b9b248eb2bd
+# Written by bregkit; do not edit. Digest of the lines below: ef05411fb191865dd7d2
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
@@ -597,6 +597,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
             | (theta == 2)
               & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
             | (theta == 4)
+            | (theta == 5)
         ),
         lambda theta, beta: 0,
     ),

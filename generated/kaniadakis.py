@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 03022022a4a10b7bffc1
+# Written by bregkit; do not edit. Digest of the lines below: 94f98710840b45117bca
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
@@ -1380,6 +1380,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
             | (theta == 4) & ((kappa > 0)
             | (kappa < 0))
             | (theta == 2)
+            | (theta == 5)
         ),
         lambda theta, kappa: 0,
     ),

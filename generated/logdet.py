@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c6ace66efe28b05ad4f1
+# Written by bregkit; do not edit. Digest of the lines below: 98ec59a58971d682a65a
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))
@@ -498,7 +498,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 4),
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     domain="the domain (0, oo)",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9b6e9e30982108eae2f0
+# Written by bregkit; do not edit. Digest of the lines below: b9d45f800f28ee5be596
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)
@@ -568,7 +568,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 3),
+        lambda theta: (theta == 2) | (theta == 3) | (theta == 5),
         lambda theta: 0,
     ),
     domain="the domain [0, oo)",

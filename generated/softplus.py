@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d64b1ddf79c093e003b4
+# Written by bregkit; do not edit. Digest of the lines below: 2119195039dbfc9dc629
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)
@@ -575,7 +575,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 0.5,
     ),
     rt.Region(
-        lambda theta: (theta == 1) | (theta == 4),
+        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
         lambda theta: 0,
     ),
     rt.Region(

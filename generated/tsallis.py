@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9729219da1976ef181c
+# Written by bregkit; do not edit. Digest of the lines below: 0e9b47f7e129cae54c8d
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
@@ -1293,6 +1293,13 @@ _SIMPLEX_CONSTANTS = rt.Formula(
               & (alpha > 1)
             | (alpha > 1)
               & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+            | (alpha < 1))
+            | (theta == 5)
+              & ((1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+              & (alpha > 1)
+            | (alpha > 1)
+              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+            | (alpha == 1)
             | (alpha < 1))
             | (theta == 1)
               & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))

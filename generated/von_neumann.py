@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3ce9aebf0de471259014
+# Written by bregkit; do not edit. Digest of the lines below: 0c7a3aa38dcf1dfaee15
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
@@ -493,7 +493,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 3),
+        lambda theta: (theta == 2) | (theta == 3) | (theta == 5),
         lambda theta: 0,
     ),
     domain="the domain [0, oo)",

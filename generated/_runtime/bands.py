@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3cb33cadffc91e824e8b
+# Written by bregkit; do not edit. Digest of the lines below: 527cdb6967606a9c1b1f
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -28,8 +28,8 @@ UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 FORMULAS = "response barrier potential lift divergence mobility".split()  # noqa: SIM905
 # Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
 # like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
-# From `least` to `most`, p is known to be in the domain.
-CONSTANTS = "origin edge ceiling bend rate at_0 at_1 least most".split()  # noqa: SIM905
+# φ' has a jump if `kinked`. From `least` to `most`, p is known to be in the domain.
+CONSTANTS = "origin edge ceiling bend rate kinked at_0 at_1 least most".split()  # noqa: SIM905
 
 
 def _record(words: str, *others: Any) -> np.dtype[Any]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d63354c227e8784e99ef
+# Written by bregkit; do not edit. Digest of the lines below: c5dc0b1eca201c7e0696
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -246,7 +246,8 @@ class Sieve:
                 moves = [(at[source].ir, target) for source, target, _ in columns]
                 for vector, target in moves + [(rows.positions(start), index)] * bool(index):
                     kind, name = vector.type, "experimental.vector.compress.{}"
-                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(None))
+                    # With a constant to fill up, LLVM aborts where it has no such instruction.
+                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(ir.Undefined))
                     place = builder.gep(pointer(builder, target, kind.element), [end])
                     builder.store(dense, builder.bitcast(place, kind.as_pointer()), align=1)
                 builder.store(builder.add(end, builder.ctpop(builder.zext(bits, ADDRESS))), done)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 46ec719a9236c4ecd97b
+# Written by bregkit; do not edit. Digest of the lines below: 96da94d54bb187e01966
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -59,7 +59,7 @@ FUNCTIONS = {
 
 @lru_cache(maxsize=256)
 def _constants(formula: Formula, given: Given) -> dict[str, float]:
-    names = bands.CONSTANTS[:5]
+    names = bands.CONSTANTS[:6]
     found = {name: exact_value(formula, DOUBLE, [k], *given) for k, name in enumerate(names)}
     return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
 

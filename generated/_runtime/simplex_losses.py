@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7477251db9d8840ccbbc
+# Written by bregkit; do not edit. Digest of the lines below: fd0f9b5c2d04621f6fda
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -54,7 +54,7 @@ def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed:
 class _Loss:
     """Σ φ(y) - φ(p) - φ'(p)(y - p), with the slope that θ tells in place of φ'(p).
 
-    That is D(y‖p), which does not cancel, and a further term where p is at or near an end.
+    That is D(y‖p), which does not cancel, and a further term where p is at an end or a kink.
     """
 
     def __init__(self, task: Task, theta: Any, y: Any, closed: bool) -> None:
@@ -66,12 +66,13 @@ class _Loss:
         return (at[self.solution.x] - self.solution.base) + level
 
     def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
-        """Whether p is so near an end of infinite slope that its rounding hides the tangent."""
+        """Whether p hides the tangent: it may be at a kink, or next to an infinite slope."""
         low = (p < self.task.format.tiny) & no(y.equals(0))
         if self.closed:
             return low
         low = low & ((p > 0) | self.edge.equals(-inf))
-        return (low | (p >= NEAR_ONE) & self.ceiling.equals(inf)) & no(y.equals(p))
+        high, kink = (p >= NEAR_ONE) & self.ceiling.equals(inf), (p > 0) & (self.task["kinked"] > 0)
+        return (low | high | kink) & no(y.equals(p))
 
     def usual(self) -> tuple[Lanes, Lanes, Truth]:
         """(the terms that are not blurred, Σy, whether any is)"""

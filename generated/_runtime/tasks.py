@@ -1,11 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: d432bdfbb9ef857c423c
+# Written by bregkit; do not edit. Digest of the lines below: 2379702222d964851ec2
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
-from math import nan
 from typing import Any
 
 from numba import types
@@ -115,7 +114,6 @@ class Task:
                             cell.update(inside, value)
                     among = among & no(inside)
                     nested.enter_context(builder.if_then(among.any()))
-                results[0].update(among, self.rows.like(nan))
             return results[0].get(), results[1].get()
 
         return stage

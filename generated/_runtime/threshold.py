@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9027b84b41948fa491c
+# Written by bregkit; do not edit. Digest of the lines below: b5b77f966ed9456a63c1
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -115,8 +115,9 @@ class _Search:
         for at in self.rows.each(mass, fall, once=True):
             below, live = responses.below(at, self.top, t)
             p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
-            at[responses.slopes] = slope
-            mass.add(at, p)
+            # A form may overflow to NaN far out in its tail.
+            at[responses.slopes] = slope = slope.where(slope < 0, 0)
+            mass.add(at, p, p > 0)
             fall.add(at, slope)
         self.task.first[self.task.cells[_RISE]] = -fall.get()
         return mass.get()
@@ -166,9 +167,8 @@ class _Search:
                 task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
                 builder.ret(ADDRESS(0))
             new, near, shut = self.advance(excess, newton, False)
-            stuck = shut | no(excess.equals(excess))
-            following.update(active, t.where(stuck, new))
-            self.active.set(active & no(near | stuck))
+            following.update(active, t.where(shut, new))
+            self.active.set(active & no(near | shut))
             self.t.update(self.active.get(), new)
         for cell, value in ((LEVEL, self.t), (_NEXT, following)):
             task.first[task.cells[cell]] = value.get()
@@ -181,13 +181,14 @@ class _Search:
         following = first[cells[_NEXT]]
         self.stride.set(rows.like(2))
         self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
-        # Where ψ rises steeply from its edge, only a very short last step is straight.
-        tolerance = rows.like(2).where(task["bend"] > 1, 32) * self.epsilon
         before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
             t, pivot, rise = self.t.get(), self.pivot.get(), first[cells[_RISE]]
             mass, mixed = responses.total(pivot, t, responses.p), before.get() >= 0
             excess = mass - 1
+            # Where ψ rises steeply from its edge, only a very short last step is straight.
+            straight = (task["bend"] <= 1) & (rise > 0) & (rise < inf)
+            tolerance = rows.like(32).where(straight, 2) * self.epsilon
             arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
             share = excess / (mass - before.get()).where(mixed, rise)
             share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
