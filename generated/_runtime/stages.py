@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ca41deebd9262f97a77e
+# Written by bregkit; do not edit. Digest of the lines below: 1c5cbef07fa54b2789d3
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -57,119 +57,135 @@ def rungs(formula: Formula, format: Format) -> list[Rung]:
     return [rung for rung in every if any(map(rung.forms, formula.regions))]
 
 
-def _write(formula: Formula, format: Format, rung: Rung, builder: Any, count: Any, *at: Any) -> Any:
-    x, y, given_parameters, values, excesses = at
-    inputs = [
-        Span(builder, format, format.lanes, address, count)
-        for address in (x, y)[: len(formula.arrays)]
-    ]
-    outputs = [
-        Span(builder, format, format.lanes, address, count) for address in (values, excesses)
-    ]
-    precision = format if rung.bits == format.bits else DOUBLE
-    bits = rung.bits if rung.bits > DOUBLE.bits else None
-    bound = Bound(format, formula.ulps, formula.nonnegative)
+class _Loops:
+    """Writes one stage's loops over its arrays."""
 
-    zero = Lanes(builder, splat(builder, DOUBLE.scalar(0), format.lanes))
-    parameters, refused = [], zero < 0
-    for k, parameter in enumerate(formula.parameters):
-        address = builder.gep(pointer(builder, given_parameters, DOUBLE.scalar), [ADDRESS(k)])
-        value = Lanes(builder, splat(builder, builder.load(address), format.lanes))
-        refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
-        parameters.append(Tracked(Pair(value, None, bits or FULL)))
-    alarms = {DOUBT: Slot(zero < 0), OUTSIDE: Slot(refused)}
+    def __init__(
+        self, formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any
+    ) -> None:
+        self.count, x, y, numbers, *results = at
+        self.formula, self.format, self.rung, self.builder = formula, format, rung, builder
+        span = partial(Span, builder, format, format.lanes, count=self.count)
+        self.inputs, self.outputs = (
+            [*map(span, (x, y)[: len(formula.arrays)])],
+            [*map(span, results)],
+        )
+        self.precision = format if rung.bits == format.bits else DOUBLE
+        self.bits = rung.bits if rung.bits > DOUBLE.bits else None
+        self.bound = Bound(format, formula.ulps, formula.nonnegative)
+        self.zero = Lanes(builder, splat(builder, self.precision.scalar(0), format.lanes))
+        self.every, self.none = self.zero.equals(0), self.zero < 0
+        self.parameters, refused = [], self.none
+        for k, parameter in enumerate(formula.parameters):
+            address = builder.gep(pointer(builder, numbers, DOUBLE.scalar), [ADDRESS(k)])
+            value = Lanes(builder, splat(builder, builder.load(address), format.lanes))
+            refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
+            self.parameters.append(Tracked(Pair(value, None, self.bits or FULL)))
+        self.alarms = {DOUBT: Slot(self.none), OUTSIDE: Slot(refused)}
 
-    def report(*masks: Truth) -> None:
-        for alarm, mask in zip(alarms.values(), masks, strict=True):
+    def report(self, *masks: Truth) -> None:
+        for alarm, mask in zip(self.alarms.values(), masks, strict=True):
             alarm.set(alarm.get() | mask)
 
-    def data(i: Any) -> list[Tracked]:
-        loaded = [span.load(i).to(precision) for span in inputs]
-        found = [Tracked(Pair(v, None, bits) if bits else v) for v in loaded]
-        data_bits.set(format.bits)
-        working.set(found[0].value)
-        return found
+    def load(self, i: Any) -> list[Tracked]:
+        loaded = [span.load(i).to(self.precision) for span in self.inputs]
+        data = [Tracked(Pair(v, None, self.bits) if self.bits else v) for v in loaded]
+        data_bits.set(self.format.bits)
+        working.set(data[0].value)
+        return data
 
-    def store(i: Any, results: Iterable[Real]) -> None:
-        for span, result in zip(outputs, results, strict=True):
-            span.store(i, zero.to(precision).like(result))
+    def store(self, i: Any, results: Iterable[Real]) -> None:
+        for span, result in zip(self.outputs, results, strict=True):
+            span.store(i, self.zero.like(result))
 
-    def vectors() -> Iterator[Any]:
-        with steps(builder, ADDRESS(0), count, format.lanes) as (i, _):
+    def vectors(self) -> Iterator[Any]:
+        with steps(self.builder, ADDRESS(0), self.count, self.format.lanes) as (i, _):
             yield i
 
-    def is_usual(x: list[Tracked]) -> Mask:
-        return zero.equals(0) & formula.regions[0].where(*x, *parameters)
+    def is_usual(self, data: list[Tracked]) -> Any:
+        return self.every & self.formula.regions[0].where(*data, *self.parameters)
 
-    def first_region(strays: Slot) -> None:
-        """Lanes that are elsewhere copy one that is inside: their subnormals would slow all."""
-        fillers, unfilled = [Slot(zero.to(format)) for _ in inputs], Slot(zero.equals(0))
+    def _fillers(self) -> tuple[list[Lanes], Mask]:
+        """The first inputs that are in the first region, in every lane; and if there are none."""
+        builder, lanes = self.builder, self.format.lanes
+        fillers, unfilled = [Slot(self.zero) for _ in self.inputs], Slot(self.every)
         cursor = cgutils.alloca_once_value(builder, ADDRESS(0))
 
-        def searching() -> Mask:
-            more = builder.icmp_signed("<", builder.load(cursor), count)
-            return unfilled.get() & Mask(builder, splat(builder, more, format.lanes))
+        def searching() -> Any:
+            more = builder.icmp_signed("<", builder.load(cursor), self.count)
+            return unfilled.get() & Mask(builder, splat(builder, more, lanes))
 
         for _ in repeat(searching):
-            i = builder.load(cursor)
-            builder.store(builder.add(i, ADDRESS(format.lanes)), cursor)
-            for _ in when(inside := is_usual(x := data(i))):
-                unfilled.set(zero < 0)
-                for filler, v in zip(fillers, x, strict=True):
-                    filler.set(v.value.first(inside))
-        strays.set(unfilled.get())
+            builder.store(builder.add(i := builder.load(cursor), ADDRESS(lanes)), cursor)
+            for _ in when(inside := self.is_usual(data := self.load(i))):
+                unfilled.set(self.none)
+                for filler, x in zip(fillers, data, strict=True):
+                    filler.set(self.zero.like(x.value).first(inside))
+        return [filler.get() for filler in fillers], unfilled.get()
+
+    def first_region(self) -> Any:
+        """Whether any lane is elsewhere. Those get a filler, as subnormals would slow all."""
+        builder, lanes = self.builder, ADDRESS(self.format.lanes)
+        fillers, unfilled = self._fillers()
+        strays = Slot(unfilled)
 
         def load(k: Any) -> list[Any]:
-            i = builder.mul(k, ADDRESS(format.lanes))
-            for span in inputs:
+            i = builder.mul(k, lanes)
+            for span in self.inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            rest = no(is_usual(x := data(i)))
-            cells = [v.value.cell() for v in x]
+            rest = self.is_usual(data := self.load(i)) ^ True
+            cells = [x.value.cell() for x in data]
             for _ in rest.when(likely=False):
-                strays.set(zero.equals(0))
+                strays.set(self.every)
                 for filler, cell in zip(fillers, cells, strict=True):
-                    cell.update(rest, filler.get())
+                    cell.update(rest, filler)
             return [cell.get() for cell in cells]
 
         def body(values: Sequence[Lanes]) -> Any:
-            x = [*map(Tracked, values)]
-            return bound.judge(formula.regions[0].forms[0](*x, *parameters), x[0])
+            data = [*map(Tracked, values)]
+            form = self.formula.regions[0].forms[0]
+            return self.bound.judge(form(*data, *self.parameters), data[0])
 
         def finish(k: Any, results: Sequence[Lanes]) -> None:
-            report(no(results[1] <= 0), False)
-            store(builder.mul(k, ADDRESS(format.lanes)), results)
+            self.report(no(results[1] <= 0), False)
+            self.store(builder.mul(k, lanes), results)
 
-        turns = builder.udiv(builder.add(count, ADDRESS(format.lanes - 1)), ADDRESS(format.lanes))
-        for _ in when(no(unfilled.get())):
+        turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
+        for _ in when(no(unfilled)):
             pipelined(builder, turns, load, body, finish)
+        return strays.get()
 
-    if rung == (format.bits, 0):
-        # Two loops, so that the usual one keeps its registers and the rare one is short.
-        first_region(strays := Slot(zero < 0))
-        for _ in when(strays.get()):
-            for i in vectors():
-                for _ in when(rest := no(is_usual(x := data(i)))):
-                    regions = formula.regions[1:]
-                    found = evaluate(regions, rung.forms, bound, x, parameters, None, report, rest)
-                    store(
-                        i, (v.where(rest, s.load(i)) for v, s in zip(found, outputs, strict=True))
-                    )
-    else:
-        for i in vectors():
-            excess = outputs[1].load(i).to(precision)
+    def _evaluate(self, first: int, data: list[Tracked], start: Any, among: Truth = True) -> Any:
+        regions, forms = self.formula.regions[first:], self.rung.forms
+        return evaluate(
+            regions, forms, self.bound, data, self.parameters, start, self.report, among
+        )
+
+    def other_regions(self) -> None:
+        """A loop of their own, so that the usual one keeps its registers."""
+        for i in self.vectors():
+            for _ in when(rest := no(self.is_usual(data := self.load(i)))):
+                pairs = zip(self._evaluate(1, data, None, rest), self.outputs, strict=True)
+                self.store(i, (new.where(rest, span.load(i)) for new, span in pairs))
+
+    def improve(self) -> None:
+        for i in self.vectors():
+            excess = self.outputs[1].load(i).to(self.precision)
             for _ in when(no(excess <= 0)):
-                start = outputs[0].load(i).to(precision), excess
-                store(
-                    i,
-                    evaluate(
-                        formula.regions, rung.forms, bound, data(i), parameters, start, report
-                    ),
-                )
-    raised = (
-        builder.select(a.get().any(), ADDRESS(flag), ADDRESS(0)) for flag, a in alarms.items()
-    )
-    return builder.or_(*raised)
+                start = self.outputs[0].load(i).to(self.precision), excess
+                self.store(i, self._evaluate(0, self.load(i), start))
+
+
+def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any) -> Any:
+    loops = _Loops(formula, format, rung, builder, *at)
+    if rung == (format.bits, 0):
+        for _ in when(loops.first_region()):
+            loops.other_regions()
+    else:
+        loops.improve()
+    alarms = loops.alarms.items()
+    return builder.or_(*(builder.select(a.get().any(), ADDRESS(k), ADDRESS(0)) for k, a in alarms))
 
 
 _body: Any = None
