@@ -49,7 +49,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
 
 
 class _MathML(MathMLPresentationPrinter):  # type: ignore[misc]
-    """SymPy's printer lacks cases and traces, and drops all but the first index of a sum."""
+    """SymPy's printer lacks cases and traces, and drops some brackets and indices."""
 
     def tag(self, name: str, *parts: Any, **attributes: str) -> Any:
         node = self.dom.createElement(name)
@@ -72,6 +72,23 @@ class _MathML(MathMLPresentationPrinter):  # type: ignore[misc]
         if re.fullmatch(r"[^\W_]+(_[^\W_]+)*", symbol.name):
             return super()._print_Symbol(symbol, style)
         return self.tag("mi", symbol.name)
+
+    def _signed(self, term: Expr) -> list[Any]:
+        is_negative = term.could_extract_minus_sign()
+        size = self.parenthesize(-term if is_negative else term, PRECEDENCE["Add"])
+        return ["−" if is_negative else "+", size]
+
+    def _print_Add(self, e: Expr) -> Any:
+        sign, *rest = (part for term in self._as_ordered_terms(e) for part in self._signed(term))
+        return self.row(*rest) if sign == "+" else self.row(sign, *rest)
+
+    def _print_Mul(self, e: Expr) -> Any:
+        return self.row(*self._signed(e)) if e.could_extract_minus_sign() else super()._print_Mul(e)
+
+    def parenthesize(self, e: Expr, level: int, strict: bool = False) -> Any:
+        if isinstance(e, sp.exp) and level >= PRECEDENCE["Pow"]:
+            return self.row("(", e, ")")
+        return super().parenthesize(e, level, strict)
 
     def _print_Function(self, e: Expr) -> Any:
         name = _FUNCTIONS.get(type(e).__name__, type(e).__name__)

@@ -71,16 +71,17 @@ def potential(
             f"D(p‖q) is not finite at p = {curves.point(ends[0])}, q = {curves.point(ends[1])}: "
             "choose points inside the domain, where F is real"
         )
-    return draw(canvas.axes(ax), height, gap, *ends, name + note, canvas.caption(subject, values))
+    title = canvas.caption(subject, values)
+    return draw(canvas.axes(ax), height, gap, ends[0], ends[1], name + note, title)
 
 
 def _points(p: ArrayLike, q: ArrayLike) -> tuple[Array, Array]:
-    arrays = {name: checks.real(name, x).astype(float) for name, x in (("p", p), ("q", q))}
-    for name, x in arrays.items():
+    end, start = checks.real("p", p).astype(float), checks.real("q", q).astype(float)
+    for name, x in ("p", end), ("q", start):
         checks.forbid(name, x, ~np.isfinite(x), "is not finite")
-    if arrays["p"].shape != arrays["q"].shape or np.array_equal(*arrays.values()):
+    if end.shape != start.shape or (end == start).all():
         raise ValueError("p and q must be two different points of one shape")
-    return arrays["p"], arrays["q"]
+    return end, start
 
 
 def coordinates(problem: Any, size: int | None) -> tuple[Term, Sequence[Range]]:

@@ -84,12 +84,8 @@ def balls(
         centres = _CENTRES[is_inside] if is_inside.any() else _CENTRES
     centres = _distributions("centres", centres)
     D(centres, centres)  # which names a centre that is outside the domain
-    sizes = np.array(
-        [
-            _where_defined(partial(D, c) if reverse else lambda p, c=c: D(p, c), points)
-            for c in centres
-        ]
-    )
+    from_centre = D if reverse else lambda c, p: D(p, c)
+    sizes = np.array([_where_defined(partial(from_centre, c), points) for c in centres])
     if radii is None:
         positive = sizes[np.isfinite(sizes) & (sizes > 0)]
         radius = np.quantile(positive, 0.09) if positive.size else 1

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from functools import cached_property
 from html import escape
 from importlib import import_module
 
@@ -59,21 +60,30 @@ def _own_doc(thing):
 
 
 def _members(cls):
-    ours = (base for base in reversed(cls.__mro__) if base.__module__.startswith("bregkit"))
-    for name in {name: None for base in ours for name in vars(base) if name[0] != "_"}:
-        member = inspect.getattr_static(cls, name)
-        if inspect.isroutine(bound := getattr(cls, name)) and callable(bound):
-            if bound.__module__.startswith("bregkit") and bound.__doc__:
-                yield _signature(f"{cls.__name__}.{name}", bound)
-                yield _own_doc(bound)
-        elif hasattr(member, "__get__") and (doc := _own_doc(member)):
-            yield f"`{name}`" + ("" if doc.startswith("Alias for") else f": {doc}")
+    """Documented methods, then a list of the attributes. `Declaration`'s are for the prover."""
+    ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith("bregkit")]
+    names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
+    hidden = {*vars(Declaration), "fresh", "derived"} if issubclass(cls, Declaration) else ()
+    attributes = []
+    for name in dict.fromkeys(n for n in names if n[0] != "_" and n not in hidden):
+        member = getattr(cls, name, None)
+        if inspect.isfunction(member) or inspect.ismethod(member):
+            if member.__module__.startswith("bregkit") and member.__doc__:
+                yield from (_signature(f"{cls.__name__}.{name}", member), _own_doc(member))
+        else:
+            doc = _own_doc(member) if isinstance(member, property | cached_property) else ""
+            attributes.append(f"- `{name}`" + f": {' '.join(doc.split())}" * bool(doc))
+    yield "\n".join(["Attributes:\n", *attributes]) * bool(attributes)
 
 
 def _described(name, thing):
     yield f"### {name}"
     if not callable(thing):
-        yield f"The set of {thing}." if isinstance(thing, Eigenvalues) else _own_doc(type(thing))
+        yield (
+            f"A range for a matrix: {thing}."
+            if isinstance(thing, Eigenvalues)
+            else _own_doc(type(thing))
+        )
         return
     if not (inspect.isclass(thing) and issubclass(thing, Exception)):
         is_built = inspect.isclass(thing) and inspect.isfunction(thing.__init__)
@@ -96,16 +106,17 @@ def _reference():
             yield from _described(name, getattr(module, name))
 
 
+def _option(p):
+    spelt = f"{', '.join([*p.opts, *p.secondary_opts])} {p.metavar or ''}".strip()
+    default = "required" if p.required else p.default or ""
+    return f"| `{spelt}` | {p.help or ''} | {default} |"
+
+
 def _commands():
     for name, command in typer.main.get_command(app).commands.items():
         arguments = [p for p in command.params if p.param_type_name == "argument"]
         yield f"## {name}\n\n```sh\nbregkit {name} {' '.join(p.metavar for p in arguments)}\n```"
-        rows = (
-            f"| `{', '.join([*p.opts, *p.secondary_opts])}` | {p.help or ''} | "
-            f"{'required' if p.required else '' if p.default in (None, False) else p.default} |"
-            for p in command.params
-            if p not in arguments
-        )
+        rows = (_option(p) for p in command.params if p not in arguments)
         yield from (
             command.help,
             "\n".join(["| Option | Effect | Default |", "|---|---|---|", *rows]),

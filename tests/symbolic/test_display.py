@@ -1,7 +1,10 @@
 """Declarations and verdicts in a notebook."""
 
 import re
+from html import escape, unescape
 from html.parser import HTMLParser
+from random import Random
+from xml.etree import ElementTree
 
 import pytest
 import sympy as sp
@@ -82,3 +85,42 @@ def test_verdicts_display_with_their_reasons_and_proofs():
 )
 def test_mathml_reads_as_the_formula(formula, read):
     assert Page(typeset.mathml(formula)).text == read
+
+
+def spoken(node):
+    """MathML as SymPy's input. A row adds no brackets, as a reader sees none."""
+    parts = [*map(spoken, node)]
+    forms = {
+        "mfrac": "(({})/({}))",
+        "msup": "{}**({})",
+        "msqrt": "sqrt({})",
+        "mroot": "root({},{})",
+    }
+    words = {"\N{INVISIBLE TIMES}": "*", "e": "E", "π": "pi"}
+    if node.tag in forms:
+        return forms[node.tag].format(*parts)
+    return "".join(parts) if parts else words.get(node.text, node.text.replace("−", "-"))
+
+
+def random_formula(random, depth):
+    if not depth:
+        return random.choice([x, a, -x, sp.Rational(-2, 3), sp.Integer(2), sp.pi, sp.E])
+    u, v = (random_formula(random, random.randrange(depth)) for _ in "uv")
+    kept = sp.factor_terms(-u - v, sign=True), sp.factor(2 * u - 2 * v * x)
+    return random.choice(
+        [u + v, u - v, u * v, u / v, u**v, sp.exp(u), sp.sqrt(u), sp.log(u), *kept]
+    )
+
+
+def test_mathml_has_every_bracket_that_it_needs():
+    random, at = Random(0), {x: 0.7, a: 0.4}
+    unevaluated = sp.Mul(-1, x + a, evaluate=False)
+    formulas = [unevaluated, sp.Add(1, unevaluated, evaluate=False), sp.exp(x) ** a, (1 / x) ** a]
+    for formula in formulas + [random_formula(random, 3) for _ in range(100)]:
+        if not formula.has(sp.zoo, sp.nan, sp.I):
+            read = sp.sympify(spoken(ElementTree.fromstring(entities(typeset.mathml(formula)))))
+            assert complex(read.subs(at)) == pytest.approx(complex(formula.subs(at))), formula
+
+
+def entities(markup):
+    return re.sub(r"&\w+;", lambda found: escape(unescape(found[0])), markup)
