@@ -59,4 +59,5 @@ nav:
       - Commands: commands.md
       - Accuracy: accuracy.md
       - Speed: speed.md
+      - Timings: timings.md
       - Architecture: architecture.md

@@ -6,6 +6,7 @@ from functools import cached_property
 from html import escape
 from importlib import import_module
 
+import sympy as sp
 import typer
 
 import bregkit
@@ -28,7 +29,9 @@ def _entry(declared):
     if declared.expect_refuted:
         notes.append(f"Refuted: {', '.join(declared.expect_refuted)}.")
     if declared.kind == "radial":
-        notes.append(f"Integrable in d dimensions: {display.html(declared.integrable)}.")
+        finite = declared.integrable
+        when = {sp.true: "always", sp.false: "never"}.get(finite) or display.html(finite)
+        notes.append(f"Integrable in d dimensions: {when}.")
     formula = f"<p>{display.definition(declared)}</p><p>{display.ranges(declared.ranges)}</p>"
     about = f"<p><code>{declared.name}</code></p><p>{' '.join(notes)}</p>"
     return f'<tr id="{declared.name}"><td>{about}</td><td>{formula}</td></tr>'
