@@ -11,7 +11,7 @@ from pathlib import Path
 
 _SIGNATURE = "# Written by bregkit; do not edit. Digest of the lines below: {}\n"
 # A user's mypy reads the signatures, and has nothing to say of code that nobody edits.
-UNCHECKED = "# mypy: ignore-errors\n"
+_UNCHECKED = "# mypy: ignore-errors\n"
 _SCRATCH = ".bregkit-scratch-"
 
 
@@ -40,7 +40,7 @@ def is_ours(path: Path) -> bool:
 @cache
 def runtime() -> dict[str, str]:
     sources = sorted(Path(__file__).with_name("runtime").glob("*.py"))
-    return {f"_runtime/{p.name}": signed(UNCHECKED + p.read_text("utf-8")) for p in sources}
+    return {f"_runtime/{p.name}": signed(_UNCHECKED + p.read_text("utf-8")) for p in sources}
 
 
 def write(directory: Path, files: Mapping[str, str]) -> None:

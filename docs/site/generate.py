@@ -67,7 +67,7 @@ def _members(cls):
     ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith("bregkit")]
     names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
     hidden = {*vars(Declaration), "fresh", "derived"} if issubclass(cls, Declaration) else ()
-    attributes = []
+    attributes = {}
     for name in dict.fromkeys(n for n in names if n[0] != "_" and n not in hidden):
         member = getattr(cls, name, None)
         if inspect.isfunction(member) or inspect.ismethod(member):
@@ -75,8 +75,10 @@ def _members(cls):
                 yield from (_signature(f"{cls.__name__}.{name}", member), _own_doc(member))
         else:
             doc = _own_doc(member) if isinstance(member, property | cached_property) else ""
-            attributes.append(f"- `{name}`" + f": {' '.join(doc.split())}" * bool(doc))
-    yield "\n".join(["Attributes:\n", *attributes]) * bool(attributes)
+            attributes[f"`{name}`"] = " ".join(doc.split())
+    if bare := [name for name, doc in attributes.items() if not doc]:
+        yield f"Attributes: {', '.join(bare)}."
+    yield "\n".join(f"- {name}: {doc}" for name, doc in attributes.items() if doc)
 
 
 def _described(name, thing):
