@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6fa961c796783980e3f8
+# Written by bregkit; do not edit. Digest of the lines below: 0b4ccee8f996f974dcde
+# mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))

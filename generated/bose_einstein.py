@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5f7f574c779015afc591
+# Written by bregkit; do not edit. Digest of the lines below: 41a8c0b57cd2534befcb
+# mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)

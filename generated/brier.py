@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: d8c369c5d729259c923c
+# Written by bregkit; do not edit. Digest of the lines below: 2c2da1f5bb5453739036
+# mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
     φ(x) = x**2

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4444ced6e3ba0ae5f1e9
+# Written by bregkit; do not edit. Digest of the lines below: 126578c70f43c264c2cb
+# mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
     φ(x) = -log(x)

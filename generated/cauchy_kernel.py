@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: bffde4610352eed52489
+# Written by bregkit; do not edit. Digest of the lines below: 907c4b60a20e8a7fa61a
+# mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
     k(r) = 1/(1 + r**2/h**2)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 010b91052858c60f2708
+# Written by bregkit; do not edit. Digest of the lines below: aafc7a87e88db7060af0
+# mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: afa4cfdeb47876fd88ff
+# Written by bregkit; do not edit. Digest of the lines below: dfe0547765ab5a4be064
+# mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
     k(r) = Max(0, 1 - r**2/h**2)

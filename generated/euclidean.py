@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28eb3a8346f0d8ce38a2
+# Written by bregkit; do not edit. Digest of the lines below: dc4ea8844b52a1989ed8
+# mypy: ignore-errors
 """euclidean: Half the squared distance.
 
     φ(x) = x**2/2

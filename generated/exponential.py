@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0a5f1c7b977f376c7fdd
+# Written by bregkit; do not edit. Digest of the lines below: 1efca5c68a6811301c82
+# mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
     φ(x) = exp(x)

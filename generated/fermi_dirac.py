@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: fea8f3a44f588e7aa853
+# Written by bregkit; do not edit. Digest of the lines below: a1105aee9a4d34e6b6dd
+# mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)

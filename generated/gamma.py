@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 59e8a2b4a5044f4c6cff
+# Written by bregkit; do not edit. Digest of the lines below: 7735409979d96a58a74e
+# mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 49f761f927540f730524
+# Written by bregkit; do not edit. Digest of the lines below: 821345799a14a0a39110
+# mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
     k(r) = exp(-r**2/(2*h**2))

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: afc59074fa6754b5961b
+# Written by bregkit; do not edit. Digest of the lines below: cc38cdf9e563de9fe700
+# mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
     φ(x) = -sqrt(1 - x**2)

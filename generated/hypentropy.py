@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef05411fb191865dd7d2
+# Written by bregkit; do not edit. Digest of the lines below: 4de8699c708f777dd518
+# mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 06a5a45689547a05281c
+# Written by bregkit; do not edit. Digest of the lines below: 43812088299e4b465267
+# mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
     k(r) = 1/sqrt(1 + r**2/h**2)

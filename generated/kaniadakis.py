@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 94f98710840b45117bca
+# Written by bregkit; do not edit. Digest of the lines below: 13fe75853ad188c89da2
+# mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8a84675fbedca5b16bdf
+# Written by bregkit; do not edit. Digest of the lines below: a8fee801ac810829003b
+# mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
     k(r) = exp(-r/h)

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: c233515d8c1de5d1309f
+# Written by bregkit; do not edit. Digest of the lines below: e4f81ee8eb1f1b099e8d
+# mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
     F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1e49d16e049e02eb2f48
+# Written by bregkit; do not edit. Digest of the lines below: 2668e1797b1bea82d4c1
+# mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)

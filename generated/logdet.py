@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 98ec59a58971d682a65a
+# Written by bregkit; do not edit. Digest of the lines below: d2888e7b4e69fa1f7868
+# mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
     F = Trace((x ↦ -log(x))(X))

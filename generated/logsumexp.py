@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb84164daf6013b7fcc5
+# Written by bregkit; do not edit. Digest of the lines below: ce81a29f0863a16a7f7b
+# mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: e0af7355851ccf4434ee
+# Written by bregkit; do not edit. Digest of the lines below: d009f2b354795269f91a
+# mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
     F = (1/2)*x.T*A*x

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: c89e758523ade1e58192
+# Written by bregkit; do not edit. Digest of the lines below: 9985c05d2cf39403782d
+# mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)

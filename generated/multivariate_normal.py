@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: bef4495f09382995e9c3
+# Written by bregkit; do not edit. Digest of the lines below: d84ad567e85901fd9007
+# mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
 

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: dca1b89bfea71b2a8ffc
+# Written by bregkit; do not edit. Digest of the lines below: 8d1c62c2e4b87e130207
+# mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9d57bda8505c6df2b91f
+# Written by bregkit; do not edit. Digest of the lines below: 300c93263285cf18caec
+# mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2

@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: b9d45f800f28ee5be596
+# Written by bregkit; do not edit. Digest of the lines below: 5193d8220191a4e2cd7e
+# mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)

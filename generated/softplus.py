@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2119195039dbfc9dc629
+# Written by bregkit; do not edit. Digest of the lines below: f747538b4b4fbfc8c64c
+# mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
     φ(x) = log(exp(x) + 1)

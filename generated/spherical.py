@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 47809d59b7427b18fad2
+# Written by bregkit; do not edit. Digest of the lines below: 5c711d1f571b82246b73
+# mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))

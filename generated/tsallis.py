@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0e9b47f7e129cae54c8d
+# Written by bregkit; do not edit. Digest of the lines below: cede34f1e4fb67985568
+# mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))

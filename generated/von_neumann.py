@@ -1,4 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0c7a3aa38dcf1dfaee15
+# Written by bregkit; do not edit. Digest of the lines below: 1a383e52ecc679d62531
+# mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
     F = Trace((x ↦ x*log(x))(X))
