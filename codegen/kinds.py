@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
+from bregkit.symbolic.terms import TooLarge
 from bregkit.symbolic.validate import DeclarationError
 
 if TYPE_CHECKING:
@@ -48,7 +49,10 @@ def _stage(declaration: Declaration, name: str) -> Any:
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
-    return str(_stage(declaration, "emit")(declaration, allow_unproved))
+    try:
+        return str(_stage(declaration, "emit")(declaration, allow_unproved))
+    except (OverflowError, RecursionError, TooLarge) as error:
+        raise DeclarationError(f"{declaration.name} is too large to be emitted: {error}") from error
 
 
 def audit(

@@ -18,6 +18,7 @@ from bregkit.symbolic.terms import INFINITE, Term, TooLarge, substitute, subterm
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 
 MAX_NODES, MAX_DEPTH, MAX_PARAMETERS, MAX_VARIABLES, MAX_BITS = 2000, 40, 8, 12, 4096
+MAX_TERMS = 10_000
 _SUPPORTED = (
     "arithmetic, powers, exp, log, sqrt, the trigonometric and hyperbolic functions and their "
     "inverses, Abs, Max, Min, Piecewise, LambertW, erf, erfc and loggamma"
@@ -126,7 +127,7 @@ def expression(given: object, what: str, known: Sequence[Expr]) -> Expr:
     expr: Expr = given
     check_size(expr, what)
     plain = {symbol: sp.Symbol(symbol.name) for symbol in expr.atoms(sp.Symbol)}
-    expr = expr.xreplace(plain | {f: _simplest(f, what) for f in expr.atoms(sp.Float)})
+    expr = expr.xreplace(plain | rationals(expr, what))
     try:
         for part in sp.preorder_traversal(expr):
             if isinstance(part, sp.polygamma | sp.zeta) or part is sp.EulerGamma:
@@ -174,8 +175,34 @@ def check_size(expr: Expr, what: str) -> None:
             raise DeclarationError(f"{what} has a number of more than {MAX_BITS} bits")
         pending += [(arg, depth + 1) for arg in node.args]
         if not pending:
+            _expansion(expr, what)
             return
     raise DeclarationError(f"{what} is too large: it has more than {MAX_NODES} parts")
+
+
+def _expansion(expr: Expr, what: str) -> tuple[int, int, set[Expr]]:
+    """Bounds on the terms and the degree of a part that is multiplied out, and its unknowns."""
+    parts = [_expansion(arg, what) for arg in expr.args]
+    counts, degrees = ([part[k] for part in parts] for k in (0, 1))
+    if isinstance(expr, sp.Add):
+        terms, degree = sum(counts), max(degrees)
+    elif isinstance(expr, sp.Mul):
+        terms, degree = math.prod(counts), sum(degrees)
+    elif isinstance(expr, sp.Pow) and expr.exp.is_Number and 1 < abs(expr.exp) < sp.oo:
+        n = int(min(abs(expr.exp), MAX_TERMS))
+        terms, degree = math.comb(n + counts[0] - 1, n), n * degrees[0]
+    else:
+        return (1, 0, set()) if expr.is_Number else (1, 1, {expr})
+    unknowns = set[Expr]().union(*(part[2] for part in parts))
+    terms = min(terms, math.comb(degree + len(unknowns), degree))
+    if terms > MAX_TERMS:
+        raise DeclarationError(f"{what} is too large: it multiplies out to over {MAX_TERMS} terms")
+    return terms, degree, unknowns
+
+
+def rationals(expr: Expr, what: str) -> dict[Expr, Expr]:
+    """What each float stands for."""
+    return {f: _simplest(f, what) for f in expr.atoms(sp.Float)}
 
 
 def _simplest(given: Expr, what: str) -> Expr:
@@ -224,13 +251,20 @@ def _interval(given: Any, what: str, params: dict[Expr, Any]) -> Any:
     finite = [term for term in map(to_term, ends) if term not in INFINITE]
     if any(t.op == "where" for end in finite for t in subterms(end)):
         raise DeclarationError(f"the ends of {what} cannot use Abs, Max, Min or Piecewise")
+    try:
+        _check_ends(finite, what, params)
+    except (TooLarge, OverflowError) as error:
+        raise DeclarationError(f"an end of {what} is too large: {error}") from None
+    return sp.Interval(*ends, given.left_open, given.right_open)
+
+
+def _check_ends(finite: list[Term], what: str, params: dict[Expr, Any]) -> None:
     for point in _trials(interior(params).around(*finite), params):
         at = "".join(f" at {symbol} = {value}" for symbol, value in point.items())
         if not all(sign_at(g, point) in wanted for end in finite for g, wanted in guards(end)):
             raise DeclarationError(f"an end of {what} is not a real number{at}")
         if len(finite) == 2 and sign_at(substitute(finite[1] - finite[0], point), {}) <= 0:
             raise DeclarationError(f"{what} is empty{at}: its lower end must come first")
-    return sp.Interval(*ends, given.left_open, given.right_open)
 
 
 def _trials(cell: Cell, params: dict[Expr, Any]) -> list[dict[str, Term]]:

@@ -183,6 +183,7 @@ def _gram(operation: Operation, X: Any, Y: Any, W: Any, options: dict[str, Any])
 
 def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any]) -> Any:
     module, name = operation.module, operation.name
+    given = {role.rstrip("_"): x for role, x in given.items()}  # a parameter may have its name
     other = given.pop("W", None), given.pop("labels", None)
     originals = reals(given)
     arrays = points(dict(zip(given, originals, strict=True)), queries=operation.core[:1] == ["m"])

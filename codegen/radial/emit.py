@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
@@ -33,7 +34,7 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 _LAWS = ("definedness", "normalization", "positive_definiteness")
-_TAKEN = (*ARRAYS, *OPTIONS, "fields", "objectives", "mutual", "radial")
+_TAKEN = (*OPTIONS, "fields", "objectives", "mutual")
 _DEFINITE = {
     True: "It is positive definite in every dimension, so the biased MMD² and the Euclidean and "
     "Cauchy-Schwarz divergences are never negative.",
@@ -114,10 +115,13 @@ def _labelled(results: str, names: Iterable[str]) -> str:
 
 
 def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
-    arrays = [f"{name}: {'Any' if name == 'labels' else 'ArrayLike'}" for name in public.arrays]
+    roles = identifiers([], map(sp.Symbol, ARRAYS), parameters)  # a parameter keeps its name
+    own = {role.name: name for role, name in roles.items()}
+    arrays = [f"{own[x]}: {'Any' if x == 'labels' else 'ArrayLike'}" for x in public.arrays]
+    call = re.sub(r"\w+", lambda word: own.get(word[0], word[0]), public.call)
     options = [f"{name}: {OPTIONS[name]}" for name in public.options]
     options.insert("unbiased" in public.options, "*")
-    callee, arguments = public.call.format(given=_row(parameters))[:-1].split("(", 1)
+    callee, arguments = call.format(given=_row(parameters))[:-1].split("(", 1)
     return public._asdict() | {
         "signature": [*arrays, "/", *(f"{name}: float" for name in parameters), *options],
         "callee": callee,

@@ -49,7 +49,9 @@ def jitable(shapes: str) -> Callable[[F], F]:
         values = f"({', '.join(names)})"
 
         def implementation(kinds: tuple[Any, ...]) -> Any:
-            kind = _result(shapes, dict(zip(names, kinds, strict=True)))
+            named = dict(zip(names, kinds, strict=True))
+            own = {name.rstrip("_"): named[name] for name in names[:arrays]}  # their usual names
+            kind = _result(shapes, own | {"grad": named.get("grad")})
             call = _in_python(partial(_by_name, function, arrays, names), kind)
             return renamed(
                 eval(f"lambda {header}: __call({values})", {"__call": call, "__name__": __name__})

@@ -9,12 +9,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from bregkit.symbolic.backstop import Overdue, backstop
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Rejected, require
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
 from bregkit.symbolic.terms import Term, number, rebuild, variable
 
-VERSION, MAX_BYTES = 1, 8_000_000
+VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
+_WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte
 _NUMBER = re.compile(r"-?[0-9]{1,4000}(/[0-9]{1,4000})?")
 _ARITY = {"pow": 2, "where": 4, "pi": 0, "oo": 0, "-oo": 0}
 
@@ -30,17 +32,31 @@ def _tree(term: Term) -> Any:
     return ["variable", term.name] if term.op == "variable" else [term.op, *map(_tree, term.args)]
 
 
-def _term(tree: Any) -> Term:
-    if isinstance(tree, str):
-        require(_NUMBER.fullmatch(tree), f"{tree[:40]!r} is not a number")
-        return number(Fraction(tree))
-    op, *args = tree
-    if op == "variable":
-        require(len(args) == 1 and isinstance(args[0], str), "a variable has one name")
-        return variable(args[0])
-    require(isinstance(op, str) and op != "number", "an operation has a name")
-    require(len(args) == _ARITY.get(op, len(args)), f"{op} has the wrong number of arguments")
-    return rebuild(Term(op), [_term(arg) for arg in args])
+class _Reader:
+    """Terms fold their numbers and list their variables, so a short text can ask for much work."""
+
+    def __init__(self) -> None:
+        self.work = 0
+
+    def _spend(self, *terms: Term) -> None:
+        parts = [part for term in terms for part in (term, *term.args)]
+        bits = sum(n.bit_length() for p in parts if p.value for n in p.value.as_integer_ratio())
+        self.work += len(parts) + sum(len(term.variables) for term in terms) + bits**2 // 100_000
+        require(self.work <= _WORK, "its terms are too large")
+
+    def term(self, tree: Any) -> Term:
+        if isinstance(tree, str):
+            require(_NUMBER.fullmatch(tree), f"{tree[:40]!r} is not a number")
+            return number(Fraction(tree))
+        op, *args = tree
+        if op == "variable":
+            require(len(args) == 1 and isinstance(args[0], str), "a variable has one name")
+            return variable(args[0])
+        require(isinstance(op, str) and op != "number", "an operation has a name")
+        require(len(args) == _ARITY.get(op, len(args)), f"{op} has the wrong number of arguments")
+        self._spend(*(terms := [*map(self.term, args)]))
+        self._spend(term := rebuild(Term(op), terms))
+        return term
 
 
 def dumps(name: str, theorems: Iterable[Theorem]) -> str:
@@ -63,10 +79,11 @@ def read(path: Path) -> str:
 def loads(text: str) -> dict[str, Any]:
     if len(text) > MAX_BYTES:
         raise Unreadable(f"a certificate may have at most {MAX_BYTES} bytes")
+    term = _Reader().term
     try:
         with replaying():
             document = json.loads(
-                text, object_hook=lambda d: _term(d["term"]) if [*d] == ["term"] else d
+                text, object_hook=lambda d: term(d["term"]) if [*d] == ["term"] else d
             )
     except Rejected as error:
         raise Unreadable(f"not a certificate: {error.__cause__ or error}") from None
@@ -91,11 +108,14 @@ def replay(problem: Hashable, text: str, laws: Mapping[str, Law] = LAWS) -> dict
             with replaying():
                 holds = {"proved": True, "refuted": False}[entries[name]["status"]]
                 evidence = entries[name]["evidence"]
-            theorems[name] = (
-                establish(problem, name, evidence, theorems, laws)
-                if holds
-                else refute(problem, name, evidence, laws)
-            )
+            with backstop(SECONDS):
+                theorems[name] = (
+                    establish(problem, name, evidence, theorems, laws)
+                    if holds
+                    else refute(problem, name, evidence, laws)
+                )
+        except Overdue:
+            raise Rejected(f"{name}: its replay takes more than {SECONDS} seconds") from None
         except Rejected as error:
             raise Rejected(f"{name}: {error}") from error
     return theorems

@@ -11,6 +11,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from bregkit.symbolic.algebra import vanishes
+from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import derivative, guards
 from bregkit.symbolic.cells import Cell, Range, enclosed_signs, sign_at
 from bregkit.symbolic.checker import boxes, limits, solver
@@ -37,6 +38,7 @@ class Fact(NamedTuple):
 
 def signs(term: Term, cell: Cell, proof: Evidence) -> Fact:
     """No proof at all stands for interval arithmetic."""
+    tick()
     cell, rule = cell.around(term), proof["rule"] if proof else "intervals"
     found, why = RULES[rule](term, cell, proof)
     claim = {"term": term, "signs": found, "cell": cell}

@@ -9,22 +9,28 @@ from bregkit.symbolic.checker.steps import require
 from bregkit.symbolic.intervals import ANY, Signs
 from bregkit.symbolic.terms import Term, subterms
 
-WORK, BACKSTOP_MS = 3_000_000, 20_000
+WORK, BACKSTOP_MS, MAX_WRITTEN = 3_000_000, 20_000, 1_000_000
 
 
 def is_rational(*terms: Term) -> bool:
-    return all(
-        t.op in ("number", "variable", "add", "mul")
-        or (t.op == "pow" and t.args[1].integer is not None and abs(t.args[1].integer) <= 64)
-        for term in terms
-        for t in subterms(term)
-    )
+    """And short enough to write out, with each power as a product."""
+    sizes: dict[Term, int] = {}
+    for t in (t for term in terms for t in subterms(term)):
+        n = t.args[1].integer if t.op == "pow" else 1
+        if t.op not in ("number", "variable", "add", "mul", "pow") or n is None or abs(n) > 64:
+            return False
+        digits = sum(k.bit_length() for k in (t.value or 0).as_integer_ratio()) // 64
+        sizes[t] = 1 + digits + abs(n) * sum(sizes[arg] for arg in t.args)
+    return all(size <= MAX_WRITTEN for size in sizes.values())
 
 
 def query(term: Term, cell: Cell, wanted: Signs) -> str:
     """SMT-LIB that asks for a point of the cell where the term has another sign."""
     margins = [margin for r in cell.ranges for margin in r.margins]
-    require(is_rational(term, *margins), "z3 is asked only about rational functions")
+    require(
+        is_rational(term, *margins),
+        "z3 is asked only about rational functions that are not too large",
+    )
 
     def text(t: Term) -> str:
         if t.value is not None:

@@ -86,7 +86,7 @@ class MatrixPotential(Potential):
         plain = {s: sp.Symbol(s.name) for s in self.params if not s.is_Matrix}
         known, self.hints = [*plain.values()], self.profiles[0].hints
         self.forms = {k: validate.expression(w, "a weight", known) for k, w in self.forms.items()}
-        self.formula = formula.xreplace(plain)
+        self.formula = self.formula.xreplace(plain)
         self.params = {plain.get(s, s): r for s, r in self.params.items()}
 
     def _symbols(self, formula: Expr, domain: Mapping[Expr, Any], params: Any) -> None:
@@ -95,6 +95,7 @@ class MatrixPotential(Potential):
         if not isinstance(formula, sp.Expr) or isinstance(formula, sp.MatrixBase):
             raise DeclarationError(f"the formula must be a SymPy expression, not {formula!r}")
         validate.check_size(formula, "the formula")
+        formula = formula.xreplace(validate.rationals(formula, "the formula"))
         self.formula, self.domain, self.params = formula, dict(domain), dict(params)
         matrices = [s for s in params if isinstance(s, sp.MatrixSymbol)]
         validate.parameters({s: r for s, r in params.items() if s not in matrices})

@@ -11,7 +11,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from bregkit.symbolic.matrix.language import MatrixFunction
 from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
+from bregkit.symbolic.validate import MAX_NODES, DeclarationError
 
 _MOST_WORDS, _HIGHEST = 64, 8
 _TERMS = (
@@ -46,6 +46,8 @@ def _is_vector(M: Expr) -> bool:
 def _product(factors: list[list[Word]]) -> list[Word]:
     if sp.prod(map(len, factors)) > _MOST_WORDS:
         raise DeclarationError(f"the formula expands to more than {_MOST_WORDS} products")
+    if sum(max(len(word) for _, word in words) for words in factors) > MAX_NODES:
+        raise DeclarationError(f"the formula multiplies more than {MAX_NODES} matrices together")
     return [
         (sp.Mul(*(weight for weight, _ in words)), tuple(f for _, word in words for f in word))
         for words in product(*factors)
@@ -146,6 +148,8 @@ class _Reader:
         """The logarithm of a product of whole powers of determinants, and of n-th powers."""
         inside = sp.S.One
         for base, k in (factor.as_base_exp() for factor in sp.Mul.make_args(whole.args[0])):
+            if abs(k.as_coeff_Mul()[0]) > MAX_NODES:
+                raise DeclarationError(f"{whole} has too high a power: write it as a weight")
             if isinstance(base, sp.Determinant) and k.is_Integer and base.arg.shape[0] == self.n:
                 inside *= sum(w * self._scalar(word, whole) for w, word in _words(base.arg)) ** k
             elif (k / self.n).is_Integer:

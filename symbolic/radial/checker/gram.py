@@ -20,7 +20,7 @@ from bregkit.symbolic.checker.witnesses import _branch, _parameters, exact_sign,
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import HALF, INFINITE, ZERO, Term, add, number, substitute
 
-MAX_AXES, MAX_ROW = 64, 16
+MAX_AXES, MAX_ROW, MAX_SPAN, MAX_WEIGHT = 64, 16, 1024, 2**64
 
 
 def pairs(row: Sequence[int], axes: int, corners: int = 1, edge: int = 1) -> dict[int, int]:
@@ -61,7 +61,9 @@ def indefinite(problem: Problem, witness: Evidence) -> Step:
     row, spacing = witness["row"], witness["spacing"]
     axes, corners, edge = sizes = [witness[key] for key in ("axes", "corners", "edge")]
     require(all(type(n) is int for n in (*row, *sizes)), "weights and sizes are whole numbers")
-    require(len(row) <= MAX_ROW and 0 <= axes <= MAX_AXES, "there are too many points")
+    is_few = len(row) <= MAX_ROW and 0 <= axes <= MAX_AXES and len(row) ** 2 * axes <= MAX_SPAN
+    require(is_few, "there are too many points")
+    require(all(abs(n) <= MAX_WEIGHT for n in (*row, *sizes)), "a weight or a size is too large")
     require(corners > 0 and edge > 0 and exact_sign(spacing) > 0, "a size is not positive")
     form = add(
         *(

@@ -1,0 +1,132 @@
+"""Whatever happens to a cache or a build, nothing is lost and nothing stale is run."""
+
+import os
+import shutil
+import signal
+import tempfile
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hard_cases import finish, run, start
+
+import bregkit as bk
+from bregkit.codegen import files
+
+# Of all kinds, a quadratic form is the quickest to emit and to compile.
+COMPILE = """
+    import sys, sympy as sp, bregkit as bk
+    from numba.core import event
+
+    n = sp.Symbol("n")
+    x, A = sp.MatrixSymbol("x", n, 1), sp.MatrixSymbol("A", n, n)
+    form = bk.Potential("form", x.T * A * x, domain={x: sp.Reals}, params={A: bk.PositiveDefinite})
+    with event.install_recorder("numba:run_pass") as passes:
+        value = bk.compile(form).divergence([3, 1], [1, 1], [[4, 0], [0, 1]])
+    print(value.round(9), "compiled" if passes.buffer else "cached")
+"""
+
+
+def test_a_cache_is_shared_at_once_and_heals(tmp_path):
+    cache = {"BREGKIT_CACHE_DIR": str(tmp_path / "cache")}
+    older = tmp_path / "cache" / "_bregkit_older" / "form.py"
+    older.parent.mkdir(parents=True)
+    older.write_text(files.signed("raise SystemExit(3)\n"))
+    for output in map(finish, [start(tmp_path, COMPILE, **cache) for _ in range(3)]):
+        assert output.startswith("16.0")
+    written = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert not [path for path in written if "scratch" in str(path)]
+    damaged = [path for path in written if path.suffix in (".pyc", ".nbc")]
+    for path in damaged:
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert run(tmp_path, COMPILE, **cache) == "16.0 compiled\n"
+    assert run(tmp_path, COMPILE, **cache) == "16.0 cached\n"
+    assert older.exists()  # another environment may still use it
+
+
+def test_a_cache_that_is_cleared_under_a_running_process(tmp_path):
+    code = """
+        import os, shutil, bregkit as bk
+        from bregkit.symbolic import catalogue
+
+        bk.compile(catalogue.mahalanobis)
+        shutil.rmtree(os.environ["BREGKIT_CACHE_DIR"])
+        print(bk.compile(catalogue.normal).KIND)
+    """
+    assert run(tmp_path, code, BREGKIT_CACHE_DIR=str(tmp_path / "cache")) == "multivariate\n"
+
+
+def test_code_in_memory_is_not_cached_as_that_of_a_later_build(tmp_path):
+    code = """
+        import pathlib, sys, numba
+        from package._runtime import added, native
+
+        if sys.argv[1:]:  # rebuilt between this import and the first call
+            pathlib.Path(added.__file__).write_text("STEP = 20\\n")
+        from package._runtime.caller import add
+        print(native.compiled(add, (numba.int64,), entry=True)(1))
+    """
+    caller = "from .added import STEP\ndef add(x):\n    return x + STEP\n"
+    own = {"_runtime/added.py": "STEP = 1\n", "_runtime/caller.py": caller}
+    files.write(tmp_path / "package", files.runtime() | own)
+    assert [run(tmp_path, code, "rebuild"), run(tmp_path, code)] == ["2\n", "21\n"]
+
+
+@pytest.mark.parametrize("step", ["write_text", "replace"])
+def test_the_build_after_a_killed_one_clears_up(tmp_path, step):
+    code = """
+        import os, pathlib, signal, sys
+        from bregkit.codegen import files
+
+        def dying(*args, done=getattr(pathlib.Path, sys.argv[1]), **options):
+            done(*args, **options)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        setattr(pathlib.Path, sys.argv[1], dying)
+        files.write(pathlib.Path("out"), {name: files.signed("new") for name in ("a.py", "b.py")})
+    """
+    out = tmp_path / "out"
+    if step == "replace":
+        files.write(out, dict.fromkeys(("a.py", "b.py"), files.signed("old")))
+    finish(start(tmp_path, code, step), -signal.SIGKILL)
+    assert [*tmp_path.rglob(".*")] and all(map(files.is_ours, out.glob("*.py")))
+    (mine := tmp_path / ".bregkit-cache").mkdir()
+    files.write(out, dict.fromkeys(("a.py", "b.py"), files.signed("new")))
+    assert [*tmp_path.rglob(".*")] == [mine] and files.read(out / "b.py") == files.signed("new")
+
+
+def test_writers_that_clear_up_after_each_other_all_finish(tmp_path):
+    shared = {f"_runtime/{k}.py": str(k) for k in range(9)}
+    for out in (tmp_path / str(k) for k in range(10)):
+        wanted = [shared | {f"{k}.py": str(k)} for k in range(8)]
+        with ThreadPoolExecutor(8) as threads:
+            [*threads.map(files.write, [out] * 8, wanted)]
+        assert all(files.read(out / name) == text for one in wanted for name, text in one.items())
+    assert not [*tmp_path.rglob(".*")]
+
+
+def test_with_nowhere_to_write_but_the_temporary_folder():
+    """Root may write anywhere, so the child stops being root, having loaded what only root may."""
+    code = """
+        import os, numba, bregkit as bk
+        from bregkit.generated import mahalanobis as original
+        from bregkit.codegen.kinds import emit
+        from bregkit.symbolic.catalogue import mahalanobis
+
+        emit(mahalanobis, False), numba.njit(lambda: 0)()
+        if not os.getuid():
+            os.setuid(65534)
+        assert not os.access(".", os.W_OK)
+        from installed import mahalanobis as built
+        for module in built, bk.compile(mahalanobis):
+            print(module.divergence([3, 1], [1, 1], [[4, 0], [0, 1]]).round(9))
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(bk.generated.__file__).parent
+        shutil.copytree(source, f"{folder}/installed", ignore=shutil.ignore_patterns("__pycache__"))
+        places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "BREGKIT_CACHE_DIR"), folder)
+        Path(folder, "script.py").write_text(textwrap.dedent(code))
+        for path, _, _ in os.walk(folder):
+            os.chmod(path, 0o555)
+        assert run(folder, code, NUMBA_CACHE_DIR="", **places) == "8.0\n8.0\n"
