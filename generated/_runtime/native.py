@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a7bdfca362ef4103df7e
+# Written by bregkit; do not edit. Digest of the lines below: eef426874844d85efbb4
 # mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.core.caching import FunctionCache
 from numba.core.cgutils import ir
 from numba.core.compiler_lock import global_compiler_lock
@@ -27,12 +27,13 @@ _RUNTIME = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).digest()
 
-if hasattr(os, "register_at_fork"):  # a child would wait for ever on another thread's compilation
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )
+# A forked child would wait for ever on a lock that another thread held, so the fork waits instead.
+# It takes them in reverse order. LLVM's is also held by a thread that only collects garbage.
+with suppress(AttributeError):  # Windows has no fork
+    for _lock in codegen.ll.ffi.lib._lock._lock, global_compiler_lock:
+        os.register_at_fork(
+            before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+        )
 
 
 def cached_property(function: Callable[[Any], T]) -> functools.cached_property[T]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c961bd3d1be2d4d82a61
+# Written by bregkit; do not edit. Digest of the lines below: 243b4567431172e41da0
 # mypy: ignore-errors
 """A kernel's functions inside a user's own `numba.njit` function; each call goes back to Python."""
 
@@ -51,7 +51,9 @@ def jitable(shapes: str) -> Callable[[F], F]:
         values = f"({', '.join(names)})"
 
         def implementation(kinds: tuple[Any, ...]) -> Any:
-            kind = _result(shapes, dict(zip(names, kinds, strict=True)))
+            named = dict(zip(names, kinds, strict=True))
+            own = {name.rstrip("_"): named[name] for name in names[:arrays]}  # their usual names
+            kind = _result(shapes, own | {"grad": named.get("grad")})
             call = _in_python(partial(_by_name, function, arrays, names), kind)
             return renamed(
                 eval(f"lambda {header}: __call({values})", {"__call": call, "__name__": __name__})
