@@ -4,6 +4,7 @@ The optimiser's running curvature is the posterior precision. It is a mean of th
 and of outer products, and only its root is kept, so it is positive definite whatever the step.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,6 +19,9 @@ from .expectations import returned
 from .gaussian import Gaussian, inverse, joined, starting
 
 PerExample = Callable[..., ArrayLike]
+# Far from the optimum, outer products overstate the curvature by the squared residuals. So a gain
+# lengthens the mean's step while gradients confirm its moves. Noise alone keeps the gain near 1.
+_GROWTH, _CUT, _TRAVELLING = 1.1, 0.5, 10
 
 
 def _batches(size: int, batch_size: int, rng: np.random.Generator) -> Iterator[Array]:
@@ -57,7 +61,7 @@ def _fit(
     rng = np.random.default_rng(seed)
     batches = _batches(size, checks.count("batch_size", batch_size), rng)
     floor = root = inverse(starting(prior, diagonal).root)  # roots of precisions
-    velocity = np.zeros(d)
+    velocity, move, gain = np.zeros(d), np.zeros(d), 1.0
 
     def rows(name: str, function: PerExample) -> Array:
         found = function(w.copy(), *(a[batch] for a in arrays))
@@ -71,16 +75,23 @@ def _fit(
         new = np.hypot.reduce(scores, initial=0) if diagonal else scores.T
         with np.errstate(all="ignore"):
             root = joined(np.sqrt(1 - share) * root, np.sqrt(share) * floor, np.sqrt(share) * new)
-            velocity += (1 - momentum) * (size * g.mean(0) - prior.score(q.mean) - velocity)
+            slope = size * g.mean(0) - prior.score(q.mean)
+            gain = max(1, gain * (_GROWTH if slope @ move > 0 else _CUT))
+            velocity += (1 - momentum) * (slope - velocity)
             q = Gaussian.from_root(q.mean, inverse(root))
-            q.mean = q.mean + rate * q.precondition(velocity / (1 - momentum**k))
+            move = gain * rate * q.precondition(velocity / (1 - momentum**k))
+            q.mean = q.mean + move
         if not (np.isfinite(q.mean).all() and np.isfinite(root).all()):
             raise ValueError(f"step = {step} is too long: the surrogate overflows at step {k}")
         try:
             if callback:
                 callback(q)
         except StopIteration:
-            break
+            return q
+    if gain > _TRAVELLING:
+        warnings.warn(
+            f"the mean is still on its way after {steps} steps: raise steps", stacklevel=3
+        )
     return q
 
 

@@ -267,3 +267,14 @@ def test_the_running_precision_is_positive_at_any_step(step):
 def test_bad_minibatches_are_named(gradient, data, message):
     with pytest.raises(ValueError, match=message):
         noisy_adam(gradient, data, Gaussian([0, 0]))
+
+
+@pytest.mark.parametrize("method", [noisy_natural_gradient, noisy_adam])
+def test_minibatches_reach_a_posterior_far_from_the_start(method):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    data, prior = (X, X @ [100, -2000, 0] + rng.normal(size=200)), Gaussian(np.zeros(3), 1e8)
+    q = method(residuals, data, prior)
+    assert q.mean == pytest.approx(np.linalg.lstsq(*data)[0], abs=0.05)
+    with pytest.warns(UserWarning, match="still on its way"):
+        method(residuals, data, prior, steps=60)
