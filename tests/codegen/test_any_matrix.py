@@ -169,3 +169,10 @@ def test_a_potential_that_is_not_strictly_convex_has_no_inverse():
     assert k.divergence([2, 1], [1, 1]) == 1 and k.divergence([2, 2], [1, 1]) == 0
     with pytest.raises(AttributeError, match="strict convexity, which is refuted"):
         k.conjugate  # noqa: B018
+
+
+def test_eigenvalues_whose_divergences_underflow_are_not_taken_as_equal():
+    k, (p, q) = module("von_neumann"), points("von_neumann", np.random.default_rng(0))
+    c = 2.0**-1005
+    assert k.divergence(c * p, c * q) / c == pytest.approx(k.divergence(p, q), rel=1e-12)
+    assert k.natural_gradient(c * q, p) / c == pytest.approx(k.natural_gradient(q, p), rel=1e-9)
