@@ -97,6 +97,8 @@ def like_gaussian(
     Both fall alike at `deviation`. Given a `dimension`, and if the kernel has a variance there,
     both balance the bias and the variance of a density estimate alike instead.
     """
+    if not kernel.PARAMETERS:
+        raise TypeError("the kernel has no parameter for a rule to set: declare it with a width")
     if len(names := missing(kernel, given)) != 1:
         raise TypeError(f"give all of the kernel's parameters {kernel.PARAMETERS} but its width")
     [name] = names

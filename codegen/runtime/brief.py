@@ -134,6 +134,8 @@ def attempt(
             x, y = floats(("X", "Y"), (x, y))[1]
         except (TypeError, ValueError):
             return None
+        if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded
+            return None
     if not _PLAIN.issuperset(map(type, parameters)):
         parameters = kernel.formula.checked(parameters)
     if not (plan := _plan(name, kernel, parameters, x.shape, y.shape, bool(normalize), bool(grad))):

@@ -7,6 +7,7 @@ and of the products of their rows' means. Only the first needs L itself, a tile 
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -45,8 +46,15 @@ def _codes(labels: Any) -> Array:
         codes = [seen.setdefault(label, len(seen)) for label in labels]
     except TypeError as error:
         raise TypeError(f"labels must be a sequence of hashable values: {error}") from None
-    if any(isinstance(label, float | np.floating) and math.isnan(label) for label in seen):
+    reals = [label for label in seen if isinstance(label, float | np.floating)]
+    if any(map(math.isnan, reals)):
         raise ValueError("labels holds NaN, which is equal to no label")
+    if len(reals) > max(len(codes) / 2, 4) and not all(label.is_integer() for label in reals):
+        warnings.warn(
+            f"{len(codes)} labels are taken as {len(seen)} classes; "
+            "a continuous target needs a target_kernel",
+            stacklevel=6,
+        )
     return np.array(codes, int)
 
 
