@@ -20,6 +20,8 @@ OURS = {
     "spline": sp.Piecewise(
         (1 - 3 * u**2 / 2 + 3 * u**3 / 4, r < h), ((2 - u) ** 3 / 4, r < 2 * h), (0, True)
     ),
+    "butterworth": 1 / (1 + u**a),
+    "beta": sp.Max(1 - u**2, 0) ** a,
     "sinc": sp.sin(u) / u,
     "sech": 1 / sp.cosh(r),
     "top_hat": sp.Piecewise((1, r <= h), (0, True)),

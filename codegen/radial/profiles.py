@@ -7,7 +7,7 @@ tables of regions in r, so that neither part underflows where their product does
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
 from random import Random
@@ -18,7 +18,7 @@ from flint import arb
 from bregkit.codegen import ir, measure, primitives, samples
 from bregkit.codegen.lower import lower
 from bregkit.codegen.places import between, condition, is_regular, rows
-from bregkit.codegen.rewrites import Ranges, candidates, polished, shortest, slope
+from bregkit.codegen.rewrites import Ranges, algebraic, candidates, polished, shortest, size, slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.stabilise import Option, Stabiliser
 from bregkit.symbolic.ball import evaluator, signs
@@ -30,6 +30,19 @@ from bregkit.symbolic.translate import Expr
 # Powers of two: of r's distance from an end of its piece, and of a parameter's from an end.
 _DISTANCES = ((-40, -20), (-12, -5), (-5, -2), (-2, 0), (0, 2), (2, 5), (10, 12))
 _SETTINGS = ((-2, 0), (-1, 1), (0, 2), (-12, -8), (5, 8))
+
+
+def _whole(forms: Iterable[Expr], expr: Expr, r: Expr) -> list[Expr]:
+    """The forms that take no power of `expr` apart: hᵃ and rᵃ overflow where (r/h)ᵃ does not."""
+
+    def constants(e: Expr) -> set[Expr]:
+        return {p for p in e.atoms(sp.Pow, sp.exp) if p.exp.free_symbols and not p.has(r)}
+
+    return [form for form in (*forms, expr) if len(constants(form)) <= len(constants(expr))]
+
+
+def _shortest(expr: Expr, r: Expr, ranges: Ranges) -> Expr:
+    return min(_whole(algebraic(expr, ranges).values(), expr, r), key=size)
 
 
 def split(expr: Expr, r: Expr, ranges: Ranges, tails: bool) -> tuple[Expr, Expr]:
@@ -67,7 +80,10 @@ def split(expr: Expr, r: Expr, ranges: Ranges, tails: bool) -> tuple[Expr, Expr]
             return sp.S.One, power * sp.log(base)
         factor, exponent = parts(base)
         fading = power.free_symbols or (powers and power < 0)
-        if exponent == 0 and fading and base.has(sp.Add) and signs(base, ranges) == {1}:
+        steep = powers and power.free_symbols  # it is real, so its base is not negative
+        if exponent == 0 and (
+            steep or (fading and base.has(sp.Add) and signs(base, ranges) == {1})
+        ):
             return sp.S.One, power * sp.log(base)
         return factor**power, power * exponent
 
@@ -115,11 +131,11 @@ class Profiles:
             ranges = case.ranges | {r: sp.Interval.open(piece.lo, piece.hi)}
             functions = {"value": piece.formula}
             for name, source in (("slope", "value"), ("bend", "slope")):
-                functions[name] = shortest(slope(functions[source], r) / r, ranges)
+                functions[name] = _shortest(slope(functions[source], r) / r, r, ranges)
             for index, a in enumerate(self.parameters):
-                change = shortest(self._change(case, k, a, ranges), ranges)
+                change = _shortest(self._change(case, k, a, ranges), r, ranges)
                 functions[f"value_by_{index}"] = change
-                functions[f"slope_by_{index}"] = shortest(slope(change, r) / r, ranges)
+                functions[f"slope_by_{index}"] = _shortest(slope(change, r) / r, r, ranges)
             closed = k > 0 and not inner[k - 1], k < len(inner) and inner[k]
             yield Stretch(case, when, piece.lo, piece.hi, closed, ranges, functions)
 
@@ -181,12 +197,15 @@ class Profiles:
             factor, exponent = split(e, s, ranges, tails=False)
             return e if exponent.has(sp.Abs) else polished(factor, s) * sp.exp(exponent)
 
-        forms = candidates(expr, s, ranges) | {"tamed": tamed(expr)}
+        forms = _whole([*candidates(expr, s, ranges).values(), tamed(expr)], expr, s)
         trials = [*self._trials(stretch, expr)]
-        moves = [tamed(shortest(x * slope(expr, x) * (1 + (x == s)), ranges)) for x in ranges]
+        rates = [x * slope(expr, x) * (1 + (x == s)) for x in ranges]
+        moves = [tamed(_shortest(rate, s, ranges)) for rate in rates]
+        if any(p.exp.free_symbols for p in expr.atoms(sp.Pow)):  # its square overflows first
+            moves += [primitives.VALUE * rate / expr for rate in rates]
         moves.append(sp.Rational(1, 2**1000))  # what underflows needs no digits
         ulps = ULPS if name == "value" else 2 * ULPS
-        for form in sorted(forms.values(), key=lambda e: measure.cost(self.program(e), 1)):
+        for form in sorted(forms, key=lambda e: measure.cost(self.program(e), 1)):
             passes = partial(measure.passes, self.program(form, *moves), 1, summed=False)
             # Cancellation spoils a whole scale. One point may just be near a stationary value.
             if all(

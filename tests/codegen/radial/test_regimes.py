@@ -263,3 +263,21 @@ def test_the_audit_finds_each_function_within_its_bound(kernel):
     findings = kinds.audit(declared(kernel), module(kernel), 25, ["float64"])
     assert len(findings) == 7
     assert all(f.worst <= f.bound for f in findings), findings
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_power_with_a_large_parameter_is_not_taken_apart(dtype):
+    h, a, r = 2.0**-7, 150, 2.0**-8
+    expected = -r / h**2 / (1 + (r / h) ** 2 / (2 * a))
+    y, x = np.array([[r], [0]], dtype)
+    assert module("quadratic").score(y, x, h, a)[0] == near(
+        expected, 8 * float(np.finfo(dtype).eps)
+    )
+    assert module("butterworth").gram(y * 2**16, x, 200, 150)[0, 0] == near(1.28**-150, 1e-4)
+
+
+def test_a_power_that_underflows_inside_its_support():
+    k, r = module("beta"), 1 - 2.0**-20
+    assert k.log_field([r], [0], 1, 100, normalize=False)[0] == near(100 * math.log1p(-r * r))
+    assert k.score([r], [0], 1, 100)[0] == near(-200 * r / (1 - r * r))
+    assert k.log_field([1, 2], [0], 1, 100).tolist() == [-math.inf] * 2
