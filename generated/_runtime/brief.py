@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 15d7585826fe7a1b6458
+# Written by bregkit; do not edit. Digest of the lines below: d93e52a7908bddf8f86f
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -135,6 +135,8 @@ def attempt(
         try:
             x, y = floats(("X", "Y"), (x, y))[1]
         except (TypeError, ValueError):
+            return None
+        if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded
             return None
     if not _PLAIN.issuperset(map(type, parameters)):
         parameters = kernel.formula.checked(parameters)

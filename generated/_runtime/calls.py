@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e6fe8a76b751162be9c4
+# Written by bregkit; do not edit. Digest of the lines below: 9a066785449bea823e87
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -95,6 +95,16 @@ def _weights(name: str, given: ArrayLike, count: int) -> Array:
     return np.ldexp(weights, -np.frexp(weights.max())[1])  # type: ignore[no-any-return]
 
 
+def _centred(values: Sequence[ArrayLike], points: list[Array]) -> list[Array]:
+    """Integers that a float would round, such as times in nanoseconds, from a nearer origin."""
+    whole = [np.asarray(value) for value in values]
+    if np.result_type(*whole).kind not in "iu":
+        return points
+    pooled = np.concatenate(whole := [*map(np.reshape, whole, map(np.shape, points))])
+    origin = np.minimum(np.maximum(0, pooled.min(0)), pooled.max(0))
+    return [(x - origin).astype(float) for x in whole]
+
+
 class Sums(NamedTuple):
     """What a sweep found: arrays of (point, column of weights, sum or moment), times exp(shift)."""
 
@@ -168,6 +178,7 @@ class Call:
             sizes = (f"{name} has {x.shape[1]}" for name, x in zip(arrays, points, strict=True))
             hint = "; one point in d dimensions has shape (1, d)" * any(x.ndim == 1 for x in given)
             raise ValueError(f"the points differ in dimension: {' and '.join(sizes)}{hint}")
+        points = _centred([*arrays.values()], points)
         if setting.doublings:
             moved = [np.ldexp(x.astype(float), setting.doublings) for x in points]
             back = (np.ldexp(x, -setting.doublings) for x in moved)

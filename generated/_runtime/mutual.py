@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c3d1bbd42d32c6d4e7c
+# Written by bregkit; do not edit. Digest of the lines below: e8c10ac029738c3364cd
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -9,6 +9,7 @@ and of the products of their rows' means. Only the first needs L itself, a tile 
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -47,8 +48,15 @@ def _codes(labels: Any) -> Array:
         codes = [seen.setdefault(label, len(seen)) for label in labels]
     except TypeError as error:
         raise TypeError(f"labels must be a sequence of hashable values: {error}") from None
-    if any(isinstance(label, float | np.floating) and math.isnan(label) for label in seen):
+    reals = [label for label in seen if isinstance(label, float | np.floating)]
+    if any(map(math.isnan, reals)):
         raise ValueError("labels holds NaN, which is equal to no label")
+    if len(reals) > max(len(codes) / 2, 4) and not all(label.is_integer() for label in reals):
+        warnings.warn(
+            f"{len(codes)} labels are taken as {len(seen)} classes; "
+            "a continuous target needs a target_kernel",
+            stacklevel=6,
+        )
     return np.array(codes, int)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5642de9b03cffe4fc33a
+# Written by bregkit; do not edit. Digest of the lines below: fb502df6931b66a8db5d
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -104,8 +104,14 @@ class Spectral(Geometry):
         """(φ'(xᵢ) - φ'(yⱼ))/(xᵢ - yⱼ), from the two divergences, which do not cancel."""
         a, b = _rows(x), _columns(y)
         rise = self.at("divergence", a, b) + self.at("divergence", b, a)
-        tied = (a == b) | ((rise < 2.0**-1000) & (abs(a - b) < 2.0**-400))
-        return np.where(tied, _rows(self.at("metric", x)), rise / (a - b) / (a - b))
+        bend = _rows(self.at("metric", x))
+        secants = np.where(a == b, bend, rise / (a - b) / (a - b))
+        if (lost := (rise < 2.0**-1000) & (a != b)).any():  # to underflow
+            other = _columns(self.at("metric", y))
+            quotients = (self.at("mirror_map", a) - self.at("mirror_map", b)) / (a - b)
+            level = abs(bend - other) <= _TIED * np.minimum(bend, other)
+            secants = np.where(lost, np.where(level, bend / 2 + other / 2, quotients), secants)
+        return secants
 
     def hessian(self, p: Spectrum, u: Array) -> Any:
         return sandwich(p.vectors, weighted(_seen(p, u), self._secants(p.values, p.values)))
@@ -172,7 +178,8 @@ class Spectral(Geometry):
         across, apart = self._across(p, q, difference), x - y
         overlaps = across / apart
         if (tied := terms < 2.0**-1000).any():
-            tied &= self.spread(close) & (abs(apart) < 2.0**-400)
+            blur = 2.0**-44 * abs(y).max(-1, keepdims=True)  # of the eigenvalues, by rounding
+            tied &= self.spread(close) & (abs(apart) <= np.minimum(blur, 2.0**-400))
             bend = np.broadcast_to(_columns(self.at("metric", q.values) / 2), terms.shape)[tied]
             overlaps[tied], terms[tied] = (
                 across[tied] * np.sqrt(np.where(bend == np.inf, 0, bend)),
