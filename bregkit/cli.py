@@ -135,9 +135,9 @@ def check(
         for report in reports:
             say((report.potential.name, "bold"))
             _print_verdicts(report)
+        say(f"Not as declared: {', '.join(failed)}." if failed else "Every law is as declared.")
         if stale_files:
             say(("stale", "red"), f" in {against}: {', '.join(stale_files)}. Run bregkit build.")
-        say(f"Not as declared: {', '.join(failed)}." if failed else "Every law is as declared.")
     raise typer.Exit(0 if ok else 1)
 
 

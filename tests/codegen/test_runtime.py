@@ -195,11 +195,10 @@ def test_quadrature_notices_a_feature_between_its_nodes():
     assert beside.valid and float(beside.value) == pytest.approx(5e-21, rel=1e-5, abs=0)
 
 
-def first_stage(form, format, x, y, a):
+def first_stage(form, format, x, y, a, name=""):
     region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), form)
     formula = rt.Formula("f", "pq", [rt.Parameter("a")], region, domain="", ulps=16)
-    name = f"{form.__name__} {pipeline._PHASE}"
-    formula.key = name, formula.key[1]
+    formula.key = form.__name__ + name, formula.key[1]
     code = stages.native(formula, format, stages.Rung(format.bits, 0))
     results, parameters = np.zeros((2, len(x) + 1), format.dtype), np.array([a], float)
     stages.Stage(code.address)(len(x), *(v.ctypes.data for v in (x, y, parameters, *results)))
@@ -216,8 +215,8 @@ def test_a_pipelined_loop_gives_the_same_bits(count, monkeypatch):
     x, y = np.random.default_rng(count).choice(floats(DOUBLE), (2, count))
     x[1::7] = 0
     cut = first_stage(winding, DOUBLE, x, y, 1.3)
-    monkeypatch.setattr(pipeline, "_PHASE", 10**6)
-    np.testing.assert_array_equal(cut, first_stage(winding, DOUBLE, x, y, 1.3))
+    monkeypatch.setattr(stages, "pipelined", partial(pipeline.pipelined, cycles=10**6))
+    np.testing.assert_array_equal(cut, first_stage(winding, DOUBLE, x, y, 1.3, "uncut"))
     assert not cut[:, -1].any() and cut[0, :-1].any()
 
 
