@@ -120,11 +120,17 @@ class _Product:
         task, rows, p, moving = self.task, self.rows, self.p, self.pushes.moving
         lowest, highest, total = Peak(rows), Peak(rows), Total(rows)
         for at in rows.each(total):
-            self.pushes.note(at, at[p] > 0)
+            if moving:
+                self.pushes.note(at, at[p] > 0)
+            else:
+                at.prefetch(out)
             lowest.add(at, -at[p])
             highest.add(at, at[p])
             total.add(at, at[p])
-        best, least, most = self.pushes.centre(self.bias / self.rate), -lowest.get(), highest.get()
+        least, most = -lowest.get(), highest.get()
+        if not moving:
+            self.pushes.note(task.first, most > 0)
+        best = self.pushes.centre(self.bias / self.rate)
         for _ in when((least < task["least"]) | (most > task["most"])):
             for end in (least, most):  # the domain is an interval
                 task.of("lift", end.where(least <= most, 0.5))
