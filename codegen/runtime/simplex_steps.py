@@ -42,7 +42,8 @@ class _Pushes:
         """
         best = self.highest.get()
         nearest = (-self.lowest.get()).at_least(0).at_most(best)
-        self.offset = nearest.where((best - nearest) * self.size <= reach, best)
+        offset = nearest.where((best - nearest) * self.size <= reach, best)
+        self.offset = offset.where(best > -inf, 0)
         return best
 
     def of(self, g: Lanes) -> Lanes:
@@ -71,7 +72,7 @@ class _Product:
 
     def _growth(self, push: Lanes, best: Lanes) -> tuple[Lanes, Lanes]:
         """(m, k) with exp(rate·push) in proportion to m·2ᵏ; k is 0 for the `best` g."""
-        peak = self.pushes.of(best) * self.rate
+        peak = self.pushes.of(best.where(best > -inf, 0)) * self.rate
         x = (push * self.rate).at_least(peak - 2.75 * self.bias).at_most(peak)
         k = doublings(x)
         return x.wrap(
@@ -161,8 +162,8 @@ def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, movi
         largest.add(at, x, push > -inf)
         steepest.add(at, slope, push > -inf)
         sunk.set(sunk.get() | (slope.equals(-inf) & (x > 0)))
-    best, leader = pushes.centre(task.format.huge / 4), largest.get()
-    pushes.offset = pushes.offset.where(best > -inf, 0)
+    pushes.centre(task.format.huge / 4)
+    leader = largest.get()
     steep = abs(steepest.get()).equals(inf) & (leader > 0)
     mass, drift = Total(rows), Total(rows)
     for at in rows.each(mass, drift):

@@ -211,6 +211,8 @@ def test_the_entropic_step_spans_the_whole_range(dtype):
     same(shannon.mirror_step(p[2], dtype([0, 0, 1]), 1e50, True), [0, 0, 1])
     with pytest.raises(ValueError, match=r"row \[1\] is masked"):
         shannon.mirror_step(p[1:], dtype([[0], [-inf]]), 1, True)
+    with pytest.raises(ValueError, match="row is masked"):
+        shannon.mirror_step(dtype([0, 0]), dtype([1, -inf]), 0, True)
     with pytest.raises(ValueError, match=r"p\[1\] = inf is outside"):
         shannon.project(dtype([1, inf]))
 
