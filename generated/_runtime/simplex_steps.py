@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f4d4686d61f13fee1a7f
+# Written by bregkit; do not edit. Digest of the lines below: 225f4d1080a5c240763a
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
@@ -44,7 +44,8 @@ class _Pushes:
         """
         best = self.highest.get()
         nearest = (-self.lowest.get()).at_least(0).at_most(best)
-        self.offset = nearest.where((best - nearest) * self.size <= reach, best)
+        offset = nearest.where((best - nearest) * self.size <= reach, best)
+        self.offset = offset.where(best > -inf, 0)
         return best
 
     def of(self, g: Lanes) -> Lanes:
@@ -73,7 +74,7 @@ class _Product:
 
     def _growth(self, push: Lanes, best: Lanes) -> tuple[Lanes, Lanes]:
         """(m, k) with exp(rate·push) in proportion to m·2ᵏ; k is 0 for the `best` g."""
-        peak = self.pushes.of(best) * self.rate
+        peak = self.pushes.of(best.where(best > -inf, 0)) * self.rate
         x = (push * self.rate).at_least(peak - 2.75 * self.bias).at_most(peak)
         k = doublings(x)
         return x.wrap(
@@ -122,11 +123,17 @@ class _Product:
         task, rows, p, moving = self.task, self.rows, self.p, self.pushes.moving
         lowest, highest, total = Peak(rows), Peak(rows), Total(rows)
         for at in rows.each(total):
-            self.pushes.note(at, at[p] > 0)
+            if moving:
+                self.pushes.note(at, at[p] > 0)
+            else:
+                at.prefetch(out)
             lowest.add(at, -at[p])
             highest.add(at, at[p])
             total.add(at, at[p])
-        best, least, most = self.pushes.centre(self.bias / self.rate), -lowest.get(), highest.get()
+        least, most = -lowest.get(), highest.get()
+        if not moving:
+            self.pushes.note(task.first, most > 0)
+        best = self.pushes.centre(self.bias / self.rate)
         for _ in when((least < task["least"]) | (most > task["most"])):
             for end in (least, most):  # the domain is an interval
                 task.of("lift", end.where(least <= most, 0.5))
@@ -157,8 +164,8 @@ def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, movi
         largest.add(at, x, push > -inf)
         steepest.add(at, slope, push > -inf)
         sunk.set(sunk.get() | (slope.equals(-inf) & (x > 0)))
-    best, leader = pushes.centre(task.format.huge / 4), largest.get()
-    pushes.offset = pushes.offset.where(best > -inf, 0)
+    pushes.centre(task.format.huge / 4)
+    leader = largest.get()
     steep = abs(steepest.get()).equals(inf) & (leader > 0)
     mass, drift = Total(rows), Total(rows)
     for at in rows.each(mass, drift):
