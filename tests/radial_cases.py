@@ -22,6 +22,7 @@ OURS = {
     ),
     "butterworth": 1 / (1 + u**a),
     "beta": sp.Max(1 - u**2, 0) ** a,
+    "ring": (sp.exp(-(r**2)) - sp.exp(-a * r**2)) / (a - 1),
     "sinc": sp.sin(u) / u,
     "sech": 1 / sp.cosh(r),
     "top_hat": sp.Piecewise((1, r <= h), (0, True)),

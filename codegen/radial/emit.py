@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, cast
 
 import sympy as sp
@@ -16,7 +17,7 @@ from bregkit.codegen.lower import lower
 from bregkit.codegen.names import identifiers, interval_text
 from bregkit.codegen.places import rows
 from bregkit.codegen.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
-from bregkit.codegen.radial.profiles import Profiles
+from bregkit.codegen.radial.profiles import Profiles, Stretch
 from bregkit.codegen.render import (
     _TEMPLATES,
     _Definitions,
@@ -26,6 +27,7 @@ from bregkit.codegen.render import (
     _table,
     _wrapped,
 )
+from bregkit.symbolic.checker.definedness import can_jump
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import Case, NoLayout, by_case
 from bregkit.symbolic.radial.kernel import Kernel
@@ -63,7 +65,7 @@ def _numerical(expr: Expr) -> Expr:
     return expr.replace(sp.Integral, quadrature)
 
 
-def _masses(kernel: Kernel) -> Iterator[tuple[Expr, list[Expr]]]:
+def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, list[Expr]]]:
     """(when, the mass and its derivative in each parameter)."""
     r, weight = kernel.distance, kernel.distance ** (kernel.dimension - 1)
 
@@ -72,14 +74,30 @@ def _masses(kernel: Kernel) -> Iterator[tuple[Expr, list[Expr]]]:
             sp.Integral(weight * p.formula, (r, p.lo, p.hi)) for p in case.pieces if p.formula
         )
 
+    def change(pieces: list[Stretch], k: int, a: Expr) -> Expr:
+        if any(p.hi.has(a) for case in kernel.cases for p in case.pieces) and jumps:
+            return sp.nan
+        parts = ((p.functions[f"value_by_{k}"], (r, p.lo, p.hi)) for p in pieces)
+        return area * sum(sp.Integral(weight * f, ends) for f, ends in parts if f != 0)
+
+    half, jumps = kernel.dimension / 2, can_jump(kernel.problem.formula)
+    area = 2 * sp.pi**half / sp.gamma(half)
     whole = sp.Integral(weight * kernel.formula, (r, 0, sp.oo))
     for when, (mass,) in rows({}, kernel.mass.xreplace({whole: by_case(kernel, in_pieces)})):
         fixed = set().union(*(test.free_symbols for test in when.atoms(sp.Eq)))
-        changes = [sp.nan if a in fixed else sp.diff(mass, a) for a in kernel.params]
-        yield when, [*map(_numerical, (mass, *changes))]
+        # A formula for one value of a parameter has no slope in it, so ∂k/∂a is integrated there.
+        for case, own in groupby(stretches, lambda s: s.when) if fixed else [(sp.true, iter(()))]:
+            pieces = [*own]
+            if (both := sp.And(when, case)) is not sp.false:
+                changes = (
+                    change(pieces, k, a) if a in fixed else sp.diff(mass, a)
+                    for k, a in enumerate(kernel.params)
+                )
+                yield both, [*map(_numerical, (mass, *changes))]
 
 
-def _mass(kernel: Kernel, names: Mapping[Expr, str], definitions: _Definitions) -> dict[str, Any]:
+def _mass(found: Profiles, definitions: _Definitions) -> dict[str, Any]:
+    kernel, names = found.kernel, found.names
     d, parameters = kernel.dimension, [*kernel.params]
     finite = sp.true if kernel.integrable is None else kernel.integrable
 
@@ -97,7 +115,7 @@ def _mass(kernel: Kernel, names: Mapping[Expr, str], definitions: _Definitions) 
                 for k, e in enumerate(forms)
             ),
         ]
-        for when, forms in (_masses(kernel) if finite is not sp.false else ())
+        for when, forms in (_masses(kernel, found.stretches) if finite is not sp.false else ())
     ]
     condition = f" (it needs {finite})" if finite.args else ""
     return {"regions": regions, "finite": test(finite), "condition": _literal(condition)}
@@ -147,7 +165,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         pieces = [(_lambda(where), definitions.name("_quick", f)) for where, f in found.pieces()]
         for form in definitions.pending:
             form["result"] = _labelled(form["result"], found.quick)
-        mass = _mass(kernel, names, definitions)
+        mass = _mass(found, definitions)
     except (NoLayout, NoLimit) as error:
         raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
     # render: programs -> source

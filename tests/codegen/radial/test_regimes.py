@@ -281,3 +281,14 @@ def test_a_power_that_underflows_inside_its_support():
     assert k.log_field([r], [0], 1, 100, normalize=False)[0] == near(100 * math.log1p(-r * r))
     assert k.score([r], [0], 1, 100)[0] == near(-200 * r / (1 - r * r))
     assert k.log_field([1, 2], [0], 1, 100).tolist() == [-math.inf] * 2
+
+
+def test_the_slope_of_the_constant_at_a_removable_value_of_a_parameter():
+    def log_field(a):
+        return mpmath.log(
+            (mpmath.exp(-1) - mpmath.exp(-a)) / (mpmath.sqrt(mpmath.pi) * (1 - 1 / mpmath.sqrt(a)))
+        )
+
+    step = mpmath.mpf(10) ** -30
+    expected = (log_field(1 + step) - log_field(1 - step)) / (2 * step)
+    assert module("ring").log_field_vjp([1], [0], [1], a=1)[2] == near(expected)
