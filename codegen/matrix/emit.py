@@ -74,7 +74,7 @@ def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
         for (A, k), weight in potential.forms.items():
             matrix = f", matrix={[*potential.params].index(A)}, power={k}" if k else ""
             yield f"    Term({numbers.weight(2 * weight)}{matrix}),"
-        yield from (f"    given={given},", ")")
+        yield from (f"    given={given},", "    eps=eps,", ")")
         return
     phi = potential.profiles[0]
     r = phi.interval
@@ -135,7 +135,8 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         kernels, names = lowered(scalar, invertible)
         kernels = [kernel for kernel in kernels if kernel.name not in _UNUSED]
     has = {"": True, "inverse": invertible}
-    has["simplex"] = potential.vector is None and any(k.name == "response" for k in kernels)
+    on_states = potential.vector is None and any(k.name == "response" for k in kernels)
+    has["simplex"] = on_states or (potential.matrix is None and invertible)
     roles = {role: names[scalar.fresh(role)] for role in _ROLES}
     keywords = dict(zip(potential.params, (names[s] for s in scalar.params), strict=True))
     kinds = {name: "ArrayLike" if s.is_Matrix else "float" for s, name in keywords.items()}
@@ -153,7 +154,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         *[render.UNPROVED]
         * (laws["convexity"] == "unknown" or (strict == "unknown" and invertible)),
     ]
-    why = "a matrix variable whose domain contains (0, 1)"
+    why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
     why = why if invertible else f"strict convexity, which is {strict}"
     numbers = _Numbers(potential, [*keywords.values()])
     geometry = [*_geometry(potential, numbers)]

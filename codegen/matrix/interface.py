@@ -20,7 +20,7 @@ class Public(NamedTuple):
 
 
 _TRUTH = " p is the truth and q the belief."
-_STATES = "the states, which are the positive semidefinite matrices of trace one"
+_STATES = "the simplex, which for matrices is the positive semidefinite ones of trace one"
 FUNCTIONS = (
     Public("potential", "p", 0, "F(p)."),
     Public("entropy", "p", 0, "H(p) = -F(p)."),
@@ -38,8 +38,8 @@ FUNCTIONS = (
     Public("mirror_step", "p g", 1, "The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.", "inverse"),
     Public("simplex_map", "theta", 1, f"The maximiser of ⟨θ, p⟩ - F(p) on {_STATES}.", "simplex"),
     Public(
-        "simplex_conjugate", "theta", 0, "The maximum of ⟨θ, p⟩ - F(p) on the states.", "simplex"
+        "simplex_conjugate", "theta", 0, "The maximum of ⟨θ, p⟩ - F(p) on the simplex.", "simplex"
     ),
-    Public("project", "p", 1, "The state p' with the least D(p'‖p).", "simplex"),
+    Public("project", "p", 1, "The p' on the simplex with the least D(p'‖p).", "simplex"),
     Public("fenchel_young_loss", "theta y", 0, "simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.", "simplex"),
 )

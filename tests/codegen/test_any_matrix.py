@@ -106,7 +106,7 @@ def test_each_product_is_the_derivative(name):
     rng, k, given = np.random.default_rng(1), module(name), GIVEN[name]
     calls = [(function, {}) for function in k.SIGNATURES]
     for function, options in calls + [("mirror_step", {"simplex": True})] * (
-        k.SIGNATURES["entropy"] == "(n,n)->()"
+        "project" in k.SIGNATURES
     ):
         f, vjp = getattr(k, function), getattr(k, f"{function}_vjp")
         p, q = points(name, rng), points(name, rng)[::-1]
@@ -176,3 +176,21 @@ def test_eigenvalues_whose_divergences_underflow_are_not_taken_as_equal():
     c = 2.0**-1005
     assert k.divergence(c * p, c * q) / c == pytest.approx(k.divergence(p, q), rel=1e-12)
     assert k.natural_gradient(c * q, p) / c == pytest.approx(k.natural_gradient(q, p), rel=1e-9)
+
+
+def test_a_quadratic_form_on_the_simplex():
+    rng, k, inf = np.random.default_rng(0), module("mahalanobis"), np.inf
+    B, theta = rng.normal(size=(12, 12)), 3 * rng.normal(size=(500, 12))
+    A, y = B @ B.T, rng.dirichlet(np.ones(12), 500)
+    p = k.simplex_map(theta, A)
+    slopes = theta - p @ A  # the largest are those of the support
+    assert p.min() == 0 and np.allclose(p.sum(1), 1, 1e-15, 0)
+    assert np.allclose(np.vecdot(p, slopes), slopes.max(1), 0, 1e-12)
+    loss = k.simplex_conjugate(theta, A) + k.potential(y, A) - np.vecdot(theta, y)
+    assert np.allclose(k.fenchel_young_loss(theta, y, A), loss, 1e-12)
+    assert not k.fenchel_young_loss(theta, p, A).any()
+    assert np.allclose(k.project(y, A), y, 0, 1e-12)
+    special = k.simplex_map([[1, 0.5, -inf], [inf, 0, inf], [np.nan, 0, 0]], np.eye(3))
+    np.testing.assert_array_equal(special, [[0.75, 0.25, 0], [0.5, 0, 0.5], [np.nan] * 3])
+    with pytest.raises(ValueError, match=r"every entry of theta\[1\] is masked"):
+        k.simplex_map([[0, 0], [-inf, -inf]], np.eye(2))
