@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d2888e7b4e69fa1f7868
+# Written by bregkit; do not edit. Digest of the lines below: b3f376b0f8465ae79aba
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -1007,8 +1007,8 @@ def simplex_map(
     theta: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximiser of ⟨θ, p⟩ - F(p) on the states, which are the positive semidefinite matrices
-    of trace one.
+    """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
+    semidefinite ones of trace one.
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -1033,7 +1033,7 @@ def simplex_conjugate(
     theta: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the states.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -1059,7 +1059,7 @@ def project(
     p: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The state p' with the least D(p'‖p).
+    """The p' on the simplex with the least D(p'‖p).
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d009f2b354795269f91a
+# Written by bregkit; do not edit. Digest of the lines below: c1cab2a5cdb583fb4659
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -48,6 +48,14 @@ __all__ = [
     "primal_vjp",
     "mirror_step",
     "mirror_step_vjp",
+    "simplex_map",
+    "simplex_map_vjp",
+    "simplex_conjugate",
+    "simplex_conjugate_vjp",
+    "project",
+    "project_vjp",
+    "fenchel_young_loss",
+    "fenchel_young_loss_vjp",
 ]
 
 KIND = "matrix"
@@ -67,6 +75,10 @@ SIGNATURES = {
     "natural_gradient": "(n),(n)->(n)",
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
+    "simplex_map": "(n)->(n)",
+    "simplex_conjugate": "(n)->()",
+    "project": "(n)->(n)",
+    "fenchel_young_loss": "(n),(n)->()",
 }
 
 _PARAMETERS = [
@@ -78,6 +90,7 @@ def _geometry(eps, A):
     return Quadratic(
         Term(1.0, (0.0,), matrix=0, power=1),
         given=(A,),
+        eps=eps,
     )
 
 
@@ -438,17 +451,107 @@ def mirror_step_vjp(
     return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
 
 
-_ABSENT = [
-    "simplex_map",
-    "simplex_conjugate",
-    "project",
-    "fenchel_young_loss",
-]
+@rt.jitable(SIGNATURES["simplex_map"])
+def simplex_map(
+    theta: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
+    semidefinite ones of trace one.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    try:
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
 
 
-def __getattr__(name):
-    why = ": it needs a matrix variable whose domain contains (0, 1)" if name in _ABSENT else ""
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
+def simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["simplex_conjugate"])
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    try:
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["project"])
+def project(
+    p: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' on the simplex with the least D(p'‖p).
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    try:
+        return _FUNCTIONS.call("project", {"p": p}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, those of each array and of each parameter.
+    """
+    return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
+
+
+@rt.jitable(SIGNATURES["fenchel_young_loss"])
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    try:
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (A,), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
+    parameter.
+    """
+    return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (A,), wanted, axis)
 
 
 rt.picklable(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d84ad567e85901fd9007
+# Written by bregkit; do not edit. Digest of the lines below: c603b2d45af695ff84e1
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -885,7 +885,7 @@ _ABSENT = [
 
 
 def __getattr__(name):
-    why = ": it needs a matrix variable whose domain contains (0, 1)" if name in _ABSENT else ""
+    why = ": it needs a vector alone, or a matrix alone whose domain contains (0, 1)" if name in _ABSENT else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 

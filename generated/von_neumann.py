@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a383e52ecc679d62531
+# Written by bregkit; do not edit. Digest of the lines below: abeedaa62e5b0431de41
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -1001,8 +1001,8 @@ def simplex_map(
     theta: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximiser of ⟨θ, p⟩ - F(p) on the states, which are the positive semidefinite matrices
-    of trace one.
+    """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
+    semidefinite ones of trace one.
 
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -1027,7 +1027,7 @@ def simplex_conjugate(
     theta: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the states.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -1053,7 +1053,7 @@ def project(
     p: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The state p' with the least D(p'‖p).
+    """The p' on the simplex with the least D(p'‖p).
 
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bf818c555fe4c153d8d9
+# Written by bregkit; do not edit. Digest of the lines below: def6a92b43f26eee45ef
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -226,3 +226,29 @@ class Geometry(ABC):
         u, *changes = self._pulled(*self.stepped(p, g, step, simplex), v)
         changes = added(changes, self.by_gradient(p, u))
         return self.hessian(p, u), step * u, np.sum(u * g), *changes
+
+
+class WithSimplex(Geometry):
+    """What follows from a maximiser on the simplex."""
+
+    @abstractmethod
+    def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Point, Pull]: ...
+
+    def simplex_map(self, theta: Array) -> Any:
+        return self.maximiser(theta, True)[0].x
+
+    def simplex_map_vjp(self, theta: Array, v: Array) -> Any:
+        return self._pulled(*self.maximiser(theta, True), v)
+
+    def simplex_conjugate_vjp(self, theta: Array, v: Array) -> Any:
+        p = self.maximiser(theta, True)[0]
+        return self.spread(v) * p.x, *self.by_value(p, -v)
+
+    def project_vjp(self, p: Point, v: Array) -> Any:
+        to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
+        return to_p, *changes
+
+    def fenchel_young_loss_vjp(self, theta: Array, y: Point, v: Array) -> Any:
+        (to_theta, *changes), w = self.simplex_conjugate_vjp(theta, v), self.spread(v)
+        to_y = weighted(w, self.gradient(y) - self.tangent(theta))
+        return to_theta - w * self.tangent(y.x), to_y, *map(np.add, changes, self.by_value(y, v))

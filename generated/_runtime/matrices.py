@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 70e0ed392b44a16bbb32
+# Written by bregkit; do not edit. Digest of the lines below: eff1a7cb0db3050a5b12
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -14,7 +14,7 @@ import numpy as np
 from .arrays import Array, axis_last, deliver, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like
 from .formula import Parameter, checked
-from .geometry import Geometry, taken
+from .geometry import Geometry, WithSimplex, taken
 from .pool import POOL
 from .stacks import WIDTH
 from .symmetric import EPS, Spectrum, definite, finite
@@ -156,12 +156,12 @@ class Functions:
             step, simplex = options
             if simplex not in (True, False):
                 raise TypeError(f"simplex must be True or False, not {simplex!r}")
-            if simplex and rank == 1:
-                raise ValueError("this potential has no step on the simplex")
             options = checked([Parameter("step")], [step])[0], bool(simplex)
         eps = max(_eps(named[role]) for role in roles)
         with np.errstate(all="ignore"):
             geometry = self.geometry(eps, *map(_parameter, self.parameters, given))
+        if options and options[1] and not isinstance(geometry, WithSimplex):
+            raise ValueError("this potential has no step on the simplex")
         return Job(geometry, name, [*named], options), arrays, batch
 
     def _axes(self, name: str) -> int:

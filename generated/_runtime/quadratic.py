@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95b0aba73dfe52030488
+# Written by bregkit; do not edit. Digest of the lines below: cb78d62ebeb4c3e277fd
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
+from . import faces
 from .arrays import Array
-from .geometry import Changes, Geometry, Pull
+from .cotangents import weighted
+from .geometry import Changes, Pull, WithSimplex
 from .native import cached_property, compiled, given
 from .stacks import WIDTH
 from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
@@ -57,10 +59,10 @@ def _distances(n: int) -> Any:
     return compiled(given(distances, _ORDER=n), signature, n, entry=True)
 
 
-class Quadratic(Geometry):
-    def __init__(self, *terms: Term, given: Sequence[Any]) -> None:
+class Quadratic(WithSimplex):
+    def __init__(self, *terms: Term, given: Sequence[Any], eps: float) -> None:
         """Each matrix that is `given` comes as its spectrum."""
-        self.terms, self.given = terms, given
+        self.terms, self.given, self.eps = terms, given, eps
         orders = {len(given[term.matrix].x) for term in terms if term.power}
         if len(orders) > 1:
             raise ValueError(f"the matrix parameters have different orders, {sorted(orders)}")
@@ -117,10 +119,10 @@ class Quadratic(Geometry):
             raise ValueError(
                 f"rows of {name} have {theta.shape[-1]} entries, but the matrix has order {self.n}"
             )
-        return finite(name, theta)
+        return theta
 
     def point(self, name: str, x: Array) -> Vector:
-        return Vector(self.dual(name, x))
+        return Vector(finite(name, self.dual(name, x)))
 
     def value(self, p: Vector) -> Any:
         image = self._times(p.x, self.root)
@@ -148,15 +150,37 @@ class Quadratic(Geometry):
     def natural_gradient(self, p: Vector, g: Array) -> Any:
         return self._solved(g) + _spoilt(p)
 
-    def maximiser(self, theta: Array) -> tuple[Vector, Pull]:
-        return Vector(self._solved(theta)), self._solved
+    def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Vector, Pull]:
+        if not simplex:
+            return Vector(self._solved(finite("theta", theta))), self._solved
+        x = Vector(faces.maximiser(self.M, theta))
+        free = (x.x > 0) & np.isfinite(theta)
+        return x, lambda v: faces.on_face(self.M, free, v, 0) + _spoilt(x)
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
+        if simplex:  # a common offset has no effect, so it must not round the slopes
+            return self.maximiser(self.gradient(p) + step * (g - g.mean(-1, keepdims=True)), True)
         return Vector(p.x + step * self.natural_gradient(p, g)), self._solved
 
     def conjugate(self, theta: Array) -> Any:
         values, V = self.spectrum
-        return (self._times(theta, V) ** 2 / values).sum(-1) / 2
+        return (self._times(finite("theta", theta), V) ** 2 / values).sum(-1) / 2
+
+    def simplex_conjugate(self, theta: Array) -> Any:
+        p = self.maximiser(theta, True)[0]
+        return self.inner(p.x, theta) - self.value(p)
+
+    def project(self, p: Vector) -> Any:
+        return self.simplex_map(self.gradient(p))
+
+    def fenchel_young_loss(self, theta: Array, y: Vector) -> Any:
+        """D(y‖p) and the slack of the entries that p leaves out, if y is on the simplex."""
+        p, top = self.maximiser(theta, True)[0], theta.max(-1, keepdims=True)
+        gaps = faces.slack(self.M, p.x, np.where(theta == top, 0, theta - top))
+        left_out = self.inner(np.where(p.x > 0, 0, gaps), y.x)
+        level, excess = self.inner(p.x, theta - self.gradient(p)), (y.x - p.x).sum(-1)
+        excess = np.where(abs(excess) <= self.n * self.eps, 0, excess)
+        return self.divergence(y, p) + left_out - weighted(excess, level)
 
     def _centred(self, p: Vector, q: Vector) -> tuple[Vector, Vector]:
         """The divergence is the same about any origin."""

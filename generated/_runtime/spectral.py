@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb502df6931b66a8db5d
+# Written by bregkit; do not edit. Digest of the lines below: 5a075aa5c2ac6497459b
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -14,7 +14,7 @@ import numpy as np
 from .arrays import Array
 from .cotangents import weighted
 from .formula import Formula
-from .geometry import Changes, Geometry, Pull
+from .geometry import Changes, Pull, WithSimplex
 from .score import Score
 from .simplex import Simplex
 from .stacks import LARGEST
@@ -64,7 +64,7 @@ class Scalar:
     simplex: Simplex | None = None
 
 
-class Spectral(Geometry):
+class Spectral(WithSimplex):
     rank = 2
 
     def __init__(self, scalar: Scalar, given: tuple[float, ...], domain: Interval, eps: float):
@@ -269,26 +269,12 @@ class Spectral(Geometry):
         values = np.where(abs(dual.values) > beyond / 2, dual.values * np.inf, dual.values)
         return self._best(values, p.vectors @ dual.vectors, simplex)
 
-    def simplex_map(self, theta: Array) -> Any:
-        return self.maximiser(theta, True)[0].x
-
-    def simplex_map_vjp(self, theta: Array, v: Array) -> Any:
-        return self._pulled(*self.maximiser(theta, True), v)
-
     def simplex_conjugate(self, theta: Array) -> Any:
         values = self._dual_spectrum(theta).values
         return self._on_simplex("simplex_conjugate", values)
 
-    def simplex_conjugate_vjp(self, theta: Array, v: Array) -> Any:
-        p = self.maximiser(theta, True)[0]
-        return self.spread(v) * p.x, *self.by_value(p, -v)
-
     def project(self, p: Spectrum) -> Any:
         return composed(p.vectors, self._on_simplex("project", p.values))
-
-    def project_vjp(self, p: Spectrum, v: Array) -> Any:
-        to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
-        return to_p, *changes
 
     def fenchel_young_loss(self, theta: Array, y: Spectrum) -> Any:
         """That of Y's diagonal in θ's eigenvectors, and the divergence of Y from that diagonal."""
@@ -297,11 +283,6 @@ class Spectral(Geometry):
         own = own.clip(y.values.min(-1, keepdims=True), y.values.max(-1, keepdims=True))
         loss = self._on_simplex("fenchel_young_loss", slopes, own)
         return loss + self.divergence(y, Spectrum(composed(V, own), own, V))
-
-    def fenchel_young_loss_vjp(self, theta: Array, y: Spectrum, v: Array) -> Any:
-        (to_theta, *changes), w = self.simplex_conjugate_vjp(theta, v), self.spread(v)
-        to_y = weighted(w, self.gradient(y) - self.tangent(theta))
-        return to_theta - w * self.tangent(y.x), to_y, *map(np.add, changes, self.by_value(y, v))
 
     def _by(self, name: str, values: Array) -> list[Any]:
         return [self.at(f"{name}_by_{k}", values) for k in range(len(self.given))]
