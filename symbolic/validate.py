@@ -189,10 +189,12 @@ def _expansion(expr: Expr, what: str) -> tuple[int, int, set[Expr]]:
     elif isinstance(expr, sp.Mul):
         terms, degree = math.prod(counts), sum(degrees)
     elif isinstance(expr, sp.Pow) and expr.exp.is_Number and 1 < abs(expr.exp) < sp.oo:
-        n = int(min(abs(expr.exp), MAX_TERMS))
+        n = int(min(abs(expr.exp), MAX_TERMS + 1))
         terms, degree = math.comb(n + counts[0] - 1, n), n * degrees[0]
     else:
         return (1, 0, set()) if expr.is_Number else (1, 1, {expr})
+    if degree > MAX_TERMS:
+        raise DeclarationError(f"{what} is too large: it has a degree of over {MAX_TERMS}")
     unknowns = set[Expr]().union(*(part[2] for part in parts))
     terms = min(terms, math.comb(degree + len(unknowns), degree))
     if terms > MAX_TERMS:

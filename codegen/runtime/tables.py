@@ -1,7 +1,8 @@
 """A table of divergences from one matrix product, with the entries that cancel done directly."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -31,7 +32,9 @@ def in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int = 
             results[k] = work(items[k])
 
     with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(serve) for _ in range(threads - 1)]
+        helpers: list[Future[None]] = []
+        with suppress(RuntimeError):  # the main thread has ended, or there may be no more threads
+            helpers += (pool.submit(serve) for _ in range(threads - 1))
         serve()
     for helper in helpers:
         helper.result()

@@ -170,7 +170,7 @@ HUGE = """
 
     for grown in (
         lambda t: (t + a + b + 1) ** 1000,
-        lambda t: (t + 1) ** -(10**9),
+        lambda t: t ** -(10**9),
         lambda t: nested(lambda s: (s + b) ** 2, 15, t),
         lambda t: nested(lambda s: sp.atan(s, evaluate=False), 45, t),
         lambda t: nested(lambda s: sp.Pow(s, s, evaluate=False), 13, t),
@@ -184,7 +184,7 @@ HUGE = """
     refusal(sp.Sum(entries**12, *((k, 0, n - 1) for k in indices)), {u: P})
     refusal(sp.Trace(nested(lambda s: sp.MatPow(s, 8), 9, M)), {M: bk.Symmetric})
     refusal(sp.log(sp.Determinant(2 * M) ** 10**10), {M: bk.PositiveDefinite})
-    refusal(x**2, {x: sp.Interval(0, a**10**8)})
+    refusal(x**2, {x: sp.Interval(0, (2**4000 * a + 1) ** 99)})
     refusal(x**2 * nested(sp.exp, 4, 10), {x: P})
 """
 

@@ -6,7 +6,7 @@ import pytest
 from hard_cases import run
 
 JOBS = """
-    import hashlib, multiprocessing, sys
+    import hashlib, multiprocessing, sys, threading
     from concurrent.futures import ThreadPoolExecutor
     from hard_cases import CALLS, arguments, generated
 
@@ -27,7 +27,12 @@ JOBS = """
         with ThreadPoolExecutor(6) as threads:  # first calls race, and forks come in between
             running = threads.map(job, sorted(CALLS * 4) + CALLS * 4)
             found = {item for method in sys.argv[1:] for item in in_child(method)} | {*running}
-        print(len(found) == len(CALLS), sorted(found))
+
+        def last():  # a thread that outlives the main one
+            threading.main_thread().join()
+            print(len(found | {*map(job, CALLS)}) == len(CALLS), sorted(found))
+
+        threading.Thread(target=last).start()
 """
 
 
