@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9850c26e68b4cbcd737f
+# Written by bregkit; do not edit. Digest of the lines below: 3711085711a00fae2ab5
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
 from typing import Any, TypeAlias, cast
 
 import numpy as np
+from numpy.ma import is_masked  # now: a fork during an import would hang the child
 from numpy.typing import ArrayLike, NDArray
 
 from .lanes import DOUBLE, SINGLE, Format
@@ -25,7 +26,7 @@ def _is_masked(value: Any, ndim: int) -> bool:
     """NumPy drops the masks of the rows in a list."""
     if isinstance(value, list | tuple):
         return ndim > 1 and any(_is_masked(row, ndim - 1) for row in value)
-    return bool(np.ma.is_masked(value))
+    return bool(is_masked(value))
 
 
 def _number(entry: Any) -> float:

@@ -1,9 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: c4ae6ec738497aa2ad73
+# Written by bregkit; do not edit. Digest of the lines below: 66a8734b3a59da4e2a7f
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -33,7 +34,9 @@ def in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int = 
             results[k] = work(items[k])
 
     with ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(serve) for _ in range(threads - 1)]
+        helpers: list[Future[None]] = []
+        with suppress(RuntimeError):  # the main thread has ended, or there may be no more threads
+            helpers += (pool.submit(serve) for _ in range(threads - 1))
         serve()
     for helper in helpers:
         helper.result()
