@@ -200,9 +200,10 @@ class Profiles:
         forms = _whole([*candidates(expr, s, ranges).values(), tamed(expr)], expr, s)
         trials = [*self._trials(stretch, expr)]
         rates = [x * slope(expr, x) * (1 + (x == s)) for x in ranges]
-        moves = [tamed(_shortest(rate, s, ranges)) for rate in rates]
-        if any(p.exp.free_symbols for p in expr.atoms(sp.Pow)):  # its square overflows first
-            moves += [primitives.kept(expr) * (rate / expr) for rate in rates]
+        if any(p.exp.free_symbols for p in expr.atoms(sp.Pow)):  # whose square overflows first
+            moves = [primitives.kept(expr) * _shortest(rate / expr, s, ranges) for rate in rates]
+        else:
+            moves = [tamed(shortest(rate, ranges)) for rate in rates]
         moves.append(sp.Rational(1, 2**1000))  # what underflows needs no digits
         ulps = ULPS if name == "value" else 2 * ULPS
         for form in sorted(forms, key=lambda e: measure.cost(self.program(e), 1)):
