@@ -184,7 +184,9 @@ class _Rules:
         return [lambda: dual, *self._by(lambda: [(-dual, "slope", p), (level, "potential", p)])]
 
     def inverse_mirror_map(self, theta: Array, v: Array) -> Makers:
-        return self._maximiser(self.rows.inverse_mirror_map(theta, self.given), theta, v)
+        if np.isinf(p := self.rows.inverse_mirror_map(theta, self.given)).any():
+            return self.primal(theta, v)  # which has a point of the domain
+        return self._maximiser(p, theta, v)
 
     def primal(self, theta: Array, v: Array) -> Makers:
         return self._maximiser(self.rows.primal(theta, self.given), theta, v)

@@ -357,3 +357,12 @@ def test_the_spherical_score():
     parts = scoring.decompose(spherical, q, labels, bins=2)
     total = parts.resolution - parts.calibration - parts.uncertainty + parts.within
     assert_allclose([parts.score, total], true.mean(), rtol=1e-13)
+
+
+def test_the_inverse_is_infinite_on_the_edge_of_the_dual_domain():
+    F = sp.log(1 + sp.exp(s) + sp.exp(t))
+    k = bk.compile(bk.Potential("trinomial", F, domain={s: sp.Reals, t: sp.Reals}))
+    assert_allclose(k.inverse_mirror_map([[0, 0.5], [0, 0]]), [[-inf, 0], [-inf, -inf]], atol=1e-15)
+    assert k.conjugate([0, 0.5]) == pytest.approx(np.log(0.5))
+    with pytest.raises(ValueError, match="outside the dual domain"):
+        k.inverse_mirror_map([0, 5])
