@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bbf721fc37e37281303a
+# Written by bregkit; do not edit. Digest of the lines below: e0fbf8c6b84edcd1a7e6
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -93,7 +93,7 @@ class Dual:
     def _closed(self, theta: Array, given: Given) -> tuple[Array, Array]:
         """The closed form, and the rows where there is none, or its gradient is not θ."""
         if "inverse" not in self.formulas:
-            return np.empty(theta.shape), np.arange(len(theta))
+            return np.zeros(theta.shape), np.arange(len(theta))
         p = self.at("inverse", given, theta)
         slope = self.at("mirror_map", given, p, gain=2.0**-12, strict=False)
         agree = abs(slope - theta) <= 2.0**-20 * abs(theta)
@@ -109,7 +109,8 @@ class Dual:
     def _maximiser(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
         """Of ⟨θ, p⟩ - F(p) on the domain. If it must be `exact`, its gradient is θ."""
         rounding, theta = 2.0 ** (7 - FORMATS[theta.dtype].bits), theta.astype(float, copy=False)
-        (p, left), bad = self._closed(theta, given), np.zeros(len(theta), bool)
+        (closed, left), bad = self._closed(theta, given), np.zeros(len(theta), bool)
+        p = closed.copy() if len(left) else closed
         if len(left) and not self.symmetry:  # where the metric vanishes, steps never arrive
             p[left] = 0
             left = left[theta[left].any(1) | ~self._is_level(theta[left], given)]
@@ -119,7 +120,10 @@ class Dual:
             gone = (theta[left] == 0) & self.space.bottomless & (self.symmetry == "shift")
             start = np.where(gone, -inf, self._start(theta, given)[left])
             best = newton.maximise(np.where(gone, -inf, theta[left]), start)
-            p[left], bad[left] = best.p, ~best.found | (exact & best.residual.any(1))
+            # On the edge of the dual domain, steps stop short of a limit that is infinite.
+            endless = np.isinf(closed[left]) & (exact and not self.symmetry)
+            p[left] = np.where(endless, closed[left], best.p)
+            bad[left] = ~best.found | (exact & best.residual.any(1))
         if self.symmetry:
             p = self._representative(p, theta, given)
             # Along the flat direction, ⟨θ, p⟩ - F(p) has this slope.

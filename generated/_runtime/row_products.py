@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6824292acc33ee4318b4
+# Written by bregkit; do not edit. Digest of the lines below: a6014a40cf1d89eca4d4
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -186,7 +186,9 @@ class _Rules:
         return [lambda: dual, *self._by(lambda: [(-dual, "slope", p), (level, "potential", p)])]
 
     def inverse_mirror_map(self, theta: Array, v: Array) -> Makers:
-        return self._maximiser(self.rows.inverse_mirror_map(theta, self.given), theta, v)
+        if np.isinf(p := self.rows.inverse_mirror_map(theta, self.given)).any():
+            return self.primal(theta, v)  # which has a point of the domain
+        return self._maximiser(p, theta, v)
 
     def primal(self, theta: Array, v: Array) -> Makers:
         return self._maximiser(self.rows.primal(theta, self.given), theta, v)
