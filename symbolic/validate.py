@@ -183,7 +183,7 @@ def check_size(expr: Expr, what: str) -> None:
 def _expansion(expr: Expr, what: str) -> tuple[int, int, set[Expr]]:
     """Bounds on the terms and the degree of a part that is multiplied out, and its unknowns."""
     parts = [_expansion(arg, what) for arg in expr.args]
-    counts, degrees = ([part[k] for part in parts] for k in (0, 1))
+    counts, degrees = [part[0] for part in parts], [part[1] for part in parts]
     if isinstance(expr, sp.Add):
         terms, degree = sum(counts), max(degrees)
     elif isinstance(expr, sp.Mul):

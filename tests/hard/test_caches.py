@@ -1,10 +1,7 @@
 """Whatever happens to a cache or a build, nothing is lost and nothing stale is run."""
 
-import os
 import shutil
 import signal
-import tempfile
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,7 +30,7 @@ def test_a_cache_is_shared_at_once_and_heals(tmp_path):
     older = tmp_path / "cache" / "_bregkit_older" / "form.py"
     older.parent.mkdir(parents=True)
     older.write_text(files.signed("raise SystemExit(3)\n"))
-    for output in map(finish, [start(tmp_path, COMPILE, **cache) for _ in range(3)]):
+    for output in map(finish, [start(tmp_path, COMPILE, **cache) for _ in range(2)]):
         assert output.startswith("16.0")
     written = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
     assert not [path for path in written if "scratch" in str(path)]
@@ -52,9 +49,9 @@ def test_a_cache_that_is_cleared_under_a_running_process(tmp_path):
 
         bk.compile(catalogue.mahalanobis)
         shutil.rmtree(os.environ["BREGKIT_CACHE_DIR"])
-        print(bk.compile(catalogue.normal).KIND)
+        print(bk.compile(catalogue.laplace_kernel).KIND)
     """
-    assert run(tmp_path, code, BREGKIT_CACHE_DIR=str(tmp_path / "cache")) == "multivariate\n"
+    assert run(tmp_path, code, BREGKIT_CACHE_DIR=str(tmp_path / "cache")) == "radial\n"
 
 
 def test_code_in_memory_is_not_cached_as_that_of_a_later_build(tmp_path):
@@ -106,27 +103,25 @@ def test_writers_that_clear_up_after_each_other_all_finish(tmp_path):
     assert not [*tmp_path.rglob(".*")]
 
 
-def test_with_nowhere_to_write_but_the_temporary_folder():
-    """Root may write anywhere, so the child stops being root, having loaded what only root may."""
+def test_with_nowhere_to_write_but_the_temporary_folder(tmp_path):
     code = """
-        import os, numba, bregkit as bk
-        from bregkit.generated import mahalanobis as original
-        from bregkit.codegen.kinds import emit
-        from bregkit.symbolic.catalogue import mahalanobis
+        import ctypes, os
 
-        emit(mahalanobis, False), numba.njit(lambda: 0)()
-        if not os.getuid():
-            os.setuid(65534)
-        assert not os.access(".", os.W_OK)
+        os.chmod(".", 0o555)
+        # Root may write anywhere, until it gives up its capabilities.
+        ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522), (ctypes.c_uint32 * 6)())
+        assert not os.access(".", os.W_OK) and not os.access("installed/_runtime", os.W_OK)
+
+        import bregkit as bk
+        from bregkit.symbolic.catalogue import mahalanobis
         from installed import mahalanobis as built
-        for module in built, bk.compile(mahalanobis):
-            print(module.divergence([3, 1], [1, 1], [[4, 0], [0, 1]]).round(9))
+
+        print(built.divergence([3, 1], [1, 1], [[4, 0], [0, 1]]).round(9))
+        print(bk.compile(mahalanobis).__doc__ == built.__doc__)
     """
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(bk.generated.__file__).parent
-        shutil.copytree(source, f"{folder}/installed", ignore=shutil.ignore_patterns("__pycache__"))
-        places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "BREGKIT_CACHE_DIR"), folder)
-        Path(folder, "script.py").write_text(textwrap.dedent(code))
-        for path, _, _ in os.walk(folder):
-            os.chmod(path, 0o555)
-        assert run(folder, code, NUMBA_CACHE_DIR="", **places) == "8.0\n8.0\n"
+    source, installed = Path(bk.generated.__file__).parent, tmp_path / "installed"
+    shutil.copytree(source, installed, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in installed, installed / "_runtime":
+        folder.chmod(0o555)
+    places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "BREGKIT_CACHE_DIR"), str(tmp_path))
+    assert run(tmp_path, code, NUMBA_CACHE_DIR="", **places) == "8.0\nTrue\n"

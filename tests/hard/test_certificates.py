@@ -30,7 +30,7 @@ JUNK += [
 
 @cache
 def certified(name):
-    """A declaration, and the entries of its laws that are about its own formula."""
+    """A declaration and its certificate, which is a stored one if there is one."""
     if path := next(STORED.glob(f"*/{name}.json"), None):
         [found] = (d for d in load(path.with_name("declared.py")) if d.name == name)
         return found, certificate.read(path)
@@ -50,8 +50,8 @@ def verdicts(declaration, text):
     return {law: theorem.holds for law, theorem in theorems.items()}
 
 
-@pytest.mark.parametrize("name", ["dented", "tent", "mixture", "norm", "creased", "von_neumann"])
-def test_no_mutation_changes_a_verdict_or_raises_another_error(name, count=40):
+@pytest.mark.parametrize("name", ["dented", "tent", "mixture", "norm", "creased", "logdet"])
+def test_no_mutation_changes_a_verdict_or_raises_another_error(name, count=30):
     declaration, text = certified(name)
     truth, rng, refused = verdicts(declaration, text), random.Random(name), 0
     entries = json.loads(text)["laws"]

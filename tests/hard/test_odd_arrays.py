@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hard_cases import CALLS, arguments, cores, generated, run
+from hard_cases import CALLS, SAMPLE, arguments, cores, generated, run
 
 
 def unaligned(x):
@@ -48,18 +48,12 @@ DISGUISES = {
 }
 
 
-def missing(x):
-    found = x.astype(object)
-    found.flat[0] = pd.NA
-    return table(found, "Float64")
-
-
 REFUSED = {
     "masked": lambda x: np.ma.masked_equal(x, x.flat[0]),
     "masked rows": lambda x: [*np.ma.masked_equal(np.atleast_2d(x), x.flat[0])],
     "complex": lambda x: x + 0j,
     "complex objects": lambda x: np.array([*(x + 1j).flat], object).reshape(x.shape),
-    "missing": missing,
+    "missing": lambda x: np.where(x == x.flat[0], pd.NA, x.astype(object)),
     "text": lambda x: x.astype(str),
     "text in a table": lambda x: table(x.astype(str).astype(object)),
     "times": lambda x: x.astype("m8[s]"),
@@ -102,12 +96,20 @@ def test_what_is_not_real_numbers_is_refused_by_name(call):
                 pytest.fail(label)
 
 
-def test_points_of_different_sizes_are_refused(call):
-    module, name, f = call
-    (first, *_), values = arguments(module, name, 3, (2,))
-    for other in arguments(module, name, 4, (2,))[0][1:]:
-        with pytest.raises(ValueError, match=r"3.*4|4.*3"):
-            f(first, other, *_[1:], **values)
+@pytest.mark.parametrize("module", [*map(generated, SAMPLE)], ids=SAMPLE)
+def test_points_of_different_sizes_are_refused_by_every_function_and_product(module):
+    for name in module.SIGNATURES:
+        (first, *_), values = arguments(module, name, 3, (2,))
+        if others := arguments(module, name, 4, (2,))[0][1:]:
+            cotangent = np.ones((3, 4)[: len(cores(module, name)[-1])])
+            for function, v in (name, ()), (f"{name}_vjp", (cotangent,)):
+                with pytest.raises(ValueError, match=r"\b3\b.* (has|have|but) \D*(\d, )?4\b"):
+                    getattr(module, function)(first, *others, *v, **values)
+
+
+def test_a_missing_entry_of_a_nullable_column_is_nan_as_pandas_says():
+    column = pd.Series([1, None], dtype="Float64")
+    np.testing.assert_array_equal(generated("shannon").mirror_map(column), [1, np.nan])
 
 
 def test_any_axis_may_have_one_entry_or_none(call):

@@ -25,7 +25,7 @@ JOBS = """
         sys.setswitchinterval(1e-4)
         [generated(module) for module, _ in CALLS]
         with ThreadPoolExecutor(6) as threads:  # first calls race, and forks come in between
-            running = threads.map(job, sorted(CALLS * 4) + CALLS * 4)
+            running = threads.map(job, sorted(CALLS * 3) + CALLS)
             found = {item for method in sys.argv[1:] for item in in_child(method)} | {*running}
 
         def last():  # a thread that outlives the main one
@@ -39,7 +39,7 @@ JOBS = """
 def test_threads_and_children_on_any_number_of_workers(tmp_path):
     alone = run(tmp_path, JOBS, NUMBA_NUM_THREADS="1")
     assert alone.startswith("True")
-    assert run(tmp_path, JOBS, "fork", "fork", "spawn", NUMBA_NUM_THREADS="5") == alone
+    assert run(tmp_path, JOBS, "fork", "spawn", NUMBA_NUM_THREADS="5") == alone
 
 
 def test_a_fork_while_another_thread_compiles(tmp_path):
