@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c2ec4b5c482d42ec6e49
+# Written by bregkit; do not edit. Digest of the lines below: a51134a116edd0a7eb2f
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
@@ -29,11 +29,16 @@ class Arguments:
         self.steps = checked([Parameter("step")], parameters[count:]) if parameters[count:] else ()
         self.format, values = floats(tuple(arrays), tuple(arrays.values()))
         self.arrays = dict(zip(arrays, values, strict=True))
+        self.length = 0  # of the rows in the tables made so far
 
     def tables(self, names: Sequence[str]) -> list[Array]:
         arrays = broadcast(tuple(names), [self.arrays[name] for name in names])
         self.shape, self.lead = arrays[0].shape, axis_last(arrays[0], self.axis).shape[:-1]
-        return [self.space.rows(name, x, self.axis) for name, x in zip(names, arrays, strict=False)]
+        found = [self.space.rows(k, x, self.axis) for k, x in zip(names, arrays, strict=False)]
+        if self.length not in (0, n := found[0].shape[1]):  # the two sides of a table of all pairs
+            raise ValueError(f"rows of P have {self.length} entries, but rows of Q have {n}")
+        self.length = n
+        return found
 
     def shaped(self, result: Array) -> Array:
         """A result for each row, for each entry, or for each pair of entries."""
@@ -121,9 +126,7 @@ class Rows(Dual):
 
     def _pairwise(self, P: Array, Q: Array, given: Given) -> Array:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""
-        if (n := P.shape[1]) != Q.shape[1]:
-            raise ValueError(f"rows of P have {n} entries, but rows of Q have {Q.shape[1]}")
-        divergence = partial(self.at, "divergence", given)
+        n, divergence = P.shape[1], partial(self.at, "divergence", given)
         P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
         if not (len(P) and len(Q)):
             return np.empty((len(P), len(Q)))
