@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from scipy.linalg import solve_triangular
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer
 
@@ -98,7 +99,7 @@ def adam(model, rate, steps, pairs):
         L = np.tril(x[1:], -1) + np.diag(np.exp(np.diag(x[1:])))
         yield Gaussian.from_root(x[0].copy(), L)
         z = np.vstack([half := rng.normal(size=(pairs, d)), -half])
-        g = model.gradient(x[0] + z @ L.T) + z @ np.linalg.inv(L)
+        g = model.gradient(x[0] + z @ L.T) + solve_triangular(L.T, z.T).T
         by_root = np.tril(g.T @ z) / len(z)
         by_root[np.diag_indices(d)] *= np.diag(L)
         g = np.vstack([g.mean(0), by_root])
