@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26e242c70e5d27002aa8
+# Written by bregkit; do not edit. Digest of the lines below: 8ed5fdba328ce02eb6a3
 # mypy: ignore-errors
 """The maximiser of ⟨θ, x⟩ - xᵀMx/2 on the simplex, by moving from face to face."""
 
@@ -34,19 +34,19 @@ def maximiser(M: Array, given: Array) -> Any:
     if (empty := top[..., 0] == -np.inf).any():
         raise ValueError(f"every entry of {first('theta', empty)[0]} is masked")
     theta, rows = (given - top).reshape(-1, n), np.flatnonzero(np.isfinite(top))
-    x = np.eye(n)[theta.argmax(-1)]
-    free, left = x > 0, 20 * n
+    free, noise = theta >= -4 * np.diagonal(M).max(), (4 + n / 4) * EPS
+    while ((x := on_face(M, free, theta, 1)) < 0).any():  # a start that is usually near the end
+        free = x > 0
     while len(rows):
-        if (left := left - 1) < 0:
-            raise ValueError("the matrix is too nearly singular to find a maximiser on the simplex")
         here, target = x[rows], on_face(M, free[rows], theta[rows], 1)
         room = np.where(target < 0, here / (here - target), 1)
         length = room.min(-1, keepdims=True)
         here = np.where((target < 0) & (room == length), 0, (1 - length) * here + length * target)
-        gains = -slack(M, here, theta[rows]) - 4 * EPS * (here @ abs(M)).max(-1, keepdims=True)
+        gains = -slack(M, here, theta[rows]) - noise * (here @ abs(M)).max(-1, keepdims=True)
         best = np.where(here > 0, 0, gains).argmax(-1, keepdims=True)
         enters = (np.arange(n) == best) & (here == 0) & (gains > 0) & (length == 1)
         x[rows], free[rows] = here, (here > 0) | enters
+        noise *= 2 ** (1 / n)  # or gains that are only rounding could go round for ever
         # Only rounding stops the entry that has just entered from growing.
         rows = rows[enters.any(-1) | ((length > 0) & (length < 1))[:, 0]]
     x = np.where(np.isfinite(top), x.reshape(given.shape), given == top)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cb78d62ebeb4c3e277fd
+# Written by bregkit; do not edit. Digest of the lines below: f9d8d3b16ae7fc9189bb
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -177,7 +177,7 @@ class Quadratic(WithSimplex):
         """D(y‖p) and the slack of the entries that p leaves out, if y is on the simplex."""
         p, top = self.maximiser(theta, True)[0], theta.max(-1, keepdims=True)
         gaps = faces.slack(self.M, p.x, np.where(theta == top, 0, theta - top))
-        left_out = self.inner(np.where(p.x > 0, 0, gaps), y.x)
+        left_out = self.inner(y.x, np.where(p.x > 0, 0, gaps))
         level, excess = self.inner(p.x, theta - self.gradient(p)), (y.x - p.x).sum(-1)
         excess = np.where(abs(excess) <= self.n * self.eps, 0, excess)
         return self.divergence(y, p) + left_out - weighted(excess, level)
