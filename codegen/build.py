@@ -15,7 +15,7 @@ def _package(modules: Mapping[str, str]) -> dict[str, str]:
 
 
 def _left_over(directory: Path, wanted: Mapping[str, str]) -> list[str]:
-    paths = sorted([*directory.glob("*.py"), *directory.glob("_runtime/*.py")])
+    paths = sorted([*directory.glob("*.py"), *directory.glob("_runtime/**/*.py")])
     names = (path.relative_to(directory).as_posix() for path in paths if files.is_ours(path))
     return [name for name in names if name not in wanted]
 

@@ -39,8 +39,9 @@ def is_ours(path: Path) -> bool:
 
 @cache
 def runtime() -> dict[str, str]:
-    sources = sorted(Path(__file__).with_name("runtime").glob("*.py"))
-    return {f"_runtime/{p.name}": signed(_UNCHECKED + p.read_text("utf-8")) for p in sources}
+    home = Path(__file__).with_name("runtime")
+    sources = {f"_runtime/{p.relative_to(home).as_posix()}": p for p in sorted(home.rglob("*.py"))}
+    return {name: signed(_UNCHECKED + path.read_text("utf-8")) for name, path in sources.items()}
 
 
 def write(directory: Path, files: Mapping[str, str]) -> None:
@@ -66,8 +67,8 @@ def write(directory: Path, files: Mapping[str, str]) -> None:
 def _install(staged: Path, directory: Path, files: Mapping[str, str]) -> None:
     staged.mkdir()
     for name, text in files.items():
-        if "/" in name:
-            (staged / name).parent.mkdir(exist_ok=True)
+        for folder in reversed(Path(name).parents[:-1]):  # never `staged`, if that was taken away
+            (staged / folder).mkdir(exist_ok=True)
         (staged / name).write_text(text, "utf-8", newline="\n")
     try:
         staged.rename(directory)
@@ -77,7 +78,7 @@ def _install(staged: Path, directory: Path, files: Mapping[str, str]) -> None:
 
 
 def _replace(source: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     # Python would run its old bytecode for a file of the same size and the same second.
     if target.exists() and int(old := target.stat().st_mtime) >= int(source.stat().st_mtime):
         os.utime(source, (old + 1, old + 1))

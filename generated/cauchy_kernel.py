@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 907c4b60a20e8a7fa61a
+# Written by bregkit; do not edit. Digest of the lines below: d8f5e0e829b0ffcecf06
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -20,8 +20,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

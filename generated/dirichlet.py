@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aafc7a87e88db7060af0
+# Written by bregkit; do not edit. Digest of the lines below: 87f7399c8e9076396c32
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -14,7 +14,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dfe0547765ab5a4be064
+# Written by bregkit; do not edit. Digest of the lines below: 1fb684c6e3b2b4ced77a
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -21,8 +21,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7735409979d96a58a74e
+# Written by bregkit; do not edit. Digest of the lines below: cd9da19ca3172ccd8600
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

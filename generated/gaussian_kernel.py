@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 821345799a14a0a39110
+# Written by bregkit; do not edit. Digest of the lines below: b23f93bcf17a04703b68
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -20,8 +20,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

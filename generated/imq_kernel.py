@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43812088299e4b465267
+# Written by bregkit; do not edit. Digest of the lines below: 666f9b156986a3b96cf0
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -20,8 +20,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a8fee801ac810829003b
+# Written by bregkit; do not edit. Digest of the lines below: 91e8bd222c15f63d26cb
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -20,8 +20,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e4f81ee8eb1f1b099e8d
+# Written by bregkit; do not edit. Digest of the lines below: 4cb1d58fbaa12ca7c2e5
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -14,7 +14,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

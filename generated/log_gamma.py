@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2668e1797b1bea82d4c1
+# Written by bregkit; do not edit. Digest of the lines below: b1f2570ed2d7ffc77e4a
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b3f376b0f8465ae79aba
+# Written by bregkit; do not edit. Digest of the lines below: 6f9ea3322c22f17da1ab
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -16,10 +16,10 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime.matrices import Functions
-from ._runtime.shortcuts import ByCholesky
-from ._runtime.spectral import Scalar
-from ._runtime.symmetric import Interval
+from ._runtime.matrix.matrices import Functions
+from ._runtime.matrix.shortcuts import ByCholesky
+from ._runtime.matrix.spectral import Scalar
+from ._runtime.matrix.symmetric import Interval
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ce81a29f0863a16a7f7b
+# Written by bregkit; do not edit. Digest of the lines below: 26d33decb1d3090103ab
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1cab2a5cdb583fb4659
+# Written by bregkit; do not edit. Digest of the lines below: 81d3d105c11e3298aee8
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -16,8 +16,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime.matrices import Definite, Functions
-from ._runtime.quadratic import Quadratic, Term
+from ._runtime.matrix.matrices import Definite, Functions
+from ._runtime.matrix.quadratic import Quadratic, Term
 
 __all__ = [
     "potential",

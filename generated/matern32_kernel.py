@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9985c05d2cf39403782d
+# Written by bregkit; do not edit. Digest of the lines below: 51ec09a921d06dfacde0
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -20,8 +20,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime import fields, mutual, objectives, radial
-from ._runtime.radial_jit import jitable
+from ._runtime.radial import fields, mutual, objectives, radial
+from ._runtime.radial.radial_jit import jitable
 
 __all__ = [
     "gram",

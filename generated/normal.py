@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8d1c62c2e4b87e130207
+# Written by bregkit; do not edit. Digest of the lines below: d1cbf03b8ba58029bd10
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 300c93263285cf18caec
+# Written by bregkit; do not edit. Digest of the lines below: 5bc58bbf469a8bbe703f
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

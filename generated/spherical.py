@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c711d1f571b82246b73
+# Written by bregkit; do not edit. Digest of the lines below: c85bedc8669f617b662b
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._runtime import vectors as rt
+from ._runtime.multivariate import vectors as rt
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: abeedaa62e5b0431de41
+# Written by bregkit; do not edit. Digest of the lines below: dab7ce6148bf6b574a5b
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -16,10 +16,10 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime.matrices import Functions
-from ._runtime.shortcuts import ByEigenvalues
-from ._runtime.spectral import Scalar
-from ._runtime.symmetric import Interval
+from ._runtime.matrix.matrices import Functions
+from ._runtime.matrix.shortcuts import ByEigenvalues
+from ._runtime.matrix.spectral import Scalar
+from ._runtime.matrix.symmetric import Interval
 
 __all__ = [
     "potential",

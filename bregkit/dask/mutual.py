@@ -12,7 +12,7 @@ from bregkit.checks import Array
 from bregkit.dask.blocks import mapped, read, reals
 from bregkit.dask.shares import points, weighted
 from bregkit.generated._runtime.arrays import is_lazy
-from bregkit.generated._runtime.mutual import _codes
+from bregkit.generated._runtime.radial.mutual import _codes
 
 _TILE = 1 << 20  # entries of a Gram matrix that a task holds at once
 

@@ -17,7 +17,7 @@ from bregkit.checks import Array
 from bregkit.dask import mutual
 from bregkit.dask.blocks import aligned, mapped, reals
 from bregkit.dask.shares import points, weighted
-from bregkit.generated._runtime.definitions import OBJECTIVES, Objective
+from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
 from bregkit.operations import Operation
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from bregkit.checks import Array
-from bregkit.generated._runtime.mutual import _codes
+from bregkit.generated._runtime.radial.mutual import _codes
 from bregkit.smoothing.kernels import Parameters, completed, count, sample
 from bregkit.smoothing.widths import silverman
 

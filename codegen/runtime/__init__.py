@@ -14,7 +14,7 @@ from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder
 from .score import Score
-from .simplex import Simplex
+from .simplex.simplex import Simplex
 from .steps import Maximiser
 from .solver import solve, stationary
 from .special import erf, erfc, lambertw, lambertw_m1, loggamma, polygamma

@@ -16,7 +16,6 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import overload, register_jitable
 
-from . import bands
 from .arrays import FORMATS
 from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
@@ -24,7 +23,8 @@ from .lanes import DOUBLE, SINGLE, Format
 from .native import ADDRESS, fetch, operation, renamed, swap, viewed_as
 from .pairwise import Pairwise
 from .score import Score, add_others
-from .simplex import Simplex, is_moderate, lasting_plan
+from .simplex import bands
+from .simplex.simplex import Simplex, is_moderate, lasting_plan
 from .steps import Maximiser
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -22,7 +22,7 @@ T = TypeVar("T")
 ADDRESS = ir.IntType(64)
 # Read now, not at the first compilation: the files may have been rebuilt by then.
 _RUNTIME = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).digest()
 
 # A forked child would wait for ever on a lock that another thread held, so the fork waits instead.

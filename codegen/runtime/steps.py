@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import deliver
 from .formula import Formula
-from .simplex import Simplex
+from .simplex.simplex import Simplex
 
 
 @dataclass(frozen=True)

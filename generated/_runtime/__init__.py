@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: edecaa72f555df7289a8
+# Written by bregkit; do not edit. Digest of the lines below: 96b0d8f748a95b804e14
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -16,7 +16,7 @@ from .quadrature import close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder
 from .score import Score
-from .simplex import Simplex
+from .simplex.simplex import Simplex
 from .steps import Maximiser
 from .solver import solve, stationary
 from .special import erf, erfc, lambertw, lambertw_m1, loggamma, polygamma

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0eb4c8eef403570a31c1
+# Written by bregkit; do not edit. Digest of the lines below: 6f5db64b104c398c49cb
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -18,7 +18,6 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import overload, register_jitable
 
-from . import bands
 from .arrays import FORMATS
 from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
@@ -26,7 +25,8 @@ from .lanes import DOUBLE, SINGLE, Format
 from .native import ADDRESS, fetch, operation, renamed, swap, viewed_as
 from .pairwise import Pairwise
 from .score import Score, add_others
-from .simplex import Simplex, is_moderate, lasting_plan
+from .simplex import bands
+from .simplex.simplex import Simplex, is_moderate, lasting_plan
 from .steps import Maximiser
 
 F = TypeVar("F", bound=Callable[..., Any])

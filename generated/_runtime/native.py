@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eef426874844d85efbb4
+# Written by bregkit; do not edit. Digest of the lines below: c1e72c8311b08d47896d
 # mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 ADDRESS = ir.IntType(64)
 # Read now, not at the first compilation: the files may have been rebuilt by then.
 _RUNTIME = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 ).digest()
 
 # A forked child would wait for ever on a lock that another thread held, so the fork waits instead.

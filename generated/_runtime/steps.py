@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bafec2a42f40031e4372
+# Written by bregkit; do not edit. Digest of the lines below: 5c917d8324abe7d687a5
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import deliver
 from .formula import Formula
-from .simplex import Simplex
+from .simplex.simplex import Simplex
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from radial_cases import POSITIVE, module, points
 
 import bregkit as bk
-from bregkit.generated._runtime import sweep
+from bregkit.generated._runtime.radial import sweep
 
 k = module("gaussian")
 

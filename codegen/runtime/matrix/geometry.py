@@ -1,0 +1,252 @@
+"""The functions of a potential on vectors or matrices, each written once over a few primitives.
+
+A subclass holds one setting of the parameters. Everything here is in float64, with the core axes
+last; `front` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
+summed over broadcast axes, and then those of the parameters.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..arrays import Array
+from ..cotangents import weighted
+from ..tables import all_pairs
+
+Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
+Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate
+Changes = list[Any]  # one cotangent for each parameter
+
+
+def added(*changes: Changes) -> Changes:
+    return [sum(parts) for parts in zip(*changes, strict=True)]
+
+
+def taken(p: Point, index: Any) -> Point:
+    return type(p)(*(taken(a, index) if isinstance(a, tuple) else a[index] for a in p))
+
+
+class Geometry(ABC):
+    rank: ClassVar[int] = 1  # the number of core axes
+
+    @abstractmethod
+    def point(self, name: str, x: Array) -> Point:
+        """Raises an error that has `name` in it, unless x is in the domain."""
+
+    @abstractmethod
+    def value(self, p: Point) -> Any: ...
+
+    @abstractmethod
+    def gradient(self, p: Point) -> Any: ...
+
+    @abstractmethod
+    def hessian(self, p: Point, u: Array) -> Any: ...
+
+    @abstractmethod
+    def third(self, p: Point, u: Array, v: Array) -> Any:
+        """The gradient in p of ⟨u, ∇²F(p) v⟩."""
+
+    @abstractmethod
+    def natural_gradient(self, p: Point, g: Array) -> Any: ...
+
+    @abstractmethod
+    def gap(self, p: Point, q: Point, difference: Array) -> Any:
+        """D(p‖q), given p - q to more digits than the points may hold."""
+
+    @abstractmethod
+    def maximiser(self, theta: Array) -> tuple[Point, Pull]: ...
+
+    @abstractmethod
+    def stepped(self, p: Point, g: Array, step: float, simplex: bool) -> tuple[Point, Pull]: ...
+
+    @abstractmethod
+    def conjugate(self, theta: Array) -> Any: ...
+
+    @abstractmethod
+    def by_value(self, p: Point, w: Array) -> Changes:
+        """The derivatives of Σ w·F(p) in the parameters."""
+
+    @abstractmethod
+    def by_gradient(self, p: Point, u: Array) -> Changes:
+        """Those of Σ ⟨u, ∇F(p)⟩."""
+
+    @abstractmethod
+    def by_hessian(self, p: Point, u: Array, v: Array) -> Changes:
+        """Those of Σ ⟨u, ∇²F(p) v⟩."""
+
+    @abstractmethod
+    def is_serial(self, size: int) -> bool:
+        """Whether points with a last axis of this size leave BLAS's own threads asleep."""
+
+    def quick(self, name: str, *arrays: Array) -> Array | None:
+        """A faster route for stacks of unchecked arrays, if any. It gives NaN where in doubt."""
+        return None
+
+    def dual(self, name: str, theta: Array) -> Array:
+        """θ, checked."""
+        return theta
+
+    def tangent(self, u: Array) -> Array:
+        """The part of u along which a point can move."""
+        return u
+
+    def unit(self, n: int) -> Array:
+        """The u with ⟨u, p⟩ = 1 on the simplex."""
+        return np.ones(n)
+
+    def inner(self, u: Array, v: Array) -> Any:
+        return weighted(u, v).sum((-2, -1)[-self.rank :])
+
+    def spread(self, w: Any) -> Any:
+        """One number a point, ready to multiply it."""
+        return np.expand_dims(w, (-2, -1)[-self.rank :])
+
+    def potential(self, p: Point) -> Any:
+        return self.value(p)
+
+    def potential_vjp(self, p: Point, v: Array) -> Any:
+        return weighted(self.spread(v), self.gradient(p)), *self.by_value(p, v)
+
+    def entropy(self, p: Point) -> Any:
+        return -self.value(p)
+
+    def entropy_vjp(self, p: Point, v: Array) -> Any:
+        return self.potential_vjp(p, -v)
+
+    def score(self, q: Point) -> Any:
+        slope = self.gradient(q)
+        offset = self.value(q) - self.inner(q.x, slope)
+        return slope + self.spread(offset) * self.unit(q.x.shape[-1])
+
+    def score_vjp(self, q: Point, v: Array) -> Any:
+        mass = self.inner(self.unit(q.x.shape[-1]), v)
+        u = self.tangent(v) - self.spread(mass) * q.x
+        return self.hessian(q, u), *added(self.by_value(q, mass), self.by_gradient(q, u))
+
+    def cross_entropy(self, p: Point, q: Point) -> Any:
+        return self.divergence(p, q) - self.value(p)
+
+    def cross_entropy_vjp(self, p: Point, q: Point, v: Array) -> Any:
+        u = self.spread(v) * self.tangent(q.x - p.x)
+        changes = added(self.by_value(q, -v), self.by_gradient(q, u))
+        return weighted(self.spread(-v), self.gradient(q)), self.hessian(q, u), *changes
+
+    def divergence(self, p: Point, q: Point) -> Any:
+        return self.gap(p, q, p.x - q.x)
+
+    def divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
+        u = self.spread(v) * self.tangent(q.x - p.x)
+        changes = added(self.by_value(p, v), self.by_value(q, -v), self.by_gradient(q, u))
+        return weighted(self.spread(v), self.rise(p, q)), self.hessian(q, u), *changes
+
+    def rise(self, p: Point, q: Point) -> Any:
+        """∇F(p) - ∇F(q)"""
+        return self.gradient(p) - self.gradient(q)
+
+    def jensen_divergence(self, p: Point, q: Point) -> Any:
+        middle, half = self.point("the mean", p.x / 2 + q.x / 2), p.x / 2 - q.x / 2
+        return self.gap(p, middle, half) / 2 + self.gap(q, middle, -half) / 2
+
+    def jensen_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
+        middle = self.point("the mean", p.x / 2 + q.x / 2)
+        changes = added(self.by_value(p, v / 2), self.by_value(q, v / 2), self.by_value(middle, -v))
+        return *(weighted(self.spread(v / 2), self.rise(x, middle)) for x in (p, q)), *changes
+
+    def pairwise_divergence(self, p: Point, q: Point) -> Any:
+        """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels."""
+        x, y, slopes = (a.reshape(len(a), -1) for a in (self.tangent(p.x), q.x, self.gradient(q)))
+        at_p, at_q, size = self.value(p), self.value(q), np.linalg.vector_norm
+        # A slope is that of a point within rounding of q.
+        doubt = size(slopes, axis=1) + size(self.hessian(q, q.x).reshape(len(y), -1), axis=1)
+        return all_pairs(
+            (x, at_p, size(x, axis=1), abs(at_p)),
+            (-slopes, np.vecdot(slopes, y) - at_q, doubt, abs(at_q) + doubt * size(y, axis=1)),
+            lambda i, j: self.divergence(taken(p, i), taken(q, j)),
+        )
+
+    def pairwise_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
+        rows, columns = v.sum(1), v.sum(0)
+        to_p = self.spread(rows) * self.gradient(p) - np.tensordot(v, self.gradient(q), 1)
+        u = self.tangent(self.spread(columns) * q.x - np.tensordot(v.T, p.x, 1))
+        changes = added(self.by_value(p, rows), self.by_value(q, -columns), self.by_gradient(q, u))
+        return to_p, self.hessian(q, u), *changes
+
+    def mirror_map(self, p: Point) -> Any:
+        return self.gradient(p)
+
+    def mirror_map_vjp(self, p: Point, v: Array) -> Any:
+        return self.hessian(p, self.tangent(v)), *self.by_gradient(p, self.tangent(v))
+
+    def _basis(self, p: Point) -> tuple[Point, Array]:
+        """p with room for the axes of a direction, and every direction."""
+        core, batch = p.x.shape[-self.rank :], p.x.ndim - self.rank
+        basis = np.eye(np.prod(core, dtype=int)).reshape(core + core)
+        return taken(p, (slice(None),) * batch + (None,) * self.rank), self.tangent(basis)
+
+    def metric(self, p: Point) -> Any:
+        return self.hessian(*self._basis(p))
+
+    def metric_vjp(self, p: Point, v: Array) -> Any:
+        (p, basis), v = self._basis(p), self.tangent(v)
+        to_p = self.third(p, basis, v).sum(tuple(range(-2 * self.rank, -self.rank)))
+        return to_p, *self.by_hessian(p, basis, v)
+
+    def natural_gradient_vjp(self, p: Point, g: Array, v: Array) -> Any:
+        result, to_g = self.natural_gradient(p, g), self.natural_gradient(p, self.tangent(v))
+        return -self.third(p, result, to_g), to_g, *self.by_hessian(p, result, -to_g)
+
+    def _pulled(self, result: Point, pull: Pull, v: Array) -> Any:
+        to_theta = pull(self.tangent(v))
+        return to_theta, *self.by_gradient(result, -to_theta)
+
+    def primal(self, theta: Array) -> Any:
+        return self.maximiser(theta)[0].x
+
+    def primal_vjp(self, theta: Array, v: Array) -> Any:
+        return self._pulled(*self.maximiser(theta), v)
+
+    def inverse_mirror_map(self, theta: Array) -> Any:
+        return self.primal(theta)
+
+    def inverse_mirror_map_vjp(self, theta: Array, v: Array) -> Any:
+        return self.primal_vjp(theta, v)
+
+    def conjugate_vjp(self, theta: Array, v: Array) -> Any:
+        p = self.maximiser(theta)[0]
+        return self.spread(v) * p.x, *self.by_value(p, -v)
+
+    def mirror_step(self, p: Point, g: Array, step: float, simplex: bool) -> Any:
+        return self.stepped(p, g, step, simplex)[0].x
+
+    def mirror_step_vjp(self, p: Point, g: Array, v: Array, step: float, simplex: bool) -> Any:
+        u, *changes = self._pulled(*self.stepped(p, g, step, simplex), v)
+        changes = added(changes, self.by_gradient(p, u))
+        return self.hessian(p, u), step * u, np.sum(u * g), *changes
+
+
+class WithSimplex(Geometry):
+    """What follows from a maximiser on the simplex."""
+
+    @abstractmethod
+    def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Point, Pull]: ...
+
+    def simplex_map(self, theta: Array) -> Any:
+        return self.maximiser(theta, True)[0].x
+
+    def simplex_map_vjp(self, theta: Array, v: Array) -> Any:
+        return self._pulled(*self.maximiser(theta, True), v)
+
+    def simplex_conjugate_vjp(self, theta: Array, v: Array) -> Any:
+        p = self.maximiser(theta, True)[0]
+        return self.spread(v) * p.x, *self.by_value(p, -v)
+
+    def project_vjp(self, p: Point, v: Array) -> Any:
+        to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
+        return to_p, *changes
+
+    def fenchel_young_loss_vjp(self, theta: Array, y: Point, v: Array) -> Any:
+        (to_theta, *changes), w = self.simplex_conjugate_vjp(theta, v), self.spread(v)
+        to_y = weighted(w, self.gradient(y) - self.tangent(theta))
+        return to_theta - w * self.tangent(y.x), to_y, *map(np.add, changes, self.by_value(y, v))

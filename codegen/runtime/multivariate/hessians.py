@@ -1,0 +1,108 @@
+"""A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..native import cached_property
+
+
+def _solved(A: Array, b: Array) -> Array:
+    """NaN for a system that is singular."""
+    try:
+        return np.linalg.solve(A, b[..., None])[..., 0]
+    except np.linalg.LinAlgError:
+        regular = np.linalg.slogdet(A)[0] != 0
+        x = np.full(b.shape, np.nan)
+        x[regular] = np.linalg.solve(A[regular], b[regular, :, None])[..., 0]
+        return x
+
+
+def _times(A: Array, x: Array) -> Array:
+    return np.asarray((A @ x[..., None])[..., 0])
+
+
+class Hessian(ABC):
+    @property
+    @abstractmethod
+    def diagonal(self) -> Array: ...
+
+    @abstractmethod
+    def blur(self, p: Array) -> Array:
+        """About |H|·|p|: what a rounding of p does to ∇F."""
+
+    def pull(self, v: Array) -> Array:
+        """A normal that is not orthogonal to the flat direction v, and has the sizes of ∇F."""
+        return self.diagonal * v
+
+    @abstractmethod
+    def solve(
+        self, r: Array, free: Array, normal: Array | None, extra: Any = 0.0
+    ) -> tuple[Array, Array]:
+        """(u, τ) with (H + diag(extra))·u + τ·normal = r and u ⊥ normal, on the free entries."""
+
+
+class Dense(Hessian):
+    def __init__(self, matrix: Array) -> None:
+        self.matrix = matrix
+
+    @property
+    def diagonal(self) -> Array:
+        return np.diagonal(self.matrix, 0, 1, 2)
+
+    def blur(self, p: Array) -> Array:
+        return _times(abs(np.nan_to_num(self.matrix)), abs(p))
+
+    def solve(
+        self, r: Array, free: Array, normal: Array | None, extra: Any = 0.0
+    ) -> tuple[Array, Array]:
+        (count, n), border = r.shape, normal is not None
+        scale = np.where(free, 1 / np.sqrt(abs(self.diagonal + extra)), 0)  # to a diagonal of ones
+        A, b = np.zeros((count, n + border, n + border)), np.zeros((count, n + border))
+        both = free[:, :, None] & free[:, None]
+        A[:, :n, :n] = np.where(both, self.matrix * scale[:, :, None] * scale[:, None], 0)
+        A[:, range(n), range(n)], b[:, :n] = 1, np.where(free, r * scale, 0)
+        if normal is not None:
+            A[:, n, :n] = A[:, :n, n] = normal * scale
+            A[:, n, n] = ~free.any(1)
+        x = _solved(A, b)
+        return x[:, :n] * scale, x[:, n:].sum(1, keepdims=True)
+
+
+class LowRank(Hessian):
+    """diag(d) + UᵀCU, where U is (row, m, n)."""
+
+    def __init__(self, d: Array, U: Array, C: Array) -> None:
+        self.d, self.U, self.C = d, np.where(np.isinf(U), 0, U), C
+
+    @cached_property
+    def diagonal(self) -> Array:
+        own = self.d + (self.U * (self.C @ self.U)).sum(1)
+        return np.asarray(np.maximum(own, 2.0**-50 * abs(self.d)))  # it may have cancelled
+
+    def blur(self, p: Array) -> Array:
+        U = abs(self.U)
+        through_sums = _times(U.mT, _times(abs(self.C), _times(U, abs(p))))
+        return np.asarray(np.where(p == 0, 0, abs(self.d * p)) + through_sums)
+
+    def pull(self, v: Array) -> Array:
+        return self.d * v
+
+    def solve(
+        self, r: Array, free: Array, normal: Array | None, extra: Any = 0.0
+    ) -> tuple[Array, Array]:
+        (count, m, _), border = self.U.shape, normal is not None
+        V = self.U if normal is None else np.concatenate([self.U, normal[:, None]], 1)
+        d = self.d + extra
+        r, weights = np.where(free, r, 0), np.where(free & (d != 0), 1 / d, 0)
+        weighted, C = V * weights[:, None], np.zeros((count, m + border, m + border))
+        C[:, :m, :m], C[:, m:, m:] = self.C, 1
+        A = C @ (weighted @ V.mT)
+        A[:, range(m), range(m)] += 1
+        A[:, m:, m:] += ~free[:, None].any(2, keepdims=True)
+        z = _solved(A, _times(C, _times(weighted, r)))
+        return weights * (r - _times(V.mT, z)), z[:, m:].sum(1, keepdims=True)

@@ -1,0 +1,171 @@
+"""The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
+
+An entry that heads for an end at distance d has |residual|/d added to its curvature (Coleman and
+Li), so it slows down before the end, and reaches it quadratically if the maximiser is there.
+A step is kept if D(p'‖p) is less than the first-order gain; neither of the two cancels.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..cotangents import weighted
+from .hessians import Hessian
+
+_EPSILON = 2.0**-53
+_MOST_STEPS, _MOST_CUTS, _PATIENCE = 1500, 40, 25
+_REACH, _APPROACH, _NEAREST = 2.0**40, 2.0**-30, 1e-300
+# (the gain on the error of ∇F, the residual to reach in roundings): rough steps, then exact ones.
+_PHASES = ((2.0**-12, 2.0**22), (8.0, 8.0))
+
+
+def any_in_row(mask: Array) -> Array:
+    return np.asarray(mask.any(1))
+
+
+class Maximum(NamedTuple):
+    """θ - ∇F(p) = multiplier·normal + residual, which is 0 unless an entry rests at an end."""
+
+    p: Array
+    multiplier: Array
+    residual: Array
+    found: Array
+
+
+@dataclass
+class _State:
+    """The rows that are still under way."""
+
+    rows: Array
+    theta: Array
+    p: Array
+    pinned: Array
+    normal: Array
+    multiplier: Array
+    resting: Array
+    stiffness: Array
+    crawls: Array
+
+    def only(self, keep: Array) -> _State:
+        return self if keep.all() else _State(*(x[keep] for x in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Newton:
+    """Steps are orthogonal to a `normal` that is given, or to the Hessian's pull along `flat`."""
+
+    slope: Callable[[Array, float], Array]
+    hessian: Callable[[Array], Hessian]
+    divergence: Callable[[Array, Array], Array]
+    lo: Array
+    hi: Array
+    simplex: bool = False
+    flat: Callable[[Array], Array] | None = None
+
+    def maximise(self, theta: Array, p: Array, normal: Array | None = None) -> Maximum:
+        """From p, which is inside the domain. An entry whose θ is infinite stays where it is."""
+        count, pinned, bound = len(p), np.isinf(theta), normal is not None or bool(self.flat)
+        zeros = np.zeros(p.shape)
+        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~any_in_row(np.isnan(theta)))
+        normal = zeros if normal is None else np.where(pinned, 0, normal)
+        theta, resting, stiffness = np.where(pinned, 0, theta), zeros != 0, zeros.copy()
+        movable = (~pinned).sum(1) > self.simplex
+        with np.errstate(all="ignore"):
+            for gain, reach in _PHASES:
+                state = _State(
+                    np.arange(count),
+                    *(theta, best.p.copy(), pinned, normal, best.multiplier.copy()),
+                    *(resting.copy(), stiffness.copy(), np.zeros(count)),
+                ).only(best.found & movable)
+                for _ in range(_MOST_STEPS):
+                    if not len(state.rows):
+                        break
+                    done, lost, residual = self._step(state, bound, gain, reach)
+                    if (over := done | lost).any():
+                        rows, last = state.rows[over], state.only(over)
+                        best.p[rows], best.multiplier[rows] = last.p, last.multiplier
+                        best.residual[rows], best.found[rows] = residual[over], done[over]
+                        resting[rows], stiffness[rows] = last.resting, last.stiffness
+                        state = state.only(~over)
+                best.found[state.rows] = False
+        nearer = np.where(best.p - self.lo < self.hi - best.p, self.lo, self.hi)
+        best.p[resting], best.p[~best.found] = nearer[resting], np.nan
+        if self.simplex:  # what the resting entries gave up
+            best.p[resting.any(1)] /= best.p[resting.any(1)].sum(1, keepdims=True)
+        return best
+
+    def _step(self, now: _State, bound: bool, gain: float, reach: float) -> tuple[Array, ...]:
+        """Move `now` on; which rows are done, which cannot go on, and what is left at the ends."""
+        p, theta, H = now.p, now.theta, self.hessian(now.p)
+        gap = np.where(now.pinned, 0, theta - self.slope(p, gain))
+        normal = np.where(now.pinned, 0, H.pull(self.flat(p))) if self.flat else now.normal
+        # An entry whose θ is 0 has no scale of its own.
+        size = np.where(
+            theta == 0, 2.0**-40 * abs(theta).max(1, keepdims=True) + 2.0**-200, abs(theta)
+        )
+        blur, rested = H.blur(np.where(now.pinned, 0, p)), now.resting
+        for _ in range(1 + bound):  # the multiplier decides where an entry is heading
+            residual = gap - now.multiplier * normal
+            scale = size + abs(now.multiplier * normal)
+            end = np.where(residual <= 0, self.lo, self.hi)
+            distance = abs(p - end)
+            stiffness = distance * H.diagonal
+            soft = (stiffness <= 4 * _EPSILON * (abs(residual) + scale)) & (distance < np.inf)
+            soft &= rested | (stiffness < 0.9 * now.stiffness)
+            now.resting = soft | (distance <= 2 * _EPSILON * abs(end) + _NEAREST)
+            brake = abs(residual) / np.minimum(distance, _REACH * np.maximum(abs(p), 1))
+            now.resting = (now.resting | (brake == np.inf)) & (distance < np.inf) & ~now.pinned
+            free = ~(now.pinned | now.resting)
+            step, change = H.solve(residual, free, normal if bound else None, brake)
+            now.multiplier = now.multiplier + change
+        residual, noise = gap - now.multiplier * normal, _EPSILON * (scale + blur)
+        now.stiffness = np.where(distance < np.inf, stiffness, 0)
+        # A resting entry goes on to its end, until the others no longer feel it.
+        felt = now.resting & (distance > 4 * _EPSILON * abs(p).max(1, keepdims=True) + _EPSILON**2)
+        step = np.where(felt, end - p, step)
+        close = ((~free | (abs(residual) <= reach * noise)) & ~felt).all(1)
+        unsure = np.fmin(4 * noise / abs(H.diagonal), abs(p))  # how far rounding may move an entry
+        slack = np.where(free, 4 * noise * unsure, 0).sum(1)
+        uphill = np.where(free | felt, residual, 0)
+        # Outside the dual domain, steps grow without end along a ray with no curvature left.
+        flat = np.vecdot(uphill, step) < 2.0**-36 * weighted(step * step, H.diagonal).sum(1)
+        step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan
+        now.p, length = self._search(now, step, uphill, slack, close)
+        now.crawls = np.where(length < 2.0**-6, now.crawls + 1, 0)
+        # On the edge of the dual domain, the residual fades while p runs away.
+        away = ((step / p > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1) & (gain > 1)
+        lost = (
+            (length == 0)
+            | (now.crawls > _PATIENCE)
+            | (abs(now.p) > 1 / _NEAREST).any(1, where=free)
+        )
+        left = np.where(now.resting & (abs(residual) > 64 * noise), residual, 0)
+        return close & ~away, lost | (close & away), left
+
+    def _search(
+        self, now: _State, step: Array, residual: Array, slack: Array, close: Array
+    ) -> tuple[Array, Array]:
+        """The next points, and the part of each step that was taken."""
+        result, length = now.p.copy(), np.isfinite(step).all(1).astype(float)
+        left: Any = np.flatnonzero(length)
+        for _ in range(_MOST_CUTS):
+            p, moving = now.p[left], step[left] != 0
+            least = np.maximum(p - (p - self.lo) * (1 - _APPROACH), np.nextafter(self.lo, np.inf))
+            most = np.minimum(p + (self.hi - p) * (1 - _APPROACH), np.nextafter(self.hi, -np.inf))
+            trial = np.where(moving, np.clip(p + length[left, None] * step[left], least, most), p)
+            trial /= trial.sum(1, keepdims=True) if self.simplex else 1
+            gain = np.vecdot(residual[left], np.where(moving, trial - p, 0))
+            good = self.divergence(trial, p) <= 0.9 * gain + slack[left]
+            result[left[good]] = trial[good]
+            left = left[~good & ~close[left]]
+            if not len(left):
+                break
+            usual = (np.maximum(abs(now.p[left]), 1) / abs(step[left])).min(1)
+            length[left] = np.minimum(length[left] / 2, 4 * usual)
+        length[left] = 0
+        return result, length

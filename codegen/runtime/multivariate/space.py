@@ -1,0 +1,116 @@
+"""The domain of a potential of whole rows, and users' arrays as rows in it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import inf, nan
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ..arrays import Array, axis_last
+from ..big import Big
+from ..formula import Parameter, checked
+from ..real import Truth
+from ..tracked import Tracked, constant_bits, lift
+
+Given = tuple[float, ...]
+
+
+class Outside(ValueError):
+    """Some point is outside the domain. Whoever knows the arguments' names says which."""
+
+
+@dataclass(eq=False)
+class Space:
+    """`size` is the number of variables, or 0 for rows of any length n.
+
+    `inside` and `ends` take the variables and the parameters; or one entry, n and the parameters.
+    `inside` holds where compiled code can work. `ends` gives lo, hi, lo, hi, ...
+    """
+
+    size: int
+    parameters: Sequence[Parameter]
+    inside: Callable[..., Truth]
+    ends: Callable[..., Any]
+    domains: Sequence[str]
+    bottomless: bool = False  # an entry may be -inf
+    digest: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        # Read now, not when a stage is compiled: the file may have been rebuilt by then.
+        source = Path(self.ends.__code__.co_filename).read_bytes()
+        self.digest = hashlib.sha256(source).hexdigest()
+
+    def checked(self, values: Sequence[Any]) -> Given:
+        return checked(self.parameters, values)
+
+    def rows(self, name: str, x: Array, axis: int) -> Array:
+        """x as a table of rows."""
+        x = axis_last(x, axis)
+        n = x.shape[-1]
+        if n != self.size if self.size else not 0 < n < 2**31:
+            wanted = self.size or "from 1 to 2**31 - 1"
+            raise ValueError(f"a row of {name} has {n} entries, but the potential takes {wanted}")
+        return x if x.ndim == 2 else x.reshape(-1, n)
+
+    def exact_ends(self, row: Sequence[Tracked], given: Sequence[Tracked]) -> list[Any]:
+        args = (*row, *given) if self.size else (row[0], lift(float(len(row))), *given)
+        return [lift(end).value for end in self.ends(*args)]
+
+    def float_ends(self, row: Sequence[float], given: Given) -> Array:
+        """(lo, hi) for the entries of this row."""
+
+        def ends() -> list[float]:
+            constant_bits.set(128)
+            point, numbers = ([Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in (row, given))
+            return [
+                *map(float, self.exact_ends(point if self.size else point[:1] * len(row), numbers))
+            ]
+
+        return np.reshape(copy_context().run(ends), (-1, 2)).T
+
+    def box(self, n: int, given: Given) -> Array:
+        """(lo, hi), with NaN for an end that moves with another variable."""
+        return _box(self, n, given)
+
+    def outside(self, x: Array, given: Given) -> Array:
+        """Which entries of a table are beyond the domain and its ends."""
+        lo, hi = self.box(x.shape[1], given)
+        if np.isnan(lo + 0).any() or np.isnan(hi).any():
+            lo, hi = np.reshape(
+                [self.float_ends(r, given) for r in x.tolist()], (len(x), 2, -1)
+            ).swapaxes(0, 1)
+        with np.errstate(over="ignore"):  # the float nearest to an end counts as that end
+            beyond = (x < lo.astype(x.dtype)) | (x > hi.astype(x.dtype))
+        return np.asarray(beyond | (x == inf) | ((x == -inf) & (not self.bottomless)))
+
+    def refuse(self, arrays: dict[str, Array], axis: int, given: Given) -> NoReturn:
+        """Raise the error for the first entry that is outside the domain."""
+        shape = np.broadcast_shapes(*(x.shape for x in arrays.values())) or (1,)
+        axis = axis if axis < 0 else axis - len(shape)
+        for name, x in arrays.items():
+            own = np.broadcast_shapes(x.shape, (shape[axis], *[1] * (-1 - axis)))
+            moved = np.moveaxis(np.broadcast_to(x, own), axis, -1)
+            beyond = self.outside(moved.reshape(-1, shape[axis]), given).reshape(moved.shape)
+            for place in np.argwhere(np.moveaxis(beyond, -1, axis))[:1]:
+                index = tuple(np.minimum(place[len(own) - x.ndim :], np.array(x.shape, int) - 1))
+                domain = self.domains[place[axis] if self.size else 0]
+                settings = zip(self.parameters, given, strict=True)
+                setting = ", ".join(f"{p.name} = {v}" for p, v in settings if p.name in domain)
+                entry = f"{name}[{', '.join(map(str, index))}]" if index else name
+                here = setting and f" (here {setting})"
+                raise ValueError(
+                    f"{entry} = {x[index]} is outside the domain {domain}{here}"
+                ) from None
+        raise RuntimeError("an input changed while it was in use")
+
+
+@lru_cache(maxsize=256)
+def _box(space: Space, n: int, given: Given) -> Array:
+    return space.float_ends([nan] * n, given)

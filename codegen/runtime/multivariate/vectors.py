@@ -1,0 +1,31 @@
+"""All that the module of a joint or a summed potential calls."""
+
+# ruff: noqa: F401, F403
+
+from .. import *
+from ..jit import jitable  # by name, or a type checker loses the type of all that it decorates
+from ..tracked import select
+from .differences import (
+    endless,
+    exp,
+    loggamma_remainder,
+    remainder,
+    scaled_gap,
+    shifted_gap,
+    signum,
+    walls,
+    whole,
+)
+from .row_formula import RowFormula
+from .row_functions import Rows
+from .row_jit import RowCall
+from .row_products import RowProducts
+from .rows import Edge
+from .space import Space
+from .wide_remainders import (
+    exp_remainder,
+    log_ratio,
+    log_remainder,
+    power_remainder,
+    xlogx_remainder,
+)

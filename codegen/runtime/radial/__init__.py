@@ -1,0 +1,1 @@
+"""The functions of a smoothing kernel: sums over all pairs of points."""

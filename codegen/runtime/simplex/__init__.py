@@ -1,0 +1,1 @@
+"""A separable potential's functions on the simplex."""

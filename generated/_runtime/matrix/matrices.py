@@ -1,0 +1,202 @@
+# Written by bregkit; do not edit. Digest of the lines below: b2ae1179d3e2d6fb5617
+# mypy: ignore-errors
+"""From the arguments of a matrix potential's function to its `Geometry`, and back."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, axis_last, deliver, floats
+from ..cotangents import Cotangents, Wanted, chosen, fitted, like
+from ..formula import Parameter, checked
+from ..pool import POOL
+from ..tables import in_threads
+from .geometry import Geometry, WithSimplex, taken
+from .stacks import WIDTH
+from .symmetric import EPS, Spectrum, definite, finite
+
+_CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
+
+
+class Definite(NamedTuple):
+    """A parameter that is a symmetric positive definite matrix."""
+
+    name: str
+
+
+def _eps(value: Any) -> float:
+    dtype = np.asarray(value).dtype
+    return float(np.finfo(dtype).eps) if dtype.kind == "f" else EPS
+
+
+def _square(name: str, x: Array) -> Array:
+    if x.ndim < 2 or x.shape[-1] != x.shape[-2] or not x.shape[-1]:
+        raise ValueError(
+            f"{name} is not a square matrix in its last two axes: it has shape {x.shape}"
+        )
+    return x
+
+
+@lru_cache(maxsize=8)
+def _factorised(name: str, entries: bytes, n: int, eps: float) -> Spectrum:
+    """The same matrix comes with call after call."""
+    return definite(name, np.frombuffer(entries).reshape(n, n), eps)
+
+
+def _parameter(parameter: Parameter | Definite, value: Any) -> Any:
+    if isinstance(parameter, Parameter):
+        return checked([parameter], [value])[0]
+    name = parameter.name
+    A = _square(name, floats((name,), (value,))[1][0])
+    if A.ndim > 2 or not np.isfinite(A).all():
+        raise ValueError(f"{name} must be one matrix of finite numbers")
+    return _factorised(name, A.astype(float).tobytes(), len(A), _eps(value))
+
+
+@dataclass(frozen=True)
+class Job:
+    """One call. The role of an array is its name: p, q and y are points, theta is dual."""
+
+    geometry: Geometry
+    name: str
+    roles: Sequence[str]
+    options: tuple[Any, ...]
+
+    def read(self, role: str, x: Array) -> Any:
+        if role in ("p", "q", "y"):
+            return self.geometry.point(role, x)
+        if role == "g":
+            return self.geometry.tangent(finite(role, x))
+        return self.geometry.dual(role, x) if role == "theta" else x
+
+    def general(self, *arrays: Array) -> Any:
+        points = map(self.read, self.roles, arrays)
+        return getattr(self.geometry, self.name)(*points, *self.options)
+
+    def part(self, *arrays: Array) -> Any:
+        """Of stacks along one axis. A geometry's quick route leaves NaN where it is in doubt."""
+        with np.errstate(all="ignore"):
+            arrays = tuple(x.astype(float, copy=False) for x in arrays)
+            if (result := self.geometry.quick(self.name, *arrays)) is None:
+                return self.general(*arrays)
+            if (doubtful := np.isnan(result)).any():
+                result[doubtful] = self.general(*(x[doubtful] if len(x) > 1 else x for x in arrays))
+            return result
+
+    def batched(self, arrays: Sequence[Array], batch: tuple[int, ...]) -> Any:
+        """In chunks that stay in the cache, shared among threads."""
+        core, count = arrays[0].shape[-self.geometry.rank :], prod(batch)
+        if count and all(x.size in (prod(core), count * prod(core)) for x in arrays):
+            stacks, step = (
+                [x.reshape(-1, *core) for x in arrays],
+                _CHUNK // prod(core) // WIDTH * WIDTH + WIDTH,
+            )
+
+            def chunk(start: int) -> Any:
+                return self.part(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
+
+            with suppress(ValueError):  # which is raised again below, with the caller's indices
+                threads = POOL.size if self.geometry.is_serial(core[-1]) else 1
+                parts = in_threads(chunk, range(0, count, step), threads)
+                result = np.concatenate(parts) if len(parts) > 1 else parts[0]
+                return result.reshape((*batch, *result.shape[1:]))
+        return self.general(*(x.astype(float, copy=False) for x in arrays))
+
+    def table(self, p: Array, q: Array, *v: Array) -> Any:
+        """A function of all pairs takes its points along one axis."""
+        points = []
+        for role, x in ("p", p), ("q", q):
+            point, batch = (
+                self.read(role, x.astype(float, copy=False)),
+                x.shape[: -self.geometry.rank],
+            )
+            points.append(point if len(batch) == 1 else taken(point, np.ones(batch, bool)))
+        shape = len(points[0].x), len(points[1].x)
+        if not v and not all(shape):
+            return np.empty(shape)
+        return getattr(self.geometry, self.name)(*points, *(x.reshape(shape) for x in v))
+
+
+@dataclass(frozen=True)
+class Functions:
+    """`geometry(eps, *parameters)` is the potential, for inputs that were rounded to `eps`."""
+
+    rank: int
+    parameters: Sequence[Parameter | Definite]
+    geometry: Callable[..., Geometry]
+    signatures: dict[str, str]
+
+    def _prepared(
+        self, name: str, named: dict[str, Any], given: Sequence[Any], axis: int, *options: Any
+    ) -> tuple[Job, list[Array], tuple[int, ...]]:
+        """The job, the arrays with their core axes last, and the shape of the batch."""
+        roles, rank = tuple(role for role in named if role != "v"), self.rank
+        _, arrays = floats(roles, tuple(named[role] for role in roles))
+        if rank == 2:
+            arrays = [*map(_square, roles, arrays)]
+        elif not (arrays := [axis_last(x, axis) for x in arrays])[0].shape[-1]:
+            raise ValueError(f"rows of {roles[0]} are empty")
+        shapes = (
+            f"{roles[0]} has shape {arrays[0].shape} and {roles[-1]} has shape {arrays[-1].shape}"
+        )
+        if arrays[0].shape[-1] != arrays[-1].shape[-1]:
+            raise ValueError(f"{shapes}, so their points differ in size")
+        batches = [x.shape[:-rank] for x in arrays]
+        try:
+            is_table = name.startswith("pairwise")
+            batch = batches[0] + batches[1] if is_table else np.broadcast_shapes(*batches)
+        except ValueError:
+            raise ValueError(f"{shapes}, which do not broadcast") from None
+        if options:
+            step, simplex = options
+            if simplex not in (True, False):
+                raise TypeError(f"simplex must be True or False, not {simplex!r}")
+            options = checked([Parameter("step")], [step])[0], bool(simplex)
+        eps = max(_eps(named[role]) for role in roles)
+        with np.errstate(all="ignore"):
+            geometry = self.geometry(eps, *map(_parameter, self.parameters, given))
+        if options and options[1] and not isinstance(geometry, WithSimplex):
+            raise ValueError("this potential has no step on the simplex")
+        return Job(geometry, name, [*named], options), arrays, batch
+
+    def _axes(self, name: str) -> int:
+        """How many core axes the result has."""
+        result = self.signatures[name].partition("->")[2]
+        return 0 if result in ("()", "(a,b)") else result.count(",") + 1
+
+    def _moved_back(self, x: Array, axis: int) -> Array:
+        return x if axis == -1 else np.moveaxis(x, -1, axis)
+
+    def call(
+        self, name: str, named: dict[str, Any], given: Any, out: Any, axis: int, *options: Any
+    ) -> Any:
+        job, arrays, batch = self._prepared(name, named, given, axis, *options)
+        with np.errstate(all="ignore"):
+            if name == "pairwise_divergence":
+                result = job.table(*arrays).reshape(batch)
+            else:
+                result = job.batched(arrays, batch)
+            result = np.asarray(result, arrays[0].dtype)
+        return deliver(self._moved_back(result, axis) if self._axes(name) == 1 else result, out)
+
+    def vjp(
+        self, name: str, named: dict[str, Any], given: Any, wanted: Wanted, axis: int, *options: Any
+    ) -> Cotangents:
+        job, arrays, batch = self._prepared(f"{name}_vjp", named, given, axis, *options)
+        v, axes = floats(("v",), (named["v"],))[1][0], self._axes(name)
+        v = axis_last(v, axis) if axes == 1 else v
+        v = fitted(v, batch + arrays[0].shape[-1:] * axes).astype(float)
+        with np.errstate(all="ignore"):
+            if name == "pairwise_divergence":
+                found = [*job.table(*arrays, v)]
+                found[:2] = (c.reshape(x.shape) for c, x in zip(found, arrays, strict=False))
+            else:
+                found = [*job.general(*(x.astype(float) for x in arrays), v)]
+            for k, x in enumerate(arrays):
+                found[k] = self._moved_back(like(found[k], x).astype(x.dtype), axis)
+        return chosen(wanted, (partial(found.__getitem__, k) for k in range(len(found))))

@@ -1,0 +1,318 @@
+# Written by bregkit; do not edit. Digest of the lines below: 2d81776c7926cbc4ac66
+# mypy: ignore-errors
+"""One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import FORMATS, Array, floats
+from ..big import Big
+from ..lanes import DOUBLE
+from ..native import cached_property
+from . import sweep
+from .radial import BITS, LEVELS, Kernel, Level, Setting
+from .scales import ONE, power_of_e
+from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
+from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
+
+Progress = Callable[[int, int], object]
+T = TypeVar("T")
+
+
+class Unfit(Exception):
+    """The points need a later level."""
+
+
+def limits(kernel: Kernel, dtype: np.dtype[Any]) -> tuple[float, float]:
+    """The sizes of coordinates whose differences have normal squares. Only a cusp has a least."""
+    reach = 2.0 ** (FORMATS[dtype].bias * 3 // 10)
+    return bool(kernel.profiles["slope"].limits or kernel.profiles["value"].limits) / reach, reach
+
+
+def request(
+    setting: Setting,
+    level: Level,
+    sums: str,
+    moments: str,
+    options: int,
+    d: int,
+    more: tuple[int, ...] = (0, 0, 0, 1, 0, 0),
+    task: int = 0,
+) -> tuple[int, ...]:
+    """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
+    _, work, usual = sweep.entry(level[0])
+    options |= bool(sums) * SUMS | bool(moments) * MOMENTS
+    source = setting.kernel.source(level, sums, moments)
+    return work, task or usual, options, source, setting.address, d, *more
+
+
+def require_finite(level: Level, *arrays: Array) -> None:
+    """Before the last level, a NaN or an infinity may be an overflow on the way."""
+    if not level[1] and not all(np.isfinite(array).all() for array in arrays):
+        raise Unfit
+
+
+class Sample:
+    """Points as rows, with weights or None."""
+
+    def __init__(self, x: Array, weights: Array | None = None) -> None:
+        self.x, self.weights = x, weights
+
+    @cached_property
+    def total(self) -> Big:
+        if self.weights is None:
+            return Big(len(self.x), 0, BITS)
+        if not math.isfinite(rough := float(self.weights.sum())):
+            return ONE.like(rough)
+        terms = self.weights.tolist()
+        return ONE.like(high := math.fsum(terms)) + math.fsum([*terms, -high])
+
+    @property
+    def column(self) -> Array:
+        return np.ones((len(self.x), 1)) if self.weights is None else self.weights[:, None]
+
+    def table(self, dtype: np.dtype[Any], extras: Array | None) -> Array:
+        parts = [part for part in (self.x, extras, self.weights) if part is not None]
+        table = np.column_stack(parts) if len(parts) > 1 else self.x
+        return table.astype(dtype, copy=False)
+
+
+def _weights(name: str, given: ArrayLike, count: int) -> Array:
+    weights = floats((name,), (given,))[1][0].astype(float)
+    if weights.shape != (count,):
+        raise ValueError(f"{name} has shape {weights.shape}, but there are {count} samples")
+    if (bad := np.flatnonzero((weights < 0) | np.isinf(weights))).size:
+        raise ValueError(f"{name}[{bad[0]}] = {weights[bad[0]]} is outside [0, oo)")
+    if not weights.any():
+        raise ValueError(f"{name} are all zero")
+    return np.ldexp(weights, -np.frexp(weights.max())[1])  # type: ignore[no-any-return]
+
+
+def _centred(values: Sequence[ArrayLike], points: list[Array]) -> list[Array]:
+    """Integers that a float would round, such as times in nanoseconds, from a nearer origin."""
+    whole = [np.asarray(value) for value in values]
+    if np.result_type(*whole).kind not in "iu":
+        return points
+    pooled = np.concatenate(whole := [*map(np.reshape, whole, map(np.shape, points))])
+    origin = np.minimum(np.maximum(0, pooled.min(0)), pooled.max(0))
+    return [(x - origin).astype(float) for x in whole]
+
+
+class Sums(NamedTuple):
+    """What a sweep found: arrays of (point, column of weights, sum or moment), times exp(shift)."""
+
+    space: Array
+    shape: tuple[int, int, int, int]  # the points on the left and on the right, columns, d
+    options: int
+    shift: Array | None
+
+    @property
+    def scale(self) -> Big:
+        """exp(shift), if all rows share it."""
+        return ONE if self.shift is None else power_of_e(self.shift[0].item())
+
+    @property
+    def total(self) -> Big:
+        high, low = self.space[TOTAL : TOTAL_LOW + 1].tolist()
+        return (ONE.like(high) + float(low)) * self.scale
+
+    def _side(self, right: bool) -> Array:
+        (m, n, columns, d), options = self.shape, self.options
+        each = (options & SUMS) + bool(options & MOMENTS) * d
+        start, count = (m, n) if right else (0, m)
+        part = self.space[HEAD + start * columns * each :][: count * columns * each]
+        return part.reshape(count, columns, each)
+
+    def sums(self, right: bool = False) -> Array:
+        return self._both(right)[..., 0]
+
+    def moments(self, right: bool = False) -> Array:
+        return self._both(right)[..., -self.shape[3] :]
+
+    def _both(self, right: bool) -> Array:
+        if self.options & SYMMETRIC and self.options & RIGHT:
+            return self._side(False) + self._side(True)
+        return self._side(right)
+
+
+class Target(NamedTuple):
+    """A second kernel, of other coordinates of the same points, that multiplies the first."""
+
+    points: Array
+    source: Callable[[Level], int]
+    parameters: int = 0
+
+
+class Call:
+    def __init__(
+        self,
+        setting: Setting,
+        arrays: dict[str, ArrayLike],
+        weights: Sequence[tuple[str, ArrayLike | None]],
+        progress: Progress | None = None,
+        queries: int = 0,
+    ) -> None:
+        """`weights` belong to the last arrays; the first `queries` arrays may be empty."""
+        format, given = floats(tuple(arrays), tuple(arrays.values()))
+        self.dtype, self.shapes, self.kernel = (
+            format.dtype,
+            [x.shape for x in given],
+            setting.kernel,
+        )
+        self.names, self.progress, self.done, self.planned = [*arrays], progress, 0, 0
+        for k, (name, x) in enumerate(zip(arrays, given, strict=True)):
+            if x.ndim not in (1, 2):
+                raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
+            if 0 in x.shape[k < queries :]:
+                raise ValueError(f"{name} has shape {x.shape}: it is empty")
+        points = [x if x.ndim == 2 else x[:, None] for x in given]
+        self.d: int = points[0].shape[1]
+        if points[-1].shape[1] != self.d:
+            sizes = (f"{name} has {x.shape[1]}" for name, x in zip(arrays, points, strict=True))
+            hint = "; one point in d dimensions has shape (1, d)" * any(x.ndim == 1 for x in given)
+            raise ValueError(f"the points differ in dimension: {' and '.join(sizes)}{hint}")
+        points = _centred([*arrays.values()], points)
+        if setting.doublings:
+            moved = [np.ldexp(x.astype(float), setting.doublings) for x in points]
+            back = (np.ldexp(x, -setting.doublings) for x in moved)
+            if all(
+                np.array_equal(*pair, equal_nan=True) for pair in zip(back, points, strict=True)
+            ):
+                points = moved
+            else:
+                setting = type(setting)(self.kernel, setting.given, rescale=False)
+        self.setting, self.samples = setting, [*map(Sample, points)]
+        for sample, (name, w) in zip(self.samples[::-1], weights[::-1], strict=False):
+            sample.weights = None if w is None else _weights(name, w, len(sample.x))
+        self.same = len(given) == 2 and given[0] is given[1]
+        self.levels = LEVELS[max(setting.first, format is DOUBLE) :]
+        self.length = Big(1, setting.doublings, BITS)  # of a unit, in the points as they are held
+
+    def mass(self, order: int = 0) -> Big:
+        mass = self.setting.mass(self.d, order)  # perhaps from another copy of the runtime
+        return Big(mass.m, mass.e, BITS, mass.special)
+
+    def unit(self, parameter: int) -> Big:
+        return Big(1, self.setting.own_doublings[parameter], BITS)
+
+    def floor(self, level: Level, found: Sums) -> float:
+        """Below this, a mean has lost digits to underflow, or its moments have."""
+        if level[1] or not self.kernel.fades:
+            return 0.0
+        format, extent = FORMATS[level[0]], max(1.0, 2 * found.space[LARGEST].item())
+        return format.tiny * 2.0**format.bits * min(extent, limits(self.kernel, level[0])[1]) ** 2
+
+    def _refuse_infinities(self) -> None:
+        for name, sample, shape in zip(self.names, self.samples, self.shapes, strict=True):
+            for index in np.argwhere(np.isinf(sample.x))[:1]:
+                place = ", ".join(map(str, index[: len(shape)]))
+                raise ValueError(f"{name}[{place}] = {sample.x[*index]} is not a finite number")
+
+    def run(
+        self,
+        level: Level,
+        a: Sample,
+        b: Sample,
+        sums: str = "",
+        moments: str = "",
+        options: int = 0,
+        *,
+        shift: Array | None = None,
+        extras: Array | None = None,
+        target: Target | None = None,
+        matrix: Array | None = None,
+        task: int = 0,
+    ) -> Sums:
+        """One sweep of a against b. Two different profiles must both be quick."""
+        (dtype, careful), kernel = level, self.kernel
+        options |= (a is b) * SYMMETRIC
+        extras = target.points if target else extras
+        x = a.table(dtype, extras)
+        y = (
+            x
+            if a is b
+            else b.table(dtype, None if extras is None else np.zeros((len(b.x), self.d)))
+        )
+        count = 0 if extras is None else extras.shape[1]
+        columns = max(1, x.shape[1] - self.d - count, y.shape[1] - self.d - count)
+        addresses = (0 if array is None else array.ctypes.data for array in (shift, matrix))
+        second = (target.source(level), target.parameters) if target else (0, 0)
+        more = (*second, count, columns, *addresses)
+        asked = request(self.setting, level, sums, moments, options, self.d, more, task)
+        pairs, before, (least, reach) = len(x) * len(y), self.done, limits(kernel, dtype)
+
+        def between(space: Array, share: float) -> None:
+            if not space[LARGEST] < reach or space[SMALLEST] < least:
+                self._refuse_infinities()
+                harmless = space[SMALLEST] >= least and space[LARGEST] > 0  # and not NaN
+                if not careful and not (harmless and self.setting.vanishes(reach)):
+                    raise Unfit
+            if space[FLAGS]:
+                raise kernel.failure()
+            self.advance(before + int(share * pairs), before + pairs)
+
+        slow = careful or task or not kernel.is_quick(sums, moments)
+        cost = (512 if slow else 24) + self.d + columns * (1 + 3 * self.d * bool(moments))
+        space = sweep.in_slices(asked, x, y, cost, between)
+        return Sums(space, (len(x), len(y), columns, self.d), asked[2], shift)
+
+    def advance(self, done: int, least: int) -> None:
+        self.done, self.planned = done, max(self.planned, least)
+        if self.progress is not None:
+            self.progress(done, self.planned)
+
+    def shift(
+        self, level: Level, a: Sample, b: Sample, name: str, options: int = 0, shared: bool = False
+    ) -> Array | None:
+        """For each row of a, or for all together, the largest exponent of its terms."""
+        if not level[1]:
+            return None
+        tops = self.run(level, a, b, name, options=options & ~RIGHT | TOP).sums()[:, 0]
+        tops = np.full(len(tops), tops.max()) if shared else tops
+        return np.where(tops == -np.inf, 0.0, tops)
+
+    def both(
+        self,
+        level: Level,
+        a: Sample,
+        b: Sample,
+        sums: str,
+        moments: str,
+        options: int = 0,
+        shared: bool = False,
+        target: Target | None = None,
+    ) -> tuple[Sums, Sums]:
+        """The sums of one profile and the moments of another; in one sweep if they are quick."""
+        fused = not level[1] and self.kernel.is_quick(sums, moments)
+        together = fused or sums == moments or not (sums and moments)
+        found = [
+            self.run(
+                *(level, a, b, f, g, options),
+                shift=self.shift(level, a, b, f or g, options, shared),
+                target=target,
+            )
+            for f, g in ([(sums, moments)] if together else [(sums, ""), ("", moments)])
+        ]
+        return found[0], found[-1]
+
+    def climb(self, attempt: Callable[[Level], T], levels: Sequence[Level] = ()) -> T:
+        """The result at the first level that the attempt finds fit."""
+        *early, last = levels or self.levels
+        for level in early:
+            with suppress(Unfit):
+                return attempt(level)
+        return attempt(last)
+
+    def result(self, value: Any, like: int | None = None) -> Any:
+        """In the type of the inputs, and in the shape of the input `like`."""
+        if not isinstance(value, np.ndarray):
+            return self.dtype.type(float(value))
+        value = value.astype(self.dtype, order="C")
+        return value if like is None else value.reshape(self.shapes[like])

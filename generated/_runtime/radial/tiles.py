@@ -1,0 +1,296 @@
+# Written by bregkit; do not edit. Digest of the lines below: d6c687f5c7bbd496fc67
+# mypy: ignore-errors
+"""One block of points against another, a tile of 8 rows at a time.
+
+A tile stays in the first-level cache through three passes: distances, the kernel's function of
+them, and the sums that the job asks for. Only the middle pass depends on the kernel, and it is
+called by address, so this code is compiled once for each float type.
+
+Points are packed by column: a block holds one channel for each coordinate, then for each extra
+number, then for each column of weights. Sums are packed the same way, each in two words.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from math import inf
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.cgutils import int32_t, ir
+
+from ..elementary import exp, log
+from ..lanes import Format, Lanes, Slot, splat
+from ..memory import Span
+from ..pair import Pair
+from ..real import no
+from .words import Word, routine
+
+ROWS, BLOCK_BYTES = 8, 2048
+
+# What the caller says of a job, and then what the scheduler works out.
+ASKED = "task options source parameters d target target_parameters extras columns shift matrix"
+FIELDS = f"work claimed flags {ASKED} m n stride x y left right round count".split()
+
+# Options. With f the function and δᵢⱼ = xᵢ - yⱼ, the left sums are Σⱼ vⱼ·fᵢⱼ and its moments
+# Σⱼ vⱼ·fᵢⱼ·δᵢⱼ; the right ones run over i, with the weights u and with -δ.
+SUMS, MOMENTS, RIGHT = 1, 2, 4
+SYMMETRIC = 8  # x is y: each pair of blocks is visited once
+HOLLOW = 16  # leave out i = j
+APART = 32  # leave out coincident points where f is infinite
+STORE = 64  # write f to the matrix
+TOP = 128  # in place of the sums, find each row's largest exponent
+MATRIX, DOT = 256, 512  # multiply f by the matrix, or by ⟨extrasᵢ, δᵢⱼ⟩
+CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
+
+Combine = Callable[[Lanes, Lanes], Lanes]
+
+
+def _across_each(rows: list[Lanes], combine: Combine) -> Lanes:
+    """One vector, whose lane r combines the lanes of rows[r]."""
+
+    def folded(a: Lanes, b: Lanes, count: int) -> Lanes:
+        picks = (ir.VectorType(int32_t, count)([*range(k, 2 * count, 2)]) for k in (0, 1))
+        return combine(*(a.wrap(a.builder.shuffle_vector(a.ir, b.ir, pick)) for pick in picks))
+
+    while len(rows) > 1:
+        rows = [folded(a, b, a.ir.type.count) for a, b in zip(rows[::2], rows[1::2], strict=True)]
+    return rows[0] if rows[0].ir.type.count == ROWS else folded(rows[0], rows[0], ROWS)
+
+
+class Tile:
+    """Rows i to i + 8 of block I against block J."""
+
+    def __init__(self, format: Format, job: Any, blocks: tuple[Word, Word], i: Word) -> None:
+        self.format, self.job, self.size, self.lanes = (
+            format,
+            job,
+            format.dtype.itemsize,
+            format.lanes,
+        )
+        row, column = (block * (BLOCK_BYTES // self.size) for block in blocks)
+        self.row, self.column = row + i, column
+        self.height = (job.m - self.row).at_most(ROWS)
+        self.present = (job.n - column).at_most(BLOCK_BYTES // self.size)
+        self.width = (self.present * self.size + 127) & -128  # in bytes, as are all offsets
+        filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
+        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * filled
+        self.diagonal = self.asked(SYMMETRIC).choose(blocks[0].equals(blocks[1]), 0)
+        self.weights = (job.d + job.extras) * job.stride
+        packed = self.weights + job.columns * job.stride
+        self.x, self.y = job.x + blocks[0] * packed + i * self.size, job.y + blocks[1] * packed
+        self.each = self.asked(SUMS) + self.asked(MOMENTS).choose(job.d, 0)
+        summed = self.each * job.columns * job.stride * 2
+        self.left = job.left + blocks[0] * summed + i * self.size
+        self.right, self.i = job.right + blocks[1] * summed, i
+
+    def asked(self, option: int) -> Word:
+        word: Word = self.job.options & option
+        return word
+
+    def vector(self, at: Word) -> Lanes:
+        return at.vector(self.format, self.lanes)
+
+    def scalars(self, at: Word, count: int = 0) -> list[Lanes]:
+        return [(at + r * self.size).scalar(self.format, count or self.lanes) for r in range(ROWS)]
+
+    def rows(self, tile: Word, j: Word) -> list[Word]:
+        return [tile + self.width * r + j for r in range(ROWS)]
+
+    def entries(self) -> Iterator[tuple[Word, Word, Word]]:
+        """(row, offset in the row, offset in the tile) of each vector."""
+        for r in Word(self.i.builder, ROWS).upto():
+            for j in self.width.upto(64):
+                yield r, j, r * self.width + j
+
+    def products(self, out: Word, first: Word, d: Word, term: Callable[..., Lanes]) -> None:
+        """out = Σ term(δ, ...) over d channels, 8 rows by 2 vectors at a time in registers."""
+        lanes = 2 * self.lanes
+        for j in self.width.upto(128):
+            totals = [Slot(self.y.vector(self.format, lanes).like(0)) for _ in range(ROWS)]
+            for c in d.upto():
+                channel = (first + c) * self.job.stride
+                y = (self.y + channel + j).vector(self.format, lanes)
+                for r, x in enumerate(self.scalars(self.x + channel, lanes)):
+                    totals[r].set(term(x - y, totals[r].get(), channel, r))
+            for at, total in zip(self.rows(out, j), totals, strict=True):
+                at.store(total.get())
+
+    def roots(self, s: Word, first: Word, d: Word) -> None:
+        """Distances from their squares; where those overflow or underflow, from scaled ones."""
+        big = 2.0 ** (self.format.bias * 3 // 5)
+        for r, j, at in self.entries():
+            square = Slot(self.vector(s + at))
+            one = square.get().like(1)
+            scale = (one / big).where(
+                square.get() > big, (one * big).where(square.get() < 1 / big, 1)
+            )
+            for _ in no(scale.equals(1)).when():
+                square.set(one.like(0))
+                for c in d.upto():
+                    channel = (first + c) * self.job.stride
+                    x = (self.x + channel + r * self.size).scalar(self.format, self.lanes)
+                    gap = (x - self.vector(self.y + channel + j)) * scale
+                    square.set(gap.muladd(gap, square.get()))
+            (s + at).store(square.get().sqrt() / scale)
+
+    def fill(self, second: Word, spare: Word, f: Word, g: Word) -> None:
+        """The functions for the sums and for the moments, of the points or of their targets.
+
+        A source is a quick stage and a zero, or a caller of ladders and two ladders.
+        """
+        job = self.job
+        source = second.choose(job.target, job.source)
+        parameters = second.choose(job.target_parameters, job.parameters)
+        first, d = second.choose(job.d, 0), second.choose(job.extras, job.d)
+        s = source.word(1).choose(spare, f)
+        self.products(s, first, d, lambda gap, total, *_: gap.muladd(gap, total))
+        for _ in source.word(1).equals(0).when():
+            source.word().call(self.count, s, parameters, f, g)
+        for _ in source.word(1).when():
+            self.roots(s, first, d)
+            for k, out in ((1, f), (2, g)):
+                flags = source.word().call(source.word(k), self.count, s, parameters, out)
+                for _ in flags.when():
+                    s.builder.ret(flags.ir)
+            self.rank_overflows(s, g)
+            for _ in self.asked(TOP).equals(0).when():
+                self.exponentiate(second.choose(0, job.shift), s, f, g)
+
+    def rank_overflows(self, distances: Word, exponents: Word) -> None:
+        """Exponents that overflow get values below all others, in the order of their distances."""
+        lowest = -(2.0**self.format.bias)
+        for *_, at in self.entries():
+            exponent = self.vector(exponents + at)
+            for _ in (exponent < lowest).when(likely=False):
+                rank = log(self.vector(distances + at)).muladd(2.0**-11, 1.5) * lowest
+                (exponents + at).store(rank.where(exponent < lowest, exponent))
+
+    def counted(self, j: Word) -> Any:
+        """A point with no weight must not turn an infinity into NaN."""
+        weight = self.vector(self.y + self.weights + j)
+        return no(weight.equals(0)) | no(self.flag(self.job.columns.equals(1)))
+
+    def number(self, word: Word) -> Lanes:
+        value = word.builder.sitofp(word.ir, self.format.scalar)
+        return Lanes(word.builder, splat(word.builder, value, self.lanes))
+
+    def flag(self, word: Word) -> Any:
+        return self.number(word) > 0
+
+    def exponentiate(self, shift: Word, s: Word, f: Word, g: Word) -> None:
+        """factor·exp(exponent - shift), in place of both."""
+        for r, j, at in self.entries():
+            power = Slot(self.vector(g + at))
+            for _ in shift.when():
+                row = (self.row + r).at_most(self.job.m - 1)
+                top = (shift + row * self.size).scalar(self.format, self.lanes)
+                power.set((power.get() - top).at_most(0))
+            value = (self.vector(f + at) * exp(power.get())).where(self.counted(j), 0)
+            tame = value.where(no(self.vector(s + at).equals(0)) | (abs(value) < inf), 0)
+            (f + at).store(tame.where(self.flag(self.asked(APART)), value))
+            (g + at).store(tame)
+
+    def in_matrix(self) -> Iterator[tuple[Span, Any, Word]]:
+        for r in self.height.upto():
+            start = self.job.matrix + ((self.row + r) * self.job.n + self.column) * self.size
+            span = Span(r.builder, self.format, self.lanes, start.ir, self.present.ir)
+            for j in self.present.upto(self.lanes):
+                yield span, j.ir, r * self.width + j * self.size
+
+    def add(self, at: Word, x: Lanes) -> None:
+        low, count = at + self.job.stride, x.ir.type.count
+        total = Pair(at.vector(self.format, count)) + x
+        at.store(total.hi)
+        low.store(low.vector(self.format, count) + total.low)
+
+    def accumulate(self, f: Word, column: Word, out: Word, channel: Word | None) -> None:
+        """One sum for each row, and one for each column if asked; a moment in `channel`."""
+        weights, out = self.weights + column * self.job.stride, out * self.job.stride * 2
+        both = self.diagonal.choose(0, self.asked(RIGHT))
+        u = self.scalars(self.x + weights)
+        x = [] if channel is None else self.scalars(self.x + channel)
+        totals = [Slot(u[0].like(0)) for _ in range(ROWS)]
+        for j in self.width.upto(64):
+            terms, v = [*map(self.vector, self.rows(f, j))], self.vector(self.y + weights + j)
+            if channel is not None:
+                y = self.vector(self.y + channel + j)
+                terms = [term * (own - y) for term, own in zip(terms, x, strict=True)]
+            for total, term in zip(totals, terms, strict=True):
+                total.set(term.muladd(v, total.get()))
+            for _ in both.when():
+                down = terms[0] * u[0]
+                for term, weight in zip(terms[1:], u[1:], strict=True):
+                    down = term.muladd(weight, down)
+                self.add(self.right + out + j, down if channel is None else -down)
+        sums = _across_each([total.get() for total in totals], Lanes.__add__)
+        # With no right sums, only the total of a symmetric job means anything.
+        twice = self.asked(SYMMETRIC | RIGHT).equals(SYMMETRIC) * self.diagonal.equals(0)
+        self.add(self.left + out, sums.wrap(f.builder.select(twice.truth, (sums * 2).ir, sums.ir)))
+
+    def tops(self, f: Word, g: Word) -> None:
+        highest = [Slot(self.vector(g).like(-inf)) for _ in range(ROWS)]
+        for j in self.width.upto(64):
+            for top, a, b in zip(highest, self.rows(f, j), self.rows(g, j), strict=True):
+                counts = self.counted(j) & no(self.vector(a).equals(0))
+                top.update(counts, top.get().at_least(self.vector(b)))
+        found = _across_each([top.get() for top in highest], Lanes.at_least)
+        self.left.store(found.at_least(self.left.vector(self.format, ROWS)))
+
+    def run(self, spare: Word, f: Word, g: Word, factor: Word, unused: Word) -> None:
+        job = self.job
+        for second in job.target.choose(2, 1).upto():
+            self.fill(second, spare, second.choose(factor, f), second.choose(unused, g))
+        for _ in self.asked(DOT).when():
+
+            def term(gap: Lanes, total: Lanes, channel: Word, r: int) -> Lanes:
+                extra = self.x + channel + job.d * job.stride + r * self.size
+                return gap.muladd(extra.scalar(self.format, 2 * self.lanes), total)
+
+            self.products(factor, job.d * 0, job.d, term)
+        for _ in self.asked(MATRIX).when():
+            for *_, at in self.entries():
+                (factor + at).store(self.vector(f).like(0))
+            for span, j, at in self.in_matrix():
+                (factor + at).store(span.load(j))
+        for _ in (job.target + self.asked(DOT | MATRIX)).when():
+            for k in self.asked(MOMENTS).choose(2, 1).upto():
+                for at in (self.width * ROWS).upto(64):
+                    place = k.choose(g, f) + at
+                    place.store(self.vector(place) * self.vector(factor + at))
+        for _ in (self.asked(HOLLOW) * self.diagonal).when():
+            for r in Word(f.builder, ROWS).upto():
+                at = f + r * self.width + (self.i + r) * self.size
+                at.store(at.vector(self.format, 1).like(0))
+        for _ in self.asked(STORE).when():
+            for span, j, at in self.in_matrix():
+                span.store(j, self.vector(f + at))
+        for _ in self.asked(TOP).when():
+            self.tops(f, g)
+        for column in self.asked(TOP).choose(0, job.columns).upto():
+            for _ in self.asked(SUMS).when():
+                self.accumulate(f, column, column * self.each, None)
+            for c in self.asked(MOMENTS).choose(job.d, 0).upto():
+                out = column * self.each + self.asked(SUMS) + c
+                self.accumulate(g, column, out, c * job.stride)
+
+
+def each_tile(format: Format, address: Word, *blocks: Word) -> Iterator[Tile]:
+    job = SimpleNamespace(**{name: address.word(k) for k, name in enumerate(FIELDS)})
+    side = BLOCK_BYTES // format.dtype.itemsize
+    for i in (job.m - blocks[0] * side).at_most(side).upto(ROWS):
+        yield Tile(format, job, (blocks[0], blocks[1]), i)
+
+
+def _write(format: Format, address: Word, *blocks: Word) -> int:
+    buffers = [address.reserve(ROWS * BLOCK_BYTES) for _ in range(5)]
+    for tile in each_tile(format, address, *blocks):
+        tile.run(*buffers)
+    return 0
+
+
+@cache
+def task(format: Format) -> int:
+    """task(job, I, J) -> the flags of a ladder that stopped, or 0."""
+    return routine(partial(_write, format), "task", format.bits)

@@ -1,0 +1,224 @@
+# Written by bregkit; do not edit. Digest of the lines below: 9c1eb11e87e0ecc92625
+# mypy: ignore-errors
+"""The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import inf, prod
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.lib.array_utils import normalize_axis_index
+
+from ..arrays import FORMATS, Array, broadcast, deliver, floats
+from ..driver import ALONE
+from ..formula import SHARED, Formula, Parameter, checked
+from ..lanes import DOUBLE, Format
+from ..pool import POOL
+from ..stages import FAILED, exact_value
+from . import bands, barrier, simplex_losses, simplex_maps, simplex_steps, tangent, tasks, threshold
+from .bands import MASKED, NUMBER, ROW, UNUSED
+
+Given = tuple[float, ...]
+_STEP = [Parameter("step")]
+
+
+class Function(NamedTuple):
+    task: Any
+    holds: tuple[int, int, int, int]  # for its three inputs and its result
+    formulas: tuple[str, ...]
+    formulas_if_closed: tuple[str, ...] = ()
+    options: tuple[bool, ...] = ()
+
+
+_TERMS = ("divergence", "lift", "potential")
+FUNCTIONS = {
+    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
+    "simplex_conjugate": Function(
+        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
+    ),
+    "fenchel_young_loss": Function(
+        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
+    ),
+    "project": Function(
+        simplex_steps.mirror_step,
+        (ROW, UNUSED, UNUSED, ROW),
+        ("response", "lift"),
+        ("lift",),
+        (False,),
+    ),
+    "mirror_step": Function(
+        simplex_steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
+    ),
+    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), ("response",)),
+    "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
+}
+
+
+@lru_cache(maxsize=256)
+def _constants(formula: Formula, given: Given) -> dict[str, float]:
+    names = bands.CONSTANTS[:6]
+    found = {name: exact_value(formula, DOUBLE, [k], *given) for k, name in enumerate(names)}
+    return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
+
+
+@register_jitable
+def is_moderate(x: float) -> bool:
+    """Whether arithmetic in float32 has room for the constant x."""
+    return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
+
+
+class Plan:
+    """One function's code and constants, at `address`. `format` is the one that it works in."""
+
+    def __init__(self, simplex: "Simplex", name: str, format: Format, given: Given) -> None:
+        function, numbers = FUNCTIONS[name], _constants(simplex.constants, given)
+        if name == "simplex_conjugate":
+            ends = (exact_value(simplex.potential, DOUBLE, [x], *given) for x in (0, 1))
+            numbers = numbers | dict(zip(("at_0", "at_1"), ends, strict=True))
+        # Levels have the data's type, unless the potential's own scale is beyond it.
+        sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
+        format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
+        if closed and function.task is simplex_steps.mirror_step:
+            lifts = (
+                exact_value(simplex.lift, DOUBLE, [x], *given, -DOUBLE.huge)
+                for x in (0, format.huge)
+            )
+            least, most = np.where(np.isnan([*lifts]), (format.tiny, 0.99), (0, format.huge))
+            numbers = numbers | {"least": least, "most": most}
+        names = function.formulas_if_closed if closed else function.formulas
+        code = {"work": bands.worker(), "copy": tasks.copier(format)}
+        code["task"] = tasks.native(
+            tasks.over_band, format, function.task, closed, *function.options
+        )
+        if "response" in names:
+            code["approach"] = tasks.native(threshold.approach, format, simplex.quick_response)
+            code["settle"] = tasks.native(threshold.settle, format)
+            if numbers["ceiling"] == inf:
+                code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
+        self.ladders = {name: getattr(simplex, name).ladder(format) for name in names}
+        # Some formulas take the edge as a last parameter, and a parameter must be finite.
+        self.parameters = np.array([*given, max(numbers["edge"], -DOUBLE.huge)])
+        self.record = np.zeros((), bands.PLAN)
+        fields: dict[str, Any] = {k: v.address for k, v in (code | self.ladders).items()} | numbers
+        fields |= {"parameters": self.parameters.ctypes.data, "holds": function.holds}
+        for field, value in fields.items():
+            self.record[field] = value
+        self.format, self.reduces = format, function.holds[-1] == NUMBER
+        self.address: int = self.record.ctypes.data
+        self.start = bands.entry(format)
+
+    def run(self, arrays: Sequence[Array], axis: int, step: float) -> tuple[Array, int]:
+        """(the result, the flags), for arrays of one shape, but for numbers for whole rows."""
+        shape, dtype = arrays[0].shape, self.format.dtype
+        if arrays[0].dtype != dtype:
+            result, flags = self.run([x.astype(dtype) for x in arrays], axis, step)
+            with np.errstate(over="ignore"):
+                return result.astype(arrays[0].dtype), flags
+        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
+        k = normalize_axis_index(axis, len(shape) or 1)
+        before, n, after = shape[:k], shape[k] if shape else 1, shape[k + 1 :]
+        if not 0 < n < 2**31:
+            raise ValueError(f"a row of the simplex needs from 1 to 2**31 - 1 entries, not {n}")
+        out = np.empty(before + after if self.reduces else shape, dtype)
+        if not out.size:
+            return out, 0
+        outer, inner = prod(before), prod(after)
+        if inner == 1:
+            views = [x.reshape(1, outer, -1) for x in (*arrays, out)]
+        else:  # a band of rows runs along the second axis
+            order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
+            views = [x.reshape(outer, -1, inner).transpose(order) for x in (*arrays, out)]
+        x, y, z = views[0], views[1], views[-2]
+        return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
+
+
+plan = lru_cache(maxsize=1024)(Plan)
+_LASTING: dict[tuple[Any, ...], Plan] = {}
+
+
+def lasting_plan(simplex: "Simplex", name: str, format: Format, parameters: Sequence[Any]) -> int:
+    """A plan's address for compiled code, which may keep it for ever; 0 if that must ask Python."""
+    key = simplex, name, format, simplex.potential.checked(parameters)
+    if key not in _LASTING and len(_LASTING) >= 1 << 14:
+        return 0
+    found = _LASTING.setdefault(key, plan(*key))
+    return found.address if found.format is format else 0
+
+
+def _position(mask: Any) -> str:
+    return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Simplex:
+    constants: Formula
+    response: Formula
+    quick_response: Formula
+    potential: Formula
+    lift: Formula  # φ' less the origin
+    divergence: Formula
+    mobility: Formula
+    barrier: Formula | None = None  # the lift of 1 - p, where that is infinite at 1
+
+    def apply(
+        self,
+        name: str,
+        arrays: Sequence[Array],
+        given: Given,
+        axis: int,
+        step: float = 1.0,
+        masked: str = "raise",
+    ) -> Array:
+        """The first two of `arrays` may need broadcasting, and the first is named θ or p."""
+        format = FORMATS[arrays[0].dtype] if is_moderate(step) else DOUBLE
+        work, spread = plan(self, name, format, given), [*arrays]
+        if len(arrays) > 1:
+            names = ("p", "g") if name == "mirror_step" else ("theta", "y")
+            spread[:2] = broadcast(names, spread[:2])
+        result, flags = work.run(spread, axis, step)
+        if flags & ~MASKED:
+            self._refuse(name, work, arrays, flags)
+        if flags and masked == "raise":
+            if name not in ("simplex_map", "project", "mirror_step"):
+                self.apply("simplex_map", spread[:1], given, axis)
+            row = _position(~np.atleast_1d(result).any(axis))
+            raise ValueError(
+                f"every entry of the row{row and ' '}{row} is masked (its dual coordinate is "
+                "-inf), so none can take the mass; simplex_map has masked='zeros' for that"
+            )
+        return result
+
+    def _refuse(self, name: str, work: Plan, arrays: Sequence[Array], flags: int) -> NoReturn:
+        for ladder in work.ladders.values():
+            if ladder.errors:
+                raise ladder.errors.pop()
+        if flags & FAILED:
+            raise FloatingPointError(
+                "no threshold was found: on the simplex, φ' is too flat for floats to tell apart"
+            )
+        label, array = ("y", arrays[1]) if name == "fenchel_young_loss" else ("p", arrays[0])
+        if label == "y" and (negative := array < 0).any():
+            raise ValueError(f"y{_position(negative)} = {array[negative].flat[0]} is negative")
+        self.potential.refuse((label,), (array,), tuple(work.parameters[:-1].tolist()))
+
+    def call(
+        self,
+        name: str,
+        arrays: dict[str, Any],
+        parameters: Sequence[Any],
+        axis: int,
+        out: Any,
+        masked: str = "raise",
+    ) -> Any:
+        """`apply` for users. The step of `mirror_step` follows the potential's parameters."""
+        if masked not in ("raise", "zeros"):
+            raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")
+        step = 1.0
+        if name == "mirror_step":
+            parameters, [step] = parameters[:-1], checked(_STEP, parameters[-1:])
+        given = self.potential.checked(parameters) if parameters else ()
+        _, values = floats(tuple(arrays), tuple(arrays.values()))
+        return deliver(self.apply(name, values, given, axis, step, masked), out)
