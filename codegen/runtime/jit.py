@@ -16,15 +16,16 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import overload, register_jitable
 
+from . import bands
 from .arrays import FORMATS
 from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format
-from .native import ADDRESS, fetch, operation, renamed, swap, viewed_as
+from .native import ADDRESS, fetch, on_stack, operation, renamed, swap, viewed_as
 from .pairwise import Pairwise
-from .score import Score, add_others
-from .simplex import bands
-from .simplex.simplex import Simplex, is_moderate, lasting_plan
+from .plans import lasting_plan
+from .score import Score
+from .simplex.simplex import Simplex, is_moderate
 from .steps import Maximiser
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -37,7 +38,8 @@ def _static_word(builder: Any) -> Any:
 
 
 static_word = operation(types.int64, _static_word)
-_doubles = viewed_as(types.CPointer(types.float64))
+_FLOATS = {f: viewed_as(types.CPointer(numba.from_dtype(f.dtype))) for f in (SINGLE, DOUBLE)}
+_doubles, _word = _FLOATS[DOUBLE], on_stack(8)
 
 
 def _find_ladder(module: str, name: str, dtype: str) -> int:
@@ -68,12 +70,13 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
 
 
 def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]) -> int:
-    [simplex] = (x for x in vars(import_module(module)).values() if isinstance(x, Simplex))
-    return lasting_plan(simplex, name, FORMATS[np.dtype(dtype)], parameters)
+    kind = Score if name == "score" else Simplex
+    [planner] = (x for x in vars(import_module(module)).values() if isinstance(x, kind))
+    return lasting_plan(planner, name, FORMATS[np.dtype(dtype)], parameters)
 
 
-def _on_simplex(function: Any, format: Format, reduce: bool, python: Any) -> Any:
-    """The body of a simplex function. It keeps the plan for the parameters that it last saw."""
+def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
+    """The body of a task over rows. It keeps the plan for the parameters that it last saw."""
     module, name, dtype = str(function.__module__), function.__name__, format.dtype.name
     count, scalar = len(function.__globals__["PARAMETERS"]), numba.from_dtype(format.dtype)
     stepping = name == "mirror_step"
@@ -157,20 +160,21 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
 
     if not rows or isinstance(kernel, Pairwise | str):
         return ask
-    if isinstance(kernel, Simplex):
-        return _on_simplex(function, format, reduce, python)
+    if isinstance(kernel, Simplex | Score):
+        return _planned(function, format, reduce, python)
 
     stepping = isinstance(kernel, Maximiser)
     optional = stepping and len(arrays) == 2  # a step ends with `simplex`
-    on_simplex = (
-        _on_simplex(function, format, False, python) if optional and kernel.simplex else ask
-    )
+    on_simplex = _planned(function, format, False, python) if optional and kernel.simplex else ask
     constrained = register_jitable(renamed(on_simplex))
     kernel = kernel.formula if stepping else kernel
-    formulas = (kernel.own, kernel.rest) if isinstance(kernel, Score) else (kernel, kernel)
-    run, run_rest = (_runner(str(function.__module__), f, format, reduce) for f in formulas)
+    run = _runner(str(function.__module__), kernel, format, reduce)
+    as_floats = _FLOATS[format]
 
     def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+        if len(x) <= TILE:
+            one = numba.carray(as_floats(_word()), 1)
+            return python(args) if run(x, y, parameters, one) else one[0]
         sums = np.empty((len(x) + TILE - 1) // TILE, scalar)
         if run(x, y, parameters, sums):
             return python(args)
@@ -192,16 +196,9 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
         usual = not run(x, y, parameters, out)
         return out if usual and not np.isinf(out).any() else python(args)
 
-    def scored(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        own, rest = np.empty((1, len(x)), scalar), np.empty((1, len(x)), scalar)
-        if run(x, y, parameters, own) or run_rest(x, y, parameters, rest):
-            return python(args)
-        add_others(own, rest)
-        return own[0]
-
     if stepping:
         return maximised
-    return scored if isinstance(kernel, Score) else summed if reduce else mapped
+    return summed if reduce else mapped
 
 
 def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:

@@ -1,65 +1,62 @@
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from math import inf
 from typing import Any
 
-import numba
-import numpy as np
-from numba import types
-from numba.extending import register_jitable
-
-from .arrays import FORMATS, axis_last, deliver
+from .arrays import axis_last, deliver, floats
+from .bands import ROW, UNUSED
+from .bundles import Peak, Total
 from .formula import Formula
 from .lanes import Format
-from .native import compiled
+from .plans import Given, Plan, plan
+from .real import no
+from .tasks import Task
 
 
-@register_jitable
-def add_others(own: Any, rest: Any) -> None:
-    """own[i] += Σ rest[j] over j ≠ i, in each row.
-
-    Taking a term back out of the total is safe for all but the largest, so that one stays apart.
-    """
-    for r in range(own.shape[0]):
-        terms, scores = rest[r], own[r]
-        largest, size = 0, -1.0
-        for i in range(len(terms)):
-            if abs(terms[i]) > size:
-                largest, size = i, abs(terms[i])
-        apart, terms[largest] = terms[largest], 0
-        total = lost = 0.0
-        for term in terms:
-            new = total + term
-            part = new - total
-            lost += (total - (new - part)) + (term - part)
-            total = new
-        finite = abs(total) < np.inf
-        total, first = total + lost if finite else total, scores[largest]
-        for i in range(len(terms)):
-            scores[i] += (total - terms[i] if finite else total) + apart
-        scores[largest] = first + total
+def score(task: Task, q: Any, _: Any, __: Any, out: Any) -> None:
+    """Taking a term back out of the total is safe for all but the largest, so those stay apart."""
+    rows, (terms, excesses, *_) = task.rows, task.buffers
+    task.climb("own_score", rows, q, q, out, excesses)
+    task.climb("others_score", rows, q, q, terms, excesses)
+    peak, totals = Peak(rows), [Total(rows) for _ in range(3)]
+    for at in rows.each():
+        peak.add(at, abs(at[terms]))
+    top = peak.get()
+    for at in rows.each(*totals):
+        is_top = abs(term := at[terms]).equals(top)
+        totals[0].add(at, term, no(is_top))
+        totals[1].add(at, term, is_top)
+        totals[2].add(at, term.like(1), is_top)
+    small, large, count = (total.get() for total in totals)
+    for at in rows.each():
+        term = at[terms]
+        tied = (large - term).where(top < inf, large.where(count > 1, 0))
+        at[out] = at[out] + (small + tied).where(abs(term).equals(top), (small - term) + large)
 
 
-@cache
-def _kernel(format: Format) -> Any:
-    rows = types.Array(numba.from_dtype(format.dtype), 2, "C")
-    return compiled(add_others, (rows, rows), entry=True)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Score:
     """Sᵢ(q) is the tangent plane at q, at the vertex i: `own` is φ's tangent at 1, `rest` at 0."""
 
     own: Formula
     rest: Formula
 
+    def checked(self, parameters: Sequence[Any]) -> Given:
+        return self.own.checked(parameters)
+
+    def planned(self, name: str, format: Format, given: Given) -> Plan:
+        formulas = {"own_score": self.own, "others_score": self.rest}
+        return Plan(format, (score,), (ROW, UNUSED, UNUSED, ROW), formulas, given, {}, {})
+
     def call(self, q: Any, parameters: tuple[Any, ...], axis: int, out: Any) -> Any:
-        own, rest = (f.apply((q,), parameters, axis, False) for f in (self.own, self.rest))
-        shape = own.shape
-        own, rest = (np.ascontiguousarray(axis_last(terms, axis)) for terms in (own, rest))
-        if own.size:
-            _kernel(FORMATS[own.dtype])(
-                *(terms.reshape(-1, own.shape[-1]) for terms in (own, rest))
-            )
-        return deliver(np.moveaxis(own, -1, axis).reshape(shape), out)
+        given, (format, [q]) = self.checked(parameters), floats(("q",), (q,))
+        if not axis_last(q, axis).size:
+            return deliver(q.copy(), out)
+        work = plan(self, "score", format, given)
+        result, flags = work.run([q, q], axis, 1.0)
+        if flags:
+            work.raise_errors()
+            self.own.refuse(self.own.arrays, (q,), given)
+        return deliver(result, out)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 99794a3a143591234bf5
+# Written by bregkit; do not edit. Digest of the lines below: 7c05355a403e6819b516
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -68,10 +68,17 @@ def work(address: int, board: int) -> Any:
     """Claim and finish tiles of a job until none is left. Workers pass no board."""
     job = _as_job(address)
     n, ladder = job.n, _words(job.ladder)
+    terms, excesses, sums = _buffer(), _buffer(), _buffer()
+    if job.rows == 1 and n <= TILE and job.x_step == job.y_step == _SIZE:
+        # For one short row, planning the tiles would take longer than the formula.
+        values = terms if job.reduce else job.out
+        if not call(ladder[1], n, job.x, job.y, job.parameters, values, excesses):
+            if job.reduce:
+                _sum_rows(terms, 1, n, job.out)
+            return 0
     height = 1 if n > TILE else _TILE_BYTES // _SIZE // n
     bands, pieces = (job.rows + height - 1) // height, (n + TILE - 1) // TILE
     posted = board > 0 and post(board, address)
-    terms, excesses, sums = _buffer(), _buffer(), _buffer()
     totals, doubts = _floats(sums), _floats(excesses)
     # Rows with gaps are copied. Where memory runs down the columns, a claim's tiles are copied
     # together, so that each cache line is read once.

@@ -5,10 +5,10 @@ from functools import partial
 from math import inf
 from typing import Any
 
+from ..bundles import Peak, Total
 from ..lanes import Lanes, Slot
 from ..real import no, repeat, when
-from .bundles import Peak, Total
-from .tasks import Task
+from ..tasks import Task
 from .threshold import LEVEL, TOP, Responses, toward
 
 NEAR_ONE = 15 / 16  # above this, 1 - p has lost four bits

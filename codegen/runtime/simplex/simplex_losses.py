@@ -5,15 +5,15 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from ..bundles import At, Sieve, Total
 from ..elementary import log1p
 from ..lanes import Lanes
 from ..native import ADDRESS
 from ..real import Truth, no, when
 from ..stages import OUTSIDE
+from ..tasks import Task
 from .barrier import NEAR_ONE
-from .bundles import At, Sieve, Total
 from .simplex_maps import Scores, Solution
-from .tasks import Task
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 

@@ -9,14 +9,14 @@ from functools import reduce
 from math import inf, nan
 from typing import Any
 
+from ..bands import MASKED
+from ..bundles import At, Bundle, Sieve, Total
 from ..elementary import fading_exp, log
 from ..lanes import Lanes, Slot
 from ..memory import steps
 from ..native import ADDRESS
 from ..real import no
-from .bands import MASKED
-from .bundles import At, Bundle, Sieve, Total
-from .tasks import Task
+from ..tasks import Task
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors

@@ -3,12 +3,12 @@
 from math import inf, nan
 from typing import Any
 
+from ..bundles import At, Peak, Total
 from ..elementary import doublings, exp_reduced, less_ln2
 from ..lanes import Lanes, Slot, Usual
 from ..real import Number, Truth, no, when
-from .bundles import At, Peak, Total
+from ..tasks import Task
 from .simplex_maps import Scores, blank
-from .tasks import Task
 
 
 class _Pushes:

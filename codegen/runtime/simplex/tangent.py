@@ -3,10 +3,10 @@
 from math import inf, nan
 from typing import Any
 
+from ..bundles import Peak, Sieve, Total
 from ..lanes import Lanes
 from ..real import no
-from .bundles import Peak, Sieve, Total
-from .tasks import Task
+from ..tasks import Task
 
 
 def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> None:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3ba27284aec8bd8b536c
+# Written by bregkit; do not edit. Digest of the lines below: 073217f72b1386df8063
 # mypy: ignore-errors
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
@@ -7,10 +7,10 @@ from functools import partial
 from math import inf
 from typing import Any
 
+from ..bundles import Peak, Total
 from ..lanes import Lanes, Slot
 from ..real import no, repeat, when
-from .bundles import Peak, Total
-from .tasks import Task
+from ..tasks import Task
 from .threshold import LEVEL, TOP, Responses, toward
 
 NEAR_ONE = 15 / 16  # above this, 1 - p has lost four bits

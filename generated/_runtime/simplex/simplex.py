@@ -1,25 +1,24 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c1eb11e87e0ecc92625
+# Written by bregkit; do not edit. Digest of the lines below: 28797410c5d061e4eae5
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import inf, prod
+from math import inf
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numba.extending import register_jitable
-from numpy.lib.array_utils import normalize_axis_index
 
+from .. import bands, tasks
 from ..arrays import FORMATS, Array, broadcast, deliver, floats
-from ..driver import ALONE
-from ..formula import SHARED, Formula, Parameter, checked
+from ..bands import MASKED, NUMBER, ROW, UNUSED
+from ..formula import Formula, Parameter, checked
 from ..lanes import DOUBLE, Format
-from ..pool import POOL
+from ..plans import Plan, plan
 from ..stages import FAILED, exact_value
-from . import bands, barrier, simplex_losses, simplex_maps, simplex_steps, tangent, tasks, threshold
-from .bands import MASKED, NUMBER, ROW, UNUSED
+from . import barrier, simplex_losses, simplex_maps, simplex_steps, tangent, threshold
 
 Given = tuple[float, ...]
 _STEP = [Parameter("step")]
@@ -70,84 +69,6 @@ def is_moderate(x: float) -> bool:
     return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
 
 
-class Plan:
-    """One function's code and constants, at `address`. `format` is the one that it works in."""
-
-    def __init__(self, simplex: "Simplex", name: str, format: Format, given: Given) -> None:
-        function, numbers = FUNCTIONS[name], _constants(simplex.constants, given)
-        if name == "simplex_conjugate":
-            ends = (exact_value(simplex.potential, DOUBLE, [x], *given) for x in (0, 1))
-            numbers = numbers | dict(zip(("at_0", "at_1"), ends, strict=True))
-        # Levels have the data's type, unless the potential's own scale is beyond it.
-        sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
-        format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
-        if closed and function.task is simplex_steps.mirror_step:
-            lifts = (
-                exact_value(simplex.lift, DOUBLE, [x], *given, -DOUBLE.huge)
-                for x in (0, format.huge)
-            )
-            least, most = np.where(np.isnan([*lifts]), (format.tiny, 0.99), (0, format.huge))
-            numbers = numbers | {"least": least, "most": most}
-        names = function.formulas_if_closed if closed else function.formulas
-        code = {"work": bands.worker(), "copy": tasks.copier(format)}
-        code["task"] = tasks.native(
-            tasks.over_band, format, function.task, closed, *function.options
-        )
-        if "response" in names:
-            code["approach"] = tasks.native(threshold.approach, format, simplex.quick_response)
-            code["settle"] = tasks.native(threshold.settle, format)
-            if numbers["ceiling"] == inf:
-                code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
-        self.ladders = {name: getattr(simplex, name).ladder(format) for name in names}
-        # Some formulas take the edge as a last parameter, and a parameter must be finite.
-        self.parameters = np.array([*given, max(numbers["edge"], -DOUBLE.huge)])
-        self.record = np.zeros((), bands.PLAN)
-        fields: dict[str, Any] = {k: v.address for k, v in (code | self.ladders).items()} | numbers
-        fields |= {"parameters": self.parameters.ctypes.data, "holds": function.holds}
-        for field, value in fields.items():
-            self.record[field] = value
-        self.format, self.reduces = format, function.holds[-1] == NUMBER
-        self.address: int = self.record.ctypes.data
-        self.start = bands.entry(format)
-
-    def run(self, arrays: Sequence[Array], axis: int, step: float) -> tuple[Array, int]:
-        """(the result, the flags), for arrays of one shape, but for numbers for whole rows."""
-        shape, dtype = arrays[0].shape, self.format.dtype
-        if arrays[0].dtype != dtype:
-            result, flags = self.run([x.astype(dtype) for x in arrays], axis, step)
-            with np.errstate(over="ignore"):
-                return result.astype(arrays[0].dtype), flags
-        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
-        k = normalize_axis_index(axis, len(shape) or 1)
-        before, n, after = shape[:k], shape[k] if shape else 1, shape[k + 1 :]
-        if not 0 < n < 2**31:
-            raise ValueError(f"a row of the simplex needs from 1 to 2**31 - 1 entries, not {n}")
-        out = np.empty(before + after if self.reduces else shape, dtype)
-        if not out.size:
-            return out, 0
-        outer, inner = prod(before), prod(after)
-        if inner == 1:
-            views = [x.reshape(1, outer, -1) for x in (*arrays, out)]
-        else:  # a band of rows runs along the second axis
-            order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
-            views = [x.reshape(outer, -1, inner).transpose(order) for x in (*arrays, out)]
-        x, y, z = views[0], views[1], views[-2]
-        return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
-
-
-plan = lru_cache(maxsize=1024)(Plan)
-_LASTING: dict[tuple[Any, ...], Plan] = {}
-
-
-def lasting_plan(simplex: "Simplex", name: str, format: Format, parameters: Sequence[Any]) -> int:
-    """A plan's address for compiled code, which may keep it for ever; 0 if that must ask Python."""
-    key = simplex, name, format, simplex.potential.checked(parameters)
-    if key not in _LASTING and len(_LASTING) >= 1 << 14:
-        return 0
-    found = _LASTING.setdefault(key, plan(*key))
-    return found.address if found.format is format else 0
-
-
 def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
 
@@ -162,6 +83,38 @@ class Simplex:
     divergence: Formula
     mobility: Formula
     barrier: Formula | None = None  # the lift of 1 - p, where that is infinite at 1
+
+    def checked(self, parameters: Sequence[Any]) -> Given:
+        return self.potential.checked(parameters)
+
+    def planned(self, name: str, format: Format, given: Given) -> Plan:
+        function, numbers = FUNCTIONS[name], _constants(self.constants, given)
+        if name == "simplex_conjugate":
+            ends = (exact_value(self.potential, DOUBLE, [x], *given) for x in (0, 1))
+            numbers = numbers | dict(zip(("at_0", "at_1"), ends, strict=True))
+        # Levels have the data's type, unless the potential's own scale is beyond it.
+        sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
+        format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
+        if closed and function.task is simplex_steps.mirror_step:
+            lifts = (
+                exact_value(self.lift, DOUBLE, [x], *given, -DOUBLE.huge) for x in (0, format.huge)
+            )
+            least, most = np.where(np.isnan([*lifts]), (format.tiny, 0.99), (0, format.huge))
+            numbers = numbers | {"least": least, "most": most}
+        names = function.formulas_if_closed if closed else function.formulas
+        code = {}
+        if "response" in names:
+            code["approach"] = tasks.native(threshold.approach, format, self.quick_response)
+            code["settle"] = tasks.native(threshold.settle, format)
+            if numbers["ceiling"] == inf:
+                code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
+        formulas = {name: getattr(self, name) for name in names}
+        # Some formulas take the edge as a last parameter, and a parameter must be finite.
+        given, task = (
+            (*given, max(numbers["edge"], -DOUBLE.huge)),
+            (function.task, closed, *function.options),
+        )
+        return Plan(format, task, function.holds, formulas, given, code, numbers)
 
     def apply(
         self,
@@ -192,9 +145,7 @@ class Simplex:
         return result
 
     def _refuse(self, name: str, work: Plan, arrays: Sequence[Array], flags: int) -> NoReturn:
-        for ladder in work.ladders.values():
-            if ladder.errors:
-                raise ladder.errors.pop()
+        work.raise_errors()
         if flags & FAILED:
             raise FloatingPointError(
                 "no threshold was found: on the simplex, φ' is too flat for floats to tell apart"

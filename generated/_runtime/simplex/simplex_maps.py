@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 192f4177c29e49fe0170
+# Written by bregkit; do not edit. Digest of the lines below: b952f2d7544fa74e0da2
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -11,14 +11,14 @@ from functools import reduce
 from math import inf, nan
 from typing import Any
 
+from ..bands import MASKED
+from ..bundles import At, Bundle, Sieve, Total
 from ..elementary import fading_exp, log
 from ..lanes import Lanes, Slot
 from ..memory import steps
 from ..native import ADDRESS
 from ..real import no
-from .bands import MASKED
-from .bundles import At, Bundle, Sieve, Total
-from .tasks import Task
+from ..tasks import Task
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors

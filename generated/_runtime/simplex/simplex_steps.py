@@ -1,16 +1,16 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8f993800efe2a0677888
+# Written by bregkit; do not edit. Digest of the lines below: a3ebb9596bd7acddb875
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
 from math import inf, nan
 from typing import Any
 
+from ..bundles import At, Peak, Total
 from ..elementary import doublings, exp_reduced, less_ln2
 from ..lanes import Lanes, Slot, Usual
 from ..real import Number, Truth, no, when
-from .bundles import At, Peak, Total
+from ..tasks import Task
 from .simplex_maps import Scores, blank
-from .tasks import Task
 
 
 class _Pushes:

@@ -1,14 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e7a34aec09b73cfd922
+# Written by bregkit; do not edit. Digest of the lines below: faedc1c9c7e5249ca9d0
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
 from math import inf, nan
 from typing import Any
 
+from ..bundles import Peak, Sieve, Total
 from ..lanes import Lanes
 from ..real import no
-from .bundles import Peak, Sieve, Total
-from .tasks import Task
+from ..tasks import Task
 
 
 def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> None:

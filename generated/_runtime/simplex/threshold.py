@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 44771179609f97b2fed3
+# Written by bregkit; do not edit. Digest of the lines below: 189eb74856243414d0d8
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -12,14 +12,14 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from ..bundles import At, Bundle, Total
 from ..elementary import expm1, log
 from ..formula import Formula
 from ..lanes import Lanes, Mask, Slot
 from ..native import ADDRESS
 from ..real import Truth, no, repeat, when
 from ..stages import FAILED
-from .bundles import At, Bundle, Total
-from .tasks import Task
+from ..tasks import Task
 
 TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
 NEAR, ROUGH, _SLOPES = map(ADDRESS, range(3))  # what an approach is to find

@@ -1,3 +1,5 @@
+# Written by bregkit; do not edit. Digest of the lines below: c5dc0b1eca201c7e0696
+# mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
 A bundle is a run of vectors. Either each lane is a short row of its own, or the bundle is `wide`:
@@ -15,11 +17,11 @@ from typing import Any
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from ..lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
-from ..memory import Span, steps
-from ..native import ADDRESS, pointer
-from ..pipeline import pipelined
-from ..real import Number, Truth
+from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
+from .memory import Span, steps
+from .native import ADDRESS, pointer
+from .pipeline import pipelined
+from .real import Number, Truth
 
 _RUN = 16  # the vectors that are added up before a sum is compensated
 _INDEX = cgutils.int32_t

@@ -9,17 +9,17 @@ from numba import types
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from ..formula import Formula
-from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
-from ..memory import steps, transposed
-from ..native import ADDRESS, apart, compiled, given, operation, pointer
-from ..pair import FULL, Pair
-from ..real import Truth, no, when
-from ..regions import Bound
-from ..stages import DOUBT
-from ..tracked import Tracked, data_bits, working
 from .bands import BUFFERS, HEADER, JOB, PLAN
 from .bundles import At, Bundle, Total, least
+from .formula import Formula
+from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
+from .memory import steps, transposed
+from .native import ADDRESS, apart, compiled, given, operation, pointer
+from .pair import FULL, Pair
+from .real import Truth, no, when
+from .regions import Bound
+from .stages import DOUBT
+from .tracked import Tracked, data_bits, working
 
 
 class Task:

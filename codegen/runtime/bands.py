@@ -13,17 +13,17 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from ..driver import TILE, any_array
-from ..lanes import VECTOR_BYTES, Format
-from ..native import call, compiled, fetch, fetch_add, fetch_or, on_stack, viewed_as
-from ..pool import close, post
+from .driver import TILE, any_array
+from .lanes import VECTOR_BYTES, Format
+from .native import call, compiled, fetch, fetch_add, fetch_or, on_stack, viewed_as
+from .pool import close, post
 
 SHORT = 32  # the longest row that shares its vectors with others
 MASKED = 16  # the flag for a row with no entry that can take the mass; the job goes on
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
 UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 
-FORMULAS = "response barrier potential lift divergence mobility".split()  # noqa: SIM905
+FORMULAS = "response barrier potential lift divergence mobility own_score others_score"
 # Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
 # like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
 # φ' has a jump if `kinked`. From `least` to `most`, p is known to be in the domain.
@@ -36,7 +36,7 @@ def _record(words: str, *others: Any) -> np.dtype[Any]:
 
 # What stays the same from call to call: addresses of code, of ladders, and of the parameters.
 PLAN = _record(
-    " ".join(["work copy task approach settle correct parameters", *FORMULAS]),
+    f"work copy task approach settle correct parameters {FORMULAS}",
     *((name, float) for name in CONSTANTS),
     ("holds", np.int64, 4),
 )

@@ -1,0 +1,271 @@
+"""Passes over rows, written once for short rows and long ones.
+
+A bundle is a run of vectors. Either each lane is a short row of its own, or the bundle is `wide`:
+one long row fills all the lanes. What belongs to a whole row, such as its sum, is a vector too,
+which in a wide bundle has the same number in every lane.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any
+
+from numba.core import cgutils
+from numba.core.cgutils import ir
+
+from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
+from .memory import Span, steps
+from .native import ADDRESS, pointer
+from .pipeline import pipelined
+from .real import Number, Truth
+
+_RUN = 16  # the vectors that are added up before a sum is compensated
+_INDEX = cgutils.int32_t
+
+
+@dataclass(frozen=True)
+class At:
+    """One vector of a pass: `at[address]` is that vector of the array there."""
+
+    rows: Bundle
+    index: Any
+    present: Truth = True  # the other lanes read as zero, and are not written
+
+    def _place(self, address: Any) -> Any:
+        builder, kind = self.rows.builder, self.rows.vector
+        start = builder.gep(pointer(builder, address, kind.element), [self.index])
+        return builder.bitcast(start, kind.as_pointer())
+
+    def __getitem__(self, address: Any) -> Lanes:
+        builder, kind, place = self.rows.builder, self.rows.vector, self._place(address)
+        if self.present is True:
+            return Lanes(builder, builder.load(place, align=1))
+        args = (place, _INDEX(1), self.present.ir, kind(None))
+        return Lanes(builder, intrinsic_call(builder, "masked.load.{}.p0", kind, *args))
+
+    def __setitem__(self, address: Any, x: Number) -> None:
+        builder, value, place = self.rows.builder, self.rows.like(x).ir, self._place(address)
+        if self.present is True:
+            builder.store(value, place, align=1)
+        else:
+            args = (value, place, _INDEX(1), self.present.ir)
+            intrinsic_call(builder, "masked.store.{}.p0", ir.VoidType(), *args)
+
+    def prefetch(self, address: Any, rows_on: int = 0) -> None:
+        rows = self.rows
+        index = rows.builder.add(self.index, rows.builder.mul(rows.count, ADDRESS(rows_on)))
+        Span(rows.builder, rows.format, rows.format.lanes, address, rows.count).prefetch(index, 0)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    builder: Any
+    format: Format
+    count: Any  # of floats
+    wide: Any
+
+    @property
+    def vector(self) -> Any:
+        return ir.VectorType(self.format.scalar, self.format.lanes)
+
+    def like(self, x: Number) -> Lanes:
+        return Lanes(self.builder, self.vector(None)).like(x)
+
+    def slot(self, x: Number | bool) -> Slot:
+        return Slot((self.like(0) < 0) | x if isinstance(x, bool) else self.like(x))
+
+    def positions(self, start: Any) -> Any:
+        lanes, first = self.format.lanes, self.builder.trunc(start, _INDEX)
+        offsets = ir.VectorType(_INDEX, lanes)([*range(lanes)])
+        return self.builder.add(splat(self.builder, first, lanes), offsets)
+
+    def lanes_below(self, count: Any) -> Mask:
+        builder = self.builder
+        limit = splat(builder, builder.trunc(count, _INDEX), self.format.lanes)
+        return Mask(builder, builder.icmp_signed("<", self.positions(ADDRESS(0)), limit))
+
+    def each(self, *totals: Total, start: Any = None, once: bool = False) -> Iterator[At]:
+        """The body is written for whole vectors and for a last, partial one; or `once`, masked."""
+        builder, lanes, start = self.builder, self.format.lanes, start or ADDRESS(0)
+        end = self.count if once else builder.and_(self.count, ADDRESS(-lanes))
+
+        def part(i: Any) -> At:
+            return At(self, i, self.lanes_below(builder.sub(self.count, i)))
+
+        def run(first: Any, stop: Any) -> Iterator[At]:
+            with steps(builder, first, stop, lanes) as (i, _):
+                yield part(i) if once else At(self, i)
+
+        if totals:
+            with steps(builder, start, end, _RUN * lanes) as (i, _):
+                yield from run(i, least(builder, builder.add(i, ADDRESS(_RUN * lanes)), end))
+                for total in totals:
+                    total.carry()
+        else:
+            yield from run(start, end)
+        if not once:
+            with builder.if_then(builder.icmp_signed("<", end, self.count)):
+                yield part(end)
+
+    def flow(
+        self,
+        sources: Sequence[tuple[Any, float]],
+        body: Callable[..., Sequence[Lanes]],
+        finish: Callable[..., None],
+        *totals: Total,
+    ) -> None:
+        """finish(at, *body(*vectors)), pipelined, while the next row is fetched.
+
+        A source is an address, and what fills up its last vector: `at` is always a whole one.
+        """
+        builder, lanes = self.builder, ADDRESS(self.format.lanes)
+
+        def load(k: Any) -> list[Lanes]:
+            at, found = At(self, builder.mul(k, lanes)), [self.slot(0) for _ in sources]
+            left = builder.sub(self.count, at.index)
+            with builder.if_else(builder.icmp_signed(">=", left, lanes), likely=True) as ways:
+                for way, whole in zip(ways, (True, False), strict=True):
+                    with way:
+                        part = At(self, at.index, whole or self.lanes_below(left))
+                        for slot, (address, filler) in zip(found, sources, strict=True):
+                            at.prefetch(address, rows_on=1)
+                            slot.set(part[address].where(part.present, filler))
+            return [slot.get() for slot in found]
+
+        def store(k: Any, results: Sequence[Lanes]) -> None:
+            finish(At(self, builder.mul(k, lanes)), *results)
+            run = builder.and_(builder.add(k, ADDRESS(1)), ADDRESS(_RUN - 1))
+            with builder.if_then(builder.icmp_signed("==", run, ADDRESS(0)), likely=False):
+                for total in totals:
+                    total.carry()
+
+        turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
+        pipelined(builder, turns, load, lambda vectors: body(*vectors), store, cycles=16)
+
+    def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
+        """Each row's lanes combined."""
+        builder, lanes, result = self.builder, self.format.lanes, Slot(x)
+        with builder.if_then(self.wide):
+            for k in reversed(range(lanes.bit_length() - 1)):
+                partner = ir.VectorType(_INDEX, lanes)([i ^ (1 << k) for i in range(lanes)])
+                x = combine(x, x.wrap(builder.shuffle_vector(x.ir, x.ir, partner)))
+            result.set(x)
+        return Lanes(builder, result.get().ir)
+
+    def single(self) -> At:
+        """For an array with one number for each row."""
+        count = self.builder.select(self.wide, ADDRESS(1), ADDRESS(self.format.lanes))
+        return At(self, ADDRESS(0), self.lanes_below(count))
+
+
+def least(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", a, b), a, b)
+
+
+class Total:
+    """Each row's sum, in an order that depends on the row alone. Pass it to `Bundle.each`."""
+
+    def __init__(self, rows: Bundle) -> None:
+        self.rows = rows
+        self.part, self.whole, self.lost = (rows.slot(0) for _ in range(3))
+
+    def add(self, at: At, x: Lanes, where: Truth = True) -> None:
+        part = self.part.get()
+        self.part.set((part + x).where(at.present & where, part))
+
+    def carry(self) -> None:
+        part, whole = self.part.get(), self.whole.get()
+        self.whole.set(new := whole + part)
+        self.lost.set(self.lost.get() + ((whole - new) + part))
+        self.part.set(part.like(0))
+
+    def get(self) -> Lanes:
+        self.carry()
+        whole = self.whole.get()
+        return self.rows.spread(whole + self.lost.get().where(abs(whole) < inf, 0), Lanes.__add__)
+
+
+class Peak:
+    """Each row's largest number, but for NaN."""
+
+    def __init__(self, rows: Bundle) -> None:
+        self.rows, self.top = rows, rows.slot(-inf)
+
+    def add(self, at: At, x: Lanes, where: Truth = True) -> None:
+        top = self.top.get()
+        self.top.set(top.at_least(x).where(at.present & where, top))
+
+    def get(self) -> Lanes:
+        return self.rows.spread(self.top.get(), Lanes.at_least)
+
+
+class Sieve:
+    """Drops the entries of a long row that a pass did not `note`, if that leaves few.
+
+    It only saves time: what follows must also be right on the entries that were not noted.
+    `notes` is a row's worth of scratch space.
+    """
+
+    def __init__(self, rows: Bundle, notes: Any) -> None:
+        self.rows, self.notes = rows, pointer(rows.builder, notes)
+        self.hits, self.kept = (cgutils.alloca_once_value(rows.builder, ADDRESS(0)) for _ in "hk")
+        self.bits = ir.IntType(rows.format.lanes)
+
+    def note(self, at: At, wanted: Mask) -> None:
+        """With no branch, as none could be predicted."""
+        builder = self.rows.builder
+        bits = builder.zext(builder.bitcast((wanted & at.present).ir, self.bits), ADDRESS)
+        hits, note = builder.load(self.hits), builder.or_(builder.shl(at.index, ADDRESS(16)), bits)
+        builder.store(note, builder.gep(self.notes, [hits]))
+        hit = builder.zext(builder.icmp_unsigned("!=", bits, ADDRESS(0)), ADDRESS)
+        builder.store(builder.add(hits, hit), self.hits)
+        builder.store(builder.add(builder.load(self.kept), builder.ctpop(bits)), self.kept)
+
+    def pack(self, columns: Sequence[tuple[Any, Any, float]], index: Any = None) -> list[Any]:
+        """The bundle that is left, and where each column now is.
+
+        A column is (its address, scratch space, what fills up its last vector). `index` is scratch
+        space, for `scatter`.
+        """
+        rows, builder, kept = self.rows, self.rows.builder, self.rows.builder.load(self.kept)
+        few = builder.icmp_signed(
+            "<=", builder.mul(kept, ADDRESS(len(columns) + 6)), builder.mul(rows.count, ADDRESS(6))
+        )
+        self.packed, self.index = builder.and_(rows.wide, few), index
+        with builder.if_then(self.packed):
+            done = cgutils.alloca_once_value(builder, ADDRESS(0))
+            with steps(builder, ADDRESS(0), builder.load(self.hits), 1) as (hit, _):
+                note, end = builder.load(builder.gep(self.notes, [hit])), builder.load(done)
+                bits, start = builder.trunc(note, self.bits), builder.lshr(note, ADDRESS(16))
+                mask = builder.bitcast(bits, ir.VectorType(cgutils.bool_t, self.bits.width))
+                at = At(rows, start, Mask(builder, mask))
+                moves = [(at[source].ir, target) for source, target, _ in columns]
+                for vector, target in moves + [(rows.positions(start), index)] * bool(index):
+                    kind, name = vector.type, "experimental.vector.compress.{}"
+                    # With a constant to fill up, LLVM aborts where it has no such instruction.
+                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(ir.Undefined))
+                    place = builder.gep(pointer(builder, target, kind.element), [end])
+                    builder.store(dense, builder.bitcast(place, kind.as_pointer()), align=1)
+                builder.store(builder.add(end, builder.ctpop(builder.zext(bits, ADDRESS))), done)
+            for _, target, filler in columns:
+                At(rows, kept)[target] = filler
+        lanes = rows.format.lanes
+        filled = builder.and_(builder.add(kept, ADDRESS(lanes - 1)), ADDRESS(-lanes))
+        left = replace(rows, count=self.either(filled, rows.count))
+        return [left, *(self.either(target, source) for source, target, _ in columns)]
+
+    def either(self, packed: Any, otherwise: Any) -> Any:
+        return self.rows.builder.select(self.packed, packed, otherwise)
+
+    def scatter(self, values: Any, target: Any) -> None:
+        """If entries were dropped, put the `values` of the others in their places."""
+        builder, scalar = self.rows.builder, self.rows.format.scalar
+        count = self.either(builder.load(self.kept), ADDRESS(0))
+        with steps(builder, ADDRESS(0), count, 1) as (i, _):
+            place, value = (
+                builder.load(builder.gep(pointer(builder, array, kind), [i]))
+                for array, kind in ((self.index, _INDEX), (values, scalar))
+            )
+            builder.store(value, builder.gep(pointer(builder, target, scalar), [place]), align=1)
