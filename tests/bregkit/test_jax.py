@@ -2,7 +2,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from adapter_cases import arguments, every_function
+from adapter_cases import arguments, every_function, on_any_matrices
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -24,7 +24,7 @@ def test_values_batches_and_gradients(name, function):
         free = [k for k, x in enumerate(given) if np.asarray(x).dtype == float]
 
         def of_floats(*floats):
-            return wrapped(
+            return on_any_matrices(wrapped)(
                 *(dict(enumerate(given)) | dict(zip(free, floats, strict=True))).values()
             )
 

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from adapter_cases import arguments, every_function
+from adapter_cases import arguments, every_function, on_any_matrices
 from entmax import entmax15, entmax_bisect
 from torch.testing import assert_close
 
@@ -31,7 +31,7 @@ def test_values_shapes_and_gradients(name, function):
     with torch._subclasses.FakeTensorMode() as mode:
         assert operator(*map(mode.from_tensor, tensors)).shape == true.shape
     inputs = [x.requires_grad_(x.is_floating_point()) for x in tensors]
-    assert torch.autograd.gradcheck(operator, inputs, fast_mode=True)
+    assert torch.autograd.gradcheck(on_any_matrices(operator), inputs, fast_mode=True)
 
 
 def test_entmax_and_its_learnable_alpha_match_the_entmax_package():
