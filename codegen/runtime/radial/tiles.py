@@ -185,7 +185,9 @@ class Tile:
                 row = (self.row + r).at_most(self.job.m - 1)
                 top = (shift + row * self.size).scalar(self.format, self.lanes)
                 power.set((power.get() - top).at_most(0))
-            value = (self.vector(f + at) * exp(power.get())).where(self.counted(j), 0)
+            # That far down, no factor can save a term, even one that has overflowed.
+            alive = self.counted(j) & no(power.get() < -(2.0**16))
+            value = (self.vector(f + at) * exp(power.get())).where(alive, 0)
             tame = value.where(no(self.vector(s + at).equals(0)) | (abs(value) < inf), 0)
             (f + at).store(tame.where(self.flag(self.asked(APART)), value))
             (g + at).store(tame)

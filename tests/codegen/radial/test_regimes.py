@@ -7,10 +7,12 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import pytest
+import sympy as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 from radial_cases import CATALOGUE, declared, exact_mass, exact_profile, module, points
 
+import bregkit as bk
 from bregkit.codegen import kinds
 
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "values.json").read_text())["cases"]
@@ -292,3 +294,12 @@ def test_the_slope_of_the_constant_at_a_removable_value_of_a_parameter():
     step = mpmath.mpf(10) ** -30
     expected = (log_field(1 + step) - log_field(1 - step)) / (2 * step)
     assert module("ring").log_field_vjp([1], [0], [1], a=1)[2] == near(expected)
+
+
+def test_an_outlier_whose_power_overflows_adds_nothing():
+    r, a = sp.symbols("r a")
+    steep = bk.Kernel("steep", sp.exp(-(r**a)), distance=r, params={a: sp.Interval(2, 100)})
+    _, gradient = bk.compile(steep).information_potential(
+        [0, 1, 1e7], 60, normalize=False, grad=True
+    )
+    assert_allclose(gradient, np.array([1, -1, 0]) * 2 * 60 / math.e / 9, rtol=1e-14)
