@@ -12,7 +12,7 @@ from bregkit.checks import Array
 from bregkit.dask.blocks import mapped, read, reals
 from bregkit.dask.shares import points, weighted
 from bregkit.generated._runtime.arrays import is_lazy
-from bregkit.generated._runtime.radial.mutual import _codes
+from bregkit.generated._runtime.radial.mutual import class_codes
 
 _TILE = 1 << 20  # entries of a Gram matrix that a task holds at once
 
@@ -29,7 +29,7 @@ class _Kernels:
     def tiles(self, s: Array, t: Array) -> Iterator[tuple[slice, Array]]:
         """Bands of the rows of L."""
         if self.target is None:
-            s, t = np.split(_codes([*s.tolist(), *t.tolist()]), [len(s)])
+            s, t = np.split(class_codes([*s.tolist(), *t.tolist()]), [len(s)])
         for start in range(0, len(s), step := max(1, _TILE // len(t))):
             band = slice(start, start + step)
             if self.target is None:
@@ -81,7 +81,7 @@ def evaluate(module: ModuleType, Z: Any, labels: Any, options: dict[str, Any]) -
     if target is not None:
         labels = points({"labels": reals({"labels": labels})[0].astype(float)})[0]
     else:
-        labels = read("labels", labels) if is_lazy(labels) else _codes(labels)
+        labels = read("labels", labels) if is_lazy(labels) else class_codes(labels)
     if labels.shape[: 1 if target else None] != Z.shape[:1]:
         raise ValueError(f"there are {len(Z)} samples, but labels has shape {labels.shape}")
     t = "t" * (labels.ndim - 1)

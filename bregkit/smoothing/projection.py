@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from bregkit.checks import Array
-from bregkit.generated._runtime.radial.mutual import _codes
+from bregkit.generated._runtime.radial.mutual import class_codes
 from bregkit.smoothing.kernels import Parameters, completed, count, sample
 from bregkit.smoothing.widths import silverman
 
@@ -86,7 +86,7 @@ def qmi_projection(
         raise ValueError(f"dimensions = {k}, but X has only {x.shape[1]} columns")
     x, given = x - x.mean(0), {**(parameters or {}), **named}
     given = completed(kernel, given, lambda rest: silverman(kernel, x, rest, k).potential)
-    target = _codes(labels) if target_kernel is None else sample("labels", labels)
+    target = class_codes(labels) if target_kernel is None else sample("labels", labels)
     if len(target) != len(x):
         raise ValueError(f"there are {len(x)} samples but {len(target)} labels")
     if (target == target[0]).all():

@@ -32,7 +32,7 @@ from .tiles import CLASSES, RIGHT
 _FORMS = ("euclidean", "cauchy_schwarz")
 
 
-def _codes(labels: Any) -> Array:
+def class_codes(labels: Any) -> Array:
     """Equal labels get equal whole numbers."""
     if hasattr(labels, "__array__"):
         labels = np.asarray(labels)
@@ -156,7 +156,7 @@ def _other(
     if module is None:
         if given is not None:
             raise TypeError("target_params needs a target_kernel")
-        return _codes(labels)
+        return class_codes(labels)
     if getattr(module, "KIND", None) != "radial":
         raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")
     if set(given := given or {}) != set(module.PARAMETERS):

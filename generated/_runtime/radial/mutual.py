@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa86c6752b5fbbc40250
+# Written by bregkit; do not edit. Digest of the lines below: 8235cb65ba05c4e5d385
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -34,7 +34,7 @@ from .tiles import CLASSES, RIGHT
 _FORMS = ("euclidean", "cauchy_schwarz")
 
 
-def _codes(labels: Any) -> Array:
+def class_codes(labels: Any) -> Array:
     """Equal labels get equal whole numbers."""
     if hasattr(labels, "__array__"):
         labels = np.asarray(labels)
@@ -158,7 +158,7 @@ def _other(
     if module is None:
         if given is not None:
             raise TypeError("target_params needs a target_kernel")
-        return _codes(labels)
+        return class_codes(labels)
     if getattr(module, "KIND", None) != "radial":
         raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")
     if set(given := given or {}) != set(module.PARAMETERS):
