@@ -1,6 +1,6 @@
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 from math import prod
 from typing import Any, Protocol
@@ -75,7 +75,7 @@ class Plan:
         return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
 
 
-class Planner(Protocol):
+class Planner(Hashable, Protocol):
     def checked(self, parameters: Sequence[Any]) -> Given: ...
 
     def planned(self, name: str, format: Format, given: Given) -> Plan: ...
