@@ -51,7 +51,8 @@ def start(folder, code, *words, **environment):
     script = Path(folder, "script.py")
     if not script.exists() or script.read_text("utf-8") != textwrap.dedent(code):
         script.write_text(textwrap.dedent(code), "utf-8")
-    paths = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    # The root first, or tests/bregkit would pass for the package.
+    paths = [str(Path(__file__).parents[k]) for k in (1, 0)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)} | environment
     command = [sys.executable, "-X", "faulthandler", script, *map(str, words)]
     return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)

@@ -15,6 +15,7 @@ import bregkit as bk
 from bregkit import generated
 from bregkit.codegen.build import stale
 from bregkit.generated import beta, brier, burg, fermi_dirac, hellinger, shannon, softplus, tsallis
+from bregkit.declarations import load
 from bregkit.symbolic.catalogue import separable as catalogue
 
 DECLARED = {k: v for k, v in vars(catalogue).items() if isinstance(v, bk.Potential)}
@@ -29,7 +30,8 @@ inf, nan = np.inf, np.nan
 
 def test_the_committed_kernels_are_what_build_writes():
     directory = Path(generated.__file__).parent
-    assert stale([*DECLARED.values()], directory) == [], "run `make generate`"
+    every = load(Path(catalogue.__file__).with_name("__init__.py"))
+    assert stale(every, directory) == [], "run `make generate`"
 
 
 def test_a_kernel_loads_nothing_but_numpy_and_numba():
