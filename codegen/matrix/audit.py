@@ -134,7 +134,7 @@ def _error(
     condition = 1.0
     for _ in range(0 if name.endswith("divergence") else 4):
         moves = [case.point() - x for x in (p, q)]
-        if name == "inverse_mirror_map":  # so that θ, not p, moves in a random direction
+        if name in ("inverse_mirror_map", "conjugate"):  # θ, not p, moves in a random direction
             arrays = (case.shaped(x.astype(float)) for x in (p, moves[0]))
             moves[0] = module.natural_gradient(*arrays, *case.given.values()).ravel()
         moved, result = definition(case, p + 2.0**-90 * moves[0], q + 2.0**-90 * moves[1])
