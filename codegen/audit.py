@@ -18,6 +18,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from bregkit.codegen import samples, simplex_audit
+from bregkit.codegen.kinds import audited
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.simplex_audit import Jet as Jet
@@ -248,10 +249,8 @@ def audit(
 ) -> list[Finding]:
     """`count` inputs for each function and type, over all the cases of the parameters."""
     names = [*DEFINITIONS, *simplex_audit.FUNCTIONS]
-    if unknown := [name for name in functions or () if name not in names]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(names)}")
     truths, findings = [_Truth(potential, case) for case in cases(potential)], []
-    for name, dtype in product(functions or names, dtypes):
+    for name, dtype in product(audited(functions, names), dtypes):
         random, definition = Random(f"{seed} {name}"), DEFINITIONS.get(name)
         if not hasattr(module, name if definition else "simplex_map"):
             continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
@@ -53,6 +53,13 @@ def emit(declaration: Declaration, allow_unproved: bool) -> str:
         return str(_stage(declaration, "emit")(declaration, allow_unproved))
     except (OverflowError, RecursionError, TooLarge) as error:
         raise DeclarationError(f"{declaration.name} is too large to be emitted: {error}") from error
+
+
+def audited(asked: Sequence[str] | None, known: Collection[str]) -> Collection[str]:
+    """The functions to measure: those that were asked for, or all that a kind's audit knows."""
+    if unknown := [name for name in asked or () if name not in known]:
+        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(known)}")
+    return asked or known
 
 
 def audit(

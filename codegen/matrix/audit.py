@@ -20,6 +20,7 @@ import sympy as sp
 
 from bregkit.codegen import samples
 from bregkit.codegen.audit import Finding, Jet, _Truth
+from bregkit.codegen.kinds import audited
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.pieces import cases
 
@@ -156,11 +157,9 @@ def audit(
     seed: int,
 ) -> list[Finding]:
     """`count` inputs for each function and type, of orders two to four."""
-    if unknown := [name for name in functions or () if name not in _DEFINITIONS]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(_DEFINITIONS)}")
     scalar, findings = potential.profiles[0], []
     truths = [_Truth(scalar, case) for case in cases(scalar)]
-    for name, dtype in product(functions or _DEFINITIONS, dtypes):
+    for name, dtype in product(audited(functions, _DEFINITIONS), dtypes):
         if hasattr(module, name):
             random = Random(f"{seed} {name}")
             drawn = (_Case(potential, truths[k % len(truths)], random) for k in range(count))

@@ -17,6 +17,7 @@ from flint import arb, arb_mat, ctx
 
 from bregkit.codegen import samples
 from bregkit.codegen.audit import _BITS, Finding, _ulps
+from bregkit.codegen.kinds import audited
 from bregkit.codegen.multivariate.calculus import calculus
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
@@ -228,10 +229,8 @@ def audit(
     seed: int = 1,
 ) -> list[Finding]:
     """`count` inputs for each function and type. A flat potential's inverse is left out."""
-    if unknown := [name for name in functions or () if name not in DEFINITIONS]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(DEFINITIONS)}")
     truth, findings = _Truth(potential), []
-    for name, dtype in product(functions or DEFINITIONS, dtypes):
+    for name, dtype in product(audited(functions, DEFINITIONS), dtypes):
         if not hasattr(module, name) or (truth.symmetry and DEFINITIONS[name][0] == "theta"):
             continue
         args = (

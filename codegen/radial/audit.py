@@ -15,6 +15,7 @@ from flint import arb
 
 from bregkit.codegen import samples
 from bregkit.codegen.audit import Finding, _settled, _ulps
+from bregkit.codegen.kinds import audited
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
 from bregkit.symbolic.ball import evaluator
@@ -139,10 +140,8 @@ def audit(
     seed: int = 1,
 ) -> list[Finding]:
     """`count` inputs for each function and type, over all the cases of the parameters."""
-    if unknown := [name for name in functions or () if name not in DEFINITIONS]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(DEFINITIONS)}")
     truths, findings = [_Truth(kernel, case) for case in kernel.cases], []
-    for name, dtype in product(functions or DEFINITIONS, dtypes):
+    for name, dtype in product(audited(functions, DEFINITIONS), dtypes):
         random, function, kind = (
             Random(f"{seed} {name}"),
             getattr(module, name),

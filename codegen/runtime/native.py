@@ -118,16 +118,17 @@ def viewed_as(kind: Any) -> Any:
     return operation(kind, lambda builder, address: builder.inttoptr(address, target))
 
 
+def reserve(builder: Any, size: int) -> Any:
+    """The address of `size` bytes that last as long as the function that is being written."""
+    with builder.goto_entry_block():
+        space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
+    space.align = 64
+    return builder.ptrtoint(space, ADDRESS)
+
+
 def on_stack(size: int) -> Any:
     """The function that reserves `size` bytes for as long as its caller runs."""
-
-    def write(builder: Any) -> Any:
-        with builder.goto_entry_block():
-            space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
-        space.align = 64
-        return builder.ptrtoint(space, ADDRESS)
-
-    return operation(types.int64, write)
+    return operation(types.int64, lambda builder: reserve(builder, size))
 
 
 def _call(builder: Any, address: Any, *args: Any) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1e72c8311b08d47896d
+# Written by bregkit; do not edit. Digest of the lines below: 9fa3bbe63141edde49be
 # mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
@@ -120,16 +120,17 @@ def viewed_as(kind: Any) -> Any:
     return operation(kind, lambda builder, address: builder.inttoptr(address, target))
 
 
+def reserve(builder: Any, size: int) -> Any:
+    """The address of `size` bytes that last as long as the function that is being written."""
+    with builder.goto_entry_block():
+        space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
+    space.align = 64
+    return builder.ptrtoint(space, ADDRESS)
+
+
 def on_stack(size: int) -> Any:
     """The function that reserves `size` bytes for as long as its caller runs."""
-
-    def write(builder: Any) -> Any:
-        with builder.goto_entry_block():
-            space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
-        space.align = 64
-        return builder.ptrtoint(space, ADDRESS)
-
-    return operation(types.int64, write)
+    return operation(types.int64, lambda builder: reserve(builder, size))
 
 
 def _call(builder: Any, address: Any, *args: Any) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 636a32c95da75f3299e1
+# Written by bregkit; do not edit. Digest of the lines below: e9845a50d63fe94a66d4
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a C function stage(job, first, stop).
 
@@ -18,7 +18,7 @@ from numba.core.cgutils import ir
 
 from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, intrinsic_call, splat
 from ..memory import Span, steps, transposed
-from ..native import ADDRESS, apart, compiled, given, operation, pointer
+from ..native import ADDRESS, apart, compiled, given, operation, pointer, reserve
 from ..pair import FULL, Pair
 from ..real import Cell, Real, Truth, no
 from ..tracked import Tracked, data_bits, working
@@ -38,13 +38,6 @@ _RUN = 8  # terms that are added as floats, before their sum joins a double word
 def _shuffled(a: Lanes, b: Lanes, picks: Sequence[int]) -> Lanes:
     mask = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
     return a.wrap(a.builder.shuffle_vector(a.ir, b.ir, mask))
-
-
-def _buffer(builder: Any, size: int) -> Any:
-    with builder.goto_entry_block():
-        space = builder.alloca(ir.ArrayType(cgutils.int8_t, size))
-    space.align = VECTOR_BYTES
-    return builder.ptrtoint(space, ADDRESS)
 
 
 def _swapped(x: Any, distance: int) -> Any:
@@ -96,7 +89,7 @@ class _Block:
         source, step = self.job[f"x{k}"], self.job[f"step{k}"]
         whole = builder.icmp_signed("<=", builder.add(self.row, ADDRESS(self.lanes - 1)), self.last)
         plain = builder.and_(whole, builder.icmp_signed("==", step, width))
-        copy = _buffer(builder, self.lanes * n * self.size)
+        copy = reserve(builder, self.lanes * n * self.size)
         with (
             builder.if_then(builder.not_(plain), likely=False),
             steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _),
@@ -151,7 +144,7 @@ class _CompiledRow(Row):
         start = builder.select(
             block.along,
             block.offset(address, block.row, step),
-            _buffer(builder, SHORT * VECTOR_BYTES),
+            reserve(builder, SHORT * VECTOR_BYTES),
         )
         columns = builder.mul(n, ADDRESS(block.format.lanes))
         return block.span(start, builder.select(block.along, n, columns))
