@@ -2,7 +2,10 @@
 
 import time
 import timeit
+from collections.abc import Callable
 from functools import partial
+from types import ModuleType
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -14,6 +17,16 @@ torch._dynamo.config.recompile_limit = 256
 POSITIVE = sp.Interval.open(0, sp.oo)
 DTYPES = (np.float64, np.float32)
 ROWS = []  # of the table, since it was last cleared
+
+
+class Call(NamedTuple):
+    """An emitted function with its arguments, and `textbook(lib, *arrays)` for the same result."""
+
+    module: ModuleType
+    name: str
+    arrays: tuple
+    options: dict
+    textbook: Callable
 
 
 def race(contenders, calls=1):
