@@ -13,7 +13,7 @@ import numpy as np
 import racing
 import sympy as sp
 import torch
-from racing import POSITIVE, report
+from racing import POSITIVE, Call, report
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -142,6 +142,54 @@ def potentials(dtype):
         row(name, 4000, d, dtype, 2)
     for n, d in (8000, 3), (4000, 64):
         gradient(n, d, dtype)
+
+
+def calls(dtype):
+    """The Gaussian's functions at h = 1."""
+    x, y, w = np.split(sample(3000, 3, dtype), 3)
+    y, labels, mass = y + 1, np.digitize(x[:, 0] + w[:, 0], [-1, 1]), (2 * np.pi) ** 1.5
+
+    def gram(lib, a, b):
+        return lib.exp(sum((a[:, c, None] - b[:, c]) ** 2 for c in range(3)) / -2)
+
+    def pull(lib, a, b):
+        k = gram(lib, a, b)
+        return k @ b - k.sum(1)[:, None] * a
+
+    def shift(lib, a, b):
+        return pull(lib, a, b) / gram(lib, a, b).sum(1)[:, None]
+
+    def mean(lib, a, b):
+        return gram(lib, a, b).mean() / mass
+
+    def apart(lib, a, b):
+        return mean(lib, a, a) + mean(lib, b, b) - 2 * mean(lib, a, b)
+
+    def angle(lib, a, b):
+        return lib.log(mean(lib, a, a) * mean(lib, b, b) / mean(lib, a, b) ** 2)
+
+    def qmi(lib, z, labels):
+        members = lib.stack([(labels == c) * lib.ones_like(z[:, 0]) for c in range(3)], 1)
+        members = members - members.mean(0)
+        return (gram(lib, z, z) @ members * members).sum() / len(z) ** 2 / mass
+
+    for name, arrays, formula in (
+        ("gram", (x, y), gram),
+        ("gram_matmul", (x, y, w), lambda lib, a, b, c: gram(lib, a, b) @ c),
+        ("field", (x, y), lambda lib, a, b: gram(lib, a, b).mean(1) / mass),
+        ("log_field", (x, y), lambda lib, a, b: lib.log(gram(lib, a, b).mean(1) / mass)),
+        ("force", (x, y), lambda lib, a, b: pull(lib, a, b) / len(b) / mass),
+        ("score", (x, y), shift),
+        ("mean_shift", (x, y), shift),
+        ("information_potential", (x,), lambda lib, a: mean(lib, a, a)),
+        ("cross_information_potential", (x, y), mean),
+        ("renyi_entropy", (x,), lambda lib, a: -lib.log(mean(lib, a, a))),
+        ("euclidean_divergence", (x, y), apart),
+        ("cauchy_schwarz_divergence", (x, y), angle),
+        ("mmd2", (x, y), lambda lib, a, b: apart(lib, a, b) * mass),
+        ("qmi", (x, labels), qmi),
+    ):
+        yield Call(gaussian_kernel, name, arrays, {"h": 1.0}, formula)
 
 
 GROUPS = potentials, small, large
