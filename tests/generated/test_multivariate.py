@@ -16,7 +16,7 @@ from bregkit import generated, optimize, scoring
 from bregkit.codegen import kinds
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
 from bregkit.generated._runtime.pool import POOL
-from bregkit.generated._runtime.multivariate.row_formula import RowFormula
+from bregkit.generated._runtime.multivariate.formula import RowFormula
 from bregkit.symbolic import catalogue
 
 x, (i, n, a, s, t) = sp.IndexedBase("x"), sp.symbols("i n a s t")

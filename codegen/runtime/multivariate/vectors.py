@@ -16,10 +16,10 @@ from .differences import (
     walls,
     whole,
 )
-from .row_formula import RowFormula
-from .row_functions import Rows
-from .row_jit import RowCall
-from .row_products import RowProducts
+from .formula import RowFormula
+from .functions import Rows
+from .jit import RowCall
+from .products import RowProducts
 from .rows import Edge
 from .space import Space
 from .wide_remainders import (

@@ -24,7 +24,7 @@ from .rows import Form, Row
 from .wide import Wide
 
 if TYPE_CHECKING:
-    from .row_formula import RowFormula
+    from .formula import RowFormula
 
 SHORT = 64
 DOUBT, STRAY = 1, 2  # a row's status: its error is over the bound; it is not inside the domain

@@ -16,7 +16,7 @@ import numpy as np
 from ..arrays import Array
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from ..products import Makers
-from .row_functions import Arguments, Rows
+from .functions import Arguments, Rows
 from .space import Given
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from ..formula import Parameter, checked
 from ..tables import all_pairs
-from .row_dual import BadRow, Dual
+from .dual import BadRow, Dual
 from .space import Given, Outside
 
 _POINTS = ("p", "q", "y")  # the arguments that lie in the domain

@@ -29,10 +29,10 @@ from ..pair import FULL
 from ..pool import POOL, close, post
 from ..regions import Bound
 from ..tracked import Tracked, constant_bits, data_bits
-from . import row_stages
-from .row_stages import JOB, SHORT, STRAY, UNBOUNDED
+from . import stages
 from .rows import ExactRow, Form
 from .space import Given, Outside, Space
+from .stages import JOB, SHORT, STRAY, UNBOUNDED
 
 _JOB = np.dtype([(name, np.int64) for name in JOB])
 _CLAIMED, _FLAGS = 8, 16
@@ -127,7 +127,7 @@ class RowFormula:
         if rung not in self.code:
             with global_compiler_lock:
                 if rung not in self.code:
-                    self.code[rung] = row_stages.native(self, *rung)
+                    self.code[rung] = stages.native(self, *rung)
         return int(self.code[rung].address)
 
     def _run(self, rung: Any, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Any]:

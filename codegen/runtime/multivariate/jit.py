@@ -1,5 +1,3 @@
-# Written by bregkit; do not edit. Digest of the lines below: 86f5b2dd0c57ce6284eb
-# mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
 A row without gaps runs the first stage natively. If that does not settle it, the call goes back to
@@ -19,7 +17,7 @@ from ..driver import ALONE, as_doubles
 from ..jit import static_word
 from ..lanes import Format
 from ..native import fetch, renamed, swap, viewed_as
-from .row_formula import RowFormula, start, worker
+from .formula import RowFormula, start, worker
 
 _doubles = viewed_as(types.CPointer(types.float64))
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank
 from .newton import Maximum, Newton
-from .row_formula import RowFormula
 from .space import Given, Space
 
 _NO_MAXIMISER = (
