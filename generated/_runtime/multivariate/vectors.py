@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e3821acd3aa97debaa43
+# Written by bregkit; do not edit. Digest of the lines below: 92943a15f92eea479d25
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
@@ -18,10 +18,10 @@ from .differences import (
     walls,
     whole,
 )
-from .row_formula import RowFormula
-from .row_functions import Rows
-from .row_jit import RowCall
-from .row_products import RowProducts
+from .formula import RowFormula
+from .functions import Rows
+from .jit import RowCall
+from .products import RowProducts
 from .rows import Edge
 from .space import Space
 from .wide_remainders import (

@@ -1,0 +1,83 @@
+# Written by bregkit; do not edit. Digest of the lines below: d1e4378da2d0a98e1cf2
+# mypy: ignore-errors
+"""A function of whole rows inside a user's `numba.njit` function.
+
+A row without gaps runs the first stage natively. If that does not settle it, the call goes back to
+Python, which has the rest of the ladder and all the messages.
+"""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import register_jitable
+
+from ..arrays import FORMATS
+from ..driver import ALONE, as_doubles
+from ..jit import static_word
+from ..lanes import Format
+from ..native import fetch, renamed, swap, viewed_as
+from .formula import RowFormula, start, worker
+
+_doubles = viewed_as(types.CPointer(types.float64))
+
+
+def _addresses(module: str, name: str, dtype: str) -> tuple[int, int]:
+    formula = import_module(module)._ROWS.formulas[name]
+    return worker().address, formula.stage(next(formula.rungs(FORMATS[np.dtype(dtype)])))
+
+
+class RowCall(NamedTuple):
+    """`signature` is the function's as a gufunc; `formula` is all there is to it."""
+
+    signature: str
+    formula: RowFormula
+
+    def native(self, module: str, format: Format, python: Any) -> Any:
+        """body(x, y, parameters, all the arguments), as `jit` wants it."""
+        name, dtype, space = self.formula.name, format.dtype.name, self.formula.space
+        scalar, size, bytes_each = numba.from_dtype(format.dtype), space.size, format.dtype.itemsize
+        limits = np.reshape([(p.least, p.greatest) for p in space.parameters], (-1, 2))
+        axes = self.signature.split("->")[1].count("n")
+
+        @register_jitable
+        @renamed
+        def find() -> Any:
+            with numba.objmode(driver="int64", stage="int64"):
+                driver, stage = _addresses(module, name, dtype)
+            return driver, stage
+
+        @register_jitable
+        @renamed
+        def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
+            """Whether `out` holds the result."""
+            n, numbers = len(x), np.ones(2 + len(limits))
+            fit = len(y) == n and (n == size if size else 0 < n < 2**31)
+            fit = fit and x.strides[0] == y.strides[0] == bytes_each
+            numbers[1], given = n, _doubles(as_doubles(parameters))
+            for k in range(len(limits)):
+                numbers[2 + k] = given[k]
+                fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
+            driver, stage = static_word(), static_word()
+            if not fetch(stage):
+                found = find()
+                swap(driver, found[0])
+                swap(stage, found[1])
+            xs, status = (x[None], y[None], y[None]), np.zeros(1, np.uint8)
+            return fit and not start(fetch(driver), fetch(stage), xs, numbers, out, status, ALONE)
+
+        def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+            out = np.empty(1, scalar)
+            return out[0] if run(x, y, parameters, out) else python(args)
+
+        def vector(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+            out = np.empty(len(x), scalar)
+            return out if run(x, y, parameters, out) else python(args)
+
+        def matrix(x: Any, y: Any, parameters: Any, args: Any) -> Any:
+            out = np.empty((size, size), scalar)
+            return out if run(x, y, parameters, out) else python(args)
+
+        return (number, vector, matrix)[axes]
