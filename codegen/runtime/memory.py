@@ -91,6 +91,21 @@ def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -
     return builder.extract_element(x.ir, cgutils.int32_t(0))
 
 
+def across_each(
+    rows: list[Lanes], combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__
+) -> Lanes:
+    """One vector, whose lane r combines the lanes of rows[r]."""
+
+    def folded(a: Lanes, b: Lanes, count: int) -> Lanes:
+        picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, 2 * count, 2)]) for k in (0, 1))
+        return combine(*(a.wrap(a.builder.shuffle_vector(a.ir, b.ir, pick)) for pick in picks))
+
+    count = len(rows)
+    while len(rows) > 1:
+        rows = [folded(a, b, a.ir.type.count) for a, b in zip(rows[::2], rows[1::2], strict=True)]
+    return rows[0] if rows[0].ir.type.count == count else folded(rows[0], rows[0], count)
+
+
 def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: Any) -> None:
     """Sum each row of n terms, mostly by pairs, in an order that depends on n alone."""
     lanes, group = 64 // format.dtype.itemsize, 8

@@ -18,10 +18,10 @@ from ..lanes import DOUBLE
 from ..pair import FULL, Pair
 from ..real import Real, no
 from ..tracked import Tracked, constant_bits
+from ..words import Word, routine
 from .calls import Call, Sample
 from .radial import LEVELS, Kernel, arguments, value_of
 from .tiles import HOLLOW, ROWS, SYMMETRIC, each_tile
-from .words import Word, routine
 
 MOST_PAIRS = 1 << 16  # for more digits than double words have, which take Python's integers
 

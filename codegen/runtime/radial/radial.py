@@ -26,7 +26,7 @@ from ..real import no
 from ..regions import Region
 from ..stages import exact_value
 from ..tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
-from .words import Word, lasting, routine
+from ..words import Word, lasting, routine
 
 BITS = 128  # of the constant, and of the sums that it multiplies
 _VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap

@@ -17,8 +17,8 @@ from ..arrays import FORMATS, Array
 from ..driver import ALONE, any_array
 from ..native import call, compiled, fetch_add, fetch_or, given, on_stack, operation, viewed_as
 from ..pool import POOL, close, post
+from ..words import lasting
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
-from .words import lasting
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
 # LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest

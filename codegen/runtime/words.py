@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from numba import types
-from numba.core.cgutils import ir
+from numba.core.cgutils import for_range_slice, ir
+from numba.core.registry import cpu_target
 
-from .. import stages
-from ..lanes import Format, Lanes, splat
-from ..memory import steps
-from ..native import ADDRESS, apart, compiled, given, operation, pointer
+from . import stages
+from .lanes import Format, Lanes, Slot, splat
+from .native import ADDRESS, apart, compiled, given, operation, pointer, reserve
 
 
 class Word:
@@ -34,6 +35,10 @@ class Word:
 
     def __mul__(self, other: Word | int) -> Word:
         return self._with(self.builder.mul, other)
+
+    def __floordiv__(self, other: Word | int) -> Word:
+        """Of numbers that are not negative."""
+        return self._with(self.builder.udiv, other)
 
     def __and__(self, other: Word | int) -> Word:
         return self._with(self.builder.and_, other)
@@ -60,13 +65,18 @@ class Word:
         with self.builder.if_then(self.truth):
             yield
 
-    def upto(self, step: int = 1) -> Iterator[Word]:
+    def upto(self, step: Word | int = 1, start: Word | int = 0) -> Iterator[Word]:
         """`for i in n.upto()` is a loop over range(n)."""
-        with steps(self.builder, ADDRESS(0), self.ir, step) as (i, _):
+        first, stride = (Word(self.builder, word).ir for word in (start, step))
+        with for_range_slice(self.builder, first, self.ir, stride) as (i, _):
             yield Word(self.builder, i)
 
     def word(self, index: int = 0) -> Word:
         return Word(self.builder, self.builder.load(pointer(self.builder, (self + 8 * index).ir)))
+
+    def fields(self, names: Sequence[str]) -> Any:
+        """The words from this address on, by name."""
+        return SimpleNamespace(**{name: self.word(k) for k, name in enumerate(names)})
 
     def vector(self, format: Format, count: int) -> Lanes:
         at = pointer(self.builder, self.ir, ir.VectorType(format.scalar, count))
@@ -88,10 +98,23 @@ class Word:
 
     def reserve(self, size: int) -> Word:
         """The address of `size` bytes on the stack."""
-        with self.builder.goto_entry_block():
-            space = self.builder.alloca(ir.ArrayType(ir.IntType(8), size))
-        space.align = 64
-        return Word(self.builder, self.builder.ptrtoint(space, ADDRESS))
+        return Word(self.builder, reserve(self.builder, size))
+
+
+def in_registers(
+    starts: list[Lanes], depth: Word, term: Callable[[Word, int, Lanes], Lanes]
+) -> list[Lanes]:
+    """The innermost block of a matrix product: each total r after `term(k, r, total)` for every k.
+
+    Eight totals of 128 bytes fit in wide registers. Other machines take two at a time.
+    """
+    height = 8 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 2
+    totals = [*map(Slot, starts)]
+    for first in range(0, len(totals), height):
+        for k in depth.upto():
+            for r, total in enumerate(totals[first : first + height], first):
+                total.set(term(k, r, total.get()))
+    return [total.get() for total in totals]
 
 
 _KEPT: list[Any] = []
