@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8902e2dfa9285f56941c
+# Written by bregkit; do not edit. Digest of the lines below: 15d8ef0e8d25029c65ed
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -91,6 +91,21 @@ def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -
         picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, k + count)]) for k in (0, count))
         x = combine(*(x.wrap(builder.shuffle_vector(x.ir, x.ir, pick)) for pick in picks))
     return builder.extract_element(x.ir, cgutils.int32_t(0))
+
+
+def across_each(
+    rows: list[Lanes], combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__
+) -> Lanes:
+    """One vector, whose lane r combines the lanes of rows[r]."""
+
+    def folded(a: Lanes, b: Lanes, count: int) -> Lanes:
+        picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, 2 * count, 2)]) for k in (0, 1))
+        return combine(*(a.wrap(a.builder.shuffle_vector(a.ir, b.ir, pick)) for pick in picks))
+
+    count = len(rows)
+    while len(rows) > 1:
+        rows = [folded(a, b, a.ir.type.count) for a, b in zip(rows[::2], rows[1::2], strict=True)]
+    return rows[0] if rows[0].ir.type.count == count else folded(rows[0], rows[0], count)
 
 
 def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: Any) -> None:

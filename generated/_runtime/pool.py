@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f58d4d94f56cf37d2f01
+# Written by bregkit; do not edit. Digest of the lines below: 8716baee7f994a7bed1e
 # mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
@@ -12,7 +12,9 @@ import ctypes
 import os
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numba
@@ -20,7 +22,7 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from .native import call, compiled, fetch, fetch_add, swap, swap_if
+from .native import call, compiled, fetch, fetch_add, fetch_or, swap, swap_if
 
 # The board, as byte offsets. A job is an address whose first word is its function work(job, 0).
 _JOB, _ROUND, _INSIDE, _NAP = 0, 8, 64, 128
@@ -125,3 +127,40 @@ class Pool:
 
 
 POOL = Pool()
+
+# The head of a job for `share`, as byte offsets after its function.
+_TASK, _COUNT, _CLAIMED, _FLAGS, _ROOM, _FREE_ROOM, _END, _HEAD = range(8, 72, 8)
+
+
+def claim(job: int, board: int) -> Any:
+    size = fetch(job + _ROOM)
+    room = fetch_add(job + _FREE_ROOM, size)
+    posted, flags = board > 0 and post(board, job), 0
+    while room < fetch(job + _END) and (k := fetch_add(job + _CLAIMED, 1)) < fetch(job + _COUNT):
+        flags |= call(fetch(job + _TASK), job + _HEAD, k, room, 0, 0, 0)
+    fetch_or(job + _FLAGS, flags)
+    if posted:
+        close(board)
+    return fetch(job + _FLAGS)
+
+
+@cache
+def _claim() -> tuple[Any, Any]:
+    function = compiled(claim, types.int64(types.int64, types.int64))
+    return function, function.ctypes
+
+
+def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:
+    """Call the C function task(fields, k, room) for each k < count; the results, or-ed together.
+
+    Tasks start in order. An array among the fields is passed by its address, and each thread has
+    `room` bytes of its own.
+    """
+    threads, size = 1 if alone else min(count, POOL.size), room + 64 & -64
+    space, (function, work) = np.empty(threads * size + 64, np.uint8), _claim()
+    start = space.ctypes.data + 63 & -64
+    words = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields]
+    job = np.array(
+        [function.address, task, count, 0, 0, size, start, start + threads * size, *words]
+    )
+    return int(work(job.ctypes.data, POOL.wake() if threads > 1 else 0))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b64ab90a71c62ec9650
+# Written by bregkit; do not edit. Digest of the lines below: c871975c0bd5d2d9487c
 # mypy: ignore-errors
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
@@ -20,10 +20,10 @@ from ..lanes import DOUBLE
 from ..pair import FULL, Pair
 from ..real import Real, no
 from ..tracked import Tracked, constant_bits
+from ..words import Word, routine
 from .calls import Call, Sample
 from .radial import LEVELS, Kernel, arguments, value_of
 from .tiles import HOLLOW, ROWS, SYMMETRIC, each_tile
-from .words import Word, routine
 
 MOST_PAIRS = 1 << 16  # for more digits than double words have, which take Python's integers
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d1d271036e59704a606
+# Written by bregkit; do not edit. Digest of the lines below: 71d1bf093187da043bfe
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -28,7 +28,7 @@ from ..real import no
 from ..regions import Region
 from ..stages import exact_value
 from ..tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
-from .words import Word, lasting, routine
+from ..words import Word, lasting, routine
 
 BITS = 128  # of the constant, and of the sums that it multiplies
 _VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b005f8d44b9e9c4c1d6
+# Written by bregkit; do not edit. Digest of the lines below: 2bfe1dcbad0d6045c5c5
 # mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
@@ -19,8 +19,8 @@ from ..arrays import FORMATS, Array
 from ..driver import ALONE, any_array
 from ..native import call, compiled, fetch_add, fetch_or, given, on_stack, operation, viewed_as
 from ..pool import POOL, close, post
+from ..words import lasting
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
-from .words import lasting
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
 # LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a150ea921d012feee017
+# Written by bregkit; do not edit. Digest of the lines below: 1fcb874424e0ac4d9263
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -15,17 +15,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from math import inf
-from types import SimpleNamespace
 from typing import Any
-
-from numba.core.cgutils import int32_t, ir
 
 from ..elementary import exp, log
 from ..lanes import Format, Lanes, Slot, splat
-from ..memory import Span
+from ..memory import Span, across_each
 from ..pair import Pair
 from ..real import no
-from .words import Word, routine
+from ..words import Word, in_registers, routine
 
 ROWS, BLOCK_BYTES = 8, 2048
 
@@ -43,20 +40,6 @@ STORE = 64  # write f to the matrix
 TOP = 128  # in place of the sums, find each row's largest exponent
 MATRIX, DOT = 256, 512  # multiply f by the matrix, or by ⟨extrasᵢ, δᵢⱼ⟩
 CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
-
-Combine = Callable[[Lanes, Lanes], Lanes]
-
-
-def _across_each(rows: list[Lanes], combine: Combine) -> Lanes:
-    """One vector, whose lane r combines the lanes of rows[r]."""
-
-    def folded(a: Lanes, b: Lanes, count: int) -> Lanes:
-        picks = (ir.VectorType(int32_t, count)([*range(k, 2 * count, 2)]) for k in (0, 1))
-        return combine(*(a.wrap(a.builder.shuffle_vector(a.ir, b.ir, pick)) for pick in picks))
-
-    while len(rows) > 1:
-        rows = [folded(a, b, a.ir.type.count) for a, b in zip(rows[::2], rows[1::2], strict=True)]
-    return rows[0] if rows[0].ir.type.count == ROWS else folded(rows[0], rows[0], ROWS)
 
 
 class Tile:
@@ -108,14 +91,15 @@ class Tile:
         """out = Σ term(δ, ...) over d channels, 8 rows by 2 vectors at a time in registers."""
         lanes = 2 * self.lanes
         for j in self.width.upto(128):
-            totals = [Slot(self.y.vector(self.format, lanes).like(0)) for _ in range(ROWS)]
-            for c in d.upto():
+
+            def added(c: Word, r: int, total: Lanes, y: Word = self.y + j) -> Lanes:
                 channel = (first + c) * self.job.stride
-                y = (self.y + channel + j).vector(self.format, lanes)
-                for r, x in enumerate(self.scalars(self.x + channel, lanes)):
-                    totals[r].set(term(x - y, totals[r].get(), channel, r))
+                x = (self.x + channel + r * self.size).scalar(self.format, lanes)
+                return term(x - (y + channel).vector(self.format, lanes), total, channel, r)
+
+            totals = in_registers([self.y.vector(self.format, lanes).like(0)] * ROWS, d, added)
             for at, total in zip(self.rows(out, j), totals, strict=True):
-                at.store(total.get())
+                at.store(total)
 
     def roots(self, s: Word, first: Word, d: Word) -> None:
         """Distances from their squares; where those overflow or underflow, from scaled ones."""
@@ -226,7 +210,7 @@ class Tile:
                 for term, weight in zip(terms[1:], u[1:], strict=True):
                     down = term.muladd(weight, down)
                 self.add(self.right + out + j, down if channel is None else -down)
-        sums = _across_each([total.get() for total in totals], Lanes.__add__)
+        sums = across_each([total.get() for total in totals])
         # With no right sums, only the total of a symmetric job means anything.
         twice = self.asked(SYMMETRIC | RIGHT).equals(SYMMETRIC) * self.diagonal.equals(0)
         self.add(self.left + out, sums.wrap(f.builder.select(twice.truth, (sums * 2).ir, sums.ir)))
@@ -237,7 +221,7 @@ class Tile:
             for top, a, b in zip(highest, self.rows(f, j), self.rows(g, j), strict=True):
                 counts = self.counted(j) & no(self.vector(a).equals(0))
                 top.update(counts, top.get().at_least(self.vector(b)))
-        found = _across_each([top.get() for top in highest], Lanes.at_least)
+        found = across_each([top.get() for top in highest], Lanes.at_least)
         self.left.store(found.at_least(self.left.vector(self.format, ROWS)))
 
     def run(self, spare: Word, f: Word, g: Word, factor: Word, unused: Word) -> None:
@@ -279,7 +263,7 @@ class Tile:
 
 
 def each_tile(format: Format, address: Word, *blocks: Word) -> Iterator[Tile]:
-    job = SimpleNamespace(**{name: address.word(k) for k, name in enumerate(FIELDS)})
+    job = address.fields(FIELDS)
     side = BLOCK_BYTES // format.dtype.itemsize
     for i in (job.m - blocks[0] * side).at_most(side).upto(ROWS):
         yield Tile(format, job, (blocks[0], blocks[1]), i)
