@@ -15,7 +15,7 @@ from torch import distributions
 
 import bregkit as bk
 from bregkit import generated
-from bregkit.codegen.audit import audit
+from bregkit.codegen.kinds import audit
 from bregkit.symbolic.catalogue import separable as catalogue
 
 SAMPLES = 2000

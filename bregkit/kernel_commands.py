@@ -10,7 +10,7 @@ import typer
 from bregkit.terminal import File, Names, bad_input, declarations, say
 
 if TYPE_CHECKING:
-    from bregkit.codegen.audit import Finding
+    from bregkit.codegen.errors import Finding
 
 Unproved = Annotated[
     bool, typer.Option("--allow-unproved", help="Accept a potential whose convexity is unknown.")

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from bregkit.codegen.errors import Finding, findings
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
 from bregkit.symbolic.terms import TooLarge
 from bregkit.symbolic.validate import DeclarationError
-
-if TYPE_CHECKING:
-    from bregkit.codegen.audit import Finding
 
 _PACKAGES = {
     "separable": "bregkit.codegen",
@@ -55,13 +53,6 @@ def emit(declaration: Declaration, allow_unproved: bool) -> str:
         raise DeclarationError(f"{declaration.name} is too large to be emitted: {error}") from error
 
 
-def audited(asked: Sequence[str] | None, known: Collection[str]) -> Collection[str]:
-    """The functions to measure: those that were asked for, or all that a kind's audit knows."""
-    if unknown := [name for name in asked or () if name not in known]:
-        raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(known)}")
-    return asked or known
-
-
 def audit(
     declaration: Declaration,
     module: ModuleType,
@@ -71,4 +62,5 @@ def audit(
     seed: int = 1,
 ) -> list[Finding]:
     """The measured errors of `count` inputs for each function and type."""
-    return [*_stage(declaration, "audit")(declaration, module, count, dtypes, functions, seed)]
+    plan = _stage(declaration, "audit")(declaration)
+    return [*findings(plan, module, count, dtypes, functions, seed)]

@@ -6,14 +6,14 @@ maximiser for the rounded input, and it counts only if it meets the conditions f
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, ctx
 
-Jet = Callable[[int, Any], Any]  # (k, x) -> the k-th derivative of φ at x
+from bregkit.codegen.truth import Jet
+
 FUNCTIONS = ("simplex_map", "simplex_conjugate", "fenchel_young_loss", "project", "mirror_step")
 _BITS, _NEAR_ZERO = 400, arb(2) ** -300
 

@@ -6,12 +6,9 @@ divided by the condition number.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import product
 from random import Random
-from statistics import median
-from types import ModuleType
 from typing import Any
 
 import mpmath
@@ -19,12 +16,12 @@ import numpy as np
 import sympy as sp
 
 from bregkit.codegen import samples
-from bregkit.codegen.audit import Finding, Jet, _Truth
-from bregkit.codegen.kinds import audited
+from bregkit.codegen.errors import Audit, Error
+from bregkit.codegen.truth import DEFINITIONS, Curve
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.pieces import cases
 
-_BOUNDS = {"float64": 4096, "float32": 2}  # for divergences; float32 is rounded from float64
+_BOUNDS = {np.float64: 4096, np.float32: 2}  # for divergences; float32 is rounded from float64
 _OTHERS = 256
 _DIGITS = 80
 _exact = np.vectorize(mpmath.mpf, otypes=[object])
@@ -43,15 +40,11 @@ def _applied(f: Callable[[Any], Any], X: Any) -> Any:
 class _Case:
     """A random order and setting of the parameters, with F on flat arrays of mpmath's numbers."""
 
-    def __init__(self, potential: MatrixPotential, truth: _Truth, random: Random) -> None:
+    def __init__(self, potential: MatrixPotential, curve: Curve, random: Random) -> None:
         self.potential, self.random, self.n = potential, random, random.randint(2, 4)
         self.rng = np.random.default_rng(random.getrandbits(32))
-        self.setting = samples.parameters(random, truth.case.ranges, -2, 2)
-        self.spans = [
-            (samples.number(s.lo, self.setting), samples.number(s.hi, self.setting))
-            for s in truth.case.pieces
-        ]
-        self.f: Jet = truth.jet([*self.setting.values()], exact=False)
+        self.setting = samples.parameters(random, curve.case.ranges, -2, 2)
+        self.spans, self.f = curve.spans(self.setting), curve.jet(self.setting, exact=False)
         self.given = {
             s: self._matrix([(0, np.inf)]) if s.is_Matrix else self.setting[s]
             for s in potential.params
@@ -96,37 +89,23 @@ class _Case:
             second = second - np.outer(first, _applied(lambda value: 1 / value, X) @ h) / 2
         return np.concatenate([first, second.ravel()])
 
-    def tangent(self, p: Any, q: Any) -> Any:
-        return self.value(q) + self.gradient(q) @ (p - q)
-
     def shaped(self, x: Any) -> Any:
         return x if self.d else x.reshape(self.n, self.n)
 
 
-# From the case, p and q: the arguments, and the true result.
-_DEFINITIONS: dict[str, Callable[[_Case, Any, Any], tuple[list[Any], Any]]] = {
-    "potential": lambda F, p, q: ([p], F.value(p)),
-    "entropy": lambda F, p, q: ([p], -F.value(p)),
-    "cross_entropy": lambda F, p, q: ([p, q], -F.tangent(p, q)),
-    "divergence": lambda F, p, q: ([p, q], F.value(p) - F.tangent(p, q)),
-    "jensen_divergence": lambda F, p, q: (
-        [p, q],
-        (F.value(p) + F.value(q)) / 2 - F.value((p + q) / 2),
-    ),
-    "mirror_map": lambda F, p, q: ([p], F.gradient(p)),
-    "inverse_mirror_map": lambda F, p, q: ([F.gradient(p)], p),
-    "conjugate": lambda F, p, q: ([theta := F.gradient(p)], theta @ p - F.value(p)),
-}
+def _defined(F: _Case, name: str, p: Any, q: Any) -> tuple[list[Any], Any]:
+    """The arguments, and the true result."""
+    roles, definition = DEFINITIONS[name]
+    if roles == "theta":
+        return [theta := F.gradient(p)], theta @ p - F.value(p) if name == "conjugate" else p
+    return (points := [p, q][: len(roles.split())]), definition(F, *points)
 
 
-def _error(
-    case: _Case, module: ModuleType, name: str, dtype: str
-) -> tuple[float, dict[str, float]]:
-    """Its error at one random input, and what describes that input."""
-    info, definition = np.finfo(dtype), _DEFINITIONS[name]
+def _error(case: _Case, module: Any, name: str, dtype: Any) -> Error:
+    info = np.finfo(dtype)
     q, share = case.point(), case.random.choice([1, 2.0 ** -case.random.randint(3, info.nmant - 4)])
     p, q = (_exact(x.astype(dtype).astype(float)) for x in (q + share * (case.point() - q), q))
-    arguments, true = definition(case, p, q)
+    arguments, true = _defined(case, name, p, q)
 
     def change(new: Any, old: Any) -> float:
         """The floor is far above mpmath's noise in a true zero."""
@@ -138,35 +117,26 @@ def _error(
         if name in ("inverse_mirror_map", "conjugate"):  # θ, not p, moves in a random direction
             arrays = (case.shaped(x.astype(float)) for x in (p, moves[0]))
             moves[0] = module.natural_gradient(*arrays, *case.given.values()).ravel()
-        moved, result = definition(case, p + 2.0**-90 * moves[0], q + 2.0**-90 * moves[1])
+        moved, result = _defined(case, name, p + 2.0**-90 * moves[0], q + 2.0**-90 * moves[1])
         cause = max(map(change, moved, arguments)) or np.inf
         condition = max(condition, change(result, true) / cause)
     arrays = (case.shaped(x.astype(float).astype(dtype)) for x in arguments)
     got = np.ravel(getattr(module, name)(*arrays, *case.given.values())).astype(float)
     error = change(_exact(got), true) / float(info.eps) / condition
     scalars = {str(s): value for s, value in case.given.items() if not s.is_Matrix}
-    return np.inf if np.isnan(error) else error, {"order": case.n, "distance": share, **scalars}
+    where = {"order": case.n, "distance": share, **scalars}
+    return Error(np.inf if np.isnan(error) else error, where)
 
 
-def audit(
-    potential: MatrixPotential,
-    module: ModuleType,
-    count: int,
-    dtypes: Sequence[str],
-    functions: Sequence[str] | None,
-    seed: int,
-) -> list[Finding]:
-    """`count` inputs for each function and type, of orders two to four."""
-    scalar, findings = potential.profiles[0], []
-    truths = [_Truth(scalar, case) for case in cases(scalar)]
-    for name, dtype in product(audited(functions, _DEFINITIONS), dtypes):
-        if hasattr(module, name):
-            random = Random(f"{seed} {name}")
-            drawn = (_Case(potential, truths[k % len(truths)], random) for k in range(count))
-            with mpmath.workdps(_DIGITS):
-                errors = [_error(case, module, name, dtype) for case in drawn]
-            worst, where = max(errors, key=lambda error: error[0])
-            typical, bound = median(e for e, _ in errors), _BOUNDS[dtype]
-            bound = bound if name.endswith("divergence") else _OTHERS
-            findings.append(Finding(name, dtype, bound, worst, typical, where, None))
-    return findings
+def audit(potential: MatrixPotential) -> Audit:
+    def draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> Error:
+        with mpmath.workdps(_DIGITS):
+            return _error(_Case(potential, curve, random), module, name, dtype)
+
+    scalar = potential.profiles[0]
+    return Audit(
+        [name for name in DEFINITIONS if name not in ("score", "metric", "natural_gradient")],
+        [Curve(scalar, case) for case in cases(scalar)],
+        draw,
+        lambda name, dtype: _BOUNDS[dtype] if name.endswith("divergence") else _OTHERS,
+    )

@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from random import Random
-from statistics import median
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,11 +14,11 @@ import sympy as sp
 from flint import arb, arb_mat, ctx
 
 from bregkit.codegen import samples
-from bregkit.codegen.audit import _BITS, Finding, _ulps
-from bregkit.codegen.kinds import audited
+from bregkit.codegen.errors import BITS, Audit, Error, entries, floor, settled, ulps
 from bregkit.codegen.multivariate.calculus import calculus
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
+from bregkit.codegen.truth import DEFINITIONS
 from bregkit.symbolic.calculus import resolve
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.multivariate.summed import SummedPotential
@@ -53,7 +51,7 @@ class _Truth:
 
     def __init__(self, potential: Any) -> None:
         self.summed, self.given = isinstance(potential, SummedPotential), list[arb]()
-        self.symmetry = calculus(potential).symmetry
+        self.potential, self.symmetry = potential, calculus(potential).symmetry
         outer, sums = (
             (potential.outer, potential.sums)
             if self.summed
@@ -97,46 +95,9 @@ class _Truth:
         found = arb_mat(H).solve(arb_mat([[b] for b in right]), nonstop=True)
         return np.array(found.entries()[: len(x)])
 
-    def root(self, theta: Balls, x: Balls) -> Balls:
-        for _ in range(7):
-            x = np.array([v.mid() for v in x + self.solve(x, theta - self.gradient(x))])
-        return x + self.solve(x, theta - self.gradient(x))
-
-    def tangent(self, p: Balls, q: Balls) -> arb:
-        return self.value(q) + self.gradient(q) @ (p - q)
-
-
-# A dual function also gets a point near the one that `theta` comes from.
-DEFINITIONS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "potential": ("p", _Truth.value),
-    "entropy": ("p", lambda F, p: -F.value(p)),
-    "score": ("q", lambda F, q: F.gradient(q) + F.tangent(0 * q, q)),
-    "cross_entropy": ("p q", lambda F, p, q: -F.tangent(p, q)),
-    "divergence": ("p q", lambda F, p, q: F.value(p) - F.tangent(p, q)),
-    "jensen_divergence": (
-        "p q",
-        lambda F, p, q: (F.value(p) + F.value(q)) / 2 - F.value((p + q) / 2),
-    ),
-    "mirror_map": ("p", _Truth.gradient),
-    "inverse_mirror_map": ("theta", _Truth.root),
-    "conjugate": ("theta", lambda F, theta, x: theta @ (r := F.root(theta, x)) - F.value(r)),
-    "metric": ("p", _Truth.hessian),
-    "natural_gradient": ("p g", _Truth.solve),
-}
-
 
 def _balls(values: Sequence[float]) -> Balls:
     return np.array([*map(arb, values)])
-
-
-def _settled(value: Callable[[], Any], floor: float) -> tuple[Balls, int] | None:
-    """The entries, and the bits that were enough for them."""
-    for bits in _BITS[1:]:
-        with ctx.workprec(bits):
-            balls = np.ravel(value())
-            if all(b.is_finite() and b.rad() < (abs(b) + floor) * 2.0**-200 for b in balls):
-                return balls, bits
-    return None
 
 
 def _points(random: Random, potential: Any, setting: dict[Any, float], dtype: Any) -> Any:
@@ -165,7 +126,7 @@ def _points(random: Random, potential: Any, setting: dict[Any, float], dtype: An
 
 def _dual_point(truth: _Truth, x: Balls, dtype: Any) -> list[float] | None:
     """∇F(x), if its rounding leaves the root so near to x that Newton's steps find it."""
-    with ctx.workprec(_BITS[1]):
+    with ctx.workprec(BITS[1]):
         exact = truth.gradient(x)
         theta = [float(dtype(float(t))) for t in exact]
         if not all(np.finfo(dtype).tiny < abs(t) < math.inf for t in theta):
@@ -177,75 +138,41 @@ def _dual_point(truth: _Truth, x: Balls, dtype: Any) -> list[float] | None:
         )
 
 
-def _sample(random: Random, potential: Any, truth: _Truth, function: Any, dtype: Any) -> Any:
-    """(our error, the textbook's, the input); None if the truth cannot be told there."""
-    setting = samples.parameters(random, potential.params, *random.choice(_SCALES[:2]))
-    truth.given, (roles, definition) = [*map(arb, setting.values())], DEFINITIONS[function.__name__]
-    if not (points := _points(random, potential, setting, dtype)):
+def _draw(random: Random, truth: _Truth, name: str, module: Any, dtype: Any) -> Error | None:
+    setting = samples.parameters(random, truth.potential.params, *random.choice(_SCALES[:2]))
+    truth.given, (roles, definition) = [*map(arb, setting.values())], DEFINITIONS[name]
+    if not (points := _points(random, truth.potential, setting, dtype)):
         return None
-    names, floor = roles.split(), float(np.finfo(dtype).smallest_subnormal)
+    names = roles.split()
     inputs, near = points[: len(names)], []
     if names[-1] == "g":
         inputs[-1] = [float(dtype(random.gauss())) for _ in inputs[0]]
-    if names == ["theta"]:
+    if names == ["theta"]:  # a flat potential's inverse is left out
         near = [_balls(points[0])]
-        inputs = [_dual_point(truth, near[0], dtype)]
+        inputs = [None if truth.symmetry else _dual_point(truth, near[0], dtype)]
     if inputs[0] is None:
         return None
     balls = [*map(_balls, inputs)]
-    if not (found := _settled(lambda: definition(truth, *balls, *near), floor)):
+    if not (found := settled(lambda: definition(truth, *balls, *near), floor(dtype), 200)):
         return None
     true, moved = found[0], 0 * found[0]
     with ctx.workprec(found[1]):
-        for array, i in product(
-            balls, range(len(balls[0])) if "div" not in function.__name__ else ()
-        ):
+        for array, i in product(balls, () if name.endswith("divergence") else range(len(balls[0]))):
             array[i] = (old := array[i]) * (1 + arb(2) ** -100)
-            moved = moved + abs(np.ravel(definition(truth, *balls, *near)) - true) * 2.0**100
+            moved = moved + abs(definition(truth, *balls, *near) - true) * 2.0**100
             array[i] = old
-    conditions = [
-        max(1.0, min(1e300, float(m / (abs(t) + floor)))) for m, t in zip(moved, true, strict=True)
-    ]
-
-    def error(values: Any) -> float:
-        triples = zip(np.ravel(values), true, conditions, strict=True)
-        return max(_ulps(float(dtype(float(v))), t, dtype) / c for v, t, c in triples)
-
-    ours = error(function(*(np.array(x, dtype) for x in inputs), *setting.values()))
+    error = partial(ulps, true=true, dtype=dtype, moves=moved)
+    ours = error(getattr(module, name)(*(np.array(x, dtype) for x in inputs), *setting.values()))
     with ctx.workprec(np.finfo(dtype).nmant + 1):
-        textbook = None if near else error(definition(truth, *balls))
-    where = {
-        f"{name}[{i}]": v for name, x in zip(names, inputs, strict=True) for i, v in enumerate(x)
-    }
-    return ours, textbook, where | {str(s): value for s, value in setting.items()}
+        textbook = None if near else definition(truth, *balls)
+    where = entries(dict(zip(names, inputs, strict=True))) | setting
+    return Error(ours, where, None if near else error(textbook))
 
 
-def audit(
-    potential: Any,
-    module: ModuleType,
-    count: int,
-    dtypes: Sequence[str] = ("float64", "float32"),
-    functions: Sequence[str] | None = None,
-    seed: int = 1,
-) -> list[Finding]:
-    """`count` inputs for each function and type. A flat potential's inverse is left out."""
-    truth, findings = _Truth(potential), []
-    for name, dtype in product(audited(functions, DEFINITIONS), dtypes):
-        if not hasattr(module, name) or (truth.symmetry and DEFINITIONS[name][0] == "theta"):
-            continue
-        args = (
-            Random(f"{seed} {name}"),
-            potential,
-            truth,
-            getattr(module, name),
-            np.dtype(dtype).type,
-        )
-        with np.errstate(all="ignore"):
-            errors = [error for _ in range(count) if (error := _sample(*args))]
-        if errors:
-            worst, _, where = max(errors, key=lambda error: error[0])
-            naive = [error[1] for error in errors if error[1] is not None]
-            textbook = (max(naive), median(naive)) if naive else None
-            bound, typical = potential.ulps if "div" in name else ULPS, median(e[0] for e in errors)
-            findings.append(Finding(name, dtype, bound, worst, typical, where, textbook))
-    return findings
+def audit(potential: Any) -> Audit:
+    return Audit(
+        [*DEFINITIONS],
+        [_Truth(potential)],
+        _draw,
+        lambda name, _: potential.ulps if name.endswith("divergence") else ULPS,
+    )

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import cycle, islice, product
+from collections.abc import Callable
+from functools import partial
+from itertools import product
 from random import Random
-from statistics import median
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 from flint import arb
 
 from bregkit.codegen import samples
-from bregkit.codegen.audit import Finding, _settled, _ulps
-from bregkit.codegen.kinds import audited
-from bregkit.codegen.rewrites import slope
+from bregkit.codegen.errors import Audit, Error, entries, floor, settled, ulps
 from bregkit.codegen.separable import ULPS
+from bregkit.codegen.truth import Curve, Jet, Setting
 from bregkit.symbolic.ball import evaluator
-from bregkit.symbolic.pieces import Case
 from bregkit.symbolic.radial.kernel import Kernel
 
-Jet = Callable[[int, Any], Any]  # (n, r) -> the n-th derivative of k at r
 Points = list[Any]
 # A result, and the sum of the sizes of its terms and of what a rounding of each distance adds.
 Measured = tuple[Any, Any]
@@ -69,35 +65,22 @@ DEFINITIONS: dict[str, Callable[[Jet, Points, Points], Measured]] = {
 }
 
 
-class _Truth:
-    def __init__(self, kernel: Kernel, case: Case) -> None:
-        self.kernel, self.case, r = kernel, case, kernel.distance
-        symbols, self.jets = [r, *kernel.params], []
-        for piece in case.pieces:
-            first = slope(piece.formula, r)
-            self.jets.append(
-                [evaluator(e, symbols) for e in (piece.formula, first, slope(first, r))]
-            )
-        self.knots = [evaluator(piece.hi, symbols[1:]) for piece in case.pieces[:-1]]
-
-    def jet(self, given: dict[Any, float]) -> Jet:
-        numbers, peak = [*map(arb, given.values())], self.kernel.at_zero
-        finite = not peak.has(math.inf, -math.inf)
-        at_zero: Any = evaluator(peak, [*given]) if finite else lambda *_: arb("nan")
-
-        def k(order: int, r: Any) -> Any:
-            piece = sum(r >= knot(*numbers) for knot in self.knots)
-            return at_zero(*numbers) if r == 0 else self.jets[piece][order](r, *numbers)
-
-        return k
+def _jet(kernel: Kernel, curve: Curve, given: Setting) -> Jet:
+    """With the limit at distance zero."""
+    k, peak = curve.jet(given), kernel.at_zero
+    at_zero = (
+        arb.nan
+        if peak.has(math.inf, -math.inf)
+        else partial(evaluator(peak, [*given]), *map(arb, given.values()))
+    )
+    return lambda order, r: at_zero() if r == 0 else k(order, r)
 
 
-def _sample(
-    random: Random, truth: _Truth, name: str, function: Any, dtype: Any
-) -> tuple[float, dict[str, float]] | None:
-    """The error at one random input; None if the truth cannot be told there."""
-    given = samples.parameters(random, truth.case.ranges, *random.choice([(-2, 2), (-8, 8)]))
-    width = truth.kernel.width
+def _draw(
+    kernel: Kernel, random: Random, curve: Curve, name: str, module: Any, dtype: Any
+) -> Error | None:
+    given = samples.parameters(random, curve.case.ranges, *random.choice([(-2, 2), (-8, 8)]))
+    width, function = kernel.width, getattr(module, name)
     unit = samples.number(width.scale, given) if width else 1.0
     spread, centre = random.choice(_SPREADS), random.choice([0, 0, 1000 * unit])
     counts = {"gram": (1, 1), "mmd2": (3, 3)}.get(name, (1, 3))
@@ -112,48 +95,23 @@ def _sample(
         second = (first + unit * 2.0 ** -random.randrange(4, 40) * np.arange(1, 4)).astype(dtype)
     if name != "mmd2" and np.isin(first, second).any():
         return None
-    floor, k = float(np.finfo(dtype).smallest_subnormal), truth.jet(given)
-    x, y = ([*map(arb, points.tolist())] for points in (first, second))
-    true, size = (_settled(lambda i=i: DEFINITIONS[name](k, x, y)[i], floor) for i in (0, 1))  # type: ignore[misc]
-    if true is None or size is None:
+    k, (x, y) = _jet(kernel, curve, given), ([*map(arb, p.tolist())] for p in (first, second))
+    if not (found := settled(lambda: DEFINITIONS[name](k, x, y), floor(dtype))):
         return None
+    true, size = found[0]
     options = {"normalize": False} if "normalize" in (function.__kwdefaults__ or ()) else {}
     progress = random.choice([None, max])  # a call that reports progress takes no short cut
     got = function(first, second, *given.values(), **options, progress=progress).item()
-    error, scale = _ulps(got, true, dtype), max(dtype(float(size)), np.finfo(dtype).tiny * 4096)
+    error, scale = ulps(got, true, dtype), max(dtype(float(size)), np.finfo(dtype).tiny * 4096)
     if abs(true) < float(scale) and math.isfinite(got) and math.isfinite(scale):
         error = float(abs(got - true.mid()) / float(np.spacing(scale)))
-    where = {
-        f"{label}{i}": p
-        for label, ps in zip("xy", (first, second), strict=True)
-        for i, p in enumerate(ps.tolist())
-    }
-    return error, where | {str(s): v for s, v in given.items()}
+    return Error(error, entries({"x": first.tolist(), "y": second.tolist()}) | given)
 
 
-def audit(
-    kernel: Kernel,
-    module: ModuleType,
-    count: int,
-    dtypes: Sequence[str] = ("float64", "float32"),
-    functions: Sequence[str] | None = None,
-    seed: int = 1,
-) -> list[Finding]:
-    """`count` inputs for each function and type, over all the cases of the parameters."""
-    truths, findings = [_Truth(kernel, case) for case in kernel.cases], []
-    for name, dtype in product(audited(functions, DEFINITIONS), dtypes):
-        random, function, kind = (
-            Random(f"{seed} {name}"),
-            getattr(module, name),
-            np.dtype(dtype).type,
-        )
-        with np.errstate(all="ignore"):
-            draws = (_sample(random, t, name, function, kind) for t in islice(cycle(truths), count))
-            errors = [error for error in draws if error]
-        if errors:
-            worst, where = max(errors, key=lambda error: error[0])
-            bound = _DIVERGENCE_ULPS if name == "mmd2" else ULPS
-            findings.append(
-                Finding(name, dtype, bound, worst, median(e for e, _ in errors), where, None)
-            )
-    return findings
+def audit(kernel: Kernel) -> Audit:
+    return Audit(
+        [*DEFINITIONS],
+        [Curve(kernel, case) for case in kernel.cases],
+        partial(_draw, kernel),
+        lambda name, _: _DIVERGENCE_ULPS if name == "mmd2" else ULPS,
+    )

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import bregkit as bk
 from bregkit.cli import app
-from bregkit.codegen import audit, emit, files, load
+from bregkit.codegen import emit, files, kinds, load
 from bregkit.symbolic import catalogue
 
 HEAD = "import sympy as sp, bregkit as bk\nx = sp.Symbol('x')\n"
@@ -146,7 +146,7 @@ def test_the_audit_finds_the_textbook_formula_out():
     import numpy as np
 
     naive = SimpleNamespace(divergence=lambda p, q: (p * np.log(p / q) - p + q).sum())
-    [found] = audit.audit(catalogue.shannon, naive, 50, ["float64"], ["divergence"])
+    [found] = kinds.audit(catalogue.shannon, naive, 50, ["float64"], ["divergence"])
     assert found.worst > 1e9 and found.textbook[0] > 1e9 and set(found.where) == {"p", "q"}
 
 

@@ -13,7 +13,7 @@ from kernel_oracle import cases, declare, ulps
 from scipy import special
 
 import bregkit as bk
-from bregkit.codegen import audit, simplex_audit
+from bregkit.codegen import kinds, simplex_audit
 from bregkit.symbolic import catalogue
 from bregkit.generated import (
     burg,
@@ -102,7 +102,7 @@ def test_other_potentials():
 
 def test_a_closed_form_that_overflows_in_its_tail():
     potential = declare("lambert", "x*log(x) - sqrt(x)", ("0", "oo"))
-    [found] = audit.audit(potential, bk.compile(potential), 60, ["float64"], ["simplex_map"])
+    [found] = kinds.audit(potential, bk.compile(potential), 60, ["float64"], ["simplex_map"])
     assert found.worst <= found.bound
 
 
@@ -228,13 +228,13 @@ def test_a_large_push_on_a_small_entry_rounds_no_other():
 @pytest.mark.parametrize("name", ["shannon", "tsallis", "burg", "fermi_dirac"])
 def test_the_audit_finds_each_function_within_its_bound(name):
     potential, functions = getattr(catalogue, name), simplex_audit.FUNCTIONS
-    findings = audit.audit(potential, getattr(bk.generated, name), 24, ["float64"], functions)
+    findings = kinds.audit(potential, getattr(bk.generated, name), 24, ["float64"], functions)
     assert [f.function for f in findings if f.worst <= f.bound] == [*functions]
 
 
 def test_the_audit_sees_a_wrong_map():
     wrong = SimpleNamespace(simplex_map=lambda theta: special.softmax(theta * (1 + 1e-13)))
-    [found] = audit.audit(catalogue.shannon, wrong, 24, ["float64"], ["simplex_map"])
+    [found] = kinds.audit(catalogue.shannon, wrong, 24, ["float64"], ["simplex_map"])
     assert found.worst > found.bound
 
 
