@@ -21,17 +21,24 @@ with extra("jax"):
 __all__ = ["wrap"]
 
 
-def _on_host(run: Callable[..., Any], results: Callable[[], Any], values: Sequence[Any]) -> Any:
+def _on_host(
+    call: Call, run: Callable[..., Any], results: Callable[[], Any], values: Sequence[Any]
+) -> Any:
     """run(values, depth), at once if they are concrete, so that an error keeps its type."""
     if not any(isinstance(x, jax.core.Tracer) for x in values):
         return jax.device_put(run([*map(np.asarray, values)], 0), jax.devices("cpu")[0])
-    rank = values[0].ndim
+    rank, offered = values[0].ndim, call.operation.module.rt.offered
 
     def fill(_: Any, outs: Any, *buffers: Any) -> None:
-        arrays = [*map(np.asarray, buffers)]
-        found = run(arrays, arrays[0].ndim - rank)
-        for out, result in zip(jax.tree.leaves(outs), jax.tree.leaves(found), strict=True):
-            np.asarray(out)[...] = result
+        arrays, targets = [*map(np.asarray, buffers)], [*map(np.asarray, outs)]
+        token = offered.set(targets[:1])
+        try:
+            found = run(arrays, arrays[0].ndim - rank)
+        finally:
+            offered.reset(token)
+        # Any result may lie in the first buffer, so that is written last. NumPy skips a self-copy.
+        for target, result in zip(targets[::-1], found[::-1], strict=True):
+            target[...] = result
 
     # pure_callback copies its inputs on a thread pool, and on one core waits for that forever.
     return buffer_callback(fill, results(), vmap_method="expand_dims")(*values)
@@ -40,9 +47,9 @@ def _on_host(run: Callable[..., Any], results: Callable[[], Any], values: Sequen
 def _value(call: Call, dtype: Any, *values: Any) -> Any:
     def result() -> Any:
         shape = call.shape([x.shape for x in values], 0, np.broadcast_shapes)
-        return jax.ShapeDtypeStruct(shape, dtype)
+        return [jax.ShapeDtypeStruct(shape, dtype)]
 
-    return _on_host(partial(call.value, dtype=dtype), result, values)
+    return _on_host(call, lambda x, depth: [call.value(x, depth, dtype)], result, values)[0]
 
 
 def _forward(call: Call, dtype: Any, *primals: Any) -> Any:
@@ -64,7 +71,7 @@ def _backward(call: Call, dtype: Any, residuals: Any, v: Any) -> Any:
         jax.ShapeDtypeStruct(x.shape, x.dtype) for x, w in zip(values, wanted, strict=True) if w
     ]
     inputs = [jnp.asarray(x) for x in (*values, result, v)]
-    found = iter(_on_host(partial(call.cotangents, wanted=wanted), lambda: shapes, inputs))
+    found = iter(_on_host(call, partial(call.cotangents, wanted=wanted), lambda: shapes, inputs))
     return tuple(next(found) if is_wanted else None for is_wanted in wanted)
 
 

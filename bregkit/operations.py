@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from types import ModuleType
 from typing import Any
 
@@ -37,6 +38,7 @@ class Operation:
         *self.cores, self.core = (re.findall(r"\w+", core) for core in cores)
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
+        self.inputs = self.arrays + self.numbers  # each has a cotangent
         signature = inspect.signature(self.function)
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
         self.options = {p.name for p in kept if p.kind is not p.POSITIONAL_ONLY}
@@ -62,7 +64,7 @@ class Operation:
 
     def check_wanted(self, wanted: Mapping[str, bool]) -> None:
         for name, is_wanted in wanted.items():
-            if is_wanted and name not in self.arrays + self.numbers:
+            if is_wanted and name not in self.inputs:
                 raise ValueError(f"{self.name} has no derivative in {name}: make it a constant")
 
     def shape(self, shapes: Sequence[Shape], axis: int, broadcast: Callable[..., Any]) -> Shape:
@@ -87,7 +89,7 @@ class Operation:
         return whole if self.core == core else (*batch, *(sizes.get(c, 1) for c in self.core))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Call:
     """An operation with the arguments that are fixed. The others come as arrays, by `names`.
 
@@ -104,57 +106,61 @@ class Call:
         return *batch, *self.operation.shape(own, self.fixed.get("axis", -1), broadcast)
 
     def value(self, values: Sequence[Array], depth: int, dtype: Any) -> Array:
-        shape = self.shape([x.shape for x in values], depth, np.broadcast_shapes) if depth else None
-        [result] = self._batched(self._value, values, depth, [shape], True)
-        return _own(result, dtype, values)
+        if not depth:
+            return _own(self._value(values)[0], dtype, values)
+        shape = self.shape([x.shape for x in values], depth, np.broadcast_shapes)
+        return _own(self._batched(self._value, values, depth, [shape], True)[0], dtype, values)
 
     def cotangents(
         self, values: Sequence[Array], depth: int, wanted: Sequence[bool]
     ) -> list[Array]:
         """Those that are wanted. `values` ends with the result and its cotangent."""
-        batch = np.broadcast_shapes(*(x.shape[:depth] for x in values)) if depth else ()
-        inputs = [x for x, is_wanted in zip(values, wanted, strict=False) if is_wanted]
-        shapes = [batch + x.shape[depth:] for x in inputs]
-        by_rows = not any(wanted[len(self.operation.arrays) :])  # a parameter's is a sum over all
-        found = self._batched(partial(self._cotangents, wanted), values, depth, shapes, by_rows)
-        return [
-            _own(np.asarray(part).reshape(shape), x.dtype, [*values, *found[:k]])
-            for k, (part, shape, x) in enumerate(zip(found, shapes, inputs, strict=True))
-        ]
+        inputs = [*compress(values, wanted)]
+        if depth:
+            batch = np.broadcast_shapes(*(x.shape[:depth] for x in values))
+            by_rows = not any(wanted[len(self.operation.arrays) :])  # a parameter's sums all rows
+            shapes = [batch + x.shape[depth:] for x in inputs]
+            found = self._batched(partial(self._cotangents, wanted), values, depth, shapes, by_rows)
+        else:
+            found = self._cotangents(wanted, values)
+        for k, x in enumerate(inputs):
+            part = _own(found[k], x.dtype, [*values, *found[:k]])
+            found[k] = part if depth or part.shape == x.shape else part.reshape(x.shape)
+        return found
 
-    def _options(self, values: Sequence[Array]) -> dict[str, Any]:
-        count = len(self.operation.arrays)
-        given = dict(zip(self.names[count:], values[count:], strict=False))
-        for name in given.keys() & self.operation.numbers:
-            given[name] = given[name].item() if given[name].shape in ((), (1,)) else given[name]
-        return {**self.fixed, **given}
+    def _options(self, values: Sequence[Array], changed: dict[str, int]) -> dict[str, Any]:
+        options = {**self.fixed, **changed}
+        for k in range(len(self.operation.arrays), len(self.names)):
+            is_number = self.names[k] in self.operation.numbers and values[k].shape in ((), (1,))
+            options[self.names[k]] = values[k].item() if is_number else values[k]
+        return options
 
     def _value(self, values: Sequence[Array], **changed: int) -> list[Any]:
         arrays = values[: len(self.operation.arrays)]
-        return [self.operation.function(*arrays, **self._options(values) | changed)]
+        return [self.operation.function(*arrays, **self._options(values, changed))]
 
     def _cotangents(
         self, wanted: Sequence[bool], values: Sequence[Array], **changed: int
     ) -> list[Any]:
-        operation, (*_, result, v) = self.operation, values
-        arrays = [
-            result if operation.from_result else values[0],
+        operation, options = self.operation, self._options(values, changed)
+        options.pop("masked", None)
+        asked = dict(compress(zip(self.names, values, strict=False), wanted))
+        found = operation.product(
+            values[-2 if operation.from_result else 0],
             *values[1 : len(operation.arrays)],
+            values[-1],
+            **options,
+            wanted=[name in asked for name in operation.inputs],
+        )
+        return [
+            np.zeros_like(x) if (part := found[operation.inputs.index(name)]) is None else part
+            for name, x in asked.items()
         ]
-        asked = [name for name, is_wanted in zip(self.names, wanted, strict=True) if is_wanted]
-        every, options = operation.arrays + operation.numbers, self._options(values) | changed
-        options = {name: value for name, value in options.items() if name != "masked"}
-        found = operation.product(*arrays, v, **options, wanted=[name in asked for name in every])
-        parts = [found[every.index(name)] for name in asked]
-        inputs = (values[self.names.index(name)] for name in asked)
-        return [np.zeros_like(x) if c is None else c for c, x in zip(parts, inputs, strict=True)]
 
     def _batched(
         self, run: Any, values: Sequence[Array], depth: int, shapes: Sequence[Any], by_rows: bool
     ) -> list[Any]:
         """One call where a batch is only more rows, and otherwise one for each of its members."""
-        if not depth:
-            return [*run(values)]
         operation, batch = self.operation, np.broadcast_shapes(*(x.shape[:depth] for x in values))
         count, total = len(operation.arrays), len(self.names)
         rank = max(x.ndim for x in values[:count]) - depth
@@ -179,8 +185,10 @@ class Call:
 def _own(result: Any, dtype: Any, others: Sequence[Any]) -> Array:
     """Contiguous, writable and sharing no memory, as frameworks expect of an operator's result."""
     array = np.asarray(result, dtype, order="C")
-    is_shared = not array.flags.writeable or any(np.may_share_memory(array, x) for x in others)
-    return array.copy() if is_shared else array
+    for x in others:
+        if np.may_share_memory(array, x):
+            return array.copy()
+    return array if array.flags.writeable else array.copy()
 
 
 def encoded(name: str, value: Any) -> Any:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
 from types import ModuleType
 from typing import Any
 
@@ -20,11 +18,22 @@ __all__ = ["MirrorDescent", "wrap"]
 
 # An operator's arguments can only be tensors and plain values, so a call goes by its key.
 _CALLS: dict[str, Call] = {}
+_PLAIN = frozenset((Tensor, torch.nn.Parameter))
 _LIBRARY: Any = torch.library.Library("bregkit", "DEF")
 
 
 def _arrays(tensors: Iterable[Tensor]) -> list[Array]:
     return [tensor.numpy(force=True) for tensor in tensors]  # no copy: they are on the CPU
+
+
+def _unwatched(tensors: Iterable[Tensor]) -> bool:
+    """Whether no compiler, tracer or transform needs to see an operator, which costs 50 µs."""
+    return not (
+        torch.compiler.is_compiling()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._get_tracing_state()
+    ) and _PLAIN.issuperset(map(type, tensors))
 
 
 def _value(tensors: list[Tensor], depth: int, key: str, single: bool) -> Tensor:
@@ -109,15 +118,42 @@ class _Function(torch.autograd.Function):
     def backward(ctx: Any, v: Tensor) -> Any:
         wanted = tuple(ctx.needs_input_grad[2:])
         tensors = [*ctx.saved_tensors, *([] if ctx.from_result else [v]), v]
-        if torch.is_grad_enabled():
-            found = list(_Backward.apply(ctx.key, wanted, *tensors))
-        else:
-            found = list(_COTANGENTS(tensors, 0, ctx.key, list(wanted)))
-        return None, None, *[found.pop(0) if is_wanted else None for is_wanted in wanted]
+        return _placed(_dispatched(ctx.key, wanted, tensors), wanted)
 
 
-# torch asks for this at each call, and working it out takes longer than a small kernel.
-vars(_Function.forward)["__signature__"] = inspect.signature(_Function.forward)
+def _dispatched(key: str, wanted: tuple[bool, ...], tensors: list[Tensor]) -> Any:
+    if torch.is_grad_enabled():
+        return _Backward.apply(key, wanted, *tensors)
+    return _COTANGENTS(tensors, 0, key, list(wanted))
+
+
+def _placed(found: Iterable[Tensor], wanted: Sequence[bool]) -> tuple[Tensor | None, ...]:
+    left = list(found)
+    return None, None, *[left.pop(0) if is_wanted else None for is_wanted in wanted]
+
+
+class _Eager(torch.autograd.Function):
+    """`_Function` with no operator. Its gradient may still be asked for under a transform."""
+
+    @staticmethod
+    def forward(ctx: Any, call: Call, single: bool, *tensors: Tensor) -> Any:
+        result = torch.from_numpy(call.value(_arrays(tensors), 0, "f4" if single else "f8"))
+        ctx.call = call
+        ctx.save_for_backward(*tensors, *[result] * call.operation.from_result)
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, v: Tensor) -> Any:
+        call, wanted, saved = ctx.call, ctx.needs_input_grad[2:], ctx.saved_tensors
+        inputs, rest = saved[: len(wanted)], (*saved[len(wanted) :], v, v)[:2]
+        if _unwatched([v]) and not torch.is_grad_enabled():
+            found = call.cotangents(_arrays(inputs + rest), 0, wanted)
+            return _placed(map(torch.from_numpy, found), wanted)
+        key, tensors = _keyed(
+            call.operation, dict(zip(call.names, inputs, strict=True)), call.fixed
+        )
+        padded = (*wanted, *[False] * (len(tensors) - len(wanted)))
+        return _placed(_dispatched(key, padded, [*tensors, *rest]), wanted)
 
 
 @torch.compiler.assume_constant_result
@@ -134,6 +170,18 @@ def _key(operation: str, names: tuple[str, ...], options: tuple[str, ...], *valu
     return key
 
 
+def _keyed(operator: Any, tensors: dict[str, Tensor], fixed: Any) -> tuple[str, list[Tensor]]:
+    """Numbers become tensors, so that a new value needs no new key and no new compilation."""
+    numbers = {
+        name: torch.tensor(value, dtype=torch.float64, device="cpu")
+        for name, value in fixed.items()
+        if name in operator.numbers or isinstance(value, float)
+    }
+    options = {name: value for name, value in fixed.items() if name not in numbers}
+    key = _key(operator.key, (*tensors, *numbers), tuple(options), *options.values())
+    return key, [*tensors.values(), *numbers.values()]
+
+
 def _on_cpu(name: str, tensor: Tensor) -> Tensor:
     if not tensor.is_cpu:
         raise ValueError(
@@ -144,7 +192,7 @@ def _on_cpu(name: str, tensor: Tensor) -> Tensor:
 
 
 def _working(tensor: Tensor) -> Tensor:
-    return tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
+    return tensor.float() if tensor.itemsize < 4 and tensor.is_floating_point() else tensor
 
 
 class Operator(Operation):
@@ -154,24 +202,33 @@ class Operator(Operation):
         _CALLS[self.key] = Call(self, (), {})
 
     def __call__(self, *args: Any, **options: Any) -> Tensor:
-        given = self.bind(args, options)
-        arrays = [given[name] for name in self.arrays]
-        types = [x.dtype for x in arrays if isinstance(x, Tensor) and x.is_floating_point()]
-        dtype = reduce(torch.promote_types, types) if types else torch.get_default_dtype()
+        given, dtype = self.bind(args, options), None
+        for name in self.arrays:
+            if (
+                isinstance(x := given[name], Tensor)
+                and x.dtype is not dtype
+                and x.is_floating_point()
+            ):
+                dtype = x.dtype if dtype is None else torch.promote_types(dtype, x.dtype)
+        dtype = torch.get_default_dtype() if dtype is None else dtype
         single, tensors, fixed = dtype != torch.float64, {}, {}
         for name, value in given.items():
             if isinstance(value, Tensor):
                 tensors[name] = _working(_on_cpu(name, value))
-            elif name in self.numbers or isinstance(value, float):
-                tensors[name] = torch.tensor(value, dtype=torch.float64, device="cpu")
+                if name not in self.inputs and torch.is_grad_enabled():
+                    self.check_wanted({name: value.requires_grad})
+            elif isinstance(value, float) and name not in self.arrays:
+                fixed[name] = value
             elif name in self.arrays or isinstance(value, list | tuple) or hasattr(value, "shape"):
-                tensors[name] = _converted(name, value, single)
+                tensors[name] = _converted(name, value, single and name not in self.numbers)
             else:
                 fixed[name] = value
-        if torch.is_grad_enabled():
-            self.check_wanted({name: x.requires_grad for name, x in tensors.items()})
-        key = _key(self.key, tuple(tensors), tuple(fixed), *fixed.values())
-        result: Tensor = _Function.apply(key, single, *tensors.values())
+        result: Tensor
+        if _unwatched(tensors.values()):
+            result = _Eager.apply(Call(self, tuple(tensors), fixed), single, *tensors.values())
+        else:
+            key, inputs = _keyed(self, tensors, fixed)
+            result = _Function.apply(key, single, *inputs)
         return result if result.dtype is dtype else result.to(dtype)
 
 

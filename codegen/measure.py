@@ -62,14 +62,13 @@ def _power(x: arb, y: arb) -> arb:
     return value * arb(1, 3 * _UNIT)
 
 
-def _close(curvature: Callable[[arb], list[arb]], p: arb, q: arb, mass: float) -> arb:
+def _close(curvature: Callable[[arb], list[arb]], p: arb, q: arb) -> arb:
+    """(p - q) times a mean of the curvature."""
     h = p - q
     reach = curvature(arb(((p + q) / 2).mid(), abs(h).upper() * 32))[0]
     centre = curvature(q + h / 3)[0] * arb(1, 4 * _UNIT)
     return (
-        h * h * mass * (centre + arb(0, reach.rad() * _UNIT))
-        if reach.rad() < 8 * abs(centre)
-        else arb("nan")
+        h * (centre + arb(0, reach.rad() * _UNIT)) if reach.rad() < 8 * abs(centre) else arb("nan")
     )
 
 
@@ -103,8 +102,9 @@ _OPERATIONS: dict[str, tuple[float, Callable[..., Any]]] = {
             11, lambda z, y, a: (z**a - y**a - a * y ** (a - 1) * (z - y)) / (a * (a - 1)), 1
         ),
     ),
-    "close_divergence": (30, lambda f, p, q: _close(f, p, q, 0.5)),
-    "close_jensen": (30, lambda f, p, q: _close(f, p, q, 0.125)),
+    "close_change": (30, _close),
+    "close_divergence": (30, lambda f, p, q: _close(f, p, q) * (p - q) / 2),
+    "close_jensen": (30, lambda f, p, q: _close(f, p, q) * (p - q) / 8),
 }
 
 

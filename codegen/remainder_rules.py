@@ -46,6 +46,11 @@ def without_affine(expr: Expr, x: Expr) -> Expr:
     return scale * sp.Add(*(without_affine(t, x) for t in rest.args)) if rest.is_Add else expr
 
 
+def without_constant(expr: Expr, x: Expr) -> Expr:
+    scale, rest = expr.as_independent(x, as_Add=False)
+    return scale * rest.as_independent(x, as_Add=True)[1]
+
+
 @dataclass(frozen=True)
 class Remainders:
     """`leaves` has the jet of each variable. Their values are inputs, unless they are `rounded`."""

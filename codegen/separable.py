@@ -17,7 +17,7 @@ from bregkit.codegen.places import (
     Stretch,
     sheets,
 )
-from bregkit.codegen.remainder_rules import Remainders, without_affine
+from bregkit.codegen.remainder_rules import Remainders, without_affine, without_constant
 from bregkit.codegen.rewrites import (
     Ranges,
     candidates,
@@ -187,8 +187,12 @@ class Separable:
         across: Callable[[Sheet, Place, Place], Iterator[Option]],
         within: Callable[[Expr, Ranges], dict[str, Expr]],
         close: Expr,
+        order: int = 0,
     ) -> Kernel:
-        """A divergence: `within` gives its forms on one stretch, `across` its other options."""
+        """A divergence, or with `order` 1 its gradient in p.
+
+        `within` gives its forms on one stretch, and `across` its other options.
+        """
         p, q, x = self.p, self.q, self.x
 
         def options() -> Iterator[Option]:
@@ -201,8 +205,9 @@ class Separable:
                     yield zero
                     continue
                 ranges, forms = self._ranges(sheet, (x, a)), {}
-                for variant, formula in variants(a.values[0], x, ranges).items():
-                    for method, expr in within(without_affine(formula, x), ranges).items():
+                for variant, formula in variants(a.values[order], x, ranges).items():
+                    bare = without_constant(formula, x) if order else without_affine(formula, x)
+                    for method, expr in within(bare, ranges).items():
                         words = [word for word in (variant, method) if word != "plain"]
                         forms["_".join(words) or "plain"] = expr
                 curvatures = variants(a.values[2], x, ranges)
@@ -217,8 +222,9 @@ class Separable:
                     ["close"],
                 )
 
+        ulps = self.potential.ulps
         return self.stabiliser.kernel(
-            name, [p, q], options(), self.domain, self.potential.ulps, summed=True, nonnegative=True
+            name, [p, q], options(), self.domain, ulps, summed=not order, nonnegative=not order
         )
 
     def divergence(self) -> Kernel:
@@ -244,6 +250,21 @@ class Separable:
                 yield self.option(sheet, gap, (p, a), (q, b), relative=True)
 
         return self._gap("divergence", across, within, rt.close_divergence)
+
+    def slope_change(self) -> Kernel:
+        """φ'(p) - φ'(q)"""
+        p, q, x = self.p, self.q, self.x
+        rules = Remainders.between(x, p, q, rt.kept(p - q))
+
+        def within(formula: Expr, _: Ranges) -> dict[str, Expr]:
+            high, low = rules.ends(formula)
+            return {"plain": high - low, "ruled": rules.jet(formula).change}
+
+        def across(sheet: Sheet, a: Place, b: Place) -> Iterator[Option]:
+            gap = self.jet(a, p)[2] - self.jet(b, q)[2]
+            yield self.option(sheet, gap, (p, a), (q, b), relative=True)
+
+        return self._gap("slope_change", across, within, rt.close_change, order=1)
 
     def jensen_divergence(self) -> Kernel:
         p, q, x = self.p, self.q, self.x

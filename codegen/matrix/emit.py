@@ -21,7 +21,7 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 _ROLES = ("p", "q", "theta", "g", "y", "v")
-_UNUSED = ("jensen_divergence", "natural_gradient", "inverse_metric_slope")
+_UNUSED = ("jensen_divergence", "natural_gradient", "inverse_metric_slope", "slope_change")
 _IN_GEOMETRY = "eps math max min trace ByCholesky ByEigenvalues Fraction Interval Quadratic Term"
 _LAYOUTS = {
     "spectral": "Each point is a symmetric matrix in the last two axes.",

@@ -8,6 +8,7 @@ import pytest
 import torch
 from adapter_cases import arguments, every_function, on_any_matrices
 from entmax import entmax15, entmax_bisect
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 import bregkit.torch
@@ -57,6 +58,14 @@ def test_compiled_as_one_graph():
         values = [f(*inputs) for f in (loss, compiled)]
         assert_close(*values)
         assert_close(*(torch.autograd.grad(value, inputs[::2]) for value in values))
+
+
+def test_an_eager_call_has_a_gradient_under_a_transform():
+    theta = logits(4)
+    p = K.simplex_map(theta, 1.5)
+    rows = torch.vmap(lambda v: torch.autograd.grad(p, theta, v, retain_graph=True)[0])
+    assert_close(rows(torch.eye(4).double()), torch.autograd.functional.jacobian(entmax15, theta))
+    assert_close(make_fx(lambda t: K.simplex_map(t, 1.5))(2 * theta)(theta), p)
 
 
 def test_gradients_for_each_sample():

@@ -1,14 +1,17 @@
 """The vector-Jacobian products of separable potentials, against differences."""
 
 import inspect
+from itertools import product
 
+import mpmath
 import numpy as np
 import pytest
-from kernel_oracle import declare
+from kernel_oracle import Truth, declare, ulps
 from numpy.testing import assert_allclose
 
 import bregkit as bk
 from bregkit.generated import shannon, tsallis
+from bregkit.symbolic import catalogue
 
 
 def check(module, name, parameters, **options):
@@ -58,6 +61,38 @@ def test_zeros_give_no_nan():
     table = shannon.pairwise_divergence_vjp([p, q], [q, p], [[1, 0], [0, 0]])
     assert_allclose([part[0] for part in table], [to_p, to_q])
     assert not any(part[1].any() for part in table)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(), (0, 3), (5, 1), (70, 10), (3, 300), (2, 2, 3000), (2, 4096)])
+def test_weights_follow_any_layout(shape, dtype):
+    rng = np.random.default_rng(0)
+    p, q, full = (rng.random((3, *shape)) + 0.5).astype(dtype)
+    assert_allclose(shannon.mirror_map_vjp(p, full)[0], full / p, rtol=1e-6)
+    for axis in range(-len(shape), 0) or [-1]:
+        rows = np.sum(full, axis) if shape else full
+        for v, x in product((rows, dtype(3)), (p, np.copy(p, "F"))):
+            w = np.expand_dims(v, axis) if np.ndim(v) else v
+            to_p, to_q = shannon.divergence_vjp(x, q, v, axis=axis)
+            assert to_p.dtype == to_q.dtype == dtype
+            assert_allclose(to_p, w * np.log(np.divide(p, q, dtype=float)), rtol=1e-6)
+            assert_allclose(to_q, w * (q - p) / q, rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("name", "given"), [("shannon", ()), ("tsallis", (1.3,)), ("softplus", ()), ("hypentropy", (2,))]
+)
+def test_the_gradient_of_a_divergence_keeps_its_digits(name, given, dtype):
+    rng, truth = np.random.default_rng(1), Truth(getattr(catalogue, name), *given, digits=90)
+    q = 10 ** rng.uniform(-4, 1.5, 60)
+    p, q = (q * (1 + rng.choice([-1, 9], 60) * 10 ** rng.uniform(-15, 0, 60))).astype(dtype), dtype(q)
+    wanted = [True, False, *[False] * len(given)]
+    got = getattr(bk.generated, name).divergence_vjp(p, q, 1, *given, wanted=wanted)[0]
+    with mpmath.workdps(90):
+        for value, *pair in zip(got, p.tolist(), q.tolist(), strict=True):
+            high, low = (truth.f(1, mpmath.mpf(x)) for x in pair)
+            assert ulps(value, high - low, dtype) <= 16
 
 
 @pytest.mark.parametrize("n", [1, 7, 3000])

@@ -13,7 +13,7 @@ from ..real import Truth, no, when
 from ..stages import OUTSIDE
 from ..tasks import Task
 from .barrier import NEAR_ONE
-from .simplex_maps import Scores, Solution
+from .maps import Scores, Solution
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 

@@ -8,7 +8,7 @@ from ..elementary import doublings, exp_reduced, less_ln2
 from ..lanes import Lanes, Slot, Usual
 from ..real import Number, Truth, no, when
 from ..tasks import Task
-from .simplex_maps import Scores, blank
+from .maps import Scores, blank
 
 
 class _Pushes:
