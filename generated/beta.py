@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b4ccee8f996f974dcde
+# Written by bregkit; do not edit. Digest of the lines below: 75f97faca9e5292f8a6e
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -836,6 +836,130 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [0, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_expanded_ruled(p, q, beta):
+    gap_beta = beta - 1
+    return 1 / gap_beta * rt.pow(q, gap_beta) * rt.expm1(gap_beta * rt.log_ratio(p, q))
+
+
+def _slope_change_expanded(p, q, beta):
+    gap_beta = beta - 1
+    ratio_beta = 1 / gap_beta
+    return ratio_beta * rt.pow(p, gap_beta) - ratio_beta * rt.pow(q, gap_beta)
+
+
+def _slope_change_ruled(p, q, beta):
+    gap_p_q = p - q
+    power_q_beta = rt.pow(q, beta)
+    product_p_q = power_q_beta * rt.expm1(beta * rt.log_ratio(p, q))
+    gap_p_q2 = (gap_p_q - product_p_q) / p - (q - power_q_beta) * gap_p_q / (p * q)
+    return -1 / (beta - 1) * gap_p_q2
+
+
+def _slope_change_close(p, q, beta):
+    return rt.close_change(lambda x: _curvature(x, beta), p, q)
+
+
+def _slope_change_plain(p, q, beta):
+    ratio_beta = 1 / (beta - 1)
+    return ratio_beta * (q - rt.pow(q, beta)) / q - ratio_beta * (p - rt.pow(p, beta)) / p
+
+
+def _slope_change_reflected(p, q, beta):
+    gap_beta = 1 - beta
+    ratio_beta = 1 / (beta - 1)
+    product_q_beta = ratio_beta * rt.pow(q, beta) * (rt.pow(q, gap_beta) - 1)
+    product_p_beta = ratio_beta * rt.pow(p, beta) * (rt.pow(p, gap_beta) - 1)
+    return product_q_beta / q - product_p_beta / p
+
+
+def _slope_change_ruled_2(p, q, beta):
+    return (p - q) / (p * q)
+
+
+def _slope_change_close_2(p, q, beta):
+    return rt.close_change(lambda x: _curvature_2(x, beta), p, q)
+
+
+def _slope_change_plain_2(p, q, beta):
+    return 1 / q - 1 / p
+
+
+def _slope_change_ruled_3(p, q, beta):
+    return rt.log_ratio(p, q)
+
+
+def _slope_change_close_3(p, q, beta):
+    return rt.close_change(lambda x: _curvature_3(x, beta), p, q)
+
+
+def _slope_change_plain_3(p, q, beta):
+    return rt.log(p) - rt.log(q)
+
+
+def _slope_change_plain_4(p, q, beta):
+    gap_beta = beta - 1
+    return -1 / gap_beta * rt.pow(q, gap_beta)
+
+
+def _slope_change_plain_5(p, q, beta):
+    gap_beta = beta - 1
+    return 1 / gap_beta * rt.pow(p, gap_beta)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0))
+        ),
+        _slope_change_expanded_ruled,
+        _slope_change_expanded,
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_expanded, _slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled_2,
+        _slope_change_close_2,
+        wide=[_slope_change_ruled_2, _slope_change_plain_2, _slope_change_close_2],
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 1) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled_3,
+        _slope_change_close_3,
+        wide=[_slope_change_plain_3, _slope_change_close_3],
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & rt.inside(q, 0, inf) & (beta <= 1),
+        lambda p, q, beta: -inf,
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & rt.inside(q, 0, inf) & (beta > 1),
+        _slope_change_plain_4,
+    ),
+    rt.Region(
+        lambda p, q, beta: (q == 0) & rt.inside(p, 0, inf) & (beta <= 1),
+        lambda p, q, beta: inf,
+    ),
+    rt.Region(
+        lambda p, q, beta: (q == 0) & rt.inside(p, 0, inf) & (beta > 1),
+        _slope_change_plain_5,
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & (q == 0),
+        lambda p, q, beta: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -2147,6 +2271,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2c2da1f5bb5453739036
+# Written by bregkit; do not edit. Digest of the lines below: eb27521dd2964c6e8a61
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -318,6 +318,49 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [0, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_plain(p, q):
+    return 2 * (p - q)
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain_2(p, q):
+    return -2 * q
+
+
+def _slope_change_plain_3(p, q):
+    return 2 * p
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_plain,
+        _slope_change_close,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _slope_change_plain_2,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _slope_change_plain_3,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -678,6 +721,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 126578c70f43c264c2cb
+# Written by bregkit; do not edit. Digest of the lines below: 3b6428c68041670c9549
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -313,6 +313,46 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain (0, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_ruled(p, q):
+    return (p - q) / (p * q)
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return 1 / q - 1 / p
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_ruled, _slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -702,6 +742,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

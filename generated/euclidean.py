@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dc4ea8844b52a1989ed8
+# Written by bregkit; do not edit. Digest of the lines below: 4536766ebb825c591f95
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -248,6 +248,29 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain (-oo, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_plain(p, q):
+    return p - q
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_plain,
+        _slope_change_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -567,6 +590,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

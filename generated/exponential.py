@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1efca5c68a6811301c82
+# Written by bregkit; do not edit. Digest of the lines below: 66a7c7bf101ad0c4abde
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -252,6 +252,34 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain (-oo, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_ruled(p, q):
+    return rt.expm1(p - q) * rt.exp(q)
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return rt.exp(p) - rt.exp(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_ruled, _slope_change_plain, _slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -624,6 +652,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a1105aee9a4d34e6b6dd
+# Written by bregkit; do not edit. Digest of the lines below: 0b9b135c77a532e8eb48
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -449,6 +449,54 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [0, 1]",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_ruled(p, q):
+    return rt.log_ratio(p, q) - rt.log_ratio(1 - p, 1 - q, -(p - q))
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return rt.log1p(-q) + rt.log(p) - rt.log1p(-p) - rt.log(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, 1) & rt.inside(q, 0, 1),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == 0) & (q == 1)
+            | (p == 0) & rt.inside(q, 0, 1)
+            | (q == 1) & rt.inside(p, 0, 1)
+        ),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == 1) & (q == 0)
+            | (p == 1) & rt.inside(q, 0, 1)
+            | (q == 0) & rt.inside(p, 0, 1)
+        ),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, 1]",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -937,6 +985,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

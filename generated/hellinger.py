@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cc38cdf9e563de9fe700
+# Written by bregkit; do not edit. Digest of the lines below: 770561621c0c941658db
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -461,6 +461,62 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [-1, 1]",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_factored_ruled(p, q):
+    root_p = rt.sqrt(1 - p)
+    root_q = rt.sqrt(1 - q)
+    root_p2 = rt.sqrt(p + 1)
+    gap_p_q = p - q
+    product_p_q = p * gap_p_q
+    ratio_p_q = product_p_q / (root_p * root_q * root_p2 * (root_p + root_q))
+    root_q2 = rt.sqrt(q + 1)
+    ratio_p_q2 = product_p_q / (root_p2 * root_q2 * (root_p2 + root_q2))
+    return ratio_p_q + (gap_p_q / root_q2 - ratio_p_q2) / root_q
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return p / rt.sqrt(1 - p**2) - q / rt.sqrt(1 - q**2)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _slope_change_factored_ruled,
+        _slope_change_close,
+        wide=[_slope_change_factored_ruled, _slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == -1) & (q == 1)
+            | (p == -1) & rt.inside(q, -1, 1)
+            | (q == 1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == 1) & (q == -1)
+            | (p == 1) & rt.inside(q, -1, 1)
+            | (q == -1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -986,6 +1042,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4de8699c708f777dd518
+# Written by bregkit; do not edit. Digest of the lines below: d1e8b94602955c7e79a1
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -271,6 +271,41 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain (-oo, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_plain(p, q, beta):
+    ratio_beta = 1 / beta
+    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta * q)
+
+
+def _slope_change_reduced_ruled(p, q, beta):
+    power_beta = beta**2
+    root_p_beta = rt.sqrt(p**2 + power_beta)
+    root_q_beta = rt.sqrt(q**2 + power_beta)
+    gap_p_q = p - q
+    total_p_q = (p + q) * gap_p_q / (root_p_beta + root_q_beta) + gap_p_q
+    return rt.log_ratio(p + root_p_beta, q + root_q_beta, total_p_q)
+
+
+def _slope_change_close(p, q, beta):
+    return rt.close_change(lambda x: _curvature(x, beta), p, q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_plain,
+        _slope_change_reduced_ruled,
+        _slope_change_close,
+        wide=[_slope_change_plain, _slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -823,6 +858,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

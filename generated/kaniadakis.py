@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 13fe75853ad188c89da2
+# Written by bregkit; do not edit. Digest of the lines below: 2c319cf4c098a32ae91e
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -751,6 +751,97 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [0, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_expanded_ruled(p, q, kappa):
+    log_ratio_p_q = rt.log_ratio(p, q)
+    ratio_kappa = 0.5 / kappa
+    product_p_q = (0.5 + ratio_kappa) * rt.pow(q, kappa) * rt.expm1(kappa * log_ratio_p_q)
+    minus_kappa = -kappa
+    product_p_q2 = (0.5 - ratio_kappa) * rt.pow(q, minus_kappa) * rt.expm1(minus_kappa * log_ratio_p_q)
+    return product_p_q + product_p_q2
+
+
+def _slope_change_expanded(p, q, kappa):
+    ratio_kappa = 0.5 / kappa
+    total_p_q = (0.5 + ratio_kappa) * rt.pow(p, kappa) + (-0.5 - ratio_kappa) * rt.pow(q, kappa)
+    minus_kappa = -kappa
+    total_p_q2 = total_p_q + (ratio_kappa - 0.5) * rt.pow(q, minus_kappa)
+    return total_p_q2 + (0.5 - ratio_kappa) * rt.pow(p, minus_kappa)
+
+
+def _slope_change_close(p, q, kappa):
+    return rt.close_change(lambda x: _curvature(x, kappa), p, q)
+
+
+def _slope_change_plain(p, q, kappa):
+    total_kappa = kappa + 1
+    minus_kappa = -kappa
+    gap_kappa = kappa - 1
+    total_p_kappa = total_kappa * rt.pow(p, kappa) + gap_kappa * rt.pow(p, minus_kappa)
+    ratio_kappa = 0.5 / kappa
+    total_q_kappa = total_kappa * rt.pow(q, kappa) + gap_kappa * rt.pow(q, minus_kappa)
+    return ratio_kappa * total_p_kappa - ratio_kappa * total_q_kappa
+
+
+def _slope_change_reflected(p, q, kappa):
+    product_kappa = -2 * kappa
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_p_kappa = gap_kappa * rt.pow(p, product_kappa) + total_kappa
+    ratio_kappa = 0.5 / kappa
+    total_q_kappa = gap_kappa * rt.pow(q, product_kappa) + total_kappa
+    return ratio_kappa * rt.pow(p, kappa) * total_p_kappa - ratio_kappa * rt.pow(q, kappa) * total_q_kappa
+
+
+def _slope_change_ruled(p, q, kappa):
+    return rt.log_ratio(p, q)
+
+
+def _slope_change_close_2(p, q, kappa):
+    return rt.close_change(lambda x: _curvature_2(x, kappa), p, q)
+
+
+def _slope_change_plain_2(p, q, kappa):
+    return rt.log(p) - rt.log(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _slope_change_expanded_ruled,
+        _slope_change_expanded,
+        _slope_change_close,
+        wide=[_slope_change_expanded, _slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled,
+        _slope_change_close_2,
+        wide=[_slope_change_plain_2, _slope_change_close_2],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, kappa: -inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -1671,6 +1762,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f747538b4b4fbfc8c64c
+# Written by bregkit; do not edit. Digest of the lines below: bbba3b1a09133cab0c55
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -311,6 +311,41 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain (-oo, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_reflected_ruled(p, q):
+    exp_q = rt.exp(-q)
+    return -rt.expm1(-(p - q)) * exp_q / ((rt.exp(-p) + 1) * (exp_q + 1))
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    exp_p = rt.exp(p)
+    exp_q = rt.exp(q)
+    return exp_p / (exp_p + 1) - exp_q / (exp_q + 1)
+
+
+def _slope_change_reflected(p, q):
+    return 1 / (rt.exp(-p) + 1) - 1 / (rt.exp(-q) + 1)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_reflected_ruled,
+        _slope_change_close,
+        wide=[_slope_change_reflected_ruled, _slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -747,6 +782,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],

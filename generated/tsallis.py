@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cede34f1e4fb67985568
+# Written by bregkit; do not edit. Digest of the lines below: 716b28837f7f4f52f4ce
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -642,6 +642,97 @@ _OTHERS_SCORE = rt.Formula(
     ),
     domain="the domain [0, oo)",
     ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_ruled(p, q, alpha):
+    gap_alpha = alpha - 1
+    return 1 / gap_alpha * rt.pow(q, gap_alpha) * rt.expm1(gap_alpha * rt.log_ratio(p, q))
+
+
+def _slope_change_close(p, q, alpha):
+    return rt.close_change(lambda x: _curvature(x, alpha), p, q)
+
+
+def _slope_change_plain(p, q, alpha):
+    gap_alpha = alpha - 1
+    ratio_alpha = 1 / gap_alpha
+    return ratio_alpha * rt.pow(p, gap_alpha) - ratio_alpha * rt.pow(q, gap_alpha)
+
+
+def _slope_change_reflected(p, q, alpha):
+    gap_alpha = alpha - 1
+    gap_alpha2 = 1 - alpha
+    ratio_alpha = 1 / (alpha * gap_alpha)
+    product_p_alpha = ratio_alpha * rt.pow(p, gap_alpha) * (alpha - rt.pow(p, gap_alpha2))
+    product_q_alpha = ratio_alpha * rt.pow(q, gap_alpha) * (alpha - rt.pow(q, gap_alpha2))
+    return product_p_alpha - product_q_alpha
+
+
+def _slope_change_ruled_2(p, q, alpha):
+    return rt.log_ratio(p, q)
+
+
+def _slope_change_close_2(p, q, alpha):
+    return rt.close_change(lambda x: _curvature_2(x, alpha), p, q)
+
+
+def _slope_change_plain_2(p, q, alpha):
+    return rt.log(p) - rt.log(q)
+
+
+def _slope_change_plain_3(p, q, alpha):
+    gap_alpha = alpha - 1
+    return -1 / gap_alpha * rt.pow(q, gap_alpha)
+
+
+def _slope_change_plain_4(p, q, alpha):
+    gap_alpha = alpha - 1
+    return 1 / gap_alpha * rt.pow(p, gap_alpha)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, alpha: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((alpha > 1)
+            | (alpha < 1))
+        ),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, alpha: (alpha == 1) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled_2,
+        _slope_change_close_2,
+        wide=[_slope_change_plain_2, _slope_change_close_2],
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & (alpha <= 1),
+        lambda p, q, alpha: -inf,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & (alpha > 1),
+        _slope_change_plain_3,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha <= 1),
+        lambda p, q, alpha: inf,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & (alpha > 1),
+        _slope_change_plain_4,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & (q == 0),
+        lambda p, q, alpha: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
     nonnegative=False,
 )
 
@@ -1693,6 +1784,7 @@ _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
 _PRODUCTS = rt.DualProducts(
     _MIRROR_MAP,
+    _SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

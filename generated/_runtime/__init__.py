@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 96b0d8f748a95b804e14
+# Written by bregkit; do not edit. Digest of the lines below: 5010b760ab8a5809589a
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -8,11 +8,12 @@ from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
 from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise
+from .plans import offered
 from .products import Products
 from .dual_products import DualProducts
 from .arrays import Lazy
 from .modules import lazily, picklable
-from .quadrature import close_divergence, close_jensen
+from .quadrature import close_change, close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder
 from .score import Score

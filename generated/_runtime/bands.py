@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5f7b89c1761775f9a82
+# Written by bregkit; do not edit. Digest of the lines below: e2387aad861d78d935ab
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -21,11 +21,11 @@ from .native import call, compiled, fetch, fetch_add, fetch_or, on_stack, viewed
 from .pool import close, post
 
 SHORT = 32  # the longest row that shares its vectors with others
-MASKED = 16  # the flag for a row with no entry that can take the mass; the job goes on
+MASKED = 16  # the flag for a row that has no maximiser; the job goes on
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
 UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 
-FORMULAS = "response barrier potential lift divergence mobility own_score others_score"
+FORMULAS = "response barrier potential lift divergence mobility own others"
 # Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
 # like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
 # φ' has a jump if `kinked`. From `least` to `most`, p is known to be in the domain.
@@ -51,6 +51,8 @@ _CLAIMED, _FLAGS, _HELPERS = 8, 16, 24
 as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
 _ARRAYS, _STRIDE = JOB.itemsize, _ARRAY.itemsize
 _new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
+_SMALL = 40_000  # bytes of scratch space that come from the stack
+_small_scratch = on_stack(_SMALL)
 _words = viewed_as(types.CPointer(types.int64))
 
 
@@ -137,9 +139,12 @@ def start(
     job.band = height if wide else (height + lanes - 1) // lanes  # in bundles
     job.share = HEADER + (BUFFERS + copies * job.band) * job.space
     helpers = threads if threads < job.bands else job.bands
+    if helpers * job.share <= _SMALL:
+        job.scratch = _small_scratch()
+        return call(job.work, address, board), 0
     scratch = np.empty(helpers * job.share + VECTOR_BYTES, np.uint8)
     job.scratch = (np.int64(scratch.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
-    return call(job.work, address, board), scratch  # returned, so that it lives until then
+    return call(job.work, address, board), len(scratch)  # so that it lives until then
 
 
 register_jitable(start)

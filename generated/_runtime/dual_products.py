@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4270eec3d512fcaed11d
+# Written by bregkit; do not edit. Digest of the lines below: 95b52a82eb3ef53ee4b1
 # mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Array, broadcast
 from .cotangents import fitted, like, weighted
+from .entries import weighed
 from .formula import Formula
 from .products import Given, Makers, Products, at, spread
 from .steps import Maximiser
@@ -25,10 +26,10 @@ class DualProducts(Products):
     mobility: Formula  # dp/dθ at p: 1/φ'', or 0 where a maximiser rests
 
     def natural_gradient(self, p: Array, g: Array, v: Array, given: Given, axis: int) -> Makers:
-        v = fitted(v, broadcast(("p", "g"), [p, g])[0].shape)
-        over = partial(at, self.natural, given, p)
+        x = broadcast(("p", "g"), [p, g])[0]
+        v, over = fitted(v, x.shape), partial(at, self.natural, given, p)
         return [
-            lambda: like(weighted(v * g, at(self.natural_slope, given, p)), p),
+            lambda: like(weighed(self.natural_slope, given, np.asarray(v * g), x), p),
             lambda: like(over(v), g),
             *self._by(given, lambda: [(-weighted(over(v), over(g)), 2, p)]),
         ]
@@ -36,7 +37,7 @@ class DualProducts(Products):
     def _to_dual(self, p: Array, v: Array, given: Given, axis: int | None) -> Any:
         """From a maximiser p to its θ; along `axis` if it was found on the simplex."""
         if axis is None:
-            return weighted(fitted(v, p.shape), at(self.mobility, given, p))
+            return weighed(self.mobility, given, fitted(v, p.shape), p)
         return self._on_simplex("pull_back", given, axis, p, fitted(v, p.shape))
 
     def _maximiser(self, p: Array, v: Array, given: Given, axis: int | None) -> Makers:
@@ -53,19 +54,23 @@ class DualProducts(Products):
         """At the map's result p."""
         return self._maximiser(broadcast(("p", "v"), [p, v])[0], v, given, axis)
 
-    def _maximum(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
-        v = spread(v, p, axis)
-        return [lambda: weighted(v, p), *self._by(given, lambda: [(-v, 0, p)])]
-
     def conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
-        return self._maximum(at(self.maximiser, given, theta), v, given, axis)
+        v = spread(v, theta, axis)
+        return [
+            lambda: weighed(self.maximiser, given, v, theta),
+            *self._by(given, lambda: [(-v, 0, at(self.maximiser, given, theta))]),
+        ]
 
     def _on_simplex(self, name: str, given: Given, axis: int, *arrays: Array) -> Array:
         assert self.step.simplex
         return self.step.simplex.apply(name, arrays, given, axis)
 
     def simplex_conjugate(self, theta: Array, v: Array, given: Given, axis: int) -> Makers:
-        return self._maximum(self._on_simplex("simplex_map", given, axis, theta), v, given, axis)
+        v, find = spread(v, theta, axis), partial(self._on_simplex, "simplex_map", given, axis)
+        return [
+            lambda: self._on_simplex("weighed_map", given, axis, theta, theta, v),
+            *self._by(given, lambda: [(-v, 0, find(theta))]),
+        ]
 
     def fenchel_young_loss(
         self, theta: Array, y: Array, v: Array, given: Given, axis: int
@@ -86,7 +91,7 @@ class DualProducts(Products):
         result = np.asarray(self.step.call(p, g, parameters, axis, None, simplex))
         dual = self._to_dual(result, v, given, axis if simplex else None)
         return [
-            lambda: like(weighted(dual, at(self.curvature, given, p)), p),
+            lambda: like(weighed(self.curvature, given, dual, np.broadcast_to(p, dual.shape)), p),
             lambda: like(step * dual, g),
             lambda: weighted(dual, g).sum(dtype=float),
             *self._by(given, lambda: [(dual, 1, p), (-dual, 1, result)]),

@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: c7e70fcc7eb8637b5304
+# Written by bregkit; do not edit. Digest of the lines below: ff8d256ef97ffa1f6e39
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 from math import prod
 from typing import Any, Protocol
@@ -19,6 +20,15 @@ from .lanes import Format
 from .pool import POOL
 
 Given = tuple[float, ...]
+_LIFTS = {1: (None, None, ...), 2: (None, ...)}
+# A caller that must end up with the result in its own memory puts that here. It is used once.
+offered: ContextVar[list[Array] | None] = ContextVar("offered", default=None)
+
+
+def space_for(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    offers = offered.get()
+    fits = offers and offers[0].shape == shape and offers[0].dtype == dtype
+    return offers.pop() if offers and fits else np.empty(shape, dtype)
 
 
 class Plan:
@@ -52,29 +62,36 @@ class Plan:
             if ladder.errors:
                 raise ladder.errors.pop()
 
+    def fill(self, x: Array, y: Array, z: Array, out: Array, step: float = 1.0) -> int:
+        """The flags, for arrays with three axes."""
+        board, threads = (POOL.wake(), POOL.size) if x.size >= SHARED // 4 else (ALONE, 1)
+        return self.start(self.address, x, y, z, out, step, board, threads)[0]  # type: ignore[no-any-return]
+
     def run(self, arrays: Sequence[Array], axis: int, step: float) -> tuple[Array, int]:
         """(the result, the flags), for arrays of one shape, but for numbers for whole rows."""
-        shape, dtype = arrays[0].shape, self.format.dtype
-        if arrays[0].dtype != dtype:
-            result, flags = self.run([x.astype(dtype) for x in arrays], axis, step)
+        x, dtype = arrays[0], self.format.dtype
+        if x.dtype != dtype:
+            result, flags = self.run([a.astype(dtype) for a in arrays], axis, step)
             with np.errstate(over="ignore"):
-                return result.astype(arrays[0].dtype), flags
-        board, threads = (POOL.wake(), POOL.size) if arrays[0].size >= SHARED // 4 else (ALONE, 1)
-        k = normalize_axis_index(axis, len(shape) or 1)
-        before, n, after = shape[:k], shape[k] if shape else 1, shape[k + 1 :]
-        if not 0 < n < 2**31:
-            raise ValueError(f"a row of the simplex needs from 1 to 2**31 - 1 entries, not {n}")
-        out = np.empty(before + after if self.reduces else shape, dtype)
-        if not out.size:
+                return result.astype(x.dtype), flags
+        shape = x.shape or (1,)
+        k = len(shape) - 1 if axis == -1 else normalize_axis_index(axis, len(shape))
+        if not 0 < shape[k] < 2**31:
+            raise ValueError(
+                f"a row of the simplex needs from 1 to 2**31 - 1 entries, not {shape[k]}"
+            )
+        out = space_for(shape[:k] + shape[k + 1 :] if self.reduces else x.shape, dtype)
+        if not x.size:
             return out, 0
-        outer, inner = prod(before), prod(after)
-        if inner == 1:
-            views = [x.reshape(1, outer, -1) for x in (*arrays, out)]
+        if axis == -1 and 0 < x.ndim < 3:
+            lift = _LIFTS[x.ndim]
+            views = [a[lift] for a in arrays]
+            target = out.reshape(1, -1, 1) if self.reduces else out[lift]
         else:  # a band of rows runs along the second axis
+            outer, inner = prod(shape[:k]), prod(shape[k + 1 :])
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
-            views = [x.reshape(outer, -1, inner).transpose(order) for x in (*arrays, out)]
-        x, y, z = views[0], views[1], views[-2]
-        return out, self.start(self.address, x, y, z, views[-1], step, board, threads)[0]
+            *views, target = (a.reshape(outer, -1, inner).transpose(order) for a in (*arrays, out))
+        return out, self.fill(views[0], views[len(views) > 1], views[-1], target, step)
 
 
 class Planner(Hashable, Protocol):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e57f451bf73a5ba7d04c
+# Written by bregkit; do not edit. Digest of the lines below: 6163a993ed1ff58caf81
 # mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
@@ -15,6 +15,7 @@ import numpy as np
 
 from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
+from .entries import weighed
 from .formula import Formula
 
 Given: TypeAlias = tuple[float, ...]
@@ -28,18 +29,13 @@ def at(formula: Formula, given: Given, *arrays: Array) -> Array:
 def spread(v: Array, x: Array, axis: int) -> Array:
     """One cotangent for each row of x, with an axis to run along the row."""
     v = fitted(v, axis_last(x, axis).shape[:-1])
-    return np.expand_dims(v, axis) if x.ndim else v
-
-
-def _gap(x: Array, y: Array, left: Array, right: Array) -> Any:
-    """left - right, the slopes at x and y; equal points have equal slopes, even infinite ones."""
-    gap = left - right
-    return np.where(x == y, 0, gap) if np.isnan(gap).any() else gap
+    return v if not x.ndim else v[..., None] if axis == -1 else np.expand_dims(v, axis)
 
 
 @dataclass(frozen=True)
 class Products:
     slope: Formula
+    slope_change: Formula  # φ'(p) - φ'(q)
     curvature: Formula
     curvature_slope: Formula
     changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
@@ -48,13 +44,12 @@ class Products:
         self, name: str, arrays: dict[str, Any], parameters: Any, wanted: Wanted, *options: Any
     ) -> Cotangents:
         _, values = floats(tuple(arrays), tuple(arrays.values()))
-        given = self.slope.checked(parameters[: len(self.changes)])
+        given = self.slope.checked(parameters[: len(self.changes)]) if self.changes else ()
         given += tuple(map(float, parameters[len(given) :]))
         return chosen(wanted, getattr(self, name)(*values, given, *options))
 
     def _by(self, given: Given, terms: Callable[[], Any]) -> Makers:
         """For each parameter, Σ weight·∂φ⁽ᵏ⁾(x)/∂a over the (weight, k, x) of `terms`."""
-        terms = cache(terms)
 
         def total(formulas: Sequence[Formula]) -> Any:
             parts = ((w, at(formulas[k], given, x)) for w, k, x in terms())
@@ -65,52 +60,39 @@ class Products:
     def potential(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         v = spread(v, p, axis)
         return [
-            lambda: weighted(v, at(self.slope, given, p)),
+            lambda: weighed(self.slope, given, v, p),
             *self._by(given, lambda: [(v, 0, p)]),
         ]
 
     def entropy(self, p: Array, v: Array, given: Given, axis: int) -> Makers:
         return self.potential(p, -v, given, axis)
 
-    def _tangent(self, p: Array, q: Array, v: Array, given: Given) -> tuple[Callable[[], Any], Any]:
-        """For -φ(q) - φ'(q)(p - q): the cotangent of q, and the terms of the parameters'."""
-        pull = cache(lambda: v * (q - p))
-        return (
-            lambda: like(weighted(pull(), at(self.curvature, given, q)), q),
-            lambda: [(-np.broadcast_to(v, pull().shape), 0, q), (pull(), 1, q)],
-        )
-
     def cross_entropy(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
         x, y = broadcast(("p", "q"), [p, q])
         v = spread(v, x, axis)
-        to_q, terms = self._tangent(p, q, v, given)
         return [
-            lambda: like(weighted(-v, at(self.slope, given, y)), p),
-            to_q,
-            *self._by(given, terms),
+            lambda: like(weighed(self.slope, given, -v, y), p),
+            lambda: like(weighed(self.curvature, given, v, y, x), q),
+            *self._by(given, lambda: [(-v, 0, y), (v * (y - x), 1, q)]),
         ]
 
     def divergence(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
-        x, _ = broadcast(("p", "q"), [p, q])
-        v, slope = spread(v, x, axis), partial(at, self.slope, given)
-        to_q, terms = self._tangent(p, q, v, given)
+        x, y = broadcast(("p", "q"), [p, q])
+        v = spread(v, x, axis)
         return [
-            lambda: like(weighted(v, _gap(p, q, slope(p), slope(q))), p),
-            to_q,
-            *self._by(given, lambda: [(v, 0, x), *terms()]),
+            lambda: like(weighed(self.slope_change, given, v, x, y), p),
+            lambda: like(weighed(self.curvature, given, v, y, x), q),
+            *self._by(given, lambda: [(v, 0, x), (-v, 0, y), (v * (y - x), 1, q)]),
         ]
 
     def jensen_divergence(self, p: Array, q: Array, v: Array, given: Given, axis: int) -> Makers:
         x, y = broadcast(("p", "q"), [p, q])
-        half, slope = spread(v, x, axis) / 2, partial(at, self.slope, given)
-        middle = np.where(x == y, x, x / 2 + y / 2)
-        centre = cache(partial(slope, middle))
-
-        def to(x: Array) -> Any:
-            return like(weighted(half, _gap(x, middle, slope(x), centre())), x)
-
-        terms = [(half, 0, x), (half, 0, y), (-2 * half, 0, middle)]
-        return [partial(to, p), partial(to, q), *self._by(given, lambda: terms)]
+        half, middle = spread(v, x, axis) / 2, np.where(x == y, x, x / 2 + y / 2)
+        return [
+            lambda: like(weighed(self.slope_change, given, half, x, middle), p),
+            lambda: like(weighed(self.slope_change, given, half, y, middle), q),
+            *self._by(given, lambda: [(half, 0, x), (half, 0, y), (-2 * half, 0, middle)]),
+        ]
 
     def pairwise_divergence(self, P: Array, Q: Array, v: Array, given: Given, axis: int) -> Makers:
         rows, columns = axis_last(P, axis), axis_last(Q, axis)
@@ -121,37 +103,41 @@ class Products:
         v, slope = v.reshape(len(p), len(q)), partial(at, self.slope, given)
         across, down = v.sum(1, keepdims=True), v.sum(0)[:, None]
 
-        def pulls(w: Array, x: Array, y: Array, own: Array, other: Array) -> Any:
-            """Σⱼ w[i, j]·(own[i] - other[j]): about a centre, and term by term where infinite."""
+        def pulls(w: Array, own: Array, other: Array, gaps: Callable[[Any], Array]) -> Any:
+            """Σⱼ w[i, j]·(own[i] - other[j]): about a centre, and by `gaps(i)` where infinite."""
             centre = np.nan_to_num(other[:1].sum(0), posinf=0, neginf=0)
             found = w.sum(1, keepdims=True) * (own - centre) - w @ (other - centre)
             for i in np.flatnonzero(np.isnan(found).any(1)):
-                found[i] = weighted(w[i, :, None], _gap(x[i], y, own[i], other)).sum(0)
+                found[i] = weighted(w[i, :, None], gaps(i)).sum(0)
             return found
 
         def shaped(flat: Array, moved: Array, array: Array) -> Any:
             return np.moveaxis(flat.reshape(moved.shape), -1, axis).reshape(array.shape)
 
-        pull = cache(lambda: pulls(v.T, q, p, q, p))
+        pull = cache(lambda: pulls(v.T, q, p, lambda i: q[i] - p))
+
+        def changes(i: Any) -> Array:
+            return at(self.slope_change, given, p[i], q)
+
         return [
-            lambda: shaped(pulls(v, p, q, slope(p), slope(q)), rows, P),
-            lambda: shaped(weighted(pull(), at(self.curvature, given, q)), columns, Q),
+            lambda: shaped(pulls(v, slope(p), slope(q), changes), rows, P),
+            lambda: shaped(weighed(self.curvature, given, pull(), q), columns, Q),
             *self._by(given, lambda: [(across, 0, p), (-down, 0, q), (pull(), 1, q)]),
         ]
 
     def score(self, q: Array, v: Array, given: Given, axis: int) -> Makers:
         v = fitted(v, q.shape)
         total = v.sum(axis, keepdims=True) if v.ndim else v
-        pull = v - total * q
+        pull = np.asarray(v - total * q)
         return [
-            lambda: weighted(pull, at(self.curvature, given, q)),
+            lambda: weighed(self.curvature, given, pull, q),
             *self._by(given, lambda: [(total, 0, q), (pull, 1, q)]),
         ]
 
     def _derivative(self, order: int, p: Array, v: Array, given: Given) -> Makers:
         v, following = fitted(v, p.shape), (self.curvature, self.curvature_slope)[order - 1]
         return [
-            lambda: weighted(v, at(following, given, p)),
+            lambda: weighed(following, given, v, p),
             *self._by(given, lambda: [(v, order, p)]),
         ]
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c21779611b1c7fdcb572
+# Written by bregkit; do not edit. Digest of the lines below: 570741cdced3a2d95cf0
 # mypy: ignore-errors
 """Divergences of close points as integrals of φ'', in which nothing cancels."""
 
@@ -18,6 +18,10 @@ Weight = Callable[[int], Fraction]  # the moments of a weight on [0, 1]
 # If φ'' is analytic and moves by at most M on the disc of radius 32·|p - q|, each node of a
 # Gauss rule gains 14 bits on M (Bernstein's ellipse, with ρ = 128).
 _REACH, _BITS_A_NODE = 32, 14
+
+
+def _flat(k: int) -> Fraction:
+    return Fraction(1, k + 1)
 
 
 def _ramp(k: int) -> Fraction:
@@ -55,6 +59,7 @@ def gauss_rule(moment: Weight, n: int) -> list[tuple[Fraction, Fraction]]:
 
 
 def _integral(curvature: Curvature, q: Tracked, h: Tracked, moment: Weight) -> Tracked:
+    """h ∫ w(t) φ''(q + th) dt"""
     n = -(-data_bits.get() // _BITS_A_NODE)
     # Given the disc's radius as its error, the centre's error tracking bounds M, and finds
     # any singular point within reach.
@@ -65,14 +70,14 @@ def _integral(curvature: Curvature, q: Tracked, h: Tracked, moment: Weight) -> T
         first, *rest = (aligned(curvature(q + t * h), h)[0] * w for t, w in gauss_rule(moment, n))
         total = sum(rest, first)
         error = accumulate(total.abs, disc.abs, 2.0 ** (1 - n * _BITS_A_NODE))
-        return h * Tracked(total.value, total.rel, error, total.valid) * h
+        return h * Tracked(total.value, total.rel, error, total.valid)
 
     return branch(h, disc.valid, integral, lambda: h * nan)
 
 
 def close_remainder(curvature: Curvature, q: Tracked, h: Tracked) -> Tracked:
     """h² ∫ (1 - t) φ''(q + th) dt"""
-    return _integral(curvature, q, h, _ramp)
+    return _integral(curvature, q, h, _ramp) * h
 
 
 def close_divergence(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
@@ -82,4 +87,9 @@ def close_divergence(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
 
 def close_jensen(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
     """(p - q)² ∫ ½ min(t, 1 - t) φ''(q + t(p - q)) dt"""
-    return select(p == q, 0, _integral(curvature, q, p - q, _tent))
+    return select(p == q, 0, _integral(curvature, q, p - q, _tent) * (p - q))
+
+
+def close_change(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
+    """φ'(p) - φ'(q)"""
+    return select(p == q, 0, _integral(curvature, q, p - q, _flat))

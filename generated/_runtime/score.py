@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd64cfab8c167bb3528c
+# Written by bregkit; do not edit. Digest of the lines below: 91ea6b51fe21353c0d81
 # mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
@@ -20,8 +20,8 @@ from .tasks import Task
 def score(task: Task, q: Any, _: Any, __: Any, out: Any) -> None:
     """Taking a term back out of the total is safe for all but the largest, so those stay apart."""
     rows, (terms, excesses, *_) = task.rows, task.buffers
-    task.climb("own_score", rows, q, q, out, excesses)
-    task.climb("others_score", rows, q, q, terms, excesses)
+    task.climb("own", rows, q, q, out, excesses)
+    task.climb("others", rows, q, q, terms, excesses)
     peak, totals = Peak(rows), [Total(rows) for _ in range(3)]
     for at in rows.each():
         peak.add(at, abs(at[terms]))
@@ -49,7 +49,7 @@ class Score:
         return self.own.checked(parameters)
 
     def planned(self, name: str, format: Format, given: Given) -> Plan:
-        formulas = {"own_score": self.own, "others_score": self.rest}
+        formulas = {"own": self.own, "others": self.rest}
         return Plan(format, (score,), (ROW, UNUSED, UNUSED, ROW), formulas, given, {}, {})
 
     def call(self, q: Any, parameters: tuple[Any, ...], axis: int, out: Any) -> Any:

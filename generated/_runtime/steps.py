@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c917d8324abe7d687a5
+# Written by bregkit; do not edit. Digest of the lines below: 26755371fae62e2bf199
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import deliver
-from .formula import Formula
+from .arrays import axis_last, broadcast, deliver, floats
+from .entries import watched
+from .formula import SHARED, Formula
 from .simplex.simplex import Simplex
 
 
@@ -30,8 +31,17 @@ class Maximiser:
             if self.simplex is None:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
             return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
-        result = self.formula.call(x, y, parameters, axis, None, False)
-        if (lost := np.isinf(result)).any():
+        formula = self.formula
+        if max(getattr(x, "size", 0), getattr(y, "size", 0)) < SHARED:
+            result = formula.call(x, y, parameters, axis, None, False)
+            is_lost = np.count_nonzero(np.isinf(result)) > 0
+        else:
+            given, names = formula.checked(parameters), formula.arrays
+            x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])
+            axis_last(x, axis)
+            result, is_lost = watched(formula, given, x, y)
+        if is_lost:
+            lost = np.isinf(result)
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""
             raise ValueError(
                 f"no finite maximiser exists{entry}: its dual coordinate is outside "

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28797410c5d061e4eae5
+# Written by bregkit; do not edit. Digest of the lines below: 9c21598fb8f069ef3237
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -18,7 +18,7 @@ from ..formula import Formula, Parameter, checked
 from ..lanes import DOUBLE, Format
 from ..plans import Plan, plan
 from ..stages import FAILED, exact_value
-from . import barrier, simplex_losses, simplex_maps, simplex_steps, tangent, threshold
+from . import barrier, losses, maps, steps, tangent, threshold
 
 Given = tuple[float, ...]
 _STEP = [Parameter("step")]
@@ -34,24 +34,25 @@ class Function(NamedTuple):
 
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
-    "simplex_map": Function(simplex_maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
+    "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
     "simplex_conjugate": Function(
-        simplex_losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
+        losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
     "fenchel_young_loss": Function(
-        simplex_losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
+        losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
     ),
     "project": Function(
-        simplex_steps.mirror_step,
+        steps.mirror_step,
         (ROW, UNUSED, UNUSED, ROW),
         ("response", "lift"),
         ("lift",),
         (False,),
     ),
     "mirror_step": Function(
-        simplex_steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
+        steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
-    "residual": Function(simplex_maps.residual, (ROW, ROW, NUMBER, ROW), ("response",)),
+    "residual": Function(maps.residual, (ROW, ROW, NUMBER, ROW), ("response",), (), (True,)),
+    "weighed_map": Function(maps.residual, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (False,)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
 }
 
@@ -95,7 +96,7 @@ class Simplex:
         # Levels have the data's type, unless the potential's own scale is beyond it.
         sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
         format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
-        if closed and function.task is simplex_steps.mirror_step:
+        if closed and function.task is steps.mirror_step:
             lifts = (
                 exact_value(self.lift, DOUBLE, [x], *given, -DOUBLE.huge) for x in (0, format.huge)
             )
@@ -126,9 +127,9 @@ class Simplex:
         masked: str = "raise",
     ) -> Array:
         """The first two of `arrays` may need broadcasting, and the first is named θ or p."""
-        format = FORMATS[arrays[0].dtype] if is_moderate(step) else DOUBLE
+        format = FORMATS[arrays[0].dtype] if step == 1 or is_moderate(step) else DOUBLE
         work, spread = plan(self, name, format, given), [*arrays]
-        if len(arrays) > 1:
+        if len(arrays) > 1 and arrays[0].shape != arrays[1].shape:
             names = ("p", "g") if name == "mirror_step" else ("theta", "y")
             spread[:2] = broadcast(names, spread[:2])
         result, flags = work.run(spread, axis, step)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b952f2d7544fa74e0da2
+# Written by bregkit; do not edit. Digest of the lines below: 1fdf9874f291b42f4955
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -150,9 +150,9 @@ def simplex_map(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: bool)
         at[out] = solution.p(at)
 
 
-def residual(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool) -> None:
-    """v·(p - y), for one v a row: the cotangent that the Fenchel-Young loss gives θ."""
-    rows, solution = task.rows, Solution(task, theta, task.buffers[11], closed, y)
+def residual(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, aimed: bool) -> None:
+    """v·(p - y), for one v a row: the cotangent that a loss gives θ. Unless `aimed`, y is 0."""
+    rows, solution = task.rows, Solution(task, theta, task.buffers[11], closed, y if aimed else out)
     weight = rows.spread(rows.single()[v], Lanes.__add__)
     for at in rows.each():
-        at[out] = weight * (solution.p(at) - at[y])
+        at[out] = weight * (solution.p(at) - at[y] if aimed else solution.p(at))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b1b13e72af7e21f288d
+# Written by bregkit; do not edit. Digest of the lines below: 16e0750333c5d15acc46
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -15,7 +15,7 @@ from ..real import Truth, no, when
 from ..stages import OUTSIDE
 from ..tasks import Task
 from .barrier import NEAR_ONE
-from .simplex_maps import Scores, Solution
+from .maps import Scores, Solution
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a3ebb9596bd7acddb875
+# Written by bregkit; do not edit. Digest of the lines below: af27d30ed176ab44e6f0
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
@@ -10,7 +10,7 @@ from ..elementary import doublings, exp_reduced, less_ln2
 from ..lanes import Lanes, Slot, Usual
 from ..real import Number, Truth, no, when
 from ..tasks import Task
-from .simplex_maps import Scores, blank
+from .maps import Scores, blank
 
 
 class _Pushes:

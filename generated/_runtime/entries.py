@@ -1,0 +1,95 @@
+# Written by bregkit; do not edit. Digest of the lines below: 18033f3076b55bdefbd3
+# mypy: ignore-errors
+"""A formula at each entry, and in the same pass what is done with it while it is in the cache."""
+
+from functools import lru_cache
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from .arrays import FORMATS, Array
+from .bands import MASKED, NUMBER, ROW, UNUSED
+from .driver import TILE
+from .formula import Formula
+from .lanes import Lanes
+from .native import ADDRESS
+from .plans import Given, Plan, space_for
+from .real import no
+from .tasks import Task
+
+
+def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: bool) -> None:
+    rows = task.rows
+    task.climb("own", rows, x, y, out, task.buffers[0])
+    one = rows.spread(rows.single()[v], Lanes.__add__) if shared else None
+    for at in rows.each():
+        weight, value = one or at[v], at[out]
+        weight = weight * (at[x] - at[y]) if toward else weight
+        at[out] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
+
+
+def _watch(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
+    rows, lost = task.rows, task.rows.slot(False)
+    task.climb("own", rows, x, y, out, task.buffers[0])
+    for at in rows.each():
+        lost.set(lost.get() | abs(at[out]).equals(inf))
+    for _ in lost.get().when(likely=False):
+        task.builder.store(ADDRESS(MASKED), task.flags)
+
+
+@lru_cache(maxsize=1024)
+def _plan(formula: Formula, dtype: Any, given: Given, task: Any, y: int, v: int) -> Plan:
+    return Plan(FORMATS[dtype], task, (ROW, y, v, ROW), {"own": formula}, given, {}, {})
+
+
+def _run(work: Plan, x: Array, y: Array, v: Array, by_row: bool) -> tuple[Array, int]:
+    """Rows matter only if v has a number for each; so they are joined or cut to suit the cache."""
+    out, n, flags = space_for(x.shape, x.dtype), x.shape[-1] if x.ndim else 1, 0
+    if not x.size:
+        return out, 0
+    if n < TILE // 4 and not by_row and x.flags.c_contiguous and y.flags.c_contiguous:
+        n = x.size
+    shape = 1, x.size // n, n
+    v = v.reshape(1, -1, 1 if by_row else n) if v.ndim else _everywhere(v)
+    parts = [(x.reshape(shape), y.reshape(shape), v, out.reshape(shape))]
+    if n > 2 * TILE:
+        end, rows = n - n % TILE, [np.broadcast_to(a, shape) for a in parts.pop()]
+        parts = [[a[0, :, :end].reshape(-1, end // TILE, TILE) for a in rows]]
+        parts += [[a[..., end:] for a in rows]] * (end < n)
+    for part in parts:
+        flags |= work.fill(*part)
+    if flags & ~MASKED:
+        formula = work.ladders["own"].formula
+        formula.refuse(formula.arrays, (x, y), tuple(work.parameters.tolist()))
+    return out, flags
+
+
+def _everywhere(v: Array) -> Array:
+    """A job takes its shape from x, and only the strides from v."""
+    return np.ndarray((1, 1, 1), v.dtype, v, 0, (0, 0, 0))
+
+
+def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None = None) -> Array:
+    """v·f(x, y), where a weight of zero wins over an infinite value; v broadcasts against x.
+
+    If y is given to a function of x alone, the result is v·(x - y)·f(x).
+    """
+    if v.size and (v.size == 1 or not any(v.strides)):
+        v = np.array(v.flat[0])
+    by_row = v.ndim > 0 and v.shape[-1] == 1 < x.shape[-1]
+    if v.ndim and v.shape != (shape := (*x.shape[:-1], 1) if by_row else x.shape):
+        v = np.broadcast_to(v, shape)
+    shared = by_row or not v.ndim
+    task = _weigh, shared, y is not None and len(formula.arrays) == 1
+    work = _plan(
+        formula, x.dtype, given, task, UNUSED if y is None else ROW, NUMBER if shared else ROW
+    )
+    return _run(work, x, x if y is None else y, v, by_row)[0]
+
+
+def watched(formula: Formula, given: Given, x: Array, y: Array) -> tuple[Array, bool]:
+    """f(x, y), and whether any of it is infinite."""
+    work = _plan(formula, x.dtype, given, (_watch,), ROW * (len(formula.arrays) - 1), UNUSED)
+    result, flags = _run(work, x, y, np.zeros((), x.dtype), False)
+    return result, bool(flags)
