@@ -74,6 +74,9 @@ class Word:
     def word(self, index: int = 0) -> Word:
         return Word(self.builder, self.builder.load(pointer(self.builder, (self + 8 * index).ir)))
 
+    def put(self, word: Word | int) -> None:
+        self.builder.store(Word(self.builder, word).ir, pointer(self.builder, self.ir))
+
     def fields(self, names: Sequence[str]) -> Any:
         """The words from this address on, by name."""
         return SimpleNamespace(**{name: self.word(k) for k, name in enumerate(names)})

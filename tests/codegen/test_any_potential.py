@@ -164,7 +164,7 @@ def test_the_solver_is_not_fooled_by_steep_or_flat_slopes(formula, point):
 
 def test_a_slope_that_overflows_is_no_wall():
     k = bk.compile(declare("steep", "x**-12 + x**2", POSITIVE))
-    rows = np.array([[0, 0.5], [1e-200, 0.9], [0.25, 0.5], [0.5, 0.5]])
+    rows = np.array([[0, 0.5], *[[1e-200, 0.9], [0.25, 0.5], [0.5, 0.5]] * 50])
     for chosen in (rows, rows[1:]):
         direct = k.divergence(chosen[:, None], chosen[None])
         np.testing.assert_allclose(k.pairwise_divergence(chosen, chosen), direct, rtol=1e-10)
