@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 15d8ef0e8d25029c65ed
+# Written by bregkit; do not edit. Digest of the lines below: 5c8970f497fbfc409ed8
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -105,7 +105,9 @@ def across_each(
     count = len(rows)
     while len(rows) > 1:
         rows = [folded(a, b, a.ir.type.count) for a, b in zip(rows[::2], rows[1::2], strict=True)]
-    return rows[0] if rows[0].ir.type.count == count else folded(rows[0], rows[0], count)
+    while (x := rows[0]).ir.type.count > count:
+        rows = [folded(x, x, x.ir.type.count // 2)]
+    return x
 
 
 def sum_rows(format: Format, builder: Any, terms: Any, rows: Any, n: Any, out: Any) -> None:

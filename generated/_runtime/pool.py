@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8716baee7f994a7bed1e
+# Written by bregkit; do not edit. Digest of the lines below: 91e9ff719190bcd047e7
 # mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
@@ -133,10 +133,13 @@ _TASK, _COUNT, _CLAIMED, _FLAGS, _ROOM, _FREE_ROOM, _END, _HEAD = range(8, 72, 8
 
 
 def claim(job: int, board: int) -> Any:
-    size = fetch(job + _ROOM)
-    room = fetch_add(job + _FREE_ROOM, size)
-    posted, flags = board > 0 and post(board, job), 0
-    while room < fetch(job + _END) and (k := fetch_add(job + _CLAIMED, 1)) < fetch(job + _COUNT):
+    room = fetch_add(job + _FREE_ROOM, fetch(job + _ROOM))
+    posted = board > 0 and post(board, job)
+    flags = 0
+    while room < fetch(job + _END):
+        k = fetch_add(job + _CLAIMED, 1)
+        if k >= fetch(job + _COUNT):
+            break
         flags |= call(fetch(job + _TASK), job + _HEAD, k, room, 0, 0, 0)
     fetch_or(job + _FLAGS, flags)
     if posted:
@@ -160,7 +163,6 @@ def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bo
     space, (function, work) = np.empty(threads * size + 64, np.uint8), _claim()
     start = space.ctypes.data + 63 & -64
     words = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields]
-    job = np.array(
-        [function.address, task, count, 0, 0, size, start, start + threads * size, *words]
-    )
+    end = start + threads * size
+    job = np.array([function.address, task, count, 0, 0, size, start, end, *words], np.int64)
     return int(work(job.ctypes.data, POOL.wake() if threads > 1 else 0))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 72a59b2e2d745f32077e
+# Written by bregkit; do not edit. Digest of the lines below: cfc547a11639f2e4060e
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -75,6 +75,9 @@ class Word:
 
     def word(self, index: int = 0) -> Word:
         return Word(self.builder, self.builder.load(pointer(self.builder, (self + 8 * index).ir)))
+
+    def put(self, word: Word | int) -> None:
+        self.builder.store(Word(self.builder, word).ir, pointer(self.builder, self.ir))
 
     def fields(self, names: Sequence[str]) -> Any:
         """The words from this address on, by name."""

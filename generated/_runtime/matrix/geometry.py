@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2dfc5755e7a605a2d143
+# Written by bregkit; do not edit. Digest of the lines below: 531537205948cc6a2edc
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..cotangents import weighted
-from ..tables import all_pairs
+from ..tables import Side, all_pairs, length
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate
@@ -159,14 +159,16 @@ class Geometry(ABC):
     def pairwise_divergence(self, p: Point, q: Point) -> Any:
         """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels."""
         x, y, slopes = (a.reshape(len(a), -1) for a in (self.tangent(p.x), q.x, self.gradient(q)))
-        at_p, at_q, size = self.value(p), self.value(q), np.linalg.vector_norm
+        at_p, at_q, ulps = self.value(p), self.value(q), 10 * (4 + x.shape[1] ** 0.5)
         # A slope is that of a point within rounding of q.
-        doubt = size(slopes, axis=1) + size(self.hessian(q, q.x).reshape(len(y), -1), axis=1)
-        return all_pairs(
-            (x, at_p, size(x, axis=1), abs(at_p)),
-            (-slopes, np.vecdot(slopes, y) - at_q, doubt, abs(at_q) + doubt * size(y, axis=1)),
-            lambda i, j: self.divergence(taken(p, i), taken(q, j)),
-        )
+        blur = ulps * (length(slopes) + length(self.hessian(q, q.x).reshape(len(y), -1)))
+        conjugates, error = np.vecdot(slopes, y) - at_q, ulps * abs(at_q) + blur * length(y)
+        sides = Side(x, 0, at_p, ulps * abs(at_p)), Side(slopes, 0, conjugates, error, blur)
+
+        def direct(i: Array, j: Array) -> Any:
+            return self.divergence(taken(p, i), taken(q, j))
+
+        return all_pairs(lambda _: sides, direct, (len(x), *y.shape))
 
     def pairwise_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
         rows, columns = v.sum(1), v.sum(0)

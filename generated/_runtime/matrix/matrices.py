@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: b2ae1179d3e2d6fb5617
+# Written by bregkit; do not edit. Digest of the lines below: a425f0220892bdc5de96
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -15,7 +16,6 @@ from ..arrays import Array, axis_last, deliver, floats
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like
 from ..formula import Parameter, checked
 from ..pool import POOL
-from ..tables import in_threads
 from .geometry import Geometry, WithSimplex, taken
 from .stacks import WIDTH
 from .symmetric import EPS, Spectrum, definite, finite
@@ -27,6 +27,27 @@ class Definite(NamedTuple):
     """A parameter that is a symmetric positive definite matrix."""
 
     name: str
+
+
+def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """For work that mostly drops the GIL. The threads end with the call, so a fork is safe."""
+    if (threads := min(threads, len(items))) < 2:
+        return [*map(work, items)]
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def serve() -> None:
+        for k in waiting:
+            results[k] = work(items[k])
+
+    with ThreadPoolExecutor(threads - 1) as pool:
+        helpers: list[Future[None]] = []
+        with suppress(RuntimeError):  # the main thread has ended, or there may be no more threads
+            helpers += (pool.submit(serve) for _ in range(threads - 1))
+        serve()
+    for helper in helpers:
+        helper.result()
+    return results
 
 
 def _eps(value: Any) -> float:
@@ -102,7 +123,7 @@ class Job:
 
             with suppress(ValueError):  # which is raised again below, with the caller's indices
                 threads = POOL.size if self.geometry.is_serial(core[-1]) else 1
-                parts = in_threads(chunk, range(0, count, step), threads)
+                parts = _in_threads(chunk, range(0, count, step), threads)
                 result = np.concatenate(parts) if len(parts) > 1 else parts[0]
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*(x.astype(float, copy=False) for x in arrays))

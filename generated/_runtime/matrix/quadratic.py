@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8a5e746fef2e434fb2f4
+# Written by bregkit; do not edit. Digest of the lines below: 353e041023dcbbb61d72
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -12,7 +12,7 @@ from numba import types
 from ..arrays import Array
 from ..cotangents import weighted
 from ..native import cached_property, compiled, given
-from ..tables import all_pairs
+from ..tables import Side, all_pairs
 from . import faces
 from .geometry import Changes, Pull, WithSimplex
 from .stacks import WIDTH
@@ -191,10 +191,11 @@ class Quadratic(WithSimplex):
     def pairwise_divergence(self, p: Vector, q: Vector) -> Any:
         x, y = (self._times(point.x, self.root) for point in self._centred(p, q))
         a, b = np.vecdot(x, x) / 2, np.vecdot(y, y) / 2
+        ulps = 20 * (4 + self.n**0.5)
         return all_pairs(
-            (x, a, np.zeros(len(x)), 2 * a),
-            (-y, b, np.zeros(len(y)), 2 * b),
+            lambda _: (Side(x, 0, a, ulps * a), Side(y, 0, b, ulps * b)),
             lambda i, j: self.value(Vector(p.x[i] - q.x[j])),
+            (len(x), *y.shape),
         )
 
     def divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:

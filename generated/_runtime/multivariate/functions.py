@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2e8de8150934b4601294
+# Written by bregkit; do not edit. Digest of the lines below: 009ea5046c97a2ad5e88
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from ..formula import Parameter, checked
-from ..tables import all_pairs
+from ..tables import Side, all_pairs, length
 from .dual import BadRow, Dual
 from .space import Given, Outside
 
@@ -77,9 +77,7 @@ class Rows(Dual):
         args = Arguments(self, arrays, parameters, axis)
         if name == "pairwise_divergence":
             ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
-            table = args.run(
-                lambda: self._pairwise(P, Q, args.given).astype(P.dtype, copy=False), apart=True
-            )
+            table = args.run(lambda: self._pairwise(P, Q, args.given), apart=True)
             return deliver(table.reshape(lead + other), out)
         tables, given = args.tables([*arrays]), args.given + args.steps
         if method := getattr(self, name, None):
@@ -126,29 +124,26 @@ class Rows(Dual):
 
     def _pairwise(self, P: Array, Q: Array, given: Given) -> Array:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""
-        n, divergence = P.shape[1], partial(self.at, "divergence", given)
-        P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
+        dtype, divergence = P.dtype, partial(self.at, "divergence", given)
         if not (len(P) and len(Q)):
-            return np.empty((len(P), len(Q)))
+            return np.empty((len(P), len(Q)), dtype)
+        P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
         usual = np.isfinite(Q).all(1)
         c = _centre(Q[usual]) if usual.any() else Q[:1]
         theta, centre = (self.at("mirror_map", given, x, gain=2.0**-4) for x in (Q, c))
         to_c = divergence(P, np.broadcast_to(c, P.shape))
         from_c = divergence(np.broadcast_to(c, Q.shape), Q)
-        # The factors' own errors, in units of the product's.
-        share = self.formulas["divergence"].ulps / (4 + n**0.5)
+        ulps = self.formulas["divergence"].ulps
         blur = sum(abs(t) + self.hessian(x, given).blur(x) for t, x in ((theta, Q), (centre, c)))
-        scale = _length(abs(centre - theta) + 128 / (4 + n**0.5) * blur)
-        left = P - c, to_c, _length(P - c), (1 + share) * to_c
-        right = centre - theta, from_c, scale, (1 + share) * from_c
-        return all_pairs(left, right, lambda i, j: divergence(P.take(i, 0), Q.take(j, 0)))
+        left = Side(P, c[0], to_c, ulps * to_c)
+        right = Side(theta, centre, from_c, ulps * from_c, 128 * length(np.asarray(blur)))
+
+        def direct(i: Array, j: Array) -> Array:
+            return divergence(P.take(i, 0), Q.take(j, 0))
+
+        return all_pairs(lambda _: (left, right), direct, (len(P), *Q.shape), dtype)
 
 
 def _centre(rows: Array) -> Array:
     """A rounded mean may pass the end of the domain."""
     return np.asarray(rows.mean(0, keepdims=True).clip(rows.min(0), rows.max(0)))
-
-
-def _length(rows: Array) -> Array:
-    """At least the norm, also where its square underflows."""
-    return np.asarray(np.linalg.norm(rows, axis=1) + 2.0**-500)
