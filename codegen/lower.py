@@ -157,10 +157,12 @@ class _Writer:
         return self.step("/", top, bottom) if below else top
 
     def merged(self, factors: list[Expr]) -> list[Expr]:
-        """aᵉ·xᵉ is (a·x)ᵉ: one call, and no overflow of aᵉ alone."""
-        powers = [f for f in factors if f.is_Pow and f.exp.free_symbols and not self.varies(f.exp)]
+        """aᵉ·xᵉ is (a·x)ᵉ: one call, and no overflow of aᵉ alone. So are roots of one input."""
+        powers = [f for f in factors if f.is_Pow and not self.varies(f.exp)]
         for a, x in permutations(powers, 2):
-            if a.exp == x.exp and self.varies(x) and not self.varies(a):
+            scale = x.exp.free_symbols and not self.varies(a)
+            root = abs(x.exp) == sp.S.Half and a.free_symbols == x.free_symbols
+            if a.exp == x.exp and self.varies(x) and (scale or root):
                 rest = [f for f in factors if f not in (a, x)]
                 return self.merged([*rest, primitives.kept(a.base * x.base) ** x.exp])
         return factors

@@ -81,7 +81,10 @@ def doublings(x: R) -> R:
 
 
 def exp_reduced(r: R, k: R) -> R:
-    return ((r * r).muladd(r.polynomial(_EXP), r) + 1).ldexp(k.rough)
+    grown = (r * r).muladd(r.polynomial(_EXP), r)
+    if isinstance(grown, Usual):
+        return cast(R, grown.muladd(power := grown.like(1).ldexp(k), power))
+    return (grown + 1).ldexp(k.rough)
 
 
 def fading_exp(x: Lanes) -> Lanes:
@@ -94,9 +97,9 @@ def fading_exp(x: Lanes) -> Lanes:
     return grown.muladd(2.0**-lift, 2.0**-lift).where(alive, 0).doubled(k.where(alive, 0), lift)
 
 
-@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10))
+@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10) if x.tiny else moderate(x))
 def exp(x: R) -> R:
-    if isinstance(x, Usual):
+    if isinstance(x, Usual) and x.tiny:  # its zero would pass a watch for underflow
         return cast(R, fading_exp(x))
     x = _saturated(x)
     k = doublings(x)
@@ -141,7 +144,7 @@ def _log_reduced(f: R, k: Real, x: Real) -> R:
     return value.where((x > 0) & (x < inf), ends)
 
 
-@_quickly(Lanes.ordinary)
+@_quickly(lambda x: x.ordinary())
 def log(x: R) -> R:
     m, k = x.frexp()
     return _log_reduced(m - 1, k, x.rough)

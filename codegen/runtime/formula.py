@@ -8,7 +8,7 @@ import hashlib
 import numbers
 import sys
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from . import driver, stages
+from . import driver, loops, stages
 from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from .driver import ALONE, TILE
 from .lanes import Format
@@ -77,7 +77,7 @@ class Ladder:
     def _compiled(self, rung: int) -> Any:
         with global_compiler_lock:
             if rung not in self.code:
-                self.code[rung] = stages.native(self.formula, self.format, self.rungs[rung])
+                self.code[rung] = loops.native(self.formula, self.format, self.rungs[rung])
                 self.table[rung + 1] = self.code[rung].address
         return stages.Stage(self.code[rung].address)
 
@@ -115,6 +115,7 @@ class Formula:
 
     def negated(self, name: str) -> Formula:
         def minus(form: Form) -> Form:
+            @wraps(form)
             def negative(*args: Any) -> Any:
                 first, *rest = result if isinstance(result := form(*args), tuple) else (result,)
                 return (-first, *rest)

@@ -4,6 +4,7 @@ exp, expm1, log, log1p and pow stand on `elementary`; the rest are written in te
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import wraps
 from math import factorial, inf
@@ -51,20 +52,20 @@ def inside(x: Operand, lo: Operand, hi: Operand) -> Truth:
         if (lo, hi) == (-inf, inf):
             return abs(value) < inf
         if lo == 0 and value.format.round(hi) == hi:
-            return value.within(value.tiny * 2.0 ** (1 - value.bits), hi)
+            return value.within(value.format.tiny * 2.0 ** (1 - value.bits), hi)
     return (x > lo) & (x < hi)
 
 
 def _power_of(x: Tracked, value: Real, rel: float, exponent: Size) -> Tracked:
     """A function whose relative error is `exponent` times that of x."""
     ratio, valid = x.relative_abs()
-    result = Tracked(value, rel, 0.0, valid)
+    result = Tracked(value, rel, 0.0, valid, sign=1)
     if isinstance(exponent, float):
         rel = combined(rel, x.rel * exponent)
     else:
         ratio = accumulate(ratio, x.rel, 1)
     error = accumulate(0.0, accumulate(0.0, ratio, exponent), result.size)
-    return Tracked(result.value, rel, error, valid)
+    return Tracked(result.value, rel, error, valid, sign=1)
 
 
 def sqrt(x: Operand) -> Tracked:
@@ -81,7 +82,7 @@ def _reduced_inexactly(x: Operand) -> Tracked:
 def exp(x: Operand) -> Tracked:
     x = _reduced_inexactly(x)
     value = elementary.exp(x.value)
-    return x.mapped(value, 1.5, value.rough)
+    return replace(x.mapped(value, 1.5, value.rough), sign=1)
 
 
 def expm1(x: Operand) -> Tracked:
@@ -98,6 +99,8 @@ def log(x: Operand) -> Tracked:
 
 def log1p(x: Operand) -> Tracked:
     x = lift(x)
+    if x.sign > 0 and not isinstance(x.abs, Real):  # its condition number is at most 1
+        return Tracked(elementary.log1p(x.value), combined(x.rel, 2), x.abs, x.valid, sign=1)
     nearness = (x.value.rough + 1).inverse_size()
     return x.mapped(elementary.log1p(x.value), 2.0, nearness, nearness)
 
@@ -117,7 +120,7 @@ def pow(x: Operand, y: Operand) -> Tracked:
     error = accumulate(result.abs + value.tiny, accumulate(0.0, shift, value.format.bias), value)
     # A large exponent brings the orders beyond the first much nearer.
     steady = base.within_reach(base.relative_abs()[0], power.size)
-    return Tracked(value, result.rel, error, result.valid & power.valid & steady)
+    return Tracked(value, result.rel, error, result.valid & power.valid & steady, sign=1)
 
 
 def smooth(bound: Callable[..., tuple[Size, Size]]) -> Callable[[Callable[..., Tracked]], Function]:

@@ -35,7 +35,7 @@ def _walk(block: Any, stop: Any = None) -> Iterator[Any]:
         yield from _walk(end, stop)
 
 
-def _phases(steps: list[Any], inputs: Sequence[Any], cycles: int) -> dict[Any, int]:
+def _phases(steps: list[Any], inputs: Sequence[Any], cycles: int | None) -> dict[Any, int]:
     """The phase of each step that depends on the inputs.
 
     All uses of one variable share a phase, as do a branch on the data and what it guards.
@@ -53,6 +53,8 @@ def _phases(steps: list[Any], inputs: Sequence[Any], cycles: int) -> dict[Any, i
             ready[step] = max([ready.get(step, 0), *times]) + _latency(step) * (step not in ready)
             for other in ties.get(step, ()):
                 ready[other] = max(ready.get(other, 0), ready[step])
+    # Each cut holds values in registers, of which a long body has none to spare.
+    cycles = cycles or min(max(18, 2 * sum(_latency(step) > 0 for step in ready) // 5), 55)
     longest = max(ready.values()) + 1
     length = longest / max(1, round(longest / cycles))
     phases, settled = {step: int(time / length) for step, time in ready.items()}, False
@@ -95,11 +97,11 @@ def pipelined(
     load: Callable[[Any], Sequence[Lanes]],
     body: Callable[[Sequence[Lanes]], Sequence[Lanes]],
     store: Callable[[Any, Sequence[Lanes]], None],
-    cycles: int = 50,
+    cycles: int | None = None,
 ) -> None:
     """store(k, body(load(k))) for k below `turns`, which is positive. `body` touches no memory.
 
-    A phase takes about this many `cycles`.
+    A phase takes about this many `cycles`, if they are given.
     """
     counter, last = cgutils.alloca_once_value(builder, ADDRESS(0)), builder.sub(turns, ADDRESS(1))
     again, first, done = (builder.append_basic_block(name) for name in ("turn", "body", "done"))

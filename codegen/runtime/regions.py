@@ -7,7 +7,7 @@ A form's result is kept only where its own error estimate is within the bound.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from math import inf, isfinite, isinf, nan
@@ -17,6 +17,7 @@ from typing import Any
 from .lanes import Format
 from .real import Real, Truth, no, when
 from .tracked import Operand, Size, Tracked, accumulate, aligned
+from .watch import watched
 
 # A form returns its value, or its value and each x·∂f/∂x: a result need not be more accurate
 # than a rounding of its inputs allows.
@@ -72,15 +73,28 @@ class Bound:
             finite = x.finite or (rough if self.nonnegative else abs(rough)) < inf
             return rough, rough.like(0).where(x.valid & finite, nan)
         moved: Size = 0.0
+        valid = x.valid
         for term in (aligned(term, like)[0] for term in sensitivities):
             size = rough.like(term.size)
             if isinstance(term.abs, Real):  # its digits do not matter, but noise must not count
                 size = term.abs.muladd(Fraction(-8, 1 << term.value.bits), size)
-            moved = accumulate(moved, size.where(term.valid & (size < inf), 0), 1)
-        scale = abs(rough).at_least(moved) if sensitivities else abs(rough)
+            if watched.get():
+                valid = valid & term.valid
+            else:
+                size = size.where(term.valid & (size < inf), 0)
+            moved = accumulate(moved, size, 1)
+        size = rough.like(x.size)
+        scale = size.at_least(moved) if sensitivities else size
         excess = accumulate(scale.muladd(-allowed, -floor), x.error, gain)
-        value = rough.at_least(0) if self.nonnegative else rough
-        return value, excess.where(x.valid & (abs(rough) < inf), nan)
+        value = rough.at_least(0) if self.nonnegative and x.sign < 1 else rough
+        # Short of an overflow, an infinite value has an infinite error, and so no excess.
+        return value, excess.where(valid & (watched.get() or abs(rough) < inf), nan)
+
+
+def knowing(inside: Truth, inputs: Sequence[Tracked]) -> list[Tracked]:
+    """The inputs, with the signs that a region's condition gives them."""
+    positive = getattr(inside, "positive", ())
+    return [replace(x, sign=1) if x.value in positive else x for x in inputs]
 
 
 def evaluate(
@@ -107,7 +121,7 @@ def evaluate(
             fresh = k == 0 and start is None  # there is nothing yet to compare with
             pending = inside if fresh else inside & no(excess.get() <= 0)
             for _ in when(pending):
-                new_value, new_excess = bound.judge(form(*inputs), data[0])
+                new_value, new_excess = bound.judge(form(*knowing(inside, inputs)), data[0])
                 better = fresh or (new_excess < excess.get()) | no(excess.get() < inf)
                 value.update(pending & better & (fresh or new_value.equals(new_value)), new_value)
                 excess.update(pending & better, new_excess)

@@ -21,7 +21,7 @@ def _float(x: Real) -> Real:
 def _range(x: Real) -> tuple[Real, Real]:
     """The least and the greatest size of an iterate. With integers, a root may be no float."""
     if isinstance(x, Lanes):
-        return x.like(x.tiny * 2.0 ** (1 - x.bits)), x.like(x.format.huge)
+        return x.like(x.format.tiny * 2.0 ** (1 - x.bits)), x.like(x.format.huge)
     return Big(1, -_REACH, x.bits), Big(1, _REACH, x.bits)
 
 

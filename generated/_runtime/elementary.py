@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9b6cf8cdf8c1578d8324
+# Written by bregkit; do not edit. Digest of the lines below: 84bcff340c38393edd27
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -96,9 +96,9 @@ def fading_exp(x: Lanes) -> Lanes:
     return grown.muladd(2.0**-lift, 2.0**-lift).where(alive, 0).doubled(k.where(alive, 0), lift)
 
 
-@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10))
+@_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10) if x.tiny else moderate(x))
 def exp(x: R) -> R:
-    if isinstance(x, Usual):
+    if isinstance(x, Usual) and x.tiny:  # its zero would pass a watch for underflow
         return cast(R, fading_exp(x))
     x = _saturated(x)
     k = doublings(x)
@@ -143,7 +143,7 @@ def _log_reduced(f: R, k: Real, x: Real) -> R:
     return value.where((x > 0) & (x < inf), ends)
 
 
-@_quickly(Lanes.ordinary)
+@_quickly(lambda x: x.ordinary())
 def log(x: R) -> R:
     m, k = x.frexp()
     return _log_reduced(m - 1, k, x.rough)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8cbb9fb1970ace89e9cc
+# Written by bregkit; do not edit. Digest of the lines below: 5aa13e63b4d6646ef86f
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -10,7 +10,7 @@ import hashlib
 import numbers
 import sys
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -19,7 +19,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from . import driver, stages
+from . import driver, loops, stages
 from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
 from .driver import ALONE, TILE
 from .lanes import Format
@@ -79,7 +79,7 @@ class Ladder:
     def _compiled(self, rung: int) -> Any:
         with global_compiler_lock:
             if rung not in self.code:
-                self.code[rung] = stages.native(self.formula, self.format, self.rungs[rung])
+                self.code[rung] = loops.native(self.formula, self.format, self.rungs[rung])
                 self.table[rung + 1] = self.code[rung].address
         return stages.Stage(self.code[rung].address)
 
@@ -117,6 +117,7 @@ class Formula:
 
     def negated(self, name: str) -> Formula:
         def minus(form: Form) -> Form:
+            @wraps(form)
             def negative(*args: Any) -> Any:
                 first, *rest = result if isinstance(result := form(*args), tuple) else (result,)
                 return (-first, *rest)

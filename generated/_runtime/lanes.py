@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 071d489b00aded32334f
+# Written by bregkit; do not edit. Digest of the lines below: 387a08d187714d231d3e
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -9,17 +9,18 @@ registers that the machine has.
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import inf, nan, sqrt
 from typing import Any
 
 import numpy as np
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from .real import Cell, Number, Real, Truth
+from .real import Cell, Number, Real, Truth, no
 from .series import Series, economised
+from .watch import watched
 
 VECTOR_BYTES = 64
 
@@ -96,10 +97,10 @@ class Slot(Cell):
 
 
 class Mask:
-    """One bool a lane."""
+    """One bool a lane. Where it holds, the numbers in `positive` are above zero."""
 
-    def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.ir = builder, value
+    def __init__(self, builder: Any, value: Any, positive: Set[Lanes] = frozenset()) -> None:
+        self.builder, self.ir, self.positive = builder, value, positive
 
     def wrap(self, value: Any) -> Mask:
         return Mask(self.builder, value)
@@ -108,10 +109,12 @@ class Mask:
         return other.ir if isinstance(other, Mask) else _constant(self.ir.type, int(other))
 
     def __and__(self, other: Truth) -> Mask:
-        return self.wrap(self.builder.and_(self.ir, self._raw(other)))
+        positive = self.positive | getattr(other, "positive", self.positive)
+        return Mask(self.builder, self.builder.and_(self.ir, self._raw(other)), positive)
 
     def __or__(self, other: Truth) -> Mask:
-        return self.wrap(self.builder.or_(self.ir, self._raw(other)))
+        positive = self.positive & getattr(other, "positive", frozenset())
+        return Mask(self.builder, self.builder.or_(self.ir, self._raw(other)), positive)
 
     def __xor__(self, other: Truth) -> Mask:
         return self.wrap(self.builder.xor(self.ir, self._raw(other)))
@@ -180,7 +183,7 @@ class Lanes(Real):
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder, self.ir = builder, value
         self.format = DOUBLE if value.type.element == DOUBLE.scalar else SINGLE
-        self.bits, self.tiny = self.format.bits, self.format.tiny
+        self.bits, self.tiny = self.format.bits, 0.0 if watched.get() else self.format.tiny
 
     def wrap(self, value: Any) -> Lanes:
         return type(self)(self.builder, value)
@@ -257,11 +260,11 @@ class Lanes(Real):
     def within(self, lo: float, hi: float) -> Mask:
         """0 < lo <= x < hi, in one comparison."""
         start, stop = self.format.pattern(lo), self.format.pattern(hi)
-        return (self.pattern() - start).below(stop - start)
+        return Mask(self.builder, (self.pattern() - start).below(stop - start).ir, {self})
 
-    def ordinary(self) -> Mask:
+    def ordinary(self) -> Truth:
         """Positive, clear of the subnormals, and small enough to multiply by any logarithm."""
-        return self.within(2 * self.tiny, 2.0**-10 / self.tiny)
+        return self.within(2 * self.format.tiny, 2.0**-10 / self.format.tiny)
 
     def doubled(self, k: Real, more: int = 0) -> Lanes:
         """x·2ⁿ for n = k + more in the normal range: the sum leaves n + bias in the lowest bits."""
@@ -278,7 +281,7 @@ class Lanes(Real):
         return (self.pattern() - field).floats(), k
 
     def frexp(self) -> tuple[Lanes, Lanes]:
-        subnormal = self < self.tiny
+        subnormal = self < self.format.tiny
         m, k = (self * 2.0**self.bits).where(subnormal, self)._split()
         return m, (k - self.bits).where(subnormal, k)
 
@@ -296,9 +299,11 @@ class Lanes(Real):
         """Up to an eighth more than 1/|x|, with no division; +inf outside the normal range."""
         size = abs(self)
         inverse = (2 * self.format.pattern(1.0) - size.pattern()).floats()
-        return inverse.where(size.within(self.tiny, 1 / self.tiny), inf)
+        return inverse.where(size.within(self.format.tiny, 1 / self.format.tiny), inf)
 
     def patched(self, mask: Truth, rare: Callable[[], Lanes]) -> Lanes:
+        if mask is False or watched.get():  # a NaN sends the lane on to the full estimate
+            return self.where(no(mask), nan)
         cell = Slot(self)
         for _ in mask.when(likely=False):
             cell.update(mask, rare())
@@ -313,6 +318,16 @@ class Lanes(Real):
 
     def cell(self) -> Cell:
         return Slot(self)
+
+
+class Ordinary(Lanes):
+    """Lanes that have passed `ordinary`. What is made from them has not."""
+
+    def wrap(self, value: Any) -> Lanes:
+        return Lanes(self.builder, value)
+
+    def ordinary(self) -> Truth:
+        return True
 
 
 class Usual(Lanes):

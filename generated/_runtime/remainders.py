@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9b58a81f246576270e97
+# Written by bregkit; do not edit. Digest of the lines below: e0ab680997fd51744d40
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
@@ -78,7 +78,7 @@ def xlogx_remainder(z: Tracked, y: Tracked, h: Tracked | None = None) -> Tracked
         doublings = (r.k * (ln2(128) - Fraction(head))).muladd(z.value, doublings)
     value = (r.s * z.value * r.square).muladd(r.tail, r.d.muladd(r.s, doublings))
     error = accumulate(value.tiny, r.drift, value + abs(z.value - y.value))
-    return Tracked(value, 5.5, error, r.valid, finite=True)
+    return Tracked(value, 5.5, error, r.valid, finite=True, sign=1)
 
 
 def log_remainder(z: Tracked, y: Tracked, h: Tracked | None = None) -> Tracked:
@@ -92,7 +92,7 @@ def exp_remainder(h: Tracked) -> Tracked:
     slope = value + h.value
     result = h.mapped(value, 3.0, abs(slope))
     subtracted = abs(slope).where(abs(h.value) >= elementary.SERIES_REACH, 0)
-    return replace(result, abs=accumulate(result.abs, subtracted, 1.25))
+    return replace(result, abs=accumulate(result.abs, subtracted, 1.25), sign=1)
 
 
 def _reduced(c: Tracked, k: Lanes, rest: Lanes, reach: float) -> tuple[Lanes, Lanes, Lanes]:
@@ -165,7 +165,7 @@ def _any_exponent(z: Tracked, y: Tracked, a: Tracked, h: Tracked | None, within:
         rel = accumulate(rel, r.drift, nearness * 2 + (reach + 1))
         rel = accumulate(rel, base.relative_abs()[0] + base.rel, steep)
         fit = fit & (rel < 2.0 ** (r.k.bits - 4))
-    error = accumulate(front.muladd(3 * front.tiny, front.tiny), value, rel)
+    error = accumulate(front.tiny and front.muladd(3 * front.tiny, front.tiny), value, rel)
     return Tracked(value, 0.0, error, r.valid & valid & fit)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a57e376eb60b155d518
+# Written by bregkit; do not edit. Digest of the lines below: ae59c0ff6d36656de34a
 # mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
@@ -21,6 +21,7 @@ from .big import Big
 from .lanes import Lanes
 from .pair import Pair
 from .real import Real, Truth, no, when
+from .watch import watched
 
 Operand: TypeAlias = "Tracked | Fraction | float"
 Size: TypeAlias = Any  # a rough `Real`, or a float where it is known before the code runs
@@ -70,10 +71,13 @@ class Tracked:
     low: Lanes | None = None  # what was lost in rounding a constant or a parameter
     constant: float | None = None
     finite: bool = False  # known not to have overflowed, where it is valid
+    sign: int = 0  # 1 if the value is known not to be negative, -1 if not to be positive
 
     @property
     def size(self) -> Size:
-        return abs(self.value.rough if self.constant is None else self.constant)
+        if self.constant is not None:
+            return abs(self.constant)
+        return self.value.rough if self.sign > 0 else abs(self.value.rough)
 
     @property
     def error(self) -> Size:
@@ -101,9 +105,11 @@ class Tracked:
     def relative_abs(self) -> tuple[Size, Truth]:
         """`abs` relative to the value, for functions that are singular at zero."""
         size = self.size
+        if watched.get() and _is_zero(self.abs):
+            return 0.0, self.valid
         if isinstance(size, Lanes) and not isinstance(self.abs, Real):
             # All that `abs` stands for is underflow, so it is enough to see that there was none.
-            least = 16 * self.abs or size.tiny * 2.0 ** (1 - size.bits)
+            least = 16 * self.abs or size.format.tiny * 2.0 ** (1 - size.bits)
             return 0.0, self.valid & (self.exact or size.within(least, math.inf))
         if _is_zero(self.abs):
             return 0.0, self.valid & (size < math.inf)
@@ -125,43 +131,49 @@ class Tracked:
         inherited: Size
         if isinstance(fine, Big):
             constant = float(fine)
-            kept = value.rough.format.round(fine)  # type: ignore[attr-defined]
-            if self.exact and fine.equals(kept):
-                return Tracked(value, constant=constant)
-            rest = value.tiny * (abs(constant) < value.tiny * 2.0**value.bits)
-            inherited = float(self.error) * shrink * (not _is_zero(self.abs)) + rest
+            format, sign = value.rough.format, -1 if constant < 0 else 1  # type: ignore[attr-defined]
+            if self.exact and fine.equals(format.round(fine)):
+                return Tracked(value, constant=constant, sign=sign)
+            tiny = format.tiny * 2.0 ** (value.bits - format.bits)
+            inherited = float(self.error) * shrink
+            if inherited < abs(constant) * 2.0**-value.bits:
+                inherited = 0.0
+            inherited += tiny * (abs(constant) < tiny * 2.0**value.bits)
             if isinstance(value, Lanes):
-                low = value.like(fine - kept)
-            return Tracked(value, 1.0, inherited, self.valid, low, constant)
+                low = value.like(fine - format.round(fine))
+            return Tracked(value, 1.0, inherited, self.valid, low, constant, sign=sign)
         assert isinstance(fine, Pair) and isinstance(value, Lanes)
         if self.exact and fine.lo is None and value.bits == fine.hi.bits:
-            return Tracked(value)
+            return Tracked(value, sign=self.sign)
         low = value.like(fine.hi - fine.hi.like(value) + fine.low)
         inherited = accumulate(value.tiny, self.abs, shrink)
         if isinstance(inherited, Real):
             inherited = value.like(inherited) + _least_factor(value)
-        return Tracked(value, 1.0, inherited, self.valid, low)
+        return Tracked(value, 1.0, inherited, self.valid, low, sign=self.sign)
 
     def __neg__(self) -> Tracked:
         low = None if self.low is None else -self.low
-        return replace(self, value=-self.value, low=low)
+        return replace(self, value=-self.value, low=low, sign=-self.sign)
 
     def __abs__(self) -> Tracked:
-        return replace(self, value=abs(self.value), low=None)
+        return replace(self, value=abs(self.value), low=None, sign=1)
 
     def __add__(self, other: Operand) -> Tracked:
         a, b = aligned(self, other)
         value, valid = a.value + b.value, a.valid & b.valid
+        sign = a.sign if a.sign == b.sign else 0
         for x, c in ((a, b), (b, a)):
-            if x.exact and c.low is not None:  # x - 0.7 keeps its digits near 0.7
+            if x.exact and c.low is not None and not sign:  # x - 0.7 keeps its digits near 0.7
                 lost = accumulate(c.abs, c.size, 2.0 ** (6 - value.bits))
                 return Tracked(value + c.low, combined(1, 1), lost, valid)
         if isinstance(value, Big) and a.exact and b.exact and _sums_exactly(a.value, b.value):
-            return Tracked(value)
+            return Tracked(value, sign=sign)
         error = accumulate(a.abs, b.abs, 1)
+        if sign and abs(a.rel - b.rel) <= 3:  # nothing cancels, and weights would gain little
+            return Tracked(value, max(a.rel, b.rel) + 1, error, valid, sign=sign)
         for x in (a, b):
             error = accumulate(error, x.rel, x.size) if x.rel else error
-        return Tracked(value, 1.0, error, valid)
+        return Tracked(value, 1.0, error, valid, sign=sign)
 
     def __mul__(self, other: Operand) -> Tracked:
         a, b = aligned(self, other)
@@ -180,16 +192,17 @@ class Tracked:
             error = accumulate(error, b.abs, a.size)
         if not rel and _is_zero(error):  # doubling can overflow, so it is not an exact input
             rel = 2.0**-8
-        return Tracked(value, rel, error, valid)
+        return Tracked(value, rel, error, valid, sign=1 if a is b else a.sign * b.sign)
 
     def __truediv__(self, other: Operand) -> Tracked:
         a, b = aligned(self, other)
-        value = a.value / b.value
+        value, sign = a.value / b.value, a.sign * b.sign
         a = a.with_room_for_a_remainder()
         if b.constant is not None and _is_zero(b.abs) and b.constant:
             error = accumulate(value.tiny, a.abs, 1 / abs(b.constant))
             scaling = b.exact and math.frexp(abs(b.constant))[0] == 0.5
-            return Tracked(value, combined(a.rel, b.rel, not scaling), error, a.valid & b.valid)
+            rel = combined(a.rel, b.rel, not scaling)
+            return Tracked(value, rel, error, a.valid & b.valid, sign=sign)
         ratio, valid = b.relative_abs()
         error = value.tiny
         if not _is_zero(a.abs):
@@ -197,7 +210,7 @@ class Tracked:
             error = accumulate(error, error, b.in_value(ratio))
         if not _is_zero(ratio):
             error = accumulate(error, ratio, abs(value.rough))
-        return Tracked(value, combined(a.rel, b.rel, 1), error, a.valid & valid)
+        return Tracked(value, combined(a.rel, b.rel, 1), error, a.valid & valid, sign=sign)
 
     def __sub__(self, other: Operand) -> Tracked:
         return self + -lift(other)
@@ -252,7 +265,7 @@ def lift(x: Operand) -> Tracked:
         return x
     value = Big(0, 0, constant_bits.get()).like(x)
     exact = isinstance(x, float) or value.fraction() == x
-    return Tracked(value, 0.0 if exact else 1.0)
+    return Tracked(value, 0.0 if exact else 1.0, sign=-1 if x < 0 else 1)
 
 
 def aligned(a: Operand, b: Operand) -> tuple[Tracked, Tracked]:

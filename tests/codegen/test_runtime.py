@@ -10,7 +10,7 @@ import pytest
 from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
-from bregkit.codegen.runtime import elementary, pipeline, quadrature, stages, tracked
+from bregkit.codegen.runtime import elementary, loops, pipeline, quadrature, stages, tracked
 from bregkit.codegen.runtime.big import Big
 from bregkit.codegen.runtime.lanes import DOUBLE, SINGLE
 from bregkit.codegen.runtime.memory import Span, steps
@@ -199,7 +199,7 @@ def first_stage(form, format, x, y, a, name=""):
     region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), form)
     formula = rt.Formula("f", "pq", [rt.Parameter("a")], region, domain="", ulps=16)
     formula.key = form.__name__ + name, formula.key[1]
-    code = stages.native(formula, format, stages.Rung(format.bits, 0))
+    code = loops.native(formula, format, stages.Rung(format.bits, 0))
     results, parameters = np.zeros((2, len(x) + 1), format.dtype), np.array([a], float)
     stages.Stage(code.address)(len(x), *(v.ctypes.data for v in (x, y, parameters, *results)))
     return results
@@ -215,7 +215,7 @@ def test_a_pipelined_loop_gives_the_same_bits(count, monkeypatch):
     x, y = np.random.default_rng(count).choice(floats(DOUBLE), (2, count))
     x[1::7] = 0
     cut = first_stage(winding, DOUBLE, x, y, 1.3)
-    monkeypatch.setattr(stages, "pipelined", partial(pipeline.pipelined, cycles=10**6))
+    monkeypatch.setattr(loops, "pipelined", partial(pipeline.pipelined, cycles=10**6))
     np.testing.assert_array_equal(cut, first_stage(winding, DOUBLE, x, y, 1.3, "uncut"))
     assert not cut[:, -1].any() and cut[0, :-1].any()
 
