@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 770561621c0c941658db
+# Written by bregkit; do not edit. Digest of the lines below: 898420334e9abdf93a76
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -110,12 +110,12 @@ _POTENTIAL = rt.Formula(
 )
 
 
-def _mirror_map_factored(p):
+def _mirror_map_expanded(p):
     gap_p = 1 - p
     root_p = rt.sqrt(gap_p)
     total_p = p + 1
     root_p2 = rt.sqrt(total_p)
-    return p / (root_p * root_p2), p / (root_p * gap_p * root_p2 * total_p)
+    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
 
 
 def _mirror_map_plain(p):
@@ -131,8 +131,8 @@ _MIRROR_MAP = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda p: rt.inside(p, -1, 1),
-        _mirror_map_factored,
-        wide=[_mirror_map_factored, _mirror_map_plain],
+        _mirror_map_expanded,
+        wide=[_mirror_map_expanded, _mirror_map_plain],
     ),
     rt.Region(
         lambda p: p == -1,
@@ -175,8 +175,8 @@ _METRIC = rt.Formula(
 
 
 def _divergence_factored(p, q):
-    product_q = rt.sqrt(1 - q) * rt.sqrt(q + 1)
-    return product_q - q * (p - q) / product_q - rt.sqrt(1 - p) * rt.sqrt(p + 1)
+    root_q = rt.sqrt((1 - q) * (q + 1))
+    return root_q - q * (p - q) / root_q - rt.sqrt((1 - p) * (p + 1))
 
 
 def _divergence_factored_remainder(p, q):
@@ -206,6 +206,10 @@ def _divergence_plain(p, q):
     return root_q - q * (p - q) / root_q - rt.sqrt(1 - p**2)
 
 
+def _divergence_expanded(p, q):
+    return -rt.sqrt((1 - q) * (q + 1)) / (q - 1)
+
+
 def _divergence_plain_2(p, q):
     return rt.sqrt(q + 1) / rt.sqrt(1 - q)
 
@@ -232,7 +236,8 @@ _DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _divergence_plain_2,
+        _divergence_expanded,
+        wide=[_divergence_expanded, _divergence_plain_2],
     ),
     rt.Region(
         lambda p, q: (p == 1) & rt.inside(q, -1, 1),
@@ -276,36 +281,40 @@ def _jensen_divergence_plain(p, q):
     return rt.sqrt(1 - (0.5 * (p + q))**2) + 0.5 * (-rt.sqrt(1 - p**2) - rt.sqrt(1 - q**2))
 
 
+def _jensen_divergence_expanded(p, q):
+    total_q = q + 1
+    return 0.5 * rt.sqrt((3 - q) * total_q) - 0.5 * rt.sqrt((1 - q) * total_q)
+
+
 def _jensen_divergence_plain_2(p, q):
     return rt.sqrt(1 - (0.5 * (q - 1))**2) - 0.5 * rt.sqrt(1 - q**2)
 
 
-def _jensen_divergence_factored(p, q):
-    return -0.5 * rt.sqrt(q + 1) * (rt.sqrt(1 - q) - rt.sqrt(3 - q))
+def _jensen_divergence_expanded_2(p, q):
+    gap_q = 1 - q
+    return 0.5 * rt.sqrt(gap_q * (q + 3)) - 0.5 * rt.sqrt(gap_q * (q + 1))
 
 
 def _jensen_divergence_plain_3(p, q):
     return rt.sqrt(1 - (0.5 * (q + 1))**2) - 0.5 * rt.sqrt(1 - q**2)
 
 
-def _jensen_divergence_factored_2(p, q):
-    return -0.5 * rt.sqrt(1 - q) * (rt.sqrt(q + 1) - rt.sqrt(q + 3))
+def _jensen_divergence_expanded_3(p, q):
+    total_p = p + 1
+    return 0.5 * rt.sqrt((3 - p) * total_p) - 0.5 * rt.sqrt((1 - p) * total_p)
 
 
 def _jensen_divergence_plain_4(p, q):
     return rt.sqrt(1 - (0.5 * (p - 1))**2) - 0.5 * rt.sqrt(1 - p**2)
 
 
-def _jensen_divergence_factored_3(p, q):
-    return -0.5 * rt.sqrt(p + 1) * (rt.sqrt(1 - p) - rt.sqrt(3 - p))
+def _jensen_divergence_expanded_4(p, q):
+    gap_p = 1 - p
+    return 0.5 * rt.sqrt(gap_p * (p + 3)) - 0.5 * rt.sqrt(gap_p * (p + 1))
 
 
 def _jensen_divergence_plain_5(p, q):
     return rt.sqrt(1 - (0.5 * (p + 1))**2) - 0.5 * rt.sqrt(1 - p**2)
-
-
-def _jensen_divergence_factored_4(p, q):
-    return -0.5 * rt.sqrt(1 - p) * (rt.sqrt(p + 1) - rt.sqrt(p + 3))
 
 
 _JENSEN_DIVERGENCE = rt.Formula(
@@ -320,23 +329,23 @@ _JENSEN_DIVERGENCE = rt.Formula(
     ),
     rt.Region(
         lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _jensen_divergence_plain_2,
-        _jensen_divergence_factored,
+        _jensen_divergence_expanded,
+        wide=[_jensen_divergence_expanded, _jensen_divergence_plain_2],
     ),
     rt.Region(
         lambda p, q: (p == 1) & rt.inside(q, -1, 1),
-        _jensen_divergence_plain_3,
-        _jensen_divergence_factored_2,
+        _jensen_divergence_expanded_2,
+        wide=[_jensen_divergence_expanded_2, _jensen_divergence_plain_3],
     ),
     rt.Region(
         lambda p, q: (q == -1) & rt.inside(p, -1, 1),
-        _jensen_divergence_plain_4,
-        _jensen_divergence_factored_3,
+        _jensen_divergence_expanded_3,
+        wide=[_jensen_divergence_expanded_3, _jensen_divergence_plain_4],
     ),
     rt.Region(
         lambda p, q: (q == 1) & rt.inside(p, -1, 1),
-        _jensen_divergence_plain_5,
-        _jensen_divergence_factored_4,
+        _jensen_divergence_expanded_4,
+        wide=[_jensen_divergence_expanded_4, _jensen_divergence_plain_5],
     ),
     rt.Region(
         lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
@@ -354,11 +363,10 @@ _JENSEN_DIVERGENCE = rt.Formula(
 
 def _cross_entropy_plain(p, q):
     gap_q = 1 - q
-    root_q = rt.sqrt(gap_q)
     total_q = q + 1
-    root_q2 = rt.sqrt(total_q)
-    product_q = root_q * root_q2
-    return -(p * q - 1) / product_q, -p * q / product_q, q * (q - p) / (root_q * gap_q * root_q2 * total_q)
+    root_q = rt.sqrt(gap_q * total_q)
+    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
+    return -(p * q - 1) / root_q, -p * q / root_q, q * (q - p) / product_q
 
 
 def _cross_entropy_plain_2(p, q):
@@ -439,12 +447,19 @@ _OWN_SCORE = rt.Formula(
 )
 
 
-def _others_score_plain(q):
+def _others_score_expanded(q):
     gap_q = 1 - q
     root_q = rt.sqrt(gap_q)
     total_q = q + 1
     root_q2 = rt.sqrt(total_q)
-    return -1 / (root_q * root_q2), -q**2 / (root_q * gap_q * root_q2 * total_q)
+    return root_q / ((q - 1) * root_q2), -q**2 / (root_q * gap_q * root_q2 * total_q)
+
+
+def _others_score_plain(q):
+    gap_q = 1 - q
+    total_q = q + 1
+    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
+    return -1 / rt.sqrt(gap_q * total_q), -q**2 / product_q
 
 
 _OTHERS_SCORE = rt.Formula(
@@ -453,7 +468,8 @@ _OTHERS_SCORE = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda q: rt.inside(q, -1, 1),
-        _others_score_plain,
+        _others_score_expanded,
+        wide=[_others_score_expanded, _others_score_plain],
     ),
     rt.Region(
         lambda q: (q == -1) | (q == 1),
@@ -555,12 +571,17 @@ _METRIC_SLOPE = rt.Formula(
 )
 
 
+def _natural_gradient_expanded(p, g):
+    root_p = rt.sqrt((1 - p) * (p + 1))
+    power_p = p**2
+    return g * (root_p - power_p * root_p), g * (-3 * power_p * root_p)
+
+
 def _natural_gradient_plain(p, g):
     gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
     total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    return g * (root_p * gap_p * root_p2 * total_p), g * (-3 * p**2 * root_p * root_p2)
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return g * product_p, g * (-3 * p**2 * rt.sqrt(gap_p * total_p))
 
 
 def _natural_gradient_limit(p, g):
@@ -573,7 +594,8 @@ _NATURAL_GRADIENT = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda p, g: rt.inside(p, -1, 1),
-        _natural_gradient_plain,
+        _natural_gradient_expanded,
+        wide=[_natural_gradient_expanded, _natural_gradient_plain],
     ),
     rt.Region(
         lambda p, g: (p == -1) | (p == 1),
@@ -637,8 +659,7 @@ def _conjugate_plain(theta):
     power_theta = theta**2
     root_theta = rt.sqrt(power_theta + 1)
     ratio_theta = theta / root_theta
-    product_theta = rt.sqrt(1 - ratio_theta) * rt.sqrt(ratio_theta + 1)
-    return 1 / product_theta, power_theta / root_theta
+    return 1 / rt.sqrt((1 - ratio_theta) * (ratio_theta + 1)), power_theta / root_theta
 
 
 def _conjugate_solved(theta):
@@ -701,19 +722,19 @@ _PRIMAL = rt.Formula(
 
 
 def _mirror_step_factored(p, g, step):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
     product_g_step = step * g
+    gap_p = 1 - p
+    total_p = p + 1
+    root_p = rt.sqrt(gap_p * total_p)
     power_g_step = product_g_step**2
-    total_p_g = 2 * p * root_p * root_p2 * product_g_step + power_g_step
+    total_p_g = 2 * p * product_g_step * root_p + power_g_step + 1
     power_p = p**2
     power_p_g = (p / rt.sqrt(1 - power_p) + product_g_step)**2
     total_p_g2 = power_p_g + 1
     root_p_g = rt.sqrt(total_p_g2)
     gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
-    return (p + root_p * root_p2 * product_g_step) / rt.sqrt(total_p_g + 1 - power_p * power_g_step), gap_p_g * product_g_step, p * gap_p_g / (root_p * gap_p * root_p2 * total_p)
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return (p + product_g_step * root_p) / rt.sqrt(total_p_g - power_p * power_g_step), gap_p_g * product_g_step, p * gap_p_g / product_p
 
 
 def _mirror_step_plain(p, g, step):
@@ -760,7 +781,6 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, step: rt.inside(p, -1, 1) & (inf > step * g) & (step * g > -inf),
         _mirror_step_factored,
-        _mirror_step_plain,
         wide=[_mirror_step_factored, _mirror_step_plain, _mirror_step_solved],
     ),
     rt.Region(
@@ -800,12 +820,16 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
+def _mobility_expanded(p):
+    root_p = rt.sqrt((1 - p) * (p + 1))
+    power_p = p**2
+    return root_p - power_p * root_p, -3 * power_p * root_p
+
+
 def _mobility_plain(p):
     gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
     total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    return root_p * gap_p * root_p2 * total_p, -3 * p**2 * root_p * root_p2
+    return rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p, -3 * p**2 * rt.sqrt(gap_p * total_p)
 
 
 _MOBILITY = rt.Formula(
@@ -814,7 +838,8 @@ _MOBILITY = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda p: rt.inside(p, -1, 1),
-        _mobility_plain,
+        _mobility_expanded,
+        wide=[_mobility_expanded, _mobility_plain],
     ),
     rt.Region(
         lambda p: (p == -1) | (p == 1),
@@ -932,12 +957,12 @@ _QUICK_RESPONSE = rt.Formula(
 )
 
 
-def _lift_factored(p, edge):
+def _lift_expanded(p, edge):
     gap_p = 1 - p
     root_p = rt.sqrt(gap_p)
     total_p = p + 1
     root_p2 = rt.sqrt(total_p)
-    return p / (root_p * root_p2), p / (root_p * gap_p * root_p2 * total_p)
+    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
 
 
 def _lift_plain(p, edge):
@@ -953,8 +978,8 @@ _LIFT = rt.Formula(
     [*_PARAMETERS, rt.Parameter("edge")],
     rt.Region(
         lambda p, edge: rt.inside(p, -1, 1),
-        _lift_factored,
-        wide=[_lift_factored, _lift_plain],
+        _lift_expanded,
+        wide=[_lift_expanded, _lift_plain],
     ),
     rt.Region(
         lambda p, edge: p == -1,
@@ -971,7 +996,7 @@ _LIFT = rt.Formula(
 
 
 def _barrier_factored(p):
-    return -(p - 1) / (rt.sqrt(p) * rt.sqrt(2 - p))
+    return -(p - 1) / rt.sqrt(p * (2 - p))
 
 
 def _barrier_plain(p):
@@ -1005,7 +1030,7 @@ def _inverse_metric_slope_plain(p):
     root_p2 = rt.sqrt(total_p)
     product_p = 1.5 * root_p
     total_p2 = 0.75 * root_p * gap_p / root_p2 + 0.75 * root_p2 * total_p / root_p
-    return product_p * gap_p * root_p2 - product_p * root_p2 * total_p, p * (total_p2 - 4.5 * root_p * root_p2)
+    return product_p * gap_p * root_p2 - product_p * root_p2 * total_p, p * (total_p2 - 4.5 * rt.sqrt(gap_p * total_p))
 
 
 _INVERSE_METRIC_SLOPE = rt.Formula(

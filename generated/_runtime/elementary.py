@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 84bcff340c38393edd27
+# Written by bregkit; do not edit. Digest of the lines below: 4a7d2318b5902fbfb772
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -83,7 +83,10 @@ def doublings(x: R) -> R:
 
 
 def exp_reduced(r: R, k: R) -> R:
-    return ((r * r).muladd(r.polynomial(_EXP), r) + 1).ldexp(k.rough)
+    grown = (r * r).muladd(r.polynomial(_EXP), r)
+    if isinstance(grown, Usual):
+        return cast(R, grown.muladd(power := grown.like(1).ldexp(k), power))
+    return (grown + 1).ldexp(k.rough)
 
 
 def fading_exp(x: Lanes) -> Lanes:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 489562e91abf720dd741
+# Written by bregkit; do not edit. Digest of the lines below: 52f932bd266050616c17
 # mypy: ignore-errors
 """The elementary functions of emitted formulas, with their errors.
 
@@ -101,7 +101,7 @@ def log(x: Operand) -> Tracked:
 
 def log1p(x: Operand) -> Tracked:
     x = lift(x)
-    if x.sign > 0:  # its condition number is at most 1
+    if x.sign > 0 and not isinstance(x.abs, Real):  # its condition number is at most 1
         return Tracked(elementary.log1p(x.value), combined(x.rel, 2), x.abs, x.valid, sign=1)
     nearness = (x.value.rough + 1).inverse_size()
     return x.mapped(elementary.log1p(x.value), 2.0, nearness, nearness)
