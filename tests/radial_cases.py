@@ -21,6 +21,8 @@ OURS = {
         (1 - 3 * u**2 / 2 + 3 * u**3 / 4, r < h), ((2 - u) ** 3 / 4, r < 2 * h), (0, True)
     ),
     "butterworth": 1 / (1 + u**a),
+    "steep": sp.exp(-(r**a)),
+    "octic": 1 / (1 + r**8),
     "beta": sp.Max(1 - u**2, 0) ** a,
     "ring": (sp.exp(-(r**2)) - sp.exp(-a * r**2)) / (a - 1),
     "sinc": sp.sin(u) / u,

@@ -70,19 +70,12 @@ def _block(
     With the `places` of y and x in one sample, pairs below the diagonal count through those above.
     """
     d = y.shape[1] * (name not in ("field", "log_field"))
-    share = shares.sum() * (1 + np.sign(places[1][0] - places[0][0]) if places else 1)
-    if not share:
+    shares = shares * (1 + np.sign(places[1][0] - places[0][0]) if places else 1)
+    if not shares.sum():
         return np.zeros((len(y), 3 + d))
     setting = module._KERNEL.at([options[key] for key in module.PARAMETERS])
-    weights = None if (shares == shares[0]).all() else shares
-    call = module.fields.Call(setting, {"Y": y, "X": x}, [("weights", weights)], queries=1)
-    constant = 1 / call.mass() if options.get("normalize") else module.fields.ONE
-    sums, moments, shifts, _ = module.fields._rows(call, name, constant)
-    constant = constant * float(share) / call.samples[1].total
-    # The runtime may have measured lengths in another unit.
-    unit = call.length * call.length if name == "mean_shift" else 1
-    first = _scaled(sums, shifts[0], constant * unit)
-    return np.hstack([first, _scaled(moments, shifts[1], constant * call.length)])
+    parts = module.fields.partial_sums(name, setting, y, x, shares, options.get("normalize"))
+    return np.hstack([_scaled(*part) for part in parts])
 
 
 def _sums(

@@ -30,6 +30,7 @@ from bregkit.symbolic.translate import Expr
 # Powers of two: of r's distance from an end of its piece, and of a parameter's from an end.
 _DISTANCES = ((-40, -20), (-12, -5), (-5, -2), (-2, 0), (0, 2), (2, 5), (10, 12))
 _SETTINGS = ((-2, 0), (-1, 1), (0, 2), (-12, -8), (5, 8))
+_NOTHING = sp.Integer(-(2**20))  # this exponent tells the runtime that a factor is exactly 0
 
 
 def _whole(forms: Iterable[Expr], expr: Expr, r: Expr) -> list[Expr]:
@@ -253,8 +254,10 @@ class Profiles:
             factor, exponent = split(stretch.functions[name], r, stretch.ranges, bool(quick))
             steep = [] if exponent.has(sp.Abs) else [primitives.VALUE * r * slope(exponent, r)]
             factors.append(self._option(stretch, factor, steep))
-            exponents.append(self._option(stretch, exponent, [sp.S.One]))
-            fades = fades or exponent != 0 or (stretch.hi.is_infinite and factor != 0)
+            marked = _NOTHING if factor == 0 else exponent
+            exponents.append(self._option(stretch, marked, [sp.S.One]))
+            high = any(not p.exp.is_number or p.exp > 4 for p in factor.atoms(sp.Pow) if p.has(r))
+            fades = fades or exponent != 0 or high or (stretch.hi.is_infinite and factor != 0)
             if stretch.lo == 0:
                 origins += self._origin(stretch, name)
                 regular &= not quick or is_regular(quick[k], self.s, sp.S.Zero, stretch.case.ranges)

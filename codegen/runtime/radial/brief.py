@@ -37,6 +37,7 @@ def _sweeper(setting: Setting, d: int, sums: str, moments: str, options: int, fl
     run, asked = sweep.entry(_FLOAT64)[0], request(setting, LEVELS[1], sums, moments, options, d)
     least, reach = limits(setting.kernel, _FLOAT64)
     lowest, size = 1 / reach if floor else 0.0, 0
+    reach = min(reach, setting.horizon(LEVELS[1], sums, moments) / (2 * d**0.5))
 
     def swept(a: Array, b: Array, alive: Setting = setting) -> Any:  # `asked` points into it
         nonlocal size

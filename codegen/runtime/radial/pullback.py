@@ -36,9 +36,9 @@ class Pullback:
         shift = None if log is None else call.shift(self.level, y, x, sums or moments)
         lacking, top = None, 0.0
         if shift is not None:
-            lacking = shift + log
-            top = float(np.nan_to_num(lacking.max(initial=-np.inf, where=u.any(1))))
-            u = u * np.exp(np.minimum(lacking - top, 0))[:, None]
+            sizes = (lacking := shift + log).sum(1)
+            top = float(np.nan_to_num(sizes.max(initial=-np.inf, where=u.any(1))))
+            u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
         require_finite(self.level, found.sums(), found.moments()[..., -1])

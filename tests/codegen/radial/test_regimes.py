@@ -7,12 +7,10 @@ from pathlib import Path
 import mpmath
 import numpy as np
 import pytest
-import sympy as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 from radial_cases import CATALOGUE, declared, exact_mass, exact_profile, module, points
 
-import bregkit as bk
 from bregkit.codegen import kinds
 
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "values.json").read_text())["cases"]
@@ -297,9 +295,25 @@ def test_the_slope_of_the_constant_at_a_removable_value_of_a_parameter():
 
 
 def test_an_outlier_whose_power_overflows_adds_nothing():
-    r, a = sp.symbols("r a")
-    steep = bk.Kernel("steep", sp.exp(-(r**a)), distance=r, params={a: sp.Interval(2, 100)})
-    _, gradient = bk.compile(steep).information_potential(
-        [0, 1, 1e7], 60, normalize=False, grad=True
-    )
+    _, gradient = module("steep").information_potential([0, 1, 1e7], 60, normalize=False, grad=True)
     assert_allclose(gradient, np.array([1, -1, 0]) * 2 * 60 / math.e / 9, rtol=1e-14)
+
+
+def test_a_factor_beyond_the_floats():
+    k, x = module("steep"), [0, -1]
+    assert_allclose(k.mean_shift([1e7, 1e200], x, 60), [-1e7, -1e200], 1e-14)
+    assert k.mean_shift([1e-9], [0, -1e-9], 60)[0] == near(-2e-9)
+    k, y, x = module("butterworth"), [1e30], [0, -1e28]
+    shares = np.array([1, 1.01**-60])
+    assert k.log_field(y, x, 1, 60, normalize=False)[0] == near(
+        math.log(shares.mean()) - 60 * math.log(1e30)
+    )
+    score = -60 * shares @ [1e-30, 1e-30 / 1.01] / shares.sum()
+    assert k.score(y, x, 1, 60)[0] == near(score, 1e-12)
+
+
+@pytest.mark.parametrize(("dtype", "r"), [("f4", 400), ("f8", 1e20)])
+def test_a_denominator_that_overflows_is_not_taken_for_fading(dtype, r):
+    y, x = np.array([[r], [0]], dtype)
+    assert module("octic").score(y, x, progress=max)[0] == near(-8 / r, 1e-6)
+    assert module("octic").force(y, x, normalize=False)[0] == near(-8 / r**9, 1e-6)
