@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1fb684c6e3b2b4ced77a
+# Written by bregkit; do not edit. Digest of the lines below: 7a6df417e0b8fdc230ae
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -120,8 +120,12 @@ _VALUE_EXPONENT = rt.Formula(
     ["r"],
     _PARAMETERS,
     rt.Region(
-        lambda r, h: (r == h) | rt.inside(r, 0, h) | rt.inside(r, h, inf),
+        lambda r, h: rt.inside(r, 0, h),
         lambda r, h: 0,
+    ),
+    rt.Region(
+        lambda r, h: (r == h) | rt.inside(r, h, inf),
+        lambda r, h: -1048576,
     ),
     rt.Region(
         lambda r, h: (r == 0) | (r == inf),
@@ -168,8 +172,12 @@ _SLOPE_EXPONENT = rt.Formula(
     ["r"],
     _PARAMETERS,
     rt.Region(
-        lambda r, h: (r == h) | rt.inside(r, 0, h) | rt.inside(r, h, inf),
+        lambda r, h: rt.inside(r, 0, h),
         lambda r, h: 0,
+    ),
+    rt.Region(
+        lambda r, h: (r == h) | rt.inside(r, h, inf),
+        lambda r, h: -1048576,
     ),
     rt.Region(
         lambda r, h: (r == 0) | (r == inf),
@@ -209,7 +217,7 @@ _BEND_EXPONENT = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda r, h: (r == h) | rt.inside(r, 0, h) | rt.inside(r, h, inf),
-        lambda r, h: 0,
+        lambda r, h: -1048576,
     ),
     rt.Region(
         lambda r, h: (r == 0) | (r == inf),
@@ -258,8 +266,12 @@ _VALUE_BY_0_EXPONENT = rt.Formula(
     ["r"],
     _PARAMETERS,
     rt.Region(
-        lambda r, h: (r == h) | rt.inside(r, 0, h) | rt.inside(r, h, inf),
+        lambda r, h: rt.inside(r, 0, h),
         lambda r, h: 0,
+    ),
+    rt.Region(
+        lambda r, h: (r == h) | rt.inside(r, h, inf),
+        lambda r, h: -1048576,
     ),
     rt.Region(
         lambda r, h: (r == 0) | (r == inf),
@@ -306,8 +318,12 @@ _SLOPE_BY_0_EXPONENT = rt.Formula(
     ["r"],
     _PARAMETERS,
     rt.Region(
-        lambda r, h: (r == h) | rt.inside(r, 0, h) | rt.inside(r, h, inf),
+        lambda r, h: rt.inside(r, 0, h),
         lambda r, h: 0,
+    ),
+    rt.Region(
+        lambda r, h: (r == h) | rt.inside(r, h, inf),
+        lambda r, h: -1048576,
     ),
     rt.Region(
         lambda r, h: (r == 0) | (r == inf),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bcb6643125a4e3feabbe
+# Written by bregkit; do not edit. Digest of the lines below: 02574e7fd87aab9d4ab1
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -39,6 +39,7 @@ def _sweeper(setting: Setting, d: int, sums: str, moments: str, options: int, fl
     run, asked = sweep.entry(_FLOAT64)[0], request(setting, LEVELS[1], sums, moments, options, d)
     least, reach = limits(setting.kernel, _FLOAT64)
     lowest, size = 1 / reach if floor else 0.0, 0
+    reach = min(reach, setting.horizon(LEVELS[1], sums, moments) / (2 * d**0.5))
 
     def swept(a: Array, b: Array, alive: Setting = setting) -> Any:  # `asked` points into it
         nonlocal size

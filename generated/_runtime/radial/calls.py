@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2d81776c7926cbc4ac66
+# Written by bregkit; do not edit. Digest of the lines below: 780f99e9d6ec99874ad5
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -116,7 +116,7 @@ class Sums(NamedTuple):
     @property
     def scale(self) -> Big:
         """exp(shift), if all rows share it."""
-        return ONE if self.shift is None else power_of_e(self.shift[0].item())
+        return ONE if self.shift is None else power_of_e(self.shift[0].sum().item())
 
     @property
     def total(self) -> Big:
@@ -247,6 +247,7 @@ class Call:
         more = (*second, count, columns, *addresses)
         asked = request(self.setting, level, sums, moments, options, self.d, more, task)
         pairs, before, (least, reach) = len(x) * len(y), self.done, limits(kernel, dtype)
+        span = self.setting.horizon(level, sums, moments) / self.d**0.5
 
         def between(space: Array, share: float) -> None:
             if not space[LARGEST] < reach or space[SMALLEST] < least:
@@ -254,6 +255,8 @@ class Call:
                 harmless = space[SMALLEST] >= least and space[LARGEST] > 0  # and not NaN
                 if not careful and not (harmless and self.setting.vanishes(reach)):
                     raise Unfit
+            if 2 * space[LARGEST] > span and np.ptp(np.vstack([a.x, b.x]), 0).max() > span:
+                raise Unfit
             if space[FLAGS]:
                 raise kernel.failure()
             self.advance(before + int(share * pairs), before + pairs)
@@ -271,12 +274,18 @@ class Call:
     def shift(
         self, level: Level, a: Sample, b: Sample, name: str, options: int = 0, shared: bool = False
     ) -> Array | None:
-        """For each row of a, or for all together, the largest exponent of its terms."""
+        """For each row of a, or for all together, two whole numbers whose sum is about the
+        logarithm of its largest term."""
         if not level[1]:
             return None
-        tops = self.run(level, a, b, name, options=options & ~RIGHT | TOP).sums()[:, 0]
-        tops = np.full(len(tops), tops.max()) if shared else tops
-        return np.where(tops == -np.inf, 0.0, tops)
+        shift, options = np.zeros((len(a.x), 2)), options & ~RIGHT | TOP
+        for part in shift.T:
+            tops = self.run(level, a, b, name, options=options, shift=shift).sums()[:, 0]
+            tops = tops.max() if shared else tops
+            part[:] = np.where(tops == -np.inf, 0, np.rint(tops))
+            if not (abs(part) > 2.0**52).any():  # or rounding has left some of it over
+                break
+        return shift
 
     def both(
         self,

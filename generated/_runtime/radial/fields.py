@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3ff9e94c5aa6659560ee
+# Written by bregkit; do not edit. Digest of the lines below: c74892367de03053c7e2
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -21,7 +21,7 @@ from . import brief
 from .calls import Call, Progress, Sample, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
-from .radial import Kernel, Level
+from .radial import Kernel, Level, Setting
 from .scales import ONE, logarithm, scaled
 from .sweep import LEAST
 from .tiles import MATRIX, RIGHT, STORE
@@ -42,7 +42,7 @@ class _Rows(NamedTuple):
 def _rows(call: Call, name: str, constant: Big) -> _Rows:
     (y, x), (f, g) = call.samples, AT_QUERIES[name]
     m, levels = len(y.x), call.levels
-    sums, moments, shifts = np.zeros(m), np.zeros((m, call.d * bool(g))), np.zeros((2, m))
+    sums, moments, shifts = np.zeros(m), np.zeros((m, call.d * bool(g))), np.zeros((2, m, 2))
     harmless = name in ("field", "force") and constant * call.length < _HARMLESS
     pending = np.arange(m)
     for k, level in enumerate(call.levels):
@@ -81,14 +81,30 @@ def _evaluate(call: Call, name: str, normalize: bool) -> tuple[_Rows, Big, Array
         field = scaled(sums, constant, far[0])
         normal = (field > np.finfo(float).tiny) & (field < np.inf)
         values = np.log(field)
-        values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0][~normal]
-        values[shifts[0] < -(2.0**1023)] = -np.inf  # such a shift stands for an overflow
+        values[~normal] = np.log(sums[~normal]) + logarithm(constant) + shifts[0, ~normal].sum(1)
+        values[shifts[0, :, 0] < -(2.0**1023)] = -np.inf  # such a shift stands for an overflow
     elif name == "score":
         gap = None if far[0] is None else shifts[1] - shifts[0]
         values = scaled(moments / sums[:, None], call.length, gap)
     else:  # where nothing pulls, the point stays
         values = scaled(np.where(moments == 0, 0, moments / -sums[:, None]), 1 / call.length)
     return rows, constant, values
+
+
+def partial_sums(
+    name: str, setting: Setting, y: Array, x: Array, shares: Array, normalize: bool
+) -> list[tuple[Array, Array, Big]]:
+    """S and P for samples x with these shares of a larger whole, as (values, shifts, factor)."""
+    weights = None if (shares == shares[0]).all() else shares
+    call = Call(setting, {"Y": y, "X": x}, [("weights", weights)], queries=1)
+    constant = 1 / call.mass() if normalize else ONE
+    sums, moments, shifts, _ = _rows(call, name, constant)
+    constant = constant * float(shares.sum()) / call.samples[1].total
+    rounded = shifts.sum(2)
+    lost = (shifts[..., 0] - rounded) + shifts[..., 1]  # the ratio, at least, must not lose it
+    moments = scaled(moments, ONE, (lost[1] - lost[0])[:, None])
+    unit = call.length * call.length if name == "mean_shift" else ONE
+    return [(sums, rounded[0], constant * unit), (moments, rounded[1], constant * call.length)]
 
 
 def at_queries(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c9e9ae7c18caa7bf137
+# Written by bregkit; do not edit. Digest of the lines below: 1ca57491e4db53534b18
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -38,9 +38,9 @@ class Pullback:
         shift = None if log is None else call.shift(self.level, y, x, sums or moments)
         lacking, top = None, 0.0
         if shift is not None:
-            lacking = shift + log
-            top = float(np.nan_to_num(lacking.max(initial=-np.inf, where=u.any(1))))
-            u = u * np.exp(np.minimum(lacking - top, 0))[:, None]
+            sizes = (lacking := shift + log).sum(1)
+            top = float(np.nan_to_num(sizes.max(initial=-np.inf, where=u.any(1))))
+            u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
         require_finite(self.level, found.sums(), found.moments()[..., -1])

@@ -1,15 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71d1bf093187da043bfe
+# Written by bregkit; do not edit. Digest of the lines below: b2aea6297de1355b370a
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -26,12 +26,14 @@ from ..native import cached_property, compiled, given, viewed_as
 from ..pair import Pair
 from ..real import no
 from ..regions import Region
-from ..stages import exact_value
-from ..tracked import Operand, Tracked, aligned, constant_bits, data_bits, working
+from ..stages import Stage, exact_value
+from ..tracked import Tracked, aligned, data_bits, working
 from ..words import Word, lasting, routine
+from .unbounded import on_integers, settled
 
 BITS = 128  # of the constant, and of the sums that it multiplies
 _VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
+_GRID = np.linspace(0, 1, 256)
 
 # A level is a float type, and whether to keep each sum apart from its power of e.
 Level = tuple[np.dtype[Any], bool]
@@ -163,7 +165,9 @@ class Kernel:
             stage, ladders = routine(partial(_quick, self, format, names), *key), [0]
         else:
             stage = _climber(dtype, len(self.parameters) + 1)
-            ladders = [f.ladder(format).address for f in self.profiles[sums or moments][:2]]
+            parts = self.profiles[sums or moments][:2]
+            redo = on_integers(parts[0]) if careful else 0
+            ladders = [*(part.ladder(format).address for part in parts), redo]
         return lasting(np.array([stage, *ladders]))
 
     def failure(self) -> BaseException:
@@ -197,6 +201,7 @@ class Setting:
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
         self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
+        self.horizons: dict[tuple[Level, tuple[str, ...]], float] = {}
 
     @cached_property
     def peak(self) -> float:
@@ -211,10 +216,40 @@ class Setting:
         )
         return exponent < -1e6 or (factor == 0 and not self.kernel.fades)
 
+    def horizon(self, level: Level, *names: str) -> float:
+        """From this distance on, a quick form gives 0 too soon, as when a denominator overflows."""
+        if (key := (level, names)) not in self.horizons:
+            i, p, q = self.kernel.width or (0, 0, 0)
+            if level[1] or not (self.kernel.fades and self.kernel.is_quick(*names)):
+                found = math.inf
+            elif q and self.rescale and (m := 2 * math.frexp(self.given[i])[0]) != 1:
+                near = (*self.given[:i], self.given[i] / m, *self.given[i + 1 :])
+                found = self.kernel.settings(near).horizon(level, *names) / 4 ** abs(p / q)
+            else:
+                found = min(self._cliff(level, names, k) for k, name in enumerate(names) if name)
+            self.horizons[key] = found
+        return self.horizons[key]
+
+    def _cliff(self, level: Level, names: Sequence[str], which: int) -> float:
+        format, table = FORMATS[level[0]], np.empty((3, len(_GRID)), level[0])
+        stage = Stage(ctypes.c_int64.from_address(self.kernel.source(level, *names)).value)
+        at = [table.ctypes.data + k * table.strides[0] for k in range(3)]
+        start, width = 1 - format.bias, 2 * format.bias - 1
+        for _ in range(3):  # narrow down the last square at which the form is a normal number
+            np.exp2(start + width * _GRID, out=table[0])
+            stage(len(_GRID), at[0], self.address, at[1], at[2], 0)
+            sizes = abs(table[1 + which])
+            k = np.flatnonzero((sizes >= format.tiny) & (sizes < np.inf)).max(initial=0)
+            if sizes[k] < 4096 * format.tiny or k + 1 == len(_GRID):
+                return math.inf
+            start, width = start + width * _GRID[k], width * _GRID[1]
+        r = math.sqrt(table[0, k])
+        return r if sizes[k + 1] < format.tiny and not self.vanishes(1.01 * r) else math.inf
+
     def mass(self, d: int, order: int = 0) -> Big:
         """The kernel's integral; with `order`, its derivative in that parameter, from 1."""
         if (d, order) not in self.masses:
-            self.masses[d, order] = copy_context().run(self._stretched, d, order)
+            self.masses[d, order] = self._stretched(d, order)
         return self.masses[d, order]
 
     def _stretched(self, d: int, order: int) -> Big:
@@ -236,23 +271,16 @@ class Setting:
             f"in {d} dimension{'s' * (d != 1)}",
             "pass normalize=False to use it as it is",
         )
-        for bits in (BITS, 4 * BITS, 16 * BITS):
-            constant_bits.set(bits)
-            inputs = [Tracked(Big(0, 0, bits).like(x)) for x in (d, *self.given)]
+
+        def forms(*inputs: Tracked) -> list[Any]:
             if not finite(*inputs):
                 raise ValueError(f"{name} has no finite integral {where}{condition}; {advice}")
-            forms = next(region.forms for region in regions if region.where(*inputs))
-            try:
-                mass = aligned(cast(Operand, forms[order](*inputs)), inputs[0])[0]
-            except ArithmeticError as error:
-                raise ValueError(
-                    f"{name} cannot be normalised {where}: {error}; {advice}"
-                ) from None
-            if mass.valid and mass.size * (1 << bits - 64) >= mass.error:
-                value = Big(0, 0, BITS).like(mass.value)
-                break
-        else:  # its terms cancel exactly
-            value = Big(0, 0, BITS).like(mass.value * 0)
+            return [next(r.forms for r in regions if r.where(*inputs))[order](*inputs)]
+
+        try:
+            value = settled(forms, (d, *self.given))
+        except ArithmeticError as error:
+            raise ValueError(f"{name} cannot be normalised {where}: {error}; {advice}") from None
         if not order and not 0 < value < math.inf:
             raise ValueError(f"{name} has no finite integral above zero {where}; {advice}")
         return value

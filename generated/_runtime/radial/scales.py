@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0f59aa90b8d4a6c5b5be
+# Written by bregkit; do not edit. Digest of the lines below: e0a92b621bad1ff24be3
 # mypy: ignore-errors
 """Floats times numbers of any size."""
 
@@ -33,7 +33,7 @@ def logarithm(x: Big) -> float:
 
 
 def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
-    """values·factor·exp(shift), with one shift a row, and no overflow on the way."""
+    """values·factor·exp(the sum of a row's shifts), with no overflow on the way."""
     size = factor.m.bit_length()
     mantissa, doublings = float(Big(factor.m, -size, BITS, factor.special)), size + factor.e
     doublings = max(-(2**40), min(doublings, 2**40))
@@ -41,7 +41,7 @@ def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
         return values * math.ldexp(mantissa, doublings)  # type: ignore[no-any-return]
     if shift is None:
         return np.ldexp(values * mantissa, max(-4000, min(doublings, 4000)))  # type: ignore[no-any-return]
-    shift = shift.clip(-(2.0**40), 2.0**40).reshape(-1, *[1] * (values.ndim - 1))
+    shift = shift.sum(1).clip(-(2.0**40), 2.0**40).reshape(-1, *[1] * (values.ndim - 1))
     k = np.nan_to_num(np.rint(shift / math.log(2)))
     rest = np.exp(shift - k * _LN2_HEAD - k * _LN2_TAIL)
     return np.ldexp(values * mantissa * rest, (k + doublings).clip(-4000, 4000).astype(int))  # type: ignore[no-any-return]

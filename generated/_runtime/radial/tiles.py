@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1fcb874424e0ac4d9263
+# Written by bregkit; do not edit. Digest of the lines below: a8f34a7056c1cb411b7d
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -14,15 +14,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from math import inf
+from math import inf, log
 from typing import Any
 
-from ..elementary import exp, log
-from ..lanes import Format, Lanes, Slot, splat
+from ..lanes import DOUBLE, Format, Lanes, Slot, splat
 from ..memory import Span, across_each
 from ..pair import Pair
 from ..real import no
 from ..words import Word, in_registers, routine
+from . import unbounded
 
 ROWS, BLOCK_BYTES = 8, 2048
 
@@ -122,7 +122,8 @@ class Tile:
     def fill(self, second: Word, spare: Word, f: Word, g: Word) -> None:
         """The functions for the sums and for the moments, of the points or of their targets.
 
-        A source is a quick stage and a zero, or a caller of ladders and two ladders.
+        A source is a quick stage and a zero, or a caller of ladders, two ladders and, at the
+        last level, what redoes a factor on integers.
         """
         job = self.job
         source = second.choose(job.target, job.source)
@@ -138,18 +139,7 @@ class Tile:
                 flags = source.word().call(source.word(k), self.count, s, parameters, out)
                 for _ in flags.when():
                     s.builder.ret(flags.ir)
-            self.rank_overflows(s, g)
-            for _ in self.asked(TOP).equals(0).when():
-                self.exponentiate(second.choose(0, job.shift), s, f, g)
-
-    def rank_overflows(self, distances: Word, exponents: Word) -> None:
-        """Exponents that overflow get values below all others, in the order of their distances."""
-        lowest = -(2.0**self.format.bias)
-        for *_, at in self.entries():
-            exponent = self.vector(exponents + at)
-            for _ in (exponent < lowest).when(likely=False):
-                rank = log(self.vector(distances + at)).muladd(2.0**-11, 1.5) * lowest
-                (exponents + at).store(rank.where(exponent < lowest, exponent))
+            self.exponentiate(source.word(3), parameters, second.choose(0, job.shift), s, f, g)
 
     def counted(self, j: Word) -> Any:
         """A point with no weight must not turn an infinity into NaN."""
@@ -163,20 +153,26 @@ class Tile:
     def flag(self, word: Word) -> Any:
         return self.number(word) > 0
 
-    def exponentiate(self, shift: Word, s: Word, f: Word, g: Word) -> None:
-        """factor·exp(exponent - shift), in place of both."""
+    def exponentiate(self, redo: Word, given: Word, shift: Word, s: Word, f: Word, g: Word) -> None:
+        """factor·exp(exponent - shift), in place of both; for TOP, about its logarithm in g."""
+        top_only = self.flag(self.asked(TOP))
         for r, j, at in self.entries():
-            power = Slot(self.vector(g + at))
-            for _ in shift.when():
-                row = (self.row + r).at_most(self.job.m - 1)
-                top = (shift + row * self.size).scalar(self.format, self.lanes)
-                power.set((power.get() - top).at_most(0))
-            # That far down, no factor can save a term, even one that has overflowed.
-            alive = self.counted(j) & no(power.get() < -(2.0**16))
-            value = (self.vector(f + at) * exp(power.get())).where(alive, 0)
-            tame = value.where(no(self.vector(s + at).equals(0)) | (abs(value) < inf), 0)
-            (f + at).store(tame.where(self.flag(self.asked(APART)), value))
-            (g + at).store(tame)
+            distance, exponent = self.vector(s + at), self.vector(g + at)
+            value, size = Slot(exponent), Slot(exponent)
+            for _ in redo.equals(0).when():
+                value.set(unbounded.product(self.vector(f + at), exponent))
+            for _ in redo.when() if self.format is DOUBLE else ():
+                m, k = unbounded.split(redo, given, s + at, f + at, exponent)
+                power = Pair(unbounded.ranked(exponent, distance)).cell()
+                for part in shift.choose(16, 0).upto(8):
+                    top = shift + (self.row + r).at_most(self.job.m - 1) * 16 + part
+                    power.set(power.get() - top.scalar(DOUBLE, self.lanes))
+                size.set(k.muladd(log(2), power.get().hi))
+                value.set(m.where(top_only, unbounded.joined(m, k, power.get())))
+            term = value.get().where(self.counted(j), 0)
+            tame = term.where(no(distance.equals(0)) | (abs(term) < inf), 0)
+            (f + at).store(tame.where(self.flag(self.asked(APART)), term))
+            (g + at).store(size.get().where(top_only, tame))
 
     def in_matrix(self) -> Iterator[tuple[Span, Any, Word]]:
         for r in self.height.upto():
@@ -219,8 +215,7 @@ class Tile:
         highest = [Slot(self.vector(g).like(-inf)) for _ in range(ROWS)]
         for j in self.width.upto(64):
             for top, a, b in zip(highest, self.rows(f, j), self.rows(g, j), strict=True):
-                counts = self.counted(j) & no(self.vector(a).equals(0))
-                top.update(counts, top.get().at_least(self.vector(b)))
+                top.update(no(self.vector(a).equals(0)), top.get().at_least(self.vector(b)))
         found = across_each([top.get() for top in highest], Lanes.at_least)
         self.left.store(found.at_least(self.left.vector(self.format, ROWS)))
 

@@ -1,0 +1,118 @@
+# Written by bregkit; do not edit. Digest of the lines below: 25bdf342a7abba27c3bd
+# mypy: ignore-errors
+"""Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
+
+A factor is split as m·2ᵏ; one that has overflowed or underflowed is redone on integers. A row's
+shift is two numbers that add up, since an exponent of 1e30 would swallow the factor's logarithm.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import copy_context
+from functools import lru_cache, partial
+from typing import Any
+
+from .. import stages
+from ..big import Big
+from ..elementary import doublings, exp, exp_reduced, less_ln2, log
+from ..formula import Formula
+from ..lanes import DOUBLE, Lanes
+from ..pair import Pair
+from ..real import no
+from ..tracked import Tracked, aligned, constant_bits
+from ..words import Word
+
+NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed
+_KEPT: list[Any] = []
+
+
+def settled(forms: Callable[..., Iterable[Any]], numbers: Sequence[float]) -> Big:
+    """The first result of `forms(*numbers)` that has 64 good bits; 0 if its terms cancel."""
+
+    def attempt(bits: int) -> Iterable[Big]:
+        constant_bits.set(bits)
+        inputs = [Tracked(Big(0, 0, bits).like(x)) for x in numbers]
+        for result in forms(*inputs):
+            x = aligned(result[0] if isinstance(result, tuple) else result, inputs[0])[0]
+            if x.valid and x.size * (1 << bits - 64) >= x.error:
+                yield Big(0, 0, 128).like(x.value)
+
+    tries = (copy_context().run(next, attempt(bits), None) for bits in (128, 512, 2048, 8192))
+    return next((x for x in tries if x is not None), Big(0, 0, 128))
+
+
+@lru_cache(1 << 12)
+def _parts(factor: Formula, *numbers: float) -> tuple[float, float]:
+    def forms(*inputs: Tracked) -> Iterable[Any]:
+        region = next(region for region in factor.regions if region.where(*inputs))
+        return (form(*inputs) for form in region.wide)
+
+    x = settled(forms, numbers)
+    return (x.special, 0) if x.special else (x.m / 2**128, float(Big(x.e + 128, 0, 53)))
+
+
+def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> int:
+    """The lanes in which k is NaN. No exception can cross the sweep."""
+    try:
+        distances, ms, ks = (stages._view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
+        given = stages._view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
+        for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
+            ms[i], ks[i] = _parts(factor, distances[i].item(), *given)
+    except BaseException as error:
+        factor.ladder(DOUBLE).errors[:] = [error]
+        return stages.FAILED
+    return 0
+
+
+def on_integers(factor: Formula) -> int:
+    """The address of what `split` calls."""
+    _KEPT.append(function := stages.Stage(partial(_redo, factor)))
+    return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+
+def split(redo: Word, parameters: Word, r: Word, f: Word, exponent: Lanes) -> tuple[Lanes, Lanes]:
+    """(m, k) for the vector of factors at f, whose distances are at r."""
+
+    def read(at: Word) -> Lanes:
+        return at.vector(DOUBLE, DOUBLE.lanes)
+
+    def normalised() -> tuple[Lanes, Lanes, Any]:
+        (m, k), usual = abs(x := read(f)).frexp(), abs(x).within(DOUBLE.tiny, math.inf)
+        return (-m).where(x < 0, m).where(usual, x), k.where(usual, 0), usual | no(x.equals(x))
+
+    spill, inside = f.reserve(64), (read(r) > 0) & (read(r) < math.inf)
+    lost = no(normalised()[2] | exponent.equals(NOTHING)) & inside
+    spill.store(exponent.like(math.nan).where(lost, 0))
+    for _ in lost.when(likely=False):
+        flags = redo.call(r, parameters, f, spill)
+        for _ in flags.when():
+            f.builder.ret(flags.ir)
+    m, k, _ = normalised()
+    return m, k + read(spill)
+
+
+def ranked(exponent: Lanes, r: Lanes) -> Lanes:
+    """Exponents that overflow get values below all others, in the order of their distances."""
+    lowest = -(2.0**DOUBLE.bias)
+    return exponent.patched(exponent < lowest, lambda: log(r).muladd(2.0**-11, 1.5) * lowest)
+
+
+def product(factor: Lanes, exponent: Lanes) -> Lanes:
+    """factor·exp(exponent) within the floats. A factor that has overflowed gives no number."""
+    power = exp(exponent)
+    saved = (power < power.tiny) & (abs(factor) > 1)
+    value = (factor * power).patched(saved, lambda: factor * (half := exp(exponent / 2)) * half)
+    return value.where(no(exponent <= NOTHING), 0)
+
+
+def joined(m: Lanes, k: Lanes, power: Pair) -> Lanes:
+    """m·2ᵏ·exp(power)"""
+    x = power.hi.at_most(2.0**40).at_least(-(2.0**40))
+    n = doublings(x)
+    rest = (less_ln2(x, n) + power.low).where(x.equals(power.hi), 0 * x)
+    return (m * exp_reduced(rest, (n + k).at_most(2000).at_least(-2000))).where(
+        abs(m).within(0.5, 2), m
+    )
