@@ -27,12 +27,12 @@ class Function(NamedTuple):
     holds: tuple[int, int, int, int]  # for its three inputs and its result
     formulas: tuple[str, ...]
     formulas_if_closed: tuple[str, ...] = ()
-    options: tuple[bool, ...] = ()
+    options: tuple[int, ...] = ()
 
 
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
-    "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
+    "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",), (), (0,)),
     "simplex_conjugate": Function(
         losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
@@ -49,8 +49,8 @@ FUNCTIONS = {
     "mirror_step": Function(
         steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
-    "residual": Function(maps.residual, (ROW, ROW, NUMBER, ROW), ("response",), (), (True,)),
-    "weighed_map": Function(maps.residual, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (False,)),
+    "weighed_map": Function(maps.simplex_map, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (1,)),
+    "residual": Function(maps.simplex_map, (ROW, ROW, NUMBER, ROW), ("response",), (), (2,)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
 }
 
