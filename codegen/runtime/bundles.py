@@ -140,11 +140,12 @@ class Bundle:
 
         end = builder.and_(self.count, ADDRESS(-_ABREAST * lanes))
         with steps(builder, ADDRESS(0), end, _RUN * lanes) as (first, _):
-            stop = least(builder, builder.add(first, ADDRESS(_RUN * lanes)), end)
-            with steps(builder, first, stop, _ABREAST * lanes) as (i, _):
+            stop = builder.add(first, ADDRESS(_RUN * lanes))
+            with steps(builder, first, least(builder, stop, end), _ABREAST * lanes) as (i, _):
                 turn(*(At(self, builder.add(i, ADDRESS(k * lanes))) for k in range(_ABREAST)))
-            for total in totals:
-                total.carry()
+            with builder.if_then(builder.icmp_signed("<=", stop, end)):  # just where `each` would
+                for total in totals:
+                    total.carry()
         for at in self.each(start=end, once=True):
             turn(at)
 
