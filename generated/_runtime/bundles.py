@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5dc0b1eca201c7e0696
+# Written by bregkit; do not edit. Digest of the lines below: 2f510d64558643419bd8
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -11,8 +11,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import inf
-from typing import Any
+from typing import Any, cast
 
 from numba.core import cgutils
 from numba.core.cgutils import ir
@@ -20,10 +21,10 @@ from numba.core.cgutils import ir
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from .memory import Span, steps
 from .native import ADDRESS, pointer
-from .pipeline import pipelined
 from .real import Number, Truth
 
 _RUN = 16  # the vectors that are added up before a sum is compensated
+_ABREAST = 4
 _INDEX = cgutils.int32_t
 
 
@@ -118,33 +119,37 @@ class Bundle:
         finish: Callable[..., None],
         *totals: Total,
     ) -> None:
-        """finish(at, *body(*vectors)), pipelined, while the next row is fetched.
+        """finish(at, *body(*vectors)), while the next row is fetched. `body` has no branch.
 
         A source is an address, and what fills up its last vector: `at` is always a whole one.
+        Several vectors go through `body` abreast, as each step of one must wait for the last.
         """
-        builder, lanes = self.builder, ADDRESS(self.format.lanes)
+        builder, lanes = self.builder, self.format.lanes
 
-        def load(k: Any) -> list[Lanes]:
-            at, found = At(self, builder.mul(k, lanes)), [self.slot(0) for _ in sources]
-            left = builder.sub(self.count, at.index)
-            with builder.if_else(builder.icmp_signed(">=", left, lanes), likely=True) as ways:
-                for way, whole in zip(ways, (True, False), strict=True):
-                    with way:
-                        part = At(self, at.index, whole or self.lanes_below(left))
-                        for slot, (address, filler) in zip(found, sources, strict=True):
-                            at.prefetch(address, rows_on=1)
-                            slot.set(part[address].where(part.present, filler))
-            return [slot.get() for slot in found]
+        def turn(*places: At) -> None:
+            inputs = [[at[a].where(at.present, filler) for a, filler in sources] for at in places]
+            written, results, runs = builder.block.instructions, [], []
+            start = len(written)
+            for vectors in inputs:
+                mark = len(written)
+                results.append(body(*vectors))
+                runs.append(written[mark:])
+            written[start:] = chain(*zip(*runs, strict=True))
+            for at, result in zip(places, results, strict=True):
+                for address, _ in sources:
+                    at.prefetch(address, rows_on=1)
+                finish(At(self, at.index), *result)
 
-        def store(k: Any, results: Sequence[Lanes]) -> None:
-            finish(At(self, builder.mul(k, lanes)), *results)
-            run = builder.and_(builder.add(k, ADDRESS(1)), ADDRESS(_RUN - 1))
-            with builder.if_then(builder.icmp_signed("==", run, ADDRESS(0)), likely=False):
+        end = builder.and_(self.count, ADDRESS(-_ABREAST * lanes))
+        with steps(builder, ADDRESS(0), end, _RUN * lanes) as (first, _):
+            stop = builder.add(first, ADDRESS(_RUN * lanes))
+            with steps(builder, first, least(builder, stop, end), _ABREAST * lanes) as (i, _):
+                turn(*(At(self, builder.add(i, ADDRESS(k * lanes))) for k in range(_ABREAST)))
+            with builder.if_then(builder.icmp_signed("<=", stop, end)):  # just where `each` would
                 for total in totals:
                     total.carry()
-
-        turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
-        pipelined(builder, turns, load, lambda vectors: body(*vectors), store, cycles=16)
+        for at in self.each(start=end, once=True):
+            turn(at)
 
     def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
         """Each row's lanes combined."""
@@ -203,6 +208,25 @@ class Peak:
         return self.rows.spread(self.top.get(), Lanes.at_least)
 
 
+class Leader:
+    """The entry with the largest key, but for NaN. Each lane has its own until `get`."""
+
+    def __init__(self, rows: Bundle) -> None:
+        self.peak, self.value = Peak(rows), rows.slot(0)
+
+    def add(self, at: At, key: Lanes, value: Lanes) -> Lanes:
+        """Gives the value that does not lead its lane."""
+        old, ahead = self.value.get(), (key > self.peak.top.get()) & at.present
+        self.peak.add(at, key)
+        self.value.update(ahead, value)
+        return old.where(ahead, value)  # type: ignore[no-any-return]
+
+    def get(self) -> tuple[Lanes, Lanes, Mask]:
+        """(the row's largest key, each lane's leader, the lanes whose leader has that key)"""
+        top = self.peak.get()
+        return top, self.value.get(), top.equals(self.peak.top.get())
+
+
 class Sieve:
     """Drops the entries of a long row that a pass did not `note`, if that leaves few.
 
@@ -212,7 +236,9 @@ class Sieve:
 
     def __init__(self, rows: Bundle, notes: Any) -> None:
         self.rows, self.notes = rows, pointer(rows.builder, notes)
-        self.hits, self.kept = (cgutils.alloca_once_value(rows.builder, ADDRESS(0)) for _ in "hk")
+        self.hits, self.kept, self.seen = (
+            cgutils.alloca_once_value(rows.builder, ADDRESS(0)) for _ in range(3)
+        )
         self.bits = ir.IntType(rows.format.lanes)
 
     def note(self, at: At, wanted: Mask) -> None:
@@ -224,6 +250,32 @@ class Sieve:
         hit = builder.zext(builder.icmp_unsigned("!=", bits, ADDRESS(0)), ADDRESS)
         builder.store(builder.add(hits, hit), self.hits)
         builder.store(builder.add(builder.load(self.kept), builder.ctpop(bits)), self.kept)
+        builder.store(builder.or_(builder.load(self.seen), bits), self.seen)
+
+    def _noted(self) -> Iterator[At]:
+        builder = self.rows.builder
+        with steps(builder, ADDRESS(0), builder.load(self.hits), 1) as (hit, _):
+            note = builder.load(builder.gep(self.notes, [hit]))
+            kind = ir.VectorType(cgutils.bool_t, self.bits.width)
+            mask = Mask(builder, builder.bitcast(builder.trunc(note, self.bits), kind))
+            yield At(self.rows, builder.lshr(note, ADDRESS(16)), mask)
+
+    def fold(self, columns: Sequence[tuple[Any, Any, float]]) -> list[Any]:
+        """`pack`; and if each short row has at most one entry left, all fit in one vector."""
+        rows, builder, (left, *places) = self.rows, self.rows.builder, self.pack(columns)
+        lone = builder.icmp_signed(
+            "==", builder.load(self.kept), builder.ctpop(builder.load(self.seen))
+        )
+        with builder.if_then(folded := builder.and_(lone, builder.not_(rows.wide))):
+            cells = [rows.slot(filler) for *_, filler in columns]
+            for at in self._noted():
+                for cell, (source, *_) in zip(cells, columns, strict=True):
+                    cell.update(at.present, at[source])
+            for cell, (_, target, _) in zip(cells, columns, strict=True):
+                At(rows, ADDRESS(0))[target] = cell.get()
+        count = builder.select(folded, ADDRESS(rows.format.lanes), left.count)
+        moved = (builder.select(folded, c[1], old) for c, old in zip(columns, places, strict=True))
+        return [replace(rows, count=count), *moved]
 
     def pack(self, columns: Sequence[tuple[Any, Any, float]], index: Any = None) -> list[Any]:
         """The bundle that is left, and where each column now is.
@@ -238,11 +290,8 @@ class Sieve:
         self.packed, self.index = builder.and_(rows.wide, few), index
         with builder.if_then(self.packed):
             done = cgutils.alloca_once_value(builder, ADDRESS(0))
-            with steps(builder, ADDRESS(0), builder.load(self.hits), 1) as (hit, _):
-                note, end = builder.load(builder.gep(self.notes, [hit])), builder.load(done)
-                bits, start = builder.trunc(note, self.bits), builder.lshr(note, ADDRESS(16))
-                mask = builder.bitcast(bits, ir.VectorType(cgutils.bool_t, self.bits.width))
-                at = At(rows, start, Mask(builder, mask))
+            for at in self._noted():
+                start, mask, end = at.index, cast(Mask, at.present).ir, builder.load(done)
                 moves = [(at[source].ir, target) for source, target, _ in columns]
                 for vector, target in moves + [(rows.positions(start), index)] * bool(index):
                     kind, name = vector.type, "experimental.vector.compress.{}"
@@ -250,7 +299,8 @@ class Sieve:
                     dense = intrinsic_call(builder, name, kind, vector, mask, kind(ir.Undefined))
                     place = builder.gep(pointer(builder, target, kind.element), [end])
                     builder.store(dense, builder.bitcast(place, kind.as_pointer()), align=1)
-                builder.store(builder.add(end, builder.ctpop(builder.zext(bits, ADDRESS))), done)
+                bits = builder.zext(builder.bitcast(mask, self.bits), ADDRESS)
+                builder.store(builder.add(end, builder.ctpop(bits)), done)
             for _, target, filler in columns:
                 At(rows, kept)[target] = filler
         lanes = rows.format.lanes

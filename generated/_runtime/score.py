@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91ea6b51fe21353c0d81
+# Written by bregkit; do not edit. Digest of the lines below: 6b250d851f47832f3965
 # mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from .arrays import axis_last, deliver, floats
 from .bands import ROW, UNUSED
-from .bundles import Peak, Total
+from .bundles import Leader, Total
 from .formula import Formula
 from .lanes import Format
 from .plans import Given, Plan, plan
@@ -22,16 +22,14 @@ def score(task: Task, q: Any, _: Any, __: Any, out: Any) -> None:
     rows, (terms, excesses, *_) = task.rows, task.buffers
     task.climb("own", rows, q, q, out, excesses)
     task.climb("others", rows, q, q, terms, excesses)
-    peak, totals = Peak(rows), [Total(rows) for _ in range(3)]
-    for at in rows.each():
-        peak.add(at, abs(at[terms]))
-    top = peak.get()
-    for at in rows.each(*totals):
-        is_top = abs(term := at[terms]).equals(top)
-        totals[0].add(at, term, no(is_top))
-        totals[1].add(at, term, is_top)
-        totals[2].add(at, term.like(1), is_top)
-    small, large, count = (total.get() for total in totals)
+    leader, (rest, tops, ties) = Leader(rows), (Total(rows) for _ in range(3))
+    for at in rows.each(rest):
+        rest.add(at, leader.add(at, abs(at[terms]), at[terms]))
+    top, term, is_top = leader.get()
+    rest.add(task.first, term, no(is_top))
+    tops.add(task.first, term, is_top)
+    ties.add(task.first, term.like(1), is_top)
+    small, large, count = rest.get(), tops.get(), ties.get()
     for at in rows.each():
         term = at[terms]
         tied = (large - term).where(top < inf, large.where(count > 1, 0))

@@ -1,9 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 16e0750333c5d15acc46
+# Written by bregkit; do not edit. Digest of the lines below: d50468086ebb2e7ce758
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -30,7 +29,7 @@ def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed:
             rest.add(at, weight, weight < 1)
             ties.add(at, weight, no(weight < 1))
 
-        scores.exponentials(add, rest, ties)
+        scores.exponentials(add, [rest, ties])
         value = log1p(rest.get() + (ties.get() - 1)) / rate - task["at_1"]
         zeros = task["n"] - 1
     else:
@@ -59,11 +58,11 @@ class _Loss:
 
     def __init__(self, task: Task, theta: Any, y: Any, closed: bool) -> None:
         self.task, self.rows, self.y, self.closed = task, task.rows, y, closed
-        self.solution = Solution(task, theta, task.buffers[11], closed, y)
+        self.solution = Solution(task, theta, task.buffers[11], closed)
         self.edge, self.ceiling = task["edge"], task["ceiling"]
 
-    def slope(self, at: At, level: Lanes) -> Any:
-        return (at[self.solution.x] - self.solution.base) + level
+    def slope(self, x: Lanes, level: Lanes) -> Any:
+        return (x - self.solution.base) + level
 
     def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
         """Whether p hides the tangent: it may be at a kink, or next to an infinite slope."""
@@ -78,43 +77,38 @@ class _Loss:
         """(the terms that are not blurred, Σy, whether any is)"""
         task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
         targets, shares, values, excesses, notes = task.buffers[:5]
-        sieve, mass, ends = Sieve(rows, notes), Total(rows), Total(rows)
-        lowest, (blurred, seen, twice) = rows.slot(0), (rows.slot(False) for _ in range(3))
-        lone = rows.slot(_EASY), rows.slot(_EASY)
-        for at in rows.each(mass, ends):
-            y, p = at[self.y], solution.p(at)
+        sieve, ends = Sieve(rows, notes), Total(rows)
+        columns = [(self.y, targets, 0.0), (solution.target, shares, 0.0)]
+        if closed:  # D(0‖p) = p/rate
+
+            def visit(at: At, weight: Lanes, y: Lanes) -> None:
+                ends.add(at, weight, y.equals(0))
+                sieve.note(at, no(y.equals(0)))
+
+            solution.weigh(visit, [ends], self.y)
+        else:
+            columns.append((solution.x, values, 0))
+            for at in rows.each():
+                at.prefetch(self.y, rows_on=1)
+                sieve.note(at, no(at[self.y].equals(0) & at[solution.target].equals(0)))
+        kept, given, stored, *x = sieve.fold(columns)
+        mass, lowest, blurred = Total(kept), rows.slot(0), rows.slot(False)
+        for at in kept.each(mass, *[ends] * (not closed)):
+            y, p = at[given], solution.p(at[stored])
             mass.add(at, y)
             lowest.set(lowest.get().at_most(y))
             blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
-            if closed:  # D(0‖p) = p/rate
-                ends.add(at, p, y.equals(0))
-            else:
-                gap = self.edge.where(p < 1, self.ceiling) - self.slope(at, solution.level())
-                resting = (p.equals(0) | (p >= 1)) & no(y.equals(p) | hidden)
-                ends.add(at, (gap * (y - p)).at_least(0), resting)
-            wanted = no(y.equals(0 if closed else p) | hidden)
-            at[targets], at[shares] = y.where(wanted, _EASY), p.where(wanted, _EASY)
-            sieve.note(at, wanted := wanted & at.present)
-            twice.set(twice.get() | (seen.get() & wanted))
-            seen.set(seen.get() | wanted)
-            for cell, value in zip(lone, (y, p), strict=True):
-                cell.update(wanted, value)
+            idle = y.equals(0 if closed else p) | hidden
+            if not closed:
+                gap = self.edge.where(p < 1, self.ceiling) - self.slope(at[x[0]], solution.level())
+                ends.add(at, (gap * (y - p)).at_least(0), (p.equals(0) | (p >= 1)) & no(idle))
+            at[targets], at[shares] = y.where(no(idle), _EASY), p.where(no(idle), _EASY)
         with task.builder.if_then((lowest.get() < 0).any(), likely=False):
             task.builder.ret(ADDRESS(OUTSIDE))
-        kept, y, p = sieve.pack(
-            [(targets, task.buffers[9], _EASY), (shares, task.buffers[10], _EASY)]
-        )
-        # With one label a row, the terms of short rows fit in one vector.
-        folded = task.builder.not_(task.builder.or_(rows.wide, twice.get().any()))
-        with task.builder.if_then(folded):
-            task.first[y], task.first[p] = (cell.get() for cell in lone)
-        kept = replace(
-            kept, count=task.builder.select(folded, ADDRESS(task.format.lanes), kept.count)
-        )
-        task.climb("divergence", kept, y, p, values, excesses, summed=True)
+        task.climb("divergence", kept, targets, shares, values, excesses, summed=True)
         for at in kept.each(total := Total(kept)):
             total.add(at, at[values])
-        loss = total.get() + (ends.get() / task["rate"] if closed else ends.get())
+        loss = total.get() + (solution.p(ends.get()) / task["rate"] if closed else ends.get())
         return loss, mass.get(), blurred.get()
 
     def blurred(self) -> Lanes:
@@ -124,7 +118,7 @@ class _Loss:
 
         def entries(*totals: Total) -> Iterator[tuple[At, Lanes, Lanes, Truth]]:
             for at in rows.each(*totals):
-                y, p = at[self.y], self.solution.p(at)
+                y, p = at[self.y], self.solution.p(at[self.solution.target])
                 yield at, y, p, self.is_blurred(y, p)
 
         for at, y, p, hidden in entries():
@@ -134,7 +128,7 @@ class _Loss:
         task.climb("potential", rows, targets, targets, high, excesses)
         task.climb("potential", rows, shares, shares, low, excesses)
         for at, y, p, hidden in entries(total := Total(rows)):
-            slope = self.slope(at, level)
+            slope = self.slope(at[self.solution.x], level)
             gap = at[gaps] + (at[slopes] - slope) * (y - p)
             direct = at[high] - at[low] - (task["origin"] + slope) * (y - p)
             total.add(at, gap.where(abs(gap) < inf, direct).at_least(0), hidden)

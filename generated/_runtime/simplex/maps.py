@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1fdf9874f291b42f4955
+# Written by bregkit; do not edit. Digest of the lines below: 44de4f5a622245c1d828
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -7,21 +7,40 @@ A task is `closed` if the response is an exponential, which makes the map a soft
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from math import inf, nan
 from typing import Any
 
 from ..bands import MASKED
 from ..bundles import At, Bundle, Sieve, Total
-from ..elementary import fading_exp, log
+from ..elementary import EXPM1, less_ln2, log
 from ..lanes import Lanes, Slot
 from ..memory import steps
 from ..native import ADDRESS
 from ..real import no
+from ..series import economised, ln2
 from ..tasks import Task
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
+_EXP = EXPM1._replace(lo=-0.35, hi=0.35, weight=0.2)
+
+
+def grown(r: Lanes, scale: float = 1) -> Lanes:
+    """scale·exp(r) for |r| up to ½ log 2. Horner's chain is the shortest, and `flow` hides it."""
+    *terms, last = (c * Fraction(scale) for c in (1, 1, *economised(_EXP, r.bits)))
+    return reduce(lambda total, c: total.muladd(r, c), terms[::-1], r.like(last))
+
+
+def _weight(x: Lanes) -> Lanes:
+    """exp(x) for x <= 0. The power of two is kept normal, and the mantissa pays."""
+    lift, bias = x.bits + 8, x.format.bias
+    shift = 2.0**x.bits * 0.75 + bias + lift  # leaves that power's exponent in the lowest bits
+    k = x.muladd(1 / ln2(128), shift)
+    alive = x > -0.6932 * (bias + x.bits)  # a product that underflows is slow, unlike one with 0
+    power = (k.pattern() << x.bits - 1).floats()
+    return grown(less_ln2(x, k - shift), 2.0**-lift).where(alive, 0) * power.where(alive, 0)
 
 
 def blank(task: Task, top: Lanes) -> Lanes:
@@ -69,11 +88,11 @@ class Scores:
         self.x = builder.select(no(usual).any(), task.buffers[6], theta)
         self.base, self.blank = self.top.where(abs(self.top) < inf, 0), blank(task, self.top)
 
-    def exponentials(self, finish: Callable[[At, Lanes], None], *totals: Total) -> None:
-        """finish(at, exp(rate·(x - base))) for each vector; lanes past the end have zero."""
-        rate = self.task["rate"]
+    def exponentials(self, finish: Callable[..., None], totals: list[Total], *more: Any) -> None:
+        """finish(at, exp(rate·(x - base)), *vectors of more arrays); 0 is past their ends."""
+        rate, sources = self.task["rate"], [(self.x, -inf), *((array, 0) for array in more)]
         self.task.rows.flow(
-            [(self.x, -inf)], lambda x: [fading_exp((x - self.base) * rate)], finish, *totals
+            sources, lambda x, *rest: [_weight((x - self.base) * rate), *rest], finish, *totals
         )
 
     def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
@@ -119,40 +138,47 @@ class Scores:
 class Solution(Scores):
     """On the support, φ'(pᵢ) = origin + (xᵢ - base) + level. `target` is space for p."""
 
-    def __init__(self, task: Task, theta: Any, target: Any, closed: bool, soon: Any) -> None:
-        """`soon` is an array that the next pass needs."""
+    def __init__(self, task: Task, theta: Any, target: Any, closed: bool) -> None:
+        """If `closed`, the caller must then `weigh`."""
         super().__init__(task, theta)
-        self.target, self.closed, rows = target, closed, task.rows
+        self.target, self.closed = target, closed
         if not closed:
             self._level = self.support(target)[-1]
-            return
-        total = Total(rows)
 
-        def keep(at: At, weight: Lanes) -> None:
-            at.prefetch(soon)
-            at[target] = weight
+    def weigh(self, visit: Callable[..., None], totals: list[Total], *more: Any) -> None:
+        """The exponentials leave most of the processor idle, so a `visit` to each is cheap."""
+        total = Total(self.task.rows)
+
+        def keep(at: At, weight: Lanes, *rest: Lanes) -> None:
+            at[self.target] = weight
             total.add(at, weight)
+            visit(at, weight, *rest)
 
-        self.exponentials(keep, total)
+        self.exponentials(keep, [total, *totals], *more)
         self.mass = total.get()
         self.scale = (1 / self.mass).where(self.top > -inf, self.blank)
 
-    def p(self, at: At) -> Lanes:
-        return at[self.target] * self.scale if self.closed else at[self.target]
+    def p(self, stored: Lanes) -> Lanes:
+        """From what is in `target`."""
+        return stored * self.scale if self.closed else stored
 
     def level(self) -> Lanes:
         return -log(self.mass) / self.task["rate"] if self.closed else self._level
 
 
-def simplex_map(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: bool) -> None:
-    solution = Solution(task, theta, task.buffers[11] if closed else out, closed, out)
-    for at in task.rows.each() if closed else ():
-        at[out] = solution.p(at)
+def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, uses: int) -> None:
+    """p, v·p or v·(p - y), as it `uses` none, one or both. The last two are θ's cotangents."""
+    rows, target = task.rows, task.buffers[11] if closed or uses else out
+    solution = Solution(task, theta, target, closed)
 
+    def fetch(at: At, _: Lanes) -> None:
+        for array in (out, y)[: max(uses, 1)]:
+            at.prefetch(array)
 
-def residual(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, aimed: bool) -> None:
-    """v·(p - y), for one v a row: the cotangent that a loss gives θ. Unless `aimed`, y is 0."""
-    rows, solution = task.rows, Solution(task, theta, task.buffers[11], closed, y if aimed else out)
-    weight = rows.spread(rows.single()[v], Lanes.__add__)
-    for at in rows.each():
-        at[out] = weight * (solution.p(at) - at[y] if aimed else solution.p(at))
+    if closed:
+        solution.weigh(fetch, [])
+    weight = rows.spread(rows.single()[v], Lanes.__add__) if uses else None
+    for at in rows.each() if target is not out else ():
+        p = solution.p(at[target])
+        p = p - at[y] if uses == 2 else p
+        at[out] = weight * p if weight else p

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c21598fb8f069ef3237
+# Written by bregkit; do not edit. Digest of the lines below: f9d8d71e429871d01ad3
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -29,12 +29,12 @@ class Function(NamedTuple):
     holds: tuple[int, int, int, int]  # for its three inputs and its result
     formulas: tuple[str, ...]
     formulas_if_closed: tuple[str, ...] = ()
-    options: tuple[bool, ...] = ()
+    options: tuple[int, ...] = ()
 
 
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
-    "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)),
+    "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",), (), (0,)),
     "simplex_conjugate": Function(
         losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
@@ -51,8 +51,8 @@ FUNCTIONS = {
     "mirror_step": Function(
         steps.mirror_step, (ROW, ROW, UNUSED, ROW), ("response", "lift"), ("lift",), (True,)
     ),
-    "residual": Function(maps.residual, (ROW, ROW, NUMBER, ROW), ("response",), (), (True,)),
-    "weighed_map": Function(maps.residual, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (False,)),
+    "weighed_map": Function(maps.simplex_map, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (1,)),
+    "residual": Function(maps.simplex_map, (ROW, ROW, NUMBER, ROW), ("response",), (), (2,)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
 }
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: af27d30ed176ab44e6f0
+# Written by bregkit; do not edit. Digest of the lines below: e6acec95bfa39efecf87
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
@@ -6,11 +6,11 @@ from math import inf, nan
 from typing import Any
 
 from ..bundles import At, Peak, Total
-from ..elementary import doublings, exp_reduced, less_ln2
-from ..lanes import Lanes, Slot, Usual
+from ..elementary import doublings, less_ln2
+from ..lanes import Lanes, Slot
 from ..real import Number, Truth, no, when
 from ..tasks import Task
-from .maps import Scores, blank
+from .maps import Scores, blank, grown
 
 
 class _Pushes:
@@ -77,9 +77,7 @@ class _Product:
         peak = self.pushes.of(best.where(best > -inf, 0)) * self.rate
         x = (push * self.rate).at_least(peak - 2.75 * self.bias).at_most(peak)
         k = doublings(x)
-        return x.wrap(
-            exp_reduced(Usual(x.builder, less_ln2(x, k).ir), x.like(0)).ir
-        ), k - doublings(peak)
+        return grown(less_ln2(x, k)), k - doublings(peak)
 
     def quickly(self, best: Lanes, out: Any) -> Lanes:
         """The sum of the weights, if the largest p and the largest weight are of a usual size."""
