@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 import jax
+import numba
 import numpy as np
 import sympy as sp
 import torch
@@ -16,6 +17,7 @@ jax.config.update("jax_enable_x64", True)
 torch._dynamo.config.recompile_limit = 256
 POSITIVE = sp.Interval.open(0, sp.oo)
 DTYPES = (np.float64, np.float32)
+OURS = ("ours", "Python", "njit", "move")  # the contenders that are not peers
 ROWS = []  # of the table, since it was last cleared
 
 
@@ -29,25 +31,60 @@ class Call(NamedTuple):
     textbook: Callable
 
 
-def race(contenders, calls=1):
+def race(contenders, calls=1, seconds=0.05):
     """The best seconds for each. The pause lets the last one's threads stop spinning."""
     best = dict.fromkeys(contenders, np.inf)
     for _ in range(3):
         for name, run in contenders.items():
-            time.sleep(0.03)
-            stop = time.perf_counter() + 0.05
+            time.sleep(0.6 * seconds)
+            stop = time.perf_counter() + seconds
             while time.perf_counter() < stop:
                 best[name] = min(best[name], timeit.timeit(run, number=calls) / calls)
         # Further rounds are for the close ones.
-        ranked = sorted(best.values())
-        contenders = {k: run for k, run in contenders.items() if best[k] <= 3 * ranked[1]}
+        cut = 3 * min((time for name, time in best.items() if name not in OURS), default=0)
+        contenders = {k: run for k, run in contenders.items() if k in OURS or best[k] <= cut}
     return best
 
 
-def report(work, dtype, ours, peers, target=2, calls=1, agree=None, limit=None, compare=None):
+@numba.njit(parallel=True, fastmath=True)
+def _read(x, y):
+    total = x.dtype.type(0)
+    for i in numba.prange(len(x)):
+        total += x[i] + y[i]
+    return total
+
+
+@numba.njit(parallel=True)
+def _copy(x, y, out):
+    for i in numba.prange(len(x)):
+        out[i] = x[i] + y[i]
+    return out
+
+
+def moving(arrays, result):
+    """The memory limit, as a contender that only reads the arrays and writes as much as `result`."""
+    x, y = arrays[0].ravel("K"), arrays[-1].ravel("K")
+    if x.shape != y.shape or result.size > x.size:
+        return {}
+    if result.size < x.size:
+        return {"move": partial(_read, x, y)}
+    return {"move": lambda: _copy(x, y, np.empty_like(x))}
+
+
+def check(work, expected, contenders, view=np.asarray):
+    """Agreement, relative to the largest entry: the peers' formulas cancel."""
+    expected = view(np.asarray(expected))
+    tolerance = (1e-8 if expected.dtype == np.float64 else 5e-3) * abs(expected).max()
+    for name, run in contenders.items():
+        np.testing.assert_allclose(
+            view(np.asarray(run())), expected, 0, tolerance, False, err_msg=f"{work}: {name}"
+        )
+
+
+def report(work, dtype, ours, peers, target=2, calls=1, agree=None, arrays=(), compare=None):
     """`agree` is the absolute tolerance where the peers' formula cancels; `compare` replaces it.
 
-    `limit` has functions that only move the data: the target is then 1.25× their time.
+    Given the `arrays`, 1.25× the time to move them also meets the target.
     """
     expected, tolerance = ours(), 1e-9 if dtype is np.float64 else 2e-3
     for name, peer in peers.items():
@@ -57,26 +94,25 @@ def report(work, dtype, ours, peers, target=2, calls=1, agree=None, limit=None, 
             np.testing.assert_allclose(
                 peer(), expected, tolerance, agree or tolerance / 1e3, err_msg=f"{work}: {name}"
             )
-    times = race({"bregkit": ours, **peers, **(limit or {})}, calls)
-    mine, order = times["bregkit"], sorted(peers, key=times.get)
+    times = race({"ours": ours, **peers, **(moving(arrays, expected) if arrays else {})}, calls)
+    mine, order = times["ours"], sorted(peers, key=times.get)
     ratio, goal = times[order[0]] / mine, f"{target}×"
-    is_met = ratio >= target
-    if limit:
-        over = mine / min(times[name] for name in limit)
-        is_met, goal = over <= 1.25, f"1.25× the read, at {over:.2f}×"
-    others = ", ".join(f"{name} {_ms(times[name])}" for name in order)
+    is_met = ratio >= (target or np.inf)
+    if "move" in times and (not target or (not is_met and mine <= 1.25 * times["move"])):
+        over = mine / times["move"]
+        is_met, goal = over <= 1.25, f"1.25× the memory limit, at {over:.2f}×"
+    others = ", ".join(f"{name} {ms(times[name])}" for name in order)
     verdict = f"{goal}: {'met' if is_met else '**missed**'}"
-    row(
-        work,
-        dtype.__name__,
-        _ms(mine),
-        others,
-        f"{ratio:.2f}×" if ratio < 3 else f"{ratio:.1f}×",
-        verdict,
-    )
+    row(work, dtype.__name__, ms(mine), others, speed_up(ratio), verdict)
 
 
-def _ms(seconds):
+def speed_up(ratio):
+    """Rounded down, so that a miss never shows as its target."""
+    digits = 2 if ratio < 3 else 1
+    return f"{np.floor(ratio * 10**digits) / 10**digits:.{digits}f}×"
+
+
+def ms(seconds):
     return f"{float(f'{seconds * 1e3:.3g}'):g}"
 
 

@@ -3,11 +3,10 @@
 from functools import partial
 
 import jax
-import numba
 import numpy as np
 import sympy as sp
 import torch
-from racing import POSITIVE, distributions, report, rivals
+from racing import POSITIVE, Call, distributions, report, rivals
 from scipy import special
 
 import bregkit as bk
@@ -16,14 +15,15 @@ from bregkit.generated import shannon, tsallis
 from bregkit.symbolic.catalogue import separable as catalogue
 
 x, a = sp.symbols("x a")
-
-
-@numba.njit(parallel=True, fastmath=True)
-def read(p, q):
-    total = p.dtype.type(0)
-    for i in numba.prange(len(p)):
-        total += p[i] + q[i]
-    return total
+OWN = [
+    bk.Potential(name, formula, domain={x: extent}, params={a: POSITIVE} if formula.has(a) else {})
+    for name, formula, extent in (
+        ("hybrid", x * sp.log(x) - 2 * a * sp.sqrt(x), POSITIVE),
+        ("jeffreys", (x - 1) * sp.log(x), POSITIVE),
+        ("log_cosh", sp.log(sp.cosh(x)), sp.Reals),
+        ("arctan", x * sp.atan(x) - sp.log(1 + x**2) / 2, sp.Reals),
+    )
+]
 
 
 def textbook_kl(lib, p, q):
@@ -32,18 +32,12 @@ def textbook_kl(lib, p, q):
 
 def kl_row(work, p, q, formula=textbook_kl, **options):
     peers = rivals(formula, p, q) | {"SciPy": lambda: special.kl_div(p, q).sum(-1)}
-    report(work, p.dtype.type, lambda: shannon.divergence(p, q), peers, **options)
+    report(work, p.dtype.type, lambda: shannon.divergence(p, q), peers, arrays=(p, q), **options)
 
 
 def kl(dtype):
     kl_row("KL, 256 × 1000", *distributions((256, 1000), dtype))
-    p, q = distributions((4096, 1000), dtype)
-    s, t = torch.from_numpy(p), torch.from_numpy(q)
-    limit = {
-        "numba read": lambda: read(p.ravel(), q.ravel()),
-        "torch read": lambda: (s.sum(), t.sum()),
-    }
-    kl_row("KL, 4096 × 1000", p, q, limit=limit)
+    kl_row("KL, 4096 × 1000", *distributions((4096, 1000), dtype), target=None)
     kl_row("KL, 100000 × 10", *distributions((100_000, 10), dtype))
 
 
@@ -66,9 +60,9 @@ def huge(dtype):
     """Without NumPy and SciPy, whose temporaries would be as large as the inputs."""
     for rows in (10**4, 10**5):
         p, q = np.random.default_rng(0).random((2, rows, 1000), dtype) + dtype(1e-3)
-        peers, limit = rivals(textbook_kl, p, q), {"read": partial(read, p.ravel(), q.ravel())}
+        ours, peers = partial(shannon.divergence, p, q), rivals(textbook_kl, p, q)
         del peers["NumPy"]
-        report(f"KL, {rows} × 1000", dtype, partial(shannon.divergence, p, q), peers, limit=limit)
+        report(f"KL, {rows} × 1000", dtype, ours, peers, arrays=(p, q))
 
 
 def small(dtype):
@@ -131,42 +125,79 @@ def textbook_rivals(expr, symbols, arrays, summed):
     )
 
 
-def declared(potential, module, dtype, functions=("divergence",)):
-    values, (a, b, dual) = dict.fromkeys(potential.params, 0.7), potential.symbols
-    p, q = distributions((256, 1000), dtype)
+def divergence(potential, module, dtype):
+    values = dict.fromkeys(potential.params, 0.7)
+    arrays = distributions((256, 1000), dtype)
     if potential.interval.start < 0:
         reach = min(float(potential.interval.end), 4)
-        p, q = np.random.default_rng(0).uniform(-1, 1, (2, *p.shape)).astype(dtype) * reach
-    given = {a: p, b: q, dual: module.mirror_map(p, *values.values())}
-    for name in functions:
-        expr = getattr(potential, name).subs(values).subs(potential.variable, a)
-        symbols = [a, b] if "divergence" in name or name == "cross_entropy" else [a]
-        symbols = [dual] if expr.has(dual) else symbols
-        arrays = [given[symbol] for symbol in symbols]
-        ours = partial(getattr(module, name), *arrays, *values.values())
-        peers = textbook_rivals(expr, symbols, arrays, summed=ours().ndim == 1)
-        agree = 1e-12 if dtype is np.float64 else 1e-3
-        report(f"{potential.name}.{name}", dtype, ours, peers, agree=agree)
+        arrays = np.random.default_rng(0).uniform(-reach, reach, arrays.shape).astype(dtype)
+    expr, symbols = potential.divergence.subs(values), potential.symbols[:2]
+    functions = {
+        lib: sp.lambdify(symbols, expr, [library(lib), "math"], cse=True)
+        for lib in (np, torch, jax.numpy)
+    }
+
+    def textbook(lib, p, q):
+        return functions[lib](p, q).sum(-1)
+
+    return Call(module, "divergence", (*arrays,), {str(k): v for k, v in values.items()}, textbook)
 
 
-def functions(dtype):
-    names = "entropy cross_entropy jensen_divergence mirror_map inverse_mirror_map conjugate metric"
-    declared(catalogue.shannon, shannon, dtype, names.split())
+def declared(potential, module, dtype):
+    _, _, arrays, options, textbook = divergence(potential, module, dtype)
+    ours, peers = partial(module.divergence, *arrays, **options), rivals(textbook, *arrays)
+    agree = 1e-12 if dtype is np.float64 else 1e-3
+    report(f"{potential.name}.divergence", dtype, ours, peers, agree=agree, arrays=arrays)
+
+
+def calls(dtype, step=0.1):
+    """Shannon's functions, and the divergence of two other potentials."""
     p, q = distributions((256, 1000), dtype)
-    peers = rivals(lambda lib, q: lib.log(q) + (1 - q.sum(-1)[:, None]), q)
-    report("shannon.score", dtype, partial(shannon.score, q), peers)
-    peers = rivals(lambda lib, p, g: p * g, p, q)
-    report("shannon.natural_gradient", dtype, partial(shannon.natural_gradient, p, q), peers)
+    theta = np.random.default_rng(0).normal(size=p.shape).astype(dtype)
+
+    def nn(lib):
+        return {np: special, torch: torch, jax.numpy: jax.nn}[lib]
+
+    def F(lib, p):
+        return (p * lib.log(p)).sum(-1)
+
+    def table(lib, p, q):
+        return (F(lib, p) - p.sum(1))[:, None] - p @ lib.log(q).T + q.sum(1)
+
+    def loss(lib, theta, y):
+        return (y * (lib.log(y) - nn(lib).log_softmax(theta, -1))).sum(-1)
+
+    for name, arrays, textbook in (
+        ("potential", (p,), F),
+        ("entropy", (p,), lambda lib, p: -F(lib, p)),
+        ("score", (q,), lambda lib, q: lib.log(q) + (1 - q.sum(-1)[:, None])),
+        ("cross_entropy", (p, q), lambda lib, p, q: (q - p - p * lib.log(q)).sum(-1)),
+        ("divergence", (p, q), textbook_kl),
+        (
+            "jensen_divergence",
+            (p, q),
+            lambda lib, p, q: (F(lib, p) + F(lib, q)) / 2 - F(lib, (p + q) / 2),
+        ),
+        ("pairwise_divergence", (p, q), table),
+        ("mirror_map", (p,), lambda lib, p: lib.log(p) + 1),
+        ("inverse_mirror_map", (theta,), lambda lib, t: lib.exp(t - 1)),
+        ("conjugate", (theta,), lambda lib, t: lib.exp(t - 1).sum(-1)),
+        ("metric", (p,), lambda lib, p: 1 / p),
+        ("natural_gradient", (p, theta), lambda lib, p, g: p * g),
+        ("primal", (theta,), lambda lib, t: lib.exp(t - 1)),
+        ("mirror_step", (p, theta), lambda lib, p, g: p * lib.exp(step * g)),
+        ("simplex_map", (theta,), lambda lib, t: nn(lib).softmax(t, -1)),
+        ("simplex_conjugate", (theta,), lambda lib, t: nn(lib).logsumexp(t, -1)),
+        ("project", (2 * p,), lambda lib, p: p / p.sum(-1)[:, None]),
+        ("fenchel_young_loss", (theta, p), loss),
+    ):
+        yield Call(shannon, name, arrays, {"step": step} if name == "mirror_step" else {}, textbook)
+    yield divergence(catalogue.tsallis, tsallis, dtype)
+    yield divergence(OWN[0], bk.compile(OWN[0]), dtype)
 
 
 def own(dtype):
-    for name, formula, extent, params in (
-        ("hybrid", x * sp.log(x) - 2 * a * sp.sqrt(x), POSITIVE, {a: POSITIVE}),
-        ("jeffreys", (x - 1) * sp.log(x), POSITIVE, {}),
-        ("log_cosh", sp.log(sp.cosh(x)), sp.Reals, {}),
-        ("arctan", x * sp.atan(x) - sp.log(1 + x**2) / 2, sp.Reals, {}),
-    ):
-        potential = bk.Potential(name, formula, domain={x: extent}, params=params)
+    for potential in OWN:
         declared(potential, bk.compile(potential), dtype)
 
 
@@ -176,4 +207,4 @@ def others(dtype):
             declared(potential, getattr(generated, name), dtype)
 
 
-GROUPS = kl, kl_variants, small, huge, tsallis_row, pairwise, functions, others, own
+GROUPS = kl, kl_variants, small, huge, tsallis_row, pairwise, others, own
