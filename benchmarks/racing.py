@@ -62,7 +62,7 @@ def _copy(x, y, out):
 
 
 def moving(arrays, result):
-    """The memory limit, as a contender that only reads the arrays and writes as much as `result`."""
+    """The memory limit: a contender that only reads the arrays, and writes like `result`."""
     x, y = arrays[0].ravel("K"), arrays[-1].ravel("K")
     if x.shape != y.shape or result.size > x.size:
         return {}
