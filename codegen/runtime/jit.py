@@ -14,7 +14,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core.cgutils import ir
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from . import bands
 from .arrays import FORMATS
@@ -42,6 +42,29 @@ _FLOATS = {f: viewed_as(types.CPointer(numba.from_dtype(f.dtype))) for f in (SIN
 _doubles, _word = _FLOATS[DOUBLE], on_stack(8)
 
 
+@intrinsic
+def _lent(_: Any, array: Any) -> Any:
+    """The array without its owner. Counting references would take longer than a short row."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        view.meminfo, view.parent = view.meminfo.type(None), view.parent.type(None)
+        return view._getvalue()
+
+    return array(array), generate
+
+
+@intrinsic
+def _after(_: Any, result: Any, x: Any, y: Any) -> Any:
+    """`result`, with the owners of what was lent alive until now."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        context.nrt.incref(builder, result, args[0])
+        return args[0]
+
+    return result(result, x, y), generate
+
+
 def _find_ladder(module: str, name: str, dtype: str) -> int:
     formulas = (f for f in vars(import_module(module)).values() if isinstance(f, Formula))
     return next(f for f in formulas if f.name == name).ladder(FORMATS[np.dtype(dtype)]).address
@@ -58,7 +81,7 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
             address = _find_ladder(module, name, dtype)
         return address
 
-    @register_jitable
+    @register_jitable(forceinline=True)
     @renamed
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
         word = static_word()
@@ -218,15 +241,17 @@ def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
         names = "".join(f"{name}, " for name in (*arrays, *(p.name for p in rest)))
 
         def implementation(*kinds: Any) -> Any:
-            body = register_jitable(
-                renamed(_body(function, kernel, reduce, [*kinds[: len(arrays)]]))
-            )
+            body = _body(function, kernel, reduce, [*kinds[: len(arrays)]])
+            body = register_jitable(forceinline=True)(renamed(body))
             parameters = "".join(f"{name}, " for name in numbers)
-            call = f"__body({arrays[0]}, {arrays[-1]}, ({parameters}), ({names}))"
-            return renamed(eval(f"lambda {header}: {call}", {"__body": body, "__name__": __name__}))
+            x, y = arrays[0], arrays[-1]
+            lent = "".join(f"__lent({n}), " for n in arrays) + "".join(f"{p.name}, " for p in rest)
+            call = f"__after(__body(__lent({x}), __lent({y}), ({parameters}), ({lent})), {x}, {y})"
+            scope = {"__body": body, "__lent": _lent, "__after": _after, "__name__": __name__}
+            return renamed(eval(f"lambda {header}: {call}", scope))
 
         # numba matches keywords against the real names, so both lambdas must spell them.
-        overload(function)(eval(f"lambda {header}: __make({names})", {"__make": implementation}))
+        overload(function, jit_options={'forceinline': True})(eval(f"lambda {header}: __make({names})", {"__make": implementation}))
         return function
 
     return register
