@@ -13,8 +13,8 @@ from numba import types
 from numba.extending import register_jitable
 
 from ..arrays import FORMATS
+from ..bridge import static_word
 from ..driver import ALONE, as_doubles
-from ..jit import static_word
 from ..lanes import Format
 from ..native import fetch, renamed, swap, viewed_as
 from .formula import RowFormula, start, worker
