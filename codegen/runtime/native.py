@@ -108,6 +108,15 @@ def apart(write: Callable[..., Any], builder: Any, *args: Any) -> Any:
     return builder.call(function, args)
 
 
+def written(write: Callable[..., Any], count: int, *key: object) -> Any:
+    """The C function of `count` words whose instructions `write(builder, *words)` emits."""
+    words = ", ".join(f"x{k}" for k in range(count))
+    scope = {"body": operation(types.int64, functools.partial(apart, write)), "__name__": __name__}
+    function = eval(compile(f"lambda {words}: body({words})", __file__, "eval"), scope)
+    function.__name__ = "written"
+    return compiled(function, types.int64(*[types.int64] * count), *key)
+
+
 def pointer(builder: Any, address: Any, element: Any = ADDRESS) -> Any:
     return builder.inttoptr(address, element.as_pointer())
 

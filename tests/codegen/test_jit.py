@@ -67,6 +67,16 @@ def test_errors_in_njit_name_their_cause():
         kl(np.ones(2), np.ones(3))
 
 
+def test_temporaries_outlive_the_call_and_its_error():
+    shifted = numba.njit(lambda p, by: shannon.divergence(p + 1, p + by))
+    p = np.arange(300_000.0)  # so large that freeing it unmaps it
+    assert shifted(p, 2.0) == pytest.approx(shannon.divergence(p + 1, p + 2), rel=1e-15)
+    with pytest.raises(ValueError, match="is outside") as caught:
+        shifted(p, -1.0)
+    held = [x for frame in caught.traceback for x in frame.locals.values()]
+    assert any(np.array_equal(x, p - 1) for x in held if isinstance(x, np.ndarray))
+
+
 def run(folder, code, **environment):
     (folder / "script.py").write_text(textwrap.dedent(code))
     command = [sys.executable, "-W", "error", "-W", "ignore::DeprecationWarning", "script.py"]
