@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e19f78be131515057ed9
+# Written by bregkit; do not edit. Digest of the lines below: 95e6082eef904c202aaf
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -10,36 +10,26 @@ import inspect
 import re
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 from numba import types
-from numba.core.cgutils import ir
-from numba.extending import overload, register_jitable
+from numba.extending import register_jitable
 
 from . import bands
 from .arrays import FORMATS
+from .bridge import F, bridge, dimensions, in_python, inlined, static_word
 from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format
-from .native import ADDRESS, fetch, on_stack, operation, renamed, swap, viewed_as
+from .native import fetch, on_stack, renamed, swap, viewed_as
 from .pairwise import Pairwise
 from .plans import lasting_plan
 from .score import Score
 from .simplex.simplex import Simplex, is_moderate
 from .steps import Maximiser
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def _static_word(builder: Any) -> Any:
-    word = ir.GlobalVariable(builder.module, ADDRESS, builder.module.get_unique_name("ladder"))
-    word.linkage, word.initializer = "internal", ADDRESS(0)
-    return builder.ptrtoint(word, ADDRESS)
-
-
-static_word = operation(types.int64, _static_word)
 _FLOATS = {f: viewed_as(types.CPointer(numba.from_dtype(f.dtype))) for f in (SINGLE, DOUBLE)}
 _doubles, _word = _FLOATS[DOUBLE], on_stack(8)
 
@@ -60,8 +50,7 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
             address = _find_ladder(module, name, dtype)
         return address
 
-    @register_jitable
-    @renamed
+    @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
         word = static_word()
         if not fetch(word):
@@ -90,8 +79,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
             address = _find_plan(module, name, dtype, parameters[:count])
         return address
 
-    @register_jitable
-    @renamed
+    @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
         word, numbers = static_word(), _doubles(as_doubles(parameters))
         plan, step = fetch(word), numbers[count] if stepping else 1.0
@@ -117,58 +105,42 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
     return summed if reduce else mapped
 
 
-def _in_python(function: Any, kind: Any) -> Any:
-    @register_jitable
-    @renamed
-    def call(args: Any) -> Any:
-        with numba.objmode(result=kind):
-            result = function(*args)
-        return result
-
-    return call
-
-
-def _dimensions(kind: Any) -> int:
-    if isinstance(kind, types.Array):
-        return int(kind.ndim)
-    return 0 if isinstance(kind, types.Number | types.Boolean) else 1 + _dimensions(kind.dtype)
-
-
-def _by_signature(signature: str, dimensions: list[int]) -> int:
+def _by_signature(signature: str, ranks: list[int]) -> int:
     """The number of axes in the result of a gufunc."""
     *cores, result = (len(re.findall(r"\w+", core)) for core in re.findall(r"\(.*?\)", signature))
-    return result + max(given - core for given, core in zip(dimensions, cores, strict=True))
+    return result + max(given - core for given, core in zip(ranks, cores, strict=True))
 
 
 def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
-    """body(x, y, parameters, all the arguments), for these types of arrays."""
+    """What `bridge` asks for, for these types of arrays."""
     kinds = [a if isinstance(a, types.Array) else types.float64[:] for a in arrays]
     dtype = np.result_type(*(numba.np.numpy_support.as_dtype(kind.dtype) for kind in kinds))
-    typed = [a for a in arrays if isinstance(a, types.Array) or _dimensions(a)]
+    typed = [a for a in arrays if isinstance(a, types.Array) or dimensions(a)]
     if len(typed) == 1 and isinstance(typed[0], types.Array):  # a Python scalar has no say
         dtype = numba.np.numpy_support.as_dtype(typed[0].dtype)
     format = SINGLE if dtype == np.float32 else DOUBLE
-    scalar, dimensions = numba.from_dtype(format.dtype), [*map(_dimensions, arrays)]
-    ndim = sum(dimensions) - 2 if isinstance(kernel, Pairwise) else max(dimensions) - reduce
+    scalar, ranks = numba.from_dtype(format.dtype), [*map(dimensions, arrays)]
+    ndim = sum(ranks) - 2 if isinstance(kernel, Pairwise) else max(ranks) - reduce
     native, kernel = getattr(kernel, "native", None), getattr(kernel, "signature", kernel)
-    ndim = _by_signature(kernel, dimensions) if isinstance(kernel, str) else ndim
-    python = _in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar)
+    ndim = _by_signature(kernel, ranks) if isinstance(kernel, str) else ndim
     rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
+    rows = rows and bool(native or not isinstance(kernel, Pairwise | str))
+    python = in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar, rows)
     if rows and native:
-        return native(str(function.__module__), format, python)
+        return native(str(function.__module__), format, python), True
 
     def ask(x: Any, y: Any, parameters: Any, args: Any) -> Any:
         return python(args)
 
-    if not rows or isinstance(kernel, Pairwise | str):
-        return ask
+    if not rows:
+        return ask, False
     if isinstance(kernel, Simplex | Score):
-        return _planned(function, format, reduce, python)
+        return _planned(function, format, reduce, python), True
 
     stepping = isinstance(kernel, Maximiser)
     optional = stepping and len(arrays) == 2  # a step ends with `simplex`
     on_simplex = _planned(function, format, False, python) if optional and kernel.simplex else ask
-    constrained = register_jitable(renamed(on_simplex))
+    constrained = inlined(on_simplex)
     kernel = kernel.formula if stepping else kernel
     run = _runner(str(function.__module__), kernel, format, reduce)
     as_floats = _FLOATS[format]
@@ -198,9 +170,7 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
         usual = not run(x, y, parameters, out)
         return out if usual and not np.isinf(out).any() else python(args)
 
-    if stepping:
-        return maximised
-    return summed if reduce else mapped
+    return maximised if stepping else summed if reduce else mapped, True
 
 
 def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
@@ -211,24 +181,14 @@ def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
     """
 
     def register(function: F) -> F:
-        given = inspect.signature(function).parameters.values()
+        every = inspect.signature(function).parameters.values()
+        given = [p for p in every if p.kind is not p.KEYWORD_ONLY]
         arrays = [p.name for p in given if p.kind is p.POSITIONAL_ONLY]
-        rest = [p for p in given if p.kind is p.POSITIONAL_OR_KEYWORD]
-        # A formula takes the step after the potential's parameters.
-        numbers = sorted((p.name for p in rest if p.default is p.empty), key="step".__eq__)
-        header = ", ".join([*arrays, *(str(p.replace(annotation=p.empty)) for p in rest)])
-        names = "".join(f"{name}, " for name in (*arrays, *(p.name for p in rest)))
-
-        def implementation(*kinds: Any) -> Any:
-            body = register_jitable(
-                renamed(_body(function, kernel, reduce, [*kinds[: len(arrays)]]))
-            )
-            parameters = "".join(f"{name}, " for name in numbers)
-            call = f"__body({arrays[0]}, {arrays[-1]}, ({parameters}), ({names}))"
-            return renamed(eval(f"lambda {header}: {call}", {"__body": body, "__name__": __name__}))
-
-        # numba matches keywords against the real names, so both lambdas must spell them.
-        overload(function)(eval(f"lambda {header}: __make({names})", {"__make": implementation}))
+        bridge(
+            function,
+            given,
+            lambda kinds: _body(function, kernel, reduce, [*map(kinds.get, arrays)]),
+        )
         return function
 
     return register

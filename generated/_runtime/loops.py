@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5efc72084c9b7170d975
+# Written by bregkit; do not edit. Digest of the lines below: 5c230a6d1772d529918b
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -14,12 +14,11 @@ from math import isinf, nan
 from operator import and_
 from typing import TYPE_CHECKING, Any
 
-from numba import types
 from numba.core import cgutils
 
 from .lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from .memory import Span, steps
-from .native import ADDRESS, apart, compiled, given, operation, pointer
+from .native import ADDRESS, apart, pointer, written
 from .pair import FULL, Pair
 from .pipeline import pipelined
 from .real import Real, Truth, no, repeat, when
@@ -247,14 +246,5 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
     return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
 
 
-_body: Any = None
-
-
-def stage(count: int, x: int, y: int, parameters: int, values: int, excesses: int) -> Any:
-    return _body(count, x, y, parameters, values, excesses)
-
-
 def native(formula: Formula, format: Format, rung: Rung) -> Any:
-    body = operation(types.int64, partial(_write, formula, format, rung))
-    signature = types.int64(*[types.int64] * 6)
-    return compiled(given(stage, _body=body), signature, formula.key, format.bits, rung)
+    return written(partial(_write, formula, format, rung), 6, formula.key, format.bits, rung)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9fa3bbe63141edde49be
+# Written by bregkit; do not edit. Digest of the lines below: 01d4857d1a1812565c58
 # mypy: ignore-errors
 """Compiling with numba's disk cache, and the few machine operations that numba lacks."""
 
@@ -108,6 +108,15 @@ def apart(write: Callable[..., Any], builder: Any, *args: Any) -> Any:
     inner = ir.IRBuilder(function.append_basic_block())
     inner.ret(write(inner, *function.args))
     return builder.call(function, args)
+
+
+def written(write: Callable[..., Any], count: int, *key: object) -> Any:
+    """The C function of `count` words whose instructions `write(builder, *words)` emits."""
+    words = ", ".join(f"x{k}" for k in range(count))
+    scope = {"body": operation(types.int64, functools.partial(apart, write)), "__name__": __name__}
+    function = eval(compile(f"lambda {words}: body({words})", __file__, "eval"), scope)
+    function.__name__ = "written"
+    return compiled(function, types.int64(*[types.int64] * count), *key)
 
 
 def pointer(builder: Any, address: Any, element: Any = ADDRESS) -> Any:

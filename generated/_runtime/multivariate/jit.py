@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d1e4378da2d0a98e1cf2
+# Written by bregkit; do not edit. Digest of the lines below: 9210c86b295d8a8de79f
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -15,8 +15,8 @@ from numba import types
 from numba.extending import register_jitable
 
 from ..arrays import FORMATS
+from ..bridge import static_word
 from ..driver import ALONE, as_doubles
-from ..jit import static_word
 from ..lanes import Format
 from ..native import fetch, renamed, swap, viewed_as
 from .formula import RowFormula, start, worker
