@@ -208,6 +208,8 @@ def _replay(potential: Declaration, path: Path, laws: list[str]) -> bool:
         status = {True: "proved", False: "refuted", None: "missing"}[holds.get(law)]
         trust = ", resting on z3" if law in theorems and theorems[law].queries else ""
         say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust)
+        if holds.get(law) and (scope := potential.scope(theorems[law])):
+            say(f"    {scope}")
     return all(
         standing(law, holds.get, potential.expect_refuted, potential.laws) != "failed"
         for law in laws

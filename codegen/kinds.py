@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 from bregkit.codegen.errors import Finding, findings
+from bregkit.symbolic import backstop
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
 from bregkit.symbolic.terms import TooLarge
@@ -47,8 +49,13 @@ def _stage(declaration: Declaration, name: str) -> Any:
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
+    seconds = float(os.environ.get("BREGKIT_EMIT_SECONDS") or backstop.SECONDS)
+    work = partial(_stage(declaration, "emit"), declaration, allow_unproved)
     try:
-        return str(_stage(declaration, "emit")(declaration, allow_unproved))
+        return str(backstop.within(seconds, work))
+    except TimeoutError as error:
+        fix = "simplify the formula, or raise the limit with BREGKIT_EMIT_SECONDS"
+        raise DeclarationError(f"{declaration.name} is not emitted, as {error}: {fix}") from None
     except (OverflowError, RecursionError, TooLarge) as error:
         raise DeclarationError(f"{declaration.name} is too large to be emitted: {error}") from error
 

@@ -62,7 +62,8 @@ class _Definitions:
             inner = "_slope" if stem.endswith("solved") else "_curvature"
             lines, result = source(program, lambda nested: self.name(inner, nested))
             names = (f"{stem}_{k}" if k > 1 else stem for k in range(1, len(self.known) + 2))
-            self.known[program] = name = next(n for n in names if n not in self.known.values())
+            taken = set(self.known.values())
+            self.known[program] = name = next(n for n in names if n not in taken)
             self.pending.append(
                 {
                     "name": name,

@@ -23,11 +23,10 @@ def slope(expr: Expr, x: Expr) -> Expr:
     return to_sympy(derivative(to_term(expr), x.name))
 
 
+@lru_cache(maxsize=16384)  # a part that is shared is walked once
 def size(expr: Expr) -> int:
-    return sum(
-        8 if e.is_Function or (e.is_Pow and not e.exp.is_Integer) else 1
-        for e in sp.preorder_traversal(expr)
-    )
+    own = 8 if expr.is_Function or (expr.is_Pow and not expr.exp.is_Integer) else 1
+    return own + sum(map(size, expr.args))
 
 
 def algebraic(expr: Expr, ranges: Ranges) -> dict[str, Expr]:
@@ -40,18 +39,13 @@ def _algebraic(expr: Expr, ranges: tuple[tuple[Expr, Any], ...]) -> dict[str, Ex
     if expr.is_Atom:
         return {"plain": expr}
 
-    found = {"plain": expr}
-    for kind, (factored, expanded) in (
-        (Light, ("factored", "expanded")),
-        (Forms, ("reduced", "unfolded")),
-    ):
+    found, limit = {"plain": expr}, 3 * size(expr) + 40
+    for kind, names in ((Light, ("factored", "expanded")), (Forms, ("reduced", "unfolded"))):
+        forms = kind(sure_sign(dict(ranges)))
+        forms.longest = limit
         with suppress(ArithmeticError):
-            forms, term = kind(sure_sign(dict(ranges))), to_term(expr)
-            found |= {
-                factored: to_sympy(forms.factored(term)),
-                expanded: to_sympy(forms.expanded(term)),
-            }
-    limit = 3 * size(expr) + 40
+            for name, written in zip(names, (forms.factored, forms.expanded), strict=True):
+                found[name] = to_sympy(written(to_term(expr)))
     return distinct({name: e for name, e in found.items() if size(e) <= limit})
 
 

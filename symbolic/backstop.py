@@ -1,30 +1,39 @@
-"""A wall-clock limit behind the budgets of work, so that nothing can hang."""
+"""A wall-clock limit behind the budgets of work, so that nothing can hang, not even in SymPy."""
 
 from __future__ import annotations
 
-import math
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+import ctypes
+import threading
+from collections.abc import Callable
+from typing import TypeVar
 
 SECONDS = 120.0
-_DEADLINE = ContextVar("deadline", default=math.inf)
+T = TypeVar("T")
 
 
-class Overdue(Exception):
-    """Caught only by whoever set the limit, so that no cache keeps a half-finished answer."""
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """Raises `TimeoutError`. The work is stopped as by Ctrl-C, so no cache keeps half an answer."""
 
+    class Stop(BaseException):
+        """Of this limit alone, so that no limit inside it takes it for its own."""
 
-@contextmanager
-def backstop(seconds: float) -> Iterator[None]:
-    token = _DEADLINE.set(time.monotonic() + seconds)
+    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    thread, stop = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(Stop)
+    is_running, gate = True, threading.Lock()
+
+    def watch() -> None:
+        wait = min(seconds, threading.TIMEOUT_MAX)
+        while not gate.acquire(timeout=wait) and is_running:
+            interrupt(thread, stop)
+            wait = 0.25  # Python drops an exception that is raised in a finaliser
+
+    gate.acquire()
     try:
-        yield
-    finally:
-        _DEADLINE.reset(token)
-
-
-def tick() -> None:
-    if time.monotonic() > _DEADLINE.get():
-        raise Overdue
+        try:
+            threading.Thread(target=watch, name="bregkit backstop", daemon=True).start()
+            return work()
+        finally:
+            is_running = False
+            gate.release()
+    except Stop:
+        raise TimeoutError(f"it takes more than {seconds:g} seconds") from None

@@ -66,3 +66,18 @@ def closed_ends(ranges: Mapping[Expr, Any]) -> tuple[tuple[str, Term], ...]:
         for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
         if not is_open
     )
+
+
+def within(ranges: dict[Expr, Any], declared: dict[Expr, Any], exactly: bool) -> Expr:
+    """The condition for `ranges`, or if not `exactly` for lying in or below them."""
+    parts = []
+    for symbol, r in ranges.items():
+        if not isinstance(r, sp.Interval):
+            parts.append(sp.Eq(symbol, r) if exactly else symbol <= r)
+            continue
+        whole = declared[symbol]
+        if exactly and (r.start, r.left_open) != (whole.start, whole.left_open):
+            parts.append(symbol > r.start if r.left_open else symbol >= r.start)
+        if (r.end, r.right_open) != (whole.end, whole.right_open):
+            parts.append(symbol < r.end if r.right_open else symbol <= r.end)
+    return sp.And(*parts)

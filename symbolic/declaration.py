@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy as sp
 
+from bregkit.symbolic import backstop, validate
 from bregkit.symbolic.translate import Expr
 
 if TYPE_CHECKING:
@@ -23,8 +26,20 @@ def late(module: str) -> Any:
     return import_module(f"bregkit.symbolic.{module}")
 
 
+def derivation(path: str, doc: str | None = None) -> Any:
+    """An attribute that the function at `path` works out on first use."""
+    module, _, function = path.rpartition(".")
+
+    def derive(declaration: Declaration) -> Any:
+        return getattr(late(module), function)(declaration)
+
+    derive.__doc__ = doc
+    return cached_property(derive)
+
+
 class Declaration:
     kind: ClassVar[str]  # `codegen.kinds` finds its emitter by this
+    heading: ClassVar[str]  # the left side of the formula, such as F
     derived: ClassVar[tuple[str, ...]]  # the attributes that `bregkit show` prints
 
     name: str
@@ -34,10 +49,14 @@ class Declaration:
     expect_refuted: tuple[str, ...]
     description: str
 
-    @property
-    def heading(self) -> str:
-        """The left side of the formula, such as F."""
-        raise NotImplementedError
+    @contextmanager
+    def _declaring(self, name: str, expected: Iterable[str], description: str) -> Iterator[None]:
+        """Around the reading of a kind's own parts. Each error is given the declaration's name."""
+        self.name = validate.name(name)
+        with validate.about(name):
+            yield
+            self.expect_refuted = validate.laws(expected, self.laws)
+            self.description = validate.description(description)
 
     @property
     def ranges(self) -> dict[Expr, Any]:
@@ -63,7 +82,14 @@ class Declaration:
         raise NotImplementedError
 
     def scope(self, theorem: Theorem) -> str:
-        """In words, the condition on which a proved law rests, if it is this declaration's own."""
+        """In words, the condition on which a proved law rests, if it is this declaration's own.
+
+        It is read from the theorem with no search, as `bregkit verify` prints it too.
+        """
+        return ""
+
+    def caveat(self, law: str) -> str:
+        """In words, where the statement of a proved law turns out to claim nothing."""
         return ""
 
     def narrowed(self, law: str) -> dict[Expr, Any] | None:
@@ -73,8 +99,8 @@ class Declaration:
     def shown(self, part: str) -> Any:
         """One of the `derived` objects or, in words, why there is none."""
         try:
-            value = getattr(self, part)
-        except (ArithmeticError, ValueError) as error:
+            value = backstop.within(backstop.SECONDS, lambda: getattr(self, part))
+        except (ArithmeticError, TimeoutError, ValueError) as error:
             return f"not derived: {error}"
         absent = "no closed form" if part == "inverse_mirror_map" else "none"
         return absent if value is None else value

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from bregkit.symbolic.ball import within
 from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.search.layout import NoLayout, Stretch, layout
@@ -184,18 +185,3 @@ def by_case(potential: OfOneVariable, value: Callable[[Case], Expr]) -> Expr:
     while tests and tests[-1][0] == rest[-1][0]:
         tests.pop()
     return sp.Piecewise(*tests, (rest[-1][0], True))
-
-
-def within(ranges: dict[Expr, Any], declared: dict[Expr, Any], exactly: bool) -> Expr:
-    """The condition for `ranges`, or if not `exactly` for lying in or below them."""
-    parts = []
-    for symbol, r in ranges.items():
-        if not isinstance(r, sp.Interval):
-            parts.append(sp.Eq(symbol, r) if exactly else symbol <= r)
-            continue
-        whole = declared[symbol]
-        if exactly and (r.start, r.left_open) != (whole.start, whole.left_open):
-            parts.append(symbol > r.start if r.left_open else symbol >= r.start)
-        if (r.end, r.right_open) != (whole.end, whole.right_open):
-            parts.append(symbol < r.end if r.right_open else symbol <= r.end)
-    return sp.And(*parts)

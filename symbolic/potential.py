@@ -38,6 +38,20 @@ class Potential(Declaration):
     emitted divergence.
     """
 
+    heading = "F"
+    derived = (
+        "entropy",
+        "mirror_map",
+        "metric",
+        "dual_domain",
+        "inverse_mirror_map",
+        "conjugate",
+        "divergence",
+        "cross_entropy",
+        "jensen_divergence",
+        "score",
+    )
+
     # What each form derives, on first use.
     entropy: Expr
     mirror_map: Expr
@@ -66,28 +80,15 @@ class Potential(Declaration):
         description: str = "",
         ulps: int = 256,
     ) -> None:
-        self.name = validate.name(name)
-        try:
-            self.params = validate.parameters(params)
-            known = self._read(formula, domain)
+        with self._declaring(name, expect_refuted, description):
+            self.ulps, self.params = validate.ulps(ulps), validate.parameters(params)
+            self._read(formula, domain)
             validate.assumptions([formula, *domain, *(params or ())], self.ranges)
-            self.hints = tuple(
-                validate.expression(hint, "a hint", known)
-                for hint in validate.listed(hints, "hints")
-            )
-            self.expect_refuted = validate.laws(expect_refuted, self.laws)
-            self.description = validate.description(description)
-            self.ulps = validate.ulps(ulps)
-        except DeclarationError as error:
-            raise DeclarationError(f"{name}: {error}") from None
+            self.hints = validate.hints(hints, [*self.ranges])
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> list[Expr]:
-        """Take in the formula and its domain, and return the symbols that a hint may use."""
+    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
+        """Take in the formula and its domain."""
         raise NotImplementedError
-
-    @property
-    def heading(self) -> str:
-        return "F"
 
     @classmethod
     def spectral(
@@ -122,12 +123,12 @@ class Potential(Declaration):
         domain: Mapping[Expr, Any] | None = None,
         **options: Any,
     ) -> Potential:
-        try:
+        with validate.about(name):
             rule = read(given, domain, options.get("params"))
-            domain = {rule.variable: scores.extent(domain)}
-        except DeclarationError as error:
-            raise DeclarationError(f"{name}: {error}") from None
-        potential = _form(domain)(name, rule.formula, domain=domain, **options)
+            extent = {rule.variable: scores.extent(domain)}
+        potential = _form(extent)(name, rule.formula, domain=extent, **options)
+        with validate.about(name):
+            validate.assumptions([given], potential.ranges)
         if isinstance(rule, scores.Rule):
             potential.declared_score = rule.own, rule.common
         return cast(Potential, potential)

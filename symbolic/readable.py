@@ -8,8 +8,8 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.algebra import Quotient
 from bregkit.symbolic.ball import signs
+from bregkit.symbolic.ring import Quotient
 from bregkit.symbolic.search.forms import Forms, Upright
 from bregkit.symbolic.terms import Term, add, mul
 from bregkit.symbolic.translate import Expr, to_sympy, to_term

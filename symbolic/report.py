@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
 from bregkit.symbolic import backstop, prose
@@ -171,7 +171,7 @@ def prove(
         if not found.holds:
             return Verdict(law, potential, "refuted", prose.sentence(found.steps[0]), found, effort)
         trust = "This rests on z3, whose query is kept with it." if found.queries else ""
-        reason = f"{potential.scope(found)} {trust}".strip()
+        reason = " ".join(filter(None, (potential.scope(found), potential.caveat(law), trust)))
         return Verdict(law, potential, "proved", reason, found, effort)
 
     return Report(potential, map(verdict, laws))
@@ -197,10 +197,10 @@ def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> 
     known = None if missing else {name: t.result for name, t in theorems.items()}
     task = Task(question.problem, hints, known, witnesses, work)
     try:
-        with backstop.backstop(backstop.SECONDS * max(1, work / WORK)):
-            if found := _first_checked(question.like, law, task, theorems):
-                return found
-    except backstop.Overdue:
+        search = partial(_first_checked, question.like, law, task, theorems)
+        if found := backstop.within(backstop.SECONDS * max(1, work / WORK), search):
+            return found
+    except TimeoutError:
         return "The search ran past its wall-clock backstop."
     except RecursionError:
         return "The formula is nested too deeply for the search."

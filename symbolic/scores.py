@@ -18,6 +18,7 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 _SHAPE = "a rule is a function of q[i] and of sums such as Sum(g(q[j]), (j, 0, n - 1))"
+_SMOOTH = (sp.Add, sp.Mul, sp.exp, sp.log, sp.Piecewise, sp.Tuple)  # but for their conditions
 
 
 class _NotSeparable(Exception):
@@ -46,8 +47,7 @@ def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
     given = given.xreplace({f: validate.expression(f, what, ()) for f in given.atoms(sp.Float)})
     holders = {s: sp.Dummy() for s in sorted(given.atoms(sp.Sum), key=sp.default_sort_key)}
     arrays = {entry.base.name for entry in given.atoms(sp.Indexed)}
-    bare = given.xreplace({entry: sp.Dummy() for entry in given.atoms(sp.Indexed)})
-    if both := sorted(arrays & {symbol.name for symbol in bare.atoms(sp.Symbol)}):
+    if both := sorted(arrays & _numbers(given)):
         raise DeclarationError(f"{what} has {both[0]} as both a number and an array: index it")
     indices = {i for entry in given.atoms(sp.Indexed) for i in entry.indices if not i.is_number}
     outer, sums, counts = given.xreplace(holders), [], set()
@@ -63,7 +63,17 @@ def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
                 f"{total} must run over all outcomes, as in (j, 0, n - 1) with a symbol n"
             )
         sums.append((index, factor * total.function))
+        if _numbers(given) & {s.name for s in (index, *last.free_symbols)}:
+            raise _NotSeparable  # the size is no parameter, free of the number of outcomes
     return outer.xreplace(dict.fromkeys(holders.values(), sp.S.Zero)), sums
+
+
+def _numbers(expr: Expr) -> set[str]:
+    """The symbols that it uses other than as an index or in the limits of a sum."""
+    if isinstance(expr, sp.Indexed | sp.KroneckerDelta):
+        return set()
+    parts = [expr.function] if isinstance(expr, sp.Sum) else expr.args
+    return {expr.name} if isinstance(expr, sp.Symbol) else set().union(*map(_numbers, parts))
 
 
 def _is_nested(total: Expr) -> bool:
@@ -72,8 +82,11 @@ def _is_nested(total: Expr) -> bool:
 
 def _coefficient(expr: Expr, x: Expr) -> Expr | None:
     """The c with expr = c·x + expr(0), if expr is affine in x."""
-    if any(relation.has(x) for relation in expr.atoms(sp.Rel)):
-        return None
+    for part in (part for part in sp.preorder_traversal(expr) if part.args and part.has(x)):
+        # A constant slope is not enough where a part can jump, as atan(tan(x)) does.
+        is_plain = part.is_Pow and (not part.base.has(x) or (part.exp.is_Integer and part.exp > 0))
+        if not (is_plain or isinstance(part, _SMOOTH)):
+            return None
     slope = expr.diff(x)
     return next((c for c in (slope, sp.expand_mul(slope)) if not c.has(x)), None)
 

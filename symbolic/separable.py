@@ -13,7 +13,7 @@ from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import late
+from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.potential import Potential
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import Term
@@ -24,24 +24,11 @@ class SeparablePotential(Potential):
     """F(p) = Σ formula(pᵢ). The derived objects are for one coordinate."""
 
     kind = "separable"
-    derived = (
-        "entropy",
-        "mirror_map",
-        "metric",
-        "dual_domain",
-        "inverse_mirror_map",
-        "conjugate",
-        "divergence",
-        "cross_entropy",
-        "jensen_divergence",
-        "score",
-    )
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> list[Expr]:
+    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
         self.variable, self.interval = validate.domain(domain, self.params)
         self.formula = validate.expression(formula, "the formula", [*self.ranges])
-        return [*self.ranges]
 
     def __repr__(self) -> str:
         return f"<Potential {self.name}: {self.formula}, {self.variable} in {self.interval}>"
@@ -86,55 +73,19 @@ class SeparablePotential(Potential):
         """(p, q, theta): the truth, the belief and the dual coordinate."""
         return self.fresh("p"), self.fresh("q"), self.fresh("theta")
 
-    @cached_property
-    def entropy(self) -> Expr:
-        """-F, in the declared variable."""
-        return late("derive").entropy(self)
-
-    @cached_property
-    def mirror_map(self) -> Expr:
-        """F', in the declared variable."""
-        return late("derive").mirror_map(self)
-
-    @cached_property
-    def metric(self) -> Expr:
-        """F'', in the declared variable."""
-        return late("derive").metric(self)
-
-    @cached_property
-    def divergence(self) -> Expr:
-        """D(p‖q) = F(p) - F(q) - F'(q)(p - q)"""
-        return late("derive").divergence(self)
-
-    @cached_property
-    def cross_entropy(self) -> Expr:
-        """H(p, q) = -F(q) - F'(q)(p - q)"""
-        return late("derive").cross_entropy(self)
-
-    @cached_property
-    def jensen_divergence(self) -> Expr:
-        """(F(p) + F(q))/2 - F((p + q)/2)"""
-        return late("derive").jensen_divergence(self)
-
-    @cached_property
-    def score(self) -> Expr:
-        """The reward for outcome i under the belief q[0], ..., q[n - 1]."""
-        return late("derive").score(self)
-
-    @cached_property
-    def dual_domain(self) -> Any:
-        """The range of the mirror map over the inside of the domain. None if F is not convex."""
-        return late("duality").dual_domain(self)
-
-    @cached_property
-    def inverse_mirror_map(self) -> Expr | None:
-        """In theta. None if no closed form is proved."""
-        return late("duality").inverse_mirror_map(self)
-
-    @cached_property
-    def conjugate(self) -> Expr | None:
-        """F*(theta) on the dual domain. None if F is not convex.
-
-        Where the inverse mirror map has no closed form, it appears as a function of that name.
-        """
-        return late("duality").conjugate(self)
+    entropy = derivation("derive.entropy", "-F, in the declared variable.")
+    mirror_map = derivation("derive.mirror_map", "F', in the declared variable.")
+    metric = derivation("derive.metric", "F'', in the declared variable.")
+    divergence = derivation("derive.divergence", "D(p‖q) = F(p) - F(q) - F'(q)(p - q)")
+    cross_entropy = derivation("derive.cross_entropy", "H(p, q) = -F(q) - F'(q)(p - q)")
+    jensen_divergence = derivation("derive.jensen_divergence", "(F(p) + F(q))/2 - F((p + q)/2)")
+    score = derivation("derive.score", "The reward for outcome i under the belief q.")
+    dual_domain = derivation(
+        "duality.dual_domain", "The range of F' inside the domain. None if F is not convex."
+    )
+    inverse_mirror_map = derivation(
+        "duality.inverse_mirror_map", "In theta. None if no closed form is proved."
+    )
+    conjugate = derivation(
+        "duality.conjugate", "F*(theta) on the dual domain. None if F is not convex."
+    )

@@ -12,8 +12,6 @@ from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from bregkit.symbolic.backstop import tick
-
 Operand: TypeAlias = "Term | int | Fraction"
 
 
@@ -43,7 +41,6 @@ class Term:
     ) -> Term:
         key = (op, args, name, None if value is None else value.as_integer_ratio())
         if (term := _ALL.get(key)) is None:
-            tick()
             term = object.__new__(cls)
             inside = frozenset([name] if op == "variable" else []).union(
                 *(arg.variables for arg in args)
@@ -64,7 +61,6 @@ class Term:
         return Term, (self.op, self.args, self.name, self.value)
 
     def __repr__(self) -> str:
-        tick()  # a term that shares its parts can be very long
         if not self.args:
             return self.name or (self.op if self.value is None else str(self.value))
         if sign := {"add": " + ", "mul": "*", "pow": "^"}.get(self.op):

@@ -20,8 +20,8 @@ from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.functions import exp, log
 from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search import refute as counterexamples
 from bregkit.symbolic.search.goals import Budget, Exhausted
+from bregkit.symbolic.search.graph import Graph, settings, short
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.search.subdivision import exact, simplest
 from bregkit.symbolic.terms import HALF, INFINITE, ONE, PI, Term, number, substitute
@@ -46,8 +46,8 @@ _UNITS = [
 
 
 def _is_not_convex(problem: Problem, budget: Budget) -> bool:
-    for setting in counterexamples.settings(problem, 8):
-        graph = counterexamples.Graph(problem, setting, budget)
+    for setting in settings(problem, 8):
+        graph = Graph(problem, setting, budget)
         for search in (graph.quick, graph.thorough)[: 1 if problem.parameters else 2]:
             for witness in search():
                 with suppress(Rejected):
@@ -94,7 +94,7 @@ def _fails(problem: Problem, name: str, test: Test, budget: Budget, value: Term)
 
 def _candidates(problem: Problem, r: Range, fails: Callable[[Term], bool]) -> Iterator[Problem]:
     """The longest run of values that pass, with guesses at its ends."""
-    values = [counterexamples.short(r.at(share), r) for share in _SHARES]
+    values = [short(r.at(share), r) for share in _SHARES]
     failing = [*map(fails, values)]
     runs = [[*run] for bad, run in groupby(range(len(values)), failing.__getitem__) if not bad]
     if not runs:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import keyword
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -28,6 +29,14 @@ _SHARES = [Fraction(k, 10**6) for k in (1, 1000, 250_000, 500_000, 750_000, 999_
 
 class DeclarationError(ValueError):
     """A mistake in a declaration."""
+
+
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DeclarationError as error:
+        raise DeclarationError(f"{name}: {error}") from None
 
 
 def name(text: object) -> str:
@@ -62,6 +71,10 @@ def listed(items: object, what: str) -> list[Any]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise DeclarationError(f"{what} must be a list: write {what}=[{items!r}]")
     return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
+
+
+def hints(given: object, known: Sequence[Expr]) -> tuple[Expr, ...]:
+    return tuple(expression(hint, "a hint", known) for hint in listed(given, "hints"))
 
 
 def laws(names: object, table: Mapping[str, object]) -> tuple[str, ...]:

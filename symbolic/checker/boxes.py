@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from flint import ctx
 
-from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import PRECISION, Cell
 from bregkit.symbolic.checker.steps import Evidence, require
@@ -57,7 +56,6 @@ def cover(term: Term, cell: Cell, wanted: Signs, cuts: Evidence) -> int:
     pending, settled = [cell.box], 0
     with ctx.workprec(PRECISION):
         for cut in cuts:
-            tick()
             box = pending.pop()
             if cut is None:
                 require(holds_on(term, cell, box, wanted), "a box does not have the claimed sign")

@@ -6,10 +6,11 @@ import json
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bregkit.symbolic.backstop import Overdue, backstop
+from bregkit.symbolic.backstop import within
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Rejected, require
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
@@ -108,13 +109,9 @@ def replay(problem: Hashable, text: str, laws: Mapping[str, Law] = LAWS) -> dict
             with replaying():
                 holds = {"proved": True, "refuted": False}[entries[name]["status"]]
                 evidence = entries[name]["evidence"]
-            with backstop(SECONDS):
-                theorems[name] = (
-                    establish(problem, name, evidence, theorems, laws)
-                    if holds
-                    else refute(problem, name, evidence, laws)
-                )
-        except Overdue:
+            check = partial(establish, known=theorems) if holds else refute
+            theorems[name] = within(SECONDS, partial(check, problem, name, evidence, laws=laws))
+        except TimeoutError:
             raise Rejected(f"{name}: its replay takes more than {SECONDS} seconds") from None
         except Rejected as error:
             raise Rejected(f"{name}: {error}") from error

@@ -108,7 +108,7 @@ def _no_zero_to_zero(formula: Term, at: Fixed, moving: set[str], cell: Cell) -> 
     for t in subterms(formula):
         if t.op == "pow" and len(t.variables & moving) > 1:
             is_safe = any(enclosed_signs(substitute(u, at), cell) <= NONZERO for u in t.args)
-            require(is_safe, f"{t} may be 0^0, where it is not continuous")
+            require(is_safe, "{} may be 0^0, where it is not continuous", t)
 
 
 def choose(formula: Term, fixed: Fixed, given: Conditions) -> tuple[Term, set[str]]:
@@ -186,8 +186,8 @@ def _joint(
             side(to.cell, own).analytic(term)
             found.append(limit(term, to, own["limit"]))
     values = [value for value, _ in found]
-    require(not any(value in INFINITE for value in values), f"there is a pole at {knot}")
+    require(not any(value in INFINITE for value in values), "there is a pole at {}", knot)
     is_whole = all(vanishes(v - values[0], rest) for v in values)
-    require(is_whole or problem.may_jump, f"there is a jump at {knot}")
+    require(is_whole or problem.may_jump, "there is a jump at {}", knot)
     text = f"{problem.symbol} is {'continuous' if is_whole else 'bounded'} at {{x}} = {{knot}}."
     return step(text, *(why for _, why in found), x=x, knot=knot)

@@ -95,7 +95,7 @@ def combine(term: Term, values: Sequence[Term], to: Approach, sign: Callable[[Te
     # Guards are taken before the values are folded in: (0 + x)^x has one that 0^0 lacks.
     holder = Term(term.op, tuple(values) if n is not None else (first, *term.args[1:]))
     for guard, wanted in own_guards(holder):
-        require(sign(guard) in wanted, f"{term} is not continuous there")
+        require(sign(guard) in wanted, "{} is not continuous there", term)
     return rebuild(term, list(values))
 
 

@@ -11,7 +11,6 @@ from functools import reduce
 from typing import NamedTuple
 
 from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import derivative, guards
 from bregkit.symbolic.cells import Cell, Range, enclosed_signs, sign_at
 from bregkit.symbolic.checker import boxes, limits, solver
@@ -38,7 +37,6 @@ class Fact(NamedTuple):
 
 def signs(term: Term, cell: Cell, proof: Evidence) -> Fact:
     """No proof at all stands for interval arithmetic."""
-    tick()
     cell, rule = cell.around(term), proof["rule"] if proof else "intervals"
     found, why = RULES[rule](term, cell, proof)
     claim = {"term": term, "signs": found, "cell": cell}
@@ -49,7 +47,7 @@ def signs(term: Term, cell: Cell, proof: Evidence) -> Fact:
 
 def show(term: Term, cell: Cell, wanted: Signs, proof: Evidence) -> Step:
     fact = signs(term, cell, proof)
-    require(fact.signs <= wanted, f"the sign of {term} is not established")
+    require(fact.signs <= wanted, "the sign of {} is not established", term)
     return fact.step
 
 
@@ -66,13 +64,13 @@ class Conditions:
     def sign(self, term: Term) -> int:
         """The one sign that an analytic term has throughout."""
         found, why = signs(term, self.cell, self.proofs.get(term))
-        require(len(found) == 1, f"{term} is not shown to keep one sign")
+        require(len(found) == 1, "{} is not shown to keep one sign", term)
         self.steps.append(why)
         return min(found)
 
     def analytic(self, *terms: Term) -> None:
         for term in terms:
-            require(term.variables <= set(self.cell.names), f"{term} has a stray variable")
+            require(term.variables <= set(self.cell.names), "{} has a stray variable", term)
             for guard, wanted in guards(term):
                 self.show(guard, wanted)
 
@@ -85,7 +83,7 @@ class Conditions:
     def equal(self, term: Term, other: Term) -> None:
         """For a `term` that is analytic."""
         self.analytic(other)
-        require(term is other or vanishes(term - other, self.cell), f"{term} is not {other}")
+        require(term is other or vanishes(term - other, self.cell), "{} is not {}", term, other)
 
     @property
     def aside(self) -> Step:
@@ -179,7 +177,7 @@ def _generalise(term: Term, cell: Cell, proof: Evidence) -> Fact:
     given.inside(value, new)
     wider.analytic(proof["to"])
     back = substitute(proof["to"], {new.name: value})
-    require(vanishes(term - back, cell), f"{term} is not {back}")
+    require(vanishes(term - back, cell), "{} is not {}", term, back)
     found, why = signs(proof["to"], wider.cell, proof["then"])
     text = ", by putting {name} = {value}."
     return Fact(found, step(text, why, given.aside, wider.aside, name=new.name, value=value))
@@ -189,7 +187,7 @@ def _lemma(term: Term, cell: Cell, proof: Evidence) -> Fact:
     lemma, given = LEMMAS[proof["name"]], side(cell, proof)
     given.inside(proof["at"], lemma.range)
     instance = substitute(lemma.gap, {"u": proof["at"]})
-    require(vanishes(term - instance, cell), f"{term} is not an instance of the lemma")
+    require(vanishes(term - instance, cell), "{} is not an instance of the lemma", term)
     text = (
         f", since {{value}} {'>' if lemma.side > 0 else '<'} {{bound}}{{range}} ({lemma.source})."
     )

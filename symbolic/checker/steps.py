@@ -14,9 +14,10 @@ class Rejected(ValueError):
     """The evidence does not establish the claim."""
 
 
-def require(condition: object, reason: str) -> None:
+def require(condition: object, reason: str, *values: object) -> None:
+    """`values` fill the reason's {} only on failure, as a term can take long to write out."""
     if not condition:
-        raise Rejected(reason)
+        raise Rejected(reason.format(*values) if values else reason)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ _POINT = Cell()
 def exact_sign(constant: Term) -> int:
     Conditions(_POINT, None).analytic(constant)
     found = sign_at(constant, {})
-    require(found or vanishes(constant, _POINT), f"the sign of {constant} is not clear")
+    require(found or vanishes(constant, _POINT), "the sign of {} is not clear", constant)
     return found
 
 

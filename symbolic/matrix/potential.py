@@ -11,7 +11,7 @@ import sympy as sp
 from bregkit.symbolic import validate
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import late
+from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.matrix.language import (
     Eigenvalues,
     MatrixFunction,
@@ -32,10 +32,6 @@ _SHAPES = (
 )
 
 
-def _derived(name: str) -> Any:
-    return cached_property(lambda self: getattr(late("matrix.derive"), name)(self))
-
-
 class MatrixPotential(Potential):
     """One of three forms, by its variables.
 
@@ -45,7 +41,6 @@ class MatrixPotential(Potential):
     """
 
     kind = "matrix"
-    derived = SeparablePotential.derived
 
     order: Expr
     vector: Expr  # the variables; None for one that the form lacks
@@ -65,15 +60,10 @@ class MatrixPotential(Potential):
         description: str = "",
         ulps: int = 256,
     ) -> None:
-        self.name = validate.name(name)
-        try:
-            self.expect_refuted = validate.laws(expect_refuted, LAWS)
-            self.description, self.ulps = validate.description(description), validate.ulps(ulps)
-            self.hints = tuple(validate.listed(hints, "hints"))
+        with self._declaring(name, expect_refuted, description):
+            self.ulps, self.hints = validate.ulps(ulps), tuple(validate.listed(hints, "hints"))
             self._symbols(formula, domain, {} if params is None else params)
             profiles = self._profiles()
-        except DeclarationError as error:
-            raise DeclarationError(f"{name}: {error}") from None
         scalars = {
             eigenvalue(s) if s.is_Matrix else s: r.interval if s.is_Matrix else r
             for s, r in self.params.items()
@@ -180,16 +170,16 @@ class MatrixPotential(Potential):
     def narrowed(self, law: str) -> Any:
         return self.profiles[0].narrowed(law) if self.form == "spectral" else None
 
-    entropy = _derived("entropy")
-    mirror_map = _derived("mirror_map")
-    metric = _derived("metric")
-    dual_domain = _derived("dual_domain")
-    inverse_mirror_map = _derived("inverse_mirror_map")
-    conjugate = _derived("conjugate")
-    divergence = _derived("divergence")
-    cross_entropy = _derived("cross_entropy")
-    jensen_divergence = _derived("jensen_divergence")
-    score = _derived("score")
+    entropy = derivation("matrix.derive.entropy")
+    mirror_map = derivation("matrix.derive.mirror_map")
+    metric = derivation("matrix.derive.metric")
+    dual_domain = derivation("matrix.derive.dual_domain")
+    inverse_mirror_map = derivation("matrix.derive.inverse_mirror_map")
+    conjugate = derivation("matrix.derive.conjugate")
+    divergence = derivation("matrix.derive.divergence")
+    cross_entropy = derivation("matrix.derive.cross_entropy")
+    jensen_divergence = derivation("matrix.derive.jensen_divergence")
+    score = derivation("matrix.derive.score")
 
 
 def spectral(name: str | Potential, of: Any, options: dict[str, Any]) -> MatrixPotential:

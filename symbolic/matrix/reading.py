@@ -161,7 +161,9 @@ class _Reader:
         if inside.has(sp.MatrixSymbol) or inside.free_symbols & self.n.free_symbols:
             raise _refused(whole)
         # An even number of negative factors is positive, and SymPy has dropped the sign of -X.
-        return self.symbols[sp.log(abs(inside) if self.n.is_even else inside)]
+        whole_sizes = {s: sp.Dummy(integer=True) for s in self.n.free_symbols if not s.is_integer}
+        is_even = self.n.xreplace(whole_sizes).is_even
+        return self.symbols[sp.log(abs(inside) if is_even else inside)]
 
     def read(self, part: Expr) -> Expr:
         if part.is_Matrix or isinstance(part, sp.Trace):
@@ -173,7 +175,7 @@ class _Reader:
         if isinstance(part, sp.Sum):
             terms = sp.Add.make_args(sp.expand_mul(part.function))
             return sum(self.read(_entry_as_trace(term, part, self.n)) for term in terms)
-        if isinstance(part, sp.log) and part.has(sp.Determinant):
+        if isinstance(part, sp.log) and len(part.args) == 1 and part.has(sp.Determinant):
             return self._log_det(part)
         if part.is_Symbol and part == self.n:
             return self.symbols[sp.S.One]

@@ -12,11 +12,10 @@ from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import late
+from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.multivariate.checker.laws import LAWS
 from bregkit.symbolic.multivariate.problems import Closed
 from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr, to_term
 
@@ -25,7 +24,6 @@ class MultivariatePotential(Potential):
     """A potential of a whole vector. F and its derivatives are in the declared variables."""
 
     kind = "multivariate"
-    derived = SeparablePotential.derived
     domain: dict[Expr, Any]
 
     def __repr__(self) -> str:
@@ -119,25 +117,18 @@ class MultivariatePotential(Potential):
         slopes = self._at(self.mirror_map, q := self._mixed(0, 1))
         return slopes, self._at(self.formula, q) - self._dot(slopes, q)
 
-    @cached_property
-    def dual(self) -> Any:
-        """The parts of the checked closed form of the inverse, or None: see `duality.Dual`."""
-        return late("multivariate.duality").dual(self)
-
-    @cached_property
-    def inverse_mirror_map(self) -> Any:
-        """In theta. None if no closed form is found. Where many points share theta, one of them."""
-        return late("multivariate.duality").inverse_mirror_map(self)
-
-    @cached_property
-    def conjugate(self) -> Expr | None:
-        """F*(theta) on the dual domain. None if F is not convex.
-
-        Where the inverse mirror map has no closed form, it appears as a function of that name.
-        """
-        return late("multivariate.duality").conjugate(self)
-
-    @cached_property
-    def dual_domain(self) -> Any:
-        """A condition on theta, or else `image` of the mirror map. None if F is not convex."""
-        return late("multivariate.duality").dual_domain(self)
+    dual = derivation(
+        "multivariate.duality.dual",
+        "The parts of the checked closed form of the inverse, or None: see `duality.Dual`.",
+    )
+    inverse_mirror_map = derivation(
+        "multivariate.duality.inverse_mirror_map",
+        "In theta. None if no closed form is found. Where many points share theta, one of them.",
+    )
+    conjugate = derivation(
+        "multivariate.duality.conjugate", "F*(theta) on the dual domain. None if F is not convex."
+    )
+    dual_domain = derivation(
+        "multivariate.duality.dual_domain",
+        "A condition on theta, or else `image` of the mirror map. None if F is not convex.",
+    )

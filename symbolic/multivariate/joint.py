@@ -20,10 +20,9 @@ Column = sp.ImmutableMatrix
 class JointPotential(MultivariatePotential):
     """F = formula(*variables). An array holds the variables in this order along its last axis."""
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> list[Expr]:
+    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         self.domain = validate.variables(domain, self.params)
         self.formula = validate.expression(formula, "the formula", [*self.ranges])
-        return [*self.ranges]
 
     @property
     def variables(self) -> tuple[Expr, ...]:

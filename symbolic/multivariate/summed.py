@@ -34,7 +34,7 @@ class SummedPotential(MultivariatePotential):
     parameters and `size`, the number of entries. A vector is given by its entry at the index i.
     """
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> list[Expr]:
+    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         if len(domain) > 1:
             raise DeclarationError(
                 "a domain with an IndexedBase can hold nothing else: declare the rest in params"
@@ -49,7 +49,6 @@ class SummedPotential(MultivariatePotential):
         self.sums = tuple(s for s in read.sums if read.outer.has(s))
         self.summands = tuple(read.sums[s] for s in self.sums)
         self.formula = self.written(self.outer, self.indices[0])
-        return [*self.ranges]
 
     @cached_property
     def problem(self) -> Summed:

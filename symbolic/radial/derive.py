@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
@@ -38,7 +39,7 @@ def value(kernel: Kernel, case: Case, piece: Piece) -> Expr:
     return piece.formula
 
 
-def weight(kernel: Kernel, case: Case, piece: Piece) -> Expr:
+def local_weight(kernel: Kernel, case: Case, piece: Piece) -> Expr:
     r = kernel.distance
     slope = to_sympy(derivative(to_term(piece.formula), r.name))
     short = readable(-slope / r, case.ranges | {r: sp.Interval(piece.lo, piece.hi)}, r)
@@ -51,9 +52,9 @@ def _unfolded(exponent: Expr) -> Expr:
     return logarithm.args[0] ** c if isinstance(logarithm, sp.log) else sp.exp(exponent)
 
 
-def pieced(kernel: Kernel, local: Local) -> Expr:
+def weight(kernel: Kernel) -> Expr:
     def whole(case: Case) -> Expr:
-        rows = [(local(kernel, case, piece), kernel.distance < piece.hi) for piece in case.pieces]
+        rows = [(local_weight(kernel, case, s), kernel.distance < s.hi) for s in case.pieces]
         return sp.Piecewise(*rows[:-1], (rows[-1][0], True))
 
     return by_case(kernel, whole)
@@ -64,7 +65,7 @@ def _limit(kernel: Kernel, case: Case, expr: Expr, end: Expr, side: int) -> Expr
     return found if found.is_infinite else readable(found, case.ranges)
 
 
-def at_zero(kernel: Kernel, local: Local) -> Expr:
+def at_zero(kernel: Kernel, local: Local = value) -> Expr:
     def limit(case: Case) -> Expr:
         return _limit(kernel, case, local(kernel, case, case.pieces[0]), sp.S.Zero, 1)
 
@@ -80,12 +81,15 @@ def support(kernel: Kernel) -> Expr:
     return by_case(kernel, lambda case: _last(case).hi)
 
 
-def at_edge(kernel: Kernel, local: Local) -> Expr:
+def at_edge(kernel: Kernel, local: Local = value) -> Expr:
     def limit(case: Case) -> Expr:
         piece = _last(case)
         return _limit(kernel, case, local(kernel, case, piece), piece.hi, -1)
 
     return by_case(kernel, limit)
+
+
+weight_at_zero, weight_at_edge = (partial(at, local=local_weight) for at in (at_zero, at_edge))
 
 
 def profile(kernel: Kernel) -> Expr:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -13,21 +14,31 @@ import sympy as sp
 
 from bregkit.symbolic import validate
 from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.calculus import resolve
-from bregkit.symbolic.cells import Range, sign_at
+from bregkit.symbolic.calculus import guards, resolve
+from bregkit.symbolic.cells import Range, enclosed_signs, sign_at
 from bregkit.symbolic.checker.definedness import can_jump
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import Declaration, late
+from bregkit.symbolic.declaration import Declaration, derivation, late
+from bregkit.symbolic.intervals import NONZERO
 from bregkit.symbolic.radial.checker.laws import Profile, table
-from bregkit.symbolic.terms import INFINITE, INFINITY, UNDEFINED, ZERO, Term, number, subterms
+from bregkit.symbolic.radial.mass import in_words, integral
+from bregkit.symbolic.terms import (
+    INFINITE,
+    INFINITY,
+    UNDEFINED,
+    ZERO,
+    Term,
+    number,
+    substitute,
+    subterms,
+)
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 from bregkit.symbolic.validate import DeclarationError
 
 if TYPE_CHECKING:
     from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.pieces import Case
-    from bregkit.symbolic.radial.derive import Width
     from bregkit.symbolic.radial.objectives import Derived, Formulas
 
 MAX_LISTED = 64  # points of a witness
@@ -41,7 +52,7 @@ class Kernel(Declaration):
     substitutions for the proof search.
     """
 
-    kind = "radial"
+    kind, heading = "radial", "k"
     derived = (
         "profile",
         "at_zero",
@@ -68,8 +79,7 @@ class Kernel(Declaration):
         hints: Iterable[Expr] = (),
         description: str = "",
     ) -> None:
-        self.name = validate.name(name)
-        try:
+        with self._declaring(name, expect_refuted, description):
             self.params = validate.parameters(params)
             self.distance = _distance(distance, self.params)
             self.formula = validate.expression(formula, "the formula", [*self.ranges])
@@ -78,22 +88,18 @@ class Kernel(Declaration):
                     f"the formula does not depend on {self.distance}: give its symbol as distance"
                 )
             validate.assumptions([formula, distance, *(params or ())], self.ranges)
-            self.hints = tuple(
-                validate.expression(hint, "a hint", [*self.ranges])
-                for hint in validate.listed(hints, "hints")
-            )
-            self.expect_refuted = validate.laws(expect_refuted, self.laws)
-            self.description = validate.description(description)
+            self.hints = validate.hints(hints, [*self.ranges])
             self._check_centre()
-        except DeclarationError as error:
-            raise DeclarationError(f"{name}: {error}") from None
 
     def _check_centre(self) -> None:
         """A branch for distance zero alone may only repeat the limit."""
-        formula, cell = self.problem.formula, interior(self.params)
-        centre = cell.sample | {self.distance.name: ZERO}
-        switches = (t.args[0] for t in subterms(formula) if t.op == "where")
-        if not can_jump(formula) or all(_sign(s, centre) for s in switches):
+        problem, centre = self.problem, {self.distance.name: ZERO}
+        switches = [t.args[0] for t in subterms(problem.formula) if t.op == "where"]
+        if not can_jump(problem.formula) or all(
+            enclosed_signs(substitute(term, fixed | centre), cell) <= wanted
+            for (cell, fixed), switch in product(problem.faces(), switches)
+            for term, wanted in (*guards(switch), (switch, NONZERO))
+        ):
             return
         # SymPy raises a TypeError for a condition that has no value at zero.
         with suppress(ArithmeticError, TypeError, Unsupported, late("pieces").NoLayout):
@@ -102,7 +108,8 @@ class Kernel(Declaration):
                 differs = own not in INFINITE
             else:
                 gap = own - to_term(self.at_zero)
-                differs = any(_sign(gap, at) for at in validate._trials(cell, self.params))
+                settings = late("search.graph").settings(replace(problem, formula=gap), 8)
+                differs = any(_sign(gap, at) for at in settings)  # from each case of its branches
             if differs and own is not UNDEFINED:
                 raise DeclarationError(
                     f"the formula is {value} at {self.distance} = 0, but tends to "
@@ -111,10 +118,6 @@ class Kernel(Declaration):
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}: {self.formula}, {self.distance} the distance>"
-
-    @property
-    def heading(self) -> str:
-        return "k"
 
     @property
     def ranges(self) -> dict[Expr, Any]:
@@ -140,10 +143,11 @@ class Kernel(Declaration):
         return values
 
     def scope(self, theorem: Theorem) -> str:
-        if theorem.law == "normalization":
-            return str(late("radial.mass").in_words(self, theorem.result))
+        return in_words(self, theorem.result) if theorem.law == "normalization" else ""
+
+    def caveat(self, law: str) -> str:
         with suppress(ArithmeticError, ValueError):
-            if theorem.law in ("information_force", "mmd") and self.at_zero.has(sp.oo, -sp.oo):
+            if law in ("information_force", "mmd") and self.at_zero.has(sp.oo, -sp.oo):
                 return "Where k has a pole at zero, V₂ is infinite and nothing is claimed of it."
         return ""
 
@@ -174,54 +178,27 @@ class Kernel(Declaration):
         """The analytic pieces, for each case of the parameters. Raises `NoLayout` if not found."""
         return list(late("pieces").cases(self))
 
-    @cached_property
-    def profile(self) -> Expr:
-        """k in s = r²."""
-        return _derive().profile(self)
-
-    @cached_property
-    def weight(self) -> Expr:
-        """-k′(r)/r, so that ∇k(u) = -weight·u."""
-        return _derive().pieced(self, _derive().weight)
-
-    @cached_property
-    def at_zero(self) -> Expr:
-        """The limit of k, which is infinite at a pole."""
-        return _derive().at_zero(self, _derive().value)
-
-    @cached_property
-    def weight_at_zero(self) -> Expr:
-        """Infinite at a cusp."""
-        return _derive().at_zero(self, _derive().weight)
-
-    @cached_property
-    def support(self) -> Expr:
-        """The distance beyond which k is zero, or infinity."""
-        return _derive().support(self)
-
-    @cached_property
-    def at_edge(self) -> Expr:
-        """The limit of k from inside its support."""
-        return _derive().at_edge(self, _derive().value)
-
-    @cached_property
-    def weight_at_edge(self) -> Expr:
-        return _derive().at_edge(self, _derive().weight)
-
-    @cached_property
-    def width(self) -> Width | None:
-        """The parameter that only stretches the distance, and the length that it stands for."""
-        return cast("Width | None", _derive().width(self))
+    profile = derivation("radial.derive.profile", "k in s = r².")
+    weight = derivation("radial.derive.weight", "-k′(r)/r, so that ∇k(u) = -weight·u.")
+    at_zero = derivation("radial.derive.at_zero", "The limit of k, which is infinite at a pole.")
+    weight_at_zero = derivation("radial.derive.weight_at_zero", "Infinite at a cusp.")
+    support = derivation("radial.derive.support", "The distance beyond which k is 0, or infinity.")
+    at_edge = derivation("radial.derive.at_edge", "The limit of k from inside its support.")
+    weight_at_edge = derivation("radial.derive.weight_at_edge")
+    width = derivation(
+        "radial.derive.width",
+        "The parameter that only stretches the distance, and the length that it stands for.",
+    )
 
     @property
     def integrable(self) -> Expr | None:
         """Exactly where |k| has a finite integral, in d and the parameters. None if undecided."""
-        return late("radial.mass").integral(self).finite
+        return integral(self).finite
 
     @property
     def mass(self) -> Expr:
         """The integral of k where `integrable`. With no closed form it holds an `sp.Integral`."""
-        return late("radial.mass").integral(self).mass
+        return integral(self).mass
 
     @property
     def normalizer(self) -> Expr | None:
@@ -255,10 +232,6 @@ def _sign(term: Term, at: dict[str, Term]) -> int:
 
 def _sums(kernel: Kernel) -> Derived:
     return cast("Derived", late("radial.objectives").derived(kernel))
-
-
-def _derive() -> Any:
-    return late("radial.derive")
 
 
 def _distance(given: object, params: Mapping[Expr, Any]) -> Expr:

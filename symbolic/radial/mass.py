@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic.ball import signs
+from bregkit.symbolic.ball import signs, within
+from bregkit.symbolic.declaration import late
 from bregkit.symbolic.intervals import NONPOSITIVE, POSITIVE
-from bregkit.symbolic.pieces import within
 from bregkit.symbolic.radial.checker.integral import GAMMA, Mass, sphere
-from bregkit.symbolic.report import prove
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr, to_sympy
 
@@ -32,7 +31,7 @@ def _read(term: Term) -> Expr:
 
 @lru_cache(maxsize=256)
 def integral(kernel: Kernel) -> Integral:
-    theorem = prove(kernel, ["normalization"])["normalization"].theorem
+    theorem = late("report").prove(kernel, ["normalization"])["normalization"].theorem
     if not (theorem and theorem.holds):
         r, area = kernel.distance, _read(sphere(kernel.problem.dimension))
         whole = sp.Integral(r ** (kernel.dimension - 1) * kernel.formula, (r, 0, sp.oo))

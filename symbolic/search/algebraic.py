@@ -9,13 +9,13 @@ from math import comb, floor
 
 from flint import ctx
 
-from bregkit.symbolic.algebra import Atom, Polynomial
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import PRECISION, Cell, enclosed_signs
 from bregkit.symbolic.checker.lemmas import LEMMAS
 from bregkit.symbolic.enclosure import enclose
 from bregkit.symbolic.functions import FUNCTIONS, log
 from bregkit.symbolic.intervals import ANY, NONZERO, POSITIVE
+from bregkit.symbolic.ring import Atom, Polynomial
 from bregkit.symbolic.search.forms import Forms, Light, factored, multiplicands, size, summands
 from bregkit.symbolic.search.goals import Goal, Needs, Plan, goal, rewrite, signed
 from bregkit.symbolic.search.probe import direction, observed

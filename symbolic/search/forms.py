@@ -5,16 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from math import prod
+from math import inf, prod
 
-from bregkit.symbolic.algebra import Algebra, Atom, Polynomial, Quotient
+from bregkit.symbolic.algebra import Algebra
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.functions import FUNCTIONS, exp
-from bregkit.symbolic.terms import ONE, Term, add, call, mul, subterms
+from bregkit.symbolic.ring import Atom, Polynomial, Quotient
+from bregkit.symbolic.terms import ONE, Term, TooLarge, add, call, mul, subterms
 
 
 class Forms(Algebra):
     """The normal form, written back with the powers of one base merged: x·x^k is x^(k + 1)."""
+
+    longest: float = inf  # no polynomial with more terms is written out
+
+    def monomials(self, p: Polynomial) -> list[tuple[Fraction, dict[int, int]]]:
+        if len(p) > self.longest:
+            raise TooLarge("the form is too long")
+        return super().monomials(p)
 
     def monomial(self, powers: dict[int, int]) -> Term:
         exponents: dict[Term | None, Quotient] = {}

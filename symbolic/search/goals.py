@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.cells import Cell, Range, enclosed_signs
 from bregkit.symbolic.intervals import NIL, NONZERO, POSITIVE, Signs
@@ -28,7 +27,6 @@ class Budget:
 
     def spend(self, work: int) -> None:
         self.left -= work
-        tick()
         if self.left < 0:
             raise Exhausted
 

@@ -16,7 +16,7 @@ from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.intervals import Ball
 from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search.refute import settings
+from bregkit.symbolic.search.graph import settings
 from bregkit.symbolic.terms import number
 
 Moves = list[tuple[Fraction, Fraction]]  # the true and the reported chance of each outcome

@@ -14,7 +14,6 @@ from typing import Any, TypeAlias
 
 import sympy as sp
 
-from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.functions import FUNCTIONS, cos, exp, log, sin
@@ -54,6 +53,11 @@ def constant(value: Expr) -> Series:
 
 def limit(term: Term, name: str, point: Term, side: int, cell: Cell) -> Expr:
     """The limit as `name` nears `point` from `side`. May raise `Fork` on a variable of the cell."""
+    if term.op == "add" and len(term.variables) > 3:  # to order its terms would fork too often
+        with suppress(NoLimit):
+            parts = [limit(part, name, point, side, cell) for part in term.args]
+            if len(infinite := {part for part in parts if part.is_infinite}) < 2:
+                return sp.Add(*(infinite or parts))
     for length in LENGTHS:
         try:
             return Expansion(name, point, side, cell, length).limit(term)
@@ -123,7 +127,6 @@ class Expansion:
     def series(
         self, terms: Iterable[tuple[Monomial, Expr]], errors: Iterable[Monomial | None]
     ) -> Series:
-        tick()
         order = cmp_to_key(self.compare)
         error = max((e for e in errors if e is not None), key=order, default=None)
         total: dict[Monomial, Expr] = {}

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from math import gcd
 
-from bregkit.symbolic.algebra import Atom, Polynomial
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.functions import FUNCTIONS, exp, log
+from bregkit.symbolic.ring import Atom, Polynomial
 from bregkit.symbolic.search.forms import Forms, Light, factored
 from bregkit.symbolic.terms import (
     HALF,

@@ -7,41 +7,29 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
-from flint import arb
 
 from bregkit.symbolic import validate
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.enclosure import enclose
 from bregkit.symbolic.intervals import (
     ANY,
-    LINE,
-    NEGATIVE,
     NONNEGATIVE,
-    NONPOSITIVE,
     POSITIVE,
-    Signs,
 )
 from bregkit.symbolic.sums.checker.claims import Claim, Relation
 from bregkit.symbolic.sums.checker.derivatives import d
 from bregkit.symbolic.sums.checker.language import (
-    Extent,
     absolute,
-    bare,
     delta,
     entry,
     extent,
-    extents,
     free,
-    fresh,
     index,
     is_entry,
     put,
     root,
-    summand,
+    symbol,
     total,
-    unused,
 )
-from bregkit.symbolic.sums.checker.notation import text
+from bregkit.symbolic.sums.unsaid import counted, free_indices, tightened, unknowns
 from bregkit.symbolic.terms import INFINITE, ONE, ZERO, Term, rebuild, subterms, variable
 from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
@@ -56,7 +44,6 @@ _ASSUMED = {
     "nonzero": "≠",
 }
 _UNREAD = ("imaginary", "infinite", "zero", "irrational", "prime", "composite", "even", "odd")
-_REVERSED = str.maketrans("<≤>≥", ">≥<≤")
 _NAMED = (sp.Symbol, sp.Idx, sp.IndexedBase)
 
 
@@ -106,6 +93,8 @@ class _Reader:
         for key, given in domain.items():
             if not isinstance(key, _NAMED):
                 raise DeclarationError(f"a key of domain must be a symbol or an IndexedBase: {key}")
+            if self.name(key) in self.declared | self.intervals and not isinstance(key, sp.Idx):
+                raise DeclarationError(f"two keys of domain are named {key}: keep one")
             if isinstance(given, tuple) and len(given) == 2:
                 self.declared[self.name(key)] = given
             elif isinstance(given, sp.Interval):
@@ -215,12 +204,10 @@ class _Reader:
             for name, r in self.intervals.items()
         }
         gaps = [r.gap for r in (*conclusions, *hypotheses)]
-        shapes = {(t.op, len(t.args)) for gap in gaps for t in subterms(gap) if is_entry(t)}
-        if mixed := sorted(
-            op for op, rank in shapes if any(o == op and r < rank for o, r in shapes)
-        ):
-            raise DeclarationError(f"the array {mixed[0][:-2]} has differing numbers of indices")
-        indices, sizes = _indices(gaps, declared)
+        shapes = {(symbol(t), len(t.args)) for gap in gaps for t in subterms(gap) if symbol(t)}
+        if mixed := sorted(s for s, rank in shapes if any(o == s and r < rank for o, r in shapes)):
+            raise DeclarationError(f"the array {mixed[0]} has differing numbers of indices")
+        indices, sizes = free_indices(gaps, declared)
         hypotheses, conclusions = (
             [Relation(put(left, indices), kind, put(right, indices)) for left, kind, right in part]
             for part in (hypotheses, conclusions)
@@ -233,15 +220,20 @@ class _Reader:
         if any(v.name in end.variables for v in indices for ps in ends.values() for _, end in ps):
             raise DeclarationError("the ends of a range cannot use an index: put that in given")
         bounds = [r for v, i in indices.items() for r in self.about_index(v.name, i, i in fixed)]
-        for name, unknown in _unknowns(terms, fixed):
+        used = unknowns(terms, fixed)
+        for name, pairs in ends.items():  # a range that nothing uses still has a point in it
+            if len(pairs) == 2 and name not in dict(used) and any(e.variables for _, e in pairs):
+                (above, lo), (below, hi) = pairs
+                bounds.append(Relation(lo, "≤" if above + below == "≥≤" else "<", hi))
+        for name, unknown in used:
             told = [(_ASSUMED[w], ZERO) for w in self.assumed.get(name, ()) if w in _ASSUMED]
             bounds += [Relation(unknown, *pair) for pair in (*ends.get(name, ()), *told)]
         if ranged := [v.name for v in indices if v.name in self.intervals]:
             raise DeclarationError(f"{ranged[0]} is an index: give its range as (first, last)")
         whole = [*sizes, *(name for name, told in self.assumed.items() if "integer" in told)]
-        hypotheses = [_tightened(h, whole) for h in (*bounds, *hypotheses)]
+        hypotheses = [tightened(h, whole) for h in (*bounds, *hypotheses)]
         floored = {h.left.name for h in hypotheses if h.kind == "≥" and h.right.value is not None}
-        counts = _counts(sizes, hypotheses) - floored
+        counts = counted(sizes, hypotheses) - floored
         least = [Relation(variable(size), "≥", ONE) for size in sizes if size in counts]
         everything = tuple(dict.fromkeys([*least, *hypotheses]))
         return Claim(everything, tuple(conclusions), fixed, tuple(whole))
@@ -260,44 +252,6 @@ class _Reader:
         return told
 
 
-def _bound(relation: Relation, size: str) -> tuple[str, Term] | None:
-    """The relation as one with the size alone on its left."""
-    (left, kind, right), v, gap = relation, variable(size), bare(relation.gap)
-    if left is v:
-        return kind, right
-    if right is v and not (kind == "=" and left.op == "variable"):
-        return kind.translate(_REVERSED), left
-    is_polynomial = all(t.op in ("add", "mul") for t in subterms(gap) if t.args)
-    if gap.variables == {size} and is_polynomial and (slope := derivative(gap, size).value):
-        return kind if slope > 0 else kind.translate(_REVERSED), -put(gap, {v: ZERO}) / slope
-    return None
-
-
-def _counts(sizes: list[str], hypotheses: list[Relation]) -> set[str]:
-    """The sizes that are at least 1: by default, where no bound says otherwise, or by a bound."""
-    plain = [h for h in hypotheses if not any(map(is_entry, subterms(h.gap)))]
-    plain = [h for h in plain if h.gap.variables <= set(sizes) and not extents(h.gap)]
-    bounds = [(size, *pair) for size in sizes for h in plain if (pair := _bound(h, size))]
-
-    def signs(term: Term, positive: set[str]) -> Signs:
-        box = {size: LINE._replace(lo=arb(1), lo_open=False) for size in positive}
-        return enclose(term, dict.fromkeys(sizes, LINE) | box).signs
-
-    found = set(sizes) - {
-        size
-        for size, kind, end in bounds
-        if kind in "≥>="
-        or (kind in "≤<" and signs(end - 1, set(sizes)) <= (NEGATIVE, NONPOSITIVE)[kind == "<"])
-    }
-    for _ in sizes:
-        found |= {
-            size
-            for size, kind, end in bounds
-            if kind in "≥>=" and signs(end, found) <= (POSITIVE, NONNEGATIVE)[kind == ">"]
-        }
-    return found
-
-
 def _sharpened(term: Term) -> Term:
     """Absolute values, and roots of sums, as operations with rules of their own."""
     args = [_sharpened(arg) for arg in term.args]
@@ -307,61 +261,3 @@ def _sharpened(term: Term) -> Term:
     if is_root and any(t.op == "sum" for t in subterms(args[0])):
         return root(args[0]) ** (2 * args[1])
     return rebuild(term, args) if args else term
-
-
-def _indices(terms: list[Term], declared: dict[str, Extent]) -> tuple[dict[Term, Term], list[str]]:
-    """The index that each free index symbol stands for, and the names of the sizes.
-
-    Undeclared, it has the range over which the sums read the same axis of the same array.
-    """
-    parts = [t for term in terms for t in subterms(term)]
-    ranges = list(dict.fromkeys(extent(t) for t in parts if t.op == "index"))
-    uses = [
-        (t.op, *use) for t in parts if is_entry(t) or t.op == "delta" for use in enumerate(t.args)
-    ]
-    sizes = {name for ends in (*ranges, *declared.values()) for e in ends for name in e.variables}
-    sizes -= set(declared)
-    found = {name: ends for name, ends in declared.items() if variable(name) in parts}
-    for name in sorted({name for *_, at in uses for name in at.variables} - sizes - set(found)):
-        axes = [(op, axis) for op, axis, at in uses if at is variable(name) and op != "delta"]
-        read = [extent(at) for op, axis, at in uses if (op, axis) in axes and at.op == "index"]
-        options = list(dict.fromkeys(read or ranges))
-        if len(options) > 1:
-            shown = " or ".join(f"({text(lo)}, {text(hi)})" for lo, hi in options)
-            raise DeclarationError(f"the index {name} may range over {shown}: say which in domain")
-        if not options:  # an array of any length
-            sizes.add("n′")
-        found[name] = options[0] if options else (ZERO, variable("n′") - 1)
-    if any(end.variables & set(found) for ends in found.values() for end in ends):
-        raise DeclarationError("the range of a free index cannot use another free index")
-    return {variable(name): index(name, *ends) for name, ends in found.items()}, sorted(sizes)
-
-
-def _unknowns(terms: list[Term], fixed: tuple[Term, ...]) -> list[tuple[str, Term]]:
-    """Each variable and entry, by name. An entry stands for all values of its indices."""
-    found: dict[Term, str] = {}
-
-    def visit(t: Term) -> None:
-        if t.op == "sum":
-            visit(summand(t, next(fresh(extent(t.args[0]), t))))
-        elif is_entry(t):
-            names = unused(fixed, prefix="")
-            found[put(t, {i: index(next(names), *extent(i)) for i in free(t)})] = t.op[:-2]
-        elif t.op == "variable":
-            found[t] = t.name
-        for part in extent(t.args[0]) if t.op == "sum" else t.args:
-            visit(part)
-
-    for term in terms:
-        visit(term)
-    return [(name, term) for term, name in found.items()]
-
-
-def _tightened(relation: Relation, whole: list[str]) -> Relation:
-    """n > 1 as n ≥ 2, and with a lone variable on the left."""
-    left, kind, right = relation
-    if left.value is not None and right.value is None:
-        left, kind, right = right, kind.translate(_REVERSED), left
-    if kind == ">" and left.op == "variable" and left.name in whole and right.integer is not None:
-        kind, right = "≥", right + 1
-    return Relation(left, kind, right)

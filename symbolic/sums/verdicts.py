@@ -89,9 +89,8 @@ def prove_claim(
         raise ValueError(f"effort must be above 0 and at most 1000, not {effort!r}")
     stated = read(claim, domain, given)
     try:
-        with backstop.backstop(backstop.SECONDS * max(1, effort)):
-            return _decide(stated, effort)
-    except backstop.Overdue:
+        return backstop.within(backstop.SECONDS * max(1, effort), lambda: _decide(stated, effort))
+    except TimeoutError:
         reason = "The search ran past its wall-clock backstop."
     except RecursionError:
         reason = "The claim is nested too deeply for the search."

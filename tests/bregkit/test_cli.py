@@ -116,6 +116,12 @@ def test_verify_fails_on_a_changed_declaration_or_an_incomplete_certificate(run,
     assert run(GOOD, "verify", "proofs").exit_code == 2
 
 
+def test_verify_states_where_a_kernel_can_be_normalised(run):
+    source = HEAD + "k = bk.Kernel('k', 1 / (1 + x**2), distance=x)"
+    run(source, "check", "--law", "normalization", "--certificates", "proofs")
+    assert "exactly where d < 2" in run(source, "verify", "proofs", "--law", "normalization").stdout
+
+
 def test_check_overwrites_only_certificates(run, tmp_path):
     (tmp_path / "kl.json").write_text("mine")
     assert run(GOOD + FLAT, "check", "--certificates", ".").exit_code == 2

@@ -3,6 +3,8 @@
 import inspect
 import math
 import symtable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -12,8 +14,10 @@ from typer.testing import CliRunner
 
 import bregkit as bk
 from bregkit.cli import app
+from bregkit.codegen import emit
 from bregkit.codegen.names import identifiers
 from bregkit.declarations import load
+from bregkit.symbolic import backstop
 
 POSITIVE = sp.Interval.open(0, sp.oo)
 x, y, i, size, a = sp.symbols("x y i size a")
@@ -187,6 +191,19 @@ HUGE = """
     refusal(x**2, {x: sp.Interval(0, (2**4000 * a + 1) ** 99)})
     refusal(x**2 * nested(sp.exp, 4, 10), {x: P})
 """
+
+
+def test_emission_that_would_not_end_is_refused(monkeypatch):
+    def endless(*_, **__):  # an inner limit must not take the outer one for its own
+        with suppress(BaseException):  # nor may one dropped interrupt end it
+            sp.expand(sum(sp.symbols("a:z")) ** 99)
+        backstop.within(1000, lambda: sp.expand(sum(sp.symbols("a:z")) ** 99))
+
+    monkeypatch.setattr(emit, "prove", endless)
+    monkeypatch.setenv("BREGKIT_EMIT_SECONDS", "0.01")
+    declared = KINDS["separable"](77)
+    with ThreadPoolExecutor(1) as thread, pytest.raises(bk.DeclarationError, match=r"0\.01 sec"):
+        thread.submit(bk.compile, declared).result()
 
 
 def test_a_formula_past_a_limit_is_refused_at_once(tmp_path):

@@ -1,5 +1,7 @@
 """Declarations and claims at the edges of the language, where a slip gives a wrong verdict."""
 
+from functools import partial
+
 import pytest
 import sympy as sp
 from prover_oracle import declare
@@ -8,8 +10,12 @@ import bregkit as bk
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import establish
+from bregkit.symbolic.multivariate.checker import summed
+from bregkit.symbolic.multivariate.search import summed as summed_search
+from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search import proofs
-from bregkit.symbolic.search.prover import Prover
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.terms import HALF, ZERO
 
 x, y, a = sp.symbols("x y a")
 i, k, m, n = sp.symbols("i k m n", integer=True)
@@ -188,3 +194,64 @@ def test_a_determinant_of_a_fixed_order_keeps_its_sign(order):
     assert status(positive) == ("refuted" if order % 2 else "proved")
     [profile] = negative.profiles
     assert profile.formula.subs(profile.variable, -3) == -sp.log(6)
+
+
+def test_an_order_is_whole_and_a_logarithm_keeps_its_base():
+    X = sp.MatrixSymbol("X", 2 * a, 2 * a)
+    even = bk.Potential("barrier", -sp.log(sp.det(X)), domain={X: bk.NegativeDefinite})
+    assert status(even) == "proved"
+    halving = -sp.log(sp.det(X), sp.S.Half, evaluate=False)
+    with pytest.raises(bk.DeclarationError, match="not supported"):
+        bk.Potential("barrier", halving, domain={X: bk.PositiveDefinite})
+
+
+@pytest.mark.parametrize("where", [x + a <= 0, sp.Eq(x + (3 * a - 1) ** 2, 0)], ids=str)
+def test_a_kernel_may_not_hide_a_value_at_zero_for_one_parameter(where):
+    formula = sp.Piecewise((-1, where), (sp.exp(-x), True))
+    with pytest.raises(bk.DeclarationError, match="remove that branch"):
+        bk.Kernel("dotted", formula, distance=x, params={a: sp.Interval(0, 1)})
+
+
+SQUARES, POSITIVE = sp.Sum(P[k] ** 2, (k, 0, n - 1)), sp.Symbol("a", positive=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule", "params", "message"),
+    [
+        ("score", (2 * n - 3) * sp.log(P[i]) + 2 * P[i] - SQUARES, [n], "n has two meanings"),
+        ("score", sp.Abs(POSITIVE) * sp.log(x), [a], "a is assumed not to be negative"),
+        ("cross_entropy", -x * sp.log(y) + y * sp.sqrt((x - 1) ** 2) / (x - 1), [], "linear"),
+    ],
+)
+def test_a_rule_is_not_read_as_another(kind, rule, params, message):
+    ranges = dict.fromkeys(params, sp.Interval(-1, 9))
+    with pytest.raises(bk.DeclarationError, match=message):
+        getattr(bk.Potential, f"from_{kind}")("rule", rule, params=ranges)
+
+
+def test_a_score_may_not_jump_where_a_sum_meets_its_bound():
+    def bounded(switch):
+        """Brier's potential, with 0 as the bound of a sum that only its score uses."""
+        total = sp.Sum((P[k] ** 2 - P[k] + sp.Rational(3, 16)) ** 2, (k, 0, n - 1))
+        extra = switch(total) * (P[i] ** 2 - sp.Sum(P[k] ** 3, (k, 0, n - 1)))
+        problem = bk.Potential.from_score("rule", 2 * P[i] - SQUARES + extra).problem
+        plan = summed_search.definedness(problem, prover := Ordering((), 50_000, False))
+        plan["bounds"][0][-1][0] = [ZERO, [HALF], None]
+        return first_proved(partial(summed.cases, problem), [plan], prover, "")
+
+    assert bounded(sp.sqrt)
+    with pytest.raises((Rejected, Open)):
+        bounded(lambda total: sp.Piecewise((-50, sp.Eq(total, 0)), (0, True)))
+
+
+def test_a_range_of_an_unused_symbol_is_not_empty():
+    assert bk.prove_claim(a <= y, {x: sp.Interval(a, y)}).status == "proved"
+    assert bk.prove_claim(a < y, {x: sp.Interval(a, y)}).status == "refuted"
+
+
+def test_a_name_in_a_claim_has_one_meaning():
+    array = sp.IndexedBase("x")
+    with pytest.raises(bk.DeclarationError, match="two keys of domain are named x"):
+        bk.prove_claim(x >= 0, {x: sp.Interval(0, 1), array: sp.Interval(-1, 1)})
+    with pytest.raises(bk.DeclarationError, match="differing numbers of indices"):
+        bk.prove_claim(x * array[0] >= 0, {x: sp.Interval(0, 1)})

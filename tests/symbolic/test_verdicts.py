@@ -25,6 +25,7 @@ import bregkit as bk
 from bregkit.symbolic import backstop
 from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.search.prover import Prover
 
 BOTH = ["convexity", "strict_convexity"]
 STATUSES = {"S": ["proved", "proved"], "C": ["proved", "refuted"], "N": ["refuted", "refuted"]}
@@ -133,8 +134,9 @@ def test_running_out_of_work_is_unknown_with_the_open_condition():
 
 
 def test_the_clock_is_a_backstop(monkeypatch):
-    monkeypatch.setattr(backstop, "SECONDS", -1)
-    found = verdict("convexity", "x**2 + 41*log(cosh(x))", "-oo", "oo")
+    monkeypatch.setattr(backstop, "SECONDS", 0.01)
+    monkeypatch.setattr(Prover, "complete", lambda *_: sp.expand(sum(sp.symbols("a:z")) ** 99))
+    found = verdict("definedness", "x**2 + 41*log(cosh(x))", "-oo", "oo")
     assert found.status == "unknown" and "backstop" in found.reason
 
 

@@ -137,7 +137,7 @@ def lifted(term: Term, region: Region, plan: Evidence, ledger: Ledger) -> Summed
     for u in plan["entries"]:
         given.inside(u, extent)
         is_affine = all(vanishes(t, region.cell) for row in hessian(u, region.names) for t in row)
-        require(is_affine, f"{u} is not affine")
+        require(is_affine, "{} is not affine", u)
     images = [substitute(summand, {ENTRY.name: u}) for u in plan["entries"]]
     require(len(images) == 1 if node is None else len(images) > 1, "the entries are miscounted")
     if images != values:

@@ -29,7 +29,7 @@ class Ledger:
         if at is None:
             return self.show(term, cell, POSITIVE)
         given = self.on(cell.before(x))
-        require(term.variables <= {x, *given.cell.names}, f"the zeros of {term} may move")
+        require(term.variables <= {x, *given.cell.names}, "the zeros of {} may move", term)
         given.inside(at, cell[x])
         given.show(substitute(term, {x: at}), POSITIVE)
         return [*self.show(term, cell, NONNEGATIVE), given.aside]

@@ -163,6 +163,7 @@ def bounded(problem: Summed, case: Case, bounds: Evidence, ledger: Ledger) -> tu
     given.analytic(outer)
     for values in [*product(*edges)][1:]:
         require(not can_jump(whole), "the outer function may jump at a bound")
+        require(not (problem.score and can_jump(problem.score)), "the score may jump at a bound")
         at = {name: value for name, value in zip(problem.sums, values, strict=True) if value}
         edge = ledger.on(Cell(tuple(r for r in sums.ranges if r.name not in at)))
         _continued(outer, at, edge)

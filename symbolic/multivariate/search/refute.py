@@ -20,7 +20,7 @@ from bregkit.symbolic.intervals import Ball
 from bregkit.symbolic.multivariate.checker.squares import dot, gradient, hessian
 from bregkit.symbolic.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search import refute
+from bregkit.symbolic.search import graph, refute
 from bregkit.symbolic.search.goals import Budget, Exhausted, Plan
 from bregkit.symbolic.search.probe import PROBE_PRECISION, SHARES
 from bregkit.symbolic.search.subdivision import exact
@@ -69,7 +69,7 @@ class Slice:
                 mass = sum(s * m for s, m in zip(shares, self.counts, strict=True))
                 point = [share / mass for share in shares]
             else:
-                found = refute._point(Cell(tuple(self.domain)), tuple(shares), {})
+                found = graph.point_in(Cell(tuple(self.domain)), tuple(shares), {})
                 point = [found[x].value or Fraction(0) for x in self.names]
             if self.holds(point, simplex):
                 yield point
@@ -156,7 +156,7 @@ def _rounded(direction: Vector, counts: Sequence[int], simplex: bool) -> Iterato
 def settings(problem: Joint | Summed, count: int) -> list[Fixed]:
     """Of the parameters: on each face, and at the small whole numbers."""
     scalar = Problem(ZERO, Range("t′", ZERO, number(1)), problem.parameters, problem.closed)
-    found = [*islice(refute.settings(scalar, count), 2 * count)]
+    found = [*islice(graph.settings(scalar, count), 2 * count)]
     for r in problem.parameters:
         wholes = ({r.name: number(k)} for k in (2, 0, 1, -1))
         found += [found[0] | at for at in wholes if all(sign_at(m, at) > 0 for m in r.margins)]

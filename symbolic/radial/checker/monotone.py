@@ -46,7 +46,7 @@ def monotone(term: Term, cell: Cell, proof: Evidence) -> Step:
 
 
 def _free_of_r(term: Term, cell: Cell, given: Conditions) -> Term:
-    require(cell.names[-1] not in term.variables, f"{term} depends on the distance")
+    require(cell.names[-1] not in term.variables, "{} depends on the distance", term)
     given.analytic(term)
     return term
 

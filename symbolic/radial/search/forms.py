@@ -7,9 +7,9 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
-from bregkit.symbolic.algebra import Polynomial, Quotient
 from bregkit.symbolic.calculus import derivative
 from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.ring import Polynomial, Quotient
 from bregkit.symbolic.search.forms import Forms, Light, multiplicands, summands, tidy
 from bregkit.symbolic.terms import Term, add, mul
 

@@ -18,9 +18,9 @@ from bregkit.symbolic.intervals import Ball, sign_of
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.radial.checker.gram import pairs
 from bregkit.symbolic.search.goals import Budget, Needs, Plan
+from bregkit.symbolic.search.graph import settings
 from bregkit.symbolic.search.proofs import choose, limit_of
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.search.refute import settings
 from bregkit.symbolic.terms import INFINITE, ZERO, Term, number, substitute
 
 PRECISION = 192

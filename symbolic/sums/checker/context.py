@@ -74,7 +74,7 @@ class Context:
         for lo, hi in claim.ranges:
             require(not language.extents(lo, hi), "the range of a sum depends on another index")
             is_full = plain.signs(hi - lo) <= NONNEGATIVE
-            require(is_full, f"a sum may be empty unless {Shown((lo, '≤', hi))} is given")
+            require(is_full, "a sum may be empty unless {} is given", Shown((lo, "≤", hi)))
         return whole
 
     def knowing(self, relation: Relation, label: str = "") -> Context:
@@ -128,7 +128,7 @@ class Context:
 
     def defined(self, term: Term) -> None:
         for context, guard, wanted in self.conditions(term):
-            require(context.signs(guard) <= wanted, f"the sign of {guard} is not established")
+            require(context.signs(guard) <= wanted, "the sign of {} is not established", guard)
 
     # The signs of a term that has a value
 

@@ -10,43 +10,24 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import permutations
 
-from bregkit.symbolic.algebra import Algebra, Atom, Polynomial, Quotient
-from bregkit.symbolic.backstop import tick
+from bregkit.symbolic.algebra import Algebra
 from bregkit.symbolic.intervals import ANY, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, Signs
+from bregkit.symbolic.ring import Atom, Polynomial, Quotient
 from bregkit.symbolic.sums.checker import language
 from bregkit.symbolic.sums.checker.language import extent, free, fresh, put, summand, total
 from bregkit.symbolic.terms import Term, TooLarge, add, mul, number
 
-MAX_ATOMS, MAX_INDICES, MAX_MONOMIALS, MAX_WRITTEN_OUT = 256, 5, 2000, 8
-
-
-class _Full(Exception):
-    """The ring has no room for another atom."""
+MAX_INDICES, MAX_MONOMIALS, MAX_WRITTEN_OUT = 5, 2000, 8
 
 
 class Sums(Algebra):
     """`signs` gives the signs that a term may have, whatever the indices that are opened here."""
 
+    most_atoms = 256
+
     def __init__(self, signs: Callable[[Term], Signs] = lambda term: ANY) -> None:
-        super().__init__(lambda t: sum(found) if (found := signs(t)) <= NONZERO else 0, 16)
-        self.signs, self.work = signs, 0
-
-    def quotient(self, term: Term) -> Quotient:
-        """In the smallest ring that serves, since the arithmetic slows with its size."""
-        while True:
-            try:
-                return super().quotient(term)
-            except _Full:
-                if (size := 2 * self.ring.nvars()) > MAX_ATOMS:
-                    raise TooLarge("too many distinct sums and functions") from None
-                Algebra.__init__(self, self.sign, size)
-                self.work = 0
-
-    def new_atom(self, term: Term, op: str, *args: Quotient, algebraic: bool = False) -> Atom:
-        try:
-            return super().new_atom(term, op, *args, algebraic=algebraic)
-        except TooLarge:
-            raise _Full from None
+        super().__init__(lambda t: sum(found) if (found := signs(t)) <= NONZERO else 0)
+        self.signs = signs
 
     def is_zero(self, term: Term) -> bool:
         """With δ(j, k) left over, it is enough to be zero both where j ≠ k and where j = k."""
@@ -133,7 +114,6 @@ class Sums(Algebra):
     def single(self, i: Term, body: Quotient) -> Quotient:
         """The sum of one monomial over a denominator."""
         self.work += 1
-        tick()
         if self.work > MAX_MONOMIALS:
             raise TooLarge("the sums have too many terms")
         (lo, hi), term = extent(i), self.expression(body)

@@ -26,7 +26,7 @@ def derive(claim: Claim, proof: Evidence, lemmas: Lemmas) -> list[Step]:
     for conclusion in claim.conclusions:
         plain = _defined(context, conclusion)
         found, labels = context.see(plain.gap)
-        require(found <= plain.signs, f"{Shown(conclusion)} is not established")
+        require(found <= plain.signs, "{} is not established", Shown(conclusion))
         if all(fact.relation != plain or not fact.label for fact in context.facts):
             why = Argument(plain, None, labels)
             steps.append(step("Hence {claim}{why}.", claim=Shown(conclusion), why=why))
@@ -116,7 +116,7 @@ def _lemma(context: Context, line: Evidence, lemmas: Lemmas) -> list[Relation]:
     for hypothesis in special.hypotheses:
         context.defined(hypothesis.gap)
         is_met = context.signs(hypothesis.gap) <= hypothesis.signs
-        require(is_met, f"{line['name']} needs {Shown(hypothesis)}")
+        require(is_met, "{} needs {}", line["name"], Shown(hypothesis))
     return list(special.conclusions)
 
 
@@ -147,7 +147,7 @@ def _chain(context: Context, claim: Relation, line: Evidence, *_: object) -> Ste
             labels += used
         term = following
     found, used = context.see(term)
-    require(found <= claim.signs, f"{Shown(claim)} is not established")
+    require(found <= claim.signs, "{} is not established", Shown(claim))
     form = term if line["through"] else None
     return step("{why}.", why=Argument(claim, form, (*labels, *used)))
 
@@ -164,7 +164,7 @@ def _cases(
         if not within.signs(within.facts[-1].relation.gap):
             inner.append(step("That is impossible."))
         else:
-            require(within.signs(claim.gap) <= claim.signs, f"a case lacks {Shown(claim)}")
+            require(within.signs(claim.gap) <= claim.signs, "a case lacks {}", Shown(claim))
         steps.append(
             step("If {when}:" if inner else "If {when}, at once.", *inner, when=Shown(case))
         )

@@ -66,7 +66,7 @@ def counterexample(claim: Claim, witness: Evidence) -> Step:
     for i in claim.fixed:
         require(point[i] in values_of(i, point), "an index leaves its range")
     for hypothesis in claim.hypotheses:
-        require(_signs(hypothesis, point) <= hypothesis.signs, f"{Shown(hypothesis)} fails")
+        require(_signs(hypothesis, point) <= hypothesis.signs, "{} fails", Shown(hypothesis))
     conclusion = claim.conclusions[witness["conclusion"]]
     plain, needed = without_derivatives(conclusion)
     for term in needed:

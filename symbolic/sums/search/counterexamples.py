@@ -11,7 +11,6 @@ from itertools import islice, product
 
 from flint import arb, ctx, fmpq
 
-from bregkit.symbolic.backstop import tick
 from bregkit.symbolic.calculus import resolve
 from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.enclosure import evaluate
@@ -158,7 +157,6 @@ def _failures(instance: _Instance, trials: int) -> Iterator[tuple[Values, int]]:
     """Draws, the plain ones first; then steps downhill from the closest."""
     rng, best, step = random.Random(trials), (math.inf, Values()), 1.0
     for trial in range(trials if instance.unknowns else 1):
-        tick()
         values: Values | None
         if descending := trial > 0.6 * trials and best[1]:
             moves = {n: Fraction(step * rng.gauss(0, 1) * rng.randint(0, 1)) for n in descending}

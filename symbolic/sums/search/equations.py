@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from bregkit.symbolic.algebra import Quotient
 from bregkit.symbolic.intervals import NIL
+from bregkit.symbolic.ring import Quotient
 from bregkit.symbolic.search.forms import Forms, multiplicands, size
 from bregkit.symbolic.sums.checker.claims import Relation
 from bregkit.symbolic.sums.checker.context import Context, Fact
