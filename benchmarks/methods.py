@@ -8,7 +8,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import expit, softmax, xlogy
-from sklearn.cluster import KMeans, MeanShift
+from sklearn.cluster import KMeans, MeanShift, get_bin_seeds
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score, log_loss, mutual_info_score
 
@@ -64,15 +64,26 @@ def kmeans_by_kl(dtype):
 
 
 def modes(dtype):
+    def alike(ours, theirs):
+        return adjusted_rand_score(ours, theirs) > 0.98
+
+    find = smoothing.find_modes
     for n, binned in (500, False), (20_000, True):
         X = make_blobs(n, centers=[[0, 0], [6, 1], [2, 7]], random_state=0)[0].astype(dtype)
         peer = partial(MeanShift(bandwidth=2.5, bin_seeding=binned).fit_predict, X)
         report(
             *(f"mean shift, {n} × 2", dtype),
-            lambda X=X: smoothing.find_modes(epanechnikov_kernel, X, h=2.5).labels,
+            lambda X=X: find(epanechnikov_kernel, X, h=2.5).labels,
             {"MeanShift" + " with bin_seeding" * binned: peer},
-            compare=lambda ours, theirs: adjusted_rand_score(ours, theirs) > 0.98,
+            compare=alike,
         )
+    starts = get_bin_seeds(X, 2.5)
+    report(
+        *("mean shift, 20000 × 2, from the peer's bins", dtype),
+        lambda: cdist(X, find(epanechnikov_kernel, X, h=2.5, starts=starts).modes).argmin(1),
+        {"MeanShift with bin_seeding": peer},
+        compare=alike,
+    )
 
 
 def two_sample(dtype):

@@ -39,10 +39,14 @@ def weights(name: str, value: ArrayLike) -> Array:
     return x
 
 
+def slack(n: int) -> float:
+    """How far from 1 rounding to float32 can take a sum of n probabilities."""
+    return float(2.0**-23 * (8 + n**0.5))
+
+
 def off_simplex(x: Array, axis: int) -> Array:
-    """Where the sum along `axis` is further from 1 than rounding to float32 explains."""
-    slack = np.finfo(np.float32).eps * (8 + np.sqrt(x.shape[axis]))
-    return np.asarray(abs(x.sum(axis, np.float64) - 1) > slack)
+    sums = np.einsum("...i->...", np.moveaxis(x, axis, -1), dtype=float)  # quick on short rows too
+    return np.asarray(abs(sums - 1) > slack(x.shape[axis]))
 
 
 def distribution(name: str, value: ArrayLike, axis: int = -1) -> Array:

@@ -31,21 +31,22 @@ def _binary(name: str, chance: Array) -> Array:
 
 
 def _read(forecasts: ArrayLike, labels: ArrayLike) -> tuple[Array, Array, np.dtype[Any]]:
-    """Both as (N, n) in float64, and the type of the results."""
+    """Forecasts as (N, n) in float64, labels likewise or as N outcomes, and the results' type."""
     q, y = checks.real("forecasts", forecasts), checks.real("labels", labels)
     if q.ndim not in (1, 2) or y.shape not in (q.shape, q.shape[:1]):
         raise ValueError(
             f"forecasts have shape {q.shape} and labels {y.shape}: give N forecasts as rows, and "
             "for each an outcome or a distribution"
         )
-    dtype, q, y = q.dtype, q.astype(np.float64), y.astype(np.float64)
-    if q.ndim == 1:
-        return _binary("forecasts", q), _binary("labels", y), dtype
-    if y.ndim == 1:
-        outcomes = y[:, None] == np.arange(q.shape[1])
-        checks.forbid("labels", y, ~outcomes.any(1), f"is not one of 0, ..., {q.shape[1] - 1}")
-        y = outcomes.astype(np.float64)
-    return checks.distribution("forecasts", q), checks.distribution("labels", y), dtype
+    dtype, q, y = q.dtype, q.astype(np.float64, copy=False), y.astype(np.float64, copy=False)
+    is_binary, soft = q.ndim == 1, y.ndim == 2
+    q = _binary("forecasts", q) if is_binary else checks.distribution("forecasts", q)
+    if soft:
+        return q, checks.distribution("labels", y), dtype
+    if not (wrong := ~((y >= 0) & (y < q.shape[1]) & (y == np.rint(y)))).any():
+        return q, y.astype(np.intp), dtype
+    checks.forbid("labels", y, wrong & (not is_binary), f"is not one of 0, ..., {q.shape[1] - 1}")
+    return q, _binary("labels", y), dtype
 
 
 def _shares(name: str, weights: ArrayLike) -> Array:
@@ -59,7 +60,7 @@ def _shares(name: str, weights: ArrayLike) -> Array:
 def _sample_shares(weights: ArrayLike | None, count: int) -> Array:
     if not count:
         raise ValueError("there is nothing to average: there are no forecasts")
-    w = _shares("weights", np.ones(count) if weights is None else weights)
+    w = np.full(count, 1 / count) if weights is None else _shares("weights", weights)
     if w.shape != (count,):
         raise ValueError(f"weights has shape {w.shape}, but there are {count} forecasts")
     return w
@@ -70,12 +71,19 @@ def _expected(chances: Array, values: Array) -> Any:
     return (chances * np.where(chances == 0, 0, values)).sum(-1)
 
 
+def _earned(y: Array, rewards: Array, rows: Array | None = None) -> Any:
+    """What each label earns from its own row of the rewards, or from that in `rows`."""
+    if y.ndim == 2:
+        return _expected(y, rewards if rows is None else rewards[rows])
+    return rewards.take((np.arange(len(y)) if rows is None else rows) * rewards.shape[1] + y)
+
+
 def scores(
     potential: ModuleType, forecasts: ArrayLike, labels: ArrayLike, /, **parameters: float
 ) -> Array:
     """The reward of each forecast; for a soft label, the expected reward."""
     q, y, dtype = _read(forecasts, labels)
-    return np.asarray(_expected(y, checks.emitted(potential, "score", parameters)(q)), dtype)
+    return np.asarray(_earned(y, checks.emitted(potential, "score", parameters)(q)), dtype)
 
 
 def mean_score(
@@ -89,9 +97,8 @@ def mean_score(
 ) -> Any:
     """The weighted mean of `scores`."""
     q, y, dtype = _read(forecasts, labels)
-    return dtype.type(
-        _expected(_sample_shares(weights, len(q)), scores(potential, q, y, **parameters))
-    )
+    shares, score = _sample_shares(weights, len(q)), checks.emitted(potential, "score", parameters)
+    return dtype.type(_expected(shares, _earned(y, score(q))))
 
 
 def decompose(
@@ -115,17 +122,23 @@ def decompose(
     )
     q, y, dtype = _read(forecasts, labels)
     w, keys = _sample_shares(weights, len(q)), _keys(q, bins, groups)
-    q, y, keys, w = (x[w > 0] for x in (q, y, keys, w))
-    _, member, group = np.unique(keys, return_index=True, return_inverse=True, axis=0)
-    group = group.ravel()
+    if not w.all():
+        q, y, keys, w = (x[w > 0] for x in (q, y, keys, w))
+    group, n = _numbered(keys), q.shape[1]
     mass = np.bincount(group, w)
 
     def means(x: Array) -> Array:
+        if x.ndim == 1:
+            return np.bincount(group * n + x, w, len(mass) * n).reshape(-1, n) / mass[:, None]
         return np.stack([np.bincount(group, w * column) / mass for column in x.T], -1)
 
-    observed, forecast = means(y), q[member] if bins is None and groups is None else means(q)
-    base = np.average(observed, 0, mass)
-    own, pooled = _expected(y, score(q)), _expected(y, score(forecast)[group])
+    if bins is None and groups is None:
+        forecast = np.empty((len(mass), n))
+        forecast[group] = q
+    else:
+        forecast = means(q)
+    base = np.average(observed := means(y), 0, mass)
+    own, pooled = _earned(y, score(q)), _earned(y, score(forecast), group)
     parts = (
         _expected(w, own),
         _expected(mass, divergence(observed, forecast)),
@@ -136,19 +149,32 @@ def decompose(
     return Decomposition(*map(dtype.type, parts))
 
 
+def _numbered(keys: Array) -> Array:
+    """Equal rows get equal numbers, which count from 0 without a gap."""
+    group = np.zeros(len(keys), np.intp)
+    for column in keys.T:
+        codes = column if keys.dtype.kind == "i" else np.unique(column, return_inverse=True)[1]
+        group = group * (codes.max() + 1) + codes
+        if group.max() > 4 * len(keys):
+            group = np.unique(group, return_inverse=True)[1]
+    return np.asarray((np.bincount(group) > 0).cumsum() - 1)[group]
+
+
 def _keys(q: Array, bins: int | None, groups: ArrayLike | None) -> Array:
     if groups is not None:
         if bins is not None:
             raise ValueError("give bins or groups, not both")
         if np.shape(groups) != q.shape[:1]:
             raise ValueError(f"groups has shape {np.shape(groups)} for {len(q)} forecasts")
-        return np.unique(groups, return_inverse=True)[1]
+        return np.unique(groups, return_inverse=True)[1][:, None]
     if bins is None:
         return q
     if index(bins) < 1:
         raise ValueError(f"bins must be at least 1, not {bins}")
     # Of two probabilities one decides, or a forecast on an edge would get a group of its own.
-    return np.searchsorted(np.arange(1, bins) / bins, q[:, q.shape[1] == 2 :], "right")
+    q = np.fmin(q[:, q.shape[1] == 2 :], 1)
+    below = np.rint(q * bins)  # the nearest edge, which q may not reach
+    return np.minimum(below - (q < below / bins), bins - 1).astype(np.intp)
 
 
 def value_of_information(

@@ -12,6 +12,8 @@ from bregkit.checks import Array
 from bregkit.generated._runtime.arrays import floats
 from bregkit.generated._runtime.elementary import ln2_parts
 
+from . import usual
+
 LN2_HEAD, LN2_TAIL = map(float, ln2_parts(53))
 _OUT_OF_RANGE = -2800  # eˣ times any ratio of two floats rounds to 0 from here down
 
@@ -29,12 +31,19 @@ def normalised(m: Array, k: Array) -> Array:
         return np.asarray(np.ldexp(m / np.ldexp(m, k).sum(-1, keepdims=True), k))
 
 
-def _beside(p: ArrayLike, name: str, x: Array, axis: int) -> tuple[Array, Array]:
-    """A distribution and an array of one shape and type, with `axis` last."""
-    p = checks.real("p", p)
-    shape = checks.common_shape("shapes", p=p.shape, **{name: x.shape})
-    p, x = (np.broadcast_to(a, shape) for a in floats(("p", name), (p, x))[1])
-    return checks.distribution("p", p, axis), np.moveaxis(x, axis, -1)
+def _beside(p: ArrayLike, name: str, x: ArrayLike) -> list[Array]:
+    """In one shape and type."""
+    p, x = floats(("p", name), (p, x))[1]
+    shape = (
+        p.shape
+        if p.shape == x.shape
+        else checks.common_shape("shapes", p=p.shape, **{name: x.shape})
+    )
+    return [a if a.shape == shape else np.broadcast_to(a, shape) for a in (p, x)]
+
+
+def _last(x: Array, axis: int) -> Array:
+    return x if axis == -1 else np.moveaxis(x, axis, -1)
 
 
 def _require_evidence(possible: Array, cause: str) -> None:
@@ -47,26 +56,38 @@ def _restored(result: Array, like: Array, axis: int) -> Array:
     """In the type of `like`, and with the outcomes on the axis that they came from."""
     with np.errstate(under="ignore"):
         result = result.astype(like.dtype, copy=False)
-    return np.moveaxis(result, -1, axis % like.ndim - like.ndim)
+    return result if axis == -1 else np.moveaxis(result, -1, axis % like.ndim - like.ndim)
 
 
 def update(p: ArrayLike, likelihood: ArrayLike, *, axis: int = -1) -> Array:
     """Bayes' rule: λ⊙p/⟨λ, p⟩. For a log-likelihood g, use `flow(p, g, 1)`."""
-    likelihood = checks.real("likelihood", likelihood)
-    wrong = (likelihood < 0) | (likelihood == np.inf)
-    checks.forbid("likelihood", likelihood, wrong, "is outside [0, oo)")
-    p, likelihood = _beside(p, "likelihood", likelihood, axis)
+    given = checks.real("likelihood", likelihood)
+    p, likelihood = _beside(p, "likelihood", likelihood)
+    if (
+        p.ndim
+        and (found := usual.attempt(_last(p, axis), _last(likelihood, axis), None)) is not None
+    ):
+        return _restored(found, p, axis)
+    checks.forbid("likelihood", given, (given < 0) | (given == np.inf), "is outside [0, oo)")
+    p, likelihood = checks.distribution("p", p, axis), _last(likelihood, axis)
     (m, k), (factor, power) = split(p), split(likelihood)
     _require_evidence(m * factor != 0, "the likelihood is 0")
     return _restored(normalised(m * factor, k + power), p, axis)
 
 
+def _read(p: ArrayLike, g: ArrayLike, t: ArrayLike, axis: int) -> tuple[Array, Array, Array]:
+    (p, g), t = _beside(p, "g", g), checks.real("t", t)
+    if t.ndim or not p.ndim:
+        batch = (_last(p, axis) if p.ndim else checks.distribution("p", p)).shape[:-1]
+        checks.common_shape("batches", p=batch, t=t.shape)
+    return p, g, t
+
+
 def course(p: ArrayLike, g: ArrayLike, t: ArrayLike, axis: int) -> tuple[Array, Array, Array]:
     """The checked arguments of a flow. g and t are in float64; t has a last axis of length 1."""
-    p, g = _beside(p, "g", checks.real("g", g), axis)
-    t = checks.real("t", t)
-    checks.common_shape("batches", p=p.shape[:-1], t=t.shape)
-    return p, g.astype(np.float64), t.astype(np.float64)[..., None]
+    p, g, t = _read(p, g, t, axis)
+    p = checks.distribution("p", p, axis)
+    return p, _last(g, axis).astype(np.float64), t.astype(np.float64)[..., None]
 
 
 def _flow(p: Array, g: Array, t: Array) -> Array:
@@ -89,8 +110,22 @@ def flow(p: ArrayLike, g: ArrayLike, t: ArrayLike, *, axis: int = -1) -> Array:
     t is any real number or ±inf. An array of times broadcasts against the batch, so that for one
     distribution the result has a row for each time.
     """
-    p, g, t = course(p, g, t, axis)
-    return _restored(_flow(p, g, t), p, axis)
+    p, g, t = _read(p, g, t, axis)
+    found = usual.attempt(_last(p, axis), _last(g, axis), t)
+    return _restored(_flow(*course(p, g, t, axis)) if found is None else found, p, axis)
+
+
+def _moments(p: Array, g: Array, t: Array, order: int) -> Array:
+    """The mean of g, then its central moments."""
+    term = _flow(p, g, t)
+    g = np.where(term == 0, 0, g)
+    # Measured from the likeliest score, the spread of a concentrated p(t) keeps its digits.
+    centre = np.take_along_axis(g, term.argmax(-1, keepdims=True), -1)
+    offset = (term * (g - centre)).sum(-1, keepdims=True)
+    deviation = (g - centre) - offset
+    term = term * deviation
+    higher = ((term := term * deviation).sum(-1, keepdims=True) for _ in range(order - 1))
+    return np.concatenate([centre + offset, *higher], -1)
 
 
 def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int = -1) -> Array:
@@ -100,21 +135,14 @@ def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int
     """
     if index(order) < 1:
         raise ValueError(f"order must be at least 1, not {order}")
-    p, g, t = course(p, g, t, axis)
-    term = _flow(p, g, t)
-    g = np.where(term == 0, 0, g)
-    # Measured from the likeliest score, the spread of a concentrated p(t) keeps its digits.
-    centre = np.take_along_axis(g, term.argmax(-1, keepdims=True), -1)
-    offset = (term * (g - centre)).sum(-1, keepdims=True)
-    deviation, moments = (g - centre) - offset, []
-    for _ in range(order + 1):
-        moments.append(term.sum(-1, keepdims=True))
-        term = term * deviation if len(moments) <= order else term
-    found = {1: centre + offset}
-    for n in range(2, order + 1):
-        lower = (comb(n - 1, j - 1) * found[j] * moments[n - j] for j in range(2, n - 1))
-        found[n] = moments[n] - sum(lower)
-    return _restored(np.concatenate(list(found.values()), -1), p, axis)
+    p, g, t = _read(p, g, t, axis)
+    moments = usual.attempt(_last(p, axis), _last(g, axis), t, index(order))
+    moments = _moments(*course(p, g, t, axis), order) if moments is None else moments
+    found = moments.copy()
+    for n in range(4, order + 1):
+        for j in range(2, n - 1):
+            found[..., n - 1] -= comb(n - 1, j - 1) * found[..., j - 1] * moments[..., n - j - 1]
+    return _restored(found, p, axis)
 
 
 def beta_binomial(

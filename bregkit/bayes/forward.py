@@ -1,4 +1,4 @@
-"""The forward recursion, written as vector code.
+"""The forward recursion, and the smoother's backward one, written as vector code.
 
 A weight is m·2ᵏ with k a float of its own, so none underflows; k = -inf is an exact zero. The
 weights are rescaled by powers of two alone, which rounds nothing and keeps division and log off
@@ -203,10 +203,21 @@ class _Recursion:
             top.set(self._weigh_against(reference, observed))
         self._rebase(top.get())
         for _ in no(self.total.get().within(1 / _DRIFT, _DRIFT)).when(likely=False):
-            for j in self.blocks():
-                self.m[j], power = self.m[j].frexp()
-                self.k[j] = self.k[j] + power
-            self._rebase(self.over_states(_larger, self.k.__getitem__))
+            self._renormalise()
+
+    def _renormalise(self) -> None:
+        for j in self.blocks():
+            self.m[j], power = self.m[j].frexp()
+            self.k[j] = self.k[j] + power
+        self._rebase(self.over_states(_larger, self.k.__getitem__))
+
+    def meet(self, m: Span, k: Span) -> None:
+        """Weigh by the past. States that it rules out leave, so that they do not set the scale."""
+        for j in self.blocks():
+            self.prior_k[j] = self.prior_k[j].where(
+                self._weigh(j, m.load(j), k.load(j)) > -inf, -inf
+            )
+        self._renormalise()
 
     def filtered(self, j: Any) -> Lanes:
         return _probability(self.m[j], self.k[j], self.total.get())
@@ -237,10 +248,14 @@ class _Recursion:
         return m, top.get() + (k - lift)
 
 
-def _sequence(format: Format, lanes: int, builder: Any, *arguments: Any) -> Any:
-    """Filter one sequence; the step at which it stopped, or -1. The last two may be null."""
+def _sequence(format: Format, lanes: int, backward: bool, builder: Any, *arguments: Any) -> Any:
+    """Filter one sequence; the step at which it stopped, or -1. `past`, unless null, gets m and k.
+
+    The likelihood of the future obeys the same recursion, backwards and with K transposed. That
+    pass reads `past`, and writes the smoothed distributions in place of the filtered ones.
+    """
     n, length, moves, matrix_bytes, scratch, *addresses = arguments
-    state, matrices, observations, predicted, filtered, priors, posteriors = addresses
+    state, matrices, observations, predicted, filtered, past = addresses
     this = _Recursion(builder, lanes, n, scratch)
     saved_m, saved_k, scalars = (
         this.row(state, builder.mul(this.padded, ADDRESS(place))) for place in range(3)
@@ -255,29 +270,34 @@ def _sequence(format: Format, lanes: int, builder: Any, *arguments: Any) -> Any:
         offset = builder.mul(builder.mul(row, n), ADDRESS(format.dtype.itemsize))
         return Span(builder, format, lanes, builder.add(address, offset), count)
 
-    def report(t: Any, rounded: Any, value: Any, exact: Any, m: _Row, k: _Row) -> None:
+    def report(t: Any, address: Any, value: Any, format: Format = format) -> None:
         for j in this.blocks():
             # Whole vectors are quicker to store; the next row overwrites what spills into it.
-            span(rounded, t, count=this.padded).store(j, value(j))
-        with builder.if_then(builder.icmp_signed("!=", exact, ADDRESS(0)), likely=False):
-            for j in this.blocks():
-                span(exact, t, DOUBLE).store(j, m[j])
-                span(exact, builder.add(t, length), DOUBLE).store(j, k[j])
+            span(address, t, format, n if backward else this.padded).store(j, value(j))
 
     with steps(builder, ADDRESS(0), length, 1) as (t, _):
-        place = builder.and_(t, ADDRESS(TILE - 1))
+        place, left = builder.and_(t, ADDRESS(TILE - 1)), builder.sub(length, t)
+        whole = builder.add(left, place)  # the steps that were left when this tile began
+        rows = builder.select(builder.icmp_signed("<", whole, ADDRESS(TILE)), whole, ADDRESS(TILE))
+        now, first = (builder.sub(left, x) for x in (ADDRESS(1), rows)) if backward else (t, t)
         with builder.if_then(builder.icmp_signed("==", place, ADDRESS(0)), likely=False):
-            left = builder.sub(length, t)
-            rows = builder.select(
-                builder.icmp_signed("<", left, ADDRESS(TILE)), left, ADDRESS(TILE)
-            )
-            start = builder.ptrtoint(span(observations, t).start, ADDRESS)
+            start = builder.ptrtoint(span(observations, first).start, ADDRESS)
             for _ in this.exponentiate(Span(builder, format, 16, start, builder.mul(rows, n))):
                 builder.ret(t)
-        report(t, predicted, this.predicted.__getitem__, priors, this.prior_m, this.prior_k)
-        for _ in this.update(span(observations, t), builder.mul(place, n)):
+        own = builder.add(now, now), builder.add(builder.add(now, now), ADDRESS(1))
+        if backward:
+            place = builder.sub(builder.sub(rows, place), ADDRESS(1))
+            this.meet(*(span(past, row, DOUBLE) for row in own))
+            report(now, filtered, this.filtered)
+        else:
+            report(t, predicted, this.predicted.__getitem__)
+        for _ in this.update(span(observations, now), builder.mul(place, n)):
             builder.ret(t)
-        report(t, filtered, this.filtered, posteriors, this.m, this.k)
+        if not backward:
+            report(t, filtered, this.filtered)
+            with builder.if_then(builder.icmp_signed("!=", past, ADDRESS(0))):
+                for row, part in zip(own, (this.m, this.k), strict=True):
+                    report(row, past, part.__getitem__, DOUBLE)
         with builder.if_then(builder.icmp_signed("<", t, moves), likely=True):
             this.predict(builder.add(matrices, builder.mul(t, matrix_bytes)))
 
@@ -295,7 +315,7 @@ _one: Any = None  # `kernel` gives it its value
 def _batch(n: int, length: int, moves: int, matrix_bytes: int, scratch: int, table: Any) -> Any:
     for b in range(len(table)):
         row = table[b]
-        at = row[0], row[1], row[2], row[3], row[4], row[5], row[6]
+        at = row[0], row[1], row[2], row[3], row[4], row[5]
         step = _one(n, length, moves, matrix_bytes, scratch, *at)
         if step >= 0:
             return b * length + step
@@ -303,12 +323,12 @@ def _batch(n: int, length: int, moves: int, matrix_bytes: int, scratch: int, tab
 
 
 @cache
-def kernel(format: Format, lanes: int) -> Any:
+def kernel(format: Format, lanes: int, backward: bool) -> Any:
     """Filters the sequences whose addresses are the rows of a table; where it failed, or -1."""
 
     def write(builder: Any, *arguments: Any) -> Any:
-        return apart(lambda *inner: _sequence(format, lanes, *inner), builder, *arguments)
+        return apart(lambda *inner: _sequence(format, lanes, backward, *inner), builder, *arguments)
 
     signature = (*[types.int64] * 5, types.int64[:, ::1])
     function = given(_batch, _one=operation(types.int64, write))
-    return compiled(function, signature, _SOURCE, format.bits, lanes, entry=True)
+    return compiled(function, signature, _SOURCE, format.bits, lanes, backward, entry=True)

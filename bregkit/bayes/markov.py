@@ -13,7 +13,7 @@ from bregkit.checks import Array
 from bregkit.generated._runtime.arrays import FORMATS
 
 from . import forward
-from .flows import LN2_HEAD, LN2_TAIL, normalised, split
+from .flows import LN2_HEAD, LN2_TAIL, split
 
 Stochastic = Literal["rows", "columns"]
 
@@ -128,22 +128,23 @@ def _addresses(x: Array, core: int) -> Array:
     return (x.ctypes.data + step * np.arange(prod(batch), dtype=np.int64)).reshape(batch)
 
 
-def _run(model: _Model, priors: Array | None = None, posteriors: Array | None = None) -> Filtered:
-    """`priors` and `posteriors`, of shape (batch..., 2, time, state), receive m and k."""
+def _run(model: _Model, past: Array | None = None, backward: bool = False) -> Filtered:
+    """`past` has the shape (batch..., time, 2, state); see `forward._sequence`."""
     state, observed = model.state.copy(), model.observed
     batch, (length, n), count = state.shape[:-1], observed.shape[-2:], model.matrices.shape[-3]
-    moves, table = length if count == 1 else count, np.zeros((*batch, 7), np.int64)
+    moves, table = length if count == 1 else count, np.zeros((*batch, 6), np.int64)
     (matrices,) = _padded(np.zeros, model.matrices.shape, np.float64)
     matrices[...] = model.matrices
     rows = forward.ROWS + 2 * forward.TILE
     (scratch,) = _padded(np.zeros, (rows, n + forward.WIDEST), np.float64)
-    predicted, filtered = _padded(np.empty, (*batch, length, n), observed.dtype, copies=2)
-    arrays = state, matrices, observed, predicted, filtered, priors, posteriors
-    for place, (array, core) in enumerate(zip(arrays, (1, 3, 2, 2, 2, 3, 3), strict=True)):
+    outputs = _padded(np.empty, (*batch, length, n), observed.dtype, copies=2 - backward)
+    predicted, filtered = outputs[0], outputs[-1]
+    arrays = state, matrices, observed, predicted, filtered, past
+    for place, (array, core) in enumerate(zip(arrays, (1, 3, 2, 2, 2, 3), strict=True)):
         table[..., place] = 0 if array is None else _addresses(array, core)
-    kernel = forward.kernel(FORMATS[observed.dtype], forward.width(n))
+    kernel = forward.kernel(FORMATS[observed.dtype], forward.width(n), backward)
     stride = 0 if count == 1 else n * n * matrices.itemsize
-    failed = kernel(n, length, moves, stride, scratch.ctypes.data, table.reshape(-1, 7))
+    failed = kernel(n, length, moves, stride, scratch.ctypes.data, table.reshape(-1, 6))
     if failed >= 0:
         _refuse(model, tuple(map(int, np.unravel_index(failed, (*batch, length)))))
     evidence = _log_evidence(state, observed.dtype)
@@ -207,14 +208,8 @@ def smooth(
     """What `filter` gives, and in `.smoothed` the state's distribution given all observations."""
     model = _model(initial, transition, log_likelihoods, stochastic)
     batch, (length, n) = model.state.shape[:-1], model.observed.shape[-2:]
-    past, future = np.empty((2, *batch, 2, length, n))
-    result = _run(model, posteriors=past)
-    # The likelihood of the future obeys the same recursion, backwards and with K transposed.
-    # States that the past rules out are left out of it, so that they do not set its scale.
-    possible = np.where(past[..., 1, :, :] > -np.inf, model.observed, -np.inf)[..., ::-1, :]
+    [past] = _padded(np.empty, (*batch, length, 2, n), np.float64)
+    result = _run(model, past)
     matrices = model.matrices[..., : max(length - 1, 1), :, :][..., ::-1, :, :].mT
-    _run(_Model(_state_of(np.ones((*batch, n))), matrices, possible.copy(), 0), priors=future)
-    (m, k), (later_m, later_k) = np.moveaxis(past, -3, 0), np.moveaxis(future[..., ::-1, :], -3, 0)
-    m, shift = np.frexp(m * later_m)
-    smoothed = normalised(m, k + later_k + shift).astype(model.observed.dtype, copy=False)
-    return Smoothed(**vars(result), smoothed=smoothed)
+    future = _Model(_state_of(np.ones((*batch, n))), matrices, model.observed, 0)
+    return Smoothed(**vars(result), smoothed=_run(future, past, backward=True).filtered)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import islice
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -16,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bregkit import checks
 from bregkit.checks import Array
 from bregkit.sklearn.base import Holder, potential_parameters, resolved
-from bregkit.sklearn.lloyd import Lloyd, seedings
+from bregkit.sklearn.lloyd import Lloyd
 from bregkit.sklearn.points import Geometry, Points
+from bregkit.sklearn.seeding import seedings
 
 
 def _weights(given: Any, count: int) -> Array:
@@ -80,7 +80,7 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         if self.init not in ("k-means++", "random"):
             raise ValueError(f"init must be 'k-means++', 'random' or centres, not {self.init!r}")
         rng = check_random_state(self.random_state)
-        return islice(seedings(points, self.n_clusters, rng, self.init != "random"), self.n_init)
+        return seedings(points, self.n_clusters, self.n_init, rng, self.init != "random")
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         for name in ("n_clusters", "n_init", "max_iter"):

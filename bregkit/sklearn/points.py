@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array
 
+from bregkit import loops
 from bregkit.checks import Array
+from bregkit.sklearn import passes
 
 _BLOCK = 1 << 17  # entries of a table of divergences that are held at once
 
@@ -22,14 +24,12 @@ def norms(rows: Array) -> Any:
     return np.sqrt(np.einsum("...i,...i->...", rows, rows))
 
 
-def _rows(x: Array, rows: slice | Array) -> Array:
-    return x[rows] if isinstance(rows, slice) else x.take(rows, 0)  # quicker than indexing
-
-
-def _members(labels: Any, k: int, shares: Array | None = None) -> Any:
-    """The matrix that adds up the rows of each cluster."""
-    entries = np.ones(len(labels), bool) if shares is None else shares
-    return csc_array((entries, labels, np.arange(len(labels) + 1)), (k, len(labels)))
+def _bits(*masks: Array) -> Array:
+    """The rows of the masks, side by side, as words."""
+    packed = np.packbits(np.concatenate(masks, 1), 1)
+    words = np.zeros((len(packed), -(-packed.shape[1] // 8)), np.int64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    return words
 
 
 class Geometry:
@@ -69,59 +69,76 @@ class Points:
     def __init__(self, geometry: Geometry, X: Array, weights: Array) -> None:
         self.geometry, self.X, self.weights = geometry, X, weights
         self.shares = np.ldexp(weights, -np.frexp(weights.max())[1])
-        self.low, self.high = X.min(0), X.max(0)
-        [self.mean] = self.rounded(self.shares[None] @ X / self.shares.sum(), np.zeros(len(X), int))
-        self.spread, self.offsets = geometry("divergence", X, self.mean), X - self.mean
-        self.radii = norms(self.offsets)
+        self.height = max(256, -(-len(X) // 32) + 63 & -64)  # rows of a task
+        parts = np.empty((3, -(-len(X) // self.height), X.shape[1]))
+        self.each(passes.extremes, X, self.shares, parts)
+        self.low, self.high = parts[0].min(0).astype(X.dtype), parts[1].max(0).astype(X.dtype)
+        self.varies = self.low < self.high
+        mean = parts[2].sum(0, keepdims=True) / self.shares.sum()
+        [self.mean] = self.rounded(mean, np.zeros(len(X), int))
+        self.spread = geometry("divergence", X, self.mean).astype(float, copy=False)
+        self._centre(np.float32)
+
+    def _centre(self, dtype: Any) -> None:
+        self.offsets = np.empty(self.X.shape, dtype)
+        self.each(passes.centred, self.X, self.mean, self.offsets)
+        least = (np.finfo(dtype).tiny * self.X.shape[1]) ** 0.5  # what underflow may hide
+        self.radii = norms(self.offsets).astype(float) + least
+        self.reach = self.radii.max()
+
+    def doubted(self, count: int) -> None:
+        """Ranking takes few digits: it is in float32, until that leaves too many in doubt."""
+        if count > len(self.X) / 16 + 64 and self.offsets.dtype != np.float64:
+            self._centre(np.float64)
+
+    def each(self, loop: Any, *arguments: Any) -> int:
+        return loops.run(loop, -(-len(self.X) // self.height), self.height, *arguments)
+
+    @cached_property
+    def away(self) -> Array:
+        """The ends of the columns that each point is away from."""
+        return _bits(self.low != self.X, self.high != self.X)
 
     def rounded(self, means: Array, labels: Array | None = None) -> Array:
         """Rounding must not take a mean past an end of the domain. Nor onto one, given the `labels`
         of its cluster, if some of those points are not there: they could be infinitely far."""
-        near: Array = means.astype(self.X.dtype).clip(self.low, self.high)
-        for end, other in [(self.low, self.high), (self.high, self.low)] * (labels is not None):
-            if (columns := ((near == end) & (end != other)).any(0)).any():
+        near: Array = np.minimum(np.maximum(means, self.low), self.high).astype(self.X.dtype)
+        if labels is None:
+            return near
+        ends = [(near == end) & self.varies for end in (self.low, self.high)]
+        if (at := _bits(*ends)).any() and (self.away & at.take(labels, 0)).any():
+            for end, other in (self.low, self.high), (self.high, self.low):
                 away = np.zeros(near.shape, bool)
-                away[:, columns] = _members(labels, len(near)) @ (
-                    self.X[:, columns] != end[columns]
-                )
+                np.logical_or.at(away, labels, end != self.X)
                 near = np.where(away & (near == end), np.nextafter(end, other), near)
         return near
-
-    def totals(self, rows: Any, labels: Array, k: int) -> Array:
-        """For each cluster, side by side: Σ share·x, Σ share·|x| and Σ share over these rows."""
-        x, shares = _rows(self.X, rows).astype(float, copy=False), self.shares[rows]
-        members = _members(labels, k, shares)
-        sums = members @ x
-        sizes = sums if (self.low >= 0).all() else members @ abs(x)
-        return np.column_stack([sums, sizes, np.bincount(labels, shares, k)])
 
 
 class Planes:
     """D(x‖c) - D(x‖m) = height - ⟨slope, x - m⟩ for each centre c, so one matrix product ranks
-    the centres. That fails for a centre at a wall, where the mirror map is infinite."""
+    the centres. A centre may be at a wall, where a coordinate's mirror map is infinite. A point is
+    then infinitely far, or else it is at that wall too, and the slope there does not matter."""
 
     def __init__(self, points: Points, centres: Array) -> None:
-        geometry, both = points.geometry, np.vstack([centres, points.mean]).astype(float)
-        self.points, theta, centres, mean = (
-            points,
-            geometry("mirror_map", both),
-            both[:-1],
-            both[-1],
-        )
+        geometry, dtype, (k, d) = points.geometry, points.offsets.dtype, centres.shape
+        both = np.concatenate([centres, points.mean[None]], dtype=float)
+        theta, centres, mean = geometry("mirror_map", both), both[:-1], both[-1]
         # Where the points and the centres all agree, no slope matters.
-        theta[:, (points.low == points.high) & (centres == mean).all(0)] = 0
+        theta[:, ~points.varies & (centres == mean).all(0)] = 0
         self.slopes, apart = theta[:-1] - theta[-1], centres - mean
+        self.walls, self.away = np.empty((2, 0, 0), np.int64)
+        if geometry.module.KIND == "separable" and (steep := np.isinf(theta[:-1])).any():
+            low, high = steep & (centres == points.low), steep & (centres == points.high)
+            self.slopes[low | high] = theta[:-1][low | high] = 0
+            self.walls, self.away = _bits(low, high).T.copy(), points.away
         self.heights = np.vecdot(self.slopes, apart) - geometry("divergence", centres, mean)
-        own, inherited = (
-            np.finfo(t).eps * (16 + len(mean) ** 0.5) for t in (points.X.dtype, float)
-        )
-        self.error = own * norms(self.slopes).max() + inherited * 2 * norms(theta).max()
-        self.reach = norms(apart).max()
-        self.usable = bool(np.isfinite(self.heights + self.error * self.reach).all())
-
-    def table(self, rows: Any) -> tuple[Array, Array]:
-        """A row for each centre, and the rounding error of each column."""
-        offsets, dtype = _rows(self.points.offsets, rows), self.points.X.dtype
-        table = (-self.slopes).astype(dtype) @ offsets.T
-        table += self.heights[:, None].astype(dtype)
-        return table, self.error * (self.points.radii[rows] + self.reach) + np.finfo(dtype).tiny
+        own, inherited = (np.finfo(t).eps * (16 + d**0.5) for t in (dtype, float))
+        info, steepest = np.finfo(dtype), norms(self.slopes).max()
+        error = own * (steepest + info.tiny * d) + inherited * 2 * norms(theta).max()
+        noise = np.array([error, error * norms(apart).max() + info.tiny])
+        table = np.zeros((d + 1, k + -k % (64 // dtype.itemsize)), dtype)
+        table[:d, :k], table[d, :k] = -self.slopes.T, self.heights
+        largest = steepest * (1 + points.reach) + abs(self.heights).max() + noise[1]
+        self.usable = bool(largest < info.max / 2)
+        code = loops.vector_code(passes.product, dtype)
+        self.arguments = code, points.offsets, table, noise, points.radii

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import logsumexp
 
 from bregkit import checks
 from bregkit.checks import Array
@@ -86,7 +85,8 @@ def _sharpness(logs: Array, u: Array, d: int) -> Any:
     """log(∫k²/(∫r²k)²), from log k at r = exp(u). NaN if k has negative parts or heavy tails."""
     square, moment = 2 * logs + d * u, logs + (d + 2) * u
     settled = moment[-1] < moment.max() - 10
-    return logsumexp(square) - 2 * logsumexp(moment) if settled else np.nan
+    above, below = (x.max() + np.log(np.exp(x - x.max()).sum()) for x in (square, moment))
+    return above - 2 * below if settled else np.nan
 
 
 def like_gaussian(

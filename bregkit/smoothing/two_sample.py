@@ -12,7 +12,8 @@ from bregkit.checks import Array
 from bregkit.smoothing.kernels import Parameters, completed, count, sample
 from bregkit.smoothing.widths import median_rule
 
-_BATCH = 128  # permutations in one pass over the pairs
+_HELD = 1 << 22  # entries of the permutations in one pass over the pairs, if they are 128 or more
+_TILE = 512  # points on each side of the part of the Gram matrix that is held
 
 
 class TwoSample(NamedTuple):
@@ -22,14 +23,14 @@ class TwoSample(NamedTuple):
     parameters: dict[str, float]
 
 
-def _forms(times: Callable[..., Array], z: Array, a: Array) -> Any:
-    """aᵀKa for each column of a. K is symmetric, so a band of rows skips the earlier columns."""
-    total, step = 0, max(256, -(-len(z) // 8))
-    for start in range(0, len(z), step):
-        band, rest = slice(start, start + step), slice(start + step, None)
-        own = times(z[band], z[band], a[band])
-        later = times(z[band], z[rest], a[rest]) if start + step < len(z) else 0
-        total += (a[band] * (own + 2 * later)).sum(0)
+def _forms(gram: Callable[..., Array], z: Array, a: Array) -> Any:
+    """aᵀKa for each row of a. K is symmetric, so a band of it skips the earlier points."""
+    total, bands = 0, [slice(start, start + _TILE) for start in range(0, len(z), _TILE)]
+    for k, band in enumerate(bands):
+        sums = a[:, band] @ (gram(z[band], z[band]) / 2)
+        for later in bands[k + 1 :]:
+            sums += a[:, later] @ gram(z[later], z[band])
+        total += 2 * np.vecdot(sums, a[:, band])
     return total
 
 
@@ -60,11 +61,12 @@ def mmd_test(
     )
     total, parts = count("permutations", permutations, 1), []
     contrast = np.repeat([float(n), float(-m)], [m, n])  # MMD² = aᵀKa/(mn)² for this a
-    for start in range(0, total + 1, _BATCH):
-        a = rng.permuted(np.tile(contrast, (min(_BATCH, total + 1 - start), 1)), axis=1)
+    for start in range(0, total + 1, batch := max(128, _HELD // (m + n))):
+        a = np.tile(contrast, (min(batch, total + 1 - start), 1))
+        rng.permuted(a, axis=1, out=a)
         if not start:
             a[0] = contrast
-        parts.append(_forms(partial(kernel.gram_matmul, **given), pooled, a.T.copy()))
+        parts.append(_forms(partial(kernel.gram, **given), pooled, a))
     values = np.concatenate(parts) / (m * n) ** 2
     if not np.isfinite(values).all():
         raise ValueError("the MMD is not finite: the kernel must be finite, also at distance 0")

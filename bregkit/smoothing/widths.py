@@ -30,11 +30,13 @@ def _widths(kernel: ModuleType, given: Parameters, h: float, dimension: int = 0)
 
 def _varying(name: str, x: Array) -> tuple[Array, float]:
     """The columns that are not constant, in a unit that keeps squares in range; and that unit."""
-    x = x[:, (x != x[0]).any(0)]
+    x = np.ascontiguousarray(x.T)  # NumPy is slow down the columns of a narrow array
+    low, high = x.min(1), x.max(1)
+    x = x if (low < high).all() else x[low < high]
     if not x.size:
         raise ValueError(f"{name} has no two distinct points, so no width follows from it")
-    unit = 2.0 ** (np.frexp(abs(x).max())[1] - 1)
-    return x / unit, float(unit)
+    unit = 2.0 ** (np.frexp(np.maximum(-low, high)[low < high].max())[1] - 1)
+    return (x / unit).T, float(unit)
 
 
 def silverman(
@@ -67,10 +69,16 @@ def silverman_rule(
     return silverman(kernel, sample("X", X), {**(parameters or {}), **named}, robust=robust)
 
 
+def _median(distances: Array) -> Any:
+    """One partition, where NumPy's median takes three."""
+    distances.partition(half := len(distances) // 2)
+    return (distances[half] + distances[: half + len(distances) % 2].max()) / 2
+
+
 def _exact_median(points: Array, counts: Array) -> Any:
     distances = pdist(points)
     if counts.max() == 1:
-        return np.median(distances, overwrite_input=True)
+        return _median(distances)
     order = distances.argsort()
     totals = np.concatenate([c * counts[i + 1 :] for i, c in enumerate(counts)])[order].cumsum()
     return distances[
@@ -92,7 +100,7 @@ def _drawn_median(points: Array, counts: Array, pairs: int, rng: np.random.Gener
         i = firsts[start : start + step]
         j = owners[(ends[i] + rng.integers(others[i])) % len(owners)]
         distances[start : start + step] = np.linalg.norm(points[i] - points[j], axis=1)
-    return np.median(distances, overwrite_input=True)
+    return _median(distances)
 
 
 def median_rule(

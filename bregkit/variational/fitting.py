@@ -28,17 +28,20 @@ def forward_kl(
         raise ValueError(
             f"samples must list outcomes along its first axis, but has shape {x.shape}"
         )
-    w = np.ones(len(x)) if weights is None else checks.weights("weights", weights).astype(float)
-    if w.shape != x.shape[:1]:
-        raise ValueError(f"weights has shape {w.shape}, but there are {len(x)} samples")
-    if not w.any():
-        raise ValueError("the weights are all 0")
-    w = w / w.max()
+    if weights is not None:
+        w = checks.weights("weights", weights).astype(float)
+        if w.shape != x.shape[:1]:
+            raise ValueError(f"weights has shape {w.shape}, but there are {len(x)} samples")
+        if not w.any():
+            raise ValueError("the weights are all 0")
+        kept = slice(None) if w.all() else w > 0
+        w = w[kept] / w.max()
 
     def mean(values: Array) -> Array:
         """A sample without weight does not count, even if its statistic is infinite."""
-        kept = np.ascontiguousarray(np.moveaxis(values[w > 0], 0, -1))
-        return np.asarray((kept * w[w > 0]).sum(-1) / w.sum(), values.dtype)
+        rows = np.ascontiguousarray(np.moveaxis(values if weights is None else values[kept], 0, -1))
+        found = rows.mean(-1, float) if weights is None else (rows * w).sum(-1) / w.sum()
+        return np.asarray(found, values.dtype)
 
     try:
         return family.matched(x, mean, size)

@@ -1,0 +1,166 @@
+"""Bayes' rule and the flow in one pass of vector code, for input that needs no special care."""
+
+from collections.abc import Callable, Iterator
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from bregkit import checks, loops
+from bregkit.checks import Array
+from bregkit.generated._runtime.arrays import FORMATS
+from bregkit.generated._runtime.elementary import doublings, exp_reduced, less_ln2
+from bregkit.generated._runtime.lanes import DOUBLE, Lanes, Mask, Slot, Usual, splat
+from bregkit.generated._runtime.memory import Span, across
+from bregkit.generated._runtime.pair import Pair
+from bregkit.generated._runtime.pool import share
+from bregkit.generated._runtime.real import no
+from bregkit.generated._runtime.words import Word
+
+_FIELDS = (
+    "rows",
+    "height",
+    "n",
+    "order",
+    "slack",
+    "out",
+    "p",
+    "p_step",
+    "g",
+    "g_step",
+    "t",
+    "t_step",
+)
+_LANES, _RUN = 16, 512  # a sum is rounded after this many terms
+_LIFT = 500  # doublings of each weight: one that underflows then has a share that rounds to 0
+
+
+class _Row:
+    """p and g in their own type; the weights, in float64, fill whole vectors of `room`."""
+
+    def __init__(self, dtype: np.dtype[Any], job: Any, i: Word, room: Word) -> None:
+        self.n, self.room, self.builder = job.n, room, i.builder
+        self.p, self.g, self.out = (
+            Span(i.builder, FORMATS[dtype], _LANES, (start + i * step).ir, job.n.ir)
+            for start, step in (
+                (job.p, job.p_step),
+                (job.g, job.g_step),
+                (job.out, job.n * dtype.itemsize),
+            )
+        )
+        self.zero = job.slack.scalar(DOUBLE, _LANES).like(0)
+
+    def chances(self, j: Word) -> Lanes:
+        return self.p.load_part(j.ir, self.p.vector(None)).to(DOUBLE)
+
+    def scores(self, j: Word) -> Lanes:
+        return self.g.load_part(j.ir, self.g.vector(None)).to(DOUBLE)
+
+    def __getitem__(self, j: Word) -> Lanes:
+        return (self.room + j * 8).vector(DOUBLE, _LANES)
+
+    def __setitem__(self, j: Word, x: Lanes) -> None:
+        (self.room + j * 8).store(x)
+
+    def _across(self, x: Lanes, join: Callable[..., Lanes]) -> Lanes:
+        return x.wrap(splat(self.builder, across(x, join), _LANES))
+
+    def largest(self, term: Callable[[Word], Lanes]) -> Lanes:
+        top = Slot(self.zero.like(-inf))
+        for j in self.n.upto(_LANES):
+            top.set(top.get().at_least(term(j)))
+        return self._across(top.get(), Lanes.at_least)
+
+    def total(self, term: Callable[[Word], Lanes]) -> Lanes:
+        whole = Pair(self.zero).cell()
+        for start in self.n.upto(_RUN):
+            part = Slot(self.zero)
+            for j in self.n.at_most(start + _RUN).upto(_LANES, start):
+                part.set(part.get() + term(j))
+            whole.set(whole.get() + part.get())
+        return self._across(whole.get().hi, Lanes.__add__)
+
+    def weigh(self, t: Lanes | None, slack: Lanes) -> tuple[Lanes, Any]:
+        """The sum of the weights p·exp(t·g), or p·g; and whether all is as usual."""
+        mass, least = Slot(self.zero), Slot(self.zero)
+        if t is not None:
+            sign = t.like(-1).where(t < 0, 1)
+            best = self.largest(lambda j: (self.scores(j) * sign).where(self.chances(j) > 0, -inf))
+
+        def weight(j: Word) -> Lanes:
+            p, g = self.chances(j), self.scores(j)
+            mass.set(mass.get() + p)
+            least.set(least.get().at_most(p if t is not None else p.at_most(g)))
+            if t is None:
+                self[j] = p * 2.0**_LIFT * g
+            else:
+                x = g.muladd(sign, -best) * abs(t)
+                alive = (p > 0) & no(x < -1040)
+                k = doublings(x := Usual(self.builder, x.where(alive, 0).ir))
+                self[j] = (p * exp_reduced(less_ln2(x, k), k + _LIFT)).where(alive, 0)
+            return self[j]
+
+        total = self.total(weight)
+        usual = total.within(2.0**100, 2.0**1000) & (least.get() >= 0)
+        usual &= abs(self._across(mass.get(), Lanes.__add__) - 1) < slack
+        # Under so small a time, a gap that overflows is not infinite.
+        return total, usual if t is None else usual & (t.equals(0) | (abs(t) > 2.0**-1000))
+
+    def moments(self, total: Lanes, order: Word) -> Iterator[tuple[Word, Lanes]]:
+        """The mean of g, then its central moments. See `flows._moments`."""
+        top = self.largest(self.__getitem__)
+        centre = self.largest(lambda j: self.scores(j).where(self[j].equals(top), -inf))
+        offset, inverse = Slot(self.zero), 1 / total
+        for power in order.upto():
+            first = Mask(self.builder, splat(self.builder, power.equals(0).truth, _LANES))
+
+            def term(j: Word, first: Mask = first) -> Lanes:
+                deviation = (self.scores(j) - centre - offset.get()).where(no(self[j].equals(0)), 0)
+                self[j] = self[j] * inverse.where(first, deviation)
+                return self[j] * deviation
+
+            offset.update(first, found := self.total(term))
+            yield power, (centre + found).where(first, found)
+
+
+def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *_: Word) -> int:
+    job = fields.fields(_FIELDS)
+    for i in job.rows.at_most((k + 1) * job.height).upto(1, k * job.height):
+        row = _Row(dtype, job, i, room)
+        t = None if kind == "update" else (job.t + i * job.t_step).scalar(DOUBLE, _LANES)
+        total, usual = row.weigh(t, job.slack.scalar(DOUBLE, _LANES))
+        for _none in no(usual).when(likely=False):
+            i.builder.ret(Word(i.builder, 1).ir)
+        if kind == "moments":
+            for power, moment in row.moments(total, job.order):
+                first = i.builder.extract_element(moment.ir, Word(i.builder, 0).ir)
+                (job.out + (i * job.order + power) * 8).store(
+                    moment.wrap(splat(i.builder, first, 1))
+                )
+        else:
+            inverse = 1 / total
+            for j in job.n.upto(_LANES):
+                row.out.store(j.ir, row[j] * inverse)
+    return 0
+
+
+def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> Array | None:
+    """Along the last axis: the posterior for the likelihood g, or the flow at the times t, or the
+    first `order` moments of g under that. None if any row needs care, or is refused."""
+    *batch, n = p.shape
+    if t is not None and t.ndim:
+        *batch, _ = np.broadcast_shapes(p.shape, (*t.shape, 1))
+        p, g, t = *(np.broadcast_to(x, (*batch, n)) for x in (p, g)), np.broadcast_to(t, batch)
+    if not p.size:
+        return None
+    out = np.empty((*batch, order), float) if order else np.empty(p.shape, p.dtype)
+    rows, height, fields = p.size // n, loops.rows_a_task(n + 32), []
+    for x in p.reshape(rows, n), g.reshape(rows, n):
+        x = x if x.strides[1] == x.itemsize else x.copy()
+        fields += x, x.strides[0]
+    times = np.zeros(1) if t is None else t.astype(float).ravel()
+    slack = np.array(checks.slack(n) * 0.999)
+    kind = "update" if t is None else "moments" if order else "flow"
+    fields = [rows, height, n, order, slack, out, *fields, times, 8 * (len(times) > 1)]
+    task = loops.vector_code(_write, p.dtype, kind)
+    return None if share(task, -(-rows // height), fields, 8 * (n + _LANES)) else out

@@ -1,0 +1,85 @@
+"""The methods' inner loops: compiled once for each type of their arguments, and run on the pool."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.registry import cpu_target
+from numba.np.arrayobj import populate_array
+
+from bregkit.generated._runtime.native import compiled, given, operation, pointer
+from bregkit.generated._runtime.pool import share
+from bregkit.generated._runtime.words import Word, lasting, routine
+
+_GRAIN = 1 << 15  # numbers that are worth a task of their own
+
+
+@cache
+def _digest(function: Any) -> tuple[str, str]:
+    texts = (Path(file).read_bytes() for file in (__file__, inspect.getfile(function)))
+    return function.__name__, hashlib.sha256(b"".join(texts)).hexdigest()
+
+
+@cache
+def vector_code(write: Callable[..., Any], *options: Any) -> int:
+    """The address of the function of six words whose instructions `write(*options, ...)` emits."""
+    return routine(partial(write, *options), _digest(write), options)
+
+
+def rows_a_task(width: int) -> int:
+    return max(1, _GRAIN // max(width, 1))
+
+
+_loop: Any = None  # `_task` gives these their values
+_arguments: Any = None
+
+
+def task(fields: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
+    return _loop(k, *_arguments(fields))
+
+
+@cache
+def _task(loop: Any, shapes: tuple[Any, ...]) -> int:
+    kinds = [types.Array(numba.from_dtype(s[0]), s[1], "C") if s else types.int64 for s in shapes]
+
+    def unpack(builder: Any, address: Any) -> Any:
+        context, values = cpu_target.target_context, []
+        words = (Word(builder, address).word(k) for k in count())
+        for kind in kinds:
+            values.append(next(words).ir)
+            if isinstance(kind, types.Array):
+                shape = [next(words) for _ in range(kind.ndim)]
+                steps = [Word(builder, kind.dtype.bitwidth // 8)]
+                for length in shape[::-1]:
+                    steps.insert(0, steps[0] * length)
+                array = context.make_array(kind)(context, builder)
+                data = pointer(builder, values.pop(), context.get_data_type(kind.dtype))
+                lengths, strides = ([word.ir for word in part] for part in (shape, steps[1:]))
+                populate_array(array, data, lengths, strides, strides[-1], None)
+                values.append(array._getvalue())
+        return context.make_tuple(builder, types.Tuple(kinds), values)
+
+    inner = numba.njit(loop, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    function = given(task, _loop=inner, _arguments=operation(types.Tuple(kinds), unpack))
+    return lasting(compiled(function, types.int64(*[types.int64] * 6), _digest(loop), shapes))
+
+
+def run(loop: Callable[..., Any], tasks: int, *arguments: Any) -> int:
+    """loop(k, *arguments) for each k < tasks; the results, or-ed together.
+
+    The arguments are whole numbers and contiguous arrays of numbers. The loop cannot raise.
+    """
+    shapes, fields = [], []
+    for x in arguments:
+        is_array = isinstance(x, np.ndarray)
+        assert not is_array or x.flags.c_contiguous
+        shapes.append(is_array and (x.dtype, x.ndim))
+        fields += (x, *x.shape) if is_array else (x,)
+    return share(_task(loop, tuple(shapes)), tasks, fields)
