@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a8f34a7056c1cb411b7d
+# Written by bregkit; do not edit. Digest of the lines below: d3c1b9ef2bf7e6ffbfbb
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -57,8 +57,8 @@ class Tile:
         self.height = (job.m - self.row).at_most(ROWS)
         self.present = (job.n - column).at_most(BLOCK_BYTES // self.size)
         self.width = (self.present * self.size + 127) & -128  # in bytes, as are all offsets
-        filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
-        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * filled
+        self.filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
+        self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * self.filled
         self.diagonal = self.asked(SYMMETRIC).choose(blocks[0].equals(blocks[1]), 0)
         self.weights = (job.d + job.extras) * job.stride
         packed = self.weights + job.columns * job.stride
@@ -81,9 +81,9 @@ class Tile:
     def rows(self, tile: Word, j: Word) -> list[Word]:
         return [tile + self.width * r + j for r in range(ROWS)]
 
-    def entries(self) -> Iterator[tuple[Word, Word, Word]]:
+    def entries(self, rows: Word | int = ROWS) -> Iterator[tuple[Word, Word, Word]]:
         """(row, offset in the row, offset in the tile) of each vector."""
-        for r in Word(self.i.builder, ROWS).upto():
+        for r in Word(self.i.builder, rows).upto():
             for j in self.width.upto(64):
                 yield r, j, r * self.width + j
 
@@ -156,7 +156,7 @@ class Tile:
     def exponentiate(self, redo: Word, given: Word, shift: Word, s: Word, f: Word, g: Word) -> None:
         """factor·exp(exponent - shift), in place of both; for TOP, about its logarithm in g."""
         top_only = self.flag(self.asked(TOP))
-        for r, j, at in self.entries():
+        for r, j, at in self.entries(self.filled):
             distance, exponent = self.vector(s + at), self.vector(g + at)
             value, size = Slot(exponent), Slot(exponent)
             for _ in redo.equals(0).when():
