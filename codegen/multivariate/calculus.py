@@ -117,6 +117,10 @@ class Calculus:
     def total(self, terms: Iterable[Expr]) -> Expr:
         return sp.Add(*terms)
 
+    def summed(self, term: Expr) -> Expr:
+        """The share of one of a vector's expressions in a total, with the term left as it is."""
+        return term
+
     def dot(self, u: Sequence[Expr], v: Sequence[Expr]) -> Expr:
         return self.total(a * b for a, b in zip(u, v, strict=True))
 
@@ -235,6 +239,9 @@ class Sums(Calculus):
         parts = self.linear(sp.Add(*terms)).items()
         return sp.Add(*(c * (self.n if part == 1 else self._sum(part)) for part, c in parts))
 
+    def summed(self, term: Expr) -> Expr:
+        return self.define("sums", term)
+
     def summands(self, x: Vector) -> list[Expr]:
         return [self.on(f, x) for f in self.potential.summands]
 
@@ -268,11 +275,18 @@ class Sums(Calculus):
         return self._collected(expr, super().tidy)
 
     def move(self, expr: Expr, *points: Vector) -> Expr:
-        """For each entry, the part of that entry. For the row, what scaling a point does."""
+        """What scaling a point does. For each entry, that entry's part, and the others' if the
+        sums at hand give it."""
         if self.entries.isdisjoint(expr.free_symbols):
             moves = [self.dot(x, self.gradient(expr, x)) for x in points]
         else:
             moves = [x[0] * self.gradient(expr, x)[0] for x in points]
+            for x, own in zip(points, moves, strict=False):
+                whole = self._through_sums(expr, x[0], lambda rate, x=x: self.total([rate * x[0]]))
+                whole += (x[0] - 1) * slope(expr, x[0])
+                moves += [whole - own] * (
+                    whole.free_symbols <= expr.free_symbols | {*self.parameters}
+                )
         return sp.Add(*(magnitude(m) for m in map(self.tidy, moves) if m != 0))
 
     def _is_flat(self, direction: Vector) -> bool:

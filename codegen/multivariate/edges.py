@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import Sums, magnitude, signum, slope
 from bregkit.symbolic.limits import NoLimit, limit
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.multivariate.summed import SummedPotential
+from bregkit.symbolic.report import prove
+from bregkit.symbolic.translate import Expr, to_sympy
 
 endless, walls = sp.symbols("endless walls", cls=sp.Function)
 raw = sp.Function("raw")  # an entry as it was given, whatever a form makes of it
@@ -24,6 +27,28 @@ def _branchwise(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 def _is_infinite(value: Expr) -> bool:
     return bool(value.has(sp.oo, -sp.oo))
+
+
+def kinks(potential: SummedPotential) -> list[Expr]:
+    """The knots of the proof of convexity at which some summand's slope may jump."""
+    theorem, x, found = (
+        prove(potential, only=["convexity"])["convexity"].theorem,
+        potential.variable,
+        [],
+    )
+    ranges = {**potential.params, potential.size: sp.Interval(1, sp.oo)}
+    for case in theorem.result if theorem and theorem.holds else ():
+        for left, right in pairwise(case.stretches):
+            knot = to_sympy(left.extent.hi)
+            with suppress(NoLimit, ValueError):
+                below, above = (
+                    [limit(to_sympy(f), x, knot, side, ranges) for f in stretch.derivatives(1)]
+                    for stretch, side in ((left, -1), (right, 1))
+                )
+                if all(sp.expand(a - b) == 0 for a, b in zip(below, above, strict=True)):
+                    continue
+            found.append(knot)
+    return [*dict.fromkeys(found)]
 
 
 class Edges:

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen.kinds import require
-from bregkit.codegen.multivariate import hessian
+from bregkit.codegen.multivariate import duals, hessian
 from bregkit.codegen.multivariate.functions import Functions
 from bregkit.codegen.multivariate.render import module
 from bregkit.symbolic.report import prove
@@ -34,12 +34,13 @@ def emit(potential: Any, allow_unproved: bool) -> str:
     )
     # derive and lower: formulas -> kernels
     functions = Functions(potential)
-    kernels = [*functions.primal()]
+    kernels = [*functions.primal(), *functions.products()]
     solvable = not functions.sums or hessian.parts(functions.sums).diagonal != 0
     invertible = solvable and (strict or (proper and bool(functions.c.symmetry)))
-    if invertible:
-        kernels.append(functions.natural_gradient())
-        kernels += [functions.inverse()] if potential.dual else []
     simplex = solvable and (strict or proper) and _contains_simplex(potential)
+    if invertible:
+        kernels += [duals.natural_gradient(functions), *duals.closed(functions)]
+    if invertible or simplex:
+        kernels += duals.newton(functions)
     # render: kernels -> source
     return module(functions, kernels, laws, invertible, simplex, allow_unproved)

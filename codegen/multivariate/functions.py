@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import sympy as sp
 
 from bregkit.codegen.multivariate import hessian
-from bregkit.codegen.multivariate.calculus import Sums, Vector, basic, calculus, magnitude, slope
+from bregkit.codegen.multivariate.calculus import Sums, Vector, calculus, magnitude, slope
 from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import RowRemainders
 from bregkit.codegen.multivariate.passes import Lowering, RowForm
@@ -31,11 +32,17 @@ class RowKernel:
     arrays: tuple[Vector, ...]
     forms: tuple[RowForm, ...]
     wide: tuple[RowForm, ...] = ()
+    provided: RowForm | None = None
     points: int = 1
     results: int = 1
     each: bool = False
     ulps: int = ULPS
     divergence: bool = False
+    extras: int = 0
+
+
+def _less(u: Vector, v: Vector) -> Vector:
+    return [a - b for a, b in zip(u, v, strict=True)]
 
 
 class Functions:
@@ -51,6 +58,11 @@ class Functions:
     def shifts(self) -> bool:
         """Whether a shift of all the entries, which F allows, keeps exponentials in range."""
         return bool(self.sums and self.c.symmetry == "shift" and self.potential.formula.has(sp.exp))
+
+    @cached_property
+    def drift(self) -> Expr:
+        """What F gains by a unit shift, if it is flat along that."""
+        return self.c.tidy(self.c.total(self.c.mirror)) if self.c.symmetry == "shift" else ZERO
 
     def top(self, x: Vector) -> Expr:
         return self.c.define("largest", magnitude(x[0]) if self.c.symmetry == "scale" else x[0])
@@ -71,21 +83,20 @@ class Functions:
         value = value.xreplace(apart)
         return top * c.tidy(value.xreplace({x: ZERO})) + rest * value if value.has(x) else value
 
-    def _form(
+    def form(
         self,
         method: str,
         arrays: Sequence[Vector],
         points: Sequence[Vector],
-        outputs: Sequence[Expr],
+        values: Sequence[Expr],
+        moves: Sequence[Expr] | None = (ZERO,),
         moved: Mapping[Expr, Expr] | None = None,
         each: bool = False,
+        extras: Sequence[Expr] = (),
     ) -> RowForm:
-        entries, inside = (
-            [x for vector in vectors for x in vector] for vectors in (arrays, points)
-        )
-        return Lowering(self.c, self.edges, entries, inside, moved or {}).form(
-            method, outputs, each
-        )
+        entries, inside = ([*chain(*vectors)] for vectors in (arrays, points))
+        lowering = Lowering(self.c, self.edges, entries, inside, moved or {}, extras)
+        return lowering.form(method, values, moves, each)
 
     def kernel(
         self,
@@ -100,23 +111,15 @@ class Functions:
     ) -> RowKernel:
         """Shifting the last point by t adds drift·t to the value; None if nothing is known."""
         each, inside = each and bool(self.sums), arrays[:points]
-
-        def outputs(values: Sequence[Expr], extra: Expr) -> list[Expr]:
-            pairs = zip(values, moves or [ZERO] * len(values), strict=True)
-            return [
-                e
-                for value, move in pairs
-                for e in (value + extra, move + (extra and magnitude(extra)))
-            ]
-
-        forms = [self._form("plain", arrays, inside, outputs(values, ZERO), each=each)]
+        moves = moves or [ZERO] * len(values)
+        forms = [self.form("plain", arrays, inside, values, moves, each=each)]
         if self.shifts and drift is not None:
             extra, moved = drift * self.top(inside[-1]), self._shifted(inside[-1])
-            shifted = [self._peaked(v, inside[-1]) for v in values] if peaked else values
-            forms.append(
-                self._form("shifted", arrays, inside, outputs(shifted, extra), moved, each)
-            )
-        return RowKernel(name, tuple(arrays), tuple(forms), (), points, len(values), each)
+            shifted = [(self._peaked(v, inside[-1]) if peaked else v) + extra for v in values]
+            moves = [move + (extra and magnitude(extra)) for move in moves]
+            forms.append(self.form("shifted", arrays, inside, shifted, moves, moved, each))
+        options = {"points": points, "results": len(values), "each": each}
+        return RowKernel(name, tuple(arrays), tuple(forms), **options)  # type: ignore[arg-type]
 
     def conditioned(
         self, name: str, x: Vector, values: Sequence[Expr], each: bool = False, **more: Any
@@ -124,15 +127,14 @@ class Functions:
         """A function of one point, held to its condition number."""
         return self.kernel(name, [x], values, [self.c.move(v, x) for v in values], each, **more)
 
-    def _mirror(self, x: Vector) -> Vector:
+    def mirror(self, x: Vector) -> Vector:
         return [*map(self.c.tidy, self.c.gradient(self.c.value(x), x))]
 
     def primal(self) -> Iterator[RowKernel]:
         c, p, q = self.c, self.p, self.q
-        drift = c.tidy(c.total(c.mirror)) if self.shifts else ZERO
-        yield self.conditioned("potential", p, [c.value(p)], drift=drift)
+        yield self.conditioned("potential", p, [c.value(p)], drift=self.drift)
         yield self.conditioned("mirror_map", p, c.mirror, each=True)
-        theta = self._mirror(q)
+        theta = self.mirror(q)
         offset = c.tidy(c.value(q) - c.dot(theta, q))
         yield self.conditioned(
             "score", q, [c.tidy(offset + t) for t in theta], each=True, peaked=True
@@ -155,8 +157,21 @@ class Functions:
         else:
             yield self.conditioned("metric", p, [*hessian.matrix(c)])
 
-        # What the vector-Jacobian products are made of.
-        bent = c.hessian_times(self.w)
+    def products(self) -> Iterator[RowKernel]:
+        """What the vector-Jacobian products are made of."""
+        c, p, q, w, m = self.c, self.p, self.q, self.w, self.middle
+        bent, drift = c.hessian_times(w), self.drift
+        centre = {x: kept((a + b) / 2) for x, a, b in zip(m, p, q, strict=True)}
+        for name, arrays, inside, values, moved in (
+            ("gap", [p, q], [p, q], _less(c.mirror, self.mirror(q)), {}),
+            ("half_gap", [p, q], [p, q, m], _less(c.mirror, self.mirror(m)), centre),
+            ("pull", [p, q], [p, q], bent, dict(zip(w, map(kept, _less(p, q)), strict=True))),
+            ("score_pull", [p, self.u], [p], bent, self._centred()),
+        ):
+            each, moves = bool(self.sums), [ZERO] * len(values)
+            form = self.form("plain", arrays, inside, values, moves, moved, each)
+            points = len(inside[:2])
+            yield RowKernel(name, (*arrays,), (form,), (), None, points, len(values), each)
         form = c.dot(self.u, bent)
         yield self.kernel("metric_times", [p, self.w], bent, each=True)
         yield self.kernel("metric_slope", [p, self.u, self.w], c.gradient(form, p), each=True)
@@ -167,22 +182,9 @@ class Functions:
             yield self.kernel(f"slope_by_{k}", [p], changes, each=True)
             yield self.kernel(f"metric_by_{k}", [p, self.u, self.w], [c.by_parameter(form, a)])
 
-    def natural_gradient(self) -> RowKernel:
-        values, moves = hessian.inverse_times(self.c, self.g)
-        return self.kernel("natural_gradient", [self.p, self.g], values, moves, each=True)
-
-    def inverse(self) -> RowKernel:
-        """From the declaration's closed form, which holds only on the dual domain."""
-        c, dual, theta = self.c, self.potential.dual, self.c.vector("theta")
-        if self.sums:
-            own = {dual.theta: theta[0], self.potential.size: self.sums.n}
-            totals = {t: c.total([basic(f).xreplace(own)]) for t, f in dual.summands.items()}
-            point = [basic(sp.S(dual.entry).xreplace(dual.primal)).xreplace(own | totals)]
-        else:
-            own = dict(zip(self.potential.symbols[2], theta, strict=True))
-            point = [basic(x).xreplace(own) for x in dual]
-        moves = [c.move(x, theta) for x in point]
-        return self.kernel("inverse", [theta], point, moves, each=True, points=0, drift=None)
+    def _centred(self) -> dict[Expr, Expr]:
+        total = self.c.total(self.u)
+        return {w: kept(u - total * x) for w, u, x in zip(self.w, self.u, self.p, strict=True)}
 
     def _remainder(self, x: Vector, y: Vector, h: Vector, exact: bool) -> Expr:
         """D(x‖y) by the remainder rules, where h = x - y. B[g∘S] = B_g + Σ ∂g·B[Sₖ]."""
@@ -213,7 +215,9 @@ class Functions:
         )
         narrow = [form for method, form in forms.items() if method != "plain" or method == first]
         arrays, ulps = (self.p, self.q), self.potential.ulps
-        return RowKernel(name, arrays, (*narrow,), (*forms.values(),), 2, 1, False, ulps, True)
+        return RowKernel(
+            name, arrays, (*narrow,), (*forms.values(),), None, 2, 1, False, ulps, True
+        )
 
     def _gauged(self) -> tuple[dict[Expr, Expr], Expr, Expr]:
         """(the points that a form takes for p and q, their difference, a factor for D).
@@ -228,7 +232,7 @@ class Functions:
 
     def divergence(self) -> RowKernel:
         c, p, q = self.c, self.p, self.q
-        both, h, theta = [p, q], [kept(a - b) for a, b in zip(p, q, strict=True)], self._mirror(q)
+        both, h, theta = [p, q], [kept(a - b) for a, b in zip(p, q, strict=True)], self.mirror(q)
         if self.sums:
             offset = c.tidy(c.value(q) - c.dot(theta, q))
             parts = self.sums.linear(*theta).items()
@@ -236,17 +240,17 @@ class Functions:
             tangent = c.tidy(c.dot(theta, p)) if offset == 0 else c.value(q) + rise
         else:
             tangent = c.value(q) + c.dot(theta, h)
-        plain = [c.value(p) - tangent, ZERO]
-        forms = {"plain": self._form("plain", both, both, plain)}
+        plain = [c.value(p) - tangent]
+        forms = {"plain": self.form("plain", both, both, plain)}
         if self.sums and c.symmetry:
             moved, gap, factor = self._gauged()
-            outputs = [factor * kept(self._remainder(p, q, self.h, exact=False)), ZERO]
+            outputs = [factor * kept(self._remainder(p, q, self.h, exact=False))]
             moved |= {self.h[0]: gap}
         else:
-            outputs, moved = [self._remainder(p, q, h, exact=True), ZERO], {}
-        forms["remainder"] = self._form("remainder", both, both, outputs, moved)
+            outputs, moved = [self._remainder(p, q, h, exact=True)], {}
+        forms["remainder"] = self.form("remainder", both, both, outputs, moved=moved)
         if self.shifts:
-            forms["shifted"] = self._form("shifted", both, both, plain, self._shifted(p, q))
+            forms["shifted"] = self.form("shifted", both, both, plain, moved=self._shifted(p, q))
         return self._gap("divergence", forms)
 
     def jensen_divergence(self) -> RowKernel:
@@ -263,7 +267,7 @@ class Functions:
         if self.shifts:
             candidates["shifted"] = plain, moved
         forms = {
-            method: self._form(method, [p, q], [p, q, m], [value, ZERO], moved)
+            method: self.form(method, [p, q], [p, q, m], [value], moved=moved)
             for method, (value, moved) in candidates.items()
         }
         return self._gap("jensen_divergence", forms)

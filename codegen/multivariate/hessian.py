@@ -98,7 +98,9 @@ def inverse_times(c: Calculus, g: Vector) -> tuple[Vector, Vector]:
         share = kept(1 - v[k] ** 2 / c.dot(v, v)) if c.symmetry else 1
         moves.append(magnitude(g[k] * share**2 / kept(c.tidy(*c.gradient(slope_k, [x])))))
     if isinstance(c, Sums):
-        return _woodbury(c, g), moves
+        # The others' part is at least what it is if all of g is rounded upwards.
+        [upwards], [own] = _woodbury(c, [magnitude(g[0])]), moves
+        return _woodbury(c, g), [own + magnitude(upwards - own)]
     H = matrix(c)
     if c.symmetry:
         pull = sp.Matrix([H[i, i] * x for i, x in enumerate(_flat(c))])

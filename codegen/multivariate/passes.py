@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from typing import NamedTuple
 
 import sympy as sp
 
 from bregkit.codegen.ir import Program
 from bregkit.codegen.lower import lower
-from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector
+from bregkit.codegen.multivariate.calculus import POSITIVE, Calculus, Sums, Vector
 from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import ARGUMENT
+from bregkit.codegen.multivariate.sharing import common_powers, in_powers, shared
 from bregkit.codegen.primitives import kept
 from bregkit.codegen.rewrites import polished
 from bregkit.symbolic.translate import Expr
@@ -29,6 +30,8 @@ class Pass(NamedTuple):
     targets: tuple[str, ...]
     program: Program
     edge: tuple[Program, Program] | None = None  # where entries are at a limit, and the terms there
+    moves: Program | None = None  # of the results for each entry
+    positive: tuple[int, ...] = ()  # the sums whose terms are never negative
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Lowering:
     arrays: Vector
     points: Vector
     moved: Mapping[Expr, Expr]
+    extras: Sequence[Expr] = ()
     work: dict[Expr, _Work] = field(default_factory=dict)
 
     def _placed(self, expr: Expr) -> Expr:
@@ -83,8 +87,8 @@ class Lowering:
         return _Work((self._level(expr, *edge or ())[0] + 1, 0), kind, expr, edge)
 
     def _scalar(self, expr: Expr) -> _Work:
-        loops, depth = self._level(expr)
-        return _Work((loops, depth + 1), "scalars", expr.xreplace(self.moved), None)
+        loops, depth = self._level(expr := expr.xreplace(self.moved))
+        return _Work((loops, depth + 1), "scalars", expr, None)
 
     def _level(self, *exprs: Expr) -> tuple[int, int]:
         needed = {s for e in exprs for s in e.free_symbols if s in self.calculus.definitions}
@@ -95,10 +99,21 @@ class Lowering:
                 self.work[symbol] = work
         return max((self.work[symbol].level for symbol in needed), default=(0, 0))
 
-    def form(self, method: str, outputs: Sequence[Expr], each: bool) -> RowForm:
-        calculus = self.calculus
-        last = [self._entry("each", e) if each else self._scalar(e) for e in outputs]
-        if isinstance(calculus, Sums) and not each and not self.work:  # a loop checks the domain
+    def form(
+        self, method: str, values: Sequence[Expr], moves: Sequence[Expr] | None, each: bool
+    ) -> RowForm:
+        """Without `moves`, the values are conditions."""
+        calculus, later = self.calculus, []
+        if each:
+            last = [self._entry("each", e) for e in values]
+            later = [self._placed(e) for e in moves] if moves and any(e != 0 for e in moves) else []
+            self._level(*later)
+        else:
+            outputs = values if moves is None else chain(*zip(values, moves, strict=True))
+            last = [*map(self._scalar, outputs)]
+        if (
+            isinstance(calculus, Sums) and not each and moves and not self.work
+        ):  # a loop checks the domain
             self._level(calculus.define("largest", self.arrays[0]))
         order = sorted(self.work, key=lambda s: self.work[s][:2])
         numbers = {kind: count(1) for kind in _STEMS}
@@ -108,8 +123,15 @@ class Lowering:
         names = calculus.names | {s: calculus.names[label] for s, label in labels.items()}
         data = [*self.arrays, *order]
 
+        common = common_powers([w.expr for w in last], self.arrays) if each else {}
+
         def program(exprs: Sequence[Expr]) -> Program:
-            return lower([_polished(e, data) for e in exprs], data, names, calculus.parameters)
+            return lower(
+                [_polished(e, data) for e in exprs],
+                data,
+                names,
+                [*calculus.parameters, *self.extras],
+            )
 
         def one(targets: Sequence[Expr], works: Sequence[_Work]) -> Pass:
             edge = None
@@ -120,12 +142,22 @@ class Lowering:
                     [x for x in self.points if x in self.arrays or x in self.moved]
                 )
                 edge = program([self._placed(where)]), program(limits)
-            main = program([work.expr for work in works])
-            return Pass(works[0].kind, tuple(names[s] for s in targets), main, edge)
+            main = program([in_powers(work.expr, common) for work in works])
+            ranges = (calculus.ranges.get(s) for s in targets if works[0].kind == "sums")
+            positive = tuple(k for k, extent in enumerate(ranges) if extent == POSITIVE)
+            return Pass(works[0].kind, tuple(names[s] for s in targets), main, edge, None, positive)
 
         groups = ([*group] for _, group in groupby(order, lambda s: self.work[s][:2]))
         passes = [one(group, [self.work[s] for s in group]) for group in groups]
-        return RowForm(method, (*passes, one([], last)))
+        passes.append(one([], last))
+        moving = program([in_powers(e, common, True) for e in later]) if later else None
+        if each:
+            loops = [p.program if p.kind in ("sums", "each") else None for p in passes]
+            *loops, moving = shared(loops, moving, {*map(names.get, self.arrays)})
+            passes = [
+                p._replace(program=new or p.program) for p, new in zip(passes, loops, strict=True)
+            ]
+        return RowForm(method, (*passes[:-1], passes[-1]._replace(moves=moving)))
 
 
 def _polished(expr: Expr, data: Vector) -> Expr:

@@ -13,6 +13,7 @@ from bregkit.codegen import primitives, render
 from bregkit.codegen.interface import FUNCTIONS, Public
 from bregkit.codegen.ir import Program
 from bregkit.codegen.lower import lower
+from bregkit.codegen.multivariate.edges import kinks
 from bregkit.codegen.multivariate.functions import Functions, RowKernel
 from bregkit.codegen.multivariate.passes import RowForm
 from bregkit.codegen.names import interval_text
@@ -62,13 +63,11 @@ def _public(public: Public) -> Public:
 def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> Iterator[str]:
     def function(name: str, program: Program) -> Iterator[str]:
         lines, result = source(program, inner)
-        yield from (
-            "",
-            f"def {name}({entries}):",
-            *(f"    {x}" for x in [*lines, f"return {result}"]),
-        )
+        yield from ("", f"def {name}({entries}):")
+        for line in [*lines, f"return {result}"]:
+            yield "    " + line.replace("rt.once(", f"{local['row']}.once(")
 
-    for kind, targets, program, edge in form.passes:
+    for kind, targets, program, edge, moves, positive in form.passes:
         if kind == "scalars":
             lines, result = source(program, inner)
             yield from lines
@@ -79,6 +78,10 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
                 yield from function(local["limits"], edge[1])
                 where = source(edge[0], inner, inline=True)[1]
                 arguments += f", rt.Edge(lambda {entries}: {where}, {local['limits']})"
+            if moves:
+                yield from function(local["moves"], moves)
+                arguments += f", moves={local['moves']}"
+            arguments += f", positive={[*positive]}" * bool(positive)
             yield ""
             result = f"{local['row']}.{kind}({arguments})"
         left = ", ".join(targets)
@@ -88,11 +91,10 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
 
 def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -> dict[str, Any]:
     c = functions.c
-    local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits")}
+    local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits", "moves")}
     entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
-    inputs = ", ".join(
-        [local["row"] if functions.sums else entries, *map(c.names.__getitem__, c.parameters)]
-    )
+    numbers = [*c.parameters, *[c.symbol("step")] * kernel.extras]
+    inputs = ", ".join([local["row"] if functions.sums else entries, *map(c.names.get, numbers)])
 
     def label(form: RowForm) -> str:
         return f"_{kernel.name}_{form.method}"
@@ -106,14 +108,15 @@ def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -
             "inputs": inputs,
             "body": "\n".join(_body(form, entries, local, inner)),
         }
-        for form in dict.fromkeys(kernel.forms + kernel.wide)
+        for form in dict.fromkeys(filter(None, (*kernel.forms, *kernel.wide, kernel.provided)))
     ]
     for known in definitions.pending:
         body = "\n".join([*known["lines"], f"return {known['result']}"])
         forms.insert(0, known | {"body": body})
     definitions.pending = []
     options = [f"wide=[{', '.join(map(label, kernel.wide))}]"] if kernel.wide else []
-    for option in fields(kernel)[4:]:
+    options += [f"provided={label(kernel.provided)}"] if kernel.provided else []
+    for option in fields(kernel)[5:]:
         if (value := getattr(kernel, option.name)) != option.default is not MISSING:
             options.append(f"{option.name}={value}")
     return {
@@ -136,12 +139,12 @@ def _space(functions: Functions) -> dict[str, Any]:
     inside = sp.And(*(sp.Eq(primitives.inside(v, *e), 1) for v, e in zip(x, ends, strict=True)))
     points = [*functions.edges.points] if functions.edges else []
     at_ends = (sp.Eq(x[0], point, evaluate=False) for point in points if point in ends[0])
-    programs = (
-        lower(outputs, x, c.names, c.parameters)
-        for outputs in ([sp.Or(inside, *at_ends)], [end for pair in ends for end in pair])
-    )
+    outputs = [[sp.Or(inside, *at_ends)], [end for pair in ends for end in pair]]
+    outputs += filter(None, [[c.on(k, x) for k in kinks(potential)]] if functions.sums else [])
+    programs = [lower(exprs, x, c.names, c.parameters) for exprs in outputs]
     lambdas = [
-        f"lambda {', '.join(p.inputs)}: ({source(p, str, inline=True)[1]})" for p in programs
+        f"lambda {', '.join(p.inputs)}: {brackets[0]}{source(p, str, inline=True)[1]}{brackets[1]}"
+        for p, brackets in zip(programs, ("()", "()", "[]"), strict=False)
     ]
     domains = [
         interval_text(extent) + ("" if functions.sums else f" of {symbol}")
@@ -203,6 +206,7 @@ def module(
         parameters=[render.parameter(c.names[a], r) for a, r in potential.params.items()],
         space=_space(functions),
         tables=[_table(functions, kernel, definitions) for kernel in kernels],
+        native=[kernel.name for kernel in kernels if kernel.points],
         symmetry=_literal(c.symmetry),
         simplex=simplex,
         functions=described,

@@ -16,7 +16,7 @@ from bregkit import generated, optimize, scoring
 from bregkit.codegen import kinds
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
 from bregkit.generated._runtime.pool import POOL
-from bregkit.generated._runtime.multivariate.formula import RowFormula
+from bregkit.generated._runtime.multivariate import exact as integers
 from bregkit.symbolic import catalogue
 
 x, (i, n, a, s, t) = sp.IndexedBase("x"), sp.symbols("i n a s t")
@@ -115,7 +115,7 @@ def no_integers(monkeypatch):
     def refuse(*args):
         raise AssertionError("a row went to the stage in Python's integers")
 
-    monkeypatch.setattr(RowFormula, "_attempts", refuse)
+    monkeypatch.setattr(integers, "attempts", refuse)
 
 
 def exact(row):
@@ -287,6 +287,7 @@ def test_the_simplex_map_meets_the_conditions_of_a_maximum(name):
     assert_allclose(p.sum(1), 1, rtol=1e-15)
     gap = theta[:, 1:] - k.mirror_map(p, *given)[:, 1:]
     assert_allclose((gap - gap.max(1, keepdims=True))[p[:, 1:] > 1e-9], 0, atol=1e-13)
+    assert_array_equal(k.simplex_map([inf, 0, inf], *given), [0.5, 0, 0.5])
     theta, y = theta[:, 1:], np.eye(29)[:20]
     loss = k.simplex_conjugate(theta, *given) + k.potential(y, *given) - (theta * y).sum(1)
     assert_allclose(k.fenchel_young_loss(theta, y, *given), loss, rtol=1e-12, atol=1e-14)
@@ -362,7 +363,20 @@ def test_the_spherical_score():
 def test_the_inverse_is_infinite_on_the_edge_of_the_dual_domain():
     F = sp.log(1 + sp.exp(s) + sp.exp(t))
     k = bk.compile(bk.Potential("trinomial", F, domain={s: sp.Reals, t: sp.Reals}))
-    assert_allclose(k.inverse_mirror_map([[0, 0.5], [0, 0]]), [[-inf, 0], [-inf, -inf]], atol=1e-15)
+    edges = k.inverse_mirror_map([[0, 0.5], [0, 0], [0.25, 0.75]])
+    assert_allclose(edges, [[-inf, 0], [-inf, -inf], [inf, inf]], atol=1e-15)
     assert k.conjugate([0, 0.5]) == pytest.approx(np.log(0.5))
-    with pytest.raises(ValueError, match="outside the dual domain"):
-        k.inverse_mirror_map([0, 5])
+    with pytest.raises(ValueError, match=r"row \[1\] is outside the dual domain"):
+        k.inverse_mirror_map([[0.1, 0.2], [0, 5]])
+
+
+def test_a_kink_takes_all_the_slopes_between_its_two():
+    F = total(abs(x[i])) ** 2 + total(x[i] ** 2)
+    k = bk.compile(bk.Potential("creased", F, domain={x: sp.Reals}))
+    # θ = 2p + 2·sign(p)·Σ|p| off the kink, and |θ| ≤ 2·Σ|p| on it.
+    assert_allclose(k.inverse_mirror_map([0.1, 3, -4]), [0, 1 / 3, -5 / 6], rtol=1e-15)
+    assert_allclose(k.inverse_mirror_map_vjp([0.1, 3, -4], [1, 1, 1])[0], [0, 0.5, 0.5], 1e-15)
+
+
+def test_a_row_of_one_entry_may_be_flat():
+    assert dirichlet.natural_gradient([2.0], [1.0]) == 0
