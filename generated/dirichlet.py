@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 87f7399c8e9076396c32
+# Written by bregkit; do not edit. Digest of the lines below: 9078d156a4ba08fdab33
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -99,7 +99,7 @@ def _potential_plain(row, n):
         total_p = p + 1
         return total_p, rt.loggamma(total_p), p, p * rt.polygamma(0, total_p)
 
-    S1, S2, S3, S4 = row.sums(terms)
+    S1, S2, S3, S4 = row.sums(terms, positive=[0])
     return S2 - rt.loggamma(S1), abs(S4 - S3 * rt.polygamma(0, S1))
 
 
@@ -107,31 +107,35 @@ def _mirror_map_plain(row, n):
     def terms(p):
         return p + 1
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
 
     def terms(p):
-        total_p = p + 1
-        return c1 + rt.polygamma(0, total_p), abs(p * c2 + p * rt.polygamma(1, total_p))
+        return c1 + rt.polygamma(0, p + 1)
 
-    return row.each(terms)
+    def moves(p):
+        return abs(p * c2 + p * rt.polygamma(1, p + 1))
+
+    return row.each(terms, moves=moves)
 
 
 def _score_plain(row, n):
     def terms(q):
         total_q = q + 1
-        return total_q, rt.loggamma(total_q), q, q * rt.polygamma(0, total_q)
+        return total_q, rt.loggamma(total_q), q, q * row.once(rt.polygamma(0, total_q))
 
-    S1, S2, S3, S4 = row.sums(terms)
+    S1, S2, S3, S4 = row.sums(terms, positive=[0])
     polygamma_S1 = rt.polygamma(0, S1)
     c1, c2 = S2 + S3 * polygamma_S1 - S4 - rt.loggamma(S1) - polygamma_S1, (S3 - 1) * rt.polygamma(1, S1)
 
     def terms(q):
-        total_q = q + 1
-        polygamma_q = rt.polygamma(1, total_q)
-        return c1 + rt.polygamma(0, total_q), abs(q * c2 + q * polygamma_q - q**2 * polygamma_q)
+        return c1 + row.once(rt.polygamma(0, q + 1))
 
-    return row.each(terms)
+    def moves(q):
+        polygamma_q = rt.polygamma(1, q + 1)
+        return abs(q * c2 + q * polygamma_q - q**2 * polygamma_q)
+
+    return row.each(terms, moves=moves)
 
 
 def _cross_entropy_plain(row, n):
@@ -140,7 +144,7 @@ def _cross_entropy_plain(row, n):
         polygamma_q = rt.polygamma(0, total_q)
         return p, total_q, rt.loggamma(total_q), q, q * polygamma_q, p * polygamma_q
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[1])
     polygamma_S2 = rt.polygamma(0, S2)
     product_S1_S2 = S1 * polygamma_S2
     gap_S1_S2 = product_S1_S2 + S5 + rt.loggamma(S2) - S3 - S4 * polygamma_S2
@@ -154,7 +158,7 @@ def _divergence_remainder(row, n):
         gap_p_q = p - q
         return total_p, total_q, gap_p_q, rt.loggamma_remainder(total_p, total_q, gap_p_q)
 
-    S1, S2, S3, S4 = row.sums(terms)
+    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1])
     return S4 - rt.loggamma_remainder(S1, S2, S3), 0
 
 
@@ -165,7 +169,7 @@ def _divergence_plain(row, n):
         gap_p_q = p - q
         return total_p, rt.loggamma(total_p), total_q, rt.loggamma(total_q), gap_p_q, gap_p_q * rt.polygamma(0, total_q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2])
     gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
     return gap_S2_S3 - S6 - rt.loggamma(S1), 0
 
@@ -180,7 +184,7 @@ def _jensen_divergence_remainder(row, n):
         product_p_q2 = -0.5 * gap_p_q
         return total_p, total_q, product_p_q, total_p_q, rt.loggamma_remainder(total_p, total_p_q, product_p_q), product_p_q2, rt.loggamma_remainder(total_q, total_p_q, product_p_q2)
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, positive=[0, 1, 3])
     gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
     return 0.5 * gap_S1_S2, 0
 
@@ -192,7 +196,7 @@ def _jensen_divergence_plain(row, n):
         total_p_q = 0.5 * (p + q) + 1
         return total_p, rt.loggamma(total_p), total_q, rt.loggamma(total_q), total_p_q, rt.loggamma(total_p_q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2, 4])
     product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
     return product_S1_S2 + rt.loggamma(S5) - S6, 0
 
@@ -201,41 +205,103 @@ def _curvature_plain(row, n):
     def terms(p):
         return p + 1
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     c1, c2 = -rt.polygamma(1, S1), -rt.polygamma(2, S1)
 
     def terms(p):
-        total_p = p + 1
-        return c1 + rt.polygamma(1, total_p), abs(p * c2 + p * rt.polygamma(2, total_p))
+        return c1 + rt.polygamma(1, p + 1)
 
-    return row.each(terms)
+    def moves(p):
+        return abs(p * c2 + p * rt.polygamma(2, p + 1))
+
+    return row.each(terms, moves=moves)
 
 
 def _factors_plain(row, n):
     def terms(p):
-        total_p = p + 1
-        return rt.polygamma(1, total_p), abs(p * rt.polygamma(2, total_p)), 1, 0
+        return rt.polygamma(1, p + 1), 1
 
-    return row.each(terms)
+    def moves(p):
+        return abs(p * rt.polygamma(2, p + 1)), 0
+
+    return row.each(terms, moves=moves)
 
 
 def _core_plain(row, n):
     def terms(p):
         return p + 1, p
 
-    S1, S2 = row.sums(terms)
+    S1, S2 = row.sums(terms, positive=[0])
     return -rt.polygamma(1, S1), abs(-S2 * rt.polygamma(2, S1))
+
+
+def _gap_plain(row, n):
+    def terms(p, q):
+        return p + 1, q + 1
+
+    S1, S2 = row.sums(terms, positive=[0, 1])
+    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
+
+    def terms(p, q):
+        return c1 + rt.polygamma(0, p + 1) - rt.polygamma(0, q + 1)
+
+    return row.each(terms)
+
+
+def _half_gap_plain(row, n):
+    def terms(p, q):
+        return p + 1, 0.5 * (p + q) + 1
+
+    S1, S2 = row.sums(terms, positive=[0, 1])
+    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
+
+    def terms(p, q):
+        return c1 + rt.polygamma(0, p + 1) - rt.polygamma(0, 0.5 * (p + q) + 1)
+
+    return row.each(terms)
+
+
+def _pull_plain(row, n):
+    def terms(p, q):
+        return p + 1, p - q
+
+    S1, S2 = row.sums(terms, positive=[0])
+    c1 = -S2 * rt.polygamma(1, S1)
+
+    def terms(p, q):
+        return c1 + (p - q) * rt.polygamma(1, p + 1)
+
+    return row.each(terms)
+
+
+def _score_pull_plain(row, n):
+    def terms(p, u):
+        return p + 1, u
+
+    S1, S2 = row.sums(terms, positive=[0])
+    c1 = -S2
+
+    def terms(p, u):
+        return p * c1 + u
+
+    [S3] = row.sums(terms)
+    c2 = -S3 * rt.polygamma(1, S1)
+
+    def terms(p, u):
+        return c2 + (p * c1 + u) * rt.polygamma(1, p + 1)
+
+    return row.each(terms)
 
 
 def _metric_times_plain(row, n):
     def terms(p, w):
         return p + 1, w
 
-    S1, S2 = row.sums(terms)
+    S1, S2 = row.sums(terms, positive=[0])
     c1 = -S2 * rt.polygamma(1, S1)
 
     def terms(p, w):
-        return c1 + w * rt.polygamma(1, p + 1), 0
+        return c1 + w * rt.polygamma(1, p + 1)
 
     return row.each(terms)
 
@@ -244,11 +310,11 @@ def _metric_slope_plain(row, n):
     def terms(p, u, w):
         return p + 1, w, u
 
-    S1, S2, S3 = row.sums(terms)
+    S1, S2, S3 = row.sums(terms, positive=[0])
     c1 = -S2 * S3 * rt.polygamma(2, S1)
 
     def terms(p, u, w):
-        return c1 + u * w * rt.polygamma(2, p + 1), 0
+        return c1 + u * w * rt.polygamma(2, p + 1)
 
     return row.each(terms)
 
@@ -256,19 +322,63 @@ def _metric_slope_plain(row, n):
 def _natural_gradient_plain(row, n):
     def terms(p, g):
         total_p = p + 1
-        polygamma_p = rt.polygamma(1, total_p)
-        return total_p, 1 / polygamma_p, g / polygamma_p
+        once_p = row.once(rt.polygamma(1, total_p))
+        return total_p, 1 / once_p, g / once_p, abs(g) / once_p
 
-    S1, S2, S3 = row.sums(terms)
+    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1, 3])
     polygamma_S1 = rt.polygamma(1, S1)
-    c1, c2 = -S3 * (1 / (1 - S2 * polygamma_S1)) * polygamma_S1, -polygamma_S1
-    c3 = -c1
+    ratio_S1_S2 = 1 / (1 - S2 * polygamma_S1)
+    c1, c2, c3 = -S3 * ratio_S1_S2 * polygamma_S1, -polygamma_S1, -S4 * ratio_S1_S2 * polygamma_S1
+    c4, c5 = -c1, -c3
 
     def terms(p, g):
-        polygamma_p = rt.polygamma(1, p + 1)
-        return (g + c3) / polygamma_p, abs(g / (c2 + polygamma_p))
+        return rt.select(n == 1, 0, (g + c4) / row.once(rt.polygamma(1, p + 1)))
+
+    def moves(p, g):
+        once_p = row.once(rt.polygamma(1, p + 1))
+        abs_p_g = abs(g / (c2 + once_p))
+        return abs_p_g + abs((c5 + abs(g)) / once_p - abs_p_g)
+
+    return row.each(terms, moves=moves)
+
+
+def _derivatives_plain(row, n):
+    def terms(p):
+        return p + 1
+
+    [S1] = row.sums(terms, positive=[0])
+    c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
+
+    def terms(p):
+        total_p = p + 1
+        return c1 + rt.polygamma(0, total_p), rt.polygamma(1, total_p), 1, c2
 
     return row.each(terms)
+
+
+def _residual_plain(row, n):
+    def terms(p, theta):
+        return p + 1
+
+    [S1] = row.sums(terms, positive=[0])
+    c1 = rt.polygamma(0, S1)
+
+    def terms(p, theta):
+        return c1 + theta - rt.polygamma(0, p + 1)
+
+    def moves(p, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, moves=moves)
+
+
+def _height_plain(row, n):
+    def terms(p, theta):
+        total_p = p + 1
+        return total_p, rt.loggamma(total_p), rt.select(p == 0, 0, p * theta)
+
+    S1, S2, S3 = row.sums(terms, positive=[0])
+    return S3 + rt.loggamma(S1) - S2, abs(S3)
 
 
 _ROWS = rt.Rows(
@@ -283,9 +393,16 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="",
     has_simplex=True,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd9da19ca3172ccd8600
+# Written by bregkit; do not edit. Digest of the lines below: 1725a55bf5ab64907a03
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -179,6 +179,36 @@ def _metric_plain(p_t1, p_t2):
     return rt.polygamma(1, total_p_t1), abs(p_t1 * rt.polygamma(2, total_p_t1)), ratio_p_t2, abs_p_t2, ratio_p_t2, abs_p_t2, total_p_t1 / power_p_t2, abs(p_t1 / power_p_t2) + abs(-2 * total_p_t1 / power_p_t2)
 
 
+def _gap_plain(p_t1, p_t2, q_t1, q_t2):
+    total_p_t1 = p_t1 + 1
+    gap_p_t1_p_t2 = rt.log(-q_t2) + rt.polygamma(0, total_p_t1) - rt.log(-p_t2)
+    total_q_t1 = q_t1 + 1
+    return gap_p_t1_p_t2 - rt.polygamma(0, total_q_t1), 0, total_q_t1 / q_t2 - total_p_t1 / p_t2, 0
+
+
+def _half_gap_plain(p_t1, p_t2, q_t1, q_t2):
+    product_p_t2_q_t2 = 0.5 * (p_t2 + q_t2)
+    total_p_t1 = p_t1 + 1
+    total_p_t1_p_t2 = rt.log(-product_p_t2_q_t2) + rt.polygamma(0, total_p_t1)
+    total_p_t1_q_t1 = 0.5 * (p_t1 + q_t1) + 1
+    return total_p_t1_p_t2 - rt.log(-p_t2) - rt.polygamma(0, total_p_t1_q_t1), 0, total_p_t1_q_t1 / product_p_t2_q_t2 - total_p_t1 / p_t2, 0
+
+
+def _pull_plain(p_t1, p_t2, q_t1, q_t2):
+    gap_p_t1_q_t1 = p_t1 - q_t1
+    total_p_t1 = p_t1 + 1
+    gap_p_t2_q_t2 = p_t2 - q_t2
+    return gap_p_t1_q_t1 * rt.polygamma(1, total_p_t1) - gap_p_t2_q_t2 / p_t2, 0, total_p_t1 * gap_p_t2_q_t2 / p_t2**2 - gap_p_t1_q_t1 / p_t2, 0
+
+
+def _score_pull_plain(p_t1, p_t2, u_t1, u_t2):
+    total_u_t1_u_t2 = u_t1 + u_t2
+    gap_p_t1_u_t1 = u_t1 - p_t1 * total_u_t1_u_t2
+    total_p_t1 = p_t1 + 1
+    gap_p_t2_u_t1 = u_t2 - p_t2 * total_u_t1_u_t2
+    return gap_p_t1_u_t1 * rt.polygamma(1, total_p_t1) - gap_p_t2_u_t1 / p_t2, 0, total_p_t1 * gap_p_t2_u_t1 / p_t2**2 - gap_p_t1_u_t1 / p_t2, 0
+
+
 def _metric_times_plain(p_t1, p_t2, w_t1, w_t2):
     total_p_t1 = p_t1 + 1
     return w_t1 * rt.polygamma(1, total_p_t1) - w_t2 / p_t2, 0, w_t2 * total_p_t1 / p_t2**2 - w_t1 / p_t2, 0
@@ -200,6 +230,25 @@ def _natural_gradient_plain(p_t1, p_t2, g_t1, g_t2):
     return g_t1 * (total_p_t1 / gap_p_t1) + g_t2 * ratio_p_t1_p_t2, abs(g_t1 / polygamma_p_t1), g_t1 * ratio_p_t1_p_t2 + g_t2 * (power_p_t2 * polygamma_p_t1 / gap_p_t1), abs(g_t2 / (total_p_t1 / power_p_t2))
 
 
+def _derivatives_plain(p_t1, p_t2):
+    total_p_t1 = p_t1 + 1
+    ratio_p_t2 = -1 / p_t2
+    return rt.polygamma(0, total_p_t1) - rt.log(-p_t2), 0, -total_p_t1 / p_t2, 0, rt.polygamma(1, total_p_t1), 0, ratio_p_t2, 0, ratio_p_t2, 0, total_p_t1 / p_t2**2, 0
+
+
+def _residual_plain(p_t1, p_t2, theta_t1, theta_t2):
+    total_p_t1 = p_t1 + 1
+    return theta_t1 + rt.log(-p_t2) - rt.polygamma(0, total_p_t1), rt.ratio(1, 4722366482869645213696) * abs(theta_t1), theta_t2 + total_p_t1 / p_t2, rt.ratio(1, 4722366482869645213696) * abs(theta_t2)
+
+
+def _height_plain(p_t1, p_t2, theta_t1, theta_t2):
+    total_p_t1 = p_t1 + 1
+    select_p_t1_theta_t1 = rt.select(p_t1 == 0, 0, p_t1 * theta_t1)
+    total_p_t1_p_t2 = total_p_t1 * rt.log(-p_t2) + select_p_t1_theta_t1
+    select_p_t2_theta_t2 = rt.select(p_t2 == 0, 0, p_t2 * theta_t2)
+    return total_p_t1_p_t2 + select_p_t2_theta_t2 - rt.loggamma(total_p_t1), abs(select_p_t1_theta_t1 + select_p_t2_theta_t2)
+
+
 _ROWS = rt.Rows(
     _SPACE,
     [
@@ -210,9 +259,16 @@ _ROWS = rt.Rows(
         rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], results=2),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], results=2),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=6),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], results=2),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="",
     has_simplex=False,

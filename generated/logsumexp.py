@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26d33decb1d3090103ab
+# Written by bregkit; do not edit. Digest of the lines below: 60b0274042f1535348a0
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -104,7 +104,7 @@ def _potential_plain(row, n):
         exp_p = rt.exp(p)
         return rt.select(p == -inf, 0, exp_p), rt.select(p == -inf, 0, p * exp_p), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     return rt.log(S1), abs(S2 / S1)
 
 
@@ -125,30 +125,31 @@ def _potential_shifted(row, n):
         exp_p_c1 = rt.exp(total_p_c1)
         return rt.select(p == -inf, 0, exp_p_c1), rt.select(p == -inf, 0, total_p_c1 * exp_p_c1), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     return top1 + rt.log(S1), abs(top1) + abs(S2 / S1)
 
 
 def _mirror_map_plain(row, n):
     def terms(p):
-        return rt.exp(p)
+        return row.once(rt.exp(p))
 
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     c1, c2 = 1 / S1, -1 / S1**2
 
     def terms(p):
-        exp_p = rt.exp(p)
-        return c1 * exp_p, abs(p * c1 * exp_p + p * c2 * exp_p**2)
+        return c1 * row.once(rt.exp(p))
 
     def limits(p):
-        exp_p = rt.exp(p)
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * exp_p**2)
-        return c1 * rt.select(p == -inf, 0, exp_p), abs(total_p_c1), 0, 0
+        return c1 * rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        once_p = row.once(rt.exp(p))
+        return abs(p * c1 * once_p + p * c2 * once_p**2)
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _mirror_map_shifted(row, n):
@@ -159,55 +160,54 @@ def _mirror_map_shifted(row, n):
     c1 = -top1
 
     def terms(p):
-        return rt.exp(p + c1)
+        return row.once(rt.exp(p + c1))
 
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     c2, c3 = 1 / S1, -1 / S1**2
 
     def terms(p):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * exp_p_c1**2
-        return c2 * exp_p_c1, abs(total_p_c12)
+        return c2 * row.once(rt.exp(p + c1))
 
     def limits(p):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        product_p_c1 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**2)
-        return c2 * rt.select(p == -inf, 0, exp_p_c1), abs(product_p_c1 + c3 * select_p_c1), 0, 0
+        return c2 * rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        total_p_c1 = p + c1
+        once_p_c1 = row.once(rt.exp(total_p_c1))
+        total_p_c12 = c2 * total_p_c1 * once_p_c1 + c3 * total_p_c1 * once_p_c1**2
+        return abs(total_p_c12)
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _score_plain(row, n):
     def terms(q):
-        exp_q = rt.exp(q)
-        return exp_q, q * exp_q
+        once_q = row.once(rt.exp(q))
+        return once_q, q * once_q
 
     def limits(q):
         exp_q = rt.exp(q)
         return rt.select(q == -inf, 0, exp_q), rt.select(q == -inf, 0, q * exp_q), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits), positive=[0])
     power_S1 = S1**2
-    c1, c2, c3, c4, c5 = rt.log(S1) - S2 / S1, 1 / S1, -1 / S1, -1 / power_S1, (S1 + S2) / power_S1
+    c1, c2, c3, c4, c5 = rt.log(S1) - S2 / S1, 1 / S1, -1 / power_S1, -1 / S1, (S1 + S2) / power_S1
 
     def terms(q):
-        exp_q = rt.exp(q)
-        total_q_c3 = q**2 * c3 * exp_q + q * c4 * exp_q**2 + q * c5 * exp_q
-        return c1 + c2 * exp_q, abs(total_q_c3)
+        return c1 + c2 * row.once(rt.exp(q))
 
     def limits(q):
-        exp_q = rt.exp(q)
-        total_q_c3 = c3 * rt.select(q == -inf, 0, q**2 * exp_q) + c4 * rt.select(q == -inf, 0, q * exp_q**2)
-        total_q_c32 = total_q_c3 + c5 * rt.select(q == -inf, 0, q * exp_q)
-        return c1 + c2 * rt.select(q == -inf, 0, exp_q), abs(total_q_c32), 0, 0
+        return c1 + c2 * rt.select(q == -inf, 0, rt.exp(q)), 0
 
-    return row.each(terms, rt.Edge(lambda q: q == -inf, limits))
+    def moves(q):
+        once_q = row.once(rt.exp(q))
+        total_q_c3 = q**2 * c4 * once_q + q * c3 * once_q**2 + q * c5 * once_q
+        return abs(total_q_c3)
+
+    return row.each(terms, rt.Edge(lambda q: q == -inf, limits), moves=moves)
 
 
 def _score_shifted(row, n):
@@ -219,8 +219,8 @@ def _score_shifted(row, n):
 
     def terms(q):
         total_q_c1 = q + c1
-        exp_q_c1 = rt.exp(total_q_c1)
-        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * exp_q_c1, total_q_c1 * exp_q_c1, exp_q_c1
+        once_q_c1 = row.once(rt.exp(total_q_c1))
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * once_q_c1, total_q_c1 * once_q_c1, once_q_c1
 
     def limits(q):
         total_q_c1 = q + c1
@@ -228,9 +228,9 @@ def _score_shifted(row, n):
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
         return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), select_q_c1, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits), positive=[3])
     power_S4 = S4**2
-    c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), -1 / S4, -1 / power_S4, (S4 + S3) / power_S4
+    c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), -1 / power_S4, -1 / S4, (S4 + S3) / power_S4
     log1p_c2 = rt.log1p(c2)
     total_c2 = c2 + 1
     ratio_S3_c2 = S3 / total_c2
@@ -238,25 +238,22 @@ def _score_shifted(row, n):
     c6, c7, c8 = log1p_c2 - ratio_S3_c2, log1p_c2 + ratio_c2 - ratio_S3_c2, ratio_c2
 
     def terms(q):
-        total_q_c1 = q + c1
-        exp_q_c1 = rt.exp(total_q_c1)
-        product_q_top1 = (c6 + c8 * exp_q_c1) * rt.select(top1 == q, 0, 1)
-        total_q_c12 = c3 * total_q_c1**2 * exp_q_c1 + c4 * total_q_c1 * exp_q_c1**2
-        return c7 * rt.select(top1 == q, 1, 0) + product_q_top1, abs(total_q_c12 + c5 * total_q_c1 * exp_q_c1)
+        product_q_top1 = (c6 + c8 * row.once(rt.exp(q + c1))) * rt.select(top1 == q, 0, 1)
+        return c7 * rt.select(top1 == q, 1, 0) + product_q_top1
 
     def limits(q):
         select_q_top1 = rt.select(top1 == q, 0, 1)
         total_q_top1 = c6 * select_q_top1 + c7 * rt.select(top1 == q, 1, 0)
-        total_q_c1 = q + c1
-        exp_q_c1 = rt.exp(total_q_c1)
-        product_q_top1 = c8 * select_q_top1 * rt.select(q == -inf, 0, exp_q_c1)
-        select_q_c1 = rt.select(q == -inf, 0, total_q_c1**2 * exp_q_c1)
-        select_q_c12 = rt.select(q == -inf, 0, total_q_c1 * exp_q_c1**2)
-        product_q_c1 = c5 * rt.select(q == -inf, 0, total_q_c1 * exp_q_c1)
-        total_q_c12 = c3 * select_q_c1 + c4 * select_q_c12 + product_q_c1
-        return total_q_top1 + product_q_top1, abs(total_q_c12), 0, 0
+        product_q_top1 = c8 * select_q_top1 * rt.select(q == -inf, 0, rt.exp(q + c1))
+        return total_q_top1 + product_q_top1, 0
 
-    return row.each(terms, rt.Edge(lambda q: q == -inf, limits))
+    def moves(q):
+        total_q_c1 = q + c1
+        once_q_c1 = row.once(rt.exp(total_q_c1))
+        total_q_c12 = c3 * total_q_c1 * once_q_c1**2 + c4 * total_q_c1**2 * once_q_c1
+        return abs(total_q_c12 + c5 * total_q_c1 * once_q_c1)
+
+    return row.each(terms, rt.Edge(lambda q: q == -inf, limits), moves=moves)
 
 
 def _cross_entropy_plain(row, n):
@@ -269,7 +266,7 @@ def _cross_entropy_plain(row, n):
         select_q = rt.select(q == -inf, 0, exp_q)
         return select_q, rt.select(q == -inf, 0, q * exp_q), rt.select(p == -inf, 0, p) * select_q, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0])
     return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
 
 
@@ -291,7 +288,7 @@ def _cross_entropy_shifted(row, n):
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
         return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, select_q_c1, 0, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1), 0
 
-    S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[4])
     c2 = S2 + (rt.whole(S1) - 1)
     total_c2 = c2 + 1
     return S3 / total_c2 - S4 / total_c2 - rt.log1p(c2), abs(-S4 / S5)
@@ -307,7 +304,7 @@ def _divergence_plain(row, n):
         select_q = rt.select(q == -inf, 0, exp_q)
         return rt.select(p == -inf, 0, rt.exp(p)), select_q, rt.select(p == -inf, 0, p) * select_q - rt.select(q == -inf, 0, q * exp_q), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
 
 
@@ -333,7 +330,7 @@ def _divergence_remainder(row, n):
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
         return select_p_c1, select_q_c2, select_p_c1 - select_q_c2, total_p_q - product_p_q - select_q_c2, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_q_c2)
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
     return S4 / S2 - rt.log_remainder(S1, S2, S3), 0
 
 
@@ -358,7 +355,7 @@ def _divergence_shifted(row, n):
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_q_c2, product_p_q - rt.select(q == -inf, 0, total_q_c2 * exp_q_c2), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c2)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
 
 
@@ -370,7 +367,7 @@ def _jensen_divergence_plain(row, n):
         product_p_q = 0.5 * (p + q)
         return rt.select(p == -inf, 0, rt.exp(p)), rt.select(q == -inf, 0, rt.exp(q)), rt.select(product_p_q == -inf, 0, rt.exp(product_p_q)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits), positive=[0, 1, 2])
     return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
 
 
@@ -403,7 +400,7 @@ def _jensen_divergence_remainder(row, n):
         gap_p_q2 = select_q_c2 + select_p_q2 - rt.select(q == -inf, 0, total_q_c2) * select_p_q
         return select_p_c1, select_q_c2, select_p_c1 - select_p_q, gap_p_q - select_p_q, select_p_q, select_q_c2 - select_p_q, gap_p_q2 - select_p_q, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_p_q), 0, 0, rt.endless(-rt.select(q == -inf, -1, 0) * select_p_q)
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits), positive=[0, 1, 4])
     gap_S1_S2 = S4 / S5 + S7 / S5 - rt.log_remainder(S1, S5, S3) - rt.log_remainder(S2, S5, S6)
     return 0.5 * gap_S1_S2, 0
 
@@ -426,35 +423,35 @@ def _jensen_divergence_shifted(row, n):
         total_p_q = 0.5 * total_p_c1 + 0.5 * total_q_c2
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), rt.select(q == -inf, 0, rt.exp(total_q_c2)), rt.select(total_p_q == -inf, 0, rt.exp(total_p_q)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits), positive=[0, 1, 2])
     return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
 
 
 def _curvature_plain(row, n):
     def terms(p):
-        return rt.exp(p)
+        return row.once(rt.exp(p))
 
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     power_S1 = S1**2
     c1, c2, c3, c4 = 1 / S1, -1 / power_S1, -3 / power_S1, 2 / S1**3
 
     def terms(p):
-        exp_p = rt.exp(p)
-        power_p = exp_p**2
-        total_p_c1 = p * c1 * exp_p + p * c3 * power_p + p * c4 * exp_p**3
-        return c1 * exp_p + c2 * power_p, abs(total_p_c1)
+        once_p = row.once(rt.exp(p))
+        return c1 * once_p + c2 * once_p**2
 
     def limits(p):
         exp_p = rt.exp(p)
-        power_p = exp_p**2
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c3 * rt.select(p == -inf, 0, p * power_p)
-        total_p_c12 = total_p_c1 + c4 * rt.select(p == -inf, 0, p * exp_p**3)
-        return c1 * rt.select(p == -inf, 0, exp_p) + c2 * rt.select(p == -inf, 0, power_p), abs(total_p_c12), 0, 0
+        return c1 * rt.select(p == -inf, 0, exp_p) + c2 * rt.select(p == -inf, 0, exp_p**2), 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        once_p = row.once(rt.exp(p))
+        total_p_c1 = p * c1 * once_p + p * c3 * once_p**2 + p * c4 * once_p**3
+        return abs(total_p_c1)
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _curvature_shifted(row, n):
@@ -465,66 +462,64 @@ def _curvature_shifted(row, n):
     c1 = -top1
 
     def terms(p):
-        exp_p_c1 = rt.exp(p + c1)
-        return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * exp_p_c1, exp_p_c1
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * once_p_c1, once_p_c1
 
     def limits(p):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * select_p_c1, select_p_c1, 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[2])
     c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), 1 / S3, -3 / S3**2, 2 / S3**3
     total_c2 = c2 + 1
     power_c2 = total_c2**2
     c6, c7, c8 = c2 / power_c2, 1 / total_c2, -1 / power_c2
 
     def terms(p):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        power_p_c1 = exp_p_c1**2
-        product_p_top1 = (c7 * exp_p_c1 + c8 * power_p_c1) * rt.select(top1 == p, 0, 1)
-        total_p_c12 = c3 * total_p_c1 * exp_p_c1 + c4 * total_p_c1 * power_p_c1
-        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1, abs(total_p_c12 + c5 * total_p_c1 * exp_p_c1**3)
+        once_p_c1 = row.once(rt.exp(p + c1))
+        product_p_top1 = (c7 * once_p_c1 + c8 * once_p_c1**2) * rt.select(top1 == p, 0, 1)
+        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1
 
     def limits(p):
         select_p_top1 = rt.select(top1 == p, 0, 1)
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
+        exp_p_c1 = rt.exp(p + c1)
         product_p_top1 = c7 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c1)
-        power_p_c1 = exp_p_c1**2
-        product_p_top12 = c8 * select_p_top1 * rt.select(p == -inf, 0, power_p_c1)
-        product_p_c1 = c3 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        product_p_c12 = c4 * rt.select(p == -inf, 0, total_p_c1 * power_p_c1)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**3)
-        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1 + product_p_top12, abs(product_p_c1 + product_p_c12 + c5 * select_p_c1), 0, 0
+        product_p_top12 = c8 * select_p_top1 * rt.select(p == -inf, 0, exp_p_c1**2)
+        return c6 * rt.select(top1 == p, 1, 0) + product_p_top1 + product_p_top12, 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        total_p_c1 = p + c1
+        once_p_c1 = row.once(rt.exp(total_p_c1))
+        total_p_c12 = c3 * total_p_c1 * once_p_c1 + c4 * total_p_c1 * once_p_c1**2
+        return abs(total_p_c12 + c5 * total_p_c1 * once_p_c1**3)
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _factors_plain(row, n):
     def terms(p):
-        return rt.exp(p)
+        return row.once(rt.exp(p))
 
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     c1, c2 = 1 / S1, -1 / S1**2
 
     def terms(p):
-        exp_p = rt.exp(p)
-        product_p_c1 = c1 * exp_p
-        abs_p_c1 = abs(p * c1 * exp_p + p * c2 * exp_p**2)
-        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
+        product_p_c1 = c1 * row.once(rt.exp(p))
+        return product_p_c1, product_p_c1
 
     def limits(p):
-        exp_p = rt.exp(p)
-        product_p_c1 = c1 * rt.select(p == -inf, 0, exp_p)
-        total_p_c1 = c1 * rt.select(p == -inf, 0, p * exp_p) + c2 * rt.select(p == -inf, 0, p * exp_p**2)
-        abs_p_c1 = abs(total_p_c1)
-        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
+        product_p_c1 = c1 * rt.select(p == -inf, 0, rt.exp(p))
+        return product_p_c1, product_p_c1, 0, 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        once_p = row.once(rt.exp(p))
+        abs_p_c1 = abs(p * c1 * once_p + p * c2 * once_p**2)
+        return abs_p_c1, abs_p_c1
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _factors_shifted(row, n):
@@ -535,32 +530,30 @@ def _factors_shifted(row, n):
     c1 = -top1
 
     def terms(p):
-        return rt.exp(p + c1)
+        return row.once(rt.exp(p + c1))
 
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
     c2, c3 = 1 / S1, -1 / S1**2
 
     def terms(p):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        product_p_c1 = c2 * exp_p_c1
-        total_p_c12 = c2 * total_p_c1 * exp_p_c1 + c3 * total_p_c1 * exp_p_c1**2
-        abs_p_c1 = abs(total_p_c12)
-        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1
+        product_p_c1 = c2 * row.once(rt.exp(p + c1))
+        return product_p_c1, product_p_c1
 
     def limits(p):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        product_p_c1 = c2 * rt.select(p == -inf, 0, exp_p_c1)
-        product_p_c12 = c2 * rt.select(p == -inf, 0, total_p_c1 * exp_p_c1)
-        select_p_c1 = rt.select(p == -inf, 0, total_p_c1 * exp_p_c1**2)
-        abs_p_c1 = abs(product_p_c12 + c3 * select_p_c1)
-        return product_p_c1, abs_p_c1, product_p_c1, abs_p_c1, 0, 0, 0, 0
+        product_p_c1 = c2 * rt.select(p == -inf, 0, rt.exp(p + c1))
+        return product_p_c1, product_p_c1, 0, 0
 
-    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+    def moves(p):
+        total_p_c1 = p + c1
+        once_p_c1 = row.once(rt.exp(total_p_c1))
+        total_p_c12 = c2 * total_p_c1 * once_p_c1 + c3 * total_p_c1 * once_p_c1**2
+        abs_p_c1 = abs(total_p_c12)
+        return abs_p_c1, abs_p_c1
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits), moves=moves)
 
 
 def _core_plain(row, n):
@@ -579,25 +572,119 @@ def _core_shifted(row, n):
     return -1, 0
 
 
+def _gap_plain(row, n):
+    def terms(p, q):
+        return row.once(rt.exp(p)), rt.exp(q)
+
+    def limits(p, q):
+        return rt.select(p == -inf, 0, rt.exp(p)), rt.select(q == -inf, 0, rt.exp(q)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
+    c1, c2 = 1 / S1, -1 / S2
+
+    def terms(p, q):
+        return c1 * row.once(rt.exp(p)) + c2 * rt.exp(q)
+
+    def limits(p, q):
+        return c1 * rt.select(p == -inf, 0, rt.exp(p)) + c2 * rt.select(q == -inf, 0, rt.exp(q)), 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+
+
+def _half_gap_plain(row, n):
+    def terms(p, q):
+        return row.once(rt.exp(p)), rt.exp(0.5 * (p + q))
+
+    def limits(p, q):
+        product_p_q = 0.5 * (p + q)
+        return rt.select(p == -inf, 0, rt.exp(p)), rt.select(product_p_q == -inf, 0, rt.exp(product_p_q)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits), positive=[0, 1])
+    c1, c2 = 1 / S1, -1 / S2
+
+    def terms(p, q):
+        return c1 * row.once(rt.exp(p)) + c2 * rt.exp(0.5 * (p + q))
+
+    def limits(p, q):
+        product_p_q = 0.5 * (p + q)
+        select_p_q = rt.select(product_p_q == -inf, 0, rt.exp(product_p_q))
+        return c1 * rt.select(p == -inf, 0, rt.exp(p)) + c2 * select_p_q, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
+
+
+def _pull_plain(row, n):
+    def terms(p, q):
+        once_p = row.once(rt.exp(p))
+        return once_p, (p - q) * once_p
+
+    def limits(p, q):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return select_p, select_p * (p - q), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0])
+    c1, c2 = 1 / S1, -S2 / S1**2
+
+    def terms(p, q):
+        once_p = row.once(rt.exp(p))
+        return c1 * (p - q) * once_p + c2 * once_p
+
+    def limits(p, q):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return c1 * select_p * (p - q) + c2 * select_p, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+
+
+def _score_pull_plain(row, n):
+    def terms(p, u):
+        return row.once(rt.exp(p)), u
+
+    def limits(p, u):
+        return rt.select(p == -inf, 0, rt.exp(p)), u, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, u: p == -inf, limits), positive=[0])
+    c1, c2 = 1 / S1, -S2
+
+    def terms(p, u):
+        return (p * c2 + u) * row.once(rt.exp(p))
+
+    def limits(p, u):
+        return rt.select(p == -inf, 0, rt.exp(p)) * (p * c2 + u), 0
+
+    [S3] = row.sums(terms, rt.Edge(lambda p, u: p == -inf, limits))
+    c3 = -S3 / S1**2
+
+    def terms(p, u):
+        once_p = row.once(rt.exp(p))
+        return c1 * (p * c2 + u) * once_p + c3 * once_p
+
+    def limits(p, u):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        return c1 * select_p * (p * c2 + u) + c3 * select_p, 0
+
+    return row.each(terms, rt.Edge(lambda p, u: p == -inf, limits))
+
+
 def _metric_times_plain(row, n):
     def terms(p, w):
-        exp_p = rt.exp(p)
-        return exp_p, w * exp_p
+        once_p = row.once(rt.exp(p))
+        return once_p, w * once_p
 
     def limits(p, w):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return select_p, w * select_p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits), positive=[0])
     c1, c2 = 1 / S1, -S2 / S1**2
 
     def terms(p, w):
-        exp_p = rt.exp(p)
-        return c1 * w * exp_p + c2 * exp_p, 0
+        once_p = row.once(rt.exp(p))
+        return c1 * w * once_p + c2 * once_p
 
     def limits(p, w):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
-        return c1 * w * select_p + c2 * select_p, 0, 0, 0
+        return c1 * w * select_p + c2 * select_p, 0
 
     return row.each(terms, rt.Edge(lambda p, w: p == -inf, limits))
 
@@ -610,48 +697,49 @@ def _metric_times_shifted(row, n):
     c1 = -top1
 
     def terms(p, w):
-        exp_p_c1 = rt.exp(p + c1)
-        return exp_p_c1, w * exp_p_c1
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return once_p_c1, w * once_p_c1
 
     def limits(p, w):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return select_p_c1, w * select_p_c1, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits), positive=[0])
     c2, c3 = 1 / S1, -S2 / S1**2
 
     def terms(p, w):
-        exp_p_c1 = rt.exp(p + c1)
-        return c2 * w * exp_p_c1 + c3 * exp_p_c1, 0
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return c2 * w * once_p_c1 + c3 * once_p_c1
 
     def limits(p, w):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
-        return c2 * w * select_p_c1 + c3 * select_p_c1, 0, 0, 0
+        return c2 * w * select_p_c1 + c3 * select_p_c1, 0
 
     return row.each(terms, rt.Edge(lambda p, w: p == -inf, limits))
 
 
 def _metric_slope_plain(row, n):
     def terms(p, u, w):
-        exp_p = rt.exp(p)
-        return exp_p, w * exp_p, u * w * exp_p, u * exp_p
+        once_p = row.once(rt.exp(p))
+        return once_p, w * once_p, u * w * once_p, u * once_p
 
     def limits(p, u, w):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return select_p, w * select_p, u * w * select_p, u * select_p, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits), positive=[0])
     power_S1 = S1**2
     c1, c2, c3, c4 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
 
     def terms(p, u, w):
-        exp_p = rt.exp(p)
-        return c1 * u * w * exp_p + c2 * u * exp_p + c3 * exp_p + c4 * w * exp_p, 0
+        once_p = row.once(rt.exp(p))
+        total_p_u = c1 * u * w * once_p + c2 * u * once_p + c3 * once_p
+        return total_p_u + c4 * w * once_p
 
     def limits(p, u, w):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         total_p_u = c1 * u * w * select_p + c2 * u * select_p + c3 * select_p
-        return total_p_u + c4 * w * select_p, 0, 0, 0
+        return total_p_u + c4 * w * select_p, 0
 
     return row.each(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
 
@@ -664,58 +752,64 @@ def _metric_slope_shifted(row, n):
     c1 = -top1
 
     def terms(p, u, w):
-        exp_p_c1 = rt.exp(p + c1)
-        return exp_p_c1, w * exp_p_c1, u * w * exp_p_c1, u * exp_p_c1
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return once_p_c1, w * once_p_c1, u * w * once_p_c1, u * once_p_c1
 
     def limits(p, u, w):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return select_p_c1, w * select_p_c1, u * w * select_p_c1, u * select_p_c1, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits), positive=[0])
     power_S1 = S1**2
     c2, c3, c4, c5 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
 
     def terms(p, u, w):
-        exp_p_c1 = rt.exp(p + c1)
-        total_p_u = c2 * u * w * exp_p_c1 + c3 * u * exp_p_c1 + c4 * exp_p_c1
-        return total_p_u + c5 * w * exp_p_c1, 0
+        once_p_c1 = row.once(rt.exp(p + c1))
+        total_p_u = c2 * u * w * once_p_c1 + c3 * u * once_p_c1 + c4 * once_p_c1
+        return total_p_u + c5 * w * once_p_c1
 
     def limits(p, u, w):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         total_p_u = c2 * u * w * select_p_c1 + c3 * u * select_p_c1 + c4 * select_p_c1
-        return total_p_u + c5 * w * select_p_c1, 0, 0, 0
+        return total_p_u + c5 * w * select_p_c1, 0
 
     return row.each(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
 
 
 def _natural_gradient_plain(row, n):
     def terms(p, g):
-        exp_p = rt.exp(-p)
-        return rt.exp(p), g, g * exp_p, exp_p
+        once_p = row.once(rt.exp(-p))
+        abs_g = abs(g)
+        return rt.exp(p), once_p, g, g * once_p, abs_g, abs_g * once_p
 
     def limits(p, g):
         select_p = rt.select(p == -inf, 0, rt.exp(-p))
+        abs_g = abs(g)
         select_p2 = rt.select(p == -inf, 1, 0)
-        return rt.select(p == -inf, 0, rt.exp(p)), g, g * select_p, select_p, 0, 0, rt.endless(g * select_p2), rt.endless(select_p2)
+        return rt.select(p == -inf, 0, rt.exp(p)), select_p, g, g * select_p, abs_g, select_p * abs_g, 0, rt.endless(select_p2), 0, rt.endless(g * select_p2), 0, rt.endless(select_p2 * abs_g)
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
+    S1, S2, S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits), positive=[0, 1, 4, 5])
+    product_S1_n = -1 / n**2 * S1
     ratio_n = -1 / n
-    c1, c2, c3, c4, c5 = -1 / n**2 * S1 * (n * S3 - S2 * S4), ratio_n * S1 * S2, ratio_n * S2, 1 / S1, -1 / S1**2
+    c1, c2, c3, c4, c5, c6, c7 = product_S1_n * (n * S4 - S2 * S3), ratio_n * S1 * S3, ratio_n * S3, 1 / S1, -1 / S1**2, product_S1_n * (n * S6 - S5 * S2), ratio_n * S5
 
     def terms(p, g):
-        exp_p = rt.exp(p)
-        ratio_p_g = (1 - 1 / n)**2 * g / (c4 * exp_p + c5 * exp_p**2)
-        return c1 + S1 * (g + c3) * rt.exp(-p), abs(ratio_p_g)
+        return c1 + S1 * (g + c3) * row.once(rt.exp(-p))
 
     def limits(p, g):
         select_p = rt.select(p == -inf, 0, rt.exp(-p))
         product_g_S1 = g * S1
+        select_p2 = rt.select(p == -inf, 1, 0)
+        return product_g_S1 * select_p + c1 + c2 * select_p, rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2))
+
+    def moves(p, g):
         exp_p = rt.exp(p)
         ratio_p_g = (1 - 1 / n)**2 * g / (c4 * exp_p + c5 * exp_p**2)
-        select_p2 = rt.select(p == -inf, 1, 0)
-        return product_g_S1 * select_p + c1 + c2 * select_p, abs(ratio_p_g), rt.walls(rt.endless(product_g_S1 * select_p2), rt.endless(c2 * select_p2)), 0
+        abs_p_g = abs(ratio_p_g)
+        gap_p_g = c6 + S1 * (c7 + abs(g)) * row.once(rt.exp(-p)) - abs_p_g
+        return abs_p_g + abs(gap_p_g)
 
-    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
+    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits), moves=moves)
 
 
 def _natural_gradient_shifted(row, n):
@@ -725,48 +819,162 @@ def _natural_gradient_shifted(row, n):
     [top1] = row.largest(terms)
 
     def terms(p, g):
-        return g
+        return g, abs(g)
 
-    [S1] = row.sums(terms)
-    c1, c2 = -top1, -1 / n * S1
+    S1, S2 = row.sums(terms, positive=[1])
+    ratio_n = -1 / n
+    c1, c2, c3 = -top1, ratio_n * S1, ratio_n * S2
 
     def terms(p, g):
         total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(-total_p_c1)
-        return rt.exp(total_p_c1), g * exp_p_c1, exp_p_c1
+        once_p_c1 = row.once(rt.exp(-total_p_c1))
+        return rt.exp(total_p_c1), once_p_c1, g * once_p_c1, abs(g) * once_p_c1
 
     def limits(p, g):
         total_p_c1 = p + c1
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(-total_p_c1))
+        abs_g = abs(g)
         select_p = rt.select(p == -inf, 1, 0)
-        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), g * select_p_c1, select_p_c1, 0, rt.endless(g * select_p), rt.endless(select_p)
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_p_c1, g * select_p_c1, select_p_c1 * abs_g, 0, rt.endless(select_p), rt.endless(g * select_p), rt.endless(select_p * abs_g)
 
-    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
-    c3, c4, c5, c6 = -1 / n**2 * S2 * (n * S3 - S1 * S4), -1 / n * S2 * S1, 1 / S2, -1 / S2**2
+    S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits), positive=[0, 1, 3])
+    product_S3_n = -1 / n**2 * S3
+    c4, c5, c6, c7, c8 = product_S3_n * (n * S5 - S4 * S1), -1 / n * S3 * S1, 1 / S3, -1 / S3**2, product_S3_n * (n * S6 - S2 * S4)
 
     def terms(p, g):
-        total_p_c1 = p + c1
-        exp_p_c1 = rt.exp(total_p_c1)
-        ratio_p_g = (1 - 1 / n)**2 * g / (c5 * exp_p_c1 + c6 * exp_p_c1**2)
-        return c3 + S2 * (g + c2) * rt.exp(-total_p_c1), abs(ratio_p_g)
+        return c4 + S3 * (g + c2) * row.once(rt.exp(-(p + c1)))
 
     def limits(p, g):
-        total_p_c1 = p + c1
-        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-total_p_c1))
-        product_g_S2 = g * S2
-        exp_p_c1 = rt.exp(total_p_c1)
-        ratio_p_g = (1 - 1 / n)**2 * g / (c5 * exp_p_c1 + c6 * exp_p_c1**2)
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(-(p + c1)))
+        product_g_S3 = g * S3
         select_p = rt.select(p == -inf, 1, 0)
-        return product_g_S2 * select_p_c1 + c3 + c4 * select_p_c1, abs(ratio_p_g), rt.walls(rt.endless(product_g_S2 * select_p), rt.endless(c4 * select_p)), 0
+        return product_g_S3 * select_p_c1 + c4 + c5 * select_p_c1, rt.walls(rt.endless(product_g_S3 * select_p), rt.endless(c5 * select_p))
 
-    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits))
+    def moves(p, g):
+        total_p_c1 = p + c1
+        exp_p_c1 = rt.exp(total_p_c1)
+        ratio_p_g = (1 - 1 / n)**2 * g / (c6 * exp_p_c1 + c7 * exp_p_c1**2)
+        abs_p_g = abs(ratio_p_g)
+        product_p_g = S3 * (c3 + abs(g)) * row.once(rt.exp(-total_p_c1))
+        return abs_p_g + abs(c8 + product_p_g - abs_p_g)
+
+    return row.each(terms, rt.Edge(lambda p, g: p == -inf, limits), moves=moves)
 
 
 def _inverse_plain(row, n):
     def terms(theta):
-        return rt.log(theta), abs(1)
+        return rt.log(theta)
 
-    return row.each(terms)
+    def moves(theta):
+        return abs(1)
+
+    return row.each(terms, moves=moves)
+
+
+def _inverse_holds(row, n):
+    def terms(theta):
+        return rt.select(theta >= 0, 0, -1), theta
+
+    S1, S2 = row.sums(terms)
+    return S1 >= 0, rt.at(S2, 1, 63)
+
+
+def _conjugate_plain(row, n):
+    def terms(theta):
+        return theta, theta * rt.log(theta)
+
+    S1, S2 = row.sums(terms)
+    return S2 - rt.log(S1), abs(S1 + S2 - 1)
+
+
+def _conjugate_holds(row, n):
+    def terms(theta):
+        return rt.select(theta >= 0, 0, -1), theta
+
+    S1, S2 = row.sums(terms)
+    return S1 >= 0, rt.at(S2, 1, 63)
+
+
+def _derivatives_plain(row, n):
+    def terms(p):
+        return row.once(rt.exp(p))
+
+    def limits(p):
+        return rt.select(p == -inf, 0, rt.exp(p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    c1 = 1 / S1
+
+    def terms(p):
+        product_p_c1 = c1 * row.once(rt.exp(p))
+        return product_p_c1, product_p_c1, product_p_c1, -1
+
+    def limits(p):
+        product_p_c1 = c1 * rt.select(p == -inf, 0, rt.exp(p))
+        return product_p_c1, product_p_c1, product_p_c1, -1, 0, 0, 0, 0
+
+    return row.each(terms, rt.Edge(lambda p: p == -inf, limits))
+
+
+def _residual_plain(row, n):
+    def terms(p, theta):
+        return row.once(rt.exp(p))
+
+    def limits(p, theta):
+        return rt.select(p == -inf, 0, rt.exp(p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    c1 = -1 / S1
+
+    def terms(p, theta):
+        return c1 * row.once(rt.exp(p)) + theta
+
+    def limits(p, theta):
+        return c1 * rt.select(p == -inf, 0, rt.exp(p)) + theta, 0
+
+    def moves(p, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, rt.Edge(lambda p, theta: p == -inf, limits), moves=moves)
+
+
+def _residual_shifted(row, n):
+    def terms(p, theta):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p, theta):
+        return row.once(rt.exp(p + c1))
+
+    def limits(p, theta):
+        return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    c2 = -1 / S1
+
+    def terms(p, theta):
+        return c2 * row.once(rt.exp(p + c1)) + theta
+
+    def limits(p, theta):
+        return c2 * rt.select(p == -inf, 0, rt.exp(p + c1)) + theta, 0
+
+    def moves(p, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, rt.Edge(lambda p, theta: p == -inf, limits), moves=moves)
+
+
+def _height_plain(row, n):
+    def terms(p, theta):
+        return rt.exp(p), rt.select(p == 0, 0, p * theta)
+
+    def limits(p, theta):
+        return rt.select(p == -inf, 0, rt.exp(p)), rt.select(p == 0, 0, p * theta), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    return S2 - rt.log(S1), abs(S2)
 
 
 _ROWS = rt.Rows(
@@ -781,10 +989,18 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain, _curvature_shifted], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain, _factors_shifted], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain, _core_shifted]),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain, _metric_times_shifted], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain, _metric_slope_shifted], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain, _natural_gradient_shifted], each=True),
-        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], provided=_inverse_holds, points=0, each=True),
+        rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], provided=_conjugate_holds, points=0),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain, _residual_shifted], each=True),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="shift",
     has_simplex=True,

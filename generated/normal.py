@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d1cbf03b8ba58029bd10
+# Written by bregkit; do not edit. Digest of the lines below: ca8645d8fcbf0271c888
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -160,6 +160,38 @@ def _metric_plain(p_t1, p_t2):
     return -0.5 / p_t2, abs(0.5 / p_t2), ratio_p_t1_p_t2, total_p_t1_p_t2, ratio_p_t1_p_t2, total_p_t1_p_t2, 0.5 * (p_t2 - power_p_t1) / power_p_t22, abs(-power_p_t1 / power_p_t22) + abs_p_t1_p_t2
 
 
+def _gap_plain(p_t1, p_t2, q_t1, q_t2):
+    gap_p_t1_p_t2 = 0.25 * p_t1**2 / p_t2**2 + 0.5 / q_t2 - 0.25 * q_t1**2 / q_t2**2
+    return 0.5 * q_t1 / q_t2 - 0.5 * p_t1 / p_t2, 0, gap_p_t1_p_t2 - 0.5 / p_t2, 0
+
+
+def _half_gap_plain(p_t1, p_t2, q_t1, q_t2):
+    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
+    product_p_t2_q_t2 = 0.5 * (p_t2 + q_t2)
+    total_p_t1_p_t2 = 0.25 * p_t1**2 / p_t2**2 + 0.5 / product_p_t2_q_t2
+    ratio_p_t1_p_t2 = 0.25 * product_p_t1_q_t1**2 / product_p_t2_q_t2**2
+    return 0.5 * product_p_t1_q_t1 / product_p_t2_q_t2 - 0.5 * p_t1 / p_t2, 0, total_p_t1_p_t2 - ratio_p_t1_p_t2 - 0.5 / p_t2, 0
+
+
+def _pull_plain(p_t1, p_t2, q_t1, q_t2):
+    power_p_t2 = p_t2**2
+    gap_p_t2_q_t2 = p_t2 - q_t2
+    product_p_t1 = 0.5 * p_t1
+    gap_p_t1_q_t1 = p_t1 - q_t1
+    product_p_t1_p_t2 = (0.5 / power_p_t2 - 0.5 * p_t1**2 / p_t2**3) * gap_p_t2_q_t2
+    return product_p_t1 * gap_p_t2_q_t2 / power_p_t2 - 0.5 * gap_p_t1_q_t1 / p_t2, 0, product_p_t1 * gap_p_t1_q_t1 / power_p_t2 + product_p_t1_p_t2, 0
+
+
+def _score_pull_plain(p_t1, p_t2, u_t1, u_t2):
+    power_p_t2 = p_t2**2
+    total_u_t1_u_t2 = u_t1 + u_t2
+    gap_p_t2_u_t1 = u_t2 - p_t2 * total_u_t1_u_t2
+    product_p_t1 = 0.5 * p_t1
+    gap_p_t1_u_t1 = u_t1 - p_t1 * total_u_t1_u_t2
+    product_p_t1_p_t2 = (0.5 / power_p_t2 - 0.5 * p_t1**2 / p_t2**3) * gap_p_t2_u_t1
+    return product_p_t1 * gap_p_t2_u_t1 / power_p_t2 - 0.5 * gap_p_t1_u_t1 / p_t2, 0, product_p_t1 * gap_p_t1_u_t1 / power_p_t2 + product_p_t1_p_t2, 0
+
+
 def _metric_times_plain(p_t1, p_t2, w_t1, w_t2):
     power_p_t2 = p_t2**2
     product_p_t1 = 0.5 * p_t1
@@ -193,6 +225,72 @@ def _inverse_plain(theta_t1, theta_t2):
     return minus_theta_t1 / gap_theta_t1_theta_t2, abs(ratio_theta_t1_theta_t2) + abs(ratio_theta_t1_theta_t22), 1 / (2 * power_theta_t1 - 2 * theta_t2), abs(-power_theta_t1 / power_theta_t1_theta_t2) + abs_theta_t1_theta_t2
 
 
+def _inverse_holds(theta_t1, theta_t2):
+    return theta_t2 - theta_t1**2 >= 0, theta_t2 >= 0
+
+
+def _conjugate_plain(theta_t1, theta_t2):
+    power_theta_t1 = theta_t1**2
+    gap_theta_t1_theta_t2 = theta_t2 - power_theta_t1
+    return -0.5 * rt.log(gap_theta_t1_theta_t2) - 0.5, abs(power_theta_t1 / gap_theta_t1_theta_t2) + abs(-0.5 * theta_t2 / gap_theta_t1_theta_t2)
+
+
+def _conjugate_holds(theta_t1, theta_t2):
+    return theta_t2 - theta_t1**2 >= 0, theta_t2 >= 0
+
+
+def _step_plain(p_t1, p_t2, g_t1, g_t2, step):
+    product_g_t1_step = step * g_t1
+    gap_p_t1_p_t2 = product_g_t1_step - 0.5 * p_t1 / p_t2
+    power_p_t1_p_t2 = gap_p_t1_p_t2**2
+    product_g_t2_step = step * g_t2
+    ratio_p_t1_p_t2 = 0.25 * p_t1**2 / p_t2**2
+    ratio_p_t2 = 0.5 / p_t2
+    gap_p_t1_p_t22 = product_g_t2_step + ratio_p_t1_p_t2 - ratio_p_t2
+    gap_p_t1_p_t23 = power_p_t1_p_t2 - gap_p_t1_p_t22
+    minus_p_t1_p_t2 = -gap_p_t1_p_t2
+    total_p_t1_p_t2 = abs(product_g_t1_step) + abs(-0.5 * p_t1 / p_t2)
+    power_p_t1_p_t22 = gap_p_t1_p_t23**2
+    product_p_t1_p_t2 = 2 * power_p_t1_p_t2
+    gap_p_t1_p_t24 = product_p_t1_p_t2 / power_p_t1_p_t22 - 1 / gap_p_t1_p_t23
+    total_p_t1_p_t22 = abs(product_g_t2_step) + abs(ratio_p_t1_p_t2 - ratio_p_t2)
+    product_p_t1_p_t22 = total_p_t1_p_t22 * abs(minus_p_t1_p_t2 / power_p_t1_p_t22)
+    total_p_t1_p_t23 = total_p_t1_p_t2 * abs(gap_p_t1_p_t24) + product_p_t1_p_t22
+    product_p_t1_p_t23 = (power_p_t1_p_t2 + gap_p_t1_p_t22) * gap_p_t1_p_t2
+    total_p_t1_p_t24 = total_p_t1_p_t23 + abs(product_p_t1_p_t23 / power_p_t1_p_t22)
+    ratio_p_t1_p_t22 = minus_p_t1_p_t2 * gap_p_t1_p_t22 / power_p_t1_p_t22
+    gap_p_t1_p_t25 = product_p_t1_p_t2 - 2 * gap_p_t1_p_t22
+    power_p_t1_p_t23 = gap_p_t1_p_t25**2
+    product_p_t1_p_t24 = total_p_t1_p_t2 * abs(-4 * gap_p_t1_p_t2 / power_p_t1_p_t23)
+    total_p_t1_p_t25 = product_p_t1_p_t24 + total_p_t1_p_t22 * abs(2 / power_p_t1_p_t23)
+    ratio_p_t1_p_t23 = 0.5 * gap_p_t1_p_t22 / (gap_p_t1_p_t22 - power_p_t1_p_t2)**2
+    return minus_p_t1_p_t2 / gap_p_t1_p_t23, total_p_t1_p_t24 + abs(ratio_p_t1_p_t22), 1 / gap_p_t1_p_t25, total_p_t1_p_t25 + abs(ratio_p_t1_p_t23) + abs(-power_p_t1_p_t2 / power_p_t1_p_t22)
+
+
+def _step_holds(p_t1, p_t2, g_t1, g_t2, step):
+    gap_p_t1_p_t2 = step * g_t2 + 0.25 * p_t1**2 / p_t2**2 - 0.5 / p_t2
+    gap_p_t1_p_t22 = gap_p_t1_p_t2 - (step * g_t1 - 0.5 * p_t1 / p_t2)**2
+    return gap_p_t1_p_t22 >= 0, gap_p_t1_p_t2 >= 0
+
+
+def _derivatives_plain(p_t1, p_t2):
+    power_p_t1 = p_t1**2
+    power_p_t2 = p_t2**2
+    ratio_p_t1_p_t2 = 0.5 * p_t1 / power_p_t2
+    return -0.5 * p_t1 / p_t2, 0, 0.25 * power_p_t1 / power_p_t2 - 0.5 / p_t2, 0, -0.5 / p_t2, 0, ratio_p_t1_p_t2, 0, ratio_p_t1_p_t2, 0, 0.5 * (p_t2 - power_p_t1) / p_t2**3, 0
+
+
+def _residual_plain(p_t1, p_t2, theta_t1, theta_t2):
+    return 0.5 * p_t1 / p_t2 + theta_t1, rt.ratio(1, 4722366482869645213696) * abs(theta_t1), theta_t2 + 0.5 / p_t2 - 0.25 * p_t1**2 / p_t2**2, rt.ratio(1, 4722366482869645213696) * abs(theta_t2)
+
+
+def _height_plain(p_t1, p_t2, theta_t1, theta_t2):
+    select_p_t1_theta_t1 = rt.select(p_t1 == 0, 0, p_t1 * theta_t1)
+    select_p_t2_theta_t2 = rt.select(p_t2 == 0, 0, p_t2 * theta_t2)
+    total_p_t1_p_t2 = 0.25 * p_t1**2 / p_t2 + select_p_t1_theta_t1 + select_p_t2_theta_t2
+    return total_p_t1_p_t2 + 0.5 * rt.log(-2 * p_t2), abs(select_p_t1_theta_t1 + select_p_t2_theta_t2)
+
+
 _ROWS = rt.Rows(
     _SPACE,
     [
@@ -203,10 +301,19 @@ _ROWS = rt.Rows(
         rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], results=2),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], results=2),
-        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, results=2),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], provided=_inverse_holds, points=0, results=2),
+        rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], provided=_conjugate_holds, points=0),
+        rt.RowFormula("step", _SPACE, 2, [_step_plain], provided=_step_holds, results=2, extras=1),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=6),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], results=2),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="",
     has_simplex=False,

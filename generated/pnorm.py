@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5bc58bbf469a8bbe703f
+# Written by bregkit; do not edit. Digest of the lines below: edfb8e0478a4a1973fb9
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -102,68 +102,76 @@ def _potential_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p)
     return 0.5 * power_S1_p, abs(power_S1_p)
 
 
 def _mirror_map_plain(row, n, p):
     def terms(p_):
-        return rt.pow(abs(p_), p)
+        abs_p_ = abs(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1))
 
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p - 1)
-    c1, c2, c3 = power_S1_p, (p - 1) * power_S1_p, (2 - p) * power_S1_p / S1
+    product_S1_p = (2 - p) * power_S1_p
+    c1, c2, c3, c4, c5 = power_S1_p, (p - 2) * power_S1_p / S1, product_S1_p, (p - 1) * power_S1_p, product_S1_p / S1
 
     def terms(p_):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p - 1)
-        signum_p_ = rt.signum(p_)
-        total_p__c2 = c2 * power_p__p * signum_p_ + c3 * rt.pow(abs_p_, 2 * p - 1) * signum_p_
-        return c1 * power_p__p * signum_p_, abs(total_p__c2)
+        return c1 * row.once(rt.pow(abs(p_), p - 1)) * rt.signum(p_)
 
     def limits(p_):
-        abs_p_ = abs(p_)
-        signum_p_ = rt.signum(p_)
-        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs_p_, p - 1) * signum_p_)
-        select_p__p2 = rt.select(p_ == 0, 0, rt.pow(abs_p_, 2 * p - 1) * signum_p_)
-        return c1 * select_p__p, abs(c2 * select_p__p + c3 * select_p__p2), 0, 0
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p - 1) * rt.signum(p_))
+        return c1 * select_p__p, 0
 
-    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    def moves(p_):
+        abs_p_ = abs(p_)
+        once_p__p = row.once(rt.pow(abs_p_, p - 1))
+        signum_p_ = rt.signum(p_)
+        power_p__p = once_p__p**2
+        total_p__c4 = c4 * once_p__p * signum_p_ + c5 * abs_p_ * power_p__p * signum_p_
+        total_p__c2 = c2 * abs_p_ * power_p__p * signum_p_ + c3 * once_p__p * signum_p_
+        return abs(total_p__c4) + abs(total_p__c2)
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits), moves=moves)
 
 
 def _score_plain(row, n, p):
     def terms(q):
-        return rt.pow(abs(q), p)
+        abs_q = abs(q)
+        return abs_q * row.once(rt.pow(abs_q, p - 1))
 
     def limits(q):
         return rt.select(q == 0, 0, rt.pow(abs(q), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda q: q == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda q: q == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p)
-    c1, c2, c3, c4, c5 = -0.5 * power_S1_p, power_S1_p / S1, -power_S1_p / S1, (p - 1) * power_S1_p / S1, (2 - p) * power_S1_p / S1**2
+    minus_S1_p = -power_S1_p
+    power_S1 = S1**2
+    product_S1_p = (2 - p) * power_S1_p
+    c1, c2, c3, c4, c5, c6, c7, c8 = -0.5 * power_S1_p, power_S1_p / S1, minus_S1_p / S1, (p - 1) * power_S1_p / S1, product_S1_p / power_S1, minus_S1_p, (p - 2) * power_S1_p / power_S1, product_S1_p / S1
 
     def terms(q):
-        abs_q = abs(q)
-        power_q_p = rt.pow(abs_q, p - 1)
-        signum_q = rt.signum(q)
-        total_q_c3 = c3 * power_q_p * abs_q + c4 * power_q_p * signum_q
-        total_q_c32 = total_q_c3 + c5 * rt.pow(abs_q, 2 * p - 1) * signum_q
-        return c1 + c2 * power_q_p * signum_q, abs(total_q_c32)
+        product_q_c2 = c2 * row.once(rt.pow(abs(q), p - 1)) * rt.signum(q)
+        return c1 + product_q_c2
 
     def limits(q):
-        abs_q = abs(q)
-        power_q_p = rt.pow(abs_q, p - 1)
-        signum_q = rt.signum(q)
-        select_q_p = rt.select(q == 0, 0, power_q_p * signum_q)
-        total_q_c3 = c3 * rt.select(q == 0, 0, power_q_p * abs_q) + c4 * select_q_p
-        select_q_p2 = rt.select(q == 0, 0, rt.pow(abs_q, 2 * p - 1) * signum_q)
-        return c1 + c2 * select_q_p, abs(total_q_c3 + c5 * select_q_p2), 0, 0
+        select_q_p = rt.select(q == 0, 0, rt.pow(abs(q), p - 1) * rt.signum(q))
+        return c1 + c2 * select_q_p, 0
 
-    return row.each(terms, rt.Edge(lambda q: q == 0, limits))
+    def moves(q):
+        abs_q = abs(q)
+        once_q_p = row.once(rt.pow(abs_q, p - 1))
+        signum_q = rt.signum(q)
+        power_q_p = once_q_p**2
+        total_q_c3 = c3 * abs_q * once_q_p + c4 * once_q_p * signum_q + c5 * abs_q * power_q_p * signum_q
+        total_q_c2 = c2 * abs_q * once_q_p + c6 + c7 * abs_q * power_q_p * signum_q
+        return abs(total_q_c3) + abs(total_q_c2 + c8 * once_q_p * signum_q)
+
+    return row.each(terms, rt.Edge(lambda q: q == 0, limits), moves=moves)
 
 
 def _cross_entropy_plain(row, n, p):
@@ -178,7 +186,7 @@ def _cross_entropy_plain(row, n, p):
         select_q_p = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return rt.select(q == 0, 0, power_q_p), p_ * select_q_p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p)
     return 0.5 * power_S1_p - power_S1_p * S2 / S1, abs(-power_S1_p * S2 / S1)
 
@@ -196,7 +204,7 @@ def _divergence_plain(row, n, p):
         select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), select_q_p, p_ * select_q_p2 - select_q_p, 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
     ratio_p = 2 / p
     power_S2_p = rt.pow(S2, ratio_p)
     return 0.5 * rt.pow(S1, ratio_p) - 0.5 * power_S2_p - power_S2_p * S3 / S2, 0
@@ -223,7 +231,7 @@ def _divergence_remainder(row, n, p):
         select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return select_p__p, select_q_p, select_p__p - select_q_p, (p - 1) * select_q_p + select_p__p - p * p_ * select_q_p2, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
     ratio_p = 2 / p
     product_S1_S2 = (p - 2) / p**2 * rt.power_remainder(S1, S2, ratio_p, S3)
     return 1 / p * rt.pow(S2, ratio_p - 1) * S4 - product_S1_S2, 0
@@ -237,7 +245,7 @@ def _jensen_divergence_plain(row, n, p):
         product_p__q = 0.5 * (p_ + q)
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(q == 0, 0, rt.pow(abs(q), p)), rt.select(product_p__q == 0, 0, rt.pow(abs(product_p__q), p)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1, 2])
     ratio_p = 2 / p
     total_S1_S2 = 0.5 * rt.pow(S1, ratio_p) + 0.5 * rt.pow(S2, ratio_p)
     return 0.5 * total_S1_S2 - 0.5 * rt.pow(S3, ratio_p), 0
@@ -276,7 +284,7 @@ def _jensen_divergence_remainder(row, n, p):
         select_p__q2 = rt.select(product_p__q == 0, 0, power_p__q * rt.signum(product_p__q) / abs_p__q)
         return select_p__p, select_q_p, select_p__p - select_p__q, product_p__q2 + select_p__p - p * p_ * select_p__q2, select_p__q, select_q_p - select_p__q, product_p__q2 + select_q_p - p * q * select_p__q2, 0, 0, 0, 0, 0, 0, 0
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1, 4])
     ratio_p = 2 / p
     power_S5_p = rt.pow(S5, ratio_p - 1)
     ratio_p2 = 1 / p
@@ -294,66 +302,76 @@ def _curvature_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p - 1)
     gap_p = p - 1
     gap_p2 = p - 2
-    c1, c2, c3, c4, c5 = gap_p * power_S1_p, (2 - p) * power_S1_p / S1, gap_p2 * gap_p * power_S1_p, -3 * gap_p2 * gap_p * power_S1_p / S1, 2 * gap_p2 * gap_p * power_S1_p / S1**2
+    power_S1 = S1**2
+    c1, c2, c3, c4, c5, c6, c7, c8 = gap_p * power_S1_p, (2 - p) * power_S1_p / S1, gap_p2 * gap_p * power_S1_p, -3 * gap_p2 * gap_p * power_S1_p / S1, 2 * gap_p2 * gap_p * power_S1_p / power_S1, -gap_p2 * gap_p * power_S1_p, -2 * gap_p2 * gap_p * power_S1_p / power_S1, 3 * gap_p2 * gap_p * power_S1_p / S1
 
     def terms(p_):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p - 2)
-        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
-        total_p__c3 = c3 * power_p__p + c4 * power_p__p2 + c5 * rt.pow(abs_p_, 3 * p - 2)
-        return c1 * power_p__p + c2 * power_p__p2, abs(total_p__c3)
+        return c1 * rt.pow(abs_p_, p - 2) + c2 * rt.pow(abs_p_, 2 * p - 2)
 
     def limits(p_):
         abs_p_ = abs(p_)
         select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), rt.pow(abs_p_, p - 2))
-        select_p__p2 = rt.select(p_ == 0, 0, rt.pow(abs_p_, 2 * p - 2))
-        product_p__c5 = c5 * rt.select(p_ == 0, 0, rt.pow(abs_p_, 3 * p - 2))
-        total_p__c3 = c3 * select_p__p + c4 * select_p__p2 + product_p__c5
+        product_p__c2 = c2 * rt.select(p_ == 0, 0, rt.pow(abs_p_, 2 * p - 2))
         product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
-        return c1 * select_p__p + c2 * select_p__p2, abs(total_p__c3), rt.endless(product_p__c1), 0
+        return c1 * select_p__p + product_p__c2, rt.endless(product_p__c1)
 
-    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    def moves(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
+        power_p__p3 = rt.pow(abs_p_, 3 * p - 2)
+        total_p__c3 = c3 * power_p__p + c4 * power_p__p2 + c5 * power_p__p3
+        total_p__c6 = c6 * power_p__p + c7 * power_p__p3 + c8 * power_p__p2
+        return abs(total_p__c3) + abs(total_p__c6)
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits), moves=moves)
 
 
 def _factors_plain(row, n, p):
     def terms(p_):
-        return rt.pow(abs(p_), p)
+        abs_p_ = abs(p_)
+        return abs_p_ * rt.pow(abs_p_, p - 1)
 
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p - 1)
     gap_p = p - 1
     gap_p2 = p - 2
-    c1, c2, c3, c4, c5 = gap_p * power_S1_p, gap_p2 * gap_p * power_S1_p, -gap_p2 * gap_p * power_S1_p / S1, power_S1_p, (2 - p) * power_S1_p / S1
+    product_S1_p = (2 - p) * power_S1_p
+    product_S1_p2 = gap_p2 * gap_p * power_S1_p
+    product_S1_p3 = -gap_p2 * gap_p * power_S1_p
+    c1, c2, c3, c4, c5, c6, c7, c8, c9 = gap_p * power_S1_p, power_S1_p, gap_p2 * power_S1_p / S1, product_S1_p, product_S1_p / S1, product_S1_p2, product_S1_p3, product_S1_p2 / S1, product_S1_p3 / S1
 
     def terms(p_):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        product_p__c1 = c1 * power_p__p
-        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
-        signum_p_ = rt.signum(p_)
-        total_p__c1 = product_p__c1 * abs_p_ * signum_p_ + c5 * power_p__p2 * abs_p_ * signum_p_
-        return product_p__c1, abs(c2 * power_p__p + c3 * power_p__p2), c4 * power_p__p * abs_p_ * signum_p_, abs(total_p__c1)
+        return c1 * power_p__p, c2 * (power_p__p * abs_p_) * rt.signum(p_)
 
     def limits(p_):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
         select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p)
-        power_p__p2 = rt.pow(abs_p_, 2 * p - 2)
-        total_p__c2 = c2 * select_p__p + c3 * rt.select(p_ == 0, 0, power_p__p2)
-        signum_p_ = rt.signum(p_)
-        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * signum_p_)
-        select_p__p3 = rt.select(p_ == 0, 0, power_p__p2 * abs_p_ * signum_p_)
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * rt.signum(p_))
         product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
-        return c1 * select_p__p, abs(total_p__c2), c4 * select_p__p2, abs(c1 * select_p__p2 + c5 * select_p__p3), rt.endless(product_p__c1), 0, 0, 0
+        return c1 * select_p__p, c2 * select_p__p2, rt.endless(product_p__c1), 0
 
-    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    def moves(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        power_p__p2 = power_p__p**2
+        signum_p_ = rt.signum(p_)
+        total_p__c1 = c1 * power_p__p * signum_p_ + c5 * abs_p_ * power_p__p2 * signum_p_
+        total_p__c3 = c3 * abs_p_ * power_p__p2 * signum_p_ + c4 * power_p__p * signum_p_
+        return abs(c6 * power_p__p / abs_p_ + c9 * power_p__p2) + abs(c7 * power_p__p / abs_p_ + c8 * power_p__p2), abs(total_p__c1) + abs(total_p__c3)
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits), moves=moves)
 
 
 def _core_plain(row, n, p):
@@ -363,16 +381,150 @@ def _core_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, -2 / p)
     return (2 - p) * power_S1_p, abs((2 * p - 4) * power_S1_p)
+
+
+def _gap_plain(row, n, p):
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        gap_p = p - 1
+        abs_q = abs(q)
+        return abs_p_ * row.once(rt.pow(abs_p_, gap_p)), abs_q * rt.pow(abs_q, gap_p)
+
+    def limits(p_, q):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(q == 0, 0, rt.pow(abs(q), p)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
+    gap_p = 2 / p - 1
+    c1, c2 = rt.pow(S1, gap_p), -rt.pow(S2, gap_p)
+
+    def terms(p_, q):
+        gap_p = p - 1
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
+        return product_p__c1 + c2 * rt.pow(abs(q), gap_p) * rt.signum(q)
+
+    def limits(p_, q):
+        gap_p = p - 1
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), gap_p) * rt.signum(p_))
+        select_q_p = rt.select(q == 0, 0, rt.pow(abs(q), gap_p) * rt.signum(q))
+        return c1 * select_p__p + c2 * select_q_p, 0
+
+    return row.each(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+
+
+def _half_gap_plain(row, n, p):
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        gap_p = p - 1
+        abs_p__q = abs(0.5 * (p_ + q))
+        return abs_p_ * row.once(rt.pow(abs_p_, gap_p)), abs_p__q * rt.pow(abs_p__q, gap_p)
+
+    def limits(p_, q):
+        product_p__q = 0.5 * (p_ + q)
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(product_p__q == 0, 0, rt.pow(abs(product_p__q), p)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1])
+    gap_p = 2 / p - 1
+    c1, c2 = rt.pow(S1, gap_p), -rt.pow(S2, gap_p)
+
+    def terms(p_, q):
+        gap_p = p - 1
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
+        product_p__q = 0.5 * (p_ + q)
+        product_p__q2 = c2 * rt.pow(abs(product_p__q), gap_p) * rt.signum(product_p__q)
+        return product_p__c1 + product_p__q2
+
+    def limits(p_, q):
+        gap_p = p - 1
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), gap_p) * rt.signum(p_))
+        product_p__q = 0.5 * (p_ + q)
+        product_p__q2 = rt.pow(abs(product_p__q), gap_p) * rt.signum(product_p__q)
+        product_p__q3 = c2 * rt.select(product_p__q == 0, 0, product_p__q2)
+        return c1 * select_p__p + product_p__q3, 0
+
+    return row.each(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
+
+
+def _pull_plain(row, n, p):
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        return abs_p_ * power_p__p, (p_ - q) * power_p__p * rt.signum(p_)
+
+    def limits(p_, q):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
+        return rt.select(p_ == 0, 0, power_p__p), select_p__p * (p_ - q), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0])
+    gap_p = 2 / p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    c1, c2 = (p - 1) * power_S1_p, p * gap_p * power_S1_p * S2 / S1
+
+    def terms(p_, q):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        return c1 * power_p__p * (p_ - q) + c2 * (power_p__p * abs_p_) * rt.signum(p_)
+
+    def limits(p_, q):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p)
+        gap_p__q = p_ - q
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * rt.signum(p_))
+        product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return c1 * select_p__p * gap_p__q + c2 * select_p__p2, rt.endless(product_p__c1 * gap_p__q)
+
+    return row.each(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
+
+
+def _score_pull_plain(row, n, p):
+    def terms(p_, u):
+        abs_p_ = abs(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1)), u
+
+    def limits(p_, u):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), u, 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits), positive=[0])
+    c1, c2 = (p - 1) * rt.pow(S1, 2 / p - 1), -S2
+
+    def terms(p_, u):
+        return (p_ * c2 + u) * row.once(rt.pow(abs(p_), p - 1)) * rt.signum(p_)
+
+    def limits(p_, u):
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p - 1) * rt.signum(p_))
+        return select_p__p * (p_ * c2 + u), 0
+
+    [S3] = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
+    ratio_p = 2 / p
+    c3 = p * (ratio_p - 1) * rt.pow(S1, ratio_p - 2) * S3
+
+    def terms(p_, u):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        return c1 * power_p__p * (p_ * c2 + u) + c3 * (power_p__p * abs_p_) * rt.signum(p_)
+
+    def limits(p_, u):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 2)
+        select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p)
+        total_p__u = p_ * c2 + u
+        select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * rt.signum(p_))
+        product_p__c1 = c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return c1 * select_p__p * total_p__u + c3 * select_p__p2, rt.endless(product_p__c1 * total_p__u)
+
+    return row.each(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
 
 
 def _metric_times_plain(row, n, p):
     def terms(p_, w):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        return power_p__p, w * power_p__p * rt.signum(p_) / abs_p_
+        power_p__p = rt.pow(abs_p_, p - 1)
+        return abs_p_ * power_p__p, w * power_p__p * rt.signum(p_)
 
     def limits(p_, w):
         abs_p_ = abs(p_)
@@ -380,7 +532,7 @@ def _metric_times_plain(row, n, p):
         select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, w: p_ == 0, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, w: p_ == 0, limits), positive=[0])
     gap_p = 2 / p - 1
     power_S1_p = rt.pow(S1, gap_p)
     c1, c2 = (p - 1) * power_S1_p, p * gap_p * power_S1_p * S2 / S1
@@ -388,7 +540,7 @@ def _metric_times_plain(row, n, p):
     def terms(p_, w):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        return c1 * w * power_p__p + c2 * power_p__p * abs_p_ * rt.signum(p_), 0
+        return c1 * w * power_p__p + c2 * (power_p__p * abs_p_) * rt.signum(p_)
 
     def limits(p_, w):
         abs_p_ = abs(p_)
@@ -397,7 +549,7 @@ def _metric_times_plain(row, n, p):
         product_w_c1 = c1 * w
         select_p__p2 = rt.select(p_ == 0, 0, power_p__p * abs_p_ * rt.signum(p_))
         product_p__w = product_w_c1 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
-        return product_w_c1 * select_p__p + c2 * select_p__p2, 0, rt.endless(product_p__w), 0
+        return product_w_c1 * select_p__p + c2 * select_p__p2, rt.endless(product_p__w)
 
     return row.each(terms, rt.Edge(lambda p_, w: p_ == 0, limits))
 
@@ -405,9 +557,9 @@ def _metric_times_plain(row, n, p):
 def _metric_slope_plain(row, n, p):
     def terms(p_, u, w):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
+        power_p__p = rt.pow(abs_p_, p - 1)
         signum_p_ = rt.signum(p_)
-        return power_p__p, w * power_p__p * signum_p_ / abs_p_, u * w * power_p__p / abs_p_**2, u * power_p__p * signum_p_ / abs_p_
+        return abs_p_ * power_p__p, w * power_p__p * signum_p_, u * w * power_p__p / abs_p_, u * power_p__p * signum_p_
 
     def limits(p_, u, w):
         abs_p_ = abs(p_)
@@ -418,7 +570,7 @@ def _metric_slope_plain(row, n, p):
         product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, 0, 0, rt.endless(product_p__u), 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits), positive=[0])
     ratio_p = 2 / p
     gap_p = ratio_p - 1
     power_S1_p = rt.pow(S1, gap_p)
@@ -432,8 +584,8 @@ def _metric_slope_plain(row, n, p):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 3)
         signum_p_ = rt.signum(p_)
-        total_p__u = c1 * u * w * power_p__p * signum_p_ + c2 * power_p__p * abs_p_**2 * signum_p_
-        return total_p__u + c3 * u * power_p__p * abs_p_ + c4 * w * power_p__p * abs_p_, 0
+        total_p__u = c1 * u * w * power_p__p * signum_p_ + c2 * (power_p__p * abs_p_**2) * signum_p_
+        return total_p__u + c3 * u * power_p__p * abs_p_ + c4 * w * power_p__p * abs_p_
 
     def limits(p_, u, w):
         abs_p_ = abs(p_)
@@ -446,7 +598,7 @@ def _metric_slope_plain(row, n, p):
         total_p__u = c1 * u * w * select_p__p + c2 * select_p__p2 + product_u_c3 * select_p__p3
         product_w_c4 = c4 * w
         select_p__p4 = rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
-        return total_p__u + product_w_c4 * select_p__p3, 0, rt.walls(rt.endless(product_u_c3 * select_p__p4), rt.endless(product_w_c4 * select_p__p4)), 0
+        return total_p__u + product_w_c4 * select_p__p3, rt.walls(rt.endless(product_u_c3 * select_p__p4), rt.endless(product_w_c4 * select_p__p4))
 
     return row.each(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
 
@@ -462,7 +614,7 @@ def _potential_by_0_plain(row, n, p):
         power_p__p = rt.pow(abs_p_, p)
         return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     power_S1_p = rt.pow(S1, 2 / p - 1)
     return 1 / p * power_S1_p * S2 - 1 / p**2 * power_S1_p * S1 * rt.log(S1), 0
 
@@ -470,15 +622,15 @@ def _potential_by_0_plain(row, n, p):
 def _slope_by_0_plain(row, n, p):
     def terms(p_):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        return power_p__p, power_p__p * rt.log(abs_p_)
+        product_p__p = abs_p_ * row.once(rt.pow(abs_p_, p - 1))
+        return product_p__p, product_p__p * rt.log(abs_p_)
 
     def limits(p_):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p)
         return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
     gap_p = 2 / p - 1
     power_S1_p = rt.pow(S1, gap_p)
     ratio_S1_S2 = gap_p * power_S1_p * S2 / S1
@@ -488,16 +640,16 @@ def _slope_by_0_plain(row, n, p):
 
     def terms(p_):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p - 1)
+        once_p__p = row.once(rt.pow(abs_p_, p - 1))
         signum_p_ = rt.signum(p_)
-        total_p__c1 = c1 * power_p__p * signum_p_ * rt.log(abs_p_) + c3 * power_p__p * signum_p_
-        return total_p__c1 + c4 * power_p__p * signum_p_, 0
+        total_p__c1 = c1 * once_p__p * signum_p_ * rt.log(abs_p_) + c3 * once_p__p * signum_p_
+        return total_p__c1 + c4 * once_p__p * signum_p_
 
     def limits(p_):
         abs_p_ = abs(p_)
         product_p__p = rt.pow(abs_p_, p - 1) * rt.signum(p_)
         select_p__p = rt.select(p_ == 0, 0, product_p__p * rt.log(abs_p_))
-        return c1 * select_p__p + c2 * rt.select(p_ == 0, 0, product_p__p), 0, 0, 0
+        return c1 * select_p__p + c2 * rt.select(p_ == 0, 0, product_p__p), 0
 
     return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
 
@@ -529,7 +681,7 @@ def _metric_by_0_plain(row, n, p):
         product_p__u2 = product_u_w * rt.select(p_ == 0, rt.select(p <= 2, -1, 0), 0)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, rt.select(p_ == 0, 0, product_p__p2), w * select_p__p3, product_u_w * rt.select(p_ == 0, 0, product_p__p2 / power_p_), u * select_p__p3, 0, 0, rt.endless(product_p__u), 0, 0, 0, rt.endless(product_p__u2), 0
 
-    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits), positive=[0])
     ratio_p = 2 / p
     gap_p = ratio_p - 2
     power_S1_p = rt.pow(S1, gap_p)
@@ -548,71 +700,198 @@ def _metric_by_0_plain(row, n, p):
 def _natural_gradient_plain(row, n, p):
     def terms(p_, g):
         abs_p_ = abs(p_)
-        return rt.pow(abs_p_, p), g * abs_p_ * rt.signum(p_)
+        signum_p_ = rt.signum(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1)), g * abs_p_ * signum_p_, abs(g) * abs_p_ * signum_p_
 
     def limits(p_, g):
         abs_p_ = abs(p_)
-        return rt.select(p_ == 0, 0, rt.pow(abs_p_, p)), g * abs_p_ * rt.signum(p_), 0, 0
+        signum_p_ = rt.signum(p_)
+        return rt.select(p_ == 0, 0, rt.pow(abs_p_, p)), g * abs_p_ * signum_p_, abs(g) * abs_p_ * signum_p_, 0, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits), positive=[0])
     ratio_p = 2 / p
     power_S1_p = rt.pow(S1, 1 - ratio_p)
     gap_p = p - 1
     power_S1_p2 = rt.pow(S1, ratio_p - 1)
     product_S1_p = -(p - 2) * gap_p / gap_p * power_S1_p * power_S1_p2
-    c1, c2, c3, c4 = 1 / gap_p * power_S1_p, product_S1_p * power_S1_p * S2 / S1, gap_p * power_S1_p2, (2 - p) * power_S1_p2 / S1
+    product_S1_p2 = product_S1_p * power_S1_p
+    c1, c2, c3, c4, c5 = 1 / gap_p * power_S1_p, product_S1_p2 * S2 / S1, gap_p * power_S1_p2, (2 - p) * power_S1_p2 / S1, product_S1_p2 * S3 / S1
     ratio_p = 2 / p
     power_S1_p = rt.pow(S1, ratio_p - 1)
-    c5, c6 = -1 / (p - 1) * c2 * power_S1_p * rt.pow(S1, 1 - ratio_p), -c2 * power_S1_p
+    c6, c7, c8 = -1 / (p - 1) * c2 * power_S1_p * rt.pow(S1, 1 - ratio_p), -c2 * power_S1_p, -c5 * power_S1_p
 
     def terms(p_, g):
         abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p - 1)
-        total_p__c3 = c3 * power_p__p / abs_p_ + c4 * rt.pow(abs_p_, 2 * p - 2)
-        return c1 * (g + c6 * power_p__p * rt.signum(p_)) * rt.pow(abs_p_, 2 - p), abs(g / total_p__c3)
+        product_p__c7 = c7 * row.once(rt.pow(abs_p_, p - 1)) * rt.signum(p_)
+        return c1 * (g + product_p__c7) * rt.pow(abs_p_, 2 - p)
 
     def limits(p_, g):
         abs_p_ = abs(p_)
         select_p__p = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), rt.pow(abs_p_, 2 - p))
         product_g_c1 = g * c1
-        total_p__c3 = c3 * rt.pow(abs_p_, p - 2) + c4 * rt.pow(abs_p_, 2 * p - 2)
         select_p__p2 = rt.select(p_ == 0, rt.select((p <= 2) | (p < 2), 0, 1), 0)
-        return product_g_c1 * select_p__p + c5 * abs_p_ * rt.signum(p_), abs(g / total_p__c3), rt.endless(product_g_c1 * select_p__p2), 0
+        return product_g_c1 * select_p__p + c6 * abs_p_ * rt.signum(p_), rt.endless(product_g_c1 * select_p__p2)
 
-    return row.each(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
+    def moves(p_, g):
+        abs_p_ = abs(p_)
+        once_p__p = row.once(rt.pow(abs_p_, p - 1))
+        ratio_p__g = g / (c3 * once_p__p / abs_p_ + c4 * once_p__p**2)
+        abs_p__g = abs(ratio_p__g)
+        product_p__g = c1 * (c8 * once_p__p * rt.signum(p_) + abs(g)) * rt.pow(abs_p_, 2 - p)
+        return abs_p__g + abs(product_p__g - abs_p__g)
+
+    return row.each(terms, rt.Edge(lambda p_, g: p_ == 0, limits), moves=moves)
 
 
 def _inverse_plain(row, n, p):
     def terms(theta):
-        return rt.pow(abs(theta), p / (p - 1))
+        abs_theta = abs(theta)
+        return abs_theta * row.once(rt.pow(abs_theta, 1 / (p - 1)))
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
+    power_S1_p = rt.pow(S1, 1 - 2 / p)
     gap_p = p - 1
-    power_S1_p = rt.pow(S1, gap_p)
-    power_S1_p2 = rt.pow(power_S1_p, 1 - 2 / p)
-    c1, c2, c3, c4 = -power_S1_p2, power_S1_p2, 1 / gap_p * power_S1_p2, -(2 - p) / p * power_S1_p * power_S1_p2 / (S1 * power_S1_p)
+    gap_p2 = p - 2
+    product_S1_p = gap_p2 / gap_p * power_S1_p
+    c1, c2, c3, c4, c5 = power_S1_p, 1 / gap_p * power_S1_p, product_S1_p / S1, product_S1_p, -gap_p2 / gap_p * power_S1_p / S1
 
     def terms(theta):
-        product_theta_c2 = c2 * theta
-        gap_p = p - 1
-        ratio_p = 1 / gap_p
-        power_theta_c2 = rt.pow(product_theta_c2, ratio_p)
-        select_theta_c2 = rt.select((theta <= 0) | (theta < 0), 0, power_theta_c2)
-        product_theta_c1 = c1 * theta
-        power_theta_c1 = rt.pow(product_theta_c1, ratio_p)
-        product_theta_c4 = c4 * theta
-        ratio_theta_c2 = product_theta_c4 * power_theta_c2 / product_theta_c2
-        select_theta_c22 = rt.select((theta <= 0) | (theta < 0), 0, rt.select(theta < 0, 0, ratio_theta_c2))
-        ratio_theta_c1 = product_theta_c4 * power_theta_c1 / product_theta_c1
-        select_theta_c1 = rt.select(theta < 0, ratio_theta_c1, select_theta_c22)
-        ratio_p2 = p / gap_p
-        product_theta_c12 = ratio_p2 * select_theta_c1 * rt.pow(abs(theta), ratio_p2)
-        select_theta_c23 = rt.select(theta < 0, 0, c3 * power_theta_c2 / product_theta_c2)
-        select_theta_c24 = rt.select((theta <= 0) | (theta < 0), 0, select_theta_c23)
-        select_theta_c12 = rt.select(theta < 0, c3 * power_theta_c1 / product_theta_c1, select_theta_c24)
-        return rt.select(theta < 0, -power_theta_c1, select_theta_c2), abs(product_theta_c12 + theta * select_theta_c12)
+        return c1 * row.once(rt.pow(abs(theta), 1 / (p - 1))) * rt.signum(theta)
 
-    return row.each(terms)
+    def moves(theta):
+        abs_theta = abs(theta)
+        once_theta_p = row.once(rt.pow(abs_theta, 1 / (p - 1)))
+        signum_theta = rt.signum(theta)
+        power_theta_p = once_theta_p**2
+        total_theta_c2 = c2 * once_theta_p * signum_theta + c3 * abs_theta * power_theta_p * signum_theta
+        total_theta_c4 = c4 * once_theta_p * signum_theta + c5 * abs_theta * power_theta_p * signum_theta
+        return abs(total_theta_c2) + abs(total_theta_c4)
+
+    return row.each(terms, moves=moves)
+
+
+def _conjugate_plain(row, n, p):
+    def terms(theta):
+        return rt.pow(abs(theta), p / (p - 1))
+
+    [S1] = row.sums(terms, positive=[0])
+    power_S1_p = rt.pow(S1, 2 - 2 / p)
+    return 0.5 * power_S1_p, abs(power_S1_p)
+
+
+def _step_plain(row, n, p, step):
+    def terms(p_, g):
+        abs_p_ = abs(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1))
+
+    def limits(p_, g):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits), positive=[0])
+    c1 = rt.pow(S1, 2 / p - 1)
+
+    def terms(p_, g):
+        gap_p = p - 1
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
+        return rt.pow(abs(step * g + product_p__c1), p / gap_p)
+
+    [S2] = row.sums(terms, positive=[0])
+    power_S2_p = rt.pow(S2, 1 - 2 / p)
+    gap_p = p - 1
+    gap_p2 = p - 2
+    product_S2_p = gap_p2 / gap_p * power_S2_p
+    ratio_S2_p = product_S2_p / S2
+    c2, c3, c4, c5, c6, c7 = power_S2_p, 1 / gap_p * power_S2_p, ratio_S2_p, product_S2_p, -gap_p2 / gap_p * power_S2_p / S2, ratio_S2_p
+
+    def terms(p_, g):
+        gap_p = p - 1
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
+        total_p__g = step * g + product_p__c1
+        return c2 * rt.pow(abs(total_p__g), 1 / gap_p) * rt.signum(total_p__g)
+
+    def moves(p_, g):
+        product_g_step = step * g
+        gap_p = p - 1
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
+        total_p__g = product_g_step + product_p__c1
+        abs_p__g = abs(total_p__g)
+        ratio_p = 1 / gap_p
+        power_p__g = rt.pow(abs_p__g, ratio_p - 1)
+        product_p__g = c3 * power_p__g
+        power_p__g2 = rt.pow(abs_p__g, p / gap_p + ratio_p - 1)
+        product_p__g2 = (abs(product_g_step) + abs(product_p__c1)) * abs(product_p__g + c7 * power_p__g2)
+        signum_p__g = rt.signum(total_p__g)
+        total_p__g2 = product_p__g * abs_p__g * signum_p__g + c4 * power_p__g2 * abs_p__g * signum_p__g
+        total_p__g3 = c5 * power_p__g * abs_p__g * signum_p__g + c6 * power_p__g2 * abs_p__g * signum_p__g
+        return product_p__g2 + abs(total_p__g2) + abs(total_p__g3)
+
+    return row.each(terms, moves=moves)
+
+
+def _derivatives_plain(row, n, p):
+    def terms(p_):
+        abs_p_ = abs(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1))
+
+    def limits(p_):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    c1, c2, c3 = power_S1_p, (p - 1) * power_S1_p, (2 - p) * rt.pow(S1, -2 / p)
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        once_p__p = row.once(rt.pow(abs_p_, p - 1))
+        product_p__c1 = c1 * once_p__p * rt.signum(p_)
+        return product_p__c1, c2 * once_p__p / abs_p_, product_p__c1, c3
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p - 1)
+        select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_))
+        product_p__c1 = c1 * select_p__p
+        select_p__p2 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p / abs_p_)
+        product_p__c2 = c2 * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        return product_p__c1, c2 * select_p__p2, product_p__c1, c3, 0, rt.endless(product_p__c2), 0, 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _residual_plain(row, n, p):
+    def terms(p_, theta):
+        abs_p_ = abs(p_)
+        return abs_p_ * row.once(rt.pow(abs_p_, p - 1))
+
+    def limits(p_, theta):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits), positive=[0])
+    c1 = -rt.pow(S1, 2 / p - 1)
+
+    def terms(p_, theta):
+        product_p__c1 = c1 * row.once(rt.pow(abs(p_), p - 1)) * rt.signum(p_)
+        return product_p__c1 + theta
+
+    def limits(p_, theta):
+        select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p - 1) * rt.signum(p_))
+        return c1 * select_p__p + theta, 0
+
+    def moves(p_, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, rt.Edge(lambda p_, theta: p_ == 0, limits), moves=moves)
+
+
+def _height_plain(row, n, p):
+    def terms(p_, theta):
+        return rt.pow(abs(p_), p), rt.select(p_ == 0, 0, p_ * theta)
+
+    def limits(p_, theta):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(p_ == 0, 0, p_ * theta), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits), positive=[0])
+    return S2 - 0.5 * rt.pow(S1, 2 / p), abs(S2)
 
 
 _ROWS = rt.Rows(
@@ -627,6 +906,10 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
         rt.RowFormula("potential_by_0", _SPACE, 1, [_potential_by_0_plain]),
@@ -634,6 +917,11 @@ _ROWS = rt.Rows(
         rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
         rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
+        rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], points=0),
+        rt.RowFormula("step", _SPACE, 2, [_step_plain], each=True, extras=1),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="",
     has_simplex=True,

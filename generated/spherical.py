@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c85bedc8669f617b662b
+# Written by bregkit; do not edit. Digest of the lines below: 5fff8f245001c188ce83
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -99,7 +99,7 @@ def _potential_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
     return root_S1, abs(root_S1)
 
@@ -108,37 +108,45 @@ def _mirror_map_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
-    c1, c2 = 1 / root_S1, -1 / (root_S1 * S1)
+    product_S1 = root_S1 * S1
+    c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, 1 / product_S1, -1 / root_S1
 
     def terms(p):
-        product_p_c1 = p * c1
-        return product_p_c1, abs(p**3 * c2 + product_p_c1)
+        return p * c1
 
-    return row.each(terms)
+    def moves(p):
+        power_p = p**3
+        return abs(power_p * c2 + p * c1) + abs(power_p * c3 + p * c4)
+
+    return row.each(terms, moves=moves)
 
 
 def _score_plain(row, n):
     def terms(q):
         return q**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
-    c1, c2 = 1 / root_S1, -1 / (root_S1 * S1)
+    product_S1 = root_S1 * S1
+    c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, 1 / product_S1, -1 / root_S1
 
     def terms(q):
-        product_q_c1 = q * c1
-        return product_q_c1, abs(q**3 * c2 + product_q_c1)
+        return q * c1
 
-    return row.each(terms)
+    def moves(q):
+        power_q = q**3
+        return abs(power_q * c2 + q * c1) + abs(power_q * c3 + q * c4)
+
+    return row.each(terms, moves=moves)
 
 
 def _cross_entropy_plain(row, n):
     def terms(p, q):
         return q**2, p * q
 
-    S1, S2 = row.sums(terms)
+    S1, S2 = row.sums(terms, positive=[0, 1])
     ratio_S1_S2 = -S2 / rt.sqrt(S1)
     return ratio_S1_S2, abs(ratio_S1_S2)
 
@@ -147,7 +155,7 @@ def _divergence_plain(row, n):
     def terms(p, q):
         return p**2, q**2, p * q
 
-    S1, S2, S3 = row.sums(terms)
+    S1, S2, S3 = row.sums(terms, positive=[0, 1, 2])
     return rt.sqrt(S1) - S3 / rt.sqrt(S2), 0
 
 
@@ -160,7 +168,7 @@ def _divergence_remainder(row, n):
     def terms(p, q):
         return q**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     c1 = top2 / top1
 
     def terms(p, q):
@@ -174,7 +182,7 @@ def _divergence_remainder(row, n):
         power_q = q**2
         return power_p_c1, power_p_c1 - power_q, power_q + power_p_c1 - 2 * q * product_p_c1, 0, 0, 0
 
-    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0), limits))
+    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0), limits), positive=[0])
     root_S1 = rt.sqrt(S1)
     ratio_S1_S2 = 0.5 * (S3 / (rt.sqrt(S2) + root_S1))**2 / root_S1
     return top1 * (0.5 * S4 / root_S1 - ratio_S1_S2) / top2, 0
@@ -184,7 +192,7 @@ def _jensen_divergence_plain(row, n):
     def terms(p, q):
         return p**2, q**2, (0.5 * (p + q))**2
 
-    S1, S2, S3 = row.sums(terms)
+    S1, S2, S3 = row.sums(terms, positive=[0, 1, 2])
     return 0.5 * (rt.sqrt(S1) + rt.sqrt(S2)) - rt.sqrt(S3), 0
 
 
@@ -202,7 +210,7 @@ def _jensen_divergence_remainder(row, n):
         power_p_q = product_p_q**2
         return power_p, power_q, power_p - power_p_q, power_p + power_p_q - 2 * p * product_p_q, power_p_q, power_q - power_p_q, power_q + power_p_q - 2 * q * product_p_q, 0, 0, 0, 0, 0, 0, 0
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0) | (0.5 * (p + q) == 0), limits))
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0) | (0.5 * (p + q) == 0), limits), positive=[0, 1, 4])
     root_S5 = rt.sqrt(S5)
     ratio_S1_S3 = 0.5 * (S3 / (rt.sqrt(S1) + root_S5))**2 / root_S5
     gap_S1_S3 = 0.5 * S4 / root_S5 + 0.5 * S7 / root_S5 - ratio_S1_S3
@@ -214,52 +222,121 @@ def _curvature_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
-    c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, -3 / product_S1, 3 / (root_S1 * S1**2)
+    product_S12 = root_S1 * S1**2
+    c1, c2, c3, c4, c5, c6, c7 = 1 / root_S1, -1 / product_S1, -1 / root_S1, -3 / product_S1, 3 / product_S12, -3 / product_S12, 4 / product_S1
 
     def terms(p):
-        power_p = p**2
-        return power_p * c2 + c1, abs(p**4 * c4 + power_p * c3)
+        return p**2 * c2 + c1
 
-    return row.each(terms)
+    def moves(p):
+        power_p = p**4
+        power_p2 = p**2
+        return abs(power_p * c5 + power_p2 * c4) + abs(power_p * c6 + power_p2 * c7 + c3)
+
+    return row.each(terms, moves=moves)
 
 
 def _factors_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
-    c1, c2, c3 = 1 / root_S1, abs(-1 / root_S1), -1 / (root_S1 * S1)
+    product_S1 = root_S1 * S1
+    ratio_S1 = -1 / root_S1
+    c1, c2, c3, c4, c5 = 1 / root_S1, -1 / product_S1, 1 / product_S1, ratio_S1, abs(ratio_S1)
 
     def terms(p):
-        product_p_c1 = p * c1
-        return c1, c2, product_p_c1, abs(p**3 * c3 + product_p_c1)
+        return c1, p * c1
 
-    return row.each(terms)
+    def moves(p):
+        power_p = p**3
+        return c5, abs(power_p * c2 + p * c1) + abs(power_p * c3 + p * c4)
+
+    return row.each(terms, moves=moves)
 
 
 def _core_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms)
+    [S1] = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
     return -1 / root_S1, abs(1 / root_S1)
+
+
+def _gap_plain(row, n):
+    def terms(p, q):
+        return p**2, q**2
+
+    S1, S2 = row.sums(terms, positive=[0, 1])
+    c1, c2 = 1 / rt.sqrt(S1), -1 / rt.sqrt(S2)
+
+    def terms(p, q):
+        return p * c1 + q * c2
+
+    return row.each(terms)
+
+
+def _half_gap_plain(row, n):
+    def terms(p, q):
+        return p**2, (0.5 * (p + q))**2
+
+    S1, S2 = row.sums(terms, positive=[0, 1])
+    c1, c2 = 1 / rt.sqrt(S1), -1 / rt.sqrt(S2)
+
+    def terms(p, q):
+        return p * c1 + c2 * (0.5 * (p + q))
+
+    return row.each(terms)
+
+
+def _pull_plain(row, n):
+    def terms(p, q):
+        return p**2, p * (p - q)
+
+    S1, S2 = row.sums(terms, positive=[0])
+    root_S1 = rt.sqrt(S1)
+    c1, c2 = 1 / root_S1, -S2 / (root_S1 * S1)
+
+    def terms(p, q):
+        return p * c2 + c1 * (p - q)
+
+    return row.each(terms)
+
+
+def _score_pull_plain(row, n):
+    def terms(p, u):
+        return p**2, u
+
+    S1, S2 = row.sums(terms, positive=[0])
+    c1, c2 = 1 / rt.sqrt(S1), -S2
+
+    def terms(p, u):
+        return p * (p * c2 + u)
+
+    [S3] = row.sums(terms)
+    c3 = -S3 / (rt.sqrt(S1) * S1)
+
+    def terms(p, u):
+        return p * c3 + c1 * (p * c2 + u)
+
+    return row.each(terms)
 
 
 def _metric_times_plain(row, n):
     def terms(p, w):
         return p**2, p * w
 
-    S1, S2 = row.sums(terms)
+    S1, S2 = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
     c1, c2 = 1 / root_S1, -S2 / (root_S1 * S1)
 
     def terms(p, w):
-        return p * c2 + c1 * w, 0
+        return p * c2 + c1 * w
 
     return row.each(terms)
 
@@ -268,37 +345,116 @@ def _metric_slope_plain(row, n):
     def terms(p, u, w):
         return p**2, p * w, u * w, p * u
 
-    S1, S2, S3, S4 = row.sums(terms)
+    S1, S2, S3, S4 = row.sums(terms, positive=[0])
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     c1, c2, c3 = -S2 / product_S1, 3 * S2 * S4 / (root_S1 * S1**2) - S3 / product_S1, -S4 / product_S1
 
     def terms(p, u, w):
-        return p * c2 + c1 * u + c3 * w, 0
+        return p * c2 + c1 * u + c3 * w
 
     return row.each(terms)
 
 
 def _natural_gradient_plain(row, n):
     def terms(p, g):
-        return p**2, g * p
+        return p**2, g * p, p * abs(g)
 
-    S1, S2 = row.sums(terms)
+    S1, S2, S3 = row.sums(terms, positive=[0, 2])
     root_S1 = rt.sqrt(S1)
-    c1, c2, c3, c4, c5 = root_S1, -S2 / S1, 1 / root_S1, -1 / (root_S1 * S1), -1 / S1
+    c1, c2, c3, c4, c5, c6 = root_S1, -S2 / S1, 1 / root_S1, -1 / (root_S1 * S1), -1 / S1, -S3 / S1
 
     def terms(p, g):
-        power_p = p**2
-        return c1 * (g + p * c2), abs(g * (power_p * c5 + 1)**2 / (power_p * c4 + c3))
+        return c1 * (g + p * c2)
 
-    return row.each(terms)
+    def moves(p, g):
+        power_p = p**2
+        abs_p_g = abs(g * (power_p * c5 + 1)**2 / (power_p * c4 + c3))
+        return abs_p_g + abs(c1 * (p * c6 + abs(g)) - abs_p_g)
+
+    return row.each(terms, moves=moves)
 
 
 def _inverse_plain(row, n):
     def terms(theta):
-        return theta, abs(theta)
+        return theta**2
+
+    [S1] = row.sums(terms)
+    root_S1 = rt.sqrt(S1)
+    product_S1 = root_S1 * S1
+    c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, 1 / product_S1, -1 / root_S1
+
+    def terms(theta):
+        return c1 * theta
+
+    def moves(theta):
+        power_theta = theta**3
+        return abs(c1 * theta + c2 * power_theta) + abs(c3 * power_theta + c4 * theta)
+
+    return row.each(terms, moves=moves)
+
+
+def _inverse_holds(row, n):
+    def terms(theta):
+        return rt.select(theta >= 0, 0, -1), theta**2
+
+    S1, S2 = row.sums(terms)
+    return S1 >= 0, rt.at(S2, 1, 63)
+
+
+def _conjugate_plain(row, n):
+    def terms(theta):
+        return theta
+
+    [top1] = row.largest(terms)
+    return 0, 0
+
+
+def _conjugate_holds(row, n):
+    def terms(theta):
+        return rt.select(theta >= 0, 0, -1), theta**2
+
+    S1, S2 = row.sums(terms)
+    return S1 >= 0, rt.at(S2, 1, 63)
+
+
+def _derivatives_plain(row, n):
+    def terms(p):
+        return p**2
+
+    [S1] = row.sums(terms, positive=[0])
+    root_S1 = rt.sqrt(S1)
+    c1, c2 = 1 / root_S1, -1 / root_S1
+
+    def terms(p):
+        product_p_c1 = p * c1
+        return product_p_c1, c1, product_p_c1, c2
 
     return row.each(terms)
+
+
+def _residual_plain(row, n):
+    def terms(p, theta):
+        return p**2
+
+    [S1] = row.sums(terms, positive=[0])
+    c1 = -1 / rt.sqrt(S1)
+
+    def terms(p, theta):
+        return p * c1 + theta
+
+    def moves(p, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, moves=moves)
+
+
+def _height_plain(row, n):
+    def terms(p, theta):
+        return p**2, rt.select(p == 0, 0, p * theta)
+
+    S1, S2 = row.sums(terms, positive=[0])
+    return S2 - rt.sqrt(S1), abs(S2)
 
 
 _ROWS = rt.Rows(
@@ -313,10 +469,18 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
-        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
+        rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], provided=_inverse_holds, points=0, each=True),
+        rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], provided=_conjugate_holds, points=0),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
     ],
     symmetry="scale",
     has_simplex=True,

@@ -1,23 +1,26 @@
-# Written by bregkit; do not edit. Digest of the lines below: a6f15d562a1e53ebcfff
+# Written by bregkit; do not edit. Digest of the lines below: ff4d4a5a96277833afbe
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf, isfinite
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank
-from .newton import Maximum, Newton
+from .newton import Newton
 from .space import Given, Space
 
+T = TypeVar("T")
 _NO_MAXIMISER = (
     "no finite maximiser exists{}: its dual coordinate is outside the dual domain, "
     "or so near its edge that the maximiser overflows"
@@ -31,6 +34,26 @@ class BadRow(ValueError):
 def _refuse(bad: Any, message: str) -> None:
     if bad.any():
         raise BadRow(message, int(bad.argmax()))
+
+
+def _on_rows(rows: Array, work: Callable[..., T], *args: Any) -> T:
+    """`work` on a selection of rows, with errors in the numbers of the whole table."""
+    try:
+        return work(*args)
+    except BadRow as error:
+        raise BadRow(error.args[0], int(rows[error.args[1]])) from None
+
+
+def completed(result: Array, left: Array, rest: Callable[..., Array], *xs: Array) -> Array:
+    """With the rows that are `left` from `rest`."""
+    if len(left):
+        result[left] = _on_rows(left, rest, *(x[left] for x in xs))
+    return result
+
+
+def _below_top(theta: Array) -> tuple[Array, Array]:
+    top = theta.max(1, keepdims=True).astype(float)
+    return top[:, 0], np.where(theta == top, 0, theta - top)
 
 
 def _within(lo: float, hi: float) -> float:
@@ -47,6 +70,8 @@ class Dual:
     ) -> None:
         self.space, self.symmetry, self.has_simplex = space, symmetry, has_simplex
         self.formulas = {formula.name: formula for formula in formulas}
+        if derivatives := self.formulas.get("derivatives"):
+            self.ascent, self.response = (Ascent.of(derivatives, way) for way in (False, True))
 
     def at(
         self, name: str, given: Given, *xs: Array, gain: float = 1.0, strict: bool = True
@@ -70,34 +95,47 @@ class Dual:
         lo, hi = self.space.box(n, given)
         return np.fmax(lo, 0 if simplex else -inf), np.fmin(hi, inf)
 
+    def kinks(self, n: int, given: Given, simplex: bool) -> Array:
+        lo, hi = self.ends(n, given, simplex)
+        points = self.space.float_kinks(n, given)
+        return points[(points > lo[0]) & (points < min(hi[0], 1 if simplex else inf))]
+
+    def settings(self, n: int, given: Given, simplex: bool, may_rest: bool = True) -> Given:
+        """The numbers that an `Ascent` takes."""
+        return (*given, simplex, may_rest, *np.transpose(self.ends(n, given, simplex)).flat)
+
     def _newton(self, n: int, given: Given, simplex: bool = False) -> Newton:
         return Newton(
-            lambda p, gain: self.at("mirror_map", given, p, gain=gain),
+            lambda p, theta: self.at("residual", given, p, theta, gain=2.0**-28),
             lambda p: self.hessian(p, given),
             lambda p, q: self.at("divergence", given, p, q, gain=2.0**-30, strict=simplex),
             *self.ends(n, given, simplex),
+            self.kinks(n, given, simplex),
             simplex,
         )
 
-    def _start(self, theta: Array, given: Given) -> Array:
-        """A point inside the domain, but at an end where θ is infinite."""
+    def inner(self, n: int, given: Given) -> Array:
+        """A point inside the domain."""
         row = [np.nan] * (self.space.size or 1)
-        lo, hi = self.ends(theta.shape[1], given)
+        lo, hi = self.ends(n, given)
         for i in range(len(row)):  # an end may move with the variables before it
             ends = self.space.float_ends(row, given)[:, i] if self.space.size else (lo[0], hi[0])
             row[i] = _within(*ends)
-        start = np.where(theta == -inf, lo, np.where(theta == inf, hi, row))
+        return np.resize(row, n)
+
+    def _start(self, theta: Array, given: Given) -> Array:
+        """A point inside the domain, but at an end where θ is infinite."""
+        n = theta.shape[1]
+        lo, hi = self.ends(n, given)
+        start = np.where(theta == -inf, lo, np.where(theta == inf, hi, self.inner(n, given)))
         _refuse(np.isinf(start).any(1), _NO_MAXIMISER)
         return start
 
-    def _closed(self, theta: Array, given: Given) -> tuple[Array, Array]:
-        """The closed form, and the rows where there is none, or its gradient is not θ."""
-        if "inverse" not in self.formulas:
-            return np.zeros(theta.shape), np.arange(len(theta))
-        p = self.at("inverse", given, theta)
-        slope = self.at("mirror_map", given, p, gain=2.0**-12, strict=False)
-        agree = abs(slope - theta) <= 2.0**-20 * abs(theta)
-        return p, np.flatnonzero(~agree.all(1)) if not agree.all() else np.arange(0)
+    def _closed(self, name: str, given: Given, rest: Callable[..., Array], *xs: Array) -> Array:
+        """By a closed form, and by `rest` where there is none or it does not hold."""
+        if name not in self.formulas:
+            return rest(*xs)
+        return completed(*self.formulas[name].attempt(*xs, given=given), rest, *xs)
 
     def _is_level(self, theta: Array, given: Given) -> Any:
         """Whether some row of θ is zero, and is the gradient at the origin."""
@@ -106,24 +144,30 @@ class Dual:
             return np.False_
         return ~self.at("mirror_map", given, origin).any()
 
+    def _carefully(self, theta: Array, given: Given, exact: bool) -> tuple[Array, Array]:
+        """The maximisers, and the rows that have none."""
+        p, bad, left = np.zeros(theta.shape), np.zeros(len(theta), bool), np.ones(len(theta), bool)
+        if not self.symmetry:  # where the metric vanishes, steps never arrive
+            left = theta.any(1) | ~self._is_level(theta, given)
+        newton = self._newton(theta.shape[1], given)
+        newton = replace(newton, flat=self.flat) if self.symmetry else replace(newton, limits=exact)
+        gone = (theta[left] == 0) & self.space.bottomless & (self.symmetry == "shift")
+        start = np.where(gone, -inf, self._start(theta, given)[left])
+        best = newton.maximise(np.where(gone, -inf, theta[left]), start)
+        p[left], bad[left] = best.p, ~best.found | (exact & best.residual.any(1))
+        return p, bad
+
     def _maximiser(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
         """Of ⟨θ, p⟩ - F(p) on the domain. If it must be `exact`, its gradient is θ."""
-        rounding, theta = 2.0 ** (7 - FORMATS[theta.dtype].bits), theta.astype(float, copy=False)
-        (closed, left), bad = self._closed(theta, given), np.zeros(len(theta), bool)
-        p = closed.copy() if len(left) else closed
-        if len(left) and not self.symmetry:  # where the metric vanishes, steps never arrive
-            p[left] = 0
-            left = left[theta[left].any(1) | ~self._is_level(theta[left], given)]
+        n, rounding = theta.shape[1], 2.0 ** (7 - FORMATS[theta.dtype].bits)
+        normal, numbers = (
+            theta if self.symmetry else np.zeros(n),
+            self.settings(n, given, False, not exact),
+        )
+        p, left = self.ascent.solve(theta, self.inner(n, given), normal, numbers)
+        theta, bad = theta.astype(float, copy=False), np.zeros(len(theta), bool)
         if len(left):
-            newton = self._newton(theta.shape[1], given)
-            newton = replace(newton, flat=self.flat) if self.symmetry else newton
-            gone = (theta[left] == 0) & self.space.bottomless & (self.symmetry == "shift")
-            start = np.where(gone, -inf, self._start(theta, given)[left])
-            best = newton.maximise(np.where(gone, -inf, theta[left]), start)
-            # On the edge of the dual domain, steps stop short of a limit that is infinite.
-            endless = np.isinf(closed[left]) & (exact and not self.symmetry)
-            p[left] = np.where(endless, closed[left], best.p)
-            bad[left] = ~best.found | (exact & best.residual.any(1))
+            p[left], bad[left] = _on_rows(left, self._carefully, theta[left], given, exact)
         if self.symmetry:
             p = self._representative(p, theta, given)
             # Along the flat direction, ⟨θ, p⟩ - F(p) has this slope.
@@ -151,53 +195,74 @@ class Dual:
 
     def inverse_mirror_map(self, theta: Array, given: Given) -> Array:
         message = "θ{} is outside the dual domain: no point has it as its gradient"
-        return self._maximiser(theta, given, True, message)
+        solved = partial(self._maximiser, given=given, exact=True, message=message)
+        return self._closed("inverse", given, solved, theta)
 
     def primal(self, theta: Array, given: Given) -> Array:
-        return self._maximiser(theta, given, False, _NO_MAXIMISER)
+        solved = partial(self._maximiser, given=given, exact=False, message=_NO_MAXIMISER)
+        return self._closed("inverse", given, solved, theta)
 
     def _height(self, theta: Array, p: Array, given: Given) -> Array:
         """⟨θ, p⟩ - F(p), where a zero wins over an infinity."""
-        products = np.where((p == 0) | (theta == 0), 0, theta * p)
-        return np.asarray(products.sum(1) - self.at("potential", given, p))
+
+        def plainly(p: Array, theta: Array) -> Array:
+            products = np.where((p == 0) | (theta == 0), 0, theta * p)
+            return np.asarray(products.sum(1) - self.at("potential", given, p))
+
+        tables = p.astype(float, copy=False), theta.astype(float, copy=False)
+        return completed(*self.formulas["height"].first(*tables, given=given), plainly, *tables)
 
     def conjugate(self, theta: Array, given: Given) -> Array:
-        return self._height(theta, self.primal(theta, given), given)
+        def solved(theta: Array) -> Array:
+            return self._height(theta, self.primal(theta, given), given)
 
-    def on_simplex(self, theta: Array, given: Given, masked: str = "raise") -> Maximum:
-        """The residual and the multiplier are for θ less its largest entry."""
+        return self._closed("conjugate", given, solved, theta)
+
+    def simplex_map(self, theta: Array, given: Given, masked: str = "raise") -> Array:
         if masked not in ("raise", "zeros"):
             raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")
-        top = theta.max(1, keepdims=True).astype(float)
-        empty = top[:, 0] == -inf
+        n = theta.shape[1]
+        quick = self.ascent.solve(
+            theta, np.full(n, 1 / n), np.ones(n), self.settings(n, given, True)
+        )
+        return completed(*quick, partial(self._on_simplex, given, masked), theta)
+
+    def _on_simplex(self, given: Given, masked: str, theta: Array) -> Array:
+        top, theta = _below_top(theta)
+        empty = top == -inf
         _refuse(
             empty & (masked == "raise"),
             "every entry{} is masked (its dual coordinate is -inf), so none can take the mass; "
             "simplex_map has masked='zeros' for that",
         )
-        theta = np.where(theta == top, 0, theta - top)
         live = theta != -inf
+        start = live / live.sum(1, keepdims=True)
+        if not self.space.size:
+            # Masks may leave a face on which F is affine; and equal entries share the mass.
+            rows = np.flatnonzero(~live.all(1) & ~empty)
+            bends = self.at("curvature", given, start[rows], gain=0)
+            live[rows] &= (theta[rows] == 0) | (live[rows] & (bends != 0)).any(1, keepdims=True)
+            start = live / live.sum(1, keepdims=True)
+            theta = np.where(live & (live & (theta != 0)).any(1, keepdims=True), theta, -inf)
         newton = self._newton(theta.shape[1], given, simplex=True)
-        best = newton.maximise(theta, live / live.sum(1, keepdims=True), np.ones(theta.shape))
-        if (lost := ~best.found & ~np.isnan(top[:, 0])).any():
-            raise FloatingPointError(f"Newton's steps found no maximiser for row {lost.argmax()}")
+        best = newton.maximise(theta, start, np.ones(theta.shape))
+        _refuse(~best.found & ~np.isnan(top), "Newton's steps found no maximiser{}")
         best.p[empty] = 0
-        return best
-
-    def simplex_map(self, theta: Array, given: Given, masked: str = "raise") -> Array:
-        return self.on_simplex(theta, given, masked).p
+        return best.p
 
     def simplex_conjugate(self, theta: Array, given: Given) -> Array:
-        top = theta.max(1, keepdims=True).astype(float)
-        below = np.where(theta == top, 0, theta - top)
-        return np.asarray(top[:, 0] + self._height(below, self.simplex_map(theta, given), given))
+        def plainly(p: Array, theta: Array) -> Array:
+            top, below = _below_top(theta)
+            return np.asarray(top + self._height(below, p, given))
+
+        tables = self.simplex_map(theta, given), theta.astype(float, copy=False)
+        return completed(*self.formulas["height"].first(*tables, given=given), plainly, *tables)
 
     def fenchel_young_loss(self, theta: Array, y: Array, given: Given) -> Array:
         """D(y‖p), which does not cancel, and what the entries outside the support add."""
         _refuse((y < 0).any(1), "y{} has a negative entry")
         rounding, y = 2.0 ** (3 - FORMATS[y.dtype].bits), y.astype(float)
-        p, top = self.simplex_map(theta, given), theta.max(1, keepdims=True).astype(float)
-        below = np.where(theta == top, 0, theta - top)
+        p, (top, below) = self.simplex_map(theta, given), _below_top(theta)
         gap = below - self.at("mirror_map", given, p)
         level = np.take_along_axis(gap, p.argmax(1)[:, None], 1)
         outside = np.where((p == 0) & (y != 0), (level - gap) * y, 0).sum(1)
@@ -206,42 +271,53 @@ class Dual:
         lack = 1 - y.sum(1)  # off the simplex, y owes the multiplier its share
         lack = np.where(abs(lack) > rounding, lack, 0)
         loss = np.where(np.isfinite(loss), loss + weighted(lack, level[:, 0]), direct)
-        return np.asarray(loss + weighted(lack, top[:, 0]))
+        return np.asarray(loss + weighted(lack, top))
 
-    def stepped(self, p: Array, g: Array, parameters: Given, simplex: Any) -> Maximum:
-        """The last of `parameters` is the step. A flat F steps across its flat direction."""
+    def pushed(self, p: Array, g: Array, parameters: Given, simplex: bool) -> Array:
+        """∇F(p) + step·g. The last of `parameters` is the step."""
+        step, p, g = parameters[-1], p.astype(float, copy=False), g.astype(float, copy=False)
+        slope = self.at("mirror_map", parameters[:-1], p, gain=2)
+        if simplex:  # a common offset of g has no effect, so it must not round the slopes
+            finite = np.where(np.isfinite(g), g * np.sign(step), -inf).max(1, keepdims=True)
+            g = g - np.sign(step) * np.where(finite > -inf, finite, 0)
+        theta = step * g
+        theta += slope
+        if np.isfinite(theta).all():
+            return theta
+        push = weighted(step, g) + np.where(np.isnan(g), g, 0)
+        return np.where(np.isinf(slope) & ~np.isnan(push), slope, slope + push)
+
+    def _stepped(self, parameters: Given, p: Array, g: Array) -> Array:
+        """A flat F steps across its flat direction."""
+        given, n, theta = parameters[:-1], p.shape[1], self.pushed(p, g, parameters, False)
+        if "step" in self.formulas:
+            return self.primal(theta, given)
+
+        def carefully(p: Array, theta: Array) -> Array:
+            newton = self._newton(n, given)
+            inside = (p > newton.lo) & (p < newton.hi) & np.isfinite(theta)
+            start = np.where(inside, p, self._start(theta, given))
+            best = newton.maximise(theta, start, self.flat(p) if self.symmetry else None)
+            _refuse(~best.found & ~np.isnan(theta).any(1), _NO_MAXIMISER)
+            if self.symmetry == "scale":
+                unit = p / abs(p).max(1, keepdims=True)
+                return np.asarray(best.p * (np.vecdot(unit, p) / np.vecdot(unit, best.p))[:, None])
+            return best.p + (p - best.p).mean(1, keepdims=True) if self.symmetry else best.p
+
+        normal = p if self.symmetry == "scale" else np.full(n, float(bool(self.symmetry)))
+        quick = self.ascent.solve(theta, p, normal, self.settings(n, given, False))
+        return completed(*quick, carefully, p.astype(float, copy=False), theta)
+
+    def mirror_step(self, p: Array, g: Array, parameters: Given, simplex: Any = False) -> Array:
         if simplex not in (True, False):
             raise TypeError(f"simplex must be True or False, not {simplex!r}")
         if simplex and not self.has_simplex:
             raise ValueError("the domain does not contain the simplex")
-        given, step, p, g = parameters[:-1], parameters[-1], p.astype(float), g.astype(float)
-        slope = self.at("mirror_map", given, p, gain=8)
-        if simplex:  # a common offset of g has no effect, so it must not round the slopes
-            finite = np.where(np.isfinite(g), g * np.sign(step), -inf).max(1, keepdims=True)
-            g = g - np.sign(step) * np.where(finite > -inf, finite, 0)
-        push = weighted(step, g) + np.where(np.isnan(g), g, 0)
-        theta = np.where(np.isinf(slope) & ~np.isnan(push), slope, slope + push)
         if simplex:
-            return self.on_simplex(theta, given)
-        if "inverse" in self.formulas and not self.symmetry:
-            zeros = np.zeros((len(p), 1))
-            return Maximum(self.primal(theta, given), zeros, zeros, zeros == 0)
-        newton = self._newton(p.shape[1], given)
-        inside = (p > newton.lo) & (p < newton.hi) & np.isfinite(theta)
-        start = np.where(inside, p, self._start(theta, given))
-        normal = self.flat(p) if self.symmetry else None
-        best = newton.maximise(theta, start, normal)
-        _refuse(~best.found & ~np.isnan(theta).any(1), _NO_MAXIMISER)
-        if self.symmetry == "scale":
-            unit = p / abs(p).max(1, keepdims=True)
-            factor = np.vecdot(unit, p) / np.vecdot(unit, best.p)
-            return best._replace(p=best.p * factor[:, None])
-        if self.symmetry:
-            return best._replace(p=best.p + (p - best.p).mean(1, keepdims=True))
-        return best
-
-    def mirror_step(self, p: Array, g: Array, parameters: Given, simplex: Any = False) -> Array:
-        return self.stepped(p, g, parameters, simplex).p
+            return self.simplex_map(self.pushed(p, g, parameters, True), parameters[:-1])
+        return self._closed("step", parameters, partial(self._stepped, parameters), p, g)
 
     def project(self, p: Array, given: Given) -> Array:
-        return self.mirror_step(p, np.zeros(p.shape), (*given, 1.0), True)
+        return self.simplex_map(
+            self.at("mirror_map", given, p.astype(float, copy=False), gain=2), given
+        )

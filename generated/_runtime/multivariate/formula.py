@@ -1,6 +1,6 @@
-# Written by bregkit; do not edit. Digest of the lines below: caacd7870389f77edc10
+# Written by bregkit; do not edit. Digest of the lines below: 5a7f0cececc2b31fdc7e
 # mypy: ignore-errors
-"""One function of whole rows: the ladder of its stages, and the driver that runs one on threads.
+"""One function of whole rows, and the ladder of its stages.
 
 Each stage gets only the rows that no earlier one has settled.
 """
@@ -8,12 +8,11 @@ Each stage gets only the rows that no earlier one has settled.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import chain, product
-from math import inf, isfinite, nan
-from typing import Any
+from functools import cache, partial
+from itertools import product
+from math import nan
+from typing import Any, ClassVar
 
 import numba
 import numpy as np
@@ -22,85 +21,72 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from ..arrays import FORMATS, Array
-from ..big import Big
 from ..driver import ALONE, any_array
 from ..formula import SHARED
 from ..lanes import DOUBLE, Format
-from ..native import call, compiled, fetch, fetch_add, fetch_or, on_stack, viewed_as
+from ..native import call, compiled, on_stack, viewed_as
 from ..pair import FULL
-from ..pool import POOL, close, post
+from ..pool import POOL, _claim
+from ..real import Real
 from ..regions import Bound
-from ..tracked import Tracked, constant_bits, data_bits
+from ..tracked import Tracked
 from . import stages
-from .rows import ExactRow, Form
+from .blocks import JOB, SHORT, STRAY
+from .exact import exactly
+from .rows import Form
 from .space import Given, Outside, Space
-from .stages import JOB, SHORT, STRAY, UNBOUNDED
 
-_JOB = np.dtype([(name, np.int64) for name in JOB])
-_CLAIMED, _FLAGS = 8, 16
+_HEAD = "work task count claimed flags room free_room end".split()  # noqa: SIM905
+_JOB, _FIELDS = np.dtype([(name, np.int64) for name in _HEAD + JOB]), 8 * len(_HEAD)
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
-_BRIEF = 72  # bits: double words with shorter series, enough where a divergence just misses
+BRIEF = 72  # bits: double words with shorter series, enough where a float just misses
 _CLAIM = 8192  # entries
-_EXACT_BITS = (128, 320, 1280, 2560)
-_DEPTHS = (100, 200, 400)  # a limit is approached at distances 2**-depth
+_NO_ROOM = np.empty((POOL.size, 0), np.uint8)
 
-
-def work(address: int, board: int) -> Any:
-    """Claim and finish rows of a job until none is left. Workers pass no board."""
-    job = _as_job(address)
-    height = (_CLAIM // job.n + 15) // 16 * 16 if job.n <= SHORT else _CLAIM // job.n + 1
-    posted = board > 0 and post(board, address)
-    while True:
-        first = fetch_add(address + _CLAIMED, height)
-        if first >= job.rows:
-            break
-        stop = first + height if first + height < job.rows else job.rows
-        fetch_or(address + _FLAGS, call(job.stage, address, first, stop))
-    if posted:
-        close(board)
-    return fetch(address + _FLAGS)
+Rung = tuple[Format, int, Form]
 
 
 @register_jitable
-def start(worker: int, stage: int, xs: Any, numbers: Any, out: Any, status: Any, board: int) -> Any:
-    """Run a stage on three tables; whether any row's status was set."""
-    address = _new_job()
+def start(
+    stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, work: int, board: int
+) -> Any:
+    """Run a stage on four tables; whether any row's status was set. Each thread has a room."""
+    address, (rows, n) = _new_job(), xs[0].shape
     job = _as_job(address)
-    job.work, job.claimed, job.flags, job.stage = worker, 0, 0, stage
-    job.rows, job.n = xs[0].shape
+    job.rows, job.n, job.height = rows, n, rows
     job.numbers, job.out, job.status = numbers.ctypes.data, out.ctypes.data, status.ctypes.data
     job.x0, job.x1, job.x2 = xs[0].ctypes.data, xs[1].ctypes.data, xs[2].ctypes.data
     job.step0, job.step1, job.step2 = xs[0].strides[0], xs[1].strides[0], xs[2].strides[0]
-    return call(worker, address, board)
-
-
-@cache
-def worker() -> Any:
-    return compiled(work, types.int64(types.int64, types.int64))
+    job.x3, job.step3, job.free_room = xs[3].ctypes.data, xs[3].strides[0], rooms.ctypes.data
+    if board == ALONE:
+        return call(stage, address + _FIELDS, 0, job.free_room, 0, 0, 0)
+    job.height = (_CLAIM // n + 15) // 16 * 16 if n <= SHORT else _CLAIM // n + 1
+    job.work, job.task, job.count = work, stage, (rows + job.height - 1) // job.height
+    job.claimed, job.flags, job.room = 0, 0, rooms.shape[1]
+    job.end = job.free_room + (rooms.size or 1)
+    return call(work, address, board)
 
 
 @cache
 def _entry(format: Format) -> Any:
     """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
-    word, tables = types.int64, types.UniTuple(any_array(format, 2), 3)
-    arguments = (
-        word,
-        word,
-        tables,
-        types.float64[::1],
-        any_array(format, 3),
-        types.uint8[::1],
-        word,
-    )
+    word, tables, byte = types.int64, types.UniTuple(any_array(format, 2), 4), types.uint8
+    results = any_array(format, 3), byte[::1]
+    arguments = word, tables, types.float64[::1], *results, byte[:, ::1], word, word
     return compiled(start, arguments, entry=True).overloads[arguments].entry_point
+
+
+def flagged(status: Any) -> Array:
+    return np.arange(0) if status is None else np.flatnonzero(status != 0)  # faster on booleans
 
 
 @dataclass(eq=False)
 class RowFormula:
-    """The first `points` of its `arrays` lie in the domain.
+    """The first `points` of its `arrays` lie in the domain; `extras` follow the parameters.
 
     It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
-    is 0 at equal points. `wide` are the forms for more digits than a float has.
+    is 0 at equal points. `wide` are the forms for more digits than a float has. The forms hold
+    only where all that `provided` returns is true.
     """
 
     name: str
@@ -108,31 +94,51 @@ class RowFormula:
     arrays: int
     forms: Sequence[Form]
     wide: Sequence[Form] = ()
+    provided: Form | None = None
     points: int = 1
     results: int = 1
     each: bool = False
     ulps: float = 8
     divergence: bool = False
-    code: dict[tuple[Format, int, Form], Any] = field(default_factory=dict)
+    extras: int = 0
+    code: dict[Rung, Any] = field(default_factory=dict)
+    effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
+
+    @property
+    def weighable(self) -> bool:
+        return self.points > 0 and (self.each or self.results == self.space.size)
 
     def bound(self, format: Format) -> Bound:
         return Bound(format, self.ulps, self.divergence)
 
-    def rungs(self, format: Format) -> Iterator[tuple[Format, int, Form]]:
+    def rungs(self, format: Format) -> Iterator[Rung]:
         for precision in dict.fromkeys((format, DOUBLE)):
             yield from ((precision, precision.bits, form) for form in self.forms)
         wide = self.wide or self.forms
-        yield from [(DOUBLE, _BRIEF, wide[0])] * self.divergence
-        yield from product([DOUBLE], (FULL, UNBOUNDED), wide)
+        yield from [(DOUBLE, BRIEF, wide[0])] * (self.divergence or self.each)
+        yield from product([DOUBLE], (FULL, stages.UNBOUNDED), wide)
 
-    def stage(self, rung: tuple[Format, int, Form]) -> int:
+    def write(
+        self, row: stages.CompiledRow, form: Form, parameters: Sequence[Tracked]
+    ) -> Sequence[Real]:
+        """The work of a stage on the rows that share the lanes."""
+        for holds in row.apply(self.provided, parameters) if self.provided else ():
+            row.within.set(row.within.get() & holds)
+        return row.results(row.apply(form, parameters))
+
+    def stage(self, rung: Rung) -> int:
         if rung not in self.code:
             with global_compiler_lock:
                 if rung not in self.code:
                     self.code[rung] = stages.native(self, *rung)
         return int(self.code[rung].address)
 
-    def _run(self, rung: Any, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Any]:
+    def rooms(self, rows: int, n: int) -> Array:
+        return _NO_ROOM
+
+    def run(
+        self, rung: Rung, xs: Sequence[Array], given: Given, gain: float, weights: Any = None
+    ) -> tuple[Array, Any]:
         """The results as (row, result, entry), and each row's status unless all are good."""
         (rows, n), dtype = xs[0].shape, rung[0].dtype
         xs = [
@@ -141,38 +147,66 @@ class RowFormula:
         ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
-        board = POOL.wake() if rows * n >= SHARED >> 4 * (rung[1] > DOUBLE.bits) else ALONE
-        numbers, tables = np.array((gain, n, *given), float), (*xs, xs[0], xs[0])[:3]
+        shared = rows * n >= SHARED >> self.effort + 4 * (rung[1] > DOUBLE.bits)
+        crew = (_claim()[0].address, POOL.wake()) if shared else (0, ALONE)
+        numbers = np.array((gain, weights is not None, n, *given), float)
+        last = xs[0] if weights is None else weights.astype(dtype, copy=False)
+        tables = *(*xs, xs[0], xs[0])[:3], last
         flags = _entry(rung[0])(
-            worker().address, self.stage(rung), tables, numbers, out, status, board
+            self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), *crew
         )
         return out.swapaxes(0, 1) if self.each else out, status if flags else None
+
+    def _shaped(self, result: Array) -> Array:
+        result = result if self.each else result[..., 0]
+        return result[:, 0] if self.results == 1 else result
+
+    def _climb(
+        self, result: Array, xs: Sequence[Array], left: Array, given: Given, gain: float
+    ) -> Array:
+        """Take the rows `left` through the stages after the first; those that remain."""
+        format = FORMATS[xs[0].dtype]
+        for rung in [*self.rungs(format)][1:]:
+            if not len(left):
+                break
+            part = xs if len(left) == len(result) else [x.take(left, 0) for x in xs]
+            scale = 2.0 ** (format.bits - rung[0].bits)
+            result[left], status = self.run(rung, part, given, gain * scale)
+            left = left[flagged(status)]
+        return left
+
+    def first(
+        self, *xs: Array, given: Given, gain: float = 1.0, weights: Any = None
+    ) -> tuple[Array, Array]:
+        """The first stage alone, times a column of `weights`; and the rows that it has left."""
+        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain, weights)
+        return self._shaped(result), flagged(status)
+
+    def attempt(self, *xs: Array, given: Given) -> tuple[Array, Array]:
+        """All the compiled stages; and the rows that they have left."""
+        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, 1.0)
+        if len(left := flagged(status)):
+            usual = (status[left] < STRAY) & np.isfinite([x[left] for x in xs]).all((0, 2))
+            if self.space.bottomless and self.each and not self.points:  # a zero may map to -inf
+                ends = np.isneginf(result[left]).any((1, 2)) & ~xs[0][left].all(1)
+                ends &= usual & (result[left] < np.inf).all((1, 2))
+                left, usual = left[~ends], usual[~ends]
+            left = np.union1d(left[~usual], self._climb(result, xs, left[usual], given, 1.0))
+        return self._shaped(result), left
 
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
         """For tables of one type. The bound is divided by `gain`.
 
         Unless `strict`, a row that is not inside the domain gives NaN, and no row goes to integers.
         """
-        format = FORMATS[xs[0].dtype]
-        rungs = self.rungs(format)
-        result, status = self._run(next(rungs), xs, given, gain)
+        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain)
         if status is not None:
             with np.errstate(all="ignore"):
-                left = np.flatnonzero(status != 0)  # many times faster on booleans
-                if self.points:
-                    left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
-                else:  # a closed inverse, which its caller checks; a zero may map to -inf
-                    left = left[~(np.isneginf(result[left]).any((1, 2)) & ~xs[0][left].all(1))]
-                for rung in rungs:
-                    if not len(left):
-                        break
-                    part = xs if len(left) == len(result) else [x.take(left, 0) for x in xs]
-                    scale = 2.0 ** (format.bits - rung[0].bits)
-                    result[left], status = self._run(rung, part, given, gain * scale)
-                    left = left[:0] if status is None else left[status != 0]
-                self._exactly(result, xs, left if self.points and strict else left[:0], given, gain)
-        result = result if self.each else result[..., 0]
-        return result[:, 0] if self.results == 1 else result
+                left = flagged(status)
+                left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
+                left = self._climb(result, xs, left, given, gain)
+                self._exactly(result, xs, left if strict else left[:0], given, gain)
+        return self._shaped(result)
 
     def _unusual(
         self,
@@ -211,75 +245,7 @@ class RowFormula:
         gain: float,
         boundary: bool = False,
     ) -> None:
-        @cache
-        def settled(*row: tuple[float, ...]) -> Any:
-            tries = () if boundary else self._attempts(row, given, gain, 0)
-            found = next(iter(tries), None)
-            return self._limit(row, given, gain) if found is None else _floats(found)
-
         gain *= 2.0 ** (FORMATS[result.dtype].bits - DOUBLE.bits)
+        settled = cache(partial(exactly, self, given, gain, boundary))
         for i in rows:
             result[i] = settled(*(tuple(x[i].tolist()) for x in xs))
-
-    def _attempts(self, row: Any, given: Given, gain: float, depth: int) -> Iterator[Any]:
-        """Results within the bound, in integers. With a `depth`, from just inside the domain."""
-
-        def attempt(bits: int, form: Form) -> Any:
-            constant_bits.set(bits)
-            data_bits.set(DOUBLE.bits)
-            kind = Big(0, 0, bits)
-            numbers = [Tracked(kind.like(a) + Big(bool(depth), -depth, bits)) for a in given]
-            columns = [[Tracked(kind.like(v)) for v in values] for values in row]
-            for point in columns[: self.points] if depth else ():
-                _move_inside(self.space, point, numbers, depth)
-            exact = ExactRow(columns, self.bound(DOUBLE), gain)
-            first = (
-                [*chain(*columns)] if self.space.size else (exact, Tracked(kind.like(len(row[0]))))
-            )
-            values = exact.results(form(*first, *numbers))
-            found = np.array([values] if values else exact.stored, object).T
-            return found if exact.good.get() else None
-
-        for bits in _EXACT_BITS:
-            for form in (self.wide or self.forms) if bits > depth + 64 else ():
-                if (found := copy_context().run(attempt, bits, form)) is not None:
-                    yield found
-                elif bits >= 1280 and not depth and not all(map(isfinite, chain(*row))):
-                    return
-
-    def _limit(self, row: Any, given: Given, gain: float) -> Any:
-        """At the boundary, or where the formula is 0/0: from three points that close in on it."""
-        found = []
-        for depth in _DEPTHS:
-            found.append(next(self._attempts(row, given, gain, depth), None))
-            if found[-1] is None:
-                return nan
-        return np.vectorize(_approached, [float])(*found)
-
-
-def _floats(values: Array) -> Array:
-    return np.asarray(np.vectorize(float, [float])(values))
-
-
-def _move_inside(space: Space, point: list[Tracked], numbers: list[Tracked], depth: int) -> None:
-    """Put entries that are on the boundary just inside it; zeros much nearer, for slow powers."""
-    ends = space.exact_ends(point, numbers)
-    for i, x in enumerate(point):
-        kind, value = x.value, float(x.value)  # type: ignore[arg-type]
-        lo, hi = space.exact_ends(point, numbers)[2 * i : 2 * i + 2] if space.size else ends
-        step = Big(1, -depth * (1 if value else 8), kind.bits)
-        if value == -inf:
-            point[i] = Tracked(Big(-depth * 64, 0, kind.bits))
-        elif value <= float(lo) or value >= float(hi):
-            point[i] = Tracked(step + lo if value <= float(lo) else -step + hi)
-        elif not value:
-            point[i] = Tracked(step)
-
-
-def _approached(far: Big, near: Big, nearest: Big) -> float:
-    first, second = near - far, nearest - near
-    if not abs(second) > abs(nearest) * 2.0**-40:
-        return float(nearest)
-    if abs(second) > abs(first) * 0.9:
-        return inf if second > 0 else -inf
-    return 0.0 if abs(nearest) < abs(near) * 0.6 else float(nearest)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 009ea5046c97a2ad5e88
+# Written by bregkit; do not edit. Digest of the lines below: d02787bcdb0d49eae379
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
 
@@ -6,18 +6,49 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
+import numba
 import numpy as np
+from numba import types
 
 from ..arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
+from ..driver import any_array
 from ..formula import Parameter, checked
+from ..lanes import Format
+from ..native import compiled
 from ..tables import Side, all_pairs, length
 from .dual import BadRow, Dual
 from .space import Given, Outside
 
 _POINTS = ("p", "q", "y")  # the arguments that lie in the domain
+_COMPOSED = ("metric", "conjugate")  # more than the formula of that name
+
+
+def fill(H: Any, U: Any, V: Any, diagonal: Any) -> bool:
+    """H = UᵀV off the diagonal, with the same bits on both sides; whether it has a NaN."""
+    n, unsure = H.shape[1], False
+    line = np.empty(n)
+    for r in range(len(H)):
+        for i in range(n):
+            line[:] = 0
+            for k in range(U.shape[1]):
+                u, v = U[r, k], V[r, k]
+                a, b = u[i], v[i]
+                for j in range(n):
+                    line[j] += (a * v[j]) * 0.5 + (b * u[j]) * 0.5
+            line[i], row = diagonal[r, i], H[r, i]
+            for j in range(n):
+                row[j] = line[j]
+                unsure |= line[j] != line[j]
+    return unsure
+
+
+@cache
+def _filling(format: Format) -> Any:
+    results, factors = numba.from_dtype(format.dtype)[:, :, ::1], types.float64[:, :, ::1]
+    return compiled(fill, (results, factors, factors, any_array(format, 2)), entry=True)
 
 
 class Arguments:
@@ -70,7 +101,7 @@ class Rows(Dual):
     def call(
         self, name: str, arrays: dict[str, Any], parameters: Any, axis: int, out: Any, *more: Any
     ) -> Any:
-        if out is None and axis == -1 and name in self.formulas and name != "metric":
+        if out is None and axis == -1 and name in self.formulas and name not in _COMPOSED:
             with suppress(Outside):  # the long way round names the entry
                 if (result := self._plainly(name, [*arrays.values()], parameters)) is not None:
                     return result
@@ -105,11 +136,13 @@ class Rows(Dual):
         n = p.shape[1]
         if self.space.size:
             return self.at("metric", given, p).reshape(-1, n, n)
-        _, U, C = self.parts(p.astype(float), given, 4)
-        H = U.mT @ (C @ U)
-        H = np.triu(H) + np.triu(H, 1).mT  # the same bits on both sides
-        H[:, range(n), range(n)] = self.at("curvature", given, p)
-        return np.asarray(H)
+        _, U, C = self.parts(p.astype(float, copy=False), given, 4)
+        H, diagonal = np.empty((len(p), n, n), p.dtype), self.at("curvature", given, p)
+        unsure = _filling(FORMATS[p.dtype])(H, np.ascontiguousarray(U), C @ U, diagonal)
+        # On the boundary, the limit of a product is not the product of the limits.
+        for i in np.flatnonzero(np.isnan(H).any((1, 2)) & ~np.isnan(p).any(1)) if unsure else ():
+            H[i] = self.at("metric_times", given, np.tile(p[i], (n, 1)), np.eye(n, dtype=p.dtype))
+        return H
 
     def metric_parts(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
         args = Arguments(self, arrays, parameters, axis)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9210c86b295d8a8de79f
+# Written by bregkit; do not edit. Digest of the lines below: 75f4fa603368bad8249f
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -15,18 +15,18 @@ from numba import types
 from numba.extending import register_jitable
 
 from ..arrays import FORMATS
-from ..bridge import static_word
+from ..bridge import inlined, static_word
 from ..driver import ALONE, as_doubles
 from ..lanes import Format
 from ..native import fetch, renamed, swap, viewed_as
-from .formula import RowFormula, start, worker
+from .formula import RowFormula, start
 
 _doubles = viewed_as(types.CPointer(types.float64))
 
 
-def _addresses(module: str, name: str, dtype: str) -> tuple[int, int]:
+def _address(module: str, name: str, dtype: str) -> int:
     formula = import_module(module)._ROWS.formulas[name]
-    return worker().address, formula.stage(next(formula.rungs(FORMATS[np.dtype(dtype)])))
+    return formula.stage(next(formula.rungs(FORMATS[np.dtype(dtype)])))
 
 
 class RowCall(NamedTuple):
@@ -45,28 +45,25 @@ class RowCall(NamedTuple):
         @register_jitable
         @renamed
         def find() -> Any:
-            with numba.objmode(driver="int64", stage="int64"):
-                driver, stage = _addresses(module, name, dtype)
-            return driver, stage
+            with numba.objmode(stage="int64"):
+                stage = _address(module, name, dtype)
+            return stage
 
-        @register_jitable
-        @renamed
+        @inlined
         def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
             """Whether `out` holds the result."""
-            n, numbers = len(x), np.ones(2 + len(limits))
+            n, numbers = len(x), np.zeros(3 + len(limits))
             fit = len(y) == n and (n == size if size else 0 < n < 2**31)
             fit = fit and x.strides[0] == y.strides[0] == bytes_each
-            numbers[1], given = n, _doubles(as_doubles(parameters))
+            numbers[0], numbers[2], given = 1, n, _doubles(as_doubles(parameters))
             for k in range(len(limits)):
-                numbers[2 + k] = given[k]
+                numbers[3 + k] = given[k]
                 fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
-            driver, stage = static_word(), static_word()
+            stage = static_word()
             if not fetch(stage):
-                found = find()
-                swap(driver, found[0])
-                swap(stage, found[1])
-            xs, status = (x[None], y[None], y[None]), np.zeros(1, np.uint8)
-            return fit and not start(fetch(driver), fetch(stage), xs, numbers, out, status, ALONE)
+                swap(stage, find())
+            xs, status = (x[None], y[None], y[None], y[None]), np.zeros((1, 1), np.uint8)
+            return fit and not start(fetch(stage), xs, numbers, out, status, status, 0, ALONE)
 
         def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
             out = np.empty(1, scalar)

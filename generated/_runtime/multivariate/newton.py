@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 525be778a3dae226714d
+# Written by bregkit; do not edit. Digest of the lines below: 1eda7ba52ec6fe5817dc
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
 An entry that heads for an end at distance d has |residual|/d added to its curvature (Coleman and
 Li), so it slows down before the end, and reaches it quadratically if the maximiser is there.
 A step is kept if D(p'‖p) is less than the first-order gain; neither of the two cancels.
+Each entry keeps between two kinks, until it rests at one whose other side pulls it on.
 """
 
 from __future__ import annotations
@@ -22,12 +23,6 @@ from .hessians import Hessian
 _EPSILON = 2.0**-53
 _MOST_STEPS, _MOST_CUTS, _PATIENCE = 1500, 40, 25
 _REACH, _APPROACH, _NEAREST = 2.0**40, 2.0**-30, 1e-300
-# (the gain on the error of ∇F, the residual to reach in roundings): rough steps, then exact ones.
-_PHASES = ((2.0**-12, 2.0**22), (8.0, 8.0))
-
-
-def any_in_row(mask: Array) -> Array:
-    return np.asarray(mask.any(1))
 
 
 class Maximum(NamedTuple):
@@ -48,6 +43,8 @@ class _State:
     p: Array
     pinned: Array
     normal: Array
+    lo: Array
+    hi: Array
     multiplier: Array
     resting: Array
     stiffness: Array
@@ -59,62 +56,94 @@ class _State:
 
 @dataclass(frozen=True)
 class Newton:
-    """Steps are orthogonal to a `normal` that is given, or to the Hessian's pull along `flat`."""
+    """Steps are orthogonal to a `normal` that is given, or to the Hessian's pull along `flat`.
 
-    slope: Callable[[Array, float], Array]
+    With `limits`, an entry that runs away on the edge of the dual domain ends up infinite.
+    """
+
+    residual: Callable[[Array, Array], Array]
     hessian: Callable[[Array], Hessian]
     divergence: Callable[[Array, Array], Array]
     lo: Array
     hi: Array
+    kinks: Array
     simplex: bool = False
     flat: Callable[[Array], Array] | None = None
+    limits: bool = False
 
+    @np.errstate(all="ignore")
     def maximise(self, theta: Array, p: Array, normal: Array | None = None) -> Maximum:
         """From p, which is inside the domain. An entry whose θ is infinite stays where it is."""
+        live, knots = ~np.isinf(theta), np.array([-np.inf, *self.kinks, np.inf])
+        piece, rows = np.searchsorted(self.kinks, p), np.arange(len(p))
+        best = Maximum(p.copy(), np.zeros((len(p), 1)), np.zeros(p.shape), live.any(1))
+        while len(rows):
+            lo, hi = np.fmax(self.lo, knots[piece[rows]]), np.fmin(self.hi, knots[piece[rows] + 1])
+            plane, start = None if normal is None else normal[rows], best.p[rows]
+            if len(self.kinks):
+                size = abs(np.where(live[rows], start, 0)).max(1, keepdims=True)
+                margin = np.fmin(2.0**-20 * np.where(size > 0, size, 1), (hi - lo) / 4)
+                start = start + margin * live[rows] * ((start == lo) * 1.0 - (start == hi))
+            found = self._between(theta[rows], start, plane, lo, hi)
+            side = ((found.p == hi) * 1 - (found.p == lo)) * np.isin(found.p, self.kinks)
+            found.residual[side != 0] = 0
+            for whole, part in zip(best, found, strict=True):
+                whole[rows] = part
+            if not side.any():
+                break
+            beyond = found.p + side * np.maximum(abs(np.spacing(found.p)), _NEAREST**0.5)
+            pull = 0 if plane is None else found.multiplier * plane
+            aim = np.where(live[rows], theta[rows], 0)
+            force = side * (self.residual(beyond, aim) - pull)
+            crossing = live[rows] & (force > 64 * _EPSILON * (abs(aim) + abs(pull)))
+            piece[rows] += side * crossing
+            rows = rows[crossing.any(1)]
+        return best
+
+    def _between(
+        self, theta: Array, p: Array, normal: Array | None, lo: Array, hi: Array
+    ) -> Maximum:
         count, pinned, bound = len(p), np.isinf(theta), normal is not None or bool(self.flat)
-        zeros = np.zeros(p.shape)
-        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~any_in_row(np.isnan(theta)))
+        zeros, resting = np.zeros(p.shape), np.zeros(p.shape, bool)
+        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~np.isnan(theta).any(1))
         normal = zeros if normal is None else np.where(pinned, 0, normal)
-        theta, resting, stiffness = np.where(pinned, 0, theta), zeros != 0, zeros.copy()
-        movable = (~pinned).sum(1) > self.simplex
-        with np.errstate(all="ignore"):
-            for gain, reach in _PHASES:
-                state = _State(
-                    np.arange(count),
-                    *(theta, best.p.copy(), pinned, normal, best.multiplier.copy()),
-                    *(resting.copy(), stiffness.copy(), np.zeros(count)),
-                ).only(best.found & movable)
-                for _ in range(_MOST_STEPS):
-                    if not len(state.rows):
-                        break
-                    done, lost, residual = self._step(state, bound, gain, reach)
-                    if (over := done | lost).any():
-                        rows, last = state.rows[over], state.only(over)
-                        best.p[rows], best.multiplier[rows] = last.p, last.multiplier
-                        best.residual[rows], best.found[rows] = residual[over], done[over]
-                        resting[rows], stiffness[rows] = last.resting, last.stiffness
-                        state = state.only(~over)
-                best.found[state.rows] = False
-        nearer = np.where(best.p - self.lo < self.hi - best.p, self.lo, self.hi)
+        state = _State(
+            *(np.arange(count), np.where(pinned, 0, theta), p, pinned, normal, lo, hi),
+            *(best.multiplier.copy(), resting.copy(), zeros, np.zeros(count)),
+        ).only(best.found & ((~pinned).sum(1) > self.simplex))
+        for _ in range(_MOST_STEPS):
+            if not len(state.rows):
+                break
+            done, lost, residual = self._step(state, bound)
+            if (over := done | lost).any():
+                rows, last = state.rows[over], state.only(over)
+                best.p[rows], best.multiplier[rows] = last.p, last.multiplier
+                best.residual[rows], best.found[rows] = residual[over], done[over]
+                resting[rows], state = last.resting, state.only(~over)
+        best.found[state.rows] = False
+        nearer = np.where(best.p - lo < hi - best.p, lo, hi)
         best.p[resting], best.p[~best.found] = nearer[resting], np.nan
         if self.simplex:  # what the resting entries gave up
             best.p[resting.any(1)] /= best.p[resting.any(1)].sum(1, keepdims=True)
         return best
 
-    def _step(self, now: _State, bound: bool, gain: float, reach: float) -> tuple[Array, ...]:
+    def _step(self, now: _State, bound: bool) -> tuple[Array, ...]:
         """Move `now` on; which rows are done, which cannot go on, and what is left at the ends."""
         p, theta, H = now.p, now.theta, self.hessian(now.p)
-        gap = np.where(now.pinned, 0, theta - self.slope(p, gain))
+        gap = np.where(now.pinned, 0, self.residual(p, theta))
         normal = np.where(now.pinned, 0, H.pull(self.flat(p))) if self.flat else now.normal
         # An entry whose θ is 0 has no scale of its own.
         size = np.where(
             theta == 0, 2.0**-40 * abs(theta).max(1, keepdims=True) + 2.0**-200, abs(theta)
         )
         blur, rested = H.blur(np.where(now.pinned, 0, p)), now.resting
+        if self.limits:  # an entry that runs away waits for the others, while H still has digits
+            arrived = (abs(gap) <= 8 * _EPSILON * (size + blur)) | rested
+            gap = np.where(arrived & ~rested & ~arrived.all(1, keepdims=True), 0, gap)
         for _ in range(1 + bound):  # the multiplier decides where an entry is heading
             residual = gap - now.multiplier * normal
             scale = size + abs(now.multiplier * normal)
-            end = np.where(residual <= 0, self.lo, self.hi)
+            end = np.where(residual <= 0, now.lo, now.hi)
             distance = abs(p - end)
             stiffness = distance * H.diagonal
             soft = (stiffness <= 4 * _EPSILON * (abs(residual) + scale)) & (distance < np.inf)
@@ -130,7 +159,7 @@ class Newton:
         # A resting entry goes on to its end, until the others no longer feel it.
         felt = now.resting & (distance > 4 * _EPSILON * abs(p).max(1, keepdims=True) + _EPSILON**2)
         step = np.where(felt, end - p, step)
-        close = ((~free | (abs(residual) <= reach * noise)) & ~felt).all(1)
+        close = ((~free | (abs(residual) <= 8 * noise)) & ~felt).all(1)
         unsure = np.fmin(4 * noise / abs(H.diagonal), abs(p))  # how far rounding may move an entry
         slack = np.where(free, 4 * noise * unsure, 0).sum(1)
         uphill = np.where(free | felt, residual, 0)
@@ -139,15 +168,19 @@ class Newton:
         step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan
         now.p, length = self._search(now, step, uphill, slack, close)
         now.crawls = np.where(length < 2.0**-6, now.crawls + 1, 0)
-        # On the edge of the dual domain, the residual fades while p runs away.
-        away = ((step / p > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1) & (gain > 1)
-        lost = (
-            (length == 0)
-            | (now.crawls > _PATIENCE)
-            | (abs(now.p) > 1 / _NEAREST).any(1, where=free)
-        )
+        lost = (length == 0) | (now.crawls > _PATIENCE)
+        lost |= (abs(now.p) > 1 / _NEAREST).any(1, where=free)
         left = np.where(now.resting & (abs(residual) > 64 * noise), residual, 0)
-        return close & ~away, lost | (close & away), left
+        # On the edge of the dual domain, the residual fades while p runs away.
+        outwards = np.where(close[:, None] & (distance == np.inf), step / p, 0)
+        away = ((outwards > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1)
+        if self.limits and len(rows := np.flatnonzero((outwards > 2.0**-12).any(1))):
+            ray = np.where(outwards > 2.0**-12, step, 0)[rows]
+            far = weighted(ray, self.residual(p[rows] + 256 * ray, theta[rows])).sum(1)
+            rootless = far >= -(2.0**-14) * weighted(ray, residual[rows]).sum(1)
+            now.p[rows] = np.where(rootless[:, None] & (ray != 0), ray * np.inf, now.p[rows])
+            away[rows[rootless]] = False
+        return close & ~away, lost | away, left
 
     def _search(
         self, now: _State, step: Array, residual: Array, slack: Array, close: Array
@@ -156,9 +189,9 @@ class Newton:
         result, length = now.p.copy(), np.isfinite(step).all(1).astype(float)
         left: Any = np.flatnonzero(length)
         for _ in range(_MOST_CUTS):
-            p, moving = now.p[left], step[left] != 0
-            least = np.maximum(p - (p - self.lo) * (1 - _APPROACH), np.nextafter(self.lo, np.inf))
-            most = np.minimum(p + (self.hi - p) * (1 - _APPROACH), np.nextafter(self.hi, -np.inf))
+            p, lo, hi, moving = now.p[left], now.lo[left], now.hi[left], step[left] != 0
+            least = np.maximum(p - (p - lo) * (1 - _APPROACH), np.nextafter(lo, np.inf))
+            most = np.minimum(p + (hi - p) * (1 - _APPROACH), np.nextafter(hi, -np.inf))
             trial = np.where(moving, np.clip(p + length[left, None] * step[left], least, most), p)
             trial /= trial.sum(1, keepdims=True) if self.simplex else 1
             gain = np.vecdot(residual[left], np.where(moving, trial - p, 0))

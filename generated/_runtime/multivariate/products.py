@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 932cbfb1eaf4f27d13eb
+# Written by bregkit; do not edit. Digest of the lines below: 97691dec811ea11dba16
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, partial, reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ import numpy as np
 from ..arrays import Array
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from ..products import Makers
+from .dual import completed
 from .functions import Arguments, Rows
 from .space import Given
 
@@ -86,6 +88,16 @@ class _Rules:
         gap = self._slope(p) - self._slope(q)
         return np.where((p == q) & np.isnan(gap) & ~np.isnan(p + q).any(1, keepdims=True), 0, gap)
 
+    def _times(self, v: Array, name: str, plainly: Callable[..., Array], *xs: Array) -> Any:
+        """What makes a formula times the column v. `plainly` is the formula, for unusual rows."""
+
+        def make() -> Array:
+            tables = [x.astype(np.result_type(*xs, v), copy=False) for x in xs]
+            quick = self.rows.formulas[name].first(*tables, given=self.given, gain=0, weights=v)
+            return completed(*quick, lambda v, *xs: weighted(v, plainly(*xs)), v, *tables)
+
+        return make
+
     def _by(self, terms: Callable[[], Any]) -> Makers:
         """For each parameter a, Σ ⟨weight, ∂f(*xs)/∂a⟩ over the (weight, f, *xs) of `terms`."""
         terms = cache(terms)
@@ -99,7 +111,8 @@ class _Rules:
         return [partial(total, k) for k in range(len(self.given))]
 
     def potential(self, p: Array, v: Array) -> Makers:
-        return [lambda: weighted(v, self._slope(p)), *self._by(lambda: [(v, "potential", p)])]
+        to_p = self._times(v, "mirror_map", self._slope, p)
+        return [to_p, *self._by(lambda: [(v, "potential", p)])]
 
     def entropy(self, p: Array, v: Array) -> Makers:
         return self.potential(p, -v)
@@ -107,30 +120,49 @@ class _Rules:
     def mirror_map(self, p: Array, v: Array) -> Makers:
         return [lambda: self._at("metric_times", p, v), *self._by(lambda: [(v, "slope", p)])]
 
-    def _tangent(self, q: Array, weight: Array, pull: Array, *others: Any) -> Makers:
-        """For weight·F(q) + ⟨∇F(q), pull⟩, where pull has -weight·q in it."""
-        terms = [(weight, "potential", q), (pull, "slope", q), *others]
-        return [lambda: self._at("metric_times", q, pull), *self._by(lambda: terms)]
-
     def score(self, q: Array, v: Array) -> Makers:
-        total = v.sum(1, keepdims=True)
-        return self._tangent(q, total, v - weighted(total, q))
+        def pull(q: Array, v: Array) -> Array:
+            return np.asarray(v - weighted(v.sum(1, keepdims=True), q))
+
+        def plainly(q: Array, v: Array) -> Array:
+            return self._at("metric_times", q, pull(q, v))
+
+        def terms() -> Any:
+            return [(v.sum(1, keepdims=True), "potential", q), (pull(q, v), "slope", q)]
+
+        one = np.broadcast_to(q.dtype.type(1), (len(q), 1))
+        return [self._times(one, "score_pull", plainly, q, v), *self._by(terms)]
+
+    def _tangent(self, p: Array, q: Array, v: Array, *others: Any) -> Makers:
+        """For -v times the tangent at q, at p: the cotangents of q and of the parameters."""
+
+        def plainly(q: Array, p: Array) -> Array:
+            return self._at("metric_times", q, _less(q, p))
+
+        def terms() -> Any:
+            return [(-v, "potential", q), (v * _less(q, p), "slope", q), *others]
+
+        return [self._times(v, "pull", plainly, q, p), *self._by(terms)]
 
     def cross_entropy(self, p: Array, q: Array, v: Array) -> Makers:
-        return [lambda: weighted(-v, self._slope(q)), *self._tangent(q, -v, v * _less(q, p))]
+        return [self._times(-v, "mirror_map", self._slope, q), *self._tangent(p, q, v)]
 
     def divergence(self, p: Array, q: Array, v: Array) -> Makers:
-        rest = self._tangent(q, -v, v * _less(q, p), (v, "potential", p))
-        return [lambda: weighted(v, self._gap(p, q)), *rest]
+        return [
+            self._times(v, "gap", self._gap, p, q),
+            *self._tangent(p, q, v, (v, "potential", p)),
+        ]
 
     def jensen_divergence(self, p: Array, q: Array, v: Array) -> Makers:
-        middle = np.where(p == q, p, p / 2 + q / 2)
-        terms = [(v / 2, "potential", p), (v / 2, "potential", q), (-v, "potential", middle)]
-        return [
-            lambda: weighted(v / 2, self._gap(p, middle)),
-            lambda: weighted(v / 2, self._gap(q, middle)),
-            *self._by(lambda: terms),
-        ]
+        def middle(p: Array, q: Array) -> Array:
+            return np.where(p == q, p, p / 2 + q / 2)
+
+        def terms() -> Any:
+            return [(half, "potential", p), (half, "potential", q), (-v, "potential", middle(p, q))]
+
+        half = v / 2
+        gap = partial(self._times, half, "half_gap", lambda p, q: self._gap(p, middle(p, q)))
+        return [gap(p, q), gap(q, p), *self._by(terms)]
 
     def pairwise_divergence(self, P: Array, Q: Array, v: Array) -> Makers:
         def pulls(w: Array, own: Array, other: Array) -> Any:
@@ -141,19 +173,31 @@ class _Rules:
                 found[i] = weighted(w[i, :, None], _less(own[i], other)).sum(0)
             return found
 
-        across = (v.sum(1, keepdims=True), "potential", P)
-        rest = self._tangent(Q, -v.sum(0)[:, None], pulls(v.T, Q, P), across)
-        return [lambda: pulls(v, self._slope(P), self._slope(Q)), *rest]
+        pull = cache(lambda: pulls(v.T, Q, P))
+
+        def terms() -> Any:
+            ends = (v.sum(1, keepdims=True), "potential", P), (-v.sum(0)[:, None], "potential", Q)
+            return [*ends, (pull(), "slope", Q)]
+
+        return [
+            lambda: pulls(v, self._slope(P), self._slope(Q)),
+            lambda: self._at("metric_times", Q, pull()),
+            *self._by(terms),
+        ]
 
     def _bending(self, *triples: tuple[Array, Array, Array]) -> tuple[Callable[[], Any], Makers]:
         """For the sum of ⟨u, H(p)·w⟩ over (p, u, w): the cotangents of p and of the parameters."""
         return (
-            lambda: sum(self._at("metric_slope", *triple) for triple in triples),
+            lambda: reduce(iadd, (self._at("metric_slope", *triple) for triple in triples)),
             self._by(lambda: [(1.0, "metric", *triple) for triple in triples]),
         )
 
     def metric(self, p: Array, v: Array) -> Makers:
         count, n = p.shape
+        if self.rows.space.size:
+            units = np.eye(n, dtype=p.dtype)
+            to_p, changes = self._bending(*((p, units[k], v[:, k]) for k in range(n)))
+            return [to_p, *changes]
         axes = np.tile(np.eye(n, dtype=p.dtype), (count, 1))
         to_p, changes = self._bending((p.repeat(n, 0), axes, v.reshape(-1, n)))
         return [lambda: to_p().reshape(count, n, n).sum(1), *changes]
@@ -171,18 +215,31 @@ class _Rules:
         to_p, changes = self._bending(*triples)
         return [to_p, lambda: w, *changes]
 
-    def _to_dual(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Any:
+    def _solved(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Any:
         """From a maximiser p to its θ, and to the level of its constraint."""
         p = p.astype(float)
         lo, hi = self.rows.ends(p.shape[1], self.given, simplex)
-        return self.rows.hessian(p, self.given).solve(v, (p != lo) & (p != hi), normal)
+        free = (p != lo) & (p != hi) & ~np.isin(p, self.rows.kinks(p.shape[1], self.given, simplex))
+        return self.rows.hessian(p, self.given).solve(v, free, normal)
+
+    def _to_dual(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Array:
+        def plainly(p: Array, v: Array, plane: Array) -> Array:
+            return np.asarray(self._solved(p, v, None if normal is None else plane, simplex)[0])
+
+        n = p.shape[1]
+        plane = np.broadcast_to(np.zeros(n) if normal is None else normal, p.shape)
+        if self.rows.space.kinks:
+            return plainly(p, v, plane)
+        quick = self.rows.response.solve(v, p, plane, self.rows.settings(n, self.given, simplex))
+        return completed(*quick, plainly, p, v, plane)
 
     def _maximiser(self, p: Array, theta: Array, v: Array) -> Makers:
-        rate = theta.sum(1, keepdims=True)
+        if not self.rows.symmetry:
+            dual = self._to_dual(p, v, None)
+            return [lambda: dual, *self._by(lambda: [(-dual, "slope", p)])]
         at_zero = self.rows.at_zero(theta)
-        normal = np.where(at_zero, theta, self.rows.flat(p)) if self.rows.symmetry else None
-        dual, _ = self._to_dual(p, v, normal)
-        level = np.where(at_zero, -v.sum(1, keepdims=True) / rate, 0)
+        dual = self._to_dual(p, v, np.where(at_zero, theta, self.rows.flat(p)))
+        level = np.where(at_zero, -v.sum(1, keepdims=True) / theta.sum(1, keepdims=True), 0)
         return [lambda: dual, *self._by(lambda: [(-dual, "slope", p), (level, "potential", p)])]
 
     def inverse_mirror_map(self, theta: Array, v: Array) -> Makers:
@@ -195,7 +252,7 @@ class _Rules:
 
     def simplex_map(self, p: Array, v: Array) -> Makers:
         """At the map's result p."""
-        dual, _ = self._to_dual(p, v, np.ones(p.shape), simplex=True)
+        dual = self._to_dual(p, v, np.ones(p.shape[1]), simplex=True)
         return [lambda: dual, *self._by(lambda: [(-dual, "slope", p)])]
 
     def _maximum(self, p: Array, v: Array) -> Makers:
@@ -216,21 +273,31 @@ class _Rules:
         ]
 
     def mirror_step(self, p: Array, g: Array, v: Array, step: float, simplex: bool) -> Makers:
-        best, symmetry = self.rows.stepped(p, g, (*self.given, step), simplex), self.rows.symmetry
-        normal = np.ones(p.shape) if simplex else self.rows.flat(p) if symmetry else None
-        dual, level = self._to_dual(best.p, v, normal, simplex)
-        # What p does through the plane in which a flat F steps.
-        plane = level * (2 * p - best.p) - best.multiplier * dual if symmetry == "scale" else level
+        rows, parameters = self.rows, (*self.given, step)
+        best = rows.mirror_step(p, g, parameters, simplex)
+        if simplex or not rows.symmetry:
+            dual, plane = (
+                self._to_dual(best, v, np.ones(p.shape[1]) if simplex else None, simplex),
+                0,
+            )
+        else:  # what p does through the plane in which a flat F steps
+            dual, plane = self._solved(best, v, rows.flat(p))
+        if rows.symmetry == "scale" and not simplex:
+            gap = weighted(best, rows.pushed(p, g, parameters, False) - self._slope(best))
+            multiplier = gap.sum(1, keepdims=True) / np.vecdot(p, best)[:, None]
+            plane = plane * (2 * p - best) - multiplier * dual
         return [
-            lambda: self._at("metric_times", p, dual) + (0 if simplex else plane),
+            lambda: iadd(self._at("metric_times", p, dual), plane),
             lambda: step * dual,
             lambda: weighted(dual, g).sum(dtype=float),
-            *self._by(lambda: [(dual, "slope", p), (-dual, "slope", best.p)]),
+            *self._by(lambda: [(dual, "slope", p), (-dual, "slope", best)]),
         ]
 
     def project(self, p: Array, v: Array) -> Makers:
-        to_p, _, _, *changes = self.mirror_step(p, np.zeros(p.shape), v, 1.0, True)
-        return [to_p, *changes]
+        best = self.rows.project(p, self.given)
+        dual = self._to_dual(best, v, np.ones(p.shape[1]), simplex=True)
+        terms = [(dual, "slope", p), (-dual, "slope", best)]
+        return [lambda: self._at("metric_times", p, dual), *self._by(lambda: terms)]
 
 
 def _less(x: Array, y: Array) -> Array:

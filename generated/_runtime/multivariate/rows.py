@@ -1,10 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 61dc16b090055e8ab927
+# Written by bregkit; do not edit. Digest of the lines below: 9fa4c3e0526be8158c20
 # mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
 A form of a summed potential is a plain function form(row, n, *parameters), and that of a joint one
 takes the entries themselves. Either returns value, move, value, move, ... where a move is how far
-the inputs' own rounding shifts the value, in roundings.
+the inputs' own rounding shifts the value, in roundings. It is looked at only if it is needed.
 """
 
 from __future__ import annotations
@@ -12,9 +12,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from math import inf
-from typing import Any, NamedTuple
+from operator import add, and_
+from typing import Any, NamedTuple, cast
 
 from ..lanes import Mask, Slot
 from ..real import Cell, Real, Truth, no, when
@@ -39,6 +40,10 @@ def several(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
 
 
+def seldom(mask: Truth) -> Iterator[None]:
+    return mask.when(likely=False) if isinstance(mask, Mask) else when(mask)
+
+
 def variable(value: Any) -> Cell:
     if isinstance(value, bool):
         return Cell(value)
@@ -57,6 +62,8 @@ class Running:
 
 class Row(ABC):
     """`like` is a zero in the row's arithmetic. `gain` scales every error before it is judged."""
+
+    length: Any  # as a rough number
 
     def __init__(self, like: Real, bound: Bound, gain: Any, inside: Callable[..., Truth]) -> None:
         self.like, self.bound, self.gain, self.inside = Tracked(like), bound, gain, inside
@@ -77,11 +84,17 @@ class Row(ABC):
     @abstractmethod
     def store(self, position: Any, values: Sequence[Real]) -> None: ...
 
-    def counted(self, position: Any) -> Truth:
-        return True
+    def once(self, x: Tracked) -> Tracked:
+        """A costly term that several loops have in common."""
+        return x
 
-    def add(self, position: Any, cell: Cell, term: Real) -> None:
-        cell.set(cell.get() + term)
+    def counted(self, position: Any, terms: Sequence[Real]) -> Sequence[Real]:
+        """With zeros in the lanes that are past the end of the row."""
+        return terms
+
+    def add(self, position: Any, cells: Sequence[Cell], terms: Sequence[Real]) -> None:
+        for cell, term in zip(cells, terms, strict=True):
+            cell.set(cell.get() + term)
 
     def joined(self, cell: Cell, combine: Callable[[Any, Any], Any]) -> Any:
         """What the loop has gathered in `cell`."""
@@ -90,7 +103,7 @@ class Row(ABC):
     def tracked(self, value: Operand) -> Tracked:
         return aligned(value, self.like)[0]
 
-    def _visit(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
+    def visit(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
         """The first loop also looks at the domain."""
         for position, entries in self.entries():
             if not self.checked:
@@ -98,53 +111,67 @@ class Row(ABC):
             yield position, entries
         self.checked = True
 
-    def _evaluated(
-        self, terms: Terms, edge: Edge | None, entries: Sequence[Tracked]
-    ) -> list[tuple[Tracked, Real | None]]:
-        usual = [*map(self.tracked, several(terms(*entries)))]
-        if edge is None:
-            return [(x, None) for x in usual]
-        zero, there = self.zero, edge.where(*entries)
-        cells = [
-            [*map(variable, (x.value, zero.like(x.abs), self.true & x.valid, zero))] for x in usual
-        ]
-        for _ in when(there):
-            limits = [*map(self.tracked, edge.terms(*entries))]
-            for (value, error, valid, wall), x, end in zip(
-                cells, limits, limits[len(usual) :], strict=False
-            ):
-                value.update(there, x.value)
-                error.update(there, zero.like(x.error))
-                valid.set((there & x.valid) | (no(there) & valid.get()))
-                wall.update(there, end.value.rough)
-        return [
-            (Tracked(value.get(), x.rel, error.get(), valid.get()), wall.get())
-            for x, (value, error, valid, wall) in zip(usual, cells, strict=True)
-        ]
+    def evaluated(self, terms: Terms, entries: Sequence[Tracked]) -> list[Tracked]:
+        return [*map(self.tracked, several(terms(*entries)))]
+
+    def limits(
+        self, edge: Edge | None, entries: Sequence[Tracked]
+    ) -> Iterator[tuple[Truth, list[tuple[Tracked, Real]]]]:
+        """A branch for where some entry is at an edge: there, and each term with its wall."""
+        for there in [edge.where(*entries)] if edge else ():
+            for _ in seldom(there):
+                found = self.evaluated(cast(Edge, edge).terms, entries)
+                walls = (x.value.rough for x in found[len(found) // 2 :])
+                yield there, [*zip(found, walls, strict=False)]
 
     def _running(self) -> Running:
         return Running(*map(variable, (self.like.value, self.zero, self.true, self.zero)))
 
-    def sums(self, terms: Terms, edge: Edge | None = None) -> list[Tracked]:
-        """The sum of each term over the entries."""
+    def sums(
+        self, terms: Terms, edge: Edge | None = None, positive: Sequence[int] = ()
+    ) -> list[Tracked]:
+        """The sum of each term over the entries. Those numbered in `positive` cannot cancel."""
         totals: list[Running] = []
-        for position, entries in self._visit():
-            found, counted = self._evaluated(terms, edge, entries), self.counted(position)
+        for position, entries in self.visit():
+            found = self.evaluated(terms, entries)
             totals = totals or [self.before(self._running) for _ in found]
-            for total, (x, wall) in zip(totals, found, strict=True):
-                self.add(position, total.value, x.value.where(counted, 0))
-                error = accumulate(x.abs, combined(x.rel, 2), abs(x.value.rough))
-                total.error.set(total.error.get() + error.where(counted, 0))
-                total.valid.set(total.valid.get() & x.valid)
-                if wall is not None:
-                    total.wall.set(total.wall.get() + wall)
-        return [self._total(total, edge is not None) for total in totals]
+            cells = [
+                [*map(variable, (x.value, self.zero.like(x.abs), self.true & x.valid))]
+                for x in found
+            ]
+            for there, limits in self.limits(edge, entries):
+                for total, (value, error, valid), usual, (x, wall) in zip(
+                    totals, cells, found, limits, strict=True
+                ):
+                    value.update(there, x.value)
+                    if isinstance(usual.abs, Real):
+                        error.update(there, self.zero)
+                    valid.set((there & x.valid) | (no(there) & valid.get()))
+                    total.error.update(there, total.error.get() + x.error)
+                    total.wall.update(there, total.wall.get() + wall)
+            values = self.counted(position, [value.get() for value, _, _ in cells])
+            self.add(position, [total.value for total in totals], values)
+            for k, (total, x, (_, error, valid)) in enumerate(
+                zip(totals, found, cells, strict=True)
+            ):
+                running = total.error.get()
+                running = running + error.get() if isinstance(x.abs, Real) else running
+                share = combined(x.rel, 2) * (k not in positive)
+                total.error.set(accumulate(running, share, abs(values[k].rough)))
+                total.valid.set(total.valid.get() & valid.get())
+        return [
+            self._total(total, x, k in positive, edge is not None)
+            for k, (total, x) in enumerate(zip(totals, found, strict=True))
+        ]
 
-    def _total(self, total: Running, walled: bool) -> Tracked:
+    def _total(self, total: Running, term: Tracked, positive: bool, walled: bool) -> Tracked:
         total.error.update(no(total.valid.get()), self.zero.like(inf))
-        value, error = (self.joined(cell, _plus) for cell in (total.value, total.error))
+        value, error = (self.joined(cell, add) for cell in (total.value, total.error))
+        error = accumulate(error, combined(term.rel, 2) * positive, abs(value.rough))
+        if not isinstance(term.abs, Real):
+            error = accumulate(error, term.abs, self.length)
         if walled:
-            wall = self.joined(total.wall, _plus)
+            wall = self.joined(total.wall, add)
             value = value.where(wall.equals(0), wall)
             self.endless = self.endless | no(wall.equals(0))
         return Tracked(value, 0.0, error, error < inf)
@@ -152,7 +179,7 @@ class Row(ABC):
     def largest(self, terms: Terms) -> list[Tracked]:
         """The maximum of each term, which must be exact."""
         tops: list[Cell] = []
-        for _, entries in self._visit():
+        for _, entries in self.visit():
             found = several(terms(*entries))
             tops = tops or [self.before(partial(variable, self._lowest())) for _ in found]
             for top, x in zip(tops, found, strict=True):
@@ -162,49 +189,42 @@ class Row(ABC):
     def _lowest(self) -> Real:
         return self.zero.like(-inf)
 
-    def each(self, terms: Terms, edge: Edge | None = None) -> tuple[()]:
+    def each(self, terms: Terms, edge: Edge | None = None, moves: Terms | None = None) -> tuple[()]:
         """One result for each entry."""
-        for position, entries in self._visit():
-            found = self._evaluated(terms, edge, entries)
-            pairs = zip(found[::2], found[1::2], strict=True)
-            self.store(position, [self.judged(x, move, wall) for (x, wall), (move, _) in pairs])
+        for position, entries in self.visit():
+            found = self.evaluated(terms, entries)
+            cells = [[*map(variable, self._judged(x))] for x in found]
+            for there, limits in self.limits(edge, entries):
+                for (value, good), (x, wall) in zip(cells, limits, strict=True):
+                    limit, fine = self._judged(x)
+                    value.update(there, limit.where(wall.equals(0), wall))
+                    fine = (fine & wall.equals(0)) | abs(wall).equals(inf)
+                    good.set((there & fine) | (no(there) & good.get()))
+            lazy = moves and partial(self.evaluated, moves, entries)
+            self._settle(found, [good.get() for _, good in cells], lazy)
+            self.store(position, [value.get() for value, _ in cells])
         return ()
 
-    def judged(self, result: Operand, move: Operand, wall: Real | None = None) -> Real:
-        """The value of a result. The row is no longer good if its error is over the bound."""
-        x, move = self.tracked(result), self.tracked(move)
+    def _judged(self, x: Tracked, *move: Tracked) -> tuple[Real, Truth]:
+        """The value of a result, and whether its error is within the bound."""
         scaled = replace(x, rel=0.0, abs=self.zero.like(x.error) * self.gain, finite=False)
-        value, excess = self.bound.judge((scaled, move)[: 1 + (move.constant != 0)], self.like)
-        good, endless = excess <= 0, self.endless
-        if wall is not None:
-            value = value.where(wall.equals(0), wall)
-            good, endless = good & wall.equals(0), no(wall.equals(0))
-        if endless is not False:
-            good = good | (endless & abs(value).equals(inf))
-        self.good.set(self.good.get() & good)
-        return value
+        value, excess = self.bound.judge((scaled, *move), self.like)
+        if self.endless is False:
+            return value, excess <= 0
+        return value, (excess <= 0) | (self.endless & abs(value).equals(inf))
 
-    def results(self, returned: Sequence[Operand]) -> list[Real]:
-        return [self.judged(*pair) for pair in zip(returned[::2], returned[1::2], strict=True)]
+    def _settle(self, found: Sequence[Tracked], goods: Sequence[Truth], moves: Any) -> None:
+        """The row is no longer good if an error is over the bound, even with its move."""
+        for _ in seldom(no(reduce(and_, goods))):
+            if moves:
+                triples = zip(goods, found, moves(), strict=True)
+                goods = [good | self._judged(x, move)[1] for good, x, move in triples]
+            self.good.set(reduce(and_, goods, self.good.get()))
 
-
-def _plus(a: Real, b: Real) -> Real:
-    return a + b
-
-
-class ExactRow(Row):
-    """One row of `Big` numbers, in Python."""
-
-    def __init__(self, columns: Sequence[Sequence[Tracked]], bound: Bound, gain: float) -> None:
-        super().__init__(columns[0][0].value.like(0), bound, gain, lambda *_: True)
-        self.columns = columns
-        self.stored: list[Sequence[Real]] = []
-
-    def entries(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
-        return enumerate(zip(*self.columns, strict=True))
-
-    def before(self, make: Callable[[], Any]) -> Any:
-        return make()
-
-    def store(self, position: Any, values: Sequence[Real]) -> None:
-        self.stored.append(values)
+    def results(self, returned: Sequence[Operand]) -> Sequence[Real]:
+        if not returned:
+            return ()
+        found, moves = ([*map(self.tracked, returned[k::2])] for k in (0, 1))
+        values, goods = zip(*map(self._judged, found), strict=True)
+        self._settle(found, goods, any(x.constant != 0 for x in moves) and (lambda: moves))
+        return values

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a9a1ad68b688ef4a632f
+# Written by bregkit; do not edit. Digest of the lines below: a524fc64819fa87db9fe
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -42,6 +42,7 @@ class Space:
     ends: Callable[..., Any]
     domains: Sequence[str]
     bottomless: bool = False  # an entry may be -inf
+    kinks: Callable[..., Any] | None = None  # where a summand's slope jumps; as for `ends`
     digest: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -61,21 +62,27 @@ class Space:
             raise ValueError(f"a row of {name} has {n} entries, but the potential takes {wanted}")
         return x if x.ndim == 2 else x.reshape(-1, n)
 
-    def exact_ends(self, row: Sequence[Tracked], given: Sequence[Tracked]) -> list[Any]:
+    def exact_ends(
+        self, row: Sequence[Tracked], given: Sequence[Tracked], of: Any = None
+    ) -> list[Any]:
         args = (*row, *given) if self.size else (row[0], lift(float(len(row))), *given)
-        return [lift(end).value for end in self.ends(*args)]
+        return [lift(end).value for end in (of or self.ends)(*args)]
+
+    def _floats(self, row: Sequence[float], given: Given, of: Any) -> list[float]:
+        constant_bits.set(128)
+        point, numbers = (
+            [Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in (row[: self.size or 1], given)
+        )
+        return [*map(float, self.exact_ends(point if self.size else point * len(row), numbers, of))]
 
     def float_ends(self, row: Sequence[float], given: Given) -> Array:
         """(lo, hi) for the entries of this row."""
+        return np.reshape(copy_context().run(self._floats, row, given, None), (-1, 2)).T
 
-        def ends() -> list[float]:
-            constant_bits.set(128)
-            point, numbers = ([Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in (row, given))
-            return [
-                *map(float, self.exact_ends(point if self.size else point[:1] * len(row), numbers))
-            ]
-
-        return np.reshape(copy_context().run(ends), (-1, 2)).T
+    def float_kinks(self, n: int, given: Given) -> Array:
+        return np.unique(
+            copy_context().run(self._floats, [nan] * n, given, self.kinks) if self.kinks else []
+        )
 
     def box(self, n: int, given: Given) -> Array:
         """(lo, hi), with NaN for an end that moves with another variable."""

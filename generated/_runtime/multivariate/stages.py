@@ -1,142 +1,44 @@
-# Written by bregkit; do not edit. Digest of the lines below: 65c64f3a24bbcafb991f
+# Written by bregkit; do not edit. Digest of the lines below: 79afcddf1a1a19d90569
 # mypy: ignore-errors
-"""One form of a function of rows, in one arithmetic, as a C function stage(job, first, stop).
-
-Short rows are transposed, so that each lane has a row of its own. A long row fills all the lanes,
-which are joined after each sum. The length alone decides, so a row has the same bits in any batch.
-"""
+"""One form of a function of rows, in one arithmetic, as a task for `pool.claim`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from numba import types
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
-from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, intrinsic_call, splat
-from ..memory import Span, steps, transposed
-from ..native import ADDRESS, apart, compiled, given, operation, pointer, reserve
+from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
+from ..memory import Span, steps
+from ..native import ADDRESS, pointer, reserve, written
 from ..pair import FULL, Pair
-from ..real import Cell, Real, Truth, no
+from ..real import Cell, Real, Truth, when
 from ..tracked import Tracked, data_bits, working
-from .rows import Form, Row
+from .blocks import JOB, SHORT, Block
+from .rows import Form, Row, several
 from .wide import Wide
 
 if TYPE_CHECKING:
     from .formula import RowFormula
 
-SHORT = 64
-DOUBT, STRAY = 1, 2  # a row's status: its error is over the bound; it is not inside the domain
-JOB = "work claimed flags stage rows n numbers out status x0 x1 x2 step0 step1 step2".split()  # noqa: SIM905
 UNBOUNDED = FULL + 1  # in place of a number of bits: double words with an exponent of their own
 _RUN = 8  # terms that are added as floats, before their sum joins a double word
 
 
-def _shuffled(a: Lanes, b: Lanes, picks: Sequence[int]) -> Lanes:
-    mask = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
-    return a.wrap(a.builder.shuffle_vector(a.ir, b.ir, mask))
+class CompiledRow(Row):
+    """`inputs` are the columns of a joint potential's arrays, or the arrays of a summed one."""
 
-
-def _swapped(x: Any, distance: int) -> Any:
-    if isinstance(x, Wide):
-        return Wide(_swapped(x.m, distance), _swapped(x.k, distance))
-    if isinstance(x, Pair):
-        return Pair(_swapped(x.hi, distance), _swapped(x.low, distance), x.bits)
-    return _shuffled(x, x, [k ^ distance for k in range(x.format.lanes)])
-
-
-class _Block:
-    """The rows that share the lanes: consecutive ones, or one long row."""
-
-    def __init__(self, builder: Any, format: Format, job: dict[str, Any], row: Any, stop: Any):
-        self.builder, self.format, self.job, self.row = builder, format, job, row
-        self.along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
-        self.last = builder.select(self.along, row, builder.sub(stop, ADDRESS(1)))
-        self.size, self.lanes = format.dtype.itemsize, format.lanes
-
-    def lane_row(self, lane: Any) -> Any:
-        """Lanes past the last row repeat it."""
-        row = self.builder.add(self.row, lane)
-        return self.builder.select(self.builder.icmp_signed("<", row, self.last), row, self.last)
-
-    def offset(self, address: Any, index: Any, step: Any) -> Any:
-        return self.builder.add(address, self.builder.mul(index, step))
-
-    def span(self, address: Any, count: Any) -> Span:
-        return Span(self.builder, self.format, self.format.lanes, address, count)
-
-    def spans(self, address: Any, step: Any, width: Any) -> list[Span]:
-        rows = (self.lane_row(ADDRESS(k)) for k in range(self.format.lanes))
-        return [self.span(self.offset(address, row, step), width) for row in rows]
-
-    def load(self, spans: list[Span], column: Any) -> list[Lanes]:
-        return transposed([span.load_part(column, span.vector(None)) for span in spans])
-
-    def store(self, spans: list[Span], column: Any, columns: list[Lanes]) -> None:
-        for span, x in zip(spans, transposed(columns), strict=True):
-            address = self.builder.bitcast(
-                self.builder.gep(span.start, [column]), x.ir.type.as_pointer()
-            )
-            args = (x.ir, address, cgutils.int32_t(1), span.present(column))
-            intrinsic_call(self.builder, "masked.store.{}.p0", ir.VoidType(), *args)
-
-    def entries(self, k: int, n: int) -> list[Lanes]:
-        """The columns of the k-th array, whose rows have a known length."""
-        builder, width = self.builder, ADDRESS(n * self.size)
-        source, step = self.job[f"x{k}"], self.job[f"step{k}"]
-        whole = builder.icmp_signed("<=", builder.add(self.row, ADDRESS(self.lanes - 1)), self.last)
-        plain = builder.and_(whole, builder.icmp_signed("==", step, width))
-        copy = reserve(builder, self.lanes * n * self.size)
-        with (
-            builder.if_then(builder.not_(plain), likely=False),
-            steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _),
-        ):
-            places = self.offset(copy, lane, width), self.offset(source, self.lane_row(lane), step)
-            target, row = (Span(builder, self.format, n, at, ADDRESS(n)) for at in places)
-            target.store(ADDRESS(0), row.load_whole(ADDRESS(0)))
-        start = builder.select(plain, self.offset(source, self.row, step), copy)
-        span = Span(builder, self.format, self.lanes * n, start, None)
-        for line in range(0, self.lanes * n, self.format.lanes):
-            span.prefetch(ADDRESS(line), ahead=2048)
-        x = span.load_whole(ADDRESS(0))
-        return [_shuffled(x, x, range(j, self.lanes * n, n)) for j in range(n)]
-
-    def deliver(self, values: list[Lanes]) -> None:
-        """Each row's results, side by side."""
-        builder, width, lanes = self.builder, len(values), self.lanes
-        while len(values) > 1:
-            pairs = zip(values[::2], [*values[1::2], values[0]], strict=False)
-            values = [_shuffled(a, b, range(2 * a.ir.type.count)) for a, b in pairs]
-        picks = [k % width * lanes + k // width for k in range(lanes * width)]
-        rows = builder.add(builder.sub(self.last, self.row), ADDRESS(1))
-        start = self.offset(self.job["out"], self.row, ADDRESS(width * self.size))
-        span = Span(builder, self.format, lanes * width, start, builder.mul(rows, ADDRESS(width)))
-        span.store(ADDRESS(0), _shuffled(values[0], values[0], picks))
-
-    def report(self, good: Mask, within: Mask, flags: Any) -> None:
-        builder, byte = self.builder, cgutils.int8_t
-        for _ in no(good & within).when(likely=False):
-            builder.store(ADDRESS(DOUBT), flags)
-            with steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _):
-                at = pointer(builder, builder.add(self.job["status"], self.lane_row(lane)), byte)
-                status = builder.load(at)
-                for mask, code in ((good, DOUBT), (within, STRAY)):
-                    fine = builder.extract_element(mask.ir, lane)
-                    status = builder.or_(status, builder.select(fine, byte(0), byte(code)))
-                builder.store(status, at)
-
-
-class _CompiledRow(Row):
-    def __init__(self, block: _Block, number: Callable[[Lanes], Real], *args: Any) -> None:
+    def __init__(self, block: Block, number: Callable[[Lanes], Real], size: int, *args: Any):
         super().__init__(*args)
-        self.block, self.number, self.builder = block, number, block.builder
-        self.inputs: list[Span] = []
+        self.block, self.number, self.size, self.builder = block, number, size, block.builder
+        self.inputs: list[Any] = []
         self.outputs: list[Span] = []
         self.carries: dict[Cell, Cell] = {}
-        self.ahead = self.builder.block
+        self.ahead, self.position, self.stored = self.builder.block, ADDRESS(0), False
+        self.weight: Any = None
 
     def _opened(self, address: Any, step: Any) -> Span:
         """A long row where it lies, or else room for the columns of short ones."""
@@ -162,6 +64,9 @@ class _CompiledRow(Row):
 
     def open(self, arrays: int, planes: int) -> None:
         block, builder, job = self.block, self.builder, self.block.job
+        if self.size:
+            self.inputs = [x for k in range(arrays) for x in block.entries(k, self.size)]
+            return
         for k in range(arrays):
             source = job[f"x{k}"], job[f"step{k}"]
             self.inputs.append(self._opened(*source))
@@ -186,48 +91,86 @@ class _CompiledRow(Row):
                 spans = self.block.spans(*self._plane(k), self.block.job["n"])
                 self.block.store(spans, column, columns)
 
-    def entries(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
+    def apply(self, form: Form, parameters: Sequence[Tracked]) -> tuple[Any, ...]:
+        if not self.size:
+            return several(form(self, *parameters))
+        entries = [Tracked(self.number(x)) for x in self.inputs]
+        self.within.set(self.within.get() & self.inside(*entries))
+        return several(form(*entries, *parameters))
+
+    def positions(self) -> Iterator[Any]:
         # The block ahead of the loop stays open until the loop is written.
         self.ahead, count = self.builder.block, self.inputs[0].count
         self.builder.position_at_end(loop := self.builder.append_basic_block("entries"))
-        with steps(self.builder, ADDRESS(0), count, self.block.format.lanes) as (i, _):
+        with steps(self.builder, ADDRESS(0), count, self.block.lanes) as (self.position, _):
+            yield self.position
+        self.before(lambda: self.builder.branch(loop))
+
+    def entries(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
+        for i in self.positions():
             for span in () if self.checked else self.inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
             yield i, [Tracked(self.number(span.load(i))) for span in self.inputs]
-        self.before(lambda: self.builder.branch(loop))
 
     def before(self, make: Callable[[], Any]) -> Any:
         with self.builder.goto_block(self.ahead):
             return make()
 
+    def once(self, x: Tracked) -> Tracked:
+        """The first loop leaves the value where the results will go; later ones load it."""
+        if not isinstance(x.value, Lanes):
+            return x
+        if not self.stored:
+            self.outputs[0].store(self.position, x.value)
+            self.stored = True
+            return x
+        # Its error estimate must use the loaded value too, or the work would still be done.
+        builder, made, span = self.builder, x.value.ir, self.outputs[0]
+        with builder.goto_block(made.parent):
+            builder.position_after(made)
+            loaded = span.load_part(self.position, made.type([1.0] * span.lanes))
+        blocks = builder.function.blocks
+        for block in blocks[blocks.index(made.parent) :]:
+            for instruction in block.instructions:
+                instruction.replace_usage(made, loaded.ir)
+        return replace(x, value=loaded, abs=loaded if x.abs is x.value else x.abs)
+
+    def weighed(self, value: Any) -> Lanes:
+        """A weight of zero wins over an infinite value."""
+        result: Lanes = value.floats() if isinstance(value, Wide) else value
+        if self.weight is None:
+            return result
+        return result.like(0).where(self.weight.equals(0), result * self.weight)
+
     def store(self, position: Any, values: Sequence[Real]) -> None:
         for span, value in zip(self.outputs, values, strict=True):
-            span.store(position, floated(value))
+            span.store(position, self.weighed(value))
 
-    def counted(self, position: Any) -> Truth:
-        return Mask(self.builder, self.inputs[0].present(position))
+    def counted(self, position: Any, terms: Sequence[Real]) -> Sequence[Real]:
+        builder, span, cells = self.builder, self.inputs[0], [x.cell() for x in terms]
+        end = builder.add(position, ADDRESS(span.lanes))
+        with builder.if_then(builder.icmp_signed(">", end, span.count), likely=False):
+            for cell in cells:
+                cell.set(cell.get().where(Mask(builder, span.present(position)), 0))
+        return [cell.get() for cell in cells]
 
-    def add(self, position: Any, cell: Cell, term: Real) -> None:
-        cell.set(cell.get() + term)
-        if isinstance(term, Lanes):
-            builder, lanes = self.builder, self.block.format.lanes
-            carry = self.carries[cell] = self.before(Pair(term.like(0)).cell)
-            last = ADDRESS((_RUN - 1) * lanes)
+    def add(self, position: Any, cells: Sequence[Cell], terms: Sequence[Real]) -> None:
+        super().add(position, cells, terms)
+        if isinstance(zero := terms[0], Lanes):
+            builder, last = self.builder, ADDRESS((_RUN - 1) * self.block.lanes)
+            for cell in cells:
+                self.carries[cell] = self.before(Pair(zero.like(0)).cell)
             with builder.if_then(builder.icmp_signed("==", builder.and_(position, last), last)):
-                carry.set(_carried(carry.get(), cell.get()))
-                cell.set(term.like(0))
+                for cell in cells:
+                    self.carries[cell].set(_carried(self.carries[cell].get(), cell.get()))
+                    cell.set(zero.like(0))
 
     def joined(self, cell: Cell, combine: Callable[[Any, Any], Any]) -> Any:
         if carry := self.carries.get(cell):
             total = _carried(carry.get(), cell.get())
             cell.set(total.hi + total.low)
-        with self.builder.if_then(self.block.along):
-            x, distance = cell.get(), self.block.format.lanes
-            while distance := distance // 2:
-                x = combine(x, _swapped(x, distance))
-            cell.set(x)
-        return cell.get()
+        return self.block.joined(cell, combine)
 
 
 def _carried(total: Pair, term: Lanes) -> Pair:
@@ -235,30 +178,24 @@ def _carried(total: Pair, term: Lanes) -> Pair:
     return Pair(new.hi, total.low + new.low)
 
 
-def floated(x: Any) -> Lanes:
-    result: Lanes = x.floats() if isinstance(x, Wide) else x
-    return result
-
-
 def _write(
     formula: RowFormula, format: Format, bits: int, form: Form, builder: Any, *at: Any
 ) -> Any:
-    address, first, stop = at
-    words, space = pointer(builder, address), formula.space
+    (address, task, room, *_), space, lanes = at, formula.space, format.lanes
+    words = pointer(builder, address)
     job = {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
-    lanes = format.lanes
-    if space.size:
-        job["n"] = ADDRESS(min(space.size, SHORT))
+    job |= {"room": room} | ({"n": ADDRESS(min(space.size, SHORT))} if space.size else {})
 
     def number(x: Lanes) -> Real:
         return x if bits == format.bits else Pair(x, None, bits) if bits <= FULL else Wide.of(x)
 
     numbers = pointer(builder, job["numbers"], DOUBLE.scalar)
-    gain, *given = (
+    gain, weighted, *given = (
         Lanes(builder, splat(builder, builder.load(builder.gep(numbers, [ADDRESS(k)])), lanes))
-        for k in range(2 + len(space.parameters))
+        for k in range(3 + len(space.parameters) + formula.extras)
     )
     parameters = [Tracked(Pair(x) if bits == format.bits else number(x)) for x in given]
+    own = parameters[bool(space.size) : 1 + len(space.parameters)]
     parameters, gain = parameters[bool(space.size) :], gain.to(format)
     like, flags = number(gain.like(0)), cgutils.alloca_once_value(builder, ADDRESS(0))
     data_bits.set(format.bits)
@@ -267,37 +204,31 @@ def _write(
     def inside(*entries: Tracked) -> Truth:
         width, mask = space.size or 1, True
         for k in range(formula.points):
-            mask = mask & space.inside(*entries[k * width : (k + 1) * width], *parameters)
+            mask = mask & space.inside(*entries[k * width : (k + 1) * width], *own)
         return mask
 
+    first = builder.mul(task, job["height"])
+    stop = builder.add(first, job["height"])
+    stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
     along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
     height = builder.select(along, ADDRESS(1), ADDRESS(lanes))
     with cgutils.for_range_slice(builder, first, stop, height) as (top, _):
-        block, bound = _Block(builder, format, job, top, stop), formula.bound(format)
-        row = _CompiledRow(block, number, like, bound, gain, inside)
-        if space.size:
-            columns = (x for k in range(formula.arrays) for x in block.entries(k, space.size))
-            entries = [Tracked(number(x)) for x in columns]
-            row.within.set(row.true & inside(*entries))
-            returned = form(*entries, *parameters)
-        else:
-            row.open(formula.arrays, formula.results * formula.each)
-            returned = form(row, *parameters)
-            row.close()
-        if returned:
-            block.deliver([*map(floated, row.results(returned))])
+        block = Block(builder, format, job, top, stop)
+        row = CompiledRow(block, number, space.size, like, formula.bound(format), gain, inside)
+        row.length = like.rough.like(given[0])
+        row.open(formula.arrays, formula.results * formula.each)
+        if formula.weighable and bits == format.bits:
+            weight = gain.like(1).cell()
+            for _ in when(weighted > 0):
+                weight.set(*block.entries(3, 1))
+            row.weight = weight.get()
+        if results := formula.write(row, form, parameters):
+            block.deliver([*map(row.weighed, results)])
+        row.close()
         block.report(row.good.get(), row.within.get(), flags)
     return builder.load(flags)
 
 
-_body: Any = None
-
-
-def stage(job: int, first: int, stop: int) -> Any:
-    return _body(job, first, stop)
-
-
 def native(formula: RowFormula, format: Format, bits: int, form: Form) -> Any:
-    body = operation(types.int64, partial(apart, partial(_write, formula, format, bits, form)))
     key = formula.space.digest, formula.name, form.__name__, format.bits, bits
-    return compiled(given(stage, _body=body), types.int64(*[types.int64] * 3), *key)
+    return written(partial(_write, formula, format, bits, form), 6, *key)
