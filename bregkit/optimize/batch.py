@@ -24,6 +24,7 @@ _MESSAGES = (
     "The callback raised StopIteration.",
 )
 CONVERGED, EXHAUSTED, STALLED, STOPPED = range(4)
+_EPS, _HUGE = np.finfo(float).eps, np.finfo(float).max
 _RESTART = 100  # the fall in the residual at which acceleration starts afresh
 
 
@@ -42,6 +43,7 @@ class _Descent:
     gradient: Gradient
     fun: Callable[[Array], float] | None
     sign: int
+    search: bool
     njev: int = 0
     nfev: int = 0
 
@@ -53,7 +55,7 @@ class _Descent:
             if self.njev == 1:
                 raise
             jac = np.full_like(x, np.nan)  # a trial point may lie where the objective is singular
-        return jac, self.geometry.effective(self.sign * jac, x)
+        return jac, self.geometry.effective(jac if self.sign > 0 else -jac, x)
 
     def value(self, x: Array) -> float:
         if not self.fun:
@@ -77,7 +79,7 @@ class _Descent:
         g = self.slope(average(now.z))[1] if now.weight else now.g
         with np.errstate(over="ignore", invalid="ignore"):
             theta = now.theta - length * g
-        if not np.array_equal(np.isfinite(theta), np.isfinite(now.theta)):
+        if not (finite := np.isfinite(theta)).all() and (finite != np.isfinite(now.theta)).any():
             return "the dual coordinates overflow"
         try:
             z = self.geometry.primal(theta)
@@ -85,16 +87,20 @@ class _Descent:
             return str(error)
         if not np.isfinite(z).all():
             return "the point overflows"
-        theta, rounding = self.geometry.settled(theta, z)
+        theta, blur = self.geometry.settled(theta, z)
         jac, new_g = self.slope(x := average(z))
         if not np.isfinite(new_g).all():
             return "the gradient is not finite there"
+        new = _Iterate(x, jac, new_g, z, theta, weight)
+        if not self.search:
+            return new, 0, True
         with np.errstate(all="ignore"):
-            move, turn = z - now.z, abs(np.nan_to_num(theta - now.theta))
+            move, turn = z - now.z, np.fmin(np.fmax(abs(theta - now.theta), 0), _HUGE)
+            rounding = 4 * _EPS * (blur + abs(theta))
+            rounding[~(rounding < inf)] = 0
             change = self.geometry.effective(new_g - g, z)
-            strain = length * np.vdot(change, move) / np.vdot(turn + 4 * rounding, abs(move))
-        moved = bool((turn > 4 * rounding).any())
-        return _Iterate(x, jac, new_g, z, theta, weight), strain if move.any() else 0, moved
+            strain = length * np.vdot(change, move) / np.vdot(turn + rounding, abs(move))
+        return new, strain if move.any() else 0, bool((turn > rounding).any())
 
     def restarted(self, now: _Iterate) -> _Iterate:
         if now.x is now.z:
@@ -124,13 +130,13 @@ def _solve(
     if not tol >= 0 or index(maxiter) < 0:
         raise ValueError(f"tol and maxiter cannot be negative, but are {tol} and {maxiter}")
     geometry = Geometry(potential, p0, simplex, parameters)
-    descent, p = _Descent(geometry, gradient, fun, sign), geometry.p0
+    search = step is None
+    descent, p = _Descent(geometry, gradient, fun, sign, search), geometry.p0
     now = _Iterate(p, *descent.slope(p), p, geometry.theta0, 0)
     checks.forbid("gradient(p0)", now.jac, ~np.isfinite(now.g), "is not finite")
     value = first_value = descent.value(p)
     if not abs(value) < inf:
         raise ValueError(f"fun(p0) = {sign * value} is not finite")
-    search = step is None
     step = 1 / max(1, float(abs(now.g).max())) if step is None else positive("step", step)
     residual = at_restart = geometry.residual(p, now.g)
 
@@ -172,13 +178,13 @@ def _solve(
                 if not search or strain <= 1:
                     new_value = descent.value(new.x)
                     # Gradients miss a hill between two points; half a value's digits show it.
-                    noise = sqrt(np.finfo(float).eps) * max(abs(value), abs(first_value))
+                    noise = sqrt(_EPS) * max(abs(value), abs(first_value))
                     if not search or new_value <= value + noise:
                         break
                     now = descent.restarted(now)
             if not (step := step / 2):
                 return finished(STALLED)
-        uphill = np.vdot(new.g, new.x - now.x) > 0 and now.weight
+        uphill = now.weight and np.vdot(new.g, new.x - now.x) > 0
         now, value, residual = new, new_value, geometry.residual(new.x, new.g)
         if not accelerated or uphill or residual * _RESTART < at_restart:
             now, at_restart = descent.restarted(now), residual

@@ -47,7 +47,9 @@ def flow(
         if not np.isfinite(p).all():
             return np.full_like(travelled, np.nan)
         reached = time
-        return geometry.effective(geometry.shaped(gradient(p.copy())), p).ravel()
+        g = geometry.effective(geometry.shaped(gradient(p.copy())), p)
+        # That offset jumps when the lead changes, which would cost many steps. The mean does not.
+        return (g - np.vecdot(g, p)[..., None] if simplex else g).ravel()
 
     path = np.broadcast_to(p0, (len(times), *p0.shape)).copy()
     if (later := times > 0).any():

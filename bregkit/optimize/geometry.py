@@ -12,6 +12,7 @@ from bregkit import checks
 from bregkit.checks import Array
 
 Gradient = Callable[[Array], ArrayLike]
+_TINY = np.finfo(float).tiny
 
 
 class Geometry:
@@ -31,6 +32,7 @@ class Geometry:
             raise ValueError(f"p0 must be a vector with at least one entry, not {p0!r}")
         self.dtype, self.p0 = p0.dtype, p0.astype(np.float64)
         self.theta0: Array = self.dual(self.p0)
+        self.frozen = np.isinf(self.theta0).nonzero()  # entries that cannot move
         self.coupled = getattr(module, "KIND", None) == "multivariate"
         if self.coupled and not simplex:
             self.ends = module.bounds(self.p0, **parameters)
@@ -39,7 +41,8 @@ class Geometry:
 
     def shaped(self, g: ArrayLike) -> Array:
         """A copy, since a gradient function may reuse its buffer."""
-        g = checks.real("the gradient", g).astype(np.float64)
+        plain = type(g) is np.ndarray and g.dtype.kind == "f"
+        g = np.array(g if plain else checks.real("the gradient", g), np.float64)
         if g.shape != self.p0.shape:
             raise ValueError(f"the gradient has shape {g.shape}, but p has shape {self.p0.shape}")
         return g
@@ -47,10 +50,9 @@ class Geometry:
     def effective(self, g: Array, p: Array) -> Array:
         """g without what cannot move p: its entries where θ is infinite, and on the simplex a
         common offset, which would only cost θ its digits."""
-        with np.errstate(invalid="ignore"):
-            if self.simplex:
-                g = g - np.take_along_axis(g, p.argmax(-1, keepdims=True), -1)
-        return np.where(np.isinf(self.theta0), 0, g)
+        g = _less(g, _entry(g, p.argmax(-1))) if self.simplex else g.copy()
+        g[self.frozen] = 0
+        return g
 
     @cached_property
     def ends(self) -> tuple[Any, ...]:
@@ -64,41 +66,53 @@ class Geometry:
 
     def _blur(self, p: Array) -> Array:
         """|metric|·|p|, or somewhat more."""
-        metric, column = self.metric(p), abs(p)[..., None]
+        metric, size = self.metric(p), abs(p)
         if isinstance(metric, tuple):
             d, U, C = map(abs, metric)
             U = np.where(np.isinf(U), 0, U)
-            return np.asarray(np.nan_to_num(abs(p) * d) + (U @ (C @ (U.mT @ column)))[..., 0])
-        return np.asarray((abs(metric) @ column)[..., 0] if self.coupled else abs(p) * metric)
+            blur = np.nan_to_num(size * d) + (U @ (C @ (U.mT @ size[..., None])))[..., 0]
+        else:
+            blur = (abs(metric) @ size[..., None])[..., 0] if self.coupled else size * metric
+        blur[np.isnan(blur)] = 0
+        return np.asarray(blur)
 
+    @np.errstate(invalid="ignore", over="ignore")
     def settled(self, theta: Array, p: Array) -> tuple[Array, Array]:
-        """∇F(p) for p = primal(θ), and a bound on what rounding p does to it.
+        """∇F(p) for p = primal(θ), and how far it moves with p, for each relative change.
 
         It is taken from θ, which still knows a weight that has underflowed in p.
         """
-        with np.errstate(invalid="ignore", over="ignore"):
-            blur = np.nan_to_num(self._blur(p), posinf=np.inf)
-            if self.simplex:  # find the multiplier from the weight that gives it best
-                slope = self.dual(p)
-                doubt = np.where(p > np.finfo(float).tiny, blur + abs(slope), np.inf)
-                best = doubt.argmin(-1, keepdims=True)
-                multiplier = np.take_along_axis(theta - slope, best, -1)
-                known = np.isfinite(doubt).any(-1, keepdims=True) & np.isfinite(multiplier)
-                theta = theta - np.where(known, multiplier, 0)
-            if self.coupled:  # the slope at an end depends on the other entries
-                slope, (lo, hi) = self.dual(p), self.ends
-                theta = np.where(((p == lo) | (p == hi)) & np.isfinite(slope), slope, theta)
-            else:
-                theta = np.clip(theta, *self.slopes)
-            return theta, np.finfo(float).eps * np.nan_to_num(blur + abs(theta), posinf=0)
+        blur = self._blur(p)
+        if self.simplex or self.coupled:
+            slope = self.dual(p)
+        if self.simplex:  # find the multiplier from the weight that gives it best
+            doubt = blur + abs(slope)
+            doubt[p <= _TINY] = np.inf
+            best = doubt.argmin(-1)
+            multiplier = _entry(theta, best) - _entry(slope, best)
+            theta = theta - np.where(np.isfinite(_entry(doubt, best) + multiplier), multiplier, 0)
+        if self.coupled:  # the slope at an end depends on the other entries
+            lo, hi = self.ends
+            theta = np.where(((p == lo) | (p == hi)) & np.isfinite(slope), slope, theta)
+        elif self.slopes != (-np.inf, np.inf):
+            theta = theta.clip(*self.slopes)
+        return theta, blur
 
     def residual(self, p: Array, g: Array) -> float:
         """0 exactly where p is stationary for descent along the effective gradient g."""
         if self.simplex:
-            least = np.where(self.theta0 == -np.inf, np.inf, g).min(-1, keepdims=True)
-            return float(np.vdot(p, g - least))
+            free = np.where(self.theta0 == -np.inf, np.inf, g) if self.frozen[0].size else g
+            return float(np.vdot(p, g - free.min(-1, keepdims=True)))
         lo, hi = self.ends
         return float((abs(g) * np.minimum(1, np.where(g > 0, p - lo, hi - p))).max())
+
+
+def _entry(x: Array, places: Any) -> Any:
+    """One entry of each row, ready to broadcast."""
+    return x[places] if x.ndim == 1 else np.take_along_axis(x, places[..., None], -1)
+
+
+_less = np.errstate(invalid="ignore")(lambda x, y: x - y)
 
 
 def _at_ends(function: Callable[..., Any], ends: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -44,13 +44,20 @@ class Online:
     def ascend(self, gain: ArrayLike) -> Array:
         """Take the gradient of a reward, and return the next p. -inf rules an entry out."""
         geometry, gain = self._geometry, self._geometry.shaped(gain)
-        checks.forbid("gain", gain, ~(gain < np.inf), "must be finite or -inf")
-        step = self._step(self.round + 1) if callable(self._step) else self._step
-        gains = self._gains + geometry.effective(gain, np.where(gain > -np.inf, self._p, -1))
+        step = positive("step", self._step(self.round + 1)) if callable(self._step) else self._step
+        leading = self._p
+        if not np.isfinite(gain).all():
+            checks.forbid("gain", gain, ~(gain < np.inf), "must be finite or -inf")
+            leading = np.where(gain > -np.inf, leading, -1)
+        gains = geometry.effective(gain, leading)
+        gains += self._gains
         # Measured from the leader, the sums that matter stay small and keep their digits.
-        gains = geometry.effective(gains, np.where(gains > -np.inf, self._p, -1))
-        theta = geometry.theta0 + positive("step", step) * gains
-        if np.isnan(theta).any():
+        if not gains.min() > -np.inf:
+            leading = np.where(gains > -np.inf, leading, -1)
+        gains = geometry.effective(gains, leading)
+        theta = step * gains
+        theta += geometry.theta0
+        if np.isnan(theta.min()):
             raise ValueError("every entry has been ruled out")
         self._p = geometry.primal(theta)
         self._gains, self.theta, self.round = gains, theta, self.round + 1
