@@ -7,6 +7,7 @@ python benchmarks/speed.py simplex pairs     # only these sections
 import inspect
 import re
 import sys
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
@@ -21,9 +22,11 @@ SECTIONS = {
     "families": "Joint and summed potentials",
     "matrices": "Matrices",
     "pairs": "Smoothing kernels",
-    "interfaces": "njit, PyTorch and JAX",
+    "jitted": "Single rows in njit",
     "filter": "The hidden Markov filter",
     "methods": "Methods",
+    "every": "Every function, through every interface",
+    "growth": "At ten times the size",
     "waits": "Waiting",
 }
 HEADER = "Work", "Type", "bregkit, ms", "Peers, ms", "Speed-up", "Target"
@@ -41,13 +44,20 @@ def measure(name):
 
 
 def draw(tables):
-    """One dot for each row."""
-    pattern = re.compile(r"\| ([\d.]+)× \|.*(met|missed)")
-    found = {title: rows for title, table in tables.items() if (rows := pattern.findall(table))}
+    """One mark for each speed-up."""
+    found = defaultdict(list)
+    for title, table in tables.items():
+        header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+        for cells in rows:
+            for column, cell in zip(header, cells, strict=True):
+                if ratio := re.fullmatch(r"\**([\d.]+)×[* †]*", cell):
+                    label = title if column == "Speed-up" else f"Every function, {column}"
+                    verdict = cells[-1] if column == "Speed-up" else cell
+                    found[label].append((max(float(ratio[1]), 0.01), "**" not in verdict))
     plt.rcParams["svg.hashsalt"], plt.rcParams["svg.fonttype"] = "bregkit", "none"
-    figure, ax = plt.subplots(figsize=(8, 4), layout="constrained")
+    figure, ax = plt.subplots(figsize=(8, 6), layout="constrained")
     for k, rows in enumerate(found.values()):
-        ratios, met = np.array([float(r) for r, _ in rows]), np.array([v == "met" for _, v in rows])
+        ratios, met = map(np.array, zip(*rows, strict=True))
         heights = k + np.linspace(-0.25, 0.25, len(rows))
         for chosen, label, style in (met, "target met", "C0o"), (~met, "target missed", "C3x"):
             ax.plot(ratios[chosen], heights[chosen], style, ms=4, label=label if not k else None)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7c05355a403e6819b516
+# Written by bregkit; do not edit. Digest of the lines below: 5010cde5ecf0d9a4dda0
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -177,17 +177,18 @@ def as_doubles(_: Any, numbers: Any) -> Any:
 def start(ladder: int, x: Any, y: Any, parameters: Any, out: Any, reduce: bool, board: int) -> Any:
     """Run a job on arrays of one or two dimensions; the flags, or 0 if `out` holds the result.
 
-    With `reduce`, `out` has one sum for each tile of each row.
+    A lone row serves for all. With `reduce`, `out` has one sum for each tile of each row.
     """
-    if x.shape[0] != y.shape[0] or x.shape[-1] != y.shape[-1] or x.size == 0:
+    xs, ys = (x.shape[0], y.shape[0]) if x.ndim == 2 else (1, 1)
+    if (xs != ys and xs != 1 and ys != 1) or x.shape[-1] != y.shape[-1] or not x.size * ys:
         return UNFIT
     address = _new_job()
     job = _as_job(address)
     job.work, job.claimed, job.flags, job.ladder = fetch(ladder), 0, 0, ladder
     job.parameters, job.out, job.reduce = as_doubles(parameters), out.ctypes.data, reduce
-    job.rows, job.n = x.shape[0] if x.ndim == 2 else 1, x.shape[-1]
-    job.x, job.x_row, job.x_step = x.ctypes.data, x.strides[0], x.strides[-1]
-    job.y, job.y_row, job.y_step = y.ctypes.data, y.strides[0], y.strides[-1]
+    job.rows, job.n = ys if xs == 1 else xs, x.shape[-1]
+    job.x, job.x_row, job.x_step = x.ctypes.data, x.strides[0] * (xs > 1), x.strides[-1]
+    job.y, job.y_row, job.y_step = y.ctypes.data, y.strides[0] * (ys > 1), y.strides[-1]
     return call(job.work, address, board)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5aa13e63b4d6646ef86f
+# Written by bregkit; do not edit. Digest of the lines below: 313e2332c213d5ec9ea8
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -215,22 +215,24 @@ class Formula:
 
     def call(self, x: Any, y: Any, parameters: Any, axis: int, out: Any, reduce: bool) -> Any:
         """`apply` for users, with a short cut for the usual calls. One array is passed twice."""
-        if type(x) is ndarray is type(y) and out is None and axis == -1 and x.ndim == y.ndim:
+        if type(x) is ndarray is type(y) and out is None:
             dtype, ndim = x.dtype, x.ndim
             ladder = self.ladders.get(dtype)
             plain = not parameters or _PLAIN.issuperset(map(type, parameters))
             if ladder and plain and dtype is y.dtype:
-                if ndim == 1 and len(x) <= TILE:
-                    result = np.empty(1 if reduce else len(x), dtype)
-                    if not ladder.row(ladder.address, x, y, parameters, result, reduce, ALONE):
-                        return result[0] if reduce else result
-                elif ndim == 2 and reduce and x.shape[1] <= TILE:
-                    result, board = (
-                        np.empty(len(x), dtype),
-                        POOL.wake() if x.size >= SHARED else ALONE,
-                    )
-                    if not ladder.rows(ladder.address, x, y, parameters, result, reduce, board):
-                        return result
+                if ndim == 1 == y.ndim:
+                    if len(x) <= TILE and axis in (-1, 0):
+                        result = np.empty(1 if reduce else len(x), dtype)
+                        if not ladder.row(ladder.address, x, y, parameters, result, reduce, ALONE):
+                            return result[0] if reduce else result
+                elif 0 < ndim < 3 and 0 < y.ndim < 3 and axis in (-1, 1):
+                    a, b = x if ndim == 2 else x[None], y if y.ndim == 2 else y[None]
+                    rows, n = len(b) if len(a) == 1 else len(a), a.shape[1]
+                    if n <= TILE if reduce else not a.flags.fnc:
+                        result = np.empty(rows if reduce else rows * n, dtype)
+                        board = POOL.wake() if rows * n >= SHARED else ALONE
+                        if not ladder.rows(ladder.address, a, b, parameters, result, reduce, board):
+                            return result if reduce else result.reshape(rows, n)
                 if ladder.errors:
                     raise ladder.errors.pop()
         return deliver(self.apply((x, y)[: len(self.arrays)], parameters, axis, reduce), out)
