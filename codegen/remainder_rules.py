@@ -102,6 +102,16 @@ class Remainders:
             return chain(g, z, y, y * rt.expm1(g.change), y * rt.exp_remainder(g.change), y)
         return self.other(expr)
 
+    def rise(self, expr: Expr) -> Expr:
+        """Δf for points far apart: as it is defined, but with one logarithm for two."""
+        scale, rest = expr.as_independent(*self.leaves, as_Add=False)
+        if rest.is_Add:
+            return scale * sp.Add(*map(self.rise, rest.args))
+        if isinstance(rest, sp.log):
+            return scale * rt.log_ratio(*self.ends(rest.args[0]))
+        high, low = self.ends(expr)
+        return high - low
+
     def rate(self, expr: Expr, x: Expr) -> Expr:
         return self.ends(slope(expr, x))[1]
 

@@ -241,6 +241,7 @@ class Separable:
                 "plain": high - low - theta * h,
                 "dual": high + dual - p * theta,
                 "remainder": rules.jet(formula).remainder,
+                "far": rules.rise(formula) - theta * h,
             }
 
         def across(sheet: Sheet, a: Place, b: Place) -> Iterator[Option]:

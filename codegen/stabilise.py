@@ -63,6 +63,9 @@ def _trials(option: Option, close: bool) -> list[Trial]:
                     ]
                     for _ in range(count)
                 ]
+                # Small data is usual next to an end, as probabilities are; less so around zero.
+                rare = scale[1] < 0 and all(lo < 0 < hi for lo, hi in spans)
+                weight = min(weight, 1) if rare else weight
                 groups = [(weight, far)]
                 for closeness, gap in _CLOSE if close and weight >= 1 else ():
                     pairs = [[samples.neighbour(random, q, *spans[0], *gap), q] for _, q in far]
