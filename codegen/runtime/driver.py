@@ -119,7 +119,7 @@ def work(address: int, board: int) -> Any:
         in_parts = job.reduce and width >= 4 * _PART
         group = 1 if in_parts else rows
         count = group * width
-        step = _PART * (1 + width // (16 * _PART)) if in_parts else count
+        step = _PART * (1 + width // (8 * _PART)) if in_parts else count
         for first in range(0, rows if flags == DOUBT else 0, group):
             rung, done, flags = 1, count, DOUBT
             while flags <= DOUBT:
