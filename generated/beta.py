@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75f97faca9e5292f8a6e
+# Written by bregkit; do not edit. Digest of the lines below: acbd0184d7748e2c434e
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -1363,22 +1363,6 @@ _INVERSE_MIRROR_MAP = rt.Formula(
 )
 
 
-def _conjugate_logarithmic(theta, beta):
-    gap_beta = beta - 1
-    product_theta_beta = gap_beta * theta
-    ratio_beta = 1 / gap_beta
-    exp_theta_beta = rt.exp(ratio_beta * rt.log1p(product_theta_beta))
-    return 1 / beta * (rt.pow(exp_theta_beta, beta) - 1), theta * rt.pow(product_theta_beta + 1, ratio_beta)
-
-
-def _conjugate_factored(theta, beta):
-    gap_beta = beta - 1
-    product_theta_beta = gap_beta * theta
-    power_theta_beta = rt.pow(product_theta_beta + 1, 1 / gap_beta)
-    total_theta_beta = product_theta_beta * power_theta_beta + power_theta_beta
-    return 1 / beta * (total_theta_beta - 1), theta * power_theta_beta
-
-
 def _conjugate_plain(theta, beta):
     gap_beta = beta - 1
     power_theta_beta = rt.pow(gap_beta * theta + 1, 1 / gap_beta)
@@ -1391,6 +1375,22 @@ def _conjugate_solved(theta, beta):
     gap_beta = beta - 1
     gap_theta_beta = rt.pow(x_theta2, beta) + gap_beta - beta * x_theta2
     return theta * x_theta2 - 1 / (beta * gap_beta) * gap_theta_beta, theta * rt.pow(gap_beta * theta + 1, 1 / gap_beta)
+
+
+def _conjugate_factored(theta, beta):
+    gap_beta = beta - 1
+    product_theta_beta = gap_beta * theta
+    power_theta_beta = rt.pow(product_theta_beta + 1, 1 / gap_beta)
+    total_theta_beta = product_theta_beta * power_theta_beta + power_theta_beta
+    return 1 / beta * (total_theta_beta - 1), theta * power_theta_beta
+
+
+def _conjugate_logarithmic(theta, beta):
+    gap_beta = beta - 1
+    product_theta_beta = gap_beta * theta
+    ratio_beta = 1 / gap_beta
+    exp_theta_beta = rt.exp(ratio_beta * rt.log1p(product_theta_beta))
+    return 1 / beta * (rt.pow(exp_theta_beta, beta) - 1), theta * rt.pow(product_theta_beta + 1, ratio_beta)
 
 
 def _conjugate_plain_2(theta, beta):
@@ -1429,20 +1429,18 @@ _CONJUGATE = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta, beta: rt.inside(theta, -inf, -1 / (beta - 1)) & (beta < 0),
-        _conjugate_logarithmic,
-        _conjugate_factored,
-        wide=[_conjugate_logarithmic, _conjugate_factored, _conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta, beta: rt.inside(theta, -inf, -1 / (beta - 1)) & (beta > 0) & (beta < 1),
+        lambda theta, beta: (
+            rt.inside(theta, -inf, -1 / (beta - 1)) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
+        ),
         _conjugate_plain,
         wide=[_conjugate_plain, _conjugate_solved],
     ),
     rt.Region(
         lambda theta, beta: rt.inside(theta, -1 / (beta - 1), inf) & (beta > 1),
         _conjugate_factored,
-        wide=[_conjugate_factored, _conjugate_plain, _conjugate_solved],
+        _conjugate_logarithmic,
+        wide=[_conjugate_factored, _conjugate_logarithmic, _conjugate_plain, _conjugate_solved],
     ),
     rt.Region(
         lambda theta, beta: (beta == 0) & rt.inside(theta, -inf, 1),

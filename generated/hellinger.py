@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 898420334e9abdf93a76
+# Written by bregkit; do not edit. Digest of the lines below: 27abf13db6861bb27bc4
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -179,6 +179,13 @@ def _divergence_factored(p, q):
     return root_q - q * (p - q) / root_q - rt.sqrt((1 - p) * (p + 1))
 
 
+def _divergence_remainder(p, q):
+    gap_p_q = p - q
+    root_q = rt.sqrt(1 - q**2)
+    ratio_p_q = -(p + q) * gap_p_q / (rt.sqrt(1 - p**2) + root_q)
+    return 0.5 * ratio_p_q**2 / root_q + 0.5 * gap_p_q**2 / root_q
+
+
 def _divergence_factored_remainder(p, q):
     gap_p_q = p - q
     root_q = rt.sqrt(1 - q)
@@ -230,9 +237,10 @@ _DIVERGENCE = rt.Formula(
     rt.Region(
         lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
         _divergence_factored,
+        _divergence_remainder,
         _divergence_factored_remainder,
         _divergence_close,
-        wide=[_divergence_factored, _divergence_factored_remainder, _divergence_plain, _divergence_close],
+        wide=[_divergence_factored, _divergence_remainder, _divergence_factored_remainder, _divergence_plain, _divergence_close],
     ),
     rt.Region(
         lambda p, q: (p == -1) & rt.inside(q, -1, 1),
@@ -493,6 +501,10 @@ def _slope_change_factored_ruled(p, q):
     return ratio_p_q + (gap_p_q / root_q2 - ratio_p_q2) / root_q
 
 
+def _slope_change_factored(p, q):
+    return p / rt.sqrt((1 - p) * (p + 1)) - q / rt.sqrt((1 - q) * (q + 1))
+
+
 def _slope_change_close(p, q):
     return rt.close_change(_curvature, p, q)
 
@@ -508,8 +520,9 @@ _SLOPE_CHANGE = rt.Formula(
     rt.Region(
         lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
         _slope_change_factored_ruled,
+        _slope_change_factored,
         _slope_change_close,
-        wide=[_slope_change_factored_ruled, _slope_change_plain, _slope_change_close],
+        wide=[_slope_change_factored_ruled, _slope_change_factored, _slope_change_plain, _slope_change_close],
     ),
     rt.Region(
         lambda p, q: (

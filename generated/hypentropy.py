@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d1e8b94602955c7e79a1
+# Written by bregkit; do not edit. Digest of the lines below: 69f32493888ca1fb42b7
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -186,10 +186,6 @@ _DIVERGENCE = rt.Formula(
 )
 
 
-def _jensen_divergence_close(p, q, beta):
-    return rt.close_jensen(lambda x: _curvature(x, beta), p, q)
-
-
 def _jensen_divergence_plain(p, q, beta):
     product_p_q = 0.5 * (p + q)
     power_beta = beta**2
@@ -200,15 +196,18 @@ def _jensen_divergence_plain(p, q, beta):
     return total_p_q2 - product_p_q * rt.asinh(ratio_beta * product_p_q)
 
 
+def _jensen_divergence_close(p, q, beta):
+    return rt.close_jensen(lambda x: _curvature(x, beta), p, q)
+
+
 _JENSEN_DIVERGENCE = rt.Formula(
     "jensen_divergence",
     ["p", "q"],
     _PARAMETERS,
     rt.Region(
         lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _jensen_divergence_close,
         _jensen_divergence_plain,
-        wide=[_jensen_divergence_plain, _jensen_divergence_close],
+        _jensen_divergence_close,
     ),
     domain="the domain (-oo, oo)",
     ulps=16,
@@ -280,15 +279,6 @@ def _slope_change_plain(p, q, beta):
     return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta * q)
 
 
-def _slope_change_reduced_ruled(p, q, beta):
-    power_beta = beta**2
-    root_p_beta = rt.sqrt(p**2 + power_beta)
-    root_q_beta = rt.sqrt(q**2 + power_beta)
-    gap_p_q = p - q
-    total_p_q = (p + q) * gap_p_q / (root_p_beta + root_q_beta) + gap_p_q
-    return rt.log_ratio(p + root_p_beta, q + root_q_beta, total_p_q)
-
-
 def _slope_change_close(p, q, beta):
     return rt.close_change(lambda x: _curvature(x, beta), p, q)
 
@@ -300,9 +290,7 @@ _SLOPE_CHANGE = rt.Formula(
     rt.Region(
         lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
         _slope_change_plain,
-        _slope_change_reduced_ruled,
         _slope_change_close,
-        wide=[_slope_change_plain, _slope_change_close],
     ),
     domain="the domain (-oo, oo)",
     ulps=16,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2c319cf4c098a32ae91e
+# Written by bregkit; do not edit. Digest of the lines below: 28da6070c28541b25abc
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -1163,17 +1163,6 @@ _INVERSE_MIRROR_MAP = rt.Formula(
 )
 
 
-def _conjugate_defined(theta, kappa):
-    power_kappa = kappa**2
-    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
-    total_kappa = kappa + 1
-    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
-    power_theta_kappa = rt.pow(product_theta_kappa, 1 / kappa)
-    product_theta_kappa2 = theta * power_theta_kappa
-    gap_theta_kappa = rt.pow(power_theta_kappa, total_kappa) - rt.pow(power_theta_kappa, 1 - kappa)
-    return product_theta_kappa2 - 0.5 / kappa * gap_theta_kappa, product_theta_kappa2
-
-
 def _conjugate_plain(theta, kappa):
     product_theta_kappa = kappa * theta
     power_kappa = kappa**2
@@ -1210,12 +1199,7 @@ _CONJUGATE = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta, kappa: rt.inside(theta, -inf, inf) & (kappa < 0),
-        _conjugate_defined,
-        wide=[_conjugate_defined, _conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta, kappa: rt.inside(theta, -inf, inf) & (kappa > 0),
+        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
         _conjugate_plain,
         wide=[_conjugate_plain, _conjugate_solved],
     ),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bbba3b1a09133cab0c55
+# Written by bregkit; do not edit. Digest of the lines below: b4e8d74305124f5e57ae
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -165,9 +165,10 @@ _METRIC = rt.Formula(
 )
 
 
-def _divergence_plain(p, q):
+def _divergence_far(p, q):
     exp_q = rt.exp(q)
-    return rt.log1p(rt.exp(p)) - rt.log1p(exp_q) - (p - q) * exp_q / (exp_q + 1)
+    total_q = exp_q + 1
+    return rt.log_ratio(rt.exp(p) + 1, total_q) - (p - q) * exp_q / total_q
 
 
 def _curvature(x):
@@ -177,6 +178,11 @@ def _curvature(x):
 
 def _divergence_close(p, q):
     return rt.close_divergence(_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    exp_q = rt.exp(q)
+    return rt.log1p(rt.exp(p)) - rt.log1p(exp_q) - (p - q) * exp_q / (exp_q + 1)
 
 
 def _divergence_reflected(p, q):
@@ -191,7 +197,7 @@ _DIVERGENCE = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _divergence_plain,
+        _divergence_far,
         _divergence_close,
         wide=[_divergence_plain, _divergence_reflected, _divergence_close],
     ),

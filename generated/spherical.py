@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5fff8f245001c188ce83
+# Written by bregkit; do not edit. Digest of the lines below: 8e3c29274d32f5aafe7f
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -396,10 +396,10 @@ def _inverse_plain(row, n):
 
 def _inverse_holds(row, n):
     def terms(theta):
-        return rt.select(theta >= 0, 0, -1), theta**2
+        return theta**2, rt.select(theta >= 0, 0, -1)
 
     S1, S2 = row.sums(terms)
-    return S1 >= 0, rt.at(S2, 1, 63)
+    return rt.at(S1, 1, 63), S2 >= 0
 
 
 def _conjugate_plain(row, n):
@@ -412,10 +412,10 @@ def _conjugate_plain(row, n):
 
 def _conjugate_holds(row, n):
     def terms(theta):
-        return rt.select(theta >= 0, 0, -1), theta**2
+        return theta**2, rt.select(theta >= 0, 0, -1)
 
     S1, S2 = row.sums(terms)
-    return S1 >= 0, rt.at(S2, 1, 63)
+    return rt.at(S1, 1, 63), S2 >= 0
 
 
 def _derivatives_plain(row, n):

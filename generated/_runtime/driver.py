@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5010cde5ecf0d9a4dda0
+# Written by bregkit; do not edit. Digest of the lines below: c49d89bb1a6ce02b23e0
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -121,7 +121,7 @@ def work(address: int, board: int) -> Any:
         in_parts = job.reduce and width >= 4 * _PART
         group = 1 if in_parts else rows
         count = group * width
-        step = _PART * (1 + width // (16 * _PART)) if in_parts else count
+        step = _PART * (1 + width // (8 * _PART)) if in_parts else count
         for first in range(0, rows if flags == DOUBT else 0, group):
             rung, done, flags = 1, count, DOUBT
             while flags <= DOUBT:

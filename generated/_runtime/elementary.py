@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4a7d2318b5902fbfb772
+# Written by bregkit; do not edit. Digest of the lines below: 8b86bb2df4b81f7efd82
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -31,6 +31,9 @@ _EXP = Series(_exp_tail, -0.41, 0.41, weight=0.2)  # (eʳ - 1 - r)/r², with roo
 SERIES_REACH = 0.7  # up to here, expm1 needs no reduction
 EXPM1 = Series(_exp_tail, -SERIES_REACH, SERIES_REACH, weight=1.5)
 LOG = Series(atanh_tail, 0, 0.0295, weight=0.015)
+# Double words take the leading terms into the series too, where a step costs less.
+_WHOLE_EXP = Series(lambda k: Fraction(1, factorial(k)), -0.35, 0.35, weight=1.5)
+_WHOLE_LOG = Series(lambda k: Fraction(2, 2 * k + 1), 0, 0.0295, weight=0.5)
 _POW = LOG._replace(weight=0.085)  # s³ times the largest exponent
 
 
@@ -83,6 +86,8 @@ def doublings(x: R) -> R:
 
 
 def exp_reduced(r: R, k: R) -> R:
+    if isinstance(r, Pair):
+        return r.polynomial(_WHOLE_EXP).ldexp(k.rough)
     grown = (r * r).muladd(r.polynomial(_EXP), r)
     if isinstance(grown, Usual):
         return cast(R, grown.muladd(power := grown.like(1).ldexp(k), power))
@@ -139,7 +144,7 @@ def _log_reduced(f: R, k: Real, x: Real) -> R:
         rest = s.muladd(z.muladd(z.polynomial(LOG), -f), k * tail)
         value = cast(R, k.muladd(head, f + rest))
     else:
-        value = s * z.muladd(z.polynomial(LOG), 2) + f.like(k) * ln2(f.bits)
+        value = s * z.polynomial(_WHOLE_LOG) + f.like(k) * ln2(f.bits)
     if isinstance(x, Usual):
         return value
     ends = f.like(inf).where(x > 0, f.like(-inf).where(x.equals(0), nan))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c230a6d1772d529918b
+# Written by bregkit; do not edit. Digest of the lines below: a54610fe93dcbc121fd5
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -53,18 +53,20 @@ class _Loops:
     ) -> None:
         self.count, x, y, numbers, *results = at
         self.formula, self.format, self.rung, self.builder = formula, format, rung, builder
-        span = partial(Span, builder, format, format.lanes, count=self.count)
+        # Double words wait on long chains of steps, so two vectors go side by side.
+        self.lanes = format.lanes if rung.bits <= DOUBLE.bits else 2 * DOUBLE.lanes
+        span = partial(Span, builder, format, self.lanes, count=self.count)
         self.inputs = [*map(span, (x, y)[: len(formula.arrays)])]
         self.values, self.excesses = map(span, results)
         self.precision = format if rung.bits == format.bits else DOUBLE
         self.bits = rung.bits if rung.bits > DOUBLE.bits else None
         self.bound = Bound(format, formula.ulps, formula.nonnegative)
-        self.zero = Lanes(builder, splat(builder, self.precision.scalar(0), format.lanes))
+        self.zero = Lanes(builder, splat(builder, self.precision.scalar(0), self.lanes))
         self.every, self.none = self.zero.equals(0), self.zero < 0
         self.numbers, refused = [], self.none
         for k, parameter in enumerate(formula.parameters):
             address = builder.gep(pointer(builder, numbers, DOUBLE.scalar), [ADDRESS(k)])
-            value = Lanes(builder, splat(builder, builder.load(address), format.lanes))
+            value = Lanes(builder, splat(builder, builder.load(address), self.lanes))
             refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
             self.numbers.append(value)
         self.alarms = {DOUBT: Slot(self.none), OUTSIDE: Slot(refused)}
@@ -96,7 +98,7 @@ class _Loops:
             span.store(i, self.zero.like(result))
 
     def _vectors(self) -> Iterator[Any]:
-        with steps(self.builder, ADDRESS(0), self.count, self.format.lanes) as (i, _):
+        with steps(self.builder, ADDRESS(0), self.count, self.lanes) as (i, _):
             yield i
 
     def _is_usual(self, data: list[Tracked]) -> Any:
@@ -107,7 +109,7 @@ class _Loops:
 
     def _fillers(self) -> tuple[list[Lanes], Mask]:
         """The first inputs that are usual, in every lane; and if there are none."""
-        builder, lanes = self.builder, self.format.lanes
+        builder, lanes = self.builder, self.lanes
         fillers, unfilled = [Slot(self.zero) for _ in self.inputs], Slot(self.every)
         cursor = cgutils.alloca_once_value(builder, ADDRESS(0))
 
@@ -125,7 +127,7 @@ class _Loops:
 
     def usual(self) -> Any:
         """The first form of the first region. Other lanes get a filler, as subnormals are slow."""
-        builder, lanes = self.builder, ADDRESS(self.format.lanes)
+        builder, lanes = self.builder, ADDRESS(self.lanes)
         fillers, unfilled = self._fillers()
         strays, doubts = Slot(unfilled), Slot(self.zero)
 

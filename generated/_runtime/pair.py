@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1241d5fbf80bb6a3bc78
+# Written by bregkit; do not edit. Digest of the lines below: 260883eca4c656a3cd06
 # mypy: ignore-errors
 """Double-word arithmetic: a number is the unevaluated sum of two floats.
 
@@ -25,6 +25,7 @@ class Pair(Real):
     def __init__(self, hi: Lanes, lo: Lanes | None = None, bits: int = FULL) -> None:
         self.hi, self.lo, self.bits = hi, lo, bits
         self.tiny = hi.tiny * 2.0 ** (bits - hi.bits)
+        self.loose = self  # the same sum, with words that may overlap: it is ready sooner
 
     @property
     def rough(self) -> Lanes:
@@ -48,35 +49,46 @@ class Pair(Real):
         total = hi + lo
         return Pair(total, lo - (total - hi), self.bits)
 
+    def _product(self, hi: Lanes, lo: Lanes) -> Pair:
+        """Nothing has cancelled, so with bits to spare the next step need not wait."""
+        result = self._renormalised(hi, lo)
+        if self.bits < 1.5 * hi.bits:
+            result.loose = Pair(hi, lo, self.bits)
+        return result
+
+    def _operands(self, other: Number) -> tuple[Pair, Pair]:
+        is_peer = isinstance(other, Pair) and other.bits == self.bits
+        return self.loose, other.loose if is_peer else self.like(other)
+
     def __add__(self, other: Number) -> Pair:
-        b = self.like(other)
-        total = self.hi + b.hi
-        part = total - self.hi
-        error = (self.hi - (total - part)) + (b.hi - part)
-        lows = [lo for lo in (self.lo, b.lo) if lo is not None]
+        a, b = self._operands(other)
+        total = a.hi + b.hi
+        part = total - a.hi
+        error = (a.hi - (total - part)) + (b.hi - part)
+        lows = [lo for lo in (a.lo, b.lo) if lo is not None]
         if not lows:
             return Pair(total, error, self.bits)
         return self._renormalised(total, error + sum(lows[1:], lows[0]))
 
     def __mul__(self, other: Number) -> Pair:
-        b = self.like(other)
-        product = self.hi * b.hi
-        error = self.hi.fma(b.hi, -product)
-        if self.lo is not None:
-            error = self.lo.muladd(b.hi, error)
+        a, b = self._operands(other)
+        product = a.hi * b.hi
+        error = a.hi.fma(b.hi, -product)
+        if a.lo is not None:
+            error = a.lo.muladd(b.hi, error)
         if b.lo is not None:
-            error = b.lo.muladd(self.hi, error)
-        return self._renormalised(product, error)
+            error = b.lo.muladd(a.hi, error)
+        return self._product(product, error)
 
     def __truediv__(self, other: Number) -> Pair:
-        b = self.like(other)
-        quotient = self.hi / b.hi
-        rest = (-quotient).fma(b.hi, self.hi)
-        if self.lo is not None:
-            rest = rest + self.lo
+        a, b = self._operands(other)
+        quotient = a.hi / b.hi
+        rest = (-quotient).fma(b.hi, a.hi)
+        if a.lo is not None:
+            rest = rest + a.lo
         if b.lo is not None:
             rest = (-quotient).muladd(b.lo, rest)
-        return self._renormalised(quotient, rest / b.hi)
+        return self._product(quotient, rest / b.hi)
 
     def __neg__(self) -> Pair:
         return Pair(-self.hi, None if self.lo is None else -self.lo, self.bits)
@@ -119,10 +131,14 @@ class Pair(Real):
         top = self.hi.like(terms.pop())
         while terms and abs(terms[-1]) * series.radius ** (len(terms) - 1) < small:
             top = top.muladd(self.hi, terms.pop())
-        total = self.like(top)
-        for c in reversed(terms):
-            total = total * self + c
-        return total
+        x, lost = self.loose, None
+        for c in map(self.like, reversed(terms)):
+            # In each of our series, total is within a factor 2 of c, so c - total is exact.
+            total = top.fma(x.hi, c.hi)
+            error = top.fma(x.hi, c.hi - total) + c.low
+            error = error if x.lo is None else x.lo.muladd(top, error)
+            top, lost = total, error if lost is None else lost.muladd(x.hi, error)
+        return self.like(top) if lost is None else self._product(top, lost)
 
     def cell(self) -> Cell:
         return _PairSlot(self)
