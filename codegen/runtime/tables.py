@@ -68,11 +68,17 @@ def differences(out: Word, format: Format, count: Word, *sources: tuple[Word, Fo
     builder, lanes = out.builder, format.lanes
     spans = [Span(builder, kind, lanes, start.ir, count.ir) for start, kind in sources]
     squares = Slot(out.vector(format, lanes).like(0))
-    for k in count.upto(lanes):
-        first, *second = (span.load_part(k.ir, span.vector(None)).to(DOUBLE) for span in spans)
+
+    def put(k: Word, *values: Lanes) -> None:
+        first, *second = (value.to(DOUBLE) for value in values)
         value = (first - second[0] if second else first).to(format)
         (out + k * format.dtype.itemsize).store(value)
         squares.set(value.muladd(value, squares.get()))
+
+    for k in (whole := count & -lanes).upto(lanes):
+        put(k, *(span.load_whole(k.ir) for span in spans))
+    for _ in (whole < count).when():
+        put(whole, *(span.load_part(whole.ir, span.vector(None)) for span in spans))
     result: Lanes = squares.get()
     return result
 

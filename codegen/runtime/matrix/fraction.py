@@ -67,6 +67,7 @@ class Fraction(Geometry):
     def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
+        self.shortcut = trace.with_fraction(abs(weight))
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
@@ -129,11 +130,12 @@ class Fraction(Geometry):
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *_two_parts(p.x, q.x))
 
-    def quick(self, name: str, *arrays: Array) -> Any:
-        n = split(arrays[0])[0].shape[-1]
-        if name != "divergence":
-            return None
-        return self.trace.with_fraction(arrays[0], arrays[1], n, abs(self.a))
+    def quick(self, name: str, *arguments: Any) -> Any:
+        split(arguments[0])
+        return self.shortcut and self.shortcut.quick(name, *arguments)
+
+    def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
+        return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
     def rise(self, p: Natural, q: Natural) -> Any:
         dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))

@@ -14,7 +14,7 @@ from ..cotangents import weighted
 from ..formula import Formula
 from ..score import Score
 from ..simplex.simplex import Simplex
-from .geometry import Changes, Pull, WithSimplex
+from .geometry import Changes, Geometry, Pull, WithSimplex
 from .stacks import LARGEST
 from .symmetric import (
     CRAMPED,
@@ -53,6 +53,12 @@ def _with_diagonal(M: Array, diagonal: Array) -> Array:
     return np.where(np.eye(M.shape[-1], dtype=bool), _rows(diagonal), M)
 
 
+def _held(theta: Array) -> tuple[Array, Array]:
+    """θ with 0 for each infinite entry on its diagonal, and where those are."""
+    held = np.isinf(own := _diagonal(theta))
+    return _with_diagonal(theta, np.where(held, 0, own)) if held.any() else theta, held
+
+
 @dataclass(frozen=True)
 class Scalar:
     """The kernels of φ. Those of the dual are there if φ is strictly convex."""
@@ -77,7 +83,7 @@ class Spectral(WithSimplex):
         return spectrum(name, x, self.eps, self.domain)
 
     def dual(self, name: str, theta: Array) -> Array:
-        checked(name, theta, self.eps)
+        checked(name, _held(theta)[0], self.eps)
         return theta
 
     def tangent(self, u: Array) -> Any:
@@ -187,8 +193,8 @@ class Spectral(WithSimplex):
             overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
         return self._mixed(p, q, overlaps, terms)
 
-    def with_fraction(self, p: Array, q: Array, n: int, weight: float) -> Any:
-        """As `quick`, for the divergence of rows (h, T) once weight·hᵀ|T|⁻¹h is added to F."""
+    def with_fraction(self, weight: float) -> Geometry | None:
+        """What has quick routes for rows (h, T), once weight·hᵀ|T|⁻¹h is added to F."""
         return None
 
     def rise(self, p: Spectrum, q: Spectrum) -> Any:
@@ -201,7 +207,19 @@ class Spectral(WithSimplex):
         return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
 
     def _dual_spectrum(self, theta: Array) -> Spectrum:
-        return spectrum("theta", theta, self.eps, Interval())
+        """In the limit, an infinite entry on the diagonal is an eigenvalue, whatever lies beside
+        it. A finite one that is beyond all others stands in for it."""
+        rest, held = _held(theta)
+        if not held.any():
+            return spectrum("theta", theta, self.eps, Interval())
+        rest = np.where((_rows(held) | _columns(held)) & ~np.isnan(rest), 0, rest)
+        beyond = np.maximum(4 * abs(rest).sum(-1).max(-1, keepdims=True), 2.0**-1000)
+        own = np.where(held, np.sign(_diagonal(theta)) * beyond, _diagonal(rest))
+        # Its symmetry has been checked, against entries that are now gone.
+        _, values, V = self._dual_spectrum(symmetric_part(_with_diagonal(rest, own)))
+        far = abs(values) > beyond / 2
+        V = np.where((_rows(held) == _columns(far)) | np.isnan(V), V, 0)
+        return Spectrum(theta, np.where(far, values * np.inf, values), V)
 
     def _on_dual(self, name: str, theta: Spectrum) -> Any:
         try:
@@ -257,15 +275,8 @@ class Spectral(WithSimplex):
         if simplex:  # a multiple of the identity has no effect, so it must not round the slopes
             g = g - self.spread(_diagonal(g).mean(-1)) * self.unit(g.shape[-1])
         slopes, push = self.at("mirror_map", p.values), step * symmetric_part(_seen(p, g))
-        held = np.isinf(slopes)  # no push moves these directions, so the rest move without them
-        theta = np.where(_rows(held) | _columns(held), 0, push)
-        own = np.where(held, 0, slopes + _diagonal(push))
-        beyond = 1 + 4 * (abs(theta).sum(-1) + abs(own)).max(-1, keepdims=True)
-        dual = self._dual_spectrum(
-            _with_diagonal(theta, np.where(held, np.sign(slopes) * beyond, own))
-        )
-        values = np.where(abs(dual.values) > beyond / 2, dual.values * np.inf, dual.values)
-        return self._best(values, p.vectors @ dual.vectors, simplex)
+        dual = self._dual_spectrum(_with_diagonal(push, slopes + _diagonal(push)))
+        return self._best(dual.values, p.vectors @ dual.vectors, simplex)
 
     def simplex_conjugate(self, theta: Array) -> Any:
         values = self._dual_spectrum(theta).values
@@ -279,6 +290,8 @@ class Spectral(WithSimplex):
         _, slopes, V = self._dual_spectrum(theta)
         own = (_rows(y.values) * (y.vectors.mT @ V) ** 2).sum(-2)
         own = own.clip(y.values.min(-1, keepdims=True), y.values.max(-1, keepdims=True))
+        if np.isinf(slopes).any():  # where a true 0 must stay one
+            own = np.where(np.isinf(slopes) & (_diagonal(V.mT @ y.x @ V) <= 0), 0, own)
         loss = self._on_simplex("fenchel_young_loss", slopes, own)
         return loss + self.divergence(y, Spectrum(composed(V, own), own, V))
 
