@@ -152,20 +152,13 @@ def _claim() -> tuple[Any, Any]:
 
 
 def wait(board: int, counter: int, least: int) -> int:
+    """For a task that needs what earlier ones have counted."""
     spins = 0
     while fetch(counter) < least:
         spins += 1
         if spins > _SPINS // 8:  # as in `close`
             call(fetch(board + _NAP))
     return 0
-
-
-@cache
-def waiter() -> int:
-    """The C function wait(board, counter, least), for a task that needs earlier ones."""
-    from .words import lasting
-
-    return lasting(compiled(wait, types.int64(*[types.int64] * 3)))
 
 
 def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:

@@ -85,10 +85,3 @@ def exact(formula: Formula, format: Format, count: int, *at: int) -> int:
         values[i] = value(tuple(float(x[i]) for x in inputs[: len(formula.arrays)]), *parameters)
         excesses[i] = 0
     return 0
-
-
-_body: Any = None
-
-
-def stage(count: int, x: int, y: int, parameters: int, values: int, excesses: int) -> Any:
-    return _body(count, x, y, parameters, values, excesses)

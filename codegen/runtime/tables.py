@@ -181,7 +181,7 @@ def _marked(left: Side, right: Side, format: Format, D: Array) -> tuple[Array, A
 def all_pairs(
     sides: Callable[[Format], tuple[Side, Side]],
     direct: Callable[[Array, Array], Array],
-    shape: tuple[int, int, int],
+    shape: tuple[int, ...],
     dtype: Any = np.float64,
 ) -> Array:
     """The two addends less ⟨x, y⟩, for the rows x on the left and y on the right, each about its

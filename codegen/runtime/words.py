@@ -7,13 +7,11 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from numba import types
 from numba.core.cgutils import for_range_slice, int32_t, ir
 from numba.core.registry import cpu_target
 
-from . import stages
 from .lanes import Format, Lanes, Slot, splat
-from .native import ADDRESS, apart, compiled, given, operation, pointer, reserve
+from .native import ADDRESS, pointer, reserve, written
 
 
 class Word:
@@ -98,11 +96,11 @@ class Word:
         self, format: Format, count: int, step: Word | int, present: Word | None = None
     ) -> Lanes:
         """Floats that are `step` bytes apart. Those from `present` on are 0, and are not read."""
-        builder, step = self.builder, Word(self.builder, step)
+        builder, gap = self.builder, Word(self.builder, step)
         vector = ir.VectorType(format.scalar, count)(None)
         if present is None:  # several times as fast as a gathering instruction
             for k in range(count):
-                value = builder.load(pointer(builder, (self + step * k).ir, format.scalar), align=1)
+                value = builder.load(pointer(builder, (self + gap * k).ir, format.scalar), align=1)
                 vector = builder.insert_element(vector, value, int32_t(k))
             return Lanes(builder, vector)
         result, copy = Slot(Lanes(builder, vector)), self.reserve(8 * count)
@@ -112,7 +110,7 @@ class Word:
             with some:
                 copy.store(result.get())
                 for k in present.upto():
-                    (copy + k * format.dtype.itemsize).store((self + step * k).vector(format, 1))
+                    (copy + k * format.dtype.itemsize).store((self + gap * k).vector(format, 1))
                 result.set(copy.vector(format, count))
         found: Lanes = result.get()
         return found
@@ -167,5 +165,4 @@ def routine(write: Callable[..., Word | int], *key: object) -> int:
     def body(builder: Any, *args: Any) -> Any:
         return Word(builder, write(*(Word(builder, a) for a in args))).ir
 
-    function = given(stages.stage, _body=operation(types.int64, partial(apart, body)))
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), *key))
+    return lasting(written(body, 6, *key))

@@ -178,6 +178,13 @@ def test_eigenvalues_whose_divergences_underflow_are_not_taken_as_equal():
     assert k.natural_gradient(c * q, p) / c == pytest.approx(k.natural_gradient(q, p), rel=1e-9)
 
 
+def test_a_rounded_pure_state_is_a_state_where_the_domain_has_no_end():
+    k = bk.compile(bk.Potential("frobenius", sp.Trace(X**2) / 2, domain={X: bk.Symmetric}))
+    v = np.random.default_rng(0).normal(size=(20, 3, 1))
+    pure = v @ v.mT / (v.mT @ v)
+    assert abs(k.fenchel_young_loss(pure, pure)).max() < 1e-14
+
+
 def test_a_quadratic_form_on_the_simplex():
     rng, k, inf = np.random.default_rng(0), module("mahalanobis"), np.inf
     B, theta = rng.normal(size=(12, 12)), 3 * rng.normal(size=(500, 12))

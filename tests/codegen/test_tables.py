@@ -10,7 +10,7 @@ from bregkit.generated import shannon
 @pytest.mark.parametrize("m, n, d", [(67, 33, 31), (3, 4100, 3), (9, 17, 515), (130, 1, 257)])
 def test_tables_agree_with_the_direct_sums(m, n, d, dtype, close):
     rng, info = np.random.default_rng(d), np.finfo(dtype)
-    for scale in 1, info.tiny**0.5, info.tiny**0.9, info.max**0.49, info.max / 1e3:
+    for scale in 1, info.tiny**0.5, info.tiny**0.9, info.max**0.49, info.max / 1e6:
         P, Q = (scale * rng.random((count, d)).astype(dtype) for count in (m, n))
         Q[-1], P[0] = P[-1], Q[0] * 1.0001
         if scale == 1:

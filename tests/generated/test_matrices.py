@@ -82,6 +82,80 @@ def test_lapack_agrees_with_the_stacks(module):
     np.testing.assert_allclose([*map(module.entropy, Q)], module.entropy(Q), 1e-12)
 
 
+@pytest.mark.parametrize("n, count", [(5, 19), (32, 2), (33, 3), (161, 2)])
+def test_cholesky_factors_at_the_edges_of_their_panels(n, count):
+    rng = np.random.default_rng(n)
+    Q, m = definite(rng, n), rng.normal(size=(count, n))
+    P = np.array([definite(rng, n) for _ in range(count)])
+    ratios = np.array([linalg.eigvalsh(X, Q) for X in P])
+    stein, close = (ratios - 1 - np.log(ratios)).sum(1), np.testing.assert_allclose
+    close(logdet.divergence(P, Q), stein, 1e-12)
+    close(logdet.potential(P), -np.linalg.slogdet(P)[1], 1e-13)
+    p, q = [*map(natural, m, P)], natural(m[0], Q)
+    gaps, far = (np.einsum("ki,kij,kj->k", x, P, x) for x in (m - m[0], m))
+    close(multivariate_normal.divergence(p, q), (stein + gaps) / 2, 1e-12)
+    close(multivariate_normal.potential(p), (far + logdet.potential(P)) / 2, 1e-12)
+    P[-1, 1, -1] += 1e-6
+    with pytest.raises(ValueError, match=rf"p\[{count - 1}\] is not symmetric"):
+        logdet.divergence(P, Q)
+
+
+def test_the_units_of_the_coordinates_do_not_matter():
+    rng = np.random.default_rng(0)
+    P, Q, units = definite(rng, 40, 1e7), definite(rng, 40, 1e7), 2.0 ** rng.integers(-40, 40, 40)
+    scaled = (X * np.outer(units, units) for X in (P, Q))
+    assert logdet.divergence(*scaled) == pytest.approx(logdet.divergence(P, Q), 1e-12)
+
+
+@pytest.mark.parametrize("scale", [2.0**-600, 2.0**600])
+def test_far_pairs_are_not_taken_as_close_at_any_scale(scale):
+    rng = np.random.default_rng(0)
+    P, Q = 1e-9 * definite(rng, 3), definite(rng, 3)
+    got = von_neumann.divergence_vjp(scale * P, scale * Q, 1)[0]
+    np.testing.assert_allclose(got, linalg.logm(P) - linalg.logm(Q), 1e-11)
+
+
+def test_the_mean_of_ill_conditioned_matrices_keeps_its_digits():
+    rng = np.random.default_rng(0)
+    P = nearby(rng, Q := definite(rng, 3, 1e9), 0.1)
+    with mpmath.workdps(70):
+        p, q = (mpmath.matrix(X.tolist()) for X in (P, Q))
+        true = mpmath.log(mpmath.det((p + q) / 2) ** 2 / mpmath.det(p * q)) / 2
+    assert logdet.jensen_divergence(P, Q) == pytest.approx(float(true), rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize("n", [3, 24])
+def test_an_infinite_diagonal_entry_of_theta_takes_its_limit(n):
+    theta, close = symmetric(np.random.default_rng(n), n), np.testing.assert_allclose
+    theta[0, 0], state = -np.inf, np.diag([0, *[1 / (n - 1)] * (n - 1)])
+    close(von_neumann.inverse_mirror_map(von_neumann.mirror_map(state)), state, atol=1e-15)
+    gibbs = linalg.block_diag(0, rest := linalg.expm(theta[1:, 1:])) / np.trace(rest)
+    close(von_neumann.simplex_map(theta), gibbs, atol=1e-13)
+    close(von_neumann.conjugate(theta), np.trace(rest) / np.e, 1e-12)
+    loss = von_neumann.fenchel_young_loss(theta[1:, 1:], state[1:, 1:])
+    close(von_neumann.fenchel_young_loss(theta, [state, np.eye(n) / n]), [loss, np.inf], 1e-12)
+    theta[0, 1] = theta[1, 0] = -np.inf
+    with pytest.raises(ValueError, match="theta has an infinite entry"):
+        von_neumann.inverse_mirror_map(theta)
+
+
+@pytest.mark.parametrize("n, count", [(1, 3), (7, 2500), (17, 1001), (260, 9)])
+def test_rows_times_a_matrix_at_the_edges_of_their_tiles(n, count):
+    rng, k = np.random.default_rng(n), mahalanobis
+    A, (p, q) = definite(rng, n), rng.normal(size=(2, count, n))
+    p[1, -1] = np.nan
+
+    def close(got, expected):
+        np.testing.assert_allclose(got, expected, 1e-12, 1e-12)
+
+    close(k.divergence(p, q[0], A), np.vecdot((p - q[0]) @ A, p - q[0]) / 2)
+    close(k.mirror_step(q, p, 0.5, A), q + p @ np.linalg.inv(A) / 2)
+    close(1e20 * k.cross_entropy(p, 1e-20 * q, A), -np.vecdot(q @ A, p))
+    p[-1, 0] = np.inf
+    with pytest.raises(ValueError, match=rf"p\[{count - 1}, 0\] = inf"):
+        k.natural_gradient(p, q, A)
+
+
 def test_badly_scaled_matrices_are_not_singular():
     rng, scales = np.random.default_rng(0), np.array([1e-8, 1, 1e6])
     Q = definite(rng, 3) * np.outer(scales, scales)

@@ -14,16 +14,18 @@ from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numba.core.cgutils import ir
 
 from ..arrays import FORMATS, Array
 from ..elementary import log
 from ..lanes import DOUBLE, Format, Lanes, Slot
-from ..pool import POOL, share, waiter
+from ..native import compiled
+from ..pool import POOL, share, wait
 from ..remainders import log_remainder
 from ..tables import ROWS, SHARED
 from ..tracked import Tracked
-from ..words import Word, in_registers, routine
+from ..words import Word, in_registers, lasting, routine
 from .stacks import ENTRY, WIDTH
 
 _STACKED = 32  # the largest order at which the lanes hold different matrices
@@ -262,6 +264,11 @@ def _task(format: Format, wide: bool, paired: bool) -> int:
     return routine(partial(_write, format, wide, paired), "cholesky", format.bits, wide, paired)
 
 
+@cache
+def _waiter() -> int:
+    return lasting(compiled(wait, types.int64(*[types.int64] * 3)))
+
+
 def factored(p: Array | None, q: Array, n: int, sign: float, skew: float) -> Parts:
     """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q. One row
     serves for all. `skew` is the asymmetry that is allowed, for each unit of the diagonal.
@@ -290,6 +297,6 @@ def factored(p: Array | None, q: Array, n: int, sign: float, skew: float) -> Par
     start, steps = -space.ctypes.data % 64, panels + bool(d) + panels * (p is not None)
     for k in range(count):
         space[start : start + 8] = 0
-        how = 1, space.ctypes.data + start, waiter(), POOL.address
+        how = 1, space.ctypes.data + start, _waiter(), POOL.address
         found.append(run(k, 1, panels + 1, steps, own, *how).sum((1, 2)))
     return Parts(*np.transpose(found))

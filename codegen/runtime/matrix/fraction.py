@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from .geometry import Changes, Geometry, Pull, added
-from .spectral import Spectral
+from .maximisers import Maximisers
 from .symmetric import (
     Spectrum,
     definite,
@@ -21,6 +21,7 @@ from .symmetric import (
     product_parts,
     symmetric_part,
     times,
+    two_parts,
 )
 
 
@@ -56,15 +57,8 @@ def _residual(h: Array, T: Array, m: Array) -> Any:
     return (h - exact[..., 0]) - rest[..., 0]
 
 
-def _two_parts(p: Array, q: Array) -> tuple[Array, Array]:
-    """p - q, and what its rounding lost."""
-    difference = p - q
-    taken = p - difference
-    return difference, (p - (difference + taken)) + (taken - q)
-
-
 class Fraction(Geometry):
-    def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
+    def __init__(self, trace: Maximisers, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
         self.shortcut = trace.with_fraction(abs(weight))
@@ -128,7 +122,7 @@ class Fraction(Geometry):
         return self.a * self._form(p.T, drift) + self.trace.gap(p.T, q.T, split(difference)[1])
 
     def divergence(self, p: Natural, q: Natural) -> Any:
-        return self.gap(p, q, *_two_parts(p.x, q.x))
+        return self.gap(p, q, *two_parts(p.x, q.x))
 
     def quick(self, name: str, *arguments: Any) -> Any:
         split(arguments[0])
@@ -138,7 +132,7 @@ class Fraction(Geometry):
         return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
     def rise(self, p: Natural, q: Natural) -> Any:
-        dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))
+        dm = _solved(p.T, self._drift(q, *two_parts(p.x, q.x)))
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:

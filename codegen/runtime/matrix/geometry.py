@@ -1,7 +1,7 @@
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
 A subclass holds one setting of the parameters. Everything here is in float64, with the core axes
-last; `front` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
+last; `Functions` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
 summed over broadcast axes, and then those of the parameters.
 """
 
@@ -158,12 +158,15 @@ class Geometry(ABC):
         """∇F(p) - ∇F(q)"""
         return self.gradient(p) - self.gradient(q)
 
+    def middle(self, p: Point, q: Point) -> Point:
+        return self.point("the mean", p.x / 2 + q.x / 2)
+
     def jensen_divergence(self, p: Point, q: Point) -> Any:
-        middle, half = self.point("the mean", p.x / 2 + q.x / 2), p.x / 2 - q.x / 2
+        middle, half = self.middle(p, q), p.x / 2 - q.x / 2
         return self.gap(p, middle, half) / 2 + self.gap(q, middle, -half) / 2
 
     def jensen_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        middle = self.point("the mean", p.x / 2 + q.x / 2)
+        middle = self.middle(p, q)
         changes = added(self.by_value(p, v / 2), self.by_value(q, v / 2), self.by_value(middle, -v))
         return *(weighted(self.spread(v / 2), self.rise(x, middle)) for x in (p, q)), *changes
 

@@ -83,7 +83,7 @@ class Linear:
     @cached_property
     def _triangle(self) -> Array:
         """A triangular root halves the work."""
-        return panels(np.linalg.qr(self.root.T, "r"), self.lanes)
+        return panels(np.asarray(np.linalg.qr(self.root.T, "r")), self.lanes)
 
     def _run(self, mode: int, matrix: Array, x: Array, less: Any, z: Any, *numbers: float) -> Any:
         arrays, n = [x, np.zeros(1, x.dtype) if less is None else less, z], self.n

@@ -15,7 +15,7 @@ from ..arrays import Array
 from ..native import cached_property
 from .cholesky import Parts, factored
 from .geometry import Geometry
-from .spectral import Spectral
+from .maximisers import Maximisers
 from .stacks import beats_lapack
 from .symmetric import checked
 
@@ -23,7 +23,7 @@ _LOSS = 2.0**9  # the factor by which a shortcut may magnify a rounding
 _CLEAR = 2.0**-20  # of an eigenvalue from an end, for the matrix's size
 
 
-class ByEigenvalues(Spectral):
+class ByEigenvalues(Maximisers):
     """For any φ, at the orders where LAPACK finds eigenvalues alone in half the time."""
 
     def _values(self, X: Array) -> tuple[Array, Array]:
@@ -75,7 +75,7 @@ class ByCholesky(ByEigenvalues):
         if not name.endswith("divergence"):
             return stacks
         n, (P, Q) = isqrt(stacks[0][0].size), (X.reshape(len(X), -1) for X in stacks)
-        own = -sum(np.frexp(X[:, -n * n :: n + 1])[1] for X in (P, Q)) // 4
+        own = -np.add(*(np.frexp(X[:, -n * n :: n + 1])[1] for X in (P, Q))) // 4
         both = (own[:, :, None] + own[:, None]).reshape(len(own), -1)
         shifts = np.hstack([own, both])[:, -P.shape[1] :].reshape(-1, *stacks[0].shape[1:])
         return [np.ldexp(X.astype(float, copy=False), shifts) for X in stacks]
