@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91e9ff719190bcd047e7
+# Written by bregkit; do not edit. Digest of the lines below: 4e42861297c8309f954e
 # mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
@@ -151,6 +151,16 @@ def claim(job: int, board: int) -> Any:
 def _claim() -> tuple[Any, Any]:
     function = compiled(claim, types.int64(types.int64, types.int64))
     return function, function.ctypes
+
+
+def wait(board: int, counter: int, least: int) -> int:
+    """For a task that needs what earlier ones have counted."""
+    spins = 0
+    while fetch(counter) < least:
+        spins += 1
+        if spins > _SPINS // 8:  # as in `close`
+            call(fetch(board + _NAP))
+    return 0
 
 
 def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8c87e6bd0d1f824e1360
+# Written by bregkit; do not edit. Digest of the lines below: 513a0c8fd9dd6e2f2ad1
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -87,10 +87,3 @@ def exact(formula: Formula, format: Format, count: int, *at: int) -> int:
         values[i] = value(tuple(float(x[i]) for x in inputs[: len(formula.arrays)]), *parameters)
         excesses[i] = 0
     return 0
-
-
-_body: Any = None
-
-
-def stage(count: int, x: int, y: int, parameters: int, values: int, excesses: int) -> Any:
-    return _body(count, x, y, parameters, values, excesses)

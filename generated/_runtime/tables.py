@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f7aab2324515c3408993
+# Written by bregkit; do not edit. Digest of the lines below: d5cf252530a7805a0446
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly.
 
@@ -70,11 +70,17 @@ def differences(out: Word, format: Format, count: Word, *sources: tuple[Word, Fo
     builder, lanes = out.builder, format.lanes
     spans = [Span(builder, kind, lanes, start.ir, count.ir) for start, kind in sources]
     squares = Slot(out.vector(format, lanes).like(0))
-    for k in count.upto(lanes):
-        first, *second = (span.load_part(k.ir, span.vector(None)).to(DOUBLE) for span in spans)
+
+    def put(k: Word, *values: Lanes) -> None:
+        first, *second = (value.to(DOUBLE) for value in values)
         value = (first - second[0] if second else first).to(format)
         (out + k * format.dtype.itemsize).store(value)
         squares.set(value.muladd(value, squares.get()))
+
+    for k in (whole := count & -lanes).upto(lanes):
+        put(k, *(span.load_whole(k.ir) for span in spans))
+    for _ in (whole < count).when():
+        put(whole, *(span.load_part(whole.ir, span.vector(None)) for span in spans))
     result: Lanes = squares.get()
     return result
 
@@ -177,7 +183,7 @@ def _marked(left: Side, right: Side, format: Format, D: Array) -> tuple[Array, A
 def all_pairs(
     sides: Callable[[Format], tuple[Side, Side]],
     direct: Callable[[Array, Array], Array],
-    shape: tuple[int, int, int],
+    shape: tuple[int, ...],
     dtype: Any = np.float64,
 ) -> Array:
     """The two addends less ⟨x, y⟩, for the rows x on the left and y on the right, each about its

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cfc547a11639f2e4060e
+# Written by bregkit; do not edit. Digest of the lines below: 91a106dea925ee1f2a0b
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -9,13 +9,11 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from numba import types
-from numba.core.cgutils import for_range_slice, ir
+from numba.core.cgutils import for_range_slice, int32_t, ir
 from numba.core.registry import cpu_target
 
-from . import stages
 from .lanes import Format, Lanes, Slot, splat
-from .native import ADDRESS, apart, compiled, given, operation, pointer, reserve
+from .native import ADDRESS, pointer, reserve, written
 
 
 class Word:
@@ -79,6 +77,10 @@ class Word:
     def put(self, word: Word | int) -> None:
         self.builder.store(Word(self.builder, word).ir, pointer(self.builder, self.ir))
 
+    def publish(self, word: Word) -> None:
+        """As `put`, for other threads: who reads it also sees all that was stored before."""
+        self.builder.store_atomic(word.ir, pointer(self.builder, self.ir), "release", 8)
+
     def fields(self, names: Sequence[str]) -> Any:
         """The words from this address on, by name."""
         return SimpleNamespace(**{name: self.word(k) for k, name in enumerate(names)})
@@ -90,6 +92,34 @@ class Word:
     def scalar(self, format: Format, count: int) -> Lanes:
         """The float at this address, in every lane."""
         value = self.builder.load(pointer(self.builder, self.ir, format.scalar))
+        return Lanes(self.builder, splat(self.builder, value, count))
+
+    def gathered(
+        self, format: Format, count: int, step: Word | int, present: Word | None = None
+    ) -> Lanes:
+        """Floats that are `step` bytes apart. Those from `present` on are 0, and are not read."""
+        builder, gap = self.builder, Word(self.builder, step)
+        vector = ir.VectorType(format.scalar, count)(None)
+        if present is None:  # several times as fast as a gathering instruction
+            for k in range(count):
+                value = builder.load(pointer(builder, (self + gap * k).ir, format.scalar), align=1)
+                vector = builder.insert_element(vector, value, int32_t(k))
+            return Lanes(builder, vector)
+        result, copy = Slot(Lanes(builder, vector)), self.reserve(8 * count)
+        with builder.if_else((present < count).truth, likely=False) as (some, every):
+            with every:
+                result.set(self.gathered(format, count, step))
+            with some:
+                copy.store(result.get())
+                for k in present.upto():
+                    (copy + k * format.dtype.itemsize).store((self + gap * k).vector(format, 1))
+                result.set(copy.vector(format, count))
+        found: Lanes = result.get()
+        return found
+
+    def number(self, format: Format, count: int) -> Lanes:
+        """This integer as a float, in every lane."""
+        value = self.builder.sitofp(self.ir, format.scalar)
         return Lanes(self.builder, splat(self.builder, value, count))
 
     def store(self, x: Lanes) -> None:
@@ -137,5 +167,4 @@ def routine(write: Callable[..., Word | int], *key: object) -> int:
     def body(builder: Any, *args: Any) -> Any:
         return Word(builder, write(*(Word(builder, a) for a in args))).ir
 
-    function = given(stages.stage, _body=operation(types.int64, partial(apart, body)))
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), *key))
+    return lasting(written(body, 6, *key))

@@ -1,203 +1,304 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26fd6aa9940e084cac34
+# Written by bregkit; do not edit. Digest of the lines below: db1d78f944d803b9d4d0
 # mypy: ignore-errors
-"""The divergence of -log det, with or without a matrix fraction, from two Cholesky factors.
+"""The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
-With W Q Wᵀ = I, S = W(P - Q)Wᵀ and I + S = CCᵀ, the divergence is the sum of the squares below C's
-diagonal and of the scalar divergences of its pivots 1 + e from 1. Nothing cancels in it.
+With Q = UᵀU and P = MᵀM, the difference Δ = M - U solves UᵀΔ + ΔᵀM = P - Q, so it keeps its digits
+when P is close to Q. With E = ΔU⁻¹, the divergence is ‖E‖² + 2·Σ (Eⱼⱼ - log(1 + Eⱼⱼ)), in which
+nothing cancels. The vector h of a fraction is one more column of each matrix.
+
+A triangle is kept in panels, with one vector for each row. Its sixteen lanes hold one column of
+sixteen small matrices, or sixteen columns of a large one, whose panels threads can share.
 """
 
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.extending import register_jitable
+from numba.core.cgutils import ir
 
-from ..arrays import Array
+from ..arrays import FORMATS, Array
+from ..elementary import log
+from ..lanes import DOUBLE, Format, Lanes, Slot
 from ..native import compiled
-from .stacks import ENTRY, WIDTH, Entry, beats_lapack, lanewise, measured, workspace
-from .symmetric import times
+from ..pool import POOL, share, wait
+from ..remainders import log_remainder
+from ..tables import ROWS, SHARED
+from ..tracked import Tracked
+from ..words import Word, in_registers, lasting, routine
+from .stacks import ENTRY, WIDTH
 
-_LEAF = 32  # the order at which a triangle is no longer cut in two
+_STACKED = 32  # the largest order at which the lanes hold different matrices
+_ALONE = 160  # and at which one thread takes a whole matrix, however few there are
+_RANGE = 2.0**450  # of the diagonal; within it, no product underflows unless the result does
+_FIELDS = "p p_step q q_step count d n numbers parts slots span common waiter board"
+Term = Callable[[Word, Word, Lanes], Lanes]
 
 
 class Parts(NamedTuple):
-    """One for each pair. With r = (hp - hq) - (P - Q)Q⁻¹hq:"""
+    """One for each pair. With a = U⁻ᵀhq and δ = M⁻ᵀhp - a:"""
 
-    squares: Array  # of C below its diagonal
-    fraction: Array  # rᵀP⁻¹r
-    undiminished: Array  # the same for hp - hq, against which r may have cancelled
-    condition: Array  # Σ Qⱼⱼ(Q⁻¹)ⱼⱼ, which no scaling of the coordinates changes
-    spread: Array  # Σ (1 + |Sⱼⱼ|)((I + S)⁻¹)ⱼⱼ
-    skew: Array  # the largest asymmetry, over the diagonal beside it
-
-
-def _enter(pij: Entry, pji: Entry, qij: Entry, qji: Entry) -> None:
-    """Q's symmetric part in place of its lower triangle, and that of P - Q in place of P."""
-    gap = ((pij.get() - qij.get()) + (pji.get() - qji.get())) * 0.5
-    qij.set((qij.get() + qji.get()) * 0.5)
-    pij.set(gap)
-    pji.set(gap)
+    divergence: Array  # of -log det; NaN for a matrix that is not symmetric, or not in range
+    of_q: Array  # Σ Qⱼⱼ(Q⁻¹)ⱼⱼ, a condition number that no scaling of the coordinates changes
+    of_p: Array  # Σ max(Pⱼⱼ, Qⱼⱼ)(P⁻¹)ⱼⱼ
+    fraction: Array  # ‖δ - Ea‖²
+    moved: Array  # ‖δ‖²
+    far: Array  # ‖a‖²
 
 
-def _skew(most: Entry, ij: Entry, ji: Entry, ii: Entry, jj: Entry) -> None:
-    skew = abs(ij.get() - ji.get()) / (ii.get() + jj.get())
-    most.set(skew.where(most.get() < skew, most.get()))
+class _Panel:
+    """Columns from `first` on, of matrices from `unit` on."""
+
+    def __init__(self, format: Format, wide: bool, job: Any, unit: Word, space: Word, c: Word):
+        self.format, self.wide, self.job, self.builder = format, wide, job, c.builder
+        self.width, self.block = (WIDTH, ROWS) if wide else (1, 1)
+        self.unit, self.first, self.done = unit if wide else unit * WIDTH, c * self.width, space
+        self.order = job.n + (self.width - 1) & -self.width
+        side = (self.order + self.width) * ENTRY
+        self.inverses = [space + ENTRY, space + side + ENTRY]  # of the pivots of U and M
+        self.roots = space + side * 2 + ENTRY  # the pivots of Δ
+        triangle = self.at(self.order * 0, self.order + self.width)
+        self.U, self.M, self.D = (self.roots + side + triangle * k for k in range(3))
+        self.zero, self.sign = (
+            space.vector(DOUBLE, WIDTH).like(0),
+            job.numbers.scalar(DOUBLE, WIDTH),
+        )
+        self.present = (job.n - self.first if wide else job.count - self.unit).at_most(WIDTH)
+        self.parts = job.parts + (unit + job.common.choose(c, 0)) * ENTRY
+
+    def at(self, triangle: Word, column: Word) -> Word:
+        """The panel that holds this column."""
+        c = column // self.width
+        return triangle + c * (c + 1) * (self.width * ENTRY // 2)
+
+    def row(self, panel: Word, k: Word) -> Lanes:
+        return (panel + k * ENTRY).vector(DOUBLE, WIDTH)
+
+    def entry(self, panel: Word, k: Word, j: Word) -> Lanes:
+        """That of column j, for each lane's own matrix."""
+        if not self.wide:
+            return self.row(panel, k)
+        return (panel + k * ENTRY + (j & WIDTH - 1) * 8).scalar(DOUBLE, WIDTH)
+
+    def beyond(self, j: Word) -> Lanes:
+        """How far each lane's column lies to the right of column j."""
+        lanes = ir.VectorType(DOUBLE.scalar, WIDTH)([k * self.wide for k in range(WIDTH)])
+        return self.zero.wrap(lanes) + (self.first - j).number(DOUBLE, WIDTH)
+
+    def read(self, index: Word, step: Word | int, present: Word) -> list[Lanes]:
+        """Of P and of Q: an entry, and those of the next columns, which are `step` apart."""
+        job, size, found = self.job, self.format.dtype.itemsize, []
+        for start, stride in (job.p, job.p_step), (job.q, job.q_step):
+            apart = Word(self.builder, step) * size if self.wide else stride
+            at = start + self.unit * stride + index * size
+            found.append(at.gathered(self.format, WIDTH, apart, present).to(DOUBLE) * self.sign)
+        return found
+
+    def diagonals(self) -> list[Lanes]:
+        job = self.job
+        return self.read(job.d + self.first * (job.n + 1), job.n + 1, self.present)
+
+    def add(self, part: str, value: Lanes) -> None:
+        at = self.parts + self.job.slots * (Parts._fields.index(part) * ENTRY)
+        at.store(at.vector(DOUBLE, WIDTH) + value)
+
+    def wait(self, column: Word) -> None:
+        """Until the panels before this column are finished."""
+        for _ in self.job.common.when():
+            self.job.waiter.call(self.job.board, self.done, column)
+
+    def load(self, U: Word, D: Word) -> None:
+        """The symmetric parts of Q and of P - Q, which are I and 0 in a panel's filling."""
+        job, skews = self.job, [Slot(self.zero), Slot(self.zero)]
+        for j in (self.first + self.width).upto():
+            present = (j < job.n).choose(self.present, 0)
+            p, q = self.read(job.d + j * job.n + self.first, 1, present)
+            pt, qt = self.read(job.d + self.first * job.n + j, job.n, present)
+            for skew, gap in zip(skews, (p - pt, q - qt), strict=True):
+                skew.set(skew.get().at_least(abs(gap)))
+            filling = self.beyond(j).equals(0) & ((j < job.n).number(DOUBLE, WIDTH) < 1)
+            (U + j * ENTRY).store(self.zero.like(1).where(filling, (q + qt) * 0.5))
+            (D + j * ENTRY).store(((p - q) + (pt - qt)) * 0.5)
+        allowed = (job.numbers + 8).scalar(DOUBLE, WIDTH)
+        for skew, diagonal in zip(skews, self.diagonals(), strict=True):
+            usual = diagonal.within(1 / _RANGE, _RANGE) | diagonal.equals(0)
+            self.add("divergence", self.zero.where(usual & (skew.get() <= allowed * diagonal), nan))
+
+    def substitute(
+        self, y: Word, start: Word, top: Word, term: Term
+    ) -> Iterator[tuple[Word, Lanes]]:
+        """Each row j of y in the block at `top`, after `term(k, j, total)` for the rows k from
+        `start` to j. The caller divides it by a pivot and stores it."""
+
+        def earlier(k: Word, r: int, total: Lanes) -> Lanes:
+            return term(start + k, (top & -self.block) + r, total)  # LLVM sees that it is aligned
+
+        starts = [self.row(y, top + r) for r in range(self.block)]
+        for r, total in enumerate(in_registers(starts, top - start, earlier)):
+            for s in range(r):
+                total = earlier(top - start + s, r, total)
+            yield top + r, total
+
+    def less(self, triangle: Word, y: Word, k: Word, j: Word, total: Lanes) -> Lanes:
+        return (-self.entry(self.at(triangle, j), k, j)).muladd(self.row(y, k), total)
+
+    def factor(self, paired: bool) -> None:
+        """This panel of U, and of Δ and M."""
+        U, M, D = (self.at(triangle, self.first) for triangle in (self.U, self.M, self.D))
+        (of_u, of_m), one, start = self.inverses, self.zero.like(1), self.first * 0
+        for _ in (self.first < self.order).when():
+            self.load(U, D)
+        for j in self.first.equals(self.order).choose(self.order, 0).upto():  # the vector
+            p, q = self.read(j, 0, (j < self.job.n).choose(1 if self.wide else self.present, 0))
+            (U + j * ENTRY).store(q)
+            (D + j * ENTRY).store(p - q)
+
+        def both(k: Word, j: Word, total: Lanes) -> Lanes:
+            return self.less(self.D, M, k, j, self.less(self.U, D, k, j, total))
+
+        for top in (self.first + self.width).at_most(self.order).upto(self.block):
+            self.wait((top + 1).at_most(self.first))
+            own = self.first < top + 1  # the block meets the diagonal
+            for j, u in self.substitute(U, start, top, partial(self.less, self.U, U)):
+                for _ in own.when():
+                    (U + j * ENTRY).store(u)
+                    (of_u + j * ENTRY).store(one / self.entry(U, j, j).sqrt())
+                (U + j * ENTRY).store(u * self.row(of_u, j))
+            for j, g in self.substitute(D, start, top, both) if paired else ():
+                for _ in own.when():
+                    (D + j * ENTRY).store(g)
+                    u, gap = self.entry(U, j, j), self.entry(D, j, j)
+                    m = u.muladd(u, gap).sqrt()
+                    (of_m + j * ENTRY).store(one / m)
+                    (self.roots + j * ENTRY).store(gap / (u + m))
+                u, root = self.row(U, j), self.row(self.roots, j)
+                (D + j * ENTRY).store((-root).muladd(u, g) * self.row(of_m, j))
+                for _ in own.when():
+                    side = self.beyond(j)
+                    rest = root.where(side.equals(0), 0)
+                    (D + j * ENTRY).store(self.row(D, j).where(side > 0, rest))
+                (M + j * ENTRY).store(u + self.row(D, j))
+        for _ in self.job.common.when():
+            self.done.publish(self.first + self.width)
+
+    def transposed(self, triangle: Word, j: Word, step: int = ENTRY) -> Lanes:
+        """Column j, in the rows that have the numbers of this panel's columns."""
+        at = self.at(triangle, j) + self.first * ENTRY
+        if not self.wide:
+            return at.vector(DOUBLE, WIDTH)
+        return (at + (j & WIDTH - 1) * 8).gathered(DOUBLE, WIDTH, step)
+
+    def pivots(self) -> None:
+        """For Q alone. The pivots over the diagonal give a lower bound of the condition number."""
+        diagonal, pivot = self.diagonals()[1], self.transposed(self.U, self.first, ENTRY + 8)
+        ratio = (pivot * pivot / diagonal).where(self.beyond(self.job.n) < 0, 1)
+        self.add("divergence", -log(ratio))
+        self.add("of_q", (self.zero.like(1) / ratio).where(self.beyond(self.job.n) < 0, 0))
+
+    def solve(self, y: Word) -> None:
+        """These columns of U⁻ᵀ, of M⁻ᵀ and of Eᵀ in turn, and the sums of their squares."""
+        job, (p, q), first = self.job, self.diagonals(), self.first
+        self.wait(self.order + job.d.at_most(1))
+        for turn in Word(self.builder, 3).upto():
+            is_e, is_p, squares = turn.equals(2), turn.equals(1), Slot(self.zero)
+            for j in is_e.choose(0, self.order).upto(1, first):
+                (y + j * ENTRY).store(self.zero.like(1).where(self.beyond(j).equals(0), 0))
+            for j in is_e.choose(self.order, 0).upto(1, first):
+                (y + j * ENTRY).store(self.transposed(self.D, j))
+            term = partial(self.less, is_p.choose(self.M, self.U), y)
+            for top in self.order.upto(self.block, first):
+                for j, total in self.substitute(y, first, top, term):
+                    value = total * self.row(is_p.choose(*self.inverses[::-1]), j)
+                    (y + j * ENTRY).store(value)
+                    squares.set(value.muladd(value, squares.get()))
+            for k, (part, weight) in enumerate([("of_q", q), ("of_p", p.at_least(q))]):
+                for _ in turn.equals(k).when():
+                    self.add(part, squares.get() * weight)
+            for _ in is_e.when():
+                self.add("divergence", squares.get())
+        diagonal = y + first * ENTRY
+        t = diagonal.vector(DOUBLE, WIDTH)
+        if self.wide:
+            t = diagonal.gathered(DOUBLE, WIDTH, ENTRY + 8)
+        rest: Any = log_remainder(Tracked(t + 1), Tracked(t.like(1)), Tracked(t)).value
+        self.add("divergence", rest * 2)
+        for _ in job.d.when():
+            moved, far = (self.transposed(triangle, self.order) for triangle in (self.D, self.U))
+            [drift] = in_registers(
+                [moved],
+                self.order - first,
+                lambda k, _, total: self.less(self.U, y, first + k, self.order, total),
+            )
+            for part, value in ("fraction", drift), ("moved", moved), ("far", far):
+                self.add(part, value * value)
 
 
-_entered, _skewed = lanewise(_enter), lanewise(_skew)
-_less = lanewise(lambda out, x, y: out.set((-x.get()).muladd(y.get(), out.get())))
-_scale = lanewise(lambda out, x: out.set(out.get() * x.get()))
-_root = lanewise(lambda out, x, y: out.set(x.get().like(1) / (x.get() + y.get()).sqrt()))
-_size = lanewise(lambda out, x, y: out.set(abs(x.get()) + y.get()))
-
-
-@register_jitable
-def _factor(a: int, w: int, n: int, shift: int, condition: int, scratch: int) -> None:
-    """Factor A + shift·I in place, and invert the factor into w, which holds zeros. The diagonal
-    is left with the pivots less the shift."""
-    row, diagonal = n * ENTRY, (n + 1) * ENTRY
-    for j in range(n):
-        _size(scratch + j * ENTRY, a + j * diagonal, shift)
-    for j in range(n):
-        pivot = w + j * diagonal
-        _root(pivot, a + j * diagonal, shift)
-        for k in range(j):
-            _scale(w + j * row + k * ENTRY, pivot)
-        for i in range(j + 1, n):
-            lead = a + i * row + j * ENTRY
-            _scale(lead, pivot)
-            for k in range(j + 1, i + 1):
-                _less(a + i * row + k * ENTRY, lead, a + k * row + j * ENTRY)
-            for k in range(j + 1):
-                _less(w + i * row + k * ENTRY, lead, w + j * row + k * ENTRY)
-        for k in range(j + 1):
-            _less(scratch + (n + k) * ENTRY, w + j * row + k * ENTRY, w + j * row + k * ENTRY)
-    for k in range(n):
-        _less(condition, scratch + k * ENTRY, scratch + (n + k) * ENTRY)
-
-
-@register_jitable
-def _apply(out: int, w: int, x: int, n: int, count: int) -> None:
-    """out -= W x in the first `count` entries, for a lower triangle W."""
-    for k in range(count):
-        for i in range(k, count):
-            _less(out + i * ENTRY, w + (i * n + k) * ENTRY, x + k * ENTRY)
-
-
-def side_by_side(first: Any, second: Any, sign: float, parts: Any, excess: Any) -> None:
-    """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q."""
-    count, n = excess.shape
-    d, row, square = first.shape[1] - n * n, n * ENTRY, n * n * ENTRY
-    space = workspace(6 * n * n + 11 * n + 8)
-    p = np.int64(space.ctypes.data)
-    q, w, y, s, c = p + square, p + 2 * square, p + 3 * square, p + 4 * square, p + 5 * square
-    h = c + square  # hp - hq, hq, then -W times each, C⁻¹ times two, and room for `_factor`
-    sums = h + 11 * row
-    zero, one = sums + 6 * ENTRY, sums + 7 * ENTRY
-    for start in range(0, count, WIDTH):
-        space[2 * n * n :], space[-1] = 0, 1
-        for m in range(min(WIDTH, count - start)):
-            at_p, at_q = min(start + m, len(first) - 1), min(start + m, len(second) - 1)
-            for k in range(d):
-                space[6 * n * n + k, m] = first[at_p, k] - second[at_q, k]
-                space[6 * n * n + n + k, m] = second[at_q, k]
-            for k in range(n * n):
-                space[k, m] = sign * first[at_p, d + k]
-                space[n * n + k, m] = sign * second[at_q, d + k]
-        for i in range(n):
-            for j in range(i):
-                for x in (p, q):
-                    ij, ji = x + i * row + j * ENTRY, x + j * row + i * ENTRY
-                    _skewed(sums + 5 * ENTRY, ij, ji, x + i * (row + ENTRY), x + j * (row + ENTRY))
-        for i in range(n):
-            for j in range(i + 1):
-                ij, ji = i * row + j * ENTRY, j * row + i * ENTRY
-                _entered(p + ij, p + ji, q + ij, q + ji)
-        _factor(q, w, n, zero, sums + 3 * ENTRY, h + 6 * row)
-        for i in range(n):
-            for k in range(i + 1):
-                for j in range(i + 1):
-                    _less(y + i * row + j * ENTRY, w + i * row + k * ENTRY, p + k * row + j * ENTRY)
-            _apply(s + i * row, w, y + i * row, n, i + 1)
-        if d:
-            _apply(h + 2 * row, w, h, n, n)
-            _apply(h + 3 * row, w, h + row, n, n)
-            _apply(h + 10 * row, w, h, n, n)
-            for k in range(n):
-                for i in range(n):
-                    ik = s + max(i, k) * row + min(i, k) * ENTRY
-                    _less(h + 2 * row + i * ENTRY, ik, h + 3 * row + k * ENTRY)
-        _factor(s, c, n, one, sums + 4 * ENTRY, h + 8 * row)
-        if d:
-            _apply(h + 4 * row, c, h + 2 * row, n, n)
-            _apply(h + 5 * row, c, h + 10 * row, n, n)
-        for i in range(n):
-            for j in range(i):
-                _less(sums, s + i * row + j * ENTRY, s + i * row + j * ENTRY)
-            for k in (1, 2):
-                _less(
-                    sums + k * ENTRY, h + (3 + k) * row + i * ENTRY, h + (3 + k) * row + i * ENTRY
-                )
-        for m in range(min(WIDTH, count - start)):
-            for k in range(6):
-                parts[k, start + m] = abs(space[len(space) - 8 + k, m])
-            for i in range(n):
-                excess[start + m, i] = space[4 * n * n + i * (n + 1), m]
+def _write(
+    format: Format, wide: bool, paired: bool, address: Word, task: Word, room: Word, *_: Word
+) -> int:
+    """A unit is a matrix or a stack. Its steps are to factor each panel, then to solve for each."""
+    job, width = address.fields(_FIELDS.split()), WIDTH if wide else 1
+    panels = (job.n + (width - 1)) // width
+    factored, space = panels + job.d.at_most(1), room + (job.n + WIDTH) * ENTRY
+    first = task * job.span
+    for unit in job.common.choose(1, (first + job.span).at_most(job.slots)).upto(
+        1, job.common.choose(0, first)
+    ):
+        last = factored + panels if paired else factored
+        for step in job.common.choose(task + 1, last).upto(1, job.common.choose(task, 0)):
+            c = (step < factored).choose(step, step - factored)
+            panel = _Panel(format, wide, job, unit, job.common.choose(job.common, space), c)
+            for _ in (step < factored).when():
+                panel.factor(paired)
+            for _ in (step < factored).equals(0).when() if paired else ():
+                panel.solve(room)
+            for _ in () if paired else (step < panels).when():
+                panel.pivots()
+            for j in () if paired else step.equals(panels).choose(panel.order, 0).upto():
+                panel.add("far", (a := panel.row(panel.at(panel.U, panel.order), j)) * a)
+    return 0
 
 
 @cache
-def _side_by_side() -> Any:
-    rows, table = types.Array(types.float64, 2, "C", readonly=True), types.float64[:, ::1]
-    return compiled(side_by_side, (rows, rows, types.float64, table, table), entry=True)
+def _task(format: Format, wide: bool, paired: bool) -> int:
+    return routine(partial(_write, format, wide, paired), "cholesky", format.bits, wide, paired)
 
 
-def _invert(L: Array) -> Array:
-    """In place. NumPy has no triangular solver."""
-    if (n := L.shape[-1]) <= _LEAF:
-        L[:] = np.tril(np.linalg.inv(L))
-        return L
-    top, bottom = _invert(L[:, : n // 2, : n // 2]), _invert(L[:, n // 2 :, n // 2 :])
-    L[:, n // 2 :, : n // 2] = -(bottom @ L[:, n // 2 :, : n // 2]) @ top
-    return L
+@cache
+def _waiter() -> int:
+    return lasting(compiled(wait, types.int64(*[types.int64] * 3)))
 
 
-def _by_lapack(first: Array, second: Array, sign: float, n: int) -> tuple[Parts, Array]:
-    d = first.shape[1] - n * n
+def factored(p: Array | None, q: Array, n: int, sign: float, skew: float) -> Parts:
+    """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q. One row
+    serves for all. `skew` is the asymmetry that is allowed, for each unit of the diagonal.
 
-    def condition(diagonal: Array, W: Array) -> Any:
-        return np.vecdot(diagonal, np.einsum("kij,kij->kj", W, W))
+    With no P, it is the divergence of Q from its own diagonal.
+    """
+    rows = [np.ascontiguousarray(x).reshape(len(x), -1) for x in (q if p is None else p, q)]
+    count, d, wide = max(map(len, rows)), q[0].size - n * n, n > _STACKED
+    task, width = _task(FORMATS[q.dtype], wide, p is not None), WIDTH if wide else 1
+    panels, own = -(-n // width), (n + WIDTH) * ENTRY
+    size = (1 + 3 * (panels + 1) * width * (panels + 4) // 2) * ENTRY
+    numbers, strides = np.array([sign, skew]), [x.strides[0] * (len(x) > 1) for x in rows]
 
-    gap = first - second
-    (Q, size, skew), (G, apart, more) = (
-        measured(x[:, d:].reshape(-1, n, n)) for x in (second, gap)
-    )
-    Q *= sign
-    G *= sign
-    W = _invert(np.linalg.cholesky(Q))
-    S = W @ G @ W.mT
-    own = np.einsum("kii->ki", S).copy()
-    np.einsum("kii->ki", S)[:] += 1
-    C = np.linalg.cholesky(S)
-    pivots = np.einsum("kii->ki", C).copy()
-    np.einsum("kii->ki", C)[:], np.einsum("kii->ki", S)[:] = 0, own
-    squares = np.vecdot(C, C)
-    np.einsum("kii->ki", C)[:] = pivots
-    C, moved = _invert(C), times(W[..., :d], gap[:, :d])
-    drift = times(C, moved - times(S, times(W[..., :d], second[:, :d])))
-    forms = [np.vecdot(x, x) for x in (drift, times(C, moved))]
-    conditions = condition(np.einsum("kii->ki", Q), W), condition(1 + abs(own), C)
-    skews = np.where(apart < np.inf, (2 * skew + more) / size, np.nan)
-    return Parts._make([squares.sum(-1), *forms, *conditions, skews]), own - squares
+    def run(k: int, count: int, slots: int, tasks: int, room: int, *how: int) -> Array:
+        parts = np.zeros((len(Parts._fields), slots, WIDTH))
+        first, second = (x.ctypes.data + k * step for x, step in zip(rows, strides, strict=True))
+        fields = first, strides[0], second, strides[1], count, d, n, numbers, parts, slots, *how
+        share(task, tasks, fields, room, alone=count * (n + 8) ** 3 < SHARED)
+        return parts
 
-
-def factored(first: Array, second: Array, sign: float, n: int) -> tuple[Parts, Array] | None:
-    """The parts and each e, for rows as in `side_by_side`. None if LAPACK fails."""
-    if beats_lapack(count := max(len(first), len(second)), n):
-        parts, excess = np.empty((6, count)), np.empty((count, n))
-        _side_by_side()(*map(np.ascontiguousarray, (first, second)), sign, parts, excess)
-        return Parts(*parts), excess
-    with suppress(np.linalg.LinAlgError):
-        return _by_lapack(first, second, sign, n)
-    return None
+    if n <= _ALONE or count >= 8:
+        units, span = count if wide else -(-count // WIDTH), 4096 // (n + 2) ** 3 + 1
+        parts = run(0, count, units, -(-units // span), own + size, span, 0, 0, 0)
+        return Parts(*parts.sum(-1) if wide else parts.reshape(len(parts), -1)[:, :count])
+    space, found = np.empty(size + 64, np.uint8), []
+    start, steps = -space.ctypes.data % 64, panels + bool(d) + panels * (p is not None)
+    for k in range(count):
+        space[start : start + 8] = 0
+        how = 1, space.ctypes.data + start, _waiter(), POOL.address
+        found.append(run(k, 1, panels + 1, steps, own, *how).sum((1, 2)))
+    return Parts(*np.transpose(found))

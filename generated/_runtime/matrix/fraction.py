@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ce8d02c6b984d5f9b65d
+# Written by bregkit; do not edit. Digest of the lines below: f38b3cea9b01ac9cb73e
 # mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from .geometry import Changes, Geometry, Pull, added
-from .spectral import Spectral
+from .maximisers import Maximisers
 from .symmetric import (
     Spectrum,
     definite,
@@ -23,6 +23,7 @@ from .symmetric import (
     product_parts,
     symmetric_part,
     times,
+    two_parts,
 )
 
 
@@ -58,17 +59,11 @@ def _residual(h: Array, T: Array, m: Array) -> Any:
     return (h - exact[..., 0]) - rest[..., 0]
 
 
-def _two_parts(p: Array, q: Array) -> tuple[Array, Array]:
-    """p - q, and what its rounding lost."""
-    difference = p - q
-    taken = p - difference
-    return difference, (p - (difference + taken)) + (taken - q)
-
-
 class Fraction(Geometry):
-    def __init__(self, trace: Spectral, weight: float, slopes: Sequence[float]) -> None:
+    def __init__(self, trace: Maximisers, weight: float, slopes: Sequence[float]) -> None:
         """`slopes` are those of the weight a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
+        self.shortcut = trace.with_fraction(abs(weight))
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
@@ -129,16 +124,17 @@ class Fraction(Geometry):
         return self.a * self._form(p.T, drift) + self.trace.gap(p.T, q.T, split(difference)[1])
 
     def divergence(self, p: Natural, q: Natural) -> Any:
-        return self.gap(p, q, *_two_parts(p.x, q.x))
+        return self.gap(p, q, *two_parts(p.x, q.x))
 
-    def quick(self, name: str, *arrays: Array) -> Any:
-        n = split(arrays[0])[0].shape[-1]
-        if name != "divergence":
-            return None
-        return self.trace.with_fraction(arrays[0], arrays[1], n, abs(self.a))
+    def quick(self, name: str, *arguments: Any) -> Any:
+        split(arguments[0])
+        return self.shortcut and self.shortcut.quick(name, *arguments)
+
+    def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
+        return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
     def rise(self, p: Natural, q: Natural) -> Any:
-        dm = _solved(p.T, self._drift(q, *_two_parts(p.x, q.x)))
+        dm = _solved(p.T, self._drift(q, *two_parts(p.x, q.x)))
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:

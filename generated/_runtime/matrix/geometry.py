@@ -1,14 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 531537205948cc6a2edc
+# Written by bregkit; do not edit. Digest of the lines below: e2815fd8b1ed4417ddf5
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
 A subclass holds one setting of the parameters. Everything here is in float64, with the core axes
-last; `front` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
+last; `Functions` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
 summed over broadcast axes, and then those of the parameters.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -82,9 +83,21 @@ class Geometry(ABC):
     def is_serial(self, size: int) -> bool:
         """Whether points with a last axis of this size leave BLAS's own threads asleep."""
 
-    def quick(self, name: str, *arrays: Array) -> Array | None:
-        """A faster route for stacks of unchecked arrays, if any. It gives NaN where in doubt."""
-        return None
+    def held(self, parameters: int) -> "Geometry":
+        """The same, for a caller who wants no cotangent of a parameter."""
+        held = copy(self)
+        for name in "by_value", "by_gradient", "by_hessian":
+            setattr(held, name, lambda *_: [0.0] * parameters)
+        return held
+
+    def quick(self, name: str, *arguments: Any) -> Any:
+        """A faster route for stacks of unchecked arrays, in their own type, or None. Only its
+        finite results count."""
+        return getattr(self, f"quick_{name}", lambda *_: None)(*arguments)
+
+    def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
+        """Arguments with the same result, on which it is easier to find."""
+        return stacks
 
     def dual(self, name: str, theta: Array) -> Array:
         """θ, checked."""
@@ -128,7 +141,7 @@ class Geometry(ABC):
         return self.hessian(q, u), *added(self.by_value(q, mass), self.by_gradient(q, u))
 
     def cross_entropy(self, p: Point, q: Point) -> Any:
-        return self.divergence(p, q) - self.value(p)
+        return self.inner(self.gradient(q), q.x - p.x) - self.value(q)
 
     def cross_entropy_vjp(self, p: Point, q: Point, v: Array) -> Any:
         u = self.spread(v) * self.tangent(q.x - p.x)
@@ -147,17 +160,21 @@ class Geometry(ABC):
         """∇F(p) - ∇F(q)"""
         return self.gradient(p) - self.gradient(q)
 
+    def middle(self, p: Point, q: Point) -> Point:
+        return self.point("the mean", p.x / 2 + q.x / 2)
+
     def jensen_divergence(self, p: Point, q: Point) -> Any:
-        middle, half = self.point("the mean", p.x / 2 + q.x / 2), p.x / 2 - q.x / 2
+        middle, half = self.middle(p, q), p.x / 2 - q.x / 2
         return self.gap(p, middle, half) / 2 + self.gap(q, middle, -half) / 2
 
     def jensen_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        middle = self.point("the mean", p.x / 2 + q.x / 2)
+        middle = self.middle(p, q)
         changes = added(self.by_value(p, v / 2), self.by_value(q, v / 2), self.by_value(middle, -v))
         return *(weighted(self.spread(v / 2), self.rise(x, middle)) for x in (p, q)), *changes
 
-    def pairwise_divergence(self, p: Point, q: Point) -> Any:
-        """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels."""
+    def pairwise_divergence(self, p: Point, q: Point, dtype: Any) -> Any:
+        """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels. A direct
+        entry costs so much that this stays in float64, whatever `dtype` the result will have."""
         x, y, slopes = (a.reshape(len(a), -1) for a in (self.tangent(p.x), q.x, self.gradient(q)))
         at_p, at_q, ulps = self.value(p), self.value(q), 10 * (4 + x.shape[1] ** 0.5)
         # A slope is that of a point within rounding of q.

@@ -1,13 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: a425f0220892bdc5de96
+# Written by bregkit; do not edit. Digest of the lines below: f8dea7e934bdc79bffa3
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,39 +12,15 @@ import numpy as np
 from ..arrays import Array, axis_last, deliver, floats
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like
 from ..formula import Parameter, checked
-from ..pool import POOL
-from .geometry import Geometry, WithSimplex, taken
-from .stacks import WIDTH
-from .symmetric import EPS, Spectrum, definite, finite
-
-_CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
+from .batches import Job
+from .geometry import Geometry, WithSimplex
+from .symmetric import EPS, Spectrum, definite
 
 
 class Definite(NamedTuple):
     """A parameter that is a symmetric positive definite matrix."""
 
     name: str
-
-
-def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """For work that mostly drops the GIL. The threads end with the call, so a fork is safe."""
-    if (threads := min(threads, len(items))) < 2:
-        return [*map(work, items)]
-    results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
-
-    def serve() -> None:
-        for k in waiting:
-            results[k] = work(items[k])
-
-    with ThreadPoolExecutor(threads - 1) as pool:
-        helpers: list[Future[None]] = []
-        with suppress(RuntimeError):  # the main thread has ended, or there may be no more threads
-            helpers += (pool.submit(serve) for _ in range(threads - 1))
-        serve()
-    for helper in helpers:
-        helper.result()
-    return results
 
 
 def _eps(value: Any) -> float:
@@ -63,84 +36,26 @@ def _square(name: str, x: Array) -> Array:
     return x
 
 
-@lru_cache(maxsize=8)
-def _factorised(name: str, entries: bytes, n: int, eps: float) -> Spectrum:
-    """The same matrix comes with call after call."""
-    return definite(name, np.frombuffer(entries).reshape(n, n), eps)
-
-
-def _parameter(parameter: Parameter | Definite, value: Any) -> Any:
+def _key(parameter: Parameter | Definite, value: Any) -> Any:
+    """A number, or a matrix's entries and how they were rounded."""
     if isinstance(parameter, Parameter):
         return checked([parameter], [value])[0]
     name = parameter.name
     A = _square(name, floats((name,), (value,))[1][0])
     if A.ndim > 2 or not np.isfinite(A).all():
         raise ValueError(f"{name} must be one matrix of finite numbers")
-    return _factorised(name, A.astype(float).tobytes(), len(A), _eps(value))
+    return name, A.astype(float, copy=False).tobytes(), len(A), _eps(value)
 
 
-@dataclass(frozen=True)
-class Job:
-    """One call. The role of an array is its name: p, q and y are points, theta is dual."""
+@lru_cache(maxsize=8)
+def _geometry(make: Callable[..., Geometry], eps: float, *keys: Any) -> Geometry:
+    """The same matrices come with call after call."""
 
-    geometry: Geometry
-    name: str
-    roles: Sequence[str]
-    options: tuple[Any, ...]
+    def factorised(name: str, entries: bytes, n: int, eps: float) -> Spectrum:
+        return definite(name, np.frombuffer(entries).reshape(n, n), eps)
 
-    def read(self, role: str, x: Array) -> Any:
-        if role in ("p", "q", "y"):
-            return self.geometry.point(role, x)
-        if role == "g":
-            return self.geometry.tangent(finite(role, x))
-        return self.geometry.dual(role, x) if role == "theta" else x
-
-    def general(self, *arrays: Array) -> Any:
-        points = map(self.read, self.roles, arrays)
-        return getattr(self.geometry, self.name)(*points, *self.options)
-
-    def part(self, *arrays: Array) -> Any:
-        """Of stacks along one axis. A geometry's quick route leaves NaN where it is in doubt."""
-        with np.errstate(all="ignore"):
-            arrays = tuple(x.astype(float, copy=False) for x in arrays)
-            if (result := self.geometry.quick(self.name, *arrays)) is None:
-                return self.general(*arrays)
-            if (doubtful := np.isnan(result)).any():
-                result[doubtful] = self.general(*(x[doubtful] if len(x) > 1 else x for x in arrays))
-            return result
-
-    def batched(self, arrays: Sequence[Array], batch: tuple[int, ...]) -> Any:
-        """In chunks that stay in the cache, shared among threads."""
-        core, count = arrays[0].shape[-self.geometry.rank :], prod(batch)
-        if count and all(x.size in (prod(core), count * prod(core)) for x in arrays):
-            stacks, step = (
-                [x.reshape(-1, *core) for x in arrays],
-                _CHUNK // prod(core) // WIDTH * WIDTH + WIDTH,
-            )
-
-            def chunk(start: int) -> Any:
-                return self.part(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
-
-            with suppress(ValueError):  # which is raised again below, with the caller's indices
-                threads = POOL.size if self.geometry.is_serial(core[-1]) else 1
-                parts = _in_threads(chunk, range(0, count, step), threads)
-                result = np.concatenate(parts) if len(parts) > 1 else parts[0]
-                return result.reshape((*batch, *result.shape[1:]))
-        return self.general(*(x.astype(float, copy=False) for x in arrays))
-
-    def table(self, p: Array, q: Array, *v: Array) -> Any:
-        """A function of all pairs takes its points along one axis."""
-        points = []
-        for role, x in ("p", p), ("q", q):
-            point, batch = (
-                self.read(role, x.astype(float, copy=False)),
-                x.shape[: -self.geometry.rank],
-            )
-            points.append(point if len(batch) == 1 else taken(point, np.ones(batch, bool)))
-        shape = len(points[0].x), len(points[1].x)
-        if not v and not all(shape):
-            return np.empty(shape)
-        return getattr(self.geometry, self.name)(*points, *(x.reshape(shape) for x in v))
+    with np.errstate(all="ignore"):
+        return make(eps, *(factorised(*key) if isinstance(key, tuple) else key for key in keys))
 
 
 @dataclass(frozen=True)
@@ -179,8 +94,7 @@ class Functions:
                 raise TypeError(f"simplex must be True or False, not {simplex!r}")
             options = checked([Parameter("step")], [step])[0], bool(simplex)
         eps = max(_eps(named[role]) for role in roles)
-        with np.errstate(all="ignore"):
-            geometry = self.geometry(eps, *map(_parameter, self.parameters, given))
+        geometry = _geometry(self.geometry, eps, *map(_key, self.parameters, given))
         if options and options[1] and not isinstance(geometry, WithSimplex):
             raise ValueError("this potential has no step on the simplex")
         return Job(geometry, name, [*named], options), arrays, batch
@@ -211,13 +125,15 @@ class Functions:
         job, arrays, batch = self._prepared(f"{name}_vjp", named, given, axis, *options)
         v, axes = floats(("v",), (named["v"],))[1][0], self._axes(name)
         v = axis_last(v, axis) if axes == 1 else v
-        v = fitted(v, batch + arrays[0].shape[-1:] * axes).astype(float)
+        v = fitted(v, batch + arrays[0].shape[-1:] * axes).astype(float, copy=False)
+        if wanted is not None and not any(wanted[len(wanted) - len(given) :]):
+            job = replace(job, geometry=job.geometry.held(len(given)))
         with np.errstate(all="ignore"):
             if name == "pairwise_divergence":
                 found = [*job.table(*arrays, v)]
                 found[:2] = (c.reshape(x.shape) for c, x in zip(found, arrays, strict=False))
             else:
-                found = [*job.general(*(x.astype(float) for x in arrays), v)]
+                found = [*job.general(*arrays, v)]
             for k, x in enumerate(arrays):
-                found[k] = self._moved_back(like(found[k], x).astype(x.dtype), axis)
+                found[k] = self._moved_back(like(found[k], x).astype(x.dtype, copy=False), axis)
         return chosen(wanted, (partial(found.__getitem__, k) for k in range(len(found))))

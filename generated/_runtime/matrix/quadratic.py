@@ -1,26 +1,38 @@
-# Written by bregkit; do not edit. Digest of the lines below: 353e041023dcbbb61d72
+# Written by bregkit; do not edit. Digest of the lines below: 89c13feb47acef4a808c
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 
 from ..arrays import Array
 from ..cotangents import weighted
-from ..native import cached_property, compiled, given
+from ..native import cached_property
 from ..tables import Side, all_pairs
 from . import faces
 from .geometry import Changes, Pull, WithSimplex
-from .stacks import WIDTH
-from .symmetric import CRAMPED, composed, definite, fine_product, finite, symmetric_part
+from .linear import Linear
+from .symmetric import CRAMPED, EPS, composed, definite, finite, symmetric_part
 
-_UNROLLED = 8  # up to this order, a loop of fixed length beats BLAS
-_SLICED = 128  # and up to this, BLAS takes a slice of rows on the caller's thread
-_ORDER: Any = None  # `_distances` gives it its value
+# From M, its inverse and the arguments. Each result shows any infinity or NaN among its inputs.
+_UNCHECKED: dict[str, Callable[..., Any]] = {
+    "potential": lambda M, W, p: M.form(p),
+    "entropy": lambda M, W, p: M.form(p, scale=-0.5),
+    "score": lambda M, W, q: np.subtract(slope := M.times(q), M.form(q)[:, None], slope),
+    "cross_entropy": lambda M, W, p, q: M.below(q, p),
+    "divergence": lambda M, W, p, q: M.form(p, q),
+    "jensen_divergence": lambda M, W, p, q: M.form(p, q, 0.125),
+    "mirror_map": lambda M, W, p: M.times(p),
+    "inverse_mirror_map": lambda M, W, theta: W.times(theta),
+    "primal": lambda M, W, theta: W.times(theta),
+    "conjugate": lambda M, W, theta: W.form(theta),
+    "natural_gradient": lambda M, W, p, g: W.times(g, z=p),
+    "mirror_step": lambda M, W, p, g, step, simplex: (
+        None if simplex else W.times(g, None, step, p, 1)
+    ),
+}
 
 
 class Term(NamedTuple):
@@ -34,29 +46,10 @@ class Vector(NamedTuple):
     x: Array
 
 
-def _spoilt(p: Vector) -> Array:
-    """An addend that gives the NaN of a row to a result that does not depend on it."""
-    return np.where(np.isnan(p.x).any(-1, keepdims=True), np.nan, 0)
-
-
-def distances(p: Any, q: Any, root: Any, out: Any) -> None:
-    """‖root·(p - q)‖²/2 for each row; NaN in place of infinity. One row serves for all."""
-    p_step, q_step = np.uint64(len(p) > 1), np.uint64(len(q) > 1)
-    for row in range(len(out)):
-        total, at = 0.0, np.uint64(row)
-        for i in range(_ORDER):
-            image = 0.0
-            for j in range(_ORDER):
-                image += root[i, j] * (p[at * p_step, j] - q[at * q_step, j])
-            total += image * image
-        out[row] = total / 2 if total < np.inf else np.nan
-
-
-@cache
-def _distances(n: int) -> Any:
-    rows = types.Array(types.float64, 2, "C", readonly=True)
-    signature = (rows, rows, rows, types.float64[::1])
-    return compiled(given(distances, _ORDER=n), signature, n, entry=True)
+def _spoilt(result: Array, p: Array) -> Any:
+    """Gives the NaN of a row to a result that does not depend on it."""
+    wrong = np.isnan(p)
+    return np.where(wrong.any(-1, keepdims=True), np.nan, result) if wrong.any() else result
 
 
 class Quadratic(WithSimplex):
@@ -75,44 +68,37 @@ class Quadratic(WithSimplex):
         A, values, V = self.given[position]
         return symmetric_part(A) if power == 1 else composed(V, values**power)
 
-    @cached_property
-    def spectrum(self) -> tuple[Any, Array]:
+    def _spectrum(self) -> tuple[Any, Array]:
         (term, *others) = self.terms
         if all(other.matrix in (term.matrix, -1) for other in others) and term.power:
             _, values, V = self.given[term.matrix]
             return sum(t.weight * values**t.power for t in self.terms), V
-        return definite("the sum of the matrices", self.M, 2.0**-52)[1:]
+        return definite("the sum of the matrices", self.M, EPS)[1:]
 
     @cached_property
-    def root(self) -> Array:
-        """M = root·rootᵀ"""
-        values, V = self.spectrum
-        root: Array = V * np.sqrt(np.maximum(values, 0))  # only a rounding can be negative
-        return root
+    def _both(self) -> tuple[Linear, Linear]:
+        values, V = self._spectrum()
+        roots = np.sqrt(np.maximum(values, 0))  # only a rounding can be negative
+        W = composed(V, 1 / values)
+        # A condition number that no scaling of the coordinates changes.
+        cancels = not np.diagonal(self.M) @ np.diagonal(W) < CRAMPED**-2
+        return Linear(self.M, V * roots, cancels), Linear(W, V / roots, cancels)
 
-    @cached_property
-    def cancels(self) -> bool:
-        values = self.spectrum[0]
-        return bool(values.min() < CRAMPED**2 * values.max())
+    @property
+    def forth(self) -> Linear:
+        return self._both[0]
+
+    @property
+    def back(self) -> Linear:
+        return self._both[1]
 
     def is_serial(self, size: int) -> bool:
-        return size <= _SLICED
+        return size <= 128
 
-    def quick(self, name: str, *arrays: Array) -> Array | None:
-        if name != "divergence" or self.cancels or arrays[0].shape[1] != self.n:
+    def quick(self, name: str, *arguments: Any) -> Any:
+        if name not in _UNCHECKED or self.forth.cancels or arguments[0].shape[1] != self.n:
             return None
-        if self.n > _UNROLLED:
-            result: Array = self.value(Vector(arrays[0] - arrays[1]))
-            return np.where(result < np.inf, result, np.nan)
-        result = np.empty(max(map(len, arrays)))
-        _distances(self.n)(*map(np.ascontiguousarray, (*arrays, self.root.T)), result)
-        return result
-
-    def _times(self, u: Array, M: Array) -> Any:
-        rows: Any = u.reshape(-1, self.n)
-        if self.n <= _SLICED and not len(rows) % WIDTH:
-            rows = rows.reshape(-1, WIDTH, self.n)
-        return (fine_product(rows, M) if self.cancels else rows @ M).reshape(u.shape)
+        return _UNCHECKED[name](*self._both, *arguments)
 
     def dual(self, name: str, theta: Array) -> Array:
         if theta.shape[-1] != self.n:
@@ -125,46 +111,43 @@ class Quadratic(WithSimplex):
         return Vector(finite(name, self.dual(name, x)))
 
     def value(self, p: Vector) -> Any:
-        image = self._times(p.x, self.root)
-        return np.einsum("...i,...i->...", image, image) / 2
+        return self.forth.form(p.x)
 
     def gap(self, p: Vector, q: Vector, difference: Array) -> Any:
-        return self.value(Vector(difference))
+        return self.forth.form(difference)
 
     def gradient(self, p: Vector) -> Any:
-        return self._times(p.x, self.M)
+        return self.forth.times(p.x)
 
     def rise(self, p: Vector, q: Vector) -> Any:
-        return self._times(p.x - q.x, self.M)
+        return self.forth.times(p.x, q.x)
 
     def hessian(self, p: Vector, u: Array) -> Any:
-        return self._times(u, self.M) + _spoilt(p)
+        return _spoilt(self.forth.times(u, z=p.x), p.x)
+
+    def metric(self, p: Vector) -> Any:
+        return _spoilt(np.tile(self.M, (*p.x.shape[:-1], 1, 1)), p.x[..., None, :])
 
     def third(self, p: Vector, u: Array, v: Array) -> Any:
         return np.zeros(np.broadcast_shapes(p.x.shape, u.shape, v.shape))
 
-    def _solved(self, g: Array) -> Any:
-        values, V = self.spectrum
-        return self._times(self.dual("g", g), V) / values @ V.T
-
     def natural_gradient(self, p: Vector, g: Array) -> Any:
-        return self._solved(g) + _spoilt(p)
+        return _spoilt(self.back.times(g, z=p.x), p.x)
 
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Vector, Pull]:
         if not simplex:
-            return Vector(self._solved(finite("theta", theta))), self._solved
+            return Vector(self.back.times(finite("theta", theta))), self.back.times
         x = Vector(faces.maximiser(self.M, theta))
         free = (x.x > 0) & np.isfinite(theta)
-        return x, lambda v: faces.on_face(self.M, free, v, 0) + _spoilt(x)
+        return x, lambda v: _spoilt(faces.on_face(self.M, free, v, 0), x.x)
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
         if simplex:  # a common offset has no effect, so it must not round the slopes
             return self.maximiser(self.gradient(p) + step * (g - g.mean(-1, keepdims=True)), True)
-        return Vector(p.x + step * self.natural_gradient(p, g)), self._solved
+        return Vector(_spoilt(self.back.times(g, None, step, p.x, 1), p.x)), self.back.times
 
     def conjugate(self, theta: Array) -> Any:
-        values, V = self.spectrum
-        return (self._times(finite("theta", theta), V) ** 2 / values).sum(-1) / 2
+        return self.back.form(finite("theta", theta))
 
     def simplex_conjugate(self, theta: Array) -> Any:
         p = self.maximiser(theta, True)[0]
@@ -182,20 +165,21 @@ class Quadratic(WithSimplex):
         excess = np.where(abs(excess) <= self.n * self.eps, 0, excess)
         return self.divergence(y, p) + left_out - weighted(excess, level)
 
-    def _centred(self, p: Vector, q: Vector) -> tuple[Vector, Vector]:
+    def _centre(self, q: Vector) -> Any:
         """The divergence is the same about any origin."""
         some = np.sort(q.x[:: len(q.x) // 16 + 1], 0)
-        centre = np.nan_to_num(some[len(some) // 2]) if len(some) else 0
-        return Vector(p.x - centre), Vector(q.x - centre)
+        return np.nan_to_num(some[len(some) // 2]) if len(some) else 0
 
-    def pairwise_divergence(self, p: Vector, q: Vector) -> Any:
-        x, y = (self._times(point.x, self.root) for point in self._centred(p, q))
+    def pairwise_divergence(self, p: Vector, q: Vector, dtype: Any) -> Any:
+        """F(p) + F(q) - ⟨x, y⟩, for the images x and y under a root."""
+        centre, ulps = self._centre(q), 20 * (4 + self.n**0.5)
+        x, y = (self.forth.rooted(point.x, centre) for point in (p, q))
         a, b = np.vecdot(x, x) / 2, np.vecdot(y, y) / 2
-        ulps = 20 * (4 + self.n**0.5)
         return all_pairs(
             lambda _: (Side(x, 0, a, ulps * a), Side(y, 0, b, ulps * b)),
-            lambda i, j: self.value(Vector(p.x[i] - q.x[j])),
+            lambda i, j: self.forth.form(p.x.take(i, 0), q.x.take(j, 0)),
             (len(x), *y.shape),
+            dtype,
         )
 
     def divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
@@ -206,7 +190,8 @@ class Quadratic(WithSimplex):
         return self.divergence_vjp(p, q, v / 4)
 
     def pairwise_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
-        return super().pairwise_divergence_vjp(*self._centred(p, q), v)
+        centre = self._centre(q)
+        return super().pairwise_divergence_vjp(Vector(p.x - centre), Vector(q.x - centre), v)
 
     def by_value(self, p: Vector, w: Array) -> Changes:
         return self.by_hessian(p, p.x, self.spread(w / 2) * p.x)

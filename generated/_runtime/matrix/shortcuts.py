@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4a3023b603e7b4d54444
+# Written by bregkit; do not edit. Digest of the lines below: 1165699cb5c58e318e99
 # mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
@@ -6,22 +6,26 @@ Each takes stacks that nothing has checked, and gives NaN for a matrix on which 
 None for them all. The general route then gives the result or the error.
 """
 
-from contextlib import suppress
+from collections.abc import Sequence
+from copy import copy
+from math import isqrt
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from .cholesky import factored
-from .spectral import Spectral
+from ..native import cached_property
+from .cholesky import Parts, factored
+from .geometry import Geometry
+from .maximisers import Maximisers
 from .stacks import beats_lapack
 from .symmetric import checked
 
 _LOSS = 2.0**9  # the factor by which a shortcut may magnify a rounding
-_CLEAR = 2.0**-20  # of an eigenvalue from an end, or a pivot from zero, for the matrix's size
+_CLEAR = 2.0**-20  # of an eigenvalue from an end, for the matrix's size
 
 
-class ByEigenvalues(Spectral):
+class ByEigenvalues(Maximisers):
     """For any φ, at the orders where LAPACK finds eigenvalues alone in half the time."""
 
     def _values(self, X: Array) -> tuple[Array, Array]:
@@ -30,14 +34,17 @@ class ByEigenvalues(Spectral):
         clear = (values > self.domain.lo + margin) & (values < self.domain.hi - margin)
         return X, np.where(clear, values, np.nan)
 
-    def _potential(self, X: Array) -> Any:
+    def quick_potential(self, X: Array) -> Any:
         if beats_lapack(*X.shape[:2]):
             return None
-        return self.at("potential", self._values(X)[1]).sum(-1)
+        return self.at("potential", self._values(X.astype(float, copy=False))[1]).sum(-1)
 
-    def _divergence(self, P: Array, Q: Array) -> Any:
+    def quick_divergence(self, P: Array, Q: Array) -> Any:
         """F(P) + H(P, Q), which needs only P's diagonal in the eigenvectors of Q."""
-        if beats_lapack(*P.shape[:2]) or self.close(Q, P - Q).any():
+        if beats_lapack(*P.shape[:2]):
+            return None
+        P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
+        if self.close(Q, P - Q).any():
             return None
         (P, x), (_, y, V) = self._values(P), self.point("q", Q)
         spoilt = np.isnan(x).any(-1, keepdims=True)
@@ -48,42 +55,66 @@ class ByEigenvalues(Spectral):
         total, noise = own.sum(-1) + cross.sum(-1), (abs(own) + abs(cross)).sum(-1) + moved
         return np.where(noise < _LOSS * total, total, np.nan)
 
-    def quick(self, name: str, *arrays: Array) -> Any:
-        if name == "divergence":
-            return self._divergence(*arrays)
-        if name not in ("potential", "entropy") or (found := self._potential(*arrays)) is None:
-            return None
-        return found if name == "potential" else -found
+    def quick_entropy(self, X: Array) -> Any:
+        return None if (found := self.quick_potential(X)) is None else -found
 
 
 class ByCholesky(ByEigenvalues):
     """For φ(x) = -b·log|x| + cx + k, on one side of zero."""
 
-    def _potential(self, X: Array) -> Any:
-        X, sign = checked("", X, self.eps)[0], np.array(self.sign)
-        with suppress(np.linalg.LinAlgError):
-            pivots = np.einsum("kii->ki", np.linalg.cholesky(sign * X)) ** 2 * sign
-            diagonal = np.einsum("kii->ki", X)
-            pivots[pivots / diagonal < 1 / _LOSS] = np.nan
-            c = self.at("mirror_map", sign) + sign * self.at("metric", sign)
-            return np.einsum("ki->k", self.at("potential", pivots) + c * (diagonal - pivots))
-        return None
+    weight = 0.0
 
-    def _divergence(self, P: Array, Q: Array) -> Any:
-        return self.with_fraction(P.reshape(len(P), -1), Q.reshape(len(Q), -1), P.shape[-1], 0)
+    def with_fraction(self, weight: float) -> Geometry:
+        (other := copy(self)).weight = weight
+        return other
 
-    def with_fraction(self, p: Array, q: Array, n: int, weight: float) -> Any:
-        if not (found := factored(p, q, self.sign, n)):
-            return None
-        (parts, excess), sign = found, np.array(self.sign)
-        b, pivots = self.at("metric", sign), 1 + excess
-        pivots[~((pivots > 0) & (pivots < np.inf))] = np.nan
-        # The pivots are rounded, but the ratio of the divergence to the gap's square is smooth.
-        terms = self.at("divergence", sign * pivots, sign) * (excess / (pivots - 1)) ** 2
-        terms = np.where(pivots == 1, b / 2 * excess * excess, terms)
-        own = np.einsum("ki->k", terms) + b * parts.squares
-        total, limit = own + weight * parts.fraction, _LOSS * n**0.5
-        cancelled = weight * np.sqrt(parts.fraction) * np.sqrt(parts.undiminished)
-        sure = (parts.condition * cancelled <= limit * total) & (total < np.inf)
-        sure &= (parts.condition <= limit) & (b * parts.spread <= limit * np.maximum(own, b))
-        return np.where(sure & (parts.skew < self.eps**0.5 / 2), total, np.nan)
+    @cached_property
+    def b(self) -> float:
+        return float(self.at("metric", np.array(self.sign)))
+
+    def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
+        """No scaling of the coordinates changes a divergence, and powers of two lose nothing."""
+        if not name.endswith("divergence"):
+            return stacks
+        n, (P, Q) = isqrt(stacks[0][0].size), (X.reshape(len(X), -1) for X in stacks)
+        own = -np.add(*(np.frexp(X[:, -n * n :: n + 1])[1] for X in (P, Q))) // 4
+        both = (own[:, :, None] + own[:, None]).reshape(len(own), -1)
+        shifts = np.hstack([own, both])[:, -P.shape[1] :].reshape(-1, *stacks[0].shape[1:])
+        return [np.ldexp(X.astype(float, copy=False), shifts) for X in stacks]
+
+    def _parts(self, P: Array | None, Q: Array) -> tuple[Parts, int, float]:
+        """With them, the order, and the condition number that the result's type allows."""
+        n = isqrt(Q[0].size)
+        parts = factored(P, Q, n, self.sign, self.eps**0.5)
+        return parts, n, _LOSS * n**0.5 * (2**16 if Q.dtype == np.float32 else 1)
+
+    def quick_potential(self, X: Array) -> Any:
+        """F of the diagonal, and the divergence from there."""
+        parts, n, limit = self._parts(None, X)
+        sure = (parts.of_q <= limit) & (parts.divergence < np.inf)
+        diagonal = X.reshape(len(X), -1)[:, -n * n :: n + 1].astype(float)
+        diagonal[~sure] = np.nan
+        own = self.formulas["potential"].apply((diagonal,), self.given, -1, True)
+        return own + self.b * parts.divergence + self.weight * parts.far
+
+    def quick_divergence(self, P: Array, Q: Array) -> Any:
+        (own, of_q, of_p, fraction, moved, far), n, limit = self._parts(P, Q)
+        total, sure = self.b * own, (of_q <= limit) & (of_p <= limit * np.maximum(own, 1))
+        if self.weight:
+            total += self.weight * fraction
+            terms = np.sqrt(moved) + np.sqrt(own / n) * np.sqrt(far)  # that cancel in the fraction
+            sure &= (of_q + of_p) * self.weight * np.sqrt(fraction) * terms <= 2 * limit * total
+        return np.where(sure, total, np.nan)
+
+    def quick_cross_entropy(self, P: Array, Q: Array) -> Any:
+        gap = self.quick_divergence(P, Q)
+        total = gap - self.quick_potential(P)
+        return np.where(gap <= _LOSS * abs(total), total, np.nan)
+
+    def quick_jensen_divergence(self, P: Array, Q: Array) -> Any:
+        """The rounding of the mean adds only its own divergence, which is of second order."""
+        P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
+        M = P / 2 + Q / 2
+        far = self._parts(None, M)[0].far if self.weight else 0
+        total = self.quick_divergence(P, M) / 2 + self.quick_divergence(Q, M) / 2
+        return np.where(total > 2.0**-34 * (self.b + self.weight * far), total, np.nan)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2876cec57eb334fbcd1d
+# Written by bregkit; do not edit. Digest of the lines below: 1bd1b567628a1b917a46
 # mypy: ignore-errors
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
@@ -10,7 +10,7 @@ from ..arrays import Array
 from .stacks import beats_lapack, jacobi, measured
 
 EPS = 2.0**-52
-_POLISHED = 96  # beyond this order, it is too slow even on a matrix that is nearly diagonal
+_POLISHED = 96  # beyond this order, Jacobi's method is slow even on a nearly diagonal matrix
 CRAMPED = 2.0**-8  # an eigenvalue this near an end, for the matrix's size, has lost digits
 
 
@@ -45,8 +45,36 @@ def symmetric_part(X: Array) -> Any:
     return X / 2 + X.mT / 2
 
 
+def rows(values: Array) -> Array:
+    return values[..., :, None]
+
+
+def columns(values: Array) -> Array:
+    return values[..., None, :]
+
+
+def diagonal(M: Array) -> Array:
+    return np.diagonal(M, 0, -2, -1)
+
+
+def with_diagonal(M: Array, values: Array) -> Array:
+    return np.where(np.eye(M.shape[-1], dtype=bool), rows(values), M)
+
+
+def seen(p: Spectrum, u: Array) -> Any:
+    """u in the eigenvectors of p."""
+    return p.vectors.mT @ u @ p.vectors
+
+
+def two_parts(p: Array, q: Array) -> tuple[Array, Array]:
+    """p - q, and what its rounding lost."""
+    difference = p - q
+    taken = p - difference
+    return difference, (p - (difference + taken)) + (taken - q)
+
+
 def outer(u: Array, v: Array) -> Any:
-    return symmetric_part(u[..., :, None] * v[..., None, :])
+    return symmetric_part(rows(u) * columns(v))
 
 
 def checked(name: str, X: Array, eps: float) -> tuple[Array, Array]:
@@ -81,14 +109,14 @@ def fine_product(A: Array, B: Array) -> Any:
     return np.add(*product_parts(A, B))
 
 
-def _polished(X: Array, V: Array, size: Array) -> tuple[Array, Array]:
+def _polished(X: Array, lost: Any, V: Array, size: Array) -> tuple[Array, Array]:
     """VᵀXV is nearly diagonal, so Jacobi's method finds each eigenvalue to its own last digits."""
-    B = V.mT @ fine_product(X, V)
-    diagonal = np.diagonal(B, 0, -2, -1)
+    B = V.mT @ (fine_product(X, V) + (0 if lost is None else lost @ V))
+    own = diagonal(B)
     if X.shape[-1] > _POLISHED:
-        return diagonal, V
+        return own, V
     # An entry is as accurate as its column is small.
-    B = np.where(abs(diagonal[:, None, :]) <= abs(diagonal[:, :, None]), B, B.mT)
+    B = np.where(abs(columns(own)) <= abs(rows(own)), B, B.mT)
     values, turn = jacobi(B, size)
     return values, V @ turn
 
@@ -102,16 +130,16 @@ def _outside(which: str, value: float, interval: Interval) -> ValueError:
     return ValueError(f"{which} {fault}: its eigenvalue {value:.6g} is not in {interval.text}")
 
 
-def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
-    """`eps` is that of the type in which the entries were rounded."""
+def spectrum(name: str, X: Array, eps: float, interval: Interval, lost: Any = None) -> Spectrum:
+    """`eps` is that of the type in which the entries were rounded; `lost` has further digits."""
     (stack, size), n = checked(name, X, eps), X.shape[-1]
     by_lapack = not beats_lapack(len(stack), n)
     values, vectors = np.linalg.eigh(stack) if by_lapack else jacobi(stack, size)
     lo, hi, text = interval
     reach = max(CRAMPED * EPS / eps, 64 * n * n * eps) * size[:, None]
     if len(near := np.unique(np.nonzero((values < lo + reach) | (values > hi - reach))[0])):
-        M = stack[near]
-        found, V = _polished(M, vectors[near], size[near])
+        M, lost = stack[near], None if lost is None else lost.reshape(stack.shape)[near]
+        found, V = _polished(M, lost, vectors[near], size[near])
         norm = abs(found).max(-1, keepdims=True)
         if (wrong := np.maximum(lo - found, found - hi) > 8 * n * eps * norm).any():
             among = np.isin(np.arange(len(stack)), near[wrong.any(-1)]).reshape(X.shape[:-2])
@@ -149,8 +177,8 @@ def sandwich(V: Array, M: Array) -> Any:
 def composed(V: Array, values: Array) -> Any:
     """The matrix with these eigenvectors and eigenvalues."""
     if not np.isinf(values).any():
-        return symmetric_part((V * values[..., None, :]) @ V.mT)
-    return sandwich(V, np.where(np.eye(V.shape[-1], dtype=bool), values[..., None], 0))
+        return symmetric_part((V * columns(values)) @ V.mT)
+    return sandwich(V, with_diagonal(np.zeros(V.shape), values))
 
 
 def times(M: Array, u: Array) -> Any:
