@@ -22,6 +22,7 @@ from ..formula import Formula
 from ..lanes import DOUBLE, SINGLE, Format, Lanes
 from ..native import cached_property, compiled, given, viewed_as
 from ..pair import Pair
+from ..pipeline import pipelined
 from ..real import no
 from ..regions import Region
 from ..stages import Stage, exact_value
@@ -76,13 +77,15 @@ def _quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -
     count, squares, parameters, *outs = words
     size, lanes = format.dtype.itemsize, _VECTORS * format.lanes
     numbers = arguments(squares.vector(format, lanes), parameters, len(kernel.parameters))
-    for at in (count * size).upto(lanes * size):
-        s = Tracked((squares + at).vector(format, lanes))
-        inputs = s, *numbers
+    asked = [(name, out, k) for k, (name, out) in enumerate(zip(names, outs, strict=False)) if name]
+
+    def at(start: Word, turn: Any) -> Word:
+        return start + Word(count.builder, turn) * (lanes * size)
+
+    def body(loaded: Sequence[Lanes]) -> list[Lanes]:
+        inputs, values = (s := Tracked(loaded[0]), *numbers), []
         pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in kernel.pieces]
-        for name, out, moment in zip(names, outs, (False, True), strict=False):
-            if not name:
-                continue
+        for name, _, moment in asked:
             profile = kernel.profiles[name]
             value = value_of(pieces[0][1], s, profile.quick or 0)
             for reached, results in pieces[1:]:
@@ -90,7 +93,17 @@ def _quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -
             for region in profile.factor.regions[::-1][: profile.limits]:
                 limit = 0 if moment else region.forms[0](*inputs)  # a moment's other factor is 0
                 value = value_of(limit, s).where(region.where(*inputs), value)
-            (out + at).store(value)
+            values.append(value)
+        return values
+
+    def store(turn: Any, values: Sequence[Lanes]) -> None:
+        for (_, out, _), value in zip(asked, values, strict=True):
+            at(out, turn).store(value)
+
+    def load(turn: Any) -> list[Lanes]:
+        return [at(squares, turn).vector(format, lanes)]
+
+    pipelined(count.builder, (count // lanes).ir, load, body, store)
     return 0
 
 
