@@ -10,9 +10,10 @@ import numpy as np
 
 from bregkit.checks import Array
 from bregkit.dask.blocks import mapped, read, reals
-from bregkit.dask.shares import points, weighted
+from bregkit.dask.shares import weighted
 from bregkit.generated._runtime.arrays import is_lazy
 from bregkit.generated._runtime.radial.mutual import class_codes
+from bregkit.generated._runtime.radial.samples import as_rows
 
 _TILE = 1 << 20  # entries of a Gram matrix that a task holds at once
 
@@ -79,7 +80,7 @@ def evaluate(module: ModuleType, Z: Any, labels: Any, options: dict[str, Any]) -
     if set(given) != set(getattr(target, "PARAMETERS", ())):
         raise TypeError("target_params must give the parameters of a target_kernel")
     if target is not None:
-        labels = points({"labels": reals({"labels": labels})[0].astype(float)})[0]
+        labels = as_rows({"labels": reals({"labels": labels})[0].astype(float)})[0]
     else:
         labels = read("labels", labels) if is_lazy(labels) else class_codes(labels)
     if labels.shape[: 1 if target else None] != Z.shape[:1]:

@@ -16,8 +16,9 @@ import numpy as np
 from bregkit.checks import Array
 from bregkit.dask import mutual
 from bregkit.dask.blocks import aligned, mapped, reals
-from bregkit.dask.shares import points, weighted
+from bregkit.dask.shares import weighted
 from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
+from bregkit.generated._runtime.radial.samples import as_rows
 from bregkit.operations import Operation
 
 
@@ -179,7 +180,7 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     given = {role.rstrip("_"): x for role, x in given.items()}  # a parameter may have its name
     other = given.pop("W", None), given.pop("labels", None)
     originals = reals(given)
-    arrays = points(dict(zip(given, originals, strict=True)), queries=operation.core[:1] == ["m"])
+    arrays = as_rows(dict(zip(given, originals, strict=True)), queries=operation.core[:1] == ["m"])
     shape, dtype = originals[0].shape, originals[0].dtype
     if name.startswith("gram"):
         return _gram(operation, arrays[0], arrays[1], other[0], options)

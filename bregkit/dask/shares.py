@@ -10,20 +10,6 @@ from bregkit import checks
 from bregkit.dask.blocks import Operand, aligned, mapped, reals
 
 
-def points(given: dict[str, Any], queries: bool = False) -> list[Any]:
-    """As rows. If the first array holds `queries`, it may be empty."""
-    for k, (name, x) in enumerate(given.items()):
-        if x.ndim not in (1, 2):
-            raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
-        if 0 in x.shape[k < queries :]:
-            raise ValueError(f"{name} has shape {x.shape}: it is empty")
-    rows = {name: x if x.ndim == 2 else x[:, None] for name, x in given.items()}
-    if len({x.shape[1] for x in rows.values()}) > 1:
-        sizes = (f"{name} has {x.shape[1]}" for name, x in rows.items())
-        raise ValueError(f"the points differ in dimension: {' and '.join(sizes)}")
-    return [*rows.values()]
-
-
 def _relative(name: str, weights: checks.Array, largest: checks.Array) -> checks.Array:
     if np.all(largest == 0):
         raise ValueError(f"{name} are all zero")

@@ -41,6 +41,18 @@ def test_flow_ignores_an_offset(t):
     assert_proportional(bayes.flow(p, g, t), big(p) * exp(big(g) * t), 1e-15)
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("n", [1, 16, 17, 700])
+def test_rows_of_any_length(n, dtype):
+    rng, tolerance = np.random.default_rng(n), 4 * np.finfo(dtype).eps
+    p, g = rng.dirichlet(np.ones(n)).astype(dtype), rng.integers(-80, 0, (2, n)).astype(dtype)
+    assert_proportional(bayes.update(p, g**2), big(p) * big(g**2), tolerance)
+    assert_proportional(
+        bayes.flow(p, g, [0.5, -0.25]), big(p) * exp(big(g.T * [0.5, -0.25]).T), tolerance
+    )
+    assert (bayes.flow(p, np.tile(g[0], (3000, 1)), 1) == bayes.flow(p, g[0], 1)).all()
+
+
 def test_flow_at_the_ends():
     p, g = [0.125, 0.375, 0.5, 0], [2, 2, 1, 9]
     limits = [[0.25, 0.75, 0, 0], [0, 0, 1, 0], p]

@@ -109,6 +109,21 @@ def test_skipped_points_keep_their_nearest_centre(rng):
         assert_allclose(model.cluster_centers_, means, 1e-12)
 
 
+def test_centres_at_both_walls(rng):
+    X = (rng.random((5000, 70)) < rng.choice([0, 0.5, 1], (6, 70))[np.arange(5000) % 6]) * 1.0
+    model = BregmanKMeans(17, potential=fermi_dirac, init=(X[:17] + 0.5) / 2, max_iter=6).fit(X)
+    table = model.transform(X)
+    assert np.isinf(table).any()
+    assert_allclose(table[np.arange(5000), model.labels_], table.min(1), 1e-12)
+
+
+@pytest.mark.parametrize("scale", [1e-60, 1e60])
+def test_points_beyond_the_range_of_float32(rng, scale):
+    X = rng.normal(size=(500, 3))
+    plain, scaled = (BregmanKMeans(5, n_init=2, random_state=0).fit(x) for x in (X, X * scale))
+    assert_array_equal(plain.labels_, scaled.labels_)
+
+
 def test_empty_clusters():
     X = [[0], [1], [10], [11], [30]]
     model = BregmanKMeans(3, init=[[0], [100], [200]]).fit(X)

@@ -16,10 +16,11 @@ from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, fitted
 from . import brief
-from .calls import Call, Progress, Sample, Unfit, require_finite
+from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
+from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .sweep import LEAST
 from .tiles import MATRIX, RIGHT, STORE

@@ -22,11 +22,13 @@ from ..big import Big
 from ..cotangents import Cotangents, Wanted
 from ..pair import FULL
 from . import precise
-from .calls import Call, Progress, Sample, Target, require_finite
+from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES
 from .objectives import Mean, Move, evaluate, mean
 from .pullback import cotangent, picked, selection
-from .radial import Kernel, Level, same_label
+from .radial import Kernel, Level
+from .samples import Sample
+from .sources import same_label
 from .tiles import CLASSES, RIGHT
 
 _FORMS = ("euclidean", "cauchy_schwarz")

@@ -16,10 +16,11 @@ from ..cotangents import Cotangents, Wanted
 from ..lanes import SINGLE
 from ..pair import FULL
 from . import brief, precise
-from .calls import Call, Progress, Sample, Target, Unfit
+from .calls import Call, Progress, Target, Unfit
 from .definitions import OBJECTIVES, Objective
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
+from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
 

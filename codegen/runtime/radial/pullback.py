@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, chosen, fitted
-from .calls import Call, Sample, require_finite
+from .calls import Call, require_finite
 from .radial import Level
+from .samples import Sample
 from .scales import power_of_e, scaled
 from .tiles import APART, DOT, RIGHT
 
