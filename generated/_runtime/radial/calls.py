@@ -1,10 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 780f99e9d6ec99874ad5
+# Written by bregkit; do not edit. Digest of the lines below: d6fcc380ffbe5647f637
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
@@ -15,9 +14,9 @@ from numpy.typing import ArrayLike
 from ..arrays import FORMATS, Array, floats
 from ..big import Big
 from ..lanes import DOUBLE
-from ..native import cached_property
 from . import sweep
 from .radial import BITS, LEVELS, Kernel, Level, Setting
+from .samples import Sample, as_rows, centred, checked_weights
 from .scales import ONE, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
 from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
@@ -57,52 +56,6 @@ def require_finite(level: Level, *arrays: Array) -> None:
     """Before the last level, a NaN or an infinity may be an overflow on the way."""
     if not level[1] and not all(np.isfinite(array).all() for array in arrays):
         raise Unfit
-
-
-class Sample:
-    """Points as rows, with weights or None."""
-
-    def __init__(self, x: Array, weights: Array | None = None) -> None:
-        self.x, self.weights = x, weights
-
-    @cached_property
-    def total(self) -> Big:
-        if self.weights is None:
-            return Big(len(self.x), 0, BITS)
-        if not math.isfinite(rough := float(self.weights.sum())):
-            return ONE.like(rough)
-        terms = self.weights.tolist()
-        return ONE.like(high := math.fsum(terms)) + math.fsum([*terms, -high])
-
-    @property
-    def column(self) -> Array:
-        return np.ones((len(self.x), 1)) if self.weights is None else self.weights[:, None]
-
-    def table(self, dtype: np.dtype[Any], extras: Array | None) -> Array:
-        parts = [part for part in (self.x, extras, self.weights) if part is not None]
-        table = np.column_stack(parts) if len(parts) > 1 else self.x
-        return table.astype(dtype, copy=False)
-
-
-def _weights(name: str, given: ArrayLike, count: int) -> Array:
-    weights = floats((name,), (given,))[1][0].astype(float)
-    if weights.shape != (count,):
-        raise ValueError(f"{name} has shape {weights.shape}, but there are {count} samples")
-    if (bad := np.flatnonzero((weights < 0) | np.isinf(weights))).size:
-        raise ValueError(f"{name}[{bad[0]}] = {weights[bad[0]]} is outside [0, oo)")
-    if not weights.any():
-        raise ValueError(f"{name} are all zero")
-    return np.ldexp(weights, -np.frexp(weights.max())[1])  # type: ignore[no-any-return]
-
-
-def _centred(values: Sequence[ArrayLike], points: list[Array]) -> list[Array]:
-    """Integers that a float would round, such as times in nanoseconds, from a nearer origin."""
-    whole = [np.asarray(value) for value in values]
-    if np.result_type(*whole).kind not in "iu":
-        return points
-    pooled = np.concatenate(whole := [*map(np.reshape, whole, map(np.shape, points))])
-    origin = np.minimum(np.maximum(0, pooled.min(0)), pooled.max(0))
-    return [(x - origin).astype(float) for x in whole]
 
 
 class Sums(NamedTuple):
@@ -167,18 +120,9 @@ class Call:
             setting.kernel,
         )
         self.names, self.progress, self.done, self.planned = [*arrays], progress, 0, 0
-        for k, (name, x) in enumerate(zip(arrays, given, strict=True)):
-            if x.ndim not in (1, 2):
-                raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
-            if 0 in x.shape[k < queries :]:
-                raise ValueError(f"{name} has shape {x.shape}: it is empty")
-        points = [x if x.ndim == 2 else x[:, None] for x in given]
+        points = as_rows(dict(zip(arrays, given, strict=True)), queries)
         self.d: int = points[0].shape[1]
-        if points[-1].shape[1] != self.d:
-            sizes = (f"{name} has {x.shape[1]}" for name, x in zip(arrays, points, strict=True))
-            hint = "; one point in d dimensions has shape (1, d)" * any(x.ndim == 1 for x in given)
-            raise ValueError(f"the points differ in dimension: {' and '.join(sizes)}{hint}")
-        points = _centred([*arrays.values()], points)
+        points = centred([*arrays.values()], points)
         if setting.doublings:
             moved = [np.ldexp(x.astype(float), setting.doublings) for x in points]
             back = (np.ldexp(x, -setting.doublings) for x in moved)
@@ -190,7 +134,7 @@ class Call:
                 setting = type(setting)(self.kernel, setting.given, rescale=False)
         self.setting, self.samples = setting, [*map(Sample, points)]
         for sample, (name, w) in zip(self.samples[::-1], weights[::-1], strict=False):
-            sample.weights = None if w is None else _weights(name, w, len(sample.x))
+            sample.weights = None if w is None else checked_weights(name, w, len(sample.x))
         self.same = len(given) == 2 and given[0] is given[1]
         self.levels = LEVELS[max(setting.first, format is DOUBLE) :]
         self.length = Big(1, setting.doublings, BITS)  # of a unit, in the points as they are held

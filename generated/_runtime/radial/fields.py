@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c74892367de03053c7e2
+# Written by bregkit; do not edit. Digest of the lines below: 9d49d688961a10eeb080
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -18,10 +18,11 @@ from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, fitted
 from . import brief
-from .calls import Call, Progress, Sample, Unfit, require_finite
+from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
+from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .sweep import LEAST
 from .tiles import MATRIX, RIGHT, STORE

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8235cb65ba05c4e5d385
+# Written by bregkit; do not edit. Digest of the lines below: 6c35fac978afc5f1df89
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -24,11 +24,13 @@ from ..big import Big
 from ..cotangents import Cotangents, Wanted
 from ..pair import FULL
 from . import precise
-from .calls import Call, Progress, Sample, Target, require_finite
+from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES
 from .objectives import Mean, Move, evaluate, mean
 from .pullback import cotangent, picked, selection
-from .radial import Kernel, Level, same_label
+from .radial import Kernel, Level
+from .samples import Sample
+from .sources import same_label
 from .tiles import CLASSES, RIGHT
 
 _FORMS = ("euclidean", "cauchy_schwarz")

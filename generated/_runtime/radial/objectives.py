@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cfe2bc0387254eec5882
+# Written by bregkit; do not edit. Digest of the lines below: 4e7a9e2f7da182d0cb48
 # mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
@@ -18,10 +18,11 @@ from ..cotangents import Cotangents, Wanted
 from ..lanes import SINGLE
 from ..pair import FULL
 from . import brief, precise
-from .calls import Call, Progress, Sample, Target, Unfit
+from .calls import Call, Progress, Target, Unfit
 from .definitions import OBJECTIVES, Objective
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
+from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
 

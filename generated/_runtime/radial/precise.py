@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c871975c0bd5d2d9487c
+# Written by bregkit; do not edit. Digest of the lines below: 68e6906c4552e911865b
 # mypy: ignore-errors
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
@@ -21,8 +21,10 @@ from ..pair import FULL, Pair
 from ..real import Real, no
 from ..tracked import Tracked, constant_bits
 from ..words import Word, routine
-from .calls import Call, Sample
-from .radial import LEVELS, Kernel, arguments, value_of
+from .calls import Call
+from .radial import LEVELS, Kernel
+from .samples import Sample
+from .sources import arguments, value_of
 from .tiles import HOLLOW, ROWS, SYMMETRIC, each_tile
 
 MOST_PAIRS = 1 << 16  # for more digits than double words have, which take Python's integers

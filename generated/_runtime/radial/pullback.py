@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1ca57491e4db53534b18
+# Written by bregkit; do not edit. Digest of the lines below: efd932e427ccef3e6127
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, chosen, fitted
-from .calls import Call, Sample, require_finite
+from .calls import Call, require_finite
 from .radial import Level
+from .samples import Sample
 from .scales import power_of_e, scaled
 from .tiles import APART, DOT, RIGHT
 

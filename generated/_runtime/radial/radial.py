@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b2aea6297de1355b370a
+# Written by bregkit; do not edit. Digest of the lines below: 0e5a5ad845a87630014a
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -11,28 +11,21 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba import types
-from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from .. import driver
 from ..arrays import FORMATS
 from ..big import Big
-from ..driver import ALONE
 from ..formula import Formula
-from ..lanes import DOUBLE, SINGLE, Format, Lanes
-from ..native import cached_property, compiled, given, viewed_as
-from ..pair import Pair
-from ..real import no
+from ..lanes import DOUBLE, SINGLE
+from ..native import cached_property
 from ..regions import Region
 from ..stages import Stage, exact_value
-from ..tracked import Tracked, aligned, data_bits, working
-from ..words import Word, lasting, routine
+from ..tracked import Tracked
+from ..words import lasting, routine
+from . import sources
 from .unbounded import on_integers, settled
 
 BITS = 128  # of the constant, and of the sums that it multiplies
-_VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
 _GRID = np.linspace(0, 1, 256)
 
 # A level is a float type, and whether to keep each sum apart from its power of e.
@@ -59,73 +52,6 @@ class Mass(NamedTuple):
     regions: Sequence[Region]
     finite: Callable[..., bool]
     condition: str
-
-
-def arguments(like: Any, parameters: Word, count: int) -> list[Tracked]:
-    """Start a stage whose numbers are `like`; the parameters, in double words."""
-    data_bits.set(like.rough.bits)
-    working.set(like)
-    lanes = like.rough.ir.type.count
-    return [Tracked(Pair((parameters + 8 * k).scalar(DOUBLE, lanes))) for k in range(count)]
-
-
-def value_of(result: Any, like: Tracked, index: int = 0) -> Any:
-    """A form's result with no error estimate; LLVM drops what only that needed."""
-    return aligned(result[index] if isinstance(result, tuple) else result, like)[0].value
-
-
-def _quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -> int:
-    count, squares, parameters, *outs = words
-    size, lanes = format.dtype.itemsize, _VECTORS * format.lanes
-    numbers = arguments(squares.vector(format, lanes), parameters, len(kernel.parameters))
-    for at in (count * size).upto(lanes * size):
-        s = Tracked((squares + at).vector(format, lanes))
-        inputs = s, *numbers
-        pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in kernel.pieces]
-        for name, out, moment in zip(names, outs, (False, True), strict=False):
-            if not name:
-                continue
-            profile = kernel.profiles[name]
-            value = value_of(pieces[0][1], s, profile.quick or 0)
-            for reached, results in pieces[1:]:
-                value = value_of(results, s, profile.quick or 0).where(reached, value)
-            for region in profile.factor.regions[::-1][: profile.limits]:
-                limit = 0 if moment else region.forms[0](*inputs)  # a moment's other factor is 0
-                value = value_of(limit, s).where(region.where(*inputs), value)
-            (out + at).store(value)
-    return 0
-
-
-def _equal(format: Format, count: Word, squares: Word, _: Word, out: Word, *__: Word) -> int:
-    for at in (count * format.dtype.itemsize).upto(64):
-        s: Lanes = (squares + at).vector(format, format.lanes)
-        (out + at).store(s.like(0).where(no(s.equals(0)), 1))
-    return 0
-
-
-@cache
-def same_label(dtype: np.dtype[Any]) -> int:
-    """The source of the Kronecker delta."""
-    stage = routine(partial(_equal, FORMATS[dtype]), "equal", dtype.name)
-    return lasting(np.array([stage, 0]))
-
-
-_COUNT: Any = None
-_floats: Any = None
-_doubles = viewed_as(types.CPointer(types.float64))
-
-
-def climb(ladder: int, count: int, at: int, parameters: int, out: int, _: int) -> Any:
-    x, values = numba.carray(_floats(at), count), numba.carray(_floats(out), count)
-    numbers = to_fixed_tuple(numba.carray(_doubles(parameters), _COUNT), _COUNT)
-    return driver.start(ladder, x, x, numbers, values, False, ALONE)
-
-
-@cache
-def _climber(dtype: np.dtype[Any], count: int) -> int:
-    floats = viewed_as(types.CPointer(numba.from_dtype(dtype)))
-    function = given(climb, _COUNT=count, _floats=floats)
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), dtype.name, count))
 
 
 class Kernel:
@@ -162,9 +88,9 @@ class Kernel:
         format, names = FORMATS[dtype], (sums, moments)
         if self.is_quick(*names) and not careful:
             key = self.formula.key, format.bits, names
-            stage, ladders = routine(partial(_quick, self, format, names), *key), [0]
+            stage, ladders = routine(partial(sources.quick, self, format, names), *key), [0]
         else:
-            stage = _climber(dtype, len(self.parameters) + 1)
+            stage = sources.climber(dtype, len(self.parameters) + 1)
             parts = self.profiles[sums or moments][:2]
             redo = on_integers(parts[0]) if careful else 0
             ladders = [*(part.ladder(format).address for part in parts), redo]

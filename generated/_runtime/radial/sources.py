@@ -1,0 +1,109 @@
+# Written by bregkit; do not edit. Digest of the lines below: 1be8b920603787e2bcb8
+# mypy: ignore-errors
+"""The C functions by which a tile turns its distances into values of a kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.np.unsafe.ndarray import to_fixed_tuple
+
+from .. import driver
+from ..arrays import FORMATS
+from ..driver import ALONE
+from ..lanes import DOUBLE, Format, Lanes
+from ..native import compiled, given, viewed_as
+from ..pair import Pair
+from ..pipeline import pipelined
+from ..real import no
+from ..tracked import Tracked, aligned, data_bits, working
+from ..words import Word, lasting, routine
+
+if TYPE_CHECKING:
+    from .radial import Kernel
+
+_VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
+
+
+def arguments(like: Any, parameters: Word, count: int) -> list[Tracked]:
+    """Start a stage whose numbers are `like`; the parameters, in double words."""
+    data_bits.set(like.rough.bits)
+    working.set(like)
+    lanes = like.rough.ir.type.count
+    return [Tracked(Pair((parameters + 8 * k).scalar(DOUBLE, lanes))) for k in range(count)]
+
+
+def value_of(result: Any, like: Tracked, index: int = 0) -> Any:
+    """A form's result with no error estimate; LLVM drops what only that needed."""
+    return aligned(result[index] if isinstance(result, tuple) else result, like)[0].value
+
+
+def quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -> int:
+    count, squares, parameters, *outs = words
+    size, lanes = format.dtype.itemsize, _VECTORS * format.lanes
+    numbers = arguments(squares.vector(format, lanes), parameters, len(kernel.parameters))
+    asked = [(name, out, k) for k, (name, out) in enumerate(zip(names, outs, strict=False)) if name]
+
+    def at(start: Word, turn: Any) -> Word:
+        return start + Word(count.builder, turn) * (lanes * size)
+
+    def body(loaded: Sequence[Lanes]) -> list[Lanes]:
+        inputs, values = (s := Tracked(loaded[0]), *numbers), []
+        pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in kernel.pieces]
+        for name, _, moment in asked:
+            profile = kernel.profiles[name]
+            value = value_of(pieces[0][1], s, profile.quick or 0)
+            for reached, results in pieces[1:]:
+                value = value_of(results, s, profile.quick or 0).where(reached, value)
+            for region in profile.factor.regions[::-1][: profile.limits]:
+                limit = 0 if moment else region.forms[0](*inputs)  # a moment's other factor is 0
+                value = value_of(limit, s).where(region.where(*inputs), value)
+            values.append(value)
+        return values
+
+    def store(turn: Any, values: Sequence[Lanes]) -> None:
+        for (_, out, _), value in zip(asked, values, strict=True):
+            at(out, turn).store(value)
+
+    def load(turn: Any) -> list[Lanes]:
+        return [at(squares, turn).vector(format, lanes)]
+
+    pipelined(count.builder, (count // lanes).ir, load, body, store)
+    return 0
+
+
+def _equal(format: Format, count: Word, squares: Word, _: Word, out: Word, *__: Word) -> int:
+    for at in (count * format.dtype.itemsize).upto(64):
+        s: Lanes = (squares + at).vector(format, format.lanes)
+        (out + at).store(s.like(0).where(no(s.equals(0)), 1))
+    return 0
+
+
+@cache
+def same_label(dtype: np.dtype[Any]) -> int:
+    """The source of the Kronecker delta."""
+    stage = routine(partial(_equal, FORMATS[dtype]), "equal", dtype.name)
+    return lasting(np.array([stage, 0]))
+
+
+_COUNT: Any = None
+_floats: Any = None
+_doubles = viewed_as(types.CPointer(types.float64))
+
+
+def climb(ladder: int, count: int, at: int, parameters: int, out: int, _: int) -> Any:
+    x, values = numba.carray(_floats(at), count), numba.carray(_floats(out), count)
+    numbers = to_fixed_tuple(numba.carray(_doubles(parameters), _COUNT), _COUNT)
+    return driver.start(ladder, x, x, numbers, values, False, ALONE)
+
+
+@cache
+def climber(dtype: np.dtype[Any], count: int) -> int:
+    floats = viewed_as(types.CPointer(numba.from_dtype(dtype)))
+    function = given(climb, _COUNT=count, _floats=floats)
+    return lasting(compiled(function, types.int64(*[types.int64] * 6), dtype.name, count))
