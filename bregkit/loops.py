@@ -18,8 +18,6 @@ from bregkit.generated._runtime.native import compiled, given, operation, pointe
 from bregkit.generated._runtime.pool import share
 from bregkit.generated._runtime.words import Word, lasting, routine
 
-_GRAIN = 1 << 15  # numbers that are worth a task of their own
-
 
 @cache
 def _digest(function: Any) -> tuple[str, str]:
@@ -31,10 +29,6 @@ def _digest(function: Any) -> tuple[str, str]:
 def vector_code(write: Callable[..., Any], *options: Any) -> int:
     """The address of the function of six words whose instructions `write(*options, ...)` emits."""
     return routine(partial(write, *options), _digest(write), options)
-
-
-def rows_a_task(width: int) -> int:
-    return max(1, _GRAIN // max(width, 1))
 
 
 _loop: Any = None  # `_task` gives these their values
@@ -76,7 +70,8 @@ def run(loop: Callable[..., Any], tasks: int, *arguments: Any) -> int:
 
     The arguments are whole numbers and contiguous arrays of numbers. The loop cannot raise.
     """
-    shapes, fields = [], []
+    shapes: list[Any] = []
+    fields: list[Any] = []
     for x in arguments:
         is_array = isinstance(x, np.ndarray)
         assert not is_array or x.flags.c_contiguous

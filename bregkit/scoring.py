@@ -149,7 +149,7 @@ def decompose(
     return Decomposition(*map(dtype.type, parts))
 
 
-def _numbered(keys: Array) -> Array:
+def _numbered(keys: Array) -> Any:
     """Equal rows get equal numbers, which count from 0 without a gap."""
     group = np.zeros(len(keys), np.intp)
     for column in keys.T:
@@ -157,10 +157,10 @@ def _numbered(keys: Array) -> Array:
         group = group * (codes.max() + 1) + codes
         if group.max() > 4 * len(keys):
             group = np.unique(group, return_inverse=True)[1]
-    return np.asarray((np.bincount(group) > 0).cumsum() - 1)[group]
+    return ((np.bincount(group) > 0).cumsum() - 1)[group]
 
 
-def _keys(q: Array, bins: int | None, groups: ArrayLike | None) -> Array:
+def _keys(q: Array, bins: int | None, groups: ArrayLike | None) -> Any:
     if groups is not None:
         if bins is not None:
             raise ValueError("give bins or groups, not both")

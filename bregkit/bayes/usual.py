@@ -17,21 +17,9 @@ from bregkit.generated._runtime.pool import share
 from bregkit.generated._runtime.real import no
 from bregkit.generated._runtime.words import Word
 
-_FIELDS = (
-    "rows",
-    "height",
-    "n",
-    "order",
-    "slack",
-    "out",
-    "p",
-    "p_step",
-    "g",
-    "g_step",
-    "t",
-    "t_step",
-)
+_JOB = "rows height n order slack out p p_step g g_step t t_step"
 _LANES, _RUN = 16, 512  # a sum is rounded after this many terms
+_GRAIN = 1 << 15  # numbers that are worth a task of their own
 _LIFT = 500  # doublings of each weight: one that underflows then has a share that rounds to 0
 
 
@@ -114,7 +102,7 @@ class _Row:
         for power in order.upto():
             first = Mask(self.builder, splat(self.builder, power.equals(0).truth, _LANES))
 
-            def term(j: Word, first: Mask = first) -> Lanes:
+            def term(j: Word, first: Mask = first) -> Any:
                 deviation = (self.scores(j) - centre - offset.get()).where(no(self[j].equals(0)), 0)
                 self[j] = self[j] * inverse.where(first, deviation)
                 return self[j] * deviation
@@ -124,7 +112,7 @@ class _Row:
 
 
 def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *_: Word) -> int:
-    job = fields.fields(_FIELDS)
+    job = fields.fields(_JOB.split())
     for i in job.rows.at_most((k + 1) * job.height).upto(1, k * job.height):
         row = _Row(dtype, job, i, room)
         t = None if kind == "update" else (job.t + i * job.t_step).scalar(DOUBLE, _LANES)
@@ -154,7 +142,8 @@ def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> Array | None
     if not p.size:
         return None
     out = np.empty((*batch, order), float) if order else np.empty(p.shape, p.dtype)
-    rows, height, fields = p.size // n, loops.rows_a_task(n + 32), []
+    rows, height = p.size // n, max(1, _GRAIN // (n + 32))
+    fields: list[Any] = []
     for x in p.reshape(rows, n), g.reshape(rows, n):
         x = x if x.strides[1] == x.itemsize else x.copy()
         fields += x, x.strides[0]

@@ -47,10 +47,11 @@ class Geometry:
             raise ValueError(f"the gradient has shape {g.shape}, but p has shape {self.p0.shape}")
         return g
 
+    @np.errstate(invalid="ignore")
     def effective(self, g: Array, p: Array) -> Array:
         """g without what cannot move p: its entries where θ is infinite, and on the simplex a
         common offset, which would only cost θ its digits."""
-        g = _less(g, _entry(g, p.argmax(-1))) if self.simplex else g.copy()
+        g = g - _entry(g, p.argmax(-1)) if self.simplex else g.copy()
         g[self.frozen] = 0
         return g
 
@@ -110,9 +111,6 @@ class Geometry:
 def _entry(x: Array, places: Any) -> Any:
     """One entry of each row, ready to broadcast."""
     return x[places] if x.ndim == 1 else np.take_along_axis(x, places[..., None], -1)
-
-
-_less = np.errstate(invalid="ignore")(lambda x, y: x - y)
 
 
 def _at_ends(function: Callable[..., Any], ends: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -29,7 +29,7 @@ def product(
         for j in k.upto(lanes):
             column = planes + j * size
 
-            def added(c: Word, r: int, total: Lanes, at: Any = (points, column)) -> Lanes:
+            def added(c: Word, r: int, total: Lanes, at: Any = (points, column)) -> Any:
                 slopes = (at[1] + c * width).vector(format, lanes)
                 return (at[0][r] + c * size).scalar(format, lanes).muladd(slopes, total)
 
@@ -103,18 +103,19 @@ def costs(
     spread: Any, out: Any, doubtful: Any,
 ) -> Any:  # fmt: skip
     """The divergence of each point, in a row for each centre."""
-    rows = np.arange(task * height, min((task + 1) * height, len(spread)))
+    rows = np.empty(BATCH, np.uint64)
     table, at = np.empty((planes.shape[1], BATCH), planes.dtype), np.empty(BATCH, np.int64)
-    for first in range(0, len(rows), BATCH):
-        _fill(table, at, rows[first : first + BATCH], code, offsets, planes)
-        some = slice(rows[first], rows[first] + BATCH)
-        base, radius, doubts = spread[some], radii[some], doubtful[some]
-        doubts[:], turn, rest = 0, 64 * noise[0], 64 * noise[1]
+    turn, rest = 64 * noise[0], 64 * noise[1]
+    for first in range(task * height, min((task + 1) * height, len(spread)), BATCH):
+        count, start = min(BATCH, len(spread) - first), np.uint64(first)
+        for r in range(count):
+            rows[r], doubtful[first + r] = first + r, 0
+        _fill(table, at, rows[:count], code, offsets, planes)
         for j in range(len(out)):
-            row = out[j][some]
-            for r in range(len(row)):
-                row[r] = value = table[j, r] + base[r]
-                doubts[r] |= not ((value > turn * radius[r] + rest) & (value < np.inf))
+            for r in range(count):
+                i = start + np.uint64(r)
+                out[j, i] = value = table[j, r] + spread[i]
+                doubtful[i] |= not ((value > turn * radii[i] + rest) & (value < np.inf))
     return 0
 
 
@@ -133,12 +134,12 @@ def move(
                 (found[i] != labels[i]) & (clusters[i] >= first) & (clusters[i] < last)
             )
         for i in rows[:count]:
-            share, j = shares[i] * (1 - 2 * leaving), np.uint64(clusters[i])
+            share, own = shares[i] * (1 - 2 * leaving), np.uint64(clusters[i])
             for c in range(d):
-                totals[j, 0, c] += share * X[i, c]
+                totals[own, 0, c] += share * X[i, c]
             for c in range(d):
-                totals[j, 1, c] += share * abs(X[i, c])
-            totals[j, 1, d] += share
+                totals[own, 1, c] += share * abs(X[i, c])
+            totals[own, 1, d] += share
         for j in range(first, last * (1 - leaving)):
             for c in range(d + 1):
                 peak[j, c] = max(peak[j, c], totals[j, 1, c])
@@ -164,7 +165,14 @@ def draw(_: int, sizes: Any, order: Any, chances: Any, picks: Any) -> Any:
     for i in range(len(order)):
         totals[i] = total = total + sizes[order[i]]
     for r in range(len(picks)):
-        picks[r] = order[np.searchsorted(totals, (1 - chances[r]) * total)]
+        low, high = 0, len(order) - 1
+        while low < high:  # numba takes half a second to compile NumPy's search
+            middle = (low + high) // 2
+            if totals[middle] < (1 - chances[r]) * total:
+                low = middle + 1
+            else:
+                high = middle
+        picks[r] = order[low]
     return 0
 
 

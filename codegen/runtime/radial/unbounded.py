@@ -30,15 +30,16 @@ _KEPT: list[Any] = []
 def settled(forms: Callable[..., Iterable[Any]], numbers: Sequence[float]) -> Big:
     """The first result of `forms(*numbers)` that has 64 good bits; 0 if its terms cancel."""
 
-    def attempt(bits: int) -> Iterable[Big]:
+    def attempt(bits: int) -> Big | None:
         constant_bits.set(bits)
         inputs = [Tracked(Big(0, 0, bits).like(x)) for x in numbers]
         for result in forms(*inputs):
             x = aligned(result[0] if isinstance(result, tuple) else result, inputs[0])[0]
             if x.valid and x.size * (1 << bits - 64) >= x.error:
-                yield Big(0, 0, 128).like(x.value)
+                return Big(0, 0, 128).like(x.value)
+        return None
 
-    tries = (copy_context().run(next, attempt(bits), None) for bits in (128, 512, 2048, 8192))
+    tries = (copy_context().run(attempt, bits) for bits in (128, 512, 2048, 8192))
     return next((x for x in tries if x is not None), Big(0, 0, 128))
 
 
