@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 25bdf342a7abba27c3bd
+# Written by bregkit; do not edit. Digest of the lines below: c38a534f5dc0464f73e0
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -32,15 +32,16 @@ _KEPT: list[Any] = []
 def settled(forms: Callable[..., Iterable[Any]], numbers: Sequence[float]) -> Big:
     """The first result of `forms(*numbers)` that has 64 good bits; 0 if its terms cancel."""
 
-    def attempt(bits: int) -> Iterable[Big]:
+    def attempt(bits: int) -> Big | None:
         constant_bits.set(bits)
         inputs = [Tracked(Big(0, 0, bits).like(x)) for x in numbers]
         for result in forms(*inputs):
             x = aligned(result[0] if isinstance(result, tuple) else result, inputs[0])[0]
             if x.valid and x.size * (1 << bits - 64) >= x.error:
-                yield Big(0, 0, 128).like(x.value)
+                return Big(0, 0, 128).like(x.value)
+        return None
 
-    tries = (copy_context().run(next, attempt(bits), None) for bits in (128, 512, 2048, 8192))
+    tries = (copy_context().run(attempt, bits) for bits in (128, 512, 2048, 8192))
     return next((x for x in tries if x is not None), Big(0, 0, 128))
 
 
