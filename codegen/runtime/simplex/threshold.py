@@ -7,7 +7,7 @@ step together, and one that has arrived stands still.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import inf
+from math import inf, nan
 from typing import Any
 
 from ..bundles import At, Bundle, Total
@@ -150,14 +150,22 @@ class _Search:
 
     def approach(self, aim: Any, quick: Formula) -> None:
         """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
-        task, bend, following = self.task, self.task["bend"], Slot(self.t.get())
+        task, following, dense = self.task, Slot(self.t.get()), self.edge.equals(-inf)
+        bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
+        ratio = self.rows.slot(nan)
         inlined, builder = task.inlined(quick), task.builder
         rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
         for _ in self.steps():
             t, mass, active = self.t.get(), self.estimate(inlined), self.active.get()
             with builder.if_then(once, likely=False):
                 builder.ret(ADDRESS(0))
-            excess, newton = mass - 1, t - _newton(mass, bend) / task.first[task.cells[_RISE]]
+            rise = task.first[task.cells[_RISE]]
+            for _ in when(dense):  # if mass**bend is straight, mass/rise has the slope bend
+                seen = (mass / rise - ratio.get()) / (t - before.get())
+                bend.update(abs(seen) < inf, seen.at_least(-2).at_most(1))
+                ratio.set(mass / rise)
+                before.set(t)
+            excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (self.step.get() < 4))
             with builder.if_then(builder.and_(rough, enough.any())):
