@@ -83,20 +83,22 @@ class Ascent:
             gap = polished(shortest(base - end, ranges), *moving or [x])
             return push if gap == 0 else rt.kept(gap + push)
 
-        def beyond(end: Expr, side: int, closed: bool) -> Expr:
+        def beyond(end: Expr, side: int, closed: bool, surely: bool) -> Expr:
             if end == side * sp.oo:  # only an infinite push arrives there
                 return sp.Eq(push, end, evaluate=False)
             if end.is_infinite and closed:
                 return sp.true
+            if surely:  # noise in φ'(p) must not say that there is no maximiser
+                return sp.Eq(rt.reaches(side * less(end)), 1, evaluate=False)
             sides = (push, end) if end.is_infinite else (less(end), sp.S.Zero)
             return (sp.Ge if closed else sp.Gt)(*sides[::side], evaluate=False)
 
         for branch in self._branches(move.sheet, move.case):
             when, lo, hi, point, stretch = branch
             when = when.xreplace({self.theta: less(sp.S.Zero)})
-            where = sp.And(
-                move.where, when, beyond(lo, 1, not stretch), beyond(hi, -1, not stretch)
-            )
+            surely = bool(moving and not stretch and point is not None and point.is_infinite)
+            ends = (beyond(*end, not stretch, surely) for end in ((lo, 1), (hi, -1)))
+            where = sp.And(move.where, when, *ends)
             if stretch is None:
                 yield branch, Option(where, {"limit": point}, rank=2)
                 continue

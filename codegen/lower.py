@@ -105,7 +105,7 @@ class _Writer:
         if isinstance(expr, sp.And | sp.Or):
             op = "&" if isinstance(expr, sp.And) else "|"
             return reduce(lambda a, b: self.step(op, a, b), map(self.visit, _ordered(expr.args)))
-        if expr.lhs.func in (primitives.inside, primitives.at):
+        if expr.lhs.func in primitives.CONDITIONS:
             return self.visit(expr.lhs)
         return self.step(expr.rel_op, self.visit(expr.lhs), self.visit(expr.rhs))
 

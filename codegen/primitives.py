@@ -15,8 +15,8 @@ solve, stationary = sp.symbols("solve stationary", cls=sp.Function, commutative=
 integral = sp.Function("integral", commutative=True)  # of (Lambda, lo, hi)
 # Its argument, which is worked out as it stands: SymPy would multiply p - q out.
 kept = sp.Function("kept")
-# Conditions: inside(x, lo, hi) and at(x, end, ulps), each compared with 1.
-inside, at = sp.symbols("inside at", cls=sp.Function)
+# Conditions: inside(x, lo, hi), at(x, end, ulps) and reaches(gap), each compared with 1.
+CONDITIONS = inside, at, reaches = sp.symbols("inside at reaches", cls=sp.Function)
 # In a sensitivity, the value of whichever form it accompanies.
 VALUE = sp.Dummy("value")
 

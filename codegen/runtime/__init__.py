@@ -2,7 +2,7 @@
 
 from .formula import Formula, Parameter
 from .functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
-from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
+from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise

@@ -44,6 +44,14 @@ def at(x: Operand, end: Operand, ulps: int = 0) -> Truth:
     return (lift(x) == end) | (abs(lift(x) - end) < reach)
 
 
+def reaches(gap: Operand) -> Truth:
+    """gap >= 0, whatever its rounding. One that is lost in thousands of bits is taken as it is."""
+    x = lift(gap)
+    if x.value.bits > 4096:
+        return x >= 0
+    return (x.valid & (x.value.rough >= x.in_value(x.error) * 4)) | (x == inf)
+
+
 def inside(x: Operand, lo: Operand, hi: Operand) -> Truth:
     """lo < x < hi; the usual intervals take one comparison."""
     x = lift(x)

@@ -16,6 +16,7 @@ import bregkit as bk
 from bregkit.codegen import kinds, simplex_audit
 from bregkit.symbolic import catalogue
 from bregkit.generated import (
+    bose_einstein,
     burg,
     euclidean,
     exponential,
@@ -295,6 +296,19 @@ def test_the_loss_at_a_kink():
     close(kinked.fenchel_young_loss([1, 0, 2.2], [0.5, 0.1, 0.4]), 0.315, rtol=2e-15)
 
 
+def test_a_slope_that_is_flat_at_one():
+    flat = bk.compile(declare("flat", "log(cosh(1000*(x - 1/2)))", ("-oo", "oo")))
+    same(flat.simplex_map([3000, 0, 0]), [1, 0, 0])
+
+
+@pytest.mark.parametrize("n", [16, 40, 1000])
+def test_many_small_entries_beside_a_large_one(n):
+    theta = np.random.default_rng(n).normal(size=(60_000 // n, n)) * 0.1 / n
+    theta = np.float32(theta + 0.3 * np.eye(n)[0]).astype(float)
+    true = theta + (1 - theta.sum(1, keepdims=True)) / n
+    close(tsallis.simplex_map(np.float32(theta), 2), true, rtol=3 * 2.0**-23)
+
+
 def test_slopes_that_overflow():
     assert burg.project([1e-310, 2, 2]).tolist() == [1e-310, 0.5, 0.5]
     assert exponential.project([[800, 801], [900, 900]]).tolist() == [[0, 1], [0.5, 0.5]]
@@ -309,6 +323,12 @@ def test_a_push_that_underflows():
     assert tsallis.mirror_step([1e-35], [-1e-200], 1e-200, alpha=12) == pytest.approx(1e-35, 1e-14, 0)
     with pytest.raises(ValueError, match="no finite maximiser"):
         exponential.mirror_step([-1000], [-1e-200], 1e-200)
+
+
+def test_a_slope_that_cancels_does_not_hide_the_maximiser():
+    close(bose_einstein.mirror_step([1e20], [[1e-30], [-1e-30]], 1)[:, 0], 1e20 + np.array([1e10, -1e10]), rtol=1e-15)
+    with pytest.raises(ValueError, match="no finite maximiser"):
+        bose_einstein.mirror_step([1e20], [2e-20], 1)
 
 
 def test_a_projection_is_blind_to_an_affine_term():

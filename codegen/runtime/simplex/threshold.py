@@ -46,11 +46,11 @@ def _newton(mass: Lanes, bend: Lanes) -> Lanes:
     """Newton's step on mass**bend, which is nearly straight, times the slope of the mass."""
     excess = mass - 1
     step, far = Slot(excess * excess.muladd((1 - bend) * 0.5, 1)), abs(excess) > 0.03
-    for _ in when(far & bend.equals(0.5)):  # the usual entmax
-        step.update(far, 2 * (mass - mass.sqrt()))
-    for _ in when(far & no(bend.equals(0.5) | bend.equals(1))):
+    for _ in when(usual := far & bend.equals(0.5)):  # the usual entmax
+        step.update(usual, 2 * (mass - mass.sqrt()))
+    for _ in when(other := far & no(bend.equals(0.5) | bend.equals(1))):
         bend = bend.where(abs(bend) > 1e-6, 1e-6)
-        step.update(far, mass * expm1(-bend * log(mass)) * (-1 / bend))
+        step.update(other, mass * expm1(-bend * log(mass)) * (-1 / bend))
     return Lanes(mass.builder, step.get().ir)
 
 
@@ -72,16 +72,21 @@ class Responses:
 
     def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
         """Each row's sum of the checked responses, which go to `target`."""
-        rows, (gaps, levels, excesses), total = self.rows, self.spare, Total(self.rows)
+        rows, (gaps, levels, excesses) = self.rows, self.spare
         slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
         for at in rows.each():
             below, live = self.below(at, pivot, t)
             at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
         self.task.climb("response", rows, gaps, levels, target, excesses)
-        for at in rows.each(total):
-            at[target] = p = at[target].where(self.below(at, pivot, t)[1], 0)
-            total.add(at, p)
-        return total.get()
+        ceiling, coarse, fine = self.task["ceiling"], Total(rows), Total(rows)
+        for at in rows.each(coarse, fine):
+            below, live = self.below(at, pivot, t)
+            # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
+            p = at[target].at_most(2).where(no(ceiling.equals(below + t)), 1)
+            at[target] = p = p.where(live, 0)
+            coarse.add(at, head := (p + 4) - 4)  # these add up exactly
+            fine.add(at, p - head)
+        return coarse.get() + fine.get()
 
 
 class _Search:
