@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: acbd0184d7748e2c434e
+# Written by bregkit; do not edit. Digest of the lines below: 4400c2b291cedd80aaa8
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -1699,9 +1699,9 @@ _MIRROR_STEP = rt.Formula(
     ),
     rt.Region(
         lambda p, g, beta, step: (
-            (beta == 0) & rt.inside(p, 0, inf) & (step * g - 1 / p >= 0)
+            (beta == 0) & rt.inside(p, 0, inf) & rt.reaches(step * g - 1 / p)
             | (p == 0) & (step * g == inf) & (beta > 1)
-            | rt.inside(p, 0, inf) & (1 / (beta - 1) * rt.pow(p, beta - 1) + step * g >= 0)
+            | rt.inside(p, 0, inf) & rt.reaches(1 / (beta - 1) * rt.pow(p, beta - 1) + step * g)
               & ((beta > 0) & (beta < 1)
             | (beta < 0))
             | rt.inside(p, 0, inf) & (step * g == inf) & (beta >= 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e1a7dfc9a486967bcbc7
+# Written by bregkit; do not edit. Digest of the lines below: 969e5d4977b0ea37dcb0
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -652,7 +652,7 @@ _MIRROR_STEP = rt.Formula(
         lambda p, g, step: 0,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g + rt.log(p) - rt.log1p(p) >= 0),
+        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g + rt.log(p) - rt.log1p(p)),
         lambda p, g, step: inf,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3b6428c68041670c9549
+# Written by bregkit; do not edit. Digest of the lines below: e7cfb7fc5bdeb29fc7b5
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -551,7 +551,7 @@ _MIRROR_STEP = rt.Formula(
         lambda p, g, step: 0,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g - 1 / p >= 0),
+        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g - 1 / p),
         lambda p, g, step: inf,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 66a7c7bf101ad0c4abde
+# Written by bregkit; do not edit. Digest of the lines below: d2c74207ddaf52dbb80d
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -451,7 +451,7 @@ _MIRROR_STEP = rt.Formula(
         _mirror_step_undecided,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (0 >= step * g + rt.exp(p)),
+        lambda p, g, step: rt.inside(p, -inf, inf) & rt.reaches(-(step * g + rt.exp(p))),
         lambda p, g, step: -inf,
     ),
     rt.Region(

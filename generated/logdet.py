@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6f9ea3322c22f17da1ab
+# Written by bregkit; do not edit. Digest of the lines below: 556f5e18b3fcea8592f7
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -450,7 +450,7 @@ _MIRROR_STEP = rt.Formula(
         lambda p, g, step: 0,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g - 1 / p >= 0),
+        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g - 1 / p),
         lambda p, g, step: inf,
     ),
     rt.Region(

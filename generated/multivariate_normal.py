@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 66800200a18d6f1f13c5
+# Written by bregkit; do not edit. Digest of the lines below: 91a761e78e27d75111ef
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -450,7 +450,7 @@ _MIRROR_STEP = rt.Formula(
         _mirror_step_undecided,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, 0) & (0 >= step * g - 0.5 / p),
+        lambda p, g, step: rt.inside(p, -inf, 0) & rt.reaches(-(step * g - 0.5 / p)),
         lambda p, g, step: -inf,
     ),
     rt.Region(

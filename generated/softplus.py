@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b4e8d74305124f5e57ae
+# Written by bregkit; do not edit. Digest of the lines below: 173b5f64b5da06ff80e7
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -551,11 +551,13 @@ _MIRROR_STEP = rt.Formula(
         _mirror_step_undecided,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (0 >= step * g + rt.exp(p) / (rt.exp(p) + 1)),
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & rt.reaches(-(step * g + rt.exp(p) / (rt.exp(p) + 1)))
+        ),
         lambda p, g, step: -inf,
     ),
     rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (step * g - 1 / (rt.exp(p) + 1) >= 0),
+        lambda p, g, step: rt.inside(p, -inf, inf) & rt.reaches(step * g - 1 / (rt.exp(p) + 1)),
         lambda p, g, step: inf,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 716b28837f7f4f52f4ce
+# Written by bregkit; do not edit. Digest of the lines below: 08724853eaefff4ebc34
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -1289,7 +1289,7 @@ _MIRROR_STEP = rt.Formula(
         lambda p, g, alpha, step: (
             (p == 0) & (step * g == inf) & (alpha > 1)
             | rt.inside(p, 0, inf) & (step * g == inf) & (alpha >= 1)
-            | rt.inside(p, 0, inf) & (1 / (alpha - 1) * rt.pow(p, alpha - 1) + step * g >= 0)
+            | rt.inside(p, 0, inf) & rt.reaches(1 / (alpha - 1) * rt.pow(p, alpha - 1) + step * g)
               & (alpha < 1)
         ),
         lambda p, g, alpha, step: inf,

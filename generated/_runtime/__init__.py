@@ -1,10 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5010b760ab8a5809589a
+# Written by bregkit; do not edit. Digest of the lines below: a39a640317b6aa09174b
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
 from .formula import Formula, Parameter
 from .functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
-from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, sqrt
+from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e2387aad861d78d935ab
+# Written by bregkit; do not edit. Digest of the lines below: d0c31dcec1e689582db6
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -121,7 +121,7 @@ def start(
     job.work, job.plan, job.step = as_plan(plan).work, plan, step
     job.claimed = job.flags = job.helpers = 0
     job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
-    job.space = (job.count // lanes + 2 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
+    job.space = (job.count // lanes + 4 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
     height, copies = 1 if wide else lanes * (1 + 80 // n), 0
     given = (x.ctypes.data, y.ctypes.data, z.ctypes.data, out.ctypes.data)
     strides = (x.strides, y.strides, z.strides, out.strides)

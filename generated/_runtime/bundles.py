@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2f510d64558643419bd8
+# Written by bregkit; do not edit. Digest of the lines below: 6deacfcbd5e79aa4ee31
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -89,17 +89,17 @@ class Bundle:
         limit = splat(builder, builder.trunc(count, _INDEX), self.format.lanes)
         return Mask(builder, builder.icmp_signed("<", self.positions(ADDRESS(0)), limit))
 
+    def part(self, index: Any) -> At:
+        return At(self, index, self.lanes_below(self.builder.sub(self.count, index)))
+
     def each(self, *totals: Total, start: Any = None, once: bool = False) -> Iterator[At]:
         """The body is written for whole vectors and for a last, partial one; or `once`, masked."""
         builder, lanes, start = self.builder, self.format.lanes, start or ADDRESS(0)
         end = self.count if once else builder.and_(self.count, ADDRESS(-lanes))
 
-        def part(i: Any) -> At:
-            return At(self, i, self.lanes_below(builder.sub(self.count, i)))
-
         def run(first: Any, stop: Any) -> Iterator[At]:
             with steps(builder, first, stop, lanes) as (i, _):
-                yield part(i) if once else At(self, i)
+                yield self.part(i) if once else At(self, i)
 
         if totals:
             with steps(builder, start, end, _RUN * lanes) as (i, _):
@@ -110,7 +110,7 @@ class Bundle:
             yield from run(start, end)
         if not once:
             with builder.if_then(builder.icmp_signed("<", end, self.count)):
-                yield part(end)
+                yield self.part(end)
 
     def flow(
         self,
@@ -121,7 +121,7 @@ class Bundle:
     ) -> None:
         """finish(at, *body(*vectors)), while the next row is fetched. `body` has no branch.
 
-        A source is an address, and what fills up its last vector: `at` is always a whole one.
+        A source is an address, and what fills up its last vectors: `at` is always a whole one.
         Several vectors go through `body` abreast, as each step of one must wait for the last.
         """
         builder, lanes = self.builder, self.format.lanes
@@ -140,16 +140,19 @@ class Bundle:
                     at.prefetch(address, rows_on=1)
                 finish(At(self, at.index), *result)
 
+        def abreast(first: Any) -> list[Any]:
+            return [builder.add(first, ADDRESS(k * lanes)) for k in range(_ABREAST)]
+
         end = builder.and_(self.count, ADDRESS(-_ABREAST * lanes))
         with steps(builder, ADDRESS(0), end, _RUN * lanes) as (first, _):
             stop = builder.add(first, ADDRESS(_RUN * lanes))
             with steps(builder, first, least(builder, stop, end), _ABREAST * lanes) as (i, _):
-                turn(*(At(self, builder.add(i, ADDRESS(k * lanes))) for k in range(_ABREAST)))
+                turn(*(At(self, index) for index in abreast(i)))
             with builder.if_then(builder.icmp_signed("<=", stop, end)):  # just where `each` would
                 for total in totals:
                     total.carry()
-        for at in self.each(start=end, once=True):
-            turn(at)
+        with builder.if_then(builder.icmp_signed("<", end, self.count)):
+            turn(*map(self.part, abreast(end)))
 
     def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
         """Each row's lanes combined."""

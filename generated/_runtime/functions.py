@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 52f932bd266050616c17
+# Written by bregkit; do not edit. Digest of the lines below: c8bbc43c0931dd2d5d2d
 # mypy: ignore-errors
 """The elementary functions of emitted formulas, with their errors.
 
@@ -44,6 +44,14 @@ def at(x: Operand, end: Operand, ulps: int = 0) -> Truth:
     """Whether the input x is `end`, as nearly as its type can say, or within `ulps` of it."""
     reach = abs(lift(end)) * Fraction(2 * ulps + 1, 1 << data_bits.get())
     return (lift(x) == end) | (abs(lift(x) - end) < reach)
+
+
+def reaches(gap: Operand) -> Truth:
+    """gap >= 0, whatever its rounding. One that is lost in thousands of bits is taken as it is."""
+    x = lift(gap)
+    if x.value.bits > 4096:
+        return x >= 0
+    return (x.valid & (x.value.rough >= x.in_value(x.error) * 4)) | (x == inf)
 
 
 def inside(x: Operand, lo: Operand, hi: Operand) -> Truth:

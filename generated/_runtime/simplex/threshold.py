@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 189eb74856243414d0d8
+# Written by bregkit; do not edit. Digest of the lines below: af2801c3f07c415c6e6e
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -9,7 +9,7 @@ step together, and one that has arrived stands still.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import inf
+from math import inf, nan
 from typing import Any
 
 from ..bundles import At, Bundle, Total
@@ -48,11 +48,11 @@ def _newton(mass: Lanes, bend: Lanes) -> Lanes:
     """Newton's step on mass**bend, which is nearly straight, times the slope of the mass."""
     excess = mass - 1
     step, far = Slot(excess * excess.muladd((1 - bend) * 0.5, 1)), abs(excess) > 0.03
-    for _ in when(far & bend.equals(0.5)):  # the usual entmax
-        step.update(far, 2 * (mass - mass.sqrt()))
-    for _ in when(far & no(bend.equals(0.5) | bend.equals(1))):
+    for _ in when(usual := far & bend.equals(0.5)):  # the usual entmax
+        step.update(usual, 2 * (mass - mass.sqrt()))
+    for _ in when(other := far & no(bend.equals(0.5) | bend.equals(1))):
         bend = bend.where(abs(bend) > 1e-6, 1e-6)
-        step.update(far, mass * expm1(-bend * log(mass)) * (-1 / bend))
+        step.update(other, mass * expm1(-bend * log(mass)) * (-1 / bend))
     return Lanes(mass.builder, step.get().ir)
 
 
@@ -74,16 +74,21 @@ class Responses:
 
     def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
         """Each row's sum of the checked responses, which go to `target`."""
-        rows, (gaps, levels, excesses), total = self.rows, self.spare, Total(self.rows)
+        rows, (gaps, levels, excesses) = self.rows, self.spare
         slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
         for at in rows.each():
             below, live = self.below(at, pivot, t)
             at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
         self.task.climb("response", rows, gaps, levels, target, excesses)
-        for at in rows.each(total):
-            at[target] = p = at[target].where(self.below(at, pivot, t)[1], 0)
-            total.add(at, p)
-        return total.get()
+        ceiling, coarse, fine = self.task["ceiling"], Total(rows), Total(rows)
+        for at in rows.each(coarse, fine):
+            below, live = self.below(at, pivot, t)
+            # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
+            p = at[target].at_most(2).where(no(ceiling.equals(below + t)), 1)
+            at[target] = p = p.where(live, 0)
+            coarse.add(at, head := (p + 4) - 4)  # these add up exactly
+            fine.add(at, p - head)
+        return coarse.get() + fine.get()
 
 
 class _Search:
@@ -152,14 +157,22 @@ class _Search:
 
     def approach(self, aim: Any, quick: Formula) -> None:
         """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
-        task, bend, following = self.task, self.task["bend"], Slot(self.t.get())
+        task, following, dense = self.task, Slot(self.t.get()), self.edge.equals(-inf)
+        bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
+        ratio = self.rows.slot(nan)
         inlined, builder = task.inlined(quick), task.builder
         rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
         for _ in self.steps():
             t, mass, active = self.t.get(), self.estimate(inlined), self.active.get()
             with builder.if_then(once, likely=False):
                 builder.ret(ADDRESS(0))
-            excess, newton = mass - 1, t - _newton(mass, bend) / task.first[task.cells[_RISE]]
+            rise = task.first[task.cells[_RISE]]
+            for _ in when(dense):  # if mass**bend is straight, mass/rise has the slope bend
+                seen = (mass / rise - ratio.get()) / (t - before.get())
+                bend.update(abs(seen) < inf, seen.at_least(-2).at_most(1))
+                ratio.set(mass / rise)
+                before.set(t)
+            excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (self.step.get() < 4))
             with builder.if_then(builder.and_(rough, enough.any())):
