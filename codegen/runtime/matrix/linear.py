@@ -93,7 +93,7 @@ class Linear:
         for a in arrays:
             if a is None:
                 fields += 0, 0
-            elif a.size <= n:  # one band serves for all
+            elif 0 < a.size <= n:  # one band serves for all
                 fields += np.full((min(count, self.height), n), a.ravel(), x.dtype), 0
             else:
                 whole = a if a.shape == shape else np.broadcast_to(a, shape)

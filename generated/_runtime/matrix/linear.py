@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c4369a294cae9c1603c5
+# Written by bregkit; do not edit. Digest of the lines below: 31c30d8ac942bac555d8
 # mypy: ignore-errors
 """Rows times a fixed matrix, in float64 whatever their own type, in one pass over them."""
 
@@ -95,7 +95,7 @@ class Linear:
         for a in arrays:
             if a is None:
                 fields += 0, 0
-            elif a.size <= n:  # one band serves for all
+            elif 0 < a.size <= n:  # one band serves for all
                 fields += np.full((min(count, self.height), n), a.ravel(), x.dtype), 0
             else:
                 whole = a if a.shape == shape else np.broadcast_to(a, shape)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1165699cb5c58e318e99
+# Written by bregkit; do not edit. Digest of the lines below: 8ebbdc12bd498ab945b5
 # mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
@@ -34,10 +34,17 @@ class ByEigenvalues(Maximisers):
         clear = (values > self.domain.lo + margin) & (values < self.domain.hi - margin)
         return X, np.where(clear, values, np.nan)
 
+    def _moved(self, x: Array, y: Array) -> Any:
+        """What a rounding of x, at the size of the matrix, can do to φ(x) - x·φ'(y)."""
+        slopes = abs(self.at("mirror_map", x)) + abs(self.at("mirror_map", y))
+        return abs(x).max(-1) * np.linalg.vector_norm(slopes, axis=-1)
+
     def quick_potential(self, X: Array) -> Any:
         if beats_lapack(*X.shape[:2]):
             return None
-        return self.at("potential", self._values(X.astype(float, copy=False))[1]).sum(-1)
+        x = self._values(X.astype(float, copy=False))[1]
+        own = self.at("potential", x)
+        return np.where(self._moved(x, x) < _LOSS * abs(own).sum(-1), own.sum(-1), np.nan)
 
     def quick_divergence(self, P: Array, Q: Array) -> Any:
         """F(P) + H(P, Q), which needs only P's diagonal in the eigenvectors of Q."""
@@ -50,9 +57,8 @@ class ByEigenvalues(Maximisers):
         spoilt = np.isnan(x).any(-1, keepdims=True)
         diagonal = np.where(spoilt, np.nan, np.einsum("...ij,...ij->...j", P @ V, V))
         own, cross = self.at("potential", x), self.at("cross_entropy", diagonal, y)
-        slopes = abs(self.at("mirror_map", x)) + abs(self.at("mirror_map", y))
-        moved = abs(x).max(-1) * np.linalg.vector_norm(slopes, axis=-1)
-        total, noise = own.sum(-1) + cross.sum(-1), (abs(own) + abs(cross)).sum(-1) + moved
+        total = own.sum(-1) + cross.sum(-1)
+        noise = (abs(own) + abs(cross)).sum(-1) + self._moved(x, y)
         return np.where(noise < _LOSS * total, total, np.nan)
 
     def quick_entropy(self, X: Array) -> Any:
