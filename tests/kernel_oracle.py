@@ -129,11 +129,16 @@ def pairs(interval, count, rng, dtype):
 
 
 def worst(module, truth, name, *arrays, starts=()):
-    """(error in ulp over the condition number, inputs), with each element a row of its own."""
-    got = getattr(module, name)(*(a[:, None] for a in arrays), *truth.values).ravel()
+    """(error in ulp over the condition number, inputs), with each element a row of its own.
+
+    Each also goes alone: one extreme input sends its whole batch to the full error estimate.
+    """
+    function, columns = getattr(module, name), [a[:, None] for a in arrays]
+    got = function(*columns, *truth.values).ravel()
+    alone = np.ravel([function(*row, *truth.values) for row in zip(*columns, strict=True)])
     assert got.dtype == arrays[0].dtype and len(got) > 5
     errors = []
-    for value, *inputs in zip(got, *arrays, *starts, strict=True):
+    for value, single, *inputs in zip(got, alone, *arrays, *starts, strict=True):
         true, condition = truth(name, *inputs)
-        errors.append((ulps(value, true, got.dtype.type) / condition, inputs))
+        errors += [(ulps(x, true, got.dtype.type) / condition, inputs) for x in {value, single}]
     return max(errors)
