@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -43,8 +44,11 @@ class _Restart(Exception):
     """An atom must be made finer: exp(x/2) was met after exp(x)."""
 
 
+_fraction = lru_cache(maxsize=1024)(Fraction)
+
+
 def _rational(value: Any) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+    return _fraction(int(value.p), int(value.q))
 
 
 class _Full(Exception):
@@ -103,15 +107,19 @@ class Ring:
         top, bottom = self.reduce(top), self.reduce(bottom)
         if bottom.is_zero():
             raise ZeroDivisionError("a denominator is zero")
-        degree, length = max(top.total_degree(), bottom.total_degree()), len(top) + len(bottom)
+        degree, length = int(max(top.total_degree(), bottom.total_degree())), len(top) + len(bottom)
         self.work += length
         if degree > MAX_DEGREE or degree * length > MAX_WEIGHT or self.work > MAX_WORK:
             raise TooLarge("the normal form is too large")
+        if bottom.is_one():
+            return Quotient(top, bottom)
         common = self.one if bottom.is_constant() else top.gcd(bottom)
         common *= bottom.leading_coefficient()
         return Quotient(top / common, bottom / common)
 
     def plus(self, a: Quotient, b: Quotient) -> Quotient:
+        if a.bottom == b.bottom:
+            return self.make(a.top + b.top, a.bottom)
         common = a.bottom.gcd(b.bottom)
         left, right = b.bottom / common, a.bottom / common
         top = _product(a.top, left) + _product(b.top, right)

@@ -104,10 +104,12 @@ class Term:
 
 
 def number(value: Operand) -> Term:
-    if isinstance(value, Term):
-        return value
-    known = _ALL.get(("number", (), "", (value, 1))) if isinstance(value, int) else None
-    return known or Term("number", value=Fraction(value))
+    return value if isinstance(value, Term) else _ratio(*value.as_integer_ratio())
+
+
+@lru_cache(maxsize=4096)  # which keeps the common numbers alive
+def _ratio(numerator: int, denominator: int) -> Term:
+    return Term("number", value=Fraction(numerator, denominator))
 
 
 def variable(name: str) -> Term:

@@ -48,11 +48,17 @@ def _power(base, exponent):
     return base**exponent
 
 
+def _loggamma(u):
+    """Far out, where mpmath needs no table, which takes it seconds to make at 1,000 digits."""
+    shift = mp.mp.dps * (mp.mp.dps > 500 and 0 < u < 1000)
+    return mp.loggamma(u + shift) - mp.log(mp.fprod(u + k for k in range(shift)))
+
+
 _MP = {name: _tame(getattr(mp, name)) for name in ("exp", "sinh", "cosh", "erf", "erfc")}
 _MP |= {"Abs": abs, "Max": max, "Min": min, "Pow": _power, "LambertW": mp.lambertw}
 _MP |= {"Add": lambda *terms: mp.fsum(terms), "Mul": lambda *terms: mp.fprod(terms)}
 _MP |= {"And": lambda *parts: all(parts), "Or": lambda *parts: any(parts), "re": mp.re}
-_MP |= {"polygamma": lambda n, u: mp.psi(int(n), u)}
+_MP |= {"polygamma": lambda n, u: mp.psi(int(n), u), "loggamma": _loggamma}
 
 
 def value(expr, point):

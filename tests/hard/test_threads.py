@@ -1,8 +1,9 @@
 """The same bits from any thread and any child, on any number of workers."""
 
-from importlib import import_module
+import os
+import platform
+import sys
 
-import pytest
 from hard_cases import run
 
 JOBS = """
@@ -82,16 +83,16 @@ PRANGE = """
 
     p = np.random.default_rng(0).random((40, 3))
     X = p[:, None] * p[..., None] + np.eye(3)
-    found = numba.njit(each, parallel=True)(p, X)
+    found = numba.njit(each, parallel=True, cache=True)(p, X)
     print(numba.threading_layer(), np.array_equal(found, each(p, X)))
 """
 
 
-@pytest.mark.parametrize("layer", ["workqueue", "omp", "tbb"])
-def test_a_users_parallel_loop(tmp_path, layer):
-    try:
-        import_module(f"numba.np.ufunc.{layer}{'pool' * (layer != 'workqueue')}")
-    except ImportError:
-        pytest.skip(f"numba's {layer} layer is not installed")
-    output = run(tmp_path, PRANGE, NUMBA_THREADING_LAYER=layer, NUMBA_NUM_THREADS="4")
-    assert output == f"{layer} True\n"
+def test_a_users_parallel_loop_under_each_layer(tmp_path):
+    """It is compiled once: the layer is chosen when a process loads it."""
+    has_wheels = (sys.platform, platform.machine()) == ("linux", "x86_64")
+    # The tbb wheel puts its library where the loader does not look.
+    paths = os.pathsep.join(filter(None, [f"{sys.prefix}/lib", os.getenv("LD_LIBRARY_PATH")]))
+    settings = {"NUMBA_NUM_THREADS": "4", "LD_LIBRARY_PATH": paths}
+    for layer in ["workqueue", *["omp", "tbb"] * has_wheels]:
+        assert run(tmp_path, PRANGE, NUMBA_THREADING_LAYER=layer, **settings) == f"{layer} True\n"
