@@ -12,7 +12,7 @@ import sympy as sp
 
 from bregkit.codegen.ir import Program
 from bregkit.codegen.lower import lower
-from bregkit.codegen.multivariate.calculus import POSITIVE, Calculus, Sums, Vector
+from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector
 from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import ARGUMENT
 from bregkit.codegen.multivariate.sharing import common_powers, in_powers, shared
@@ -31,7 +31,6 @@ class Pass(NamedTuple):
     program: Program
     edge: tuple[Program, Program] | None = None  # where entries are at a limit, and the terms there
     moves: Program | None = None  # of the results for each entry
-    positive: tuple[int, ...] = ()  # the sums whose terms are never negative
 
 
 @dataclass(frozen=True)
@@ -143,9 +142,7 @@ class Lowering:
                 )
                 edge = program([self._placed(where)]), program(limits)
             main = program([in_powers(work.expr, common) for work in works])
-            ranges = (calculus.ranges.get(s) for s in targets if works[0].kind == "sums")
-            positive = tuple(k for k, extent in enumerate(ranges) if extent == POSITIVE)
-            return Pass(works[0].kind, tuple(names[s] for s in targets), main, edge, None, positive)
+            return Pass(works[0].kind, tuple(names[s] for s in targets), main, edge)
 
         groups = ([*group] for _, group in groupby(order, lambda s: self.work[s][:2]))
         passes = [one(group, [self.work[s] for s in group]) for group in groups]

@@ -67,7 +67,7 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
         for line in [*lines, f"return {result}"]:
             yield "    " + line.replace("rt.once(", f"{local['row']}.once(")
 
-    for kind, targets, program, edge, moves, positive in form.passes:
+    for kind, targets, program, edge, moves in form.passes:
         if kind == "scalars":
             lines, result = source(program, inner)
             yield from lines
@@ -81,7 +81,6 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
             if moves:
                 yield from function(local["moves"], moves)
                 arguments += f", moves={local['moves']}"
-            arguments += f", positive={[*positive]}" * bool(positive)
             yield ""
             result = f"{local['row']}.{kind}({arguments})"
         left = ", ".join(targets)
@@ -136,10 +135,16 @@ def _space(functions: Functions) -> dict[str, Any]:
         [c.on(end, x) if end.is_finite is not False else end for end in (extent.inf, extent.sup)]
         for extent in potential.domain.values()
     ]
-    inside = sp.And(*(sp.Eq(primitives.inside(v, *e), 1) for v, e in zip(x, ends, strict=True)))
     points = [*functions.edges.points] if functions.edges else []
-    at_ends = (sp.Eq(x[0], point, evaluate=False) for point in points if point in ends[0])
-    outputs = [[sp.Or(inside, *at_ends)], [end for pair in ends for end in pair]]
+    # An interval from zero takes the fewest instructions.
+    tests = ((-v, 0, -lo) if hi == 0 else (v, lo, hi) for v, (lo, hi) in zip(x, ends, strict=True))
+    inside = sp.And(*(sp.Eq(primitives.inside(*test), 1) for test in tests))
+    if {*points} & {*ends[0]}:  # compiled code also works at such an end
+        lo, hi = ends[0]
+        above, below = sp.Ge if lo in points else sp.Gt, sp.Le if hi in points else sp.Lt
+        sides = [above(*x, lo, evaluate=False)] * (lo != -sp.oo or lo not in points)
+        inside = sp.And(*sides, below(*x, hi, evaluate=False))
+    outputs = [[inside], [end for pair in ends for end in pair]]
     outputs += filter(None, [[c.on(k, x) for k in kinks(potential)]] if functions.sums else [])
     programs = [lower(exprs, x, c.names, c.parameters) for exprs in outputs]
     lambdas = [

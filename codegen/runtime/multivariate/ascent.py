@@ -26,11 +26,11 @@ from ..real import Real, Truth, no, repeat, when
 from ..regions import allowance
 from ..tracked import Tracked
 from .blocks import DOUBT, SHORT
-from .formula import BRIEF, RowFormula, Rung, flagged
+from .formula import BRIEF, RowFormula, flagged
 from .planes import Planes, planes
 from .rows import Form, variable
 from .space import Given
-from .stages import CompiledRow
+from .stages import CompiledRow, Rung
 
 _MOST_STEPS, _MOST_TURNS = 64, 12
 _EPSILON, _CLOSE = 2.0**-53, 2.0**-41
@@ -289,7 +289,7 @@ class Ascent(RowFormula):
         return False
 
     def rungs(self, format: Format) -> Iterator[Rung]:
-        return ((DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
+        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
 
     def rooms(self, rows: int, n: int) -> Array:
         plane = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)

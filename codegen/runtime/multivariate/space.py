@@ -86,6 +86,12 @@ class Space:
         """(lo, hi), with NaN for an end that moves with another variable."""
         return _box(self, n, given)
 
+    def signs(self) -> list[int]:
+        """Of each variable, where no parameter and no n can change it."""
+        numbers = [lift(nan)] * ((self.size or 2) + len(self.parameters))
+        ends = [float(lift(end).value) for end in self.ends(*numbers)]
+        return [int(lo >= 0) - int(hi <= 0) for lo, hi in zip(ends[::2], ends[1::2], strict=True)]
+
     def outside(self, x: Array, given: Given) -> Array:
         """Which entries of a table are beyond the domain and its ends."""
         lo, hi = self.box(x.shape[1], given)
