@@ -227,6 +227,7 @@ class Distribution:
             return metric
         return np.where(np.eye(metric.shape[-1], dtype=bool), metric[..., None], 0)
 
+    @np.errstate(over="ignore")
     def kl(self, other: Distribution) -> Any:
         """KL(self‖other), the mean of log(self/other) under self. It is D_A(θ_other‖θ_self)."""
         if not isinstance(other, Distribution) or other.family != self.family:
@@ -238,6 +239,7 @@ class Distribution:
             return self.family.kl(self, other)
         return self.family.apply("divergence", other.natural, self.natural)
 
+    @np.errstate(over="ignore")
     def log_density(self, x: ArrayLike) -> Any:
         """At outcomes that broadcast against the batch."""
         return self.family.log_density(self, np.asarray(x))

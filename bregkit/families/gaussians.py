@@ -16,6 +16,14 @@ from .family import POSITIVE, Distribution, Family, Range, stack
 _LOG_ROOT_TAU = log(2 * pi) / 2
 
 
+def _half_square(x: Array, centre: Array, scale: Array) -> Any:
+    """((x - centre)/scale)²/2, which overflows only if its value does."""
+    z = (x - centre) / scale
+    if np.isinf(z).any():
+        z = np.where(np.isinf(z), (x / 2 - centre / 2) / scale * 2, z)
+    return z * (z / 2)
+
+
 class Normal(Family):
     """T = (x, x²) and θ = (mean, -1/2)/scale²."""
 
@@ -36,12 +44,12 @@ class Normal(Family):
 
     def kl(self, p: Distribution, q: Distribution) -> Any:
         (mean, scale), (centre, width) = p.values, q.values
-        squares = ((mean - centre) / width) ** 2 + ((scale - width) / width) ** 2
-        return squares / 2 + burg.divergence(scale[..., None], width[..., None])
+        squares = _half_square(mean, centre, width) + _half_square(scale, width, width)
+        return squares + burg.divergence(scale[..., None], width[..., None])
 
     def log_density(self, p: Distribution, x: Array) -> Any:
         (mean, scale), x = p.values, Range().check("x", checks.real("x", x))
-        return -(((x - mean) / scale) ** 2) / 2 - np.log(scale) - _LOG_ROOT_TAU
+        return -_half_square(x, mean, scale) - np.log(scale) - _LOG_ROOT_TAU
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         return rng.normal(p.values[0], p.values[1], shape)
@@ -100,12 +108,12 @@ class MultivariateNormal(Family):
     def kl(self, p: Distribution, q: Distribution) -> Any:
         (mean, covariance), (centre, spread) = p.values, q.values
         z = _times(_whitener("covariance", spread), mean - centre)
-        return (np.vecdot(z, z) + logdet.divergence(covariance, spread)) / 2
+        return np.vecdot(z, z / 2) + logdet.divergence(covariance, spread) / 2
 
     def log_density(self, p: Distribution, x: Array) -> Any:
         root = _whitener("covariance", p.values[1])
         z = _times(root, self._points(x, p.size) - p.values[0])
-        return (np.log(np.diagonal(root, 0, -2, -1)) - z * z / 2 - _LOG_ROOT_TAU).sum(-1)
+        return (np.log(np.diagonal(root, 0, -2, -1)) - z * (z / 2) - _LOG_ROOT_TAU).sum(-1)
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         mean, covariance = p.values

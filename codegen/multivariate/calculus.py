@@ -143,10 +143,9 @@ class Calculus:
             return _signs_merged(rewrites.shortest(hidden, ranges).xreplace(back))
         return expr
 
-    def move(self, expr: Expr, *points: Vector) -> Expr:
-        """At most Σ|x·∂f/∂x| over the entries x of `points`, for a result f of the row."""
-        entries = [x for point in points for x in point]
-        return sp.Add(*(magnitude(m) for x in entries if (m := self.tidy(x * slope(expr, x))) != 0))
+    def move(self, expr: Expr, x: Vector) -> Expr:
+        """At most Σ|x·∂f/∂x| over the entries of x, for a result f of the row."""
+        return sp.Add(*(magnitude(m) for v in x if (m := self.tidy(v * slope(expr, v))) != 0))
 
     @cached_property
     def p(self) -> Vector:
@@ -274,19 +273,16 @@ class Sums(Calculus):
     def tidy(self, expr: Expr) -> Expr:
         return self._collected(expr, super().tidy)
 
-    def move(self, expr: Expr, *points: Vector) -> Expr:
-        """What scaling a point does. For each entry, that entry's part, and the others' if the
-        sums at hand give it."""
+    def move(self, expr: Expr, x: Vector) -> Expr:
+        """What scaling x does. For each entry, its own part, and the others' if that is at hand."""
+        moves = [x[0] * self.gradient(expr, x)[0]]
         if self.entries.isdisjoint(expr.free_symbols):
-            moves = [self.dot(x, self.gradient(expr, x)) for x in points]
+            moves = [self.total(moves)]
         else:
-            moves = [x[0] * self.gradient(expr, x)[0] for x in points]
-            for x, own in zip(points, moves, strict=False):
-                whole = self._through_sums(expr, x[0], lambda rate, x=x: self.total([rate * x[0]]))
-                whole += (x[0] - 1) * slope(expr, x[0])
-                moves += [whole - own] * (
-                    whole.free_symbols <= expr.free_symbols | {*self.parameters}
-                )
+            whole = self._through_sums(expr, x[0], lambda rate: self.total([rate * x[0]]))
+            whole += (x[0] - 1) * slope(expr, x[0])
+            if whole.free_symbols <= expr.free_symbols | {*self.parameters}:
+                moves.append(whole - moves[0])
         return sp.Add(*(magnitude(m) for m in map(self.tidy, moves) if m != 0))
 
     def _is_flat(self, direction: Vector) -> bool:

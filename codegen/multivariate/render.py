@@ -93,7 +93,7 @@ def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -
     local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits", "moves")}
     entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
     numbers = [*c.parameters, *[c.symbol("step")] * kernel.extras]
-    inputs = ", ".join([local["row"] if functions.sums else entries, *map(c.names.get, numbers)])
+    inputs = ", ".join([local["row"] if functions.sums else entries, *map(c.names.__getitem__, numbers)])
 
     def label(form: RowForm) -> str:
         return f"_{kernel.name}_{form.method}"

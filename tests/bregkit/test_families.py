@@ -282,3 +282,12 @@ def test_a_family_of_ones_own():
 def test_it_loads_no_sympy():
     program = "import sys, bregkit.families, bregkit.variational; assert 'sympy' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True, timeout=100)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_normal_overflows_only_if_the_result_does():
+    normal = F.normal
+    assert normal(0, 1.5e154).kl(normal(0, 1)) == pytest.approx(1.125e308, 1e-15)
+    assert normal(1.5e308, 1e308).kl(normal(-1.5e308, 1e308)) == pytest.approx(4.5, 1e-15)
+    assert normal(0, 1).log_density(1.5e154) == pytest.approx(-1.125e308, 1e-15)
+    assert normal(0, 1e200).kl(normal(0, 1)) == np.inf

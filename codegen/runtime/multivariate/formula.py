@@ -100,6 +100,7 @@ class RowFormula:
     divergence: bool = False
     extras: int = 0
     code: dict[Rung, Any] = field(default_factory=dict)
+    openings: dict[Any, Rung] = field(default_factory=dict)  # the first rung, for each type
     effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
 
     @property
@@ -124,6 +125,11 @@ class RowFormula:
         for holds in row.apply(self.provided, parameters) if self.provided else ():
             row.within.set(row.within.get() & holds)
         return row.results(row.apply(form, parameters))
+
+    def opening(self, dtype: Any) -> Rung:
+        if dtype not in self.openings:
+            self.openings[dtype] = next(self.rungs(FORMATS[dtype]))
+        return self.openings[dtype]
 
     def stage(self, rung: Rung) -> int:
         if rung not in self.code:
@@ -188,12 +194,12 @@ class RowFormula:
         self, *xs: Array, given: Given, gain: float = 1.0, weights: Any = None
     ) -> tuple[Array, Array]:
         """The first stage alone, times a column of `weights`; and the rows that it has left."""
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain, weights)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, gain, weights)
         return self._shaped(result), flagged(status)
 
     def attempt(self, *xs: Array, given: Given) -> tuple[Array, Array]:
         """All the compiled stages; and the rows that they have left."""
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, 1.0)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, 1.0)
         if len(left := flagged(status)):
             usual = (status[left] & STRAY == 0) & np.isfinite([x[left] for x in xs]).all((0, 2))
             if self.space.bottomless and self.each and not self.points:  # a zero may map to -inf
@@ -210,7 +216,7 @@ class RowFormula:
 
         Unless `strict`, a row that is not inside the domain gives NaN, and no row goes to integers.
         """
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, gain)
         if status is not None:
             with np.errstate(all="ignore"):
                 left = flagged(status)

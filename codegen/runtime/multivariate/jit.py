@@ -12,7 +12,6 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from ..arrays import FORMATS
 from ..bridge import inlined, static_word
 from ..driver import ALONE, as_doubles
 from ..lanes import Format
@@ -24,7 +23,7 @@ _doubles = viewed_as(types.CPointer(types.float64))
 
 def _address(module: str, name: str, dtype: str) -> int:
     formula = import_module(module)._ROWS.formulas[name]
-    return formula.stage(next(formula.rungs(FORMATS[np.dtype(dtype)])))
+    return int(formula.stage(formula.opening(np.dtype(dtype))))
 
 
 class RowCall(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, product
 from operator import add
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from ..lanes import VECTOR_BYTES, Lanes, Mask
 from ..memory import Span
@@ -39,7 +39,7 @@ class Planes:
     """
 
     def __init__(self, row: CompiledRow, rank: int) -> None:
-        self.row, self.rank, self.zero = row, rank, row.zero
+        self.row, self.rank, self.zero = row, rank, cast(Lanes, row.zero)
         self.given = self._given()
 
     def _given(self) -> list[_Plane]:
@@ -133,8 +133,8 @@ class _Summed(Planes):
                     valid.set((there & x.valid & wall.equals(0)) | (no(there) & valid.get()))
                     for cell, (x, wall) in zip(cells, rest, strict=True):
                         cell.update(there, x.value.rough + wall)
-                d, *rest = (cell.get() for cell in cells)
-                C, U = [x.value.rough for x in others[1 + m :]], rest[:m]
+                d, *bends = (cell.get() for cell in cells)
+                C, U = [x.value.rough for x in others[1 + m :]], bends[:m]
                 own = sum((c * a * b for c, (a, b) in zip(C, product(U, U), strict=True)), d)
                 visit(i, Tracked(value.get(), 0.0, error.get(), valid.get()), d, U, own)
                 for cell, c in zip(chain(*core), C, strict=True):

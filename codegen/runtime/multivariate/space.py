@@ -89,7 +89,8 @@ class Space:
     def signs(self) -> list[int]:
         """Of each variable, where no parameter and no n can change it."""
         numbers = [lift(nan)] * ((self.size or 2) + len(self.parameters))
-        ends = [float(lift(end).value) for end in self.ends(*numbers)]
+        values: list[Any] = [lift(end).value for end in self.ends(*numbers)]
+        ends = [*map(float, values)]
         return [int(lo >= 0) - int(hi <= 0) for lo, hi in zip(ends[::2], ends[1::2], strict=True)]
 
     def outside(self, x: Array, given: Given) -> Array:

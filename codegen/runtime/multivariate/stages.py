@@ -254,7 +254,10 @@ def _task(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
     job = _job(builder, address)
     stop = builder.add(first := builder.mul(task, job["height"]), job["height"])
     stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
-    write = partial(copy_context().run, _rows, formula, rung)
+
+    def write(*args: Any) -> Any:
+        return copy_context().run(_rows, formula, rung, *args)
+
     builder.store(found := apart(write, builder, address, first, stop, room), flags)
     if not rung.watched:
         return found
