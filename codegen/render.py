@@ -31,27 +31,27 @@ def _docstring(text: str) -> str:
     return escaped.replace('"', '\\"')
 
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("bregkit.codegen"),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["docstring"] = _docstring
+TEMPLATES.filters["docstring"] = _docstring
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _wrapped(text: str, indent: str, width: int = 96) -> str:
+def wrapped(text: str, indent: str, width: int = 96) -> str:
     return textwrap.fill(
         text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
 
 
 @dataclass
-class _Definitions:
+class Definitions:
     """The functions that one table needs, each written once in the module."""
 
     known: dict[Program, str] = field(default_factory=dict)
@@ -76,11 +76,11 @@ class _Definitions:
 
     def form(self, kernel: Kernel, form: Form) -> str:
         if not form.program.steps and len(form.program.outputs) == 1:
-            return _lambda(form.program)
+            return anonymous(form.program)
         return self.name(f"_{kernel.name}_{form.method}", form.program)
 
 
-def _lambda(program: Program) -> str:
+def anonymous(program: Program) -> str:
     head, body = f"lambda {', '.join(program.inputs)}:", source(program, str, inline=True)[1]
     if len(head) + len(body) < 90:
         return f"{head} {body}"
@@ -94,10 +94,10 @@ def _lambda(program: Program) -> str:
     return "\n            ".join([f"{head} (", *lines]).replace("\0", " ") + "\n        )"
 
 
-def _table(kernel: Kernel, definitions: _Definitions) -> dict[str, Any]:
+def kernel_slots(kernel: Kernel, definitions: Definitions) -> dict[str, Any]:
     regions = []
     for region in kernel.regions:
-        arguments = [_lambda(region.where), *(definitions.form(kernel, f) for f in region.forms)]
+        arguments = [anonymous(region.where), *(definitions.form(kernel, f) for f in region.forms)]
         if region.wide != region.forms:
             arguments.append(
                 f"wide=[{', '.join(definitions.form(kernel, f) for f in region.wide)}]"
@@ -107,10 +107,10 @@ def _table(kernel: Kernel, definitions: _Definitions) -> dict[str, Any]:
     return {
         "name": kernel.name,
         "constant": f"_{kernel.name.upper()}",
-        "arrays": _literal(kernel.arrays),
+        "arrays": literal(kernel.arrays),
         "forms": forms,
         "regions": regions,
-        "domain": _literal(kernel.domain),
+        "domain": literal(kernel.domain),
         "ulps": kernel.ulps,
         "nonnegative": kernel.nonnegative,
         "extras": kernel.extras,
@@ -125,14 +125,14 @@ def _admitted(end: Expr, is_open: bool, inwards: float) -> str:
     return repr(value)
 
 
-def _row(values: list[str]) -> str:
+def tupled(values: list[str]) -> str:
     return f"({', '.join(values)}{',' * (len(values) == 1)})"
 
 
-def _function(
+def function_slots(
     public: Public, names: Mapping[str, str], parameters: list[str], formula: str
 ) -> dict[str, str]:
-    slots = {**names, "given": _row(parameters), "stepped": _row([*parameters, "step"])}
+    slots = {**names, "given": tupled(parameters), "stepped": tupled([*parameters, "step"])}
     positional = [
         *(f"{name}: ArrayLike" for name in public.arrays.format_map(slots).split(", ")),
         "/",
@@ -145,7 +145,7 @@ def _function(
         "shapes": public.shapes,
         "jit": public.jit,
         "call": public.call.format_map(slots),
-        "doc": f"{_wrapped(public.doc, '    ', 92)}\n\n    {_wrapped(formula, '    ')}",
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
     }
 
 
@@ -153,7 +153,7 @@ def verdicts(laws: Mapping[str, str]) -> list[str]:
     """The lines of a header that state each law's status."""
     headings = {"proved": "Proved", "refuted": "Refuted", "unknown": "NOT PROVED (unknown)"}
     return [
-        _wrapped(f"{heading}: {', '.join(found)}.", "")
+        wrapped(f"{heading}: {', '.join(found)}.", "")
         for status, heading in headings.items()
         if (found := [law for law in laws if laws[law] == status])
     ]
@@ -162,15 +162,15 @@ def verdicts(laws: Mapping[str, str]) -> list[str]:
 def parameter(name: str, r: sp.Interval) -> str:
     """The source of a parameter's range."""
     ends = _admitted(r.start, r.left_open, 1), _admitted(r.end, r.right_open, -1)
-    return f"rt.Parameter({', '.join([_literal(name), _literal(interval_text(r)), *ends])})"
+    return f"rt.Parameter({', '.join([literal(name), literal(interval_text(r)), *ends])})"
 
 
 def tables(potential: SeparablePotential, kernels: list[Kernel], names: Mapping[Expr, str]) -> str:
     """The source of the kernels, without the public functions."""
-    definitions = _Definitions()
-    return _TEMPLATES.get_template("tables.py.jinja").render(
+    definitions = Definitions()
+    return TEMPLATES.get_template("tables.py.jinja").render(
         parameters=[parameter(names[s], r) for s, r in potential.params.items()],
-        tables=[_table(kernel, definitions) for kernel in kernels],
+        tables=[kernel_slots(kernel, definitions) for kernel in kernels],
         kernels=[kernel.name for kernel in kernels],
     )
 
@@ -189,7 +189,7 @@ def module(
     ranges = [(potential.variable, potential.interval), *potential.params.items()]
     formula = f"φ({potential.variable}) = {potential.formula}"
     summary = [
-        f"    {_wrapped(formula, ' ' * 8)}",
+        f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(r)}" for symbol, r in ranges),
         "",
         *verdicts(laws),
@@ -200,20 +200,18 @@ def module(
         summary.append(UNPROVED)
     why = f": it needs strict convexity, which is {laws['strict_convexity']}"
     why = ": it needs a domain that contains (0, 1)" if invertible else why
-    return _TEMPLATES.get_template("potential.py.jinja").render(
-        title=_wrapped(
-            f"{potential.name}: {potential.description or 'a separable potential.'}", ""
-        ),
+    return TEMPLATES.get_template("potential.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a separable potential.'}", ""),
         summary="\n".join(summary),
         parameters=parameters,
         tables=tables(potential, kernels, names),
-        functions=[_function(f, roles, parameters, formula) for f in functions],
+        functions=[function_slots(f, roles, parameters, formula) for f in functions],
         kernels=by_name,
-        names=_row([*map(_literal, parameters)]),
+        names=tupled([*map(literal, parameters)]),
         absent=absent,
-        why=_literal(why),
+        why=literal(why),
     )
 
 
 def package(names: Iterable[str]) -> str:
-    return _TEMPLATES.get_template("package.py.jinja").render(names=sorted(names))
+    return TEMPLATES.get_template("package.py.jinja").render(names=sorted(names))

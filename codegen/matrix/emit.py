@@ -13,7 +13,7 @@ from bregkit.codegen.ir import Kernel
 from bregkit.codegen.kinds import require
 from bregkit.codegen.matrix.interface import FUNCTIONS, Public
 from bregkit.codegen.names import identifiers, interval_text
-from bregkit.codegen.render import _TEMPLATES, _literal, _row, _wrapped
+from bregkit.codegen.render import TEMPLATES, literal, tupled, wrapped
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.separable import SeparablePotential
@@ -56,7 +56,7 @@ class _Numbers:
         """Its value, and its slope in each parameter."""
         real = expr.xreplace(self.symbols)
         slopes = [self.code(real.diff(s)) for s in self.symbols.values()]
-        return f"{self.code(expr)}, {_row(slopes)}"
+        return f"{self.code(expr)}, {tupled(slopes)}"
 
 
 def _route(phi: SeparablePotential) -> str:
@@ -68,7 +68,7 @@ def _route(phi: SeparablePotential) -> str:
 
 def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
     """The lines of the function that gives it."""
-    given = _row(numbers.locals)
+    given = tupled(numbers.locals)
     if potential.matrix is None:
         yield "return Quadratic("
         for (A, k), weight in potential.forms.items():
@@ -79,7 +79,7 @@ def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
     phi = potential.profiles[0]
     r = phi.interval
     domain = (
-        f"Interval({numbers.code(r.start)}, {numbers.code(r.end)}, {_literal(interval_text(r))})"
+        f"Interval({numbers.code(r.start)}, {numbers.code(r.end)}, {literal(interval_text(r))})"
     )
     trace = f"{_route(phi)}(_SCALAR, {given}, {domain}, eps)"
     if potential.vector is None:
@@ -99,7 +99,7 @@ def _functions(
 
     def parts(arrays: list[str], method: str, last: str) -> dict[str, str]:
         named = ", ".join(f'"{role}": {roles[role]}' for role in arrays)
-        arguments = [_literal(public.name), f"{{{named}}}", _row([*parameters])]
+        arguments = [literal(public.name), f"{{{named}}}", tupled([*parameters])]
         arguments += [last.partition(":")[0], axis, *["step", "simplex"] * is_step]
         positional = ", ".join(f"{roles[role]}: ArrayLike" for role in arrays)
         return {
@@ -112,14 +112,14 @@ def _functions(
         "name": public.name,
         "shapes": public.shapes(rank),
         "result": "NDArray[Any]",
-        "doc": f"{_wrapped(public.doc, '    ', 92)}\n\n    {note}",
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {note}",
     }
     doc = f"For a cotangent v of `{public.name}`'s result, those of each array"
     yield parts([*arrays, "v"], "vjp", "wanted: Sequence[bool] | None = None") | {
         "name": f"{public.name}_vjp",
         "shapes": "",
         "result": "tuple[Any, ...]",
-        "doc": _wrapped(f"{doc}{', of the step' * is_step} and of each parameter.", "    ", 92),
+        "doc": wrapped(f"{doc}{', of the step' * is_step} and of each parameter.", "    ", 92),
     }
 
 
@@ -140,7 +140,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     roles = {role: names[scalar.fresh(role)] for role in _ROLES}
     keywords = dict(zip(potential.params, (names[s] for s in scalar.params), strict=True))
     kinds = {name: "ArrayLike" if s.is_Matrix else "float" for s, name in keywords.items()}
-    formula = _wrapped(f"F = {potential.formula}", " " * 8)
+    formula = wrapped(f"F = {potential.formula}", " " * 8)
     rank, layout = 2 if potential.vector is None else 1, _LAYOUTS[potential.form]
     summary = [
         f"    {formula}",
@@ -158,14 +158,14 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     why = why if invertible else f"strict convexity, which is {strict}"
     numbers = _Numbers(potential, [*keywords.values()])
     geometry = [*_geometry(potential, numbers)]
-    return _TEMPLATES.get_template("matrix.py.jinja").render(
-        title=_wrapped(f"{potential.name}: {potential.description or 'a matrix potential.'}", ""),
+    return TEMPLATES.get_template("matrix.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a matrix potential.'}", ""),
         summary="\n".join(summary),
         form=potential.form,
         rank=rank,
-        names=_row([*map(_literal, kinds)]),
+        names=tupled([*map(literal, kinds)]),
         parameters=[
-            f"Definite({_literal(name)})"
+            f"Definite({literal(name)})"
             if s.is_Matrix
             else render.parameter(name, scalar.params[s])
             for s, name in keywords.items()
@@ -182,5 +182,5 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
             for function in _functions(public, rank, roles, kinds, f"{formula}\n    {layout}")
         ],
         absent=[f.name for f in FUNCTIONS if not has[f.needs]],
-        why=_literal(f": it needs {why}"),
+        why=literal(f": it needs {why}"),
     )

@@ -18,7 +18,7 @@ from bregkit.codegen.multivariate.functions import Functions, RowKernel
 from bregkit.codegen.multivariate.passes import RowForm
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
-from bregkit.codegen.render import _TEMPLATES, _Definitions, _function, _literal, _row, _wrapped
+from bregkit.codegen.render import TEMPLATES, Definitions, function_slots, literal, tupled, wrapped
 
 _DOCS = {
     "potential": "F(p), along `axis`.",
@@ -88,12 +88,14 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
         yield f"{left} = {result}" if targets else f"return {result}"
 
 
-def _table(functions: Functions, kernel: RowKernel, definitions: _Definitions) -> dict[str, Any]:
+def _table(functions: Functions, kernel: RowKernel, definitions: Definitions) -> dict[str, Any]:
     c = functions.c
     local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits", "moves")}
     entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
     numbers = [*c.parameters, *[c.symbol("step")] * kernel.extras]
-    inputs = ", ".join([local["row"] if functions.sums else entries, *map(c.names.__getitem__, numbers)])
+    inputs = ", ".join(
+        [local["row"] if functions.sums else entries, *map(c.names.__getitem__, numbers)]
+    )
 
     def label(form: RowForm) -> str:
         return f"_{kernel.name}_{form.method}"
@@ -159,7 +161,7 @@ def _space(functions: Functions) -> dict[str, Any]:
     return {
         "size": size,
         "lambdas": lambdas,
-        "domains": _literal(domains),
+        "domains": literal(domains),
         "bottomless": -sp.oo in points,
     }
 
@@ -184,11 +186,11 @@ def module(
         + [_PARTS] * bool(functions.sums)
     )
     formula = f"F({', '.join(map(str, potential.domain))}) = {potential.formula}"
-    described = [_function(f, roles, parameters, formula) for f in public]
+    described = [function_slots(f, roles, parameters, formula) for f in public]
     for function in described:
         function["shapes"] = "(n)->(n,n)" if function["name"] == "metric" else function["shapes"]
     summary = [
-        f"    {_wrapped(formula, ' ' * 8)}",
+        f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(r)}" for symbol, r in potential.ranges.items()),
         "",
         *render.verdicts(laws),
@@ -203,18 +205,18 @@ def module(
     if allow_unproved and any(laws.get(law) == "unknown" for law in relied):
         summary.append(render.UNPROVED)
     why = f": it needs strict convexity, which is {laws['strict_convexity']}"
-    definitions = _Definitions()
-    return _TEMPLATES.get_template("multivariate.py.jinja").render(
-        title=_wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
+    definitions = Definitions()
+    return TEMPLATES.get_template("multivariate.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
         summary="\n".join(summary),
-        names=_row([*map(_literal, parameters)]),
+        names=tupled([*map(literal, parameters)]),
         parameters=[render.parameter(c.names[a], r) for a, r in potential.params.items()],
         space=_space(functions),
         tables=[_table(functions, kernel, definitions) for kernel in kernels],
         native=[kernel.name for kernel in kernels if kernel.points],
-        symmetry=_literal(c.symmetry),
+        symmetry=literal(c.symmetry),
         simplex=simplex,
         functions=described,
         absent=absent,
-        why=_literal(": it needs a domain that contains the simplex" if invertible else why),
+        why=literal(": it needs a domain that contains the simplex" if invertible else why),
     )

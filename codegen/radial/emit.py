@@ -19,13 +19,13 @@ from bregkit.codegen.places import rows
 from bregkit.codegen.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
 from bregkit.codegen.radial.profiles import Profiles, Stretch
 from bregkit.codegen.render import (
-    _TEMPLATES,
-    _Definitions,
-    _lambda,
-    _literal,
-    _row,
-    _table,
-    _wrapped,
+    TEMPLATES,
+    Definitions,
+    anonymous,
+    kernel_slots,
+    literal,
+    tupled,
+    wrapped,
 )
 from bregkit.symbolic.checker.definedness import can_jump
 from bregkit.symbolic.limits import NoLimit
@@ -96,7 +96,7 @@ def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, li
                 yield both, [*map(_numerical, (mass, *changes))]
 
 
-def _mass(found: Profiles, definitions: _Definitions) -> dict[str, Any]:
+def _mass(found: Profiles, definitions: Definitions) -> dict[str, Any]:
     kernel, names = found.kernel, found.names
     d, parameters = kernel.dimension, [*kernel.params]
     finite = sp.true if kernel.integrable is None else kernel.integrable
@@ -105,7 +105,7 @@ def _mass(found: Profiles, definitions: _Definitions) -> dict[str, Any]:
         return lower([expr], [], names, [d, *parameters])
 
     def test(when: Expr) -> str:
-        return _lambda(program(when)) if when.args else f"lambda *_: {when}"
+        return anonymous(program(when)) if when.args else f"lambda *_: {when}"
 
     regions = [
         [
@@ -118,7 +118,7 @@ def _mass(found: Profiles, definitions: _Definitions) -> dict[str, Any]:
         for when, forms in (_masses(kernel, found.stretches) if finite is not sp.false else ())
     ]
     condition = f" (it needs {finite})" if finite.args else ""
-    return {"regions": regions, "finite": test(finite), "condition": _literal(condition)}
+    return {"regions": regions, "finite": test(finite), "condition": literal(condition)}
 
 
 def _labelled(results: str, names: Iterable[str]) -> str:
@@ -139,12 +139,12 @@ def _function(public: Public, parameters: list[str], formula: str) -> dict[str, 
     call = re.sub(r"\w+", lambda word: own.get(word[0], word[0]), public.call)
     options = [f"{name}: {OPTIONS[name]}" for name in public.options]
     options.insert("unbiased" in public.options, "*")
-    callee, arguments = call.format(given=_row(parameters))[:-1].split("(", 1)
+    callee, arguments = call.format(given=tupled(parameters))[:-1].split("(", 1)
     return public._asdict() | {
         "signature": [*arrays, "/", *(f"{name}: float" for name in parameters), *options],
         "callee": callee,
-        "arguments": _wrapped(arguments, " " * 8, 92),
-        "doc": f"{_wrapped(public.doc, '    ', 92)}\n\n    {_wrapped(formula, '    ')}",
+        "arguments": wrapped(arguments, " " * 8, 92),
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
     }
 
 
@@ -157,12 +157,12 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
     # stabilise and lower: formulas -> programs
     symbols = [kernel.distance, kernel.squared, kernel.dimension]
     names = identifiers([*kernel.params], symbols, _TAKEN)
-    parameters, definitions = [names[a] for a in kernel.params], _Definitions()
+    parameters, definitions = [names[a] for a in kernel.params], Definitions()
     try:
         width = _width(kernel)
         found = Profiles(kernel, names, width and width[0])
         profiles = [*found]
-        pieces = [(_lambda(where), definitions.name("_quick", f)) for where, f in found.pieces()]
+        pieces = [(anonymous(where), definitions.name("_quick", f)) for where, f in found.pieces()]
         for form in definitions.pending:
             form["result"] = _labelled(form["result"], found.quick)
         mass = _mass(found, definitions)
@@ -172,21 +172,21 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
     forms, definitions.pending = definitions.pending, []
     formula = f"k({kernel.distance}) = {kernel.formula}"
     summary = [
-        f"    {_wrapped(formula, ' ' * 8)}",
+        f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
         "",
         *render.verdicts(laws),
-        _wrapped(report["normalization"].reason, ""),
-        _wrapped(_DEFINITE[definite], ""),
+        wrapped(report["normalization"].reason, ""),
+        wrapped(_DEFINITE[definite], ""),
         *[render.UNPROVED] * (laws["definedness"] == "unknown"),
     ]
-    return _TEMPLATES.get_template("kernel.py.jinja").render(
+    return TEMPLATES.get_template("kernel.py.jinja").render(
         name=kernel.name,
-        title=_wrapped(f"{kernel.name}: {kernel.description or 'a smoothing kernel.'}", ""),
+        title=wrapped(f"{kernel.name}: {kernel.description or 'a smoothing kernel.'}", ""),
         summary="\n".join(summary),
-        names=_row([*map(_literal, parameters)]),
+        names=tupled([*map(literal, parameters)]),
         parameters=[render.parameter(names[a], extent) for a, extent in kernel.params.items()],
-        tables=[_table(t, definitions) for p in profiles for t in (p.factor, p.exponent)],
+        tables=[kernel_slots(t, definitions) for p in profiles for t in (p.factor, p.exponent)],
         forms=forms,
         pieces=pieces,
         profiles=profiles,

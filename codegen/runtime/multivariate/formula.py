@@ -24,7 +24,7 @@ from ..formula import SHARED
 from ..lanes import DOUBLE, Format
 from ..native import call, compiled, on_stack, viewed_as
 from ..pair import FULL
-from ..pool import POOL, _claim
+from ..pool import HEAD, POOL, claimer
 from ..real import Real
 from ..regions import Bound
 from ..tracked import Tracked
@@ -36,8 +36,7 @@ from .rows import Form
 from .space import Given, Outside, Space
 from .stages import Rung
 
-_HEAD = "work task count claimed flags room free_room end".split()  # noqa: SIM905
-_JOB, _FIELDS = np.dtype([(name, np.int64) for name in _HEAD + JOB]), 8 * len(_HEAD)
+_JOB, _FIELDS = np.dtype([(name, np.int64) for name in HEAD + JOB]), 8 * len(HEAD)
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 BRIEF = 72  # bits: double words with shorter series, enough where a float just misses
 _CLAIM = 8192  # entries
@@ -153,7 +152,7 @@ class RowFormula:
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
-        crew = (_claim()[0].address, POOL.wake()) if shared else (0, ALONE)
+        crew = (claimer()[0].address, POOL.wake()) if shared else (0, ALONE)
         numbers = np.array((gain, weights is not None, n, *given), float)
         last = xs[0] if weights is None else weights.astype(dtype, copy=False)
         tables = *(*xs, xs[0], xs[0])[:3], last

@@ -8,9 +8,11 @@ from operator import add
 from types import SimpleNamespace
 from typing import Any, cast
 
+from numba.core import cgutils
+
 from ..lanes import VECTOR_BYTES, Lanes, Mask
-from ..memory import Span
-from ..native import ADDRESS
+from ..memory import Span, steps
+from ..native import ADDRESS, pointer
 from ..real import Cell, Real, Truth, no
 from ..tracked import Tracked
 from .rows import Edge, Form, Terms, variable
@@ -62,6 +64,13 @@ class Planes:
     def present(self, position: Any) -> Truth:
         return self.row.true
 
+    def wake(self, position: Any, awake: Truth) -> Iterator[None]:
+        """A branch that may be skipped if no lane is awake; `awake` then leaves it out."""
+        return iter([None])
+
+    def awake(self) -> Iterator[Any]:
+        return self.positions()
+
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         cell.set(cell.get() + term)
 
@@ -96,6 +105,8 @@ class _Summed(Planes):
         self.stride = builder.mul(vectors, ADDRESS(VECTOR_BYTES))
         start = builder.add(self.row.block.job["room"], ADDRESS(VECTOR_BYTES - 1))
         self.free = builder.and_(start, ADDRESS(-VECTOR_BYTES))
+        self.list, self.listed = pointer(builder, self.free), cgutils.alloca_once(builder, ADDRESS)
+        self.free = builder.add(self.free, self.stride)
         return [_Plane(span.load) for span in spans]
 
     def constants(self, values: Sequence[Real]) -> _Plane:
@@ -111,6 +122,18 @@ class _Summed(Planes):
 
     def present(self, position: Any) -> Truth:
         return Mask(self.row.builder, self.row.inputs[0].present(position))
+
+    def wake(self, position: Any, awake: Truth) -> Iterator[None]:
+        builder = self.row.builder
+        for _ in awake.when():
+            builder.store(position, builder.gep(self.list, [count := builder.load(self.listed)]))
+            builder.store(builder.add(count, ADDRESS(1)), self.listed)
+            yield
+
+    def awake(self) -> Iterator[Any]:
+        builder = self.row.builder
+        with steps(builder, ADDRESS(0), builder.load(self.listed), 1) as (k, _):
+            yield builder.load(builder.gep(self.list, [k]))
 
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         self.row.add(position, [cell], [term])
@@ -142,6 +165,7 @@ class _Summed(Planes):
             return ()
 
         row.inputs = [p.source]
+        row.builder.store(ADDRESS(0), self.listed)
         form(SimpleNamespace(sums=row.sums, once=row.once, each=each), *parameters)
         return [[cell.get() for cell in line] for line in core]
 

@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..lanes import DOUBLE, Lanes
 from ..real import Truth, no, repeat, when
@@ -25,7 +25,7 @@ from .rows import Form, variable
 
 _MOST_STEPS, _MOST_TURNS = 64, 12
 _EPSILON, _CLOSE = 2.0**-53, 2.0**-41
-PLANES = 8  # and one for each factor
+PLANES = 9  # and one for each factor
 
 
 def _dot(u: Sequence[Lanes], v: Sequence[Lanes]) -> Lanes:
@@ -41,6 +41,17 @@ def _eliminated(rows: list[list[Lanes]]) -> list[Lanes]:
         rows = [[(-row[k]).muladd(b, a) for a, b in zip(row, pivot, strict=True)] for row in rows]
         rows[k] = pivot
     return [row[-1] for row in rows]
+
+
+class _Reading(NamedTuple):
+    """What is found at a point."""
+
+    broken: Lanes  # 1 if something is not finite
+    worst: Lanes  # the largest residual, in units of its terms
+    doubt: Lanes  # 1 if the rounding errors of ∇F are over the bound, 2 if ∇F does not tell p
+    along: Lanes  # the slope along the last step
+    lack: Lanes  # what a step must add to ⟨normal, p⟩
+    bulk: Lanes  # the size of that sum's terms
 
 
 class Steps:
@@ -77,55 +88,52 @@ class Steps:
         self.floor = space.largest(size).muladd(2.0**-40, 2.0**-200)  # for entries whose θ is 0
         self.scale = zero.cell()
 
-    def measure(self) -> tuple[Truth, Lanes, Lanes, Lanes]:
-        """At p: whether all is finite, the slope along the last step, the largest residual in
-        units of its terms, and a doubt: 1 if the rounding errors of ∇F are over the bound, and 2
-        if it does not tell p."""
+    def measure(self) -> _Reading:
         space, row, zero, tau = self.space, self.row, self.zero, self.tau.get()
-        along, worst, broken, rough, top = (zero.like(x).cell() for x in (0, 0, 0, 0, -inf))
+        along, worst, broken, doubt, mass, bulk = (zero.cell() for _ in range(6))
+        top = zero.like(-inf).cell()
 
         def visit(i: Any, slope: Tracked, d: Lanes, U: Sequence[Lanes], own: Lanes) -> None:
-            theta, p, pull = self.theta[i], self.p[i], tau * self.normal[i]
-            live, kind = no(abs(theta).equals(inf)), slope.value
-            r = (kind.like(theta) - kind - kind.like(tau) * self.normal[i]).rough.where(live, 0)
-            h, w = (p - self.base[i]).where(live, 0), 1 / d
+            theta, p, normal, kind = self.theta[i], self.p[i], self.normal[i], slope.value
+            live = no(abs(theta).equals(inf))
+            r = (kind.like(theta) - kind - kind.like(tau) * normal).rough.where(live, 0)
+            h, share = (p - self.base[i]).where(live, 0), (normal * p).where(live, 0)
+            space.add(i, mass, share)
+            bulk.set(bulk.get() + abs(share))
             distance = (p - self.lo[i]).where(r < 0, self.hi[i] - p)
-            soft = (distance * d <= abs(r) * _EPSILON) & (distance < self.scale.get() * 2.0**-64)
-            rests = self.may_rest & (distance.equals(0) | soft)
-            regular = (w > 0) & (w < inf)
-            sound = (abs(r) < inf) & slope.valid & (regular | h.equals(0))
-            broken.update(live & no(sound), zero.like(1))
-            self.r[i], self.w[i] = r, w.where(live & regular & no(rests & (distance > 0)), 0)
-            top.update(live, top.get().at_least(r))
-            for plane, u in zip(self.U, U, strict=True):
-                plane[i] = u.where(live & (abs(u) < inf), 0)
-            size = (abs(theta) + abs(pull)).where(no(theta.equals(0)), abs(pull) + self.floor)
-            blur, error = abs(d * p).where(regular, 0), zero.like(slope.error)
-            noise = error.muladd(2.0 ** (DOUBLE.bits - kind.bits), size + blur).where(live, 1)
-            along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
-            worst.set(worst.get().at_least((abs(r) * noise.inverse_size()).where(no(rests), 0)))
-            error = error * (row.gain * 2.0 ** (DOUBLE.bits - kind.bits))
-            fine = error <= blur.muladd(0.5, size) * allowance(row.bound.ulps)
-            # Far out on the edge of the dual domain, ∇F rounds to θ at any point.
-            loose = no(self.may_rest) & (own * (abs(p) + 1) < size * 2.0**-30)
-            rough.update(live & no(fine | rests), rough.get().at_least(1))
-            rough.update(live & loose, zero.like(2))
+            finite = (abs(r) < inf) & slope.valid
+            asleep = no(live) | (self.may_rest & distance.equals(0) & h.equals(0) & finite)
+            for _ in space.wake(i, no(asleep)):
+                w, reach = 1 / d, self.scale.get() * 2.0**-64
+                soft = (distance * d <= abs(r) * _EPSILON) & (distance < reach)
+                rests, regular = self.may_rest & (distance.equals(0) | soft), (w > 0) & (w < inf)
+                broken.update(live & no(finite & (regular | h.equals(0))), zero.like(1))
+                free = no(asleep) & regular & no(rests & (distance > 0))
+                self.r[i], self.w[i] = r, w.where(free, 0)
+                top.update(free, top.get().at_least(r))
+                for plane, u in zip(self.U, U, strict=True):
+                    plane[i] = u.where(live & (abs(u) < inf), 0)
+                size = abs(tau * normal) + self.floor.where(theta.equals(0), abs(theta))
+                blur = abs(d * p).where(regular, 0)
+                error = zero.like(slope.error) * 2.0 ** (DOUBLE.bits - kind.bits)
+                noise, counts = (error + size + blur).where(no(asleep), 1), live & no(rests)
+                along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
+                worst.update(counts, worst.get().at_least(abs(r) * noise.inverse_size()))
+                fine = error * row.gain <= blur.muladd(0.5, size) * allowance(row.bound.ulps)
+                doubt.update(counts & no(fine), doubt.get().at_least(1))
+                # Far out on the edge of the dual domain, ∇F rounds to θ at any point.
+                loose = no(self.may_rest) & (own * (abs(p) + 1) < size * 2.0**-30)
+                doubt.update(live & loose, zero.like(2))
 
         self.C = space.derivatives(self.form, self.parameters, self.p, visit)
         broken.update(no(row.within.get()), zero.like(1))
         row.within.set(row.true)
-        self.guess = space.largest(top).at_most(0).where(self.simplex, 0)  # leaves an entry free
-        sound = space.largest(broken).equals(0)
-        return sound, space.total(along), space.largest(worst), space.largest(rough)
-
-    def lack(self) -> tuple[Lanes, Lanes]:
-        """What a step must add to ⟨normal, p⟩, and the size of that sum's terms."""
-        total, size = self.zero.cell(), self.zero.cell()
-        for i in self.space.positions():
-            term = self.zero.where(self.normal[i].equals(0), self.normal[i] * self.p[i])
-            self.space.add(i, total, term)
-            size.set(size.get() + abs(term))
-        return self.level - self.space.total(total), self.space.total(size)
+        most = space.largest(top)
+        self.guess = most.where(
+            self.simplex & (most < 0) & (most > -inf), 0
+        )  # leaves an entry free
+        sums = space.total(along), self.level - space.total(mass), space.total(bulk)
+        return _Reading(space.largest(broken), space.largest(worst), space.largest(doubt), *sums)
 
     def direct(self, active: Truth, lack: Lanes, accuracy: Lanes) -> tuple[Lanes, Lanes]:
         """Fill in the step. The change in τ, and the gain of first order."""
@@ -143,7 +151,7 @@ class Steps:
                 [zero.cell() for _ in unknowns],
             )
             gram = {(j, k): zero.cell() for j in range(m + 1) for k in range(j + 1)}
-            for i in space.positions():
+            for i in space.awake():
                 V = [*(plane[i] for plane in self.U), self.normal[i]]
                 force = self.r[i] - _dot(V, z)
                 self.step[i], weight = self._curbed(i, force)
@@ -196,7 +204,7 @@ class Steps:
     def advance(self, forward: Truth, back: Truth, share: Lanes, last: Truth) -> None:
         """Take the step, or go back to a share of the one before."""
         scale = self.zero.cell()
-        for i in self.space.positions():
+        for i in self.space.awake():
             p, base, step, r, lo, hi = (
                 x[i] for x in (self.p, self.base, self.step, self.r, self.lo, self.hi)
             )
@@ -208,7 +216,7 @@ class Steps:
                 forward & live, (p - base).muladd(share, base).where(back & live, p)
             )
             self.base[i] = p.where(forward, base)
-            scale.set(scale.get().at_least(abs(self.p[i]).where(live, 0)))
+            scale.set(scale.get().at_least(abs(self.p[i]).where(self.w[i] > 0, 0)))
         self.scale.set(self.space.largest(scale))
 
     def maximise(self) -> None:
@@ -216,11 +224,10 @@ class Steps:
         active, done, accurate = variable(row.true), variable(zero < 0), variable(row.true)
         steps, gain, share, last = (zero.like(x).cell() for x in (0, 0, 0.5, inf))
         for _ in repeat(active.get):
-            sound, along, worst, doubt = self.measure()
-            lack, size = self.lack()
-            forward = active.get() & sound & (along >= gain.get() * -0.9)
+            broken, worst, doubt, along, lack, bulk = self.measure()
+            forward = active.get() & broken.equals(0) & (along >= gain.get() * -0.9)
             back = active.get() & no(forward)
-            close = forward & (worst <= _CLOSE) & (abs(lack) <= size * _CLOSE)
+            close = forward & (worst <= _CLOSE) & (abs(lack) <= bulk * _CLOSE)
             accuracy = zero.like(2.0**-28).where(close, 2.0**-4)
             change, rise = self.direct(forward, lack, accuracy)
             self.advance(forward, back, share.get(), close)
@@ -245,11 +252,12 @@ class Steps:
         for i in space.positions():
             self.p[i] = start[i]
 
-        def visit(i: Any, _: Tracked, d: Lanes, U: Sequence[Lanes], __: Lanes) -> None:
+        def visit(i: Any, slope: Tracked, d: Lanes, U: Sequence[Lanes], own: Lanes) -> None:
             free = space.present(i) & (self.p[i] > self.lo[i]) & (self.p[i] < self.hi[i])
-            self.w[i], self.r[i] = (1 / d).where(free, 0), v[i].where(free, 0)
-            for plane, u in zip((self.normal, *self.U), (normal[i], *U), strict=True):
-                plane[i] = u.where(free, 0)
+            for _ in space.wake(i, self.row.true):
+                self.w[i], self.r[i] = (1 / d).where(free, 0), v[i].where(free, 0)
+                for plane, u in zip((self.normal, *self.U), (normal[i], *U), strict=True):
+                    plane[i] = u.where(free, 0)
 
         self.C = space.derivatives(self.form, self.parameters, self.p, visit)
         self.lo, self.hi = (space.constants([zero.like(x)] * space.rank) for x in (-inf, inf))
