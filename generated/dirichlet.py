@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9078d156a4ba08fdab33
+# Written by bregkit; do not edit. Digest of the lines below: baa2a993267e8737e91d
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -99,7 +99,7 @@ def _potential_plain(row, n):
         total_p = p + 1
         return total_p, rt.loggamma(total_p), p, p * rt.polygamma(0, total_p)
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0])
+    S1, S2, S3, S4 = row.sums(terms)
     return S2 - rt.loggamma(S1), abs(S4 - S3 * rt.polygamma(0, S1))
 
 
@@ -107,7 +107,7 @@ def _mirror_map_plain(row, n):
     def terms(p):
         return p + 1
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
 
     def terms(p):
@@ -124,7 +124,7 @@ def _score_plain(row, n):
         total_q = q + 1
         return total_q, rt.loggamma(total_q), q, q * row.once(rt.polygamma(0, total_q))
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0])
+    S1, S2, S3, S4 = row.sums(terms)
     polygamma_S1 = rt.polygamma(0, S1)
     c1, c2 = S2 + S3 * polygamma_S1 - S4 - rt.loggamma(S1) - polygamma_S1, (S3 - 1) * rt.polygamma(1, S1)
 
@@ -144,7 +144,7 @@ def _cross_entropy_plain(row, n):
         polygamma_q = rt.polygamma(0, total_q)
         return p, total_q, rt.loggamma(total_q), q, q * polygamma_q, p * polygamma_q
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[1])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
     polygamma_S2 = rt.polygamma(0, S2)
     product_S1_S2 = S1 * polygamma_S2
     gap_S1_S2 = product_S1_S2 + S5 + rt.loggamma(S2) - S3 - S4 * polygamma_S2
@@ -158,7 +158,7 @@ def _divergence_remainder(row, n):
         gap_p_q = p - q
         return total_p, total_q, gap_p_q, rt.loggamma_remainder(total_p, total_q, gap_p_q)
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1])
+    S1, S2, S3, S4 = row.sums(terms)
     return S4 - rt.loggamma_remainder(S1, S2, S3), 0
 
 
@@ -169,7 +169,7 @@ def _divergence_plain(row, n):
         gap_p_q = p - q
         return total_p, rt.loggamma(total_p), total_q, rt.loggamma(total_q), gap_p_q, gap_p_q * rt.polygamma(0, total_q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
     gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
     return gap_S2_S3 - S6 - rt.loggamma(S1), 0
 
@@ -184,7 +184,7 @@ def _jensen_divergence_remainder(row, n):
         product_p_q2 = -0.5 * gap_p_q
         return total_p, total_q, product_p_q, total_p_q, rt.loggamma_remainder(total_p, total_p_q, product_p_q), product_p_q2, rt.loggamma_remainder(total_q, total_p_q, product_p_q2)
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, positive=[0, 1, 3])
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
     gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
     return 0.5 * gap_S1_S2, 0
 
@@ -196,7 +196,7 @@ def _jensen_divergence_plain(row, n):
         total_p_q = 0.5 * (p + q) + 1
         return total_p, rt.loggamma(total_p), total_q, rt.loggamma(total_q), total_p_q, rt.loggamma(total_p_q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2, 4])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
     product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
     return product_S1_S2 + rt.loggamma(S5) - S6, 0
 
@@ -205,7 +205,7 @@ def _curvature_plain(row, n):
     def terms(p):
         return p + 1
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1, c2 = -rt.polygamma(1, S1), -rt.polygamma(2, S1)
 
     def terms(p):
@@ -231,7 +231,7 @@ def _core_plain(row, n):
     def terms(p):
         return p + 1, p
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     return -rt.polygamma(1, S1), abs(-S2 * rt.polygamma(2, S1))
 
 
@@ -239,7 +239,7 @@ def _gap_plain(row, n):
     def terms(p, q):
         return p + 1, q + 1
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
 
     def terms(p, q):
@@ -252,7 +252,7 @@ def _half_gap_plain(row, n):
     def terms(p, q):
         return p + 1, 0.5 * (p + q) + 1
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
 
     def terms(p, q):
@@ -265,7 +265,7 @@ def _pull_plain(row, n):
     def terms(p, q):
         return p + 1, p - q
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2 * rt.polygamma(1, S1)
 
     def terms(p, q):
@@ -278,7 +278,7 @@ def _score_pull_plain(row, n):
     def terms(p, u):
         return p + 1, u
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2
 
     def terms(p, u):
@@ -297,7 +297,7 @@ def _metric_times_plain(row, n):
     def terms(p, w):
         return p + 1, w
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2 * rt.polygamma(1, S1)
 
     def terms(p, w):
@@ -310,7 +310,7 @@ def _metric_slope_plain(row, n):
     def terms(p, u, w):
         return p + 1, w, u
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     c1 = -S2 * S3 * rt.polygamma(2, S1)
 
     def terms(p, u, w):
@@ -325,7 +325,7 @@ def _natural_gradient_plain(row, n):
         once_p = row.once(rt.polygamma(1, total_p))
         return total_p, 1 / once_p, g / once_p, abs(g) / once_p
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1, 3])
+    S1, S2, S3, S4 = row.sums(terms)
     polygamma_S1 = rt.polygamma(1, S1)
     ratio_S1_S2 = 1 / (1 - S2 * polygamma_S1)
     c1, c2, c3 = -S3 * ratio_S1_S2 * polygamma_S1, -polygamma_S1, -S4 * ratio_S1_S2 * polygamma_S1
@@ -346,7 +346,7 @@ def _derivatives_plain(row, n):
     def terms(p):
         return p + 1
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
 
     def terms(p):
@@ -360,7 +360,7 @@ def _residual_plain(row, n):
     def terms(p, theta):
         return p + 1
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1 = rt.polygamma(0, S1)
 
     def terms(p, theta):
@@ -377,7 +377,7 @@ def _height_plain(row, n):
         total_p = p + 1
         return total_p, rt.loggamma(total_p), rt.select(p == 0, 0, p * theta)
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     return S3 + rt.loggamma(S1) - S2, abs(S3)
 
 

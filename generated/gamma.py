@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1725a55bf5ab64907a03
+# Written by bregkit; do not edit. Digest of the lines below: 9850c48882f21c77b796
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -71,7 +71,7 @@ SIGNATURES = {
 _SPACE = rt.Space(
     size=2,
     parameters=[],
-    inside=lambda p_t1, p_t2: (rt.inside(p_t1, -1, inf) & rt.inside(p_t2, -inf, 0)),
+    inside=lambda p_t1, p_t2: (rt.inside(p_t1, -1, inf) & rt.inside(-p_t2, 0, inf)),
     ends=lambda p_t1, p_t2: (-1, inf, -inf, 0),
     domains=["(-1, oo) of t1", "(-oo, 0) of t2"],
     bottomless=False,

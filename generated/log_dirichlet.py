@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 833a4eba3314f2632ae4
+# Written by bregkit; do not edit. Digest of the lines below: ee0f933202ccc82ad917
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -98,7 +98,7 @@ def _potential_plain(row, n):
     def terms(p):
         return p, rt.loggamma(p), p * rt.polygamma(0, p)
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     return S2 - rt.loggamma(S1), abs(S3 - S1 * rt.polygamma(0, S1))
 
 
@@ -106,7 +106,7 @@ def _mirror_map_plain(row, n):
     def terms(p):
         return p
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     polygamma_S1 = rt.polygamma(1, S1)
     c1, c2, c3, c4 = -rt.polygamma(0, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
 
@@ -123,7 +123,7 @@ def _score_plain(row, n):
     def terms(q):
         return q, rt.loggamma(q), q * row.once(rt.polygamma(0, q))
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     polygamma_S1 = rt.polygamma(0, S1)
     c1, c2 = S1 * polygamma_S1 + S2 - S3 - rt.loggamma(S1) - polygamma_S1, (S1 - 1) * rt.polygamma(1, S1)
 
@@ -142,7 +142,7 @@ def _cross_entropy_plain(row, n):
         polygamma_q = rt.polygamma(0, q)
         return p, q, rt.loggamma(q), q * polygamma_q, p * polygamma_q
 
-    S1, S2, S3, S4, S5 = row.sums(terms, positive=[0, 1])
+    S1, S2, S3, S4, S5 = row.sums(terms)
     polygamma_S2 = rt.polygamma(0, S2)
     product_S1_S2 = S1 * polygamma_S2
     gap_S1_S2 = product_S1_S2 + S4 + rt.loggamma(S2) - S2 * polygamma_S2
@@ -154,7 +154,7 @@ def _divergence_remainder(row, n):
         gap_p_q = p - q
         return p, q, gap_p_q, rt.loggamma_remainder(p, q, gap_p_q)
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1])
+    S1, S2, S3, S4 = row.sums(terms)
     return S4 - rt.loggamma_remainder(S1, S2, S3), 0
 
 
@@ -163,7 +163,7 @@ def _divergence_plain(row, n):
         gap_p_q = p - q
         return p, rt.loggamma(p), q, rt.loggamma(q), gap_p_q, gap_p_q * rt.polygamma(0, q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
     gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
     return gap_S2_S3 - S6 - rt.loggamma(S1), 0
 
@@ -176,7 +176,7 @@ def _jensen_divergence_remainder(row, n):
         product_p_q3 = -0.5 * gap_p_q
         return p, q, product_p_q, product_p_q2, rt.loggamma_remainder(p, product_p_q2, product_p_q), product_p_q3, rt.loggamma_remainder(q, product_p_q2, product_p_q3)
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, positive=[0, 1, 3])
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
     gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
     return 0.5 * gap_S1_S2, 0
 
@@ -186,7 +186,7 @@ def _jensen_divergence_plain(row, n):
         product_p_q = 0.5 * (p + q)
         return p, rt.loggamma(p), q, rt.loggamma(q), product_p_q, rt.loggamma(product_p_q)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, positive=[0, 2, 4])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
     product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
     return product_S1_S2 + rt.loggamma(S5) - S6, 0
 
@@ -195,7 +195,7 @@ def _curvature_plain(row, n):
     def terms(p):
         return p
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     polygamma_S1 = rt.polygamma(2, S1)
     c1, c2, c3, c4 = -rt.polygamma(1, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
 
@@ -222,7 +222,7 @@ def _core_plain(row, n):
     def terms(p):
         return p
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     return -rt.polygamma(1, S1), abs(-S1 * rt.polygamma(2, S1))
 
 
@@ -230,7 +230,7 @@ def _gap_plain(row, n):
     def terms(p, q):
         return p, q
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
 
     def terms(p, q):
@@ -243,7 +243,7 @@ def _half_gap_plain(row, n):
     def terms(p, q):
         return p, 0.5 * (p + q)
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
 
     def terms(p, q):
@@ -256,7 +256,7 @@ def _pull_plain(row, n):
     def terms(p, q):
         return p, p - q
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2 * rt.polygamma(1, S1)
 
     def terms(p, q):
@@ -269,7 +269,7 @@ def _score_pull_plain(row, n):
     def terms(p, u):
         return p, u
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2
 
     def terms(p, u):
@@ -288,7 +288,7 @@ def _metric_times_plain(row, n):
     def terms(p, w):
         return p, w
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1 = -S2 * rt.polygamma(1, S1)
 
     def terms(p, w):
@@ -301,7 +301,7 @@ def _metric_slope_plain(row, n):
     def terms(p, u, w):
         return p, w, u
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     c1 = -S2 * S3 * rt.polygamma(2, S1)
 
     def terms(p, u, w):
@@ -315,7 +315,7 @@ def _natural_gradient_plain(row, n):
         once_p = row.once(rt.polygamma(1, p))
         return p, 1 / once_p, g / once_p, abs(g) / once_p
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0, 1, 3])
+    S1, S2, S3, S4 = row.sums(terms)
     polygamma_S1 = rt.polygamma(1, S1)
     ratio_S1_S2 = 1 / (1 - S2 * polygamma_S1)
     c1, c2, c3 = -S3 * ratio_S1_S2 * polygamma_S1, -polygamma_S1, -S4 * ratio_S1_S2 * polygamma_S1
@@ -336,7 +336,7 @@ def _derivatives_plain(row, n):
     def terms(p):
         return p
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
 
     def terms(p):
@@ -349,7 +349,7 @@ def _residual_plain(row, n):
     def terms(p, theta):
         return p
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1 = rt.polygamma(0, S1)
 
     def terms(p, theta):
@@ -365,7 +365,7 @@ def _height_plain(row, n):
     def terms(p, theta):
         return p, rt.loggamma(p), rt.select(p == 0, 0, p * theta)
 
-    S1, S2, S3 = row.sums(terms, positive=[0])
+    S1, S2, S3 = row.sums(terms)
     return S3 + rt.loggamma(S1) - S2, abs(S3)
 
 

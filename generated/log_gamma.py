@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dceb14f13b26daea6b03
+# Written by bregkit; do not edit. Digest of the lines below: 2f833fc48ca2ead57e7d
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -71,7 +71,7 @@ SIGNATURES = {
 _SPACE = rt.Space(
     size=2,
     parameters=[],
-    inside=lambda p_t1, p_t2: (rt.inside(p_t1, 0, inf) & rt.inside(p_t2, -inf, 0)),
+    inside=lambda p_t1, p_t2: (rt.inside(p_t1, 0, inf) & rt.inside(-p_t2, 0, inf)),
     ends=lambda p_t1, p_t2: (0, inf, -inf, 0),
     domains=["(0, oo) of t1", "(-oo, 0) of t2"],
     bottomless=False,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 24ddaa420b4c76bea33a
+# Written by bregkit; do not edit. Digest of the lines below: b75d397318530fde8656
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -84,7 +84,7 @@ SIGNATURES = {
 _SPACE = rt.Space(
     size=0,
     parameters=[],
-    inside=lambda p, n: ((p == -inf) | rt.inside(p, -inf, inf)),
+    inside=lambda p, n: (p < inf),
     ends=lambda p, n: (-inf, inf),
     domains=["(-oo, oo)"],
     bottomless=True,
@@ -104,7 +104,7 @@ def _potential_plain(row, n):
         exp_p = rt.exp(p)
         return rt.select(p == -inf, 0, exp_p), rt.select(p == -inf, 0, p * exp_p), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     return rt.log(S1), abs(S2 / S1)
 
 
@@ -125,7 +125,7 @@ def _potential_shifted(row, n):
         exp_p_c1 = rt.exp(total_p_c1)
         return rt.select(p == -inf, 0, exp_p_c1), rt.select(p == -inf, 0, total_p_c1 * exp_p_c1), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     return top1 + rt.log(S1), abs(top1) + abs(S2 / S1)
 
 
@@ -136,7 +136,7 @@ def _mirror_map_plain(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c1, c2 = 1 / S1, -1 / S1**2
 
     def terms(p):
@@ -165,7 +165,7 @@ def _mirror_map_shifted(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c2, c3 = 1 / S1, -1 / S1**2
 
     def terms(p):
@@ -192,7 +192,7 @@ def _score_plain(row, n):
         exp_q = rt.exp(q)
         return rt.select(q == -inf, 0, exp_q), rt.select(q == -inf, 0, q * exp_q), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
     power_S1 = S1**2
     c1, c2, c3, c4, c5 = rt.log(S1) - S2 / S1, 1 / S1, -1 / power_S1, -1 / S1, (S1 + S2) / power_S1
 
@@ -228,7 +228,7 @@ def _score_shifted(row, n):
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
         return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), select_q_c1, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits), positive=[3])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda q: q == -inf, limits))
     power_S4 = S4**2
     c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), -1 / power_S4, -1 / S4, (S4 + S3) / power_S4
     log1p_c2 = rt.log1p(c2)
@@ -266,7 +266,7 @@ def _cross_entropy_plain(row, n):
         select_q = rt.select(q == -inf, 0, exp_q)
         return select_q, rt.select(q == -inf, 0, q * exp_q), rt.select(p == -inf, 0, p) * select_q, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
 
 
@@ -288,7 +288,7 @@ def _cross_entropy_shifted(row, n):
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
         return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, select_q_c1, 0, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1), 0
 
-    S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[4])
+    S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     c2 = S2 + (rt.whole(S1) - 1)
     total_c2 = c2 + 1
     return S3 / total_c2 - S4 / total_c2 - rt.log1p(c2), abs(-S4 / S5)
@@ -304,7 +304,7 @@ def _divergence_plain(row, n):
         select_q = rt.select(q == -inf, 0, exp_q)
         return rt.select(p == -inf, 0, rt.exp(p)), select_q, rt.select(p == -inf, 0, p) * select_q - rt.select(q == -inf, 0, q * exp_q), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
 
 
@@ -330,7 +330,7 @@ def _divergence_remainder(row, n):
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
         return select_p_c1, select_q_c2, select_p_c1 - select_q_c2, total_p_q - product_p_q - select_q_c2, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_q_c2)
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return S4 / S2 - rt.log_remainder(S1, S2, S3), 0
 
 
@@ -355,7 +355,7 @@ def _divergence_shifted(row, n):
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_q_c2, product_p_q - rt.select(q == -inf, 0, total_q_c2 * exp_q_c2), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c2)
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
 
 
@@ -367,7 +367,7 @@ def _jensen_divergence_plain(row, n):
         product_p_q = 0.5 * (p + q)
         return rt.select(p == -inf, 0, rt.exp(p)), rt.select(q == -inf, 0, rt.exp(q)), rt.select(product_p_q == -inf, 0, rt.exp(product_p_q)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits), positive=[0, 1, 2])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
     return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
 
 
@@ -400,7 +400,7 @@ def _jensen_divergence_remainder(row, n):
         gap_p_q2 = select_q_c2 + select_p_q2 - rt.select(q == -inf, 0, total_q_c2) * select_p_q
         return select_p_c1, select_q_c2, select_p_c1 - select_p_q, gap_p_q - select_p_q, select_p_q, select_q_c2 - select_p_q, gap_p_q2 - select_p_q, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_p_q), 0, 0, rt.endless(-rt.select(q == -inf, -1, 0) * select_p_q)
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits), positive=[0, 1, 4])
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
     gap_S1_S2 = S4 / S5 + S7 / S5 - rt.log_remainder(S1, S5, S3) - rt.log_remainder(S2, S5, S6)
     return 0.5 * gap_S1_S2, 0
 
@@ -423,7 +423,7 @@ def _jensen_divergence_shifted(row, n):
         total_p_q = 0.5 * total_p_c1 + 0.5 * total_q_c2
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), rt.select(q == -inf, 0, rt.exp(total_q_c2)), rt.select(total_p_q == -inf, 0, rt.exp(total_p_q)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits), positive=[0, 1, 2])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
     return 0.5 * (rt.log(S1) + rt.log(S2)) - rt.log(S3), 0
 
 
@@ -434,7 +434,7 @@ def _curvature_plain(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     power_S1 = S1**2
     c1, c2, c3, c4 = 1 / S1, -1 / power_S1, -3 / power_S1, 2 / S1**3
 
@@ -469,7 +469,7 @@ def _curvature_shifted(row, n):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return rt.select(top1 == p, 1, 0), rt.select(top1 == p, 0, 1) * select_p_c1, select_p_c1, 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[2])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c2, c3, c4, c5 = S2 + (rt.whole(S1) - 1), 1 / S3, -3 / S3**2, 2 / S3**3
     total_c2 = c2 + 1
     power_c2 = total_c2**2
@@ -503,7 +503,7 @@ def _factors_plain(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c1, c2 = 1 / S1, -1 / S1**2
 
     def terms(p):
@@ -535,7 +535,7 @@ def _factors_shifted(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c2, c3 = 1 / S1, -1 / S1**2
 
     def terms(p):
@@ -579,7 +579,7 @@ def _gap_plain(row, n):
     def limits(p, q):
         return rt.select(p == -inf, 0, rt.exp(p)), rt.select(q == -inf, 0, rt.exp(q)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0, 1])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     c1, c2 = 1 / S1, -1 / S2
 
     def terms(p, q):
@@ -599,7 +599,7 @@ def _half_gap_plain(row, n):
         product_p_q = 0.5 * (p + q)
         return rt.select(p == -inf, 0, rt.exp(p)), rt.select(product_p_q == -inf, 0, rt.exp(product_p_q)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits), positive=[0, 1])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
     c1, c2 = 1 / S1, -1 / S2
 
     def terms(p, q):
@@ -622,7 +622,7 @@ def _pull_plain(row, n):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return select_p, select_p * (p - q), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     c1, c2 = 1 / S1, -S2 / S1**2
 
     def terms(p, q):
@@ -643,7 +643,7 @@ def _score_pull_plain(row, n):
     def limits(p, u):
         return rt.select(p == -inf, 0, rt.exp(p)), u, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, u: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, u: p == -inf, limits))
     c1, c2 = 1 / S1, -S2
 
     def terms(p, u):
@@ -675,7 +675,7 @@ def _metric_times_plain(row, n):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return select_p, w * select_p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
     c1, c2 = 1 / S1, -S2 / S1**2
 
     def terms(p, w):
@@ -704,7 +704,7 @@ def _metric_times_shifted(row, n):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return select_p_c1, w * select_p_c1, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, w: p == -inf, limits))
     c2, c3 = 1 / S1, -S2 / S1**2
 
     def terms(p, w):
@@ -727,7 +727,7 @@ def _metric_slope_plain(row, n):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return select_p, w * select_p, u * w * select_p, u * select_p, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits), positive=[0])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
     power_S1 = S1**2
     c1, c2, c3, c4 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
 
@@ -759,7 +759,7 @@ def _metric_slope_shifted(row, n):
         select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
         return select_p_c1, w * select_p_c1, u * w * select_p_c1, u * select_p_c1, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits), positive=[0])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, u, w: p == -inf, limits))
     power_S1 = S1**2
     c2, c3, c4, c5 = 1 / S1, -S2 / power_S1, 2 * S2 * S4 / S1**3 - S3 / power_S1, -S4 / power_S1
 
@@ -788,7 +788,7 @@ def _natural_gradient_plain(row, n):
         select_p2 = rt.select(p == -inf, 1, 0)
         return rt.select(p == -inf, 0, rt.exp(p)), select_p, g, g * select_p, abs_g, select_p * abs_g, 0, rt.endless(select_p2), 0, rt.endless(g * select_p2), 0, rt.endless(select_p2 * abs_g)
 
-    S1, S2, S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits), positive=[0, 1, 4, 5])
+    S1, S2, S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
     product_S1_n = -1 / n**2 * S1
     ratio_n = -1 / n
     c1, c2, c3, c4, c5, c6, c7 = product_S1_n * (n * S4 - S2 * S3), ratio_n * S1 * S3, ratio_n * S3, 1 / S1, -1 / S1**2, product_S1_n * (n * S6 - S5 * S2), ratio_n * S5
@@ -821,7 +821,7 @@ def _natural_gradient_shifted(row, n):
     def terms(p, g):
         return g, abs(g)
 
-    S1, S2 = row.sums(terms, positive=[1])
+    S1, S2 = row.sums(terms)
     ratio_n = -1 / n
     c1, c2, c3 = -top1, ratio_n * S1, ratio_n * S2
 
@@ -837,7 +837,7 @@ def _natural_gradient_shifted(row, n):
         select_p = rt.select(p == -inf, 1, 0)
         return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_p_c1, g * select_p_c1, select_p_c1 * abs_g, 0, rt.endless(select_p), rt.endless(g * select_p), rt.endless(select_p * abs_g)
 
-    S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits), positive=[0, 1, 3])
+    S3, S4, S5, S6 = row.sums(terms, rt.Edge(lambda p, g: p == -inf, limits))
     product_S3_n = -1 / n**2 * S3
     c4, c5, c6, c7, c8 = product_S3_n * (n * S5 - S4 * S1), -1 / n * S3 * S1, 1 / S3, -1 / S3**2, product_S3_n * (n * S6 - S2 * S4)
 
@@ -873,10 +873,10 @@ def _inverse_plain(row, n):
 
 def _inverse_holds(row, n):
     def terms(theta):
-        return theta, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _conjugate_plain(row, n):
@@ -889,10 +889,10 @@ def _conjugate_plain(row, n):
 
 def _conjugate_holds(row, n):
     def terms(theta):
-        return theta, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _derivatives_plain(row, n):
@@ -902,7 +902,7 @@ def _derivatives_plain(row, n):
     def limits(p):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p: p == -inf, limits))
     c1 = 1 / S1
 
     def terms(p):
@@ -923,7 +923,7 @@ def _residual_plain(row, n):
     def limits(p, theta):
         return rt.select(p == -inf, 0, rt.exp(p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits))
     c1 = -1 / S1
 
     def terms(p, theta):
@@ -951,7 +951,7 @@ def _residual_shifted(row, n):
     def limits(p, theta):
         return rt.select(p == -inf, 0, rt.exp(p + c1)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits))
     c2 = -1 / S1
 
     def terms(p, theta):
@@ -973,7 +973,7 @@ def _height_plain(row, n):
     def limits(p, theta):
         return rt.select(p == -inf, 0, rt.exp(p)), rt.select(p == 0, 0, p * theta), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, theta: p == -inf, limits))
     return S2 - rt.log(S1), abs(S2)
 
 

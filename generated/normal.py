@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ca8645d8fcbf0271c888
+# Written by bregkit; do not edit. Digest of the lines below: 479c1a6c7cd625ff14c1
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -71,7 +71,7 @@ SIGNATURES = {
 _SPACE = rt.Space(
     size=2,
     parameters=[],
-    inside=lambda p_t1, p_t2: (rt.inside(p_t1, -inf, inf) & rt.inside(p_t2, -inf, 0)),
+    inside=lambda p_t1, p_t2: (rt.inside(p_t1, -inf, inf) & rt.inside(-p_t2, 0, inf)),
     ends=lambda p_t1, p_t2: (-inf, inf, -inf, 0),
     domains=["(-oo, oo) of t1", "(-oo, 0) of t2"],
     bottomless=False,
@@ -226,7 +226,7 @@ def _inverse_plain(theta_t1, theta_t2):
 
 
 def _inverse_holds(theta_t1, theta_t2):
-    return theta_t2 - theta_t1**2 >= 0, theta_t2 >= 0
+    return theta_t2 >= 0, theta_t2 - theta_t1**2 >= 0
 
 
 def _conjugate_plain(theta_t1, theta_t2):
@@ -236,7 +236,7 @@ def _conjugate_plain(theta_t1, theta_t2):
 
 
 def _conjugate_holds(theta_t1, theta_t2):
-    return theta_t2 - theta_t1**2 >= 0, theta_t2 >= 0
+    return theta_t2 >= 0, theta_t2 - theta_t1**2 >= 0
 
 
 def _step_plain(p_t1, p_t2, g_t1, g_t2, step):
@@ -270,7 +270,7 @@ def _step_plain(p_t1, p_t2, g_t1, g_t2, step):
 def _step_holds(p_t1, p_t2, g_t1, g_t2, step):
     gap_p_t1_p_t2 = step * g_t2 + 0.25 * p_t1**2 / p_t2**2 - 0.5 / p_t2
     gap_p_t1_p_t22 = gap_p_t1_p_t2 - (step * g_t1 - 0.5 * p_t1 / p_t2)**2
-    return gap_p_t1_p_t22 >= 0, gap_p_t1_p_t2 >= 0
+    return gap_p_t1_p_t2 >= 0, gap_p_t1_p_t22 >= 0
 
 
 def _derivatives_plain(p_t1, p_t2):

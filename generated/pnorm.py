@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: edfb8e0478a4a1973fb9
+# Written by bregkit; do not edit. Digest of the lines below: cfa53e5399233d548ae9
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -102,7 +102,7 @@ def _potential_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p)
     return 0.5 * power_S1_p, abs(power_S1_p)
 
@@ -115,7 +115,7 @@ def _mirror_map_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p - 1)
     product_S1_p = (2 - p) * power_S1_p
     c1, c2, c3, c4, c5 = power_S1_p, (p - 2) * power_S1_p / S1, product_S1_p, (p - 1) * power_S1_p, product_S1_p / S1
@@ -147,7 +147,7 @@ def _score_plain(row, n, p):
     def limits(q):
         return rt.select(q == 0, 0, rt.pow(abs(q), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda q: q == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda q: q == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p)
     minus_S1_p = -power_S1_p
     power_S1 = S1**2
@@ -186,7 +186,7 @@ def _cross_entropy_plain(row, n, p):
         select_q_p = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return rt.select(q == 0, 0, power_q_p), p_ * select_q_p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
     power_S1_p = rt.pow(S1, 2 / p)
     return 0.5 * power_S1_p - power_S1_p * S2 / S1, abs(-power_S1_p * S2 / S1)
 
@@ -204,7 +204,7 @@ def _divergence_plain(row, n, p):
         select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), select_q_p, p_ * select_q_p2 - select_q_p, 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
     ratio_p = 2 / p
     power_S2_p = rt.pow(S2, ratio_p)
     return 0.5 * rt.pow(S1, ratio_p) - 0.5 * power_S2_p - power_S2_p * S3 / S2, 0
@@ -231,7 +231,7 @@ def _divergence_remainder(row, n, p):
         select_q_p2 = rt.select(q == 0, 0, power_q_p * rt.signum(q) / abs_q)
         return select_p__p, select_q_p, select_p__p - select_q_p, (p - 1) * select_q_p + select_p__p - p * p_ * select_q_p2, 0, 0, 0, 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
     ratio_p = 2 / p
     product_S1_S2 = (p - 2) / p**2 * rt.power_remainder(S1, S2, ratio_p, S3)
     return 1 / p * rt.pow(S2, ratio_p - 1) * S4 - product_S1_S2, 0
@@ -245,7 +245,7 @@ def _jensen_divergence_plain(row, n, p):
         product_p__q = 0.5 * (p_ + q)
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(q == 0, 0, rt.pow(abs(q), p)), rt.select(product_p__q == 0, 0, rt.pow(abs(product_p__q), p)), 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1, 2])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
     ratio_p = 2 / p
     total_S1_S2 = 0.5 * rt.pow(S1, ratio_p) + 0.5 * rt.pow(S2, ratio_p)
     return 0.5 * total_S1_S2 - 0.5 * rt.pow(S3, ratio_p), 0
@@ -284,7 +284,7 @@ def _jensen_divergence_remainder(row, n, p):
         select_p__q2 = rt.select(product_p__q == 0, 0, power_p__q * rt.signum(product_p__q) / abs_p__q)
         return select_p__p, select_q_p, select_p__p - select_p__q, product_p__q2 + select_p__p - p * p_ * select_p__q2, select_p__q, select_q_p - select_p__q, product_p__q2 + select_q_p - p * q * select_p__q2, 0, 0, 0, 0, 0, 0, 0
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1, 4])
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
     ratio_p = 2 / p
     power_S5_p = rt.pow(S5, ratio_p - 1)
     ratio_p2 = 1 / p
@@ -302,7 +302,7 @@ def _curvature_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p - 1)
     gap_p = p - 1
     gap_p2 = p - 2
@@ -340,7 +340,7 @@ def _factors_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p - 1)
     gap_p = p - 1
     gap_p2 = p - 2
@@ -381,7 +381,7 @@ def _core_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, -2 / p)
     return (2 - p) * power_S1_p, abs((2 * p - 4) * power_S1_p)
 
@@ -396,7 +396,7 @@ def _gap_plain(row, n, p):
     def limits(p_, q):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(q == 0, 0, rt.pow(abs(q), p)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0, 1])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
     gap_p = 2 / p - 1
     c1, c2 = rt.pow(S1, gap_p), -rt.pow(S2, gap_p)
 
@@ -425,7 +425,7 @@ def _half_gap_plain(row, n, p):
         product_p__q = 0.5 * (p_ + q)
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(product_p__q == 0, 0, rt.pow(abs(product_p__q), p)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits), positive=[0, 1])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0) | (0.5 * (p_ + q) == 0), limits))
     gap_p = 2 / p - 1
     c1, c2 = rt.pow(S1, gap_p), -rt.pow(S2, gap_p)
 
@@ -459,7 +459,7 @@ def _pull_plain(row, n, p):
         select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
         return rt.select(p_ == 0, 0, power_p__p), select_p__p * (p_ - q), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, q: (p_ == 0) | (q == 0), limits))
     gap_p = 2 / p - 1
     power_S1_p = rt.pow(S1, gap_p)
     c1, c2 = (p - 1) * power_S1_p, p * gap_p * power_S1_p * S2 / S1
@@ -489,7 +489,7 @@ def _score_pull_plain(row, n, p):
     def limits(p_, u):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), u, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
     c1, c2 = (p - 1) * rt.pow(S1, 2 / p - 1), -S2
 
     def terms(p_, u):
@@ -532,7 +532,7 @@ def _metric_times_plain(row, n, p):
         select_p__p = rt.select(p_ == 0, 0, power_p__p * rt.signum(p_) / abs_p_)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, w: p_ == 0, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, w: p_ == 0, limits))
     gap_p = 2 / p - 1
     power_S1_p = rt.pow(S1, gap_p)
     c1, c2 = (p - 1) * power_S1_p, p * gap_p * power_S1_p * S2 / S1
@@ -570,7 +570,7 @@ def _metric_slope_plain(row, n, p):
         product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, 0, 0, rt.endless(product_p__u), 0
 
-    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits), positive=[0])
+    S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
     ratio_p = 2 / p
     gap_p = ratio_p - 1
     power_S1_p = rt.pow(S1, gap_p)
@@ -614,7 +614,7 @@ def _potential_by_0_plain(row, n, p):
         power_p__p = rt.pow(abs_p_, p)
         return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p - 1)
     return 1 / p * power_S1_p * S2 - 1 / p**2 * power_S1_p * S1 * rt.log(S1), 0
 
@@ -630,7 +630,7 @@ def _slope_by_0_plain(row, n, p):
         power_p__p = rt.pow(abs_p_, p)
         return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     gap_p = 2 / p - 1
     power_S1_p = rt.pow(S1, gap_p)
     ratio_S1_S2 = gap_p * power_S1_p * S2 / S1
@@ -681,7 +681,7 @@ def _metric_by_0_plain(row, n, p):
         product_p__u2 = product_u_w * rt.select(p_ == 0, rt.select(p <= 2, -1, 0), 0)
         return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, rt.select(p_ == 0, 0, product_p__p2), w * select_p__p3, product_u_w * rt.select(p_ == 0, 0, product_p__p2 / power_p_), u * select_p__p3, 0, 0, rt.endless(product_p__u), 0, 0, 0, rt.endless(product_p__u2), 0
 
-    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits), positive=[0])
+    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
     ratio_p = 2 / p
     gap_p = ratio_p - 2
     power_S1_p = rt.pow(S1, gap_p)
@@ -708,7 +708,7 @@ def _natural_gradient_plain(row, n, p):
         signum_p_ = rt.signum(p_)
         return rt.select(p_ == 0, 0, rt.pow(abs_p_, p)), g * abs_p_ * signum_p_, abs(g) * abs_p_ * signum_p_, 0, 0, 0
 
-    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits), positive=[0])
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
     ratio_p = 2 / p
     power_S1_p = rt.pow(S1, 1 - ratio_p)
     gap_p = p - 1
@@ -748,7 +748,7 @@ def _inverse_plain(row, n, p):
         abs_theta = abs(theta)
         return abs_theta * row.once(rt.pow(abs_theta, 1 / (p - 1)))
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     power_S1_p = rt.pow(S1, 1 - 2 / p)
     gap_p = p - 1
     gap_p2 = p - 2
@@ -774,7 +774,7 @@ def _conjugate_plain(row, n, p):
     def terms(theta):
         return rt.pow(abs(theta), p / (p - 1))
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     power_S1_p = rt.pow(S1, 2 - 2 / p)
     return 0.5 * power_S1_p, abs(power_S1_p)
 
@@ -787,7 +787,7 @@ def _step_plain(row, n, p, step):
     def limits(p_, g):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_, g: p_ == 0, limits))
     c1 = rt.pow(S1, 2 / p - 1)
 
     def terms(p_, g):
@@ -795,7 +795,7 @@ def _step_plain(row, n, p, step):
         product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
         return rt.pow(abs(step * g + product_p__c1), p / gap_p)
 
-    [S2] = row.sums(terms, positive=[0])
+    [S2] = row.sums(terms)
     power_S2_p = rt.pow(S2, 1 - 2 / p)
     gap_p = p - 1
     gap_p2 = p - 2
@@ -836,7 +836,7 @@ def _derivatives_plain(row, n, p):
     def limits(p_):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
     power_S1_p = rt.pow(S1, 2 / p - 1)
     c1, c2, c3 = power_S1_p, (p - 1) * power_S1_p, (2 - p) * rt.pow(S1, -2 / p)
 
@@ -866,7 +866,7 @@ def _residual_plain(row, n, p):
     def limits(p_, theta):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
 
-    [S1] = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits), positive=[0])
+    [S1] = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits))
     c1 = -rt.pow(S1, 2 / p - 1)
 
     def terms(p_, theta):
@@ -890,7 +890,7 @@ def _height_plain(row, n, p):
     def limits(p_, theta):
         return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), rt.select(p_ == 0, 0, p_ * theta), 0, 0
 
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits), positive=[0])
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, theta: p_ == 0, limits))
     return S2 - 0.5 * rt.pow(S1, 2 / p), abs(S2)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e3c29274d32f5aafe7f
+# Written by bregkit; do not edit. Digest of the lines below: 2cbec8fc5241e1b5396e
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -84,7 +84,7 @@ SIGNATURES = {
 _SPACE = rt.Space(
     size=0,
     parameters=[],
-    inside=lambda p, n: ((p == 0) | rt.inside(p, 0, inf)),
+    inside=lambda p, n: ((p >= 0) & (p < inf)),
     ends=lambda p, n: (0, inf),
     domains=["[0, oo)"],
     bottomless=False,
@@ -99,7 +99,7 @@ def _potential_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     return root_S1, abs(root_S1)
 
@@ -108,7 +108,7 @@ def _mirror_map_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, 1 / product_S1, -1 / root_S1
@@ -127,7 +127,7 @@ def _score_plain(row, n):
     def terms(q):
         return q**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     c1, c2, c3, c4 = 1 / root_S1, -1 / product_S1, 1 / product_S1, -1 / root_S1
@@ -146,7 +146,7 @@ def _cross_entropy_plain(row, n):
     def terms(p, q):
         return q**2, p * q
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     ratio_S1_S2 = -S2 / rt.sqrt(S1)
     return ratio_S1_S2, abs(ratio_S1_S2)
 
@@ -155,7 +155,7 @@ def _divergence_plain(row, n):
     def terms(p, q):
         return p**2, q**2, p * q
 
-    S1, S2, S3 = row.sums(terms, positive=[0, 1, 2])
+    S1, S2, S3 = row.sums(terms)
     return rt.sqrt(S1) - S3 / rt.sqrt(S2), 0
 
 
@@ -168,7 +168,7 @@ def _divergence_remainder(row, n):
     def terms(p, q):
         return q**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1 = top2 / top1
 
     def terms(p, q):
@@ -182,7 +182,7 @@ def _divergence_remainder(row, n):
         power_q = q**2
         return power_p_c1, power_p_c1 - power_q, power_q + power_p_c1 - 2 * q * product_p_c1, 0, 0, 0
 
-    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0), limits), positive=[0])
+    S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0), limits))
     root_S1 = rt.sqrt(S1)
     ratio_S1_S2 = 0.5 * (S3 / (rt.sqrt(S2) + root_S1))**2 / root_S1
     return top1 * (0.5 * S4 / root_S1 - ratio_S1_S2) / top2, 0
@@ -192,7 +192,7 @@ def _jensen_divergence_plain(row, n):
     def terms(p, q):
         return p**2, q**2, (0.5 * (p + q))**2
 
-    S1, S2, S3 = row.sums(terms, positive=[0, 1, 2])
+    S1, S2, S3 = row.sums(terms)
     return 0.5 * (rt.sqrt(S1) + rt.sqrt(S2)) - rt.sqrt(S3), 0
 
 
@@ -210,7 +210,7 @@ def _jensen_divergence_remainder(row, n):
         power_p_q = product_p_q**2
         return power_p, power_q, power_p - power_p_q, power_p + power_p_q - 2 * p * product_p_q, power_p_q, power_q - power_p_q, power_q + power_p_q - 2 * q * product_p_q, 0, 0, 0, 0, 0, 0, 0
 
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0) | (0.5 * (p + q) == 0), limits), positive=[0, 1, 4])
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == 0) | (q == 0) | (0.5 * (p + q) == 0), limits))
     root_S5 = rt.sqrt(S5)
     ratio_S1_S3 = 0.5 * (S3 / (rt.sqrt(S1) + root_S5))**2 / root_S5
     gap_S1_S3 = 0.5 * S4 / root_S5 + 0.5 * S7 / root_S5 - ratio_S1_S3
@@ -222,7 +222,7 @@ def _curvature_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     product_S12 = root_S1 * S1**2
@@ -243,7 +243,7 @@ def _factors_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     ratio_S1 = -1 / root_S1
@@ -263,7 +263,7 @@ def _core_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     return -1 / root_S1, abs(1 / root_S1)
 
@@ -272,7 +272,7 @@ def _gap_plain(row, n):
     def terms(p, q):
         return p**2, q**2
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1, c2 = 1 / rt.sqrt(S1), -1 / rt.sqrt(S2)
 
     def terms(p, q):
@@ -285,7 +285,7 @@ def _half_gap_plain(row, n):
     def terms(p, q):
         return p**2, (0.5 * (p + q))**2
 
-    S1, S2 = row.sums(terms, positive=[0, 1])
+    S1, S2 = row.sums(terms)
     c1, c2 = 1 / rt.sqrt(S1), -1 / rt.sqrt(S2)
 
     def terms(p, q):
@@ -298,7 +298,7 @@ def _pull_plain(row, n):
     def terms(p, q):
         return p**2, p * (p - q)
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     c1, c2 = 1 / root_S1, -S2 / (root_S1 * S1)
 
@@ -312,7 +312,7 @@ def _score_pull_plain(row, n):
     def terms(p, u):
         return p**2, u
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     c1, c2 = 1 / rt.sqrt(S1), -S2
 
     def terms(p, u):
@@ -331,7 +331,7 @@ def _metric_times_plain(row, n):
     def terms(p, w):
         return p**2, p * w
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     c1, c2 = 1 / root_S1, -S2 / (root_S1 * S1)
 
@@ -345,7 +345,7 @@ def _metric_slope_plain(row, n):
     def terms(p, u, w):
         return p**2, p * w, u * w, p * u
 
-    S1, S2, S3, S4 = row.sums(terms, positive=[0])
+    S1, S2, S3, S4 = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     product_S1 = root_S1 * S1
     c1, c2, c3 = -S2 / product_S1, 3 * S2 * S4 / (root_S1 * S1**2) - S3 / product_S1, -S4 / product_S1
@@ -360,7 +360,7 @@ def _natural_gradient_plain(row, n):
     def terms(p, g):
         return p**2, g * p, p * abs(g)
 
-    S1, S2, S3 = row.sums(terms, positive=[0, 2])
+    S1, S2, S3 = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     c1, c2, c3, c4, c5, c6 = root_S1, -S2 / S1, 1 / root_S1, -1 / (root_S1 * S1), -1 / S1, -S3 / S1
 
@@ -396,10 +396,10 @@ def _inverse_plain(row, n):
 
 def _inverse_holds(row, n):
     def terms(theta):
-        return theta**2, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta**2
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _conjugate_plain(row, n):
@@ -412,17 +412,17 @@ def _conjugate_plain(row, n):
 
 def _conjugate_holds(row, n):
     def terms(theta):
-        return theta**2, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta**2
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _derivatives_plain(row, n):
     def terms(p):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     root_S1 = rt.sqrt(S1)
     c1, c2 = 1 / root_S1, -1 / root_S1
 
@@ -437,7 +437,7 @@ def _residual_plain(row, n):
     def terms(p, theta):
         return p**2
 
-    [S1] = row.sums(terms, positive=[0])
+    [S1] = row.sums(terms)
     c1 = -1 / rt.sqrt(S1)
 
     def terms(p, theta):
@@ -453,7 +453,7 @@ def _height_plain(row, n):
     def terms(p, theta):
         return p**2, rt.select(p == 0, 0, p * theta)
 
-    S1, S2 = row.sums(terms, positive=[0])
+    S1, S2 = row.sums(terms)
     return S2 - rt.sqrt(S1), abs(S2)
 
 

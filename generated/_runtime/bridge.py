@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b973abb17d2e4f512fb3
+# Written by bregkit; do not edit. Digest of the lines below: 88c767966e599966b644
 # mypy: ignore-errors
 """How a call in a user's njit code reaches an emitted function."""
 
@@ -12,7 +12,7 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import intrinsic, overload, register_jitable
 
-from .native import ADDRESS, operation, renamed
+from .native import ADDRESS, fetch, operation, renamed, swap
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -51,6 +51,26 @@ def _after(_: Any, result: Any, x: Any, y: Any) -> Any:
 
 def inlined(function: Any) -> Any:
     return register_jitable(forceinline=True)(renamed(function))
+
+
+def remembered(find: Callable[[str, str, str], int], module: str, name: str, dtype: str) -> Any:
+    """A function for an address that is found on the first call, so its caller can be cached."""
+
+    @register_jitable
+    @renamed
+    def ask() -> Any:
+        with numba.objmode(address="int64"):
+            address = find(module, name, dtype)
+        return address
+
+    @inlined
+    def address() -> Any:
+        word = static_word()
+        if not fetch(word):
+            swap(word, ask())
+        return fetch(word)
+
+    return address
 
 
 def dimensions(kind: Any) -> int:

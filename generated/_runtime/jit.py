@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95e6082eef904c202aaf
+# Written by bregkit; do not edit. Digest of the lines below: 5224071329d43d21333d
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -19,7 +19,7 @@ from numba.extending import register_jitable
 
 from . import bands
 from .arrays import FORMATS
-from .bridge import F, bridge, dimensions, in_python, inlined, static_word
+from .bridge import F, bridge, dimensions, in_python, inlined, remembered, static_word
 from .driver import ALONE, TILE, as_doubles, start
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format
@@ -40,22 +40,11 @@ def _find_ladder(module: str, name: str, dtype: str) -> int:
 
 
 def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
-    """The ladder is looked up on the first call, so the caller can be cached on disk."""
-    name, dtype = formula.name, format.dtype.name
-
-    @register_jitable
-    @renamed
-    def find() -> Any:
-        with numba.objmode(address="int64"):
-            address = _find_ladder(module, name, dtype)
-        return address
+    ladder = remembered(_find_ladder, module, formula.name, format.dtype.name)
 
     @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-        word = static_word()
-        if not fetch(word):
-            swap(word, find())
-        return start(fetch(word), x, y, parameters, out, reduce, ALONE)
+        return start(ladder(), x, y, parameters, out, reduce, ALONE)
 
     return run
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4e42861297c8309f954e
+# Written by bregkit; do not edit. Digest of the lines below: 0c3bb4254d91a0364944
 # mypy: ignore-errors
 """Threads that help with a large job, safe across forks and among a program's own threads.
 
@@ -128,7 +128,8 @@ class Pool:
 
 POOL = Pool()
 
-# The head of a job for `share`, as byte offsets after its function.
+# The head of a job for `claim`, and the byte offsets after its function.
+HEAD = "work task count claimed flags room free_room end".split()  # noqa: SIM905
 _TASK, _COUNT, _CLAIMED, _FLAGS, _ROOM, _FREE_ROOM, _END, _HEAD = range(8, 72, 8)
 
 
@@ -148,7 +149,7 @@ def claim(job: int, board: int) -> Any:
 
 
 @cache
-def _claim() -> tuple[Any, Any]:
+def claimer() -> tuple[Any, Any]:
     function = compiled(claim, types.int64(types.int64, types.int64))
     return function, function.ctypes
 
@@ -170,7 +171,7 @@ def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bo
     `room` bytes of its own.
     """
     threads, size = 1 if alone else min(count, POOL.size), room + 64 & -64
-    space, (function, work) = np.empty(threads * size + 64, np.uint8), _claim()
+    space, (function, work) = np.empty(threads * size + 64, np.uint8), claimer()
     start = space.ctypes.data + 63 & -64
     words = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields]
     end = start + threads * size

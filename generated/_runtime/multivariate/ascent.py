@@ -1,272 +1,28 @@
-# Written by bregkit; do not edit. Digest of the lines below: 10b0fa954d121e1666d4
+# Written by bregkit; do not edit. Digest of the lines below: f5c2c25151f77c5590b3
 # mypy: ignore-errors
-"""Newton's steps for the maximiser of ⟨θ, p⟩ - F(p), in compiled code, for the rows that are usual.
-
-The Hessian is diag(d) + U·C·Uᵀ. With the residual r, a step is δ = κ((r - τ·normal - U·y)/d), where
-y = C·Uᵀδ, and τ keeps ⟨normal, p⟩ as it was. κ stops an entry at the end of its interval, so the
-few unknowns (y, τ) take Newton's steps of their own. A step that fails is shortened, and from then
-on κ slows an entry down before the end, as `newton` does.
-
-A row is done when its residual is near the rounding errors, and has got there as fast as Newton's
-method does at a regular root. Any other row is left to `newton`.
-"""
+"""The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
-from math import inf, isqrt
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from math import isqrt
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import FORMATS, Array
-from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes
+from ..lanes import DOUBLE, VECTOR_BYTES, Format
 from ..pool import POOL
-from ..real import Real, Truth, no, repeat, when
-from ..regions import allowance
+from ..real import Real
 from ..tracked import Tracked
 from .blocks import DOUBT, SHORT
-from .formula import BRIEF, RowFormula, Rung, flagged
-from .planes import Planes, planes
-from .rows import Form, variable
+from .formula import BRIEF, RowFormula, flagged
+from .planes import planes
+from .rows import Form
 from .space import Given
-from .stages import CompiledRow
-
-_MOST_STEPS, _MOST_TURNS = 64, 12
-_EPSILON, _CLOSE = 2.0**-53, 2.0**-41
-_PLANES = 9  # and one for each factor
-
-
-def _dot(u: Sequence[Lanes], v: Sequence[Lanes]) -> Lanes:
-    pairs = zip(u[1:], v[1:], strict=True)
-    return reduce(lambda total, pair: pair[0].muladd(pair[1], total), pairs, u[0] * v[0])
-
-
-def _eliminated(rows: list[list[Lanes]]) -> list[Lanes]:
-    """The solution of equations whose last column is the right side, by Gauss and Jordan."""
-    for k in range(len(rows)):
-        scale = 1 / rows[k][k]
-        pivot = [x * scale for x in rows[k]]
-        rows = [[(-row[k]).muladd(b, a) for a, b in zip(row, pivot, strict=True)] for row in rows]
-        rows[k] = pivot
-    return [row[-1] for row in rows]
-
-
-class _Steps:
-    """The state of the rows that share the lanes. An entry whose θ is infinite does not move."""
-
-    def __init__(self, space: Planes, form: Form, parameters: Sequence[Tracked]) -> None:
-        self.space, self.row, self.form, self.zero = space, space.row, form, space.zero
-        count = 2 + 2 * (self.row.size or 1)
-        self.parameters, extras = parameters[:-count], [x.value.rough for x in parameters[-count:]]
-        self.simplex, self.may_rest = (x > 0 for x in extras[:2])
-        self.lo, self.hi = space.constants(extras[2::2]), space.constants(extras[3::2])
-        self.theta, self.normal, self.p, self.base, self.r, self.w, self.step = space.new(7)
-        self.U = space.new(space.rank)
-        self.guess = self.zero
-        self.C: list[list[Lanes]] = []
-        self.curbed, self.tau = variable(self.zero < 0), self.zero.cell()
-
-    def begin(self) -> None:
-        """From the arrays θ, the start and the normal. On the simplex, θ less its largest entry."""
-        space, zero, (theta, start, normal) = self.space, self.zero, self.space.given
-        top, size, level = zero.like(-inf).cell(), zero.cell(), zero.cell()
-        for i in space.positions():
-            top.set(top.get().at_least(theta[i]))
-        shift = space.largest(top).where(self.simplex, 0)
-        for i in space.positions():
-            t = zero.where(theta[i].equals(shift) & (shift > -inf), theta[i] - shift)
-            t, share = t.where(space.present(i), -inf), normal[i].where(space.present(i), 0)
-            live, end = no(abs(t).equals(inf)), self.lo[i].where(t < 0, self.hi[i])
-            self.theta[i], self.normal[i] = t, share.where(live, 0)
-            self.p[i] = self.base[i] = start[i].where(live | no(space.present(i)), end)
-            size.set(size.get().at_least(abs(t).where(live, 0)))
-            level.set(level.get() + (share * start[i]).where(live, 0))
-        self.level = zero.like(1).where(self.simplex, space.total(level))
-        self.floor = space.largest(size).muladd(2.0**-40, 2.0**-200)  # for entries whose θ is 0
-        self.scale = zero.cell()
-
-    def measure(self) -> tuple[Truth, Lanes, Lanes, Lanes]:
-        """At p: whether all is finite, the slope along the last step, the largest residual in
-        units of its terms, and a doubt: 1 if the rounding errors of ∇F are over the bound, and 2
-        if it does not tell p."""
-        space, row, zero, tau = self.space, self.row, self.zero, self.tau.get()
-        along, worst, broken, rough, top = (zero.like(x).cell() for x in (0, 0, 0, 0, -inf))
-
-        def visit(i: Any, slope: Tracked, d: Lanes, U: Sequence[Lanes], own: Lanes) -> None:
-            theta, p, pull = self.theta[i], self.p[i], tau * self.normal[i]
-            live, kind = no(abs(theta).equals(inf)), slope.value
-            r = (kind.like(theta) - kind - kind.like(tau) * self.normal[i]).rough.where(live, 0)
-            h, w = (p - self.base[i]).where(live, 0), 1 / d
-            distance = (p - self.lo[i]).where(r < 0, self.hi[i] - p)
-            soft = (distance * d <= abs(r) * _EPSILON) & (distance < self.scale.get() * 2.0**-64)
-            rests = self.may_rest & (distance.equals(0) | soft)
-            regular = (w > 0) & (w < inf)
-            sound = (abs(r) < inf) & slope.valid & (regular | h.equals(0))
-            broken.update(live & no(sound), zero.like(1))
-            self.r[i], self.w[i] = r, w.where(live & regular & no(rests & (distance > 0)), 0)
-            top.update(live, top.get().at_least(r))
-            for plane, u in zip(self.U, U, strict=True):
-                plane[i] = u.where(live & (abs(u) < inf), 0)
-            size = (abs(theta) + abs(pull)).where(no(theta.equals(0)), abs(pull) + self.floor)
-            blur, error = abs(d * p).where(regular, 0), zero.like(slope.error)
-            noise = error.muladd(2.0 ** (DOUBLE.bits - kind.bits), size + blur).where(live, 1)
-            along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
-            worst.set(worst.get().at_least((abs(r) * noise.inverse_size()).where(no(rests), 0)))
-            error = error * (row.gain * 2.0 ** (DOUBLE.bits - kind.bits))
-            fine = error <= blur.muladd(0.5, size) * allowance(row.bound.ulps)
-            # Far out on the edge of the dual domain, ∇F rounds to θ at any point.
-            loose = no(self.may_rest) & (own * (abs(p) + 1) < size * 2.0**-30)
-            rough.update(live & no(fine | rests), rough.get().at_least(1))
-            rough.update(live & loose, zero.like(2))
-
-        self.C = space.derivatives(self.form, self.parameters, self.p, visit)
-        broken.update(no(row.within.get()), zero.like(1))
-        row.within.set(row.true)
-        self.guess = space.largest(top).at_most(0).where(self.simplex, 0)  # leaves an entry free
-        sound = space.largest(broken).equals(0)
-        return sound, space.total(along), space.largest(worst), space.largest(rough)
-
-    def lack(self) -> tuple[Lanes, Lanes]:
-        """What a step must add to ⟨normal, p⟩, and the size of that sum's terms."""
-        total, size = self.zero.cell(), self.zero.cell()
-        for i in self.space.positions():
-            term = self.zero.where(self.normal[i].equals(0), self.normal[i] * self.p[i])
-            self.space.add(i, total, term)
-            size.set(size.get() + abs(term))
-        return self.level - self.space.total(total), self.space.total(size)
-
-    def direct(self, active: Truth, lack: Lanes, accuracy: Lanes) -> tuple[Lanes, Lanes]:
-        """Fill in the step. The change in τ, and the gain of first order."""
-        space, zero, m = self.space, self.zero, self.space.rank
-        unknowns, gain, turns = (
-            [x.cell() for x in [zero] * m + [self.guess]],
-            zero.cell(),
-            zero.cell(),
-        )
-        going = variable(active)
-        for _ in repeat(going.get):
-            z, size, moments = (
-                [x.get() for x in unknowns],
-                zero.cell(),
-                [zero.cell() for _ in unknowns],
-            )
-            gram = {(j, k): zero.cell() for j in range(m + 1) for k in range(j + 1)}
-            for i in space.positions():
-                V = [*(plane[i] for plane in self.U), self.normal[i]]
-                force = self.r[i] - _dot(V, z)
-                self.step[i], weight = self._curbed(i, force)
-                size.set(self.step[i].muladd(force, size.get()))
-                for cell, v in zip(moments, V, strict=True):
-                    cell.set(v.muladd(self.step[i], cell.get()))
-                for (j, k), cell in gram.items():
-                    cell.set((V[j] * weight).muladd(V[k], cell.get()))
-            a, totals = [*map(space.total, moments)], {k: space.total(x) for k, x in gram.items()}
-            G = [[totals[max(j, k), min(j, k)] for k in range(m + 1)] for j in range(m + 1)]
-            change, energy = self._correction(G, a, z, lack), space.total(size)
-            rest = _dot(change, [_dot(line, change) for line in G])
-            gain.set(energy + _dot(z[:m], a[:m]))
-            turns.set(turns.get() + 1)
-            again = (rest > energy * accuracy) | turns.get().equals(1)
-            going.set(going.get() & again & (turns.get() < _MOST_TURNS))
-            for cell, x in zip(unknowns, change, strict=True):
-                cell.update(going.get(), cell.get() + x)
-        return unknowns[m].get(), gain.get()
-
-    def _curbed(self, i: Any, force: Lanes) -> tuple[Lanes, Lanes]:
-        """An entry's step, and its derivative by the force."""
-        t, p = force * self.w[i], self.p[i]
-        least, most = self.lo[i] - p, self.hi[i] - p
-        step = t.at_least(least).at_most(most).cell()
-        weight = self.w[i].where(step.get().equals(t), 0).cell()
-        for _ in when(curbed := self.curbed.get()):
-            distance = (-least).where(t < 0, most)
-            share = (distance / (distance + abs(t))).where((distance < inf) & no(t.equals(0)), 1)
-            slowed = (t * share).at_least(least * (1 - 2.0**-26)).at_most(most * (1 - 2.0**-26))
-            step.update(curbed, slowed)
-            weight.update(curbed, self.w[i] * share * share)
-        return step.get(), weight.get()
-
-    def _correction(
-        self, G: list[list[Lanes]], a: list[Lanes], z: list[Lanes], lack: Lanes
-    ) -> list[Lanes]:
-        """Newton's step for (y, τ). τ goes first, since H may be singular off the plane."""
-        *pull, own = G[-1]
-        inverse = (1 / own).where(own > 0, 0)
-        excess, ways = (a[-1] - lack) * inverse, range(len(pull))
-        columns = [[G[j][k] - pull[j] * (pull[k] * inverse) for j in ways] for k in ways]
-        columns.append([a[j] - pull[j] * excess for j in ways])
-        rows = [[_dot(line, column) for column in columns] for line in self.C]
-        for j, row in enumerate(rows):
-            row[j], row[-1] = row[j] + 1, row[-1] - z[j]
-        y = _eliminated(rows)
-        return [*y, excess - _dot(pull, y) * inverse]
-
-    def advance(self, forward: Truth, back: Truth, share: Lanes, last: Truth) -> None:
-        """Take the step, or go back to a share of the one before."""
-        scale = self.zero.cell()
-        for i in self.space.positions():
-            p, base, step, r, lo, hi = (
-                x[i] for x in (self.p, self.base, self.step, self.r, self.lo, self.hi)
-            )
-            resting = last & self.w[i].equals(0)
-            new = lo.where((step <= lo - p) | (resting & (r < 0)), p + step)
-            new = hi.where((step >= hi - p) | (resting & (r > 0)), new)
-            live = no(abs(self.theta[i]).equals(inf))
-            self.p[i] = new.where(
-                forward & live, (p - base).muladd(share, base).where(back & live, p)
-            )
-            self.base[i] = p.where(forward, base)
-            scale.set(scale.get().at_least(abs(self.p[i]).where(live, 0)))
-        self.scale.set(self.space.largest(scale))
-
-    def maximise(self) -> None:
-        zero, row = self.zero, self.row
-        active, done, accurate = variable(row.true), variable(zero < 0), variable(row.true)
-        steps, gain, share, last = (zero.like(x).cell() for x in (0, 0, 0.5, inf))
-        for _ in repeat(active.get):
-            sound, along, worst, doubt = self.measure()
-            lack, size = self.lack()
-            forward = active.get() & sound & (along >= gain.get() * -0.9)
-            back = active.get() & no(forward)
-            close = forward & (worst <= _CLOSE) & (abs(lack) <= size * _CLOSE)
-            accuracy = zero.like(2.0**-28).where(close, 2.0**-4)
-            change, rise = self.direct(forward, lack, accuracy)
-            self.advance(forward, back, share.get(), close)
-            self.tau.update(forward, self.tau.get() + change)
-            self.curbed.set(self.curbed.get() | back)
-            gain.set(rise.at_least(0).where(forward, gain.get() * share.get()))
-            share.set((share.get() * share.get()).at_least(2.0**-16).where(back, 0.5))
-            # On the edge of the dual domain, the residual fades slowly while p runs away.
-            brisk = worst <= last.get().at_least(_CLOSE) * 2.0**-4
-            done.set(done.get() | (close & brisk & (doubt < 2) & (abs(rise) < inf)))
-            accurate.set(accurate.get() & (doubt.equals(0) | no(close)))
-            last.update(forward, worst)
-            hopeless = back & steps.get().equals(0)
-            steps.set(steps.get() + 1)
-            active.set(active.get() & no(close | hopeless) & (steps.get() < _MOST_STEPS))
-        row.within.set(done.get())
-        row.good.set(accurate.get())
-
-    def respond(self) -> None:
-        """In place of p, its change for a change of θ by the first array."""
-        space, zero, (v, start, normal) = self.space, self.zero, self.space.given
-        for i in space.positions():
-            self.p[i] = start[i]
-
-        def visit(i: Any, _: Tracked, d: Lanes, U: Sequence[Lanes], __: Lanes) -> None:
-            free = space.present(i) & (self.p[i] > self.lo[i]) & (self.p[i] < self.hi[i])
-            self.w[i], self.r[i] = (1 / d).where(free, 0), v[i].where(free, 0)
-            for plane, u in zip((self.normal, *self.U), (normal[i], *U), strict=True):
-                plane[i] = u.where(free, 0)
-
-        self.C = space.derivatives(self.form, self.parameters, self.p, visit)
-        self.lo, self.hi = (space.constants([zero.like(x)] * space.rank) for x in (-inf, inf))
-        _, rise = self.direct(self.row.true, zero, zero.like(2.0**-80))
-        self.row.good.set(abs(rise) < inf)
-        self.p = self.step
+from .stages import CompiledRow, Rung
+from .steps import PLANES, Steps
 
 
 @dataclass(eq=False)
@@ -281,24 +37,22 @@ class Ascent(RowFormula):
     def of(cls, formula: RowFormula, linear: bool) -> Ascent:
         size, space = formula.space.size, formula.space
         rank, extras = size or isqrt(formula.results - 2), 2 + 2 * (size or 1)
-        options = {"results": size or 1, "each": not size, "extras": extras, "rank": rank}
-        return cls(
-            "response" if linear else "ascent", space, 3, formula.forms, linear=linear, **options
-        )  # type: ignore[arg-type]
+        made = cls("response" if linear else "ascent", space, 3, formula.forms, extras=extras)
+        return replace(made, results=size or 1, each=not size, linear=linear, rank=rank)
 
     @property
     def weighable(self) -> bool:
         return False
 
     def rungs(self, format: Format) -> Iterator[Rung]:
-        return ((DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
+        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
 
     def rooms(self, rows: int, n: int) -> Array:
         plane = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)
-        return np.empty((min(rows, POOL.size), (_PLANES + self.rank) * plane), np.uint8)
+        return np.empty((min(rows, POOL.size), (PLANES + self.rank) * plane), np.uint8)
 
     def write(self, row: CompiledRow, form: Form, parameters: Sequence[Tracked]) -> Sequence[Real]:
-        steps = _Steps(space := planes(row, self.rank), form, parameters)
+        steps = Steps(space := planes(row, self.rank), form, parameters)
         if self.linear:
             steps.respond()
         else:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0473b36ba58645bdf08b
+# Written by bregkit; do not edit. Digest of the lines below: 62073d9dc7d99dd691c0
 # mypy: ignore-errors
 """How rows get into the lanes and out again.
 
@@ -22,7 +22,8 @@ from ..real import Cell, no
 from .wide import Wide
 
 SHORT = 64
-DOUBT, STRAY = 1, 2  # a row's status: its error is over the bound; it is not inside the domain
+# A row's status: its error is over the bound; it is not inside the domain; it is not tame.
+DOUBT, STRAY, WILD = 1, 2, 4
 # The words of a job. The last of its four arrays has a weight for each row.
 JOB = "rows n height numbers out status x0 x1 x2 x3 step0 step1 step2 step3".split()  # noqa: SIM905
 
@@ -117,14 +118,14 @@ class Block:
         span = Span(builder, self.format, lanes * width, start, builder.mul(rows, ADDRESS(width)))
         span.store(ADDRESS(0), shuffled(values[0], values[0], picks))
 
-    def report(self, good: Mask, within: Mask, flags: Any) -> None:
+    def report(self, good: Mask, within: Mask, tame: Mask, flags: Any) -> None:
         builder, byte = self.builder, cgutils.int8_t
         for _ in no(good & within).when(likely=False):
             builder.store(ADDRESS(DOUBT), flags)
             with steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _):
                 at = pointer(builder, builder.add(self.job["status"], self.lane_row(lane)), byte)
                 status = builder.load(at)
-                for mask, code in ((good, DOUBT), (within, STRAY)):
+                for mask, code in ((good, DOUBT), (within, STRAY), (tame, WILD)):
                     fine = builder.extract_element(mask.ir, lane)
                     status = builder.or_(status, builder.select(fine, byte(0), byte(code)))
                 builder.store(status, at)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a7f0cececc2b31fdc7e
+# Written by bregkit; do not edit. Digest of the lines below: 8bd2cee497a655357ee9
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import product
+from itertools import product, starmap
 from math import nan
 from typing import Any, ClassVar
 
@@ -26,24 +26,23 @@ from ..formula import SHARED
 from ..lanes import DOUBLE, Format
 from ..native import call, compiled, on_stack, viewed_as
 from ..pair import FULL
-from ..pool import POOL, _claim
+from ..pool import HEAD, POOL, claimer
 from ..real import Real
 from ..regions import Bound
 from ..tracked import Tracked
+from ..watch import range_flags
 from . import stages
-from .blocks import JOB, SHORT, STRAY
+from .blocks import JOB, SHORT, STRAY, WILD
 from .exact import exactly
 from .rows import Form
 from .space import Given, Outside, Space
+from .stages import Rung
 
-_HEAD = "work task count claimed flags room free_room end".split()  # noqa: SIM905
-_JOB, _FIELDS = np.dtype([(name, np.int64) for name in _HEAD + JOB]), 8 * len(_HEAD)
+_JOB, _FIELDS = np.dtype([(name, np.int64) for name in HEAD + JOB]), 8 * len(HEAD)
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 BRIEF = 72  # bits: double words with shorter series, enough where a float just misses
 _CLAIM = 8192  # entries
 _NO_ROOM = np.empty((POOL.size, 0), np.uint8)
-
-Rung = tuple[Format, int, Form]
 
 
 @register_jitable
@@ -102,6 +101,7 @@ class RowFormula:
     divergence: bool = False
     extras: int = 0
     code: dict[Rung, Any] = field(default_factory=dict)
+    openings: dict[Any, Rung] = field(default_factory=dict)  # the first rung, for each type
     effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
 
     @property
@@ -112,11 +112,12 @@ class RowFormula:
         return Bound(format, self.ulps, self.divergence)
 
     def rungs(self, format: Format) -> Iterator[Rung]:
+        yield from [Rung(format, format.bits, self.forms[0], True)] * bool(range_flags())
         for precision in dict.fromkeys((format, DOUBLE)):
-            yield from ((precision, precision.bits, form) for form in self.forms)
+            yield from (Rung(precision, precision.bits, form) for form in self.forms)
         wide = self.wide or self.forms
-        yield from [(DOUBLE, BRIEF, wide[0])] * (self.divergence or self.each)
-        yield from product([DOUBLE], (FULL, stages.UNBOUNDED), wide)
+        yield from [Rung(DOUBLE, BRIEF, wide[0])] * (self.divergence or self.each)
+        yield from starmap(Rung, product([DOUBLE], (FULL, stages.UNBOUNDED), wide))
 
     def write(
         self, row: stages.CompiledRow, form: Form, parameters: Sequence[Tracked]
@@ -126,11 +127,16 @@ class RowFormula:
             row.within.set(row.within.get() & holds)
         return row.results(row.apply(form, parameters))
 
+    def opening(self, dtype: Any) -> Rung:
+        if dtype not in self.openings:
+            self.openings[dtype] = next(self.rungs(FORMATS[dtype]))
+        return self.openings[dtype]
+
     def stage(self, rung: Rung) -> int:
         if rung not in self.code:
             with global_compiler_lock:
                 if rung not in self.code:
-                    self.code[rung] = stages.native(self, *rung)
+                    self.code[rung] = stages.native(self, rung)
         return int(self.code[rung].address)
 
     def rooms(self, rows: int, n: int) -> Array:
@@ -140,19 +146,19 @@ class RowFormula:
         self, rung: Rung, xs: Sequence[Array], given: Given, gain: float, weights: Any = None
     ) -> tuple[Array, Any]:
         """The results as (row, result, entry), and each row's status unless all are good."""
-        (rows, n), dtype = xs[0].shape, rung[0].dtype
+        (rows, n), dtype = xs[0].shape, rung.format.dtype
         xs = [
             x if x.dtype is dtype and x.strides[1] == x.itemsize else np.ascontiguousarray(x, dtype)
             for x in xs
         ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
-        shared = rows * n >= SHARED >> self.effort + 4 * (rung[1] > DOUBLE.bits)
-        crew = (_claim()[0].address, POOL.wake()) if shared else (0, ALONE)
+        shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
+        crew = (claimer()[0].address, POOL.wake()) if shared else (0, ALONE)
         numbers = np.array((gain, weights is not None, n, *given), float)
         last = xs[0] if weights is None else weights.astype(dtype, copy=False)
         tables = *(*xs, xs[0], xs[0])[:3], last
-        flags = _entry(rung[0])(
+        flags = _entry(rung.format)(
             self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), *crew
         )
         return out.swapaxes(0, 1) if self.each else out, status if flags else None
@@ -162,36 +168,48 @@ class RowFormula:
         return result[:, 0] if self.results == 1 else result
 
     def _climb(
-        self, result: Array, xs: Sequence[Array], left: Array, given: Given, gain: float
+        self,
+        result: Array,
+        xs: Sequence[Array],
+        left: Array,
+        status: Array,
+        given: Given,
+        gain: float,
     ) -> Array:
         """Take the rows `left` through the stages after the first; those that remain."""
-        format = FORMATS[xs[0].dtype]
-        for rung in [*self.rungs(format)][1:]:
+        first, *rungs = self.rungs(format := FORMATS[xs[0].dtype])
+        for rung in rungs:
+            # The first form again, with the full estimate, is only for rows that were not tame.
+            taken = status[left] >= WILD if rung[:3] == first[:3] else np.ones(len(left), bool)
+            if len(rows := left[taken]):
+                part = xs if len(rows) == len(result) else [x.take(rows, 0) for x in xs]
+                scale = 2.0 ** (format.bits - rung.format.bits)
+                result[rows], again = self.run(rung, part, given, gain * scale)
+                taken[taken] = True if again is None else again == 0
+                left = left[~taken]
             if not len(left):
                 break
-            part = xs if len(left) == len(result) else [x.take(left, 0) for x in xs]
-            scale = 2.0 ** (format.bits - rung[0].bits)
-            result[left], status = self.run(rung, part, given, gain * scale)
-            left = left[flagged(status)]
         return left
 
     def first(
         self, *xs: Array, given: Given, gain: float = 1.0, weights: Any = None
     ) -> tuple[Array, Array]:
         """The first stage alone, times a column of `weights`; and the rows that it has left."""
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain, weights)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, gain, weights)
         return self._shaped(result), flagged(status)
 
     def attempt(self, *xs: Array, given: Given) -> tuple[Array, Array]:
         """All the compiled stages; and the rows that they have left."""
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, 1.0)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, 1.0)
         if len(left := flagged(status)):
-            usual = (status[left] < STRAY) & np.isfinite([x[left] for x in xs]).all((0, 2))
+            usual = (status[left] & STRAY == 0) & np.isfinite([x[left] for x in xs]).all((0, 2))
             if self.space.bottomless and self.each and not self.points:  # a zero may map to -inf
                 ends = np.isneginf(result[left]).any((1, 2)) & ~xs[0][left].all(1)
                 ends &= usual & (result[left] < np.inf).all((1, 2))
                 left, usual = left[~ends], usual[~ends]
-            left = np.union1d(left[~usual], self._climb(result, xs, left[usual], given, 1.0))
+            left = np.union1d(
+                left[~usual], self._climb(result, xs, left[usual], status, given, 1.0)
+            )
         return self._shaped(result), left
 
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
@@ -199,12 +217,12 @@ class RowFormula:
 
         Unless `strict`, a row that is not inside the domain gives NaN, and no row goes to integers.
         """
-        result, status = self.run(next(self.rungs(FORMATS[xs[0].dtype])), xs, given, gain)
+        result, status = self.run(self.opening(xs[0].dtype), xs, given, gain)
         if status is not None:
             with np.errstate(all="ignore"):
                 left = flagged(status)
-                left = self._unusual(result, xs, left, status[left] >= STRAY, given, strict)
-                left = self._climb(result, xs, left, given, gain)
+                left = self._unusual(result, xs, left, status[left] & STRAY > 0, given, strict)
+                left = self._climb(result, xs, left, status, given, gain)
                 self._exactly(result, xs, left if strict else left[:0], given, gain)
         return self._shaped(result)
 

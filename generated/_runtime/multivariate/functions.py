@@ -1,103 +1,26 @@
-# Written by bregkit; do not edit. Digest of the lines below: d02787bcdb0d49eae379
+# Written by bregkit; do not edit. Digest of the lines below: 1eb48a4dc627c5645786
 # mypy: ignore-errors
-"""The public functions of a joint or a summed potential: from users' arrays to tables, and back."""
+"""The public functions of a joint or a summed potential."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
 
-from ..arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
-from ..driver import any_array
-from ..formula import Parameter, checked
-from ..lanes import Format
-from ..native import compiled
+from ..arrays import FORMATS, Array, deliver
 from ..tables import Side, all_pairs, length
-from .dual import BadRow, Dual
+from .arguments import Arguments
+from .hessians import filling
+from .simplex import Simplex
 from .space import Given, Outside
 
-_POINTS = ("p", "q", "y")  # the arguments that lie in the domain
 _COMPOSED = ("metric", "conjugate")  # more than the formula of that name
 
 
-def fill(H: Any, U: Any, V: Any, diagonal: Any) -> bool:
-    """H = UᵀV off the diagonal, with the same bits on both sides; whether it has a NaN."""
-    n, unsure = H.shape[1], False
-    line = np.empty(n)
-    for r in range(len(H)):
-        for i in range(n):
-            line[:] = 0
-            for k in range(U.shape[1]):
-                u, v = U[r, k], V[r, k]
-                a, b = u[i], v[i]
-                for j in range(n):
-                    line[j] += (a * v[j]) * 0.5 + (b * u[j]) * 0.5
-            line[i], row = diagonal[r, i], H[r, i]
-            for j in range(n):
-                row[j] = line[j]
-                unsure |= line[j] != line[j]
-    return unsure
-
-
-@cache
-def _filling(format: Format) -> Any:
-    results, factors = numba.from_dtype(format.dtype)[:, :, ::1], types.float64[:, :, ::1]
-    return compiled(fill, (results, factors, factors, any_array(format, 2)), entry=True)
-
-
-class Arguments:
-    """Users' arrays in one type, and as tables of rows. `lead` is the shape of the batch."""
-
-    def __init__(self, rows: Rows, arrays: dict[str, Any], parameters: Sequence[Any], axis: int):
-        self.space, self.axis, count = rows.space, axis, len(rows.space.parameters)
-        self.given = self.space.checked(parameters[:count])
-        self.steps = checked([Parameter("step")], parameters[count:]) if parameters[count:] else ()
-        self.format, values = floats(tuple(arrays), tuple(arrays.values()))
-        self.arrays = dict(zip(arrays, values, strict=True))
-        self.length = 0  # of the rows in the tables made so far
-
-    def tables(self, names: Sequence[str]) -> list[Array]:
-        arrays = broadcast(tuple(names), [self.arrays[name] for name in names])
-        self.shape, self.lead = arrays[0].shape, axis_last(arrays[0], self.axis).shape[:-1]
-        found = [self.space.rows(k, x, self.axis) for k, x in zip(names, arrays, strict=False)]
-        if self.length not in (0, n := found[0].shape[1]):  # the two sides of a table of all pairs
-            raise ValueError(f"rows of P have {self.length} entries, but rows of Q have {n}")
-        self.length = n
-        return found
-
-    def shaped(self, result: Array) -> Array:
-        """A result for each row, for each entry, or for each pair of entries."""
-        result = result.reshape(self.lead + result.shape[1:])
-        result = result.astype(self.format.dtype, copy=False)
-        if result.ndim != len(self.lead) + 1:
-            return result
-        return (result if self.axis == -1 else np.moveaxis(result, -1, self.axis)).reshape(
-            self.shape
-        )
-
-    def run(self, work: Callable[[], Any], apart: bool = False) -> Any:
-        """`work()`, with errors in the caller's names and indices."""
-        try:
-            with np.errstate(all="ignore"):
-                return work()
-        except Outside:
-            points = {k: x for k, x in self.arrays.items() if k.rstrip("_") in _POINTS}
-            for group in [{k: x} for k, x in points.items()] if apart else [points]:
-                self.space.refuse(group, self.axis, self.given)
-            raise RuntimeError("an input changed while it was in use") from None
-        except BadRow as error:
-            message, row = error.args
-            index = [*map(int, np.unravel_index(row, self.lead))] if self.lead else ""
-            raise ValueError(message.format(index and f" in the row {index}")) from None
-
-
-class Rows(Dual):
+class Rows(Simplex):
     def call(
         self, name: str, arrays: dict[str, Any], parameters: Any, axis: int, out: Any, *more: Any
     ) -> Any:
@@ -138,7 +61,7 @@ class Rows(Dual):
             return self.at("metric", given, p).reshape(-1, n, n)
         _, U, C = self.parts(p.astype(float, copy=False), given, 4)
         H, diagonal = np.empty((len(p), n, n), p.dtype), self.at("curvature", given, p)
-        unsure = _filling(FORMATS[p.dtype])(H, np.ascontiguousarray(U), C @ U, diagonal)
+        unsure = filling(FORMATS[p.dtype])(H, np.ascontiguousarray(U), C @ U, diagonal)
         # On the boundary, the limit of a product is not the product of the limits.
         for i in np.flatnonzero(np.isnan(H).any((1, 2)) & ~np.isnan(p).any(1)) if unsure else ():
             H[i] = self.at("metric_times", given, np.tile(p[i], (n, 1)), np.eye(n, dtype=p.dtype))
@@ -174,7 +97,7 @@ class Rows(Dual):
         def direct(i: Array, j: Array) -> Array:
             return divergence(P.take(i, 0), Q.take(j, 0))
 
-        return all_pairs(lambda _: (left, right), direct, (len(P), *Q.shape), dtype)
+        return all_pairs(lambda _: (left, right), direct, (len(P), len(Q), Q.shape[1]), dtype)
 
 
 def _centre(rows: Array) -> Array:

@@ -1,16 +1,21 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ffc1a004f2852bb2171
+# Written by bregkit; do not edit. Digest of the lines below: 9bc9572b3954106e3956
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cache
 from typing import Any
 
+import numba
 import numpy as np
+from numba import types
 
 from ..arrays import Array
-from ..native import cached_property
+from ..driver import any_array
+from ..lanes import Format
+from ..native import cached_property, compiled
 
 
 def _solved(A: Array, b: Array) -> Array:
@@ -108,3 +113,28 @@ class LowRank(Hessian):
         A[:, m:, m:] += ~free[:, None].any(2, keepdims=True)
         z = _solved(A, _times(C, _times(weighted, r)))
         return weights * (r - _times(V.mT, z)), z[:, m:].sum(1, keepdims=True)
+
+
+def fill(H: Any, U: Any, V: Any, diagonal: Any) -> bool:
+    """H = UᵀV off the diagonal, with the same bits on both sides; whether it has a NaN."""
+    n, unsure = H.shape[1], False
+    line = np.empty(n)
+    for r in range(len(H)):
+        for i in range(n):
+            line[:] = 0
+            for k in range(U.shape[1]):
+                u, v = U[r, k], V[r, k]
+                a, b = u[i], v[i]
+                for j in range(n):
+                    line[j] += (a * v[j]) * 0.5 + (b * u[j]) * 0.5
+            line[i], row = diagonal[r, i], H[r, i]
+            for j in range(n):
+                row[j] = line[j]
+                unsure |= line[j] != line[j]
+    return unsure
+
+
+@cache
+def filling(format: Format) -> Any:
+    results, factors = numba.from_dtype(format.dtype)[:, :, ::1], types.float64[:, :, ::1]
+    return compiled(fill, (results, factors, factors, any_array(format, 2)), entry=True)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75f4fa603368bad8249f
+# Written by bregkit; do not edit. Digest of the lines below: 108581d5bd5adee23bd8
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -12,21 +12,19 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba import types
-from numba.extending import register_jitable
 
-from ..arrays import FORMATS
-from ..bridge import inlined, static_word
+from ..bridge import inlined, remembered
 from ..driver import ALONE, as_doubles
 from ..lanes import Format
-from ..native import fetch, renamed, swap, viewed_as
+from ..native import on_stack, viewed_as
 from .formula import RowFormula, start
 
-_doubles = viewed_as(types.CPointer(types.float64))
+_doubles, _bytes = (viewed_as(types.CPointer(kind)) for kind in (types.float64, types.uint8))
 
 
 def _address(module: str, name: str, dtype: str) -> int:
     formula = import_module(module)._ROWS.formulas[name]
-    return formula.stage(next(formula.rungs(FORMATS[np.dtype(dtype)])))
+    return int(formula.stage(formula.opening(np.dtype(dtype))))
 
 
 class RowCall(NamedTuple):
@@ -42,31 +40,25 @@ class RowCall(NamedTuple):
         limits = np.reshape([(p.least, p.greatest) for p in space.parameters], (-1, 2))
         axes = self.signature.split("->")[1].count("n")
 
-        @register_jitable
-        @renamed
-        def find() -> Any:
-            with numba.objmode(stage="int64"):
-                stage = _address(module, name, dtype)
-            return stage
+        stage, count = remembered(_address, module, name, dtype), 3 + len(limits)
+        room, word, as_scalars = on_stack(8 * count), on_stack(8), viewed_as(types.CPointer(scalar))
 
         @inlined
         def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
             """Whether `out` holds the result."""
-            n, numbers = len(x), np.zeros(3 + len(limits))
+            n, numbers = len(x), numba.carray(_doubles(room()), count)
             fit = len(y) == n and (n == size if size else 0 < n < 2**31)
             fit = fit and x.strides[0] == y.strides[0] == bytes_each
-            numbers[0], numbers[2], given = 1, n, _doubles(as_doubles(parameters))
+            numbers[0], numbers[1], numbers[2], given = 1, 0, n, _doubles(as_doubles(parameters))
             for k in range(len(limits)):
                 numbers[3 + k] = given[k]
                 fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
-            stage = static_word()
-            if not fetch(stage):
-                swap(stage, find())
-            xs, status = (x[None], y[None], y[None], y[None]), np.zeros((1, 1), np.uint8)
-            return fit and not start(fetch(stage), xs, numbers, out, status, status, 0, ALONE)
+            xs, status = (x[None], y[None], y[None], y[None]), numba.carray(_bytes(word()), (1, 1))
+            status[0, 0] = 0
+            return fit and not start(stage(), xs, numbers, out, status, status, 0, ALONE)
 
         def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-            out = np.empty(1, scalar)
+            out = numba.carray(as_scalars(word()), 1)
             return out[0] if run(x, y, parameters, out) else python(args)
 
         def vector(x: Any, y: Any, parameters: Any, args: Any) -> Any:

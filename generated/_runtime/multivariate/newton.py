@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1eda7ba52ec6fe5817dc
+# Written by bregkit; do not edit. Digest of the lines below: c26ec86defa5b56e25a0
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -31,7 +31,7 @@ class Maximum(NamedTuple):
     p: Array
     multiplier: Array
     residual: Array
-    found: Array
+    found: Any
 
 
 @dataclass
@@ -85,14 +85,14 @@ class Newton:
                 margin = np.fmin(2.0**-20 * np.where(size > 0, size, 1), (hi - lo) / 4)
                 start = start + margin * live[rows] * ((start == lo) * 1.0 - (start == hi))
             found = self._between(theta[rows], start, plane, lo, hi)
-            side = ((found.p == hi) * 1 - (found.p == lo)) * np.isin(found.p, self.kinks)
+            side: Any = ((found.p == hi) * 1 - (found.p == lo)) * np.isin(found.p, self.kinks)
             found.residual[side != 0] = 0
             for whole, part in zip(best, found, strict=True):
                 whole[rows] = part
             if not side.any():
                 break
-            beyond = found.p + side * np.maximum(abs(np.spacing(found.p)), _NEAREST**0.5)
-            pull = 0 if plane is None else found.multiplier * plane
+            beyond = found.p + side * abs(np.spacing(found.p)).clip(_NEAREST**0.5)
+            pull: Any = 0 if plane is None else found.multiplier * plane
             aim = np.where(live[rows], theta[rows], 0)
             force = side * (self.residual(beyond, aim) - pull)
             crossing = live[rows] & (force > 64 * _EPSILON * (abs(aim) + abs(pull)))
@@ -173,7 +173,7 @@ class Newton:
         left = np.where(now.resting & (abs(residual) > 64 * noise), residual, 0)
         # On the edge of the dual domain, the residual fades while p runs away.
         outwards = np.where(close[:, None] & (distance == np.inf), step / p, 0)
-        away = ((outwards > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1)
+        away: Any = ((outwards > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1)
         if self.limits and len(rows := np.flatnonzero((outwards > 2.0**-12).any(1))):
             ray = np.where(outwards > 2.0**-12, step, 0)[rows]
             far = weighted(ray, self.residual(p[rows] + 256 * ray, theta[rows])).sum(1)

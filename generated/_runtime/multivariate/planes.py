@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b31cbe9925f478192bb5
+# Written by bregkit; do not edit. Digest of the lines below: 74b6a06355d922a16d00
 # mypy: ignore-errors
 """Vectors that an iteration keeps, behind one interface for joint and summed potentials."""
 
@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, product
 from operator import add
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
+
+from numba.core import cgutils
 
 from ..lanes import VECTOR_BYTES, Lanes, Mask
-from ..memory import Span
-from ..native import ADDRESS
+from ..memory import Span, steps
+from ..native import ADDRESS, pointer
 from ..real import Cell, Real, Truth, no
 from ..tracked import Tracked
 from .rows import Edge, Form, Terms, variable
@@ -41,7 +43,7 @@ class Planes:
     """
 
     def __init__(self, row: CompiledRow, rank: int) -> None:
-        self.row, self.rank, self.zero = row, rank, row.zero
+        self.row, self.rank, self.zero = row, rank, cast(Lanes, row.zero)
         self.given = self._given()
 
     def _given(self) -> list[_Plane]:
@@ -63,6 +65,13 @@ class Planes:
 
     def present(self, position: Any) -> Truth:
         return self.row.true
+
+    def wake(self, position: Any, awake: Truth) -> Iterator[None]:
+        """A branch that may be skipped if no lane is awake; `awake` then leaves it out."""
+        return iter([None])
+
+    def awake(self) -> Iterator[Any]:
+        return self.positions()
 
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         cell.set(cell.get() + term)
@@ -98,6 +107,8 @@ class _Summed(Planes):
         self.stride = builder.mul(vectors, ADDRESS(VECTOR_BYTES))
         start = builder.add(self.row.block.job["room"], ADDRESS(VECTOR_BYTES - 1))
         self.free = builder.and_(start, ADDRESS(-VECTOR_BYTES))
+        self.list, self.listed = pointer(builder, self.free), cgutils.alloca_once(builder, ADDRESS)
+        self.free = builder.add(self.free, self.stride)
         return [_Plane(span.load) for span in spans]
 
     def constants(self, values: Sequence[Real]) -> _Plane:
@@ -113,6 +124,18 @@ class _Summed(Planes):
 
     def present(self, position: Any) -> Truth:
         return Mask(self.row.builder, self.row.inputs[0].present(position))
+
+    def wake(self, position: Any, awake: Truth) -> Iterator[None]:
+        builder = self.row.builder
+        for _ in awake.when():
+            builder.store(position, builder.gep(self.list, [count := builder.load(self.listed)]))
+            builder.store(builder.add(count, ADDRESS(1)), self.listed)
+            yield
+
+    def awake(self) -> Iterator[Any]:
+        builder = self.row.builder
+        with steps(builder, ADDRESS(0), builder.load(self.listed), 1) as (k, _):
+            yield builder.load(builder.gep(self.list, [k]))
 
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         self.row.add(position, [cell], [term])
@@ -135,8 +158,8 @@ class _Summed(Planes):
                     valid.set((there & x.valid & wall.equals(0)) | (no(there) & valid.get()))
                     for cell, (x, wall) in zip(cells, rest, strict=True):
                         cell.update(there, x.value.rough + wall)
-                d, *rest = (cell.get() for cell in cells)
-                C, U = [x.value.rough for x in others[1 + m :]], rest[:m]
+                d, *bends = (cell.get() for cell in cells)
+                C, U = [x.value.rough for x in others[1 + m :]], bends[:m]
                 own = sum((c * a * b for c, (a, b) in zip(C, product(U, U), strict=True)), d)
                 visit(i, Tracked(value.get(), 0.0, error.get(), valid.get()), d, U, own)
                 for cell, c in zip(chain(*core), C, strict=True):
@@ -144,6 +167,7 @@ class _Summed(Planes):
             return ()
 
         row.inputs = [p.source]
+        row.builder.store(ADDRESS(0), self.listed)
         form(SimpleNamespace(sums=row.sums, once=row.once, each=each), *parameters)
         return [[cell.get() for cell in line] for line in core]
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97691dec811ea11dba16
+# Written by bregkit; do not edit. Digest of the lines below: 7c9bb593d9de96000fe8
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -19,8 +19,9 @@ import numpy as np
 from ..arrays import Array
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from ..products import Makers
-from .dual import completed
-from .functions import Arguments, Rows
+from .arguments import Arguments
+from .base import completed
+from .functions import Rows
 from .space import Given
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
@@ -287,7 +288,7 @@ class _Rules:
             multiplier = gap.sum(1, keepdims=True) / np.vecdot(p, best)[:, None]
             plane = plane * (2 * p - best) - multiplier * dual
         return [
-            lambda: iadd(self._at("metric_times", p, dual), plane),
+            lambda: self._at("metric_times", p, dual) + plane,
             lambda: step * dual,
             lambda: weighted(dual, g).sum(dtype=float),
             *self._by(lambda: [(dual, "slope", p), (-dual, "slope", best)]),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9fa4c3e0526be8158c20
+# Written by bregkit; do not edit. Digest of the lines below: a7e9ee207be654fa6be3
 # mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
@@ -19,8 +19,9 @@ from typing import Any, NamedTuple, cast
 
 from ..lanes import Mask, Slot
 from ..real import Cell, Real, Truth, no, when
-from ..regions import Bound
+from ..regions import Bound, allowance
 from ..tracked import Operand, Tracked, accumulate, aligned, combined
+from ..watch import watched
 
 Terms = Callable[..., Any]
 Form = Callable[..., Any]
@@ -38,6 +39,11 @@ class Edge(NamedTuple):
 
 def several(result: Any) -> tuple[Any, ...]:
     return result if isinstance(result, tuple) else (result,)
+
+
+def _is_static(term: Tracked) -> bool:
+    """Whether the relative error of its sum is known before the code runs."""
+    return bool(watched.get() and term.sign and not isinstance(term.abs, Real) and not term.abs)
 
 
 def seldom(mask: Truth) -> Iterator[None]:
@@ -69,7 +75,8 @@ class Row(ABC):
         self.like, self.bound, self.gain, self.inside = Tracked(like), bound, gain, inside
         self.zero = like.rough
         self.true = self.zero.equals(0)
-        self.good, self.within = variable(self.true), variable(self.true)
+        # A row is tame if a form that is `watched` can be trusted with it.
+        self.good, self.within, self.tame = (variable(self.true) for _ in range(3))
         self.endless: Truth = False  # a sum has a term that is truly infinite
         self.checked = False
 
@@ -127,10 +134,8 @@ class Row(ABC):
     def _running(self) -> Running:
         return Running(*map(variable, (self.like.value, self.zero, self.true, self.zero)))
 
-    def sums(
-        self, terms: Terms, edge: Edge | None = None, positive: Sequence[int] = ()
-    ) -> list[Tracked]:
-        """The sum of each term over the entries. Those numbered in `positive` cannot cancel."""
+    def sums(self, terms: Terms, edge: Edge | None = None) -> list[Tracked]:
+        """The sum of each term over the entries."""
         totals: list[Running] = []
         for position, entries in self.visit():
             found = self.evaluated(terms, entries)
@@ -144,10 +149,13 @@ class Row(ABC):
                     totals, cells, found, limits, strict=True
                 ):
                     value.update(there, x.value)
-                    if isinstance(usual.abs, Real):
+                    fine = x.valid
+                    if _is_static(usual):
+                        fine = fine & (x.error <= x.size * (usual.rel + 2))
+                    else:
                         error.update(there, self.zero)
-                    valid.set((there & x.valid) | (no(there) & valid.get()))
-                    total.error.update(there, total.error.get() + x.error)
+                        total.error.update(there, total.error.get() + x.error)
+                    valid.set((there & fine) | (no(there) & valid.get()))
                     total.wall.update(there, total.wall.get() + wall)
             values = self.counted(position, [value.get() for value, _, _ in cells])
             self.add(position, [total.value for total in totals], values)
@@ -156,25 +164,30 @@ class Row(ABC):
             ):
                 running = total.error.get()
                 running = running + error.get() if isinstance(x.abs, Real) else running
-                share = combined(x.rel, 2) * (k not in positive)
+                share = combined(x.rel, 2) * (not x.sign)
                 total.error.set(accumulate(running, share, abs(values[k].rough)))
                 total.valid.set(total.valid.get() & valid.get())
-        return [
-            self._total(total, x, k in positive, edge is not None)
-            for k, (total, x) in enumerate(zip(totals, found, strict=True))
-        ]
+        return [self._total(*pair, edge is not None) for pair in zip(totals, found, strict=True)]
 
-    def _total(self, total: Running, term: Tracked, positive: bool, walled: bool) -> Tracked:
+    def _total(self, total: Running, term: Tracked, walled: bool) -> Tracked:
         total.error.update(no(total.valid.get()), self.zero.like(inf))
         value, error = (self.joined(cell, add) for cell in (total.value, total.error))
-        error = accumulate(error, combined(term.rel, 2) * positive, abs(value.rough))
-        if not isinstance(term.abs, Real):
-            error = accumulate(error, term.abs, self.length)
+        valid, rel = (
+            (error < inf) & (abs(value.rough) < inf),
+            combined(term.rel, 2) * abs(term.sign),
+        )
         if walled:
             wall = self.joined(total.wall, add)
             value = value.where(wall.equals(0), wall)
             self.endless = self.endless | no(wall.equals(0))
-        return Tracked(value, 0.0, error, error < inf)
+        if _is_static(term):
+            return Tracked(value, rel, 0.0, valid, sign=term.sign)
+        error = accumulate(
+            error, rel, abs(value.rough).where(wall.equals(0), 0) if walled else abs(value.rough)
+        )
+        if not isinstance(term.abs, Real):
+            error = accumulate(error, term.abs, self.length)
+        return Tracked(value, 0.0, error, valid, sign=term.sign)
 
     def largest(self, terms: Terms) -> list[Tracked]:
         """The maximum of each term, which must be exact."""
@@ -207,11 +220,22 @@ class Row(ABC):
 
     def _judged(self, x: Tracked, *move: Tracked) -> tuple[Real, Truth]:
         """The value of a result, and whether its error is within the bound."""
-        scaled = replace(x, rel=0.0, abs=self.zero.like(x.error) * self.gain, finite=False)
-        value, excess = self.bound.judge((scaled, *move), self.like)
+        if not move and watched.get():  # the same test, with all that is known beforehand left out
+            allowed, value = allowance(self.bound.ulps), x.value.rough
+            size = value.like(x.size)
+            if isinstance(x.abs, Real) or x.abs:
+                fits = value.like(x.abs) * self.gain <= size * self.gain.muladd(-x.rel, allowed)
+            else:
+                fits = self.gain * x.rel <= allowed
+            good = fits & x.valid & (size < inf)
+            value = value.at_least(0) if self.bound.nonnegative and x.sign < 1 else value
+        else:
+            scaled = replace(x, rel=0.0, abs=self.zero.like(x.error) * self.gain, finite=False)
+            value, excess = self.bound.judge((scaled, *move), self.like)
+            good = excess <= 0
         if self.endless is False:
-            return value, excess <= 0
-        return value, (excess <= 0) | (self.endless & abs(value).equals(inf))
+            return value, good
+        return value, good | (self.endless & abs(value).equals(inf))
 
     def _settle(self, found: Sequence[Tracked], goods: Sequence[Truth], moves: Any) -> None:
         """The row is no longer good if an error is over the bound, even with its move."""
@@ -220,6 +244,8 @@ class Row(ABC):
                 triples = zip(goods, found, moves(), strict=True)
                 goods = [good | self._judged(x, move)[1] for good, x, move in triples]
             self.good.set(reduce(and_, goods, self.good.get()))
+            for good, x in zip(goods, found, strict=True) if watched.get() else ():
+                self.tame.set(self.tame.get() & (good | (x.valid & (abs(x.value) < inf))))
 
     def results(self, returned: Sequence[Operand]) -> Sequence[Real]:
         if not returned:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a524fc64819fa87db9fe
+# Written by bregkit; do not edit. Digest of the lines below: 5feec06ec77efaea3eec
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -87,6 +87,13 @@ class Space:
     def box(self, n: int, given: Given) -> Array:
         """(lo, hi), with NaN for an end that moves with another variable."""
         return _box(self, n, given)
+
+    def signs(self) -> list[int]:
+        """Of each variable, where no parameter and no n can change it."""
+        numbers = [lift(nan)] * ((self.size or 2) + len(self.parameters))
+        values: list[Any] = [lift(end).value for end in self.ends(*numbers)]
+        ends = [*map(float, values)]
+        return [int(lo >= 0) - int(hi <= 0) for lo, hi in zip(ends[::2], ends[1::2], strict=True)]
 
     def outside(self, x: Array, given: Given) -> Array:
         """Which entries of a table are beyond the domain and its ends."""

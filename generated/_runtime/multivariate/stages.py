@@ -1,23 +1,26 @@
-# Written by bregkit; do not edit. Digest of the lines below: 79afcddf1a1a19d90569
+# Written by bregkit; do not edit. Digest of the lines below: 038d313fdc8ad8ff55b4
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a task for `pool.claim`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numba.core import cgutils
 
 from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
 from ..memory import Span, steps
-from ..native import ADDRESS, pointer, reserve, written
+from ..native import ADDRESS, apart, pointer, reserve, written
 from ..pair import FULL, Pair
 from ..real import Cell, Real, Truth, when
 from ..tracked import Tracked, data_bits, working
-from .blocks import JOB, SHORT, Block
+from ..watch import left_the_range, watched
+from .blocks import JOB, SHORT, STRAY, WILD, Block
 from .rows import Form, Row, several
 from .wide import Wide
 
@@ -26,6 +29,13 @@ if TYPE_CHECKING:
 
 UNBOUNDED = FULL + 1  # in place of a number of bits: double words with an exponent of their own
 _RUN = 8  # terms that are added as floats, before their sum joins a double word
+
+
+class Rung(NamedTuple):
+    format: Format
+    bits: int
+    form: Form
+    watched: bool = False
 
 
 class CompiledRow(Row):
@@ -39,6 +49,7 @@ class CompiledRow(Row):
         self.carries: dict[Cell, Cell] = {}
         self.ahead, self.position, self.stored = self.builder.block, ADDRESS(0), False
         self.weight: Any = None
+        self.signs: list[int] = []  # of the first inputs
 
     def _opened(self, address: Any, step: Any) -> Span:
         """A long row where it lies, or else room for the columns of short ones."""
@@ -91,10 +102,14 @@ class CompiledRow(Row):
                 spans = self.block.spans(*self._plane(k), self.block.job["n"])
                 self.block.store(spans, column, columns)
 
+    def _tracked(self, values: Sequence[Lanes]) -> list[Tracked]:
+        pairs = zip(values, chain(self.signs, repeat(0)), strict=False)
+        return [Tracked(self.number(x), sign=sign) for x, sign in pairs]
+
     def apply(self, form: Form, parameters: Sequence[Tracked]) -> tuple[Any, ...]:
         if not self.size:
             return several(form(self, *parameters))
-        entries = [Tracked(self.number(x)) for x in self.inputs]
+        entries = self._tracked(self.inputs)
         self.within.set(self.within.get() & self.inside(*entries))
         return several(form(*entries, *parameters))
 
@@ -111,7 +126,7 @@ class CompiledRow(Row):
             for span in () if self.checked else self.inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            yield i, [Tracked(self.number(span.load(i))) for span in self.inputs]
+            yield i, self._tracked([span.load(i) for span in self.inputs])
 
     def before(self, make: Callable[[], Any]) -> Any:
         with self.builder.goto_block(self.ahead):
@@ -178,12 +193,17 @@ def _carried(total: Pair, term: Lanes) -> Pair:
     return Pair(new.hi, total.low + new.low)
 
 
-def _write(
-    formula: RowFormula, format: Format, bits: int, form: Form, builder: Any, *at: Any
-) -> Any:
-    (address, task, room, *_), space, lanes = at, formula.space, format.lanes
+def _job(builder: Any, address: Any) -> dict[str, Any]:
     words = pointer(builder, address)
-    job = {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
+    return {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
+
+
+def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
+    """Whether any row from `first` up to `stop` has got a status."""
+    (address, first, stop, room), (format, bits, form, watching) = at, rung
+    space, lanes = formula.space, format.lanes
+    watched.set(watching)
+    job = _job(builder, address)
     job |= {"room": room} | ({"n": ADDRESS(min(space.size, SHORT))} if space.size else {})
 
     def number(x: Lanes) -> Real:
@@ -194,7 +214,11 @@ def _write(
         Lanes(builder, splat(builder, builder.load(builder.gep(numbers, [ADDRESS(k)])), lanes))
         for k in range(3 + len(space.parameters) + formula.extras)
     )
-    parameters = [Tracked(Pair(x) if bits == format.bits else number(x)) for x in given]
+    signs = [1, *(int(a.least >= 0) for a in space.parameters), *[0] * formula.extras]
+    parameters = [
+        Tracked(Pair(x) if bits == format.bits else number(x), sign=sign)
+        for x, sign in zip(given, signs, strict=True)
+    ]
     own = parameters[bool(space.size) : 1 + len(space.parameters)]
     parameters, gain = parameters[bool(space.size) :], gain.to(format)
     like, flags = number(gain.like(0)), cgutils.alloca_once_value(builder, ADDRESS(0))
@@ -204,18 +228,16 @@ def _write(
     def inside(*entries: Tracked) -> Truth:
         width, mask = space.size or 1, True
         for k in range(formula.points):
-            mask = mask & space.inside(*entries[k * width : (k + 1) * width], *own)
+            point = (Tracked(x.value) for x in entries[k * width : (k + 1) * width])
+            mask = mask & space.inside(*point, *own)
         return mask
 
-    first = builder.mul(task, job["height"])
-    stop = builder.add(first, job["height"])
-    stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
     along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
     height = builder.select(along, ADDRESS(1), ADDRESS(lanes))
     with cgutils.for_range_slice(builder, first, stop, height) as (top, _):
         block = Block(builder, format, job, top, stop)
         row = CompiledRow(block, number, space.size, like, formula.bound(format), gain, inside)
-        row.length = like.rough.like(given[0])
+        row.length, row.signs = like.rough.like(given[0]), space.signs() * formula.points
         row.open(formula.arrays, formula.results * formula.each)
         if formula.weighable and bits == format.bits:
             weight = gain.like(1).cell()
@@ -225,10 +247,44 @@ def _write(
         if results := formula.write(row, form, parameters):
             block.deliver([*map(row.weighed, results)])
         row.close()
-        block.report(row.good.get(), row.within.get(), flags)
+        block.report(row.good.get(), row.within.get(), row.tame.get(), flags)
     return builder.load(flags)
 
 
-def native(formula: RowFormula, format: Format, bits: int, form: Form) -> Any:
-    key = formula.space.digest, formula.name, form.__name__, format.bits, bits
-    return written(partial(_write, formula, format, bits, form), 6, *key)
+def _task(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
+    (address, task, room, *_), flags = at, cgutils.alloca_once(builder, ADDRESS)
+    job = _job(builder, address)
+    stop = builder.add(first := builder.mul(task, job["height"]), job["height"])
+    stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
+
+    def write(*args: Any) -> Any:
+        return copy_context().run(_rows, formula, rung, *args)
+
+    builder.store(found := apart(write, builder, address, first, stop, room), flags)
+    if not rung.watched:
+        return found
+    with builder.if_then(left_the_range(builder), likely=False):
+        builder.call(found.callee, [address, first, stop, room])  # it may have been earlier code
+        with builder.if_then(left_the_range(builder)), steps(builder, first, stop, 1) as (row, _):
+            # One by one, so that a row's fate does not depend on its neighbours.
+            status = pointer(builder, builder.add(job["status"], row), cgutils.int8_t)
+            with builder.if_then(
+                builder.icmp_signed("<", builder.load(status), cgutils.int8_t(STRAY))
+            ):
+                builder.call(found.callee, [address, row, builder.add(row, ADDRESS(1)), room])
+                with builder.if_then(left_the_range(builder)):
+                    builder.store(cgutils.int8_t(WILD), status)
+                    builder.store(ADDRESS(WILD), flags)
+    return builder.load(flags)
+
+
+def native(formula: RowFormula, rung: Rung) -> Any:
+    key = (
+        formula.space.digest,
+        formula.name,
+        rung.form.__name__,
+        rung.format.bits,
+        rung.bits,
+        rung.watched,
+    )
+    return written(partial(_task, formula, rung), 6, *key)
