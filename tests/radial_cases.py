@@ -22,6 +22,7 @@ OURS = {
     ),
     "butterworth": 1 / (1 + u**a),
     "steep": sp.exp(-(r**a)),
+    "plateau": sp.exp(-(u**50)),
     "octic": 1 / (1 + r**8),
     "beta": sp.Max(1 - u**2, 0) ** a,
     "ring": (sp.exp(-(r**2)) - sp.exp(-a * r**2)) / (a - 1),

@@ -103,8 +103,9 @@ def _draw(
     progress = random.choice([None, max])  # a call that reports progress takes no short cut
     got = function(first, second, *given.values(), **options, progress=progress).item()
     error, scale = ulps(got, true, dtype), max(dtype(float(size)), np.finfo(dtype).tiny * 4096)
-    if abs(true) < float(scale) and math.isfinite(got) and math.isfinite(scale):
-        error = float(abs(got - true.mid()) / float(np.spacing(scale)))
+    if abs(true) < float(scale) and math.isfinite(got):
+        step = float(np.spacing(scale)) if scale < math.inf else size * float(np.finfo(dtype).eps)
+        error = float(abs(got - true.mid()) / step)
     return Error(error, entries({"x": first.tolist(), "y": second.tolist()}) | given)
 
 

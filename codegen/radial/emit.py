@@ -54,6 +54,12 @@ def _width(kernel: Kernel) -> tuple[Expr, Expr] | None:
     return (a, scale.as_base_exp()[1]) if free else None
 
 
+def _degree(kernel: Kernel) -> int:
+    """SymPy takes (r/h)⁵⁰ apart, and h⁵⁰ leaves the floats long before the whole does."""
+    powers = (p for p in kernel.formula.atoms(sp.Pow) if not p.has(kernel.distance))
+    return int(max([1, *(abs(p.exp) for p in powers if p.free_symbols and p.exp.is_number)]))
+
+
 def _numerical(expr: Expr) -> Expr:
     """Γ by its logarithm, and an integral by quadrature."""
 
@@ -192,6 +198,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         profiles=profiles,
         mass=mass,
         width=width and ([*kernel.params].index(width[0]), width[1].p, width[1].q),
+        degree=_degree(kernel),
         fades=profiles[0].fades,
         definite=definite,
         functions=[_function(public, parameters, formula) for public in FUNCTIONS],

@@ -317,3 +317,10 @@ def test_a_denominator_that_overflows_is_not_taken_for_fading(dtype, r):
     y, x = np.array([[r], [0]], dtype)
     assert module("octic").score(y, x, progress=max)[0] == near(-8 / r, 1e-6)
     assert module("octic").force(y, x, normalize=False)[0] == near(-8 / r**9, 1e-6)
+
+
+@pytest.mark.parametrize("h", [0.07, 1.9, 6.9, 3000])
+def test_a_high_power_of_the_width(h):
+    y, x = np.array([[0.9 * h], [0]], "f4")
+    got = module("plateau").field(y, x, h, normalize=False, progress=max)
+    assert got[0] == near(math.exp(-((y.item() / h) ** 50)), 1e-6)
