@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d8f5e0e829b0ffcecf06
+# Written by bregkit; do not edit. Digest of the lines below: 5c70e5d55751a7a51aea
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -393,6 +393,7 @@ _KERNEL = radial.Kernel(
         " (it needs d < 2)",
     ),
     width=(0, 1, 1),
+    degree=2,
     fades=True,
     definite=True,
 )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7a6df417e0b8fdc230ae
+# Written by bregkit; do not edit. Digest of the lines below: 2b7c4d827bb265779d64
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -390,6 +390,7 @@ _KERNEL = radial.Kernel(
         "",
     ),
     width=(0, 1, 1),
+    degree=2,
     fades=False,
     definite=False,
 )

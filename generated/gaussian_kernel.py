@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b23f93bcf17a04703b68
+# Written by bregkit; do not edit. Digest of the lines below: ae754b2c92b00b7cbcd4
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -360,6 +360,7 @@ _KERNEL = radial.Kernel(
         "",
     ),
     width=(0, 1, 1),
+    degree=2,
     fades=True,
     definite=True,
 )

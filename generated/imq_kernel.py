@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 666f9b156986a3b96cf0
+# Written by bregkit; do not edit. Digest of the lines below: d726234e4a3c8835d67b
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -379,6 +379,7 @@ _KERNEL = radial.Kernel(
         "",
     ),
     width=(0, 1, 1),
+    degree=2,
     fades=True,
     definite=True,
 )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91e8bd222c15f63d26cb
+# Written by bregkit; do not edit. Digest of the lines below: 661c75c2cf2253db82f8
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -365,6 +365,7 @@ _KERNEL = radial.Kernel(
         "",
     ),
     width=(0, 1, 1),
+    degree=1,
     fades=True,
     definite=True,
 )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 51ec09a921d06dfacde0
+# Written by bregkit; do not edit. Digest of the lines below: 8ec792bf2794aadc59e4
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -380,6 +380,7 @@ _KERNEL = radial.Kernel(
         "",
     ),
     width=(0, 1, 1),
+    degree=1,
     fades=True,
     definite=True,
 )

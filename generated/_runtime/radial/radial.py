@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0e5a5ad845a87630014a
+# Written by bregkit; do not edit. Digest of the lines below: 204a2c651b02d656cab3
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -59,6 +59,7 @@ class Kernel:
 
     `profiles` has the value k, the slope k'(r)/r, the bend slope'(r)/r, and the derivatives of the
     first two in each parameter. `width` is (i, p, q) if k depends on r only through r/aᵢ^(p/q).
+    No parameter has a higher power than `degree` in k.
     """
 
     def __init__(
@@ -69,11 +70,13 @@ class Kernel:
         mass: Mass,
         *,
         width: tuple[int, int, int] | None,
+        degree: int,
         fades: bool,
         definite: bool,
     ) -> None:
         self.name, self.pieces, self.profiles, self.mass = name, pieces, profiles, mass
         self.width, self.fades, self.definite = width, fades, definite
+        self.steepness = max(1, degree / 4)  # the ranges of a `Setting` suit a degree up to 4
         self.formula = profiles["value"].factor
         self.parameters = self.formula.parameters
         self.source = cache(self._source)
@@ -117,14 +120,16 @@ class Setting:
 
     def __post_init__(self) -> None:
         self.doublings, self.own_doublings = 0, [0] * len(self.given)  # of points, of parameters
+        steepness = self.kernel.steepness
         if self.kernel.width and self.rescale:
             i, p, q = self.kernel.width
-            if abs(size := math.frexp(self.given[i])[1]) * abs(p) > 16 * q:
+            if abs(size := math.frexp(self.given[i])[1]) * abs(p) * steepness > 16 * q:
                 self.doublings, self.own_doublings[i] = -p * (size // q), -q * (size // q)
         self.values = [*map(math.ldexp, self.given, self.own_doublings)]
         self.array = np.array([*self.values, 0.0])
         self.address: int = self.array.ctypes.data
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
+        extreme = (extreme + (steepness > 1)) * steepness
         self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
         self.horizons: dict[tuple[Level, tuple[str, ...]], float] = {}
@@ -148,7 +153,13 @@ class Setting:
             i, p, q = self.kernel.width or (0, 0, 0)
             if level[1] or not (self.kernel.fades and self.kernel.is_quick(*names)):
                 found = math.inf
-            elif q and self.rescale and (m := 2 * math.frexp(self.given[i])[0]) != 1:
+            elif (
+                q
+                and self.rescale
+                and self.kernel.steepness == 1
+                and (m := 2 * math.frexp(self.given[i])[0]) != 1
+            ):
+                # The powers of two stand for all widths, so that a new one costs nothing.
                 near = (*self.given[:i], self.given[i] / m, *self.given[i + 1 :])
                 found = self.kernel.settings(near).horizon(level, *names) / 4 ** abs(p / q)
             else:
