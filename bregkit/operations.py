@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numba.np.ufunc.sigparse import parse_signature
 
 from bregkit.checks import Array, real
 
@@ -34,8 +34,7 @@ class Operation:
         self.product = getattr(module, f"{name}_vjp")
         self.arrays, self.numbers, self.positional = _names(self.function)
         self.from_result = _names(self.product)[0][0] != self.arrays[0]
-        cores = re.findall(r"\((.*?)\)", module.SIGNATURES[name])
-        *self.cores, self.core = (re.findall(r"\w+", core) for core in cores)
+        *self.cores, self.core = map(list, chain(*parse_signature(module.SIGNATURES[name])))
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
         self.inputs = self.arrays + self.numbers  # each has a cotangent

@@ -17,7 +17,7 @@ from numba.core import cgutils
 from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
-from .memory import Span, steps
+from .memory import Span, least, steps
 from .native import ADDRESS, pointer
 from .real import Number, Truth
 
@@ -166,10 +166,6 @@ class Bundle:
         """For an array with one number for each row."""
         count = self.builder.select(self.wide, ADDRESS(1), ADDRESS(self.format.lanes))
         return At(self, ADDRESS(0), self.lanes_below(count))
-
-
-def least(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", a, b), a, b)
 
 
 class Total:

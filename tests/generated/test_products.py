@@ -64,7 +64,7 @@ def test_zeros_give_no_nan():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("shape", [(), (0, 3), (5, 1), (70, 10), (3, 300), (2, 2, 3000), (2, 4096)])
+@pytest.mark.parametrize("shape", [(), (0, 3), (5, 1), (230, 10), (3, 300), (2, 2, 3000), (2, 4096)])
 def test_weights_follow_any_layout(shape, dtype):
     rng = np.random.default_rng(0)
     p, q, full = (rng.random((3, *shape)) + 0.5).astype(dtype)
