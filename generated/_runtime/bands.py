@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d0c31dcec1e689582db6
+# Written by bregkit; do not edit. Digest of the lines below: ff7f5258493ece2e3a8a
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -62,7 +62,7 @@ def work(address: int, board: int) -> Any:
     plan, height, size, wide = as_plan(job.plan), job.height, job.size, job.wide
     down, batch = (job.rows + height - 1) // height, 8 * TILE // (height * job.n + 64) + 1
     lanes, places = VECTOR_BYTES // size, _eight_words()
-    # A band's copy has these strides, in the sense of `tasks.copy`.
+    # A band's copy has these strides, in the sense of `memory.copy`.
     jump, gap, step = (
         (job.space, job.space, size) if wide else (job.space // lanes, size, VECTOR_BYTES)
     )

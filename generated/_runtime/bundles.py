@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6deacfcbd5e79aa4ee31
+# Written by bregkit; do not edit. Digest of the lines below: f6438b5e569cc020f061
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -19,7 +19,7 @@ from numba.core import cgutils
 from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
-from .memory import Span, steps
+from .memory import Span, least, steps
 from .native import ADDRESS, pointer
 from .real import Number, Truth
 
@@ -168,10 +168,6 @@ class Bundle:
         """For an array with one number for each row."""
         count = self.builder.select(self.wide, ADDRESS(1), ADDRESS(self.format.lanes))
         return At(self, ADDRESS(0), self.lanes_below(count))
-
-
-def least(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", a, b), a, b)
 
 
 class Total:

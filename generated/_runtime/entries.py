@@ -1,12 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 18033f3076b55bdefbd3
+# Written by bregkit; do not edit. Digest of the lines below: f6618eb1cd696788c984
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
+from dataclasses import replace
 from functools import lru_cache
 from math import inf
 from typing import Any
 
 import numpy as np
+from numba.core import cgutils
 
 from .arrays import FORMATS, Array
 from .bands import MASKED, NUMBER, ROW, UNUSED
@@ -20,13 +22,23 @@ from .tasks import Task
 
 
 def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: bool) -> None:
-    rows = task.rows
-    task.climb("own", rows, x, y, out, task.buffers[0])
-    one = rows.spread(rows.single()[v], Lanes.__add__) if shared else None
-    for at in rows.each():
-        weight, value = one or at[v], at[out]
-        weight = weight * (at[x] - at[y]) if toward else weight
-        at[out] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
+    """If `shared`, v has one number for each stretch of a row; the job's step is their length."""
+    rows, builder, (values, excesses, *_) = task.rows, task.builder, task.buffers
+    size, length = ADDRESS(task.format.dtype.itemsize), builder.fptosi(task.field("step"), ADDRESS)
+    length = builder.select(
+        builder.and_(rows.wide, cgutils.is_true(builder, length)), length, rows.count
+    )
+    # One stretch is scaled in place. Many would wait for each other's masked stores.
+    values = builder.select(builder.icmp_signed("<", length, rows.count), values, out)
+    task.climb("own", rows, x, y, values, excesses)
+    with cgutils.for_range_slice(builder, ADDRESS(0), rows.count, length) as (start, k):
+        first, place = builder.mul(start, size), builder.add(v, builder.mul(k, size))
+        one = rows.spread(rows.single()[place], Lanes.__add__) if shared else None
+        p, q, found, target = (builder.add(array, first) for array in (x, y, values, out))
+        for at in replace(rows, count=length).each():
+            weight, value = one or at[v], at[found]
+            weight = weight * (at[p] - at[q]) if toward else weight
+            at[target] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
 
 
 def _watch(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
@@ -48,17 +60,21 @@ def _run(work: Plan, x: Array, y: Array, v: Array, by_row: bool) -> tuple[Array,
     out, n, flags = space_for(x.shape, x.dtype), x.shape[-1] if x.ndim else 1, 0
     if not x.size:
         return out, 0
-    if n < TILE // 4 and not by_row and x.flags.c_contiguous and y.flags.c_contiguous:
-        n = x.size
+    short = n < TILE // 4 and x.flags.c_contiguous and y.flags.c_contiguous
+    n = x.size if short and not by_row else n
     shape = 1, x.size // n, n
     v = v.reshape(1, -1, 1 if by_row else n) if v.ndim else _everywhere(v)
-    parts = [(x.reshape(shape), y.reshape(shape), v, out.reshape(shape))]
+    whole = [x.reshape(shape), y.reshape(shape), v, out.reshape(shape)]
     if n > 2 * TILE:
-        end, rows = n - n % TILE, [np.broadcast_to(a, shape) for a in parts.pop()]
-        parts = [[a[0, :, :end].reshape(-1, end // TILE, TILE) for a in rows]]
-        parts += [[a[..., end:] for a in rows]] * (end < n)
-    for part in parts:
-        flags |= work.fill(*part)
+        end, whole = n - n % TILE, [np.broadcast_to(a, shape) for a in whole]
+        flags = work.fill([a[0, :, :end].reshape(-1, end // TILE, TILE) for a in whole], 0)
+        whole = [a[..., end:] for a in whole]
+    elif short and by_row and (end := shape[1] - shape[1] % (TILE // n)):
+        joined = (
+            np.ascontiguousarray(a[0, :end]).reshape(1, end // (TILE // n), -1) for a in whole
+        )
+        flags, whole = work.fill([*joined], n), [a[:, end:] for a in whole]
+    flags |= whole[0].size and work.fill(whole, 0)
     if flags & ~MASKED:
         formula = work.ladders["own"].formula
         formula.refuse(formula.arrays, (x, y), tuple(work.parameters.tolist()))

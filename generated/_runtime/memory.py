@@ -1,17 +1,17 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c8970f497fbfc409ed8
+# Written by bregkit; do not edit. Digest of the lines below: fb27c518adc258d687dd
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Slot, intrinsic_call, splat
-from .native import ADDRESS, pointer
-
-_SIDE = 8  # of the squares in which a matrix is transposed
+from .native import ADDRESS, apart, pointer
 
 
 class Span:
@@ -38,7 +38,8 @@ class Span:
     def load_whole(self, index: Any) -> Lanes:
         return Lanes(self.builder, self.builder.load(self._at(index), align=1))
 
-    def load_part(self, index: Any, filler: Any) -> Lanes:
+    def load_part(self, index: Any, filler: Any = None) -> Lanes:
+        filler = filler or self.vector(None)
         args = (self._at(index), cgutils.int32_t(1), self.present(index), filler)
         return Lanes(
             self.builder, intrinsic_call(self.builder, "masked.load.{}.p0", self.vector, *args)
@@ -69,14 +70,16 @@ class Span:
     def store_whole(self, index: Any, x: Lanes) -> None:
         self.builder.store(x.to(self.format).ir, self._at(index), align=1)
 
+    def store_part(self, index: Any, x: Lanes) -> None:
+        args = (x.to(self.format).ir, self._at(index), cgutils.int32_t(1), self.present(index))
+        intrinsic_call(self.builder, "masked.store.{}.p0", ir.VoidType(), *args)
+
     def store(self, index: Any, x: Lanes) -> None:
-        builder, value = self.builder, x.to(self.format).ir
         with self._whole(index) as (whole, part):
             with whole:
                 self.store_whole(index, x)
             with part:
-                args = (value, self._at(index), cgutils.int32_t(1), self.present(index))
-                intrinsic_call(builder, "masked.store.{}.p0", ir.VoidType(), *args)
+                self.store_part(index, x)
 
 
 def steps(builder: Any, start: Any, stop: Any, step: int) -> Any:
@@ -139,56 +142,85 @@ def transposed(vectors: list[Lanes]) -> list[Lanes]:
     return vectors
 
 
+def least(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", a, b), a, b)
+
+
+def copy(format: Format, lanes: int, builder: Any, rows: Any, n: Any, *sides: Any) -> Any:
+    """Copy rows of n floats, by squares whose side is `lanes`. It is a whole function.
+
+    The source, and then the target, is an address and three strides: of the rows from square to
+    square, of the rows within a square, and of the columns.
+    """
+    size, zero = ADDRESS(format.dtype.itemsize), ADDRESS(0)
+    swap = builder.icmp_signed("!=", sides[7], size)  # so that the target runs along the second
+    line = partial(Span, builder, format, lanes)
+
+    def ordered(a: Any, b: Any, swap: Any = swap) -> tuple[Any, Any]:
+        return builder.select(swap, b, a), builder.select(swap, a, b)
+
+    read, write = ordered(*sides[2:4]), ordered(*sides[6:])
+
+    def moved(start: Any, k: Any, stride: Any) -> Any:
+        return builder.add(start, builder.mul(k, stride))
+
+    def squares(across: int = lanes) -> Iterator[tuple[Any, ...]]:
+        """Down the rows first: where memory runs that way, each cache line is met once."""
+        with steps(builder, zero, n, across) as (j, _), steps(builder, zero, rows, lanes) as (i, _):
+            left = (
+                least(builder, builder.sub(end, k), ADDRESS(side))
+                for end, k, side in ((rows, i, lanes), (n, j, across))
+            )
+            starts = (moved(moved(x[0], i, x[1]), j, x[3]) for x in (sides[:4], sides[4:]))
+            yield *starts, *ordered(*left)
+        builder.ret(zero)
+
+    def run_along(stride: Any, thinnest: int) -> Any:
+        whole = (builder.icmp_signed("==", x, size) for x in (stride, write[1]))
+        thick = builder.icmp_signed(">=", least(builder, rows, n), ADDRESS(thinnest))
+        return builder.if_then(builder.and_(builder.and_(*whole), thick))
+
+    with run_along(read[1], 1):
+        for source, target, height, width in squares():
+            with steps(builder, zero, height, 1) as (k, _):
+                row = line(moved(source, k, read[0]), width).load_part(zero)
+                line(moved(target, k, write[0]), width).store_part(zero, row)
+    with run_along(read[0], lanes // 4 + 1):
+        for source, target, height, width in squares():
+            columns, cells = [], []
+            for k in range(lanes):  # past the last column, that one is read again
+                columns.append(line(source, height))
+                cells.append(Slot(Lanes(builder, columns[k].vector(None))))
+                line(moved(source, ADDRESS(32), read[1]), n).prefetch(zero, ahead=0, level=2)
+                more = builder.icmp_signed("<", ADDRESS(k + 1), width)
+                source = builder.select(more, builder.add(source, read[1]), source)
+            with builder.if_else(builder.icmp_signed("==", height, ADDRESS(lanes))) as ways:
+                for way, get in zip(ways, (Span.load_whole, Span.load_part), strict=True):
+                    with way:  # a masked load is slow to miss the cache
+                        for cell, column in zip(cells, columns, strict=True):
+                            cell.set(get(column, zero))
+            with ExitStack() as nested:
+                for k, row in enumerate(transposed([cell.get() for cell in cells]), 1):
+                    line(target, width).store_part(zero, row)
+                    target, more = builder.add(target, write[0]), ADDRESS(k)
+                    nested.enter_context(builder.if_then(builder.icmp_signed("<", more, height)))
+    for source, target, height, width in squares(256):
+        tall = builder.icmp_signed(">", height, width)  # the inner loop is the longer
+        (outer, inner), *strides = (ordered(*x, tall) for x in ((height, width), read, write))
+        with steps(builder, zero, outer, 1) as (i, _), steps(builder, zero, inner, 1) as (j, _):
+            old, new = (
+                pointer(builder, moved(moved(start, i, a), j, b), format.scalar)
+                for start, (a, b) in zip((source, target), strides, strict=True)
+            )
+            builder.store(builder.load(old, align=1), new, align=1)
+    builder.position_at_end(builder.append_basic_block("never"))
+    return zero
+
+
 def gather(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
     """Copy strided rows into `buffer` with no gaps."""
-    rows, n, row_stride, step = shape
-    side, size = ADDRESS(_SIDE), ADDRESS(format.dtype.itemsize)
-    large = builder.and_(*(builder.icmp_signed(">=", count, side) for count in (rows, n)))
-    with builder.if_else(builder.and_(large, builder.icmp_signed("==", row_stride, size))) as ways:
-        for way, copy in zip(ways, (_copy_squares, _copy_entries), strict=True):
-            with way:
-                copy(format, builder, buffer, source, rows, n, row_stride, step)
-
-
-def _copy_squares(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
-    """Where memory runs down the columns. The last square overlaps the one before it."""
-    rows, n, _, step = shape
-
-    def clamped(i: Any, count: Any) -> Any:
-        last = builder.sub(count, ADDRESS(_SIDE))
-        return builder.select(builder.icmp_signed("<", i, last), i, last)
-
-    with (
-        steps(builder, ADDRESS(0), n, _SIDE) as (j, _),
-        steps(builder, ADDRESS(0), rows, _SIDE) as (i, _),
-    ):
-        i, j, columns = clamped(i, rows), clamped(j, n), []
-        for k in range(_SIDE):
-            start = builder.add(source, builder.mul(builder.add(j, ADDRESS(k)), step))
-            columns.append(Span(builder, format, _SIDE, start, rows).load_whole(i))
-            later = builder.add(start, builder.mul(step, ADDRESS(4 * _SIDE)))
-            Span(builder, format, _SIDE, later, rows).prefetch(i, ahead=0, level=2)
-        for k, row in enumerate(transposed(columns)):
-            index = builder.add(builder.mul(builder.add(i, ADDRESS(k)), n), j)
-            Span(builder, format, _SIDE, buffer, n).store_whole(index, row)
-
-
-def _copy_entries(format: Format, builder: Any, buffer: Any, source: Any, *shape: Any) -> None:
-    """One at a time, in the order in which memory runs."""
-    rows, n, row_stride, step = shape
-    downwards = builder.icmp_unsigned(
-        "<", builder.sub(row_stride, ADDRESS(1)), builder.sub(step, ADDRESS(1))
+    (rows, n, row, step), size = shape, ADDRESS(format.dtype.itemsize)
+    line = builder.mul(n, size)
+    apart(
+        partial(copy, format, 8), builder, rows, n, source, row, row, step, buffer, line, line, size
     )
-    # (count, bytes between entries in the source, entries between them in the buffer)
-    across, down = (n, step, ADDRESS(1)), (rows, row_stride, n)
-    inner = [builder.select(downwards, a, b) for a, b in zip(down, across, strict=True)]
-    outer = [builder.select(downwards, b, a) for a, b in zip(down, across, strict=True)]
-    with (
-        steps(builder, ADDRESS(0), outer[0], 1) as (i, _),
-        steps(builder, ADDRESS(0), inner[0], 1) as (j, _),
-    ):
-        offset, index = (
-            builder.add(builder.mul(i, outer[k]), builder.mul(j, inner[k])) for k in (1, 2)
-        )
-        value = builder.load(pointer(builder, builder.add(source, offset), format.scalar), align=1)
-        builder.store(value, builder.gep(pointer(builder, buffer, format.scalar), [index]))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ff8d256ef97ffa1f6e39
+# Written by bregkit; do not edit. Digest of the lines below: 72ab82d06f474bbed299
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -62,8 +62,9 @@ class Plan:
             if ladder.errors:
                 raise ladder.errors.pop()
 
-    def fill(self, x: Array, y: Array, z: Array, out: Array, step: float = 1.0) -> int:
-        """The flags, for arrays with three axes."""
+    def fill(self, arrays: Sequence[Array], step: float) -> int:
+        """The flags, for the three inputs and the result, each with three axes."""
+        x, y, z, out = arrays
         board, threads = (POOL.wake(), POOL.size) if x.size >= SHARED // 4 else (ALONE, 1)
         return self.start(self.address, x, y, z, out, step, board, threads)[0]  # type: ignore[no-any-return]
 
@@ -91,7 +92,7 @@ class Plan:
             outer, inner = prod(shape[:k]), prod(shape[k + 1 :])
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
             *views, target = (a.reshape(outer, -1, inner).transpose(order) for a in (*arrays, out))
-        return out, self.fill(views[0], views[len(views) > 1], views[-1], target, step)
+        return out, self.fill((views[0], views[len(views) > 1], views[-1], target), step)
 
 
 class Planner(Hashable, Protocol):

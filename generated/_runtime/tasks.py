@@ -1,22 +1,21 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2379702222d964851ec2
+# Written by bregkit; do not edit. Digest of the lines below: 81d94a790e86e6af1c69
 # mypy: ignore-errors
-"""What the code for one bundle of a job has at hand, and how bundles are copied in and out."""
+"""What the code for one bundle of a job has at hand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
-from numba import types
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
 from .bands import BUFFERS, HEADER, JOB, PLAN
-from .bundles import At, Bundle, Total, least
+from .bundles import At, Bundle, Total
 from .formula import Formula
 from .lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
-from .memory import steps, transposed
-from .native import ADDRESS, apart, compiled, given, operation, pointer
+from .memory import copy, steps
+from .native import ADDRESS, pointer, written
 from .pair import FULL, Pair
 from .real import Truth, no, when
 from .regions import Bound
@@ -33,16 +32,16 @@ class Task:
 
     def __init__(self, format: Format, builder: Any, job: Any, scratch: Any) -> None:
         self.format, self.builder, self.job, self.scratch = format, builder, job, scratch
-        self.plan, space = self._field("plan"), self._field("space")
-        wide = builder.trunc(self._field("wide"), cgutils.bool_t)
-        self.rows = Bundle(builder, format, self._field("count"), wide)
+        self.plan, space = self.field("plan"), self.field("space")
+        wide = builder.trunc(self.field("wide"), cgutils.bool_t)
+        self.rows = Bundle(builder, format, self.field("count"), wide)
         self.first = At(self.rows, ADDRESS(0))
         self.cells = [builder.add(scratch, ADDRESS(k)) for k in range(0, HEADER, VECTOR_BYTES)]
         start = builder.add(scratch, ADDRESS(HEADER))
         self.buffers = [builder.add(start, builder.mul(space, ADDRESS(k))) for k in range(BUFFERS)]
         self.flags = cgutils.alloca_once_value(builder, ADDRESS(0))
 
-    def _field(self, name: str) -> Any:
+    def field(self, name: str) -> Any:
         record, start = (JOB, self.job) if name in (JOB.names or ()) else (PLAN, self.plan)
         assert record.fields
         kind, offset = record.fields[name][:2]
@@ -52,7 +51,7 @@ class Task:
 
     def __getitem__(self, name: str) -> Lanes:
         """A number of the job or its plan, in every lane."""
-        value = self._field(name)
+        value = self.field(name)
         value = self.builder.sitofp(value, DOUBLE.scalar) if value.type == ADDRESS else value
         return Lanes(self.builder, splat(self.builder, value, self.format.lanes)).to(self.format)
 
@@ -66,14 +65,14 @@ class Task:
 
     def call(self, name: str, *args: Any) -> None:
         """Run another task of the plan, if it has that one."""
-        address, args = self._field(name), (*args, *[ADDRESS(0)] * 4)[:4]
+        address, args = self.field(name), (*args, *[ADDRESS(0)] * 4)[:4]
         with self.builder.if_then(self.builder.icmp_signed("!=", address, ADDRESS(0))):
             self._check(self._call(address, self.job, self.scratch, *args))
 
     def climb(self, formula: str, rows: Bundle, *arrays: Any, summed: bool = False) -> None:
         """Run a ladder on (x, y, values, excesses). If `summed`, only a row's sum need be good."""
         builder, excesses = self.builder, arrays[-1]
-        table, parameters = pointer(builder, self._field(formula)), self._field("parameters")
+        table, parameters = pointer(builder, self.field(formula)), self.field("parameters")
         rung, doubt = cgutils.alloca_once_value(builder, ADDRESS(1)), rows.slot(True)
         for _ in doubt.get().repeat(doubt.get):
             stage = builder.load(builder.gep(table, [builder.load(rung)]))
@@ -93,7 +92,7 @@ class Task:
     def inlined(self, formula: Formula) -> Callable[..., tuple[Any, Any]]:
         """An unchecked stage, for some lanes of a vector. The parameters' work leaves the loops."""
         builder, format = self.builder, self.format
-        start, parameters = pointer(builder, self._field("parameters"), DOUBLE.scalar), []
+        start, parameters = pointer(builder, self.field("parameters"), DOUBLE.scalar), []
         for k in range(len(formula.parameters)):
             value = splat(builder, builder.load(builder.gep(start, [ADDRESS(k)])), format.lanes)
             parameters.append(Tracked(Pair(Lanes(builder, value), None, FULL)))
@@ -127,13 +126,6 @@ class Task:
         return self.first[values]
 
 
-_body: Any = None
-
-
-def task(job: int, scratch: int, x: int, y: int, z: int, out: int) -> Any:
-    return _body(job, scratch, x, y, z, out)
-
-
 @cache
 def native(write: Callable[..., None], format: Format, *options: Any) -> Any:
     """`write(task, x, y, z, out, *options)` as a C function."""
@@ -142,13 +134,8 @@ def native(write: Callable[..., None], format: Format, *options: Any) -> Any:
         write(frame := Task(format, builder, job, scratch), *arrays, *options)
         return builder.load(frame.flags)
 
-    function = given(task, _body=operation(types.int64, partial(apart, body)))
-    key = (
-        write.__name__,
-        format.bits,
-        [getattr(x, "key", getattr(x, "__name__", x)) for x in options],
-    )
-    return compiled(function, types.int64(*[types.int64] * 6), *key)
+    key = [getattr(x, "key", getattr(x, "__name__", x)) for x in (write, *options)]
+    return written(body, 6, format.bits, key)
 
 
 def over_band(
@@ -162,81 +149,6 @@ def over_band(
         write(task, *arrays, *options)
 
 
-def _copy(format: Format, builder: Any, rows: Any, n: Any, *sides: Any) -> Any:
-    size, lanes, one = ADDRESS(format.dtype.itemsize), format.lanes, ADDRESS(1)
-    bundle = Bundle(builder, format, ADDRESS(0), cgutils.false_bit)
-    swap = builder.icmp_signed("!=", sides[7], size)  # so that the target runs along the second
-
-    def ordered(a: Any, b: Any) -> tuple[Any, Any]:
-        return builder.select(swap, b, a), builder.select(swap, a, b)
-
-    read, write = ordered(*sides[2:4]), ordered(*sides[6:])
-
-    def squares() -> Iterator[tuple[Any, ...]]:
-        """Down the rows first: where memory runs that way, each cache line is met once."""
-        with (
-            steps(builder, ADDRESS(0), n, lanes) as (j, _),
-            steps(builder, ADDRESS(0), rows, lanes) as (i, _),
-        ):
-            left = (least(builder, builder.sub(*x), ADDRESS(lanes)) for x in ((rows, i), (n, j)))
-            starts = (
-                builder.add(start, builder.add(builder.mul(i, jump), builder.mul(j, step)))
-                for start, jump, _, step in (sides[:4], sides[4:])
-            )
-            yield *starts, *ordered(*left)
-
-    def run_along(stride: Any) -> Any:
-        whole = (builder.icmp_signed("==", x, size) for x in (stride, write[1]))
-        return builder.if_then(builder.and_(*whole))
-
-    def part(count: Any) -> At:
-        return At(bundle, ADDRESS(0), bundle.lanes_below(count))
-
-    def moved(start: Any, k: Any, stride: Any) -> Any:
-        return builder.add(start, builder.mul(k, stride))
-
-    with run_along(read[1]):
-        for source, target, height, width in squares():
-            with steps(builder, ADDRESS(0), height, 1) as (k, _):
-                part(width)[moved(target, k, write[0])] = part(width)[moved(source, k, read[0])]
-        builder.ret(one)
-    with run_along(read[0]):
-        for source, target, height, width in squares():
-            down, across, columns = part(height), part(width), []
-            for k in range(1, lanes + 1):  # past the last column, that one is read again
-                columns.append(down[source])
-                more = builder.icmp_signed("<", ADDRESS(k), width)
-                source = builder.select(more, builder.add(source, read[1]), source)
-            with ExitStack() as nested:
-                for k, row in enumerate(transposed(columns), 1):
-                    across[target], target = row, builder.add(target, write[0])
-                    nested.enter_context(
-                        builder.if_then(builder.icmp_signed("<", ADDRESS(k), height))
-                    )
-        builder.ret(one)
-    for source, target, height, width in squares():
-        with (
-            steps(builder, ADDRESS(0), height, 1) as (i, _),
-            steps(builder, ADDRESS(0), width, 1) as (j, _),
-        ):
-            old, new = (
-                pointer(builder, moved(moved(start, i, a), j, b), format.scalar)
-                for start, (a, b) in ((source, read), (target, write))
-            )
-            builder.store(builder.load(old, align=1), new, align=1)
-    return one
-
-
-def copy(rows: int, n: int, x: int, a: int, b: int, c: int, y: int, d: int, e: int, f: int) -> Any:
-    """Copy rows of n floats from x to y, by squares whose side is a vector's length.
-
-    Each address has three strides: of the rows from square to square, of the rows within a square,
-    and of the columns.
-    """
-    return _body(rows, n, x, a, b, c, y, d, e, f)
-
-
 @cache
 def copier(format: Format) -> Any:
-    body = operation(types.int64, partial(apart, partial(_copy, format)))
-    return compiled(given(copy, _body=body), types.int64(*[types.int64] * 10), format.bits)
+    return written(partial(copy, format, format.lanes), 10, "copy", format.bits)
