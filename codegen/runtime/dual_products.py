@@ -9,8 +9,8 @@ import numpy as np
 from .arrays import Array, broadcast
 from .cotangents import fitted, like, weighted
 from .entries import weighed
-from .formula import Formula
-from .products import Given, Makers, Products, at, spread
+from .formula import Formula, Given
+from .products import Makers, Products, at, spread
 from .steps import Maximiser
 
 

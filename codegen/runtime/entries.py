@@ -11,10 +11,10 @@ from numba.core import cgutils
 from .arrays import FORMATS, Array
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .driver import TILE
-from .formula import Formula
+from .formula import Formula, Given
 from .lanes import Lanes
 from .native import ADDRESS
-from .plans import Given, Plan, space_for
+from .plans import Plan, space_for
 from .real import no
 from .tasks import Task
 

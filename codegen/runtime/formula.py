@@ -27,7 +27,8 @@ from .regions import Form, Region
 
 SHARED = 1 << 14  # from this many elements on, threads pay
 _SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
-_PLAIN = frozenset((float, int, np.float64))
+Given = tuple[float, ...]  # the values of the parameters, checked
+PLAIN = frozenset((float, int, np.float64))
 
 
 class Parameter(NamedTuple):
@@ -216,7 +217,7 @@ class Formula:
         if type(x) is ndarray is type(y) and out is None:
             dtype, ndim = x.dtype, x.ndim
             ladder = self.ladders.get(dtype)
-            plain = not parameters or _PLAIN.issuperset(map(type, parameters))
+            plain = not parameters or PLAIN.issuperset(map(type, parameters))
             if ladder and plain and dtype is y.dtype:
                 if ndim == 1 == y.ndim:
                     if len(x) <= TILE and axis in (-1, 0):

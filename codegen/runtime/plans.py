@@ -13,11 +13,10 @@ from . import bands, tasks
 from .arrays import Array
 from .bands import NUMBER
 from .driver import ALONE
-from .formula import SHARED, Formula
+from .formula import SHARED, Formula, Given
 from .lanes import Format
 from .pool import POOL
 
-Given = tuple[float, ...]
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
 # A caller that must end up with the result in its own memory puts that here. It is used once.
 offered: ContextVar[list[Array] | None] = ContextVar("offered", default=None)

@@ -14,9 +14,8 @@ import numpy as np
 from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .entries import weighed
-from .formula import Formula
+from .formula import Formula, Given
 
-Given: TypeAlias = tuple[float, ...]
 Makers: TypeAlias = list[Callable[[], Any]]
 
 

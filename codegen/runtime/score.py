@@ -8,9 +8,9 @@ from typing import Any
 from .arrays import axis_last, deliver, floats
 from .bands import ROW, UNUSED
 from .bundles import Leader, Total
-from .formula import Formula
+from .formula import Formula, Given
 from .lanes import Format
-from .plans import Given, Plan, plan
+from .plans import Plan, plan
 from .real import no
 from .tasks import Task
 

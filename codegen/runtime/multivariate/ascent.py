@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import FORMATS, Array
+from ..formula import Given
 from ..lanes import DOUBLE, VECTOR_BYTES, Format
 from ..pool import POOL
 from ..real import Real
@@ -18,7 +19,6 @@ from .blocks import DOUBT, SHORT
 from .formula import BRIEF, RowFormula, flagged
 from .planes import planes
 from .rows import Form
-from .space import Given
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
 

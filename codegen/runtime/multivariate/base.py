@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..arrays import Array
+from ..formula import Given
 from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank
 from .newton import Newton
-from .space import Given, Space
+from .space import Space
 
 T = TypeVar("T")
 

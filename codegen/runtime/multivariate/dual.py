@@ -12,8 +12,8 @@ import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from ..formula import Given
 from .base import Formulas, completed, on_rows, refuse
-from .space import Given
 
 _NO_MAXIMISER = (
     "no finite maximiser exists{}: its dual coordinate is outside the dual domain, "

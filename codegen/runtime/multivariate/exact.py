@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..big import Big
+from ..formula import Given
 from ..lanes import DOUBLE
 from ..real import Real
 from ..regions import Bound
 from ..tracked import Tracked, constant_bits, data_bits
 from .rows import Form, Row
-from .space import Given, Space
+from .space import Space
 
 if TYPE_CHECKING:
     from .formula import RowFormula

@@ -20,7 +20,7 @@ from numba.extending import register_jitable
 
 from ..arrays import FORMATS, Array
 from ..driver import ALONE, any_array
-from ..formula import SHARED
+from ..formula import SHARED, Given
 from ..lanes import DOUBLE, Format
 from ..native import call, compiled, on_stack, viewed_as
 from ..pair import FULL
@@ -33,7 +33,7 @@ from . import stages
 from .blocks import JOB, SHORT, STRAY, WILD
 from .exact import exactly
 from .rows import Form
-from .space import Given, Outside, Space
+from .space import Outside, Space
 from .stages import Rung
 
 _JOB, _FIELDS = np.dtype([(name, np.int64) for name in HEAD + JOB]), 8 * len(HEAD)

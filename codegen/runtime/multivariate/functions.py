@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import FORMATS, Array, deliver
+from ..formula import Given
 from ..tables import Side, all_pairs, length
 from .arguments import Arguments
 from .hessians import filling
 from .simplex import Simplex
-from .space import Given, Outside
+from .space import Outside
 
 _COMPOSED = ("metric", "conjugate")  # more than the formula of that name
 

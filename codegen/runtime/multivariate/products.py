@@ -16,11 +16,11 @@ import numpy as np
 
 from ..arrays import Array
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
+from ..formula import Given
 from ..products import Makers
 from .arguments import Arguments
 from .base import completed
 from .functions import Rows
-from .space import Given
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from ..formula import Given
 from .base import completed, refuse
 from .dual import Dual
-from .space import Given
 
 
 def _below_top(theta: Array) -> tuple[Array, Array]:

@@ -15,11 +15,9 @@ import numpy as np
 
 from ..arrays import Array, axis_last
 from ..big import Big
-from ..formula import Parameter, checked
+from ..formula import Given, Parameter, checked
 from ..real import Truth
 from ..tracked import Tracked, constant_bits, lift
-
-Given = tuple[float, ...]
 
 
 class Outside(ValueError):

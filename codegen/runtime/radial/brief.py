@@ -16,7 +16,7 @@ from numpy import ndarray
 
 from ..arrays import FORMATS, Array, floats
 from ..driver import ALONE
-from ..formula import _PLAIN
+from ..formula import PLAIN
 from ..lanes import DOUBLE
 from . import sweep
 from .calls import limits, request
@@ -137,7 +137,7 @@ def attempt(
             return None
         if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded
             return None
-    if not _PLAIN.issuperset(map(type, parameters)):
+    if not PLAIN.issuperset(map(type, parameters)):
         parameters = kernel.formula.checked(parameters)
     if not (plan := _plan(name, kernel, parameters, x.shape, y.shape, bool(normalize), bool(grad))):
         return None

@@ -56,8 +56,8 @@ def _parts(factor: Formula, *numbers: float) -> tuple[float, float]:
 def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> int:
     """The lanes in which k is NaN. No exception can cross the sweep."""
     try:
-        distances, ms, ks = (stages._view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
-        given = stages._view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
+        distances, ms, ks = (stages.view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
+        given = stages.view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
         for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
             ms[i], ks[i] = _parts(factor, distances[i].item(), *given)
     except BaseException as error:

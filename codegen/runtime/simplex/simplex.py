@@ -12,13 +12,12 @@ from numba.extending import register_jitable
 from .. import bands, tasks
 from ..arrays import FORMATS, Array, broadcast, deliver, floats
 from ..bands import MASKED, NUMBER, ROW, UNUSED
-from ..formula import Formula, Parameter, checked
+from ..formula import Formula, Given, Parameter, checked
 from ..lanes import DOUBLE, Format
 from ..plans import Plan, plan
 from ..stages import FAILED, exact_value
 from . import barrier, losses, maps, steps, tangent, threshold
 
-Given = tuple[float, ...]
 _STEP = [Parameter("step")]
 
 
