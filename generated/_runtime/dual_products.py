@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95b52a82eb3ef53ee4b1
+# Written by bregkit; do not edit. Digest of the lines below: f79313a77c99979badea
 # mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
@@ -11,8 +11,8 @@ import numpy as np
 from .arrays import Array, broadcast
 from .cotangents import fitted, like, weighted
 from .entries import weighed
-from .formula import Formula
-from .products import Given, Makers, Products, at, spread
+from .formula import Formula, Given
+from .products import Makers, Products, at, spread
 from .steps import Maximiser
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f6618eb1cd696788c984
+# Written by bregkit; do not edit. Digest of the lines below: eb5b16b3bd27c80ef856
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -13,10 +13,10 @@ from numba.core import cgutils
 from .arrays import FORMATS, Array
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .driver import TILE
-from .formula import Formula
+from .formula import Formula, Given
 from .lanes import Lanes
 from .native import ADDRESS
-from .plans import Given, Plan, space_for
+from .plans import Plan, space_for
 from .real import no
 from .tasks import Task
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 313e2332c213d5ec9ea8
+# Written by bregkit; do not edit. Digest of the lines below: eec8e3038eb809f9fbcf
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -29,7 +29,8 @@ from .regions import Form, Region
 
 SHARED = 1 << 14  # from this many elements on, threads pay
 _SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
-_PLAIN = frozenset((float, int, np.float64))
+Given = tuple[float, ...]  # the values of the parameters, checked
+PLAIN = frozenset((float, int, np.float64))
 
 
 class Parameter(NamedTuple):
@@ -218,7 +219,7 @@ class Formula:
         if type(x) is ndarray is type(y) and out is None:
             dtype, ndim = x.dtype, x.ndim
             ladder = self.ladders.get(dtype)
-            plain = not parameters or _PLAIN.issuperset(map(type, parameters))
+            plain = not parameters or PLAIN.issuperset(map(type, parameters))
             if ladder and plain and dtype is y.dtype:
                 if ndim == 1 == y.ndim:
                     if len(x) <= TILE and axis in (-1, 0):

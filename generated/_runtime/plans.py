@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 72ab82d06f474bbed299
+# Written by bregkit; do not edit. Digest of the lines below: cedd5b311d94835cbec9
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -15,11 +15,10 @@ from . import bands, tasks
 from .arrays import Array
 from .bands import NUMBER
 from .driver import ALONE
-from .formula import SHARED, Formula
+from .formula import SHARED, Formula, Given
 from .lanes import Format
 from .pool import POOL
 
-Given = tuple[float, ...]
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
 # A caller that must end up with the result in its own memory puts that here. It is used once.
 offered: ContextVar[list[Array] | None] = ContextVar("offered", default=None)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6163a993ed1ff58caf81
+# Written by bregkit; do not edit. Digest of the lines below: d3d8d8ab42c229fda6fc
 # mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
@@ -16,9 +16,8 @@ import numpy as np
 from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .entries import weighed
-from .formula import Formula
+from .formula import Formula, Given
 
-Given: TypeAlias = tuple[float, ...]
 Makers: TypeAlias = list[Callable[[], Any]]
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b250d851f47832f3965
+# Written by bregkit; do not edit. Digest of the lines below: 903e802775bf2322703d
 # mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
@@ -10,9 +10,9 @@ from typing import Any
 from .arrays import axis_last, deliver, floats
 from .bands import ROW, UNUSED
 from .bundles import Leader, Total
-from .formula import Formula
+from .formula import Formula, Given
 from .lanes import Format
-from .plans import Given, Plan, plan
+from .plans import Plan, plan
 from .real import no
 from .tasks import Task
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 513a0c8fd9dd6e2f2ad1
+# Written by bregkit; do not edit. Digest of the lines below: 61e896608f5bea012ed4
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -51,7 +51,7 @@ def rungs(formula: Formula, format: Format) -> list[Rung]:
     return [rung for rung in every if any(map(rung.forms, formula.regions))]
 
 
-def _view(address: int, count: int, dtype: np.dtype[Any]) -> Any:
+def view(address: int, count: int, dtype: np.dtype[Any]) -> Any:
     memory = (ctypes.c_char * (count * dtype.itemsize)).from_address(address)
     return np.frombuffer(memoryview(memory), dtype)
 
@@ -80,8 +80,8 @@ def exact_value(
 
 
 def exact(formula: Formula, format: Format, count: int, *at: int) -> int:
-    *inputs, values, excesses = (_view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
-    parameters = _view(at[2], len(formula.parameters), DOUBLE.dtype).tolist()
+    *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
+    parameters = view(at[2], len(formula.parameters), DOUBLE.dtype).tolist()
     value: Callable[..., float] = cache(partial(exact_value, formula, format))
     for i in np.flatnonzero(~(excesses <= 0)):
         values[i] = value(tuple(float(x[i]) for x in inputs[: len(formula.arrays)]), *parameters)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f5c2c25151f77c5590b3
+# Written by bregkit; do not edit. Digest of the lines below: 719f8857799cd187a048
 # mypy: ignore-errors
 """The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
@@ -12,6 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import FORMATS, Array
+from ..formula import Given
 from ..lanes import DOUBLE, VECTOR_BYTES, Format
 from ..pool import POOL
 from ..real import Real
@@ -20,7 +21,6 @@ from .blocks import DOUBT, SHORT
 from .formula import BRIEF, RowFormula, flagged
 from .planes import planes
 from .rows import Form
-from .space import Given
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c8615431e49ec965df63
+# Written by bregkit; do not edit. Digest of the lines below: 4b33eadec99c9e4dea51
 # mypy: ignore-errors
 """The formulas of one potential, and what the functions that are made of several have in common."""
 
@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..arrays import Array
+from ..formula import Given
 from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank
 from .newton import Newton
-from .space import Given, Space
+from .space import Space
 
 T = TypeVar("T")
 

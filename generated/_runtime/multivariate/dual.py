@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d7a0a90ea0689297b827
+# Written by bregkit; do not edit. Digest of the lines below: 98bd93c9556a3289684e
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -14,8 +14,8 @@ import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from ..formula import Given
 from .base import Formulas, completed, on_rows, refuse
-from .space import Given
 
 _NO_MAXIMISER = (
     "no finite maximiser exists{}: its dual coordinate is outside the dual domain, "

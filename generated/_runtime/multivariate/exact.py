@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ae74ec6a71c4cda6dc15
+# Written by bregkit; do not edit. Digest of the lines below: 0a5dbea4c1f4673c25fa
 # mypy: ignore-errors
 """The last stage: one row at a time in Python's integers, and limits where the formula fails."""
 
@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..big import Big
+from ..formula import Given
 from ..lanes import DOUBLE
 from ..real import Real
 from ..regions import Bound
 from ..tracked import Tracked, constant_bits, data_bits
 from .rows import Form, Row
-from .space import Given, Space
+from .space import Space
 
 if TYPE_CHECKING:
     from .formula import RowFormula

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8bd2cee497a655357ee9
+# Written by bregkit; do not edit. Digest of the lines below: e5c078311491f44ce3ef
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -22,7 +22,7 @@ from numba.extending import register_jitable
 
 from ..arrays import FORMATS, Array
 from ..driver import ALONE, any_array
-from ..formula import SHARED
+from ..formula import SHARED, Given
 from ..lanes import DOUBLE, Format
 from ..native import call, compiled, on_stack, viewed_as
 from ..pair import FULL
@@ -35,7 +35,7 @@ from . import stages
 from .blocks import JOB, SHORT, STRAY, WILD
 from .exact import exactly
 from .rows import Form
-from .space import Given, Outside, Space
+from .space import Outside, Space
 from .stages import Rung
 
 _JOB, _FIELDS = np.dtype([(name, np.int64) for name in HEAD + JOB]), 8 * len(HEAD)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1eb48a4dc627c5645786
+# Written by bregkit; do not edit. Digest of the lines below: b0807302991027d2c4f6
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import FORMATS, Array, deliver
+from ..formula import Given
 from ..tables import Side, all_pairs, length
 from .arguments import Arguments
 from .hessians import filling
 from .simplex import Simplex
-from .space import Given, Outside
+from .space import Outside
 
 _COMPOSED = ("metric", "conjugate")  # more than the formula of that name
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7c9bb593d9de96000fe8
+# Written by bregkit; do not edit. Digest of the lines below: 008a312bfc971ba32071
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -18,11 +18,11 @@ import numpy as np
 
 from ..arrays import Array
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
+from ..formula import Given
 from ..products import Makers
 from .arguments import Arguments
 from .base import completed
 from .functions import Rows
-from .space import Given
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa1d768af8286379c5a3
+# Written by bregkit; do not edit. Digest of the lines below: 65eeaf19f9065a481821
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -12,9 +12,9 @@ import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..cotangents import weighted
+from ..formula import Given
 from .base import completed, refuse
 from .dual import Dual
-from .space import Given
 
 
 def _below_top(theta: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5feec06ec77efaea3eec
+# Written by bregkit; do not edit. Digest of the lines below: 94cd1ca172a631c1f7ee
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -17,11 +17,9 @@ import numpy as np
 
 from ..arrays import Array, axis_last
 from ..big import Big
-from ..formula import Parameter, checked
+from ..formula import Given, Parameter, checked
 from ..real import Truth
 from ..tracked import Tracked, constant_bits, lift
-
-Given = tuple[float, ...]
 
 
 class Outside(ValueError):

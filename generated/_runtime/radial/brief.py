@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 02574e7fd87aab9d4ab1
+# Written by bregkit; do not edit. Digest of the lines below: 2cab9954a35f87d8f5a5
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -18,7 +18,7 @@ from numpy import ndarray
 
 from ..arrays import FORMATS, Array, floats
 from ..driver import ALONE
-from ..formula import _PLAIN
+from ..formula import PLAIN
 from ..lanes import DOUBLE
 from . import sweep
 from .calls import limits, request
@@ -139,7 +139,7 @@ def attempt(
             return None
         if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded
             return None
-    if not _PLAIN.issuperset(map(type, parameters)):
+    if not PLAIN.issuperset(map(type, parameters)):
         parameters = kernel.formula.checked(parameters)
     if not (plan := _plan(name, kernel, parameters, x.shape, y.shape, bool(normalize), bool(grad))):
         return None

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c38a534f5dc0464f73e0
+# Written by bregkit; do not edit. Digest of the lines below: f2105439f9aee2ff6bc2
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -58,8 +58,8 @@ def _parts(factor: Formula, *numbers: float) -> tuple[float, float]:
 def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> int:
     """The lanes in which k is NaN. No exception can cross the sweep."""
     try:
-        distances, ms, ks = (stages._view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
-        given = stages._view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
+        distances, ms, ks = (stages.view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
+        given = stages.view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
         for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
             ms[i], ks[i] = _parts(factor, distances[i].item(), *given)
     except BaseException as error:

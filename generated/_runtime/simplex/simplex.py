@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9d8d71e429871d01ad3
+# Written by bregkit; do not edit. Digest of the lines below: 4c6446eeb9e8e42c33b7
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -14,13 +14,12 @@ from numba.extending import register_jitable
 from .. import bands, tasks
 from ..arrays import FORMATS, Array, broadcast, deliver, floats
 from ..bands import MASKED, NUMBER, ROW, UNUSED
-from ..formula import Formula, Parameter, checked
+from ..formula import Formula, Given, Parameter, checked
 from ..lanes import DOUBLE, Format
 from ..plans import Plan, plan
 from ..stages import FAILED, exact_value
 from . import barrier, losses, maps, steps, tangent, threshold
 
-Given = tuple[float, ...]
 _STEP = [Parameter("step")]
 
 
