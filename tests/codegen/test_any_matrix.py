@@ -138,6 +138,25 @@ def test_each_product_is_the_derivative(name):
 
 
 @pytest.mark.parametrize("name", DECLARED)
+def test_a_large_batch_has_the_cotangents_of_its_parts(name):
+    rng, k, given = np.random.default_rng(3), module(name), GIVEN[name]
+    p, q, times = points(name, rng), points(name, rng)[::-1], 12_000
+    many = k.divergence_vjp(*(np.concatenate([x] * times) for x in (p, q)), 1, **given)
+    for i, few in enumerate(k.divergence_vjp(p, q, 1, **given)):
+        np.testing.assert_allclose(many[i][-2:] if i < 2 else many[i] / times, few, 1e-10, 1e-13)
+
+
+def test_inverses_agree_with_eigenvalues():
+    """One ill-conditioned point sends its whole batch to the eigenvalues."""
+    rng, k, given = np.random.default_rng(4), module("conjugate_prior"), GIVEN["conjugate_prior"]
+    p, g = points("conjugate_prior", rng), direction("conjugate_prior", rng)
+    p[1, 3:] = (np.ones((3, 3)) + 1e-6 * np.eye(3)).ravel()
+    for f in k.mirror_map_vjp, k.score_vjp, k.natural_gradient:
+        alone, among = (f(x, g, **given)[0] for x in (p[:1], p))
+        np.testing.assert_allclose(np.ravel(alone), np.ravel(among)[: np.size(alone)], 1e-12)
+
+
+@pytest.mark.parametrize("name", DECLARED)
 def test_nan_spoils_its_own_point_alone(name):
     rng, k = np.random.default_rng(2), module(name)
     p = points(name, rng)

@@ -91,6 +91,7 @@ def test_cholesky_factors_at_the_edges_of_their_panels(n, count):
     stein, close = (ratios - 1 - np.log(ratios)).sum(1), np.testing.assert_allclose
     close(logdet.divergence(P, Q), stein, 1e-12)
     close(logdet.potential(P), -np.linalg.slogdet(P)[1], 1e-13)
+    close(logdet.mirror_map(P), -np.linalg.inv(P), atol=1e-13)
     p, q = [*map(natural, m, P)], natural(m[0], Q)
     gaps, far = (np.einsum("ki,kij,kj->k", x, P, x) for x in (m - m[0], m))
     close(multivariate_normal.divergence(p, q), (stein + gaps) / 2, 1e-12)

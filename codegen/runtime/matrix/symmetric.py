@@ -17,6 +17,13 @@ class Spectrum(NamedTuple):
     values: Array
     vectors: Array  # in columns
 
+    def solved(self, r: Array) -> Any:
+        return times(self.vectors, times(self.vectors.mT, r) / self.values)
+
+    def form(self, r: Array) -> Any:
+        """rᵀx⁻¹r"""
+        return (times(self.vectors.mT, r) ** 2 / self.values).sum(-1)
+
 
 class Interval(NamedTuple):
     """Where eigenvalues must lie."""
@@ -40,7 +47,7 @@ def finite(name: str, x: Array) -> Array:
 
 
 def symmetric_part(X: Array) -> Any:
-    return X / 2 + X.mT / 2
+    return (half := X * 0.5) + half.mT
 
 
 def rows(values: Array) -> Array:
