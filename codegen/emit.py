@@ -19,7 +19,7 @@ from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
-_LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
+LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
 
 
 def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
@@ -60,12 +60,12 @@ def lowered(
 
 def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
-    report = prove(potential, only=_LAWS)
+    report = prove(potential, only=LAWS)
     needed = {"convexity": "convex"}
     if potential.declared_score:  # it must be the score that its potential gives back
         needed["properness"] = "a proper score"
     require(report, needed, allow_unproved)
-    laws = {law: report[law].status for law in _LAWS}
+    laws = {law: report[law].status for law in LAWS}
     accepted = ("proved", "unknown") if allow_unproved else ("proved",)
     # stabilise and lower: formulas -> kernels
     kernels, names = lowered(potential, invertible=laws["strict_convexity"] in accepted)

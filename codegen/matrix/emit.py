@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen import render
-from bregkit.codegen.emit import _LAWS, lowered
+from bregkit.codegen.emit import LAWS, lowered
 from bregkit.codegen.ir import Kernel
 from bregkit.codegen.kinds import require
 from bregkit.codegen.matrix.interface import FUNCTIONS, Public
@@ -124,7 +124,7 @@ def _functions(
 
 
 def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
-    report = prove(potential, only=_LAWS)
+    report = prove(potential, only=LAWS)
     require(report, {"convexity": "convex"}, allow_unproved)
     laws = {law: verdict.status for law, verdict in report.items()}
     strict, scalar = laws["strict_convexity"], potential.profiles[0]

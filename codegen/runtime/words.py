@@ -109,8 +109,8 @@ class Word:
                 result.set(self.gathered(format, count, step))
             with some:
                 copy.store(result.get())
-                for k in present.upto():
-                    (copy + k * format.dtype.itemsize).store((self + gap * k).vector(format, 1))
+                for i in present.upto():
+                    (copy + i * format.dtype.itemsize).store((self + gap * i).vector(format, 1))
                 result.set(copy.vector(format, count))
         found: Lanes = result.get()
         return found

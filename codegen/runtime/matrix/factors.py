@@ -73,9 +73,9 @@ def factored(
 
     def run(k: int, count: int, slots: int, tasks: int, room: int, *how: int) -> Array:
         parts = np.zeros((len(Parts._fields), slots, WIDTH))
-        fields = [
-            at for x, s in zip(rows, strides, strict=True) for at in (x.ctypes.data + k * s, s)
-        ]
+        fields: list[Any] = []
+        for x, stride in zip(rows, strides, strict=True):
+            fields += x.ctypes.data + k * stride, stride
         inverse = 0 if out is None else out.ctypes.data + 8 * k * n * n
         fields += inverse, count, d, n, numbers, parts, slots, *how
         share(task, tasks, fields, room, alone=count * (n + 8) ** 3 < SHARED)

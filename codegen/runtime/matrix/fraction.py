@@ -58,8 +58,8 @@ class Fraction(Geometry):
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
-        if (spoilt := np.isnan(h)).any():
-            T = np.where(spoilt.any(-1)[..., None, None], np.nan, T)
+        if np.isnan(h).any():
+            T = np.where(np.isnan(h).any(-1, keepdims=True)[..., None], np.nan, T)
         found = self.trace.definite(f"the matrix of {name}", T)
         return Natural(x, found, found.solved(h))
 
@@ -72,7 +72,7 @@ class Fraction(Geometry):
         return theta
 
     def is_serial(self, size: int) -> bool:
-        return self.trace.is_serial(isqrt(size))
+        return bool(self.trace.is_serial(isqrt(size)))
 
     def tangent(self, u: Array) -> Array:
         h, T = split(u)

@@ -56,7 +56,7 @@ def _double_words(kernel: Kernel, address: Word, *blocks: Word) -> int:
                     square.set(square.get() + gap * gap)
                 own = (tile.asked(HOLLOW) * tile.diagonal).choose(tile.i + r - j, -1)
                 weight = tile.vector(tile.y + tile.weights + j * 8)
-                counts = no(weight.equals(0) | places.equals(tile.number(own)))
+                counts = no(weight.equals(0) | places.equals(own.number(tile.format, tile.lanes)))
                 total.update(
                     counts, total.get() + _value(kernel, square.get(), parameters) * weight
                 )

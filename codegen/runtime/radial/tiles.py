@@ -15,7 +15,7 @@ from functools import cache, partial
 from math import inf, log
 from typing import Any
 
-from ..lanes import DOUBLE, Format, Lanes, Slot, splat
+from ..lanes import DOUBLE, Format, Lanes, Slot
 from ..memory import Span, across_each
 from ..pair import Pair
 from ..real import no
@@ -144,12 +144,8 @@ class Tile:
         weight = self.vector(self.y + self.weights + j)
         return no(weight.equals(0)) | no(self.flag(self.job.columns.equals(1)))
 
-    def number(self, word: Word) -> Lanes:
-        value = word.builder.sitofp(word.ir, self.format.scalar)
-        return Lanes(word.builder, splat(word.builder, value, self.lanes))
-
     def flag(self, word: Word) -> Any:
-        return self.number(word) > 0
+        return word.number(self.format, self.lanes) > 0
 
     def exponentiate(self, redo: Word, given: Word, shift: Word, s: Word, f: Word, g: Word) -> None:
         """factor·exp(exponent - shift), in place of both; for TOP, about its logarithm in g."""
