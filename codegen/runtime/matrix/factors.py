@@ -1,6 +1,7 @@
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numba import types

@@ -59,7 +59,7 @@ class Fraction(Geometry):
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
         if np.isnan(h).any():
-            T = np.where(np.isnan(h).any(-1, keepdims=True)[..., None], np.nan, T)
+            T = np.where(np.isnan(h)[..., None].any(-2, keepdims=True), np.nan, T)
         found = self.trace.definite(f"the matrix of {name}", T)
         return Natural(x, found, found.solved(h))
 
