@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91a106dea925ee1f2a0b
+# Written by bregkit; do not edit. Digest of the lines below: 4818dac125fd0b61592c
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -111,8 +111,8 @@ class Word:
                 result.set(self.gathered(format, count, step))
             with some:
                 copy.store(result.get())
-                for k in present.upto():
-                    (copy + k * format.dtype.itemsize).store((self + gap * k).vector(format, 1))
+                for i in present.upto():
+                    (copy + i * format.dtype.itemsize).store((self + gap * i).vector(format, 1))
                 result.set(copy.vector(format, count))
         found: Lanes = result.get()
         return found

@@ -1,11 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 86c3766b890cef9b3801
+# Written by bregkit; do not edit. Digest of the lines below: 2fe6381f997718ce6552
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
 
@@ -58,11 +58,18 @@ class Job:
         return self.geometry.dual(role, x) if role == "theta" else x
 
     def general(self, *arrays: Array) -> Any:
+        easier = self.geometry.easier
+        # Jensen's divergence needs more digits of the mean than such a route has.
+        if easier and hasattr(easier, self.name) and self.name != "jensen_divergence":
+            with suppress(ValueError):
+                return replace(self, geometry=easier).general(*arrays)
+        if self.name.startswith("pairwise"):
+            return self._table(*arrays)
         points = map(self.read, self.roles, (x.astype(float, copy=False) for x in arrays))
         return getattr(self.geometry, self.name)(*points, *self.options)
 
-    def _chunked(self, *stacks: Array) -> Any:
-        """In chunks that stay in the cache, shared among threads."""
+    def _parts(self, *stacks: Array) -> list[Any]:
+        """The results for chunks that stay in the cache, which threads share."""
         step = _CHUNK // stacks[0][0].size // WIDTH * WIDTH + WIDTH
 
         def chunk(start: int) -> Any:
@@ -70,8 +77,24 @@ class Job:
                 return self.general(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
 
         threads = POOL.size if self.geometry.is_serial(stacks[0].shape[-1]) else 1
-        parts = _in_threads(chunk, range(0, max(map(len, stacks)), step), threads)
+        return _in_threads(chunk, range(0, max(map(len, stacks)), step), threads)
+
+    def _chunked(self, *stacks: Array) -> Any:
+        parts = self._parts(*stacks)
         return np.concatenate(parts, dtype=stacks[0].dtype) if len(parts) > 1 else parts[0]
+
+    def pulled(self, arrays: Sequence[Array], v: Array) -> list[Any]:
+        """The cotangents of the arrays, not yet summed over broadcast axes, and of the rest."""
+        x, count = arrays[0], len(arrays)
+        if self.name.startswith("pairwise"):
+            to_p, to_q, *rest = self.general(*arrays, v)
+            return [to_p.reshape(x.shape), to_q.reshape(arrays[1].shape), *rest]
+        if x.size > _CHUNK and x.ndim > self.geometry.rank and x.shape == arrays[-1].shape:
+            with suppress(ValueError):  # as in `batched`
+                parts = [*zip(*self._parts(*arrays, v), strict=True)]
+                joined = (np.concatenate(part, dtype=x.dtype) for part in parts[:count])
+                return [*joined, *map(sum, parts[count:])]
+        return [*self.general(*arrays, v)]
 
     def _stacked(self, *stacks: Array) -> Any:
         result = self.geometry.quick(self.name, *stacks, *self.options)
@@ -91,7 +114,7 @@ class Job:
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*arrays)
 
-    def table(self, p: Array, q: Array, *v: Array) -> Any:
+    def _table(self, p: Array, q: Array, *v: Array) -> Any:
         """A function of all pairs takes its points along one axis."""
         points = []
         for role, x in ("p", p), ("q", q):

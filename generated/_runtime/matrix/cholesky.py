@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: db1d78f944d803b9d4d0
+# Written by bregkit; do not edit. Digest of the lines below: c045e6d6abc9e5e2e2c0
 # mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
@@ -11,29 +11,22 @@ sixteen small matrices, or sixteen columns of a large one, whose panels threads 
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from math import nan
 from typing import Any, NamedTuple
 
-import numpy as np
-from numba import types
 from numba.core.cgutils import ir
 
-from ..arrays import FORMATS, Array
+from ..arrays import Array
 from ..elementary import log
 from ..lanes import DOUBLE, Format, Lanes, Slot
-from ..native import compiled
-from ..pool import POOL, share, wait
 from ..remainders import log_remainder
-from ..tables import ROWS, SHARED
+from ..tables import ROWS
 from ..tracked import Tracked
-from ..words import Word, in_registers, lasting, routine
+from ..words import Word, in_registers
 from .stacks import ENTRY, WIDTH
 
-_STACKED = 32  # the largest order at which the lanes hold different matrices
-_ALONE = 160  # and at which one thread takes a whole matrix, however few there are
 _RANGE = 2.0**450  # of the diagonal; within it, no product underflows unless the result does
-_FIELDS = "p p_step q q_step count d n numbers parts slots span common waiter board"
 Term = Callable[[Word, Word, Lanes], Lanes]
 
 
@@ -48,7 +41,7 @@ class Parts(NamedTuple):
     far: Array  # ‖a‖²
 
 
-class _Panel:
+class Panel:
     """Columns from `first` on, of matrices from `unit` on."""
 
     def __init__(self, format: Format, wide: bool, job: Any, unit: Word, space: Word, c: Word):
@@ -127,15 +120,15 @@ class _Panel:
             self.add("divergence", self.zero.where(usual & (skew.get() <= allowed * diagonal), nan))
 
     def substitute(
-        self, y: Word, start: Word, top: Word, term: Term
+        self, row: Callable[[Word], Lanes], start: Word, top: Word, term: Term
     ) -> Iterator[tuple[Word, Lanes]]:
-        """Each row j of y in the block at `top`, after `term(k, j, total)` for the rows k from
+        """Each row j in the block at `top`, after `term(k, j, total)` for the rows k from
         `start` to j. The caller divides it by a pivot and stores it."""
 
         def earlier(k: Word, r: int, total: Lanes) -> Lanes:
             return term(start + k, (top & -self.block) + r, total)  # LLVM sees that it is aligned
 
-        starts = [self.row(y, top + r) for r in range(self.block)]
+        starts = [row(top + r) for r in range(self.block)]
         for r, total in enumerate(in_registers(starts, top - start, earlier)):
             for s in range(r):
                 total = earlier(top - start + s, r, total)
@@ -161,12 +154,14 @@ class _Panel:
         for top in (self.first + self.width).at_most(self.order).upto(self.block):
             self.wait((top + 1).at_most(self.first))
             own = self.first < top + 1  # the block meets the diagonal
-            for j, u in self.substitute(U, start, top, partial(self.less, self.U, U)):
+            for j, u in self.substitute(
+                partial(self.row, U), start, top, partial(self.less, self.U, U)
+            ):
                 for _ in own.when():
                     (U + j * ENTRY).store(u)
                     (of_u + j * ENTRY).store(one / self.entry(U, j, j).sqrt())
                 (U + j * ENTRY).store(u * self.row(of_u, j))
-            for j, g in self.substitute(D, start, top, both) if paired else ():
+            for j, g in self.substitute(partial(self.row, D), start, top, both) if paired else ():
                 for _ in own.when():
                     (D + j * ENTRY).store(g)
                     u, gap = self.entry(U, j, j), self.entry(D, j, j)
@@ -190,34 +185,67 @@ class _Panel:
             return at.vector(DOUBLE, WIDTH)
         return (at + (j & WIDTH - 1) * 8).gathered(DOUBLE, WIDTH, step)
 
-    def pivots(self) -> None:
-        """For Q alone. The pivots over the diagonal give a lower bound of the condition number."""
-        diagonal, pivot = self.diagonals()[1], self.transposed(self.U, self.first, ENTRY + 8)
-        ratio = (pivot * pivot / diagonal).where(self.beyond(self.job.n) < 0, 1)
-        self.add("divergence", -log(ratio))
-        self.add("of_q", (self.zero.like(1) / ratio).where(self.beyond(self.job.n) < 0, 0))
+    def pivots(self, estimate: bool) -> None:
+        """For Q alone. The pivots also give a lower bound of the condition number."""
+        for _ in (self.first < self.order).when():
+            diagonal, pivot = self.diagonals()[1], self.transposed(self.U, self.first, ENTRY + 8)
+            ratio = (pivot * pivot / diagonal).where(real := self.beyond(self.job.n) < 0, 1)
+            self.add("divergence", -log(ratio))
+            if estimate:
+                self.add("of_q", (self.zero.like(1) / ratio).where(real, 0))
+        for j in self.first.equals(self.order).choose(self.order, 0).upto():
+            self.add("far", (a := self.row(self.at(self.U, self.order), j)) * a)
+
+    def identity(self, y: Word, stop: Word) -> None:
+        for j in stop.upto(1, self.first):
+            (y + j * ENTRY).store(self.zero.like(1).where(self.beyond(j).equals(0), 0))
+
+    def forward(self, y: Word, triangle: Word, inverses: Word) -> Any:
+        """Divide y, which starts at this panel's first row, by Uᵀ or Mᵀ; the sum of its squares."""
+        squares, term = Slot(self.zero), partial(self.less, triangle, y)
+        for top in self.order.upto(self.block, self.first):
+            for j, total in self.substitute(partial(self.row, y), self.first, top, term):
+                (y + j * ENTRY).store(value := total * self.row(inverses, j))
+                squares.set(value.muladd(value, squares.get()))
+        return squares.get()
+
+    def invert(self, y: Word) -> None:
+        """These columns of Q⁻¹ from the diagonal down, and their mirror images."""
+        job, last = self.job, self.order - 1
+        self.wait(self.order)
+        self.identity(y, self.order)
+        self.add("of_q", self.forward(y, self.U, self.inverses[0]) * self.diagonals()[1])
+
+        def term(k: Word, j: Word, total: Lanes) -> Lanes:  # rows count from the last
+            entry = self.entry(self.at(self.U, last - k), last - j, last - k)
+            return (-entry).muladd(self.row(y, last - k), total)
+
+        for top in (self.order - self.first).upto(self.block):
+            for j, total in self.substitute(lambda j: self.row(y, last - j), top * 0, top, term):
+                (y + (last - j) * ENTRY).store(total * self.row(self.inverses[0], last - j))
+        for j in job.n.upto(1, self.first):
+            for k in self.present.upto():
+                value = (y + j * ENTRY + k * 8).vector(DOUBLE, 1) * job.numbers.vector(DOUBLE, 1)
+                unit, i = (self.unit, self.first + k) if self.wide else (self.unit + k, self.first)
+                for row, column in (i, j), (j, i):
+                    (job.out + ((unit * job.n + row) * job.n + column) * 8).store(value)
 
     def solve(self, y: Word) -> None:
-        """These columns of U⁻ᵀ, of M⁻ᵀ and of Eᵀ in turn, and the sums of their squares."""
+        """These columns of U⁻ᵀ, of M⁻ᵀ and of Eᵀ in turn."""
         job, (p, q), first = self.job, self.diagonals(), self.first
         self.wait(self.order + job.d.at_most(1))
         for turn in Word(self.builder, 3).upto():
-            is_e, is_p, squares = turn.equals(2), turn.equals(1), Slot(self.zero)
-            for j in is_e.choose(0, self.order).upto(1, first):
-                (y + j * ENTRY).store(self.zero.like(1).where(self.beyond(j).equals(0), 0))
+            is_e, is_p = turn.equals(2), turn.equals(1)
+            self.identity(y, is_e.choose(0, self.order))
             for j in is_e.choose(self.order, 0).upto(1, first):
                 (y + j * ENTRY).store(self.transposed(self.D, j))
-            term = partial(self.less, is_p.choose(self.M, self.U), y)
-            for top in self.order.upto(self.block, first):
-                for j, total in self.substitute(y, first, top, term):
-                    value = total * self.row(is_p.choose(*self.inverses[::-1]), j)
-                    (y + j * ENTRY).store(value)
-                    squares.set(value.muladd(value, squares.get()))
-            for k, (part, weight) in enumerate([("of_q", q), ("of_p", p.at_least(q))]):
+            squares = self.forward(
+                y, is_p.choose(self.M, self.U), is_p.choose(*self.inverses[::-1])
+            )
+            weights = {"of_q": q, "of_p": p.at_least(q), "divergence": q.like(1)}
+            for k, (part, weight) in enumerate(weights.items()):
                 for _ in turn.equals(k).when():
-                    self.add(part, squares.get() * weight)
-            for _ in is_e.when():
-                self.add("divergence", squares.get())
+                    self.add(part, squares * weight)
         diagonal = y + first * ENTRY
         t = diagonal.vector(DOUBLE, WIDTH)
         if self.wide:
@@ -233,72 +261,3 @@ class _Panel:
             )
             for part, value in ("fraction", drift), ("moved", moved), ("far", far):
                 self.add(part, value * value)
-
-
-def _write(
-    format: Format, wide: bool, paired: bool, address: Word, task: Word, room: Word, *_: Word
-) -> int:
-    """A unit is a matrix or a stack. Its steps are to factor each panel, then to solve for each."""
-    job, width = address.fields(_FIELDS.split()), WIDTH if wide else 1
-    panels = (job.n + (width - 1)) // width
-    factored, space = panels + job.d.at_most(1), room + (job.n + WIDTH) * ENTRY
-    first = task * job.span
-    for unit in job.common.choose(1, (first + job.span).at_most(job.slots)).upto(
-        1, job.common.choose(0, first)
-    ):
-        last = factored + panels if paired else factored
-        for step in job.common.choose(task + 1, last).upto(1, job.common.choose(task, 0)):
-            c = (step < factored).choose(step, step - factored)
-            panel = _Panel(format, wide, job, unit, job.common.choose(job.common, space), c)
-            for _ in (step < factored).when():
-                panel.factor(paired)
-            for _ in (step < factored).equals(0).when() if paired else ():
-                panel.solve(room)
-            for _ in () if paired else (step < panels).when():
-                panel.pivots()
-            for j in () if paired else step.equals(panels).choose(panel.order, 0).upto():
-                panel.add("far", (a := panel.row(panel.at(panel.U, panel.order), j)) * a)
-    return 0
-
-
-@cache
-def _task(format: Format, wide: bool, paired: bool) -> int:
-    return routine(partial(_write, format, wide, paired), "cholesky", format.bits, wide, paired)
-
-
-@cache
-def _waiter() -> int:
-    return lasting(compiled(wait, types.int64(*[types.int64] * 3)))
-
-
-def factored(p: Array | None, q: Array, n: int, sign: float, skew: float) -> Parts:
-    """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q. One row
-    serves for all. `skew` is the asymmetry that is allowed, for each unit of the diagonal.
-
-    With no P, it is the divergence of Q from its own diagonal.
-    """
-    rows = [np.ascontiguousarray(x).reshape(len(x), -1) for x in (q if p is None else p, q)]
-    count, d, wide = max(map(len, rows)), q[0].size - n * n, n > _STACKED
-    task, width = _task(FORMATS[q.dtype], wide, p is not None), WIDTH if wide else 1
-    panels, own = -(-n // width), (n + WIDTH) * ENTRY
-    size = (1 + 3 * (panels + 1) * width * (panels + 4) // 2) * ENTRY
-    numbers, strides = np.array([sign, skew]), [x.strides[0] * (len(x) > 1) for x in rows]
-
-    def run(k: int, count: int, slots: int, tasks: int, room: int, *how: int) -> Array:
-        parts = np.zeros((len(Parts._fields), slots, WIDTH))
-        first, second = (x.ctypes.data + k * step for x, step in zip(rows, strides, strict=True))
-        fields = first, strides[0], second, strides[1], count, d, n, numbers, parts, slots, *how
-        share(task, tasks, fields, room, alone=count * (n + 8) ** 3 < SHARED)
-        return parts
-
-    if n <= _ALONE or count >= 8:
-        units, span = count if wide else -(-count // WIDTH), 4096 // (n + 2) ** 3 + 1
-        parts = run(0, count, units, -(-units // span), own + size, span, 0, 0, 0)
-        return Parts(*parts.sum(-1) if wide else parts.reshape(len(parts), -1)[:, :count])
-    space, found = np.empty(size + 64, np.uint8), []
-    start, steps = -space.ctypes.data % 64, panels + bool(d) + panels * (p is not None)
-    for k in range(count):
-        space[start : start + 8] = 0
-        how = 1, space.ctypes.data + start, _waiter(), POOL.address
-        found.append(run(k, 1, panels + 1, steps, own, *how).sum((1, 2)))
-    return Parts(*np.transpose(found))

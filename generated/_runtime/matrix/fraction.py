@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f38b3cea9b01ac9cb73e
+# Written by bregkit; do not edit. Digest of the lines below: 0cad77851626aad7dbf1
 # mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
@@ -12,11 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .geometry import Changes, Geometry, Pull, added
-from .maximisers import Maximisers
+from ..native import cached_property
+from .geometry import Changes, Geometry, Point, Pull, added
 from .symmetric import (
-    Spectrum,
-    definite,
     finite,
     first,
     outer,
@@ -29,7 +27,7 @@ from .symmetric import (
 
 class Natural(NamedTuple):
     x: Array
-    T: Spectrum
+    T: Point
     m: Array
 
 
@@ -49,10 +47,6 @@ def _joined(h: Array, T: Array) -> Array:
     return x
 
 
-def _solved(T: Spectrum, r: Array) -> Any:
-    return times(T.vectors, times(T.vectors.mT, r) / T.values)
-
-
 def _residual(h: Array, T: Array, m: Array) -> Any:
     """h - Tm, which cancels for a mean far from the origin."""
     exact, rest = product_parts(symmetric_part(T), m[..., None])
@@ -60,40 +54,39 @@ def _residual(h: Array, T: Array, m: Array) -> Any:
 
 
 class Fraction(Geometry):
-    def __init__(self, trace: Maximisers, weight: float, slopes: Sequence[float]) -> None:
-        """`slopes` are those of the weight a, in each parameter."""
+    def __init__(self, trace: Any, weight: float, slopes: Sequence[float]) -> None:
+        """`trace` is the geometry of tr φ(T); `slopes` are those of a, in each parameter."""
         self.trace, self.a, self.slopes = trace, weight, slopes
-        self.shortcut = trace.with_fraction(abs(weight))
 
     def point(self, name: str, x: Array) -> Natural:
         h, T = split(finite(name, x), name)
-        found = definite(f"the matrix of {name}", T, self.trace.eps, self.trace.sign)
-        m = _solved(found, h)
-        spoilt = np.isnan(m).any(-1, keepdims=True)
-        return Natural(x, found._replace(values=np.where(spoilt, np.nan, found.values)), m)
+        if np.isnan(h).any():
+            T = np.where(np.isnan(h)[..., None].any(-2, keepdims=True), np.nan, T)
+        found = self.trace.definite(f"the matrix of {name}", T)
+        return Natural(x, found, found.solved(h))
+
+    @cached_property
+    def easier(self) -> Geometry | None:
+        return self.trace.easier and Fraction(self.trace.easier, self.a, self.slopes)
 
     def dual(self, name: str, theta: Array) -> Array:
         self.trace.dual(f"the matrix of {name}", split(finite(name, theta), name)[1])
         return theta
 
     def is_serial(self, size: int) -> bool:
-        return self.trace.is_serial(isqrt(size))
+        return bool(self.trace.is_serial(isqrt(size)))
 
     def tangent(self, u: Array) -> Array:
         h, T = split(u)
         return _joined(h, symmetric_part(T))
 
-    def _form(self, T: Spectrum, r: Array) -> Any:
-        """rᵀT⁻¹r"""
-        return (times(T.vectors.mT, r) ** 2 / T.values).sum(-1)
-
     def _moved(self, p: Natural, u: Array) -> tuple[Array, Array]:
         """How m and T move along u."""
         h, T = split(u)
-        return _solved(p.T, h - times(T, p.m)), T
+        return p.T.solved(h - times(T, p.m)), T
 
     def value(self, p: Natural) -> Any:
-        return self.a * self._form(p.T, split(p.x)[0]) + self.trace.value(p.T)
+        return self.a * p.T.form(split(p.x)[0]) + self.trace.value(p.T)
 
     def gradient(self, p: Natural) -> Any:
         return _joined(2 * self.a * p.m, self.trace.gradient(p.T) - self.a * outer(p.m, p.m))
@@ -104,7 +97,7 @@ class Fraction(Geometry):
 
     def third(self, p: Natural, u: Array, v: Array) -> Any:
         (dm, dT), (em, eT) = self._moved(p, u), self._moved(p, v)
-        z = -_solved(p.T, times(dT, em) + times(eT, dm))
+        z = -p.T.solved(times(dT, em) + times(eT, dm))
         own = -2 * self.a * (outer(z, p.m) + outer(dm, em))
         return _joined(2 * self.a * z, self.trace.third(p.T, dT, eT) + own)
 
@@ -116,15 +109,19 @@ class Fraction(Geometry):
     def _drift(self, q: Natural, difference: Array, lost: Array) -> Any:
         """T·(m - q.m) at the point q + difference + lost, with q.m to twice the digits."""
         (h, T), (dh, dT) = split(difference), split(lost)
-        low = _solved(q.T, _residual(*split(q.x), q.m))
+        low = q.T.solved(_residual(*split(q.x), q.m))
         return _residual(h, T, q.m) + (dh - times(dT, q.m) - times(T, low))
 
     def gap(self, p: Natural, q: Natural, difference: Array, lost: Any = 0.0) -> Any:
         drift = self._drift(q, difference, np.broadcast_to(lost, difference.shape))
-        return self.a * self._form(p.T, drift) + self.trace.gap(p.T, q.T, split(difference)[1])
+        return self.a * p.T.form(drift) + self.trace.gap(p.T, q.T, split(difference)[1])
 
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *two_parts(p.x, q.x))
+
+    @cached_property
+    def shortcut(self) -> Any:
+        return self.trace.with_fraction(abs(self.a))
 
     def quick(self, name: str, *arguments: Any) -> Any:
         split(arguments[0])
@@ -134,7 +131,7 @@ class Fraction(Geometry):
         return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
     def rise(self, p: Natural, q: Natural) -> Any:
-        dm = _solved(p.T, self._drift(q, *two_parts(p.x, q.x)))
+        dm = p.T.solved(self._drift(q, *two_parts(p.x, q.x)))
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:
@@ -143,7 +140,7 @@ class Fraction(Geometry):
         m = eta / (2 * self.a)
         return m, symmetric_part(H) + self.a * outer(m, m)
 
-    def _with_mean(self, m: Array, T: Spectrum) -> tuple[Natural, Pull]:
+    def _with_mean(self, m: Array, T: Point) -> tuple[Natural, Pull]:
         if (lost := (T.values == 0).any(-1)).any():
             raise ValueError(f"no maximiser exists for {first('the row', lost)[0]}: T is singular")
         p = Natural(_joined(times(T.x, m), T.x), T, m)
@@ -166,7 +163,7 @@ class Fraction(Geometry):
         return [slope * change.sum() if slope else 0.0 for slope in self.slopes]
 
     def by_value(self, p: Natural, w: Array) -> Changes:
-        own = self._by_weight(w * self._form(p.T, split(p.x)[0]))
+        own = self._by_weight(w * p.T.form(split(p.x)[0]))
         return added(own, self.trace.by_value(p.T, w))
 
     def by_gradient(self, p: Natural, u: Array) -> Changes:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e2815fd8b1ed4417ddf5
+# Written by bregkit; do not edit. Digest of the lines below: d0af7e7dbfaa6e7eacb9
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..cotangents import weighted
+from ..native import cached_property
 from ..tables import Side, all_pairs, length
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
@@ -83,9 +84,15 @@ class Geometry(ABC):
     def is_serial(self, size: int) -> bool:
         """Whether points with a last axis of this size leave BLAS's own threads asleep."""
 
+    @cached_property
+    def easier(self) -> "Geometry | None":
+        """The same potential by a faster route, which raises a ValueError where it is in doubt."""
+        return None
+
     def held(self, parameters: int) -> "Geometry":
         """The same, for a caller who wants no cotangent of a parameter."""
         held = copy(self)
+        held.easier = self.easier and self.easier.held(parameters)
         for name in "by_value", "by_gradient", "by_hessian":
             setattr(held, name, lambda *_: [0.0] * parameters)
         return held

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f8dea7e934bdc79bffa3
+# Written by bregkit; do not edit. Digest of the lines below: d5bb12ab35289b1cbbf6
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -113,7 +113,7 @@ class Functions:
         job, arrays, batch = self._prepared(name, named, given, axis, *options)
         with np.errstate(all="ignore"):
             if name == "pairwise_divergence":
-                result = job.table(*arrays).reshape(batch)
+                result = job.general(*arrays).reshape(batch)
             else:
                 result = job.batched(arrays, batch)
             result = np.asarray(result, arrays[0].dtype)
@@ -129,11 +129,7 @@ class Functions:
         if wanted is not None and not any(wanted[len(wanted) - len(given) :]):
             job = replace(job, geometry=job.geometry.held(len(given)))
         with np.errstate(all="ignore"):
-            if name == "pairwise_divergence":
-                found = [*job.table(*arrays, v)]
-                found[:2] = (c.reshape(x.shape) for c, x in zip(found, arrays, strict=False))
-            else:
-                found = [*job.general(*arrays, v)]
+            found = job.pulled(arrays, v)
             for k, x in enumerate(arrays):
                 found[k] = self._moved_back(like(found[k], x).astype(x.dtype, copy=False), axis)
         return chosen(wanted, (partial(found.__getitem__, k) for k in range(len(found))))

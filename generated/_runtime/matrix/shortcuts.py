@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ebbdc12bd498ab945b5
+# Written by bregkit; do not edit. Digest of the lines below: f4b5e89324025d75293d
 # mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
@@ -15,8 +15,10 @@ import numpy as np
 
 from ..arrays import Array
 from ..native import cached_property
-from .cholesky import Parts, factored
+from .cholesky import Parts
+from .factors import factored
 from .geometry import Geometry
+from .inverses import Inverses
 from .maximisers import Maximisers
 from .stacks import beats_lapack
 from .symmetric import checked
@@ -78,6 +80,10 @@ class ByCholesky(ByEigenvalues):
     def b(self) -> float:
         return float(self.at("metric", np.array(self.sign)))
 
+    @cached_property
+    def easier(self) -> Geometry | None:
+        return Inverses(self)
+
     def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
         """No scaling of the coordinates changes a divergence, and powers of two lose nothing."""
         if not name.endswith("divergence"):
@@ -88,15 +94,17 @@ class ByCholesky(ByEigenvalues):
         shifts = np.hstack([own, both])[:, -P.shape[1] :].reshape(-1, *stacks[0].shape[1:])
         return [np.ldexp(X.astype(float, copy=False), shifts) for X in stacks]
 
-    def _parts(self, P: Array | None, Q: Array) -> tuple[Parts, int, float]:
+    def parts(
+        self, P: Array | None, Q: Array, out: Array | None = None
+    ) -> tuple[Parts, int, float]:
         """With them, the order, and the condition number that the result's type allows."""
         n = isqrt(Q[0].size)
-        parts = factored(P, Q, n, self.sign, self.eps**0.5)
+        parts = factored(P, Q, n, self.sign, self.eps**0.5, out)
         return parts, n, _LOSS * n**0.5 * (2**16 if Q.dtype == np.float32 else 1)
 
     def quick_potential(self, X: Array) -> Any:
         """F of the diagonal, and the divergence from there."""
-        parts, n, limit = self._parts(None, X)
+        parts, n, limit = self.parts(None, X)
         sure = (parts.of_q <= limit) & (parts.divergence < np.inf)
         diagonal = X.reshape(len(X), -1)[:, -n * n :: n + 1].astype(float)
         diagonal[~sure] = np.nan
@@ -104,7 +112,7 @@ class ByCholesky(ByEigenvalues):
         return own + self.b * parts.divergence + self.weight * parts.far
 
     def quick_divergence(self, P: Array, Q: Array) -> Any:
-        (own, of_q, of_p, fraction, moved, far), n, limit = self._parts(P, Q)
+        (own, of_q, of_p, fraction, moved, far), n, limit = self.parts(P, Q)
         total, sure = self.b * own, (of_q <= limit) & (of_p <= limit * np.maximum(own, 1))
         if self.weight:
             total += self.weight * fraction
@@ -112,15 +120,10 @@ class ByCholesky(ByEigenvalues):
             sure &= (of_q + of_p) * self.weight * np.sqrt(fraction) * terms <= 2 * limit * total
         return np.where(sure, total, np.nan)
 
-    def quick_cross_entropy(self, P: Array, Q: Array) -> Any:
-        gap = self.quick_divergence(P, Q)
-        total = gap - self.quick_potential(P)
-        return np.where(gap <= _LOSS * abs(total), total, np.nan)
-
     def quick_jensen_divergence(self, P: Array, Q: Array) -> Any:
         """The rounding of the mean adds only its own divergence, which is of second order."""
         P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
         M = P / 2 + Q / 2
-        far = self._parts(None, M)[0].far if self.weight else 0
+        far = self.parts(None, M)[0].far if self.weight else 0
         total = self.quick_divergence(P, M) / 2 + self.quick_divergence(Q, M) / 2
         return np.where(total > 2.0**-34 * (self.b + self.weight * far), total, np.nan)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 62df90dcb4b25fae760c
+# Written by bregkit; do not edit. Digest of the lines below: 71f6f273a44a0d0068b3
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -24,6 +24,7 @@ from .symmetric import (
     Spectrum,
     columns,
     composed,
+    definite,
     diagonal,
     fine_product,
     rows,
@@ -59,6 +60,9 @@ class Spectral(Geometry):
 
     def point(self, name: str, x: Array) -> Spectrum:
         return spectrum(name, x, self.eps, self.domain)
+
+    def definite(self, name: str, x: Array) -> Spectrum:
+        return definite(name, x, self.eps, self.sign)
 
     def middle(self, p: Spectrum, q: Spectrum) -> Spectrum:
         """A small eigenvalue needs more digits of the mean than a float has."""
@@ -201,19 +205,19 @@ class Spectral(Geometry):
         terms = self.at("cross_entropy", rows(p.values), columns(q.values))
         return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
 
-    def _by(self, name: str, values: Array) -> list[Any]:
+    def by(self, name: str, values: Array) -> list[Any]:
         return [self.at(f"{name}_by_{k}", values) for k in range(len(self.given))]
 
     def by_value(self, p: Spectrum, w: Array) -> Changes:
-        return [weighted(w, change.sum(-1)).sum() for change in self._by("potential", p.values)]
+        return [weighted(w, change.sum(-1)).sum() for change in self.by("potential", p.values)]
 
     def by_gradient(self, p: Spectrum, u: Array) -> Changes:
-        changes = self._by("slope", p.values)
+        changes = self.by("slope", p.values)
         return [weighted(diagonal(seen(p, u)), change).sum() for change in changes]
 
     def by_hessian(self, p: Spectrum, u: Array, v: Array) -> Changes:
         changes, x = [], p.values
-        for slope, bend in zip(self._by("slope", x), self._by("metric", x), strict=True):
+        for slope, bend in zip(self.by("slope", x), self.by("metric", x), strict=True):
             quotients = (rows(slope) - columns(slope)) / (rows(x) - columns(x))
             rates = np.where(self._ties(x)[1], rows(bend) / 2 + columns(bend) / 2, quotients)
             changes.append(weighted(seen(p, u) * seen(p, v), rates).sum())

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1bd1b567628a1b917a46
+# Written by bregkit; do not edit. Digest of the lines below: c2f17b22991c09940380
 # mypy: ignore-errors
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
@@ -18,6 +18,13 @@ class Spectrum(NamedTuple):
     x: Array
     values: Array
     vectors: Array  # in columns
+
+    def solved(self, r: Array) -> Any:
+        return times(self.vectors, times(self.vectors.mT, r) / self.values)
+
+    def form(self, r: Array) -> Any:
+        """rᵀx⁻¹r"""
+        return (times(self.vectors.mT, r) ** 2 / self.values).sum(-1)
 
 
 class Interval(NamedTuple):
@@ -42,7 +49,7 @@ def finite(name: str, x: Array) -> Array:
 
 
 def symmetric_part(X: Array) -> Any:
-    return X / 2 + X.mT / 2
+    return (half := X * 0.5) + half.mT
 
 
 def rows(values: Array) -> Array:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 68e6906c4552e911865b
+# Written by bregkit; do not edit. Digest of the lines below: 41f8e39b18eb213514e7
 # mypy: ignore-errors
 """Sums over all pairs with more digits, for divergences in which the means cancel."""
 
@@ -58,7 +58,7 @@ def _double_words(kernel: Kernel, address: Word, *blocks: Word) -> int:
                     square.set(square.get() + gap * gap)
                 own = (tile.asked(HOLLOW) * tile.diagonal).choose(tile.i + r - j, -1)
                 weight = tile.vector(tile.y + tile.weights + j * 8)
-                counts = no(weight.equals(0) | places.equals(tile.number(own)))
+                counts = no(weight.equals(0) | places.equals(own.number(tile.format, tile.lanes)))
                 total.update(
                     counts, total.get() + _value(kernel, square.get(), parameters) * weight
                 )

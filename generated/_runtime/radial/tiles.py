@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d3c1b9ef2bf7e6ffbfbb
+# Written by bregkit; do not edit. Digest of the lines below: 0bed68f6965aa142b3d2
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -17,7 +17,7 @@ from functools import cache, partial
 from math import inf, log
 from typing import Any
 
-from ..lanes import DOUBLE, Format, Lanes, Slot, splat
+from ..lanes import DOUBLE, Format, Lanes, Slot
 from ..memory import Span, across_each
 from ..pair import Pair
 from ..real import no
@@ -146,12 +146,8 @@ class Tile:
         weight = self.vector(self.y + self.weights + j)
         return no(weight.equals(0)) | no(self.flag(self.job.columns.equals(1)))
 
-    def number(self, word: Word) -> Lanes:
-        value = word.builder.sitofp(word.ir, self.format.scalar)
-        return Lanes(word.builder, splat(word.builder, value, self.lanes))
-
     def flag(self, word: Word) -> Any:
-        return self.number(word) > 0
+        return word.number(self.format, self.lanes) > 0
 
     def exponentiate(self, redo: Word, given: Word, shift: Word, s: Word, f: Word, g: Word) -> None:
         """factor·exp(exponent - shift), in place of both; for TOP, about its logarithm in g."""

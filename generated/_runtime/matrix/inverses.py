@@ -1,0 +1,131 @@
+# Written by bregkit; do not edit. Digest of the lines below: 8e46e590ba57731a2ad9
+# mypy: ignore-errors
+"""F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, from the inverse of X in place of its eigenvalues.
+
+It serves well-conditioned matrices only. For any other it raises a ValueError.
+"""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from ..arrays import Array
+from .geometry import Changes, Geometry, Pull
+from .symmetric import diagonal, symmetric_part, times
+
+if TYPE_CHECKING:
+    from .shortcuts import ByCholesky
+
+
+class Inverted(NamedTuple):
+    x: Array
+    values: Array  # of the diagonal
+    inverse: Array
+    rest: Array  # log det of the diagonal, less that of x
+
+    def solved(self, r: Array) -> Any:
+        return times(self.inverse, r)
+
+    def form(self, r: Array) -> Any:
+        return np.vecdot(r, self.solved(r))
+
+
+def _doubt() -> NoReturn:
+    raise ValueError("this needs eigenvalues")
+
+
+def _stack(X: Array) -> Array:
+    return X.reshape(-1, *X.shape[-2:]) if X.size else _doubt()
+
+
+class Inverses(Geometry):
+    rank = 2
+
+    def __init__(self, trace: "ByCholesky") -> None:
+        self.trace, self.b, self.far = trace, trace.b, np.array(trace.sign * 2.0**1000)
+        self.c = float(trace.at("mirror_map", self.far) + self.b / self.far)
+
+    def _rest(self, X: Array, inverse: Array | None = None) -> Array:
+        parts, _, limit = self.trace.parts(None, _stack(X), inverse)
+        sure = (parts.of_q <= limit) & (parts.divergence < np.inf)
+        return parts.divergence.reshape(X.shape[:-2]) if sure.all() else _doubt()
+
+    def point(self, name: str, x: Array) -> Inverted:
+        return Inverted(x, diagonal(x), inverse := np.empty(x.shape), self._rest(x, inverse))
+
+    definite = point
+
+    def dual(self, name: str, theta: Array) -> Array:
+        return self.trace.dual(name, theta)
+
+    def tangent(self, u: Array) -> Any:
+        return symmetric_part(u)
+
+    def unit(self, n: int) -> Array:
+        return np.eye(n)
+
+    def is_serial(self, size: int) -> bool:
+        return self.trace.is_serial(size)
+
+    def value(self, p: Any) -> Any:
+        return self.trace.value(p) + self.b * p.rest
+
+    def gradient(self, p: Inverted) -> Any:
+        return self.c * np.eye(p.x.shape[-1]) - self.b * p.inverse
+
+    def hessian(self, p: Inverted, u: Array) -> Any:
+        return symmetric_part(p.inverse @ (self.b * u) @ p.inverse)
+
+    def third(self, p: Inverted, u: Array, v: Array) -> Any:
+        return self.hessian(p, -2 * symmetric_part(u) @ p.inverse @ symmetric_part(v))
+
+    def natural_gradient(self, p: Inverted, g: Array) -> Any:
+        return symmetric_part((X := symmetric_part(p.x)) @ (g / self.b) @ X)
+
+    def rise(self, p: Inverted, q: Inverted) -> Any:
+        return symmetric_part(q.inverse @ (self.b * symmetric_part(p.x - q.x)) @ p.inverse)
+
+    def gap(self, p: Inverted, q: Inverted, difference: Array) -> Any:
+        total = self.trace.quick_divergence(*map(_stack, np.broadcast_arrays(p.x, q.x)))
+        return total.reshape(difference.shape[:-2]) if np.isfinite(total).all() else _doubt()
+
+    def _inverse_of(self, Y: Array) -> tuple[Inverted, Pull]:
+        y = self.point("", Y)
+        p = self.point("", y.inverse)
+        return p, lambda v: self.natural_gradient(p, v)
+
+    def _shifted(self, theta: Array) -> Any:
+        """The inverse of the maximiser."""
+        return (self.c * np.eye(theta.shape[-1]) - theta) / self.b
+
+    def maximiser(self, theta: Array) -> tuple[Inverted, Pull]:
+        return self._inverse_of(self._shifted(theta))
+
+    def primal(self, theta: Array) -> Any:
+        return self.point("", self._shifted(theta)).inverse
+
+    def stepped(self, p: Inverted, g: Array, step: float, simplex: bool) -> tuple[Inverted, Pull]:
+        if simplex:
+            _doubt()
+        return self._inverse_of(p.inverse - step / self.b * symmetric_part(g))
+
+    def conjugate(self, theta: Array) -> Any:
+        rest = self._rest(self._shifted(theta))
+        return self.trace.at("conjugate", diagonal(theta)).sum(-1) + self.b * rest
+
+    def _slopes(self) -> list[tuple[Any, Any]]:
+        """Of b and c, in each parameter."""
+        bends = self.trace.by("metric", np.array(self.trace.sign))
+        slopes = self.trace.by("slope", self.far)
+        return [(b, slope + b / self.far) for b, slope in zip(bends, slopes, strict=True)]
+
+    def by_value(self, p: Any, w: Array) -> Changes:
+        pairs = zip(self.trace.by_value(p, w), self._slopes(), strict=True)
+        return [own + b * np.sum(w * p.rest) for own, (b, _) in pairs]
+
+    def by_gradient(self, p: Inverted, u: Array) -> Changes:
+        unit = self.unit(u.shape[-1])
+        return [np.sum(u * (c * unit - b * p.inverse)) for b, c in self._slopes()]
+
+    def by_hessian(self, p: Inverted, u: Array, v: Array) -> Changes:
+        return [b / self.b * np.sum(u * self.hessian(p, v)) for b, _ in self._slopes()]
