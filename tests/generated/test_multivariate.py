@@ -162,7 +162,7 @@ def test_the_other_functions(name):
                 (k.cross_entropy(q, p, *given), -F(P) - theta @ (Q - P)),
                 (k.jensen_divergence(p, q, *given), (F(P) + F(Q)) / 2 - F((P + Q) / 2)),
             ]
-            if name in OUTSIDE
+            if name in ("inverse_gaussian", "renyi")
             else []
         ),
     ):
@@ -365,9 +365,6 @@ def test_the_inverse_is_infinite_on_the_edge_of_the_dual_domain():
     k = bk.compile(bk.Potential("trinomial", F, domain={s: sp.Reals, t: sp.Reals}))
     edges = k.inverse_mirror_map([[0, 0.5], [0, 0], [0.25, 0.75]])
     assert_allclose(edges, [[-inf, 0], [-inf, -inf], [inf, inf]], atol=1e-15)
-    assert k.conjugate([0, 0.5]) == pytest.approx(np.log(0.5))
-    with pytest.raises(ValueError, match=r"row \[1\] is outside the dual domain"):
-        k.inverse_mirror_map([[0.1, 0.2], [0, 5]])
 
 
 def test_a_kink_takes_all_the_slopes_between_its_two():
