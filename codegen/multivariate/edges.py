@@ -17,6 +17,7 @@ from bregkit.symbolic.translate import Expr, to_sympy
 
 endless, walls = sp.symbols("endless walls", cls=sp.Function)
 raw = sp.Function("raw")  # an entry as it was given, whatever a form makes of it
+NO_LIMIT = sp.Symbol("no limit")  # SymPy cannot sort terms that have its own NaN
 
 
 def _branchwise(value: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -100,7 +101,7 @@ class Edges:
             return factor, sp.S.Zero
         [own], finite, infinite = self.calculus.p, [], []
         for point in self.points:
-            value = self.limit(factor.xreplace({x: own}), own, point)
+            value = self.limit(factor.xreplace({x: own}), own, point).xreplace({sp.nan: NO_LIMIT})
             there = sp.Eq(raw(x), point, evaluate=False)
             finite.append(
                 (_branchwise(value, lambda v: sp.S.Zero if _is_infinite(v) else v), there)

@@ -15,7 +15,7 @@ from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector, magnit
 from bregkit.codegen.primitives import kept
 from bregkit.symbolic.translate import Expr
 
-_COFACTORS = 3  # up to this size, what cancels in a determinant is cancelled on paper
+_COFACTORS, _OPERATIONS = 3, 200  # up to these, what cancels in a determinant is cancelled on paper
 
 
 class Parts(NamedTuple):
@@ -62,7 +62,7 @@ def _may_vanish(expr: Expr, sums: Vector) -> bool:
 
 def _solved(c: Calculus, A: Any, b: Vector) -> Vector:
     size = len(b)
-    if size <= _COFACTORS:
+    if size <= 2 or (size <= _COFACTORS and sp.count_ops(A) <= _OPERATIONS):
         cofactors, volume = A.adjugate("berkowitz"), c.tidy(A.det("berkowitz"))
         inverse = ([c.tidy(e / volume) for e in cofactors.row(i)] for i in range(size))
         return [

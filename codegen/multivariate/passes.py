@@ -13,7 +13,7 @@ import sympy as sp
 from bregkit.codegen.ir import Program
 from bregkit.codegen.lower import lower
 from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector
-from bregkit.codegen.multivariate.edges import Edges, raw
+from bregkit.codegen.multivariate.edges import NO_LIMIT, Edges, raw
 from bregkit.codegen.multivariate.jets import ARGUMENT
 from bregkit.codegen.multivariate.sharing import common_powers, in_powers, shared
 from bregkit.codegen.primitives import kept
@@ -120,6 +120,7 @@ class Lowering:
         labels = {s: calculus.symbol(f"{_STEMS[k]}{next(numbers[k])}") for s, k in stems}
         labels[ARGUMENT] = calculus.symbol("x")
         names = calculus.names | {s: calculus.names[label] for s, label in labels.items()}
+        names[NO_LIMIT] = "nan"
         data = [*self.arrays, *order]
 
         common = common_powers([w.expr for w in last], self.arrays) if each else {}
@@ -158,6 +159,7 @@ class Lowering:
 
 
 def _polished(expr: Expr, data: Vector) -> Expr:
+    expr = expr.replace(lambda e: isinstance(e, sp.ITE), lambda e: e.to_nnf())
     if not expr.has(sp.log, sp.exp, sp.cosh, sp.cos, sp.erf, sp.erfc, sp.tanh):
         return expr
     expr = reduce(polished, (x for x in data if expr.has(x)), expr)
