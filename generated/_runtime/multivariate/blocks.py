@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 62073d9dc7d99dd691c0
+# Written by bregkit; do not edit. Digest of the lines below: 7c3463fb45144fd615a0
 # mypy: ignore-errors
 """How rows get into the lanes and out again.
 
@@ -14,7 +14,7 @@ from typing import Any
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from ..lanes import Format, Lanes, Mask, intrinsic_call
+from ..lanes import Format, Lanes, Mask, intrinsic_call, splat
 from ..memory import Span, steps, transposed
 from ..native import ADDRESS, pointer, reserve
 from ..pair import Pair
@@ -119,13 +119,14 @@ class Block:
         span.store(ADDRESS(0), shuffled(values[0], values[0], picks))
 
     def report(self, good: Mask, within: Mask, tame: Mask, flags: Any) -> None:
-        builder, byte = self.builder, cgutils.int8_t
+        builder, codes = self.builder, ir.VectorType(cgutils.int8_t, self.lanes)
         for _ in no(good & within).when(likely=False):
             builder.store(ADDRESS(DOUBT), flags)
-            with steps(builder, ADDRESS(0), ADDRESS(self.lanes), 1) as (lane, _):
-                at = pointer(builder, builder.add(self.job["status"], self.lane_row(lane)), byte)
-                status = builder.load(at)
-                for mask, code in ((good, DOUBT), (within, STRAY), (tame, WILD)):
-                    fine = builder.extract_element(mask.ir, lane)
-                    status = builder.or_(status, builder.select(fine, byte(0), byte(code)))
-                builder.store(status, at)
+            status = codes(None)
+            for mask, code in ((no(good), DOUBT), (no(within), STRAY), (no(tame), WILD)):
+                rows = builder.select(self.along, splat(builder, mask.any(), self.lanes), mask.ir)
+                status = builder.or_(status, builder.select(rows, codes(code), codes(None)))
+            count = builder.add(builder.sub(self.last, self.row), ADDRESS(1))
+            at = pointer(builder, builder.add(self.job["status"], self.row), codes)
+            args = status, at, cgutils.int32_t(1), self.span(ADDRESS(0), count).present(ADDRESS(0))
+            intrinsic_call(builder, "masked.store.{}.p0", ir.VoidType(), *args)
