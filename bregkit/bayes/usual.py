@@ -152,4 +152,5 @@ def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> Array | None
     kind = "update" if t is None else "moments" if order else "flow"
     fields = [rows, height, n, order, slack, out, *fields, times, 8 * (len(times) > 1)]
     task = loops.vector_code(_write, p.dtype, kind)
-    return None if share(task, -(-rows // height), fields, 8 * (n + _LANES)) else out
+    unusual = share(task, -(-rows // height), fields, 8 * (n + _LANES))
+    return None if unusual or (order and not np.isfinite(out).all()) else out

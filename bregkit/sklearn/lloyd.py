@@ -86,7 +86,9 @@ class Lloyd:
 
         def joining(rows: Any, centre: Array, weight: Array) -> Any:
             x, w = points.X[rows], points.shares[rows]
-            mean = points.rounded(centre + (x - centre) * (w / (weight + w))[:, None])
+            mean = x - centre
+            mean *= (w / (weight + w)).astype(mean.dtype)[:, None]
+            mean = points.rounded(np.add(mean, centre, out=mean))
             own, others = (self.geometry("divergence", p, mean) for p in (x, centre))
             return w * own + weight * others
 

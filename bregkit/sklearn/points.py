@@ -102,7 +102,8 @@ class Points:
     def rounded(self, means: Array, labels: Array | None = None) -> Array:
         """Rounding must not take a mean past an end of the domain. Nor onto one, given the `labels`
         of its cluster, if some of those points are not there: they could be infinitely far."""
-        near: Array = np.minimum(np.maximum(means, self.low), self.high).astype(self.X.dtype)
+        near: Array = np.maximum(means, self.low, dtype=self.X.dtype)
+        np.minimum(near, self.high, out=near)
         if labels is None:
             return near
         ends = [(near == end) & self.varies for end in (self.low, self.high)]

@@ -127,8 +127,8 @@ class Setting:
         self.array = np.array([*self.values, 0.0])
         self.address: int = self.array.ctypes.data
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
-        extreme = (extreme + (steepness > 1)) * steepness
-        self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
+        power = (extreme + (steepness > 1)) * steepness
+        self.first = 2 if power > 120 else 1 if power > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
         self.horizons: dict[tuple[Level, tuple[str, ...]], float] = {}
 
