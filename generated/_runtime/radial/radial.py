@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 204a2c651b02d656cab3
+# Written by bregkit; do not edit. Digest of the lines below: 171437cbc03cff01a0d7
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -129,8 +129,8 @@ class Setting:
         self.array = np.array([*self.values, 0.0])
         self.address: int = self.array.ctypes.data
         extreme = max((abs(math.frexp(value)[1]) for value in self.values), default=0)
-        extreme = (extreme + (steepness > 1)) * steepness
-        self.first = 2 if extreme > 120 else 1 if extreme > 16 or self.doublings else 0
+        power = (extreme + (steepness > 1)) * steepness
+        self.first = 2 if power > 120 else 1 if power > 16 or self.doublings else 0
         self.masses: dict[tuple[int, int], Big] = {}
         self.horizons: dict[tuple[Level, tuple[str, ...]], float] = {}
 
