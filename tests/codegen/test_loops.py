@@ -1,4 +1,4 @@
-"""The first loop trusts the processor's flags and known signs; neither may cost a digit."""
+"""A stage trusts flags and known signs, and packs doubtful entries; none may cost a digit."""
 
 import mpmath
 import numpy as np
@@ -69,3 +69,16 @@ def test_flags_that_other_code_left_change_nothing():
     first = function.apply((p, q), (), -1, False)
     assert p.tolist()[0] * 1e-300 == 0
     np.testing.assert_array_equal(function.apply((p, q), (), -1, False), first)
+
+
+def nearly_cancelled(p, q):
+    return p * p - q * q
+
+
+@DTYPES
+@pytest.mark.parametrize("share", [0.02, 0.5, 1])
+def test_doubtful_entries_return_to_their_places(dtype, share):
+    rng = np.random.default_rng(0)
+    p = rng.uniform(1, 2, 1300).astype(dtype)
+    q = np.where(rng.random(len(p)) < share, np.nextafter(p, 3), 3 * p)
+    assert worst(nearly_cancelled, nearly_cancelled, p, q) <= 16
