@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a54610fe93dcbc121fd5
+# Written by bregkit; do not edit. Digest of the lines below: 08d37db22d9a5a19f2e9
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -19,6 +19,7 @@ from numba.core import cgutils
 from .lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from .memory import Span, steps
 from .native import ADDRESS, apart, pointer, written
+from .packing import packed
 from .pair import FULL, Pair
 from .pipeline import pipelined
 from .real import Real, Truth, no, repeat, when
@@ -221,8 +222,10 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
     """A stage's flags. Each loop is a function of its own, so that it has all the registers."""
     flags = cgutils.alloca_once_value(builder, ADDRESS(0))
 
-    def run(loop: Callable[[_Loops], Any]) -> Any:
-        found = apart(lambda *args: loop(_Loops(formula, format, rung, *args)), builder, *at)
+    def run(loop: Callable[[_Loops], Any], *given: Any) -> Any:
+        found = apart(
+            lambda *args: loop(_Loops(formula, format, rung, *args)), builder, *given or at
+        )
         builder.store(builder.or_(builder.load(flags), found), flags)
         return found.callee
 
@@ -232,7 +235,10 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
         )
 
     if rung != (format.bits, 0):
-        run(_Loops.improve)
+        if rung.bits > DOUBLE.bits:
+            packed(partial(run, _Loops.improve), format, builder, *at)
+        else:
+            run(_Loops.improve)
         return builder.load(flags)
     usual = run(_Loops.usual)
     if _is_watched(formula):
