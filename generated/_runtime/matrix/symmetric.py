@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c2f17b22991c09940380
+# Written by bregkit; do not edit. Digest of the lines below: 41aa7bd920f0ff4d8e88
 # mypy: ignore-errors
 """Symmetric matrices: their checks, and eigenvalues that keep their digits next to an end."""
 
@@ -143,7 +143,7 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval, lost: Any = No
     by_lapack = not beats_lapack(len(stack), n)
     values, vectors = np.linalg.eigh(stack) if by_lapack else jacobi(stack, size)
     lo, hi, text = interval
-    reach = max(CRAMPED * EPS / eps, 64 * n * n * eps) * size[:, None]
+    reach = max(CRAMPED * EPS / eps, 8 * n * eps + 64 * n * n * EPS) * size[:, None]
     if len(near := np.unique(np.nonzero((values < lo + reach) | (values > hi - reach))[0])):
         M, lost = stack[near], None if lost is None else lost.reshape(stack.shape)[near]
         found, V = _polished(M, lost, vectors[near], size[near])
