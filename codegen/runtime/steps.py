@@ -32,7 +32,7 @@ class Maximiser:
         formula = self.formula
         if max(getattr(x, "size", 0), getattr(y, "size", 0)) < SHARED:
             result = formula.call(x, y, parameters, axis, None, False)
-            is_lost = np.count_nonzero(np.isinf(result)) > 0
+            is_lost = bool(np.count_nonzero(np.isinf(result)))
         else:
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])

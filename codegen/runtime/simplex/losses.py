@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from ..bundles import At, Sieve, Total
+from ..bundles import At, Total
 from ..elementary import log1p
 from ..lanes import Lanes
 from ..native import ADDRESS
@@ -13,6 +13,7 @@ from ..stages import OUTSIDE
 from ..tasks import Task
 from .barrier import NEAR_ONE
 from .maps import Scores, Solution
+from .sieve import Sieve
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 

@@ -11,7 +11,7 @@ from math import inf, nan
 from typing import Any
 
 from ..bands import MASKED
-from ..bundles import At, Bundle, Sieve, Total
+from ..bundles import At, Bundle, Total
 from ..elementary import EXPM1, less_ln2, log
 from ..lanes import Lanes, Slot
 from ..memory import steps
@@ -19,6 +19,7 @@ from ..native import ADDRESS
 from ..real import no
 from ..series import economised, ln2
 from ..tasks import Task
+from .sieve import Sieve
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
@@ -27,7 +28,8 @@ _EXP = EXPM1._replace(lo=-0.35, hi=0.35, weight=0.2)
 
 def grown(r: Lanes, scale: float = 1) -> Lanes:
     """scale·exp(r) for |r| up to ½ log 2. Horner's chain is the shortest, and `flow` hides it."""
-    *terms, last = (c * Fraction(scale) for c in (1, 1, *economised(_EXP, r.bits)))
+    series = [Fraction(1), Fraction(1), *economised(_EXP, r.bits)]
+    *terms, last = (c * Fraction(scale) for c in series)
     return reduce(lambda total, c: total.muladd(r, c), terms[::-1], r.like(last))
 
 

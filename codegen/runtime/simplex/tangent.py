@@ -3,10 +3,11 @@
 from math import inf, nan
 from typing import Any
 
-from ..bundles import At, Leader, Sieve, Total
+from ..bundles import At, Leader, Total
 from ..lanes import Lanes
 from ..real import no
 from ..tasks import Task
+from .sieve import Sieve
 
 
 def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> None:
