@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 085c5f61472acc994911
+# Written by bregkit; do not edit. Digest of the lines below: 50759e1b8a30c39406c7
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -55,12 +55,13 @@ def _real(name: str, value: ArrayLike) -> Array:
 
 def floats(names: tuple[str, ...], values: tuple[ArrayLike, ...]) -> tuple[Format, list[Array]]:
     """The arrays in one float type, by NumPy's promotion: Python scalars have no say."""
-    first, last = cast(Array, values[0]), cast(Array, values[-1])
-    plain = (
-        type(first) is np.ndarray is type(last) and first.dtype is last.dtype and len(values) < 3
-    )
-    if plain and (format := FORMATS.get(first.dtype)):
-        return format, [first, last][: len(values)]
+    dtype: Any = getattr(values[0], "dtype", None)
+    for value in values:
+        if type(value) is not np.ndarray or value.dtype is not dtype:
+            break
+    else:
+        if format := FORMATS.get(dtype):
+            return format, cast("list[Array]", [*values])
     arrays = [_real(name, value) for name, value in zip(names, values, strict=False)]
     typed = (v if type(v) in (int, float) else a for v, a in zip(values, arrays, strict=False))
     common = np.result_type(*typed)

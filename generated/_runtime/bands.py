@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ff7f5258493ece2e3a8a
+# Written by bregkit; do not edit. Digest of the lines below: aa5f0b5255265ef9fa8f
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -88,7 +88,20 @@ def work(address: int, board: int) -> Any:
                 if idle:  # these lanes repeat the first row
                     last = spare + (rows & -lanes) * jump
                     call(plan.copy, lanes, a.width, place, 0, 0, a.step, last, jump, gap, step)
-                call(plan.copy, rows, a.width, place, a.row, a.row, a.step, spare, jump, gap, step)
+                if rows > 1 or not idle:
+                    call(
+                        plan.copy,
+                        rows,
+                        a.width,
+                        place,
+                        a.row,
+                        a.row,
+                        a.step,
+                        spare,
+                        jump,
+                        gap,
+                        step,
+                    )
         flags |= call(
             plan.task, address, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
         )
@@ -147,7 +160,7 @@ def start(
     return call(job.work, address, board), len(scratch)  # so that it lives until then
 
 
-register_jitable(start)
+register_jitable(forceinline=True)(start)
 
 
 @cache

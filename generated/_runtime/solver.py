@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: a4e44e6994815a85265d
+# Written by bregkit; do not edit. Digest of the lines below: 4b36a0854abd1caa2667
 # mypy: ignore-errors
 """The inverse of an increasing function: Newton's steps inside a bracket."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from fractions import Fraction
 from math import inf, nan
@@ -13,6 +14,8 @@ from .real import Cell, Real, Truth, no, repeat
 from .tracked import Operand, Tracked, aligned, data_bits
 
 _MOST_STEPS, _REACH = 300, 4096
+# While a form is written: where its search should begin, in the lanes where that is in range.
+guess: ContextVar[Real | None] = ContextVar("guess", default=None)
 
 
 def _float(x: Real) -> Real:
@@ -28,7 +31,7 @@ def _range(x: Real) -> tuple[Real, Real]:
 
 
 def _start(lo: Real, hi: Real) -> Real:
-    """Zero if it is inside, so that no later bracket has ends of opposite signs."""
+    """Zero if it is inside: a bracket is halved by ratio, so its ends must have one sign."""
     above, below = lo + abs(lo).at_least(1), hi - abs(hi).at_least(1)
     start = (lo * 0.5 + hi * 0.5).where(lo > -inf, below).where(hi < inf, above)
     return lo.like(0).where((lo < 0) & (hi > 0), start)
@@ -42,7 +45,7 @@ def _between(x: Real, lo: Real, hi: Real, stride: Real) -> Real:
     anchor = large.at_most(1).where(x.equals(0), abs(x))
     wide = (small.sqrt() * large.sqrt()).at_most(anchor * stride).at_least(anchor / stride)
     size = wide.where(large > 4 * small, small + (large - small) * 0.5)
-    return size.where(hi > 0, -size)
+    return size.where(hi > 0, -size).where(no((lo < 0) & (hi > 0)), 0)
 
 
 def solve(
@@ -56,7 +59,9 @@ def solve(
     bits = min(rough.bits, DOUBLE.bits)
     ends = [_float(aligned(end, theta)[0].value.rough) for end in (a, b)]
     start = _float(_start(*ends))
-    lo, hi, point = (value.cell() for value in (*ends, start))
+    first = start if (near := guess.get()) is None else _float(start.like(near))
+    first = first.where((ends[0] < first) & (first < ends[1]), start)
+    lo, hi, point = (value.cell() for value in (*ends, first))
     stride, last_step, error, steps = (rough.like(v).cell() for v in (2, inf, inf, 0))
     # How far each end of the bracket may lie on the wrong side of the root.
     doubts = [rough.like(0).cell() for _ in ends]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26755371fae62e2bf199
+# Written by bregkit; do not edit. Digest of the lines below: a88faee7f75a38d9b5f5
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -34,7 +34,7 @@ class Maximiser:
         formula = self.formula
         if max(getattr(x, "size", 0), getattr(y, "size", 0)) < SHARED:
             result = formula.call(x, y, parameters, axis, None, False)
-            is_lost = np.count_nonzero(np.isinf(result)) > 0
+            is_lost = bool(np.count_nonzero(np.isinf(result)))
         else:
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])

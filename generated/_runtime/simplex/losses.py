@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d50468086ebb2e7ce758
+# Written by bregkit; do not edit. Digest of the lines below: 680fc398da5f5aa4dcf0
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from ..bundles import At, Sieve, Total
+from ..bundles import At, Total
 from ..elementary import log1p
 from ..lanes import Lanes
 from ..native import ADDRESS
@@ -15,6 +15,7 @@ from ..stages import OUTSIDE
 from ..tasks import Task
 from .barrier import NEAR_ONE
 from .maps import Scores, Solution
+from .sieve import Sieve
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 44de4f5a622245c1d828
+# Written by bregkit; do not edit. Digest of the lines below: 92738bf00c399d98f1ed
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -13,7 +13,7 @@ from math import inf, nan
 from typing import Any
 
 from ..bands import MASKED
-from ..bundles import At, Bundle, Sieve, Total
+from ..bundles import At, Bundle, Total
 from ..elementary import EXPM1, less_ln2, log
 from ..lanes import Lanes, Slot
 from ..memory import steps
@@ -21,6 +21,7 @@ from ..native import ADDRESS
 from ..real import no
 from ..series import economised, ln2
 from ..tasks import Task
+from .sieve import Sieve
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
@@ -29,7 +30,8 @@ _EXP = EXPM1._replace(lo=-0.35, hi=0.35, weight=0.2)
 
 def grown(r: Lanes, scale: float = 1) -> Lanes:
     """scale·exp(r) for |r| up to ½ log 2. Horner's chain is the shortest, and `flow` hides it."""
-    *terms, last = (c * Fraction(scale) for c in (1, 1, *economised(_EXP, r.bits)))
+    series = [Fraction(1), Fraction(1), *economised(_EXP, r.bits)]
+    *terms, last = (c * Fraction(scale) for c in series)
     return reduce(lambda total, c: total.muladd(r, c), terms[::-1], r.like(last))
 
 

@@ -1,14 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0688899b9b974d21ed7c
+# Written by bregkit; do not edit. Digest of the lines below: 5127be496426269fd1d1
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
 from math import inf, nan
 from typing import Any
 
-from ..bundles import At, Leader, Sieve, Total
+from ..bundles import At, Leader, Total
 from ..lanes import Lanes
 from ..real import no
 from ..tasks import Task
+from .sieve import Sieve
 
 
 def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> None:

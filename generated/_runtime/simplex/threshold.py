@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: af2801c3f07c415c6e6e
+# Written by bregkit; do not edit. Digest of the lines below: de5eb824877a8eba9d08
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -15,9 +15,10 @@ from typing import Any
 from ..bundles import At, Bundle, Total
 from ..elementary import expm1, log
 from ..formula import Formula
-from ..lanes import Lanes, Mask, Slot
+from ..lanes import Lanes, Mask, Slot, splat
 from ..native import ADDRESS
 from ..real import Truth, no, repeat, when
+from ..solver import guess
 from ..stages import FAILED
 from ..tasks import Task
 
@@ -114,17 +115,24 @@ class _Search:
             with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
                 self.task.builder.ret(ADDRESS(FAILED))
 
-    def estimate(self, quick: Any) -> Lanes:
-        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell."""
+    def estimate(self, quick: Any, warm: Truth) -> Lanes:
+        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell.
+
+        If `warm`, a response with no closed form is sought from the last one.
+        """
         responses, t, mass, fall = self.responses, self.t.get(), Total(self.rows), Total(self.rows)
+        active, task = self.active.get(), self.task
         for at in self.rows.each(mass, fall, once=True):
             below, live = responses.below(at, self.top, t)
+            token = guess.set(at[responses.p].where(warm, nan))
             p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
+            guess.reset(token)
             # A form may overflow to NaN far out in its tail.
-            at[responses.slopes] = slope = slope.where(slope < 0, 0)
+            at = replace(at, present=at.present & active)
+            at[responses.slopes], at[responses.p] = (slope := slope.where(slope < 0, 0)), p
             mass.add(at, p, p > 0)
             fall.add(at, slope)
-        self.task.first[self.task.cells[_RISE]] = -fall.get()
+        task.first[task.cells[_RISE]] = (-fall.get()).where(active, task.first[task.cells[_RISE]])
         return mass.get()
 
     def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
@@ -163,7 +171,10 @@ class _Search:
         inlined, builder = task.inlined(quick), task.builder
         rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
         for _ in self.steps():
-            t, mass, active = self.t.get(), self.estimate(inlined), self.active.get()
+            t, active, step = self.t.get(), self.active.get(), self.step.get()
+            mass = self.estimate(
+                inlined, (step > 0) | active.wrap(splat(builder, once, task.format.lanes))
+            )
             with builder.if_then(once, likely=False):
                 builder.ret(ADDRESS(0))
             rise = task.first[task.cells[_RISE]]
@@ -174,7 +185,7 @@ class _Search:
                 before.set(t)
             excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
             falling = (self.lo.get() < newton) & (newton < t)
-            enough = no((excess > 0.25) & falling & (self.step.get() < 4))
+            enough = no((excess > 0.25) & falling & (step < 4))
             with builder.if_then(builder.and_(rough, enough.any())):
                 task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
                 task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
