@@ -56,7 +56,7 @@ def emit(declaration: Declaration, allow_unproved: bool) -> str:
     except TimeoutError as error:
         fix = "simplify the formula, or raise the limit with BREGKIT_EMIT_SECONDS"
         raise DeclarationError(f"{declaration.name} is not emitted, as {error}: {fix}") from None
-    except (OverflowError, RecursionError, TooLarge) as error:
+    except (MemoryError, OverflowError, RecursionError, TooLarge) as error:
         raise DeclarationError(f"{declaration.name} is too large to be emitted: {error}") from error
 
 

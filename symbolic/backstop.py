@@ -1,9 +1,10 @@
-"""A wall-clock limit behind the budgets of work, so that nothing can hang, not even in SymPy."""
+"""A limit on time behind the budgets of work, so that nothing can hang, not even in SymPy."""
 
 from __future__ import annotations
 
 import ctypes
 import threading
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,13 +20,15 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
     thread, stop = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(Stop)
-    is_running, gate = True, threading.Lock()
+    is_running, gate, deadline = True, threading.Lock(), time.process_time() + seconds
 
     def watch() -> None:
+        # In processor time, so that a busy machine refuses no more than an idle one.
         wait = min(seconds, threading.TIMEOUT_MAX)
         while not gate.acquire(timeout=wait) and is_running:
-            interrupt(thread, stop)
-            wait = 0.25  # Python drops an exception that is raised in a finaliser
+            if (left := deadline - time.process_time()) <= 0:
+                interrupt(thread, stop)
+            wait = max(left, 0.25)  # and again: Python drops what is raised in a finaliser
 
     gate.acquire()
     try:

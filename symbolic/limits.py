@@ -15,7 +15,6 @@ from bregkit.symbolic.terms import TooLarge, substitute
 from bregkit.symbolic.translate import Expr, Unsupported, to_sympy, to_term
 
 __all__ = ["NoLimit", "limit"]
-MAX_CANCELLED = 60  # operations; SymPy multiplies everything out
 
 
 def limit(expr: Expr, x: Expr, point: Expr, side: int, ranges: Mapping[Expr, Any]) -> Expr:
@@ -54,8 +53,7 @@ def _agree(general: Expr, special: Expr, symbol: Expr, value: Expr) -> bool:
 def _join(tree: Tree[Expr]) -> Expr:
     if not tree.parts:
         value: Expr = tree.result
-        is_short = value.args and sp.count_ops(value) <= MAX_CANCELLED
-        return min(value, sp.cancel(value), key=sp.count_ops) if is_short else value
+        return min(value, series.cancelled(value), key=sp.count_ops) if value.args else value
     symbol, cut = sp.Symbol(tree.name), to_sympy(tree.at)
     below, at, above = map(_join, tree.parts)
     if _agree(above, at, symbol, cut):

@@ -201,7 +201,7 @@ def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> 
         if found := backstop.within(backstop.SECONDS * max(1, work / WORK), search):
             return found
     except TimeoutError:
-        return "The search ran past its wall-clock backstop."
+        return "The search ran past its backstop, a limit on time."
     except RecursionError:
         return "The formula is nested too deeply for the search."
     if missing:

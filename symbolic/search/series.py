@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cmp_to_key, reduce
+from functools import cache, cmp_to_key, lru_cache, reduce
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -45,6 +45,14 @@ class Series:
     @property
     def size(self) -> Monomial | None:
         return self.terms[0][0] if self.terms else self.error
+
+
+@lru_cache(maxsize=4096)
+def cancelled(expr: Expr) -> Expr:
+    """In lowest terms, unless SymPy would take long: it reads exp(10⁶) as a dense polynomial."""
+    degrees = (n for power in expr.atoms(sp.Pow, sp.exp) for n in power.exp.atoms(sp.Rational))
+    is_small = sp.count_ops(expr) <= 60 and all(abs(n.p) <= 100 for n in degrees)
+    return sp.cancel(expr) if is_small else expr
 
 
 def constant(value: Expr) -> Series:
@@ -108,7 +116,7 @@ class Expansion:
         total = dict(a)
         for scale, c in b:
             c = total.get(scale, 0) + k * c
-            total[scale] = c if c.is_Rational else sp.cancel(c)
+            total[scale] = c if c.is_Rational else cancelled(c)
         order = cmp_to_key(self.compare_scales)
         kept = [(scale, c) for scale, c in total.items() if not self.is_zero(c)]
         return tuple(sorted(kept, key=lambda pair: order(pair[0]), reverse=True))

@@ -91,7 +91,7 @@ def prove_claim(
     try:
         return backstop.within(backstop.SECONDS * max(1, effort), lambda: _decide(stated, effort))
     except TimeoutError:
-        reason = "The search ran past its wall-clock backstop."
+        reason = "The search ran past its backstop, a limit on time."
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
     return Verdict(CLAIM, statement(stated), "unknown", reason)
