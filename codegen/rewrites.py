@@ -139,6 +139,7 @@ def _complement(atom: Expr, c: Expr) -> Expr | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _by_its_tail(total: Expr) -> Expr:
     """1 + erf(u) is erfc(-u). No number of digits would do: at u = -1000 it is 10⁻⁴³⁴²⁹⁸."""
     for atom in sorted(total.atoms(sp.erf, sp.erfc, sp.tanh), key=sp.default_sort_key):
@@ -156,16 +157,18 @@ def _by_its_tail(total: Expr) -> Expr:
     return total
 
 
+@lru_cache(maxsize=4096)
+def _complemented(total: Expr, x: Expr) -> Expr:
+    constant, rest = total.as_independent(x, as_Add=True)
+    for term in sp.Add.make_args(rest) if constant != 0 else ():
+        scale, atom = term.as_independent(x, as_Add=False)
+        if (better := _complement(atom, constant / scale)) is not None:
+            return scale * better + (rest - term)
+    return total
+
+
 def polished(expr: Expr, x: Expr) -> Expr:
     """log1p, expm1, erfc and conjugates wherever a constant meets a function."""
-
-    def rewrite(total: Expr) -> Expr:
-        constant, rest = total.as_independent(x, as_Add=True)
-        for term in sp.Add.make_args(rest) if constant != 0 else ():
-            scale, atom = term.as_independent(x, as_Add=False)
-            if (better := _complement(atom, constant / scale)) is not None:
-                return scale * better + (rest - term)
-        return total
 
     def of_log(e: Expr) -> Expr:
         constant, rest = e.args[0].as_independent(x, as_Add=True)
@@ -174,7 +177,7 @@ def polished(expr: Expr, x: Expr) -> Expr:
     logs = _each_sum(expr, x, _by_its_tail).replace(
         lambda e: isinstance(e, sp.log) and e.args[0].is_Add and e.has(x), of_log
     )
-    return _each_sum(logs, x, rewrite)
+    return _each_sum(logs, x, lambda total: _complemented(total, x))
 
 
 def _is_near_one(e: Expr, x: Expr) -> bool:

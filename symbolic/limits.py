@@ -34,7 +34,9 @@ def limit(expr: Expr, x: Expr, point: Expr, side: int, ranges: Mapping[Expr, Any
 
     try:
         result = _join(explore(Region(interior(ranges)), job))
-    except (TooLarge, Unsupported, ZeroDivisionError) as error:
+    except TooLarge as error:
+        raise NoLimit(f"no limit was found at {x} = {point}, as {error}") from error
+    except (Unsupported, ZeroDivisionError) as error:
         raise NoLimit(f"no limit of {expr} was found at {x} = {point}") from error
     for symbol, extent in ranges.items():
         for end, is_open in ((extent.start, extent.left_open), (extent.end, extent.right_open)):

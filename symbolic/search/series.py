@@ -192,7 +192,7 @@ class Expansion:
             return a
         m, c, small = self.leading(a)
         binomial = self.compose(lambda k: sp.Mul(*((e - j) / (j + 1) for j in range(k))), small)
-        return self.times(Series(((self.product(UNIT, m, e), c**e),)), binomial)
+        return self.times(Series(((self.product(UNIT, m, e), _raised(c, e)),)), binomial)
 
     def exp(self, a: Series) -> Series:
         large, value, small = self.split(a)
@@ -292,9 +292,16 @@ class Expansion:
         return w
 
 
+def _raised(base: Expr, exponent: Expr) -> Expr:
+    """SymPy would work out 2^(10¹²), in one step that nothing can interrupt."""
+    if exponent.is_Rational:
+        to_term(base.as_coeff_Mul()[0]) ** int(exponent)  # which raises `TooLarge`
+    return base**exponent
+
+
 def _exponential(exponent: Expr) -> Expr:
     logs = [factor for factor in sp.Mul.make_args(exponent) if isinstance(factor, sp.log)]
-    return logs[0].args[0] ** (exponent / logs[0]) if logs else sp.exp(exponent)
+    return _raised(logs[0].args[0], exponent / logs[0]) if logs else sp.exp(exponent)
 
 
 def _as_monomial(scale: Any) -> Monomial:

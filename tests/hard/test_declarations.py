@@ -190,6 +190,7 @@ HUGE = """
     refusal(sp.log(sp.Determinant(2 * M) ** 10**10), {M: bk.PositiveDefinite})
     refusal(x**2, {x: sp.Interval(0, (2**4000 * a + 1) ** 99)})
     refusal(x**2 * nested(sp.exp, 4, 10), {x: P})
+    refusal(2**x, {x: sp.Interval(0, 10**12)})
 """
 
 
@@ -208,4 +209,4 @@ def test_emission_that_would_not_end_is_refused(monkeypatch):
 
 def test_a_formula_past_a_limit_is_refused_at_once(tmp_path):
     lines = run(tmp_path, HUGE).splitlines()
-    assert len(lines) == 30 and all("too " in line or "more than" in line for line in lines), lines
+    assert len(lines) == 31 and all("too " in line or "more than" in line for line in lines), lines
