@@ -39,6 +39,7 @@ def derivation(path: str, doc: str | None = None) -> Any:
 
 class Declaration:
     kind: ClassVar[str]  # `codegen.kinds` finds its emitter by this
+    searches: ClassVar[str]  # the module whose SEARCHES has those of its laws
     heading: ClassVar[str]  # the left side of the formula, such as F
     derived: ClassVar[tuple[str, ...]]  # the attributes that `bregkit show` prints
 
@@ -75,7 +76,8 @@ class Declaration:
 
     def search(self, law: str) -> Callable[[Task], Iterator[Attempt]]:
         """What proposes proofs and counterexamples of the law."""
-        raise NotImplementedError
+        table: dict[str, Callable[[Task], Iterator[Attempt]]] = late(self.searches).SEARCHES
+        return table.get(law, late("search.laws").without_evidence)
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The values in a checked counterexample, by the names that users see."""

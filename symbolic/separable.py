@@ -23,7 +23,7 @@ from bregkit.symbolic.translate import Expr, to_term
 class SeparablePotential(Potential):
     """F(p) = Σ formula(pᵢ). The derived objects are for one coordinate."""
 
-    kind = "separable"
+    kind, searches = "separable", "search.laws"
 
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
@@ -40,9 +40,6 @@ class SeparablePotential(Potential):
     @property
     def laws(self) -> Mapping[str, Law]:
         return LAWS
-
-    def search(self, law: str) -> Any:
-        return late("search.laws").SEARCHES[law]
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and p and q, or their entries, or the variable."""

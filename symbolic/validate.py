@@ -15,15 +15,14 @@ import sympy as sp
 from bregkit.symbolic.ball import interior, signs
 from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.cells import Cell, sign_at
+from bregkit.symbolic.functions import FUNCTIONS
 from bregkit.symbolic.terms import INFINITE, Term, TooLarge, substitute, subterms
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 
 MAX_NODES, MAX_DEPTH, MAX_PARAMETERS, MAX_VARIABLES, MAX_BITS = 2000, 40, 8, 12, 4096
 MAX_TERMS = 10_000
-_SUPPORTED = (
-    "arithmetic, powers, exp, log, sqrt, the trigonometric and hyperbolic functions and their "
-    "inverses, Abs, Max, Min, Piecewise, LambertW, erf, erfc and loggamma"
-)
+_NAMES = dict.fromkeys(f.sympy for f in FUNCTIONS.values() if f.sympy != "polygamma")
+_SUPPORTED = f"arithmetic, powers, sqrt, Abs, Max, Min, Piecewise, {', '.join(_NAMES)}"
 _SHARES = [Fraction(k, 10**6) for k in (1, 1000, 250_000, 500_000, 750_000, 999_000, 999_999)]
 
 

@@ -12,7 +12,7 @@ from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import derivation, late
+from bregkit.symbolic.declaration import derivation
 from bregkit.symbolic.multivariate.checker.laws import LAWS
 from bregkit.symbolic.multivariate.problems import Closed
 from bregkit.symbolic.potential import Potential
@@ -23,7 +23,7 @@ from bregkit.symbolic.translate import Expr, to_term
 class MultivariatePotential(Potential):
     """A potential of a whole vector. F and its derivatives are in the declared variables."""
 
-    kind = "multivariate"
+    kind, searches = "multivariate", "multivariate.search.laws"
     domain: dict[Expr, Any]
 
     def __repr__(self) -> str:
@@ -37,9 +37,6 @@ class MultivariatePotential(Potential):
     @property
     def laws(self) -> Mapping[str, Law]:
         return LAWS
-
-    def search(self, law: str) -> Any:
-        return late("multivariate.search.laws").SEARCHES[law]
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the entries of p and q; q is also the declared variables' value."""

@@ -52,7 +52,7 @@ class Kernel(Declaration):
     substitutions for the proof search.
     """
 
-    kind, heading = "radial", "k"
+    kind, heading, searches = "radial", "k", "radial.search.laws"
     derived = (
         "profile",
         "at_zero",
@@ -126,9 +126,6 @@ class Kernel(Declaration):
     @property
     def laws(self) -> Mapping[str, Law]:
         return table(self.problem)
-
-    def search(self, law: str) -> Any:
-        return late("radial.search.laws").SEARCHES[law]
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the points x[i, c] with their weights w[i] if they are few."""

@@ -62,6 +62,12 @@ class Task:
         return (Attempt(False, witness) for witness in self.witnesses)
 
 
+def without_evidence(task: Task) -> Iterator[Attempt]:
+    """For a law with no search of its own, whose rule needs only its premises."""
+    yield from task.inherited()
+    yield from task.proof(lambda: None)
+
+
 def _definedness(task: Task) -> Iterator[Attempt]:
     def find(prover: Prover, slack: int) -> Iterator[Attempt]:
         return task.proof(lambda: prover.complete(proofs.definedness(task.problem, prover), slack))

@@ -250,6 +250,8 @@ class Expansion:
         if function.sympy == "polygamma":
             n = function.index or 0
             return self.visit(call(op, u + 1) - to_term((-1) ** n * sp.factorial(n)) / u ** (n + 1))
+        if function.sympy != "LambertW":
+            raise NoLimit(f"{op} has no series at {value}")
         if value == 0:
             return self.lambert(-u, -1)
         p = function.slope * (2 * (exp(1) * u + 1)) ** HALF
@@ -274,6 +276,8 @@ class Expansion:
             return self.visit(function.expansion(u))
         if op == "lambertw":
             return self.lambert(u, 1)
+        if function.sympy not in ("loggamma", "polygamma"):
+            raise NoLimit(f"{op} has no series at infinity")
         stirling = (_U - HALF) * log(_U) - _U + log(2 * PI) / 2
         for k in range(1, n):
             stirling += to_term(sp.bernoulli(2 * k) / (2 * k * (2 * k - 1))) * _U ** (1 - 2 * k)

@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -24,8 +25,13 @@ from prover_oracle import (
 import bregkit as bk
 from bregkit.symbolic import backstop
 from bregkit.symbolic.catalogue import separable as catalogue
+from bregkit.symbolic.cells import Cell
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.laws import LAWS, Derivation, Law
+from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.search import series
 from bregkit.symbolic.search.prover import Prover
+from bregkit.symbolic.terms import INFINITY, call, variable
 
 BOTH = ["convexity", "strict_convexity"]
 STATUSES = {"S": ["proved", "proved"], "C": ["proved", "refuted"], "N": ["refuted", "refuted"]}
@@ -229,3 +235,17 @@ for f in texts[:: int(sys.argv[1])]:
 def test_guards_that_need_the_form_in_which_they_were_written(formula, extent):
     potential = declare(formula, "-oo", a=extent)
     assert bk.prove(potential, only=["definedness"])["definedness"].status == "proved"
+
+
+def test_a_new_law_is_one_entry(monkeypatch):
+    law = Law("2F is convex.", ("convexity",), lambda *_: Derivation([]), LAWS["convexity"].refute)
+    monkeypatch.setitem(LAWS, "doubling", law)
+    assert [verdict("doubling", f).status for f in ("x**2", "-x**2")] == ["proved", "refuted"]
+
+
+def test_a_new_function_borrows_no_series(monkeypatch):
+    entry = replace(FUNCTIONS["erf"], name="erfi", sympy="erfi", limits=None)
+    monkeypatch.setitem(FUNCTIONS, "erfi", entry)
+    u = variable("u")
+    with pytest.raises(series.NoLimit, match="erfi has no series at infinity"):
+        series.limit(call("erfi", u) / u**2, "u", INFINITY, -1, Cell())

@@ -112,17 +112,11 @@ def _strict_properness(task: Task) -> Iterator[Attempt]:
     yield from _against(task, simplex=True, flat=True, declared=bool(task.problem.score))
 
 
-def _inverse(task: Task) -> Iterator[Attempt]:
-    yield from task.inherited()
-    yield from task.proof(lambda: None)
-
-
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "definedness": _definedness,
     "convexity": _convexity,
     "strict_convexity": _strict_convexity,
     "properness": _properness,
     "strict_properness": _strict_properness,
-    "inverse_mirror_map": _inverse,
     **{name: partial(_about_sums, entry) for name, entry in OF_ANY_POTENTIAL.items()},
 }

@@ -60,5 +60,4 @@ SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "normalization": _normalization,
     "positive_definiteness": _positive_definiteness,
     **{name: partial(_about_sums, entry) for name, entry in (OF_KERNELS | OF_GAUSSIANS).items()},
-    "gaussian": lambda task: iter([Attempt(True, None)]),
 }

@@ -189,5 +189,5 @@ _PARTS = {
     "cumulants": ("the cumulants of any potential",),
 }
 OF_ANY_POTENTIAL = {
-    name: entry._replace(claims=_PARTS[name]) for name, entry in table.OF_POTENTIALS.items()
+    name: table.OF_POTENTIALS[name]._replace(claims=claims) for name, claims in _PARTS.items()
 }
