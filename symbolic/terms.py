@@ -104,7 +104,10 @@ class Term:
 
 
 def number(value: Operand) -> Term:
-    return value if isinstance(value, Term) else _ratio(*value.as_integer_ratio())
+    if isinstance(value, Term):
+        return value
+    exact = value if type(value) in (int, Fraction) else Fraction(value)
+    return _ratio(*exact.as_integer_ratio())
 
 
 @lru_cache(maxsize=4096)  # which keeps the common numbers alive
