@@ -105,7 +105,7 @@ class _Closed:
     def conditions(self) -> list[Expr]:
         """That θ is in the closure of the dual domain."""
         found = []
-        for condition in sp.And.make_args(self.potential.dual_domain):
+        for condition in sp.ordered(sp.And.make_args(self.potential.dual_domain)):
             if isinstance(condition, sp.Eq):
                 sides = (basic(self.own(side)) for side in condition.args)
                 found.append(sp.Eq(primitives.at(*sides, _OFF_SURFACE), 1, evaluate=False))
