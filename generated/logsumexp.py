@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d914165063f40b209bfb
+# Written by bregkit; do not edit. Digest of the lines below: b75d397318530fde8656
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -873,10 +873,10 @@ def _inverse_plain(row, n):
 
 def _inverse_holds(row, n):
     def terms(theta):
-        return theta, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _conjugate_plain(row, n):
@@ -889,10 +889,10 @@ def _conjugate_plain(row, n):
 
 def _conjugate_holds(row, n):
     def terms(theta):
-        return theta, rt.select(theta >= 0, 0, -1)
+        return rt.select(theta >= 0, 0, -1), theta
 
     S1, S2 = row.sums(terms)
-    return rt.at(S1, 1, 63), S2 >= 0
+    return S1 >= 0, rt.at(S2, 1, 63)
 
 
 def _derivatives_plain(row, n):
