@@ -29,7 +29,7 @@ def in_powers(expr: Expr, common: Mapping[Expr, Expr], dividing: bool = False) -
 
     def through(power: Expr) -> Expr:
         e = common[power.base]
-        for times in (1, 2):
+        for times in (1, 2) if power.exp != e else ():
             if (k := sp.cancel(power.exp - times * e)).is_Integer and (dividing or k >= 0):
                 return kept(power.base**e) ** times * power.base**k
         return power

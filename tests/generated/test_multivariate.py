@@ -15,6 +15,7 @@ import bregkit as bk
 from bregkit import generated, optimize, scoring
 from bregkit.codegen import kinds
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
+from bregkit.generated._runtime.multivariate.newton import Newton
 from bregkit.generated._runtime.pool import POOL
 from bregkit.generated._runtime.multivariate import exact as integers
 from bregkit.symbolic import catalogue
@@ -373,6 +374,13 @@ def test_a_kink_takes_all_the_slopes_between_its_two():
     # θ = 2p + 2·sign(p)·Σ|p| off the kink, and |θ| ≤ 2·Σ|p| on it.
     assert_allclose(k.inverse_mirror_map([0.1, 3, -4]), [0, 1 / 3, -5 / 6], rtol=1e-15)
     assert_allclose(k.inverse_mirror_map_vjp([0.1, 3, -4], [1, 1, 1])[0], [0, 0.5, 0.5], 1e-15)
+
+
+def test_a_solved_row_has_the_same_bits_in_any_batch(monkeypatch):
+    monkeypatch.delattr(Newton, "maximise")  # compiled code must settle them all
+    for length in (7, 300):
+        theta = draw("logsumexp", 21, length)
+        assert_array_equal(spherical.simplex_map(theta), [*map(spherical.simplex_map, theta)])
 
 
 def test_a_row_of_one_entry_may_be_flat():
