@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cfa53e5399233d548ae9
+# Written by bregkit; do not edit. Digest of the lines below: e6ec8c5ab23f1c7f27af
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -352,7 +352,7 @@ def _factors_plain(row, n, p):
     def terms(p_):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        return c1 * power_p__p, c2 * (power_p__p * abs_p_) * rt.signum(p_)
+        return c1 * power_p__p, c2 * power_p__p * abs_p_ * rt.signum(p_)
 
     def limits(p_):
         abs_p_ = abs(p_)
@@ -451,7 +451,7 @@ def _pull_plain(row, n, p):
     def terms(p_, q):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 1)
-        return abs_p_ * power_p__p, (p_ - q) * power_p__p * rt.signum(p_)
+        return abs_p_ * power_p__p, power_p__p * (p_ - q) * rt.signum(p_)
 
     def limits(p_, q):
         abs_p_ = abs(p_)
@@ -467,7 +467,7 @@ def _pull_plain(row, n, p):
     def terms(p_, q):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        return c1 * power_p__p * (p_ - q) + c2 * (power_p__p * abs_p_) * rt.signum(p_)
+        return c1 * power_p__p * (p_ - q) + c2 * power_p__p * abs_p_ * rt.signum(p_)
 
     def limits(p_, q):
         abs_p_ = abs(p_)
@@ -493,7 +493,7 @@ def _score_pull_plain(row, n, p):
     c1, c2 = (p - 1) * rt.pow(S1, 2 / p - 1), -S2
 
     def terms(p_, u):
-        return (p_ * c2 + u) * row.once(rt.pow(abs(p_), p - 1)) * rt.signum(p_)
+        return row.once(rt.pow(abs(p_), p - 1)) * (p_ * c2 + u) * rt.signum(p_)
 
     def limits(p_, u):
         select_p__p = rt.select(p_ == 0, 0, rt.pow(abs(p_), p - 1) * rt.signum(p_))
@@ -506,7 +506,7 @@ def _score_pull_plain(row, n, p):
     def terms(p_, u):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        return c1 * power_p__p * (p_ * c2 + u) + c3 * (power_p__p * abs_p_) * rt.signum(p_)
+        return c1 * power_p__p * (p_ * c2 + u) + c3 * power_p__p * abs_p_ * rt.signum(p_)
 
     def limits(p_, u):
         abs_p_ = abs(p_)
@@ -540,7 +540,7 @@ def _metric_times_plain(row, n, p):
     def terms(p_, w):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 2)
-        return c1 * w * power_p__p + c2 * (power_p__p * abs_p_) * rt.signum(p_)
+        return c1 * w * power_p__p + c2 * power_p__p * abs_p_ * rt.signum(p_)
 
     def limits(p_, w):
         abs_p_ = abs(p_)
@@ -584,7 +584,7 @@ def _metric_slope_plain(row, n, p):
         abs_p_ = abs(p_)
         power_p__p = rt.pow(abs_p_, p - 3)
         signum_p_ = rt.signum(p_)
-        total_p__u = c1 * u * w * power_p__p * signum_p_ + c2 * (power_p__p * abs_p_**2) * signum_p_
+        total_p__u = c1 * u * w * power_p__p * signum_p_ + c2 * power_p__p * abs_p_**2 * signum_p_
         return total_p__u + c3 * u * power_p__p * abs_p_ + c4 * w * power_p__p * abs_p_
 
     def limits(p_, u, w):
@@ -793,7 +793,8 @@ def _step_plain(row, n, p, step):
     def terms(p_, g):
         gap_p = p - 1
         product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
-        return rt.pow(abs(step * g + product_p__c1), p / gap_p)
+        abs_p__g = abs(step * g + product_p__c1)
+        return abs_p__g * rt.pow(abs_p__g, 1 / gap_p)
 
     [S2] = row.sums(terms)
     power_S2_p = rt.pow(S2, 1 - 2 / p)
@@ -815,14 +816,13 @@ def _step_plain(row, n, p, step):
         product_p__c1 = c1 * row.once(rt.pow(abs(p_), gap_p)) * rt.signum(p_)
         total_p__g = product_g_step + product_p__c1
         abs_p__g = abs(total_p__g)
-        ratio_p = 1 / gap_p
-        power_p__g = rt.pow(abs_p__g, ratio_p - 1)
+        power_p__g = rt.pow(abs_p__g, 1 / gap_p)
         product_p__g = c3 * power_p__g
-        power_p__g2 = rt.pow(abs_p__g, p / gap_p + ratio_p - 1)
-        product_p__g2 = (abs(product_g_step) + abs(product_p__c1)) * abs(product_p__g + c7 * power_p__g2)
+        power_p__g2 = power_p__g**2
+        product_p__g2 = (abs(product_g_step) + abs(product_p__c1)) * abs(product_p__g / abs_p__g + c7 * power_p__g2)
         signum_p__g = rt.signum(total_p__g)
-        total_p__g2 = product_p__g * abs_p__g * signum_p__g + c4 * power_p__g2 * abs_p__g * signum_p__g
-        total_p__g3 = c5 * power_p__g * abs_p__g * signum_p__g + c6 * power_p__g2 * abs_p__g * signum_p__g
+        total_p__g2 = product_p__g * signum_p__g + c4 * abs_p__g * power_p__g2 * signum_p__g
+        total_p__g3 = c5 * power_p__g * signum_p__g + c6 * abs_p__g * power_p__g2 * signum_p__g
         return product_p__g2 + abs(total_p__g2) + abs(total_p__g3)
 
     return row.each(terms, moves=moves)

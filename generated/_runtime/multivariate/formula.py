@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e5c078311491f44ce3ef
+# Written by bregkit; do not edit. Digest of the lines below: 6433bf5b161b118d4797
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -106,7 +106,7 @@ class RowFormula:
 
     @property
     def weighable(self) -> bool:
-        return self.points > 0 and (self.each or self.results == self.space.size)
+        return self.each or self.results == self.space.size
 
     def bound(self, format: Format) -> Bound:
         return Bound(format, self.ulps, self.divergence)
@@ -156,7 +156,7 @@ class RowFormula:
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
         crew = (claimer()[0].address, POOL.wake()) if shared else (0, ALONE)
         numbers = np.array((gain, weights is not None, n, *given), float)
-        last = xs[0] if weights is None else weights.astype(dtype, copy=False)
+        last = xs[0] if weights is None else np.ascontiguousarray(weights, dtype)
         tables = *(*xs, xs[0], xs[0])[:3], last
         flags = _entry(rung.format)(
             self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), *crew

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b0807302991027d2c4f6
+# Written by bregkit; do not edit. Digest of the lines below: a061f424a29dcce8f395
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -91,9 +91,11 @@ class Rows(Simplex):
         to_c = divergence(P, np.broadcast_to(c, P.shape))
         from_c = divergence(np.broadcast_to(c, Q.shape), Q)
         ulps = self.formulas["divergence"].ulps
-        blur = sum(abs(t) + self.hessian(x, given).blur(x) for t, x in ((theta, Q), (centre, c)))
+        blurs = (
+            length(t) + self.hessian(x, given).blur_length(x) for t, x in ((theta, Q), (centre, c))
+        )
         left = Side(P, c[0], to_c, ulps * to_c)
-        right = Side(theta, centre, from_c, ulps * from_c, 128 * length(np.asarray(blur)))
+        right = Side(theta, centre, from_c, ulps * from_c, 128 * np.add(*blurs))
 
         def direct(i: Array, j: Array) -> Array:
             return divergence(P.take(i, 0), Q.take(j, 0))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9bc9572b3954106e3956
+# Written by bregkit; do not edit. Digest of the lines below: 6dc46ad7381387f05394
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -13,9 +13,11 @@ import numpy as np
 from numba import types
 
 from ..arrays import Array
+from ..cotangents import weighted
 from ..driver import any_array
 from ..lanes import Format
 from ..native import cached_property, compiled
+from ..tables import length
 
 
 def _solved(A: Array, b: Array) -> Array:
@@ -41,6 +43,10 @@ class Hessian(ABC):
     @abstractmethod
     def blur(self, p: Array) -> Array:
         """About |H|·|p|: what a rounding of p does to ∇F."""
+
+    def blur_length(self, p: Array) -> Array:
+        """At least the norm of `blur`."""
+        return np.asarray(length(self.blur(p)))
 
     def pull(self, v: Array) -> Array:
         """A normal that is not orthogonal to the flat direction v, and has the sizes of ∇F."""
@@ -84,7 +90,11 @@ class LowRank(Hessian):
     """diag(d) + UᵀCU, where U is (row, m, n)."""
 
     def __init__(self, d: Array, U: Array, C: Array) -> None:
-        self.d, self.U, self.C = d, np.where(np.isinf(U), 0, U), C
+        self.d, self.U, self.C = (
+            d,
+            np.where(endless, 0, U) if (endless := np.isinf(U)).any() else U,
+            C,
+        )
 
     @cached_property
     def diagonal(self) -> Array:
@@ -96,6 +106,11 @@ class LowRank(Hessian):
         through_sums = _times(U.mT, _times(abs(self.C), _times(U, abs(p))))
         return np.asarray(np.where(p == 0, 0, abs(self.d * p)) + through_sums)
 
+    def blur_length(self, p: Array) -> Array:
+        sizes = np.stack([length(self.U[:, k]) for k in range(self.U.shape[1])], 1)
+        through_sums = np.vecdot(sizes, _times(abs(self.C), sizes)) * length(p)
+        return np.asarray(length(weighted(p, self.d)) + through_sums)
+
     def pull(self, v: Array) -> Array:
         return self.d * v
 
@@ -106,12 +121,12 @@ class LowRank(Hessian):
         V = self.U if normal is None else np.concatenate([self.U, normal[:, None]], 1)
         d = self.d + extra
         r, weights = np.where(free, r, 0), np.where(free & (d != 0), 1 / d, 0)
-        weighted, C = V * weights[:, None], np.zeros((count, m + border, m + border))
+        yielding, C = V * weights[:, None], np.zeros((count, m + border, m + border))
         C[:, :m, :m], C[:, m:, m:] = self.C, 1
-        A = C @ (weighted @ V.mT)
+        A = C @ (yielding @ V.mT)
         A[:, range(m), range(m)] += 1
         A[:, m:, m:] += ~free[:, None].any(2, keepdims=True)
-        z = _solved(A, _times(C, _times(weighted, r)))
+        z = _solved(A, _times(C, _times(yielding, r)))
         return weights * (r - _times(V.mT, z)), z[:, m:].sum(1, keepdims=True)
 
 

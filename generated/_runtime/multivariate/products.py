@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 008a312bfc971ba32071
+# Written by bregkit; do not edit. Digest of the lines below: 9630dfe518d881e99faa
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -231,7 +231,15 @@ class _Rules:
         plane = np.broadcast_to(np.zeros(n) if normal is None else normal, p.shape)
         if self.rows.space.kinks:
             return plainly(p, v, plane)
-        quick = self.rows.response.solve(v, p, plane, self.rows.settings(n, self.given, simplex))
+        if normal is None and (
+            self.rows.space.size or np.isinf(self.rows.ends(n, self.given)).all()
+        ):
+            inverse = self.rows.formulas["natural_gradient"]  # it takes no entry at an end
+            quick = inverse.first(p.astype(v.dtype, copy=False), v, given=self.given, gain=0)
+        else:
+            quick = self.rows.response.solve(
+                v, p, plane, self.rows.settings(n, self.given, simplex)
+            )
         return completed(*quick, plainly, p, v, plane)
 
     def _maximiser(self, p: Array, theta: Array, v: Array) -> Makers:
@@ -260,7 +268,11 @@ class _Rules:
         return [lambda: weighted(v, p), *self._by(lambda: [(-v, "potential", p)])]
 
     def conjugate(self, theta: Array, v: Array) -> Makers:
-        return self._maximum(self.rows.primal(theta, self.given), v)
+        primal = partial(self.rows.primal, given=self.given)
+        if "inverse" not in self.rows.formulas:
+            return self._maximum(primal(theta), v)
+        to_theta = self._times(v, "inverse", primal, theta)
+        return [to_theta, *self._by(lambda: [(-v, "potential", primal(theta))])]
 
     def simplex_conjugate(self, theta: Array, v: Array) -> Makers:
         return self._maximum(self.rows.simplex_map(theta, self.given), v)
