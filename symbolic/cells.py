@@ -107,6 +107,23 @@ class Cell:
         return sign_at(term, self.sample)
 
 
+Face = tuple[Cell, dict[str, Term]]
+
+
+def faces(ranges: Sequence[Range], closed: Sequence[list[Term]]) -> list[Face]:
+    """Open cells that cover the ranges with their closed ends, each with the values it fixes."""
+    found: list[Face] = [(Cell(), {})]
+    for (name, lo, hi), ends in zip(ranges, closed, strict=True):
+        found = [
+            (cell, fixed | {name: substitute(end, fixed)})
+            if end
+            else (cell.with_range(name, substitute(lo, fixed), substitute(hi, fixed)), fixed)
+            for cell, fixed in found
+            for end in (None, *ends)
+        ]
+    return found
+
+
 @lru_cache(maxsize=16384)
 def enclosed_signs(term: Term, cell: Cell) -> Signs:
     """The signs that interval arithmetic allows a term that is analytic on the cell."""

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import product
 from typing import ClassVar
 
-from bregkit.symbolic.cells import Cell, Range
+from bregkit.symbolic.cells import Cell, Face, Range, faces
 from bregkit.symbolic.terms import Term
 
 
@@ -27,15 +26,7 @@ class Problem:
         """The name, with underscores added while a parameter has it."""
         return self.fresh(f"{name}_") if name in Cell(self.parameters).names else name
 
-    def faces(self) -> list[tuple[Cell, dict[str, Term]]]:
+    def faces(self) -> list[Face]:
         """A partition of the parameters' values: an open cell, and the others at closed ends."""
-        choices = [
-            [None, *(end for name, end in self.closed if name == r.name)] for r in self.parameters
-        ]
-        return [
-            (
-                Cell(tuple(r for r, end in zip(self.parameters, ends, strict=True) if end is None)),
-                {r.name: end for r, end in zip(self.parameters, ends, strict=True) if end},
-            )
-            for ends in product(*choices)
-        ]
+        ends = [[end for name, end in self.closed if name == r.name] for r in self.parameters]
+        return faces(self.parameters, ends)

@@ -66,7 +66,8 @@ def _members(cls):
     """Documented methods, then a list of the attributes. `Declaration`'s are for the prover."""
     ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith("bregkit")]
     names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
-    hidden = {*vars(Declaration), "fresh", "derived"} if issubclass(cls, Declaration) else ()
+    internal = {*vars(Declaration), "fresh", "derived", "heading", "searches"}
+    hidden = internal if issubclass(cls, Declaration) else ()
     attributes = {}
     for name in dict.fromkeys(n for n in names if n[0] != "_" and n not in hidden):
         member = getattr(cls, name, None)

@@ -52,13 +52,21 @@ def _each_curve(premise: str, rule: Callable[[definedness.Curve, Evidence], Step
     return check
 
 
-def about_sums(entry: Entry, refute: Callable[[Problem, Evidence], Step] | None = None) -> Law:
-    """A law for every dimension. Its one proof serves every potential that has the premise."""
+def replayed(entry: Entry, proof: Evidence) -> list[Step]:
+    from bregkit.symbolic.sums.checker import library  # which compiling has no need of
+
+    return library.replayed(entry.claims, proof, entry.premise)
+
+
+def about_sums(
+    entry: Entry,
+    refute: Callable[[Any, Evidence], Step] | None = None,
+    preface: Sequence[str] = ("Here f is the declared formula, and n is any dimension.",),
+) -> Law:
+    """A law for every dimension. Its one proof serves every declaration that has the premise."""
 
     def check(problem: Problem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-        from bregkit.symbolic.sums.checker import library  # which compiling has no need of
-
-        return Derivation(library.named(entry.claims, proof, entry.premise))
+        return Derivation([*map(step, preface if entry.premise else ()), *replayed(entry, proof)])
 
     return Law(entry.words, (entry.premise,) if entry.premise else (), check, refute)
 

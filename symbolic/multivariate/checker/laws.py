@@ -8,13 +8,12 @@ from functools import partial
 from typing import Any
 
 from bregkit.symbolic.checker import laws
-from bregkit.symbolic.checker.laws import Derivation, Law
+from bregkit.symbolic.checker.laws import Derivation, Law, about_sums, replayed
 from bregkit.symbolic.checker.steps import Evidence, Step, step
 from bregkit.symbolic.multivariate.checker import joint, summed, witnesses
 from bregkit.symbolic.multivariate.checker.ledger import Ledger
 from bregkit.symbolic.multivariate.problems import Joint, Summed
 from bregkit.symbolic.sums.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
-from bregkit.symbolic.sums.statements.table import Entry
 
 Form = Joint | Summed
 
@@ -38,21 +37,8 @@ def _each(
     return Derivation(steps, known[premise])
 
 
-def _planes(entry: Entry, proof: Evidence) -> list[Step]:
-    from bregkit.symbolic.sums.checker import library  # which compiling has no need of
-
-    return library.replayed(entry.claims, proof, "")
-
-
-def _general(entry: Entry) -> Law:
-    """Its one proof serves every potential that has the premise."""
-    return Law(
-        entry.words, (entry.premise,), lambda _, __, proof: Derivation(_planes(entry, proof))
-    )
-
-
 def _properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-    steps = _planes(PROPERNESS, proof["planes"])
+    steps = replayed(PROPERNESS, proof["planes"])
     if isinstance(problem, Summed) and problem.score:
         pairs = zip(known["convexity"], proof["score"], strict=True)
         steps += [summed.given_back(problem, case, Ledger(sides)) for case, sides in pairs]
@@ -61,7 +47,7 @@ def _properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Der
 
 def _strict_properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:
     bent = _each("strictly_convex", "properness", problem, known, proof["simplex"], on_simplex=True)
-    planes = _planes(STRICTNESS, proof["planes"])
+    planes = replayed(STRICTNESS, proof["planes"])
     return Derivation([step("F is strictly convex on the simplex.", *bent.steps), *planes])
 
 
@@ -97,5 +83,5 @@ LAWS = {
         implied_by=("strict_convexity",),
     ),
     "inverse_mirror_map": _like("inverse_mirror_map", _invertible, _touching),
-    **{name: _general(entry) for name, entry in OF_ANY_POTENTIAL.items()},
+    **{name: about_sums(entry, preface=()) for name, entry in OF_ANY_POTENTIAL.items()},
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from bregkit.symbolic.checker.laws import Derivation, Law
+from bregkit.symbolic.checker.laws import Derivation, Law, replayed
 from bregkit.symbolic.checker.steps import Evidence, step
 from bregkit.symbolic.radial.checker.gaussian import unit_mass
 from bregkit.symbolic.sums.statements.table import CONVOLUTION, OF_KERNELS, Entry
@@ -16,9 +16,7 @@ _DIAGONAL = " A sample's distance to itself never changes, so f may be taken as 
 
 def law(entry: Entry) -> Law:
     def check(problem: object, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-        from bregkit.symbolic.sums.checker import library  # which compiling has no need of
-
-        steps = library.replayed(entry.claims, proof, entry.premise)
+        steps = replayed(entry, proof)
         if entry in OF_KERNELS.values():
             is_moving = entry is OF_KERNELS["information_force"]
             return Derivation([step(_PROFILE + _DIAGONAL * is_moving), *steps])

@@ -62,12 +62,6 @@ def replayed(names: Iterable[str], proofs: Evidence, premise: str) -> list[Step]
     return steps
 
 
-def named(names: Iterable[str], proofs: Evidence, premise: str = "") -> list[Step]:
-    """The same, for a potential."""
-    steps = replayed(names, proofs, premise)
-    return [step("Here f is the declared formula, and n is any dimension.")] * bool(premise) + steps
-
-
 def own(claim: Claim, evidence: Evidence) -> list[Step]:
     """The proof of a user's claim."""
     steps, established = _lemmas(evidence["lemmas"], "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bregkit.symbolic.cells import Cell, Range
+from bregkit.symbolic.cells import Range, faces
 from bregkit.symbolic.checker.definedness import choose, leaves
 from bregkit.symbolic.checker.signs import show, side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
@@ -22,8 +22,6 @@ from bregkit.symbolic.terms import (
     where,
 )
 
-Face = tuple[Cell, dict[str, Term]]
-
 
 def switched(term: Term) -> Term:
     """With each absolute value and root as a choice of branch."""
@@ -33,20 +31,6 @@ def switched(term: Term) -> Term:
     if term.op == "sqrt":
         return where(args[0], UNDEFINED, ZERO, args[0] ** HALF)
     return rebuild(term, args) if args else term
-
-
-def faces(ranges: list[Range], closed: list[list[Term]]) -> list[Face]:
-    """Open cells that cover the ranges with their closed ends, each with the values it fixes."""
-    found: list[Face] = [(Cell(), {})]
-    for (name, lo, hi), ends in zip(ranges, closed, strict=True):
-        found = [
-            (cell, fixed | {name: substitute(end, fixed)})
-            if end
-            else (cell.with_range(name, substitute(lo, fixed), substitute(hi, fixed)), fixed)
-            for cell, fixed in found
-            for end in (None, *ends)
-        ]
-    return found
 
 
 def scalar(context: Context, term: Term, wanted: Signs, proof: Evidence) -> Step:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
-from bregkit.symbolic.cells import Cell, Range, sign_at
+from bregkit.symbolic.cells import Cell, Range, faces, sign_at
 from bregkit.symbolic.functions import FUNCTIONS
 from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs
 from bregkit.symbolic.search.analytic import zeros
@@ -18,7 +18,7 @@ from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.checker.context import Context
 from bregkit.symbolic.sums.checker.language import bare, group, symbol
 from bregkit.symbolic.sums.checker.notation import text
-from bregkit.symbolic.sums.checker.scalars import faces, switched
+from bregkit.symbolic.sums.checker.scalars import switched
 from bregkit.symbolic.sums.search.equations import at_index, solutions
 from bregkit.symbolic.terms import (
     INFINITE,

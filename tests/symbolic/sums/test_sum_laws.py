@@ -79,15 +79,15 @@ def test_properness_is_about_the_expected_score():
     [("the sign of the divergence", ""), ("the strict sign of the divergence", "convexity")],
 )
 def test_an_axiom_needs_the_law_that_grants_it(name, granted):
-    library.named([name], scripts.proofs([name]), "strict_convexity")
+    library.replayed([name], scripts.proofs([name]), "strict_convexity")
     with pytest.raises(Rejected, match="rests on what is not established"):
-        library.named([name], scripts.proofs([name]), granted)
+        library.replayed([name], scripts.proofs([name]), granted)
 
 
 def test_a_claim_cannot_rest_on_itself():
     name = "the triangle inequality"
     with pytest.raises(Rejected, match="rests on what is not established"):
-        library.named([name], [[name, [{"rule": "lemma", "name": name, "with": []}]]])
+        library.replayed([name], [[name, [{"rule": "lemma", "name": name, "with": []}]]], "")
 
 
 def test_an_abstract_proof_is_replayed_once(monkeypatch):
