@@ -85,7 +85,7 @@ def doublings(x: R) -> R:
 
 def exp_reduced(r: R, k: R) -> R:
     if isinstance(r, Pair):
-        return r.polynomial(_WHOLE_EXP).ldexp(k.rough)
+        return cast(R, r.polynomial(_WHOLE_EXP).ldexp(k.rough))
     grown = (r * r).muladd(r.polynomial(_EXP), r)
     if isinstance(grown, Usual):
         return cast(R, grown.muladd(power := grown.like(1).ldexp(k), power))

@@ -55,8 +55,9 @@ class Pair(Real):
         return result
 
     def _operands(self, other: Number) -> tuple[Pair, Pair]:
-        is_peer = isinstance(other, Pair) and other.bits == self.bits
-        return self.loose, other.loose if is_peer else self.like(other)
+        if isinstance(other, Pair) and other.bits == self.bits:
+            return self.loose, other.loose
+        return self.loose, self.like(other)
 
     def __add__(self, other: Number) -> Pair:
         a, b = self._operands(other)
