@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8b86bb2df4b81f7efd82
+# Written by bregkit; do not edit. Digest of the lines below: 58a3b695fa356ec4d7c5
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -87,7 +87,7 @@ def doublings(x: R) -> R:
 
 def exp_reduced(r: R, k: R) -> R:
     if isinstance(r, Pair):
-        return r.polynomial(_WHOLE_EXP).ldexp(k.rough)
+        return cast(R, r.polynomial(_WHOLE_EXP).ldexp(k.rough))
     grown = (r * r).muladd(r.polynomial(_EXP), r)
     if isinstance(grown, Usual):
         return cast(R, grown.muladd(power := grown.like(1).ldexp(k), power))

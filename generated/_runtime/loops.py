@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 08d37db22d9a5a19f2e9
+# Written by bregkit; do not edit. Digest of the lines below: 12216263d02c2448577f
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -12,7 +12,7 @@ from functools import partial, reduce
 from itertools import compress
 from math import isinf, nan
 from operator import and_
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from numba.core import cgutils
 
@@ -105,8 +105,9 @@ class _Loops:
     def _is_usual(self, data: list[Tracked]) -> Any:
         """In the first region; and where that is positive, well inside the range of floats."""
         inside = self.every & self.formula.regions[0].where(*data, *self._parameters())
-        self.positive = [x.value in inside.positive for x in data]
-        return reduce(and_, (x.value.ordinary() for x in compress(data, self.positive)), inside)
+        values = [cast(Lanes, x.value) for x in data]
+        self.positive = [x in inside.positive for x in values]
+        return reduce(and_, map(Lanes.ordinary, compress(values, self.positive)), inside)
 
     def _fillers(self) -> tuple[list[Lanes], Mask]:
         """The first inputs that are usual, in every lane; and if there are none."""
@@ -170,8 +171,8 @@ class _Loops:
         undecided = Slot(self.none)
         for i in self._vectors():
             rest = no(self._is_usual(data := self._load(i)))
-            inputs, excess = [*data, *self._parameters()], self.excesses.load(i)
-            value, excess, left = Slot(self.values.load(i)), Slot(excess), Slot(rest)
+            inputs, left = [*data, *self._parameters()], Slot(rest)
+            value, excess = (Slot(span.load(i)) for span in (self.values, self.excesses))
             with ExitStack() as nested:
                 for k, region in enumerate(self.formula.regions[:4]):
                     inside = rest & region.where(*inputs)

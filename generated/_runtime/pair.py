@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 260883eca4c656a3cd06
+# Written by bregkit; do not edit. Digest of the lines below: 290e8cd87d4afe88cbd5
 # mypy: ignore-errors
 """Double-word arithmetic: a number is the unevaluated sum of two floats.
 
@@ -57,8 +57,9 @@ class Pair(Real):
         return result
 
     def _operands(self, other: Number) -> tuple[Pair, Pair]:
-        is_peer = isinstance(other, Pair) and other.bits == self.bits
-        return self.loose, other.loose if is_peer else self.like(other)
+        if isinstance(other, Pair) and other.bits == self.bits:
+            return self.loose, other.loose
+        return self.loose, self.like(other)
 
     def __add__(self, other: Number) -> Pair:
         a, b = self._operands(other)
