@@ -266,6 +266,8 @@ def test_newton_converges_from_afar():
     assert_allclose(gamma.inverse_mirror_map(gamma.mirror_map(points)), points, rtol=1e-7)
     point = 10 ** np.random.default_rng(0).uniform(-3, 3, 10_000) - 1
     assert_allclose(dirichlet.inverse_mirror_map(dirichlet.mirror_map(point)) + 1, point + 1, 1e-9)
+    point = [2.0**-10 - 1, 1e8]  # the second entry's curvature cancels to 11 digits
+    assert_allclose(dirichlet.inverse_mirror_map(dirichlet.mirror_map(point)), point, 1e-13)
 
 
 @pytest.mark.parametrize("name", ["logsumexp", "spherical"])

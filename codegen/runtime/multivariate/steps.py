@@ -114,7 +114,7 @@ class Steps:
                 for plane, u in zip(self.U, U, strict=True):
                     plane[i] = u.where(live & (abs(u) < inf), 0)
                 size = abs(tau * normal) + self.floor.where(theta.equals(0), abs(theta))
-                blur = abs(d * p).where(regular, 0)
+                blur = abs(own * p).where(regular, 0)
                 error = zero.like(slope.error) * 2.0 ** (DOUBLE.bits - kind.bits)
                 noise, counts = (error + size + blur).where(no(asleep), 1), live & no(rests)
                 along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
