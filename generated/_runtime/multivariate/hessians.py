@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6dc46ad7381387f05394
+# Written by bregkit; do not edit. Digest of the lines below: 3e9aba2864b862074c6d
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -104,7 +104,9 @@ class LowRank(Hessian):
     def blur(self, p: Array) -> Array:
         U = abs(self.U)
         through_sums = _times(U.mT, _times(abs(self.C), _times(U, abs(p))))
-        return np.asarray(np.where(p == 0, 0, abs(self.d * p)) + through_sums)
+        # An entry's own part goes with d, which it may cancel.
+        others = np.fmax(through_sums - weighted(abs(p), (U * (abs(self.C) @ U)).sum(1)), 0)
+        return np.asarray(weighted(abs(p), self.diagonal) + others)
 
     def blur_length(self, p: Array) -> Array:
         sizes = np.stack([length(self.U[:, k]) for k in range(self.U.shape[1])], 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c26ec86defa5b56e25a0
+# Written by bregkit; do not edit. Digest of the lines below: 43a0f4e147c4371853f7
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -137,8 +137,10 @@ class Newton:
             theta == 0, 2.0**-40 * abs(theta).max(1, keepdims=True) + 2.0**-200, abs(theta)
         )
         blur, rested = H.blur(np.where(now.pinned, 0, p)), now.resting
-        if self.limits:  # an entry that runs away waits for the others, while H still has digits
-            arrived = (abs(gap) <= 8 * _EPSILON * (size + blur)) | rested
+        # Where the diagonal cancels, H may lose its digits before the residual is down to `blur`.
+        haze = blur + abs(weighted(np.where(now.pinned, 0, p), H.pull(np.ones(p.shape))))
+        if not bound:  # an entry that runs away waits for the others, while H still has digits
+            arrived = (abs(gap) <= 8 * _EPSILON * (size + haze)) | rested
             gap = np.where(arrived & ~rested & ~arrived.all(1, keepdims=True), 0, gap)
         for _ in range(1 + bound):  # the multiplier decides where an entry is heading
             residual = gap - now.multiplier * normal
@@ -159,7 +161,10 @@ class Newton:
         # A resting entry goes on to its end, until the others no longer feel it.
         felt = now.resting & (distance > 4 * _EPSILON * abs(p).max(1, keepdims=True) + _EPSILON**2)
         step = np.where(felt, end - p, step)
-        close = ((~free | (abs(residual) <= 8 * noise)) & ~felt).all(1)
+        close, nearly = (
+            ((~free | (abs(residual) <= 8 * _EPSILON * (scale + x))) & ~felt).all(1)
+            for x in (blur, haze)
+        )
         unsure = np.fmin(4 * noise / abs(H.diagonal), abs(p))  # how far rounding may move an entry
         slack = np.where(free, 4 * noise * unsure, 0).sum(1)
         uphill = np.where(free | felt, residual, 0)
@@ -167,20 +172,23 @@ class Newton:
         flat = np.vecdot(uphill, step) < 2.0**-36 * weighted(step * step, H.diagonal).sum(1)
         step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan
         now.p, length = self._search(now, step, uphill, slack, close)
-        now.crawls = np.where(length < 2.0**-6, now.crawls + 1, 0)
+        now.crawls = np.where(nearly | (length < 2.0**-6), now.crawls + 1, 0)
         lost = (length == 0) | (now.crawls > _PATIENCE)
         lost |= (abs(now.p) > 1 / _NEAREST).any(1, where=free)
         left = np.where(now.resting & (abs(residual) > 64 * noise), residual, 0)
         # On the edge of the dual domain, the residual fades while p runs away.
-        outwards = np.where(close[:, None] & (distance == np.inf), step / p, 0)
+        outwards = np.where(nearly[:, None] & (distance == np.inf), step / p, 0)
         away: Any = ((outwards > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1)
-        if self.limits and len(rows := np.flatnonzero((outwards > 2.0**-12).any(1))):
+        if not bound and len(rows := np.flatnonzero((outwards > 2.0**-12).any(1))):
             ray = np.where(outwards > 2.0**-12, step, 0)[rows]
             far = weighted(ray, self.residual(p[rows] + 256 * ray, theta[rows])).sum(1)
             rootless = far >= -(2.0**-14) * weighted(ray, residual[rows]).sum(1)
-            now.p[rows] = np.where(rootless[:, None] & (ray != 0), ray * np.inf, now.p[rows])
-            away[rows[rootless]] = False
-        return close & ~away, lost | away, left
+            close[rows[rootless]] = True
+            if self.limits:
+                now.p[rows] = np.where(rootless[:, None] & (ray != 0), ray * np.inf, now.p[rows])
+                away[rows[rootless]] = False
+        done = close | (nearly & lost)
+        return done & ~away, lost | away, left
 
     def _search(
         self, now: _State, step: Array, residual: Array, slack: Array, close: Array

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e0e85edb4d06ef86ca0
+# Written by bregkit; do not edit. Digest of the lines below: 3f048b98383ef9d3c269
 # mypy: ignore-errors
 """Newton's steps for the maximiser of ⟨θ, p⟩ - F(p), in compiled code, for the rows that are usual.
 
@@ -116,7 +116,7 @@ class Steps:
                 for plane, u in zip(self.U, U, strict=True):
                     plane[i] = u.where(live & (abs(u) < inf), 0)
                 size = abs(tau * normal) + self.floor.where(theta.equals(0), abs(theta))
-                blur = abs(d * p).where(regular, 0)
+                blur = abs(own * p).where(regular, 0)
                 error = zero.like(slope.error) * 2.0 ** (DOUBLE.bits - kind.bits)
                 noise, counts = (error + size + blur).where(no(asleep), 1), live & no(rests)
                 along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
