@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: de5eb824877a8eba9d08
+# Written by bregkit; do not edit. Digest of the lines below: c99870e3e1bce4bde4a7
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -165,7 +165,9 @@ class _Search:
 
     def approach(self, aim: Any, quick: Formula) -> None:
         """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
-        task, following, dense = self.task, Slot(self.t.get()), self.edge.equals(-inf)
+        task, following = self.task, Slot(self.t.get())
+        # A long dense row starts far from its level, and pays little for learning how it bends.
+        dense = self.edge.equals(-inf) & (task["wide"] > 0)
         bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
         ratio = self.rows.slot(nan)
         inlined, builder = task.inlined(quick), task.builder
