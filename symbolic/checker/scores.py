@@ -8,7 +8,7 @@ from bregkit.symbolic.algebra import vanishes
 from bregkit.symbolic.calculus import derivative, guards
 from bregkit.symbolic.checker.definedness import Fixed, curves
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
-from bregkit.symbolic.checker.witnesses import _branch, _inside, _parameters, exact_sign
+from bregkit.symbolic.checker.witnesses import branch_at, exact_sign, parameters_of, require_inside
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import ONE, Term, add, substitute, variable
 
@@ -37,7 +37,7 @@ def given_back(problem: Problem, proof: Evidence) -> Step:
 
 
 def value(term: Term, point: Fixed) -> Term:
-    branch = _branch(term, point)
+    branch = branch_at(term, point)
     for guard, wanted in guards(branch):
         require(exact_sign(substitute(guard, point)) in wanted, "the score has no value there")
     return substitute(branch, point)
@@ -45,13 +45,13 @@ def value(term: Term, point: Fixed) -> Term:
 
 def lie(problem: Problem, witness: Evidence, strict: bool) -> Step:
     """A truth and a belief on the simplex at which lying pays or, against a strict law, is free."""
-    point, x = _parameters(problem, witness["at"]), problem.domain.name
+    point, x = parameters_of(problem, witness["at"]), problem.domain.name
     truth, belief = witness["truth"], witness["belief"]
     for distribution in truth, belief:
         require(all(p.value > 0 for p in distribution), "a probability is not a positive number")
         require(add(*distribution) is ONE, "the probabilities do not sum to 1")
         for p in distribution:
-            _inside(p, problem.domain, point)
+            require_inside(p, problem.domain, point)
 
     def expected(report: list[Term]) -> Term:
         rewards = ([value(part, point | {x: q}) for part in problem.score] for q in report)

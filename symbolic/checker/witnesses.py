@@ -26,20 +26,20 @@ def exact_sign(constant: Term) -> int:
     return found
 
 
-def _inside(value: Term, extent: Range, point: Fixed) -> None:
+def require_inside(value: Term, extent: Range, point: Fixed) -> None:
     ends = (substitute(end, point) for end in extent[1:])
     Conditions(_POINT, None).inside(value, Range(extent.name, *ends))
 
 
-def _parameters(problem: Problem, given: Evidence) -> Fixed:
+def parameters_of(problem: Problem, given: Evidence) -> Fixed:
     point = {r.name: given[r.name] for r in problem.parameters}
     for r in problem.parameters:
         if (r.name, point[r.name]) not in problem.closed:
-            _inside(point[r.name], r, {})
+            require_inside(point[r.name], r, {})
     return point
 
 
-def _branch(formula: Term, point: Fixed, moving: str | None = None) -> Term:
+def branch_at(formula: Term, point: Fixed, moving: str | None = None) -> Term:
     """The branch taken at the point, and near it as `moving` moves."""
 
     def sign(switch: Term) -> int:
@@ -55,15 +55,15 @@ def tangent(problem: Problem, witness: Evidence, strict: bool) -> Step:
     if "p" not in witness:
         return undefined(problem, witness)
     point, x, p, q = (
-        _parameters(problem, witness["at"]),
+        parameters_of(problem, witness["at"]),
         problem.domain.name,
         witness["p"],
         witness["q"],
     )
     for value in (p, q):
-        _inside(value, problem.domain, point)
+        require_inside(value, problem.domain, point)
     at_p, at_q = (
-        substitute(_branch(problem.formula, point | {x: value}, moving), point)
+        substitute(branch_at(problem.formula, point | {x: value}, moving), point)
         for value, moving in ((p, None), (q, x))
     )
     for term, value in ((at_p, p), (at_q, q)):
@@ -90,8 +90,8 @@ def tangent(problem: Problem, witness: Evidence, strict: bool) -> Step:
 def undefined(problem: Problem, witness: Evidence) -> Step:
     """A point inside the domain near which the formula is not real, or has a pole or a jump."""
     x = problem.domain.name
-    point = _parameters(problem, witness["at"]) | {x: witness["at"][x]}
-    _inside(point[x], problem.domain, point)
+    point = parameters_of(problem, witness["at"]) | {x: witness["at"][x]}
+    require_inside(point[x], problem.domain, point)
     if "variable" in witness:
         return _singular(problem, point, witness)
 
@@ -139,7 +139,7 @@ def _singular(problem: Problem, point: Fixed, witness: Evidence) -> Step:
     name, x = witness["variable"], problem.domain.name
     others = {n: value for n, value in point.items() if n != name}
     try:
-        branch = _branch(problem.formula, point)
+        branch = branch_at(problem.formula, point)
     except Rejected:
         require(name == x, "the formula may have a value of its own there")
         branch = UNDEFINED

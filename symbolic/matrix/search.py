@@ -8,14 +8,14 @@ from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.matrix.laws import GENERAL, TRACES
 from bregkit.symbolic.report import Question, decide
-from bregkit.symbolic.search.laws import Attempt, Task, _about_sums
+from bregkit.symbolic.search.laws import Attempt, Task, about_sums
 from bregkit.symbolic.separable import SeparablePotential
 
 
 def attempts(law: str, like: SeparablePotential, task: Task) -> Iterator[Attempt]:
     yield from task.inherited()
     if law in GENERAL:
-        yield from _about_sums(GENERAL[law], task)
+        yield from about_sums(GENERAL[law], task)
         return
     proofs = []
     for k, profile in enumerate(task.problem.profiles):
@@ -29,5 +29,5 @@ def attempts(law: str, like: SeparablePotential, task: Task) -> Iterator[Attempt
     if len(proofs) == len(task.problem.profiles) and task.known is not None:
         evidence: Evidence = {"profiles": proofs}
         if law in TRACES and task.problem.form != "quadratic":
-            evidence["trace"] = next(_about_sums(TRACES[law], task)).evidence
+            evidence["trace"] = next(about_sums(TRACES[law], task)).evidence
         yield Attempt(True, evidence)

@@ -110,7 +110,7 @@ def _strict_convexity(task: Task) -> Iterator[Attempt]:
     yield from find(task.prover(z3=True))
 
 
-def _about_sums(entry: Entry, task: Task) -> Iterator[Attempt]:
+def about_sums(entry: Entry, task: Task) -> Iterator[Attempt]:
     def find() -> Plan:
         from bregkit.symbolic.sums.search import scripts  # which compiling has no need of
 
@@ -128,7 +128,7 @@ def _declared_score(entry: Entry, task: Task) -> Iterator[Attempt]:
 
     def find() -> Plan:
         score = [*map(continuous, obligations(task.problem))]
-        return {"score": score, "planes": next(_about_sums(entry, task)).evidence}
+        return {"score": score, "planes": next(about_sums(entry, task)).evidence}
 
     yield from task.proof(find)
     free = entry is STRICT_PROPERNESS
@@ -147,7 +147,7 @@ def _properness(entry: Entry, task: Task) -> Iterator[Attempt]:
         if sign_at(hi - lo, {}) > 0 and (lo, hi) != task.problem.domain[1:]:
             yield from task.against(refute.quick, domain=Range(x, lo, hi))
     yield from task.inherited()
-    yield from _about_sums(entry, task)
+    yield from about_sums(entry, task)
 
 
 def _inverse(task: Task) -> Iterator[Attempt]:
@@ -165,5 +165,5 @@ SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "properness": partial(_properness, PROPERNESS),
     "strict_properness": partial(_properness, STRICT_PROPERNESS),
     "inverse_mirror_map": _inverse,
-    **{name: partial(_about_sums, entry) for name, entry in OF_POTENTIALS.items()},
+    **{name: partial(about_sums, entry) for name, entry in OF_POTENTIALS.items()},
 }

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker import scores, witnesses
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
-from bregkit.symbolic.checker.witnesses import _inside, _parameters, exact_sign
+from bregkit.symbolic.checker.witnesses import exact_sign, parameters_of, require_inside
 from bregkit.symbolic.multivariate.checker.squares import dot
 from bregkit.symbolic.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.terms import (
@@ -34,11 +34,11 @@ def _located(problem: Joint | Summed, witness: Evidence, *keys: str) -> tuple[Jo
     """The potential in the witness's dimension; the parameters, and points inside the domain."""
     require(2 <= (size := len(witness["q"])) <= MAX_ENTRIES, "the dimension is out of range")
     joint = problem.at([1] * size) if isinstance(problem, Summed) else problem
-    at = _parameters(joint.scalar(ZERO, _LINE), witness["at"])
+    at = parameters_of(joint.scalar(ZERO, _LINE), witness["at"])
     points = [dict(zip(joint.names, witness[key], strict=True)) for key in keys]
     for point in (at | point for point in points):
         for extent in joint.domain:
-            _inside(point[extent.name], extent, {x: point[x] for x in _needed(extent)})
+            require_inside(point[extent.name], extent, {x: point[x] for x in _needed(extent)})
     return joint, [at, *points]
 
 

@@ -13,7 +13,7 @@ from bregkit.symbolic.multivariate.problems import Joint
 from bregkit.symbolic.multivariate.search import joint, refute, summed
 from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search.goals import Exhausted, Plan
-from bregkit.symbolic.search.laws import Attempt, Task, _about_sums
+from bregkit.symbolic.search.laws import Attempt, Task, about_sums
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
 
@@ -91,7 +91,7 @@ def _properness(task: Task) -> Iterator[Attempt]:
         cases = (task.known or {})["convexity"] if task.problem.score else []
         return {
             "score": [*map(given_back, cases)],
-            "planes": next(_about_sums(PROPERNESS, task))[1],
+            "planes": next(about_sums(PROPERNESS, task))[1],
         }
 
     yield from _proof(task, find)
@@ -105,7 +105,7 @@ def _properness(task: Task) -> Iterator[Attempt]:
 def _strict_properness(task: Task) -> Iterator[Attempt]:
     def find() -> Evidence:
         bent = _each(task, "properness", True, on_simplex=True)
-        return {"simplex": bent, "planes": next(_about_sums(STRICTNESS, task))[1]}
+        return {"simplex": bent, "planes": next(about_sums(STRICTNESS, task))[1]}
 
     yield from task.inherited()
     yield from _proof(task, find)
@@ -118,5 +118,5 @@ SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "strict_convexity": _strict_convexity,
     "properness": _properness,
     "strict_properness": _strict_properness,
-    **{name: partial(_about_sums, entry) for name, entry in OF_ANY_POTENTIAL.items()},
+    **{name: partial(about_sums, entry) for name, entry in OF_ANY_POTENTIAL.items()},
 }

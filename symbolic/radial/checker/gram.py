@@ -16,7 +16,7 @@ from bregkit.symbolic.checker.definedness import Fixed, beside, choose
 from bregkit.symbolic.checker.limits import limit
 from bregkit.symbolic.checker.signs import side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
-from bregkit.symbolic.checker.witnesses import _branch, _parameters, exact_sign, undefined
+from bregkit.symbolic.checker.witnesses import branch_at, exact_sign, parameters_of, undefined
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import HALF, INFINITE, ZERO, Term, add, number, substitute
 
@@ -40,7 +40,7 @@ def pairs(row: Sequence[int], axes: int, corners: int = 1, edge: int = 1) -> dic
 
 def value(problem: Problem, point: Fixed, distance: Term) -> Term:
     at = point | {problem.domain.name: distance}
-    return substitute(_branch(problem.formula, at), at)
+    return substitute(branch_at(problem.formula, at), at)
 
 
 def _peak(problem: Problem, point: Fixed, proof: Evidence) -> tuple[Term, Step]:
@@ -53,7 +53,7 @@ def _peak(problem: Problem, point: Fixed, proof: Evidence) -> tuple[Term, Step]:
 def indefinite(problem: Problem, witness: Evidence) -> Step:
     if "zero" not in witness:
         return undefined(problem, witness)
-    point = _parameters(problem, witness["at"])
+    point = parameters_of(problem, witness["at"])
     peak, why = _peak(problem, point, witness["zero"])
     if peak in INFINITE:
         text = "k has a pole at zero{point}, so a Gram matrix has no finite diagonal."

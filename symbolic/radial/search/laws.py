@@ -50,14 +50,14 @@ def _positive_definiteness(task: Task) -> Iterator[Attempt]:
     yield from task.against(gram.thorough)
 
 
-def _about_sums(entry: Entry, task: Task) -> Iterator[Attempt]:
+def about_sums(entry: Entry, task: Task) -> Iterator[Attempt]:
     yield from task.inherited()
-    yield from laws._about_sums(entry, task)
+    yield from laws.about_sums(entry, task)
 
 
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "definedness": laws.SEARCHES["definedness"],
     "normalization": _normalization,
     "positive_definiteness": _positive_definiteness,
-    **{name: partial(_about_sums, entry) for name, entry in (OF_KERNELS | OF_GAUSSIANS).items()},
+    **{name: partial(about_sums, entry) for name, entry in (OF_KERNELS | OF_GAUSSIANS).items()},
 }
