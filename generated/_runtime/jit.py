@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5224071329d43d21333d
+# Written by bregkit; do not edit. Digest of the lines below: d5ba85f5119101a444eb
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -7,15 +7,16 @@ every error, goes back to the Python function, so both have one behaviour and on
 """
 
 import inspect
-import re
 from collections.abc import Callable
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
+from numba.np.ufunc.sigparse import parse_signature
 
 from . import bands
 from .arrays import FORMATS
@@ -59,7 +60,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
     """The body of a task over rows. It keeps the plan for the parameters that it last saw."""
     module, name, dtype = str(function.__module__), function.__name__, format.dtype.name
     count, scalar = len(function.__globals__["PARAMETERS"]), numba.from_dtype(format.dtype)
-    stepping = name == "mirror_step"
+    stepping, as_floats = name == "mirror_step", _FLOATS[format]
 
     @register_jitable
     @renamed
@@ -88,7 +89,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
         return out if run(x, y, parameters, out) else python(args)
 
     def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        out = np.empty(1, scalar)
+        out = numba.carray(as_floats(_word()), 1)
         return out[0] if run(x, y, parameters, out) else python(args)
 
     return summed if reduce else mapped
@@ -96,7 +97,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
 
 def _by_signature(signature: str, ranks: list[int]) -> int:
     """The number of axes in the result of a gufunc."""
-    *cores, result = (len(re.findall(r"\w+", core)) for core in re.findall(r"\(.*?\)", signature))
+    *cores, result = map(len, chain(*parse_signature(signature)))
     return result + max(given - core for given, core in zip(ranks, cores, strict=True))
 
 
