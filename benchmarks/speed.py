@@ -47,7 +47,7 @@ def draw(tables):
     """One mark for each speed-up."""
     found = defaultdict(list)
     for title, table in tables.items():
-        header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+        header, _, *rows = (line[2:-2].split(" | ") for line in table.splitlines())
         for cells in rows:
             for column, cell in zip(header, cells, strict=True):
                 if ratio := re.fullmatch(r"\**([\d.]+)×[* †]*", cell):

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+# Each of pytest's workers has a core to itself, and the threads of BLAS would spin on the others.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
