@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 387a08d187714d231d3e
+# Written by bregkit; do not edit. Digest of the lines below: e405ea10fc3e655da11c
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -11,6 +11,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
+from functools import reduce
 from math import inf, nan, sqrt
 from typing import Any
 
@@ -293,6 +294,8 @@ class Lanes(Real):
         while len(terms) > 1:
             pairs = [b.muladd(power, a) for a, b in zip(terms[::2], terms[1::2], strict=False)]
             terms, power = pairs + terms[2 * len(pairs) :], power * power
+            if self.format is SINGLE:  # a higher power would often underflow, and trip the watch
+                terms = [reduce(lambda t, c, x=power: t.muladd(x, c), reversed(terms))]
         return terms[0] if first is None else terms[0].muladd(self, first)
 
     def inverse_size(self) -> Lanes:
