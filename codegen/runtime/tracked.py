@@ -146,7 +146,9 @@ class Tracked:
         low = value.like(fine.hi - fine.hi.like(value) + fine.low)
         inherited = accumulate(value.tiny, self.abs, shrink)
         if isinstance(inherited, Real):
-            inherited = value.like(inherited) + _least_factor(value)
+            # Rounded up to what a second word may lose, or its products with data would underflow.
+            least = abs(value).muladd(2.0 ** (2 - value.bits), _least_factor(value))
+            inherited = value.like(inherited) + least
         return Tracked(value, 1.0, inherited, self.valid, low, sign=self.sign)
 
     def __neg__(self) -> Tracked:

@@ -7,6 +7,10 @@ from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
 from bregkit.codegen.runtime import watch
+from bregkit.codegen.runtime.lanes import SINGLE
+from bregkit.codegen.runtime.loops import _Loops
+from bregkit.codegen.runtime.native import ADDRESS, apart, written
+from bregkit.codegen.runtime.stages import Rung, Stage
 
 DTYPES = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
@@ -82,3 +86,25 @@ def test_doubtful_entries_return_to_their_places(dtype, share):
     p = rng.uniform(1, 2, 1300).astype(dtype)
     q = np.where(rng.random(len(p)) < share, np.nextafter(p, 3), 3 * p)
     assert worst(nearly_cancelled, nearly_cancelled, p, q) <= 16
+
+
+def scaled(p, q, a):
+    return (a * a + a - 1) * rt.exp_remainder(p - q) * rt.exp(q)
+
+
+def test_small_float32_terms_do_not_trip_the_watch():
+    region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), scaled)
+    function = rt.Formula("scaled", "pq", [rt.Parameter("a")], region, domain="", ulps=256)
+
+    def write(builder, *at):
+        watch.left_the_range(builder)
+        apart(lambda *args: _Loops(function, SINGLE, Rung(24, 0), *args).usual(), builder, *at)
+        return builder.zext(watch.left_the_range(builder), ADDRESS)
+
+    code, a = written(write, 6, function.key), np.array([0.7])
+    p, q, *results = np.ones((4, 64), np.float32) + np.logspace(-7, 0, 64, dtype=np.float32)
+    addresses = [x.ctypes.data for x in (p, q, a, *results)]
+    q[:] = 1
+    assert not Stage(code.address)(64, *addresses)
+    p[:], q[:] = 160, 80
+    assert Stage(code.address)(64, *addresses)
