@@ -31,12 +31,21 @@ class Call(NamedTuple):
     textbook: Callable
 
 
+def settle():
+    """Wait, for up to a second, until the last contender's threads have stopped spinning."""
+    for _ in range(200):
+        before = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - before < 0.0005:
+            return
+
+
 def race(contenders, calls=1, seconds=0.05):
-    """The best seconds for each. The pause lets the last one's threads stop spinning."""
+    """The best seconds for each."""
     best = dict.fromkeys(contenders, np.inf)
     for _ in range(3):
         for name, run in contenders.items():
-            time.sleep(0.6 * seconds)
+            settle()
             stop = time.perf_counter() + seconds
             while time.perf_counter() < stop:
                 best[name] = min(best[name], timeit.timeit(run, number=calls) / calls)
