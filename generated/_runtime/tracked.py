@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ae59c0ff6d36656de34a
+# Written by bregkit; do not edit. Digest of the lines below: 2706683beb78a5f880ad
 # mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
@@ -148,7 +148,9 @@ class Tracked:
         low = value.like(fine.hi - fine.hi.like(value) + fine.low)
         inherited = accumulate(value.tiny, self.abs, shrink)
         if isinstance(inherited, Real):
-            inherited = value.like(inherited) + _least_factor(value)
+            # Rounded up to what a second word may lose, or its products with data would underflow.
+            least = abs(value).muladd(2.0 ** (2 - value.bits), _least_factor(value))
+            inherited = value.like(inherited) + least
         return Tracked(value, 1.0, inherited, self.valid, low, sign=self.sign)
 
     def __neg__(self) -> Tracked:
