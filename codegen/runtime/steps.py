@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import axis_last, broadcast, deliver, floats
-from .entries import watched
+from .entries import inspected
 from .formula import SHARED, Formula
 from .simplex.simplex import Simplex
 
@@ -37,7 +37,7 @@ class Maximiser:
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])
             axis_last(x, axis)
-            result, is_lost = watched(formula, given, x, y)
+            result, is_lost = inspected(formula, given, x, y)
         if is_lost:
             lost = np.isinf(result)
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""
