@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb5b16b3bd27c80ef856
+# Written by bregkit; do not edit. Digest of the lines below: a2c39c4dc06af7d776dc
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -41,7 +41,7 @@ def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: b
             at[target] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
 
 
-def _watch(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
+def _inspect(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
     rows, lost = task.rows, task.rows.slot(False)
     task.climb("own", rows, x, y, out, task.buffers[0])
     for at in rows.each():
@@ -104,8 +104,8 @@ def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None 
     return _run(work, x, x if y is None else y, v, by_row)[0]
 
 
-def watched(formula: Formula, given: Given, x: Array, y: Array) -> tuple[Array, bool]:
+def inspected(formula: Formula, given: Given, x: Array, y: Array) -> tuple[Array, bool]:
     """f(x, y), and whether any of it is infinite."""
-    work = _plan(formula, x.dtype, given, (_watch,), ROW * (len(formula.arrays) - 1), UNUSED)
+    work = _plan(formula, x.dtype, given, (_inspect,), ROW * (len(formula.arrays) - 1), UNUSED)
     result, flags = _run(work, x, y, np.zeros((), x.dtype), False)
     return result, bool(flags)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a88faee7f75a38d9b5f5
+# Written by bregkit; do not edit. Digest of the lines below: 37ea3661bb30a907d802
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import axis_last, broadcast, deliver, floats
-from .entries import watched
+from .entries import inspected
 from .formula import SHARED, Formula
 from .simplex.simplex import Simplex
 
@@ -39,7 +39,7 @@ class Maximiser:
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])
             axis_last(x, axis)
-            result, is_lost = watched(formula, given, x, y)
+            result, is_lost = inspected(formula, given, x, y)
         if is_lost:
             lost = np.isinf(result)
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""
