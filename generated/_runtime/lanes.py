@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e405ea10fc3e655da11c
+# Written by bregkit; do not edit. Digest of the lines below: eb11869ce165e1731e72
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -11,7 +11,6 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
-from functools import reduce
 from math import inf, nan, sqrt
 from typing import Any
 
@@ -294,8 +293,9 @@ class Lanes(Real):
         while len(terms) > 1:
             pairs = [b.muladd(power, a) for a, b in zip(terms[::2], terms[1::2], strict=False)]
             terms, power = pairs + terms[2 * len(pairs) :], power * power
-            if self.format is SINGLE:  # a higher power would often underflow, and trip the watch
-                terms = [reduce(lambda t, c, x=power: t.muladd(x, c), reversed(terms))]
+            # In float32 a higher power would often underflow, and trip the watch.
+            while self.format is SINGLE and len(terms) > 1:
+                terms[-2:] = [terms[-1].muladd(power, terms[-2])]
         return terms[0] if first is None else terms[0].muladd(self, first)
 
     def inverse_size(self) -> Lanes:
