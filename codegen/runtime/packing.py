@@ -6,7 +6,7 @@ from typing import Any
 from numba.core import cgutils
 
 from .lanes import Format
-from .memory import steps
+from .memory import least, steps
 from .native import ADDRESS, pointer, reserve
 
 _RUN = 512  # entries that are packed at once
@@ -26,8 +26,8 @@ def packed(stage: Callable[..., None], format: Format, builder: Any, *at: Any) -
 
     with steps(builder, zero, count, _RUN) as (start, _):
         arrays = [builder.add(a, builder.mul(start, size)) for a in (x, y, values, excesses)]
-        left, found = builder.sub(count, start), cgutils.alloca_once_value(builder, zero)
-        run = builder.select(builder.icmp_signed("<", left, ADDRESS(_RUN)), left, ADDRESS(_RUN))
+        run = least(builder, builder.sub(count, start), ADDRESS(_RUN))
+        found = cgutils.alloca_once_value(builder, zero)
         with steps(builder, zero, run, 1) as (i, _):  # with no branch, as none could be predicted
             builder.store(i, entry(places, k := builder.load(found), ADDRESS))
             excess = builder.load(entry(arrays[3], i), align=1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ed9dc3705e004245e912
+# Written by bregkit; do not edit. Digest of the lines below: b4b8020d624a0024a9f0
 # mypy: ignore-errors
 """Runs a slow stage on the doubtful entries alone, so that none of its lanes is idle."""
 
@@ -8,7 +8,7 @@ from typing import Any
 from numba.core import cgutils
 
 from .lanes import Format
-from .memory import steps
+from .memory import least, steps
 from .native import ADDRESS, pointer, reserve
 
 _RUN = 512  # entries that are packed at once
@@ -28,8 +28,8 @@ def packed(stage: Callable[..., None], format: Format, builder: Any, *at: Any) -
 
     with steps(builder, zero, count, _RUN) as (start, _):
         arrays = [builder.add(a, builder.mul(start, size)) for a in (x, y, values, excesses)]
-        left, found = builder.sub(count, start), cgutils.alloca_once_value(builder, zero)
-        run = builder.select(builder.icmp_signed("<", left, ADDRESS(_RUN)), left, ADDRESS(_RUN))
+        run = least(builder, builder.sub(count, start), ADDRESS(_RUN))
+        found = cgutils.alloca_once_value(builder, zero)
         with steps(builder, zero, run, 1) as (i, _):  # with no branch, as none could be predicted
             builder.store(i, entry(places, k := builder.load(found), ADDRESS))
             excess = builder.load(entry(arrays[3], i), align=1)
