@@ -132,7 +132,7 @@ def attempt(
 ) -> Any:
     if not (type(x) is ndarray is type(y) and x.dtype is y.dtype and x.dtype in FORMATS):
         try:
-            x, y = floats(("X", "Y"), (x, y))[1]
+            x, y = floats(("X", "Y"), (x, y), align=False)[1]
         except (TypeError, ValueError):
             return None
         if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded

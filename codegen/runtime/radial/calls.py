@@ -111,7 +111,7 @@ class Call:
         queries: int = 0,
     ) -> None:
         """`weights` belong to the last arrays; the first `queries` arrays may be empty."""
-        format, given = floats(tuple(arrays), tuple(arrays.values()))
+        format, given = floats(tuple(arrays), tuple(arrays.values()), align=False, exact=False)
         self.dtype, self.shapes, self.kernel = (
             format.dtype,
             [x.shape for x in given],
