@@ -1,7 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 50759e1b8a30c39406c7
+# Written by bregkit; do not edit. Digest of the lines below: 11dc8ff77371ee394d72
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
+from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.ma import is_masked  # now: a fork during an import would hang the child
 from numpy.typing import ArrayLike, NDArray
 
+from .labels import align_broadcast, require_aligned
 from .lanes import DOUBLE, SINGLE, Format
 
 Array: TypeAlias = NDArray[Any]
@@ -17,6 +20,10 @@ FORMATS = {format.dtype: format for format in (SINGLE, DOUBLE)}
 
 class Lazy(TypeError):
     """An argument is a Dask array. An emitted function catches this, and returns a lazy result."""
+
+
+class Inexact(ValueError):
+    """An argument has an integer that float64 cannot hold."""
 
 
 def is_lazy(value: Any) -> bool:
@@ -30,31 +37,56 @@ def _is_masked(value: Any, ndim: int) -> bool:
     return bool(is_masked(value))
 
 
-def _number(entry: Any) -> float:
+def _number(entry: Any) -> float | int:
     if isinstance(entry, str | bytes | np.complexfloating):  # which `float` would take
         raise TypeError(f"it has the entry {entry!r}")
-    return float(entry)
+    nearest = float(entry)
+    return int(entry) if isinstance(entry, Integral) and int(entry) != nearest else nearest
 
 
-def _real(name: str, value: ArrayLike) -> Array:
+def real(name: str, value: ArrayLike) -> Array:
+    """The numbers, unrounded. The result holds objects if some are integers that no type fits."""
     if is_lazy(value):
         raise Lazy(f"{name} is a Dask array, and this function is not lazy: call .compute() on it")
     try:
         array = np.asarray(value)
         if array.dtype == object:  # astype would take None for NaN
-            array = np.reshape([*map(_number, array.flat)], array.shape)
+            numbers = [*map(_number, array.flat)]
+            dtype = object if int in map(type, numbers) else float
+            array = np.array(numbers, dtype).reshape(array.shape)
     except (TypeError, ValueError, OverflowError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{name} is not an array of real numbers: {error}") from None
     if _is_masked(value, array.ndim):
         raise TypeError(f"{name} has masked entries; fill or drop them first")
-    if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
+    if array.dtype.kind not in "biufO" or array.dtype.itemsize > 8:
         raise TypeError(f"{name} has dtype {array.dtype}; it must fit float32 or float64")
     return array
 
 
-def floats(names: tuple[str, ...], values: tuple[ArrayLike, ...]) -> tuple[Format, list[Array]]:
-    """The arrays in one float type, by NumPy's promotion: Python scalars have no say."""
+def inexact(array: Array) -> Array | None:
+    """Where an array from `real` has integers that float64 would round; None if it has none."""
+    if array.dtype == object:
+        return np.asarray(array != array.astype(float).astype(object), bool)
+    if array.dtype.kind == "f" or array.dtype.itemsize < 8 or not array.size:
+        return None
+    if max(-int(array.min()), int(array.max())) <= 2**DOUBLE.bits:
+        return None
+    with np.errstate(invalid="ignore"):  # the largest integers round to beyond their type
+        rounded = array.astype(float)
+        mask = (rounded.astype(array.dtype) != array) | (rounded >= np.iinfo(array.dtype).max)
+    return np.asarray(mask) if mask.any() else None
+
+
+def floats(
+    names: tuple[str, ...], values: Sequence[ArrayLike], *, align: bool = True, exact: bool = True
+) -> tuple[Format, list[Array]]:
+    """The arrays in one float type, by NumPy's promotion: Python scalars have no say.
+
+    With `align`, pandas objects are matched by label along the axes that meet when they broadcast;
+    beside a cotangent "v" they must match already. With `exact`, an integer that would be rounded
+    raises `Inexact`: the difference of two times in nanoseconds would be lost.
+    """
     dtype: Any = getattr(values[0], "dtype", None)
     for value in values:
         if type(value) is not np.ndarray or value.dtype is not dtype:
@@ -62,7 +94,18 @@ def floats(names: tuple[str, ...], values: tuple[ArrayLike, ...]) -> tuple[Forma
     else:
         if format := FORMATS.get(dtype):
             return format, cast("list[Array]", [*values])
-    arrays = [_real(name, value) for name, value in zip(names, values, strict=False)]
+    if align and sum(hasattr(value, "iloc") for value in values) > 1:
+        if "v" in names:
+            require_aligned(names[: names.index("v")], values[: names.index("v")])
+        else:
+            values = align_broadcast(names, values)
+    arrays = [real(name, value) for name, value in zip(names, values, strict=False)]
+    for name, array in zip(names, arrays, strict=False):
+        if exact and (mask := inexact(array)) is not None:
+            raise Inexact(
+                f"{name} has the integer {array[mask][0]}, which float64 would round: subtract "
+                "a common origin first, or convert to floats if the last digits do not matter"
+            )
     typed = (v if type(v) in (int, float) else a for v, a in zip(values, arrays, strict=False))
     common = np.result_type(*typed)
     format = SINGLE if common.kind == "f" and common.itemsize <= 4 else DOUBLE

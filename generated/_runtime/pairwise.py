@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a83085ee240a852ea883
+# Written by bregkit; do not edit. Digest of the lines below: 0dd41473b26972d6b277
 # mypy: ignore-errors
 """All rows against all rows, for a separable potential: the two sides of its table."""
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Array, axis_last, deliver, floats
 from .formula import Formula
+from .labels import align
 from .lanes import DOUBLE, Format
 from .tables import Side, all_pairs, length
 
@@ -25,7 +26,7 @@ class Pairwise:
 
     def call(self, P: Any, Q: Any, parameters: tuple[Any, ...], axis: int, out: Any) -> Any:
         given = self.divergence.checked(parameters)
-        format, arrays = floats(_NAMES, (P, Q))
+        format, arrays = floats(_NAMES, (P, align(_NAMES, P, Q, (axis, axis))), align=False)
         P, Q = (axis_last(array, axis) for array in arrays)
         shape, n = P.shape[:-1] + Q.shape[:-1], P.shape[-1]
         if n != Q.shape[-1]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cab9954a35f87d8f5a5
+# Written by bregkit; do not edit. Digest of the lines below: 0213c8c351f29e353a5e
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -134,7 +134,7 @@ def attempt(
 ) -> Any:
     if not (type(x) is ndarray is type(y) and x.dtype is y.dtype and x.dtype in FORMATS):
         try:
-            x, y = floats(("X", "Y"), (x, y))[1]
+            x, y = floats(("X", "Y"), (x, y), align=False)[1]
         except (TypeError, ValueError):
             return None
         if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded

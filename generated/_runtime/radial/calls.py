@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d6fcc380ffbe5647f637
+# Written by bregkit; do not edit. Digest of the lines below: cecfa94156a0903baf82
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -113,7 +113,7 @@ class Call:
         queries: int = 0,
     ) -> None:
         """`weights` belong to the last arrays; the first `queries` arrays may be empty."""
-        format, given = floats(tuple(arrays), tuple(arrays.values()))
+        format, given = floats(tuple(arrays), tuple(arrays.values()), align=False, exact=False)
         self.dtype, self.shapes, self.kernel = (
             format.dtype,
             [x.shape for x in given],

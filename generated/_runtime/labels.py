@@ -1,0 +1,78 @@
+# Written by bregkit; do not edit. Digest of the lines below: e95ea337cf7a99b59e96
+# mypy: ignore-errors
+"""pandas objects whose axes meet are matched by their labels, not by position."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+_BY_POSITION = "call .to_numpy() on one of them to compare by position"
+
+
+def labels(value: Any) -> Sequence[Any]:
+    """The index of each axis of a Series or a DataFrame; none for any other array."""
+    return value.axes if hasattr(value, "iloc") and hasattr(value, "axes") else ()
+
+
+def _is_default(index: Any) -> bool:
+    """Whether this is 0, 1, 2, ..., which pandas gives to an axis that nobody has labelled."""
+    return bool(index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index))))
+
+
+def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]) -> Any:
+    """`second`, with its axis `axes[1]` in the order of the axis `axes[0]` of `first`.
+
+    Unless both are pandas objects, it comes back as it is. Labels that cannot be matched one to
+    one raise ValueError.
+    """
+    if not (labels(first) and labels(second)):
+        return second
+    wanted, given = labels(first)[axes[0]], labels(second)[axes[1]]
+    if wanted.equals(given):
+        return second
+    unique, both = wanted.is_unique and given.is_unique, f"{names[0]} and {names[1]}"
+    order = given.get_indexer(wanted) if unique and len(wanted) == len(given) else None
+    permuted = order is not None and bool((order >= 0).all())
+    if _is_default(wanted) or _is_default(given):
+        if not permuted:
+            return second
+        raise ValueError(
+            f"one of {both} is labelled 0, 1, 2, ... and the other has those labels in another "
+            f"order: sort its labels to compare by label, or {_BY_POSITION}"
+        )
+    if permuted:
+        return second.take(order, axis=axes[1] % second.ndim)
+    if strays := [*wanted.difference(given, sort=False), *given.difference(wanted, sort=False)]:
+        raise ValueError(
+            f"the labels of {both} differ, as only one has {strays[0]!r}: give them the same "
+            f"labels with .align() or .reindex(), or {_BY_POSITION}"
+        )
+    raise ValueError(f"{both} repeat some labels, and not in the same order: {_BY_POSITION}")
+
+
+def align_broadcast(names: Sequence[str], values: Sequence[Any]) -> list[Any]:
+    """Arrays that broadcast, with each axis in the order of the first that labels it."""
+    aligned = [*values]
+    for axis in (-1, -2):
+        # A lone row serves for all rows, whatever its label.
+        least = 1 if axis == -1 else 2
+        labelled = [
+            k
+            for k, value in enumerate(values)
+            if len(labels(value)) >= -axis and len(labels(value)[axis]) >= least
+        ]
+        for k in labelled[1:]:
+            pair = names[labelled[0]], names[k]
+            aligned[k] = align(pair, values[labelled[0]], aligned[k], (axis, axis))
+    return aligned
+
+
+def require_aligned(names: Sequence[str], values: Sequence[Any]) -> None:
+    """For a `_vjp`: each cotangent has the order of its argument, so none may be reordered."""
+    for name, given, aligned in zip(names, values, align_broadcast(names, values), strict=True):
+        if aligned is not given:
+            raise ValueError(
+                f"{name} has the labels of {names[0]} in another order, which a cotangent cannot "
+                "show: put them in one order first"
+            )

@@ -1,0 +1,74 @@
+# Written by bregkit; do not edit. Digest of the lines below: 4395762fb31b582e6441
+# mypy: ignore-errors
+"""Targets and other distributions, which miss the simplex when their entries are rounded."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from .arrays import Array
+from .cotangents import weighted
+
+# Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
+SLACK = 2.0**-7
+
+
+def slack(n: int) -> float:
+    """How far from one the sum of n entries may be. Small entries underflow in float16."""
+    return SLACK + min(n * 2.0**-25, SLACK)
+
+
+def _place(mask: Array) -> str:
+    return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
+
+
+def on_simplex(name: str, y: Array, axis: int = -1) -> Array:
+    """The points of the simplex that the float rows y round, in y's type; else ValueError.
+
+    Slightly negative entries become zero, and each row is divided by its sum. NaN spoils its row.
+    Broadcast y along `axis` first; its other axes can wait.
+    """
+    limit = slack(y.shape[axis])
+    with np.errstate(all="ignore"):
+        if (negative := y < 0).any():
+            deficit = -y.sum(axis, float, keepdims=True, where=negative)
+            if (bad := (deficit > limit) & (y == y.min(axis, keepdims=True))).any():
+                raise ValueError(f"{name}{_place(bad)} = {y[bad][0]} is negative")
+            y = np.where(negative, 0, y)
+        total = y.sum(axis, float, keepdims=True)
+        if (bad := abs(total.squeeze(axis) - 1) > limit).any():
+            row = f"the row {_place(bad)} of {name}" if bad.ndim else name
+            raise ValueError(
+                f"{row} sums to {total.squeeze(axis)[bad][0]:.6g}, not to 1: it must be a "
+                "distribution, so normalise weights and make class labels one-hot"
+            )
+        # Dividing by a sum that is 1 to the last digit would only add a rounding.
+        total[(abs(total - 1) <= np.finfo(y.dtype).eps) & (y <= 1).all(axis, keepdims=True)] = 1
+        return np.asarray(y / total, y.dtype)
+
+
+def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:
+    """From the cotangent of `on_simplex(y)` to that of y. Scaling y changes nothing."""
+    with np.errstate(all="ignore"):
+        y = np.maximum(y, 0)
+        total = y.sum(axis, float, keepdims=True)
+        mean = weighted(y, cotangent).sum(axis, float, keepdims=True) / total
+        return np.asarray((cotangent - mean) / total, cotangent.dtype)
+
+
+def refuse_labels(theta: Any, y: Any, axis: int = -1) -> None:
+    """Integers, one for each row of θ, are class labels even if they could pass for one row.
+
+    This takes the arrays as the user gave them, after `floats` has accepted them.
+    """
+    if getattr(getattr(y, "dtype", None), "kind", None) == "f":
+        return
+    shape, given = [*np.shape(theta)], np.asarray(y)
+    if given.dtype.kind in "biu" and given.ndim == len(shape) - 1 > 0:
+        del shape[normalize_axis_index(axis, len(shape))]
+        if given.shape == tuple(shape):
+            raise ValueError(
+                "y has one integer for each row of theta, as class labels do, but a target is a "
+                "distribution: make labels one-hot, or give a row that all share as floats"
+            )
