@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+RUNTIME = Path(__file__).with_name("runtime")
 _SIGNATURE = "# Written by bregkit; do not edit. Digest of the lines below: {}\n"
 # A user's mypy reads the signatures, and has nothing to say of code that nobody edits.
 _UNCHECKED = "# mypy: ignore-errors\n"
@@ -23,6 +24,10 @@ def signed(text: str) -> str:
     return _SIGNATURE.format(digest(text)) + text
 
 
+def is_signed(text: str) -> bool:
+    return text == signed(text.partition("\n")[2])
+
+
 def read(path: Path) -> str | None:
     """None if there is no such text. Line ends that a checkout changed are changed back."""
     try:
@@ -33,14 +38,13 @@ def read(path: Path) -> str | None:
 
 def is_ours(path: Path) -> bool:
     """Whether bregkit wrote this file, and nobody has changed it since."""
-    text = read(path)
-    return text is not None and not path.is_symlink() and text == signed(text.partition("\n")[2])
+    return not path.is_symlink() and is_signed(read(path) or "")
 
 
 @cache
 def runtime() -> dict[str, str]:
-    home = Path(__file__).with_name("runtime")
-    sources = {f"_runtime/{p.relative_to(home).as_posix()}": p for p in sorted(home.rglob("*.py"))}
+    paths = sorted(RUNTIME.rglob("*.py"))
+    sources = {f"_runtime/{path.relative_to(RUNTIME).as_posix()}": path for path in paths}
     return {name: signed(_UNCHECKED + path.read_text("utf-8")) for name, path in sources.items()}
 
 

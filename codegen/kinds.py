@@ -49,8 +49,10 @@ def _stage(declaration: Declaration, name: str) -> Any:
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
+    from bregkit.codegen.runtime import fenv  # not before it is needed, as it loads numba
+
     seconds = float(os.environ.get("BREGKIT_EMIT_SECONDS") or backstop.SECONDS)
-    work = partial(_stage(declaration, "emit"), declaration, allow_unproved)
+    work = partial(fenv.default(_stage(declaration, "emit")), declaration, allow_unproved)
     try:
         return str(backstop.within(seconds, work))
     except TimeoutError as error:

@@ -1,12 +1,11 @@
 """`compile`: a declaration's module, from a cache that is addressed by content."""
 
-import atexit
 import importlib.util
 import os
-import shutil
 import sys
-import tempfile
+from contextlib import suppress
 from functools import cache, partial
+from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -41,24 +40,45 @@ def _generator() -> str:
     return files.digest(sp.__version__ + "".join(path.read_text("utf-8") for path in paths))
 
 
+class _Text(SourceLoader):
+    """Runs source that has been checked. Bytecode on disk has no checksum, so none is kept."""
+
+    def __init__(self, path: Path, source: str) -> None:
+        self.path, self.source = path, source
+
+    def get_filename(self, fullname: str) -> str:
+        return str(self.path)
+
+    def get_data(self, path: str) -> bytes:
+        return self.source.encode()
+
+
+def _load(spec: ModuleSpec | None) -> ModuleType:
+    assert spec
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        if spec.loader:
+            spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[spec.name]
+        raise
+    return module
+
+
 @cache
 def _package() -> tuple[str, Path]:
-    """One package for all declarations, so that they share the runtime's compiled drivers."""
-    name, contents = f"_bregkit_{_generator()}", files.runtime()
+    """One package for all declarations, so that they share the runtime's compiled drivers.
+
+    Its folder holds their source and machine code. Its runtime is read from bregkit's own.
+    """
+    name = f"_bregkit_{_generator()}"
     directory = Path(
         os.environ.get("BREGKIT_CACHE_DIR") or platformdirs.user_cache_dir("bregkit"), name
     ).absolute()
-    try:
-        files.write(directory, contents)
-        tempfile.TemporaryFile(dir=directory).close()
-    except OSError:  # a cache that cannot be written costs time, and nothing else
-        directory = Path(tempfile.mkdtemp(prefix="bregkit-"))
-        owner = os.getpid()
-        atexit.register(lambda: shutil.rmtree(directory, True) if os.getpid() == owner else None)
-        files.write(directory, contents)
     spec = ModuleSpec(name, None, is_package=True)
     spec.submodule_search_locations = [str(directory)]
-    sys.modules[name] = importlib.util.module_from_spec(spec)
+    _load(spec)
+    _load(importlib.util.spec_from_file_location(f"{name}._runtime", files.RUNTIME / "__init__.py"))
     return name, directory
 
 
@@ -70,17 +90,14 @@ def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleTy
     name = f"{potential.name[:40]}_{files.digest(key)}"
     with _LOCK:
         package, directory = _package()
-        if not files.is_ours(directory / f"{name}.py"):
-            source = files.signed(emit(potential, allow_unproved))
-            # With the runtime, in case the cache was cleared while this process ran.
-            files.write(directory, files.runtime() | {f"{name}.py": source})
-            importlib.invalidate_caches()
-        try:
-            module = importlib.import_module(f"{package}.{name}")
-        except (EOFError, ValueError):  # Python does not recover from damaged bytecode
-            for path in directory.rglob("*.pyc"):
-                path.unlink(missing_ok=True)
-            module = importlib.import_module(f"{package}.{name}")
+        if not (module := sys.modules.get(f"{package}.{name}")):
+            source = files.read(path := directory / f"{name}.py") or ""
+            if not files.is_signed(source):
+                source = files.signed(emit(potential, allow_unproved))
+                with suppress(OSError):  # a full or read-only cache costs time, and nothing else
+                    files.write(directory, {path.name: source})
+            loader = _Text(path, source)
+            module = _load(importlib.util.spec_from_loader(f"{package}.{name}", loader))
         _remember(module, potential, allow_unproved)
         return module
 

@@ -122,7 +122,8 @@ def _admitted(end: Expr, is_open: bool, inwards: float) -> str:
     value = float(sp.N(end, 30))
     if is_open and (math.isinf(value) or not (sp.Rational(value) - end) * inwards > 0):
         value = math.nextafter(value, inwards * math.inf)
-    return repr(value)
+    # A thread that flushes subnormal numbers would read this literal as zero.
+    return re.sub(r"^(-?)5e-324$", r"\1rt.SUBNORMAL", repr(value))
 
 
 def tupled(values: list[str]) -> str:

@@ -10,7 +10,8 @@ from .plans import offered
 from .products import Products
 from .dual_products import DualProducts
 from .arrays import Lazy
-from .modules import lazily, picklable
+from .fenv import SUBNORMAL, changed as fenv_changed
+from .modules import in_default_fenv, lazily, register
 from .quadrature import close_change, close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

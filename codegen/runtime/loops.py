@@ -254,4 +254,5 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
 
 
 def native(formula: Formula, format: Format, rung: Rung) -> Any:
-    return written(partial(_write, formula, format, rung), 6, formula.key, format.bits, rung)
+    key = formula.key, format.bits, rung, range_flags()
+    return written(partial(_write, formula, format, rung), 6, *key)

@@ -55,6 +55,5 @@ class Score:
         work = plan(self, "score", format, given)
         result, flags = work.run([q, q], axis, 1.0)
         if flags:
-            work.raise_errors()
             self.own.refuse(self.own.arrays, (q,), given)
         return deliver(result, out)

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .big import Big
+from .callbacks import FAILED
 from .lanes import DOUBLE, Format
 from .pair import FULL
 from .regions import Bound, Form, Region, evaluate
@@ -27,8 +28,8 @@ from .tracked import Tracked, constant_bits, data_bits
 if TYPE_CHECKING:
     from .formula import Formula
 
-DOUBT, OUTSIDE, FAILED = 1, 2, 4
-Stage = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)
+DOUBT, OUTSIDE = 1, 2
+FATAL = OUTSIDE | FAILED
 _EXACT_BITS = (128, 320, 1280, 2560, 8192)
 
 

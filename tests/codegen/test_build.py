@@ -134,7 +134,7 @@ def test_a_damaged_or_unusable_cache_costs_only_time(tmp_path):
     code = HEAD + ONE + "print(bk.compile(one).potential(3))"
     cache = tmp_path / "cache"
     assert python(tmp_path, code, BREGKIT_CACHE_DIR=str(cache)) == "4.5\n"
-    for path in [*cache.rglob("*.py"), *cache.rglob("*.nbi")]:
+    for path in [*cache.rglob("*.py"), *cache.rglob("*.nbc")]:
         path.write_bytes(path.read_bytes()[:200])
     assert python(tmp_path, code, BREGKIT_CACHE_DIR=str(cache)) == "4.5\n"
     assert all(map(files.is_ours, cache.rglob("*.py")))

@@ -7,10 +7,11 @@ from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
 from bregkit.codegen.runtime import watch
+from bregkit.codegen.runtime.callbacks import Callback
 from bregkit.codegen.runtime.lanes import SINGLE
 from bregkit.codegen.runtime.loops import _Loops
 from bregkit.codegen.runtime.native import ADDRESS, apart, written
-from bregkit.codegen.runtime.stages import Rung, Stage
+from bregkit.codegen.runtime.stages import Rung
 
 DTYPES = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
@@ -105,6 +106,6 @@ def test_small_float32_terms_do_not_trip_the_watch():
     p, q, *results = np.ones((4, 64), np.float32) + np.logspace(-7, 0, 64, dtype=np.float32)
     addresses = [x.ctypes.data for x in (p, q, a, *results)]
     q[:] = 1
-    assert not Stage(code.address)(64, *addresses)
+    assert not Callback(code.address)(64, *addresses)
     p[:], q[:] = 160, 80
-    assert Stage(code.address)(64, *addresses)
+    assert Callback(code.address)(64, *addresses)

@@ -201,7 +201,7 @@ def first_stage(form, format, x, y, a, name=""):
     formula.key = form.__name__ + name, formula.key[1]
     code = loops.native(formula, format, stages.Rung(format.bits, 0))
     results, parameters = np.zeros((2, len(x) + 1), format.dtype), np.array([a], float)
-    stages.Stage(code.address)(len(x), *(v.ctypes.data for v in (x, y, parameters, *results)))
+    code.ctypes(len(x), *(v.ctypes.data for v in (x, y, parameters, *results)))
     return results
 
 

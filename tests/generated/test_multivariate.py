@@ -205,7 +205,7 @@ def test_large_inputs_stay_compiled_and_have_the_same_bits_on_one_thread(
     q, p = draw(name, *shape), draw(name, *shape, seed=1)
     p[::2] = q[::2] + (p[::2] - q[::2]) * 1e-8
     shared = module(name).divergence(p, q)
-    monkeypatch.setattr(POOL, "wake", lambda: -1)
+    monkeypatch.setattr(POOL, "threads", lambda: 1)
     assert_array_equal(module(name).divergence(p, q), shared)
     assert (shared > 0).all()
 

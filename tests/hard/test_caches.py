@@ -23,9 +23,14 @@ COMPILE = """
         value = bk.compile(form).divergence([3, 1], [1, 1], [[4, 0], [0, 1]])
     print(value.round(9), "compiled" if passes.buffer else "cached")
 """
+# Root may write anywhere, until it gives up its capabilities.
+UNPRIVILEGED = """
+    import ctypes
+    ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522), (ctypes.c_uint32 * 6)())
+"""
 
 
-def test_a_cache_is_shared_at_once_and_heals(tmp_path):
+def test_a_cache_is_shared_at_once_heals_and_serves_when_read_only(tmp_path):
     cache = {"BREGKIT_CACHE_DIR": str(tmp_path / "cache")}
     older = tmp_path / "cache" / "_bregkit_older" / "form.py"
     older.parent.mkdir(parents=True)
@@ -34,12 +39,78 @@ def test_a_cache_is_shared_at_once_and_heals(tmp_path):
         assert output.startswith("16.0")
     written = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
     assert not [path for path in written if "scratch" in str(path)]
-    damaged = [path for path in written if path.suffix in (".pyc", ".nbc")]
-    for path in damaged:
-        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    for path in written:  # at its full length, where machine code would run on regardless
+        contents = bytearray(path.read_bytes())
+        contents[len(contents) // 3 :: 97] = bytes(len(contents[len(contents) // 3 :: 97]))
+        path.write_bytes(path.read_bytes() if path == older else contents)
     assert run(tmp_path, COMPILE, **cache) == "16.0 compiled\n"
     assert run(tmp_path, COMPILE, **cache) == "16.0 cached\n"
+    for folder in [*(tmp_path / "cache").rglob("*/"), tmp_path / "cache"]:
+        folder.chmod(0o555)
+    elsewhere = {"HOME": str(tmp_path / "cache"), "XDG_CACHE_HOME": "", **cache}
+    for setting in ("", str(tmp_path / "scratch")):
+        found = run(tmp_path, UNPRIVILEGED + COMPILE, NUMBA_CACHE_DIR=setting, **elsewhere)
+        assert found == "16.0 cached\n"
     assert older.exists()  # another environment may still use it
+
+
+def test_a_full_disk_costs_only_time(tmp_path):
+    full = """
+    import resource, signal
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+"""
+    places = dict.fromkeys(("XDG_CACHE_HOME", "BREGKIT_CACHE_DIR"), str(tmp_path / "cache"))
+    found = run(tmp_path, full + COMPILE, PYTHONDONTWRITEBYTECODE="1", **places)
+    assert found == "16.0 compiled\n"
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+CALLER = """
+    import os, numba, numpy as np, sympy as sp, bregkit as bk
+    from numba.extending import overload
+    from bregkit.codegen.build import build
+
+    x, a, b = sp.symbols("x a b")
+    positive = sp.Interval.open(0, sp.oo)
+
+    def declared(weight, order):
+        params = {symbol: positive for symbol in sp.symbols(order)}
+        return bk.Potential("f", weight * (a + 2 * b) * x**2, domain={x: sp.Reals}, params=params)
+
+    both = [bk.compile(declared(weight, "a b")) for weight in (1, 10)]
+    k = both[int(os.environ["WHICH"])]
+    build([declared(1, os.environ["ORDER"])], __import__("pathlib").Path("out"))
+    import out.f
+
+    inner = numba.njit(lambda p: k.potential(p, 1.0, 1.0))
+    def stub(p): ...
+    overload(stub)(lambda p: lambda p: k.potential(p, 1.0, 1.0))
+
+    @numba.njit(cache=True)
+    def through_a_helper(p):
+        return inner(p)
+
+    @numba.njit(cache=True)
+    def through_an_overload(p):
+        return stub(p)
+
+    @numba.njit(cache=True)
+    def by_keyword(p):
+        return out.f.potential(p, a=1.0, b=100.0)
+
+    for caller in through_a_helper, through_an_overload, by_keyword:
+        print(caller(np.ones(1)), len(caller.stats.cache_hits))
+"""
+
+
+def test_a_cached_caller_follows_the_formula_that_it_names(tmp_path):
+    def results(which, order):
+        return run(tmp_path, CALLER, WHICH=which, ORDER=order).split("\n")[:3]
+
+    assert results("0", "a b") == ["3.0 0", "3.0 0", "201.0 0"]
+    assert results("1", "b a") == ["30.0 0", "30.0 0", "201.0 0"]
+    assert results("1", "b a") == ["30.0 1", "30.0 1", "201.0 1"]
 
 
 def test_a_cache_that_is_cleared_under_a_running_process(tmp_path):
@@ -103,25 +174,23 @@ def test_writers_that_clear_up_after_each_other_all_finish(tmp_path):
     assert not [*tmp_path.rglob(".*")]
 
 
-def test_with_nowhere_to_write_but_the_temporary_folder(tmp_path):
+def test_with_nowhere_to_write(tmp_path):
     code = """
-        import ctypes, os
+    import os
 
-        os.chmod(".", 0o555)
-        # Root may write anywhere, until it gives up its capabilities.
-        ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522), (ctypes.c_uint32 * 6)())
-        assert not os.access(".", os.W_OK) and not os.access("installed/_runtime", os.W_OK)
+    os.chmod(".", 0o555)
+    assert not os.access(".", os.W_OK) and not os.access("installed/_runtime", os.W_OK)
 
-        import bregkit as bk
-        from bregkit.symbolic.catalogue import mahalanobis
-        from installed import mahalanobis as built
+    import bregkit as bk
+    from bregkit.symbolic.catalogue import mahalanobis
+    from installed import mahalanobis as built
 
-        print(built.divergence([3, 1], [1, 1], [[4, 0], [0, 1]]).round(9))
-        print(bk.compile(mahalanobis).__doc__ == built.__doc__)
-    """
+    print(built.divergence([3, 1], [1, 1], [[4, 0], [0, 1]]).round(9))
+    print(bk.compile(mahalanobis).__doc__ == built.__doc__)
+"""
     source, installed = Path(bk.generated.__file__).parent, tmp_path / "installed"
     shutil.copytree(source, installed, ignore=shutil.ignore_patterns("__pycache__"))
     for folder in installed, installed / "_runtime":
         folder.chmod(0o555)
     places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "BREGKIT_CACHE_DIR"), str(tmp_path))
-    assert run(tmp_path, code, NUMBA_CACHE_DIR="", **places) == "8.0\nTrue\n"
+    assert run(tmp_path, UNPRIVILEGED + code, NUMBA_CACHE_DIR="", **places) == "8.0\nTrue\n"

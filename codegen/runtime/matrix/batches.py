@@ -74,7 +74,7 @@ class Job:
             with np.errstate(all="ignore"):
                 return self.general(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
 
-        threads = POOL.size if self.geometry.is_serial(stacks[0].shape[-1]) else 1
+        threads = POOL.threads() if self.geometry.is_serial(stacks[0].shape[-1]) else 1
         return _in_threads(chunk, range(0, max(map(len, stacks)), step), threads)
 
     def _chunked(self, *stacks: Array) -> Any:

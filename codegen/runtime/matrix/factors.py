@@ -7,9 +7,10 @@ import numpy as np
 from numba import types
 
 from ..arrays import FORMATS, Array
+from ..board import wait
 from ..lanes import Format
 from ..native import compiled
-from ..pool import POOL, share, wait
+from ..pool import POOL, share
 from ..tables import SHARED
 from ..words import Word, lasting, routine
 from .cholesky import Panel, Parts

@@ -11,8 +11,9 @@ import numba
 import numpy as np
 from numba import types
 
+from ..board import ALONE
 from ..bridge import inlined, remembered
-from ..driver import ALONE, as_doubles
+from ..driver import as_doubles
 from ..lanes import Format
 from ..native import on_stack, viewed_as
 from .formula import RowFormula, start
@@ -53,7 +54,7 @@ class RowCall(NamedTuple):
                 fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
             xs, status = (x[None], y[None], y[None], y[None]), numba.carray(_bytes(word()), (1, 1))
             status[0, 0] = 0
-            return fit and not start(stage(), xs, numbers, out, status, status, 0, ALONE)
+            return fit and not start(stage(), xs, numbers, out, status, status, ALONE)
 
         def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
             out = numba.carray(as_scalars(word()), 1)

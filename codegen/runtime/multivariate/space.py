@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf, nan
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,6 +14,7 @@ import numpy as np
 from ..arrays import Array, axis_last
 from ..big import Big
 from ..formula import Given, Parameter, checked
+from ..native import source_digest
 from ..real import Truth
 from ..tracked import Tracked, constant_bits, lift
 
@@ -42,9 +41,7 @@ class Space:
     digest: str = field(init=False)
 
     def __post_init__(self) -> None:
-        # Read now, not when a stage is compiled: the file may have been rebuilt by then.
-        source = Path(self.ends.__code__.co_filename).read_bytes()
-        self.digest = hashlib.sha256(source).hexdigest()
+        self.digest = source_digest(self.ends.__globals__)
 
     def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)

@@ -1,4 +1,4 @@
-"""One form of a function of rows, in one arithmetic, as a task for `pool.claim`."""
+"""One form of a function of rows, in one arithmetic, as a task for `board.run`."""
 
 from __future__ import annotations
 

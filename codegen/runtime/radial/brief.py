@@ -15,7 +15,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import FORMATS, Array, floats
-from ..driver import ALONE
+from ..board import ALONE
 from ..formula import PLAIN
 from ..lanes import DOUBLE
 from . import sweep

@@ -13,7 +13,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from .. import driver
 from ..arrays import FORMATS
-from ..driver import ALONE
+from ..board import ALONE
 from ..lanes import DOUBLE, Format, Lanes
 from ..native import compiled, given, viewed_as
 from ..pair import Pair

@@ -110,7 +110,7 @@ def test_the_same_bits_on_any_number_of_threads_and_in_any_slices(monkeypatch):
         return *k.mmd2(x, y, 1, grad=True), *k.force_vjp(x, y, x, 1)
 
     shared = results()
-    monkeypatch.setattr(sweep.POOL, "wake", lambda: sweep.ALONE)
+    monkeypatch.setattr(sweep.POOL, "threads", lambda: 1)
     monkeypatch.setattr(sweep, "_SLICE_WORK", 1)
     for pair in zip(shared, results(), strict=True):
         assert_array_equal(*pair)
