@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4400c2b291cedd80aaa8
+# Written by bregkit; do not edit. Digest of the lines below: cf667a3f83a6582d3542
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -2291,6 +2291,8 @@ def potential(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2306,6 +2308,8 @@ def entropy(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2321,6 +2325,8 @@ def score(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (beta,), axis, out)
     except rt.Lazy:
@@ -2336,6 +2342,8 @@ def cross_entropy(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2351,6 +2359,8 @@ def divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2366,6 +2376,8 @@ def jensen_divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2381,6 +2393,8 @@ def pairwise_divergence(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
     except rt.Lazy:
@@ -2396,6 +2410,8 @@ def mirror_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
@@ -2411,6 +2427,8 @@ def inverse_mirror_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
     except rt.Lazy:
@@ -2426,6 +2444,8 @@ def conjugate(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
     except rt.Lazy:
@@ -2441,6 +2461,8 @@ def metric(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
@@ -2456,6 +2478,8 @@ def natural_gradient(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
     except rt.Lazy:
@@ -2471,6 +2495,8 @@ def primal(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (beta,), axis, out)
     except rt.Lazy:
@@ -2486,6 +2512,8 @@ def mirror_step(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (beta, step), axis, out, simplex)
     except rt.Lazy:
@@ -2502,6 +2530,8 @@ def simplex_map(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
@@ -2517,6 +2547,8 @@ def simplex_conjugate(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
     except rt.Lazy:
@@ -2532,6 +2564,8 @@ def project(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
     except rt.Lazy:
@@ -2547,6 +2581,8 @@ def fenchel_young_loss(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
     except rt.Lazy:
@@ -2562,6 +2598,8 @@ def potential_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2573,6 +2611,8 @@ def entropy_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2584,6 +2624,8 @@ def score_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -2596,6 +2638,8 @@ def cross_entropy_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -2608,6 +2652,8 @@ def divergence_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -2620,6 +2666,8 @@ def jensen_divergence_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -2632,6 +2680,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -2644,6 +2694,8 @@ def mirror_map_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2656,6 +2708,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -2668,6 +2722,8 @@ def conjugate_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -2679,6 +2735,8 @@ def metric_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2691,6 +2749,8 @@ def natural_gradient_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
 
 
@@ -2702,6 +2762,8 @@ def primal_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -2714,6 +2776,8 @@ def mirror_step_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
 
 
@@ -2726,6 +2790,8 @@ def simplex_map_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2738,6 +2804,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -2749,6 +2817,8 @@ def project_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -2761,7 +2831,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 969e5d4977b0ea37dcb0
+# Written by bregkit; do not edit. Digest of the lines below: f4a8357f9058a396f02b
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -881,6 +881,8 @@ def potential(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -896,6 +898,8 @@ def entropy(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -911,6 +915,8 @@ def score(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -926,6 +932,8 @@ def cross_entropy(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -941,6 +949,8 @@ def divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -956,6 +966,8 @@ def jensen_divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -971,6 +983,8 @@ def pairwise_divergence(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -986,6 +1000,8 @@ def mirror_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1001,6 +1017,8 @@ def inverse_mirror_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -1016,6 +1034,8 @@ def conjugate(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -1031,6 +1051,8 @@ def metric(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1046,6 +1068,8 @@ def natural_gradient(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -1061,6 +1085,8 @@ def primal(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -1076,6 +1102,8 @@ def mirror_step(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -1092,6 +1120,8 @@ def simplex_map(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -1107,6 +1137,8 @@ def simplex_conjugate(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1122,6 +1154,8 @@ def project(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1137,6 +1171,8 @@ def fenchel_young_loss(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1152,6 +1188,8 @@ def potential_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1163,6 +1201,8 @@ def entropy_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1174,6 +1214,8 @@ def score_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1186,6 +1228,8 @@ def cross_entropy_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1198,6 +1242,8 @@ def divergence_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1210,6 +1256,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1222,6 +1270,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1234,6 +1284,8 @@ def mirror_map_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1246,6 +1298,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1258,6 +1312,8 @@ def conjugate_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1269,6 +1325,8 @@ def metric_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1281,6 +1339,8 @@ def natural_gradient_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1292,6 +1352,8 @@ def primal_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1304,6 +1366,8 @@ def mirror_step_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1316,6 +1380,8 @@ def simplex_map_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1328,6 +1394,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1339,6 +1407,8 @@ def project_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1351,7 +1421,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x*log(x) - (x + 1)*log(x + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb27521dd2964c6e8a61
+# Written by bregkit; do not edit. Digest of the lines below: f93ec4031d928e6b66a3
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -743,6 +743,8 @@ def potential(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -758,6 +760,8 @@ def entropy(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -773,6 +777,8 @@ def score(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -788,6 +794,8 @@ def cross_entropy(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -803,6 +811,8 @@ def divergence(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -818,6 +828,8 @@ def jensen_divergence(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -833,6 +845,8 @@ def pairwise_divergence(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -848,6 +862,8 @@ def mirror_map(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -863,6 +879,8 @@ def inverse_mirror_map(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -878,6 +896,8 @@ def conjugate(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -893,6 +913,8 @@ def metric(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -908,6 +930,8 @@ def natural_gradient(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -923,6 +947,8 @@ def primal(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -938,6 +964,8 @@ def mirror_step(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -954,6 +982,8 @@ def simplex_map(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -969,6 +999,8 @@ def simplex_conjugate(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -984,6 +1016,8 @@ def project(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -999,6 +1033,8 @@ def fenchel_young_loss(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1014,6 +1050,8 @@ def potential_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1025,6 +1063,8 @@ def entropy_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1036,6 +1076,8 @@ def score_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1048,6 +1090,8 @@ def cross_entropy_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1060,6 +1104,8 @@ def divergence_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1072,6 +1118,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1084,6 +1132,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1096,6 +1146,8 @@ def mirror_map_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1108,6 +1160,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1120,6 +1174,8 @@ def conjugate_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1131,6 +1187,8 @@ def metric_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1143,6 +1201,8 @@ def natural_gradient_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1154,6 +1214,8 @@ def primal_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1166,6 +1228,8 @@ def mirror_step_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1178,6 +1242,8 @@ def simplex_map_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1190,6 +1256,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1201,6 +1269,8 @@ def project_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1213,7 +1283,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x**2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

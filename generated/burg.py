@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e7cfb7fc5bdeb29fc7b5
+# Written by bregkit; do not edit. Digest of the lines below: 28ffb372cb5310664c83
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -764,6 +764,8 @@ def potential(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -779,6 +781,8 @@ def entropy(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -794,6 +798,8 @@ def score(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -809,6 +815,8 @@ def cross_entropy(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -824,6 +832,8 @@ def divergence(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -839,6 +849,8 @@ def jensen_divergence(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -854,6 +866,8 @@ def pairwise_divergence(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -869,6 +883,8 @@ def mirror_map(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -884,6 +900,8 @@ def inverse_mirror_map(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -899,6 +917,8 @@ def conjugate(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -914,6 +934,8 @@ def metric(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -929,6 +951,8 @@ def natural_gradient(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -944,6 +968,8 @@ def primal(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -959,6 +985,8 @@ def mirror_step(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -975,6 +1003,8 @@ def simplex_map(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -990,6 +1020,8 @@ def simplex_conjugate(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1005,6 +1037,8 @@ def project(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1020,6 +1054,8 @@ def fenchel_young_loss(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1035,6 +1071,8 @@ def potential_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1046,6 +1084,8 @@ def entropy_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1057,6 +1097,8 @@ def score_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1069,6 +1111,8 @@ def cross_entropy_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1081,6 +1125,8 @@ def divergence_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1093,6 +1139,8 @@ def jensen_divergence_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1105,6 +1153,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1117,6 +1167,8 @@ def mirror_map_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1129,6 +1181,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1141,6 +1195,8 @@ def conjugate_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1152,6 +1208,8 @@ def metric_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1164,6 +1222,8 @@ def natural_gradient_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1175,6 +1235,8 @@ def primal_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1187,6 +1249,8 @@ def mirror_step_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1199,6 +1263,8 @@ def simplex_map_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1211,6 +1277,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1222,6 +1290,8 @@ def project_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1234,7 +1304,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = -log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c70e5d55751a7a51aea
+# Written by bregkit; do not edit. Digest of the lines below: 2b9d6ea8369db554a61d
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -74,7 +74,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -412,6 +412,8 @@ def gram(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -433,6 +435,8 @@ def gram_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -452,6 +456,8 @@ def gram_matmul(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -474,6 +480,8 @@ def gram_matmul_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -495,6 +503,8 @@ def field(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -518,6 +528,8 @@ def field_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -539,6 +551,8 @@ def log_field(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -562,6 +576,8 @@ def log_field_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -583,6 +599,8 @@ def force(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -606,6 +624,8 @@ def force_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -625,6 +645,8 @@ def score(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -647,6 +669,8 @@ def score_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -666,6 +690,8 @@ def mean_shift(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -688,6 +714,8 @@ def mean_shift_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -709,6 +737,8 @@ def information_potential(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -732,6 +762,8 @@ def information_potential_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -755,6 +787,8 @@ def cross_information_potential(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -781,6 +815,8 @@ def cross_information_potential_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -803,6 +839,8 @@ def renyi_entropy(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -825,6 +863,8 @@ def renyi_entropy_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -848,6 +888,8 @@ def euclidean_divergence(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -874,6 +916,8 @@ def euclidean_divergence_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -897,6 +941,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -923,6 +969,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -947,6 +995,8 @@ def mmd2(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -972,6 +1022,8 @@ def mmd2_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -1000,6 +1052,8 @@ def qmi(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -1027,10 +1081,12 @@ def qmi_vjp(
 
     k(r) = 1/(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

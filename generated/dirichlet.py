@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: baa2a993267e8737e91d
+# Written by bregkit; do not edit. Digest of the lines below: 64e473dffd49db5fc748
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -419,6 +419,8 @@ def potential(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -434,6 +436,8 @@ def entropy(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -449,6 +453,8 @@ def score(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -464,6 +470,8 @@ def cross_entropy(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -479,6 +487,8 @@ def divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -494,6 +504,8 @@ def jensen_divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -509,6 +521,8 @@ def pairwise_divergence(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -524,6 +538,8 @@ def mirror_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -539,6 +555,8 @@ def inverse_mirror_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -554,6 +572,8 @@ def conjugate(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -569,6 +589,8 @@ def metric(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -585,6 +607,8 @@ def natural_gradient(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -600,6 +624,8 @@ def primal(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -615,6 +641,8 @@ def mirror_step(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -631,6 +659,8 @@ def simplex_map(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -646,6 +676,8 @@ def simplex_conjugate(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -661,6 +693,8 @@ def project(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -676,6 +710,8 @@ def fenchel_young_loss(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -691,6 +727,8 @@ def potential_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -702,6 +740,8 @@ def entropy_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -713,6 +753,8 @@ def score_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -725,6 +767,8 @@ def cross_entropy_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -737,6 +781,8 @@ def divergence_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -749,6 +795,8 @@ def jensen_divergence_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -761,6 +809,8 @@ def pairwise_divergence_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -773,6 +823,8 @@ def mirror_map_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -785,6 +837,8 @@ def inverse_mirror_map_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -797,6 +851,8 @@ def conjugate_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -808,6 +864,8 @@ def metric_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -820,6 +878,8 @@ def natural_gradient_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -831,6 +891,8 @@ def primal_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -843,6 +905,8 @@ def mirror_step_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -855,6 +919,8 @@ def simplex_map_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -867,6 +933,8 @@ def simplex_conjugate_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -878,6 +946,8 @@ def project_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -890,6 +960,8 @@ def fenchel_young_loss_vjp(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
@@ -902,6 +974,8 @@ def bounds(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -916,10 +990,12 @@ def metric_parts(
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.metric_parts({"p": p}, (), axis)
     except rt.Lazy:
         return rt.lazily()
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b7c4d827bb265779d64
+# Written by bregkit; do not edit. Digest of the lines below: eb85cc12ed76b70b6517
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -75,7 +75,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -409,6 +409,8 @@ def gram(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -430,6 +432,8 @@ def gram_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -449,6 +453,8 @@ def gram_matmul(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -471,6 +477,8 @@ def gram_matmul_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -492,6 +500,8 @@ def field(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -515,6 +525,8 @@ def field_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -536,6 +548,8 @@ def log_field(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -559,6 +573,8 @@ def log_field_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -580,6 +596,8 @@ def force(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -603,6 +621,8 @@ def force_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -622,6 +642,8 @@ def score(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -644,6 +666,8 @@ def score_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -663,6 +687,8 @@ def mean_shift(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -685,6 +711,8 @@ def mean_shift_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -706,6 +734,8 @@ def information_potential(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -729,6 +759,8 @@ def information_potential_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -752,6 +784,8 @@ def cross_information_potential(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -778,6 +812,8 @@ def cross_information_potential_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -800,6 +836,8 @@ def renyi_entropy(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -822,6 +860,8 @@ def renyi_entropy_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -845,6 +885,8 @@ def euclidean_divergence(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -871,6 +913,8 @@ def euclidean_divergence_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -894,6 +938,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -920,6 +966,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -944,6 +992,8 @@ def mmd2(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -969,6 +1019,8 @@ def mmd2_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -997,6 +1049,8 @@ def qmi(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -1024,10 +1078,12 @@ def qmi_vjp(
 
     k(r) = Max(0, 1 - r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4536766ebb825c591f95
+# Written by bregkit; do not edit. Digest of the lines below: c14929000760e1ca0191
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -612,6 +612,8 @@ def potential(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -627,6 +629,8 @@ def entropy(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -642,6 +646,8 @@ def score(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -657,6 +663,8 @@ def cross_entropy(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -672,6 +680,8 @@ def divergence(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -687,6 +697,8 @@ def jensen_divergence(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -702,6 +714,8 @@ def pairwise_divergence(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -717,6 +731,8 @@ def mirror_map(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -732,6 +748,8 @@ def inverse_mirror_map(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -747,6 +765,8 @@ def conjugate(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -762,6 +782,8 @@ def metric(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -777,6 +799,8 @@ def natural_gradient(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -792,6 +816,8 @@ def primal(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -807,6 +833,8 @@ def mirror_step(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -823,6 +851,8 @@ def simplex_map(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -838,6 +868,8 @@ def simplex_conjugate(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -853,6 +885,8 @@ def project(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -868,6 +902,8 @@ def fenchel_young_loss(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -883,6 +919,8 @@ def potential_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -894,6 +932,8 @@ def entropy_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -905,6 +945,8 @@ def score_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -917,6 +959,8 @@ def cross_entropy_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -929,6 +973,8 @@ def divergence_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -941,6 +987,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -953,6 +1001,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -965,6 +1015,8 @@ def mirror_map_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -977,6 +1029,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -989,6 +1043,8 @@ def conjugate_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1000,6 +1056,8 @@ def metric_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1012,6 +1070,8 @@ def natural_gradient_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1023,6 +1083,8 @@ def primal_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1035,6 +1097,8 @@ def mirror_step_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1047,6 +1111,8 @@ def simplex_map_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1059,6 +1125,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1070,6 +1138,8 @@ def project_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1082,7 +1152,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x**2/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

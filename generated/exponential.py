@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d2c74207ddaf52dbb80d
+# Written by bregkit; do not edit. Digest of the lines below: 161fc122cb5e2dee89d2
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -674,6 +674,8 @@ def potential(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -689,6 +691,8 @@ def entropy(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -704,6 +708,8 @@ def score(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -719,6 +725,8 @@ def cross_entropy(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -734,6 +742,8 @@ def divergence(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -749,6 +759,8 @@ def jensen_divergence(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -764,6 +776,8 @@ def pairwise_divergence(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -779,6 +793,8 @@ def mirror_map(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -794,6 +810,8 @@ def inverse_mirror_map(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -809,6 +827,8 @@ def conjugate(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -824,6 +844,8 @@ def metric(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -839,6 +861,8 @@ def natural_gradient(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -854,6 +878,8 @@ def primal(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -869,6 +895,8 @@ def mirror_step(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -885,6 +913,8 @@ def simplex_map(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -900,6 +930,8 @@ def simplex_conjugate(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -915,6 +947,8 @@ def project(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -930,6 +964,8 @@ def fenchel_young_loss(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -945,6 +981,8 @@ def potential_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -956,6 +994,8 @@ def entropy_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -967,6 +1007,8 @@ def score_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -979,6 +1021,8 @@ def cross_entropy_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -991,6 +1035,8 @@ def divergence_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1003,6 +1049,8 @@ def jensen_divergence_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1015,6 +1063,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1027,6 +1077,8 @@ def mirror_map_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1039,6 +1091,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1051,6 +1105,8 @@ def conjugate_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1062,6 +1118,8 @@ def metric_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1074,6 +1132,8 @@ def natural_gradient_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1085,6 +1145,8 @@ def primal_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1097,6 +1159,8 @@ def mirror_step_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1109,6 +1173,8 @@ def simplex_map_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1121,6 +1187,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1132,6 +1200,8 @@ def project_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1144,7 +1214,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = exp(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b9b135c77a532e8eb48
+# Written by bregkit; do not edit. Digest of the lines below: 6022490f16e58a5d23a8
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1007,6 +1007,8 @@ def potential(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -1022,6 +1024,8 @@ def entropy(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -1037,6 +1041,8 @@ def score(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -1052,6 +1058,8 @@ def cross_entropy(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1067,6 +1075,8 @@ def divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1082,6 +1092,8 @@ def jensen_divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1097,6 +1109,8 @@ def pairwise_divergence(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -1112,6 +1126,8 @@ def mirror_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1127,6 +1143,8 @@ def inverse_mirror_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -1142,6 +1160,8 @@ def conjugate(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -1157,6 +1177,8 @@ def metric(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1172,6 +1194,8 @@ def natural_gradient(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -1187,6 +1211,8 @@ def primal(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -1202,6 +1228,8 @@ def mirror_step(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -1218,6 +1246,8 @@ def simplex_map(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -1233,6 +1263,8 @@ def simplex_conjugate(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1248,6 +1280,8 @@ def project(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1263,6 +1297,8 @@ def fenchel_young_loss(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1278,6 +1314,8 @@ def potential_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1289,6 +1327,8 @@ def entropy_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1300,6 +1340,8 @@ def score_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1312,6 +1354,8 @@ def cross_entropy_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1324,6 +1368,8 @@ def divergence_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1336,6 +1382,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1348,6 +1396,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1360,6 +1410,8 @@ def mirror_map_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1372,6 +1424,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1384,6 +1438,8 @@ def conjugate_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1395,6 +1451,8 @@ def metric_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1407,6 +1465,8 @@ def natural_gradient_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1418,6 +1478,8 @@ def primal_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1430,6 +1492,8 @@ def mirror_step_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1442,6 +1506,8 @@ def simplex_map_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1454,6 +1520,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1465,6 +1533,8 @@ def project_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1477,7 +1547,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x*log(x) + (1 - x)*log(1 - x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

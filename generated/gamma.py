@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9850c48882f21c77b796
+# Written by bregkit; do not edit. Digest of the lines below: be69d0e235874740591a
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -285,6 +285,8 @@ def potential(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -300,6 +302,8 @@ def entropy(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -315,6 +319,8 @@ def score(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -330,6 +336,8 @@ def cross_entropy(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -345,6 +353,8 @@ def divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -360,6 +370,8 @@ def jensen_divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -375,6 +387,8 @@ def pairwise_divergence(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -390,6 +404,8 @@ def mirror_map(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -405,6 +421,8 @@ def inverse_mirror_map(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -420,6 +438,8 @@ def conjugate(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -435,6 +455,8 @@ def metric(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -451,6 +473,8 @@ def natural_gradient(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -466,6 +490,8 @@ def primal(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -481,6 +507,8 @@ def mirror_step(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -496,6 +524,8 @@ def potential_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -507,6 +537,8 @@ def entropy_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -518,6 +550,8 @@ def score_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -530,6 +564,8 @@ def cross_entropy_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -542,6 +578,8 @@ def divergence_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -554,6 +592,8 @@ def jensen_divergence_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -566,6 +606,8 @@ def pairwise_divergence_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -578,6 +620,8 @@ def mirror_map_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -590,6 +634,8 @@ def inverse_mirror_map_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -602,6 +648,8 @@ def conjugate_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -613,6 +661,8 @@ def metric_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -625,6 +675,8 @@ def natural_gradient_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -636,6 +688,8 @@ def primal_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -648,6 +702,8 @@ def mirror_step_vjp(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -660,6 +716,8 @@ def bounds(
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -683,4 +741,4 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
-rt.picklable(__name__)
+rt.register(__name__)

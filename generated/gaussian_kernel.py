@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ae754b2c92b00b7cbcd4
+# Written by bregkit; do not edit. Digest of the lines below: fd8546c82d7ebb62dd70
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -74,7 +74,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -379,6 +379,8 @@ def gram(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -400,6 +402,8 @@ def gram_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -419,6 +423,8 @@ def gram_matmul(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -441,6 +447,8 @@ def gram_matmul_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -462,6 +470,8 @@ def field(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -485,6 +495,8 @@ def field_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -506,6 +518,8 @@ def log_field(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -529,6 +543,8 @@ def log_field_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -550,6 +566,8 @@ def force(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -573,6 +591,8 @@ def force_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -592,6 +612,8 @@ def score(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -614,6 +636,8 @@ def score_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -633,6 +657,8 @@ def mean_shift(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -655,6 +681,8 @@ def mean_shift_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -676,6 +704,8 @@ def information_potential(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -699,6 +729,8 @@ def information_potential_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -722,6 +754,8 @@ def cross_information_potential(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -748,6 +782,8 @@ def cross_information_potential_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -770,6 +806,8 @@ def renyi_entropy(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -792,6 +830,8 @@ def renyi_entropy_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -815,6 +855,8 @@ def euclidean_divergence(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -841,6 +883,8 @@ def euclidean_divergence_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -864,6 +908,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -890,6 +936,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -914,6 +962,8 @@ def mmd2(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -939,6 +989,8 @@ def mmd2_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -967,6 +1019,8 @@ def qmi(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -994,10 +1048,12 @@ def qmi_vjp(
 
     k(r) = exp(-r**2/(2*h**2))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 27abf13db6861bb27bc4
+# Written by bregkit; do not edit. Digest of the lines below: 44d11698ecdd29e14b96
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1102,6 +1102,8 @@ def potential(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -1117,6 +1119,8 @@ def entropy(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -1132,6 +1136,8 @@ def score(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -1147,6 +1153,8 @@ def cross_entropy(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1162,6 +1170,8 @@ def divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1177,6 +1187,8 @@ def jensen_divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -1192,6 +1204,8 @@ def pairwise_divergence(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -1207,6 +1221,8 @@ def mirror_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1222,6 +1238,8 @@ def inverse_mirror_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -1237,6 +1255,8 @@ def conjugate(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -1252,6 +1272,8 @@ def metric(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -1267,6 +1289,8 @@ def natural_gradient(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -1282,6 +1306,8 @@ def primal(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -1297,6 +1323,8 @@ def mirror_step(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -1313,6 +1341,8 @@ def simplex_map(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -1328,6 +1358,8 @@ def simplex_conjugate(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1343,6 +1375,8 @@ def project(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1358,6 +1392,8 @@ def fenchel_young_loss(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1373,6 +1409,8 @@ def potential_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1384,6 +1422,8 @@ def entropy_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1395,6 +1435,8 @@ def score_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1407,6 +1449,8 @@ def cross_entropy_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1419,6 +1463,8 @@ def divergence_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1431,6 +1477,8 @@ def jensen_divergence_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1443,6 +1491,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1455,6 +1505,8 @@ def mirror_map_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1467,6 +1519,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1479,6 +1533,8 @@ def conjugate_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1490,6 +1546,8 @@ def metric_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1502,6 +1560,8 @@ def natural_gradient_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1513,6 +1573,8 @@ def primal_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1525,6 +1587,8 @@ def mirror_step_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1537,6 +1601,8 @@ def simplex_map_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1549,6 +1615,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1560,6 +1628,8 @@ def project_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1572,7 +1642,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = -sqrt(1 - x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 69f32493888ca1fb42b7
+# Written by bregkit; do not edit. Digest of the lines below: 0d12d6ba8d7b2d9597b0
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -80,7 +80,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("beta", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("beta", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -868,6 +868,8 @@ def potential(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
@@ -883,6 +885,8 @@ def entropy(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
@@ -898,6 +902,8 @@ def score(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (beta,), axis, out)
     except rt.Lazy:
@@ -913,6 +919,8 @@ def cross_entropy(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -928,6 +936,8 @@ def divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -943,6 +953,8 @@ def jensen_divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
@@ -958,6 +970,8 @@ def pairwise_divergence(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
     except rt.Lazy:
@@ -973,6 +987,8 @@ def mirror_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
@@ -988,6 +1004,8 @@ def inverse_mirror_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
     except rt.Lazy:
@@ -1003,6 +1021,8 @@ def conjugate(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
     except rt.Lazy:
@@ -1018,6 +1038,8 @@ def metric(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
@@ -1033,6 +1055,8 @@ def natural_gradient(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
     except rt.Lazy:
@@ -1048,6 +1072,8 @@ def primal(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (beta,), axis, out)
     except rt.Lazy:
@@ -1063,6 +1089,8 @@ def mirror_step(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (beta, step), axis, out, simplex)
     except rt.Lazy:
@@ -1079,6 +1107,8 @@ def simplex_map(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
@@ -1094,6 +1124,8 @@ def simplex_conjugate(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
     except rt.Lazy:
@@ -1109,6 +1141,8 @@ def project(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
     except rt.Lazy:
@@ -1124,6 +1158,8 @@ def fenchel_young_loss(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
     except rt.Lazy:
@@ -1139,6 +1175,8 @@ def potential_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1150,6 +1188,8 @@ def entropy_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1161,6 +1201,8 @@ def score_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -1173,6 +1215,8 @@ def cross_entropy_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -1185,6 +1229,8 @@ def divergence_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -1197,6 +1243,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -1209,6 +1257,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
 
 
@@ -1221,6 +1271,8 @@ def mirror_map_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1233,6 +1285,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -1245,6 +1299,8 @@ def conjugate_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -1256,6 +1312,8 @@ def metric_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1268,6 +1326,8 @@ def natural_gradient_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
 
 
@@ -1279,6 +1339,8 @@ def primal_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -1291,6 +1353,8 @@ def mirror_step_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
 
 
@@ -1303,6 +1367,8 @@ def simplex_map_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1315,6 +1381,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
 
 
@@ -1326,6 +1394,8 @@ def project_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
 
 
@@ -1338,7 +1408,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d726234e4a3c8835d67b
+# Written by bregkit; do not edit. Digest of the lines below: 465ffdca9030a24f7231
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -74,7 +74,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -398,6 +398,8 @@ def gram(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -419,6 +421,8 @@ def gram_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -438,6 +442,8 @@ def gram_matmul(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -460,6 +466,8 @@ def gram_matmul_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -481,6 +489,8 @@ def field(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -504,6 +514,8 @@ def field_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -525,6 +537,8 @@ def log_field(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -548,6 +562,8 @@ def log_field_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -569,6 +585,8 @@ def force(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -592,6 +610,8 @@ def force_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -611,6 +631,8 @@ def score(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -633,6 +655,8 @@ def score_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -652,6 +676,8 @@ def mean_shift(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -674,6 +700,8 @@ def mean_shift_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -695,6 +723,8 @@ def information_potential(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -718,6 +748,8 @@ def information_potential_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -741,6 +773,8 @@ def cross_information_potential(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -767,6 +801,8 @@ def cross_information_potential_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -789,6 +825,8 @@ def renyi_entropy(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -811,6 +849,8 @@ def renyi_entropy_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -834,6 +874,8 @@ def euclidean_divergence(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -860,6 +902,8 @@ def euclidean_divergence_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -883,6 +927,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -909,6 +955,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -933,6 +981,8 @@ def mmd2(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -958,6 +1008,8 @@ def mmd2_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -986,6 +1038,8 @@ def qmi(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -1013,10 +1067,12 @@ def qmi_vjp(
 
     k(r) = 1/sqrt(1 + r**2/h**2)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

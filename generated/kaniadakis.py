@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28da6070c28541b25abc
+# Written by bregkit; do not edit. Digest of the lines below: 049099a2436af7c0d157
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -1768,6 +1768,8 @@ def potential(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1783,6 +1785,8 @@ def entropy(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1798,6 +1802,8 @@ def score(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (kappa,), axis, out)
     except rt.Lazy:
@@ -1813,6 +1819,8 @@ def cross_entropy(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1828,6 +1836,8 @@ def divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1843,6 +1853,8 @@ def jensen_divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1858,6 +1870,8 @@ def pairwise_divergence(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (kappa,), axis, out)
     except rt.Lazy:
@@ -1873,6 +1887,8 @@ def mirror_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (kappa,), axis, out, False)
     except rt.Lazy:
@@ -1888,6 +1904,8 @@ def inverse_mirror_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (kappa,), axis, out, False)
     except rt.Lazy:
@@ -1903,6 +1921,8 @@ def conjugate(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (kappa,), axis, out, True)
     except rt.Lazy:
@@ -1918,6 +1938,8 @@ def metric(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (kappa,), axis, out, False)
     except rt.Lazy:
@@ -1933,6 +1955,8 @@ def natural_gradient(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (kappa,), axis, out, False)
     except rt.Lazy:
@@ -1948,6 +1972,8 @@ def primal(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (kappa,), axis, out)
     except rt.Lazy:
@@ -1963,6 +1989,8 @@ def mirror_step(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (kappa, step), axis, out, simplex)
     except rt.Lazy:
@@ -1979,6 +2007,8 @@ def simplex_map(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (kappa,), axis, out, masked)
     except rt.Lazy:
@@ -1994,6 +2024,8 @@ def simplex_conjugate(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (kappa,), axis, out)
     except rt.Lazy:
@@ -2009,6 +2041,8 @@ def project(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (kappa,), axis, out)
     except rt.Lazy:
@@ -2024,6 +2058,8 @@ def fenchel_young_loss(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (kappa,), axis, out)
     except rt.Lazy:
@@ -2039,6 +2075,8 @@ def potential_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2050,6 +2088,8 @@ def entropy_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2061,6 +2101,8 @@ def score_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2073,6 +2115,8 @@ def cross_entropy_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2085,6 +2129,8 @@ def divergence_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2097,6 +2143,8 @@ def jensen_divergence_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2109,6 +2157,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2121,6 +2171,8 @@ def mirror_map_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2133,6 +2185,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2145,6 +2199,8 @@ def conjugate_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2156,6 +2212,8 @@ def metric_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2168,6 +2226,8 @@ def natural_gradient_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2179,6 +2239,8 @@ def primal_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2191,6 +2253,8 @@ def mirror_step_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (kappa, step), wanted, axis, simplex)
 
 
@@ -2203,6 +2267,8 @@ def simplex_map_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2215,6 +2281,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2226,6 +2294,8 @@ def project_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (kappa,), wanted, axis)
 
 
@@ -2238,7 +2308,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (kappa,), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 661c75c2cf2253db82f8
+# Written by bregkit; do not edit. Digest of the lines below: f48afe2f6df7d723508e
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -74,7 +74,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -384,6 +384,8 @@ def gram(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -405,6 +407,8 @@ def gram_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -424,6 +428,8 @@ def gram_matmul(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -446,6 +452,8 @@ def gram_matmul_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -467,6 +475,8 @@ def field(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -490,6 +500,8 @@ def field_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -511,6 +523,8 @@ def log_field(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -534,6 +548,8 @@ def log_field_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -555,6 +571,8 @@ def force(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -578,6 +596,8 @@ def force_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -597,6 +617,8 @@ def score(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -619,6 +641,8 @@ def score_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -638,6 +662,8 @@ def mean_shift(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -660,6 +686,8 @@ def mean_shift_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -681,6 +709,8 @@ def information_potential(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -704,6 +734,8 @@ def information_potential_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -727,6 +759,8 @@ def cross_information_potential(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -753,6 +787,8 @@ def cross_information_potential_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -775,6 +811,8 @@ def renyi_entropy(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -797,6 +835,8 @@ def renyi_entropy_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -820,6 +860,8 @@ def euclidean_divergence(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -846,6 +888,8 @@ def euclidean_divergence_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -869,6 +913,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -895,6 +941,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -919,6 +967,8 @@ def mmd2(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -944,6 +994,8 @@ def mmd2_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -972,6 +1024,8 @@ def qmi(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -999,10 +1053,12 @@ def qmi_vjp(
 
     k(r) = exp(-r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

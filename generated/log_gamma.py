@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2f833fc48ca2ead57e7d
+# Written by bregkit; do not edit. Digest of the lines below: 90b3ef85b966fa53ecfa
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -262,6 +262,8 @@ def potential(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -277,6 +279,8 @@ def entropy(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -292,6 +296,8 @@ def score(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -307,6 +313,8 @@ def cross_entropy(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -322,6 +330,8 @@ def divergence(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -337,6 +347,8 @@ def jensen_divergence(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -352,6 +364,8 @@ def pairwise_divergence(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -367,6 +381,8 @@ def mirror_map(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -382,6 +398,8 @@ def inverse_mirror_map(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -397,6 +415,8 @@ def conjugate(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -412,6 +432,8 @@ def metric(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -428,6 +450,8 @@ def natural_gradient(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -443,6 +467,8 @@ def primal(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -458,6 +484,8 @@ def mirror_step(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -473,6 +501,8 @@ def potential_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -484,6 +514,8 @@ def entropy_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -495,6 +527,8 @@ def score_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -507,6 +541,8 @@ def cross_entropy_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -519,6 +555,8 @@ def divergence_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -531,6 +569,8 @@ def jensen_divergence_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -543,6 +583,8 @@ def pairwise_divergence_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -555,6 +597,8 @@ def mirror_map_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -567,6 +611,8 @@ def inverse_mirror_map_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -579,6 +625,8 @@ def conjugate_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -590,6 +638,8 @@ def metric_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -602,6 +652,8 @@ def natural_gradient_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -613,6 +665,8 @@ def primal_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -625,6 +679,8 @@ def mirror_step_vjp(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -637,6 +693,8 @@ def bounds(
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -660,4 +718,4 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
-rt.picklable(__name__)
+rt.register(__name__)

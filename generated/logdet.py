@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 556f5e18b3fcea8592f7
+# Written by bregkit; do not edit. Digest of the lines below: 7e240ead3bbe4aa0bb59
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -658,6 +658,8 @@ def potential(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -670,6 +672,8 @@ def potential_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -683,6 +687,8 @@ def entropy(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -695,6 +701,8 @@ def entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -708,6 +716,8 @@ def score(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
     except rt.Lazy:
@@ -720,6 +730,8 @@ def score_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
 
 
@@ -733,6 +745,8 @@ def cross_entropy(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -745,6 +759,8 @@ def cross_entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -758,6 +774,8 @@ def divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -770,6 +788,8 @@ def divergence_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -783,6 +803,8 @@ def jensen_divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -796,6 +818,8 @@ def jensen_divergence_vjp(
     """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -809,6 +833,8 @@ def pairwise_divergence(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -822,6 +848,8 @@ def pairwise_divergence_vjp(
     """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -835,6 +863,8 @@ def mirror_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -847,6 +877,8 @@ def mirror_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -860,6 +892,8 @@ def metric(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -872,6 +906,8 @@ def metric_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -885,6 +921,8 @@ def inverse_mirror_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -898,6 +936,8 @@ def inverse_mirror_map_vjp(
     """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -911,6 +951,8 @@ def conjugate(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -923,6 +965,8 @@ def conjugate_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -936,6 +980,8 @@ def natural_gradient(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
     except rt.Lazy:
@@ -948,6 +994,8 @@ def natural_gradient_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
 
 
@@ -961,6 +1009,8 @@ def primal(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -973,6 +1023,8 @@ def primal_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -986,6 +1038,8 @@ def mirror_step(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
     except rt.Lazy:
@@ -999,6 +1053,8 @@ def mirror_step_vjp(
     """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
 
 
@@ -1013,6 +1069,8 @@ def simplex_map(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -1025,6 +1083,8 @@ def simplex_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -1038,6 +1098,8 @@ def simplex_conjugate(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -1051,6 +1113,8 @@ def simplex_conjugate_vjp(
     """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -1064,6 +1128,8 @@ def project(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -1076,6 +1142,8 @@ def project_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -1089,6 +1157,8 @@ def fenchel_young_loss(
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
     except rt.Lazy:
@@ -1102,7 +1172,9 @@ def fenchel_young_loss_vjp(
     """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b75d397318530fde8656
+# Written by bregkit; do not edit. Digest of the lines below: 33abc797bbadd84b4203
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -1017,6 +1017,8 @@ def potential(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1032,6 +1034,8 @@ def entropy(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1047,6 +1051,8 @@ def score(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -1062,6 +1068,8 @@ def cross_entropy(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -1077,6 +1085,8 @@ def divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -1092,6 +1102,8 @@ def jensen_divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -1107,6 +1119,8 @@ def pairwise_divergence(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -1122,6 +1136,8 @@ def mirror_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1137,6 +1153,8 @@ def inverse_mirror_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1152,6 +1170,8 @@ def conjugate(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1167,6 +1187,8 @@ def metric(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1183,6 +1205,8 @@ def natural_gradient(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -1198,6 +1222,8 @@ def primal(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1213,6 +1239,8 @@ def mirror_step(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -1229,6 +1257,8 @@ def simplex_map(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -1244,6 +1274,8 @@ def simplex_conjugate(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1259,6 +1291,8 @@ def project(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1274,6 +1308,8 @@ def fenchel_young_loss(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1289,6 +1325,8 @@ def potential_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1300,6 +1338,8 @@ def entropy_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1311,6 +1351,8 @@ def score_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1323,6 +1365,8 @@ def cross_entropy_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1335,6 +1379,8 @@ def divergence_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1347,6 +1393,8 @@ def jensen_divergence_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1359,6 +1407,8 @@ def pairwise_divergence_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1371,6 +1421,8 @@ def mirror_map_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1383,6 +1435,8 @@ def inverse_mirror_map_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1395,6 +1449,8 @@ def conjugate_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1406,6 +1462,8 @@ def metric_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1418,6 +1476,8 @@ def natural_gradient_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1429,6 +1489,8 @@ def primal_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1441,6 +1503,8 @@ def mirror_step_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1453,6 +1517,8 @@ def simplex_map_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1465,6 +1531,8 @@ def simplex_conjugate_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1476,6 +1544,8 @@ def project_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1488,6 +1558,8 @@ def fenchel_young_loss_vjp(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
@@ -1500,6 +1572,8 @@ def bounds(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -1514,10 +1588,12 @@ def metric_parts(
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.metric_parts({"p": p}, (), axis)
     except rt.Lazy:
         return rt.lazily()
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 81d3d105c11e3298aee8
+# Written by bregkit; do not edit. Digest of the lines below: c2e57af2b11226dc62ad
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -107,6 +107,8 @@ def potential(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
     except rt.Lazy:
@@ -119,6 +121,8 @@ def potential_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
 
 
@@ -132,6 +136,8 @@ def entropy(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
     except rt.Lazy:
@@ -144,6 +150,8 @@ def entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
 
 
@@ -157,6 +165,8 @@ def score(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
     except rt.Lazy:
@@ -169,6 +179,8 @@ def score_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
 
 
@@ -182,6 +194,8 @@ def cross_entropy(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
@@ -194,6 +208,8 @@ def cross_entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
 
 
@@ -207,6 +223,8 @@ def divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
@@ -219,6 +237,8 @@ def divergence_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
 
 
@@ -232,6 +252,8 @@ def jensen_divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
@@ -245,6 +267,8 @@ def jensen_divergence_vjp(
     """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
 
 
@@ -258,6 +282,8 @@ def pairwise_divergence(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
@@ -271,6 +297,8 @@ def pairwise_divergence_vjp(
     """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
 
 
@@ -284,6 +312,8 @@ def mirror_map(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
     except rt.Lazy:
@@ -296,6 +326,8 @@ def mirror_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
 
 
@@ -309,6 +341,8 @@ def metric(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
     except rt.Lazy:
@@ -321,6 +355,8 @@ def metric_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
 
 
@@ -334,6 +370,8 @@ def inverse_mirror_map(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
@@ -347,6 +385,8 @@ def inverse_mirror_map_vjp(
     """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
 
 
@@ -360,6 +400,8 @@ def conjugate(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
@@ -372,6 +414,8 @@ def conjugate_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
 
 
@@ -385,6 +429,8 @@ def natural_gradient(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
     except rt.Lazy:
@@ -397,6 +443,8 @@ def natural_gradient_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
 
 
@@ -410,6 +458,8 @@ def primal(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
@@ -422,6 +472,8 @@ def primal_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
 
 
@@ -435,6 +487,8 @@ def mirror_step(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
     except rt.Lazy:
@@ -448,6 +502,8 @@ def mirror_step_vjp(
     """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
 
 
@@ -462,6 +518,8 @@ def simplex_map(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
@@ -474,6 +532,8 @@ def simplex_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
 
 
@@ -487,6 +547,8 @@ def simplex_conjugate(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
@@ -500,6 +562,8 @@ def simplex_conjugate_vjp(
     """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
 
 
@@ -513,6 +577,8 @@ def project(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("project", {"p": p}, (A,), out, axis)
     except rt.Lazy:
@@ -525,6 +591,8 @@ def project_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
 
 
@@ -538,6 +606,8 @@ def fenchel_young_loss(
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (A,), out, axis)
     except rt.Lazy:
@@ -551,7 +621,9 @@ def fenchel_young_loss_vjp(
     """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (A,), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

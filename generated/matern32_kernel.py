@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ec792bf2794aadc59e4
+# Written by bregkit; do not edit. Digest of the lines below: 1f2792e7a768fe244a29
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -74,7 +74,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -399,6 +399,8 @@ def gram(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram(
             _KERNEL, (h,), X, Y, progress
@@ -420,6 +422,8 @@ def gram_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_vjp(
         _KERNEL, (h,), X, Y, v, wanted
     )
@@ -439,6 +443,8 @@ def gram_matmul(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.gram_matmul(
             _KERNEL, (h,), X, Y, W, progress
@@ -461,6 +467,8 @@ def gram_matmul_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.gram_matmul_vjp(
         _KERNEL, (h,), X, Y, W, v, wanted
     )
@@ -482,6 +490,8 @@ def field(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -505,6 +515,8 @@ def field_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -526,6 +538,8 @@ def log_field(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -549,6 +563,8 @@ def log_field_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -570,6 +586,8 @@ def force(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
@@ -593,6 +611,8 @@ def force_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
     )
@@ -612,6 +632,8 @@ def score(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "score", _KERNEL, (h,), (Y, X), weights, progress
@@ -634,6 +656,8 @@ def score_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "score", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -653,6 +677,8 @@ def mean_shift(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return fields.at_queries(
             "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
@@ -675,6 +701,8 @@ def mean_shift_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return fields.at_queries_vjp(
         "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
     )
@@ -696,6 +724,8 @@ def information_potential(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -719,6 +749,8 @@ def information_potential_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -742,6 +774,8 @@ def cross_information_potential(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
@@ -768,6 +802,8 @@ def cross_information_potential_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -790,6 +826,8 @@ def renyi_entropy(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
@@ -812,6 +850,8 @@ def renyi_entropy_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
     )
@@ -835,6 +875,8 @@ def euclidean_divergence(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -861,6 +903,8 @@ def euclidean_divergence_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
     )
@@ -884,6 +928,8 @@ def cauchy_schwarz_divergence(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
@@ -910,6 +956,8 @@ def cauchy_schwarz_divergence_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
         normalize
@@ -934,6 +982,8 @@ def mmd2(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return objectives.scalar(
             "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
@@ -959,6 +1009,8 @@ def mmd2_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return objectives.scalar_vjp(
         "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
         wanted
@@ -987,6 +1039,8 @@ def qmi(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return mutual.qmi(
             _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
@@ -1014,10 +1068,12 @@ def qmi_vjp(
 
     k(r) = (1 + sqrt(3)*r/h)*exp(-sqrt(3)*r/h)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return mutual.qmi_vjp(
         _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
         normalize
     )
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91a761e78e27d75111ef
+# Written by bregkit; do not edit. Digest of the lines below: cf267266fd832134dfe5
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -532,6 +532,8 @@ def potential(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
     except rt.Lazy:
@@ -544,6 +546,8 @@ def potential_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -557,6 +561,8 @@ def entropy(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
     except rt.Lazy:
@@ -569,6 +575,8 @@ def entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -582,6 +590,8 @@ def score(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
     except rt.Lazy:
@@ -594,6 +604,8 @@ def score_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -607,6 +619,8 @@ def cross_entropy(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
@@ -619,6 +633,8 @@ def cross_entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -632,6 +648,8 @@ def divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
@@ -644,6 +662,8 @@ def divergence_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -657,6 +677,8 @@ def jensen_divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
@@ -670,6 +692,8 @@ def jensen_divergence_vjp(
     """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -683,6 +707,8 @@ def pairwise_divergence(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
@@ -696,6 +722,8 @@ def pairwise_divergence_vjp(
     """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -709,6 +737,8 @@ def mirror_map(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
     except rt.Lazy:
@@ -721,6 +751,8 @@ def mirror_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -734,6 +766,8 @@ def metric(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
     except rt.Lazy:
@@ -746,6 +780,8 @@ def metric_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -759,6 +795,8 @@ def inverse_mirror_map(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
     except rt.Lazy:
@@ -772,6 +810,8 @@ def inverse_mirror_map_vjp(
     """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -785,6 +825,8 @@ def conjugate(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
     except rt.Lazy:
@@ -797,6 +839,8 @@ def conjugate_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -810,6 +854,8 @@ def natural_gradient(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
     except rt.Lazy:
@@ -822,6 +868,8 @@ def natural_gradient_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -835,6 +883,8 @@ def primal(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
     except rt.Lazy:
@@ -847,6 +897,8 @@ def primal_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -860,6 +912,8 @@ def mirror_step(
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
     except rt.Lazy:
@@ -873,6 +927,8 @@ def mirror_step_vjp(
     """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
 
 
@@ -889,4 +945,4 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 479c1a6c7cd625ff14c1
+# Written by bregkit; do not edit. Digest of the lines below: 28cf4108991d6154330d
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -330,6 +330,8 @@ def potential(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -345,6 +347,8 @@ def entropy(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -360,6 +364,8 @@ def score(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -375,6 +381,8 @@ def cross_entropy(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -390,6 +398,8 @@ def divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -405,6 +415,8 @@ def jensen_divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -420,6 +432,8 @@ def pairwise_divergence(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -435,6 +449,8 @@ def mirror_map(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -450,6 +466,8 @@ def inverse_mirror_map(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -465,6 +483,8 @@ def conjugate(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -480,6 +500,8 @@ def metric(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -496,6 +518,8 @@ def natural_gradient(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -511,6 +535,8 @@ def primal(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -526,6 +552,8 @@ def mirror_step(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -541,6 +569,8 @@ def potential_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -552,6 +582,8 @@ def entropy_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -563,6 +595,8 @@ def score_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -575,6 +609,8 @@ def cross_entropy_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -587,6 +623,8 @@ def divergence_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -599,6 +637,8 @@ def jensen_divergence_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -611,6 +651,8 @@ def pairwise_divergence_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -623,6 +665,8 @@ def mirror_map_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -635,6 +679,8 @@ def inverse_mirror_map_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -647,6 +693,8 @@ def conjugate_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -658,6 +706,8 @@ def metric_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -670,6 +720,8 @@ def natural_gradient_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -681,6 +733,8 @@ def primal_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -693,6 +747,8 @@ def mirror_step_vjp(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -705,6 +761,8 @@ def bounds(
 
     F(t1, t2) = -t1**2/(4*t2) - log(-2*t2)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -728,4 +786,4 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e6ec8c5ab23f1c7f27af
+# Written by bregkit; do not edit. Digest of the lines below: 94fc99b2a5a2996d25c2
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -938,6 +938,8 @@ def potential(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
@@ -953,6 +955,8 @@ def entropy(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
@@ -968,6 +972,8 @@ def score(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (p,), axis, out)
     except rt.Lazy:
@@ -983,6 +989,8 @@ def cross_entropy(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
@@ -998,6 +1006,8 @@ def divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
@@ -1013,6 +1023,8 @@ def jensen_divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
@@ -1028,6 +1040,8 @@ def pairwise_divergence(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
@@ -1043,6 +1057,8 @@ def mirror_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
@@ -1058,6 +1074,8 @@ def inverse_mirror_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
@@ -1073,6 +1091,8 @@ def conjugate(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
@@ -1088,6 +1108,8 @@ def metric(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
@@ -1104,6 +1126,8 @@ def natural_gradient(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
     except rt.Lazy:
@@ -1119,6 +1143,8 @@ def primal(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
@@ -1134,6 +1160,8 @@ def mirror_step(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
     except rt.Lazy:
@@ -1150,6 +1178,8 @@ def simplex_map(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
     except rt.Lazy:
@@ -1165,6 +1195,8 @@ def simplex_conjugate(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
@@ -1180,6 +1212,8 @@ def project(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
@@ -1195,6 +1229,8 @@ def fenchel_young_loss(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
     except rt.Lazy:
@@ -1210,6 +1246,8 @@ def potential_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1221,6 +1259,8 @@ def entropy_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1232,6 +1272,8 @@ def score_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
 
 
@@ -1244,6 +1286,8 @@ def cross_entropy_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
 
 
@@ -1256,6 +1300,8 @@ def divergence_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
 
 
@@ -1268,6 +1314,8 @@ def jensen_divergence_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
 
 
@@ -1280,6 +1328,8 @@ def pairwise_divergence_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
 
 
@@ -1292,6 +1342,8 @@ def mirror_map_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1304,6 +1356,8 @@ def inverse_mirror_map_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
 
 
@@ -1316,6 +1370,8 @@ def conjugate_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
 
 
@@ -1327,6 +1383,8 @@ def metric_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1339,6 +1397,8 @@ def natural_gradient_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
 
 
@@ -1350,6 +1410,8 @@ def primal_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
 
 
@@ -1362,6 +1424,8 @@ def mirror_step_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
 
 
@@ -1374,6 +1438,8 @@ def simplex_map_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1386,6 +1452,8 @@ def simplex_conjugate_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
 
 
@@ -1397,6 +1465,8 @@ def project_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
 
 
@@ -1409,6 +1479,8 @@ def fenchel_young_loss_vjp(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
 
 
@@ -1421,6 +1493,8 @@ def bounds(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p_": p_}, (p,), axis)
     except rt.Lazy:
@@ -1435,10 +1509,12 @@ def metric_parts(
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.metric_parts({"p_": p_}, (p,), axis)
     except rt.Lazy:
         return rt.lazily()
 
 
-rt.picklable(__name__)
+rt.register(__name__)

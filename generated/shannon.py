@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5fe56ed19e0802319488
+# Written by bregkit; do not edit. Digest of the lines below: 8021cc0aaa6cfd183167
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -763,6 +763,8 @@ def potential(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -778,6 +780,8 @@ def entropy(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -793,6 +797,8 @@ def score(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -808,6 +814,8 @@ def cross_entropy(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -823,6 +831,8 @@ def divergence(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -838,6 +848,8 @@ def jensen_divergence(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -853,6 +865,8 @@ def pairwise_divergence(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -868,6 +882,8 @@ def mirror_map(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -883,6 +899,8 @@ def inverse_mirror_map(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -898,6 +916,8 @@ def conjugate(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -913,6 +933,8 @@ def metric(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -928,6 +950,8 @@ def natural_gradient(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -943,6 +967,8 @@ def primal(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -958,6 +984,8 @@ def mirror_step(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -974,6 +1002,8 @@ def simplex_map(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -989,6 +1019,8 @@ def simplex_conjugate(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1004,6 +1036,8 @@ def project(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1019,6 +1053,8 @@ def fenchel_young_loss(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1034,6 +1070,8 @@ def potential_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1045,6 +1083,8 @@ def entropy_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1056,6 +1096,8 @@ def score_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1068,6 +1110,8 @@ def cross_entropy_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1080,6 +1124,8 @@ def divergence_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1092,6 +1138,8 @@ def jensen_divergence_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1104,6 +1152,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1116,6 +1166,8 @@ def mirror_map_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1128,6 +1180,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1140,6 +1194,8 @@ def conjugate_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1151,6 +1207,8 @@ def metric_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1163,6 +1221,8 @@ def natural_gradient_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1174,6 +1234,8 @@ def primal_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1186,6 +1248,8 @@ def mirror_step_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1198,6 +1262,8 @@ def simplex_map_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1210,6 +1276,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1221,6 +1289,8 @@ def project_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1233,7 +1303,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = x*log(x)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 173b5f64b5da06ff80e7
+# Written by bregkit; do not edit. Digest of the lines below: 526e970d57d2a11f9b69
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -812,6 +812,8 @@ def potential(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -827,6 +829,8 @@ def entropy(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
@@ -842,6 +846,8 @@ def score(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
@@ -857,6 +863,8 @@ def cross_entropy(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -872,6 +880,8 @@ def divergence(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -887,6 +897,8 @@ def jensen_divergence(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
@@ -902,6 +914,8 @@ def pairwise_divergence(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
@@ -917,6 +931,8 @@ def mirror_map(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -932,6 +948,8 @@ def inverse_mirror_map(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
@@ -947,6 +965,8 @@ def conjugate(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
@@ -962,6 +982,8 @@ def metric(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
@@ -977,6 +999,8 @@ def natural_gradient(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
@@ -992,6 +1016,8 @@ def primal(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
@@ -1007,6 +1033,8 @@ def mirror_step(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -1023,6 +1051,8 @@ def simplex_map(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -1038,6 +1068,8 @@ def simplex_conjugate(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -1053,6 +1085,8 @@ def project(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -1068,6 +1102,8 @@ def fenchel_young_loss(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -1083,6 +1119,8 @@ def potential_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1094,6 +1132,8 @@ def entropy_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1105,6 +1145,8 @@ def score_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -1117,6 +1159,8 @@ def cross_entropy_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1129,6 +1173,8 @@ def divergence_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1141,6 +1187,8 @@ def jensen_divergence_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1153,6 +1201,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -1165,6 +1215,8 @@ def mirror_map_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1177,6 +1229,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1189,6 +1243,8 @@ def conjugate_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1200,6 +1256,8 @@ def metric_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1212,6 +1270,8 @@ def natural_gradient_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -1223,6 +1283,8 @@ def primal_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1235,6 +1297,8 @@ def mirror_step_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -1247,6 +1311,8 @@ def simplex_map_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1259,6 +1325,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -1270,6 +1338,8 @@ def project_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -1282,7 +1352,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = log(exp(x) + 1)
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

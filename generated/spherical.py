@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cbec8fc5241e1b5396e
+# Written by bregkit; do not edit. Digest of the lines below: 2dac337ab1400da8385a
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -497,6 +497,8 @@ def potential(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -512,6 +514,8 @@ def entropy(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -527,6 +531,8 @@ def score(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
@@ -542,6 +548,8 @@ def cross_entropy(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -557,6 +565,8 @@ def divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -572,6 +582,8 @@ def jensen_divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -587,6 +599,8 @@ def pairwise_divergence(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
@@ -602,6 +616,8 @@ def mirror_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -617,6 +633,8 @@ def inverse_mirror_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -632,6 +650,8 @@ def conjugate(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -647,6 +667,8 @@ def metric(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("metric", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -663,6 +685,8 @@ def natural_gradient(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
@@ -678,6 +702,8 @@ def primal(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("primal", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -693,6 +719,8 @@ def mirror_step(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
     except rt.Lazy:
@@ -709,6 +737,8 @@ def simplex_map(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
@@ -724,6 +754,8 @@ def simplex_conjugate(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
@@ -739,6 +771,8 @@ def project(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
@@ -754,6 +788,8 @@ def fenchel_young_loss(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
@@ -769,6 +805,8 @@ def potential_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -780,6 +818,8 @@ def entropy_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -791,6 +831,8 @@ def score_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
 
 
@@ -803,6 +845,8 @@ def cross_entropy_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -815,6 +859,8 @@ def divergence_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -827,6 +873,8 @@ def jensen_divergence_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -839,6 +887,8 @@ def pairwise_divergence_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
 
 
@@ -851,6 +901,8 @@ def mirror_map_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -863,6 +915,8 @@ def inverse_mirror_map_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -875,6 +929,8 @@ def conjugate_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -886,6 +942,8 @@ def metric_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -898,6 +956,8 @@ def natural_gradient_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
 
 
@@ -909,6 +969,8 @@ def primal_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -921,6 +983,8 @@ def mirror_step_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
 
 
@@ -933,6 +997,8 @@ def simplex_map_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -945,6 +1011,8 @@ def simplex_conjugate_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
 
 
@@ -956,6 +1024,8 @@ def project_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
 
 
@@ -968,6 +1038,8 @@ def fenchel_young_loss_vjp(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
 
 
@@ -980,6 +1052,8 @@ def bounds(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.bounds({"p": p}, (), axis)
     except rt.Lazy:
@@ -994,10 +1068,12 @@ def metric_parts(
 
     F(x) = sqrt(Sum(x[i]**2, (i, 0, n - 1)))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ROWS.metric_parts({"p": p}, (), axis)
     except rt.Lazy:
         return rt.lazily()
 
 
-rt.picklable(__name__)
+rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 08724853eaefff4ebc34
+# Written by bregkit; do not edit. Digest of the lines below: ff956b2787ae6ac08483
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -80,7 +80,7 @@ SIGNATURES = {
 }
 
 _PARAMETERS = [
-    rt.Parameter("alpha", "(0, oo)", 5e-324, 1.7976931348623157e+308),
+    rt.Parameter("alpha", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
 
 # Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
@@ -1806,6 +1806,8 @@ def potential(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _POTENTIAL.call(p, p, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1821,6 +1823,8 @@ def entropy(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _ENTROPY.call(p, p, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1836,6 +1840,8 @@ def score(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SCORE.call(q, (alpha,), axis, out)
     except rt.Lazy:
@@ -1851,6 +1857,8 @@ def cross_entropy(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CROSS_ENTROPY.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1866,6 +1874,8 @@ def divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _DIVERGENCE.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1881,6 +1891,8 @@ def jensen_divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _JENSEN_DIVERGENCE.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1896,6 +1908,8 @@ def pairwise_divergence(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _PAIRWISE_DIVERGENCE.call(p, q, (alpha,), axis, out)
     except rt.Lazy:
@@ -1911,6 +1925,8 @@ def mirror_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MIRROR_MAP.call(p, p, (alpha,), axis, out, False)
     except rt.Lazy:
@@ -1926,6 +1942,8 @@ def inverse_mirror_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _INVERSE_MIRROR_MAP.call(theta, theta, (alpha,), axis, out, False)
     except rt.Lazy:
@@ -1941,6 +1959,8 @@ def conjugate(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _CONJUGATE.call(theta, theta, (alpha,), axis, out, True)
     except rt.Lazy:
@@ -1956,6 +1976,8 @@ def metric(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _METRIC.call(p, p, (alpha,), axis, out, False)
     except rt.Lazy:
@@ -1971,6 +1993,8 @@ def natural_gradient(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _NATURAL_GRADIENT.call(p, g, (alpha,), axis, out, False)
     except rt.Lazy:
@@ -1986,6 +2010,8 @@ def primal(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _MAXIMISER.call(theta, theta, (alpha,), axis, out)
     except rt.Lazy:
@@ -2001,6 +2027,8 @@ def mirror_step(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _STEP.call(p, g, (alpha, step), axis, out, simplex)
     except rt.Lazy:
@@ -2017,6 +2045,8 @@ def simplex_map(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (alpha,), axis, out, masked)
     except rt.Lazy:
@@ -2032,6 +2062,8 @@ def simplex_conjugate(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (alpha,), axis, out)
     except rt.Lazy:
@@ -2047,6 +2079,8 @@ def project(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("project", {"p": p}, (alpha,), axis, out)
     except rt.Lazy:
@@ -2062,6 +2096,8 @@ def fenchel_young_loss(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (alpha,), axis, out)
     except rt.Lazy:
@@ -2077,6 +2113,8 @@ def potential_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2088,6 +2126,8 @@ def entropy_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2099,6 +2139,8 @@ def score_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2111,6 +2153,8 @@ def cross_entropy_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2123,6 +2167,8 @@ def divergence_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2135,6 +2181,8 @@ def jensen_divergence_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2147,6 +2195,8 @@ def pairwise_divergence_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2159,6 +2209,8 @@ def mirror_map_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2171,6 +2223,8 @@ def inverse_mirror_map_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2183,6 +2237,8 @@ def conjugate_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2194,6 +2250,8 @@ def metric_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2206,6 +2264,8 @@ def natural_gradient_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2217,6 +2277,8 @@ def primal_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2229,6 +2291,8 @@ def mirror_step_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
 
 
@@ -2241,6 +2305,8 @@ def simplex_map_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2253,6 +2319,8 @@ def simplex_conjugate_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2264,6 +2332,8 @@ def project_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
 
 
@@ -2276,7 +2346,9 @@ def fenchel_young_loss_vjp(
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

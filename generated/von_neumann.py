@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dab7ce6148bf6b574a5b
+# Written by bregkit; do not edit. Digest of the lines below: 853e4e264e3893a8cf4f
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -652,6 +652,8 @@ def potential(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -664,6 +666,8 @@ def potential_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -677,6 +681,8 @@ def entropy(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -689,6 +695,8 @@ def entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -702,6 +710,8 @@ def score(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
     except rt.Lazy:
@@ -714,6 +724,8 @@ def score_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
 
 
@@ -727,6 +739,8 @@ def cross_entropy(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -739,6 +753,8 @@ def cross_entropy_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -752,6 +768,8 @@ def divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -764,6 +782,8 @@ def divergence_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -777,6 +797,8 @@ def jensen_divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -790,6 +812,8 @@ def jensen_divergence_vjp(
     """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -803,6 +827,8 @@ def pairwise_divergence(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
@@ -816,6 +842,8 @@ def pairwise_divergence_vjp(
     """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
 
 
@@ -829,6 +857,8 @@ def mirror_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -841,6 +871,8 @@ def mirror_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -854,6 +886,8 @@ def metric(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -866,6 +900,8 @@ def metric_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -879,6 +915,8 @@ def inverse_mirror_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -892,6 +930,8 @@ def inverse_mirror_map_vjp(
     """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -905,6 +945,8 @@ def conjugate(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -917,6 +959,8 @@ def conjugate_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -930,6 +974,8 @@ def natural_gradient(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
     except rt.Lazy:
@@ -942,6 +988,8 @@ def natural_gradient_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
 
 
@@ -955,6 +1003,8 @@ def primal(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -967,6 +1017,8 @@ def primal_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -980,6 +1032,8 @@ def mirror_step(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
     except rt.Lazy:
@@ -993,6 +1047,8 @@ def mirror_step_vjp(
     """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
 
 
@@ -1007,6 +1063,8 @@ def simplex_map(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -1019,6 +1077,8 @@ def simplex_map_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -1032,6 +1092,8 @@ def simplex_conjugate(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
@@ -1045,6 +1107,8 @@ def simplex_conjugate_vjp(
     """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
 
 
@@ -1058,6 +1122,8 @@ def project(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
     except rt.Lazy:
@@ -1070,6 +1136,8 @@ def project_vjp(
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, those of each array and of each parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
 
 
@@ -1083,6 +1151,8 @@ def fenchel_young_loss(
     F = Trace((x ↦ x*log(x))(X))
     Each point is a symmetric matrix in the last two axes.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
     except rt.Lazy:
@@ -1096,7 +1166,9 @@ def fenchel_young_loss_vjp(
     """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
     parameter.
     """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
     return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
 
 
-rt.picklable(__name__)
+rt.register(__name__)

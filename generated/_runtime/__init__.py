@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a39a640317b6aa09174b
+# Written by bregkit; do not edit. Digest of the lines below: d0a90ec015b497a01583
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -12,7 +12,8 @@ from .plans import offered
 from .products import Products
 from .dual_products import DualProducts
 from .arrays import Lazy
-from .modules import lazily, picklable
+from .fenv import SUBNORMAL, changed as fenv_changed
+from .modules import in_default_fenv, lazily, register
 from .quadrature import close_change, close_divergence, close_jensen
 from .regions import Region
 from .remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder

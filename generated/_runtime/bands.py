@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aa5f0b5255265ef9fa8f
+# Written by bregkit; do not edit. Digest of the lines below: c561f17f3a8e0f389a3e
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -15,10 +15,10 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from . import board
 from .driver import TILE, any_array
 from .lanes import VECTOR_BYTES, Format
-from .native import call, compiled, fetch, fetch_add, fetch_or, on_stack, viewed_as
-from .pool import close, post
+from .native import call, compiled, on_stack, viewed_as
 
 SHORT = 32  # the longest row that shares its vectors with others
 MASKED = 16  # the flag for a row that has no maximiser; the job goes on
@@ -43,11 +43,10 @@ PLAN = _record(
     ("holds", np.int64, 4),
 )
 JOB = _record(
-    "work claimed flags helpers plan scratch share space size n count wide rows height band bands",
+    "plan claim space size n count wide rows height band bands",
     ("step", float),
 )
 _ARRAY = _record("address outer row step width copy")
-_CLAIMED, _FLAGS, _HELPERS = 8, 16, 24
 as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
 _ARRAYS, _STRIDE = JOB.itemsize, _ARRAY.itemsize
 _new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
@@ -56,27 +55,19 @@ _small_scratch = on_stack(_SMALL)
 _words = viewed_as(types.CPointer(types.int64))
 
 
-def work(address: int, board: int) -> Any:
-    """Claim and finish bands of rows until none is left. Workers pass no board."""
+def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> Any:
+    """The task for one claim of a job's bands."""
     job = _as_job(address)
     plan, height, size, wide = as_plan(job.plan), job.height, job.size, job.wide
-    down, batch = (job.rows + height - 1) // height, 8 * TILE // (height * job.n + 64) + 1
+    down, first = (job.rows + height - 1) // height, claim * job.claim
     lanes, places = VECTOR_BYTES // size, _eight_words()
     # A band's copy has these strides, in the sense of `memory.copy`.
     jump, gap, step = (
         (job.space, job.space, size) if wide else (job.space // lanes, size, VECTOR_BYTES)
     )
     at = _words(places)  # where each array's first bundle is, and then how far apart they are
-    posted = board > 0 and post(board, address)
-    band = stop = flags = scratch = outer = row = 0
-    while not flags & ~MASKED:
-        if band == stop:
-            band = fetch_add(address + _CLAIMED, batch)
-            stop, outer, row = band + batch, band // down, band % down * height
-        if band >= job.bands:
-            break
-        if not scratch:
-            scratch = job.scratch + fetch_add(address + _HELPERS, 1) * job.share
+    flags, outer, row = 0, first // down, first % down * height
+    for _band in range(first, min(first + job.claim, job.bands)):
         rows, place = height if row + height < job.rows else job.rows - row, 0
         idle = 0 if wide else -rows & (lanes - 1)
         for k in range(4):
@@ -105,34 +96,27 @@ def work(address: int, board: int) -> Any:
         flags |= call(
             plan.task, address, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
         )
+        if flags & ~MASKED:
+            break
         a = _as_array(address + _ARRAYS + 3 * _STRIDE)
         if a.copy:
             call(plan.copy, rows, a.width, at[3], jump, gap, step, place, a.row, a.row, a.step)
-        band, outer, row = (band + 1, outer, row + rows)
+        row += rows
         if row == job.rows:
             outer, row = outer + 1, 0
-    if flags:
-        fetch_or(address + _FLAGS, flags)
-    if flags & ~MASKED:
-        fetch_add(address + _CLAIMED, job.bands)
-    if posted:
-        close(board)
-    return fetch(address + _FLAGS)
+    return flags
 
 
 @cache
 def worker() -> Any:
-    return compiled(work, types.int64(types.int64, types.int64))
+    return compiled(work, types.int64(*[types.int64] * 6))
 
 
-def start(
-    plan: int, x: Any, y: Any, z: Any, out: Any, step: float, board: int, threads: int
-) -> Any:
+def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, team: int) -> Any:
     """The flags of a job on rows along the last of three axes, none of which is empty."""
     address, (outer, rows, n), size = _new_job(), x.shape, x.itemsize
     job, lanes, wide = _as_job(address), VECTOR_BYTES // size, n > SHORT
-    job.work, job.plan, job.step = as_plan(plan).work, plan, step
-    job.claimed = job.flags = job.helpers = 0
+    job.plan, job.step = plan, step
     job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
     job.space = (job.count // lanes + 4 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
     height, copies = 1 if wide else lanes * (1 + 80 // n), 0
@@ -150,14 +134,16 @@ def start(
     job.height = height = rows if rows < height else height
     job.bands = outer * ((rows + height - 1) // height)
     job.band = height if wide else (height + lanes - 1) // lanes  # in bundles
-    job.share = HEADER + (BUFFERS + copies * job.band) * job.space
-    helpers = threads if threads < job.bands else job.bands
-    if helpers * job.share <= _SMALL:
-        job.scratch = _small_scratch()
-        return call(job.work, address, board), 0
-    scratch = np.empty(helpers * job.share + VECTOR_BYTES, np.uint8)
-    job.scratch = (np.int64(scratch.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
-    return call(job.work, address, board), len(scratch)  # so that it lives until then
+    job.claim = job.bands if team == board.ALONE else 8 * TILE // (height * n + 64) + 1
+    task, claims = as_plan(plan).work, 1 if team == board.ALONE else -(-job.bands // job.claim)
+    each = HEADER + (BUFFERS + copies * job.band) * job.space
+    needed = board.team_size(team, claims) * each
+    if needed <= _SMALL:
+        return board.run(team, task, address, claims, _small_scratch(), each, ~MASKED), 0
+    space = np.empty(needed + VECTOR_BYTES, np.uint8)
+    scratch = (np.int64(space.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
+    flags = board.run(team, task, address, claims, scratch, each, ~MASKED)
+    return flags, len(space)  # so that it lives until then
 
 
 register_jitable(forceinline=True)(start)
@@ -167,5 +153,5 @@ register_jitable(forceinline=True)(start)
 def entry(format: Format) -> Callable[..., Any]:
     """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
     word = types.int64
-    arguments = (word, *[any_array(format, 3)] * 4, types.float64, word, word)
+    arguments = (word, *[any_array(format, 3)] * 4, types.float64, word)
     return compiled(start, arguments, entry=True).overloads[arguments].entry_point  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 88c767966e599966b644
+# Written by bregkit; do not edit. Digest of the lines below: 3abb0e0899cdc9ece50e
 # mypy: ignore-errors
 """How a call in a user's njit code reaches an emitted function."""
 
@@ -12,7 +12,9 @@ from numba import types
 from numba.core.cgutils import ir
 from numba.extending import intrinsic, overload, register_jitable
 
+from . import fenv
 from .native import ADDRESS, fetch, operation, renamed, swap
+from .pool import POOL
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -53,6 +55,11 @@ def inlined(function: Any) -> Any:
     return register_jitable(forceinline=True)(renamed(function))
 
 
+@fenv.default
+def _found(find: Callable[..., int], *names: str) -> int:
+    return find(*names)
+
+
 def remembered(find: Callable[[str, str, str], int], module: str, name: str, dtype: str) -> Any:
     """A function for an address that is found on the first call, so its caller can be cached."""
 
@@ -60,7 +67,7 @@ def remembered(find: Callable[[str, str, str], int], module: str, name: str, dty
     @renamed
     def ask() -> Any:
         with numba.objmode(address="int64"):
-            address = find(module, name, dtype)
+            address = _found(find, module, name, dtype)
         return address
 
     @inlined
@@ -79,17 +86,20 @@ def dimensions(kind: Any) -> int:
     return 0 if isinstance(kind, types.Number | types.Boolean) else 1 + dimensions(kind.dtype)
 
 
-def in_python(function: Any, kind: Any, lent: bool = False) -> Any:
-    """call(arguments). Arrays that were `lent` are copied, as a traceback would outlive them."""
+def _owned(args: Any, lent: bool) -> Any:
+    """Arrays that were `lent` are copied, as a traceback would outlive them."""
+    POOL.raise_error()  # if that is why the native try gave up
+    return [x.copy() if lent and isinstance(x, np.ndarray) else x for x in args]
 
-    def owned(args: Any) -> Any:
-        return [x.copy() if lent and isinstance(x, np.ndarray) else x for x in args]
+
+def in_python(function: Any, kind: Any, lent: bool = False) -> Any:
+    """call(arguments), for a result of this kind."""
 
     @register_jitable
     @renamed
     def call(args: Any) -> Any:
         with numba.objmode(result=kind):
-            result = function(*owned(args))
+            result = function(*_owned(args, lent))
         return result
 
     return call

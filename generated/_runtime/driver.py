@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c49d89bb1a6ce02b23e0
+# Written by bregkit; do not edit. Digest of the lines below: 893a9ab8e080d5516696
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -15,33 +15,21 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
+from . import board
+from .board import ALONE
 from .lanes import DOUBLE, Format
 from .memory import gather, sum_rows
-from .native import (
-    ADDRESS,
-    call,
-    compiled,
-    fetch,
-    fetch_add,
-    fetch_or,
-    given,
-    on_stack,
-    operation,
-    viewed_as,
-)
-from .pool import close, post
-from .stages import DOUBT
+from .native import ADDRESS, call, compiled, fetch, given, on_stack, operation, viewed_as
+from .stages import DOUBT, FATAL
 
 TILE = 1024  # the longest run of a row that is summed at once
 _TILE_BYTES = 8 * TILE
 _TILES_A_CLAIM = 8
 _PART = 16
 UNFIT = 8  # the flag for arrays that are empty or differ in shape
-ALONE = -1  # in place of the pool's board
 
-_FIELDS = "work claimed flags ladder parameters out reduce rows n x x_row x_step y y_row y_step"
+_FIELDS = "claim ladder parameters out reduce rows n x x_row x_step y y_row y_step"
 _JOB = np.dtype([(name, np.int64) for name in _FIELDS.split()])
-_CLAIMED, _FLAGS = 8, 16
 
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 _words, _buffer = viewed_as(types.CPointer(types.int64)), on_stack(_TILE_BYTES)
@@ -64,8 +52,15 @@ def for_format(function: Any, format: Format) -> Any:
     )
 
 
-def work(address: int, board: int) -> Any:
-    """Claim and finish tiles of a job until none is left. Workers pass no board."""
+@register_jitable(forceinline=True)
+def _tiling(rows: int, n: int, size: int) -> Any:
+    """The rows in a tile, and the number of tiles down and across."""
+    height = 1 if n > TILE else _TILE_BYTES // size // n
+    return height, (rows + height - 1) // height, (n + TILE - 1) // TILE
+
+
+def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
+    """The task for the k-th claim of a job's tiles."""
     job = _as_job(address)
     n, ladder = job.n, _words(job.ladder)
     terms, excesses, sums = _buffer(), _buffer(), _buffer()
@@ -76,9 +71,7 @@ def work(address: int, board: int) -> Any:
             if job.reduce:
                 _sum_rows(terms, 1, n, job.out)
             return 0
-    height = 1 if n > TILE else _TILE_BYTES // _SIZE // n
-    bands, pieces = (job.rows + height - 1) // height, (n + TILE - 1) // TILE
-    posted = board > 0 and post(board, address)
+    height, bands, pieces = _tiling(job.rows, n, _SIZE)
     totals, doubts = _floats(sums), _floats(excesses)
     # Rows with gaps are copied. Where memory runs down the columns, a claim's tiles are copied
     # together, so that each cache line is read once.
@@ -88,18 +81,10 @@ def work(address: int, board: int) -> Any:
     same = job.y == job.x and job.y_row == job.x_row and job.y_step == job.x_step
     y_gaps = not same and (job.y_step != _SIZE or not (abutting or job.y_row == n * _SIZE))
     x_copy, y_copy, held_row, held_piece = _large_buffer(), _large_buffer(), 0, -1
-    claim = _TILES_A_CLAIM * (2 if bands * pieces >= 256 else 1)
-    tile = stop = flags = 0
-    while flags <= DOUBT:
-        if tile == stop:
-            tile = fetch_add(address + _CLAIMED, claim)
-            stop = tile + claim
-        if tile >= bands * pieces:
-            break
+    for tile in range(k * job.claim, min((k + 1) * job.claim, bands * pieces)):
         band, piece = (
             (tile % bands, tile // bands) if downwards else (tile // pieces, tile % pieces)
         )
-        tile += 1
         row, column = band * height, piece * TILE
         rows = height if row + height <= job.rows else job.rows - row
         width = TILE if column + TILE <= n else n - column
@@ -148,19 +133,16 @@ def work(address: int, board: int) -> Any:
                 done += step
             if flags:
                 break
+        if flags > DOUBT:
+            return flags
         if job.reduce:
             _sum_rows(terms, rows, width, job.out + (row * pieces + piece) * _SIZE)
-    if flags > DOUBT:
-        fetch_or(address + _FLAGS, flags)
-        fetch_add(address + _CLAIMED, bands * pieces)
-    if posted:
-        close(board)
-    return fetch(address + _FLAGS)
+    return 0
 
 
 @cache
 def worker(format: Format) -> Any:
-    return compiled(for_format(work, format), types.int64(types.int64, types.int64), format.bits)
+    return compiled(for_format(work, format), types.int64(*[types.int64] * 6), format.bits)
 
 
 @intrinsic
@@ -174,7 +156,7 @@ def as_doubles(_: Any, numbers: Any) -> Any:
     return types.int64(numbers), generate
 
 
-def start(ladder: int, x: Any, y: Any, parameters: Any, out: Any, reduce: bool, board: int) -> Any:
+def start(ladder: int, x: Any, y: Any, parameters: Any, out: Any, reduce: bool, team: int) -> Any:
     """Run a job on arrays of one or two dimensions; the flags, or 0 if `out` holds the result.
 
     A lone row serves for all. With `reduce`, `out` has one sum for each tile of each row.
@@ -184,12 +166,16 @@ def start(ladder: int, x: Any, y: Any, parameters: Any, out: Any, reduce: bool, 
         return UNFIT
     address = _new_job()
     job = _as_job(address)
-    job.work, job.claimed, job.flags, job.ladder = fetch(ladder), 0, 0, ladder
+    job.ladder, job.claim, claims = ladder, 1 << 62, 1
     job.parameters, job.out, job.reduce = as_doubles(parameters), out.ctypes.data, reduce
     job.rows, job.n = ys if xs == 1 else xs, x.shape[-1]
     job.x, job.x_row, job.x_step = x.ctypes.data, x.strides[0] * (xs > 1), x.strides[-1]
     job.y, job.y_row, job.y_step = y.ctypes.data, y.strides[0] * (ys > 1), y.strides[-1]
-    return call(job.work, address, board)
+    if team != ALONE:
+        _, bands, pieces = _tiling(job.rows, job.n, x.itemsize)
+        job.claim = _TILES_A_CLAIM * (2 if bands * pieces >= 256 else 1)
+        claims = (bands * pieces + job.claim - 1) // job.claim
+    return board.run(team, fetch(ladder), address, claims, 0, 0, FATAL)
 
 
 register_jitable(start)

@@ -1,17 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: eec8e3038eb809f9fbcf
+# Written by bregkit; do not edit. Digest of the lines below: 5a5843e3610e3706ab52
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
 from __future__ import annotations
 
 import bisect
-import ctypes
-import hashlib
 import numbers
 import sys
 from collections.abc import Sequence
 from functools import partial, wraps
-from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -21,9 +18,11 @@ from numpy.typing import ArrayLike
 
 from . import driver, loops, stages
 from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
-from .driver import ALONE, TILE
+from .board import ALONE
+from .callbacks import Callback, address
+from .driver import TILE
 from .lanes import Format
-from .native import cached_property
+from .native import cached_property, source_digest
 from .pool import POOL
 from .regions import Form, Region
 
@@ -58,11 +57,9 @@ class Ladder:
     def __init__(self, formula: Formula, format: Format) -> None:
         self.formula, self.format = formula, format
         self.rungs = stages.rungs(formula, format)
-        self.errors: list[BaseException] = []
         self.code: dict[int, Any] = {}
-        self.stubs = [stages.Stage(partial(self._enter, k)) for k in range(len(self.rungs) + 1)]
-        addresses = [ctypes.cast(stub, ctypes.c_void_p).value for stub in self.stubs]
-        self.table = np.array([driver.worker(format).address, *addresses], np.int64)
+        self.stubs = [POOL.callback(partial(self._enter, k)) for k in range(len(self.rungs) + 1)]
+        self.table = np.array([driver.worker(format).address, *map(address, self.stubs)], np.int64)
         self.address: int = self.table.ctypes.data
 
     @cached_property
@@ -82,17 +79,13 @@ class Ladder:
             if rung not in self.code:
                 self.code[rung] = loops.native(self.formula, self.format, self.rungs[rung])
                 self.table[rung + 1] = self.code[rung].address
-        return stages.Stage(self.code[rung].address)
+        return Callback(self.code[rung].address)
 
     def _enter(self, rung: int, *args: int) -> Any:
-        """Stands in for a stage until it is compiled. No exception can cross the driver."""
-        try:
-            if rung == len(self.rungs):
-                return stages.exact(self.formula, self.format, *args)
-            return self._compiled(rung)(*args)
-        except BaseException as error:
-            self.errors[:] = [error]
-            return stages.FAILED
+        """Stands in for a stage until it is compiled."""
+        if rung == len(self.rungs):
+            return stages.exact(self.formula, self.format, *args)
+        return self._compiled(rung)(*args)
 
 
 class Formula:
@@ -109,12 +102,7 @@ class Formula:
         self.name, self.arrays, self.parameters = name, tuple(arrays), parameters
         self.regions, self.domain, self.ulps, self.nonnegative = regions, domain, ulps, nonnegative
         self.ladders: dict[np.dtype[Any], Ladder] = {}
-        # Read now, not when a stage is compiled: the file may have been rebuilt by then.
-        self.source = Path(regions[0].where.__code__.co_filename).read_bytes()
-
-    @cached_property
-    def key(self) -> tuple[str, str]:
-        return self.name, hashlib.sha256(self.source).hexdigest()
+        self.key = name, source_digest(regions[0].where.__globals__)
 
     def negated(self, name: str) -> Formula:
         def minus(form: Form) -> Form:
@@ -145,9 +133,8 @@ class Formula:
         self, names: Sequence[str], arrays: Sequence[Array], parameters: tuple[float, ...]
     ) -> NoReturn:
         """Raise the error for a job that did not finish."""
+        POOL.raise_error()
         ladder = self.ladder(FORMATS[arrays[0].dtype])
-        if ladder.errors:
-            raise ladder.errors.pop()
         values, excesses, numbers = np.empty(TILE), np.empty(TILE), np.array(parameters)
 
         def strays(x: Array, count: int) -> bool:
@@ -170,7 +157,7 @@ class Formula:
         raise RuntimeError(f"{self.name} stopped because an input changed while it ran")
 
     def _run(self, ladder: Ladder, x: Array, y: Array, given: Any, out: Array, *how: Any) -> Any:
-        """Fill the contiguous `out` from rows along the last axis; `how` is (reduce, board)."""
+        """Fill the contiguous `out` from rows along the last axis; `how` is (reduce, team)."""
         n = x.shape[-1]
         if x.ndim > 2 and x.size > _SLAB and not (x.flags.c_contiguous and y.flags.c_contiguous):
             step = _SLAB * len(x) // x.size
@@ -204,8 +191,8 @@ class Formula:
                 x, y = x.ravel(), y.ravel()
             out = np.empty(x.shape, format.dtype)
         ladder = self.ladders.get(format.dtype) or self.ladder(format)
-        board = POOL.wake() if x.size >= shared else ALONE
-        if x.size and self._run(ladder, x, y, given, out, reduce, board):
+        team = POOL.team() if x.size >= shared else ALONE
+        if x.size and self._run(ladder, x, y, given, out, reduce, team):
             self.refuse(names, arrays, given)
         if not reduce:
             return out.reshape(shape[::-1]).T if flipped else out.reshape(shape)
@@ -231,9 +218,8 @@ class Formula:
                     rows, n = len(b) if len(a) == 1 else len(a), a.shape[1]
                     if n <= TILE if reduce else not a.flags.fnc:
                         result = np.empty(rows if reduce else rows * n, dtype)
-                        board = POOL.wake() if rows * n >= SHARED else ALONE
-                        if not ladder.rows(ladder.address, a, b, parameters, result, reduce, board):
+                        team = POOL.team() if rows * n >= SHARED else ALONE
+                        if not ladder.rows(ladder.address, a, b, parameters, result, reduce, team):
                             return result if reduce else result.reshape(rows, n)
-                if ladder.errors:
-                    raise ladder.errors.pop()
+                POOL.raise_error()
         return deliver(self.apply((x, y)[: len(self.arrays)], parameters, axis, reduce), out)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5ba85f5119101a444eb
+# Written by bregkit; do not edit. Digest of the lines below: 4c24df0f5436e3cc611a
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -18,10 +18,11 @@ from numba import types
 from numba.extending import register_jitable
 from numba.np.ufunc.sigparse import parse_signature
 
-from . import bands
+from . import bands, fenv
 from .arrays import FORMATS
+from .board import ALONE
 from .bridge import F, bridge, dimensions, in_python, inlined, remembered, static_word
-from .driver import ALONE, TILE, as_doubles, start
+from .driver import TILE, as_doubles, start
 from .formula import Formula
 from .lanes import DOUBLE, SINGLE, Format
 from .native import fetch, on_stack, renamed, swap, viewed_as
@@ -50,6 +51,7 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
     return run
 
 
+@fenv.default
 def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]) -> int:
     kind = Score if name == "score" else Simplex
     [planner] = (x for x in vars(import_module(module)).values() if isinstance(x, kind))
@@ -82,7 +84,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
         if not (plan and 0 < len(x) == len(y) < 2**31 and is_moderate(step) and abs(step) < np.inf):
             return False
         x, y, out = x[None, None], y[None, None], out[None, None]
-        return bands.start(plan, x, y, y, out, step, ALONE, 1)[0] == 0
+        return bands.start(plan, x, y, y, out, step, ALONE)[0] == 0
 
     def mapped(x: Any, y: Any, parameters: Any, args: Any) -> Any:
         out = np.empty(len(x), scalar)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 12216263d02c2448577f
+# Written by bregkit; do not edit. Digest of the lines below: 6755faf793c02543bc80
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -256,4 +256,5 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
 
 
 def native(formula: Formula, format: Format, rung: Rung) -> Any:
-    return written(partial(_write, formula, format, rung), 6, formula.key, format.bits, rung)
+    key = formula.key, format.bits, rung, range_flags()
+    return written(partial(_write, formula, format, rung), 6, *key)

@@ -1,13 +1,17 @@
-# Written by bregkit; do not edit. Digest of the lines below: c9ccbea28e4cefba9c98
+# Written by bregkit; do not edit. Digest of the lines below: e2cc5272e10fb68f5397
 # mypy: ignore-errors
-"""Emitted modules can be pickled, so that a task can hold one, and take Dask arrays."""
+"""What every emitted module has beside its formulas: pickling, and the unusual ways into a call."""
 
 import inspect
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
+
+from . import callers, fenv
+from .native import source_digest
 
 
 class Emitted(ModuleType):
@@ -17,16 +21,35 @@ class Emitted(ModuleType):
         return self.__origin__
 
 
-def picklable(name: str) -> None:
+def register(name: str) -> None:
+    """Let the module be pickled, and let cached njit code notice when it has changed."""
     module = sys.modules[name]
     module.__class__ = Emitted
     vars(module)["__origin__"] = import_module, (name,)
+    vars(module)["__digest__"] = f"{name} {source_digest(vars(module))}"
+    callers.guard()
+
+
+_signature = lru_cache(maxsize=1024)(inspect.signature)  # under XLA, every call needs one
+
+
+def _call(frame: FrameType) -> tuple[ModuleType, str, inspect.BoundArguments]:
+    """The emitted function that runs in this frame, and the arguments that it got."""
+    module, name = sys.modules[frame.f_globals["__name__"]], frame.f_code.co_name
+    signature = _signature(vars(module)[name])
+    given = {key: frame.f_locals[key] for key in signature.parameters}
+    return module, name, inspect.BoundArguments(signature, given)
+
+
+def in_default_fenv() -> Any:
+    """Call again the emitted function that calls this, in IEEE's default mode."""
+    module, name, given = _call(sys._getframe(1))
+    return fenv.default(vars(module)[name])(*given.args, **given.kwargs)
 
 
 def lazily() -> Any:
     """The lazy result of the emitted function that calls this, for the arguments that it got."""
-    frame = sys._getframe(1)
-    module, name = sys.modules[frame.f_globals["__name__"]], frame.f_code.co_name
+    module, name, given = _call(sys._getframe(1))
     try:
         adapter = import_module("bregkit.dask")
     except ModuleNotFoundError as error:
@@ -34,5 +57,4 @@ def lazily() -> Any:
             f"{name} got a Dask array, which needs bregkit with its [dask] extra: "
             "install that, or call .compute() on the array"
         ) from error
-    given = {key: frame.f_locals[key] for key in inspect.signature(vars(module)[name]).parameters}
-    return adapter.Deferred(module, name).apply(given)
+    return adapter.Deferred(module, name).apply(given.arguments)

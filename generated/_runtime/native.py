@@ -1,11 +1,13 @@
-# Written by bregkit; do not edit. Digest of the lines below: 01d4857d1a1812565c58
+# Written by bregkit; do not edit. Digest of the lines below: 074c042886b1fa599920
 # mypy: ignore-errors
-"""Compiling with numba's disk cache, and the few machine operations that numba lacks."""
+"""Compiling with a disk cache, and the few machine operations that numba lacks."""
 
 import functools
 import hashlib
 import os
+import sys
 import uuid
+import warnings
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -15,13 +17,25 @@ from typing import Any, TypeVar
 import numba
 from numba import types
 from numba.core import cgutils, codegen
-from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
 from numba.core.cgutils import ir
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
+
+from .store import Store
 
 T = TypeVar("T")
 ADDRESS = ir.IntType(64)
+NUMBA = 0, 68  # the release whose private names the runtime is tested with
+if numba.version_info.short != NUMBA:
+    warnings.warn(
+        f"{__name__.rsplit('.', 2)[0]} was built by bregkit for numba {NUMBA[0]}.{NUMBA[1]}, and "
+        f"uses its internals, but this is numba {numba.__version__}: install that release, or "
+        "build the package again with a newer bregkit",
+        RuntimeWarning,
+        stacklevel=2,
+    )
 # Read now, not at the first compilation: the files may have been rebuilt by then.
 _RUNTIME = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
@@ -43,27 +57,51 @@ def cached_property(function: Callable[[Any], T]) -> functools.cached_property[T
     return unlocked
 
 
+def once_per_process(name: str, make: Callable[[], T]) -> T:
+    """What the first emitted package to ask has made: each has its own copy of the runtime."""
+    with global_compiler_lock:
+        shared = vars(sys).setdefault("_bregkit", {})
+        if name not in shared:
+            shared[name] = make()
+        made: T = shared[name]
+    return made
+
+
+def source_digest(scope: dict[str, Any]) -> str:
+    """Of the runtime, and the module with these globals. Call it on import: files get rebuilt."""
+    source = scope["__loader__"].get_data(scope["__file__"])
+    return hashlib.sha256(_RUNTIME + source).hexdigest()
+
+
 def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -> Any:
     """`function` as a C function, or as an entry from Python that drops the GIL.
 
-    numba's cache misses edits to what a function calls, and its index of several signatures
-    can be torn by two processes. So each compilation gets a name of its own, from the contents
-    of the whole runtime and `key`.
+    Each compilation is stored under a name of its own, from the contents of the whole runtime and
+    `key`, so that an edit to anything that it calls is noticed.
     """
-    machine = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    text = repr((__name__, str(signature), machine, numba.config.BOUNDSCHECK, key)).encode()
+    if numba.config.DISABLE_JIT:
+        raise RuntimeError(
+            "bregkit's kernels are vector instructions with no Python form, so they cannot run "
+            "while NUMBA_DISABLE_JIT is set: unset it"
+        )
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), numba.__version__
+    settings = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+    origin = __name__, function.__module__, str(signature)
+    text = repr((origin, machine, versions, settings, key)).encode()
     name = f"{function.__name__}_{hashlib.sha256(_RUNTIME + text).hexdigest()[:20]}"
     named = FunctionType(function.__code__, function.__globals__, name)
     named.__qualname__ = name
-    options: dict[str, object] = {"error_model": "numpy"}
-    options |= {"no_cfunc_wrapper": True, "nogil": True} if entry else {}
-    decorator = numba.njit if entry else numba.cfunc
-    with suppress(Exception):
-        return decorator(signature, cache=True, **options)(named)
-    with suppress(Exception):  # a damaged file is written anew, if there is a folder to write to
-        FunctionCache(named).flush()
-        return decorator(signature, cache=True, **options)(named)
-    return decorator(signature, **options)(named)
+    if entry:
+        code = numba.njit(named, error_model="numpy", no_cfunc_wrapper=True, nogil=True)
+        code._cache = Store(name)
+        code.compile(signature)
+        code.disable_compile()
+    else:
+        code = CFunc(named, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
+        code._cache = Store(name)
+        code.compile()
+    return code
 
 
 def given(function: Any, **known: object) -> Any:
@@ -123,9 +161,15 @@ def pointer(builder: Any, address: Any, element: Any = ADDRESS) -> Any:
     return builder.inttoptr(address, element.as_pointer())
 
 
+def external(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """Call a function of the process, or one of LLVM's own, by its name."""
+    signature = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
 def viewed_as(kind: Any) -> Any:
     """The function that reads an address as a pointer or a record."""
-    target = numba.core.registry.cpu_target.target_context.get_value_type(kind)
+    target = cpu_target.target_context.get_value_type(kind)
     return operation(kind, lambda builder, address: builder.inttoptr(address, target))
 
 

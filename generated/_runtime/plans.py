@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cedd5b311d94835cbec9
+# Written by bregkit; do not edit. Digest of the lines below: 347e46a6d8b5586d58ed
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -14,7 +14,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import bands, tasks
 from .arrays import Array
 from .bands import NUMBER
-from .driver import ALONE
+from .board import ALONE
 from .formula import SHARED, Formula, Given
 from .lanes import Format
 from .pool import POOL
@@ -55,17 +55,14 @@ class Plan:
         self.address: int = self.record.ctypes.data
         self.start = bands.entry(format)
 
-    def raise_errors(self) -> None:
-        """What a stage could not raise through the driver."""
-        for ladder in self.ladders.values():
-            if ladder.errors:
-                raise ladder.errors.pop()
-
     def fill(self, arrays: Sequence[Array], step: float) -> int:
         """The flags, for the three inputs and the result, each with three axes."""
         x, y, z, out = arrays
-        board, threads = (POOL.wake(), POOL.size) if x.size >= SHARED // 4 else (ALONE, 1)
-        return self.start(self.address, x, y, z, out, step, board, threads)[0]  # type: ignore[no-any-return]
+        team = POOL.team() if x.size >= SHARED // 4 else ALONE
+        flags: int = self.start(self.address, x, y, z, out, step, team)[0]
+        if flags:
+            POOL.raise_error()
+        return flags
 
     def run(self, arrays: Sequence[Array], axis: int, step: float) -> tuple[Array, int]:
         """(the result, the flags), for arrays of one shape, but for numbers for whole rows."""

@@ -1,10 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0c3bb4254d91a0364944
+# Written by bregkit; do not edit. Digest of the lines below: 02f67c38026408c3095e
 # mypy: ignore-errors
-"""Threads that help with a large job, safe across forks and among a program's own threads.
+"""The one pool of threads in a process, safe across forks and among a program's own threads.
 
-A caller posts its job on the board and starts on it at once. Workers that are awake claim
-blocks of it too, so a slow or absent worker delays nothing. Between jobs a worker spins for
-about a millisecond, since waking takes as long as a mid-sized job, and then sleeps.
+Workers run compiled code only. Where that needs Python, the job's caller runs it for them, so each
+exception arises on the thread that will raise it, and Ctrl-C can stop all of a job.
 """
 
 import atexit
@@ -12,168 +11,182 @@ import ctypes
 import os
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
-from numba.extending import register_jitable
 
-from .native import call, compiled, fetch, fetch_add, fetch_or, swap, swap_if
+from . import board, cpus
+from .board import ALONE
+from .callbacks import FAILED, address, catching
+from .native import compiled, once_per_process
 
-# The board, as byte offsets. A job is an address whose first word is its function work(job, 0).
-_JOB, _ROUND, _INSIDE, _NAP = 0, 8, 64, 128
-_FREE, _CLOSING = 0, 1
-_SPINS = 3_000_000
-
-
-@register_jitable
-def post(board: int, job: int) -> Any:
-    """False if another thread's job is on the board: the caller then works alone."""
-    posted = swap_if(board + _JOB, _FREE, job)
-    if posted:
-        fetch_add(board + _ROUND, 1)
-    return posted
+_WORD = types.int64
 
 
-@register_jitable
-def close(board: int) -> None:
-    swap(board + _JOB, _CLOSING)
-    spins = 0
-    while fetch(board + _INSIDE):
-        spins += 1
-        if spins > _SPINS // 8:  # the worker may be waiting for this very core
-            call(fetch(board + _NAP))
-    swap(board + _JOB, _FREE)
+def _c_functions() -> dict[int, Any]:
+    """Python's own locks need no GIL, and are the same on every system."""
+    if os.name == "posix":
+        clock, pause = ctypes.CDLL(None).timespec_get, ctypes.CDLL(None).sched_yield
+    else:
+        clock = ctypes.CDLL("ucrtbase")["_timespec64_get"]
+        pause = ctypes.CDLL("kernel32").SwitchToThread
+    return {
+        board.CLOCK: clock,
+        board.YIELD: pause,
+        board.ACQUIRE: ctypes.pythonapi.PyThread_acquire_lock,
+        board.RELEASE: ctypes.pythonapi.PyThread_release_lock,
+    }
 
 
-def assist(board: int) -> None:
-    seen, idle = -1, 0
-    while idle < _SPINS:
-        idle += 1
-        round = fetch(board + _ROUND)
-        if round != seen:
-            seen, idle = round, 0
-            fetch_add(board + _INSIDE, 1)
-            job = fetch(board + _JOB)
-            if job != _FREE and job != _CLOSING:
-                call(fetch(job), job, 0)
-            fetch_add(board + _INSIDE, -1)
+def _held_lock() -> int:
+    lock: int = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_allocate_lock", ctypes.pythonapi))()
+    ctypes.pythonapi["PyThread_acquire_lock"](ctypes.c_void_p(lock), 1)
+    return lock
 
 
-def _nap() -> int:
-    time.sleep(5e-5)
-    return 0
+class _Thread(threading.local):
+    error: BaseException | None = None  # what a callback raised
+    is_worker = is_alone = False
 
 
-_NAP_IN_C = ctypes.CFUNCTYPE(ctypes.c_int64)(_nap)
+@dataclass(eq=False)
+class _Request:
+    work: Callable[[], int]
+    flags: int | None = None
+    bell: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Pool:
-    size: int = numba.config.NUMBA_NUM_THREADS  # with the caller
-
     def __init__(self) -> None:
+        self.size = cpus.available()  # with the caller
+        self.limits, self.thread = cpus.Limits(self.size), _Thread()
+        self.code: tuple[Any, ...] = ()
         self.reset()
         atexit.register(self.stop)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.reset)
 
     def reset(self) -> None:
-        self.board = np.zeros(_NAP // 8 + 1, np.int64)
-        self.board[-1] = ctypes.cast(_NAP_IN_C, ctypes.c_void_p).value or 0
+        space = np.zeros((board.SEATS + self.size * board.SEAT + 64) // 8, np.int64)
+        self.board = space[-space.ctypes.data % 64 // 8 :]
         self.address: int = self.board.ctypes.data
+        self.teams = np.array([(self.address, count) for count in range(self.size + 1)], np.int64)
+        self.first_team: int = self.teams.ctypes.data
         self.workers: list[threading.Thread] = []
-        self.asleep: list[Any] = []
-        self.starting = threading.Lock()
-        self.stopped = False
+        self.requests: set[_Request] = set()
+        self.ready, self.starting = 0, threading.RLock()
+        for offset, function in _c_functions().items():
+            self.board[offset // 8] = address(function)
 
-    def wake(self) -> int:
-        """Get the workers spinning, and return the board's address."""
-        if self.starting.acquire(blocking=False) and self.size > 1:
-            loop = compiled(assist, types.none(types.int64), entry=True)
+    def threads(self) -> int:
+        """How many threads the calling thread's next job may use."""
+        return 1 if self.thread.is_alone else self.limits.threads()
+
+    def team(self) -> int:
+        """What `board.run` needs to share a job, and to let Ctrl-C stop it."""
+        threads = self.threads()
+        if threads > self.ready:
+            self._start(threads)
+        return self.first_team + 16 * threads
+
+    def _start(self, threads: int) -> None:
+        # Compiling comes first, so that its lock is never taken inside ours.
+        code = compiled(board.direct, _WORD(*[_WORD] * 7)), catching(self._serve, self.thread)
+        if threads > 1:
+            assist = compiled(board.assist, types.none(_WORD, _WORD))
+        with self.starting:
+            direct, serve = self.code = self.code or code
+            self.board[[board.DIRECT // 8, board.SERVE // 8]] = direct.address, address(serve)
             with suppress(RuntimeError):  # the system allows no more threads
-                for _ in range(self.size - 1):
-                    worker = threading.Thread(target=self._serve, args=(loop,), daemon=True)
+                for k in range(len(self.workers) + 1, threads):
+                    self.board[(board.SEATS + k * board.SEAT) // 8] = _held_lock()
+                    worker = threading.Thread(None, self._assist, f"bregkit-{k}", (assist, k))
+                    worker.daemon = True
+                    self.workers.append(worker)  # first, so that Ctrl-C cannot give k to two
                     worker.start()
-                    self.workers.append(worker)
-        self._ring()
-        return self.address
+            self.ready = max(self.ready, threads)
 
-    def _ring(self) -> None:
-        while self.asleep:
-            try:
-                self.asleep.pop().release()
-            except IndexError:  # another caller woke the last one
-                return
-
-    def _serve(self, loop: Any) -> None:
-        bell = threading.Lock()
-        bell.acquire()
-        while not self.stopped:
-            loop(self.address)
-            self.asleep.append(bell)
-            if not self.stopped:
-                bell.acquire()
+    def _assist(self, assist: Any, k: int) -> None:
+        self.thread.is_worker = True
+        assist.ctypes(self.address, k)
 
     def stop(self) -> None:
-        """No worker may be inside compiled code when the interpreter unloads it."""
-        self.stopped = True
-        self._ring()
-        for worker in self.workers:
-            worker.join(1)
+        """Let the workers fall asleep for good, before the interpreter unloads their code."""
+        self.limits.size, deadline = 1, time.monotonic() + 1
+        asleep = self.board[(board.SEATS + board.ASLEEP) // 8 :: board.SEAT // 8][1:]
+        started = sum(worker.is_alive() for worker in self.workers)
+        while asleep.sum() < started and time.monotonic() < deadline:
+            time.sleep(1e-4)
+
+    def callback(self, function: Callable[..., int]) -> Any:
+        """`function` of six words as a C function. If it raises, it returns the flag FAILED, and
+        whoever started the job must call `raise_error`."""
+        return catching(partial(self._on_caller, function), self.thread)
+
+    def _on_caller(self, function: Callable[..., int], *words: int) -> int:
+        if not self.thread.is_worker:
+            return function(*words)
+        request = _Request(partial(function, *words))
+        request.bell.acquire()
+        self.requests.add(request)
+        self.board[board.ASKED // 8] = 1
+        while request.flags is None:
+            request.bell.acquire(timeout=0.05)  # a signal can come between answer and bell
+        self.requests.remove(request)
+        return request.flags
+
+    def _serve(self, has_workers: int, *_: int) -> int:
+        """Entering any Python function also runs the handlers of signals."""
+        for request in [*self.requests] * has_workers:
+            if request.flags is None:
+                request.flags = FAILED if self.thread.error else request.work()
+                request.bell.release()
+        return 0
+
+    def raise_error(self) -> None:
+        """Raise what a callback, or a signal's handler, raised during this thread's last job."""
+        if self.thread.error is not None:
+            raise vars(self.thread).pop("error")
 
 
-POOL = Pool()
-
-# The head of a job for `claim`, and the byte offsets after its function.
-HEAD = "work task count claimed flags room free_room end".split()  # noqa: SIM905
-_TASK, _COUNT, _CLAIMED, _FLAGS, _ROOM, _FREE_ROOM, _END, _HEAD = range(8, 72, 8)
+# Every emitted package has its own copy of this file. The number changes with the board's layout
+# and the pool's methods, so that packages of different releases share a pool only if they can.
+POOL = once_per_process("pool 1", Pool)
 
 
-def claim(job: int, board: int) -> Any:
-    room = fetch_add(job + _FREE_ROOM, fetch(job + _ROOM))
-    posted = board > 0 and post(board, job)
-    flags = 0
-    while room < fetch(job + _END):
-        k = fetch_add(job + _CLAIMED, 1)
-        if k >= fetch(job + _COUNT):
-            break
-        flags |= call(fetch(job + _TASK), job + _HEAD, k, room, 0, 0, 0)
-    fetch_or(job + _FLAGS, flags)
-    if posted:
-        close(board)
-    return fetch(job + _FLAGS)
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep this thread's jobs on this thread, where a scheduler has filled the cores already."""
+    before, POOL.thread.is_alone = POOL.thread.is_alone, True
+    try:
+        yield
+    finally:
+        POOL.thread.is_alone = before
+
+
+def _run(team: int, task: int, job: int, count: int, room: int, size: int) -> Any:
+    return board.run(team, task, job, count, room, size, 0)
 
 
 @cache
-def claimer() -> tuple[Any, Any]:
-    function = compiled(claim, types.int64(types.int64, types.int64))
-    return function, function.ctypes
-
-
-def wait(board: int, counter: int, least: int) -> int:
-    """For a task that needs what earlier ones have counted."""
-    spins = 0
-    while fetch(counter) < least:
-        spins += 1
-        if spins > _SPINS // 8:  # as in `close`
-            call(fetch(board + _NAP))
-    return 0
+def _entry() -> Any:
+    return compiled(_run, (_WORD,) * 6, entry=True).overloads[(_WORD,) * 6].entry_point
 
 
 def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:
     """Call the C function task(fields, k, room) for each k < count; the results, or-ed together.
 
-    Tasks start in order. An array among the fields is passed by its address, and each thread has
-    `room` bytes of its own.
+    Tasks start in order, and Ctrl-C stops the job between two of them. An array among the fields
+    is passed by its address, and each thread has `room` bytes of its own. A short job runs `alone`.
     """
-    threads, size = 1 if alone else min(count, POOL.size), room + 64 & -64
-    space, (function, work) = np.empty(threads * size + 64, np.uint8), claimer()
-    start = space.ctypes.data + 63 & -64
-    words = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields]
-    end = start + threads * size
-    job = np.array([function.address, task, count, 0, 0, size, start, end, *words], np.int64)
-    return int(work(job.ctypes.data, POOL.wake() if threads > 1 else 0))
+    team, size = ALONE if alone else POOL.team(), room + 64 & -64
+    space = np.empty((1 if alone else min(count, POOL.size)) * size + 64, np.uint8)
+    job = np.array([x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields], np.int64)
+    flags = _entry()(team, task, job.ctypes.data, count, space.ctypes.data + 63 & -64, size)
+    POOL.raise_error()
+    return int(flags)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 61e896608f5bea012ed4
+# Written by bregkit; do not edit. Digest of the lines below: efa621f74287019309ba
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .big import Big
+from .callbacks import FAILED
 from .lanes import DOUBLE, Format
 from .pair import FULL
 from .regions import Bound, Form, Region, evaluate
@@ -29,8 +30,8 @@ from .tracked import Tracked, constant_bits, data_bits
 if TYPE_CHECKING:
     from .formula import Formula
 
-DOUBT, OUTSIDE, FAILED = 1, 2, 4
-Stage = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 7)
+DOUBT, OUTSIDE = 1, 2
+FATAL = OUTSIDE | FAILED
 _EXACT_BITS = (128, 320, 1280, 2560, 8192)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d36f7022d44b072b8438
+# Written by bregkit; do not edit. Digest of the lines below: 71b67e12083ea9c6f24c
 # mypy: ignore-errors
 """The processor's own record of underflow and overflow, in place of a test at each step.
 
@@ -11,17 +11,20 @@ import ctypes
 import os
 import sys
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
 from numba.core import cgutils
 from numba.core.cgutils import ir
+
+from . import fenv
+from .native import ADDRESS, apart, external, pointer, written
 
 watched = ContextVar("watched", default=False)
 
 
-@cache
-def range_flags() -> int:
+def _flags_in_c() -> int:
     """C's FE_UNDERFLOW | FE_OVERFLOW, which differ by platform; 0 where they are not kept."""
     library = ctypes.CDLL(None if os.name == "posix" else "ucrtbase")
 
@@ -35,14 +38,50 @@ def range_flags() -> int:
     return under | over if under and over else 0
 
 
-def left_the_range(builder: Any) -> Any:
-    """Whether a result has, in this thread, since the last time that this was asked."""
-
+def _raised(flags: int, builder: Any) -> Any:
     def call(name: str) -> Any:
-        signature = ir.FunctionType(cgutils.int32_t, [cgutils.int32_t])
-        function = cgutils.get_or_insert_function(builder.module, signature, name)
-        return builder.call(function, [cgutils.int32_t(range_flags())])
+        return external(builder, name, cgutils.int32_t, cgutils.int32_t(flags))
 
     with builder.if_then(raised := cgutils.is_true(builder, call("fetestexcept")), likely=False):
         call("feclearexcept")
     return raised
+
+
+def _probe(flags: int, builder: Any, address: Any, is_single: Any) -> Any:
+    """Square a vector in place, and ask for the flags in the way that a stage does."""
+
+    def square(kind: Any, inner: Any, at: Any) -> Any:
+        x = inner.load(place := pointer(inner, at, kind), align=1)
+        inner.store(inner.fmul(x, x), place, align=1)
+        return at
+
+    _raised(flags, builder)
+    kinds = ir.VectorType(ir.FloatType(), 16), ir.VectorType(ir.DoubleType(), 16)
+    with builder.if_else(cgutils.is_true(builder, is_single)) as branches:
+        for branch, kind in zip(branches, kinds, strict=True):
+            with branch:
+                apart(partial(square, kind), builder, address)
+    return builder.zext(_raised(flags, builder), ADDRESS)
+
+
+@cache
+@fenv.default
+def range_flags() -> int:
+    """The flags to ask for, or 0 if stages must test each step instead.
+
+    LLVM does not promise that its code sets them, and an emulator may not keep them. So compiled
+    code is tried here, in each process, with one lane in range, below it and above it.
+    """
+    flags = _flags_in_c()
+    probe = written(partial(_probe, flags), 2, "probe", flags)
+    for kind in (np.finfo(np.float32), np.finfo(np.float64)):
+        for x, is_out in (0.1, False), (kind.tiny, True), (kind.max, True):
+            vector = np.array([1] * 15 + [x], kind.dtype)
+            if probe.ctypes(vector.ctypes.data, kind.bits == 32) != is_out:
+                return 0
+    return flags
+
+
+def left_the_range(builder: Any) -> Any:
+    """Whether a result has, in this thread, since the last time that this was asked."""
+    return _raised(range_flags(), builder)

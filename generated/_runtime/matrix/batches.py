@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2fe6381f997718ce6552
+# Written by bregkit; do not edit. Digest of the lines below: 2f346520cdfb2804c8d4
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
@@ -76,7 +76,7 @@ class Job:
             with np.errstate(all="ignore"):
                 return self.general(*(x[start : start + step] if len(x) > 1 else x for x in stacks))
 
-        threads = POOL.size if self.geometry.is_serial(stacks[0].shape[-1]) else 1
+        threads = POOL.threads() if self.geometry.is_serial(stacks[0].shape[-1]) else 1
         return _in_threads(chunk, range(0, max(map(len, stacks)), step), threads)
 
     def _chunked(self, *stacks: Array) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d6fe230821bd3965da15
+# Written by bregkit; do not edit. Digest of the lines below: 92e7c027b174b0ad74a9
 # mypy: ignore-errors
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
@@ -9,9 +9,10 @@ import numpy as np
 from numba import types
 
 from ..arrays import FORMATS, Array
+from ..board import wait
 from ..lanes import Format
 from ..native import compiled
-from ..pool import POOL, share, wait
+from ..pool import POOL, share
 from ..tables import SHARED
 from ..words import Word, lasting, routine
 from .cholesky import Panel, Parts

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6433bf5b161b118d4797
+# Written by bregkit; do not edit. Digest of the lines below: addd7df4ced6fa579ca8
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -20,13 +20,15 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
+from .. import board
 from ..arrays import FORMATS, Array
-from ..driver import ALONE, any_array
+from ..board import ALONE
+from ..driver import any_array
 from ..formula import SHARED, Given
 from ..lanes import DOUBLE, Format
-from ..native import call, compiled, on_stack, viewed_as
+from ..native import compiled, on_stack, viewed_as
 from ..pair import FULL
-from ..pool import HEAD, POOL, claimer
+from ..pool import POOL
 from ..real import Real
 from ..regions import Bound
 from ..tracked import Tracked
@@ -38,7 +40,7 @@ from .rows import Form
 from .space import Outside, Space
 from .stages import Rung
 
-_JOB, _FIELDS = np.dtype([(name, np.int64) for name in HEAD + JOB]), 8 * len(HEAD)
+_JOB = np.dtype([(name, np.int64) for name in JOB])
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 BRIEF = 72  # bits: double words with shorter series, enough where a float just misses
 _CLAIM = 8192  # entries
@@ -46,9 +48,7 @@ _NO_ROOM = np.empty((POOL.size, 0), np.uint8)
 
 
 @register_jitable
-def start(
-    stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, work: int, board: int
-) -> Any:
+def start(stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, team: int) -> Any:
     """Run a stage on four tables; whether any row's status was set. Each thread has a room."""
     address, (rows, n) = _new_job(), xs[0].shape
     job = _as_job(address)
@@ -56,14 +56,11 @@ def start(
     job.numbers, job.out, job.status = numbers.ctypes.data, out.ctypes.data, status.ctypes.data
     job.x0, job.x1, job.x2 = xs[0].ctypes.data, xs[1].ctypes.data, xs[2].ctypes.data
     job.step0, job.step1, job.step2 = xs[0].strides[0], xs[1].strides[0], xs[2].strides[0]
-    job.x3, job.step3, job.free_room = xs[3].ctypes.data, xs[3].strides[0], rooms.ctypes.data
-    if board == ALONE:
-        return call(stage, address + _FIELDS, 0, job.free_room, 0, 0, 0)
-    job.height = (_CLAIM // n + 15) // 16 * 16 if n <= SHORT else _CLAIM // n + 1
-    job.work, job.task, job.count = work, stage, (rows + job.height - 1) // job.height
-    job.claimed, job.flags, job.room = 0, 0, rooms.shape[1]
-    job.end = job.free_room + (rooms.size or 1)
-    return call(work, address, board)
+    job.x3, job.step3, count = xs[3].ctypes.data, xs[3].strides[0], 1
+    if team != ALONE:
+        job.height = (_CLAIM // n + 15) // 16 * 16 if n <= SHORT else _CLAIM // n + 1
+        count = (rows + job.height - 1) // job.height
+    return board.run(team, stage, address, count, np.int64(rooms.ctypes.data), rooms.shape[1], 0)
 
 
 @cache
@@ -71,7 +68,7 @@ def _entry(format: Format) -> Any:
     """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
     word, tables, byte = types.int64, types.UniTuple(any_array(format, 2), 4), types.uint8
     results = any_array(format, 3), byte[::1]
-    arguments = word, tables, types.float64[::1], *results, byte[:, ::1], word, word
+    arguments = word, tables, types.float64[::1], *results, byte[:, ::1], word
     return compiled(start, arguments, entry=True).overloads[arguments].entry_point
 
 
@@ -154,13 +151,15 @@ class RowFormula:
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
         out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
-        crew = (claimer()[0].address, POOL.wake()) if shared else (0, ALONE)
+        team = POOL.team() if shared else ALONE
         numbers = np.array((gain, weights is not None, n, *given), float)
         last = xs[0] if weights is None else np.ascontiguousarray(weights, dtype)
         tables = *(*xs, xs[0], xs[0])[:3], last
         flags = _entry(rung.format)(
-            self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), *crew
+            self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), team
         )
+        if flags:
+            POOL.raise_error()
         return out.swapaxes(0, 1) if self.each else out, status if flags else None
 
     def _shaped(self, result: Array) -> Array:

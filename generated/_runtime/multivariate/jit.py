@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 108581d5bd5adee23bd8
+# Written by bregkit; do not edit. Digest of the lines below: 946d61292ec17c68d4fd
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -13,8 +13,9 @@ import numba
 import numpy as np
 from numba import types
 
+from ..board import ALONE
 from ..bridge import inlined, remembered
-from ..driver import ALONE, as_doubles
+from ..driver import as_doubles
 from ..lanes import Format
 from ..native import on_stack, viewed_as
 from .formula import RowFormula, start
@@ -55,7 +56,7 @@ class RowCall(NamedTuple):
                 fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
             xs, status = (x[None], y[None], y[None], y[None]), numba.carray(_bytes(word()), (1, 1))
             status[0, 0] = 0
-            return fit and not start(stage(), xs, numbers, out, status, status, 0, ALONE)
+            return fit and not start(stage(), xs, numbers, out, status, status, ALONE)
 
         def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
             out = numba.carray(as_scalars(word()), 1)

@@ -1,16 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 94cd1ca172a631c1f7ee
+# Written by bregkit; do not edit. Digest of the lines below: 02314f7cedb9ae9650a8
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf, nan
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,6 +16,7 @@ import numpy as np
 from ..arrays import Array, axis_last
 from ..big import Big
 from ..formula import Given, Parameter, checked
+from ..native import source_digest
 from ..real import Truth
 from ..tracked import Tracked, constant_bits, lift
 
@@ -44,9 +43,7 @@ class Space:
     digest: str = field(init=False)
 
     def __post_init__(self) -> None:
-        # Read now, not when a stage is compiled: the file may have been rebuilt by then.
-        source = Path(self.ends.__code__.co_filename).read_bytes()
-        self.digest = hashlib.sha256(source).hexdigest()
+        self.digest = source_digest(self.ends.__globals__)
 
     def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)

@@ -1,6 +1,6 @@
-# Written by bregkit; do not edit. Digest of the lines below: 038d313fdc8ad8ff55b4
+# Written by bregkit; do not edit. Digest of the lines below: d9b5834431d92f473610
 # mypy: ignore-errors
-"""One form of a function of rows, in one arithmetic, as a task for `pool.claim`."""
+"""One form of a function of rows, in one arithmetic, as a task for `board.run`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0213c8c351f29e353a5e
+# Written by bregkit; do not edit. Digest of the lines below: d5462187aaa327580a3a
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -17,7 +17,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import FORMATS, Array, floats
-from ..driver import ALONE
+from ..board import ALONE
 from ..formula import PLAIN
 from ..lanes import DOUBLE
 from . import sweep

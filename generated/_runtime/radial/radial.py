@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 171437cbc03cff01a0d7
+# Written by bregkit; do not edit. Digest of the lines below: c0db712437456a9734d0
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -15,11 +15,13 @@ import numpy as np
 
 from ..arrays import FORMATS
 from ..big import Big
+from ..callbacks import Callback
 from ..formula import Formula
 from ..lanes import DOUBLE, SINGLE
 from ..native import cached_property
+from ..pool import POOL
 from ..regions import Region
-from ..stages import Stage, exact_value
+from ..stages import exact_value
 from ..tracked import Tracked
 from ..words import lasting, routine
 from . import sources
@@ -100,11 +102,9 @@ class Kernel:
         return lasting(np.array([stage, *ladders]))
 
     def failure(self) -> BaseException:
-        """What stopped a ladder."""
-        formulas = (f for profile in self.profiles.values() for f in profile[:2])
-        ladders = (ladder for f in formulas for ladder in f.ladders.values())
-        errors = [ladder.errors.pop() for ladder in ladders if ladder.errors]
-        return errors[0] if errors else RuntimeError(f"{self.name} is undefined at some distance")
+        """What stopped a ladder, unless it was a callback's exception: this raises that."""
+        POOL.raise_error()
+        return RuntimeError(f"{self.name} is undefined at some distance")
 
     def at(self, values: Sequence[Any]) -> Setting:
         return self.settings(self.formula.checked(values))
@@ -169,7 +169,7 @@ class Setting:
 
     def _cliff(self, level: Level, names: Sequence[str], which: int) -> float:
         format, table = FORMATS[level[0]], np.empty((3, len(_GRID)), level[0])
-        stage = Stage(ctypes.c_int64.from_address(self.kernel.source(level, *names)).value)
+        stage = Callback(ctypes.c_int64.from_address(self.kernel.source(level, *names)).value)
         at = [table.ctypes.data + k * table.strides[0] for k in range(3)]
         start, width = 1 - format.bias, 2 * format.bias - 1
         for _ in range(3):  # narrow down the last square at which the form is a normal number

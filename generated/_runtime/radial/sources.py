@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1be8b920603787e2bcb8
+# Written by bregkit; do not edit. Digest of the lines below: 6a8c33506a271f32170e
 # mypy: ignore-errors
 """The C functions by which a tile turns its distances into values of a kernel."""
 
@@ -15,7 +15,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from .. import driver
 from ..arrays import FORMATS
-from ..driver import ALONE
+from ..board import ALONE
 from ..lanes import DOUBLE, Format, Lanes
 from ..native import compiled, given, viewed_as
 from ..pair import Pair

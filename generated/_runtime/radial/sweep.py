@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2bfe1dcbad0d6045c5c5
+# Written by bregkit; do not edit. Digest of the lines below: 682bca7a30db04a9afbf
 # mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
@@ -15,10 +15,12 @@ import numba
 import numpy as np
 from numba import types
 
+from .. import board
 from ..arrays import FORMATS, Array
-from ..driver import ALONE, any_array
-from ..native import call, compiled, fetch_add, fetch_or, given, on_stack, operation, viewed_as
-from ..pool import POOL, close, post
+from ..board import ALONE
+from ..driver import any_array
+from ..native import call, compiled, given, on_stack, operation, viewed_as
+from ..pool import POOL
 from ..words import lasting
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
 
@@ -30,7 +32,6 @@ _SLICE_SECONDS = 0.05
 _SLICE_WORK = 1 << 28  # pairs times channels in the first slice
 
 _JOB = np.dtype([(name, np.int64) for name in (*FIELDS, "side")])
-_CLAIMED, _FLAGS, _ASKED = 8, 16, 3
 _as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
 _words = viewed_as(types.CPointer(types.int64))
 _fma = operation(types.float64, lambda builder, *numbers: builder.fma(*numbers))
@@ -38,31 +39,23 @@ _SIZE: Any = None  # `entry` gives these their values
 _floats: Any = None
 
 
-def work(address: int, board: int) -> Any:
-    """Claim and finish the tasks of one round until none is left."""
+def work(address: int, task: int, _: int, __: int, ___: int, ____: int) -> Any:
+    """One pair of blocks in a round."""
     job = _as_job(address)
-    posted = board > 0 and post(board, address)
     rows, columns = (job.m + job.side - 1) // job.side, (job.n + job.side - 1) // job.side
-    packed = (job.d + job.extras + job.columns) * job.stride // _SIZE
-    while not job.flags:
-        k = fetch_add(address + _CLAIMED, 1)
-        if k >= job.count:
-            break
-        i, j = k, (k + job.round) % columns
-        if job.options & RIGHT and rows > columns:
-            i, j = (k + job.round) % rows, k
-        if job.options & CLASSES and i != j:
-            labels = _floats(job.x + job.d * job.stride)
-            early, late = (i, j) if i < j else (j, i)
-            if labels[early * packed + job.side - 1] != labels[late * packed]:
-                continue
-        fetch_or(address + _FLAGS, call(job.task, address, i, j, 0, 0, 0))
-    if posted:
-        close(board)
-    return 0
+    packed, k = (job.d + job.extras + job.columns) * job.stride // _SIZE, job.first + task
+    i, j = k, (k + job.round) % columns
+    if job.options & RIGHT and rows > columns:
+        i, j = (k + job.round) % rows, k
+    if job.options & CLASSES and i != j:
+        labels = _floats(job.x + job.d * job.stride)
+        early, late = (i, j) if i < j else (j, i)
+        if labels[early * packed + job.side - 1] != labels[late * packed]:
+            return 0
+    return call(job.task, address, i, j, 0, 0, 0)
 
 
-def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: int) -> Any:
+def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: int) -> Any:
     """Run the tasks from `first` to `last`, and return 0; or the size that `space` must have.
 
     No array is returned, since numba's boxing would turn Ctrl-C into a SystemError.
@@ -73,7 +66,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
     address = _new_job()
     job, words, side = _as_job(address), _words(address), BLOCK_BYTES // _SIZE
     for k in range(1, len(asked)):
-        words[_ASKED + k - 1] = asked[k]
+        words[k - 1] = asked[k]
     m, n, options, d = len(a), len(b), job.options, job.d
     rows, columns = (m + side - 1) // side, (n + side - 1) // side
     used = side if rows + columns > 2 else (m if m > n else n) + 128 // _SIZE - 1 & -128 // _SIZE
@@ -88,7 +81,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
     needed = results + 9 + (x_size + y_size + left_size + right_size) * _SIZE // 8
     if len(space) < needed:
         return needed
-    job.work, job.flags, job.m, job.n, job.side = asked[0], 0, m, n, side
+    job.m, job.n, job.side, flags = m, n, side, 0
     job.x, job.stride = (space.ctypes.data + 8 * results + 63) & -64, stride * _SIZE
     job.y = job.x if symmetric else job.x + x_size * _SIZE
     job.left = job.x + (x_size + y_size) * _SIZE
@@ -118,15 +111,14 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, board: 
 
     tasks = rows * (rows + 1) // 2 if symmetric else rows * columns
     each = columns if right and rows > columns else rows
-    while first < last and first < tasks and not job.flags:
-        job.round, job.claimed = first // each, first % each
-        stop = first - job.claimed + each
+    while first < last and first < tasks and not flags:
+        job.round, job.first = first // each, first % each
+        stop = first - job.first + each
         stop = stop if stop < last else last
         stop = stop if stop < tasks else tasks
-        job.count = stop - job.round * each
-        call(job.work, address, board if stop - first > 1 else ALONE)
+        flags = board.run(team, asked[0], address, stop - first, 0, 0, -1)
         first = stop
-    space[FLAGS], space[TASKS] = job.flags, tasks
+    space[FLAGS], space[TASKS] = flags, tasks
 
     total = lost = unsound = 0.0
     least = np.inf
@@ -161,7 +153,7 @@ def entry(dtype: np.dtype[Any]) -> tuple[Any, int, int]:
     points = any_array(format, 2)
     arguments = (types.UniTuple(word, 12), points, points, space, word, word, word)
     run = compiled(given(sweep, **known), arguments, entry=True)
-    worker = compiled(given(work, **known), word(word, word), format.bits)
+    worker = compiled(given(work, **known), word(*[word] * 6), format.bits)
     return run.overloads[arguments].entry_point, lasting(worker), task(format)
 
 
@@ -182,7 +174,7 @@ def in_slices(
     first, count = 0, max(_SLICE_WORK // each, POOL.size)
     while True:
         began = perf_counter()
-        run(asked, a, b, space, first, first + count, POOL.wake() if shared else ALONE)
+        run(asked, a, b, space, first, first + count, POOL.team() if shared else ALONE)
         first += count
         between(space, min(first / space[TASKS], 1.0))
         if first >= space[TASKS]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0bed68f6965aa142b3d2
+# Written by bregkit; do not edit. Digest of the lines below: 0b3fd6c62479faef0525
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -28,7 +28,7 @@ ROWS, BLOCK_BYTES = 8, 2048
 
 # What the caller says of a job, and then what the scheduler works out.
 ASKED = "task options source parameters d target target_parameters extras columns shift matrix"
-FIELDS = f"work claimed flags {ASKED} m n stride x y left right round count".split()
+FIELDS = f"{ASKED} m n stride x y left right round first".split()
 
 # Options. With f the function and δᵢⱼ = xᵢ - yⱼ, the left sums are Σⱼ vⱼ·fᵢⱼ and its moments
 # Σⱼ vⱼ·fᵢⱼ·δᵢⱼ; the right ones run over i, with the weights u and with -δ.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f2105439f9aee2ff6bc2
+# Written by bregkit; do not edit. Digest of the lines below: 5d11e2a8c97d79ba09df
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -8,7 +8,6 @@ shift is two numbers that add up, since an exponent of 1e30 would swallow the fa
 
 from __future__ import annotations
 
-import ctypes
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import copy_context
@@ -17,10 +16,12 @@ from typing import Any
 
 from .. import stages
 from ..big import Big
+from ..callbacks import address
 from ..elementary import doublings, exp, exp_reduced, less_ln2, log
 from ..formula import Formula
 from ..lanes import DOUBLE, Lanes
 from ..pair import Pair
+from ..pool import POOL
 from ..real import no
 from ..tracked import Tracked, aligned, constant_bits
 from ..words import Word
@@ -56,22 +57,18 @@ def _parts(factor: Formula, *numbers: float) -> tuple[float, float]:
 
 
 def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> int:
-    """The lanes in which k is NaN. No exception can cross the sweep."""
-    try:
-        distances, ms, ks = (stages.view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
-        given = stages.view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
-        for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
-            ms[i], ks[i] = _parts(factor, distances[i].item(), *given)
-    except BaseException as error:
-        factor.ladder(DOUBLE).errors[:] = [error]
-        return stages.FAILED
+    """The lanes in which k is NaN."""
+    distances, ms, ks = (stages.view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
+    given = stages.view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
+    for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
+        ms[i], ks[i] = _parts(factor, distances[i].item(), *given)
     return 0
 
 
 def on_integers(factor: Formula) -> int:
     """The address of what `split` calls."""
-    _KEPT.append(function := stages.Stage(partial(_redo, factor)))
-    return ctypes.cast(function, ctypes.c_void_p).value or 0
+    _KEPT.append(function := POOL.callback(partial(_redo, factor)))
+    return address(function)
 
 
 def split(redo: Word, parameters: Word, r: Word, f: Word, exponent: Lanes) -> tuple[Lanes, Lanes]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4c6446eeb9e8e42c33b7
+# Written by bregkit; do not edit. Digest of the lines below: a0746d4410049811b99b
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -14,10 +14,11 @@ from numba.extending import register_jitable
 from .. import bands, tasks
 from ..arrays import FORMATS, Array, broadcast, deliver, floats
 from ..bands import MASKED, NUMBER, ROW, UNUSED
+from ..callbacks import FAILED
 from ..formula import Formula, Given, Parameter, checked
 from ..lanes import DOUBLE, Format
 from ..plans import Plan, plan
-from ..stages import FAILED, exact_value
+from ..stages import exact_value
 from . import barrier, losses, maps, steps, tangent, threshold
 
 _STEP = [Parameter("step")]
@@ -145,7 +146,6 @@ class Simplex:
         return result
 
     def _refuse(self, name: str, work: Plan, arrays: Sequence[Array], flags: int) -> NoReturn:
-        work.raise_errors()
         if flags & FAILED:
             raise FloatingPointError(
                 "no threshold was found: on the simplex, φ' is too flat for floats to tell apart"

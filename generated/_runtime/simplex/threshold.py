@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c99870e3e1bce4bde4a7
+# Written by bregkit; do not edit. Digest of the lines below: e8f684ebc9102b57dfcb
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -13,13 +13,13 @@ from math import inf, nan
 from typing import Any
 
 from ..bundles import At, Bundle, Total
+from ..callbacks import FAILED
 from ..elementary import expm1, log
 from ..formula import Formula
 from ..lanes import Lanes, Mask, Slot, splat
 from ..native import ADDRESS
 from ..real import Truth, no, repeat, when
 from ..solver import guess
-from ..stages import FAILED
 from ..tasks import Task
 
 TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
