@@ -40,6 +40,7 @@ nav:
       - Notebooks, plots and reports: pictures.md
   - Compute:
       - Emitted modules: modules.md
+      - Threads, signals and caches: process.md
       - The simplex: simplex.md
       - Joint and summed modules: multivariate.md
       - Kernel modules: smoothing.md

@@ -131,14 +131,20 @@ class Dual:
             there = self.x * rate - value if end.is_infinite else value
             reached = self._limit(there, case, stretch, side) if conjugate else sp.S.Zero
             for when, (edge, height) in rows(case.ranges, self.slope(case, stretch, side), reached):
-                if end.is_infinite and edge.is_infinite:
-                    continue
-                if end.is_infinite or not conjugate:
-                    yield option(sp.And(when, at(theta, edge, ULPS)), height if conjugate else end)
+                if not conjugate:
+                    if not (end.is_infinite and edge.is_infinite):
+                        yield option(sp.And(when, at(theta, edge, ULPS)), end)
                     continue
                 far = -side * sp.oo
+                ends = (far, edge) if side > 0 else (edge, far)
+                beyond = sp.false if edge.is_infinite else between(theta, *ends)
+                if end.is_infinite:
+                    if not edge.is_infinite:
+                        yield option(sp.And(when, at(theta, edge, ULPS)), height)
+                    # ⟨θ, p⟩ - F(p) grows without end.
+                    yield option(sp.And(when, sp.Or(beyond, at(theta, far))), sp.oo)
+                    continue
                 if not edge.is_infinite:
-                    beyond = between(theta, *sorted((far, edge), key=lambda e: side * (e == edge)))
                     yield option(sp.And(when, sp.Or(beyond, at(theta, edge))), theta * end - height)
                 for test, result in ((sp.Eq(end, 0), -height), (end > 0, far), (end < 0, -far)):
                     yield option(sp.And(when, test, at(theta, far)), result)

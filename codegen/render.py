@@ -215,4 +215,7 @@ def module(
 
 
 def package(names: Iterable[str]) -> str:
-    return TEMPLATES.get_template("package.py.jinja").render(names=sorted(names))
+    from bregkit.codegen.runtime.native import NUMBA  # not before it is needed, as it loads numba
+
+    template = TEMPLATES.get_template("package.py.jinja")
+    return template.render(names=sorted(names), numba=".".join(map(str, NUMBA)))

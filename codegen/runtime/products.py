@@ -15,6 +15,7 @@ from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .entries import weighed
 from .formula import Formula, Given
+from .targets import refuse_labels
 
 Makers: TypeAlias = list[Callable[[], Any]]
 
@@ -41,6 +42,8 @@ class Products:
         self, name: str, arrays: dict[str, Any], parameters: Any, wanted: Wanted, *options: Any
     ) -> Cotangents:
         _, values = floats(tuple(arrays), tuple(arrays.values()))
+        if name == "fenchel_young_loss":
+            refuse_labels(arrays["theta"], arrays["y"], *options)
         given = self.slope.checked(parameters[: len(self.changes)]) if self.changes else ()
         given += tuple(map(float, parameters[len(given) :]))
         return chosen(wanted, getattr(self, name)(*values, given, *options))

@@ -110,7 +110,7 @@ def test_types_promote_as_in_numpy(p, q, dtype):
         (lambda: shannon.pairwise_divergence(P, -Q), ValueError, r"Q\[0, 0\] = -"),
         (lambda: shannon.pairwise_divergence(P, Q[:, :3]), ValueError, "rows of P have 7"),
         (
-            lambda: softplus.conjugate([0.5, 1.5]),
+            lambda: softplus.inverse_mirror_map([0.5, 1.5]),
             ValueError,
             r"theta\[1\] = 1.5 .* dual domain \(0, 1\)",
         ),
@@ -184,3 +184,18 @@ def test_pairwise_is_accurate_for_close_rows(module, values, offset, dtype):
     assert table.dtype == dtype and not table.diagonal().any()
     close(table, direct, rtol=1e-10 if dtype is np.float64 else 1e-5, atol=np.finfo(dtype).tiny)
     same(module.pairwise_divergence(rows.T, rows.T, *values, axis=0), table)
+
+
+def test_a_large_broadcast_on_the_simplex_is_not_copied_whole():
+    import tracemalloc
+
+    rows = np.random.default_rng(0).dirichlet(np.ones(200), 200)
+    shannon.fenchel_young_loss(rows[:2, None], rows[:2])
+    tracemalloc.start()
+    table = shannon.fenchel_young_loss(rows[:, None], rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 200**3 * 8 / 4
+    same(table[7], shannon.fenchel_young_loss(rows[7], rows))
+    cube = np.broadcast_to(rows, (2, 4, 200, 200))
+    same(shannon.simplex_map(cube, axis=2)[1, 3], shannon.simplex_map(rows, axis=0))

@@ -259,6 +259,7 @@ def test_losses_keep_their_digits_and_their_tails():
 def test_the_loss_is_what_it_is_defined_to_be(alpha):
     rng = np.random.default_rng(3)
     theta, y = rng.normal(size=(40, 6)), rng.dirichlet(np.ones(6), 40) * (rng.random((40, 6)) < 0.8)
+    y /= y.sum(1, keepdims=True)
     p = tsallis.simplex_map(theta, alpha)
     conjugate = (theta * p).sum(1) - tsallis.potential(p, alpha)
     close(tsallis.simplex_conjugate(theta, alpha), conjugate, atol=1e-14)

@@ -20,6 +20,7 @@ from ..real import no
 from ..series import economised, ln2
 from ..tasks import Task
 from .sieve import Sieve
+from .target import Target
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
@@ -178,7 +179,8 @@ def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, 
     if closed:
         solution.weigh(fetch, [])
     weight = rows.spread(rows.single()[v], Lanes.__add__) if uses else None
+    labels = Target(task, rows, y) if uses == 2 else None
     for at in rows.each() if target is not out else ():
         p = solution.p(at[target])
-        p = p - at[y] if uses == 2 else p
+        p = p - labels.entry(at[y]) if labels else p
         at[out] = weight * p if weight else p
