@@ -1,5 +1,5 @@
-# Written by bregkit; do not edit. Digest of the lines below: 76b73b3711cddc2ea3c0
-"""Kernels that need only NumPy and numba. Import a module by name:
+# Written by bregkit; do not edit. Digest of the lines below: c3578f7914cb56deff91
+"""Kernels that need only NumPy and numba 0.68. Import a module by name:
 
     beta
     bose_einstein

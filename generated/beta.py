@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cf667a3f83a6582d3542
+# Written by bregkit; do not edit. Digest of the lines below: 6a4dc8a6e9e1b3b90270
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -1469,6 +1469,12 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta, beta: (
             (beta == 0) & rt.at(theta, 1, 8)
+            | (beta == 0) & ((theta == inf)
+            | rt.inside(theta, 1, inf))
+            | (theta == inf) & (beta >= 1)
+            | ((theta == inf)
+            | rt.inside(theta, -1 / (beta - 1), inf)) & ((beta > 0) & (beta < 1)
+            | (beta < 0))
             | rt.at(theta, -1 / (beta - 1), 8) & (beta > 0) & (beta < 1)
         ),
         lambda theta, beta: inf,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f4a8357f9058a396f02b
+# Written by bregkit; do not edit. Digest of the lines below: 25f4f1428d49635075af
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -539,7 +539,7 @@ _CONJUGATE = rt.Formula(
         lambda theta: 0,
     ),
     rt.Region(
-        lambda theta: theta == 0,
+        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
         lambda theta: inf,
     ),
     domain="the dual domain (-oo, 0)",

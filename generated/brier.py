@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f93ec4031d928e6b66a3
+# Written by bregkit; do not edit. Digest of the lines below: 791a467196ecbd9e0944
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -451,6 +451,10 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta: (theta == -inf) | (theta == 0) | rt.inside(theta, -inf, 0),
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
     ),
     domain="the dual domain (0, oo)",
     ulps=6,

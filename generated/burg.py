@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28ffb372cb5310664c83
+# Written by bregkit; do not edit. Digest of the lines below: 96afc438f7bdc5bda5d3
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -469,7 +469,7 @@ _CONJUGATE = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: theta == 0,
+        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
         lambda theta: inf,
     ),
     domain="the dual domain (-oo, 0)",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c14929000760e1ca0191
+# Written by bregkit; do not edit. Digest of the lines below: 09a81d929b4ced20f3bc
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -352,6 +352,10 @@ _CONJUGATE = rt.Formula(
         lambda theta: rt.inside(theta, -inf, inf),
         _conjugate_plain,
         wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: (theta == -inf) | (theta == inf),
+        lambda theta: inf,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=6,

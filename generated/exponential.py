@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 161fc122cb5e2dee89d2
+# Written by bregkit; do not edit. Digest of the lines below: 22f97a9d98c3b02d8fcc
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -377,6 +377,10 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta: theta == 0,
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: (theta == -inf) | (theta == inf) | rt.inside(theta, -inf, 0),
+        lambda theta: inf,
     ),
     domain="the dual domain (0, oo)",
     ulps=6,

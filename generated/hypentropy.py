@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d12d6ba8d7b2d9597b0
+# Written by bregkit; do not edit. Digest of the lines below: 43bf54bf0bb367074f2a
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -476,6 +476,10 @@ _CONJUGATE = rt.Formula(
         lambda theta, beta: rt.inside(theta, -inf, inf),
         _conjugate_declared,
         wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta, beta: (theta == -inf) | (theta == inf),
+        lambda theta, beta: inf,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=6,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 049099a2436af7c0d157
+# Written by bregkit; do not edit. Digest of the lines below: 50226537468bf05435ff
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -1211,6 +1211,10 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta, kappa: theta == -inf,
         lambda theta, kappa: 0,
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == inf,
+        lambda theta, kappa: inf,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=6,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7e240ead3bbe4aa0bb59
+# Written by bregkit; do not edit. Digest of the lines below: 6b377d27639962172bce
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -368,7 +368,7 @@ _CONJUGATE = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: theta == 0,
+        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
         lambda theta: inf,
     ),
     domain="the dual domain (-oo, 0)",

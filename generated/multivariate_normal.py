@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cf267266fd832134dfe5
+# Written by bregkit; do not edit. Digest of the lines below: 50915aad4a14fad6fe2b
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -367,7 +367,7 @@ _CONJUGATE = rt.Formula(
         wide=[_conjugate_plain, _conjugate_solved],
     ),
     rt.Region(
-        lambda theta: theta == 0,
+        lambda theta: (theta == -inf) | (theta == 0) | rt.inside(theta, -inf, 0),
         lambda theta: inf,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8021cc0aaa6cfd183167
+# Written by bregkit; do not edit. Digest of the lines below: 1cf999085dfd48b1af29
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -477,6 +477,10 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta: theta == -inf,
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=6,

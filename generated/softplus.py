@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 526e970d57d2a11f9b69
+# Written by bregkit; do not edit. Digest of the lines below: 9d7231012232d2f4d012
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -468,6 +468,15 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta: (theta == 0) | rt.at(theta, 1, 8),
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: (
+            (theta == -inf)
+            | (theta == inf)
+            | rt.inside(theta, -inf, 0)
+            | rt.inside(theta, 1, inf)
+        ),
+        lambda theta: inf,
     ),
     domain="the dual domain (0, 1)",
     ulps=6,

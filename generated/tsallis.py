@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ff956b2787ae6ac08483
+# Written by bregkit; do not edit. Digest of the lines below: 0143b0da465862bdb087
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -1095,7 +1095,12 @@ _CONJUGATE = rt.Formula(
         lambda theta, alpha: 0,
     ),
     rt.Region(
-        lambda theta, alpha: rt.at(theta, -1 / (alpha * (alpha - 1)), 8) & (alpha < 1),
+        lambda theta, alpha: (
+            (theta == inf) & (alpha >= 1)
+            | rt.at(theta, -1 / (alpha * (alpha - 1)), 8) & (alpha < 1)
+            | ((theta == inf)
+            | rt.inside(theta, -1 / (alpha * (alpha - 1)), inf)) & (alpha < 1)
+        ),
         lambda theta, alpha: inf,
     ),
     domain="the dual domain (-oo, -1/(alpha*(alpha - 1))) for alpha < 1; (-1/(alpha*(alpha - 1)), oo) for alpha > 1; (-oo, oo) for alpha = 1",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 853e4e264e3893a8cf4f
+# Written by bregkit; do not edit. Digest of the lines below: 18a4f60eff162bc6ee1f
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -362,6 +362,10 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta: theta == -inf,
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
     ),
     domain="the dual domain (-oo, oo)",
     ulps=6,

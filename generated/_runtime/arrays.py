@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 11dc8ff77371ee394d72
+# Written by bregkit; do not edit. Digest of the lines below: 2d4464974244563ab210
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.ma import is_masked  # now: a fork during an import would hang the child
 from numpy.typing import ArrayLike, NDArray
 
-from .labels import align_broadcast, require_aligned
+from .labels import align_broadcast, labels, require_aligned
 from .lanes import DOUBLE, SINGLE, Format
 
 Array: TypeAlias = NDArray[Any]
@@ -44,12 +44,21 @@ def _number(entry: Any) -> float | int:
     return int(entry) if isinstance(entry, Integral) and int(entry) != nearest else nearest
 
 
+def _may_mix(value: Any) -> bool:
+    """Whether this may hold integers beside floats, which NumPy would round without a word."""
+    if len(labels(value)) == 2:
+        return any(dtype.kind in "iu" for dtype in value.dtypes)
+    return isinstance(value, list | tuple)
+
+
 def real(name: str, value: ArrayLike) -> Array:
     """The numbers, unrounded. The result holds objects if some are integers that no type fits."""
     if is_lazy(value):
         raise Lazy(f"{name} is a Dask array, and this function is not lazy: call .compute() on it")
     try:
         array = np.asarray(value)
+        if array.dtype == float and _may_mix(value) and (abs(array) >= 2**DOUBLE.bits).any():
+            array = np.asarray(cast(Any, value).astype(object) if labels(value) else value, object)
         if array.dtype == object:  # astype would take None for NaN
             numbers = [*map(_number, array.flat)]
             dtype = object if int in map(type, numbers) else float

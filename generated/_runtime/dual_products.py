@@ -1,9 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: f79313a77c99979badea
+# Written by bregkit; do not edit. Digest of the lines below: 36d43707c6721bf5618f
 # mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from .cotangents import fitted, like, weighted
 from .entries import weighed
 from .formula import Formula, Given
 from .products import Makers, Products, at, spread
+from .simplex.simplex import rows_of
 from .steps import Maximiser
+from .targets import on_simplex, on_simplex_vjp
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,17 @@ class DualProducts(Products):
     ) -> Makers:
         scores, labels = broadcast(("theta", "y"), [theta, y])
         v, find = spread(v, scores, axis), partial(self._on_simplex, "simplex_map", given, axis)
+        rows = cache(lambda: rows_of(theta, y, axis))
+        target = cache(lambda: on_simplex("y", rows(), axis))
+
+        def to_y() -> Any:
+            pull = weighted(v, at(self.slope, given, target()) - scores)
+            return like(on_simplex_vjp(np.broadcast_to(rows(), pull.shape), pull, axis), y)
+
         return [
             lambda: like(self._on_simplex("residual", given, axis, scores, labels, v), theta),
-            lambda: like(weighted(v, at(self.slope, given, labels) - scores), y),
-            *self._by(given, lambda: [(v, 0, labels), (-v, 0, find(scores))]),
+            to_y,
+            *self._by(given, lambda: [(v, 0, target()), (-v, 0, find(scores))]),
         ]
 
     def mirror_step(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5a5843e3610e3706ab52
+# Written by bregkit; do not edit. Digest of the lines below: a9592bf573d3ec044de8
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -16,18 +16,19 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from . import driver, loops, stages
-from .arrays import FORMATS, Array, axis_last, broadcast, deliver, floats
+from . import driver, integers, loops, stages
+from .arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from .board import ALONE
 from .callbacks import Callback, address
 from .driver import TILE
+from .labels import align_broadcast
 from .lanes import Format
 from .native import cached_property, source_digest
 from .pool import POOL
 from .regions import Form, Region
 
 SHARED = 1 << 14  # from this many elements on, threads pay
-_SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
+SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
 Given = tuple[float, ...]  # the values of the parameters, checked
 PLAIN = frozenset((float, int, np.float64))
 
@@ -159,8 +160,8 @@ class Formula:
     def _run(self, ladder: Ladder, x: Array, y: Array, given: Any, out: Array, *how: Any) -> Any:
         """Fill the contiguous `out` from rows along the last axis; `how` is (reduce, team)."""
         n = x.shape[-1]
-        if x.ndim > 2 and x.size > _SLAB and not (x.flags.c_contiguous and y.flags.c_contiguous):
-            step = _SLAB * len(x) // x.size
+        if x.ndim > 2 and x.size > SLAB and not (x.flags.c_contiguous and y.flags.c_contiguous):
+            step = SLAB * len(x) // x.size
             slabs = [slice(i, i + step) for i in range(0, len(x), step)] if step else range(len(x))
             return any(self._run(ladder, x[s], y[s], given, out[s], *how) for s in slabs)
         if x.ndim != 2:
@@ -177,7 +178,10 @@ class Formula:
     ) -> Array:
         """Each element's result, or their sum along `axis`; threads help from `shared` on."""
         names, given = self.arrays, self.checked(parameters)
-        format, arrays = floats(names, values)
+        try:
+            format, arrays = floats(names, values)
+        except Inexact:
+            return self._on_integers(values, given, axis, reduce)
         x, y = broadcast(names, arrays)
         shape, flipped = x.shape, False
         if reduce:
@@ -200,6 +204,15 @@ class Formula:
             return out[..., 0]
         with np.errstate(over="ignore", invalid="ignore"):
             return np.asarray(out.sum(-1, np.float64), format.dtype)
+
+    def _on_integers(
+        self, values: Sequence[ArrayLike], given: Given, axis: int, reduce: bool
+    ) -> Array:
+        arrays = [*map(real, self.arrays, align_broadcast(self.arrays, values))]
+        self.apply(tuple(x.astype(float) for x in arrays), given, axis, reduce)  # for its errors
+        terms = integers.evaluate(self, arrays, given)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(axis_last(terms, axis).sum(-1)) if reduce else terms
 
     def call(self, x: Any, y: Any, parameters: Any, axis: int, out: Any, reduce: bool) -> Any:
         """`apply` for users, with a short cut for the usual calls. One array is passed twice."""

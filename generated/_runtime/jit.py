@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4c24df0f5436e3cc611a
+# Written by bregkit; do not edit. Digest of the lines below: 71a05b5454adbb74f9c5
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -7,16 +7,15 @@ every error, goes back to the Python function, so both have one behaviour and on
 """
 
 import inspect
+import re
 from collections.abc import Callable
 from importlib import import_module
-from itertools import chain
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
-from numba.np.ufunc.sigparse import parse_signature
 
 from . import bands, fenv
 from .arrays import FORMATS
@@ -99,17 +98,17 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
 
 def _by_signature(signature: str, ranks: list[int]) -> int:
     """The number of axes in the result of a gufunc."""
-    *cores, result = map(len, chain(*parse_signature(signature)))
+    *cores, result = (len(re.findall(r"\w+", axes)) for axes in signature.split("(")[1:])
     return result + max(given - core for given, core in zip(ranks, cores, strict=True))
 
 
 def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     """What `bridge` asks for, for these types of arrays."""
     kinds = [a if isinstance(a, types.Array) else types.float64[:] for a in arrays]
-    dtype = np.result_type(*(numba.np.numpy_support.as_dtype(kind.dtype) for kind in kinds))
+    dtype = np.result_type(*(str(kind.dtype) for kind in kinds))
     typed = [a for a in arrays if isinstance(a, types.Array) or dimensions(a)]
     if len(typed) == 1 and isinstance(typed[0], types.Array):  # a Python scalar has no say
-        dtype = numba.np.numpy_support.as_dtype(typed[0].dtype)
+        dtype = np.dtype(str(typed[0].dtype))
     format = SINGLE if dtype == np.float32 else DOUBLE
     scalar, ranks = numba.from_dtype(format.dtype), [*map(dimensions, arrays)]
     ndim = sum(ranks) - 2 if isinstance(kernel, Pairwise) else max(ranks) - reduce

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6755faf793c02543bc80
+# Written by bregkit; do not edit. Digest of the lines below: 86ca45440f323309b3f5
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -58,6 +58,7 @@ class _Loops:
         self.lanes = format.lanes if rung.bits <= DOUBLE.bits else 2 * DOUBLE.lanes
         span = partial(Span, builder, format, self.lanes, count=self.count)
         self.inputs = [*map(span, (x, y)[: len(formula.arrays)])]
+        self.lows: list[Span] = []  # the inputs' second words, if they have any
         self.values, self.excesses = map(span, results)
         self.precision = format if rung.bits == format.bits else DOUBLE
         self.bits = rung.bits if rung.bits > DOUBLE.bits else None
@@ -89,7 +90,9 @@ class _Loops:
 
     def _load(self, i: Any) -> list[Tracked]:
         loaded = [span.load(i).to(self.precision) for span in self.inputs]
-        data = [Tracked(Pair(v, None, self.bits) if self.bits else v) for v in loaded]
+        lows: list[Any] = [span.load(i) for span in self.lows] or [None] * len(loaded)
+        words = zip(loaded, lows, strict=True)
+        data = [Tracked(Pair(x, low, self.bits) if self.bits else x) for x, low in words]
         data_bits.set(self.format.bits)
         working.set(data[0].value)
         return data
@@ -258,3 +261,15 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
 def native(formula: Formula, format: Format, rung: Rung) -> Any:
     key = formula.key, format.bits, rung, range_flags()
     return written(partial(_write, formula, format, rung), 6, *key)
+
+
+def native_on_double_words(formula: Formula, rung: Rung) -> Any:
+    """A later stage in float64, for inputs whose `count` second words follow their first."""
+
+    def write(builder: Any, count: Any, *at: Any) -> Any:
+        loop, size = _Loops(formula, DOUBLE, rung, builder, count, *at), ADDRESS(8)
+        starts = (builder.add(x, builder.mul(count, size)) for x in at[: len(formula.arrays)])
+        loop.lows = [Span(builder, DOUBLE, loop.lanes, start, count) for start in starts]
+        return loop.improve()
+
+    return written(write, 6, formula.key, "double words", rung)

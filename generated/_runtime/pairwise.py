@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0dd41473b26972d6b277
+# Written by bregkit; do not edit. Digest of the lines below: cb4360b289184c98da6f
 # mypy: ignore-errors
 """All rows against all rows, for a separable potential: the two sides of its table."""
 
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, axis_last, deliver, floats
+from .arrays import Array, Inexact, axis_last, deliver, floats, real
 from .formula import Formula
 from .labels import align
 from .lanes import DOUBLE, Format
@@ -16,6 +16,7 @@ from .tables import Side, all_pairs, length
 
 _NAMES = ("P", "Q")
 _FEW = 1 << 15  # terms, for which a product is not worth its preparation
+_AT_ONCE = 1 << 20  # terms, where they must be stored
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,13 @@ class Pairwise:
 
     def call(self, P: Any, Q: Any, parameters: tuple[Any, ...], axis: int, out: Any) -> Any:
         given = self.divergence.checked(parameters)
-        format, arrays = floats(_NAMES, (P, align(_NAMES, P, Q, (axis, axis))), align=False)
+        originals = P, align(_NAMES, P, Q, (axis, axis))
+        try:
+            format, arrays = floats(_NAMES, originals, align=False)
+        except Inexact:
+            return deliver(
+                self._on_integers(real("P", P), real("Q", originals[1]), given, axis), out
+            )
         P, Q = (axis_last(array, axis) for array in arrays)
         shape, n = P.shape[:-1] + Q.shape[:-1], P.shape[-1]
         if n != Q.shape[-1]:
@@ -48,6 +55,15 @@ class Pairwise:
         except ValueError:  # again, with the caller's names and indices
             self.divergence.refuse(_NAMES, arrays, given)
         return deliver(D.reshape(shape), out)
+
+    def _on_integers(self, P: Array, Q: Array, given: tuple[float, ...], axis: int) -> Array:
+        """No product has the digits, so the one on floats gives only the shape and the errors."""
+        D: Array = np.array(self.call(P.astype(float), Q.astype(float), given, axis, None))
+        P, Q = (axis_last(x, axis).reshape(-1, axis_last(x, axis).shape[-1]) for x in (P, Q))
+        table, step = D.reshape(len(P), len(Q)), _AT_ONCE // (Q.size + 1) + 1
+        for rows in (slice(i, i + step) for i in range(0, len(P), step)):
+            table[rows] = self.divergence.apply((P[rows, None], Q), given, -1, True)
+        return D
 
     def _walls(self, ends: Array, given: tuple[float, ...]) -> Array:
         """Under a vertical tangent at q, any other p is infinitely far."""

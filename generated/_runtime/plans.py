@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 347e46a6d8b5586d58ed
+# Written by bregkit; do not edit. Digest of the lines below: 4434dd307a643448a22c
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -13,9 +13,9 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from . import bands, tasks
 from .arrays import Array
-from .bands import NUMBER
+from .bands import MASKED, NUMBER
 from .board import ALONE
-from .formula import SHARED, Formula, Given
+from .formula import SHARED, SLAB, Formula, Given
 from .lanes import Format
 from .pool import POOL
 
@@ -84,11 +84,30 @@ class Plan:
             lift = _LIFTS[x.ndim]
             views = [a[lift] for a in arrays]
             target = out.reshape(1, -1, 1) if self.reduces else out[lift]
+        elif x.ndim > 2 and x.size > SLAB and not all(a.flags.c_contiguous for a in arrays):
+            return out, self._in_slabs(arrays, k, step, out)
         else:  # a band of rows runs along the second axis
             outer, inner = prod(shape[:k]), prod(shape[k + 1 :])
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
             *views, target = (a.reshape(outer, -1, inner).transpose(order) for a in (*arrays, out))
         return out, self.fill((views[0], views[len(views) > 1], views[-1], target), step)
+
+    def _in_slabs(self, arrays: Sequence[Array], axis: int, step: float, out: Array) -> int:
+        """Where no strides describe the rows, reshaping copies them: so take a few at a time."""
+        x, flags = arrays[0], 0
+        across = max((k for k in range(x.ndim) if k != axis), key=x.shape.__getitem__)
+        count = max(SLAB * x.shape[across] // x.size, 1)
+        whole = np.expand_dims(out, axis) if self.reduces else out
+        for start in range(0, x.shape[across], count):
+            part = (*[slice(None)] * across, slice(start, start + count))
+            slabs = [a[part] for a in arrays]
+            if x.shape[across] == 1 or slabs[0].size <= SLAB:
+                slabs = [*map(np.ascontiguousarray, slabs)]
+            result, found = self.run(slabs, axis, step)
+            whole[part], flags = result.reshape(whole[part].shape), flags | found
+            if flags & ~MASKED:
+                break
+        return flags
 
 
 class Planner(Hashable, Protocol):

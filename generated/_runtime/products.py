@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d3d8d8ab42c229fda6fc
+# Written by bregkit; do not edit. Digest of the lines below: 77827d1523b029304ffc
 # mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
@@ -17,6 +17,7 @@ from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .entries import weighed
 from .formula import Formula, Given
+from .targets import refuse_labels
 
 Makers: TypeAlias = list[Callable[[], Any]]
 
@@ -43,6 +44,8 @@ class Products:
         self, name: str, arrays: dict[str, Any], parameters: Any, wanted: Wanted, *options: Any
     ) -> Cotangents:
         _, values = floats(tuple(arrays), tuple(arrays.values()))
+        if name == "fenchel_young_loss":
+            refuse_labels(arrays["theta"], arrays["y"], *options)
         given = self.slope.checked(parameters[: len(self.changes)]) if self.changes else ()
         given += tuple(map(float, parameters[len(given) :]))
         return chosen(wanted, getattr(self, name)(*values, given, *options))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 37ea3661bb30a907d802
+# Written by bregkit; do not edit. Digest of the lines below: a40b1387ebe364e3b024
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -12,6 +12,10 @@ from .arrays import axis_last, broadcast, deliver, floats
 from .entries import inspected
 from .formula import SHARED, Formula
 from .simplex.simplex import Simplex
+
+
+def _is_float(x: Any) -> bool:
+    return isinstance(x, np.ndarray) and x.dtype.kind == "f"
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,14 @@ class Maximiser:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
             return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
         formula = self.formula
-        if max(getattr(x, "size", 0), getattr(y, "size", 0)) < SHARED:
-            result = formula.call(x, y, parameters, axis, None, False)
-            is_lost = bool(np.count_nonzero(np.isinf(result)))
-        else:
+        if _is_float(x) and _is_float(y) and max(x.size, y.size) >= SHARED:
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])
             axis_last(x, axis)
             result, is_lost = inspected(formula, given, x, y)
+        else:
+            result = formula.call(x, y, parameters, axis, None, False)
+            is_lost = bool(np.count_nonzero(np.isinf(result)))
         if is_lost:
             lost = np.isinf(result)
             entry = f" for the entry {np.argwhere(lost)[0].tolist()}" if lost.ndim else ""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4395762fb31b582e6441
+# Written by bregkit; do not edit. Digest of the lines below: 6fd87d4122f5d226693d
 # mypy: ignore-errors
 """Targets and other distributions, which miss the simplex when their entries are rounded."""
 
@@ -12,11 +12,12 @@ from .cotangents import weighted
 
 # Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
 SLACK = 2.0**-7
+UNDERFLOW = 2.0**-25  # what a small entry can lose in float16
 
 
 def slack(n: int) -> float:
-    """How far from one the sum of n entries may be. Small entries underflow in float16."""
-    return SLACK + min(n * 2.0**-25, SLACK)
+    """How far from one the sum of n entries may be."""
+    return SLACK + min(n * UNDERFLOW, SLACK)
 
 
 def _place(mask: Array) -> str:
@@ -58,16 +59,15 @@ def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:
 
 
 def refuse_labels(theta: Any, y: Any, axis: int = -1) -> None:
-    """Integers, one for each row of θ, are class labels even if they could pass for one row.
+    """An integer array with an entry for each row of θ holds class labels, whatever its sum.
 
     This takes the arrays as the user gave them, after `floats` has accepted them.
     """
-    if getattr(getattr(y, "dtype", None), "kind", None) == "f":
+    if getattr(getattr(y, "dtype", None), "kind", "f") not in "biu":
         return
-    shape, given = [*np.shape(theta)], np.asarray(y)
-    if given.dtype.kind in "biu" and given.ndim == len(shape) - 1 > 0:
-        del shape[normalize_axis_index(axis, len(shape))]
-        if given.shape == tuple(shape):
+    if y.ndim == len(shape := np.shape(theta)) - 1 > 0:
+        k = normalize_axis_index(axis, len(shape))
+        if y.shape == shape[:k] + shape[k + 1 :]:
             raise ValueError(
                 "y has one integer for each row of theta, as class labels do, but a target is a "
                 "distribution: make labels one-hot, or give a row that all share as floats"

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 680fc398da5f5aa4dcf0
+# Written by bregkit; do not edit. Digest of the lines below: 5f5180493c08a06ee8be
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -9,13 +9,12 @@ from typing import Any
 from ..bundles import At, Total
 from ..elementary import log1p
 from ..lanes import Lanes
-from ..native import ADDRESS
-from ..real import Truth, no, when
-from ..stages import OUTSIDE
+from ..real import Truth, no
 from ..tasks import Task
 from .barrier import NEAR_ONE
 from .maps import Scores, Solution
 from .sieve import Sieve
+from .target import Target
 
 _EASY = 0.5  # is given to a stage in the lanes that do not count
 
@@ -74,8 +73,8 @@ class _Loss:
         high, kink = (p >= NEAR_ONE) & self.ceiling.equals(inf), (p > 0) & (self.task["kinked"] > 0)
         return (low | high | kink) & no(y.equals(p))
 
-    def usual(self) -> tuple[Lanes, Lanes, Truth]:
-        """(the terms that are not blurred, Σy, whether any is)"""
+    def usual(self) -> tuple[Lanes, Truth]:
+        """(the terms that are not blurred, whether any is)"""
         task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
         targets, shares, values, excesses, notes = task.buffers[:5]
         sieve, ends = Sieve(rows, notes), Total(rows)
@@ -83,7 +82,7 @@ class _Loss:
         if closed:  # D(0‖p) = p/rate
 
             def visit(at: At, weight: Lanes, y: Lanes) -> None:
-                ends.add(at, weight, y.equals(0))
+                ends.add(at, weight, y <= 0)
                 sieve.note(at, no(y.equals(0)))
 
             solution.weigh(visit, [ends], self.y)
@@ -93,24 +92,21 @@ class _Loss:
                 at.prefetch(self.y, rows_on=1)
                 sieve.note(at, no(at[self.y].equals(0) & at[solution.target].equals(0)))
         kept, given, stored, *x = sieve.fold(columns)
-        mass, lowest, blurred = Total(kept), rows.slot(0), rows.slot(False)
-        for at in kept.each(mass, *[ends] * (not closed)):
-            y, p = at[given], solution.p(at[stored])
-            mass.add(at, y)
-            lowest.set(lowest.get().at_most(y))
+        self.target = Target(task, kept, given)
+        blurred = rows.slot(False)
+        for at in kept.each(*[ends] * (not closed)):
+            y, p = self.target.entry(at[given]), solution.p(at[stored])
             blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
             idle = y.equals(0 if closed else p) | hidden
             if not closed:
                 gap = self.edge.where(p < 1, self.ceiling) - self.slope(at[x[0]], solution.level())
                 ends.add(at, (gap * (y - p)).at_least(0), (p.equals(0) | (p >= 1)) & no(idle))
             at[targets], at[shares] = y.where(no(idle), _EASY), p.where(no(idle), _EASY)
-        with task.builder.if_then((lowest.get() < 0).any(), likely=False):
-            task.builder.ret(ADDRESS(OUTSIDE))
         task.climb("divergence", kept, targets, shares, values, excesses, summed=True)
         for at in kept.each(total := Total(kept)):
             total.add(at, at[values])
         loss = total.get() + (solution.p(ends.get()) / task["rate"] if closed else ends.get())
-        return loss, mass.get(), blurred.get()
+        return loss, blurred.get()
 
     def blurred(self) -> Lanes:
         """Through D(y‖p) where that is finite, and otherwise as the formula stands."""
@@ -119,7 +115,7 @@ class _Loss:
 
         def entries(*totals: Total) -> Iterator[tuple[At, Lanes, Lanes, Truth]]:
             for at in rows.each(*totals):
-                y, p = at[self.y], self.solution.p(at[self.solution.target])
+                y, p = self.target.entry(at[self.y]), self.solution.p(at[self.solution.target])
                 yield at, y, p, self.is_blurred(y, p)
 
         for at, y, p, hidden in entries():
@@ -138,12 +134,8 @@ class _Loss:
 
 def fenchel_young_loss(task: Task, theta: Any, y: Any, _: Any, out: Any, closed: bool) -> None:
     terms = _Loss(task, theta, y, closed)
-    usual, mass, blurred = terms.usual()
-    loss, solution = usual.cell(), terms.solution
+    usual, blurred = terms.usual()
+    loss = usual.cell()
     for _ in blurred.when(likely=False):
         loss.set(loss.get() + terms.blurred())
-    # Off the simplex by more than its rounding, y owes the multiplier its share.
-    for _ in when(off := abs(1 - mass) > 2.0 ** (3 - task.format.bits)):
-        multiplier = solution.top - solution.level() - task["origin"]
-        loss.update(off, loss.get() + multiplier * (1 - mass))
     task.rows.single()[out] = loss.get()

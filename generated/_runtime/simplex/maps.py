@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 92738bf00c399d98f1ed
+# Written by bregkit; do not edit. Digest of the lines below: c75d6b5e0aba02fde40a
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -22,6 +22,7 @@ from ..real import no
 from ..series import economised, ln2
 from ..tasks import Task
 from .sieve import Sieve
+from .target import Target
 from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
 
 _SAMPLE = 4  # vectors
@@ -180,7 +181,8 @@ def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, 
     if closed:
         solution.weigh(fetch, [])
     weight = rows.spread(rows.single()[v], Lanes.__add__) if uses else None
+    labels = Target(task, rows, y) if uses == 2 else None
     for at in rows.each() if target is not out else ():
         p = solution.p(at[target])
-        p = p - at[y] if uses == 2 else p
+        p = p - labels.entry(at[y]) if labels else p
         at[out] = weight * p if weight else p

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a0746d4410049811b99b
+# Written by bregkit; do not edit. Digest of the lines below: 6d1de1b6c0ecfc01b94d
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -12,13 +12,15 @@ import numpy as np
 from numba.extending import register_jitable
 
 from .. import bands, tasks
-from ..arrays import FORMATS, Array, broadcast, deliver, floats
+from ..arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ..bands import MASKED, NUMBER, ROW, UNUSED
 from ..callbacks import FAILED
 from ..formula import Formula, Given, Parameter, checked
+from ..labels import align_broadcast
 from ..lanes import DOUBLE, Format
 from ..plans import Plan, plan
 from ..stages import exact_value
+from ..targets import on_simplex, refuse_labels
 from . import barrier, losses, maps, steps, tangent, threshold
 
 _STEP = [Parameter("step")]
@@ -72,6 +74,22 @@ def is_moderate(x: float) -> bool:
 
 def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
+
+
+def rows_of(theta: Array, y: Array, axis: int) -> Array:
+    """y with as many axes as it has beside θ, and with whole rows; it stays one row if it is."""
+    shape = broadcast(("theta", "y"), [theta, y])[1].shape or (1,)
+    own = [1] * (len(shape) - y.ndim) + [*y.shape]
+    own[axis] = shape[axis]
+    return np.broadcast_to(y, own)
+
+
+def _below_the_top(theta: Array, axis: int) -> tuple[Array, Array]:
+    """Integers of any size, as their distances below each row's largest; and that one."""
+    theta = np.atleast_1d(theta)
+    top = theta.max(axis, keepdims=True)
+    gaps = top.astype(object) - theta.astype(object)
+    return -gaps.astype(float), axis_last(top, axis)[..., 0].astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +152,7 @@ class Simplex:
             spread[:2] = broadcast(names, spread[:2])
         result, flags = work.run(spread, axis, step)
         if flags & ~MASKED:
-            self._refuse(name, work, arrays, flags)
+            self._refuse(name, work, arrays, axis, flags)
         if flags and masked == "raise":
             if name not in ("simplex_map", "project", "mirror_step"):
                 self.apply("simplex_map", spread[:1], given, axis)
@@ -145,15 +163,17 @@ class Simplex:
             )
         return result
 
-    def _refuse(self, name: str, work: Plan, arrays: Sequence[Array], flags: int) -> NoReturn:
+    def _refuse(
+        self, name: str, work: Plan, arrays: Sequence[Array], axis: int, flags: int
+    ) -> NoReturn:
         if flags & FAILED:
             raise FloatingPointError(
                 "no threshold was found: on the simplex, φ' is too flat for floats to tell apart"
             )
-        label, array = ("y", arrays[1]) if name == "fenchel_young_loss" else ("p", arrays[0])
-        if label == "y" and (negative := array < 0).any():
-            raise ValueError(f"y{_position(negative)} = {array[negative].flat[0]} is negative")
-        self.potential.refuse((label,), (array,), tuple(work.parameters[:-1].tolist()))
+        if name in ("fenchel_young_loss", "residual"):
+            on_simplex("y", rows_of(arrays[0], arrays[1], axis), axis)  # names the row
+            raise ValueError("a row of y does not sum to 1")
+        self.potential.refuse(("p",), arrays[:1], tuple(work.parameters[:-1].tolist()))
 
     def call(
         self,
@@ -171,5 +191,15 @@ class Simplex:
         if name == "mirror_step":
             parameters, [step] = parameters[:-1], checked(_STEP, parameters[-1:])
         given = self.potential.checked(parameters) if parameters else ()
-        _, values = floats(tuple(arrays), tuple(arrays.values()))
-        return deliver(self.apply(name, values, given, axis, step, masked), out)
+        try:
+            (_, values), top = floats(tuple(arrays), tuple(arrays.values())), None
+        except Inexact:
+            if "theta" not in arrays:
+                raise
+            theta, *rest = align_broadcast([*arrays], [*arrays.values()])
+            shifted, top = _below_the_top(real("theta", theta), axis)
+            _, values = floats(tuple(arrays), (shifted, *rest))
+        if "y" in arrays:
+            refuse_labels(arrays["theta"], arrays["y"], axis)
+        result = self.apply(name, values, given, axis, step, masked)
+        return deliver(result if top is None or name != "simplex_conjugate" else result + top, out)
