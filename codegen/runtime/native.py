@@ -21,6 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
+from . import signals
 from .store import Store
 
 T = TypeVar("T")
@@ -71,6 +72,7 @@ def source_digest(scope: dict[str, Any]) -> str:
     return hashlib.sha256(_RUNTIME + source).hexdigest()
 
 
+@signals.deferred()
 def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -> Any:
     """`function` as a C function, or as an entry from Python that drops the GIL.
 

@@ -143,6 +143,26 @@ def test_no_signal_is_lost_and_none_leaves_a_job_running(tmp_path):
         assert run(tmp_path, code, NUMBA_NUM_THREADS=threads) == "stopped\n"
 
 
+def test_a_signal_during_a_compilation_is_kept_and_breaks_nothing(tmp_path):
+    code = """
+        import signal, numpy as np
+        from bregkit.generated import euclidean
+
+        fired, caught = [], 0
+        signal.signal(signal.SIGALRM, lambda *_: fired.append(1) or signal.default_int_handler(*_))
+        while True:
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.03)
+                value = euclidean.potential(np.ones(10**5))
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                break
+            except KeyboardInterrupt:
+                caught += 1
+        print(value, caught == len(fired) > 0)
+    """
+    assert run(tmp_path, code, NUMBA_CACHE_DIR=str(tmp_path)) == "50000.0 True\n"
+
+
 @pytest.mark.parametrize(
     "groups, files, expected",
     [
