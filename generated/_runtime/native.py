@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 074c042886b1fa599920
+# Written by bregkit; do not edit. Digest of the lines below: 22d9c206bdcfb1d0e3b7
 # mypy: ignore-errors
 """Compiling with a disk cache, and the few machine operations that numba lacks."""
 
@@ -23,6 +23,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
+from . import signals
 from .store import Store
 
 T = TypeVar("T")
@@ -73,6 +74,7 @@ def source_digest(scope: dict[str, Any]) -> str:
     return hashlib.sha256(_RUNTIME + source).hexdigest()
 
 
+@signals.deferred()
 def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -> Any:
     """`function` as a C function, or as an entry from Python that drops the GIL.
 
