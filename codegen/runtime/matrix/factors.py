@@ -61,7 +61,7 @@ def factored(
     p: Array | None, q: Array, n: int, sign: float, skew: float, out: Array | None
 ) -> Parts:
     """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q. One row
-    serves for all. `skew` is the asymmetry that is allowed, for each unit of the diagonal.
+    serves for all. `skew` is the largest (Xᵢⱼ - Xⱼᵢ)²/XᵢᵢXⱼⱼ that is allowed.
 
     With no P, it is the divergence of Q from its own diagonal, and `out` may take Q⁻¹.
     """

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, axis_last, deliver, floats
+from ..arrays import Array, Inexact, axis_last, deliver, floats, real
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like
 from ..formula import Parameter, checked
+from ..labels import labels
+from ..targets import refuse_labels
 from .batches import Job
+from .compensated import integer_parts
+from .frames import matched
 from .geometry import Geometry, WithSimplex
-from .symmetric import EPS, Spectrum, definite
+from .spectra import definite
+from .symmetric import EPS, Spectrum
 
 
 class Definite(NamedTuple):
@@ -65,12 +70,32 @@ class Functions:
     geometry: Callable[..., Geometry]
     signatures: dict[str, str]
 
+    def _floats(
+        self, name: str, roles: tuple[str, ...], values: list[Any], axis: int
+    ) -> tuple[list[Array], list[Array]]:
+        """The arrays, and what their rounding lost if that matters. The divergences of a quadratic
+        form depend on p - q alone, which is exact for integers of any size."""
+        try:
+            return floats(roles, values, align=False)[1], []
+        except Inexact:
+            is_quadratic = any(isinstance(parameter, Definite) for parameter in self.parameters)
+            if not (is_quadratic and "divergence" in name):
+                raise
+        parts = [integer_parts(real(*pair)) for pair in zip(roles, values, strict=True)]
+        return [high for high, _ in parts], [axis_last(low, axis) for _, low in parts]
+
     def _prepared(
         self, name: str, named: dict[str, Any], given: Sequence[Any], axis: int, *options: Any
     ) -> tuple[Job, list[Array], tuple[int, ...]]:
         """The job, the arrays with their core axes last, and the shape of the batch."""
         roles, rank = tuple(role for role in named if role != "v"), self.rank
-        _, arrays = floats(roles, tuple(named[role] for role in roles))
+        values = [named[role] for role in roles]
+        if any(map(labels, (*values, *given))):
+            names = [*roles, *(parameter.name for parameter in self.parameters)]
+            values, given = matched(name, names, values, given, rank, axis)
+        arrays, lost = self._floats(name, roles, values, axis)
+        if "y" in roles and rank == 1:
+            refuse_labels(*values, axis=axis)
         if rank == 2:
             arrays = [*map(_square, roles, arrays)]
         elif not (arrays := [axis_last(x, axis) for x in arrays])[0].shape[-1]:
@@ -95,7 +120,7 @@ class Functions:
         geometry = _geometry(self.geometry, eps, *map(_key, self.parameters, given))
         if options and options[1] and not isinstance(geometry, WithSimplex):
             raise ValueError("this potential has no step on the simplex")
-        return Job(geometry, name, [*named], options), arrays, batch
+        return Job(geometry, name, [*named], options, lost), arrays, batch
 
     def _axes(self, name: str) -> int:
         """How many core axes the result has."""

@@ -14,25 +14,27 @@ from ..cotangents import weighted
 from ..formula import Formula
 from ..score import Score
 from ..simplex.simplex import Simplex
-from .geometry import Changes, Geometry
+from .checks import SOLVER, Interval
+from .compensated import fine_product
+from .geometry import Changes, Geometry, among
+from .overlaps import fine_divergence
+from .spectra import definite, mean, spectrum
 from .stacks import LARGEST
 from .symmetric import (
     CRAMPED,
-    Interval,
+    EPS,
     Spectrum,
     columns,
     composed,
-    definite,
     diagonal,
-    fine_product,
     rows,
     sandwich,
     seen,
-    spectrum,
+    sensitivities,
     symmetric_part,
-    two_parts,
 )
 
+_STEEP = 2.0**20  # terms this far above their weighted sum need overlaps with more digits
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
 
 
@@ -63,9 +65,7 @@ class Spectral(Geometry):
         return definite(name, x, self.eps, self.sign)
 
     def middle(self, p: Spectrum, q: Spectrum) -> Spectrum:
-        """A small eigenvalue needs more digits of the mean than a float has."""
-        mean, lost = two_parts(symmetric_part(p.x) / 2, symmetric_part(q.x) / -2)
-        return spectrum("the mean", mean, self.eps, self.domain, lost)
+        return mean(p, q, self.eps, self.domain)
 
     def tangent(self, u: Array) -> Any:
         return symmetric_part(u)
@@ -76,8 +76,16 @@ class Spectral(Geometry):
     def unit(self, n: int) -> Array:
         return np.eye(n)
 
+    def _settled(self, p: Spectrum) -> Any:
+        """The eigenvalues. In a density matrix none exceeds one, or the entropy would be negative."""
+        if self.domain.lo or not (over := p.values > 1).any():
+            return p.values
+        trace = p.values.sum(-1, keepdims=True)
+        is_state = over.any(-1, keepdims=True) & self.domain.is_state(trace, self.eps)
+        return np.where(is_state, p.values / trace, p.values)
+
     def value(self, p: Spectrum) -> Any:
-        return self.formulas["potential"].apply((p.values,), self.given, -1, True)
+        return self.formulas["potential"].apply((self._settled(p),), self.given, -1, True)
 
     def gradient(self, p: Spectrum) -> Any:
         return composed(p.vectors, self.at("mirror_map", p.values))
@@ -141,8 +149,8 @@ class Spectral(Geometry):
         norm = np.einsum("...i->...", sizes)[..., None] / sizes.shape[-1] ** 0.5
         if (small := sizes < CRAMPED * norm).any():
             cramped = np.broadcast_to(small.any(-1), moved.shape[:-2])
-            factors = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
-            moved[cramped] = fine_product(*factors)
+            A, B = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
+            moved[cramped] = fine_product((A, 0), (B, 0))
         return p.vectors.mT @ moved
 
     def _mixed(self, p: Spectrum, q: Spectrum, overlaps: Array, terms: Array) -> Any:
@@ -153,9 +161,12 @@ class Spectral(Geometry):
         if not np.isfinite(total).all():
             shares = np.where(np.isinf(terms), (p.vectors.mT @ q.vectors) ** 2, shares)
             leak = (shares * abs(rows(p.values) - columns(q.values)) * np.isinf(terms)).sum(-2)
-            rounding = 4 * self.eps * (abs(q.vectors) * (abs(p.x) @ abs(q.vectors))).sum(-2)
+            rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
             noise = (shares.shape[-1] * self.eps) ** 2 * abs(p.values).max(-1, keepdims=True)
-            walled = (q.values == self.domain.lo) | (q.values == self.domain.hi)
+            # What had to be clipped shows how noisy the matrices are.
+            clipped = 2**8 * np.maximum(p.clipped, q.clipped)
+            noise = noise + np.minimum(clipped, 2 * SOLVER * abs(p.values).sum(-1))[..., None]
+            walled = self.domain.at_end(q.values)
             inside = columns(walled & (leak <= rounding + noise)) & np.isinf(terms)
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))
         return total
@@ -166,24 +177,44 @@ class Spectral(Geometry):
             gap, size = (abs(M).sum((-2, -1)) for M in (difference / 8, Q))
         return 64 * gap <= size
 
-    def gap(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
+    def _overlaps(self, p: Spectrum, q: Spectrum, difference: Array) -> tuple[Any, Any, Any]:
+        """With the terms that they weigh, and Σ terms·(the overlap's error in units of ε)²."""
         x, y = rows(p.values), columns(q.values)
         terms, close = self.at("divergence", x, y), self.close(q.x, difference)
         if not close.any():
-            return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
+            return p.vectors.mT @ q.vectors, terms, np.einsum("...ij->...", terms)
         across, apart = self._across(p, q, difference), x - y
-        overlaps = across / apart
+        overlaps, size = across / apart, self.spread(abs(difference).max((-2, -1))) / apart
+        errors = np.where(apart == 0, 0, terms * size * size)
+        direct = self.spread(~close)
+        first, second = self.domain.at_end(p.values), self.domain.at_end(q.values)
+        if first.any() or second.any():  # one may have been moved there by more than `apart`
+            small = abs(apart) < CRAMPED * abs(y).max(-1, keepdims=True)
+            direct = direct | (small & (rows(first) ^ columns(second)))
+        reach = np.einsum("...ij->...", np.where(direct, terms, errors))
         if (tied := terms < 2.0**-1000).any():
             blur = 2.0**-44 * abs(y).max(-1, keepdims=True)  # of the eigenvalues, by rounding
-            tied &= self.spread(close) & (abs(apart) <= np.minimum(blur, 2.0**-400))
+            tied &= ~direct & (abs(apart) <= np.minimum(blur, 2.0**-400))
             bend = np.broadcast_to(columns(self.at("metric", q.values) / 2), terms.shape)[tied]
             overlaps[tied], terms[tied] = (
                 across[tied] * np.sqrt(np.where(bend == np.inf, 0, bend)),
                 1,
             )
-        if not close.all():
-            overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
-        return self._mixed(p, q, overlaps, terms)
+        if direct.any():
+            overlaps = np.where(direct, p.vectors.mT @ q.vectors, overlaps)
+        return overlaps, terms, reach
+
+    def gap(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
+        overlaps, terms, reach = self._overlaps(p, q, difference)
+        total = np.asarray(self._mixed(p, q, overlaps, terms))
+        doubtful = reach > _STEEP * (self.eps / EPS) ** 2 * total
+        for end, _, _ in self.domain.ends:
+            for x in (p.values, q.values) if end else ():
+                doubtful = doubtful | (abs(x - end) < CRAMPED * abs(end)).any(-1)
+        if doubtful.any() and (doubtful := doubtful & np.isfinite(terms).all((-2, -1))).any():
+            some = among(p, doubtful, 2), among(q, doubtful, 2)
+            total[doubtful] = fine_divergence(self.at, self.domain, *some)
+        return total
 
     def with_fraction(self, weight: float) -> Geometry | None:
         """What has quick routes for rows (h, T), once weight·hᵀ|T|⁻¹h is added to F."""
@@ -200,7 +231,7 @@ class Spectral(Geometry):
         return np.where(self.spread(sure.all((-2, -1))), found, super().rise(p, q))
 
     def cross_entropy(self, p: Spectrum, q: Spectrum) -> Any:
-        terms = self.at("cross_entropy", rows(p.values), columns(q.values))
+        terms = self.at("cross_entropy", rows(self._settled(p)), columns(self._settled(q)))
         return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
 
     def by(self, name: str, values: Array) -> list[Any]:

@@ -1,0 +1,143 @@
+"""From a user's matrix to the spectrum of the point of the domain that it stands for."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..targets import slack
+from .checks import Interval, checked, outside, refusal, rounded_to
+from .compensated import two_parts
+from .eigen import eigenpairs, least_diagonal, polished, resolved
+from .stacks import beats_lapack, measured
+from .symmetric import (
+    CRAMPED,
+    EPS,
+    Spectrum,
+    columns,
+    composed,
+    diagonal,
+    first,
+    rows,
+    sensitivities,
+    symmetric_part,
+)
+
+_STATES = Interval(0, np.inf, "[0, oo)")
+
+
+def _diagonalised(
+    X: Array, size: Array, eps: float, interval: Interval, lost: Any = 0.0
+) -> tuple[Array, Array, Array, Array]:
+    """The eigenvalues and eigenvectors of a stack, which matrices have an eigenvalue near zero or
+    an end, and the sensitivities of those."""
+    (values, vectors), n = eigenpairs(X, size), X.shape[-1]
+    reach = max(CRAMPED * EPS / eps, 8 * n * eps + 64 * n * n * EPS) * size[:, None]
+    # Where zero is no end, a large matrix has eigenvalues near it by chance.
+    close = (values < interval.lo + reach) | (values > interval.hi - reach)
+    close |= abs(values) < reach / n
+    near = np.unique(np.nonzero(close)[0])
+    if not len(near):
+        return values, vectors, near, values[near]
+    M, lost = X[near], lost[near] if np.ndim(lost) else lost
+    found, V = polished(M, lost, values[near], vectors[near], size[near], beats_lapack(len(X), n))
+    for end, _, _ in interval.ends:
+        if (abs(found - end) < CRAMPED * abs(end)).any():
+            found, V = resolved(M, lost, found, V, end)
+    moves = sensitivities(M, V)
+    noise = (4 * n * EPS) ** 2 * np.maximum(moves, least_diagonal(M))
+    values[near], vectors[near] = np.where(abs(found) <= noise, 0, found), V
+    return values, vectors, near, moves
+
+
+def _at_ends(values: Array, moves: Array, eps: float, interval: Interval) -> Array:
+    """An eigenvalue that rounding the entries could have moved off a closed end is at it."""
+    for end, inwards, closed in interval.ends:
+        values = np.where(inwards * (values - end) <= 4 * eps * closed * moves, end, values)
+    return values
+
+
+def _moved(X: Array, V: Array, changes: Array) -> Any:
+    """X with these changes to its eigenvalues. A row of zeros stays one."""
+    used = X.any(-1)
+    return X + composed(V, changes) * (rows(used) & columns(used))
+
+
+def _shaped(X: Array, size: Array, values: Array, vectors: Array, *rest: Any) -> Spectrum:
+    if (spoilt := np.isnan(size)).any():
+        values[spoilt], vectors[spoilt] = np.nan, np.nan
+    return Spectrum(X, values.reshape(X.shape[:-1]), vectors.reshape(X.shape), *rest)
+
+
+def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
+    """`eps` is that of the type in which the entries were rounded."""
+    stack, size = checked(name, X, eps, interval)
+    values, vectors, near, moves = _diagonalised(stack, size, eps, interval)
+    if not (len(near) and interval.ends):
+        return _shaped(X, size, values, vectors)
+    M, found = stack[near], values[near]
+    coarsest = rounded_to(M, eps)
+    if (wrong := outside(M, found, moves, coarsest, interval)).any():
+        among = np.isin(np.arange(len(stack)), near[wrong.any(-1)]).reshape(X.shape[:-2])
+        raise refusal(first(name, among)[0], found[wrong][0], interval)
+    values[near] = kept = _at_ends(found, moves, eps, interval)
+    distances = abs(kept - found)
+    if not (changed := (distances > 16 * X.shape[-1] ** 0.5 * EPS * moves).any(-1)).any():
+        return _shaped(X, size, values, vectors)
+    # Differences are taken from the entries, so these must follow the eigenvalues.
+    is_state = interval.is_state(found.sum(-1), coarsest)[:, None]
+    kept = np.where(is_state, kept / kept.sum(-1, keepdims=True), kept)
+    near, entries, clipped = near[changed], X.reshape(stack.shape).copy(), np.zeros(len(stack))
+    values[near], clipped[near] = kept[changed], distances[changed].max(-1)
+    entries[near] = _moved(M[changed], vectors[near], (kept - found)[changed])
+    X = entries.reshape(X.shape)
+    return _shaped(X, size, values, vectors, 0.0, clipped.reshape(X.shape[:-2]))
+
+
+def definite(name: str, X: Array, eps: float, sign: float = 1) -> Spectrum:
+    """The spectrum of a matrix that must not be singular either."""
+    interval = Interval(0, np.inf, "(0, oo)") if sign > 0 else Interval(-np.inf, 0, "(-oo, 0)")
+    found = spectrum(name, X, eps, interval)
+    if (wrong := (found.values == 0).any(-1)).any():
+        kind = "positive" if sign > 0 else "negative"
+        raise ValueError(f"{first(name, wrong)[0]} is not {kind} definite: it is singular")
+    return found
+
+
+def dual_spectrum(theta: Array, eps: float) -> Spectrum:
+    """Of the symmetric part of a matrix that has no bounds."""
+    stack, size, _ = measured(theta.reshape(-1, *theta.shape[-2:]))
+    if (wrong := size == np.inf).any():
+        which = first("the dual coordinate", wrong.reshape(theta.shape[:-2]))[0]
+        raise ValueError(f"{which} has an infinite entry")
+    return _shaped(theta, size, *_diagonalised(stack, size, eps, Interval())[:2])
+
+
+def mean(p: Spectrum, q: Spectrum, eps: float, interval: Interval) -> Spectrum:
+    """A small eigenvalue needs more digits of the mean than a float has."""
+    X, lost = two_parts(symmetric_part(p.x) / 2, symmetric_part(q.x) / -2)
+    stack, size, _ = measured(X.reshape(-1, *X.shape[-2:]))
+    further = np.nan_to_num(lost).reshape(stack.shape)
+    values, vectors, near, moves = _diagonalised(stack, size, eps, interval, further)
+    # An eigenvalue that only one of the two has is halved.
+    values[near] = _at_ends(values[near], moves, eps / 4, interval)
+    return _shaped(X, size, values, vectors, lost, np.maximum(p.clipped, q.clipped))
+
+
+def target(name: str, Y: Array, eps: float, interval: Interval) -> Spectrum:
+    """The density matrix that Y is a rounding of, in any type, as `on_simplex` has it for rows."""
+    limit = slack(Y.shape[-1])
+    stack, size = checked(name, Y, max(eps, limit**2), _STATES)
+    values, vectors, near, moves = _diagonalised(stack, size, eps, _STATES)
+    values[np.isnan(size)] = np.nan
+    found, traces = values.copy(), diagonal(Y).sum(-1)
+    if (wrong := (abs(traces - 1) > limit)).any():
+        which = first(name, wrong)[0]
+        raise ValueError(f"{which} has trace {traces[wrong][0]:.6g}, but a target has trace 1")
+    if (wrong := values.min(-1) < -limit).any():
+        which = first(name, wrong.reshape(Y.shape[:-2]))[0]
+        raise refusal(which, values[wrong][0].min(), _STATES)
+    values[near] = _at_ends(values[near], moves, eps * (not interval.excludes_zero), _STATES)
+    values = values.clip(0)
+    values /= values.sum(-1, keepdims=True)
+    return _shaped(_moved(stack, vectors, values - found).reshape(Y.shape), size, values, vectors)
