@@ -47,11 +47,11 @@ def _clusters(values: Array, coupled: Array) -> list[Array]:
     return [run[np.argsort(-abs(values[run]))] for run in runs]
 
 
-def _corrected(X: Array, lost: Any, values: Array, V: Array) -> tuple[Array, Array, Array]:
-    """One step of Ogita and Aishima's refinement, with each cluster solved in the same way.
-
-    The third result is what coupled each pair of the old eigenvectors.
-    """
+def _corrected(
+    X: Array, lost: Any, values: Array, V: Array, floors: Any = 0.0
+) -> tuple[Array, Array, Array]:
+    """One step of Ogita and Aishima's refinement, with each cluster solved in the same way,
+    unless it lies below `floors`. The third result is what coupled the old eigenvectors."""
     unit, small = np.eye(len(X)), abs(values) < CRAMPED * abs(values).max()
     images = X @ V
     images[:, small] = fine_product((X, lost), (V[:, small], 0))
@@ -65,8 +65,11 @@ def _corrected(X: Array, lost: Any, values: Array, V: Array) -> tuple[Array, Arr
     B, V = B + turn.T @ B, V + V @ turn
     values, roots = diagonal(B).copy(), np.sqrt(abs(own))
     coupled = ~apart & (abs(B) > 64 * EPS * rows(roots) * columns(roots))
+    floors = np.broadcast_to(floors, values.shape)
     for cluster in _clusters(values, coupled & rows(small) & columns(small)):
         block = B[np.ix_(cluster, cluster)]
+        if np.hypot.reduce(abs(block).max(1)) <= floors[cluster].min():
+            continue
         found, W = np.linalg.eigh(block := np.tril(block) + np.tril(block, -1).T)
         if abs(found).min() < CRAMPED * abs(found).max():
             found, W, _ = _corrected(block, 0, found, W)
@@ -74,12 +77,12 @@ def _corrected(X: Array, lost: Any, values: Array, V: Array) -> tuple[Array, Arr
     return values, V, coupling
 
 
-def _refined(X: Array, lost: Any, values: Array, V: Array) -> tuple[Array, Array]:
+def _refined(X: Array, lost: Any, values: Array, V: Array, noise: float) -> tuple[Array, Array]:
     """One matrix, by matrix products and LAPACK. It takes one pass, unless the coordinates differ
     so much in scale that LAPACK's eigenvectors say nothing of the smallest."""
     least = least_diagonal(X)
     for _ in range(_PASSES):
-        values, V, coupling = _corrected(X, lost, values, V)
+        values, V, coupling = _corrected(X, lost, values, V, noise and noise * sensitivities(X, V))
         sizes = np.maximum(abs(values), EPS * np.maximum(sensitivities(X, V), least))
         if sizes.min() >= CRAMPED * EPS * sizes.max():
             break
@@ -89,9 +92,10 @@ def _refined(X: Array, lost: Any, values: Array, V: Array) -> tuple[Array, Array
 
 
 def polished(
-    X: Array, lost: Any, values: Array, V: Array, size: Array, by_jacobi: bool
+    X: Array, lost: Any, values: Array, V: Array, size: Array, by_jacobi: bool, noise: float
 ) -> tuple[Array, Array]:
-    """From the `eigenpairs` of a stack, those of X + lost."""
+    """From the `eigenpairs` of a stack, those of X + lost. Eigenvalues below `noise` times their
+    sensitivities need not be told apart."""
     scale = np.ldexp(1.0, np.minimum(960 - np.frexp(size)[1], 1000))  # no error term underflows
     X, lost = X * scale[:, None, None], lost * scale[:, None, None] if np.ndim(lost) else 0
     if by_jacobi:
@@ -99,7 +103,7 @@ def polished(
         return values / scale[:, None], V @ turn
     values, V = values * scale[:, None], V.copy()
     for k in range(len(X)):
-        values[k], V[k] = _refined(X[k], lost[k] if np.ndim(lost) else 0, values[k], V[k])
+        values[k], V[k] = _refined(X[k], lost[k] if np.ndim(lost) else 0, values[k], V[k], noise)
     return values / scale[:, None], V
 
 

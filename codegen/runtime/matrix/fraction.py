@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..native import cached_property
-from .compensated import double_product, scaled_parts, two_parts
+from .compensated import double_product, product_parts, two_parts
 from .geometry import Changes, Geometry, Point, Pull, added
 from .symmetric import columns, finite, first, outer, residual, rows, symmetric_part, times
 
@@ -142,7 +142,7 @@ class Fraction(Geometry):
         """m, and the dual coordinate of T alone."""
         eta, H = split(theta)
         m = eta / (2 * self.a)
-        high, low = scaled_parts(rows(eta / 2), columns(m))  # which cancels for a distant mean
+        high, low = product_parts(rows(eta / 2), columns(m))  # it cancels for a distant mean
         return m, symmetric_part((symmetric_part(H) + high) + low)
 
     def _with_mean(self, m: Array, T: Point) -> tuple[Natural, Pull]:

@@ -64,13 +64,13 @@ class Maximisers(Spectral, WithSimplex):
         it. A finite one that is beyond all others stands in for it."""
         rest, held = _held(theta)
         if not held.any():
-            return dual_spectrum(theta, self.eps)
+            return dual_spectrum(theta, self.eps, self._dual_like)
         rest = np.where((rows(held) | columns(held)) & ~np.isnan(rest), 0, rest)
         scale = np.where(abs(rest).max((-2, -1)) > 2.0**990, 2.0**-32, 1)[..., None]
         rest = rest * scale[..., None]
         beyond = np.maximum(4 * abs(rest).sum(-1).max(-1, keepdims=True), 2.0**-1000)
         own = np.where(held, np.sign(diagonal(theta)) * beyond, diagonal(rest))
-        _, values, V, *_ = dual_spectrum(with_diagonal(rest, own), self.eps)
+        _, values, V, *_ = dual_spectrum(with_diagonal(rest, own), self.eps, self._dual_like)
         far = abs(values) > beyond / 2
         V = np.where((rows(held) == columns(far)) | np.isnan(V), V, 0)
         return Spectrum(theta, np.where(far, values * np.inf, values / scale), V)
@@ -130,15 +130,16 @@ class Maximisers(Spectral, WithSimplex):
         return self._best(*self._dual_spectrum(theta)[1:3], simplex)
 
     def stepped(self, p: Spectrum, g: Array, step: float, simplex: bool) -> tuple[Spectrum, Pull]:
-        push = step * symmetric_part(g)
+        push, slopes = step * g, self.at("mirror_map", p.values)
+        own = np.einsum("...ii->...i", push)
         if simplex:  # a multiple of the identity has no effect, so it must not round the slopes
-            push = with_diagonal(push, diagonal(push) - diagonal(push).max(-1, keepdims=True))
-        slopes, turned = self.at("mirror_map", p.values), symmetric_part(seen(p, push))
-        theta, basis = with_diagonal(turned, slopes + diagonal(turned)), p.vectors
+            own -= own.max(-1, keepdims=True)
+        theta, basis = seen(p, push), p.vectors
+        np.einsum("...ii->...i", theta)[...] += slopes
         # In the eigenvectors of p, a large entry such as a mask would drown all others.
-        own, others = abs(diagonal(push)), np.where(np.isinf(slopes), 0, abs(slopes))
-        rest = np.maximum(abs(with_diagonal(push, own * 0)).max((-2, -1)), others.max(-1))
-        if (steep := CRAMPED * own.max(-1) > rest).any():
+        large, others = np.einsum("...i->...", abs(own)), np.where(np.isinf(slopes), 0, slopes)
+        rest = np.einsum("...ij->...", abs(push)) - large + np.einsum("...i->...", abs(others))
+        if (steep := (CRAMPED * large > rest) | (large == np.inf)).any():
             some, pushes = among(p, steep, 2), np.broadcast_to(push, theta.shape)[steep]
             parts = zip(some.vectors, self.at("mirror_map", some.values), pushes, strict=True)
             basis = np.broadcast_to(basis, theta.shape).copy()

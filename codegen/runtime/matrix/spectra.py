@@ -33,14 +33,17 @@ def _diagonalised(
     an end, and the sensitivities of those."""
     (values, vectors), n = eigenpairs(X, size), X.shape[-1]
     reach = max(CRAMPED * EPS / eps, 8 * n * eps + 64 * n * n * EPS) * size[:, None]
-    # Where zero is no end, a large matrix has eigenvalues near it by chance.
-    close = (values < interval.lo + reach) | (values > interval.hi - reach)
-    close |= abs(values) < reach / n
-    near = np.unique(np.nonzero(close)[0])
+    # Where zero is no end, only eigenvalues of quite another scale need their own digits.
+    close = abs(values) < (reach if interval.excludes_zero else CRAMPED * reach)
+    for end, inwards, _ in interval.ends:
+        close |= values < end + reach if inwards > 0 else values > end - reach
+    near = np.unique(np.flatnonzero(close) // n)
     if not len(near):
         return values, vectors, near, values[near]
     M, lost = X[near], lost[near] if np.ndim(lost) else lost
-    found, V = polished(M, lost, values[near], vectors[near], size[near], beats_lapack(len(X), n))
+    snapped = eps * (0 in (interval.lo, interval.hi) and not interval.excludes_zero)
+    by_jacobi = beats_lapack(len(X), n)
+    found, V = polished(M, lost, values[near], vectors[near], size[near], by_jacobi, snapped)
     for end, _, _ in interval.ends:
         if (abs(found - end) < CRAMPED * abs(end)).any():
             found, V = resolved(M, lost, found, V, end)
@@ -76,12 +79,14 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     if not (len(near) and interval.ends):
         return _shaped(X, size, values, vectors)
     M, found = stack[near], values[near]
+    kept = _at_ends(found, moves, eps, interval)
+    if (kept == found).all():
+        return _shaped(X, size, values, vectors)
     coarsest = rounded_to(M, eps)
     if (wrong := outside(M, found, moves, coarsest, interval)).any():
         among = np.isin(np.arange(len(stack)), near[wrong.any(-1)]).reshape(X.shape[:-2])
         raise refusal(first(name, among)[0], found[wrong][0], interval)
-    values[near] = kept = _at_ends(found, moves, eps, interval)
-    distances = abs(kept - found)
+    values[near], distances = kept, abs(kept - found)
     if not (changed := (distances > 16 * X.shape[-1] ** 0.5 * EPS * moves).any(-1)).any():
         return _shaped(X, size, values, vectors)
     # Differences are taken from the entries, so these must follow the eigenvalues.
@@ -104,13 +109,13 @@ def definite(name: str, X: Array, eps: float, sign: float = 1) -> Spectrum:
     return found
 
 
-def dual_spectrum(theta: Array, eps: float) -> Spectrum:
-    """Of the symmetric part of a matrix that has no bounds."""
+def dual_spectrum(theta: Array, eps: float, like: Interval) -> Spectrum:
+    """Of the symmetric part of θ, whose eigenvalues may be anywhere."""
     stack, size, _ = measured(theta.reshape(-1, *theta.shape[-2:]))
     if (wrong := size == np.inf).any():
         which = first("the dual coordinate", wrong.reshape(theta.shape[:-2]))[0]
         raise ValueError(f"{which} has an infinite entry")
-    return _shaped(theta, size, *_diagonalised(stack, size, eps, Interval())[:2])
+    return _shaped(theta, size, *_diagonalised(stack, size, eps, like)[:2])
 
 
 def mean(p: Spectrum, q: Spectrum, eps: float, interval: Interval) -> Spectrum:

@@ -77,7 +77,7 @@ class Spectral(Geometry):
         return np.eye(n)
 
     def _settled(self, p: Spectrum) -> Any:
-        """The eigenvalues. In a density matrix none exceeds one, or the entropy would be negative."""
+        """The eigenvalues. One above 1 would give a density matrix a negative entropy."""
         if self.domain.lo or not (over := p.values > 1).any():
             return p.values
         trace = p.values.sum(-1, keepdims=True)
@@ -184,14 +184,14 @@ class Spectral(Geometry):
         if not close.any():
             return p.vectors.mT @ q.vectors, terms, np.einsum("...ij->...", terms)
         across, apart = self._across(p, q, difference), x - y
-        overlaps, size = across / apart, self.spread(abs(difference).max((-2, -1))) / apart
-        errors = np.where(apart == 0, 0, terms * size * size)
-        direct = self.spread(~close)
+        overlaps, direct = across / apart, self.spread(~close)
         first, second = self.domain.at_end(p.values), self.domain.at_end(q.values)
         if first.any() or second.any():  # one may have been moved there by more than `apart`
             small = abs(apart) < CRAMPED * abs(y).max(-1, keepdims=True)
             direct = direct | (small & (rows(first) ^ columns(second)))
-        reach = np.einsum("...ij->...", np.where(direct, terms, errors))
+        errors = self.spread(np.einsum("...ij->...", abs(difference)) / x.shape[-2]) / apart
+        errors[direct | (apart == 0)] = 1
+        reach = np.einsum("...ij,...ij,...ij->...", terms, errors, errors)
         if (tied := terms < 2.0**-1000).any():
             blur = 2.0**-44 * abs(y).max(-1, keepdims=True)  # of the eigenvalues, by rounding
             tied &= ~direct & (abs(apart) <= np.minimum(blur, 2.0**-400))
