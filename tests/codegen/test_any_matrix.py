@@ -113,7 +113,7 @@ def test_each_product_is_the_derivative(name):
         roles = {
             "p": p,
             "q": q,
-            "y": q,
+            "y": q if q.ndim == 3 else abs(q) / abs(q).sum(-1, keepdims=True),
             "g": direction(name, rng),
             "theta": k.mirror_map(p, **given),
         }
@@ -165,7 +165,8 @@ def test_nan_spoils_its_own_point_alone(name):
     for function in k.SIGNATURES:
         f = getattr(k, function)
         roles = f.__code__.co_varnames[: f.__code__.co_posonlyargcount]
-        arrays = [theta if roles[0] == "theta" else p, p[1]][: len(roles)]
+        other = np.full(3, 1 / 3) if "y" in roles and p.ndim == 2 else p[1]
+        arrays = [theta if roles[0] == "theta" else p, other][: len(roles)]
         result = f(*arrays, *[0.01] * (function == "mirror_step"), **GIVEN[name])
         assert np.isnan(result[0]).all() and np.isfinite(result[1]).all(), function
 

@@ -152,6 +152,26 @@ def test_the_logarithm_of_a_matrix_in_mixed_units(n, bits):
     close(von_neumann.divergence([P] * 16, Q), von_neumann.divergence(P, Q), 1e-12)
 
 
+def test_the_simplex_in_mixed_units():
+    n, rng = 12, np.random.default_rng(0)
+    _, A, d = in_units(n, 100, 40)
+    for theta in rng.normal(size=(8, n)) * d * d.min():
+        p = mahalanobis.simplex_map(theta, A)
+        free = p > 0
+        system = np.pad(A[free][:, free], (0, 1), constant_values=1)
+        system[-1, -1] = 0
+        *true, level = rounded(ball(system).solve(ball([*theta[free], 1]))).ravel()
+        close(p[free], true, 1e-11)
+        assert ((theta - A @ p)[~free] < level).all()
+
+
+def test_eigenvalues_that_span_more_than_the_floats_give_no_wrong_number():
+    P, Q, _ = in_units(4, 10, 450)
+    close(logdet.divergence(P, Q), logdet.divergence(*in_units(4, 10, 0)[:2]), 1e-12)
+    with pytest.raises(ValueError, match="so far apart"):
+        logdet.cross_entropy(P, Q)
+
+
 def test_the_covariance_of_polynomial_features_and_its_inverse():
     features = PolynomialFeatures(2, include_bias=False).fit_transform(load_wine().data)
     C = np.cov(features.T)

@@ -68,6 +68,6 @@ def fine_divergence(at: Callable[..., Any], domain: Interval, p: Spectrum, q: Sp
     if (((2 * roots + errors) * errors).sum((-2, -1)) > _TOLERANCE * total + 2.0**-1000).any():
         raise ValueError(
             "the divergence is lost in the rounding of the eigenvectors: p and q share their axes, "
-            "and the potential bends 10⁴⁴ times more between those than along them"
+            "and the potential is all but straight along each"
         )
     return total

@@ -210,8 +210,7 @@ class Quadratic(WithSimplex):
     def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
         """D(y‖p), and the slack of the entries that p leaves out."""
         y, p = self.target(given), self.maximiser(theta, True)[0]
-        top = theta.max(-1, keepdims=True)
-        gaps = faces.slack(self.M, p.x, np.where(theta == top, 0, theta - top))
+        gaps = faces.slack(self.M, p.x, theta)
         return self.divergence(y, p) + self.inner(y.x, np.where(p.x > 0, 0, gaps.clip(0)))
 
     def _centre(self, q: Vector) -> Vector:

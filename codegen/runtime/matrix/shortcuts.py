@@ -16,7 +16,7 @@ from ..native import cached_property
 from .checks import checked
 from .cholesky import Parts
 from .factors import factored
-from .geometry import Geometry
+from .geometry import Geometry, Point
 from .inverses import Inverses
 from .maximisers import Maximisers
 from .stacks import beats_lapack
@@ -79,8 +79,11 @@ class ByCholesky(ByEigenvalues):
         return float(self.at("metric", np.array(self.sign)))
 
     @cached_property
-    def easier(self) -> Geometry | None:
+    def easier(self) -> Geometry:
         return Inverses(self)
+
+    def natural_gradient(self, p: Point, g: Array) -> Any:
+        return self.easier.natural_gradient(p, g)
 
     def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
         """No scaling of the coordinates changes a divergence, and powers of two lose nothing."""

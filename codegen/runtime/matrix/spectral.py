@@ -153,13 +153,25 @@ class Spectral(Geometry):
             moved[cramped] = fine_product((A, 0), (B, 0))
         return p.vectors.mT @ moved
 
+    def _refuse_overflow(self, p: Spectrum, q: Spectrum, overlaps: Array) -> None:
+        """Given the overlaps of the infinite terms. A tiny one could bring an overflow back."""
+        at_end = rows(self.domain.at_end(p.values)) | columns(self.domain.at_end(q.values))
+        overflows = (~at_end & (abs(overlaps) > 0)).any((-2, -1))
+        if (overflows & (abs(overlaps).max((-2, -1)) < CRAMPED)).any():
+            raise ValueError(
+                "the eigenvalues of p and q are so far apart that the potential overflows between "
+                "them: give the coordinates units that are closer to each other"
+            )
+
     def _mixed(self, p: Spectrum, q: Spectrum, overlaps: Array, terms: Array) -> Any:
         """Σ overlaps²·terms. A term that is infinite since μⱼ is at an end is left out, if P is at
         that end along vⱼ as well, to within its rounding."""
         shares = overlaps * overlaps
         total = np.asarray(np.einsum("...ij,...ij->...", shares, terms))
         if not np.isfinite(total).all():
-            shares = np.where(np.isinf(terms), (p.vectors.mT @ q.vectors) ** 2, shares)
+            direct = p.vectors.mT @ q.vectors
+            shares = np.where(np.isinf(terms), direct**2, shares)
+            self._refuse_overflow(p, q, np.where(np.isinf(terms), direct, 0))
             leak = (shares * abs(rows(p.values) - columns(q.values)) * np.isinf(terms)).sum(-2)
             rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
             noise = (shares.shape[-1] * self.eps) ** 2 * abs(p.values).max(-1, keepdims=True)
