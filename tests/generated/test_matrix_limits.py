@@ -254,6 +254,15 @@ def test_no_rounded_state_has_a_negative_entropy(n):
         assert von_neumann.divergence(states, states).max() == 0
 
 
+def test_a_small_eigenvalue_in_float32_is_not_taken_for_zero():
+    Q = with_eigenvalues(np.geomspace(1, 3e-7, 200)).astype(np.float32)
+    values = np.linalg.eigvalsh(Q.astype(float))
+    unit = np.eye(200, dtype=np.float32)
+    close(von_neumann.divergence(unit, Q), np.sum(values - 1 - np.log(values)), 2e-7)
+    mixed = von_neumann.divergence(unit[:2, :2], with_eigenvalues([1, 1e-9]))
+    close(mixed, 9 * np.log(10) - 1, 1e-7)
+
+
 @pytest.mark.parametrize("scale", [1e6, 1e12, 1e30])
 def test_a_nearly_straight_potential_on_shared_axes(scale):
     k, Q = own("straight"), scale * with_eigenvalues([1, -2, 0.5])
@@ -275,12 +284,13 @@ def test_a_rounded_pure_state_against_a_tiny_eigenvalue():
     )
 
 
-def test_eigenvalues_next_to_an_end_other_than_zero():
+@pytest.mark.parametrize("more", [0, 18])
+def test_eigenvalues_next_to_an_end_other_than_zero(more):
     def f(x):
         return x * mpmath.log(x) + (1 - x) * mpmath.log(1 - x)
 
-    k, Q = own("fermions"), with_eigenvalues([1e-9, 0.3, 1 - 1e-10, 1 - 3e-10])
-    for P in with_eigenvalues([0.1, 0.2, 0.5, 0.9], 1), Q * (1 - 1e-10):
+    k, Q = own("fermions"), with_eigenvalues([1e-9, 1 - 1e-10, 1 - 3e-10, 0.3, *[0.5] * more])
+    for P in with_eigenvalues(np.linspace(0.1, 0.9, len(Q)), 1), Q * (1 - 1e-10):
         close(k.divergence(P, Q), spectral_divergence(f, P, Q), 1e-11)
     assert k.entropy(np.diag([1 + 1e-10, -1e-10, 1])) == 0
 

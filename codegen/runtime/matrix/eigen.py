@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array
 from .compensated import fine_product, two_parts
 from .stacks import beats_lapack, jacobi
-from .symmetric import CRAMPED, EPS, columns, diagonal, rows, sensitivities, with_diagonal
+from .symmetric import CRAMPED, EPS, columns, diagonal, rows, sensitivities
 
 _SMALL_ANGLE = 2.0**-30  # its square is far below the rounding
 _SETTLED = 2.0**-20  # a coupling that one more correction removes
@@ -47,6 +47,13 @@ def _clusters(values: Array, coupled: Array) -> list[Array]:
     return [run[np.argsort(-abs(values[run]))] for run in runs]
 
 
+def _of_block(B: Array) -> tuple[Array, Array]:
+    values, V = np.linalg.eigh(B := np.tril(B) + np.tril(B, -1).T)
+    if abs(values).min() < CRAMPED * abs(values).max():
+        return _corrected(B, 0, values, V)[:2]
+    return values, V
+
+
 def _corrected(
     X: Array, lost: Any, values: Array, V: Array, floors: Any = 0.0
 ) -> tuple[Array, Array, Array]:
@@ -68,12 +75,9 @@ def _corrected(
     floors = np.broadcast_to(floors, values.shape)
     for cluster in _clusters(values, coupled & rows(small) & columns(small)):
         block = B[np.ix_(cluster, cluster)]
-        if np.hypot.reduce(abs(block).max(1)) <= floors[cluster].min():
-            continue
-        found, W = np.linalg.eigh(block := np.tril(block) + np.tril(block, -1).T)
-        if abs(found).min() < CRAMPED * abs(found).max():
-            found, W, _ = _corrected(block, 0, found, W)
-        values[cluster], V[:, cluster] = found, V[:, cluster] @ W
+        if np.hypot.reduce(abs(block).max(1)) > floors[cluster].min():
+            values[cluster], W = _of_block(block)
+            V[:, cluster] = V[:, cluster] @ W
     return values, V, coupling
 
 
@@ -107,11 +111,18 @@ def polished(
     return values / scale[:, None], V
 
 
-def resolved(X: Array, lost: Any, values: Array, V: Array, end: float) -> tuple[Array, Array]:
+def resolved(
+    X: Array, lost: Any, values: Array, V: Array, end: float, by_jacobi: bool
+) -> tuple[Array, Array]:
     """The eigenvectors next to an end other than zero, told apart by their distances from it."""
     near, unit = abs(values - end) < CRAMPED * abs(end), np.eye(X.shape[-1])
     shifted, rest = two_parts(X, end * unit)
     B = _congruent(V, fine_product((shifted, rest + lost), (V, 0)))
-    B = with_diagonal(np.where(rows(near) & columns(near), B, 0), diagonal(B))
-    distances, turn = jacobi(B, abs(B).max((-2, -1)))
-    return np.where(near, end + distances, values), V @ turn
+    if by_jacobi:
+        B = np.where(rows(near) & columns(near), B, 0)
+        distances, turn = jacobi(B, abs(B).max((-2, -1)))
+        return np.where(near, end + distances, values), V @ turn
+    for k in np.flatnonzero(near.any(-1)):
+        distances, turn = _of_block(B[k][np.ix_(near[k], near[k])])
+        values[k, near[k]], V[k][:, near[k]] = end + distances, V[k][:, near[k]] @ turn
+    return values, V

@@ -95,7 +95,7 @@ class Functions:
             values, given = matched(name, names, values, given, rank, axis)
         arrays, lost = self._floats(name, roles, values, axis)
         if "y" in roles and rank == 1:
-            refuse_labels(*values, axis=axis)
+            refuse_labels(values[0], values[1], axis)
         if rank == 2:
             arrays = [*map(_square, roles, arrays)]
         elif not (arrays := [axis_last(x, axis) for x in arrays])[0].shape[-1]:

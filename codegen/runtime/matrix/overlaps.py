@@ -57,7 +57,8 @@ def fine_divergence(at: Callable[..., Any], domain: Interval, p: Spectrum, q: Sp
     # uᵢᵀ(P - Q)vⱼ is also (λᵢ - μⱼ)⟨uᵢ, vⱼ⟩. Each entry takes the form with the smaller error.
     across = fine_product(left, double_product((difference, lost + (p.lost - q.lost)), V))
     blur = 4 * EPS * (EPS * abs(U.mT) @ abs(difference) @ abs(V[0]))
-    blur[rows(domain.at_end(x[0])) | columns(domain.at_end(y[0]))] = np.inf  # they were moved
+    at_end = rows(domain.at_end(x[0])) | columns(domain.at_end(y[0]))
+    blur[at_end & (across != 0)] = np.inf  # an eigenvalue may have been moved there
     overlaps, apart = fine_product(left, V), rows(x[0]) - columns(y[0])
     other = EPS * abs(overlaps) * (abs(rows(x[0])) + abs(columns(y[0])))
     other += 4 * EPS**2 * (abs(U.mT) @ abs(V[0])) * abs(apart)

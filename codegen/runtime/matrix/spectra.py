@@ -46,23 +46,34 @@ def _diagonalised(
     found, V = polished(M, lost, values[near], vectors[near], size[near], by_jacobi, snapped)
     for end, _, _ in interval.ends:
         if (abs(found - end) < CRAMPED * abs(end)).any():
-            found, V = resolved(M, lost, found, V, end)
+            found, V = resolved(M, lost, found, V, end, by_jacobi)
     moves = sensitivities(M, V)
     noise = (4 * n * EPS) ** 2 * np.maximum(moves, least_diagonal(M))
     values[near], vectors[near] = np.where(abs(found) <= noise, 0, found), V
     return values, vectors, near, moves
 
 
-def _at_ends(values: Array, moves: Array, eps: float, interval: Interval) -> Array:
-    """An eigenvalue that rounding the entries could have moved off a closed end is at it."""
+def _at_ends(
+    X: Array, values: Array, V: Array, moves: Array, eps: float, interval: Interval
+) -> Array:
+    """An eigenvalue that the rounding of the entries has probably moved off a closed end is at it.
+
+    Independent roundings add up as a root of squares. Eigenvalues beyond the end may show that
+    there was more noise, up to the most that rounding can do.
+    """
+    size = abs(X).max((-2, -1), keepdims=True, initial=2.0**-1022)
+    usual = 4 * eps * size[:, 0] * np.sqrt(sensitivities((X / size) ** 2, V * V))
     for end, inwards, closed in interval.ends:
-        values = np.where(inwards * (values - end) <= 4 * eps * closed * moves, end, values)
+        inside = inwards * (values - end)
+        shown = np.fmax.reduce(-8 * inside / moves, -1, keepdims=True, initial=0)
+        reach = np.maximum(usual, np.minimum(shown, 4 * eps) * moves) if closed else 0
+        values = np.where(inside <= reach, end, values)
     return values
 
 
 def _moved(X: Array, V: Array, changes: Array) -> Any:
     """X with these changes to its eigenvalues. A row of zeros stays one."""
-    used = X.any(-1)
+    used: Any = X.any(-1)
     return X + composed(V, changes) * (rows(used) & columns(used))
 
 
@@ -73,13 +84,15 @@ def _shaped(X: Array, size: Array, values: Array, vectors: Array, *rest: Any) ->
 
 
 def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
-    """`eps` is that of the type in which the entries were rounded."""
+    """`eps` is that of the coarsest argument of the call, which may be another one."""
+    if eps > EPS and (abs(X.astype(np.float32) - X) > 0).any():
+        eps = EPS
     stack, size = checked(name, X, eps, interval)
     values, vectors, near, moves = _diagonalised(stack, size, eps, interval)
     if not (len(near) and interval.ends):
         return _shaped(X, size, values, vectors)
     M, found = stack[near], values[near]
-    kept = _at_ends(found, moves, eps, interval)
+    kept = _at_ends(M, found, vectors[near], moves, eps, interval)
     if (kept == found).all():
         return _shaped(X, size, values, vectors)
     coarsest = rounded_to(M, eps)
@@ -125,7 +138,7 @@ def mean(p: Spectrum, q: Spectrum, eps: float, interval: Interval) -> Spectrum:
     further = np.nan_to_num(lost).reshape(stack.shape)
     values, vectors, near, moves = _diagonalised(stack, size, eps, interval, further)
     # An eigenvalue that only one of the two has is halved.
-    values[near] = _at_ends(values[near], moves, eps / 4, interval)
+    values[near] = _at_ends(stack[near], values[near], vectors[near], moves, EPS / 4, interval)
     return _shaped(X, size, values, vectors, lost, np.maximum(p.clipped, q.clipped))
 
 
@@ -142,7 +155,8 @@ def target(name: str, Y: Array, eps: float, interval: Interval) -> Spectrum:
     if (wrong := values.min(-1) < -limit).any():
         which = first(name, wrong.reshape(Y.shape[:-2]))[0]
         raise refusal(which, values[wrong][0].min(), _STATES)
-    values[near] = _at_ends(values[near], moves, eps * (not interval.excludes_zero), _STATES)
+    if not interval.excludes_zero:
+        values[near] = _at_ends(stack[near], values[near], vectors[near], moves, eps, _STATES)
     values = values.clip(0)
     values /= values.sum(-1, keepdims=True)
     return _shaped(_moved(stack, vectors, values - found).reshape(Y.shape), size, values, vectors)

@@ -199,7 +199,7 @@ class Spectral(Geometry):
         overlaps, direct = across / apart, self.spread(~close)
         first, second = self.domain.at_end(p.values), self.domain.at_end(q.values)
         if first.any() or second.any():  # one may have been moved there by more than `apart`
-            small = abs(apart) < CRAMPED * abs(y).max(-1, keepdims=True)
+            small = (abs(apart) < CRAMPED * abs(y).max(-1, keepdims=True)) & (across != 0)
             direct = direct | (small & (rows(first) ^ columns(second)))
         errors = self.spread(np.einsum("...ij->...", abs(difference)) / x.shape[-2]) / apart
         errors[direct | (apart == 0)] = 1
