@@ -59,6 +59,7 @@ class ByEigenvalues(Maximisers):
         own, cross = self.at("potential", x), self.at("cross_entropy", diagonal, y)
         total = own.sum(-1) + cross.sum(-1)
         noise = (abs(own) + abs(cross)).sum(-1) + self._moved(x, y)
+        noise += abs(y * self.at("metric", y) * (diagonal - y)).sum(-1)  # from the rounding of y
         return np.where(noise < _LOSS * total, total, np.nan)
 
     def quick_entropy(self, X: Array) -> Any:

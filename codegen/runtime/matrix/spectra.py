@@ -106,7 +106,8 @@ def spectrum(name: str, X: Array, eps: float, interval: Interval) -> Spectrum:
     is_state = interval.is_state(found.sum(-1), coarsest)[:, None]
     kept = np.where(is_state, kept / kept.sum(-1, keepdims=True), kept)
     near, entries, clipped = near[changed], X.reshape(stack.shape).copy(), np.zeros(len(stack))
-    values[near], clipped[near] = kept[changed], distances[changed].max(-1)
+    noise = np.maximum(2**8 * distances.max(-1), 4 * coarsest * moves.max(-1))
+    values[near], clipped[near] = kept[changed], noise[changed]
     entries[near] = _moved(M[changed], vectors[near], (kept - found)[changed])
     X = entries.reshape(X.shape)
     return _shaped(X, size, values, vectors, 0.0, clipped.reshape(X.shape[:-2]))
@@ -139,7 +140,7 @@ def mean(p: Spectrum, q: Spectrum, eps: float, interval: Interval) -> Spectrum:
     values, vectors, near, moves = _diagonalised(stack, size, eps, interval, further)
     # An eigenvalue that only one of the two has is halved.
     values[near] = _at_ends(stack[near], values[near], vectors[near], moves, EPS / 4, interval)
-    return _shaped(X, size, values, vectors, lost, np.maximum(p.clipped, q.clipped))
+    return _shaped(X, size, values, vectors, lost, np.maximum(p.noise, q.noise))
 
 
 def target(name: str, Y: Array, eps: float, interval: Interval) -> Spectrum:

@@ -175,9 +175,8 @@ class Spectral(Geometry):
             leak = (shares * abs(rows(p.values) - columns(q.values)) * np.isinf(terms)).sum(-2)
             rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
             noise = (shares.shape[-1] * self.eps) ** 2 * abs(p.values).max(-1, keepdims=True)
-            # What had to be clipped shows how noisy the matrices are.
-            clipped = 2**8 * np.maximum(p.clipped, q.clipped)
-            noise = noise + np.minimum(clipped, 2 * SOLVER * abs(p.values).sum(-1))[..., None]
+            shown = np.maximum(p.noise, q.noise)
+            noise = noise + np.minimum(shown, 2 * SOLVER * abs(p.values).sum(-1))[..., None]
             walled = self.domain.at_end(q.values)
             inside = columns(walled & (leak <= rounding + noise)) & np.isinf(terms)
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))

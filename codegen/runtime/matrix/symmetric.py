@@ -16,7 +16,7 @@ class Spectrum(NamedTuple):
     values: Array
     vectors: Array  # in columns
     lost: Any = 0.0  # further digits of x
-    clipped: Any = 0.0  # how far eigenvalues were moved to an end, if beyond float64's rounding
+    noise: Any = 0.0  # of the entries, as shown by eigenvalues that had to be moved to an end
 
     def solved(self, r: Array) -> Any:
         """x⁻¹r, with one step of iterative refinement."""
