@@ -72,10 +72,10 @@ def _corrected(
     B, V = B + turn.T @ B, V + V @ turn
     values, roots = diagonal(B).copy(), np.sqrt(abs(own))
     coupled = ~apart & (abs(B) > 64 * EPS * rows(roots) * columns(roots))
-    floors = np.broadcast_to(floors, values.shape)
+    floors = np.broadcast_to(np.sqrt(floors), values.shape)
     for cluster in _clusters(values, coupled & rows(small) & columns(small)):
         block = B[np.ix_(cluster, cluster)]
-        if np.hypot.reduce(abs(block).max(1)) > floors[cluster].min():
+        if (abs(block) > np.outer(floors[cluster], floors[cluster])).any():
             values[cluster], W = _of_block(block)
             V[:, cluster] = V[:, cluster] @ W
     return values, V, coupling
@@ -84,10 +84,12 @@ def _corrected(
 def _refined(X: Array, lost: Any, values: Array, V: Array, noise: float) -> tuple[Array, Array]:
     """One matrix, by matrix products and LAPACK. It takes one pass, unless the coordinates differ
     so much in scale that LAPACK's eigenvectors say nothing of the smallest."""
-    least = least_diagonal(X)
+    least, share = least_diagonal(X), EPS**0.5 if noise else EPS
     for _ in range(_PASSES):
-        values, V, coupling = _corrected(X, lost, values, V, noise and noise * sensitivities(X, V))
-        sizes = np.maximum(abs(values), EPS * np.maximum(sensitivities(X, V), least))
+        floors = noise * sensitivities(X, V) if noise else 0
+        values, V, coupling = _corrected(X, lost, values, V, floors)
+        # What each eigenvalue must be accurate against, if it is all but zero.
+        sizes = np.maximum(abs(values), share * np.maximum(sensitivities(X, V), least))
         if sizes.min() >= CRAMPED * EPS * sizes.max():
             break
         if (coupling <= _SETTLED * rows(np.sqrt(sizes)) * columns(np.sqrt(sizes))).all():

@@ -37,9 +37,9 @@ def _diagonalised(
     close = abs(values) < (reach if interval.excludes_zero else CRAMPED * reach)
     for end, inwards, _ in interval.ends:
         close |= values < end + reach if inwards > 0 else values > end - reach
+    if not close.any():
+        return values, vectors, np.empty(0, int), values[:0]
     near = np.unique(np.flatnonzero(close) // n)
-    if not len(near):
-        return values, vectors, near, values[near]
     M, lost = X[near], lost[near] if np.ndim(lost) else lost
     snapped = eps * (0 in (interval.lo, interval.hi) and not interval.excludes_zero)
     by_jacobi = beats_lapack(len(X), n)
