@@ -196,6 +196,8 @@ def test_a_matrix_is_singular_only_if_it_really_is():
         assert logdet.potential(B @ B.T) == np.inf == logdet.conjugate(-B @ B.T)
         with pytest.raises(ValueError, match="it is singular"):
             mahalanobis.potential(np.ones(n), B @ B.T)
+    for k in logdet, von_neumann:
+        assert k.divergence(np.diag([1, 1e-80]), np.diag([1, 0])) == np.inf
 
 
 @pytest.mark.parametrize("n", [3, 40])
@@ -252,6 +254,9 @@ def test_no_rounded_state_has_a_negative_entropy(n):
         found = von_neumann.entropy(states)
         assert found.min() >= 0 and found.max() < 1e-5
         assert von_neumann.divergence(states, states).max() == 0
+        mixed = np.eye(n)[None] / n / 2
+        table = von_neumann.pairwise_divergence(states, mixed)
+        close(table[:, 0], von_neumann.divergence(states, mixed), 1e-10)
 
 
 def test_a_small_eigenvalue_in_float32_is_not_taken_for_zero():

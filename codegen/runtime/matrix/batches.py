@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array
 from ..cotangents import like
 from ..pool import POOL
-from .geometry import Geometry, Point, added, taken
+from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite
 
@@ -102,6 +102,8 @@ class Job:
     ) -> Any:
         """Each point is checked and factorised once, and meets the others a tile at a time."""
         batch, count = np.broadcast_shapes(*batches), len(arrays)
+        if isinstance(self.geometry, WithSimplex) and "y" in self.roles:
+            self.geometry.target(points[1])  # an error names its place in y, not in a tile
         result: Any = None
         cotangents, changes = [np.zeros(x.shape) for x in arrays], []
         for tile in _tiles(batch, most):

@@ -143,7 +143,7 @@ class Geometry(ABC):
         return weighted(self.spread(v), self.gradient(p)), *self.by_value(p, v)
 
     def entropy(self, p: Point) -> Any:
-        return -self.value(p)
+        return -self.potential(p)
 
     def entropy_vjp(self, p: Point, v: Array) -> Any:
         return self.potential_vjp(p, -v)

@@ -85,7 +85,10 @@ class Spectral(Geometry):
         return np.where(is_state, p.values / trace, p.values)
 
     def value(self, p: Spectrum) -> Any:
-        return self.formulas["potential"].apply((self._settled(p),), self.given, -1, True)
+        return self.formulas["potential"].apply((p.values,), self.given, -1, True)
+
+    def potential(self, p: Spectrum) -> Any:
+        return self.value(p._replace(values=self._settled(p)))
 
     def gradient(self, p: Spectrum) -> Any:
         return composed(p.vectors, self.at("mirror_map", p.values))
@@ -163,22 +166,27 @@ class Spectral(Geometry):
                 "them: give the coordinates units that are closer to each other"
             )
 
+    def _stays(self, p: Spectrum, q: Spectrum, leak: Array) -> Any:
+        """Whether vⱼ is at an end in Q, and its `leak` away from that end in P is rounding."""
+        is_singular = self.domain.at_end(p.values).any(-1, keepdims=True)
+        sizes, shown = abs(p.values), np.maximum(p.noise, q.noise)
+        rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
+        noise = rounding * (is_singular | (not self.domain.excludes_zero))
+        noise += is_singular * (sizes.shape[-1] * self.eps) ** 2 * sizes.max(-1, keepdims=True)
+        noise += np.minimum(shown, 2 * SOLVER * sizes.sum(-1))[..., None]
+        return self.domain.at_end(q.values) & (leak <= noise)
+
     def _mixed(self, p: Spectrum, q: Spectrum, overlaps: Array, terms: Array) -> Any:
         """Σ overlaps²·terms. A term that is infinite since μⱼ is at an end is left out, if P is at
-        that end along vⱼ as well, to within its rounding."""
+        that end along vⱼ as well."""
         shares = overlaps * overlaps
         total = np.asarray(np.einsum("...ij,...ij->...", shares, terms))
         if not np.isfinite(total).all():
-            direct = p.vectors.mT @ q.vectors
-            shares = np.where(np.isinf(terms), direct**2, shares)
-            self._refuse_overflow(p, q, np.where(np.isinf(terms), direct, 0))
-            leak = (shares * abs(rows(p.values) - columns(q.values)) * np.isinf(terms)).sum(-2)
-            rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
-            noise = (shares.shape[-1] * self.eps) ** 2 * abs(p.values).max(-1, keepdims=True)
-            shown = np.maximum(p.noise, q.noise)
-            noise = noise + np.minimum(shown, 2 * SOLVER * abs(p.values).sum(-1))[..., None]
-            walled = self.domain.at_end(q.values)
-            inside = columns(walled & (leak <= rounding + noise)) & np.isinf(terms)
+            direct, infinite = p.vectors.mT @ q.vectors, np.isinf(terms)
+            self._refuse_overflow(p, q, np.where(infinite, direct, 0))
+            shares = np.where(infinite, direct**2, shares)
+            leak = (shares * abs(rows(p.values) - columns(q.values)) * infinite).sum(-2)
+            inside = columns(self._stays(p, q, leak)) & infinite
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))
         return total
 
