@@ -215,10 +215,12 @@ def test_a_large_unit_hides_no_fault(n, large, block, fault):
                 call(given)
 
 
-def test_a_large_unit_hides_no_asymmetry_in_its_own_row():
+def test_a_large_unit_hides_no_fault_in_its_own_row():
     for M in [[1, 1e4], [-1e4, 1e14]], [[1e14, 1e4], [-1e4, 1]]:
         with pytest.raises(ValueError, match="not symmetric"):
             logdet.potential(M)
+    with pytest.raises(ValueError, match="not positive definite"):
+        logdet.potential([[1, 1e-20], [1e-20, 0]])
 
 
 @pytest.mark.parametrize("n", [4, 30])

@@ -47,8 +47,8 @@ def _diagonalised(
     for end, _, _ in interval.ends:
         if (abs(found - end) < CRAMPED * abs(end)).any():
             found, V = resolved(M, lost, found, V, end, by_jacobi)
-    moves = sensitivities(M, V)
-    noise = (4 * n * EPS) ** 2 * np.maximum(moves, least_diagonal(M))
+    moves, has_zero_row = sensitivities(M, V), (M == 0).all(-1).any(-1, keepdims=True)
+    noise = (4 * n * EPS) ** 2 * np.maximum(moves, has_zero_row * least_diagonal(M))
     values[near], vectors[near] = np.where(abs(found) <= noise, 0, found), V
     return values, vectors, near, moves
 
@@ -138,7 +138,7 @@ def mean(p: Spectrum, q: Spectrum, eps: float, interval: Interval) -> Spectrum:
     stack, size, _ = measured(X.reshape(-1, *X.shape[-2:]))
     further = np.nan_to_num(lost).reshape(stack.shape)
     values, vectors, near, moves = _diagonalised(stack, size, eps, interval, further)
-    # An eigenvalue that only one of the two has is halved.
+    # The two have been checked and moved, so only the rounding of that is left.
     values[near] = _at_ends(stack[near], values[near], vectors[near], moves, EPS / 4, interval)
     return _shaped(X, size, values, vectors, lost, np.maximum(p.noise, q.noise))
 
