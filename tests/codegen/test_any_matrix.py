@@ -219,7 +219,7 @@ def test_a_quadratic_form_on_the_simplex():
     assert np.allclose(k.project(y, A), y, 0, 1e-12)
     y = np.where(y > 0.05, y, 0) / (y * (y > 0.05)).sum(1, keepdims=True)  # where all gains are 0
     assert np.allclose(k.project(y, A), y, 0, 1e-12)
-    assert k.fenchel_young_loss([[inf, 0], [1, -inf]], [1.0, 0], np.eye(2)).tolist() == [0, 0]
+    assert k.fenchel_young_loss([[inf, 0], [1, -inf]], [1, 0], np.eye(2)).tolist() == [0, 0]
     special = k.simplex_map([[1, 0.5, -inf], [inf, 0, inf], [np.nan, 0, 0]], np.eye(3))
     np.testing.assert_array_equal(special, [[0.75, 0.25, 0], [0.5, 0, 0.5], [np.nan] * 3])
     with pytest.raises(ValueError, match=r"every entry of theta\[1\] is masked"):

@@ -321,7 +321,7 @@ def test_a_rounded_target_is_on_the_simplex(dtype):
         (lambda: von_neumann.fenchel_young_loss(np.eye(2), np.diag([1.1, -0.1])), "y is not pos"),
         (lambda: logdet.fenchel_young_loss_vjp(np.eye(2), [np.eye(2)], 1), r"y\[0\] has trace"),
         (lambda: mahalanobis.fenchel_young_loss([1, 2], [1, 1.0], np.eye(2)), "y sums to 2"),
-        (lambda: mahalanobis.fenchel_young_loss(np.eye(2), [0, 1], np.eye(2)), "class labels"),
+        (lambda: mahalanobis.fenchel_young_loss(np.eye(2), np.arange(2), np.eye(2)), "class"),
     ],
 )
 def test_any_other_target_is_refused(call, message):

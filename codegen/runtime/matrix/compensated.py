@@ -21,17 +21,6 @@ def two_parts(p: Array, q: Any) -> tuple[Array, Array]:
     return difference, (p - (difference + taken)) + (taken - q)
 
 
-def integer_parts(x: Array) -> tuple[Array, Array]:
-    """An array whose integers may be too long for a float."""
-    high = x.astype(float)
-    if x.dtype == object:
-        lows = [n - int(float(n)) if isinstance(n, int) else 0 for n in x.flat]
-        return high, np.array(lows, float).reshape(x.shape)
-    if x.dtype.kind == "f" or x.itemsize < 8:
-        return high, np.zeros(x.shape)
-    return two_parts((x >> 32 << 32).astype(float), -(x & 0xFFFFFFFF).astype(float))
-
-
 def multiply(A: Any, B: Any, high: Any, low: Any) -> None:
     """Adds up the error of each product and each sum. A stack of one serves for all."""
     for m in range(len(high)):

@@ -10,10 +10,10 @@ import numpy as np
 from ..arrays import Array, Inexact, axis_last, deliver, floats, real
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like
 from ..formula import Parameter, checked
+from ..integers import double_words
 from ..labels import labels
 from ..targets import refuse_labels
 from .batches import Job
-from .compensated import integer_parts
 from .frames import matched
 from .geometry import Geometry, WithSimplex
 from .spectra import definite
@@ -74,14 +74,17 @@ class Functions:
         self, name: str, roles: tuple[str, ...], values: list[Any], axis: int
     ) -> tuple[list[Array], list[Array]]:
         """The arrays, and what their rounding lost if that matters. The divergences of a quadratic
-        form depend on p - q alone, which is exact for integers of any size."""
+        form depend on p - q alone, which is exact for integers of over 100 bits."""
         try:
             return floats(roles, values, align=False)[1], []
         except Inexact:
             is_quadratic = any(isinstance(parameter, Definite) for parameter in self.parameters)
             if not (is_quadratic and "divergence" in name):
                 raise
-        parts = [integer_parts(real(*pair)) for pair in zip(roles, values, strict=True)]
+            given = map(real, roles, values)
+            parts = [double_words(x.ravel()).reshape(2, *x.shape) for x in given]
+            if any((abs(low) >= 1 / EPS).any() for _, low in parts):  # two floats are too few
+                raise
         return [high for high, _ in parts], [axis_last(low, axis) for _, low in parts]
 
     def _prepared(
