@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b377d27639962172bce
+# Written by bregkit; do not edit. Digest of the lines below: f09bf7ae1db686f9de83
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -16,10 +16,10 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.matrices import Functions
 from ._runtime.matrix.shortcuts import ByCholesky
 from ._runtime.matrix.spectral import Scalar
-from ._runtime.matrix.symmetric import Interval
 
 __all__ = [
     "potential",

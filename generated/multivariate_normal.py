@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 50915aad4a14fad6fe2b
+# Written by bregkit; do not edit. Digest of the lines below: afcbf572b38da758b551
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -18,11 +18,11 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.fraction import Fraction
 from ._runtime.matrix.matrices import Functions
 from ._runtime.matrix.shortcuts import ByCholesky
 from ._runtime.matrix.spectral import Scalar
-from ._runtime.matrix.symmetric import Interval
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 18a4f60eff162bc6ee1f
+# Written by bregkit; do not edit. Digest of the lines below: e39b3474823bf2b31552
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -16,10 +16,10 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.matrices import Functions
 from ._runtime.matrix.shortcuts import ByEigenvalues
 from ._runtime.matrix.spectral import Scalar
-from ._runtime.matrix.symmetric import Interval
 
 __all__ = [
     "potential",

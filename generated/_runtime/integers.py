@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 51037e243c40a3175c61
+# Written by bregkit; do not edit. Digest of the lines below: e5960f419295b9aecebe
 # mypy: ignore-errors
 """A formula at integers that float64 would round, such as times in nanoseconds.
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _RUN = 1 << 16  # entries between two looks at signals
 
 
-def _double_words(x: Array) -> Array:
+def double_words(x: Array) -> Array:
     """The rounded numbers, and then what the rounding left out."""
     if x.dtype == object:
         return np.array([x, [k - int(float(k)) if type(k) is int else 0 for k in x]], float)
@@ -44,7 +44,7 @@ def _stage(formula: Formula, rung: Rung) -> Any:
 
 def _values(formula: Formula, arrays: Sequence[Array], given: Sequence[float]) -> Array:
     values, excesses = (np.full(len(arrays[0]), np.nan) for _ in range(2))
-    words = [*map(_double_words, arrays)]
+    words = [*map(double_words, arrays)]
     if all((abs(low) < 2**DOUBLE.bits).all() for _, low in words):  # or two words are too few
         buffers = words[0], words[-1], np.array(given, float), values, excesses
         for rung in rungs(formula, DOUBLE):

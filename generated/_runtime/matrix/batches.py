@@ -1,23 +1,26 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2f346520cdfb2804c8d4
+# Written by bregkit; do not edit. Digest of the lines below: cd14768e5ee7dda0a339
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+from ..cotangents import like
 from ..pool import POOL
-from .geometry import Geometry, taken
+from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
+_TILE = 1 << 18  # the numbers of a broadcast argument that are spread out at once
 
 
 def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
@@ -41,17 +44,37 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) 
     return results
 
 
+def _tiles(batch: tuple[int, ...], most: int) -> Iterator[tuple[slice, ...]]:
+    """Nearly square blocks of a batch, of at most so many members."""
+    steps = [*batch]
+    while prod(steps) > most:
+        longest = steps.index(max(steps))
+        steps[longest] = -(-steps[longest] // 2)
+    cuts = (
+        [slice(k, k + step) for k in range(0, size, step)]
+        for size, step in zip(batch, steps, strict=True)
+    )
+    return product(*cuts)
+
+
+def _within(tile: tuple[slice, ...], batch: tuple[int, ...]) -> tuple[slice, ...]:
+    """What a tile holds of an argument that broadcasts to its batch."""
+    cuts = zip(tile[len(tile) - len(batch) :], batch, strict=True)
+    return tuple(cut if size > 1 else slice(None) for cut, size in cuts)
+
+
 @dataclass(frozen=True)
 class Job:
-    """One call. The role of an array is its name: p, q and y are points, theta is dual."""
+    """One call. The role of an array is its name: p and q are points, theta is dual."""
 
     geometry: Geometry
     name: str
     roles: Sequence[str]
     options: tuple[Any, ...]
+    lost: Sequence[Array] = ()  # what rounding took from the integers of each array
 
     def read(self, role: str, x: Array) -> Any:
-        if role in ("p", "q", "y"):
+        if role in ("p", "q"):
             return self.geometry.point(role, x)
         if role == "g":
             return self.geometry.tangent(finite(role, x))
@@ -63,10 +86,40 @@ class Job:
         if easier and hasattr(easier, self.name) and self.name != "jensen_divergence":
             with suppress(ValueError):
                 return replace(self, geometry=easier).general(*arrays)
+        wide = (x.astype(float, copy=False) for x in arrays)
+        points = [*map(self.read, self.roles, wide)]
+        for k, lost in enumerate(self.lost):
+            points[k] = points[k]._replace(lost=lost)
         if self.name.startswith("pairwise"):
-            return self._table(*arrays)
-        points = map(self.read, self.roles, (x.astype(float, copy=False) for x in arrays))
+            return self._table(arrays[0].dtype, *points)
+        given = [x for role, x in zip(self.roles, arrays, strict=True) if role != "v"]
+        batches = [x.shape[: -self.geometry.rank] for x in given]
+        size = prod(given[0].shape[-self.geometry.rank :])
+        if batches[0] != batches[-1] and prod(np.broadcast_shapes(*batches)) * size > _TILE:
+            return self._tiled(points, given, batches, max(_TILE // size, 1))
         return getattr(self.geometry, self.name)(*points, *self.options)
+
+    def _tiled(
+        self, points: list[Point], arrays: list[Array], batches: list[Any], most: int
+    ) -> Any:
+        """Each point is checked and factorised once, and meets the others a tile at a time."""
+        batch, count = np.broadcast_shapes(*batches), len(arrays)
+        if isinstance(self.geometry, WithSimplex) and "y" in self.roles:
+            self.geometry.target(points[1])  # an error names its place in y, not in a tile
+        result: Any = None
+        cotangents, changes = [np.zeros(x.shape) for x in arrays], []
+        for tile in _tiles(batch, most):
+            cuts = [_within(tile, own) for own in (*batches, batch)]
+            found = getattr(self.geometry, self.name)(*map(taken, points, cuts), *self.options)
+            if "v" in self.roles:
+                for total, cut, part in zip(cotangents, cuts, found, strict=False):
+                    total[cut] += like(part, total[cut])
+                changes.append(found[count:])
+                continue
+            if result is None:
+                result = np.empty(batch + found.shape[len(batch) :], arrays[0].dtype)
+            result[tile] = found
+        return [*cotangents, *added(*changes)] if "v" in self.roles else result
 
     def _parts(self, *stacks: Array) -> list[Any]:
         """The results for chunks that stay in the cache, which threads share."""
@@ -89,7 +142,8 @@ class Job:
         if self.name.startswith("pairwise"):
             to_p, to_q, *rest = self.general(*arrays, v)
             return [to_p.reshape(x.shape), to_q.reshape(arrays[1].shape), *rest]
-        if x.size > _CHUNK and x.ndim > self.geometry.rank and x.shape == arrays[-1].shape:
+        is_stack = x.ndim > self.geometry.rank and x.shape == arrays[-1].shape
+        if x.size > _CHUNK and is_stack and not self.lost:
             with suppress(ValueError):  # as in `batched`
                 parts = [*zip(*self._parts(*arrays, v), strict=True)]
                 joined = (np.concatenate(part, dtype=x.dtype) for part in parts[:count])
@@ -108,25 +162,23 @@ class Job:
 
     def batched(self, arrays: Sequence[Array], batch: tuple[int, ...]) -> Any:
         core, count = arrays[0].shape[-self.geometry.rank :], prod(batch)
-        if count and all(x.size in (prod(core), count * prod(core)) for x in arrays):
+        are_stacks = all(x.size in (prod(core), count * prod(core)) for x in arrays)
+        if count and are_stacks and not self.lost:
             with suppress(ValueError):  # which is raised again below, with the caller's indices
                 result = self._stacked(*(x.reshape(-1, *core) for x in arrays))
                 return result.reshape((*batch, *result.shape[1:]))
         return self.general(*arrays)
 
-    def _table(self, p: Array, q: Array, *v: Array) -> Any:
+    def _table(self, dtype: Any, p: Point, q: Point, *v: Array) -> Any:
         """A function of all pairs takes its points along one axis."""
-        points = []
-        for role, x in ("p", p), ("q", q):
-            point, batch = (
-                self.read(role, x.astype(float, copy=False)),
-                x.shape[: -self.geometry.rank],
-            )
-            points.append(point if len(batch) == 1 else taken(point, np.ones(batch, bool)))
-        first, second = points
-        shape = len(first.x), len(second.x)
+        rank = self.geometry.rank
+        p, q = (
+            point
+            if point.x.ndim == rank + 1
+            else taken(point, np.ones(point.x.shape[:-rank], bool))
+            for point in (p, q)
+        )
+        shape = len(p.x), len(q.x)
         if v:
-            return self.geometry.pairwise_divergence_vjp(first, second, v[0].reshape(shape))
-        if not all(shape):
-            return np.empty(shape)
-        return self.geometry.pairwise_divergence(first, second, p.dtype)
+            return self.geometry.pairwise_divergence_vjp(p, q, v[0].reshape(shape))
+        return self.geometry.pairwise_divergence(p, q, dtype) if all(shape) else np.empty(shape)

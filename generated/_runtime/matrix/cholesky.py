@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c045e6d6abc9e5e2e2c0
+# Written by bregkit; do not edit. Digest of the lines below: 811636defa6088ccd256
 # mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
@@ -104,20 +104,23 @@ class Panel:
 
     def load(self, U: Word, D: Word) -> None:
         """The symmetric parts of Q and of P - Q, which are I and 0 in a panel's filling."""
-        job, skews = self.job, [Slot(self.zero), Slot(self.zero)]
+        job, excess, diagonals = self.job, Slot(self.zero), self.diagonals()
+        allowed = (job.numbers + 8).scalar(DOUBLE, WIDTH)
         for j in (self.first + self.width).upto():
             present = (j < job.n).choose(self.present, 0)
             p, q = self.read(job.d + j * job.n + self.first, 1, present)
             pt, qt = self.read(job.d + self.first * job.n + j, job.n, present)
-            for skew, gap in zip(skews, (p - pt, q - qt), strict=True):
-                skew.set(skew.get().at_least(abs(gap)))
+            gaps = p - pt, q - qt
+            for _ in (abs(gaps[0]) + abs(gaps[1]) > 0).when():
+                others = self.read(job.d + j * (job.n + 1), 0, present)
+                for gap, own, other in zip(gaps, diagonals, others, strict=True):
+                    excess.set(excess.get().at_least(gap * gap - allowed * own * other))
             filling = self.beyond(j).equals(0) & ((j < job.n).number(DOUBLE, WIDTH) < 1)
             (U + j * ENTRY).store(self.zero.like(1).where(filling, (q + qt) * 0.5))
             (D + j * ENTRY).store(((p - q) + (pt - qt)) * 0.5)
-        allowed = (job.numbers + 8).scalar(DOUBLE, WIDTH)
-        for skew, diagonal in zip(skews, self.diagonals(), strict=True):
+        for diagonal in diagonals:
             usual = diagonal.within(1 / _RANGE, _RANGE) | diagonal.equals(0)
-            self.add("divergence", self.zero.where(usual & (skew.get() <= allowed * diagonal), nan))
+            self.add("divergence", self.zero.where(usual & (excess.get() <= 0), nan))
 
     def substitute(
         self, row: Callable[[Word], Lanes], start: Word, top: Word, term: Term

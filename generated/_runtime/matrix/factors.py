@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 92e7c027b174b0ad74a9
+# Written by bregkit; do not edit. Digest of the lines below: 95dce1b8d72baecca49b
 # mypy: ignore-errors
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
@@ -63,7 +63,7 @@ def factored(
     p: Array | None, q: Array, n: int, sign: float, skew: float, out: Array | None
 ) -> Parts:
     """Rows hold d entries of h, where d is n or 0, and then those of sign·P or sign·Q. One row
-    serves for all. `skew` is the asymmetry that is allowed, for each unit of the diagonal.
+    serves for all. `skew` is the largest (Xᵢⱼ - Xⱼᵢ)²/XᵢᵢXⱼⱼ that is allowed.
 
     With no P, it is the divergence of Q from its own diagonal, and `out` may take Q⁻¹.
     """

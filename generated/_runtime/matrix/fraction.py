@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0cad77851626aad7dbf1
+# Written by bregkit; do not edit. Digest of the lines below: 79e429580d168458654e
 # mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
@@ -13,22 +13,16 @@ import numpy as np
 
 from ..arrays import Array
 from ..native import cached_property
+from .compensated import double_product, product_parts, two_parts
 from .geometry import Changes, Geometry, Point, Pull, added
-from .symmetric import (
-    finite,
-    first,
-    outer,
-    product_parts,
-    symmetric_part,
-    times,
-    two_parts,
-)
+from .symmetric import columns, finite, first, outer, residual, rows, symmetric_part, times
 
 
 class Natural(NamedTuple):
     x: Array
     T: Point
     m: Array
+    lost: Any = 0.0  # further digits of x
 
 
 def split(x: Array, name: str = "a point") -> tuple[Array, Array]:
@@ -47,10 +41,11 @@ def _joined(h: Array, T: Array) -> Array:
     return x
 
 
-def _residual(h: Array, T: Array, m: Array) -> Any:
-    """h - Tm, which cancels for a mean far from the origin."""
-    exact, rest = product_parts(symmetric_part(T), m[..., None])
-    return (h - exact[..., 0]) - rest[..., 0]
+def _rest_of_m(p: Natural) -> Any:
+    left = residual(*split(p.x), p.m)
+    if np.ndim(p.lost):
+        left = left + residual(*split(p.lost), p.m)
+    return p.T.solved(left)
 
 
 class Fraction(Geometry):
@@ -106,18 +101,29 @@ class Fraction(Geometry):
         dT = self.trace.natural_gradient(p.T, gT + outer(gh, p.m))
         return _joined(times(symmetric_part(p.T.x), gh / (2 * self.a)) + times(dT, p.m), dT)
 
-    def _drift(self, q: Natural, difference: Array, lost: Array) -> Any:
-        """T·(m - q.m) at the point q + difference + lost, with q.m to twice the digits."""
+    def _drift(self, q: Natural, difference: Array, lost: Array) -> tuple[Array, Array]:
+        """T·(m - q.m) at the point q + difference + lost, all to twice the digits."""
         (h, T), (dh, dT) = split(difference), split(lost)
-        low = q.T.solved(_residual(*split(q.x), q.m))
-        return _residual(h, T, q.m) + (dh - times(dT, q.m) - times(T, low))
+        high, low = double_product((columns(q.m), columns(_rest_of_m(q))), (symmetric_part(T), dT))
+        drift, rest = two_parts(h, high[..., 0, :])
+        return two_parts(drift, low[..., 0, :] - rest - dh)
 
     def gap(self, p: Natural, q: Natural, difference: Array, lost: Any = 0.0) -> Any:
-        drift = self._drift(q, difference, np.broadcast_to(lost, difference.shape))
-        return self.a * p.T.form(drift) + self.trace.gap(p.T, q.T, split(difference)[1])
+        drift, rest = self._drift(q, difference, np.broadcast_to(lost, difference.shape))
+        form = p.T.form(drift) + 2 * np.vecdot(rest, p.T.solved(drift))
+        return self.a * form + self.trace.gap(p.T, q.T, split(difference)[1])
 
     def divergence(self, p: Natural, q: Natural) -> Any:
         return self.gap(p, q, *two_parts(p.x, q.x))
+
+    def middle(self, p: Natural, q: Natural) -> Natural:
+        x, lost = two_parts(self.tangent(p.x) / 2, self.tangent(q.x) / -2)
+        T = self.trace.middle(p.T, q.T)
+        return Natural(x, T, T.solved(split(x)[0]) + T.solved(split(lost)[0]), lost)
+
+    def jensen_divergence(self, p: Natural, q: Natural) -> Any:
+        middle, (half, lost) = self.middle(p, q), two_parts(p.x / 2, q.x / 2)
+        return self.gap(p, middle, half, lost) / 2 + self.gap(q, middle, -half, -lost) / 2
 
     @cached_property
     def shortcut(self) -> Any:
@@ -131,14 +137,15 @@ class Fraction(Geometry):
         return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
     def rise(self, p: Natural, q: Natural) -> Any:
-        dm = p.T.solved(self._drift(q, *two_parts(p.x, q.x)))
+        dm = p.T.solved(self._drift(q, *two_parts(p.x, q.x))[0])
         return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:
         """m, and the dual coordinate of T alone."""
         eta, H = split(theta)
         m = eta / (2 * self.a)
-        return m, symmetric_part(H) + self.a * outer(m, m)
+        high, low = product_parts(rows(eta / 2), columns(m))  # it cancels for a distant mean
+        return m, symmetric_part((symmetric_part(H) + high) + low)
 
     def _with_mean(self, m: Array, T: Point) -> tuple[Natural, Pull]:
         if (lost := (T.values == 0).any(-1)).any():
@@ -158,6 +165,9 @@ class Fraction(Geometry):
 
     def conjugate(self, theta: Array) -> Any:
         return self.trace.conjugate(self._centred(theta)[1])
+
+    def unattained(self, theta: Array) -> Any:
+        return self.trace.unattained(self._centred(theta)[1])
 
     def _by_weight(self, change: Array) -> Changes:
         return [slope * change.sum() if slope else 0.0 for slope in self.slopes]

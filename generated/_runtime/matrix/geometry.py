@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d0af7e7dbfaa6e7eacb9
+# Written by bregkit; do not edit. Digest of the lines below: da384d1791d0bb99c012
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -28,8 +28,21 @@ def added(*changes: Changes) -> Changes:
     return [sum(parts) for parts in zip(*changes, strict=True)]
 
 
+def mapped(p: Point, change: Callable[[Array], Array]) -> Point:
+    """Changes each array of a point. A lone number stands for every member of the batch."""
+    if isinstance(p, tuple):
+        return type(p)(*(mapped(part, change) for part in p))
+    return change(p) if np.ndim(p) else p
+
+
 def taken(p: Point, index: Any) -> Point:
-    return type(p)(*(taken(a, index) if isinstance(a, tuple) else a[index] for a in p))
+    return mapped(p, lambda a: a[index])
+
+
+def among(p: Point, chosen: Array, rank: int) -> Point:
+    """The chosen members of the batch to which p broadcasts, along one axis."""
+    axes = p.x.ndim - rank
+    return mapped(p, lambda a: np.broadcast_to(a, chosen.shape + a.shape[axes:])[chosen])
 
 
 class Geometry(ABC):
@@ -132,7 +145,7 @@ class Geometry(ABC):
         return weighted(self.spread(v), self.gradient(p)), *self.by_value(p, v)
 
     def entropy(self, p: Point) -> Any:
-        return -self.value(p)
+        return -self.potential(p)
 
     def entropy_vjp(self, p: Point, v: Array) -> Any:
         return self.potential_vjp(p, -v)
@@ -241,8 +254,21 @@ class Geometry(ABC):
     def inverse_mirror_map_vjp(self, theta: Array, v: Array) -> Any:
         return self.primal_vjp(theta, v)
 
+    def unattained(self, theta: Array) -> Any:
+        """For each θ, whether no point maximises ⟨θ, p⟩ - F(p)."""
+        return np.zeros(theta.shape[: -self.rank], bool)
+
     def conjugate_vjp(self, theta: Array, v: Array) -> Any:
-        p = self.maximiser(theta)[0]
+        """Where no maximiser exists there is no slope, which a cotangent of zero does not need."""
+        try:
+            p = self.maximiser(theta)[0]
+        except ValueError:
+            if not (lost := self.unattained(theta)).any():
+                raise
+            to_theta, needed = np.zeros(theta.shape), lost & (v != 0)
+            to_theta[~lost], *changes = self.conjugate_vjp(theta[~lost], v[~lost])
+            to_theta[needed] = np.nan
+            return to_theta, *(change * (np.nan if needed.any() else 1) for change in changes)
         return self.spread(v) * p.x, *self.by_value(p, -v)
 
     def mirror_step(self, p: Point, g: Array, step: float, simplex: bool) -> Any:
@@ -260,6 +286,10 @@ class WithSimplex(Geometry):
     @abstractmethod
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Point, Pull]: ...
 
+    @abstractmethod
+    def target(self, y: Array) -> Point:
+        """The point of the simplex that y is a rounding of."""
+
     def simplex_map(self, theta: Array) -> Any:
         return self.maximiser(theta, True)[0].x
 
@@ -274,7 +304,11 @@ class WithSimplex(Geometry):
         to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
         return to_p, *changes
 
-    def fenchel_young_loss_vjp(self, theta: Array, y: Point, v: Array) -> Any:
+    def fenchel_young_loss_vjp(self, theta: Array, given: Array, v: Array) -> Any:
         (to_theta, *changes), w = self.simplex_conjugate_vjp(theta, v), self.spread(v)
-        to_y = weighted(w, self.gradient(y) - self.tangent(theta))
+        y, unit = self.target(given), self.unit(given.shape[-1])
+        slope = self.gradient(y) - self.tangent(theta)
+        # The target was divided by its sum, so the loss does not change along it.
+        slope = slope - weighted(unit, self.spread(self.inner(y.x, slope)))
+        to_y = weighted(w, slope) / self.spread(self.inner(unit, given))
         return to_theta - w * self.tangent(y.x), to_y, *map(np.add, changes, self.by_value(y, v))

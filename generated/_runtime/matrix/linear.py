@@ -1,8 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 31c30d8ac942bac555d8
+# Written by bregkit; do not edit. Digest of the lines below: ea494373f555541ae7ad
 # mypy: ignore-errors
 """Rows times a fixed matrix, in float64 whatever their own type, in one pass over them."""
 
-from functools import cache, partial
+from functools import cache, partial, reduce
 from math import prod
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..native import cached_property
 from ..pool import share
 from ..tables import ROWS, SHARED, differences, panels, product
 from ..words import Word, routine
-from .symmetric import fine_product
+from .compensated import Double, double_product, two_parts
 
 _FIELDS = "x x_step less less_step z z_step matrix numbers out count n height"
 _BAND, _BANDS = 2048, 8  # the numbers in a band of rows, and the bands in a task
@@ -72,10 +72,10 @@ def _task(format: Format, lanes: int, mode: int) -> int:
 
 
 class Linear:
-    """The symmetric M = root·rootᵀ. If products with it can cancel, they get extra digits."""
+    """The symmetric M = root·rootᵀ."""
 
-    def __init__(self, M: Array, root: Array, cancels: bool) -> None:
-        self.M, self.root, self.cancels, self.n = M, root, cancels, len(M)
+    def __init__(self, M: Array, root: Array) -> None:
+        self.M, self.root, self.n = M, root, len(M)
         self.lanes, self.height = 8 if self.n <= 8 else 16, (_BAND // self.n // ROWS + 1) * ROWS
 
     @cached_property
@@ -109,29 +109,41 @@ class Linear:
         self, x: Array, less: Any = None, scale: float = 1, z: Any = None, c: float = 0
     ) -> Any:
         """scale·M(x - less) + c·z"""
-        if not self.cancels:
-            return self._run(_IMAGE, self._panels, x, less, z, scale, c)
-        return scale * _finely(x, less, self.M) + (0 if z is None else c * z)
+        return self._run(_IMAGE, self._panels, x, less, z, scale, c)
 
     def form(self, x: Array, less: Any = None, scale: float = 0.5) -> Any:
         """scale·(x - less)ᵀM(x - less)"""
-        if not self.cancels:
-            return self._run(_SQUARES, self._triangle, x, less, None, scale)
-        return scale * np.vecdot(image := _finely(x, less, self.root), image)
+        return self._run(_SQUARES, self._triangle, x, less, None, scale)
 
-    def rooted(self, x: Array, less: Array) -> Any:
+    def rooted(self, x: Array, less: Any) -> Any:
         """(x - less)·root"""
-        if not self.cancels:
-            return self._run(_IMAGE, self._triangle, x, less, None, 1)
-        return _finely(x, less, self.root)
+        return self._run(_IMAGE, self._triangle, x, less, None, 1)
 
     def below(self, x: Array, z: Array) -> Any:
         """⟨Mx, x/2 - z⟩, which is minus the tangent of xᵀMx/2 at z."""
-        if not self.cancels:
-            return self._run(_TANGENT, self._panels, x, None, z, 1)
-        return np.vecdot(self.times(x), x / 2 - z)
+        return self._run(_TANGENT, self._panels, x, None, z, 1)
 
 
-def _finely(x: Array, less: Any, M: Array) -> Any:
-    x = x if less is None else x - less
-    return fine_product(x.reshape(-1, len(M)), M).reshape(x.shape)
+class FineLinear:
+    """The same with compensated products, for an M so ill-conditioned that plain ones cancel."""
+
+    def __init__(self, root: Double, M: Double | None = None) -> None:
+        self.root = root
+        self.factors = [M] if M else [root, (root[0].T, np.transpose(root[1]))]
+
+    def times(
+        self, x: Array, less: Any = None, scale: float = 1, z: Any = None, c: float = 0
+    ) -> Any:
+        return scale * _finely(x, less, *self.factors) + (0 if z is None else c * z)
+
+    def form(self, x: Array, less: Any = None, scale: float = 0.5) -> Any:
+        return scale * np.vecdot(image := self.rooted(x, less), image)
+
+    def rooted(self, x: Array, less: Any) -> Any:
+        return _finely(x, less, self.root)
+
+
+def _finely(x: Array, less: Any, *factors: Double) -> Any:
+    x, lost = (x, None) if less is None else two_parts(x, less)
+    image = x.reshape(-1, x.shape[-1]), 0 if lost is None else lost.reshape(-1, x.shape[-1])
+    return np.add(*reduce(double_product, factors, image)).reshape(x.shape)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5bb12ab35289b1cbbf6
+# Written by bregkit; do not edit. Digest of the lines below: a827b67cfe6cac8890cf
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -9,12 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, axis_last, deliver, floats
+from ..arrays import Array, Inexact, axis_last, deliver, floats, real
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like
 from ..formula import Parameter, checked
+from ..integers import double_words
+from ..labels import labels
+from ..targets import refuse_labels
 from .batches import Job
+from .frames import matched
 from .geometry import Geometry, WithSimplex
-from .symmetric import EPS, Spectrum, definite
+from .spectra import definite
+from .symmetric import EPS, Spectrum
 
 
 class Definite(NamedTuple):
@@ -67,12 +72,35 @@ class Functions:
     geometry: Callable[..., Geometry]
     signatures: dict[str, str]
 
+    def _floats(
+        self, name: str, roles: tuple[str, ...], values: list[Any], axis: int
+    ) -> tuple[list[Array], list[Array]]:
+        """The arrays, and what their rounding lost if that matters. The divergences of a quadratic
+        form depend on p - q alone, which is exact for integers of over 100 bits."""
+        try:
+            return floats(roles, values, align=False)[1], []
+        except Inexact:
+            is_quadratic = any(isinstance(parameter, Definite) for parameter in self.parameters)
+            if not (is_quadratic and "divergence" in name):
+                raise
+            given = map(real, roles, values)
+            parts = [double_words(x.ravel()).reshape(2, *x.shape) for x in given]
+            if any((abs(low) >= 1 / EPS).any() for _, low in parts):  # two floats are too few
+                raise
+        return [high for high, _ in parts], [axis_last(low, axis) for _, low in parts]
+
     def _prepared(
         self, name: str, named: dict[str, Any], given: Sequence[Any], axis: int, *options: Any
     ) -> tuple[Job, list[Array], tuple[int, ...]]:
         """The job, the arrays with their core axes last, and the shape of the batch."""
         roles, rank = tuple(role for role in named if role != "v"), self.rank
-        _, arrays = floats(roles, tuple(named[role] for role in roles))
+        values = [named[role] for role in roles]
+        if any(map(labels, (*values, *given))):
+            names = [*roles, *(parameter.name for parameter in self.parameters)]
+            values, given = matched(name, names, values, given, rank, axis)
+        arrays, lost = self._floats(name, roles, values, axis)
+        if "y" in roles and rank == 1:
+            refuse_labels(values[0], values[1], axis)
         if rank == 2:
             arrays = [*map(_square, roles, arrays)]
         elif not (arrays := [axis_last(x, axis) for x in arrays])[0].shape[-1]:
@@ -97,7 +125,7 @@ class Functions:
         geometry = _geometry(self.geometry, eps, *map(_key, self.parameters, given))
         if options and options[1] and not isinstance(geometry, WithSimplex):
             raise ValueError("this potential has no step on the simplex")
-        return Job(geometry, name, [*named], options), arrays, batch
+        return Job(geometry, name, [*named], options, lost), arrays, batch
 
     def _axes(self, name: str) -> int:
         """How many core axes the result has."""

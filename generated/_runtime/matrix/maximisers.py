@@ -1,19 +1,22 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b2ce57fd317bf304e2e
+# Written by bregkit; do not edit. Digest of the lines below: c97820be640e1b426887
 # mypy: ignore-errors
 """What a spectral potential does with a dual coordinate θ: the same as φ, to its eigenvalues."""
 
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..cotangents import weighted
-from .geometry import Pull, WithSimplex
+from .checks import Interval, checked
+from .geometry import Pull, WithSimplex, among
+from .spectra import dual_spectrum, target
 from .spectral import Spectral
 from .symmetric import (
-    Interval,
+    CRAMPED,
+    EPS,
     Spectrum,
-    checked,
     columns,
     composed,
     diagonal,
@@ -21,7 +24,6 @@ from .symmetric import (
     rows,
     sandwich,
     seen,
-    spectrum,
     symmetric_part,
     with_diagonal,
 )
@@ -33,25 +35,47 @@ def _held(theta: Array) -> tuple[Array, Array]:
     return with_diagonal(theta, np.where(held, 0, own)) if held.any() else theta, held
 
 
+def _stepped_along_axes(V: Array, slopes: Array, push: Array) -> tuple[Array, Array]:
+    """V diag(slopes) Vᵀ + push for one matrix, in a basis that keeps the large entries of the
+    push's diagonal apart, and that basis. Columns with an infinite slope stay as they are."""
+    free, basis, theta = np.isfinite(slopes), V.copy(), np.diag(slopes)
+    support = np.where(abs(V[:, free]) > len(V) * EPS, V[:, free], 0)
+    order = np.argsort(-abs(diagonal(push)) * np.vecdot(support, support))
+    turn, triangle = np.linalg.qr(support[order].T)
+    basis[np.ix_(order, free)] = triangle.T
+    own = (turn.T * slopes[free]) @ turn + basis[:, free].T @ push @ basis[:, free]
+    theta[np.ix_(free, free)] = symmetric_part(own)
+    return theta, basis
+
+
 class Maximisers(Spectral, WithSimplex):
+    @property
+    def _dual_like(self) -> Interval:
+        """Slopes have units, as points do, if those must be definite."""
+        return self.domain if self.domain.excludes_zero else Interval()
+
     def dual(self, name: str, theta: Array) -> Array:
-        checked(name, _held(theta)[0], self.eps)
+        checked(name, _held(theta)[0], self.eps, self._dual_like)
         return theta
+
+    def target(self, y: Array) -> Spectrum:
+        return target("y", y, self.eps, self.domain)
 
     def _dual_spectrum(self, theta: Array) -> Spectrum:
         """In the limit, an infinite entry on the diagonal is an eigenvalue, whatever lies beside
         it. A finite one that is beyond all others stands in for it."""
         rest, held = _held(theta)
         if not held.any():
-            return spectrum("theta", theta, self.eps, Interval())
+            return dual_spectrum(theta, self.eps, self._dual_like)
         rest = np.where((rows(held) | columns(held)) & ~np.isnan(rest), 0, rest)
+        scale = np.where(abs(rest).max((-2, -1)) > 2.0**990, 2.0**-32, 1)[..., None]
+        rest = rest * scale[..., None]
         beyond = np.maximum(4 * abs(rest).sum(-1).max(-1, keepdims=True), 2.0**-1000)
         own = np.where(held, np.sign(diagonal(theta)) * beyond, diagonal(rest))
-        # Its symmetry has been checked, against entries that are now gone.
-        _, values, V = self._dual_spectrum(symmetric_part(with_diagonal(rest, own)))
+        _, values, V, *_ = dual_spectrum(with_diagonal(rest, own), self.eps, self._dual_like)
         far = abs(values) > beyond / 2
         V = np.where((rows(held) == columns(far)) | np.isnan(V), V, 0)
-        return Spectrum(theta, np.where(far, values * np.inf, values), V)
+        return Spectrum(theta, np.where(far, values * np.inf, values / scale), V)
 
     def _on_dual(self, name: str, theta: Spectrum) -> Any:
         try:
@@ -68,7 +92,11 @@ class Maximisers(Spectral, WithSimplex):
         return composed(dual.vectors, self._on_dual("inverse_mirror_map", dual))
 
     def conjugate(self, theta: Array) -> Any:
-        return self._on_dual("conjugate", self._dual_spectrum(theta)).sum(-1)
+        terms = self.at("conjugate", self._dual_spectrum(theta).values)
+        return np.where((terms == np.inf).any(-1), np.inf, terms.sum(-1))
+
+    def unattained(self, theta: Array) -> Any:
+        return np.isinf(self.at("primal", self._dual_spectrum(theta).values)).any(-1)
 
     def _on_simplex(self, name: str, *arrays: Array) -> Array:
         if self.scalar.simplex is None:
@@ -101,14 +129,25 @@ class Maximisers(Spectral, WithSimplex):
         return p, pull
 
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Spectrum, Pull]:
-        return self._best(*self._dual_spectrum(theta)[1:], simplex)
+        return self._best(*self._dual_spectrum(theta)[1:3], simplex)
 
     def stepped(self, p: Spectrum, g: Array, step: float, simplex: bool) -> tuple[Spectrum, Pull]:
+        push, slopes = step * g, self.at("mirror_map", p.values)
+        own = np.einsum("...ii->...i", push)
         if simplex:  # a multiple of the identity has no effect, so it must not round the slopes
-            g = g - self.spread(diagonal(g).mean(-1)) * self.unit(g.shape[-1])
-        slopes, push = self.at("mirror_map", p.values), step * symmetric_part(seen(p, g))
-        dual = self._dual_spectrum(with_diagonal(push, slopes + diagonal(push)))
-        return self._best(dual.values, p.vectors @ dual.vectors, simplex)
+            own -= own.max(-1, keepdims=True)
+        theta, basis = seen(p, push), p.vectors
+        np.einsum("...ii->...i", theta)[...] += slopes
+        # In the eigenvectors of p, a large entry such as a mask would drown all others.
+        large, others = np.einsum("...i->...", abs(own)), np.where(np.isinf(slopes), 0, slopes)
+        rest = np.einsum("...ij->...", abs(push)) - large + np.einsum("...i->...", abs(others))
+        if (steep := (CRAMPED * large > rest) | (large == np.inf)).any():
+            some, pushes = among(p, steep, 2), np.broadcast_to(push, theta.shape)[steep]
+            parts = zip(some.vectors, self.at("mirror_map", some.values), pushes, strict=True)
+            basis = np.broadcast_to(basis, theta.shape).copy()
+            theta[steep], basis[steep] = zip(*starmap(_stepped_along_axes, parts), strict=True)
+        dual = self._dual_spectrum(theta)
+        return self._best(dual.values, basis @ dual.vectors, simplex)
 
     def simplex_conjugate(self, theta: Array) -> Any:
         values = self._dual_spectrum(theta).values
@@ -117,14 +156,12 @@ class Maximisers(Spectral, WithSimplex):
     def project(self, p: Spectrum) -> Any:
         return composed(p.vectors, self._on_simplex("project", p.values))
 
-    def fenchel_young_loss(self, theta: Array, y: Spectrum) -> Any:
+    def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
         """That of Y's diagonal in θ's eigenvectors, and the divergence of Y from that diagonal."""
-        _, slopes, V = self._dual_spectrum(theta)
-        if self.domain.lo < 0:  # a state has an end that the domain lacks
-            y = spectrum("y", y.x, self.eps, Interval(0, np.inf, "[0, oo)"))
+        (_, slopes, V, *_), y = self._dual_spectrum(theta), self.target(given)
         own = (rows(y.values) * (y.vectors.mT @ V) ** 2).sum(-2)
         own = own.clip(y.values.min(-1, keepdims=True), y.values.max(-1, keepdims=True))
-        if np.isinf(slopes).any():  # where a true 0 must stay one
-            own = np.where(np.isinf(slopes) & (diagonal(V.mT @ y.x @ V) <= 0), 0, own)
+        if (noise := own < EPS).any():  # a mask would magnify the rounding of Y's eigenvectors
+            own = np.where(noise, np.minimum(own, diagonal(V.mT @ y.x @ V).clip(0)), own)
         loss = self._on_simplex("fenchel_young_loss", slopes, own)
-        return loss + self.divergence(y, Spectrum(composed(V, own), own, V))
+        return np.maximum(loss, 0) + self.divergence(y, Spectrum(composed(V, own), own, V))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 89c13feb47acef4a808c
+# Written by bregkit; do not edit. Digest of the lines below: 73b3a91698f176e4be76
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..cotangents import weighted
 from ..native import cached_property
 from ..tables import Side, all_pairs
+from ..targets import on_simplex
 from . import faces
-from .geometry import Changes, Pull, WithSimplex
-from .linear import Linear
-from .symmetric import CRAMPED, EPS, composed, definite, finite, symmetric_part
+from .compensated import Double, double_product, scaled_parts, two_parts
+from .geometry import Changes, Pull, WithSimplex, taken
+from .linear import FineLinear, Linear
+from .spectra import definite
+from .symmetric import CRAMPED, EPS, composed, finite, symmetric_part
 
 # From M, its inverse and the arguments. Each result shows any infinity or NaN among its inputs.
 _UNCHECKED: dict[str, Callable[..., Any]] = {
@@ -44,6 +46,27 @@ class Term(NamedTuple):
 
 class Vector(NamedTuple):
     x: Array
+    lost: Any = 0.0  # what rounding took from integers
+
+
+def _operands(p: Vector, q: Vector) -> tuple[Array, Any]:
+    """Two arrays with the difference p - q; the second may be None."""
+    if np.ndim(p.lost) or np.ndim(q.lost):
+        return (p.x - q.x) + (p.lost - q.lost), None
+    return p.x, q.x
+
+
+def _difference(p: Vector, q: Vector) -> Vector:
+    x, less = _operands(p, q)
+    return Vector(x if less is None else x - less)
+
+
+def _whitened(M: Double, root: Array) -> tuple[FineLinear, FineLinear]:
+    """M and its inverse with twice the digits, from a root of the inverse that has the usual."""
+    high, low = double_product((root.T, 0), double_product(M, (root, 0)))
+    excess, V = np.linalg.eigh((high - np.eye(len(root))) + low)
+    back = two_parts(root, -root @ composed(V, np.expm1(-np.log1p(excess) / 2)))
+    return FineLinear(double_product(M, back), M), FineLinear(back)
 
 
 def _spoilt(result: Array, p: Array) -> Any:
@@ -65,40 +88,55 @@ class Quadratic(WithSimplex):
     def _power(self, position: int, power: int) -> Any:
         if not power:
             return np.eye(self.n)
-        A, values, V = self.given[position]
+        A, values, V, *_ = self.given[position]
         return symmetric_part(A) if power == 1 else composed(V, values**power)
 
     def _spectrum(self) -> tuple[Any, Array]:
         (term, *others) = self.terms
         if all(other.matrix in (term.matrix, -1) for other in others) and term.power:
-            _, values, V = self.given[term.matrix]
+            _, values, V, *_ = self.given[term.matrix]
             return sum(t.weight * values**t.power for t in self.terms), V
-        return definite("the sum of the matrices", self.M, EPS)[1:]
+        return definite("the sum of the matrices", self.M, EPS)[1:3]
+
+    def _exact(self) -> Double:
+        """M, without the rounding of the weighted sum."""
+        total, lost = np.zeros((2, self.n, self.n))
+        for term in self.terms:
+            high, low = scaled_parts(self._power(term.matrix, term.power), term.weight)
+            total, rest = two_parts(total, -high)
+            lost += low + rest
+        return total, lost
 
     @cached_property
-    def _both(self) -> tuple[Linear, Linear]:
+    def _both(self) -> tuple[Linear, Linear] | tuple[FineLinear, FineLinear]:
         values, V = self._spectrum()
         roots = np.sqrt(np.maximum(values, 0))  # only a rounding can be negative
-        W = composed(V, 1 / values)
+        W, (term, *others) = composed(V, 1 / values), self.terms
         # A condition number that no scaling of the coordinates changes.
-        cancels = not np.diagonal(self.M) @ np.diagonal(W) < CRAMPED**-2
-        return Linear(self.M, V * roots, cancels), Linear(W, V / roots, cancels)
+        if np.diagonal(self.M) @ np.diagonal(W) < CRAMPED**-2:
+            return Linear(self.M, V * roots), Linear(W, V / roots)
+        if term.power == -1 and not others:
+            inverse = scaled_parts(self._power(term.matrix, 1), 1 / term.weight)
+            return _whitened(inverse, V * roots)[::-1]
+        if roots.all() and all(each.power in (0, 1) for each in self.terms):
+            return _whitened(self._exact(), V / roots)
+        return FineLinear((V * roots, 0)), FineLinear((V / roots, 0))
 
     @property
-    def forth(self) -> Linear:
+    def forth(self) -> Linear | FineLinear:
         return self._both[0]
 
     @property
-    def back(self) -> Linear:
+    def back(self) -> Linear | FineLinear:
         return self._both[1]
 
     def is_serial(self, size: int) -> bool:
         return size <= 128
 
     def quick(self, name: str, *arguments: Any) -> Any:
-        if name not in _UNCHECKED or self.forth.cancels or arguments[0].shape[1] != self.n:
+        if name not in _UNCHECKED or arguments[0].shape[1] != self.n:
             return None
-        return _UNCHECKED[name](*self._both, *arguments)
+        return _UNCHECKED[name](*self._both, *arguments) if isinstance(self.forth, Linear) else None
 
     def dual(self, name: str, theta: Array) -> Array:
         if theta.shape[-1] != self.n:
@@ -110,8 +148,17 @@ class Quadratic(WithSimplex):
     def point(self, name: str, x: Array) -> Vector:
         return Vector(finite(name, self.dual(name, x)))
 
+    def target(self, y: Array) -> Vector:
+        return Vector(on_simplex("y", self.dual("y", y)))
+
     def value(self, p: Vector) -> Any:
         return self.forth.form(p.x)
+
+    def divergence(self, p: Vector, q: Vector) -> Any:
+        return self.forth.form(*_operands(p, q))
+
+    def jensen_divergence(self, p: Vector, q: Vector) -> Any:
+        return self.forth.form(*_operands(p, q), 0.125)
 
     def gap(self, p: Vector, q: Vector, difference: Array) -> Any:
         return self.forth.form(difference)
@@ -143,11 +190,17 @@ class Quadratic(WithSimplex):
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
         if simplex:  # a common offset has no effect, so it must not round the slopes
-            return self.maximiser(self.gradient(p) + step * (g - g.mean(-1, keepdims=True)), True)
+            top = (g.max if step > 0 else g.min)(-1, keepdims=True)
+            return self.maximiser(self.gradient(p) + step * (g - top), True)
         return Vector(_spoilt(self.back.times(g, None, step, p.x, 1), p.x)), self.back.times
 
     def conjugate(self, theta: Array) -> Any:
-        return self.back.form(finite("theta", theta))
+        """An infinite θ, or an overflow, shows as inf - inf."""
+        found = self.back.form(theta)
+        return np.where(np.isnan(found) & ~np.isnan(theta).any(-1), np.inf, found)
+
+    def unattained(self, theta: Array) -> Any:
+        return np.isinf(theta).any(-1)
 
     def simplex_conjugate(self, theta: Array) -> Any:
         p = self.maximiser(theta, True)[0]
@@ -156,34 +209,31 @@ class Quadratic(WithSimplex):
     def project(self, p: Vector) -> Any:
         return self.simplex_map(self.gradient(p))
 
-    def fenchel_young_loss(self, theta: Array, y: Vector) -> Any:
-        """D(y‖p) and the slack of the entries that p leaves out, if y is on the simplex."""
-        p, top = self.maximiser(theta, True)[0], theta.max(-1, keepdims=True)
-        gaps = faces.slack(self.M, p.x, np.where(theta == top, 0, theta - top))
-        left_out = self.inner(y.x, np.where(p.x > 0, 0, gaps))
-        level, excess = self.inner(p.x, theta - self.gradient(p)), (y.x - p.x).sum(-1)
-        excess = np.where(abs(excess) <= self.n * self.eps, 0, excess)
-        return self.divergence(y, p) + left_out - weighted(excess, level)
+    def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
+        """D(y‖p), and the slack of the entries that p leaves out."""
+        y, p = self.target(given), self.maximiser(theta, True)[0]
+        gaps = faces.slack(self.M, p.x, theta)
+        return self.divergence(y, p) + self.inner(y.x, np.where(p.x > 0, 0, gaps.clip(0)))
 
-    def _centre(self, q: Vector) -> Any:
+    def _centre(self, q: Vector) -> Vector:
         """The divergence is the same about any origin."""
         some = np.sort(q.x[:: len(q.x) // 16 + 1], 0)
-        return np.nan_to_num(some[len(some) // 2]) if len(some) else 0
+        return Vector(np.nan_to_num(some[len(some) // 2]) if len(some) else np.zeros(self.n))
 
     def pairwise_divergence(self, p: Vector, q: Vector, dtype: Any) -> Any:
         """F(p) + F(q) - ⟨x, y⟩, for the images x and y under a root."""
         centre, ulps = self._centre(q), 20 * (4 + self.n**0.5)
-        x, y = (self.forth.rooted(point.x, centre) for point in (p, q))
+        x, y = (self.forth.rooted(*_operands(point, centre)) for point in (p, q))
         a, b = np.vecdot(x, x) / 2, np.vecdot(y, y) / 2
         return all_pairs(
             lambda _: (Side(x, 0, a, ulps * a), Side(y, 0, b, ulps * b)),
-            lambda i, j: self.forth.form(p.x.take(i, 0), q.x.take(j, 0)),
+            lambda i, j: self.divergence(taken(p, i), taken(q, j)),
             (len(x), *y.shape),
             dtype,
         )
 
     def divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
-        to_p, *changes = self.potential_vjp(Vector(p.x - q.x), v)
+        to_p, *changes = self.potential_vjp(_difference(p, q), v)
         return to_p, -to_p, *changes
 
     def jensen_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
@@ -191,7 +241,7 @@ class Quadratic(WithSimplex):
 
     def pairwise_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
         centre = self._centre(q)
-        return super().pairwise_divergence_vjp(Vector(p.x - centre), Vector(q.x - centre), v)
+        return super().pairwise_divergence_vjp(_difference(p, centre), _difference(q, centre), v)
 
     def by_value(self, p: Vector, w: Array) -> Changes:
         return self.by_hessian(p, p.x, self.spread(w / 2) * p.x)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f4b5e89324025d75293d
+# Written by bregkit; do not edit. Digest of the lines below: cd870149cffb42f347ee
 # mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
@@ -15,13 +15,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..native import cached_property
+from .checks import checked
 from .cholesky import Parts
 from .factors import factored
-from .geometry import Geometry
+from .geometry import Geometry, Point
 from .inverses import Inverses
 from .maximisers import Maximisers
 from .stacks import beats_lapack
-from .symmetric import checked
 
 _LOSS = 2.0**9  # the factor by which a shortcut may magnify a rounding
 _CLEAR = 2.0**-20  # of an eigenvalue from an end, for the matrix's size
@@ -31,7 +31,7 @@ class ByEigenvalues(Maximisers):
     """For any φ, at the orders where LAPACK finds eigenvalues alone in half the time."""
 
     def _values(self, X: Array) -> tuple[Array, Array]:
-        X, size = checked("", X, self.eps)
+        X, size = checked("", X, self.eps, self.domain)
         values, margin = np.linalg.eigvalsh(X), max(_CLEAR, 16 * self.eps) * size[:, None]
         clear = (values > self.domain.lo + margin) & (values < self.domain.hi - margin)
         return X, np.where(clear, values, np.nan)
@@ -55,12 +55,13 @@ class ByEigenvalues(Maximisers):
         P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
         if self.close(Q, P - Q).any():
             return None
-        (P, x), (_, y, V) = self._values(P), self.point("q", Q)
+        (P, x), (_, y, V, *_) = self._values(P), self.point("q", Q)
         spoilt = np.isnan(x).any(-1, keepdims=True)
         diagonal = np.where(spoilt, np.nan, np.einsum("...ij,...ij->...j", P @ V, V))
         own, cross = self.at("potential", x), self.at("cross_entropy", diagonal, y)
         total = own.sum(-1) + cross.sum(-1)
         noise = (abs(own) + abs(cross)).sum(-1) + self._moved(x, y)
+        noise += abs(y * self.at("metric", y) * (diagonal - y)).sum(-1)  # from the rounding of y
         return np.where(noise < _LOSS * total, total, np.nan)
 
     def quick_entropy(self, X: Array) -> Any:
@@ -81,8 +82,11 @@ class ByCholesky(ByEigenvalues):
         return float(self.at("metric", np.array(self.sign)))
 
     @cached_property
-    def easier(self) -> Geometry | None:
+    def easier(self) -> Geometry:
         return Inverses(self)
+
+    def natural_gradient(self, p: Point, g: Array) -> Any:
+        return self.easier.natural_gradient(p, g)
 
     def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
         """No scaling of the coordinates changes a divergence, and powers of two lose nothing."""
@@ -99,7 +103,7 @@ class ByCholesky(ByEigenvalues):
     ) -> tuple[Parts, int, float]:
         """With them, the order, and the condition number that the result's type allows."""
         n = isqrt(Q[0].size)
-        parts = factored(P, Q, n, self.sign, self.eps**0.5, out)
+        parts = factored(P, Q, n, self.sign, self.eps, out)
         return parts, n, _LOSS * n**0.5 * (2**16 if Q.dtype == np.float32 else 1)
 
     def quick_potential(self, X: Array) -> Any:

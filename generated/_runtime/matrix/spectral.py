@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71f6f273a44a0d0068b3
+# Written by bregkit; do not edit. Digest of the lines below: e8c2e48342cdd95c81f0
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -16,25 +16,27 @@ from ..cotangents import weighted
 from ..formula import Formula
 from ..score import Score
 from ..simplex.simplex import Simplex
-from .geometry import Changes, Geometry
+from .checks import SOLVER, Interval
+from .compensated import fine_product
+from .geometry import Changes, Geometry, among
+from .overlaps import fine_divergence
+from .spectra import definite, mean, spectrum
 from .stacks import LARGEST
 from .symmetric import (
     CRAMPED,
-    Interval,
+    EPS,
     Spectrum,
     columns,
     composed,
-    definite,
     diagonal,
-    fine_product,
     rows,
     sandwich,
     seen,
-    spectrum,
+    sensitivities,
     symmetric_part,
-    two_parts,
 )
 
+_STEEP = 2.0**20  # terms this far above their weighted sum need overlaps with more digits
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
 
 
@@ -65,9 +67,7 @@ class Spectral(Geometry):
         return definite(name, x, self.eps, self.sign)
 
     def middle(self, p: Spectrum, q: Spectrum) -> Spectrum:
-        """A small eigenvalue needs more digits of the mean than a float has."""
-        mean, lost = two_parts(symmetric_part(p.x) / 2, symmetric_part(q.x) / -2)
-        return spectrum("the mean", mean, self.eps, self.domain, lost)
+        return mean(p, q, self.eps, self.domain)
 
     def tangent(self, u: Array) -> Any:
         return symmetric_part(u)
@@ -78,8 +78,19 @@ class Spectral(Geometry):
     def unit(self, n: int) -> Array:
         return np.eye(n)
 
+    def _settled(self, p: Spectrum) -> Any:
+        """The eigenvalues. One above 1 would give a density matrix a negative entropy."""
+        if self.domain.lo or not (over := p.values > 1).any():
+            return p.values
+        trace = p.values.sum(-1, keepdims=True)
+        is_state = over.any(-1, keepdims=True) & self.domain.is_state(trace, self.eps)
+        return np.where(is_state, p.values / trace, p.values)
+
     def value(self, p: Spectrum) -> Any:
         return self.formulas["potential"].apply((p.values,), self.given, -1, True)
+
+    def potential(self, p: Spectrum) -> Any:
+        return self.value(p._replace(values=self._settled(p)))
 
     def gradient(self, p: Spectrum) -> Any:
         return composed(p.vectors, self.at("mirror_map", p.values))
@@ -143,22 +154,41 @@ class Spectral(Geometry):
         norm = np.einsum("...i->...", sizes)[..., None] / sizes.shape[-1] ** 0.5
         if (small := sizes < CRAMPED * norm).any():
             cramped = np.broadcast_to(small.any(-1), moved.shape[:-2])
-            factors = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
-            moved[cramped] = fine_product(*factors)
+            A, B = (np.broadcast_to(M, moved.shape)[cramped] for M in (difference, q.vectors))
+            moved[cramped] = fine_product((A, 0), (B, 0))
         return p.vectors.mT @ moved
+
+    def _refuse_overflow(self, p: Spectrum, q: Spectrum, overlaps: Array) -> None:
+        """Given the overlaps of the infinite terms. A tiny one could bring an overflow back."""
+        at_end = rows(self.domain.at_end(p.values)) | columns(self.domain.at_end(q.values))
+        overflows = (~at_end & (abs(overlaps) > 0)).any((-2, -1))
+        if (overflows & (abs(overlaps).max((-2, -1)) < CRAMPED)).any():
+            raise ValueError(
+                "the eigenvalues of p and q are so far apart that the potential overflows between "
+                "them: give the coordinates units that are closer to each other"
+            )
+
+    def _stays(self, p: Spectrum, q: Spectrum, leak: Array) -> Any:
+        """Whether vⱼ is at an end in Q, and its `leak` away from that end in P is rounding."""
+        is_singular = self.domain.at_end(p.values).any(-1, keepdims=True)
+        sizes, shown = abs(p.values), np.maximum(p.noise, q.noise)
+        rounding = 4 * self.eps * sensitivities(p.x, q.vectors)
+        noise = rounding * (is_singular | (not self.domain.excludes_zero))
+        noise += is_singular * (sizes.shape[-1] * self.eps) ** 2 * sizes.max(-1, keepdims=True)
+        noise += np.minimum(shown, 2 * SOLVER * sizes.sum(-1))[..., None]
+        return self.domain.at_end(q.values) & (leak <= noise)
 
     def _mixed(self, p: Spectrum, q: Spectrum, overlaps: Array, terms: Array) -> Any:
         """Σ overlaps²·terms. A term that is infinite since μⱼ is at an end is left out, if P is at
-        that end along vⱼ as well, to within its rounding."""
+        that end along vⱼ as well."""
         shares = overlaps * overlaps
         total = np.asarray(np.einsum("...ij,...ij->...", shares, terms))
         if not np.isfinite(total).all():
-            shares = np.where(np.isinf(terms), (p.vectors.mT @ q.vectors) ** 2, shares)
-            leak = (shares * abs(rows(p.values) - columns(q.values)) * np.isinf(terms)).sum(-2)
-            rounding = 4 * self.eps * (abs(q.vectors) * (abs(p.x) @ abs(q.vectors))).sum(-2)
-            noise = (shares.shape[-1] * self.eps) ** 2 * abs(p.values).max(-1, keepdims=True)
-            walled = (q.values == self.domain.lo) | (q.values == self.domain.hi)
-            inside = columns(walled & (leak <= rounding + noise)) & np.isinf(terms)
+            direct, infinite = p.vectors.mT @ q.vectors, np.isinf(terms)
+            self._refuse_overflow(p, q, np.where(infinite, direct, 0))
+            shares = np.where(infinite, direct**2, shares)
+            leak = (shares * abs(rows(p.values) - columns(q.values)) * infinite).sum(-2)
+            inside = columns(self._stays(p, q, leak)) & infinite
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))
         return total
 
@@ -168,24 +198,44 @@ class Spectral(Geometry):
             gap, size = (abs(M).sum((-2, -1)) for M in (difference / 8, Q))
         return 64 * gap <= size
 
-    def gap(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
+    def _overlaps(self, p: Spectrum, q: Spectrum, difference: Array) -> tuple[Any, Any, Any]:
+        """With the terms that they weigh, and Σ terms·(the overlap's error in units of ε)²."""
         x, y = rows(p.values), columns(q.values)
         terms, close = self.at("divergence", x, y), self.close(q.x, difference)
         if not close.any():
-            return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
+            return p.vectors.mT @ q.vectors, terms, np.einsum("...ij->...", terms)
         across, apart = self._across(p, q, difference), x - y
-        overlaps = across / apart
+        overlaps, direct = across / apart, self.spread(~close)
+        first, second = self.domain.at_end(p.values), self.domain.at_end(q.values)
+        if first.any() or second.any():  # one may have been moved there by more than `apart`
+            small = (abs(apart) < CRAMPED * abs(y).max(-1, keepdims=True)) & (across != 0)
+            direct = direct | (small & (rows(first) ^ columns(second)))
+        errors = self.spread(np.einsum("...ij->...", abs(difference)) / x.shape[-2]) / apart
+        errors[direct | (apart == 0)] = 1
+        reach = np.einsum("...ij,...ij,...ij->...", terms, errors, errors)
         if (tied := terms < 2.0**-1000).any():
             blur = 2.0**-44 * abs(y).max(-1, keepdims=True)  # of the eigenvalues, by rounding
-            tied &= self.spread(close) & (abs(apart) <= np.minimum(blur, 2.0**-400))
+            tied &= ~direct & (abs(apart) <= np.minimum(blur, 2.0**-400))
             bend = np.broadcast_to(columns(self.at("metric", q.values) / 2), terms.shape)[tied]
             overlaps[tied], terms[tied] = (
                 across[tied] * np.sqrt(np.where(bend == np.inf, 0, bend)),
                 1,
             )
-        if not close.all():
-            overlaps = np.where(self.spread(close), overlaps, p.vectors.mT @ q.vectors)
-        return self._mixed(p, q, overlaps, terms)
+        if direct.any():
+            overlaps = np.where(direct, p.vectors.mT @ q.vectors, overlaps)
+        return overlaps, terms, reach
+
+    def gap(self, p: Spectrum, q: Spectrum, difference: Array) -> Any:
+        overlaps, terms, reach = self._overlaps(p, q, difference)
+        total = np.asarray(self._mixed(p, q, overlaps, terms))
+        doubtful = reach > _STEEP * (self.eps / EPS) ** 2 * total
+        for end, _, _ in self.domain.ends:
+            for x in (p.values, q.values) if end else ():
+                doubtful = doubtful | (abs(x - end) < CRAMPED * abs(end)).any(-1)
+        if doubtful.any() and (doubtful := doubtful & np.isfinite(terms).all((-2, -1))).any():
+            some = among(p, doubtful, 2), among(q, doubtful, 2)
+            total[doubtful] = fine_divergence(self.at, self.domain, *some)
+        return total
 
     def with_fraction(self, weight: float) -> Geometry | None:
         """What has quick routes for rows (h, T), once weight·hᵀ|T|⁻¹h is added to F."""
@@ -202,7 +252,7 @@ class Spectral(Geometry):
         return np.where(self.spread(sure.all((-2, -1))), found, super().rise(p, q))
 
     def cross_entropy(self, p: Spectrum, q: Spectrum) -> Any:
-        terms = self.at("cross_entropy", rows(p.values), columns(q.values))
+        terms = self.at("cross_entropy", rows(self._settled(p)), columns(self._settled(q)))
         return self._mixed(p, q, p.vectors.mT @ q.vectors, terms)
 
     def by(self, name: str, values: Array) -> list[Any]:

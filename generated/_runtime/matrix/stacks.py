@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d20709edb413d1739aa0
+# Written by bregkit; do not edit. Digest of the lines below: 53518a26a44e70ab5632
 # mypy: ignore-errors
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
@@ -54,14 +54,17 @@ def workspace(entries: int) -> Any:
 
 
 def _coupled(pp: Entry, qq: Entry, pq: Entry) -> Any:
-    """Measured against the diagonal, so that small eigenvalues keep their digits."""
-    return abs(pp.get() * qq.get()) * 2.0**-106 < pq.get() * pq.get()
+    """Measured against the diagonal, so that small eigenvalues keep their digits. No product of
+    two entries is formed, as they may span the whole range of the floats."""
+    return abs(qq.get()) * 2.0**-106 < abs(pq.get() / pp.get() * pq.get())
 
 
 def _annul(pp: Entry, qq: Entry, pq: Entry, cosine: Entry, sine: Entry) -> None:
-    off, half = pq.get(), (qq.get() - pp.get()) * 0.5
-    radius, coupled = half.muladd(half, off * off).sqrt(), _coupled(pp, qq, pq)
-    tangent = (off / (half + (-radius).where(half < 0, radius))).where(coupled, 0)
+    off, coupled = pq.get(), _coupled(pp, qq, pq)
+    cotangent = (qq.get() - pp.get()) * 0.5 / off  # of twice the angle
+    size = abs(cotangent)
+    total = size + size.muladd(size, 1).sqrt().where(size < 2.0**500, size)
+    tangent = (off.like(1) / (-total).where(cotangent < 0, total)).where(coupled, 0)
     cosine.set(off.like(1) / tangent.muladd(tangent, 1).sqrt())
     sine.set(tangent * cosine.get())
     pp.set(pp.get() - tangent * off)
@@ -129,20 +132,24 @@ def _sweep() -> Any:
 def jacobi(X: Array, size: Array) -> tuple[Array, Array]:
     """The eigenvalues, in no order, and eigenvectors of a stack with entries of about `size`."""
     values, vectors = np.empty(X.shape[:-1]), np.empty(X.shape)
-    scales = np.ldexp(1.0, np.minimum(400 - np.frexp(size)[1], 1000))
+    scales = np.ldexp(1.0, np.minimum(1000 - np.frexp(size)[1], 1000))
     _sweep()(np.ascontiguousarray(X), scales, values, vectors)
     return values, vectors
 
 
 def measure(X: Any, symmetric: Any, sizes: Any, skews: Any) -> None:
-    """The symmetric part, the largest entry and the largest asymmetry; zeros for a NaN matrix."""
+    """The symmetric part, the largest entry, and the largest asymmetry for each unit of the
+    diagonal; zeros for a NaN matrix."""
     for m in range(len(X)):
         size, skew, spoilt = 0.0, 0.0, False
         for i in range(X.shape[1]):
             for j in range(i + 1):
                 x, y = X[m, i, j], X[m, j, i]
                 symmetric[m, i, j] = symmetric[m, j, i] = x if x == y else x / 2 + y / 2
-                size, skew = max(size, abs(x), abs(y)), max(skew, abs(x - y))
+                size = max(size, abs(x), abs(y))
+                if x != y:
+                    unit = np.sqrt(abs(X[m, i, i])) * np.sqrt(abs(X[m, j, j]))
+                    skew = max(skew, abs(x - y) / unit)
                 spoilt |= (x != x) | (y != y)
         sizes[m], skews[m] = np.nan if spoilt else size, skew
         if spoilt:
