@@ -270,14 +270,14 @@ def test_a_small_eigenvalue_in_float32_is_not_taken_for_zero():
     close(mixed, 9 * np.log(10) - 1, 1e-7)
 
 
-@pytest.mark.parametrize("scale", [1e6, 1e12, 1e30])
+@pytest.mark.parametrize("scale", [1e6, 1e12, 1e26, 1e30])
 def test_a_nearly_straight_potential_on_shared_axes(scale):
     k, Q = own("straight"), scale * with_eigenvalues([1, -2, 0.5])
     for P in 1.5 * Q, 1.001 * Q, Q + scale / 4 * np.eye(3):
         close(k.divergence(P, Q), spectral_divergence(lambda x: (1 + x * x) ** 0.5, P, Q), 1e-12)
     close(k.divergence(np.diag([2, -2]) * scale, np.diag([1, -1]) * scale), 0.5 / scale, 1e-11)
     try:  # the axes are exactly the same, so there is a limit
-        close(k.divergence(2 * Q, Q), 0.875 / scale, 1e-9)
+        close(k.divergence(2 * Q, Q), 0.875 / scale, 1e-11)
     except ValueError as error:
         assert scale > 1e24 and "lost in the rounding" in str(error)
 

@@ -16,7 +16,7 @@ from .compensated import Double, double_product, fine_product, scaled_parts, two
 from .symmetric import EPS, Spectrum, columns, diagonal, rows, symmetric_part
 
 _FIRST_ORDER = 2.0**-26  # the largest correction whose square is negligible
-_TOLERANCE = 2.0**-30
+_TOLERANCE = 2.0**-36  # of an estimate that is many times the error
 
 
 def _corrected(p: Spectrum, X: Array, domain: Interval) -> tuple[Double, Double]:
