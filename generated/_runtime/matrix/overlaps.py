@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f0b43005f890f6e2f8a9
+# Written by bregkit; do not edit. Digest of the lines below: 1345d1377308efa31e3b
 # mypy: ignore-errors
 """A spectral divergence from eigenpairs with twice the digits.
 
@@ -18,7 +18,7 @@ from .compensated import Double, double_product, fine_product, scaled_parts, two
 from .symmetric import EPS, Spectrum, columns, diagonal, rows, symmetric_part
 
 _FIRST_ORDER = 2.0**-26  # the largest correction whose square is negligible
-_TOLERANCE = 2.0**-30
+_TOLERANCE = 2.0**-36  # of an estimate that is many times the error
 
 
 def _corrected(p: Spectrum, X: Array, domain: Interval) -> tuple[Double, Double]:
