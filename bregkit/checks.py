@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bregkit.generated._runtime.arrays import floats
+from bregkit.generated._runtime.targets import slack
 
 Array: TypeAlias = NDArray[Any]
 
@@ -39,28 +40,43 @@ def weights(name: str, value: ArrayLike) -> Array:
     return x
 
 
-def slack(n: int) -> float:
-    """How far from 1 rounding to float32 can take a sum of n probabilities."""
-    return float(2.0**-23 * (8 + n**0.5))
+def _sums(rows: Array) -> Any:
+    return np.einsum("...i->...", rows, dtype=float)  # quick on short rows too
 
 
 def off_simplex(x: Array, axis: int) -> Array:
-    sums = np.einsum("...i->...", np.moveaxis(x, axis, -1), dtype=float)  # quick on short rows too
-    return np.asarray(abs(sums - 1) > slack(x.shape[axis]))
+    return np.asarray(abs(_sums(np.moveaxis(x, axis, -1)) - 1) > slack(x.shape[axis]))
+
+
+def nonnegative(name: str, x: Array, axis: int = -1) -> Array:
+    """Probabilities, with 0 for those that rounding took below it."""
+    if not (negative := x < 0).any():
+        return x
+    deficit = -np.where(negative, x, 0).sum(axis, float, keepdims=True)
+    forbid(name, x, negative & (deficit > slack(x.shape[axis])), "is a negative probability")
+    return np.where(negative, 0, x)
 
 
 def distribution(name: str, value: ArrayLike, axis: int = -1) -> Array:
-    """Probabilities along `axis`, which is moved last. NaN passes, and spoils its own row."""
+    """The points of the simplex that these probabilities round, with `axis` moved last.
+
+    It is `targets.on_simplex`, but copies nothing where the sums are 1 to the last digits.
+    NaN passes, and spoils its own row.
+    """
     x = real(name, value)
     if not x.ndim:
         raise ValueError(f"{name} must hold one probability for each outcome, not one number")
-    forbid(name, x, x < 0, "is a negative probability")
-    if (wrong := off_simplex(x, axis)).any():
-        index: list[Any] = list(first(wrong))
-        index.insert(axis % x.ndim, slice(None))
-        row = entry(name, tuple(":" if i == slice(None) else i for i in index if x.ndim > 1))
-        raise ValueError(f"{row} sums to {x[tuple(index)].sum(dtype=np.float64):.9g}, not 1")
-    return np.moveaxis(x, axis, -1)
+    x = nonnegative(name, x, axis)
+    rows = x if axis == -1 else np.moveaxis(x, axis, -1)
+    miss = abs((sums := _sums(rows)) - 1)
+    if (rounded := miss > 4 * np.finfo(x.dtype).eps).any():
+        if (wrong := miss > slack(x.shape[axis])).any():
+            index: list[Any] = list(first(wrong))
+            index.insert(axis % x.ndim, ":")
+            row = entry(name, tuple(index) * (x.ndim > 1))
+            raise ValueError(f"{row} sums to {sums[first(wrong)]:.9g}, not 1")
+        rows = (rows / np.where(rounded, sums, 1)[..., None]).astype(x.dtype, copy=False)
+    return rows if rows.max(initial=0) <= 1 else np.minimum(rows, 1)
 
 
 def common_shape(what: str, **shapes: tuple[int, ...]) -> tuple[int, ...]:
@@ -107,7 +123,9 @@ def cholesky(name: str, x: Array) -> Array:
     try:
         return np.where(spoilt, np.nan, np.linalg.cholesky(x))
     except np.linalg.LinAlgError:
-        least = np.linalg.eigvalsh(x)[..., 0]
-        which = entry(name, first(least == least.min()))
-        message = f"{which} is not positive definite: its least eigenvalue is {least.min():.6g}"
-        raise ValueError(message) from None
+        sizes = np.where(sizes > 0, sizes, 1)
+        least = np.linalg.eigvalsh(x / sizes[..., None] / sizes[..., None, :])[..., 0]
+        raise ValueError(
+            f"{entry(name, first(least == least.min()))} is not positive definite: with its "
+            f"diagonal scaled to ±1, its least eigenvalue is {least.min():.6g}"
+        ) from None

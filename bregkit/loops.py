@@ -65,11 +65,7 @@ def _task(loop: Any, shapes: tuple[Any, ...]) -> int:
     return lasting(compiled(function, types.int64(*[types.int64] * 6), _digest(loop), shapes))
 
 
-def run(loop: Callable[..., Any], tasks: int, *arguments: Any) -> int:
-    """loop(k, *arguments) for each k < tasks; the results, or-ed together.
-
-    The arguments are whole numbers and contiguous arrays of numbers. The loop cannot raise.
-    """
+def _described(arguments: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any]]:
     shapes: list[Any] = []
     fields: list[Any] = []
     for x in arguments:
@@ -77,4 +73,21 @@ def run(loop: Callable[..., Any], tasks: int, *arguments: Any) -> int:
         assert not is_array or x.flags.c_contiguous
         shapes.append(is_array and (x.dtype, x.ndim))
         fields += (x, *x.shape) if is_array else (x,)
-    return share(_task(loop, tuple(shapes)), tasks, fields)
+    return tuple(shapes), fields
+
+
+def run(loop: Callable[..., Any], tasks: int, *arguments: Any) -> int:
+    """loop(k, *arguments) for each k < tasks; the results, or-ed together.
+
+    The arguments are whole numbers and contiguous arrays of numbers. The loop cannot raise.
+    """
+    shapes, fields = _described(arguments)
+    return share(_task(loop, shapes), tasks, fields)
+
+
+def closure(loop: Callable[..., Any], *arguments: Any) -> Any:
+    """For vector code: the address of a C function, and then the words w for which it computes
+    loop(k, *arguments) from (w, k). The caller keeps the arrays alive."""
+    shapes, fields = _described(arguments)
+    words = (x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields)
+    return np.array([_task(loop, shapes), *words], np.int64)
