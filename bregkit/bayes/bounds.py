@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
+from bregkit.checks import Array
 
 from .flows import LN2_HEAD, LN2_TAIL, course
 from .markov import Stochastic, by_rows
@@ -49,11 +51,18 @@ def stability_bound(
     Two filters that start from p and q, predict with K and L and see the same likelihood end at
     most this far apart in ℓ¹. The norm of K - L is the operator norm from ℓ¹ to ℓ¹.
     """
-    p, q = checks.distribution("p", p), checks.distribution("q", q)
-    likelihood = checks.weights("likelihood", likelihood)
+    axes = Axes()
+    p = checks.distribution("p", axes.read("p", p, -1, "states"))
+    q = checks.distribution("q", axes.read("q", q, -1, "states"))
+
+    def matrices(name: str, given: ArrayLike) -> Array:
+        given = axes.read(name, given, "states", "states")
+        found, dtype = by_rows(name, given, stochastic, np.shape(p)[-1])
+        return found.astype(dtype)
+
+    one, other = matrices("transition", transition), matrices("other_transition", other_transition)
+    likelihood = checks.weights("likelihood", axes.read("likelihood", likelihood, -1, "states"))
     checks.forbid("likelihood", likelihood, likelihood == 0, "must be positive for this bound")
-    one = by_rows("transition", transition, stochastic, p.shape[-1])
-    other = by_rows("other_transition", other_transition, stochastic, p.shape[-1])
     shapes = {"transition": one.shape[:-1], "other_transition": other.shape[:-1]}
     checks.common_shape("shapes", p=p.shape, q=q.shape, likelihood=likelihood.shape, **shapes)
     apart = abs(p - q).sum(-1) + abs(one - other).sum(-1).max(-1)

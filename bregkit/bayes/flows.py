@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated._runtime.arrays import floats
 from bregkit.generated._runtime.elementary import ln2_parts
+from bregkit.generated._runtime.labels import labels
 
 from . import usual
 
@@ -39,62 +41,78 @@ def _beside(p: ArrayLike, name: str, x: ArrayLike) -> list[Array]:
         if p.shape == x.shape
         else checks.common_shape("shapes", p=p.shape, **{name: x.shape})
     )
+    if not shape:
+        checks.distribution("p", p)  # which refuses one number
     return [a if a.shape == shape else np.broadcast_to(a, shape) for a in (p, x)]
+
+
+def _chosen(rows: Array, *arrays: Array) -> list[Array]:
+    """These rows of arrays that broadcast to a batch."""
+    return [np.broadcast_to(x, (*rows.shape, x.shape[-1]))[rows] for x in arrays]
 
 
 def _last(x: Array, axis: int) -> Array:
     return x if axis == -1 else np.moveaxis(x, axis, -1)
 
 
-def _require_evidence(possible: Array, cause: str) -> None:
+def _require_evidence(possible: Array, rows: Array, cause: str) -> None:
+    """`possible` has the chosen rows alone."""
     if (wrong := ~possible.any(-1)).any():
-        place = f" in row {', '.join(map(str, checks.first(wrong)))}" if wrong.ndim else ""
+        index = np.argwhere(rows)[wrong.argmax()]
+        place = f" in row {', '.join(map(str, index))}" if rows.ndim else ""
         raise ValueError(f"the observation is impossible{place}: {cause} wherever p is positive")
 
 
 def _restored(result: Array, like: Array, axis: int) -> Array:
     """In the type of `like`, and with the outcomes on the axis that they came from."""
-    with np.errstate(under="ignore"):
+    with np.errstate(under="ignore", over="ignore"):
         result = result.astype(like.dtype, copy=False)
     return result if axis == -1 else np.moveaxis(result, -1, axis % like.ndim - like.ndim)
 
 
 def update(p: ArrayLike, likelihood: ArrayLike, *, axis: int = -1) -> Array:
     """Bayes' rule: λ⊙p/⟨λ, p⟩. For a log-likelihood g, use `flow(p, g, 1)`."""
-    given = checks.real("likelihood", likelihood)
-    p, likelihood = _beside(p, "likelihood", likelihood)
-    if (
-        p.ndim
-        and (found := usual.attempt(_last(p, axis), _last(likelihood, axis), None)) is not None
-    ):
-        return _restored(found, p, axis)
-    checks.forbid("likelihood", given, (given < 0) | (given == np.inf), "is outside [0, oo)")
-    p, likelihood = checks.distribution("p", p, axis), _last(likelihood, axis)
-    (m, k), (factor, power) = split(p), split(likelihood)
-    _require_evidence(m * factor != 0, "the likelihood is 0")
-    return _restored(normalised(m * factor, k + power), p, axis)
+    p, given = _beside(p, "likelihood", likelihood)
+    found, rows = usual.attempt(_last(p, axis), _last(given, axis), None)
+    if rows is not None:
+        own = checks.real("likelihood", likelihood)
+        checks.forbid("likelihood", own, (own < 0) | (own == np.inf), "is outside [0, oo)")
+        (m, k), (factor, power) = map(split, _chosen(rows, _weights(p, axis), _last(given, axis)))
+        _require_evidence(m * factor != 0, rows, "the likelihood is 0")
+        found[rows] = _restored(normalised(m * factor, k + power), p, -1)
+    return _restored(found, p, axis)
+
+
+def _weights(p: Array, axis: int) -> Array:
+    """The checked p. Its sums cancel in every result, so dividing would only add a rounding."""
+    checks.distribution("p", p, axis)
+    return _last(np.maximum(p, 0), axis)
 
 
 def _read(p: ArrayLike, g: ArrayLike, t: ArrayLike, axis: int) -> tuple[Array, Array, Array]:
+    if labels(t):
+        axes = Axes()
+        p, g = axes.read("p", p, 0, 1), axes.read("g", g, 0, 1)
+        if max(np.ndim(p), np.ndim(g)) == 2:  # the times meet the axis that is left
+            t = axes.read("t", t, 1 - axis % 2)
     (p, g), t = _beside(p, "g", g), checks.real("t", t)
-    if t.ndim or not p.ndim:
-        batch = (_last(p, axis) if p.ndim else checks.distribution("p", p)).shape[:-1]
-        checks.common_shape("batches", p=batch, t=t.shape)
+    if t.ndim:
+        checks.common_shape("batches", p=_last(p, axis).shape[:-1], t=t.shape)
     return p, g, t
 
 
 def course(p: ArrayLike, g: ArrayLike, t: ArrayLike, axis: int) -> tuple[Array, Array, Array]:
     """The checked arguments of a flow. g and t are in float64; t has a last axis of length 1."""
     p, g, t = _read(p, g, t, axis)
-    p = checks.distribution("p", p, axis)
-    return p, _last(g, axis).astype(np.float64), t.astype(np.float64)[..., None]
+    return _weights(p, axis), _last(g, axis).astype(np.float64), t.astype(np.float64)[..., None]
 
 
-def _flow(p: Array, g: Array, t: Array) -> Array:
+def _flow(p: Array, g: Array, t: Array, rows: Array) -> Array:
+    """For the chosen rows of a batch."""
     with np.errstate(over="ignore", invalid="ignore", under="ignore"):
         # Only differences from the best supported score count, so no offset costs a digit.
         score = np.where(p == 0, -np.inf, np.where(t == 0, 0 * np.sign(g), np.sign(t) * g))
-        _require_evidence(score != -np.inf, "t·g is -inf")
+        _require_evidence(score != -np.inf, rows, "t·g is -inf")
         best = score.max(-1, keepdims=True)
         gap = score - best
         x = np.where(np.isinf(gap), 2 * (abs(t) * (score / 2 - best / 2)), abs(t) * gap)
@@ -111,13 +129,15 @@ def flow(p: ArrayLike, g: ArrayLike, t: ArrayLike, *, axis: int = -1) -> Array:
     distribution the result has a row for each time.
     """
     p, g, t = _read(p, g, t, axis)
-    found = usual.attempt(_last(p, axis), _last(g, axis), t)
-    return _restored(_flow(*course(p, g, t, axis)) if found is None else found, p, axis)
+    found, rows = usual.attempt(_last(p, axis), _last(g, axis), t)
+    if rows is not None:
+        weights, scores, times = _chosen(rows, *course(p, g, t, axis))
+        found[rows] = _restored(_flow(weights, scores, times, rows), p, -1)
+    return _restored(found, p, axis)
 
 
-def _moments(p: Array, g: Array, t: Array, order: int) -> Array:
-    """The mean of g, then its central moments."""
-    term = _flow(p, g, t)
+def _moments(term: Array, g: Array, order: int) -> Array:
+    """The mean of g under the distribution `term`, then its central moments."""
     g = np.where(term == 0, 0, g)
     # Measured from the likeliest score, the spread of a concentrated p(t) keeps its digits.
     centre = np.take_along_axis(g, term.argmax(-1, keepdims=True), -1)
@@ -128,6 +148,24 @@ def _moments(p: Array, g: Array, t: Array, order: int) -> Array:
     return np.concatenate([centre + offset, *higher], -1)
 
 
+@np.errstate(all="ignore")
+def _cumulants(moments: Array) -> Array:
+    found = moments.copy()
+    for n in range(4, moments.shape[-1] + 1):
+        for j in range(2, n - 1):
+            found[..., n - 1] -= comb(n - 1, j - 1) * found[..., j - 1] * moments[..., n - j - 1]
+    return found
+
+
+@np.errstate(all="ignore")
+def _scaled_cumulants(p: Array, g: Array, order: int) -> Array:
+    """Those that overflow on the way are taken again, in units in which the scores are below 1."""
+    found, g = _cumulants(_moments(p, g, order)), np.where(p == 0, 0, g)
+    unit = np.frexp(abs(g).max(-1, keepdims=True))[1]
+    scaled = _cumulants(_moments(p, np.ldexp(g, -unit), order))
+    return np.where(np.isfinite(found), found, np.ldexp(scaled, unit * np.arange(1, order + 1)))
+
+
 def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int = -1) -> Array:
     """The first `order` cumulants of g under p(t), along `axis`: the mean, the variance, ...
 
@@ -136,12 +174,14 @@ def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int
     if index(order) < 1:
         raise ValueError(f"order must be at least 1, not {order}")
     p, g, t = _read(p, g, t, axis)
-    moments = usual.attempt(_last(p, axis), _last(g, axis), t, index(order))
-    moments = _moments(*course(p, g, t, axis), order) if moments is None else moments
-    found = moments.copy()
-    for n in range(4, order + 1):
-        for j in range(2, n - 1):
-            found[..., n - 1] -= comb(n - 1, j - 1) * found[..., j - 1] * moments[..., n - j - 1]
+    found, rows = usual.attempt(_last(p, axis), _last(g, axis), t, index(order))
+    if order > 3:
+        found = _cumulants(found)
+    if not np.isfinite(found).all():
+        rows = ~np.isfinite(found).all(-1) | (False if rows is None else rows)
+    if rows is not None:
+        weights, scores, times = _chosen(rows, *course(p, g, t, axis))
+        found[rows] = _scaled_cumulants(_flow(weights, scores, times, rows), scores, order)
     return _restored(found, p, axis)
 
 

@@ -2,13 +2,14 @@
 
 A weight is m·2ᵏ with k a float of its own, so none underflows; k = -inf is an exact zero. The
 weights are rescaled by powers of two alone, which rounds nothing and keeps division and log off
-the chain of dependent steps. All arithmetic is in float64.
+the chain of dependent steps. All arithmetic is in float64. Where k itself would round, as under
+a finite mask, the step goes through `levels.settle`.
 """
 
 import hashlib
 from collections.abc import Callable, Iterator
 from functools import cache
-from math import inf, log
+from math import inf
 from operator import add
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,14 @@ from numba import types
 from numba.core import cgutils
 from numba.core.cgutils import ir
 
-from bregkit.generated._runtime.elementary import doublings, exp_reduced, less_ln2
+from bregkit.generated._runtime.elementary import doublings, exp_reduced, ln2_parts
 from bregkit.generated._runtime.lanes import DOUBLE, Format, Lanes, Mask, Slot, Usual, splat
 from bregkit.generated._runtime.memory import Span, steps
 from bregkit.generated._runtime.native import ADDRESS, apart, compiled, given, operation, pointer
 from bregkit.generated._runtime.real import no
+from bregkit.generated._runtime.words import Word
+
+from . import levels
 
 WIDEST = 32
 ROWS = 6  # of scratch space, besides the tile's
@@ -29,16 +33,26 @@ TILE = 32  # steps whose likelihoods are computed at once, so that no step waits
 # A sequence's state is the prior's m and k, each padded to whole vectors, and then these scalars:
 # the prior's mass, and the scale e^(shift + shift_low)·2^doublings that was taken out of it.
 SCALARS = MASS, SHIFT, SHIFT_LOW, DOUBLINGS = range(-4, 0)
-_SOURCE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
+# A job is these words. `floor` is a float; `settle` is a closure, or null until one is needed.
+JOB = "n length start stop moves matrix_bytes scratch floor settle exchange"
+# These addresses of a sequence are a row of a table.
+ADDRESSES = "state matrices observations predicted filtered past stand_ins ledger"
+_SOURCE = hashlib.sha256(
+    b"".join(Path(file).read_bytes() for file in (__file__, levels.__file__))
+).hexdigest()
 
 _DROPPED = -700  # the plain product leaves out weights with a lower k ...
 _TRUSTED = 2.0**-500  # ... which cannot show in a sum of this size
 _DRIFT = 2.0**100  # how far the total may stray from 1 before it is brought back
-_MODERATE = 2.0**24  # a log-likelihood beyond this size is taken as an offset
+DENSE = _TRUSTED * _DRIFT  # with no chance below this, every plain product is trusted
 
 
 def width(n: int) -> int:
     return min(WIDEST, max(4, 1 << (n - 1).bit_length()))
+
+
+def padded(n: int) -> int:
+    return -(-n // width(n)) * width(n)
 
 
 def _larger(x: Lanes, y: Lanes) -> Lanes:
@@ -57,12 +71,12 @@ def _two_sum(x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
     return total, (x - (total - part)) + (y - part)
 
 
-def _exponential(x: Lanes, low: Lanes | None = None) -> tuple[Lanes, Lanes]:
-    """e^(x + low) as (m, k)."""
-    k = doublings(x)
-    r = less_ln2(x, k) if low is None else less_ln2(x, k) + low
-    # r is out of range only where x is so large that its last digit is about 1.
-    return exp_reduced(r.where(abs(r) < 0.41, 0), r.like(0)), k.at_most(DOUBLE.huge)
+def _exponential(x: Lanes) -> tuple[Lanes, Lanes]:
+    """eˣ as (m, k). Far beyond `levels.DEEP`, k only shows which way x lies."""
+    held = x.at_least(-4 * levels.DEEP).at_most(4 * levels.DEEP)
+    k, (head, tail) = doublings(held), ln2_parts(DOUBLE.bits)
+    m = exp_reduced(k.muladd(-tail, k.fma(-head, held)), k.like(0))
+    return m, k.where(x > -inf, -inf)
 
 
 def _probability(m: Lanes, k: Lanes, total: Lanes) -> Lanes:
@@ -170,18 +184,6 @@ class _Recursion:
         self.m[j], self.k[j] = self.prior_m[j] * m, self.prior_k[j] + k
         return self.k[j]
 
-    def _weigh_against(self, reference: Lanes, observed: Span) -> Lanes:
-        """Weigh by the likelihoods over e^reference; the largest k."""
-
-        def relative(j: Any) -> Lanes:
-            gap = _two_sum(observed.load(j).to(DOUBLE), -reference)
-            return self._weigh(j, *_exponential(*gap))
-
-        shift, low = _two_sum(self.shift.get(), reference)
-        self.shift.set(shift)
-        self.shift_low.set(self.shift_low.get() + low)
-        return self.over_states(_larger, relative)
-
     def _rebase(self, top: Lanes) -> None:
         def lowered(j: Any) -> Lanes:
             self.k[j] = k = self.k[j] - top
@@ -191,17 +193,48 @@ class _Recursion:
         self.doublings.set(self.doublings.get() + top)
         self.total.set(self.over_states(add, lowered))
 
-    def update(self, observed: Span, offset: Any) -> Iterator[None]:
-        """Bayes' rule, from `offset` in the tile; this loop's body runs if it is impossible."""
-        m, k = (self.row(at, offset) for at in self.tile)
-        top = Slot(self.over_states(_larger, lambda j: self._weigh(j, m[j], k[j])))
-        for _ in no(abs(top.get()) < _MODERATE).when(likely=False):
-            reference = self.over_states(
-                _larger, lambda j: self.prior_k[j].muladd(log(2), observed.load(j))
-            )
-            yield from reference.equals(-inf).when(likely=False)
-            top.set(self._weigh_against(reference, observed))
-        self._rebase(top.get())
+    def weigh(self, likelihoods: list[_Row]) -> Lanes:
+        """The prior times the likelihoods, which are the rows m and k; the largest k."""
+        m, k = likelihoods
+        return self.over_states(_larger, lambda j: self._weigh(j, m[j], k[j]))
+
+    def has_sunk(self, floor: Lanes) -> Mask:
+        """Whether a weight that is not zero has a k below the floor."""
+        found = Slot(self.zero < 0)
+        for _ in (floor > -inf).when():
+            for j in self.blocks():
+                found.set(found.get() | ((self.k[j] < floor) & (self.k[j] > -inf)))
+        result: Mask = found.get()
+        return result
+
+    def settle(self, job: Any, sequence: Word, observed: Span) -> Lanes:
+        """Weigh again, exactly; the number of levels."""
+        rows = [
+            self.row(job.exchange.ir, (Word(self.builder, self.padded) * r).ir) for r in levels.ROWS
+        ]
+        for j in self.blocks():
+            rows[levels.PRIOR_M][j], rows[levels.PRIOR_K][j] = self.prior_m[j], self.prior_k[j]
+            rows[levels.M][j], rows[levels.K][j] = self.m[j], self.k[j]
+            rows[levels.OBSERVED][j] = observed.load(j).to(DOUBLE)
+        count: Word = job.settle.word().call(job.settle + 8, sequence)
+        for j in self.blocks():
+            self.m[j], self.k[j] = rows[levels.M][j], rows[levels.K][j]
+        nats, rest = (rows[levels.SHIFT].spread(ADDRESS(place)) for place in range(2))
+        shift, low = _two_sum(self.shift.get(), nats)
+        self.shift.set(shift)
+        self.shift_low.set(self.shift_low.get() + (low + rest))
+        return count.number(DOUBLE, self.lanes)
+
+    def stand_in(self, likelihoods: list[_Row]) -> None:
+        """Write the likelihoods that would have given these weights with no ledger."""
+        m, k = likelihoods
+        for j in self.blocks():
+            possible = self.k[j] > -inf
+            m[j] = (self.m[j] / self.prior_m[j]).where(possible, 1)
+            k[j] = (self.k[j] - self.prior_k[j]).where(possible, -inf)
+
+    def rescale(self, top: Lanes) -> None:
+        self._rebase(top)
         for _ in no(self.total.get().within(1 / _DRIFT, _DRIFT)).when(likely=False):
             self._renormalise()
 
@@ -249,14 +282,24 @@ class _Recursion:
 
 
 def _sequence(format: Format, lanes: int, backward: bool, builder: Any, *arguments: Any) -> Any:
-    """Filter one sequence; the step at which it stopped, or -1. `past`, unless null, gets m and k.
+    """Filter one sequence from step `start` to `stop`. `past`, unless null, gets m and k.
+
+    The result is -1; or twice the step that failed, plus 1 if it only lacked `settle`.
 
     The likelihood of the future obeys the same recursion, backwards and with K transposed. That
-    pass reads `past`, and writes the smoothed distributions in place of the filtered ones.
+    pass reads `past`, and writes the smoothed distributions in place of the filtered ones. For
+    a step that was settled it takes the likelihoods from `stand_ins`, which is otherwise zero.
     """
-    n, length, moves, matrix_bytes, scratch, *addresses = arguments
-    state, matrices, observations, predicted, filtered, past = addresses
-    this = _Recursion(builder, lanes, n, scratch)
+    fields, table_row, sequence = (Word(builder, x) for x in arguments)
+    job, own = fields.fields(JOB.split()), table_row.fields(ADDRESSES.split())
+    n, length, state, observations = job.n.ir, job.length.ir, own.state.ir, own.observations.ir
+    predicted, filtered, past = own.predicted.ir, own.filtered.ir, own.past.ir
+    this = _Recursion(builder, lanes, n, job.scratch.ir)
+    usual_floor = job.floor.scalar(DOUBLE, lanes)
+    floor = Slot(usual_floor)  # while there are several levels it is +inf, and each step is settled
+    for _ in own.ledger.when():
+        count = (own.ledger + 8 * levels.COUNT).scalar(DOUBLE, lanes)
+        floor.set(usual_floor.where(count < 2, inf))
     saved_m, saved_k, scalars = (
         this.row(state, builder.mul(this.padded, ADDRESS(place))) for place in range(3)
     )
@@ -275,7 +318,31 @@ def _sequence(format: Format, lanes: int, backward: bool, builder: Any, *argumen
             # Whole vectors are quicker to store; the next row overwrites what spills into it.
             span(address, t, format, n if backward else this.padded).store(j, value(j))
 
-    with steps(builder, ADDRESS(0), length, 1) as (t, _):
+    (null := fields.reserve(8)).put(0)
+
+    def stand_ins(t: Any) -> list[Word]:
+        size = Word(builder, this.padded) * 8
+        return [own.stand_ins + (Word(builder, t) * 2 + part) * size for part in range(2)]
+
+    def rows_at(addresses: list[Word]) -> list[_Row]:
+        return [this.row(address.ir, ADDRESS(0)) for address in addresses]
+
+    def update(t: Any, top: Lanes) -> None:
+        """What the forward pass does besides weighing."""
+        largest = Slot(top)
+        for _ in (no(abs(top) < levels.MODERATE) | this.has_sunk(floor.get())).when(likely=False):
+            for _impossible in top.equals(-inf).when():
+                builder.ret((Word(builder, t) * 2).ir)
+            for _lacking in job.settle.equals(0).when():
+                builder.ret((Word(builder, t) * 2 + 1).ir)
+            count = this.settle(job, sequence, span(observations, t))
+            floor.set(usual_floor.where(count < 2, inf))
+            largest.set(this.over_states(_larger, this.k.__getitem__))
+            for _smoothing in own.stand_ins.when():
+                this.stand_in(rows_at(stand_ins(t)))
+        this.rescale(largest.get())
+
+    with steps(builder, job.start.ir, job.stop.ir, 1) as (t, _):
         place, left = builder.and_(t, ADDRESS(TILE - 1)), builder.sub(length, t)
         whole = builder.add(left, place)  # the steps that were left when this tile began
         rows = builder.select(builder.icmp_signed("<", whole, ADDRESS(TILE)), whole, ADDRESS(TILE))
@@ -283,23 +350,26 @@ def _sequence(format: Format, lanes: int, backward: bool, builder: Any, *argumen
         with builder.if_then(builder.icmp_signed("==", place, ADDRESS(0)), likely=False):
             start = builder.ptrtoint(span(observations, first).start, ADDRESS)
             for _ in this.exponentiate(Span(builder, format, 16, start, builder.mul(rows, n))):
-                builder.ret(t)
-        own = builder.add(now, now), builder.add(builder.add(now, now), ADDRESS(1))
+                builder.ret(builder.add(t, t))
+        kept = builder.add(now, now), builder.add(builder.add(now, now), ADDRESS(1))
+        place = builder.sub(builder.sub(rows, place), ADDRESS(1)) if backward else place
+        likelihoods = [Word(builder, at) + Word(builder, place) * n * 8 for at in this.tile]
         if backward:
-            place = builder.sub(builder.sub(rows, place), ADDRESS(1))
-            this.meet(*(span(past, row, DOUBLE) for row in own))
+            this.meet(*(span(past, row, DOUBLE) for row in kept))
             report(now, filtered, this.filtered)
+            others = stand_ins(now)
+            settled = own.stand_ins.choose(others[0], null).word()
+            likelihoods = [*map(settled.choose, others, likelihoods)]
+            this.rescale(this.weigh(rows_at(likelihoods)))
         else:
             report(t, predicted, this.predicted.__getitem__)
-        for _ in this.update(span(observations, now), builder.mul(place, n)):
-            builder.ret(t)
-        if not backward:
+            update(t, this.weigh(rows_at(likelihoods)))
             report(t, filtered, this.filtered)
-            with builder.if_then(builder.icmp_signed("!=", past, ADDRESS(0))):
-                for row, part in zip(own, (this.m, this.k), strict=True):
+            for _ in own.past.when():
+                for row, part in zip(kept, (this.m, this.k), strict=True):
                     report(row, past, part.__getitem__, DOUBLE)
-        with builder.if_then(builder.icmp_signed("<", t, moves), likely=True):
-            this.predict(builder.add(matrices, builder.mul(t, matrix_bytes)))
+        with builder.if_then(builder.icmp_signed("<", t, job.moves.ir), likely=True):
+            this.predict((own.matrices + job.matrix_bytes * t).ir)
 
     for j in this.blocks():
         saved_m[j], saved_k[j] = this.prior_m[j], this.prior_k[j]
@@ -312,23 +382,21 @@ def _sequence(format: Format, lanes: int, backward: bool, builder: Any, *argumen
 _one: Any = None  # `kernel` gives it its value
 
 
-def _batch(n: int, length: int, moves: int, matrix_bytes: int, scratch: int, table: Any) -> Any:
-    for b in range(len(table)):
-        row = table[b]
-        at = row[0], row[1], row[2], row[3], row[4], row[5]
-        step = _one(n, length, moves, matrix_bytes, scratch, *at)
-        if step >= 0:
-            return b * length + step
-    return -1
+def _batch(job: Any, table: Any, first: int, last: int) -> Any:
+    for b in range(first, last):
+        outcome = _one(job.ctypes.data, table[b].ctypes.data, b)
+        if outcome >= 0:
+            return b, outcome
+    return last, -1
 
 
 @cache
 def kernel(format: Format, lanes: int, backward: bool) -> Any:
-    """Filters the sequences whose addresses are the rows of a table; where it failed, or -1."""
+    """Filters a range of the sequences of a table; the one that it reached, and its result."""
 
     def write(builder: Any, *arguments: Any) -> Any:
         return apart(lambda *inner: _sequence(format, lanes, backward, *inner), builder, *arguments)
 
-    signature = (*[types.int64] * 5, types.int64[:, ::1])
+    signature = types.int64[::1], types.int64[:, ::1], types.int64, types.int64
     function = given(_batch, _one=operation(types.int64, write))
     return compiled(function, signature, _SOURCE, format.bits, lanes, backward, entry=True)

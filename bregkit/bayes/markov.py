@@ -1,19 +1,19 @@
 """Filtering and smoothing in a hidden Markov model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import log, prod
-from typing import Any, Literal, NamedTuple, NoReturn
+from math import log
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.arrays import FORMATS
 
 from . import forward
 from .flows import LN2_HEAD, LN2_TAIL, split
+from .passes import Model, Pass, aligned
 
 Stochastic = Literal["rows", "columns"]
 
@@ -27,6 +27,8 @@ class Filtered:
     log_evidence: Any  # of all observations so far, earlier chunks included
     steps: int  # how many those are
     _state: Array | None = field(repr=False)
+    _ledgers: Array | None = field(default=None, repr=False, kw_only=True)
+    _axes: Axes | None = field(default=None, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -34,37 +36,33 @@ class Smoothed(Filtered):
     smoothed: Array  # P(state at t | all observations)
 
 
-class _Model(NamedTuple):
-    state: Array  # (batch..., see `forward.SCALARS`)
-    matrices: Array  # (..., time or 1, from, to)
-    observed: Array  # (..., time, state), in the type of the results
-    start: int
-
-
-def by_rows(name: str, transition: ArrayLike, stochastic: Stochastic, n: int) -> Array:
-    """The checked matrices, with the chance of going from i to j at [..., i, j]."""
+def by_rows(name: str, transition: ArrayLike, stochastic: Stochastic, n: int) -> tuple[Array, Any]:
+    """The checked matrices in float64, with the chance of going from i to j at [..., i, j]; and
+    the type that they came in."""
     if stochastic not in ("rows", "columns"):
         raise ValueError(f"stochastic must be 'rows' or 'columns', not {stochastic!r}")
-    given = checks.weights(name, transition)
+    given = checks.real(name, transition)
+    checks.forbid(name, given, ~np.isfinite(given), "is not finite")
     if given.shape[-2:] != (n, n):
         raise ValueError(f"{name} has shape {given.shape}, but there are {n} states")
-    matrices = given if stochastic == "rows" else given.mT
-    if (wrong := checks.off_simplex(matrices, -1)).any():
-        *outer, line = index = checks.first(wrong)
-        other = "columns" if stochastic == "rows" else "rows"
-        fits = not checks.off_simplex(matrices, -2).any()
-        raise ValueError(
-            f"{stochastic[:-1]} {line} of {checks.entry(name, tuple(outer))} sums to "
-            f"{matrices[index].sum(dtype=np.float64):.9g}, not 1"
-            + f"; its {other} sum to 1, so stochastic={other!r} may be meant"
-            * fits
-        )
-    return matrices
+    axis, other = (-1, "columns") if stochastic == "rows" else (-2, "rows")
+    try:
+        return checks.distribution(name, given.astype(np.float64, copy=False), axis), given.dtype
+    except ValueError:
+        if not (wrong := checks.off_simplex(given, axis)).any():
+            raise
+    *outer, line = index = checks.first(wrong)
+    fits = not checks.off_simplex(given, -3 - axis).any()
+    raise ValueError(
+        f"{stochastic[:-1]} {line} of {checks.entry(name, tuple(outer))} sums to "
+        f"{given.sum(axis, np.float64)[index]:.9g}, not 1"
+        + f"; its {other} sum to 1, so stochastic={other!r} may be meant"
+        * fits
+    )
 
 
 def _state_of(prior: Array) -> Array:
-    n, lanes = prior.shape[-1], forward.width(prior.shape[-1])
-    padded = -(-n // lanes) * lanes
+    n, padded = prior.shape[-1], forward.padded(prior.shape[-1])
     state = np.zeros((*prior.shape[:-1], 2 * padded + len(forward.SCALARS)))
     state[..., padded : 2 * padded] = -np.inf
     state[..., :n], state[..., padded : padded + n] = split(prior)
@@ -77,8 +75,11 @@ def _model(
     transition: ArrayLike,
     observed: ArrayLike,
     stochastic: Stochastic,
-) -> _Model:
-    observed = checks.real("log_likelihoods", observed)
+) -> tuple[Model, Axes]:
+    axes = Axes(initial._axes or {}) if isinstance(initial, Filtered) else Axes()
+    initial = axes.read("initial", initial, "states")
+    transition = axes.read("transition", transition, "states", "states")
+    observed = checks.real("log_likelihoods", axes.read("log_likelihoods", observed, "states"))
     if observed.ndim < 2:
         raise ValueError(f"log_likelihoods has shape {observed.shape}, not (..., steps, states)")
     length, n = observed.shape[-2:]
@@ -89,12 +90,15 @@ def _model(
                 "to resume, give every chunk as many matrices as steps"
             )
         prior, state, start = initial.filtered, initial._state, initial.steps
+        ledgers = initial._ledgers
     else:
-        prior = checks.distribution("initial", checks.weights("initial", initial))
-        state, start = _state_of(prior), 0
+        prior = checks.real("initial", initial)
+        checks.forbid("initial", prior, ~np.isfinite(prior), "is not finite")
+        state = _state_of(checks.distribution("initial", prior.astype(np.float64)))
+        start, ledgers = 0, None
     if prior.shape[-1] != n:
         raise ValueError(f"initial has {prior.shape[-1]} states, but log_likelihoods has {n}")
-    matrices = by_rows("transition", transition, stochastic, n)
+    matrices, dtype = by_rows("transition", transition, stochastic, n)
     matrices = matrices if matrices.ndim > 2 else matrices[None]
     if matrices.shape[-3] not in (1, length - 1, length):
         raise ValueError(
@@ -107,49 +111,21 @@ def _model(
         transition=matrices.shape[:-3],
         log_likelihoods=observed.shape[:-2],
     )
-    observed = np.require(observed, np.result_type(prior, matrices, observed), ["C", "A"])
-    return _Model(np.broadcast_to(state, (*batch, state.shape[-1])), matrices, observed, start)
+    observed = np.require(observed, np.result_type(prior, dtype, observed), ["C", "A"])
+    state = np.broadcast_to(state, (*batch, state.shape[-1]))
+    return Model(state, ledgers, matrices, observed, start), axes
 
 
-def _padded(
-    space: Callable[..., Array], shape: tuple[int, ...], dtype: Any, copies: int = 1
-) -> Any:
-    """Arrays that start on a cache line, each with room after it for the kernel to overrun."""
-    size, line = prod(shape), 64 // np.dtype(dtype).itemsize
-    step = (size + 4 * (shape[-1] + forward.WIDEST)) // line * line
-    block = space(copies * step + line, dtype)
-    block = block[-block.ctypes.data % 64 // block.itemsize :]
-    return [block[k * step : k * step + size].reshape(shape) for k in range(copies)]
-
-
-def _addresses(x: Array, core: int) -> Array:
-    """Where each sequence's part of a contiguous array begins."""
-    batch, step = x.shape[:-core], prod(x.shape[-core:]) * x.itemsize
-    return (x.ctypes.data + step * np.arange(prod(batch), dtype=np.int64)).reshape(batch)
-
-
-def _run(model: _Model, past: Array | None = None, backward: bool = False) -> Filtered:
-    """`past` has the shape (batch..., time, 2, state); see `forward._sequence`."""
-    state, observed = model.state.copy(), model.observed
-    batch, (length, n), count = state.shape[:-1], observed.shape[-2:], model.matrices.shape[-3]
-    moves, table = length if count == 1 else count, np.zeros((*batch, 6), np.int64)
-    (matrices,) = _padded(np.zeros, model.matrices.shape, np.float64)
-    matrices[...] = model.matrices
-    rows = forward.ROWS + 2 * forward.TILE
-    (scratch,) = _padded(np.zeros, (rows, n + forward.WIDEST), np.float64)
-    outputs = _padded(np.empty, (*batch, length, n), observed.dtype, copies=2 - backward)
-    predicted, filtered = outputs[0], outputs[-1]
-    arrays = state, matrices, observed, predicted, filtered, past
-    for place, (array, core) in enumerate(zip(arrays, (1, 3, 2, 2, 2, 3), strict=True)):
-        table[..., place] = 0 if array is None else _addresses(array, core)
-    kernel = forward.kernel(FORMATS[observed.dtype], forward.width(n), backward)
-    stride = 0 if count == 1 else n * n * matrices.itemsize
-    failed = kernel(n, length, moves, stride, scratch.ctypes.data, table.reshape(-1, 6))
-    if failed >= 0:
-        _refuse(model, tuple(map(int, np.unravel_index(failed, (*batch, length)))))
-    evidence = _log_evidence(state, observed.dtype)
+def _filtered(work: Pass, axes: Axes) -> Filtered:
+    model, length = work.model, work.model.observed.shape[-2]
+    if (failed := work.run()) is not None:
+        _refuse(model, failed)
     return Filtered(
-        filtered, predicted, evidence, model.start + length, state if moves == length else None
+        *(work.filtered, work.predicted, _log_evidence(work.state, model.observed.dtype)),
+        model.start + length,
+        work.state if work.moves == length else None,
+        _ledgers=work.ledgers,
+        _axes=axes,
     )
 
 
@@ -162,7 +138,7 @@ def _log_evidence(state: Array, dtype: np.dtype[Any]) -> Any:
         return np.where(np.isfinite(exact), exact, shift + k * log(2)).astype(dtype)[()]
 
 
-def _refuse(model: _Model, index: tuple[int, ...]) -> NoReturn:
+def _refuse(model: Model, index: tuple[int, ...]) -> NoReturn:
     *sequence, step = index
     shape = model.state.shape[:-1] + model.observed.shape[-2:]
     rows = np.broadcast_to(model.observed, shape)[tuple(sequence)]
@@ -195,7 +171,8 @@ def filter(
     or (..., T - 1 or T or 1, n, n) with matrix t leading from step t to step t + 1. `stochastic`
     says whether its "rows" or its "columns" sum to 1. Leading axes are batches, and broadcast.
     """
-    return _run(_model(initial, transition, log_likelihoods, stochastic))
+    model, axes = _model(initial, transition, log_likelihoods, stochastic)
+    return _filtered(Pass(model), axes)
 
 
 def smooth(
@@ -206,10 +183,11 @@ def smooth(
     stochastic: Stochastic,
 ) -> Smoothed:
     """What `filter` gives, and in `.smoothed` the state's distribution given all observations."""
-    model = _model(initial, transition, log_likelihoods, stochastic)
+    model, axes = _model(initial, transition, log_likelihoods, stochastic)
     batch, (length, n) = model.state.shape[:-1], model.observed.shape[-2:]
-    [past] = _padded(np.empty, (*batch, length, 2, n), np.float64)
-    result = _run(model, past)
+    [past] = aligned(np.empty, (*batch, length, 2, n), np.float64)
+    result = _filtered(ahead := Pass(model, past), axes)
     matrices = model.matrices[..., : max(length - 1, 1), :, :][..., ::-1, :, :].mT
-    future = _Model(_state_of(np.ones((*batch, n))), matrices, model.observed, 0)
-    return Smoothed(**vars(result), smoothed=_run(future, past, backward=True).filtered)
+    future = Model(_state_of(np.ones((*batch, n))), None, matrices, model.observed, 0)
+    (back := Pass(future, past, ahead.stand_ins, backward=True)).run()
+    return Smoothed(**vars(result), smoothed=back.filtered)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bregkit import checks, loops
+from bregkit import loops
 from bregkit.checks import Array
 from bregkit.generated._runtime.arrays import FORMATS
 from bregkit.generated._runtime.elementary import doublings, exp_reduced, less_ln2
@@ -15,9 +15,10 @@ from bregkit.generated._runtime.memory import Span, across
 from bregkit.generated._runtime.pair import Pair
 from bregkit.generated._runtime.pool import share
 from bregkit.generated._runtime.real import no
+from bregkit.generated._runtime.targets import slack
 from bregkit.generated._runtime.words import Word
 
-_JOB = "rows height n order slack out p p_step g g_step t t_step"
+_JOB = "slack rows height n order out unusual p p_step g g_step t t_step"  # the slack is a float
 _LANES, _RUN = 16, 512  # a sum is rounded after this many terms
 _GRAIN = 1 << 15  # numbers that are worth a task of their own
 _LIFT = 500  # doublings of each weight: one that underflows then has a share that rounds to 0
@@ -36,7 +37,7 @@ class _Row:
                 (job.out, job.n * dtype.itemsize),
             )
         )
-        self.zero = job.slack.scalar(DOUBLE, _LANES).like(0)
+        self.zero = i.number(DOUBLE, _LANES).like(0)
 
     def chances(self, j: Word) -> Lanes:
         return self.p.load_part(j.ir, self.p.vector(None)).to(DOUBLE)
@@ -111,14 +112,16 @@ class _Row:
             yield power, (centre + found).where(first, found)
 
 
-def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *_: Word) -> int:
+def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *_: Word) -> Word:
     job = fields.fields(_JOB.split())
+    (some := k.reserve(8)).put(0)
     for i in job.rows.at_most((k + 1) * job.height).upto(1, k * job.height):
         row = _Row(dtype, job, i, room)
         t = None if kind == "update" else (job.t + i * job.t_step).scalar(DOUBLE, _LANES)
-        total, usual = row.weigh(t, job.slack.scalar(DOUBLE, _LANES))
+        total, usual = row.weigh(t, fields.scalar(DOUBLE, _LANES))
         for _none in no(usual).when(likely=False):
-            i.builder.ret(Word(i.builder, 1).ir)
+            (job.unusual + i * 8).put(1)
+            some.put(1)
         if kind == "moments":
             for power, moment in row.moments(total, job.order):
                 first = i.builder.extract_element(moment.ir, Word(i.builder, 0).ir)
@@ -129,28 +132,30 @@ def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *
             inverse = 1 / total
             for j in job.n.upto(_LANES):
                 row.out.store(j.ir, row[j] * inverse)
-    return 0
+    return some.word()
 
 
-def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> Array | None:
+def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> tuple[Array, Any]:
     """Along the last axis: the posterior for the likelihood g, or the flow at the times t, or the
-    first `order` moments of g under that. None if any row needs care, or is refused."""
+    first `order` moments of g under that. And the rows that need care, or are refused,
+    as a mask; None if there are none."""
     *batch, n = p.shape
     if t is not None and t.ndim:
         *batch, _ = np.broadcast_shapes(p.shape, (*t.shape, 1))
         p, g, t = *(np.broadcast_to(x, (*batch, n)) for x in (p, g)), np.broadcast_to(t, batch)
-    if not p.size:
-        return None
     out = np.empty((*batch, order), float) if order else np.empty(p.shape, p.dtype)
+    if not p.size:
+        return out, np.ones(batch, bool)
+    unusual = np.zeros(batch, np.int64)
     rows, height = p.size // n, max(1, _GRAIN // (n + 32))
     fields: list[Any] = []
     for x in p.reshape(rows, n), g.reshape(rows, n):
         x = x if x.strides[1] == x.itemsize else x.copy()
         fields += x, x.strides[0]
     times = np.zeros(1) if t is None else t.astype(float).ravel()
-    slack = np.array(checks.slack(n) * 0.999)
+    limit = int(np.float64(slack(n) * 0.999).view(np.int64))
     kind = "update" if t is None else "moments" if order else "flow"
-    fields = [rows, height, n, order, slack, out, *fields, times, 8 * (len(times) > 1)]
+    fields = [limit, rows, height, n, order, out, unusual, *fields, times, 8 * (len(times) > 1)]
     task = loops.vector_code(_write, p.dtype, kind)
-    unusual = share(task, -(-rows // height), fields, 8 * (n + _LANES))
-    return None if unusual or (order and not np.isfinite(out).all()) else out
+    some = share(task, -(-rows // height), fields, 8 * (n + _LANES))
+    return out, unusual != 0 if some else None

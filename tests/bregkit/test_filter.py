@@ -1,6 +1,7 @@
 """The filter and the smoother, against mpmath, hmmlearn and published values."""
 
 import json
+import pickle
 from pathlib import Path
 
 import mpmath
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from bregkit import bayes
+from bregkit.bayes import passes
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "values.json").read_text())["cases"]
 inf, STAY = np.inf, [[0.7, 0.3], [0.3, 0.7]]
@@ -18,8 +20,9 @@ def exact(initial, matrices, logs):
     with mpmath.workprec(1200 if np.abs(logs[np.isfinite(logs)]).max() > 1e9 else 120):
         big = np.frompyfunc(lambda x: mpmath.mpf(float(x)), 1, 1)
         matrices = big(np.broadcast_to(matrices, (len(logs), *matrices.shape[-2:])))
+        matrices, initial = matrices / matrices.sum(-1, keepdims=True), big(initial)
         likelihoods = np.frompyfunc(mpmath.exp, 1, 1)(big(logs))
-        prior, mass, predicted, past = big(initial), 1, [], []
+        prior, mass, predicted, past = initial / initial.sum(), 1, [], []
         for matrix, likelihood in zip(matrices, likelihoods, strict=True):
             predicted.append(prior / mass)
             past.append(prior * likelihood)
@@ -49,6 +52,7 @@ def assert_exact(initial, matrices, logs):
     got, info = bayes.smooth(initial, matrices, logs, stochastic="rows"), np.finfo(logs.dtype)
     ours = got.predicted, got.filtered, got.smoothed, got.log_evidence
     for value, true in zip(ours, exact(initial, matrices, logs), strict=True):
+        true = np.where(np.less(true, -float(info.max) * (1 + float(info.eps) / 4)), -inf, true)
         assert value.dtype == logs.dtype
         tolerance = max(2e-14, info.eps)
         np.testing.assert_allclose(value, true, tolerance, 2 * float(info.smallest_subnormal))
@@ -79,6 +83,70 @@ def test_every_probability_keeps_its_digits(n, dtype):
 def test_huge_offsets_and_masks_cost_nothing(size):
     logs = np.array([[-1, -2, size], [-size, -size, 0], [-3, -size, -1], [size, size, 0]])
     assert_exact(np.array([0.3, 0.7, 0]), np.array([[0.9, 0.1, 0], [0.4, 0.6, 0], [0, 0, 1]]), logs)
+
+
+def masked(rng, n, length, dtype):
+    """Masks of several sizes fall on each state in turn, so that the terms beside them decide."""
+    initial, matrices, logs = harsh(rng, n, length, dtype, varying=rng.random() < 0.3)
+    blocks = np.arange(n) % rng.integers(1, 4)
+    matrices = matrices * (blocks == blocks[:, None])
+    sizes = rng.choice([1e4, 1e9 + 0.5, 3e11, 1e13, 1e17, 1e30, np.finfo(dtype).max], 3)
+    for size in sizes:
+        for block in range(3):
+            logs[rng.integers(length), blocks == block] = -size
+    logs[rng.random(logs.shape) < 0.05] = -sizes[0]
+    return initial, matrices / matrices.sum(-1, keepdims=True), logs
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("mask", [-1e9, -1e15, -1e30, "least"])
+def test_finite_masks_cancel(mask, dtype):
+    mask = np.finfo(dtype).min if mask == "least" else mask
+    half, stay = np.full(2, 0.5, dtype), np.eye(2, dtype=dtype)
+    logs = np.array([[0, mask], [mask, 0]], dtype)
+    got = bayes.filter(half, stay, logs, stochastic="rows")
+    np.testing.assert_allclose(got.filtered, [[1, 0], [0.5, 0.5]], 3e-16)
+    logs = np.array([[0.3, mask], [-2, mask], [-1, -0.1], [mask, 0.7], [mask, -3]], dtype)
+    assert_exact(half, stay, logs)
+    assert_exact(half, np.array(STAY, dtype), np.vstack([logs, np.full(2, mask, dtype)]))
+
+
+@pytest.mark.parametrize(("n", "dtype"), [(2, "f8"), (3, "f4"), (4, "f8"), (7, "f8"), (35, "f8")])
+def test_masks_of_any_size_keep_the_terms_beside_them(n, dtype):
+    rng = np.random.default_rng(n)
+    for _ in range(25 if n < 9 else 1):
+        assert_exact(*masked(rng, n, 36 if n < 4 else 12, dtype))
+
+
+def test_masks_survive_chunks_batches_and_pauses(monkeypatch):
+    rng = np.random.default_rng(0)
+    initial, plain = np.full(3, 1 / 3), rng.normal(size=(2, 99, 3))
+    plain[1, [5, 40, 80], [0, 1, 2]] = -1e30
+    whole = bayes.smooth(initial, np.eye(3), plain, stochastic="rows")
+    assert whole.filtered[1, -1].min() > 0
+    alone = bayes.smooth(initial, np.eye(3), plain[0], stochastic="rows")
+    np.testing.assert_array_equal(alone.smoothed, whole.smoothed[0])
+    first = pickle.loads(
+        pickle.dumps(bayes.filter(initial, np.eye(3), plain[:, :50], stochastic="rows"))
+    )
+    for _ in range(2):
+        second = bayes.filter(first, np.eye(3), plain[:, 50:], stochastic="rows")
+        np.testing.assert_array_equal(second.filtered, whole.filtered[:, 50:])
+    monkeypatch.setattr(passes, "_WORK", 1)
+    paused = bayes.smooth(initial, np.eye(3), plain, stochastic="rows")
+    for name in "filtered", "predicted", "smoothed", "log_evidence":
+        np.testing.assert_array_equal(getattr(paused, name), getattr(whole, name))
+
+
+def test_rounded_distributions_mean_the_points_of_the_simplex():
+    rng = np.random.default_rng(0)
+    initial, matrix = (
+        rng.dirichlet(np.ones(3), size).astype("f2").astype(float) for size in ((), 3)
+    )
+    assert abs(matrix.sum(1) - 1).max() > 1e-5
+    assert_exact(initial, matrix, rng.normal(size=(50, 3)))
+    got = bayes.filter([1, -1e-17], [[1, -1e-17], [0, 1]], [[0, 90]] * 2, stochastic="rows")
+    np.testing.assert_array_equal(got.filtered, [[1, 0]] * 2)
 
 
 @pytest.mark.parametrize("n", [3, 32, 70])

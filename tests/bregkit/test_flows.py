@@ -90,6 +90,37 @@ def test_cumulants_are_the_derivatives(t):
     np.testing.assert_allclose(bayes.cumulants(p, g, t, 6), np.array([*true][1:], float), 1e-13)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_finite_masks(dtype):
+    p, tolerance = np.array([0.125, 0.5, 0.375], dtype), 8 * np.finfo(dtype).eps
+    for mask in -1e9, -1e30, np.finfo(dtype).min:
+        g = np.array([[mask, 0.3, -1], [mask] * 3, [mask, mask, 2]], dtype)
+        for t in 1, 3, -2:
+            weights = big(p) * exp((big(g) - big(g[:, 1:2])) * t)
+            assert_proportional(bayes.flow(p, g, t), weights, tolerance)
+        plain = bayes.cumulants(p[1:] / p[1:].sum(), g[0, 1:], 1, 5)
+        np.testing.assert_allclose(
+            bayes.cumulants(p, g, 1, 5)[:2], [plain, [mask, 0, 0, 0, 0]], 1e-5
+        )
+    fourth = bayes.cumulants([0.5, 0.5], [0, float(np.finfo(float).min)], 0, 4)
+    assert [*fourth] == [np.finfo(float).min / 2, inf, 0, -inf]
+
+
+def test_a_row_that_needs_care_leaves_the_others_alone():
+    rng = np.random.default_rng(5)
+    p, g = rows(rng), rng.random((30, 5))
+    odd = np.vstack([g[:-1], np.full(5, np.nan)])
+    for function, more in (bayes.update, ()), (bayes.flow, (3,)), (bayes.cumulants, (3, 4)):
+        np.testing.assert_array_equal(function(p, odd, *more)[:-1], function(p, g, *more)[:-1])
+
+
+def test_a_rounded_prior_means_the_point_of_the_simplex():
+    p = np.array([0.333, 0.333, 0.333, -1e-17])
+    np.testing.assert_allclose(bayes.update(p, [1, 1, 2, 5]), [0.25, 0.25, 0.5, 0], 1e-15)
+    np.testing.assert_allclose(bayes.cumulants(p, [0, 3, 6, 9], 0, 2), [3, 6], 1e-15)
+
+
 def test_concentration_bound():
     rng = np.random.default_rng(3)
     p, g, t = rows(rng), rng.integers(0, 4, (30, 5)), np.linspace(0, 50, 11)[:, None]
