@@ -1,12 +1,17 @@
 """Mean scores, their decomposition and the value of information, against scikit-learn."""
 
+import pickle
+
 import mpmath
 import numpy as np
 import pytest
+from scipy.special import rel_entr
 from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from sklearn.isotonic import IsotonicRegression
 
 from bregkit import scoring
-from bregkit.generated import brier, shannon, tsallis
+from bregkit.generated import brier, burg, shannon, tsallis
 
 
 def sample(seed, count=400):
@@ -63,6 +68,100 @@ def test_the_parts_add_up(module, parameters, grouping):
             s.resolution - s.calibration - s.uncertainty + s.within, 1e-13
         )
         assert s.calibration > 0 and s.resolution > 0 and (s.within != 0) == bool(grouping)
+
+
+def drawn(rng, chances):
+    return (chances.cumsum(1)[:, :-1] < rng.random((len(chances), 1))).sum(1)
+
+
+def normalised(weights):
+    return weights / weights.sum(-1, keepdims=True)
+
+
+FORECASTERS = {
+    "calibrated": lambda p: p,
+    "overconfident": lambda p: normalised(p**2),
+    "underconfident": lambda p: normalised(p**0.5),
+    "smoothed": lambda p: p / 2 + 0.1,
+    "biased": lambda p: normalised(p * [4, 2, 1, 1, 0.5]),
+    "permuted": lambda p: np.roll(p, 1, 1),
+    "blurred": lambda p: 0.6 * p + 0.4 * np.roll(p, 1, 1),
+    "constant": lambda p: 0 * p + [0.8, 0.05, 0.05, 0.05, 0.05],
+}
+
+
+@pytest.mark.parametrize("name", FORECASTERS)
+def test_the_calibration_of_five_classes_is_near_the_truth(name):
+    rng = np.random.default_rng(0)
+    p = rng.dirichlet(np.ones(5), 5000)
+    q, y, w = FORECASTERS[name](p), drawn(rng, p), rng.uniform(0.2, 1, 5000)
+    given = p if name != "constant" else np.full(5, 0.2)  # the chances, given the forecast
+    log, square = rel_entr(given, q).sum(1).mean(), ((given - q) ** 2).sum(1).mean()
+    for module, true, labels, options in [
+        (shannon, log, y, {}),
+        (shannon, log, y, {"bins": 10, "weights": w}),
+        (brier, square, (np.eye(5)[y] + np.eye(5)[drawn(rng, p)]) / 2, {}),
+    ]:
+        s = scoring.decompose(module, q, labels, **options)
+        assert s.calibration == pytest.approx(true, rel=0.2, abs=0.005)
+        assert s.score == pytest.approx(s.resolution - s.calibration - s.uncertainty + s.within)
+
+
+def test_repeated_forecasts_are_not_fitted_to_their_own_labels():
+    rng = np.random.default_rng(1)
+    p, q = rng.dirichlet(np.ones(4), (2, 60))[:, rng.integers(60, size=4000)]
+    y = drawn(rng, p)
+    assert scoring.decompose(shannon, p, y).calibration < 0.005
+    true = rel_entr(p, q).sum(1).mean()
+    assert scoring.decompose(shannon, q, y).calibration == pytest.approx(true, rel=0.12)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("n", "count"), [(2, 1), (2, 300), (3, 2), (3, 7), (4, 300), (40, 30)])
+def test_zeros_and_the_order_of_the_rows_do_no_harm(n, count):
+    rng = np.random.default_rng(n)
+    q = rng.multinomial(6, rng.dirichlet(np.ones(n), count)) / 6
+    y, w, order = drawn(rng, q), rng.random(count), rng.permutation(count)
+    for bins in None, 1000:
+        one = scoring.decompose(shannon, q, y, weights=w, bins=bins)
+        other = scoring.decompose(shannon, q[order], y[order], weights=w[order], bins=bins)
+        assert np.isfinite(one).all() and one.calibration >= 0 <= one.resolution
+        np.testing.assert_allclose(one, other, 1e-9, 1e-14)
+
+
+def test_two_classes_are_recalibrated_by_isotonic_regression():
+    rng = np.random.default_rng(2)
+    p, w = rng.uniform(0.01, 0.99, 3000), rng.random(3000)
+    q, y = (p**2).round(3) + 0.001, rng.random(3000) < p
+    fitted = IsotonicRegression().fit(q, y, w).predict(q)
+    losses = [metrics.log_loss(y, x, sample_weight=w) for x in (q, fitted)]
+    for forecasts, bins in (q, None), (np.stack([1 - q, q], 1), None), (q, 500):
+        s = scoring.decompose(shannon, forecasts, y, weights=w, bins=bins)
+        assert s.calibration == pytest.approx(losses[0] - losses[1], 1e-11) and s.within == 0
+        assert s.resolution == pytest.approx(s.uncertainty - losses[1], 1e-11)
+    table = pickle.loads(pickle.dumps(s)).reliability
+    np.testing.assert_allclose(table.observed.repeat(table.size), np.sort(fitted), 1e-12)
+    assert table.weight @ table.forecast == pytest.approx(np.average(q, weights=w))
+    assert scoring.decompose(shannon, p, y).calibration < 0.01
+    assert np.isfinite(scoring.decompose(burg, p, y)).all()  # it is infinite at 0 and 1
+
+
+def test_the_reliability_table_in_bins():
+    rng = np.random.default_rng(3)
+    q = rng.dirichlet(np.ones(3), 500)
+    y = drawn(rng, q)
+    table = scoring.decompose(brier, q, y, bins=5).reliability
+    for k in range(3):
+        observed, forecast = calibration_curve(y == k, q[:, k], n_bins=5)
+        np.testing.assert_allclose(table.observed[table.outcome == k], observed)
+        np.testing.assert_allclose(table.forecast[table.outcome == k], forecast)
+
+
+def test_rounded_forecasts_and_labels_mean_points_of_the_simplex():
+    q, soft = (sample(seed)[0].astype(np.float16).astype(float) for seed in (1, 2))
+    true = (normalised(soft) * np.log(normalised(q))).sum(1)
+    np.testing.assert_allclose(scoring.scores(shannon, q, soft), true, 1e-14)
+    assert [*scoring.scores(shannon, [1 + 2**-23, -1e-17], [1, 0])] == [0, 0]
 
 
 def test_a_faint_signal_keeps_its_value():
