@@ -7,26 +7,40 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated import exponential, fermi_dirac, shannon
+from bregkit.tally import LARGE, Tally
 
+from . import twice
 from .family import NONNEGATIVE, Distribution, Family, Range, stack
+from .logits import categorical_kl, poisson_kl
 from .shapes import Beta, Dirichlet, Gamma, log_poisson
+from .twice import Twice
+
+_MASK = 2.0**24  # a logit of this size stands for an infinite one
+
+
+def _reaches(x: Array, size: float) -> bool:
+    """Whether some entry is this large, or NaN."""
+    return not (-size < x.min(initial=0) and x.max(initial=0) < size)
 
 
 class _Count(Family):
     """With one usual parameter, in which KL is the divergence of the conjugate potential."""
 
     size: int | None = 1
+    natural_role = "natural"
     conjugate: ClassVar[ModuleType] = shannon
     outcomes: ClassVar[Range]
 
     def _column(self, x: Array) -> Array:
         return x[..., None] if self.size else x
 
-    def from_natural(self, theta: ArrayLike) -> Distribution:
-        theta = self.vector("theta", theta)
-        return self(*self.to_usual(theta)) if np.isinf(theta).any() else super().from_natural(theta)
+    @np.errstate(over="ignore")
+    def check_natural(self, theta: Array) -> None:
+        """The boundary belongs to the family, so θ need only have a mean."""
+        self(*self.to_usual(theta))
 
     def inverted(self, mean: Array) -> Distribution:
         return self(mean[..., 0] if self.size else mean)
@@ -40,7 +54,7 @@ class _Count(Family):
 
     def derivative(self, name: str, p: Distribution) -> Any:
         if not p.is_usual:
-            return super().derivative(name, p)
+            return self.apply(name, p.natural.clip(-_MASK, _MASK))
         mean = self._column(p.values[0])
         return mean.copy() if name == "mirror_map" else self.covariance(mean)
 
@@ -50,6 +64,48 @@ class _Count(Family):
 
     def kl(self, p: Distribution, q: Distribution) -> Any:
         return self.conjugate.divergence(self._column(p.values[0]), self._column(q.values[0]))
+
+    def logs(self, p: Distribution) -> Twice:
+        """The log of a rate, or logits."""
+        return (
+            twice.log(twice.exactly(self._column(p.given[0])))
+            if p.is_usual
+            else twice.exactly(p.natural)
+        )
+
+    def mixed_kl(self, p: Distribution, q: Distribution) -> Any:
+        return self.kl_of_logs(self.logs(p), self.logs(q))
+
+    def kl_of_logs(self, a: Twice, b: Twice) -> Any:
+        return categorical_kl(a, b)
+
+    def natural_kl(self, p: Distribution, q: Distribution) -> Any:
+        if not (_reaches(p.natural, _MASK) or _reaches(q.natural, _MASK)):
+            return super().natural_kl(p, q)
+        a, b = np.broadcast_arrays(p.natural, q.natural)
+        masked = ((abs(a) >= _MASK) | (abs(b) >= _MASK)).any(-1)
+        found = np.empty(masked.shape, np.result_type(a, b))
+        found[~masked] = self.apply("divergence", b[~masked], a[~masked])
+        members = (Distribution(self, x.shape[:-1], x, Axes()) for x in (a[masked], b[masked]))
+        found[masked] = self.mixed_kl(*members)
+        return found[()]
+
+    def added(self, p: Distribution, increment: Array) -> Distribution:
+        if not (p.tally or _reaches(p.natural, LARGE) or _reaches(increment, LARGE)):
+            return super().added(p, increment)
+        before = p.tally or Tally(np.zeros(()), {}).plus(p.natural.astype(float))
+        with np.errstate(invalid="ignore"):
+            tally = before.plus(increment.astype(float))
+        theta, dtype = self.rounded(tally), np.result_type(p.natural, increment)
+        huge = float(np.finfo(dtype).max)  # a sum of masks rules nothing out
+        result = self.from_natural(
+            np.where(np.isinf(theta), theta, theta.clip(-huge, huge)).astype(dtype)
+        )
+        result.tally = tally if tally.digits else None
+        return result
+
+    def rounded(self, theta: Tally) -> Array:
+        return theta.total()
 
 
 class Poisson(_Count):
@@ -62,7 +118,14 @@ class Poisson(_Count):
         return (np.exp(theta)[..., 0],)
 
     def log_density(self, p: Distribution, x: Array) -> Any:
-        return log_poisson(self.statistic(x)[..., 0], p.values[0])
+        k = self.statistic(x)[..., 0]
+        if p.is_usual:
+            return log_poisson(k, p.values[0])
+        gap = poisson_kl(twice.log(twice.exactly(k)), twice.exactly(p.natural[..., 0]))
+        return (log_poisson(k, k) - gap).astype(np.result_type(k, p.natural))[()]
+
+    def kl_of_logs(self, a: Twice, b: Twice) -> Any:
+        return poisson_kl(a, b)[..., 0]
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         return rng.poisson(p.values[0], shape)
@@ -87,14 +150,11 @@ class Bernoulli(_Count):
     def to_usual(self, theta: Array) -> tuple[Array, ...]:
         return (fermi_dirac.primal(theta)[..., 0],)
 
-    def kl(self, p: Distribution, q: Distribution) -> Any:
-        if q.is_usual:
-            return super().kl(p, q)
-        # A probability near 1 has lost what the log-odds still know.
-        odds, chance = q.natural[..., 0], p.values[0]
-        return shannon.fenchel_young_loss(
-            stack(odds, np.zeros_like(odds)), stack(chance, 1 - chance)
-        )
+    def logs(self, p: Distribution) -> Twice:
+        """A probability near 1 has lost what the log-odds still know."""
+        if not p.is_usual:
+            return twice.exactly(stack(p.natural[..., 0], np.zeros(())))
+        return twice.log(twice.added(np.array([0, 1]), p.values[0][..., None] * np.array([1, -1])))
 
     def log_density(self, p: Distribution, x: Array) -> Any:
         return -np.logaddexp(0, (1 - 2 * self.statistic(x)) * p.natural)[..., 0][()]
@@ -112,11 +172,38 @@ class Bernoulli(_Count):
 class Categorical(_Count):
     """Outcomes are the labels 0, 1, ...; T is their indicator vector, and θ holds logits."""
 
-    usual: ClassVar = {"probabilities": Range(0, axes=1, ends="[)")}
-    size = None
+    usual: ClassVar = {"probabilities": Range(axes=1)}
+    size, natural_role = None, "outcomes"
 
-    def check(self, *usual: Array) -> None:
-        checks.distribution("probabilities", usual[0])
+    def meant(self, *usual: Array) -> tuple[Array, ...]:
+        return (checks.distribution("probabilities", usual[0]),)
+
+    def check_natural(self, theta: Array) -> None:
+        Range(ends="[]", axes=1).check("theta", theta)
+        if _reaches(theta, np.inf):
+            self.to_usual(theta)  # which refuses a row of -inf
+
+    def numbered(self, x: Any, axes: Axes) -> Array:
+        return np.asarray(axes.positions("x", x, "outcomes"))
+
+    def named(self, x: Array, axes: Axes) -> Array:
+        numbers = axes.numbers("outcomes")
+        return x if numbers is None else np.asarray(numbers[x])
+
+    def derivative(self, name: str, p: Distribution) -> Any:
+        return p.values[0].copy() if name == "mirror_map" else self.covariance(p.values[0])
+
+    def logs(self, p: Distribution) -> Twice:
+        return (
+            twice.log(twice.exactly(np.maximum(p.given[0], 0))) if p.is_usual else super().logs(p)
+        )
+
+    def rounded(self, theta: Tally) -> Array:
+        """Logits that are all far from 0 are measured from the largest, to keep their digits."""
+        total = theta.total()
+        return np.where(
+            abs(total.max(-1, keepdims=True)) < LARGE, total, theta.from_leader().total()
+        )
 
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         labels = Range(0, size or np.inf, "[)", whole=True).check("x", checks.real("x", x))
@@ -134,10 +221,8 @@ class Categorical(_Count):
 
     @np.errstate(all="ignore")
     def kl(self, p: Distribution, q: Distribution) -> Any:
-        if not q.is_usual:
-            return shannon.fenchel_young_loss(q.natural, p.values[0])
         # The sums miss 1 by a rounding error, which for a close pair is much of the difference.
-        a, b = np.broadcast_arrays(p.values[0], q.values[0])
+        a, b = np.broadcast_arrays(np.maximum(p.given[0], 0), np.maximum(q.given[0], 0))
         total, gap, close = a.sum(-1, keepdims=True), b - a, abs(b - a) < a / 2
         drift = np.log1p(gap.sum(-1, keepdims=True) / total)
         logs = np.where(close, np.log1p(gap / a) - drift, 0)[..., None]
@@ -150,7 +235,9 @@ class Categorical(_Count):
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         checks.forbid("probabilities", p.values[0], np.isnan(p.values[0]), "cannot be sampled")
-        return np.asarray((p.natural + rng.gumbel(size=(*shape, p.size))).argmax(-1))
+        with np.errstate(divide="ignore"):  # a large offset of the logits would absorb the noise
+            logs = np.log(p.values[0])
+        return np.asarray((logs + rng.gumbel(size=(*shape, p.size))).argmax(-1))
 
     def evidence(self, prior: Distribution, x: Array) -> Array:
         if type(prior.family) is not Dirichlet:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
@@ -11,10 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated._runtime.arrays import floats
+from bregkit.tally import Tally
 
 Sampler = Callable[[np.random.Generator, Array, tuple[int, ...]], ArrayLike]
+Update = Callable[[Array], "Distribution"]
 
 
 class Range(NamedTuple):
@@ -44,6 +47,8 @@ class Range(NamedTuple):
         return tuple(x.shape[: x.ndim - self.axes])
 
 
+# The roles of the last two axes of an array with 0, 1 or 2 axes of its own; see `Axes`.
+_ROLES: tuple[tuple[Hashable, ...], ...] = (-2, -1), (-1, "outcomes"), ("outcomes", "outcomes")
 POSITIVE, NONNEGATIVE = Range(0), Range(0, ends="[)")
 
 
@@ -62,6 +67,9 @@ class Family:
     # A subclass with usual parameters names them, and gives to_natural and to_usual.
     usual: ClassVar[dict[str, Range]] = {}
     size: int | None = None  # the number of natural parameters, if it is fixed
+    natural_role = "outcomes"  # "natural" where θ does not have one entry for each outcome
+    outcome_axes = 0
+    axes = Axes()  # the labels of the module's parameters
 
     def __init__(
         self,
@@ -75,7 +83,10 @@ class Family:
         checks.emitted(module, "potential", parameters)
         if "," in module.SIGNATURES["potential"]:
             raise ValueError("a family needs a potential of vectors, not of matrices")
-        self.module, self.parameters = module, parameters
+        self.module, self.axes = module, Axes()
+        self.parameters = self.axes.parameters(parameters, self.natural_role)
+        if type(self).statistic is Family.statistic and not statistic:
+            self.outcome_axes = 1
         self._statistic, self._log_base, self._sampler = statistic, log_base, sampler
 
     def __repr__(self) -> str:
@@ -102,28 +113,31 @@ class Family:
             raise TypeError("this family has no usual parameters; use from_natural or from_mean")
         if len(values) > len(names) or set(named) != set(names[len(values) :]):
             raise TypeError(f"{self} takes the parameters {', '.join(names)}")
-        arrays = floats(names, (*values, *(named[name] for name in names[len(values) :])))[1]
+        axes, given = Axes(self.axes), dict(zip(names, values, strict=False)) | named
+        read = [axes.read(name, given[name], *_ROLES[self.usual[name].axes]) for name in names]
+        arrays = floats(names, read, align=False)[1]
         ranges = [*zip(names, self.usual.values(), arrays, strict=True)]
         usual = tuple(within.check(name, x.copy()) for name, within, x in ranges)
         shape = checks.common_shape("batches", **{n: within.batch(x) for n, within, x in ranges})
         self.check(*usual)
-        return Distribution(self, shape, usual)
+        return Distribution(self, shape, usual, axes)
 
     def from_natural(self, theta: ArrayLike) -> Distribution:
         """The member with the natural parameters along the last axis."""
-        theta = self.vector("theta", theta).copy()
+        axes = Axes(self.axes)
+        theta = self.vector("theta", axes.read("theta", theta, -1, self.natural_role)).copy()
         try:
-            total = self.apply("potential", theta)
-            checks.forbid("A(theta)", total, np.isinf(total), "is not finite")
+            self.check_natural(theta)
         except ValueError as error:
             raise ValueError(f"theta is not a natural parameter of {self}: {error}") from None
-        return Distribution(self, theta.shape[:-1], theta)
+        return Distribution(self, theta.shape[:-1], theta, axes)
 
     def from_mean(self, mean: ArrayLike) -> Distribution:
         """The member under which the statistic has this mean."""
-        mean = self.vector("mean", mean)
+        axes = Axes(self.axes)
+        mean = self.vector("mean", axes.read("mean", mean, -1, self.natural_role))
         try:
-            return self.inverted(mean)
+            return self.inverted(mean).labelled(axes)
         except ValueError as error:
             raise ValueError(f"the statistic of {self} cannot have this mean: {error}") from None
 
@@ -146,11 +160,30 @@ class Family:
     def check(self, *usual: Array) -> None:
         """What the ranges of the usual parameters do not say."""
 
+    def check_natural(self, theta: Array) -> None:
+        total = self.apply("potential", theta)
+        checks.forbid("A(theta)", total, np.isinf(total), "is not finite")
+
+    def meant(self, *usual: Array) -> tuple[Array, ...]:
+        """The usual parameters that these are roundings of."""
+        return usual
+
+    def numbered(self, x: Any, axes: Axes) -> Array:
+        """Outcomes as `statistic` takes them, where they may be labels."""
+        return np.asarray(x)
+
+    def named(self, x: Array, axes: Axes) -> Array:
+        """The inverse of `numbered`."""
+        return x
+
     def to_natural(self, *usual: Array) -> Array:
         raise NotImplementedError
 
     def to_usual(self, theta: Array) -> tuple[Array, ...]:
         return ()
+
+    def size_of(self, p: Distribution) -> int:
+        return int(p.natural.shape[-1])
 
     def inverted(self, mean: Array) -> Distribution:
         return self.from_natural(self.apply("inverse_mirror_map", mean))
@@ -159,7 +192,14 @@ class Family:
         return self.apply(name, p.natural)
 
     def kl(self, p: Distribution, q: Distribution) -> Any:
-        """For when one was made from usual parameters."""
+        """For when both were made from usual parameters."""
+        return self.natural_kl(p, q)
+
+    def mixed_kl(self, p: Distribution, q: Distribution) -> Any:
+        """For when one was. The result may be in float64, whatever their types."""
+        return self.kl(p, q)
+
+    def natural_kl(self, p: Distribution, q: Distribution) -> Any:
         return self.apply("divergence", q.natural, p.natural)
 
     def log_density(self, p: Distribution, x: Array) -> Any:
@@ -175,6 +215,10 @@ class Family:
     def added(self, p: Distribution, increment: Array) -> Distribution:
         return self.from_natural(p.natural + increment)
 
+    def standardised(self, p: Distribution, x: Array) -> tuple[Array, Update]:
+        """Samples of a member in coordinates that suit the statistic, and its `update` there."""
+        return self.numbered(x, p.axes), p.update
+
     def matched(self, x: Array, mean: Callable[[Array], Array], size: int | None) -> Distribution:
         """The member with the moments of the samples x, over which `mean` averages."""
         return self.from_mean(mean(self.statistic(x, size)))
@@ -187,11 +231,45 @@ class Family:
 class Distribution:
     """A batch of members of a family. It computes from the parameters that it was made from."""
 
+    axes = Axes()  # the labels of its batch and its outcomes, if it was made from pandas objects
+    tally: Tally | None = None  # θ in full, where updates have added masks to it
+
     def __init__(
-        self, family: Family, shape: tuple[int, ...], given: Array | tuple[Array, ...]
+        self, family: Family, shape: tuple[int, ...], given: Array | tuple[Array, ...], axes: Axes
     ) -> None:
         self.family, self.shape, self.is_usual = family, shape, isinstance(given, tuple)
-        self.__dict__["values" if self.is_usual else "natural"] = given
+        self.axes = axes
+        if isinstance(given, tuple):
+            self.given, self.values = given, family.meant(*given)
+        else:
+            self.natural = given
+
+    def labelled(self, axes: Axes) -> Distribution:
+        self.axes = axes
+        return self
+
+    @cached_property
+    def given(self) -> tuple[Array, ...]:
+        """What it was made from."""
+        return self.values if self.is_usual else (self.natural,)
+
+    def _in_order_of(self, axes: Axes) -> Distribution:
+        orders = {role: axes.order("other", self.axes, role) for role in self.axes}
+        if all(order is None for order in orders.values()):
+            return self
+
+        def ordered(x: Array, *own: Hashable) -> Array:
+            for axis, role in enumerate((-2, -1, *own), -2 - len(own)):
+                if orders.get(role) is not None and x.ndim >= -axis and x.shape[axis] > 1:
+                    x = x.take(orders[role], axis)
+            return x
+
+        if not self.is_usual:
+            natural = ordered(self.natural, self.family.natural_role)
+            return Distribution(self.family, self.shape, natural, axes)
+        ranges = zip(self.given, self.family.usual.values(), strict=True)
+        usual = tuple(ordered(x, *["outcomes"] * within.axes) for x, within in ranges)
+        return Distribution(self.family, self.shape, usual, axes)
 
     def __repr__(self) -> str:
         shown = self.usual or {"natural": self.natural}
@@ -208,7 +286,7 @@ class Distribution:
     @property
     def size(self) -> int:
         """The number of natural parameters."""
-        return self.family.size or int(self.natural.shape[-1])
+        return self.family.size or self.family.size_of(self)
 
     @property
     def usual(self) -> dict[str, Any]:
@@ -235,26 +313,38 @@ class Distribution:
         checks.common_shape("batches", self=self.shape, other=other.shape)
         if self.size != other.size:
             raise ValueError(f"the two have {self.size} and {other.size} natural parameters")
-        if self.is_usual or other.is_usual:
-            return self.family.kl(self, other)
-        return self.family.apply("divergence", other.natural, self.natural)
+        family, other = self.family, other._in_order_of(self.axes)
+        if self.is_usual == other.is_usual:
+            return (family.kl if self.is_usual else family.natural_kl)(self, other)
+        return np.asarray(family.mixed_kl(self, other), result_type(self, other))[()]
 
     @np.errstate(over="ignore")
     def log_density(self, x: ArrayLike) -> Any:
         """At outcomes that broadcast against the batch."""
-        return self.family.log_density(self, np.asarray(x))
+        x = Axes(self.axes).read("x", x, *_ROLES[self.family.outcome_axes])
+        return self.family.log_density(self, self.family.numbered(x, self.axes))
 
     def sample(self, size: int | tuple[int, ...] = (), seed: Any = None) -> Array:
         """Outcomes, with the axes of `size` before those of the batch."""
         rng = np.random.default_rng(seed)
-        return np.asarray(self.family.draw(rng, self, (*checks.shape(size), *self.shape)))
+        drawn = self.family.draw(rng, self, (*checks.shape(size), *self.shape))
+        return self.family.named(np.asarray(drawn), self.axes)
 
     def update(self, increment: ArrayLike) -> Distribution:
         """The member at θ + increment: Bayes' rule for a likelihood exp⟨increment, T⟩."""
+        axes = Axes(self.axes)
+        increment = axes.read("increment", increment, -1, self.family.natural_role)
         increment = self.family.vector("increment", increment, self.size)
         checks.common_shape("batches", self=self.shape, increment=increment.shape[:-1])
-        return self.family.added(self, increment)
+        return self.family.added(self, increment).labelled(axes)
 
     def observe(self, likelihood: Family, data: ArrayLike) -> Distribution:
         """The posterior of this conjugate prior, after the outcomes along the first axis."""
-        return self.update(likelihood.evidence(self, np.atleast_1d(data)).sum(0))
+        if np.ndim(data) == 2:
+            data = Axes(self.axes).read("data", data, None, -1)
+        outcomes = np.atleast_1d(likelihood.numbered(data, self.axes))
+        return self.update(likelihood.evidence(self, outcomes).sum(0))
+
+
+def result_type(*members: Distribution) -> np.dtype[Any]:
+    return np.result_type(*(x for member in members for x in member.given))

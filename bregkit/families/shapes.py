@@ -15,6 +15,7 @@ from bregkit import checks
 from bregkit.checks import Array
 from bregkit.generated import shannon
 
+from . import twice
 from .family import NONNEGATIVE, POSITIVE, Distribution, Family, Range, stack
 
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
@@ -42,6 +43,7 @@ def _log_gamma(shape: Array, rate: Array, x: Array) -> Any:
 
 class _Shaped(Family):
     offset: ClassVar[Any] = 1  # the second module's variable, less θ
+    natural_role = "natural"
 
     def __init__(self, module: ModuleType, shifted: ModuleType) -> None:
         super().__init__(module)
@@ -67,6 +69,17 @@ class _Shaped(Family):
 
     def kl(self, p: Distribution, q: Distribution) -> Any:
         return self.shifted.divergence(self.pack(*q.values), self.pack(*p.values))
+
+    def mixed_kl(self, p: Distribution, q: Distribution) -> Any:
+        """KL of the rounded shapes, and for a close pair what the rounding changed."""
+        usual, natural = (p, q) if p.is_usual else (q, p)
+        other = self.pack(*usual.values).astype(np.float64)
+        point, lost = twice.added(natural.natural, self.offset)
+        found = self.shifted.divergence(*((point, other) if p.is_usual else (other, point)))
+        [bent] = self.shifted.mirror_map_vjp(point, lost)  # the Hessian times `lost`
+        close = (abs(gap := point - other) < abs(point) / 2).all(-1) & lost.any(-1)
+        with np.errstate(invalid="ignore"):
+            return found + np.where(close, np.vecdot(bent, gap + lost / 2), 0)
 
     def added(self, p: Distribution, increment: Array) -> Distribution:
         return self(*self.unpack(self.pack(*p.values) + increment))
@@ -100,6 +113,7 @@ class Dirichlet(_Shaped):
     """T = log x and θ = concentration - 1."""
 
     usual: ClassVar = {"concentration": Range(0, axes=1)}
+    natural_role, outcome_axes = "outcomes", 1
 
     def pack(self, *usual: Array) -> Array:
         return usual[0]
@@ -132,6 +146,7 @@ class Beta(Dirichlet):
 
     usual: ClassVar = {"a": POSITIVE, "b": POSITIVE}
     size, pack, unpack = 2, _Shaped.pack, _Shaped.unpack
+    natural_role, outcome_axes = "natural", 0
 
     def _shares(self, x: ArrayLike, size: int | None) -> Array:
         x = Range(0, 1, "[]").check("x", checks.real("x", x))
@@ -150,7 +165,7 @@ class Exponential(Family):
     """T = -x and θ = rate."""
 
     usual: ClassVar = {"rate": POSITIVE}
-    size = 1
+    size, natural_role = 1, "natural"
 
     def to_natural(self, *usual: Array) -> Array:
         return usual[0][..., None]

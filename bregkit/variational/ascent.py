@@ -15,6 +15,7 @@ Q = TypeVar("Q")
 _SHORT = 0.5  # nats: a move this short is never taken back, so noise cannot bias which ones stay
 _CALM = 5  # iterations in a row within tol; one alone may be luck
 _HALVINGS = 200
+_ROUNDING = 1e-20  # a residual this small that has ceased to fall is a rounding error
 
 
 class Outside(ValueError):
@@ -42,6 +43,7 @@ class Run(Generic[Q]):
     residual: float
     nit: int
     success: bool
+    stalled: bool = False
 
     @property
     def bound(self) -> float | None:
@@ -49,6 +51,8 @@ class Run(Generic[Q]):
 
     @property
     def message(self) -> str:
+        if self.stalled:
+            return "No step makes progress: tol is below the rounding error."
         return "The residual is within tol." if self.success else "The iterations reached maxiter."
 
 
@@ -72,6 +76,7 @@ def ascend(
     fixed = None if step is None else positive("step", step)
     now = probe(q)
     bounds, trend, window, calm = [now.bound], np.zeros_like(now.direction), 1.0, 0
+    least, idle = np.inf, 0
     for nit in count():
         if length := float(np.hypot.reduce(now.direction)):
             trend += (now.direction / length - trend) / window
@@ -80,7 +85,9 @@ def ascend(
         residual = share * length * length / (2 * trend.size)
         window = max(2, window * (1 - agreement) + 1)
         calm = calm + 1 if residual <= tol else 0
-        if (success := calm == _CALM or residual < tol**3) or nit == maxiter:
+        idle = idle + 1 if least <= length and length * length < _ROUNDING * trend.size else 0
+        least, success = min(least, length), calm == _CALM or residual < tol**3
+        if success or idle == _CALM or nit == maxiter:
             break
         for halvings in count():
             try:
@@ -99,4 +106,5 @@ def ascend(
                     break
         q, now = move.to, new
         bounds.append(now.bound)
-    return Run(q, np.array([b for b in bounds if b is not None]), residual, nit, success)
+    history = np.array([b for b in bounds if b is not None])
+    return Run(q, history, residual, nit, success, stalled=idle == _CALM and not success)

@@ -11,7 +11,7 @@ from bregkit import checks
 from bregkit.checks import Array
 
 from .ascent import Outside
-from .gaussian import Gaussian, dense, times
+from .gaussian import COORDINATES, Gaussian, dense, times
 
 Function = Callable[[Array], ArrayLike]
 
@@ -44,10 +44,12 @@ def exact(function: Callable[[Array, Array], Any], q: Gaussian) -> Expected:
     d, found = len(q.mean), function(q.mean.copy(), q.covariance)
     if not isinstance(found, tuple | list) or len(found) != 3:
         raise TypeError("expectations must return the expected log joint, gradient and Hessian")
+    g = q.axes.read("the expected gradient", found[1], COORDINATES)
+    hessian = q.axes.read("the expected Hessian", found[2], COORDINATES, COORDINATES)
     return Expected(
         None if found[0] is None else float(returned("the expected log joint", found[0], ())),
-        times(returned("the expected gradient", found[1], (d,)), q.root),
-        _whitened(q, returned("the expected Hessian", found[2], (d, d), (d,))),
+        times(returned("the expected gradient", g, (d,)), q.root),
+        _whitened(q, returned("the expected Hessian", hessian, (d, d), (d,))),
     )
 
 
@@ -68,10 +70,14 @@ class Sampled:
     rng: np.random.Generator
     njev: int = 0
 
-    def each(self, name: str, function: Function, w: Array, *shapes: tuple[int, ...]) -> Array:
+    def each(
+        self, name: str, function: Function, q: Gaussian, w: Array, *shapes: tuple[int, ...]
+    ) -> Array:
         if self.vectorized:
-            return returned(name, function(w.copy()), *((len(w), *shape) for shape in shapes))
-        return np.array([returned(name, function(row), *shapes) for row in w.copy()])
+            found = q.axes.read(name, function(w.copy()), None, COORDINATES if shapes[0] else None)
+            return returned(name, found, *((len(w), *shape) for shape in shapes))
+        rows = (q.axes.read(name, function(row), COORDINATES, COORDINATES) for row in w.copy())
+        return np.array([returned(name, row, *shapes) for row in rows])
 
     def __call__(self, q: Gaussian) -> Expected:
         d, is_full = len(q.mean), q.root.ndim == 2
@@ -88,11 +94,11 @@ class Sampled:
             return values[0] + np.tensordot(weights, bends, 1)
 
         self.njev += len(w)
-        g = self.each("the gradient", self.gradient, w, (d,))
+        g = self.each("the gradient", self.gradient, q, w, (d,))
         value = None
         if self.log_joint:
-            value = float(mean(self.each("the log joint", self.log_joint, w, ())))
-        hessians = self.hessian and self.each("the Hessian", self.hessian, w, (d, d), (d,))
+            value = float(mean(self.each("the log joint", self.log_joint, q, w, ())))
+        hessians = self.hessian and self.each("the Hessian", self.hessian, q, w, (d, d), (d,))
         with np.errstate(over="ignore", invalid="ignore"):
             fall = times(g[n + 1 :] - g[1 : n + 1], q.root) * weights[:, None]
             if hessians is not None:

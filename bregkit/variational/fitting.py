@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.families import Distribution, Family
 
@@ -23,6 +24,10 @@ def forward_kl(
     It has the samples' mean statistic, so it covers every mode. The weights need not sum to 1.
     `size` is the number of categories of a categorical; by default the largest label plus one.
     """
+    rows, axes = Axes(), Axes(family.axes)
+    samples, weights = rows.rows("samples", samples), rows.rows("weights", weights)
+    if np.ndim(samples) == 2:
+        samples = axes.read("samples", samples, None, "outcomes" if family.outcome_axes else -1)
     x = np.asarray(samples)
     if not (x.ndim and len(x) and family.statistic(x[:2], size).ndim > 1):
         raise ValueError(
@@ -44,7 +49,7 @@ def forward_kl(
         return np.asarray(found, values.dtype)
 
     try:
-        return family.matched(x, mean, size)
+        return family.matched(x, mean, size).labelled(axes)
     except ValueError as error:
         raise ValueError(f"no member of {family} matches these samples: {error}") from None
 
@@ -58,7 +63,8 @@ def _probe(
     """
     if np.isinf(x := q.sample(n, rng)).any():
         raise ValueError("the fit spreads without bound: the target has no finite integral")
-    statistic = returned("the statistic", q.family.statistic(x, q.size), (n, q.size))
+    outcomes, update = q.family.standardised(q, x)
+    statistic = returned("the statistic", q.family.statistic(outcomes, q.size), (n, q.size))
     own = returned("the log density of the fit", q.log_density(x), (n,))
     gap = returned("the log density", log_density(x), (n,)) - own
     centred = statistic - statistic[0]  # so that a constant is exactly 0
@@ -72,7 +78,7 @@ def _probe(
 
     def move(step: float) -> Move:
         try:
-            new = q.update(step * increment)
+            new = update(step * increment)
         except ValueError as error:
             raise Outside(error) from None
         return Move(new, float(new.kl(q) + q.kl(new)) / 2)

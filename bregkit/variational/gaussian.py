@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bregkit import checks
+from bregkit import checks, roots
+from bregkit.axes import Axes
 from bregkit.checks import Array
+
+COORDINATES = "coordinates"  # the role of that axis
 
 
 def finite(name: str, value: ArrayLike, *shapes: tuple[int, ...]) -> Array:
@@ -35,7 +38,7 @@ def dense(root: Array) -> Array:
 
 def inverse(root: Array) -> Array:
     """The root of the inverse matrix."""
-    return np.linalg.inv(root).T if root.ndim == 2 else 1 / root
+    return roots.inverse(root).T if root.ndim == 2 else 1 / root
 
 
 def times(rows: Array, root: Array) -> Array:
@@ -46,11 +49,11 @@ def squared(root: Array) -> Array:
     return times(root, root.T)
 
 
-def joined(*roots: Array) -> Array:
+def joined(*parts: Array) -> Array:
     """The root of the sum of their squares, which is never formed. A matrix may have any width."""
-    if all(root.ndim == 1 for root in roots):
-        return np.asarray(np.hypot.reduce(roots))
-    return np.asarray(np.linalg.qr(np.hstack([*map(dense, roots)]).T, mode="r")).T
+    if all(root.ndim == 1 for root in parts):
+        return np.asarray(np.hypot.reduce(parts))
+    return np.asarray(np.linalg.qr(np.hstack([*map(dense, parts)]).T, mode="r")).T
 
 
 class Gaussian:
@@ -59,6 +62,8 @@ class Gaussian:
     Either may be a number, the diagonal, or a matrix. A diagonal Gaussian reports both as vectors.
     """
 
+    axes = Axes()  # the labels of its coordinates, if it was made from pandas objects
+
     def __init__(
         self,
         mean: ArrayLike,
@@ -66,7 +71,10 @@ class Gaussian:
         *,
         precision: ArrayLike | None = None,
     ) -> None:
-        self.mean = finite("mean", mean)
+        self.axes = Axes()
+        self.mean = finite("mean", self.axes.read("mean", mean, COORDINATES))
+        covariance = self.axes.read("covariance", covariance, COORDINATES, COORDINATES)
+        precision = self.axes.read("precision", precision, COORDINATES, COORDINATES)
         if self.mean.ndim != 1 or not (d := self.mean.size):
             raise ValueError(f"mean must be a vector that is not empty, not {self.mean!r}")
         if precision is None:
@@ -77,10 +85,10 @@ class Gaussian:
             raise TypeError("give the covariance or the precision, not both")
 
     @staticmethod
-    def from_root(mean: Array, root: Array) -> Gaussian:
+    def from_root(mean: Array, root: Array, axes: Axes | None = None) -> Gaussian:
         """The law of mean + root·z for a standard normal z. Nothing is checked."""
         q = object.__new__(Gaussian)
-        q.mean, q.root = mean, root
+        q.mean, q.root, q.axes = mean, root, axes or Axes()
         return q
 
     def __repr__(self) -> str:
@@ -97,7 +105,7 @@ class Gaussian:
     @property
     def entropy(self) -> float:
         root = self.root
-        volume = np.linalg.slogdet(root)[1] if root.ndim == 2 else np.log(root).sum()
+        volume = roots.log_determinant(root) if root.ndim == 2 else np.log(root).sum()
         return float(volume + len(root) * (1 + np.log(2 * np.pi)) / 2)
 
     def sample(self, size: int | tuple[int, ...] = (), seed: Any = None) -> Array:
@@ -106,7 +114,7 @@ class Gaussian:
         return self.mean + times(z, self.root.T)
 
     def _rows(self, name: str, value: ArrayLike) -> Array:
-        x = checks.real(name, value)
+        x = checks.real(name, Axes(self.axes).read(name, value, None, COORDINATES))
         if x.shape[-1:] != self.mean.shape:
             raise ValueError(f"{name} has shape {x.shape}, not (..., {len(self.mean)})")
         return x
@@ -122,17 +130,23 @@ class Gaussian:
 
     def predictive(self, noise: ArrayLike, design: ArrayLike | None = None) -> Gaussian:
         """The law of design·w + e, where w has this law and e ~ N(0, noise): covariances add."""
-        mean, root = self.mean, self.root
+        mean, root, axes = self.mean, self.root, Axes(self.axes if design is None else {})
         if design is not None:
-            design = np.atleast_2d(self._rows("design", finite("design", design)))
+            axes.read("design", design, COORDINATES, None)
+            design = np.atleast_2d(finite("design", self._rows("design", design)))
             if design.ndim > 2:
                 raise ValueError(f"design must be a matrix, but has shape {design.shape}")
             mean, root = design @ mean, times(design, root)
-        return Gaussian.from_root(mean.copy(), joined(root, square_root("noise", noise, len(mean))))
+        added = square_root("noise", axes.read("noise", noise, COORDINATES, COORDINATES), len(mean))
+        return Gaussian.from_root(mean.copy(), joined(root, added), axes)
 
 
-def starting(start: ArrayLike | Gaussian, diagonal: bool) -> Gaussian:
+def starting(start: ArrayLike | Gaussian, diagonal: bool, axes: Axes) -> Gaussian:
+    """With its coordinates in the order that `axes` has for them, if any."""
     q = start if isinstance(start, Gaussian) else Gaussian(start)
-    if diagonal and q.root.ndim == 2:
-        return Gaussian(q.mean, precision=np.diag(q.precision))
-    return Gaussian.from_root(q.mean, q.root if diagonal else dense(q.root))
+    mean, root, order = q.mean, q.root, axes.order("start", q.axes, COORDINATES)
+    if diagonal and root.ndim == 2:
+        root = 1 / np.hypot.reduce(inverse(root), 1)
+    if order is not None:
+        mean, root = mean[order], root[order]
+    return Gaussian.from_root(mean, root if diagonal else dense(root), Axes(q.axes | axes))

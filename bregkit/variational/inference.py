@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 
 from .ascent import Move, Outside, Probe, Run, ascend
@@ -22,6 +23,7 @@ class Posterior(Gaussian):
 
     def __init__(self, run: Run[Gaussian], njev: int) -> None:
         self.mean, self.root = run.distribution.mean, run.distribution.root
+        self.axes = run.distribution.axes
         self.bound, self.history, self.residual = run.bound, run.history, run.residual
         self.nit, self.njev, self.success, self.message = run.nit, njev, run.success, run.message
 
@@ -67,7 +69,7 @@ def _probe(expect: Callable[[Gaussian], Expected], q: Gaussian) -> Probe:
         if not all(np.isfinite(x).all() for x in (mean, root, gains)):
             raise Outside("the surrogate overflows")
         shift = np.array([coordinates(x, np.log(gains)) for x in (times(after, shrink), after)])
-        return Move(Gaussian.from_root(mean, root), float(np.vdot(shift, shift)) / 4, shift)
+        return Move(Gaussian.from_root(mean, root, q.axes), float(np.vdot(shift, shift)) / 4, shift)
 
     return Probe(None if value is None else value + q.entropy, coordinates(g, curvatures - 1), move)
 
@@ -104,7 +106,7 @@ def natural_gradient(
     tol=1e-5            stop at this `residual`: the estimated KL divergence from the optimum, for
                         each parameter of q
     """
-    q, pairs = starting(start, diagonal), (checks.count("samples", samples) + 1) // 2
+    q, pairs = starting(start, diagonal, Axes()), (checks.count("samples", samples) + 1) // 2
     if expectations and not (gradient or log_joint or hessian):
         run = ascend(partial(_probe, partial(exact, expectations)), q, step, tol, maxiter)
         return Posterior(run, 0)

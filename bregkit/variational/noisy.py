@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.optimize.geometry import positive
 
 from .expectations import returned
-from .gaussian import Gaussian, inverse, joined, starting
+from .gaussian import COORDINATES, Gaussian, inverse, joined, starting
 
 PerExample = Callable[..., ArrayLike]
 # Far from the optimum, outer products overstate the curvature by the squared residuals. So a gain
@@ -48,23 +49,26 @@ def _fit(
 ) -> Gaussian:
     if not isinstance(prior, Gaussian):
         raise TypeError(f"prior must be a variational.Gaussian, not {type(prior).__name__}")
-    arrays = [np.asarray(a) for a in (data if isinstance(data, tuple) else (data,))]
+    axes, parts = Axes(), data if isinstance(data, tuple) else (data,)
+    arrays = [np.asarray(axes.rows(f"data[{k}]", a)) for k, a in enumerate(parts)]
     lengths = [len(a) if a.ndim else 0 for a in arrays]
     if len(set(lengths)) != 1 or not (size := lengths[0]):
         raise ValueError(f"the arrays of data need one row an example, but have {lengths} rows")
     if not 0 <= momentum < 1:
         raise ValueError(f"momentum must be in [0, 1), not {momentum}")
     step, steps, d = positive("step", step), checks.count("steps", steps), len(prior.mean)
-    q = starting(prior if start is None else start, diagonal)
+    q = starting(prior if start is None else start, diagonal, prior.axes)
     if len(q.mean) != d:
         raise ValueError(f"start has {len(q.mean)} coordinates, but the prior has {d}")
     rng = np.random.default_rng(seed)
     batches = _batches(size, checks.count("batch_size", batch_size), rng)
-    floor = root = inverse(starting(prior, diagonal).root)  # roots of precisions
+    floor = root = inverse(starting(prior, diagonal, prior.axes).root)  # roots of precisions
     velocity, move, gain = np.zeros(d), np.zeros(d), 1.0
 
     def rows(name: str, function: PerExample) -> Array:
-        found = function(w.copy(), *(a[batch] for a in arrays))
+        found = q.axes.read(
+            name, function(w.copy(), *(a[batch] for a in arrays)), None, COORDINATES
+        )
         return returned(f"{name} at step {k}, with a row for each example,", found, (len(batch), d))
 
     for k, batch in zip(range(1, steps + 1), batches, strict=False):
@@ -78,7 +82,7 @@ def _fit(
             slope = size * g.mean(0) - prior.score(q.mean)
             gain = max(1, gain * (_GROWTH if slope @ move > 0 else _CUT))
             velocity += (1 - momentum) * (slope - velocity)
-            q = Gaussian.from_root(q.mean, inverse(root))
+            q = Gaussian.from_root(q.mean, inverse(root), q.axes)
             move = gain * rate * q.precondition(velocity / (1 - momentum**k))
             q.mean = q.mean + move
         if not (np.isfinite(q.mean).all() and np.isfinite(root).all()):

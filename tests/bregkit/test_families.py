@@ -243,6 +243,18 @@ def test_both_fits_recover_a_target_in_the_family(name):
     assert run.distribution.kl(target) < 1e-20
 
 
+def test_reverse_kl_far_from_the_origin_and_in_any_units():
+    target = F.normal(1.7e9 + 3, 0.5)
+    assert reverse_kl(target.log_density, F.normal(1.7e9, 2)).distribution.kl(target) < 1e-10
+    units = np.array([1e-9, 1e8])
+    mean, spread = 1e8 * units, np.outer(units, units) * [[1, 0.9], [0.9, 1]]
+    target, start = (
+        F.multivariate_normal(mean, spread),
+        F.multivariate_normal(mean + units, np.diag(units**2)),
+    )
+    assert reverse_kl(target.log_density, start).distribution.kl(target) < 1e-10
+
+
 def test_forward_kl_takes_weights_and_far_samples():
     fit = forward_kl(F.normal, 1e15 + np.array([0, 4, 99]), [3, 1, 0])
     assert fit.usual == pytest.approx({"mean": 1e15 + 1, "scale": 3**0.5}, rel=1e-15)

@@ -279,3 +279,30 @@ def test_minibatches_reach_a_posterior_far_from_the_start(method):
     assert q.mean == pytest.approx(np.linalg.lstsq(*data)[0], abs=0.05)
     with pytest.warns(UserWarning, match="still on its way"):
         method(residuals, data, prior, steps=60)
+
+
+def test_features_in_very_different_units():
+    rng, units = np.random.default_rng(0), 10.0 ** np.array([-9, 8, 0, -4, 5, 2])
+    X = rng.normal(size=(200, 6)) @ (np.eye(6) + 0.5 * rng.normal(size=(6, 6)))
+    y, precision, scales = X @ rng.normal(size=6), X.T @ X, np.outer(units, units)
+    plain, scaled = Gaussian(np.zeros(6), precision), Gaussian(np.zeros(6), precision * scales)
+    np.testing.assert_allclose(scaled.precision * scales, plain.precision, 1e-11)
+    assert scaled.entropy == pytest.approx(plain.entropy + np.log(units).sum(), 1e-13)
+    X = X * units
+    q = natural_gradient(lambda w: X.T @ (y - X @ w), np.zeros(6))
+    assert q.success
+    np.testing.assert_allclose(q.precision / scales, precision, 1e-6)
+    np.testing.assert_allclose(X @ q.mean, y, atol=1e-6)
+
+
+def test_a_tolerance_of_zero_stops_at_the_rounding_error():
+    def expectations(mean, covariance):
+        return (
+            None,
+            0.3 - np.exp(mean + np.diag(covariance) / 2),
+            -np.exp(mean + np.diag(covariance) / 2),
+        )
+
+    q = natural_gradient(None, np.zeros(2), expectations=expectations, tol=0, step=0.3)
+    assert q.nit < 500 and "rounding" in q.message
+    np.testing.assert_allclose(q.precision, 0.3 * np.eye(2), atol=1e-13)
