@@ -93,7 +93,7 @@ class _Descent:
             return "the gradient is not finite there"
         new = _Iterate(x, jac, new_g, z, theta, weight)
         if not self.search:
-            return new, 0, True
+            return new, 0, bool((theta != now.theta).any() or (x != now.x).any())
         with np.errstate(all="ignore"):
             move, turn = z - now.z, np.fmin(np.fmax(abs(theta - now.theta), 0), _HUGE)
             rounding = 4 * _EPS * (blur + abs(theta))
@@ -173,7 +173,7 @@ def _solve(
                 now = descent.restarted(now)
             else:
                 new, strain, moved = found
-                if halvings and not moved:
+                if (halvings or not search) and not moved:
                     return finished(STALLED)
                 if not search or strain <= 1:
                     new_value = descent.value(new.x)

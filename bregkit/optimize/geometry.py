@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
 
 Gradient = Callable[[Array], ArrayLike]
@@ -18,19 +19,27 @@ _TINY = np.finfo(float).tiny
 class Geometry:
     """Works in float64, whatever the type of the starting point."""
 
+    @cached_property
+    def axes(self) -> Axes:
+        return Axes()
+
     def __init__(
         self, module: ModuleType, p0: ArrayLike, simplex: bool, parameters: Mapping[str, float]
     ) -> None:
         self.simplex = simplex
+        p0 = self.axes.read("p0", p0, -1, "entries")
+        parameters = self.axes.parameters(parameters, "entries")
         self.primal, self.dual, self.metric = (
             checks.emitted(module, name, parameters)
             for name in ("simplex_map" if simplex else "primal", "mirror_map", "metric")
         )
-        p0 = checks.distribution("p0", p0) if simplex else checks.real("p0", p0)
+        p0 = checks.real("p0", p0)
         checks.forbid("p0", p0, ~np.isfinite(p0), "is not finite")
         if not (p0.ndim and p0.size):
             raise ValueError(f"p0 must be a vector with at least one entry, not {p0!r}")
         self.dtype, self.p0 = p0.dtype, p0.astype(np.float64)
+        if simplex:
+            self.p0 = checks.distribution("p0", self.p0)
         self.theta0: Array = self.dual(self.p0)
         self.frozen = np.isinf(self.theta0).nonzero()  # entries that cannot move
         self.coupled = getattr(module, "KIND", None) == "multivariate"
@@ -41,8 +50,9 @@ class Geometry:
 
     def shaped(self, g: ArrayLike) -> Array:
         """A copy, since a gradient function may reuse its buffer."""
-        plain = type(g) is np.ndarray and g.dtype.kind == "f"
-        g = np.array(g if plain else checks.real("the gradient", g), np.float64)
+        if not (type(g) is np.ndarray and g.dtype.kind == "f"):
+            g = checks.real("the gradient", self.axes.read("the gradient", g, -1, "entries"))
+        g = np.array(g, np.float64)
         if g.shape != self.p0.shape:
             raise ValueError(f"the gradient has shape {g.shape}, but p has shape {self.p0.shape}")
         return g

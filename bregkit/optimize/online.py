@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.tally import LARGE, Tally
 
 from .geometry import Geometry, positive
 
@@ -20,6 +21,8 @@ class Online:
     simplex, `shannon` gives Hedge, and `tsallis` with alpha=0.5 and `bandit` gives Tsallis-INF.
     An update that raises an error leaves the learner as it was.
     """
+
+    _tally: Tally | None = None  # the sum of the gains in full, while it holds masks
 
     def __init__(
         self,
@@ -45,23 +48,41 @@ class Online:
         """Take the gradient of a reward, and return the next p. -inf rules an entry out."""
         geometry, gain = self._geometry, self._geometry.shaped(gain)
         step = positive("step", self._step(self.round + 1)) if callable(self._step) else self._step
-        leading = self._p
-        if not np.isfinite(gain).all():
+        tally, size = self._tally, float(abs(gain).max())
+        if tally or not size < LARGE / step:
             checks.forbid("gain", gain, ~(gain < np.inf), "must be finite or -inf")
-            leading = np.where(gain > -np.inf, leading, -1)
-        gains = geometry.effective(gain, leading)
-        gains += self._gains
-        # Measured from the leader, the sums that matter stay small and keep their digits.
-        if not gains.min() > -np.inf:
-            leading = np.where(gains > -np.inf, leading, -1)
-        gains = geometry.effective(gains, leading)
-        theta = step * gains
+            gains, tally = self._summed_exactly(gain, step)
+        else:
+            gains = self._summed(gain)
+        with np.errstate(over="ignore"):
+            theta = step * gains
         theta += geometry.theta0
-        if np.isnan(theta.min()):
-            raise ValueError("every entry has been ruled out")
         self._p = geometry.primal(theta)
-        self._gains, self.theta, self.round = gains, theta, self.round + 1
+        self._gains, self._tally, self.theta, self.round = gains, tally, theta, self.round + 1
         return self.p
+
+    def _summed(self, gain: Array) -> Array:
+        """Measured from the leader, the sums that matter stay small and keep their digits."""
+        effective = self._geometry.effective
+        return effective(effective(gain, self._p) + self._gains, self._p)
+
+    def _summed_exactly(self, gain: Array, step: float) -> tuple[Array, Tally | None]:
+        geometry = self._geometry
+        gain[geometry.frozen] = 0
+        before = self._tally or Tally(self._gains, {})
+        tally = before.plus(gain, step)
+        if geometry.simplex:
+            if ((tally.rest == -np.inf) | (geometry.theta0 == -np.inf)).all(-1).any():
+                raise ValueError("every entry has been ruled out")
+            tally = tally.from_leader(np.isfinite(geometry.theta0))
+            # A row without masks is summed as it would be alone.
+            masks = sum((x != 0 for x in before.digits.values()), abs(gain) >= LARGE / step)
+            with np.errstate(over="ignore", invalid="ignore"):
+                rest = np.where(masks.any(-1, keepdims=True), tally.rest, self._summed(gain))
+            tally = tally._replace(rest=rest)
+        gains = tally.total()
+        gains[geometry.frozen] = 0
+        return gains, tally if tally.digits else None
 
     def descend(self, loss: ArrayLike) -> Array:
         """Take the gradient of a loss, and return the next p."""

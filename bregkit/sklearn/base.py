@@ -6,9 +6,12 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
 import bregkit
+from bregkit import checks
+from bregkit.checks import Array
 
 
 def resolved(given: Any, role: str) -> ModuleType:
@@ -27,6 +30,16 @@ def potential_parameters(module: ModuleType, given: Mapping[str, Any] | None) ->
     if set(given := given or {}) != set(module.PARAMETERS):
         raise ValueError(f"the potential's parameters are {module.PARAMETERS}, not {(*given,)}")
     return dict(given)
+
+
+def refuse_rounding(name: str, given: Any, converted: Array) -> None:
+    """scikit-learn's checks convert large integers, such as times in nanoseconds, in silence."""
+    if getattr(getattr(given, "dtype", None), "kind", None) == "f":
+        return
+    if (large := (abs(converted) >= 2.0**53).any(0)).any():
+        # A table's columns differ in type, so a common one would round too.
+        entries = given.astype(object) if hasattr(given, "iloc") else given
+        checks.real(name, np.asarray(entries, object)[:, large])
 
 
 class Holder(BaseEstimator):

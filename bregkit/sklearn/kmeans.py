@@ -13,14 +13,21 @@ from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bregkit import checks
+from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.sklearn.base import Holder, potential_parameters, resolved
+from bregkit.sklearn.base import Holder, potential_parameters, refuse_rounding, resolved
 from bregkit.sklearn.lloyd import Lloyd
 from bregkit.sklearn.points import Geometry, Points
 from bregkit.sklearn.seeding import seedings
 
 
-def _weights(given: Any, count: int) -> Array:
+def _axes(X: Any) -> Axes:
+    (axes := Axes()).read("X", X, "rows", "features")
+    return axes
+
+
+def _weights(given: Any, axes: Axes, count: int) -> Array:
+    given = axes.rows("sample_weight", given)
     weights = checks.weights("sample_weight", 1 if given is None else given).astype(float)
     if weights.shape not in ((), (count,)):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {count} samples")
@@ -54,15 +61,17 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         self.potential, self.potential_params = potential, potential_params
         self.max_iter, self.tol, self.random_state = max_iter, tol, random_state
 
-    def _geometry(self, size: int) -> Geometry:
+    def _geometry(self, size: int, axes: Axes) -> Geometry:
         module = resolved(self.potential, "potential")
-        return Geometry(module, potential_parameters(module, self.potential_params), size)
+        parameters = potential_parameters(module, self.potential_params)
+        return Geometry(module, axes.parameters(parameters, "features"), size)
 
     def _read(self, X: Any, reset: bool = False) -> tuple[Array, Geometry]:
         if not reset:
             check_is_fitted(self)
-        X = validate_data(self, X, dtype=[np.float64, np.float32], order="C", reset=reset)
-        geometry = self._geometry(X.shape[1]) if reset else self._fitted
+        given, X = X, validate_data(self, X, dtype=[np.float64, np.float32], order="C", reset=reset)
+        refuse_rounding("X", given, X)
+        geometry = self._geometry(X.shape[1], _axes(given)) if reset else self._fitted
         try:
             geometry("potential", X)
         except ValueError as error:
@@ -71,9 +80,11 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
             raise ValueError(f"{fault}: {error}") from None
         return X, geometry
 
-    def _starts(self, points: Points) -> Iterable[Array]:
+    def _starts(self, points: Points, axes: Axes) -> Iterable[Array]:
         if not isinstance(self.init, str):
-            centres = check_array(self.init, dtype=points.X.dtype, input_name="init")
+            init = axes.read("init", self.init, None, "features")
+            centres = check_array(init, dtype=points.X.dtype, input_name="init")
+            refuse_rounding("init", init, centres)
             if centres.shape != (shape := (self.n_clusters, points.X.shape[1])):
                 raise ValueError(f"init has shape {centres.shape}, not {shape}")
             return [centres]
@@ -86,10 +97,10 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         for name in ("n_clusters", "n_init", "max_iter"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
-        (X, geometry), k = self._read(X, reset=True), self.n_clusters
+        axes, (X, geometry), k = _axes(X), self._read(X, reset=True), self.n_clusters
         if len(X) < k:
             raise ValueError(f"n_samples={len(X)} should be >= n_clusters={k}")
-        weights = _weights(sample_weight, len(X))
+        weights = _weights(sample_weight, axes, len(X))
         kept = slice(None) if weights.all() else weights > 0
         with np.errstate(all="ignore"):
             points = Points(geometry, X[kept], weights[kept])
@@ -98,7 +109,8 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
                     f"X[{np.flatnonzero(weights)[far.argmax()]}] is infinitely far from the mean "
                     "of X, so no clustering has a finite inertia: is the potential infinite there?"
                 )
-            runs = (Lloyd(points, c).run(self.max_iter, self.tol) for c in self._starts(points))
+            starts = self._starts(points, axes)
+            runs = (Lloyd(points, centres).run(self.max_iter, self.tol) for centres in starts)
             best = next(runs)
             for run in runs:  # the same clustering, in another order, may differ by rounding
                 if run.inertia < best.inertia * (1 - 64 * np.finfo(X.dtype).eps):
@@ -123,8 +135,8 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of X."""
-        (X, geometry), centres = self._read(X), self.cluster_centers_
-        weights = _weights(sample_weight, len(X))
+        axes, (X, geometry), centres = _axes(X), self._read(X), self.cluster_centers_
+        weights = _weights(sample_weight, axes, len(X))
         X, weights = X[weights > 0], weights[weights > 0]
         return -float(weights @ geometry("divergence", X, centres[geometry.nearest(X, centres)]))
 
@@ -132,7 +144,7 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         with suppress(TypeError, ValueError):  # `fit` reports bad arguments
-            geometry = self._geometry(1)
+            geometry = self._geometry(1, Axes())
             geometry("potential", np.ones((1, 1)))
             tags.input_tags.positive_only = True
             geometry("potential", np.full((1, 1), -np.finfo(float).tiny))

@@ -10,6 +10,9 @@ from bregkit.generated._runtime.pool import POOL
 from bregkit.sklearn import passes
 from bregkit.sklearn.points import Planes, Points, bands, norms
 
+_BAND = 1 << 25  # entries of X that are added up in one call, after which Python sees Ctrl-C
+_PATIENCE = 16  # iterations before the first look at whether the inertia still falls
+
 
 class Clustering(NamedTuple):
     centres: Array
@@ -57,8 +60,10 @@ class Lloyd:
         """Whether any label changes."""
         X, shares = self.points.X, self.points.shares
         tasks = min(POOL.size, self.k, -(-len(X) // 4096))
-        state = self.labels, found, self.totals, self.peak
-        changed = loops.run(passes.move, tasks, tasks, X, shares, *state)
+        changed, height = 0, _BAND // X.shape[1] + 1
+        for start in range(0, len(X), height):
+            band = (x[start : start + height] for x in (X, shares, self.labels, found))
+            changed |= loops.run(passes.move, tasks, tasks, *band, self.totals, self.peak)
         self.labels = found
         if (self.totals[:, 1] < self.peak / 16).any():  # a sum has cancelled
             self._add_up()
@@ -70,6 +75,11 @@ class Lloyd:
         means = self.totals[:, 0, :-1] / np.where(weights, weights, 1)
         centres = self.points.rounded(means, self.labels)
         if not weights.all():
+            # A mean of equal points must equal them, or its rounding would pass for a distance.
+            errors = np.zeros_like(means)
+            np.add.at(errors, self.labels, (X - centres[self.labels]) * self.points.shares[:, None])
+            means = centres + errors / np.where(weights, weights, 1)
+            centres = self.points.rounded(means, self.labels)
             gaps = self.geometry("divergence", X, centres[self.labels])
             for empty in np.flatnonzero(weights == 0):
                 centres[empty] = X[gaps.argmax()]
@@ -107,12 +117,21 @@ class Lloyd:
     def _settle(self, iterations: int, limit: int, tol: float) -> Clustering:
         points, geometry, settled = self.points, self.geometry, False
         small = tol * np.average(points.spread, weights=points.shares) / points.X.shape[1]
+        last, review = np.inf, iterations + _PATIENCE
         while iterations < limit and not settled:
             previous, self.centres, iterations = self.centres, self._means(), iterations + 1
             changed = self._move(self._nearest(Planes(points, self.centres)))
             settled = not changed or geometry("divergence", self.centres, previous).sum() <= small
-        inertia = points.weights @ geometry("divergence", points.X, self.centres[self.labels])
-        return Clustering(self.centres, self.labels, float(inertia), iterations)
+            if iterations == review and not settled:  # rounding alone may keep the labels moving
+                inertia = self._inertia()
+                settled, last, review = last <= inertia < np.inf, inertia, review + review // 2
+        return Clustering(self.centres, self.labels, self._inertia(), iterations)
+
+    def _inertia(self) -> float:
+        points = self.points
+        return float(
+            points.weights @ self.geometry("divergence", points.X, self.centres[self.labels])
+        )
 
     def _walled(self) -> bool:
         return bool(self.planes.walls.size) or not self.planes.usable

@@ -13,6 +13,7 @@ from bregkit.checks import Array
 from bregkit.sklearn import passes
 
 _BLOCK = 1 << 17  # entries of a table of divergences that are held at once
+_TASK = 1 << 19  # entries of X in a task, at most: Ctrl-C is seen only between tasks
 
 
 def bands(count: int, width: int) -> Iterator[slice]:
@@ -69,7 +70,9 @@ class Points:
     def __init__(self, geometry: Geometry, X: Array, weights: Array) -> None:
         self.geometry, self.X, self.weights = geometry, X, weights
         self.shares = np.ldexp(weights, -np.frexp(weights.max())[1])
-        self.height = max(256, -(-len(X) // 32) + 63 & -64)  # rows of a task
+        self.height = max(
+            256, min(-(-len(X) // 32), _TASK // X.shape[1]) + 63 & -64
+        )  # a task's rows
         parts = np.empty((3, -(-len(X) // self.height), X.shape[1]))
         self.each(passes.extremes, X, self.shares, parts)
         self.low, self.high = parts[0].min(0).astype(X.dtype), parts[1].max(0).astype(X.dtype)

@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bregkit.sklearn.base import Holder, resolved
+from bregkit.axes import Axes
+from bregkit.sklearn.base import Holder, refuse_rounding, resolved
 from bregkit.smoothing import qmi_projection
 
 
@@ -48,7 +49,10 @@ class QMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Holder):
             raise ValueError(
                 f"target must be 'auto', 'classes' or 'continuous', not {self.target!r}"
             )
+        axes = Axes()
+        given, y = axes.rows("X", X), axes.rows("y", y)
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, ensure_min_samples=2)
+        refuse_rounding("X", given, X)
         y = y[:, 0] if y.shape[1:] == (1,) else y
         kind = self.target
         if kind == "auto":
@@ -75,7 +79,8 @@ class QMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Holder):
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        given, X = X, validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        refuse_rounding("X", given, X)
         return ((X - self.mean_) @ self.components_.T).astype(X.dtype, copy=False)
 
     def __sklearn_tags__(self) -> Any:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -223,3 +224,52 @@ def test_the_methods_load_lazily():
     code = "import sys, bregkit as bk; bk.bayes, bk.optimize, bk.scoring; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sympy", "scipy.optimize", "scipy.integrate"} & set(loaded)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("mask", [-1e9, -1e30, np.finfo(float).min])
+@pytest.mark.parametrize(("module", "parameters"), [(shannon, {}), (tsallis, {"alpha": 1.5})])
+def test_finite_masks_erase_no_gain(module, parameters, mask):
+    rng = np.random.default_rng(0)
+    learner = optimize.Online(module, np.full(3, 1 / 3), step=0.3, simplex=True, **parameters)
+    totals = np.full(3, Fraction(0))
+    for turn in range(18):
+        gain = rng.normal(size=3)
+        gain[turn // 2 % 3] = mask if turn % 2 else -1e17
+        totals = totals + np.array([*map(Fraction, gain)])
+        theta = [0.3 * float(max(x - totals.max(), -1e6)) for x in totals]
+        expected = module.simplex_map(theta, **parameters)
+        np.testing.assert_allclose(learner.ascend(gain), expected, 1e-13, 1e-15)
+
+
+def test_a_masked_row_leaves_the_others_alone():
+    gains = np.random.default_rng(0).normal(size=(9, 2, 3))
+    gains[2, 1, 0], gains[4, 1, 1] = -1e30, -np.inf
+    both, alone = (
+        optimize.Online(shannon, np.full(shape, 1 / 3), step=0.3, simplex=True)
+        for shape in ((2, 3), 3)
+    )
+    for gain in gains:
+        np.testing.assert_array_equal(both.ascend(gain)[0], alone.ascend(gain[0]))
+
+
+def test_masks_cancel_off_the_simplex():
+    learner = optimize.Online(shannon, [1, 2, 0], step=1)
+    for gain in [-1e30, 0.5, 1e30], [0.25, -1e30, 0], [1e30, 1e30, 0]:
+        learner.ascend(gain)
+    np.testing.assert_allclose(learner.p, [np.exp(0.25), 2 * np.exp(0.5), 0], 1e-15)
+
+
+@pytest.mark.parametrize("step", [None, 0.5])
+@pytest.mark.parametrize("accelerated", [False, True])
+@pytest.mark.parametrize("simplex", [False, True])
+def test_a_tolerance_of_zero_stops_at_the_rounding_error(simplex, accelerated, step):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        target, mixing = rng.dirichlet(np.full(6, 9)), np.eye(6) + np.full((6, 6), 0.1)
+        found = optimize.mirror_descent(
+            *(shannon, lambda p: mixing @ p - mixing @ target + 1e-17, np.full(6, 1 / 6)),  # noqa: B023
+            **{"simplex": simplex, "accelerated": accelerated, "step": step, "tol": 0},
+        )
+        assert found.status in (0, 2) and found.nit < 3000
+        np.testing.assert_allclose(found.x, target, 1e-12)

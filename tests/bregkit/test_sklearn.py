@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 import sympy as sp
@@ -130,6 +131,29 @@ def test_empty_clusters():
     assert sorted(model.cluster_centers_[:, 0]) == [0.5, 10.5, 30]
     with pytest.warns(ConvergenceWarning, match="only 2 of 3"):
         assert BregmanKMeans(3).fit([[1], [1], [2], [2]]).inertia_ == 0
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("potential", ["euclidean", shannon])
+def test_duplicated_points_reach_a_fixed_point(rng, potential, dtype):
+    X = rng.random((5, 3)).astype(dtype).repeat(37, 0)
+    for weights in None, rng.random(len(X)):
+        model = BregmanKMeans(8, potential=potential, tol=0, n_init=2, random_state=0)
+        assert model.fit(X, sample_weight=weights).n_iter_ < 5 and model.inertia_ == 0
+    X *= 1 + np.finfo(dtype).eps * rng.integers(3, size=X.shape).astype(dtype)
+    assert model.set_params(n_clusters=20).fit(X).n_iter_ < 100
+
+
+def test_integers_that_floats_would_round_are_refused():
+    times = 1_700_000_000_000_000_001 + np.array([[0], [10], [100], [110]])
+    model = BregmanKMeans(2, random_state=0).fit(times - times[0])
+    for X in times, times.tolist(), pd.DataFrame({"t": times[:, 0], "x": 0.5}):
+        with pytest.raises(ValueError, match="would round"):
+            BregmanKMeans(2).fit(X)
+    with pytest.raises(ValueError, match="would round"):
+        model.predict(times)
+    assert BregmanKMeans(2).fit([[2**60], [2**61]]).inertia_ == 0
 
 
 def test_potentials_that_are_not_separable(rng):
