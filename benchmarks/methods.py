@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import expit, softmax, xlogy
 from sklearn.cluster import KMeans, MeanShift, get_bin_seeds
 from sklearn.datasets import load_digits, make_blobs
+from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import adjusted_rand_score, log_loss, mutual_info_score
 
 from bregkit import families, optimize, scoring, smoothing, variational
@@ -226,6 +227,17 @@ def forecasts(dtype):
         *("score decomposition, 100000 forecasts, 10 bins", dtype),
         lambda: scoring.decompose(shannon, chance, outcome, bins=10)[:4],
         {"NumPy": parts},
+    )
+
+    def isotonic():
+        fitted = IsotonicRegression().fit_transform(chance.astype(float), outcome)
+        own, best = (np.log(np.where(outcome, x, 1 - x)).mean() for x in (chance, fitted))
+        return own, best - own
+
+    report(
+        *("score decomposition, 100000 forecasts, isotonic", dtype),
+        lambda: scoring.decompose(shannon, chance, outcome)[:2],
+        {"IsotonicRegression": isotonic},
     )
     report(
         *("mutual information, 256 × 1000", dtype),

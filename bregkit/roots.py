@@ -10,17 +10,16 @@ import numpy as np
 from bregkit.checks import Array
 
 
-def _balanced(root: Array) -> tuple[Array, Array]:
-    powers = np.frexp(abs(root).max(-1, keepdims=True))[1]
-    return np.ldexp(root, -powers), powers
+def _scales(root: Array) -> Array:
+    return np.asarray(np.ldexp(1.0, -np.frexp(np.einsum("...i->...", abs(root)))[1]))
 
 
 def inverse(root: Array) -> Array:
-    balanced, powers = _balanced(root)
-    return np.asarray(np.ldexp(np.linalg.inv(balanced), -powers.mT))
+    scales = _scales(root)
+    return np.asarray(np.linalg.inv(root * scales[..., :, None]) * scales[..., None, :])
 
 
 def log_determinant(root: Array) -> Any:
     """Of its absolute value."""
-    balanced, powers = _balanced(root)
-    return np.linalg.slogdet(balanced)[1] + np.log(2) * powers.sum((-2, -1))
+    scales = _scales(root)
+    return np.linalg.slogdet(root * scales[..., :, None])[1] - np.log(scales).sum(-1)

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 from .flows import LN2_HEAD, LN2_TAIL, course
 from .markov import Stochastic, by_rows
 
 
+@fenv.default
 def concentration_bound(p: ArrayLike, g: ArrayLike, t: ArrayLike, *, axis: int = -1) -> Any:
     """e^(-δt)(1 - m)/m, which the mass outside the best scores does not exceed at time t >= 0.
 
@@ -37,6 +39,7 @@ def concentration_bound(p: ArrayLike, g: ArrayLike, t: ArrayLike, *, axis: int =
         return np.where(np.isnan(best[..., 0]), np.nan, bound).astype(p.dtype)[()]
 
 
+@fenv.default
 def stability_bound(
     p: ArrayLike,
     q: ArrayLike,

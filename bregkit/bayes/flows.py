@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.arrays import floats
 from bregkit.generated._runtime.elementary import ln2_parts
 from bregkit.generated._runtime.labels import labels
@@ -70,6 +71,7 @@ def _restored(result: Array, like: Array, axis: int) -> Array:
     return result if axis == -1 else np.moveaxis(result, -1, axis % like.ndim - like.ndim)
 
 
+@fenv.default
 def update(p: ArrayLike, likelihood: ArrayLike, *, axis: int = -1) -> Array:
     """Bayes' rule: λ⊙p/⟨λ, p⟩. For a log-likelihood g, use `flow(p, g, 1)`."""
     p, given = _beside(p, "likelihood", likelihood)
@@ -122,6 +124,7 @@ def _flow(p: Array, g: Array, t: Array, rows: Array) -> Array:
         return normalised(m * np.exp(x - power * LN2_HEAD - power * LN2_TAIL), k + power)
 
 
+@fenv.default
 def flow(p: ArrayLike, g: ArrayLike, t: ArrayLike, *, axis: int = -1) -> Array:
     """p(t) ∝ e^(t·g)⊙p, which solves the replicator equation.
 
@@ -166,6 +169,7 @@ def _scaled_cumulants(p: Array, g: Array, order: int) -> Array:
     return np.where(np.isfinite(found), found, np.ldexp(scaled, unit * np.arange(1, order + 1)))
 
 
+@fenv.default
 def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int = -1) -> Array:
     """The first `order` cumulants of g under p(t), along `axis`: the mean, the variance, ...
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 from . import forward
 from .flows import LN2_HEAD, LN2_TAIL, split
@@ -157,6 +158,7 @@ def _refuse(model: Model, index: tuple[int, ...]) -> NoReturn:
     )
 
 
+@fenv.default
 def filter(
     initial: ArrayLike | Filtered,
     transition: ArrayLike,
@@ -175,6 +177,7 @@ def filter(
     return _filtered(Pass(model), axes)
 
 
+@fenv.default
 def smooth(
     initial: ArrayLike | Filtered,
     transition: ArrayLike,

@@ -76,6 +76,10 @@ class _Count(Family):
     def mixed_kl(self, p: Distribution, q: Distribution) -> Any:
         return self.kl_of_logs(self.logs(p), self.logs(q))
 
+    def converted_kl(self, p: Distribution, q: Distribution) -> tuple[Any, Any]:
+        members = (Distribution(self, x.shape, x.natural, x.axes) for x in (p, q))
+        return self.natural_kl(*members), 1
+
     def kl_of_logs(self, a: Twice, b: Twice) -> Any:
         return categorical_kl(a, b)
 
@@ -83,11 +87,10 @@ class _Count(Family):
         if not (_reaches(p.natural, _MASK) or _reaches(q.natural, _MASK)):
             return super().natural_kl(p, q)
         a, b = np.broadcast_arrays(p.natural, q.natural)
-        masked = ((abs(a) >= _MASK) | (abs(b) >= _MASK)).any(-1)
+        masked = np.asarray(((abs(a) >= _MASK) | (abs(b) >= _MASK)).any(-1))
         found = np.empty(masked.shape, np.result_type(a, b))
         found[~masked] = self.apply("divergence", b[~masked], a[~masked])
-        members = (Distribution(self, x.shape[:-1], x, Axes()) for x in (a[masked], b[masked]))
-        found[masked] = self.mixed_kl(*members)
+        found[masked] = self.mixed_kl(p.members(masked), q.members(masked))
         return found[()]
 
     def added(self, p: Distribution, increment: Array) -> Distribution:
@@ -121,8 +124,17 @@ class Poisson(_Count):
         k = self.statistic(x)[..., 0]
         if p.is_usual:
             return log_poisson(k, p.values[0])
-        gap = poisson_kl(twice.log(twice.exactly(k)), twice.exactly(p.natural[..., 0]))
-        return (log_poisson(k, k) - gap).astype(np.result_type(k, p.natural))[()]
+        found, theta = np.array(log_poisson(k, p.values[0])), p.natural[..., 0]
+        # There the rate may have underflowed, or is so large that its rounding would show.
+        if (rough := np.broadcast_to((theta < -80) | (theta > 8), found.shape)).any():
+            k, theta = (np.broadcast_to(x, found.shape)[rough] for x in (k, theta))
+            gap = poisson_kl(twice.log(twice.exactly(k)), twice.exactly(theta))
+            found[rough] = log_poisson(k, k) - gap
+        return found[()]
+
+    def converted_kl(self, p: Distribution, q: Distribution) -> tuple[Any, Any]:
+        rate = (q if p.is_usual else p).values[0]
+        return self.kl(p, q), np.where(rate < np.finfo(float).tiny, np.inf, rate)
 
     def kl_of_logs(self, a: Twice, b: Twice) -> Any:
         return poisson_kl(a, b)[..., 0]
@@ -197,6 +209,11 @@ class Categorical(_Count):
         return (
             twice.log(twice.exactly(np.maximum(p.given[0], 0))) if p.is_usual else super().logs(p)
         )
+
+    def converted_kl(self, p: Distribution, q: Distribution) -> tuple[Any, Any]:
+        if p.is_usual:
+            return shannon.fenchel_young_loss(q.natural, p.values[0]), 1
+        return super().converted_kl(p, q)
 
     def rounded(self, theta: Tally) -> Array:
         """Logits that are all far from 0 are measured from the largest, to keep their digits."""

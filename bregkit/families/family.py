@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.arrays import floats
 from bregkit.tally import Tally
 
@@ -106,6 +107,7 @@ class Family:
     def __hash__(self) -> int:
         return hash(self.module)
 
+    @fenv.default
     def __call__(self, *values: ArrayLike, **named: ArrayLike) -> Distribution:
         """The member with these usual parameters, which broadcast to a batch."""
         names = tuple(self.usual)
@@ -122,6 +124,7 @@ class Family:
         self.check(*usual)
         return Distribution(self, shape, usual, axes)
 
+    @fenv.default
     def from_natural(self, theta: ArrayLike) -> Distribution:
         """The member with the natural parameters along the last axis."""
         axes = Axes(self.axes)
@@ -132,6 +135,7 @@ class Family:
             raise ValueError(f"theta is not a natural parameter of {self}: {error}") from None
         return Distribution(self, theta.shape[:-1], theta, axes)
 
+    @fenv.default
     def from_mean(self, mean: ArrayLike) -> Distribution:
         """The member under which the statistic has this mean."""
         axes = Axes(self.axes)
@@ -199,6 +203,13 @@ class Family:
         """For when one was. The result may be in float64, whatever their types."""
         return self.kl(p, q)
 
+    def converted_kl(self, p: Distribution, q: Distribution) -> tuple[Any, Any] | None:
+        """A quicker `mixed_kl`, of members in float64, that rounds the parameters of one.
+
+        With it comes the squared size of those parameters in the Fisher metric.
+        """
+        return None
+
     def natural_kl(self, p: Distribution, q: Distribution) -> Any:
         return self.apply("divergence", q.natural, p.natural)
 
@@ -253,33 +264,44 @@ class Distribution:
         """What it was made from."""
         return self.values if self.is_usual else (self.natural,)
 
+    def remade(self, shape: tuple[int, ...], change: Callable[[Array, int], Array]) -> Distribution:
+        """From change(x, its number of axes besides the batch), for each array x that was given."""
+        if not self.is_usual:
+            return Distribution(self.family, shape, change(self.natural, 1), self.axes)
+        ranges = zip(self.given, self.family.usual.values(), strict=True)
+        usual = tuple(change(x, within.axes) for x, within in ranges)
+        return Distribution(self.family, shape, usual, self.axes)
+
+    def members(self, mask: Array) -> Distribution:
+        """Those that a mask picks, from the batch broadcast to its shape."""
+
+        def picked(x: Array, own: int) -> Array:
+            return np.asarray(np.broadcast_to(x, mask.shape + x.shape[x.ndim - own :])[mask])
+
+        return self.remade((int(mask.sum()),), picked)
+
     def _in_order_of(self, axes: Axes) -> Distribution:
         orders = {role: axes.order("other", self.axes, role) for role in self.axes}
         if all(order is None for order in orders.values()):
             return self
 
-        def ordered(x: Array, *own: Hashable) -> Array:
-            for axis, role in enumerate((-2, -1, *own), -2 - len(own)):
+        role_within = "outcomes" if self.is_usual else self.family.natural_role
+
+        def ordered(x: Array, own: int) -> Array:
+            for axis, role in enumerate([-2, -1, *[role_within] * own], -2 - own):
                 if orders.get(role) is not None and x.ndim >= -axis and x.shape[axis] > 1:
                     x = x.take(orders[role], axis)
             return x
 
-        if not self.is_usual:
-            natural = ordered(self.natural, self.family.natural_role)
-            return Distribution(self.family, self.shape, natural, axes)
-        ranges = zip(self.given, self.family.usual.values(), strict=True)
-        usual = tuple(ordered(x, *["outcomes"] * within.axes) for x, within in ranges)
-        return Distribution(self.family, self.shape, usual, axes)
-
-    def __repr__(self) -> str:
-        shown = self.usual or {"natural": self.natural}
-        return f"{self.family}({', '.join(f'{name}={x}' for name, x in shown.items())})"
+        return self.remade(self.shape, ordered)
 
     @cached_property
+    @fenv.default
     def natural(self) -> Array:
         return self.family.to_natural(*self.values)
 
     @cached_property
+    @fenv.default
     def values(self) -> tuple[Array, ...]:
         return self.family.to_usual(self.natural)
 
@@ -293,11 +315,13 @@ class Distribution:
         return {name: x[()] for name, x in zip(self.family.usual, self.values, strict=True)}
 
     @property
+    @fenv.default
     def mean_parameters(self) -> Array:
         """∇A(θ), the mean of the statistic."""
         return np.asarray(self.family.derivative("mirror_map", self))
 
     @property
+    @fenv.default
     def fisher(self) -> Array:
         """∇²A(θ): the Fisher information about θ, and the covariance of the statistic."""
         metric: Array = self.family.derivative("metric", self)
@@ -306,6 +330,7 @@ class Distribution:
         return np.where(np.eye(metric.shape[-1], dtype=bool), metric[..., None], 0)
 
     @np.errstate(over="ignore")
+    @fenv.default
     def kl(self, other: Distribution) -> Any:
         """KL(self‖other), the mean of log(self/other) under self. It is D_A(θ_other‖θ_self)."""
         if not isinstance(other, Distribution) or other.family != self.family:
@@ -316,20 +341,23 @@ class Distribution:
         family, other = self.family, other._in_order_of(self.axes)
         if self.is_usual == other.is_usual:
             return (family.kl if self.is_usual else family.natural_kl)(self, other)
-        return np.asarray(family.mixed_kl(self, other), result_type(self, other))[()]
+        return _mixed_kl(self, other)
 
     @np.errstate(over="ignore")
+    @fenv.default
     def log_density(self, x: ArrayLike) -> Any:
         """At outcomes that broadcast against the batch."""
         x = Axes(self.axes).read("x", x, *_ROLES[self.family.outcome_axes])
         return self.family.log_density(self, self.family.numbered(x, self.axes))
 
+    @fenv.default
     def sample(self, size: int | tuple[int, ...] = (), seed: Any = None) -> Array:
         """Outcomes, with the axes of `size` before those of the batch."""
         rng = np.random.default_rng(seed)
         drawn = self.family.draw(rng, self, (*checks.shape(size), *self.shape))
         return self.family.named(np.asarray(drawn), self.axes)
 
+    @fenv.default
     def update(self, increment: ArrayLike) -> Distribution:
         """The member at θ + increment: Bayes' rule for a likelihood exp⟨increment, T⟩."""
         axes = Axes(self.axes)
@@ -338,12 +366,30 @@ class Distribution:
         checks.common_shape("batches", self=self.shape, increment=increment.shape[:-1])
         return self.family.added(self, increment).labelled(axes)
 
+    @fenv.default
     def observe(self, likelihood: Family, data: ArrayLike) -> Distribution:
         """The posterior of this conjugate prior, after the outcomes along the first axis."""
         if np.ndim(data) == 2:
             data = Axes(self.axes).read("data", data, None, -1)
         outcomes = np.atleast_1d(likelihood.numbered(data, self.axes))
         return self.update(likelihood.evidence(self, outcomes).sum(0))
+
+
+@np.errstate(all="ignore")
+def _mixed_kl(p: Distribution, q: Distribution) -> Any:
+    """Rounding the parameters changes KL by about eps·size·√KL, so only close pairs need more."""
+    family, dtype = p.family, result_type(p, q)
+    p, q = _in_float64(p), _in_float64(q)
+    if (converted := family.converted_kl(p, q)) is None:
+        return np.asarray(family.mixed_kl(p, q), dtype)[()]
+    found, least = np.array(converted[0]), (np.finfo(float).eps / np.finfo(dtype).eps / 64) ** 2
+    if (doubtful := ~((found > least * converted[1]) & (found < np.inf))).any():
+        found[doubtful] = family.mixed_kl(p.members(doubtful), q.members(doubtful))
+    return found.astype(dtype)[()]
+
+
+def _in_float64(p: Distribution) -> Distribution:
+    return p if result_type(p) == np.float64 else p.remade(p.shape, lambda x, _: x.astype(float))
 
 
 def result_type(*members: Distribution) -> np.dtype[Any]:

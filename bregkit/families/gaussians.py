@@ -64,6 +64,9 @@ class Normal(Family):
             Twice(scale, scale * shortfall / 2),
         )
 
+    def converted_kl(self, p: Distribution, q: Distribution) -> tuple[Any, Any]:
+        return self.kl(p, q), 4 + (q.values[0] / q.values[1]) ** 2
+
     def mixed_kl(self, p: Distribution, q: Distribution) -> Any:
         (mean, scale), (centre, width) = self._unrounded(p), self._unrounded(q)
         growth = twice.minus(scale, width).hi / width.hi
@@ -75,11 +78,11 @@ class Normal(Family):
 
     def log_density(self, p: Distribution, x: Array) -> Any:
         x = Range().check("x", checks.real("x", x))
-        if p.is_usual:
-            return -_half_square(x, *p.values) - np.log(p.values[1]) - _LOG_ROOT_TAU
-        mean, scale = self._unrounded(p)
-        found = -_half_square(x, mean.hi, scale.hi, -mean.lo) - np.log(scale.hi) - _LOG_ROOT_TAU
-        return found.astype(np.result_type(x, p.natural))
+        (mean, scale), low = p.values, None
+        if not p.is_usual and (far := abs(mean) > 16 * scale).any():  # the mean's rounding shows
+            low = np.zeros_like(mean)
+            low[far] = twice.minus(exactly(mean[far]), self._unrounded(p.members(far))[0]).hi
+        return -_half_square(x, mean, scale, low) - np.log(scale) - _LOG_ROOT_TAU
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         return rng.normal(p.values[0], p.values[1], shape)
@@ -124,7 +127,9 @@ def _whitening(p: Distribution, always: bool = False) -> Whitening:
 
 def _half_distance(p: Distribution, whitening: Whitening, x: Twice) -> Any:
     """(x - μ)ᵀΛ(x - μ)/2"""
-    if p.is_usual:
+    if p.is_usual and not whitening.is_ill.any():
+        z = times(whitening.first, x.hi - p.values[0])
+    elif p.is_usual:
         z = whitening(twice.minus(x, exactly(p.values[0])))
     else:
         z = whitening(

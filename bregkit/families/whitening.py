@@ -4,6 +4,7 @@ A Cholesky factor loses the digits of that number. But its inverse W is some exa
 W·matrix·Wᵀ, multiplied out in twice the precision, is so near the identity that it loses none.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def _whitener(name: str, matrix: Array) -> Array:
     return np.tril(roots.inverse(checks.cholesky(name, matrix)))
 
 
+def _inflation(whitener: Array, matrix: Array) -> Any:
+    """The largest product of a diagonal entry with that of the inverse."""
+    return np.einsum("...ij,...jj,...ij->...j", whitener, matrix, whitener).max(-1)
+
+
 def times(matrix: Array, x: Array) -> Array:
     return np.asarray((matrix @ x[..., None])[..., 0])
 
@@ -32,16 +38,19 @@ class Whitening:
     """`second @ first` takes the matrices to the identity. `always` spares none the second step."""
 
     def __init__(self, name: str, given: Array, always: bool = False) -> None:
-        self.matrix = matrix = (given := given.astype(np.float64)) / 2 + given.mT / 2
+        self.given = matrix = given.astype(np.float64, copy=False)
         self.first = _whitener(name, matrix)
-        scaled = self.first * np.sqrt(np.diagonal(matrix, 0, -2, -1))[..., None, :]
-        self.is_ill = np.asarray(always | ((scaled * scaled).sum(-2).max(-1) > _INFLATION))
+        self.is_ill = np.asarray(always | (_inflation(self.first, matrix) > _INFLATION))
         self.second = identity = np.eye(matrix.shape[-1])
         if self.is_ill.any():
-            self.half = matmul(exactly(self.first), exactly(matrix))
+            self.half = matmul(exactly(self.first), exactly(self.matrix))
             self.white = matmul(self.half, exactly(self.first.mT))
             ill = self.is_ill[..., None, None]
             self.second = _whitener(name, np.where(ill, self.white.hi, identity))
+
+    @cached_property
+    def matrix(self) -> Array:
+        return np.asarray(self.given / 2 + self.given.mT / 2)
 
     def __call__(self, x: Twice) -> Array:
         """A vector whose squared length is xᵀ·matrix⁻¹·x."""

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 from .geometry import Geometry, Gradient, positive
 
@@ -109,6 +110,7 @@ class _Descent:
         return now._replace(z=now.x, theta=np.where(np.isinf(theta), now.theta, theta), weight=0)
 
 
+@fenv.default
 def _solve(
     sign: int,
     potential: ModuleType,

@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 from .geometry import Geometry, Gradient
 
 
+@fenv.default
 def flow(
     potential: ModuleType,
     gradient: Gradient,

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 from bregkit.tally import LARGE, Tally
 
 from .geometry import Geometry, positive
@@ -24,6 +25,7 @@ class Online:
 
     _tally: Tally | None = None  # the sum of the gains in full, while it holds masks
 
+    @fenv.default
     def __init__(
         self,
         potential: ModuleType,
@@ -40,10 +42,12 @@ class Online:
         self.theta, self.round = geometry.theta0.copy(), 1
 
     @property
+    @fenv.default
     def p(self) -> Array:
         """What to play in this round."""
         return self._p.astype(self._geometry.dtype)
 
+    @fenv.default
     def ascend(self, gain: ArrayLike) -> Array:
         """Take the gradient of a reward, and return the next p. -inf rules an entry out."""
         geometry, gain = self._geometry, self._geometry.shaped(gain)
@@ -90,6 +94,7 @@ class Online:
         checks.forbid("loss", loss, ~(loss > -np.inf), "must be finite or +inf")
         return self.ascend(-loss)
 
+    @fenv.default
     def bandit(self, arm: int, loss: float) -> Array:
         """Take the loss of the one arm that was drawn from p, weighted by 1/p[arm]."""
         if not self._geometry.simplex or self._p.ndim != 1:

@@ -21,11 +21,19 @@ class Reliability(NamedTuple):
     size: Array  # its number of forecasts
 
 
-def sample_size(weights: Array, shares: Array) -> float:
-    """Whole weights count repeated forecasts. For others this is Kish's effective size."""
-    with np.errstate(over="ignore"):
-        counted = weights.sum(dtype=float) if (weights == np.rint(weights)).all() else 0
-    return float(max(counted, 1 / (shares @ shares)))
+def _sample_size(q: Array, y: Array, w: Array, weights: Array | None) -> float:
+    """Kish's effective size; or the sum of the given weights, if they are the counts of a table.
+
+    A table lists each forecast with several outcomes, once each. Other whole weights, such as
+    populations, make no outcome more certain.
+    """
+    if weights is not None and (weights == np.rint(weights)).all():
+        equal = ranks(q)
+        cells = equal if y.ndim == 2 else equal * q.shape[1] + y
+        filled = np.count_nonzero(y) if y.ndim == 2 else len(y)
+        if len(np.unique(cells)) == len(cells) and filled > 1.5 * (equal.max() + 1):
+            return float(np.minimum(weights, 2.0**53).sum(dtype=float))
+    return float(1 / (w @ w)) if weights is not None else len(w)
 
 
 def totals(group: Array, count: int, x: Array, w: Array, n: int) -> Array:
@@ -95,20 +103,26 @@ def _happened(y: Array, outcome: int) -> Any:
 
 
 def chosen(
-    q: Array, y: Array, w: Array, bins: int | None, size: float, is_finite: Callable[[Array], Any]
+    q: Array,
+    y: Array,
+    w: Array,
+    bins: int | None,
+    weights: Array | None,
+    is_finite: Callable[[Array], Any],
 ) -> Groups | None:
     """Groups whose own frequencies recalibrate the forecasts soundly; None if there are none.
 
     Each frequency that is estimated adds about 1/(2·size) nats to the calibration. The limit on
     their number keeps the sum to size^(-2/3), which is the order of isotonic regression's bias.
-    `is_finite` says where the potential is, as Burg's is not at a frequency of 0.
+    `weights` are as the user gave them. `is_finite` says where the potential is, as Burg's is not
+    at a frequency of 0.
     """
     n = q.shape[1]
     if bins is not None or n != 2:
         # Of two probabilities one decides, or a forecast on an edge would get a group of its own.
         group = ranks(q) if bins is None else numbered(_bins(q[:, n == 2 :], bins))
         count = group.max() + 1
-        if (count - 1) * (n - 1) <= 2 * np.cbrt(size):
+        if (count - 1) * (n - 1) <= 2 * np.cbrt(_sample_size(q, y, w, weights)):
             found = Groups(group, q, y, w, bins is not None)
             if count == 1 or is_finite(found.observed).all():
                 return found

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.labels import labels as labels_of
 from bregkit.generated._runtime.targets import slack
 
@@ -104,6 +105,7 @@ def _earned(y: Array, rewards: Array, rows: Array | None = None) -> Any:
     return rewards.take((np.arange(len(y)) if rows is None else rows) * rewards.shape[1] + y)
 
 
+@fenv.default
 def scores(
     potential: ModuleType, forecasts: ArrayLike, labels: ArrayLike, /, **parameters: float
 ) -> Array:
@@ -113,6 +115,7 @@ def scores(
     return np.asarray(_earned(y, score(q)), dtype)
 
 
+@fenv.default
 def mean_score(
     potential: ModuleType,
     forecasts: ArrayLike,
@@ -129,6 +132,8 @@ def mean_score(
     return dtype.type(_expected(shares, _earned(y, score(q))))
 
 
+@fenv.default
+@np.errstate(invalid="ignore")
 def decompose(
     potential: ModuleType,
     forecasts: ArrayLike,
@@ -154,7 +159,7 @@ def decompose(
     )
     weights = axes.rows("weights", weights)
     w, keys = _sample_shares(weights, len(q)), _keys(len(q), bins, axes.rows("groups", groups))
-    size = len(q) if weights is None else grouping.sample_size(checks.real("weights", weights), w)
+    given = None if weights is None else checks.real("weights", weights)[w > 0]
     if not w.all():
         keys = None if keys is None else keys[w > 0]
         q, y, w = (x[w > 0] for x in (q, y, w))
@@ -167,7 +172,7 @@ def decompose(
     if keys is not None:
         found: Groups | None = Groups(grouping.numbered(keys), q, y, w)
     else:
-        found = grouping.chosen(q, y, w, bins, size, lambda p: np.isfinite(entropy(p)))
+        found = grouping.chosen(q, y, w, bins, given, lambda p: np.isfinite(entropy(p)))
     if found is None:
         # The forecasts themselves, and the base rate, are recalibrations too.
         fitted = _expected(w, _earned(y, score(recalibrated(q, y, w))))
@@ -206,6 +211,7 @@ def _keys(count: int, bins: int | None, groups: ArrayLike | None) -> Any:
     return np.unique(groups, return_inverse=True)[1][:, None]
 
 
+@fenv.default
 def value_of_information(
     potential: ModuleType, joint: ArrayLike, /, *, axis: int = -1, **parameters: float
 ) -> Any:

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 from bregkit.sklearn.base import Holder, potential_parameters, refuse_rounding, resolved
 from bregkit.sklearn.lloyd import Lloyd
 from bregkit.sklearn.points import Geometry, Points
@@ -93,6 +94,7 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         rng = check_random_state(self.random_state)
         return seedings(points, self.n_clusters, self.n_init, rng, self.init != "random")
 
+    @fenv.default
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         for name in ("n_clusters", "n_init", "max_iter"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
@@ -117,22 +119,25 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
                     best = run
         if (found := np.count_nonzero(np.bincount(best.labels))) < k:
             message = f"only {found} of {k} clusters have points: X may have too few distinct ones"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best
         if not weights.all():
             self.labels_ = geometry.nearest(X, best.centres)
         self._fitted, self._n_features_out = geometry, k
         return self
 
+    @fenv.default
     def predict(self, X: Any) -> Array:
         X, geometry = self._read(X)
         return geometry.nearest(X, self.cluster_centers_)
 
+    @fenv.default
     def transform(self, X: Any) -> Any:
         """D(X[i]‖centre j) at [i, j]. It may be infinite."""
         X, geometry = self._read(X)
         return geometry("pairwise_divergence", X, self.cluster_centers_).astype(X.dtype, copy=False)
 
+    @fenv.default
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of X."""
         axes, (X, geometry), centres = _axes(X), self._read(X), self.cluster_centers_

@@ -11,11 +11,13 @@ from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.families import Distribution, Family
+from bregkit.generated._runtime import fenv
 
 from .ascent import Move, Outside, Probe, Run, ascend
 from .expectations import returned
 
 
+@fenv.default
 def forward_kl(
     family: Family, samples: ArrayLike, weights: ArrayLike | None = None, *, size: int | None = None
 ) -> Distribution:
@@ -86,6 +88,7 @@ def _probe(
     return Probe(float(gap.mean()), fit @ vt[kept] / np.sqrt(n), move)
 
 
+@fenv.default
 def reverse_kl(
     log_density: Callable[[Array], ArrayLike],
     start: Distribution,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 from .ascent import Move, Outside, Probe, Run, ascend
 from .expectations import Expected, Function, Sampled, exact
@@ -74,6 +75,7 @@ def _probe(expect: Callable[[Gaussian], Expected], q: Gaussian) -> Probe:
     return Probe(None if value is None else value + q.entropy, coordinates(g, curvatures - 1), move)
 
 
+@fenv.default
 def natural_gradient(
     gradient: Function | None,
     start: ArrayLike | Gaussian,

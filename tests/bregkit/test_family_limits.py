@@ -6,7 +6,7 @@ import pytest
 
 from bregkit import families as F
 
-from .test_families import EXACT
+from .test_families import EXACT, members
 
 inf, big = np.inf, np.frompyfunc(lambda x: mp.mpf(float(x)), 1, 1)
 exp = np.frompyfunc(mp.exp, 1, 1)
@@ -95,6 +95,28 @@ def test_a_gaussian_keeps_its_digits_in_any_units_and_shape(condition, units):
     exact = [*map(big, other.values)], gaussian(big(p.natural))
     for found, (a, b) in (other.kl(natural), exact), (natural.kl(other), exact[::-1]):
         assert found == pytest.approx(float(EXACT["multivariate_normal"](*a, *b)), 1e-12)
+
+
+def test_densities_from_natural_parameters():
+    p = F.normal.from_natural(F.normal([1e12, 1], 0.3).natural)
+    for k, x in enumerate([1e12 + 1, 2]):
+        mean, scale = USUAL["normal"](big(p.natural[k]))
+        assert p.log_density(x)[k] == pytest.approx(float(mp.log(mp.npdf(x, mean, scale))), 1e-14)
+    k = round(np.exp(30)) + 10**7
+    true = 30 * k - mp.exp(30) - mp.loggamma(k + 1)
+    assert F.poisson.from_natural([30]).log_density(k) == pytest.approx(float(true), 1e-14)
+
+
+@pytest.mark.parametrize("name", [name for name in USUAL if name != "exponential"])
+def test_mixed_batches_in_float32(name):
+    p = members(name)[0]
+    p = p.family(*(x.astype(np.float32) for x in p.values))
+    q = p.family.from_natural(p.natural[:, None])
+    found = p.kl(q)
+    assert found.dtype == np.float32 and found.shape == (5, 5)
+    for i, j in (0, 0), (3, 1):
+        true = EXACT[name](*(big(x[j]) for x in p.given), *USUAL[name](big(q.natural[i, 0])))
+        assert found[i, j] == pytest.approx(float(true), 2e-7, 0)
 
 
 def logit_kl(a, b):

@@ -107,6 +107,19 @@ def test_the_calibration_of_five_classes_is_near_the_truth(name):
         assert s.score == pytest.approx(s.resolution - s.calibration - s.uncertainty + s.within)
 
 
+def test_whole_weights_are_counts_only_in_a_table():
+    rng = np.random.default_rng(4)
+    p = rng.dirichlet(np.ones(4), 2000)
+    y, populations = drawn(rng, p), rng.integers(10**9, 10**10, 2000)
+    for bins in None, 10:
+        assert scoring.decompose(shannon, p, y, weights=populations, bins=bins).calibration < 0.01
+    q, counts = p[:6], rng.integers(100, 900, (6, 4))
+    true = np.average(rel_entr(normalised(counts), q).sum(1), weights=counts.sum(1))
+    long = scoring.decompose(shannon, q.repeat(4, 0), np.arange(24) % 4, weights=counts.ravel())
+    wide = scoring.decompose(shannon, q, normalised(counts), weights=counts.sum(1))
+    assert [long.calibration, wide.calibration] == pytest.approx([true] * 2, 1e-13)
+
+
 def test_repeated_forecasts_are_not_fitted_to_their_own_labels():
     rng = np.random.default_rng(1)
     p, q = rng.dirichlet(np.ones(4), (2, 60))[:, rng.integers(60, size=4000)]
