@@ -126,6 +126,6 @@ def cholesky(name: str, x: Array) -> Array:
         sizes = np.where(sizes > 0, sizes, 1)
         least = np.linalg.eigvalsh(x / sizes[..., None] / sizes[..., None, :])[..., 0]
         raise ValueError(
-            f"{entry(name, first(least == least.min()))} is not positive definite: with its "
-            f"diagonal scaled to ±1, its least eigenvalue is {least.min():.6g}"
+            f"{entry(name, first(least == least.min()))} is not positive definite: its least "
+            f"eigenvalue is {least.min():.6g}, in units that make its diagonal ±1"
         ) from None

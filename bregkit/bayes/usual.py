@@ -1,6 +1,7 @@
 """Bayes' rule and the flow in one pass of vector code, for input that needs no special care."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -135,6 +136,12 @@ def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *
     return some.word()
 
 
+@lru_cache
+def _slack_bits(n: int) -> int:
+    """A little less than the checks allow, so that they decide every case near the limit."""
+    return int(np.float64(slack(n) * 0.999).view(np.int64))
+
+
 def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> tuple[Array, Any]:
     """Along the last axis: the posterior for the likelihood g, or the flow at the times t, or the
     first `order` moments of g under that. And the rows that need care, or are refused,
@@ -153,9 +160,19 @@ def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> tuple[Array,
         x = x if x.strides[1] == x.itemsize else x.copy()
         fields += x, x.strides[0]
     times = np.zeros(1) if t is None else t.astype(float).ravel()
-    limit = int(np.float64(slack(n) * 0.999).view(np.int64))
     kind = "update" if t is None else "moments" if order else "flow"
-    fields = [limit, rows, height, n, order, out, unusual, *fields, times, 8 * (len(times) > 1)]
+    fields = [
+        _slack_bits(n),
+        rows,
+        height,
+        n,
+        order,
+        out,
+        unusual,
+        *fields,
+        times,
+        8 * (len(times) > 1),
+    ]
     task = loops.vector_code(_write, p.dtype, kind)
     some = share(task, -(-rows // height), fields, 8 * (n + _LANES))
     return out, unusual != 0 if some else None
