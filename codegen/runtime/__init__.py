@@ -6,7 +6,7 @@ from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reach
 from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise
-from .plans import offered
+from .results import allocator
 from .products import Products
 from .dual_products import DualProducts
 from .arrays import Lazy

@@ -14,8 +14,9 @@ from .driver import TILE
 from .formula import Formula, Given
 from .lanes import Lanes
 from .native import ADDRESS
-from .plans import Plan, space_for
+from .plans import Plan
 from .real import no
+from .results import space_for
 from .tasks import Task
 
 

@@ -11,6 +11,7 @@ from ..lanes import DOUBLE, Format, Slot
 from ..memory import Span, across_each
 from ..native import cached_property
 from ..pool import share
+from ..results import space_for
 from ..tables import ROWS, SHARED, differences, panels, product
 from ..words import Word, routine
 from .compensated import Double, double_product, two_parts
@@ -88,7 +89,7 @@ class Linear:
     def _run(self, mode: int, matrix: Array, x: Array, less: Any, z: Any, *numbers: float) -> Any:
         arrays, n = [x, np.zeros(1, x.dtype) if less is None else less, z], self.n
         shape = np.broadcast_shapes(*(a.shape for a in arrays if a is not None))
-        out, count = np.empty(shape if mode == _IMAGE else shape[:-1], x.dtype), prod(shape[:-1])
+        out, count = space_for(shape if mode == _IMAGE else shape[:-1], x.dtype), prod(shape[:-1])
         fields: list[Any] = []
         for a in arrays:
             if a is None:

@@ -29,6 +29,7 @@ from ..pair import FULL
 from ..pool import POOL
 from ..real import Real
 from ..regions import Bound
+from ..results import space_for
 from ..tracked import Tracked
 from ..watch import range_flags
 from . import stages
@@ -147,7 +148,7 @@ class RowFormula:
             for x in xs
         ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
-        out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
+        out, status = space_for(shape, dtype), np.zeros(rows, np.uint8)
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
         team = POOL.team() if shared else ALONE
         numbers = np.array((gain, weights is not None, n, *given), float)

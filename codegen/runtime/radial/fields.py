@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, fitted
+from ..results import space_for
 from . import brief
 from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
@@ -188,7 +189,7 @@ def _stored(call: Call) -> Array:
     a, b = call.samples
 
     def attempt(level: Level) -> Array:
-        out = np.empty((len(a.x), len(b.x)), level[0])
+        out = space_for((len(a.x), len(b.x)), level[0])
         require_finite(level, call.run(level, a, b, "value", options=STORE, matrix=out).sums())
         return out.astype(call.dtype, copy=False)
 
