@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import inspect
+import pickle
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, compress
+from itertools import chain, combinations, compress
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 from numba.np.ufunc.sigparse import parse_signature
 
-from bregkit.checks import Array, real
+from bregkit.generated._runtime.arrays import Array, floats, real
+from bregkit.generated._runtime.labels import align, align_broadcast
 
 Shape = tuple[Any, ...]
+Allocator = Callable[[Shape, Any], Array]
+SMALL = 1 << 14  # fewer entries are copied in less time than a framework takes to lend memory
 
 
 def _names(function: Callable[..., Any]) -> tuple[list[str], list[str], list[str]]:
@@ -32,6 +37,8 @@ class Operation:
     def __init__(self, module: ModuleType, name: str) -> None:
         self.module, self.name, self.function = module, name, getattr(module, name)
         self.product = getattr(module, f"{name}_vjp")
+        # A package that was built without an allocator has its results copied.
+        self.allocator = vars(module.rt).get("allocator", ContextVar("unread"))
         self.arrays, self.numbers, self.positional = _names(self.function)
         self.from_result = _names(self.product)[0][0] != self.arrays[0]
         *self.cores, self.core = map(list, chain(*parse_signature(module.SIGNATURES[name])))
@@ -59,6 +66,30 @@ class Operation:
         given = {**given, **options}
         if not (fits and all(name in given for name in self.numbers)):
             self.__signature__.bind(*args, **options)  # raises Python's own TypeError
+        return given
+
+    def aligned(self, given: dict[str, Any]) -> dict[str, Any]:
+        """pandas objects matched by label, as the module would: a tensor has no labels."""
+        labelled = [name for name, value in given.items() if hasattr(value, "iloc")]
+        if len(labelled) < 2:
+            return given
+        if labelled[-1] not in self.arrays:
+            raise TypeError(
+                f"{labelled[0]} and {labelled[-1]} are pandas objects, whose labels would be lost: "
+                "put them in one order, and call .to_numpy() on one of them"
+            )
+        if not (self.samples or self.outer):
+            arrays = align_broadcast(labelled, [given[name] for name in labelled])
+            return given | dict(zip(labelled, arrays, strict=True))
+        cores, given = dict(zip(self.arrays, self.cores, strict=True)), dict(given)
+        for a, b in combinations(labelled, 2):
+            if self.samples:
+                first, second = cores[a][: given[a].ndim], cores[b][: given[b].ndim]
+                meeting = [(first.index(c), second.index(c)) for c in first if c in second]
+            else:
+                meeting = [(given.get("axis", -1),) * 2]
+            for axes in meeting:
+                given[b] = align((a, b), given[a], given[b], axes)
         return given
 
     def check_wanted(self, wanted: Mapping[str, bool]) -> None:
@@ -92,7 +123,8 @@ class Operation:
 class Call:
     """An operation with the arguments that are fixed. The others come as arrays, by `names`.
 
-    Under vmap each of those starts with `depth` batch axes, which may have the size 1.
+    The name "option.entry" is that of a number in a dictionary. Under vmap each array starts
+    with `depth` batch axes, which may have the size 1.
     """
 
     operation: Operation
@@ -103,6 +135,38 @@ class Call:
         own = [tuple(shape[depth:]) for shape in shapes[: len(self.operation.arrays)]]
         batch = broadcast(*(shape[:depth] for shape in shapes))
         return *batch, *self.operation.shape(own, self.fixed.get("axis", -1), broadcast)
+
+    def cotangent_shapes(
+        self,
+        shapes: Sequence[Shape],
+        depth: int,
+        broadcast: Callable[..., Any],
+        wanted: Sequence[bool],
+    ) -> list[Shape]:
+        batch = broadcast(*(shape[:depth] for shape in shapes))
+        return [(*batch, *shape[depth:]) for shape in compress(shapes, wanted)]
+
+    def pickled(self) -> bytes:
+        """The names and the options, but for a callback, which does not change the result."""
+        options = {name: value for name, value in self.fixed.items() if not callable(value)}
+        return pickle.dumps((self.names, options))
+
+    def results(
+        self,
+        values: Sequence[Array],
+        depth: int,
+        dtype: Any,
+        wanted: Sequence[bool] | None,
+        allocator: Allocator,
+    ) -> list[Array]:
+        """The value in `dtype`, or the `wanted` cotangents, where it can be in memory so lent."""
+        token = self.operation.allocator.set(allocator)
+        try:
+            if wanted is None:
+                return [self.value(values, depth, dtype)]
+            return self.cotangents(values, depth, wanted)
+        finally:
+            self.operation.allocator.reset(token)
 
     def value(self, values: Sequence[Array], depth: int, dtype: Any) -> Array:
         if not depth:
@@ -116,9 +180,10 @@ class Call:
         """Those that are wanted. `values` ends with the result and its cotangent."""
         inputs = [*compress(values, wanted)]
         if depth:
-            batch = np.broadcast_shapes(*(x.shape[:depth] for x in values))
             by_rows = not any(wanted[len(self.operation.arrays) :])  # a parameter's sums all rows
-            shapes = [batch + x.shape[depth:] for x in inputs]
+            shapes = self.cotangent_shapes(
+                [*map(np.shape, values)], depth, np.broadcast_shapes, wanted
+            )
             found = self._batched(partial(self._cotangents, wanted), values, depth, shapes, by_rows)
         else:
             found = self._cotangents(wanted, values)
@@ -130,8 +195,12 @@ class Call:
     def _options(self, values: Sequence[Array], changed: dict[str, int]) -> dict[str, Any]:
         options = {**self.fixed, **changed}
         for k in range(len(self.operation.arrays), len(self.names)):
-            is_number = self.names[k] in self.operation.numbers and values[k].shape in ((), (1,))
-            options[self.names[k]] = values[k].item() if is_number else values[k]
+            name, _, entry = self.names[k].partition(".")
+            if entry:
+                options[name] = {**options.get(name, {}), entry: values[k].item()}
+            else:
+                is_number = name in self.operation.numbers and values[k].shape in ((), (1,))
+                options[name] = values[k].item() if is_number else values[k]
         return options
 
     def _value(self, values: Sequence[Array], **changed: int) -> list[Any]:
@@ -142,7 +211,8 @@ class Call:
         self, wanted: Sequence[bool], values: Sequence[Array], **changed: int
     ) -> list[Any]:
         operation, options = self.operation, self._options(values, changed)
-        options.pop("masked", None)
+        for name in "masked", "progress":
+            options.pop(name, None)
         asked = dict(compress(zip(self.names, values, strict=False), wanted))
         found = operation.product(
             values[-2 if operation.from_result else 0],
@@ -192,10 +262,10 @@ def _own(result: Any, dtype: Any, others: Sequence[Any]) -> Array:
 
 def encoded(name: str, value: Any) -> Any:
     """As an array, with class labels that are not numbers turned into integers."""
-    array = np.asarray(value)
-    if array.dtype.kind in "biuf":
-        return array
-    return np.unique(array, return_inverse=True)[1] if name == "labels" else real(name, value)
+    if name == "labels" and np.asarray(value).dtype.kind not in "biuf":
+        return np.unique(np.asarray(value), return_inverse=True)[1]
+    array = real(name, value)
+    return floats((name,), (array,))[1][0] if array.dtype == object else array
 
 
 class Wrapped:

@@ -1,13 +1,18 @@
+import gc
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
+import pandas as pd
 import pytest
 from adapter_cases import arguments, every_function, on_any_matrices
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bregkit.jax
-from bregkit.generated import shannon, tsallis
+from bregkit.generated import euclidean, gaussian_kernel, mahalanobis, shannon, tsallis
+from bregkit.operations import Call
 
 K, KL = bregkit.jax.wrap(tsallis), bregkit.jax.wrap(shannon)
 THETA = np.random.default_rng(0).normal(size=(3, 4, 5)).astype(np.float32)
@@ -62,9 +67,76 @@ def test_half_precision_is_computed_in_single():
     assert_array_equal(p, K.simplex_map(theta.astype(jnp.float32), 1.25).astype(jnp.bfloat16))
 
 
-def test_mistakes_are_named(monkeypatch):
-    with pytest.raises(ValueError, match=r"p\[1\] = -1.0 is outside"):
-        KL.entropy(jnp.array([1.0, -1.0]))
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    with pytest.raises(ValueError, match="p is on a gpu device"):
-        jax.jit(KL.entropy)(jnp.ones(2))
+def test_mistakes_are_named():
+    for entropy in KL.entropy, jax.vmap(KL.entropy):
+        with pytest.raises(ValueError, match=r"1\] = -1.0 is outside"):
+            entropy(jnp.array([[1.0, -1.0]]))
+    with pytest.raises(jax.errors.JaxRuntimeError, match="is outside"):
+        jax.jit(KL.entropy)(jnp.array([1.0, -1.0])).block_until_ready()
+    with pytest.raises(ValueError, match="on a cuda device"):
+        jax.jit(KL.entropy).trace(jnp.ones(2)).lower(lowering_platforms=("cuda",))
+    with pytest.raises(NotImplementedError, match="Differentiation rule for 'bregkit'"):
+        jax.grad(jax.grad(KL.entropy))(0.5)
+    with pytest.raises(TypeError, match="masked"):
+        KL.entropy(np.ma.array([1.0, 2.0], mask=[0, 1]))
+
+
+@pytest.mark.parametrize("transform", [lambda f: f, jax.jit])
+def test_large_results_that_are_written_into_lent_memory(transform):
+    p, q = np.random.default_rng(0).uniform(0.5, 2, (2, 130, 130)).astype(np.float32)
+    both = transform(jax.grad(lambda p, q: KL.divergence(p, q).sum(), (0, 1)))(p, q)
+    assert_allclose(both, (np.log(p / q), 1 - p / q), atol=1e-6)
+    assert_allclose(transform(KL.mirror_map)(p), shannon.mirror_map(p))
+    assert_allclose(transform(KL.pairwise_divergence)(p, q), shannon.pairwise_divergence(p, q))
+
+
+def test_scan_and_checkpoint():
+    def loss(softmax):
+        step = jax.checkpoint(lambda p, t: (softmax(t * p), p))
+        return jax.grad(lambda t: (jax.lax.scan(step, t[0], t)[1] ** 2).sum())
+
+    assert_allclose(loss(KL.simplex_map)(THETA), loss(jax.nn.softmax)(THETA), atol=1e-6)
+
+
+def test_eager_transforms_compile_nothing_and_keep_nothing(caplog):
+    def work(alpha):
+        loss = partial(K.simplex_conjugate, alpha=alpha)
+        jax.vmap(loss)(THETA)
+        jax.vmap(jax.vmap(jax.grad(loss)))(THETA)
+        jax.grad(lambda t: jax.vmap(loss)(t).sum())(THETA)
+        jax.jacrev(loss)(THETA[0])
+        gc.collect()
+        return sum(isinstance(x, Call) for x in gc.get_objects())
+
+    before = work(1.5)
+    with jax.log_compiles():
+        assert work(1.25) == work(1.75) == before
+    assert not caplog.records
+
+
+def test_a_compiled_function_keeps_the_parameter_that_it_was_traced_with():
+    A, p = np.eye(2), jnp.ones(2)
+    potential = jax.jit(lambda p: bregkit.jax.wrap(mahalanobis).potential(p, A))
+    before = float(potential(p))
+    A *= 2
+    assert potential(p) == before
+
+
+def test_integers_are_exact_or_refused():
+    E = bregkit.jax.wrap(euclidean)
+    assert E.divergence(jnp.array([2**30 + 1]), jnp.array([2**30 + 3])) == 2
+    with pytest.raises(ValueError, match="jax_enable_x64"):
+        E.divergence(np.array([2**40]), np.array([0]))
+    with jax.enable_x64():
+        assert jax.jit(E.divergence)(np.array([2**50 + 1]), np.array([2**50 + 3])) == 2
+
+
+def test_pandas_objects_are_matched_by_label():
+    p = pd.Series([0.2, 0.3, 0.5], [*"abc"])
+    assert KL.divergence(p, p[::-1]) == 0
+    X = pd.DataFrame(np.exp(THETA[0, :, :3]), columns=[*"abc"])
+    assert not np.diag(KL.pairwise_divergence(X, X[[*"cab"]])).any()
+    G = bregkit.jax.wrap(gaussian_kernel)
+    assert_array_equal(G.gram(X, X[[*"cab"]], 1.0), G.gram(X, X, 1.0))
+    with pytest.raises(TypeError, match="labels would be lost"):
+        G.field(X, X, 1.0, weights=X["a"])

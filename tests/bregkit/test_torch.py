@@ -8,11 +8,12 @@ import pytest
 import torch
 from adapter_cases import arguments, every_function, on_any_matrices
 from entmax import entmax15, entmax_bisect
+from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 import bregkit.torch
-from bregkit.generated import burg, euclidean, shannon, tsallis
+from bregkit.generated import burg, euclidean, gaussian_kernel, shannon, tsallis
 
 K, KL = bregkit.torch.wrap(tsallis), bregkit.torch.wrap(shannon)
 
@@ -106,6 +107,8 @@ def test_mistakes_are_named():
         KL.entropy(torch.ones(2), out=None)
     with pytest.raises(TypeError, match="emitted module"):
         bregkit.torch.wrap(np)
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="jvp"):
+        KL.entropy(forward_ad.make_dual(torch.ones(2), torch.ones(2)))
     theta = logits(3)
     (first,) = torch.autograd.grad(KL.simplex_conjugate(theta), theta, create_graph=True)
     with pytest.raises(NotImplementedError, match="second derivative"):
@@ -151,3 +154,55 @@ def test_a_failed_step_changes_nothing():
     with pytest.raises(ValueError, match="no finite maximiser"):
         bregkit.torch.MirrorDescent([a, b], burg, 1.0).step()
     assert a == b == 1
+
+
+def test_autocast_gives_float32_as_for_the_losses_of_torch():
+    x, weight, y = logits(3, 4, dtype=torch.float32), torch.eye(4), torch.eye(4)[:3]
+    with torch.autocast("cpu"):
+        theta = x @ weight
+        ours = KL.fenchel_young_loss(theta, y.bfloat16())
+        theirs = torch.nn.functional.cross_entropy(theta.float(), y, reduction="none")
+        assert KL.simplex_map(theta).dtype == torch.float32
+        assert KL.simplex_map(theta.double()).dtype == torch.float64
+    assert_close(ours, theirs)
+    found, true = (torch.autograd.grad(f.sum(), x, retain_graph=True) for f in (ours, theirs))
+    assert_close(found, true, rtol=1e-2, atol=0)
+
+
+@pytest.mark.parametrize("count", [3, 130, 1100])  # copied, lent, and on huge pages
+@pytest.mark.parametrize("transform", [lambda f: f, torch.vmap])
+def test_every_storage_stays_resizable(count, transform):
+    p, q = (logits(count, count).detach().exp().requires_grad_() for _ in range(2))
+    v = logits(count, count).detach()
+    theta, divergence = transform(KL.mirror_map)(p.T), transform(KL.divergence)(p, q.T)
+    to_p, to_q = torch.autograd.grad(divergence.sum(), (p, q))
+    (pulled,) = torch.autograd.grad(theta, p, v)
+    assert_close((to_p, to_q, pulled), ((p / q.T).log(), 1 - p.T / q, v.T / p))
+    assert_close(direct := KL.mirror_map(p).detach(), theta.T)
+    p.grad = to_p
+    bregkit.torch.MirrorDescent([p], shannon, 0.1).step()
+    for tensor in p, q, v, theta, divergence, to_p, to_q, pulled, direct:
+        tensor.untyped_storage().resize_(0)
+
+
+def test_tensors_whose_memory_is_not_their_values():
+    p = torch.tensor([1 - 0.25j, 1 - 0.5j]).conj().imag
+    assert_close(KL.entropy(p), KL.entropy(torch.tensor([0.25, 0.5])))
+    KL.mirror_map(p.requires_grad_()).sgn().sum().backward()  # its cotangent has no memory
+    assert not p.grad.any()
+    assert KL.entropy(torch.ones(0, 3)).shape == (0,)
+    with pytest.raises(TypeError, match="to_dense"):
+        KL.entropy(torch.eye(2).to_sparse())
+
+
+def test_integers_are_not_rounded():
+    times, divergence = torch.tensor([2**50 + 1]), bregkit.torch.wrap(euclidean).divergence
+    assert divergence(times, times + 2) == divergence(times, [2.0**50 + 3]) == 2
+    assert torch.vmap(divergence)(times[None], times[None] + 2) == 2
+
+
+def test_progress_is_reported_under_a_transform():
+    seen, X = [], logits(5, 2).detach()
+    entropy = bregkit.torch.wrap(gaussian_kernel).renyi_entropy
+    torch.func.grad(entropy)(X, 1.0, progress=lambda *counts: seen.append(counts))
+    assert seen
