@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d0a90ec015b497a01583
+# Written by bregkit; do not edit. Digest of the lines below: 0ddef0f15b5ac9566516
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -8,7 +8,7 @@ from .functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reach
 from .integrals import integral
 from .jit import jitable
 from .pairwise import Pairwise
-from .plans import offered
+from .results import allocator
 from .products import Products
 from .dual_products import DualProducts
 from .arrays import Lazy

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a2c39c4dc06af7d776dc
+# Written by bregkit; do not edit. Digest of the lines below: fc978303c37948659422
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -16,8 +16,9 @@ from .driver import TILE
 from .formula import Formula, Given
 from .lanes import Lanes
 from .native import ADDRESS
-from .plans import Plan, space_for
+from .plans import Plan
 from .real import no
+from .results import space_for
 from .tasks import Task
 
 

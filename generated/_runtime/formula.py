@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a9592bf573d3ec044de8
+# Written by bregkit; do not edit. Digest of the lines below: 582822236193bb5bf2ca
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -26,6 +26,7 @@ from .lanes import Format
 from .native import cached_property, source_digest
 from .pool import POOL
 from .regions import Form, Region
+from .results import space_for
 
 SHARED = 1 << 14  # from this many elements on, threads pay
 SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
@@ -193,7 +194,7 @@ class Formula:
             x, y = (x.T, y.T) if flipped else (x, y)
             if x.flags.c_contiguous and y.flags.c_contiguous:
                 x, y = x.ravel(), y.ravel()
-            out = np.empty(x.shape, format.dtype)
+            out = space_for(x.shape, format.dtype)
         ladder = self.ladders.get(format.dtype) or self.ladder(format)
         team = POOL.team() if x.size >= shared else ALONE
         if x.size and self._run(ladder, x, y, given, out, reduce, team):
@@ -230,7 +231,7 @@ class Formula:
                     a, b = x if ndim == 2 else x[None], y if y.ndim == 2 else y[None]
                     rows, n = len(b) if len(a) == 1 else len(a), a.shape[1]
                     if n <= TILE if reduce else not a.flags.fnc:
-                        result = np.empty(rows if reduce else rows * n, dtype)
+                        result = np.empty(rows, dtype) if reduce else space_for((rows * n,), dtype)
                         team = POOL.team() if rows * n >= SHARED else ALONE
                         if not ladder.rows(ladder.address, a, b, parameters, result, reduce, team):
                             return result if reduce else result.reshape(rows, n)

@@ -1,9 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4434dd307a643448a22c
+# Written by bregkit; do not edit. Digest of the lines below: 213148528d376d569f5f
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from contextvars import ContextVar
 from functools import lru_cache
 from math import prod
 from typing import Any, Protocol
@@ -18,16 +17,9 @@ from .board import ALONE
 from .formula import SHARED, SLAB, Formula, Given
 from .lanes import Format
 from .pool import POOL
+from .results import space_for
 
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
-# A caller that must end up with the result in its own memory puts that here. It is used once.
-offered: ContextVar[list[Array] | None] = ContextVar("offered", default=None)
-
-
-def space_for(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    offers = offered.get()
-    fits = offers and offers[0].shape == shape and offers[0].dtype == dtype
-    return offers.pop() if offers and fits else np.empty(shape, dtype)
 
 
 class Plan:

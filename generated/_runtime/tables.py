@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5cf252530a7805a0446
+# Written by bregkit; do not edit. Digest of the lines below: 247ee3fc8c8c653f218f
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly.
 
@@ -18,6 +18,7 @@ from .lanes import DOUBLE, SINGLE, Format, Lanes, Slot
 from .memory import Span, across_each
 from .native import pointer
 from .pool import share
+from .results import space_for
 from .words import Word, in_registers, routine
 
 ROWS, PANEL = 8, 128  # a tile has this many rows, of this many bytes
@@ -191,7 +192,7 @@ def all_pairs(
 
     `shape` is that of the table and then the length of a row. `sides` is told the product's format.
     """
-    D, (_, n, d) = np.empty(shape[:2], dtype), shape
+    D, (_, n, d) = space_for(shape[:2], dtype), shape
     if not D.size:
         return D
     format = FORMATS[D.dtype] if d >= _DEEP else DOUBLE

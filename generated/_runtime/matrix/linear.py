@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ea494373f555541ae7ad
+# Written by bregkit; do not edit. Digest of the lines below: 2680588ae31319a74f65
 # mypy: ignore-errors
 """Rows times a fixed matrix, in float64 whatever their own type, in one pass over them."""
 
@@ -13,6 +13,7 @@ from ..lanes import DOUBLE, Format, Slot
 from ..memory import Span, across_each
 from ..native import cached_property
 from ..pool import share
+from ..results import space_for
 from ..tables import ROWS, SHARED, differences, panels, product
 from ..words import Word, routine
 from .compensated import Double, double_product, two_parts
@@ -90,7 +91,7 @@ class Linear:
     def _run(self, mode: int, matrix: Array, x: Array, less: Any, z: Any, *numbers: float) -> Any:
         arrays, n = [x, np.zeros(1, x.dtype) if less is None else less, z], self.n
         shape = np.broadcast_shapes(*(a.shape for a in arrays if a is not None))
-        out, count = np.empty(shape if mode == _IMAGE else shape[:-1], x.dtype), prod(shape[:-1])
+        out, count = space_for(shape if mode == _IMAGE else shape[:-1], x.dtype), prod(shape[:-1])
         fields: list[Any] = []
         for a in arrays:
             if a is None:

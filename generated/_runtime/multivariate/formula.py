@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: addd7df4ced6fa579ca8
+# Written by bregkit; do not edit. Digest of the lines below: b98b0b9bf1bd46e9c669
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -31,6 +31,7 @@ from ..pair import FULL
 from ..pool import POOL
 from ..real import Real
 from ..regions import Bound
+from ..results import space_for
 from ..tracked import Tracked
 from ..watch import range_flags
 from . import stages
@@ -149,7 +150,7 @@ class RowFormula:
             for x in xs
         ]
         shape = (self.results, rows, n) if self.each else (rows, self.results, 1)
-        out, status = np.empty(shape, dtype), np.zeros(rows, np.uint8)
+        out, status = space_for(shape, dtype), np.zeros(rows, np.uint8)
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
         team = POOL.team() if shared else ALONE
         numbers = np.array((gain, weights is not None, n, *given), float)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9d49d688961a10eeb080
+# Written by bregkit; do not edit. Digest of the lines below: 1f9e56899f2a3210e471
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Array, floats
 from ..big import Big
 from ..cotangents import Cotangents, Wanted, fitted
+from ..results import space_for
 from . import brief
 from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
@@ -190,7 +191,7 @@ def _stored(call: Call) -> Array:
     a, b = call.samples
 
     def attempt(level: Level) -> Array:
-        out = np.empty((len(a.x), len(b.x)), level[0])
+        out = space_for((len(a.x), len(b.x)), level[0])
         require_finite(level, call.run(level, a, b, "value", options=STORE, matrix=out).sums())
         return out.astype(call.dtype, copy=False)
 
