@@ -25,7 +25,7 @@ class Pullback:
 
     def __init__(self, call: Call, level: Level, wanted: Sequence[bool]) -> None:
         self.call, self.level, self.wanted = call, level, wanted
-        self.totals = [np.zeros(sample.x.shape) for sample in call.samples]
+        self.totals = [np.zeros((len(sample.x), call.d)) for sample in call.samples]
         self.totals += [np.zeros(()) for _ in call.kernel.parameters]
 
     def sweep(
@@ -88,4 +88,4 @@ def picked(wanted: Sequence[bool], values: Sequence[Any]) -> Cotangents:
 
 
 def cotangent(v: ArrayLike, shape: tuple[int, ...]) -> Array:
-    return fitted(floats(("v",), (v,))[1][0], shape).astype(float)
+    return fitted(floats(("v",), (v,), exact=False)[1][0], shape).astype(float)

@@ -17,6 +17,11 @@ _LN2_HEAD = round(ln2(64) * 2**30) / 2**30
 _LN2_TAIL = float(ln2(128) - Fraction(_LN2_HEAD))
 
 
+def ours(x: Any) -> Big:
+    """A number that may come from another copy of the runtime."""
+    return Big(x.m, x.e, x.bits, x.special)
+
+
 def power_of_e(shift: float) -> Big:
     if not shift:
         return ONE
