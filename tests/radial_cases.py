@@ -28,6 +28,8 @@ OURS = {
     "ring": (sp.exp(-(r**2)) - sp.exp(-a * r**2)) / (a - 1),
     "sinc": sp.sin(u) / u,
     "sech": 1 / sp.cosh(r),
+    "stretched": sp.exp(-(u**a)),
+    "cut_ring": sp.Piecewise(((sp.exp(-r) - sp.exp(-a * r)) / (a - 1), r < a), (0, True)),
     "top_hat": sp.Piecewise((1, r <= h), (0, True)),
 }
 
@@ -144,6 +146,20 @@ def exact_profile(name, *parameters):
     kernel = declared(name)
     function = sp.lambdify([r, *kernel.params], kernel.formula, "mpmath")
     return lambda x: function(x, *map(mpmath.mpf, parameters)) if x else mpmath.mpf(kernel.at_zero)
+
+
+def exact_gram(profile, x, y):
+    """Of floats or integers, as an array of mpmath's numbers."""
+    x, y = (np.vectorize(mpmath.mpf)(np.reshape(a, (len(a), -1)).astype(object)) for a in (x, y))
+    return np.vectorize(lambda s: profile(mpmath.sqrt(s)), [object])(((x[:, None] - y) ** 2).sum(2))
+
+
+def exact_qmi(k, target, weights):
+    """Both forms, from the two Gram matrices."""
+    w = np.array([*map(mpmath.mpf, weights)]) / mpmath.fsum(weights)
+    joint, marginal = w @ (k * target) @ w, (w @ k @ w) * (w @ target @ w)
+    cross = w @ ((k @ w) * (target @ w))
+    return float(joint + marginal - 2 * cross), float(mpmath.log(joint * marginal / cross**2))
 
 
 @mpmath.workdps(20)

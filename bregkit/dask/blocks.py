@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from multiprocessing import parent_process
+from threading import current_thread, main_thread
 from typing import Any
 
 import dask
 import dask.array as da
 import numpy as np
 
-from bregkit.generated._runtime.arrays import floats, is_lazy
+from bregkit.generated._runtime.arrays import floats, is_lazy, real
+from bregkit.generated._runtime.pool import POOL, alone
 
 Operand = tuple[Any, str]  # an array, and a letter for each of its axes
 
@@ -25,12 +29,18 @@ def read(name: str, value: Any) -> Any:
     return array
 
 
-def reals(given: Mapping[str, Any]) -> list[Any]:
-    """The arrays, in the one float type that an emitted function would give them."""
+def reals(given: Mapping[str, Any]) -> tuple[np.dtype[Any], list[Any]]:
+    """The float type that an emitted function would give its result, and the arrays in that type.
+
+    Integers that it might round stay as they are.
+    """
     lazy = {name: read(name, value) for name, value in given.items() if is_lazy(value)}
-    stand_ins = (np.zeros(0, lazy[name].dtype) if name in lazy else given[name] for name in given)
-    format, arrays = floats(tuple(given), tuple(stand_ins))
-    return [lazy.get(name, x).astype(format.dtype) for name, x in zip(given, arrays, strict=True)]
+    stand_ins = [np.zeros(0, lazy[name].dtype) if name in lazy else given[name] for name in given]
+    dtype = floats(tuple(given), stand_ins, align=False, exact=False)[0].dtype
+    arrays = (lazy[name] if name in lazy else real(name, x) for name, x in given.items())
+    return dtype, [
+        x if x.dtype.kind != "f" and x.itemsize == 8 else x.astype(dtype) for x in arrays
+    ]
 
 
 def aligned(
@@ -77,9 +87,18 @@ def _split(sizes: Sequence[int], most: int) -> tuple[int, ...]:
     return tuple(stop - start for own in edges for start, stop in pairwise(own))
 
 
-def _task(function: Callable[..., Any], summed: tuple[int, ...], dtype: Any, *blocks: Any) -> Any:
+def _fills_the_cores(tasks: int) -> bool:
+    """Dask's synchronous scheduler is the one that runs tasks on the program's own thread."""
+    return tasks >= POOL.threads() and (
+        current_thread() is not main_thread() or bool(parent_process())
+    )
+
+
+def _task(
+    function: Callable[..., Any], summed: tuple[int, ...], dtype: Any, tasks: int, *blocks: Any
+) -> Any:
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), alone() if _fills_the_cores(tasks) else nullcontext():
             return np.expand_dims(np.asarray(function(*blocks), dtype), summed)
     except ValueError as error:
         error.add_note("An index counts from the start of a block of the Dask array.")
@@ -92,17 +111,21 @@ def mapped(
     operands: Sequence[Operand],
     dtype: Any = float,
     summed: str = "",
+    chunks: Mapping[str, int] | None = None,
     **new: int,
 ) -> Any:
     """`function` of each set of aligned blocks. The result has the sizes `new` along new letters,
-    and one entry for each block along `summed`, where the function gives no axis."""
+    and one entry for each block along `summed`, where the function gives no axis. `chunks` are the
+    sizes of its blocks along letters where they differ from the operands'."""
+    counts = (zip(letters, x.numblocks, strict=True) for x, letters in operands)
+    tasks = math.prod(dict(sorted(chain(*counts))).values())
     return da.blockwise(
-        partial(_task, function, tuple(map(result.index, summed)), dtype),
+        partial(_task, function, tuple(map(result.index, summed)), dtype, tasks),
         result,
         *(part for operand in operands for part in operand),
         token="bregkit",
         new_axes=new,
-        adjust_chunks=dict.fromkeys(summed, 1),
+        adjust_chunks={**dict.fromkeys(summed, 1), **(chunks or {})},
         align_arrays=False,
         concatenate=True,
         meta=np.empty((0,) * len(result), dtype),

@@ -8,6 +8,8 @@ import numpy as np
 
 from bregkit.checks import common_shape
 from bregkit.dask.blocks import aligned, mapped, reals
+from bregkit.generated._runtime.labels import align, align_broadcast
+from bregkit.generated._runtime.matrix.frames import matched
 from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.
@@ -16,8 +18,9 @@ _BATCH = "".join(map(chr, range(0x100, 0x200)))  # letters for the axes outside 
 
 
 def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any]) -> Any:
-    arrays, core = reals(given), operation.cores[0][operation.outer :]
+    core = operation.cores[0][operation.outer :]
     own, axis = "nm"[: len(core)], options.pop("axis", -1)
+    dtype, arrays = reals(_by_label(operation, given, options, axis))
     if operation.outer:
         arrays = [
             _last(given_name, x, own, axis) for given_name, x in zip(given, arrays, strict=True)
@@ -34,7 +37,7 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
         arrays = [_last(name, x, own, axis) for name, x in zip(given, spread, strict=True)]
         batch = _BATCH[: arrays[0].ndim - len(own)]
         operands = [(x, batch + own) for x in arrays]
-    call, dtype = partial(operation.function, **options), arrays[0].dtype
+    call = partial(operation.function, **options)
     kept = operation.core[2 * operation.outer :]
     coupled = operation.name in _COUPLED or options.get("simplex")
     if operation.module.KIND != "separable" or coupled:
@@ -50,6 +53,23 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     if operation.core != core or len(core) != 1:
         return result
     return np.moveaxis(result, -1, axis) if shape else result[0]
+
+
+def _by_label(
+    operation: Operation, given: dict[str, Any], options: dict[str, Any], axis: int
+) -> dict[str, Any]:
+    """Blocks have no labels, so pandas objects are matched now, also the matrices in `options`."""
+    names, values = [*given], [*given.values()]
+    if operation.module.KIND == "matrix":
+        keys, rank = operation.numbers, len(operation.cores[0]) - operation.outer
+        numbers = [options[key] for key in keys]
+        values, numbers = matched(operation.name, [*names, *keys], values, numbers, rank, axis)
+        options.update(zip(keys, numbers, strict=True))
+    elif operation.outer:
+        values[1] = align((names[0], names[1]), values[0], values[1], (axis, axis))
+    else:
+        values = align_broadcast(names, values)
+    return dict(zip(names, values, strict=True))
 
 
 def _last(name: str, x: Any, own: str, axis: int) -> Any:

@@ -1,11 +1,10 @@
-"""A kernel's sums over all pairs of points: one task for each pair of blocks, merged in a tree.
+"""A kernel's sums at each query: one task for each pair of blocks, merged in a tree.
 
 A sum may underflow while its logarithm and its ratio to another do not. So sums travel *scaled*:
 along the last axis, a power of e and then the numbers that it multiplies.
 """
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -14,20 +13,20 @@ import dask.array as da
 import numpy as np
 
 from bregkit.checks import Array
-from bregkit.dask import mutual
+from bregkit.dask import mutual, objectives
 from bregkit.dask.blocks import aligned, mapped, reals
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
-from bregkit.generated._runtime.radial.samples import as_rows
+from bregkit.generated._runtime.radial.samples import as_rows, by_columns, by_rows
+from bregkit.generated._runtime.radial.scales import ours, power_of_e
 from bregkit.operations import Operation
 
 
 def _scaled(values: Array, shifts: Array, factor: Any) -> Array:
     """values·exp(shifts)·factor, where the factor may be too large or small for a float."""
-    mantissa, doublings = factor.frexp()
-    if abs(doublings) < 64:
-        return np.column_stack([shifts, values * float(factor)])
-    return np.column_stack([shifts + doublings * math.log(2), values * float(mantissa)])
+    size = float(factor.frexp()[1]) * math.log(2)
+    power = round(size) if 44 < abs(size) < math.inf else 0  # whole numbers add up exactly
+    rest = ours(factor) * power_of_e(-power)
+    return np.column_stack([shifts + power, values * float(rest)])
 
 
 def _plain(x: Array) -> Array:
@@ -37,11 +36,6 @@ def _plain(x: Array) -> Array:
 
 def _log(x: Array) -> Any:
     return np.log(x[..., 1]) + x[..., 0]
-
-
-def _times(x: Array, factor: Array) -> Array:
-    values = np.where(factor[..., None] == 0, 0, x[..., 1:] * factor[..., None])
-    return np.concatenate([x[..., :1], values], -1)
 
 
 def _over(x: Array, y: Array) -> Array:
@@ -63,15 +57,10 @@ def _sum(x: Any, axis: int) -> Any:
 
 
 def _block(
-    module: ModuleType, name: str, options: dict[str, Any], y: Array, x: Array, shares: Array,
-    *places: Array,
-) -> Array:  # fmt: skip
-    """What the samples x add to the two sums from which `name` is made, side by side.
-
-    With the `places` of y and x in one sample, pairs below the diagonal count through those above.
-    """
+    module: ModuleType, name: str, options: dict[str, Any], y: Array, x: Array, shares: Array
+) -> Array:
+    """What the samples x add to the two sums from which `name` is made, side by side."""
     d = y.shape[1] * (name not in ("field", "log_field"))
-    shares = shares * (1 + np.sign(places[1][0] - places[0][0]) if places else 1)
     if not shares.sum():
         return np.zeros((len(y), 3 + d))
     setting = module._KERNEL.at([options[key] for key in module.PARAMETERS])
@@ -80,13 +69,10 @@ def _block(
 
 
 def _sums(
-    module: ModuleType, name: str, options: dict[str, Any], y: Any, sample: Any, half: bool = False
+    module: ModuleType, name: str, options: dict[str, Any], y: Any, x: Any, weights: Any
 ) -> tuple[Any, Any]:
     """For each query y, scaled: Σ share·k, or Σ share·k'/r for the mean shift; and Σ share·∇k."""
-    operands = [(y, "id"), (sample[0], "jd"), (sample[1], "j")]
-    if half:
-        places = da.arange(len(y), chunks=y.chunks[:1])
-        operands += [(places, "i"), (places, "j")]
+    operands = [(y, "id"), (x, "jd"), (weights / weights.sum(), "j")]
     size = 3 + y.shape[1] * (name not in ("field", "log_field"))
     parts = mapped(partial(_block, module, name, options), "ijc", operands, summed="j", c=size)
     return _sum(parts[..., :2], 1), _sum(parts[..., 2:], 1)
@@ -100,101 +86,52 @@ def _at_queries(name: str, sums: Array, moments: Array) -> Any:
     return _log(sums) if name == "log_field" else _plain(sums)[:, 0]
 
 
-def _mean(hollow: Any, sums: Array, shares: Array) -> Array:
-    """The terms of a mean over pairs. `hollow` gives the kernel at zero, to leave i = j out."""
-    if hollow:
-        own = np.column_stack([0 * shares, -shares * hollow([0.0], [0.0]).item()])
-        sums = _added(np.stack([sums, own]), 0)
-    return _times(sums, shares)
-
-
-def _pairs(shares: Array) -> Any:
-    """The weight of the pairs with i ≠ j, from the sums of the shares and of their squares."""
-    if not (pairs := 1 - shares) > 0:
-        raise ValueError("the unbiased estimate needs two samples or more in each of X and Y")
-    return pairs
-
-
-def _value(objective: Objective, definite: bool, means: Array) -> Any:
-    c = np.array(objective.coefficients)
-    value = c @ _log(means) if objective.logarithmic else _plain(_added(_times(means, c), 0))[0]
-    return np.maximum(value, 0) if definite and objective.is_divergence else value
-
-
-def _gradient(factors: Sequence[int], shares: Array, *moments: Array) -> Array:
-    terms = [_times(m, factor * shares) for factor, m in zip(factors, moments, strict=True)]
-    return _plain(_added(np.stack(terms), 0))
-
-
-def _objective(operation: Operation, arrays: list[Any], options: dict[str, Any]) -> Any:
-    module, dtype, grad = operation.module, arrays[0].dtype, options["grad"]
-    objective = OBJECTIVES["unbiased_mmd2" if options.get("unbiased") else operation.name]
-    if len(objective.pairs) > 1:  # its terms cancel
-        arrays = [x.astype(float) for x in arrays]
-    if objective.logarithmic and not sum(objective.coefficients):
-        options["normalize"] = False
-    keys = ["weights"] if len(arrays) == 1 else ["x_weights", "y_weights"]
-    samples = [weighted(x, key, options.pop(key)) for x, key in zip(arrays, keys, strict=True)]
-    at_zero = partial(module.gram, **{key: options[key] for key in module.PARAMETERS})
-    means, factors, pulls = [], [], []
-    for c, (a, b) in zip(objective.coefficients, objective.pairs, strict=True):
-        (x, shares), moves, hollow = samples[a], grad and a == 0, objective.hollow and a == b
-        name = "score" if moves else "log_field"
-        sums, moments = _sums(module, name, options, x, samples[b], a == b and not moves)
-        terms = partial(_mean, hollow and at_zero)
-        mean = _sum(mapped(terms, "ic", [(sums, "ic"), (shares, "i")]), 0)
-        if hollow:
-            factor = (1 / mapped(_pairs, "", [((shares**2).sum(), "")]), "")
-            mean = mapped(_times, "c", [(mean, "c"), factor])
-            moments = mapped(_times, "ic", [(moments, "ic"), factor])
-        elif objective.logarithmic:
-            moments = mapped(_over, "ic", [(moments, "ic"), (mean, "s")])
-        means.append(mean)
-        if moves:
-            factors.append(c * (1 + (a == b)))
-            pulls.append((moments, "ic"))
-    combine = partial(_value, objective, module._KERNEL.definite)
-    value = mapped(combine, "", [(da.stack(means), "tc")], dtype)
-    if not grad:
-        return value
-    operands = [(samples[0][1], "i"), *pulls]
-    return value, mapped(partial(_gradient, factors), "id", operands, dtype, d=arrays[0].shape[1])
-
-
-def _gram(operation: Operation, X: Any, Y: Any, W: Any, options: dict[str, Any]) -> Any:
+def _gram(operation: Operation, X: Any, Y: Any, W: Any, dtype: Any, options: dict[str, Any]) -> Any:
     call, operands = partial(operation.function, **options), [(X, "id"), (Y, "jd")]
     if operation.name == "gram":
-        return mapped(call, "ij", aligned(operands, "d", "ij"), X.dtype)
-    [W] = reals({"W": W})
+        return mapped(call, "ij", aligned(operands, "d", "ij"), dtype)
+    [W] = reals({"W": W})[1]
     if W.ndim not in (1, 2) or len(W) != len(Y):
         raise ValueError(
             f"W has shape {W.shape}; it needs a row for each of the {len(Y)} points of Y"
         )
     q = "q" * (W.ndim - 1)
     operands = aligned([*operands, (W, "j" + q)], "d", "i" + q)
-    return mapped(call, "ij" + q, operands, summed="j").sum(1).astype(X.dtype)
+    return mapped(call, "ij" + q, operands, summed="j").sum(1).astype(dtype)
+
+
+def _by_label(given: dict[str, Any], options: dict[str, Any]) -> None:
+    """Blocks have no labels, so pandas objects are matched now."""
+    points = [name for name in given if name in ("X", "Y", "Z")]
+    first, last = points[0], points[-1]
+    given[last] = by_columns(points, given[first], given[last])
+    for owner, keys in ((first, ["x_weights"]), (last, ["W", "labels", "weights", "y_weights"])):
+        own = {key: x for key, x in (given | options).items() if key in keys}
+        for key, x in zip(own, by_rows({owner: given[owner], **own})[1:], strict=True):
+            (given if key in given else options)[key] = x
 
 
 def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any]) -> Any:
     module, name = operation.module, operation.name
     given = {role.rstrip("_"): x for role, x in given.items()}  # a parameter may have its name
+    _by_label(given, options)
     other = given.pop("W", None), given.pop("labels", None)
-    originals = reals(given)
+    dtype, originals = reals(given)
     arrays = as_rows(dict(zip(given, originals, strict=True)), queries=operation.core[:1] == ["m"])
-    shape, dtype = originals[0].shape, originals[0].dtype
+    shape = originals[0].shape
     if name.startswith("gram"):
-        return _gram(operation, arrays[0], arrays[1], other[0], options)
+        return _gram(operation, arrays[0], arrays[1], other[0], dtype, options)
     if not operation.core:
         if name == "qmi":
-            result = mutual.evaluate(module, arrays[0], other[1], options)
+            result = mutual.evaluate(module, arrays[0], other[1], dtype, options)
         else:
-            result = _objective(operation, arrays, options)
+            result = objectives.evaluate(operation, arrays, dtype, options)
         return (result[0], result[1].reshape(shape)) if options["grad"] else result
     [(y, _)], sample = (
         aligned([(arrays[0], "id")], "d"),
         weighted(arrays[1], "weights", options.pop("weights")),
     )
-    sums, moments = _sums(module, name, options, y, sample)
+    sums, moments = _sums(module, name, options, y, *sample)
     if name == "force":
         return mapped(_plain, "id", [(moments, "ic")], dtype, d=y.shape[1]).reshape(shape)
     finish = partial(_at_queries, name)

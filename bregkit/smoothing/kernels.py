@@ -11,18 +11,55 @@ from scipy.optimize import brentq
 
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.generated._runtime.arrays import inexact, real
+from bregkit.generated._runtime.integers import double_words
+from bregkit.generated._runtime.radial.samples import by_columns
 
 Parameters = Mapping[str, float]
 _FALLEN = np.exp(-0.5)  # a Gaussian, one standard deviation from its peak
 
 
-def sample(name: str, value: ArrayLike) -> Array:
-    """Finite points as rows, in float64."""
-    x = checks.real(name, value).astype(float, copy=False)
+def _rows(name: str, value: ArrayLike) -> Array:
+    x = real(name, value)
     if x.ndim not in (1, 2) or not x.size:
         raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
-    checks.forbid(name, x, ~np.isfinite(x), "is not a finite number")
+    checks.forbid(name, x, ~np.isfinite(x.astype(float)), "is not a finite number")
     return x.reshape(len(x), -1)
+
+
+def samples(**given: ArrayLike) -> list[Array]:
+    """Finite points as rows, with the columns of the first: in float64, unless it would round.
+
+    They have one type, so that NumPy can join them without rounding.
+    """
+    names, (first, *others) = [*given], given.values()
+    values = [first, *(by_columns(names, first, x) for x in others)]
+    rows = [*map(_rows, names, values)]
+    if len({x.shape[1] for x in rows}) > 1:
+        sizes = ", ".join(f"{name} has {x.shape[1]}" for name, x in zip(names, rows, strict=True))
+        raise ValueError(f"the points differ in dimension: {sizes}")
+    if all(inexact(x) is None for x in rows):
+        return [x.astype(float, copy=False) for x in rows]
+    return rows if len({x.dtype for x in rows}) == 1 else [x.astype(object) for x in rows]
+
+
+def offsets(x: Array, origin: Array) -> Array:
+    """x - origin, rounded only after the subtraction."""
+    if x.dtype == float:
+        return np.asarray(x - origin)
+    (high, low), (base, rest) = (double_words(a.ravel()).reshape(2, *a.shape) for a in (x, origin))
+    return np.asarray((high - base) + (low - rest))
+
+
+def middle(x: Array) -> Array:
+    """Each column's lower median, unrounded."""
+    return np.asarray(np.partition(x, half := (len(x) - 1) // 2, axis=0)[half])
+
+
+def sample(name: str, value: ArrayLike) -> Array:
+    """For methods that ignore a shift: float64, from a nearer origin if it would round them."""
+    [x] = samples(**{name: value})
+    return x if x.dtype == float else offsets(x, middle(x))
 
 
 def count(name: str, value: int, least: int) -> int:

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from bregkit.checks import Array
-from bregkit.smoothing.kernels import Parameters, completed, count, reach, sample
+from bregkit.generated._runtime.radial.samples import by_rows
+from bregkit.smoothing.kernels import Parameters, completed, count, middle, offsets, reach, samples
 from bregkit.smoothing.widths import silverman
 
 _CELL = 1 / 128  # in widths: paths that enter one cell of this size go on together
@@ -85,10 +86,14 @@ def find_modes(
     The kernel's width is the distance at which it has fallen by exp(-1/2). That is the default
     radius, and the unit of `tolerance`. A missing parameter comes from Silverman's rule.
     """
-    x, given = sample("X", X), {**(parameters or {}), **named}
-    y = x if starts is None else sample("starts", starts)
-    if y.shape[1] != x.shape[1]:
-        raise ValueError(f"starts have {y.shape[1]} coordinates, but X has {x.shape[1]}")
+    points = samples(X=X) if starts is None else samples(X=X, starts=starts)
+    centre = middle(points[0])  # so that small steps count far from 0 too
+    x, y, given = (
+        offsets(points[0], centre),
+        offsets(points[-1], centre),
+        {**(parameters or {}), **named},
+    )
+    weights = by_rows({"X": X, "weights": weights})[1]
     if not tolerance > 0 or not (radius is None or radius >= 0):
         raise ValueError("tolerance must be positive, and radius must not be negative")
     given = completed(kernel, given, lambda rest: silverman(kernel, x, rest).density)
@@ -96,8 +101,7 @@ def find_modes(
     slopes = kernel.force(width * np.geomspace(1e-2, 30, 512), [0.0], **given, normalize=False)
     if (slopes > 0).any() or not slopes.any():
         raise ValueError("mean shift needs a kernel that slopes down with the distance, never up")
-    centre = np.quantile(x, 0.5, 0, method="lower")  # so that small steps count far from 0 too
-    x, y = x - centre, y - centre + _NUDGE * width * np.cos(np.arange(x.shape[1]))
+    y = y + _NUDGE * width * np.cos(np.arange(x.shape[1]))
     options = {**given, "weights": weights}
     ends, owner, iterations, converged = _climb(
         lambda y: kernel.mean_shift(y, x, **options),
@@ -107,5 +111,5 @@ def find_modes(
         warnings.warn(f"mean shift has not converged in max_iter = {max_iter} steps", stacklevel=2)
     heights = kernel.field(ends, x, **options, normalize=False)
     peaks, labels = _merged(ends / width, heights, 1 if radius is None else radius / width)
-    modes = (ends[peaks] + centre).reshape(-1, *np.shape(X)[1:])
+    modes = (ends[peaks] + centre.astype(float)).reshape(-1, *np.shape(X)[1:])
     return Modes(modes, labels[owner], iterations, converged, given)

@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 
 from bregkit.checks import Array
 from bregkit.generated._runtime.radial.mutual import class_codes
+from bregkit.generated._runtime.radial.samples import by_rows
 from bregkit.smoothing.kernels import Parameters, completed, count, sample
 from bregkit.smoothing.widths import silverman
 
@@ -81,6 +82,7 @@ def qmi_projection(
     `labels` are classes, or points if there is a `target_kernel`. Missing widths come from
     Silverman's rule.
     """
+    labels = by_rows({"X": X, "labels": labels})[1]
     x, k, rng = sample("X", X), count("dimensions", dimensions, 1), np.random.default_rng(seed)
     if k > x.shape[1]:
         raise ValueError(f"dimensions = {k}, but X has only {x.shape[1]} columns")

@@ -6,10 +6,14 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from bregkit.checks import Array
-from bregkit.smoothing.kernels import Parameters, completed, count, sample
+from bregkit.generated._runtime.radial import wide
+from bregkit.generated._runtime.radial.refinement import Space
+from bregkit.smoothing.kernels import Parameters, completed, count, middle, offsets, samples
 from bregkit.smoothing.widths import median_rule
 
 _HELD = 1 << 22  # entries of the permutations in one pass over the pairs, if they are 128 or more
@@ -34,6 +38,26 @@ def _forms(gram: Callable[..., Array], z: Array, a: Array) -> Any:
     return total
 
 
+def _gram(
+    kernel: ModuleType, given: Parameters, z: Array
+) -> tuple[Callable[..., Array], Array, float]:
+    """A Gram function that may be off by a constant, the points for it, and its factor.
+
+    Under a kernel far wider than the data, that constant would swallow the digits that count.
+    """
+    setting = kernel._KERNEL.at([given[name] for name in kernel.PARAMETERS])
+    centred = offsets(z, middle(z))
+    doublings = Space.around(centred, z.shape[1]).doublings
+    fit = wide.fitted(setting, doublings)
+    if not fit or abs(fit.fall / fit.peak) > 2.0**-10:
+        return partial(kernel.gram, **given), z, 1.0
+
+    def fall(a: Array, b: Array) -> Array:
+        return np.asarray(polyval(cdist(a, b) ** fit.power, [0, *fit.coefficients]))
+
+    return fall, np.ldexp(centred, -doublings), float(fit.fall)
+
+
 def mmd_test(
     kernel: ModuleType,
     X: ArrayLike,
@@ -49,9 +73,7 @@ def mmd_test(
 
     The default width is the median rule's on the pooled sample, which no permutation changes.
     """
-    x, y, rng = sample("X", X), sample("Y", Y), np.random.default_rng(seed)
-    if x.shape[1] != y.shape[1]:
-        raise ValueError(f"the points differ in dimension: X has {x.shape[1]}, Y has {y.shape[1]}")
+    (x, y), rng = samples(X=X, Y=Y), np.random.default_rng(seed)
     pooled, m, n = np.vstack([x, y]), len(x), len(y)
     given = completed(
         kernel,
@@ -60,18 +82,21 @@ def mmd_test(
         lambda rest: median_rule(kernel, pooled, rest, pairs=1 << 18, seed=rng).potential,
     )
     total, parts = count("permutations", permutations, 1), []
+    gram, z, factor = _gram(kernel, given, pooled)
     contrast = np.repeat([float(n), float(-m)], [m, n])  # MMD² = aᵀKa/(mn)² for this a
     for start in range(0, total + 1, batch := max(128, _HELD // (m + n))):
         a = np.tile(contrast, (min(batch, total + 1 - start), 1))
         rng.permuted(a, axis=1, out=a)
         if not start:
             a[0] = contrast
-        parts.append(_forms(partial(kernel.gram, **given), pooled, a))
-    values = np.concatenate(parts) / (m * n) ** 2
+        parts.append(_forms(gram, z, a))
+    values = np.concatenate(parts) * np.copysign(1, factor) / (m * n) ** 2
     if not np.isfinite(values).all():
         raise ValueError("the MMD is not finite: the kernel must be finite, also at distance 0")
     # A split that ties on paper may round lower, and leaving it out would make p too small.
-    size = abs(kernel.gram(pooled[:1], pooled, **given)).max()
+    size = abs(gram(z[:1], z)).max()
     ties = values[1:] >= values[0] - 256 * np.finfo(float).eps * size
     statistic = float(kernel.mmd2(x, y, **given))
-    return TwoSample(statistic, (1 + int(ties.sum())) / (1 + total), values[1:], given)
+    return TwoSample(
+        statistic, (1 + int(ties.sum())) / (1 + total), values[1:] * abs(factor), given
+    )

@@ -81,10 +81,17 @@ def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, li
         )
 
     def change(pieces: list[Stretch], k: int, a: Expr) -> Expr:
-        if any(p.hi.has(a) for case in kernel.cases for p in case.pieces) and jumps:
-            return sp.nan
         parts = ((p.functions[f"value_by_{k}"], (r, p.lo, p.hi)) for p in pieces)
-        return area * sum(sp.Integral(weight * f, ends) for f, ends in parts if f != 0)
+        inside = sum(sp.Integral(weight * f, ends) for f, ends in parts if f != 0)
+        # Leibniz's rule: where the kernel jumps, moving the jump changes the integral too.
+        steps = (
+            sp.diff(end, a) * (weight * (p.functions["value"] - after)).subs(r, end)
+            for p, after in zip(
+                pieces, [*(q.functions["value"] for q in pieces[1:]), 0], strict=True
+            )
+            if jumps and (end := p.hi).has(a)
+        )
+        return area * (inside + sum(steps))
 
     half, jumps = kernel.dimension / 2, can_jump(kernel.problem.formula)
     area = 2 * sp.pi**half / sp.gamma(half)

@@ -193,3 +193,12 @@ def test_the_projection_for_a_continuous_target(rng, own):
 def test_bad_input(message, call):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_kernel_far_wider_than_the_data_compares_the_means():
+    x, y = np.random.default_rng(0).normal([[0], [1.5]], size=(2, 30))
+    wide, widest = (mmd_test(gaussian, x, y, h=h, permutations=99) for h in (1e3, 1e30))
+    assert widest.pvalue == 0.01 and widest.statistic == pytest.approx(
+        (x - y).mean() ** 2 / 1e60, rel=1e-12, abs=0
+    )
+    assert_allclose(widest.null_distribution * 1e54, wide.null_distribution, atol=1e-10)

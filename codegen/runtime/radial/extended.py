@@ -54,17 +54,17 @@ class Tables(NamedTuple):
         return same
 
     def faded(self, r: Tracked, given: Sequence[Tracked]) -> Truth:
-        return _part(self.exponent, r, given) < _FADED
+        return by_regions(self.exponent, r, given) < _FADED
 
     def __call__(self, r: Tracked, given: Sequence[Tracked]) -> Tracked:
-        factor, exponent = (_part(formula, r, given) for formula in self)
+        factor, exponent = (by_regions(formula, r, given) for formula in self)
         if isinstance(r.value, Differences):
             return factor * exp(exponent)
         plain = (exponent == 0) & r.value.rough.like(exponent.error).equals(0)
         return branch(r, plain, lambda: factor, lambda: factor * exp(exponent))
 
 
-def _part(formula: Formula, r: Tracked, given: Sequence[Tracked]) -> Tracked:
+def by_regions(formula: Formula, r: Tracked, given: Sequence[Tracked]) -> Tracked:
     part = Tracked(r.value.like(nan))
     for region in reversed(formula.regions):
         if (inside := region.where(r, *given)) is not False:

@@ -47,9 +47,13 @@ def groups(points: Array) -> tuple[Array, Array]:
     return order, np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
 
 
+def stacked(*measures: Measure) -> Measure:
+    return Measure(*map(np.concatenate, zip(*measures, strict=True)))
+
+
 def merged(*measures: Measure) -> Measure:
     """The sum, with each point once, and none whose weight is 0."""
-    points, weights = map(np.concatenate, zip(*measures, strict=True))
+    points, weights = stacked(*measures)
     order, starts = groups(points)
     weights = np.add.reduceat(weights[order], starts)
     kept = weights != 0

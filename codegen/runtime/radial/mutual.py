@@ -108,8 +108,8 @@ def _refined(
     state = Refinement(
         *(objective, means, call.dtype, constant),
         [Space.around(joint.points[:, :cut], call.d), Space.around(joint.points[:, cut:], d)],
-        *([joint.weights.sum()], census(joint), call.setting.share(float(max(map(abs, means))))),
-    )
+        *([joint.weights.sum()], call.setting.peak),
+    ).counted(census(joint))
 
     def parts(rung: Rung) -> Array:
         return state.over_rows(joint, state.of_rows(rung, settings, joint, joint, call.report))

@@ -20,7 +20,7 @@ from .definitions import OBJECTIVES, Objective
 from .measures import POINT, measure, variety, whole
 from .pullback import cotangent, picked, selection
 from .radial import BITS, Kernel, Level, Setting
-from .refinement import Difference, Refinement, Space, census
+from .refinement import Difference, Refinement, Space, census, share
 from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
@@ -88,9 +88,7 @@ def cancels(
 def _neighbours(call: Call, means: list[Big]) -> float:
     """Repeated points repeat their roundings, so they count once."""
     counts = (float(s.total * s.total) / np.square(s.column).sum() for s in call.samples)
-    return float(
-        min(*counts, *map(variety, call.points)) * call.setting.share(float(max(map(abs, means))))
-    )
+    return float(min(*counts, *map(variety, call.points)) * share(means, call.setting.peak))
 
 
 def _refined(call: Call, objective: Objective, means: list[Big], constant: Big) -> list[Big]:
@@ -101,8 +99,8 @@ def _refined(call: Call, objective: Objective, means: list[Big], constant: Big) 
     state = Refinement.of_divergence(
         *(objective, means, call.dtype, constant, call.setting),
         Space.around(np.vstack([x.points, y.points]), call.d),
-        *(totals, blocks.census if isinstance(blocks, Difference) else census(x, y)),
-    )
+        totals,
+    ).counted(blocks.census if isinstance(blocks, Difference) else census(x, y))
     settings = [call.setting]
     return state.climbed(
         settings, lambda rung: state.part(rung, settings, blocks, blocks, 0, call.report)

@@ -159,7 +159,7 @@ def _values(words: int, parts: tuple[int, ...], address: Word, *blocks: Word) ->
 
 def _steps(row: _Row, j: Word, d: Word, parts: int) -> list[Lanes]:
     """The squared distance between two dipoles' first points, its differences, and their errors."""
-    totals = [Slot(row.zero) for _ in range(6)]
+    totals = [Slot(row.zero) for _ in range(7)]
     for c in d.upto():
         x, y = (
             [[read(c + d * (end * parts + k)) for k in range(parts)] for end in (0, 1)]
@@ -169,12 +169,12 @@ def _steps(row: _Row, j: Word, d: Word, parts: int) -> list[Lanes]:
             sum((p - q for p, q in zip(a[1:], b[1:], strict=True)), a[0] - b[0])
             for a, b in ((x[0], y[0]), (x[1], x[0]), (y[1], y[0]))
         )
-        factors = (gap, gap), (gap, u), (gap, v), (u, u), (v, v), (u, v)
+        factors = (gap, gap), (gap, u), (gap, v), (u, u), (v, v), (u, v), (abs(u), abs(v))
         for total, (a, b) in zip(totals, factors, strict=True):
             total.set(a.muladd(b, total.get()))
-    square, along_u, along_v, uu, vv, uv = (total.get() for total in totals)
+    square, along_u, along_v, uu, vv, uv, size = (total.get() for total in totals)
     r, u, v = square.sqrt(), uu.sqrt(), vv.sqrt()
-    errors = [2 * u * (r + r + u), 2 * v * (r + r + v), 4 * u * v]
+    errors = [2 * u * (r + r + u), 2 * v * (r + r + v), 4 * size]
     return [square, along_u.muladd(2, uu), along_v.muladd(-2, vv), -2 * uv, *errors]
 
 
@@ -201,8 +201,10 @@ def _dipoles(words: int, parts: int, order: int, address: Word, *blocks: Word) -
                     doubt + more,
                 )
             nearest = sum(total.words[-2::-1], total.words[-1])
-            value.update(doubtful, nearest)
-            error.update(doubtful, abs(nearest).muladd(2.0**-52, doubt + doubt))
+            doubt = abs(nearest).muladd(2.0**-52, doubt + doubt)
+            better = doubtful & no(error.get() <= doubt)
+            value.update(better, nearest)
+            error.update(better, doubt)
         return number([value.get()], 2), error.get()
 
     for row in _each_row(words, address, *blocks):

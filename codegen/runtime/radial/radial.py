@@ -170,11 +170,6 @@ class Setting:
             return self.extent < math.inf and self.loses_little(constant * max(1.0, self.extent))
         return name == "field" and self.loses_little(constant)
 
-    def share(self, mean: float) -> float:
-        """Of the points, those that are neighbours of one, if k has this mean."""
-        found = mean / abs(self.peak or math.inf)
-        return found if 0 < found < 1 else 1.0
-
     def horizon(self, level: Level, *names: str) -> float:
         """From this distance on, a quick form gives 0 too soon, as when a denominator overflows."""
         if (key := (level, names)) not in self.horizons:

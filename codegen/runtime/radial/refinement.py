@@ -12,12 +12,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import FORMATS, Array
 from ..big import Big
+from ..lanes import DOUBLE
 from . import precise, wide
 from .definitions import Objective
 from .expansion import WORD_BITS
@@ -79,11 +81,17 @@ def census(*measures: Measure) -> Array:
     return np.array([len(weights), abs(weights).sum(), weights @ weights, len(weights)], object)
 
 
+def share(means: Sequence[Big], peak: float) -> float:
+    """Of all points, those that are neighbours of one."""
+    found = float(max(map(abs, means))) / abs(peak or math.inf)
+    return found if 0 < found < 1 else 1.0
+
+
 def conditionals(joint: Measure, columns: int) -> set[Any]:
     """Two at most of the distributions that the target has at the points in the first columns."""
     found: set[Any] = set()
     order, starts = groups(joint.points[:, :columns])
-    for start, stop in zip(starts, [*starts[1:], None], strict=False):
+    for start, stop in pairwise([*starts, None]):
         targets, weights = (
             x[order[start:stop]] for x in (joint.points[:, columns:], joint.weights)
         )
@@ -127,7 +135,7 @@ class Refinement:
     """How far the means have come. It holds no kernel, so that it can travel between tasks.
 
     `totals` are those of the samples' weights, and for the unbiased estimate also of their
-    squares. `constant` multiplies the result. Roundings average out over a `share` of the points.
+    squares. `constant` multiplies the result. `peak` is k(0).
     """
 
     objective: Objective
@@ -136,25 +144,27 @@ class Refinement:
     constant: Big
     spaces: Sequence[Space]
     totals: Sequence[int]
-    census: Array
-    share: float
+    peak: float
     strict: bool = False  # the result cannot be 0 unless the samples are equal
+    census: Any = None
     settled: bool = False
 
     @staticmethod
     def of_divergence(
         objective: Objective, means: list[Big], dtype: Any, constant: Big, setting: Setting,
-        space: Space, totals: Sequence[int], census: Array,
+        space: Space, totals: Sequence[int],
     ) -> Refinement:  # fmt: skip
-        share = setting.share(float(max(map(abs, means))))
         strict = setting.kernel.definite and not objective.hollow
-        state = Refinement(
-            objective, means, dtype, constant, [space], totals, census, share, strict
-        )
-        return state if census[0] else state.equal()
+        return Refinement(objective, means, dtype, constant, [space], totals, setting.peak, strict)
 
-    def equal(self) -> Refinement:
-        """The two measures are one, so that the gradient is 0 too."""
+    @staticmethod
+    def needless(objective: Objective, means: list[Big]) -> Refinement:
+        return Refinement(objective, means, DOUBLE.dtype, means[0], (), (), 0, settled=True)
+
+    def counted(self, census: Any) -> Refinement:
+        """If no point is left, the two measures are one, and so are their means."""
+        if self.settled or census[0]:
+            return replace(self, census=census)
         return replace(self, means=self.means[:1] * 3, settled=True)
 
     @property
@@ -281,7 +291,8 @@ class Refinement:
         if self.objective.logarithmic:
             result, unit = euclidean * own - cross * cross, means[2] * means[2]
         count, size, squares, _ = self.census
-        error = result.error / max(1.0, size * size / squares * self.share)
+        neighbours = size * size / squares * share(means, self.peak)
+        error = result.error / max(1.0, neighbours)  # roundings average out
         floor = unit * format.tiny * 2.0 ** (14 - format.bits)
         if error <= abs(result.value) * 2.0 ** -min(46, format.bits + 4) or error <= floor:
             return replace(self, means=means, settled=True)

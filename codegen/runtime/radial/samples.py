@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, Inexact, floats, inexact
 from ..big import Big
+from ..integers import double_words
 from ..labels import align, labels
 from ..native import cached_property
 from .radial import BITS
@@ -57,13 +58,9 @@ def remainders(name: str, x: Array) -> Array | None:
     """What rounding to float64 takes from integers such as times in nanoseconds; None if nothing."""
     if inexact(x) is None:
         return None
-    if x.dtype != object:
-        last = x & 2047
-        return np.asarray(((x - last).astype(float) - x.astype(float)) + last)
-    rest = np.array([n - int(float(n)) if type(n) is int else 0 for n in x.flat], object)
-    if inexact(rest) is not None:
+    if x.dtype == object and max(abs(n) for n in x.flat if type(n) is int) >> 106:
         raise Inexact(f"{name} has an integer of more than 106 bits: subtract a common origin")
-    return rest.astype(float).reshape(x.shape)
+    return double_words(x.ravel())[1].reshape(x.shape)  # type: ignore[no-any-return]
 
 
 def in_parts(rounded: Array, rest: Array | None) -> Array:

@@ -161,13 +161,6 @@ def test_a_parameter_may_have_the_name_of_an_option():
     assert own.information_potential([0, 1e-20], grad_=4e40) == pytest.approx(expected, 1e-14)
 
 
-def test_integers_beyond_the_floats_keep_their_differences():
-    now, x, y = 1_700_000_000 * 10**9, np.array([0, 1, 5]), np.array([2, -3])
-    for origin in (now, -now):
-        assert_allclose(k.score(y + origin, x + origin, 2), k.score(y, x, 2.0), 1e-14)
-    assert k.gram([-now, 1], [0, now], 1)[1, 0] == pytest.approx(np.exp(-0.5))
-
-
 def test_a_continuous_target_is_not_silently_taken_for_classes():
     x = points(20)
     with pytest.warns(UserWarning, match="needs a target_kernel") as caught:

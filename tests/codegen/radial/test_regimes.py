@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 
 import mpmath
@@ -324,3 +325,33 @@ def test_a_high_power_of_the_width(h):
     y, x = np.array([[0.9 * h], [0]], "f4")
     got = module("plateau").field(y, x, h, normalize=False, progress=max)
     assert got[0] == near(math.exp(-((y.item() / h) ** 50)), 1e-6)
+
+
+@pytest.mark.parametrize(("dtype", "r"), [("f4", 1e10), ("f4", 3e9), ("f8", 1e80)])
+def test_a_slope_that_underflows_before_the_force_does(dtype, r):
+    y, x = np.array([[r, 1], [0, 0]], dtype)
+    for progress in (None, max):
+        got = module("cauchy").force(y, x, 1, normalize=False, progress=progress)
+        assert got[0] == near(-2 / float(y[0]) ** 3, 8 * float(np.finfo(dtype).eps))
+
+
+def test_a_steep_factor_needs_no_integers(monkeypatch):
+    k = module("steep")
+    monkeypatch.setattr(
+        sys.modules[type(k._KERNEL).__module__.replace(".radial.radial", ".radial.unbounded")],
+        "_parts",
+        None,
+    )
+    assert k.mean_shift([40.0], [0, -1, 1e-3], 200)[0] == near(1e-3 - 40)
+
+
+def test_a_parameter_that_is_removable_and_moves_a_jump():
+    def log_field(a):
+        def k(r):
+            return (mpmath.exp(-r) - mpmath.exp(-a * r)) / (a - 1)
+
+        return mpmath.log(k(0.5) / mpmath.quad(k, [0, a]) / 2)
+
+    step = mpmath.mpf(10) ** -20
+    expected = (log_field(1 + step) - log_field(1 - step)) / (2 * step)
+    assert module("cut_ring").log_field_vjp([0.5], [0], [1], a=1)[2] == near(expected)
