@@ -49,7 +49,7 @@ class Summary(NamedTuple):
     """Of a measure: the sums of its weights and of their squares, and a box around its points."""
 
     total: int
-    squares: int
+    squares: Any
     variety: float
     box: Array
 

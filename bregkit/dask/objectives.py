@@ -146,7 +146,7 @@ def _difference(d: int, state: Refinement, x: Measure, y: Measure) -> Difference
 
 
 def _census(state: Refinement, block: Any) -> Array:
-    return census(*block) if state.objective.hollow else block.census  # type: ignore[no-any-return]
+    return census(*block) if state.objective.hollow else block.census
 
 
 def _refined(problem: _Problem, summaries: Any, means: Any, measures: list[Any]) -> Any:

@@ -14,7 +14,7 @@ def _relative(name: str, weights: checks.Array, largest: checks.Array) -> checks
     if np.all(largest == 0):
         raise ValueError(f"{name} are all zero")
     checks.forbid(name, weights, (weights < 0) | np.isinf(weights), "is outside [0, oo)")
-    return np.ldexp(weights, -np.frexp(largest)[1])  # type: ignore[no-any-return]
+    return np.ldexp(weights, -np.frexp(largest)[1])
 
 
 def weighted(x: Any, name: str, weights: Any, *others: Operand) -> list[Any]:

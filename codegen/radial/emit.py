@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, cast
 
 import sympy as sp
@@ -17,7 +17,7 @@ from bregkit.codegen.lower import lower
 from bregkit.codegen.names import identifiers, interval_text
 from bregkit.codegen.places import rows
 from bregkit.codegen.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
-from bregkit.codegen.radial.profiles import Profiles, Stretch
+from bregkit.codegen.radial.profiles import Profiles, Stretch, general_case
 from bregkit.codegen.render import (
     TEMPLATES,
     Definitions,
@@ -84,12 +84,12 @@ def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, li
         parts = ((p.functions[f"value_by_{k}"], (r, p.lo, p.hi)) for p in pieces)
         inside = sum(sp.Integral(weight * f, ends) for f, ends in parts if f != 0)
         # Leibniz's rule: where the kernel jumps, moving the jump changes the integral too.
+        values = [*(p.functions["value"] for p in pieces), 0]
+        knots = [p.hi for p in general_case(kernel).pieces] if jumps else []
         steps = (
-            sp.diff(end, a) * (weight * (p.functions["value"] - after)).subs(r, end)
-            for p, after in zip(
-                pieces, [*(q.functions["value"] for q in pieces[1:]), 0], strict=True
-            )
-            if jumps and (end := p.hi).has(a)
+            sp.diff(knot, a) * (weight * (before - after)).subs(r, p.hi)
+            for knot, p, (before, after) in zip(knots, pieces, pairwise(values), strict=False)
+            if knot.has(a)
         )
         return area * (inside + sum(steps))
 

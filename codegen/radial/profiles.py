@@ -91,6 +91,12 @@ def split(expr: Expr, r: Expr, ranges: Ranges, tails: bool) -> tuple[Expr, Expr]
     return parts(expr)
 
 
+def general_case(kernel: Kernel) -> Case:
+    """One that fixes no parameter."""
+    free = (c for c in cases(kernel) if all(isinstance(v, sp.Interval) for v in c.ranges.values()))
+    return next(free)
+
+
 @dataclass(frozen=True)
 class Stretch:
     """One analytic piece, in one case of the parameters; it holds the ends that are `closed`."""
@@ -160,11 +166,7 @@ class Profiles:
         fixed = {s: v for s, v in case.ranges.items() if not isinstance(v, sp.Interval)}
         if not any(s == a or value.has(a) for s, value in fixed.items()):
             return slope(case.pieces[k].formula, a)
-        general = next(
-            c
-            for c in cases(self.kernel)
-            if all(isinstance(v, sp.Interval) for v in c.ranges.values())
-        )
+        general = general_case(self.kernel)
         change = slope(general.pieces[min(k, len(general.pieces) - 1)].formula, a)
         free = self.kernel.params | {self.r: ranges[self.r]}
         for s, value in reversed(fixed.items()):

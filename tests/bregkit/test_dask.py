@@ -16,6 +16,7 @@ from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose
 
 import bregkit as bk
+from bregkit.dask.blocks import mapped
 from bregkit.generated import (
     epanechnikov_kernel,
     gaussian_kernel,
@@ -25,6 +26,7 @@ from bregkit.generated import (
     normal,
     shannon,
 )
+from bregkit.generated._runtime.pool import POOL
 
 rng = np.random.default_rng(0)
 P, Q = rng.dirichlet(np.ones(5), (2, 7))
@@ -207,3 +209,13 @@ def test_a_cluster_that_has_never_seen_the_potential_and_loses_a_worker(tmp_path
         for found, truth in zip(client.gather(futures), expected, strict=True):
             assert_allclose(found, truth, 1e-10)
         assert before - set(client.run(os.getpid).values())
+
+
+def test_tasks_that_fill_the_cores_keep_to_their_threads(monkeypatch):
+    monkeypatch.setattr(POOL.limits, "threads", lambda: 4)
+
+    def threads(blocks, scheduler):
+        found = mapped(lambda x: x * POOL.threads(), "i", [(da.ones(blocks, chunks=1), "i")])
+        return set(found.compute(scheduler=scheduler))
+
+    assert (threads(4, "threads"), threads(2, "threads"), threads(4, "sync")) == ({1}, {4}, {4})

@@ -51,7 +51,7 @@ class Differences(Real):
     """`parts` are f, its difference in p, that in q, and the second difference."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
-        self.parts = [*parts, None, None, None][:4]
+        self.parts: list[Part] = [*parts, None, None, None][:4]
         self.bits, self.tiny = self.rough.bits, self.rough.tiny
 
     @property
@@ -125,6 +125,8 @@ class Differences(Real):
         series = series._replace(lo=series.lo * _ROOM, hi=series.hi * _ROOM)
         ends: list[Any] = [end.value for end in self.corners]
         terms = taylor(series, self.bits + 12)  # differences magnify the terms that are left out
+        value: Any
+        divided: list[Any]
         value, *divided = (self.rough.like(c) for c in (terms[-1], 0, 0, 0, 0))
         for c in reversed(terms[:-1]):
             by_p, by_q, after_p, after_q = divided
@@ -141,7 +143,7 @@ class Differences(Real):
             valid = valid & (abs(end) <= series.radius)
         # The slope of each of these is at most twice its size, in all our series.
         value, by_p, by_q, after_p, after_q = (
-            Tracked(x, 2.0, accumulate(0.0, last.error, abs(x + x)), valid)  # type: ignore[misc]
+            Tracked(x, 2.0, accumulate(0.0, last.error, abs(x + x)), valid)
             for x in (value, *divided)
         )
         _, p, q, both = self.parts

@@ -43,7 +43,7 @@ class Tables(NamedTuple):
         return self.factor.key
 
     @property
-    def count(self) -> int:
+    def arity(self) -> int:
         return len(self.factor.parameters)
 
     def smooth(self, lo: Tracked, hi: Tracked, given: Sequence[Tracked]) -> Truth:
@@ -85,7 +85,7 @@ class _Analytic:
 class Polynomial(_Analytic):
     """Σ cₙ·tⁿ from n = 1, for t = r or t = rᵃ. It is given a, its own error, and then the cₙ."""
 
-    count = DEGREE + 2
+    arity = DEGREE + 2
 
     def __init__(self, powered: bool) -> None:
         self.powered, self.key = powered, ("polynomial", powered)
@@ -103,7 +103,7 @@ class Polynomial(_Analytic):
 class Delta(_Analytic):
     """1 for equal labels, and 0 for others."""
 
-    count, key = 0, "delta"
+    arity, key = 0, "delta"
 
     def __call__(self, r: Tracked, given: Sequence[Tracked]) -> Tracked:
         return Tracked(r.value.like(1).where(r == 0, 0))
@@ -124,7 +124,7 @@ def _error(x: Tracked) -> Lanes:
 
 
 def _parameters(shape: Shape, like: Any, address: Word) -> list[Tracked]:
-    pairs: list[Any] = arguments(like, address, shape.count)
+    pairs: list[Any] = arguments(like, address, shape.arity)
     if isinstance(like, Lanes | Pair):
         return pairs
     return [Tracked(like.like(x.value.hi)) for x in pairs]

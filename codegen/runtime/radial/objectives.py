@@ -81,7 +81,9 @@ def cancels(
 ) -> bool:
     """Whether means from float64 need more digits. Roundings average out over a point's
     neighbours, and an unbiased estimate is often near zero by chance."""
-    excess = objective.cancellation(means) - 8 - 8 * objective.hollow - 29 * (dtype == SINGLE.dtype)
+    excess: float = (
+        objective.cancellation(means) - 8 - 8 * objective.hollow - 29 * (dtype == SINGLE.dtype)
+    )
     return excess > 0 and excess > math.log2(max(1.0, neighbours()))
 
 
@@ -94,7 +96,12 @@ def _neighbours(call: Call, means: list[Big]) -> float:
 def _refined(call: Call, objective: Objective, means: list[Big], constant: Big) -> list[Big]:
     """The three means of a divergence, with as many digits as their combination needs."""
     x, y = (measure(p, s.weights) for p, s in zip(call.points, call.samples, strict=True))
-    totals = [x.weights.sum(), y.weights.sum(), x.weights @ x.weights, y.weights @ y.weights]
+    totals: list[Any] = [
+        x.weights.sum(),
+        y.weights.sum(),
+        x.weights @ x.weights,
+        y.weights @ y.weights,
+    ]
     blocks = (x, y) if objective.hollow else Difference.of(x, y, totals, call.d)
     state = Refinement.of_divergence(
         *(objective, means, call.dtype, constant, call.setting),

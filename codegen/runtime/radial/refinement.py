@@ -308,7 +308,7 @@ class Refinement:
         if not self.settled:
             raise ArithmeticError(
                 "the means of the kernel cancel in more than 100 digits, or overflow; that is "
-                f"resolved for at most {_MOST_POINTS} distinct points, and there are {self.census[0]}"
+                f"resolved for up to {_MOST_POINTS} distinct points, not {self.census[0]}"
             )
         return self.means
 

@@ -55,7 +55,7 @@ def checked_weights(name: str, given: ArrayLike, count: int) -> Array:
 
 
 def remainders(name: str, x: Array) -> Array | None:
-    """What rounding to float64 takes from integers such as times in nanoseconds; None if nothing."""
+    """What rounding to float64 takes from integers such as times in nanoseconds, if anything."""
     if inexact(x) is None:
         return None
     if x.dtype == object and max(abs(n) for n in x.flat if type(n) is int) >> 106:

@@ -159,7 +159,7 @@ NOTHING = np.empty(0)
 
 
 def in_slices(
-    asked: tuple[int, ...], a: Array, b: Array, cost: int, between: Callable[[Array, float], None]
+    asked: tuple[int, ...], a: Array, b: Array, cost: int, between: Callable[[Array, float], object]
 ) -> Array:
     """Python runs between slices, so it sees Ctrl-C. `between` gets the share that is done.
 

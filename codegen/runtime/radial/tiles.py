@@ -93,7 +93,7 @@ class Tile:
     def gap(self, channel: Word, d: Word, r: Word | int, j: Word, lanes: int) -> Lanes:
         """δ in one of d coordinates, from row r to the points from the offset j on."""
         places = [channel, channel + d * self.job.stride][: self.parts]
-        gaps = [
+        gaps: list[Lanes] = [
             (self.x + at + r * self.size).scalar(self.format, lanes)
             - (self.y + at + j).vector(self.format, lanes)
             for at in places

@@ -1,4 +1,4 @@
-"""pandas labels, and integers that no float holds: on NumPy arrays, on Dask's and in the methods."""
+"""pandas labels, and integers that no float holds, in the functions, Dask and the methods."""
 
 import dask.array as da
 import numpy as np

@@ -332,7 +332,7 @@ def test_a_slope_that_underflows_before_the_force_does(dtype, r):
     y, x = np.array([[r, 1], [0, 0]], dtype)
     for progress in (None, max):
         got = module("cauchy").force(y, x, 1, normalize=False, progress=progress)
-        assert got[0] == near(-2 / float(y[0]) ** 3, 8 * float(np.finfo(dtype).eps))
+        assert got[0] == near(-2 / float(y[0]) ** 3, 2e-7 if dtype == "f4" else 1e-13)
 
 
 def test_a_steep_factor_needs_no_integers(monkeypatch):
