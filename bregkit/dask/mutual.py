@@ -19,15 +19,30 @@ from bregkit.dask.objects import each, folded, number, packed
 from bregkit.dask.shares import weighted
 from bregkit.generated._runtime.arrays import is_lazy
 from bregkit.generated._runtime.big import Big
+from bregkit.generated._runtime.radial import precise
+from bregkit.generated._runtime.radial.calls import Call, Target, require_finite
 from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
 from bregkit.generated._runtime.radial.measures import Measure, measure, merged
 from bregkit.generated._runtime.radial.mutual import class_codes
 from bregkit.generated._runtime.radial.objectives import value_of
-from bregkit.generated._runtime.radial.refinement import Refinement, census, conditionals
-from bregkit.generated._runtime.radial.samples import as_rows
+from bregkit.generated._runtime.radial.radial import Level
+from bregkit.generated._runtime.radial.refinement import Refinement, Rung, census, conditionals
+from bregkit.generated._runtime.radial.samples import Sample, as_rows
 from bregkit.generated._runtime.radial.scales import ONE, ours
+from bregkit.generated._runtime.radial.sources import same_label
 
 _TILE = 1 << 20  # entries of a Gram matrix that a task holds at once
+
+
+def _sums(call: Call, weights: Array, target: Target | None = None) -> Array:
+    a, b = call.samples
+
+    def attempt(level: Level) -> Array:
+        sums = call.run(level, a, Sample(b.x, weights), "value", target=target).sums()[:, 0]
+        require_finite(level, sums)
+        return sums
+
+    return call.climb(attempt)
 
 
 @dataclass
@@ -52,12 +67,14 @@ class _Problem:
             mass = mass * ours(kernel.setting.mass(d)) if kernel and self.normalize else mass
         return mass
 
-    def joint(self, z: Array, labels: Array, weights: Array) -> Measure:
+    def joint(self, z: Array, labels: Array, weights: Array | None = None) -> Measure:
         given = zip(("Z", "labels"), (z, labels.reshape(len(z), -1)), self.parts, strict=True)
         columns = []
         for name, x, parts in given:
             columns.append(points := exact.coordinates(name, x, parts))
             forbid(name, points, np.isinf(points), "is not a finite number")
+        if weights is None:
+            return merged(measure(np.hstack(columns), None))
         points = np.where(np.isnan(weights)[:, None], np.nan, np.hstack(columns))
         return merged(measure(points, np.nan_to_num(weights, nan=1)))
 
@@ -72,6 +89,31 @@ class _Problem:
 
     def survey(self, state: Refinement, bucket: Measure) -> tuple[Array, set[Any]]:
         return census(bucket), conditionals(bucket, self.cut)
+
+    def rows(
+        self, state: Refinement, rung: Rung, settings: Any, a: Measure, b: Measure, report: Any
+    ) -> Array:
+        """As `Refinement.of_rows`. One word is the first pass, for which the usual sweeps do."""
+        usual = rung.words == 1 and self.parts == (1, 1) and not state.is_wide(rung, settings)
+        if not (usual and len(a.points) and len(b.points)):
+            return state.of_rows(rung, settings, a, b, report)
+        (y, s), (z, t) = (np.hsplit(x.points, [self.cut]) for x in (a, b))
+        (weights, top), (first, second) = precise.in_words(b.weights, 1), settings
+        if second:
+            other = Call(second, {"labels": s, "labels ": t}, [])
+            source = partial(second.kernel.source, sums="value", moments="")
+            target = Target(other.samples[0].x, source, other.setting.address, other.samples[1].x)
+        else:
+            target = Target(s, lambda level: same_label(level[0]), 0, t)
+        call = Call(first, {"Z": y, "Z ": z}, [])
+        call.levels = min(call.levels, (other if second else call).levels, key=len)
+        sums = [_sums(call, weights), _sums(other, weights) if second else 0 * y[:, 0]]
+        found = precise.from_floats(np.column_stack([*sums, _sums(call, weights, target)]), top)
+        if not second:  # a rounding that a whole class shares would not average out
+            sizes = np.zeros(int(max(s.max(), t.max())) + 1, object)
+            np.add.at(sizes, t[:, 0].astype(int), b.weights)
+            found[:, 1, 0] = sizes[s[:, 0].astype(int)] << precise.point(1)
+        return found
 
     def value(self, means: list[Big]) -> float:
         kernels = filter(None, (self.kernel, self.target))
@@ -150,7 +192,7 @@ def _value(problem: _Problem, *operands: Any) -> Any:
     survey = folded(_surveyed, each(partial(unless_settled, problem.survey), state, buckets))
     means = exact.climbed(
         *(each(_counted, state, survey), [problem.kernel, problem.target]),
-        *(Refinement.of_rows, [buckets, buckets.T]),
+        *(problem.rows, [buckets, buckets.T]),
         lambda parts: folded(add, each(_over_rows, buckets, folded(add, parts, 1))),
     )
     return number(each(problem.value, means), problem.dtype)
@@ -182,12 +224,12 @@ def evaluate(module: ModuleType, Z: Any, labels: Any, dtype: Any, options: dict[
         (exact.parts_of(z), exact.parts_of(labels) if target else 1),
         *(dtype, options["normalize"] and form == "euclidean"),
     )
-    value, shares = (
-        _value(problem, (z, "id"), (labels, "i" + t), (weights, "i")),
-        weights / weights.sum(),
-    )
+    operands = [(z, "id"), (labels, "i" + t), (weights, "i")]
+    value = _value(problem, *operands[: 2 + (options["weights"] is not None)])
     if not options["grad"]:
         return value
+
+    shares = weights / weights.sum()
 
     def side(i: str) -> list[tuple[Any, str]]:
         return [(z, i + "d"), (labels, i + t), (shares, i)]

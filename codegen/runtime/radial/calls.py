@@ -99,6 +99,7 @@ class Target(NamedTuple):
     points: Array
     source: Callable[[Level], int]
     parameters: int = 0
+    others: Array | None = None  # those of the second sample, if it is not the first
 
 
 class Call:
@@ -156,10 +157,10 @@ class Call:
         return format.tiny * 2.0**format.bits * min(extent, limits(self.kernel, level[0])[1]) ** 2
 
     def _refuse_infinities(self) -> None:
-        for name, sample, shape in zip(self.names, self.samples, self.shapes, strict=True):
-            for index in np.argwhere(np.isinf(sample.x))[:1]:
+        for name, x, shape in zip(self.names, self.points, self.shapes, strict=True):
+            for index in np.argwhere(np.isinf(x))[:1]:
                 place = ", ".join(map(str, index[: len(shape)]))
-                raise ValueError(f"{name}[{place}] = {sample.x[*index]} is not a finite number")
+                raise ValueError(f"{name}[{place}] = {x[*index]} is not a finite number")
 
     def run(
         self,
@@ -180,11 +181,10 @@ class Call:
         options |= (a is b) * SYMMETRIC
         extras = target.points if target else extras
         x = a.table(dtype, extras)
-        y = (
-            x
-            if a is b
-            else b.table(dtype, None if extras is None else np.zeros((len(b.x), self.d)))
+        others = (
+            target.others if target else None if extras is None else np.zeros((len(b.x), self.d))
         )
+        y = x if a is b else b.table(dtype, others)
         count = a.x.shape[1] - self.d + (0 if extras is None else extras.shape[1])
         options &= ~(CLASSES * (self.parts == 2))  # the remainders are where it looks for labels
         columns = max(1, x.shape[1] - self.d - count, y.shape[1] - self.d - count)

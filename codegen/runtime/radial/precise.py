@@ -23,7 +23,7 @@ from .scales import ours
 from .tiles import HOLLOW, SUMS, SYMMETRIC
 
 MOST_WORDS = 8  # beyond them, Python's integers serve
-_FEW_PAIRS = 100  # these take less time on integers than a compilation does
+_LITTLE_WORK = 1000  # pairs times coordinates: milliseconds on integers, so not worth compiling
 _UNDERFLOW = 2.0**-1066  # what a term may lose to it
 
 Report = Callable[[int, int], object]  # the pairs that are done, and all of one sum
@@ -46,7 +46,7 @@ def point(words: int) -> int:
     return POINT + 64 * words
 
 
-def _in_words(weights: Array, count: int) -> tuple[Array, int]:
+def in_words(weights: Array, count: int) -> tuple[Array, int]:
     """Integers as sums of floats below 1, and the power of two that those lack."""
     rest = weights.tolist()
     top, words = max(map(abs, rest)).bit_length(), np.zeros((len(rest), count))
@@ -78,7 +78,7 @@ def _compiled(
             for f, x in zip(functions, given, strict=True)
         ]
     )
-    weights, top = _in_words(b.weights, summed)
+    weights, top = in_words(b.weights, summed)
     y = np.hstack([_scaled(functions, b.points), weights])
     x = y if options & SYMMETRIC else _scaled(functions, a.points)
     columns, pairs = outs * (summed + 1), m * len(y)
@@ -89,10 +89,15 @@ def _compiled(
         lambda _, share: report(int(share * pairs), pairs),
     )
     found = space[sweep.HEAD :][: m * columns].reshape(m, outs, summed + 1)
-    sound = np.isfinite(found).all(2)
-    found[~sound] = 0
-    errors = np.where(sound, found[..., -1] + _UNDERFLOW * abs(weights[:, 0]).sum(), DOUBLE.huge)
-    exact: Array = np.stack([whole(found[..., :-1]).sum(2), whole(errors)], 2)
+    found[..., -1] += _UNDERFLOW * abs(weights[:, 0]).sum()
+    return _exactly(found, top, words)
+
+
+def _exactly(found: Array, top: int, words: int) -> Array:
+    """From the words of each sum and its error, for weights that lack 2ᵗᵒᵖ."""
+    sound = np.isfinite(found).all(-1)
+    sums, errors = np.where(sound[..., None], found[..., :-1], 0), found[..., -1]
+    exact: Array = np.stack([whole(sums).sum(-1), whole(np.where(sound, errors, DOUBLE.huge))], -1)
     return exact << top + point(words) - POINT
 
 
@@ -151,9 +156,14 @@ def rows(
     report(0, pairs)
     if not pairs:
         return np.zeros((len(a.points), 2 * len(functions) - 1, 2), object)
-    if not order and (words > MOST_WORDS or pairs <= _FEW_PAIRS):
+    if not order and (words > MOST_WORDS or pairs * (a.points.shape[1] + 8) <= _LITTLE_WORK):
         return _on_integers(functions, a, b, words, options, report)
     return _compiled(functions, a, b, words, order, options, report)
+
+
+def from_floats(sums: Array, top: int) -> Array:
+    """Rows as one word gives them, from sums with the weights of `in_words`."""
+    return _exactly(np.stack([sums, abs(sums) * 2.0**-DOUBLE.bits], -1), top, 1)
 
 
 def weighed(weights: Array, found: Array) -> Array:

@@ -172,12 +172,15 @@ class Refinement:
         """Whether the samples are nearly equal, and large enough to be worth a compilation."""
         return bool(self.census[3] * 8 <= self.census[0] > 10)
 
+    def is_wide(self, rung: Rung, settings: Sequence[Setting | None]) -> bool:
+        """Whether this rung sums a polynomial in place of a kernel."""
+        return any(k.function.entries in POLYNOMIALS for k in self._kernels(rung, settings))
+
     def takes(self, rung: Rung, settings: Sequence[Setting | None]) -> bool:
         if self.settled:
             return False
         if rung.words == 1:  # floats gain nothing on the first pass, unless a constant is gone
-            gains = any(k.function.entries in POLYNOMIALS for k in self._kernels(rung, settings))
-            return not self.close and (gains or not self.means)
+            return not self.close and (self.is_wide(rung, settings) or not self.means)
         if rung.words > MOST_WORDS:
             return bool(self.census[0] <= _MOST_POINTS)
         return self.close or rung != Rung(MOST_WORDS, True)

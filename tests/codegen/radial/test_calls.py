@@ -61,6 +61,7 @@ def test_whole_weights_are_repeated_points():
         (lambda: k.field([1], [2, 3], 1, weights=[0, 0]), ValueError, "all zero"),
         (lambda: k.mmd2([1], [2, 3], 1, y_weights=[1]), ValueError, "y_weights has shape"),
         (lambda: k.gram_matmul([1], [2, 3], [1], 1), ValueError, "W has shape"),
+        (lambda: k.qmi([1, np.inf, 2], "aba", 1), ValueError, r"Z\[1\] = inf"),
         (lambda: k.qmi([1, 2], "abc", 1), ValueError, "2 samples but 3 labels"),
         (lambda: k.qmi([1, 2], [[1], [2]], 1), TypeError, "hashable"),
         (lambda: k.qmi([1, 2], [1, np.nan], 1), ValueError, "NaN"),
