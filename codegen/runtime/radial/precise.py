@@ -95,7 +95,7 @@ def _compiled(
 
 def _exactly(found: Array, top: int, words: int) -> Array:
     """From the words of each sum and its error, for weights that lack 2ᵗᵒᵖ."""
-    sound = np.isfinite(found).all(-1)
+    sound = np.asarray(np.isfinite(found).all(-1))
     sums, errors = np.where(sound[..., None], found[..., :-1], 0), found[..., -1]
     exact: Array = np.stack([whole(sums).sum(-1), whole(np.where(sound, errors, DOUBLE.huge))], -1)
     return exact << top + point(words) - POINT
