@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5462187aaa327580a3a
+# Written by bregkit; do not edit. Digest of the lines below: f44d1737dece4e7c512e
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -24,6 +24,7 @@ from . import sweep
 from .calls import limits, request
 from .definitions import AT_QUERIES, OBJECTIVES, Objective
 from .radial import LEVELS, Kernel, Setting
+from .samples import by_columns
 from .sweep import HEAD, NOTHING, TOTAL
 from .tiles import HOLLOW, STORE, SYMMETRIC
 
@@ -53,7 +54,7 @@ def _sweeper(setting: Setting, d: int, sums: str, moments: str, options: int, fl
 
 def _arrays(name: str, setting: Setting, m: int, n: int, shape: Any, constant: float) -> Plan:
     d, (f, g) = math.prod(shape[1:]), AT_QUERIES.get(name, ("value", ""))
-    care = name not in ("gram", "field", "force") or constant > 4096
+    care = name != "gram" and not setting.spares(name, constant)
     swept = _sweeper(setting, d, f, g, STORE * (name == "gram"), care)
     end, factor = HEAD + m * (bool(f) + d * bool(g)), np.array(constant / n)
 
@@ -134,10 +135,8 @@ def attempt(
 ) -> Any:
     if not (type(x) is ndarray is type(y) and x.dtype is y.dtype and x.dtype in FORMATS):
         try:
-            x, y = floats(("X", "Y"), (x, y), align=False)[1]
+            x, y = floats(("X", "Y"), (x, by_columns("XY", x, y)), align=False)[1]
         except (TypeError, ValueError):
-            return None
-        if abs(x).max(initial=0) >= 2.0**52:  # integers may have been rounded
             return None
     if not PLAIN.issuperset(map(type, parameters)):
         parameters = kernel.formula.checked(parameters)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cecfa94156a0903baf82
+# Written by bregkit; do not edit. Digest of the lines below: 3fca920f74dc273a6cc4
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import FORMATS, Array, floats
+from ..arrays import FORMATS, Array, floats, real
 from ..big import Big
 from ..lanes import DOUBLE
-from . import sweep
+from . import sweep, tiles
 from .radial import BITS, LEVELS, Kernel, Level, Setting
-from .samples import Sample, as_rows, centred, checked_weights
-from .scales import ONE, power_of_e
+from .samples import Sample, as_rows, by_columns, by_rows, checked_weights, in_parts, remainders
+from .scales import ONE, ours, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
-from .tiles import MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
+from .tiles import CLASSES, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
 
 Progress = Callable[[int, int], object]
 T = TypeVar("T")
@@ -43,13 +43,13 @@ def request(
     options: int,
     d: int,
     more: tuple[int, ...] = (0, 0, 0, 1, 0, 0),
-    task: int = 0,
+    parts: int = 1,
 ) -> tuple[int, ...]:
     """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
-    _, work, usual = sweep.entry(level[0])
+    work, task = sweep.entry(level[0])[1], tiles.task(FORMATS[level[0]], parts)
     options |= bool(sums) * SUMS | bool(moments) * MOMENTS
     source = setting.kernel.source(level, sums, moments)
-    return work, task or usual, options, source, setting.address, d, *more
+    return work, task, options, source, setting.address, d, *more
 
 
 def require_finite(level: Level, *arrays: Array) -> None:
@@ -101,6 +101,7 @@ class Target(NamedTuple):
     points: Array
     source: Callable[[Level], int]
     parameters: int = 0
+    others: Array | None = None  # those of the second sample, if it is not the first
 
 
 class Call:
@@ -111,18 +112,21 @@ class Call:
         weights: Sequence[tuple[str, ArrayLike | None]],
         progress: Progress | None = None,
         queries: int = 0,
+        cotangents: bool = False,
     ) -> None:
         """`weights` belong to the last arrays; the first `queries` arrays may be empty."""
-        format, given = floats(tuple(arrays), tuple(arrays.values()), align=False, exact=False)
-        self.dtype, self.shapes, self.kernel = (
-            format.dtype,
-            [x.shape for x in given],
-            setting.kernel,
-        )
-        self.names, self.progress, self.done, self.planned = [*arrays], progress, 0, 0
-        points = as_rows(dict(zip(arrays, given, strict=True)), queries)
+        names, values = tuple(arrays), [*arrays.values()]
+        values[-1] = by_columns(names, values[0], values[-1], cotangents)
+        exact = [*map(real, names, values)]
+        format, given = floats(names, exact, exact=False)
+        self.dtype, self.shapes = format.dtype, [x.shape for x in given]
+        self.kernel, self.names, self.progress = setting.kernel, names, progress
+        self.done = self.planned = self.before = 0
+        points = as_rows(dict(zip(names, given, strict=True)), queries)
         self.d: int = points[0].shape[1]
-        points = centred([*arrays.values()], points)
+        rests = [*map(remainders, names, exact)]
+        self.parts = 1 + any(rest is not None for rest in rests)
+        self.points = points = [*map(in_parts, points, rests)] if self.parts == 2 else points
         if setting.doublings:
             moved = [np.ldexp(x.astype(float), setting.doublings) for x in points]
             back = (np.ldexp(x, -setting.doublings) for x in moved)
@@ -133,15 +137,16 @@ class Call:
             else:
                 setting = type(setting)(self.kernel, setting.given, rescale=False)
         self.setting, self.samples = setting, [*map(Sample, points)]
-        for sample, (name, w) in zip(self.samples[::-1], weights[::-1], strict=False):
-            sample.weights = None if w is None else checked_weights(name, w, len(sample.x))
+        for k, (name, w) in enumerate(weights, len(names) - len(weights)):
+            if w is not None:
+                w = by_rows({names[k]: values[k], name: w})[1]
+                self.samples[k].weights = checked_weights(name, w, len(points[k]))
         self.same = len(given) == 2 and given[0] is given[1]
         self.levels = LEVELS[max(setting.first, format is DOUBLE) :]
         self.length = Big(1, setting.doublings, BITS)  # of a unit, in the points as they are held
 
     def mass(self, order: int = 0) -> Big:
-        mass = self.setting.mass(self.d, order)  # perhaps from another copy of the runtime
-        return Big(mass.m, mass.e, BITS, mass.special)
+        return ours(self.setting.mass(self.d, order))
 
     def unit(self, parameter: int) -> Big:
         return Big(1, self.setting.own_doublings[parameter], BITS)
@@ -154,10 +159,10 @@ class Call:
         return format.tiny * 2.0**format.bits * min(extent, limits(self.kernel, level[0])[1]) ** 2
 
     def _refuse_infinities(self) -> None:
-        for name, sample, shape in zip(self.names, self.samples, self.shapes, strict=True):
-            for index in np.argwhere(np.isinf(sample.x))[:1]:
+        for name, x, shape in zip(self.names, self.points, self.shapes, strict=True):
+            for index in np.argwhere(np.isinf(x))[:1]:
                 place = ", ".join(map(str, index[: len(shape)]))
-                raise ValueError(f"{name}[{place}] = {sample.x[*index]} is not a finite number")
+                raise ValueError(f"{name}[{place}] = {x[*index]} is not a finite number")
 
     def run(
         self,
@@ -172,25 +177,25 @@ class Call:
         extras: Array | None = None,
         target: Target | None = None,
         matrix: Array | None = None,
-        task: int = 0,
     ) -> Sums:
         """One sweep of a against b. Two different profiles must both be quick."""
         (dtype, careful), kernel = level, self.kernel
         options |= (a is b) * SYMMETRIC
         extras = target.points if target else extras
         x = a.table(dtype, extras)
-        y = (
-            x
-            if a is b
-            else b.table(dtype, None if extras is None else np.zeros((len(b.x), self.d)))
+        others = (
+            target.others if target else None if extras is None else np.zeros((len(b.x), self.d))
         )
-        count = 0 if extras is None else extras.shape[1]
+        y = x if a is b else b.table(dtype, others)
+        count = a.x.shape[1] - self.d + (0 if extras is None else extras.shape[1])
+        options &= ~(CLASSES * (self.parts == 2))  # the remainders are where it looks for labels
         columns = max(1, x.shape[1] - self.d - count, y.shape[1] - self.d - count)
         addresses = (0 if array is None else array.ctypes.data for array in (shift, matrix))
         second = (target.source(level), target.parameters) if target else (0, 0)
         more = (*second, count, columns, *addresses)
-        asked = request(self.setting, level, sums, moments, options, self.d, more, task)
-        pairs, before, (least, reach) = len(x) * len(y), self.done, limits(kernel, dtype)
+        asked = request(self.setting, level, sums, moments, options, self.d, more, self.parts)
+        pairs, (least, reach) = len(x) * len(y), limits(kernel, dtype)
+        self.before = self.done
         span = self.setting.horizon(level, sums, moments) / self.d**0.5
 
         def between(space: Array, share: float) -> None:
@@ -203,17 +208,19 @@ class Call:
                 raise Unfit
             if space[FLAGS]:
                 raise kernel.failure()
-            self.advance(before + int(share * pairs), before + pairs)
+            self.report(int(share * pairs), pairs)
 
-        slow = careful or task or not kernel.is_quick(sums, moments)
+        slow = careful or not kernel.is_quick(sums, moments)
         cost = (512 if slow else 24) + self.d + columns * (1 + 3 * self.d * bool(moments))
         space = sweep.in_slices(asked, x, y, cost, between)
         return Sums(space, (len(x), len(y), columns, self.d), asked[2], shift)
 
-    def advance(self, done: int, least: int) -> None:
-        self.done, self.planned = done, max(self.planned, least)
+    def report(self, done: int, pairs: int) -> None:
+        """Of one sum over pairs, which starts where none are done."""
+        self.before = self.before if done else self.done
+        self.done, self.planned = self.before + done, max(self.planned, self.before + pairs)
         if self.progress is not None:
-            self.progress(done, self.planned)
+            self.progress(self.done, self.planned)
 
     def shift(
         self, level: Level, a: Sample, b: Sample, name: str, options: int = 0, shared: bool = False

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1f9e56899f2a3210e471
+# Written by bregkit; do not edit. Digest of the lines below: 72cfa58de17283845e33
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -23,12 +23,11 @@ from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
-from .samples import Sample
+from .samples import Sample, by_rows
 from .scales import ONE, logarithm, scaled
 from .sweep import LEAST
 from .tiles import MATRIX, RIGHT, STORE
 
-_HARMLESS = 1 << 12  # a constant up to this brings back nothing that underflow took
 _COLUMNS = 128  # of a matrix of weights, in one sweep
 
 
@@ -45,7 +44,6 @@ def _rows(call: Call, name: str, constant: Big) -> _Rows:
     (y, x), (f, g) = call.samples, AT_QUERIES[name]
     m, levels = len(y.x), call.levels
     sums, moments, shifts = np.zeros(m), np.zeros((m, call.d * bool(g))), np.zeros((2, m, 2))
-    harmless = name in ("field", "force") and constant * call.length < _HARMLESS
     pending = np.arange(m)
     for k, level in enumerate(call.levels):
         if not len(pending):
@@ -61,7 +59,11 @@ def _rows(call: Call, name: str, constant: Big) -> _Rows:
                 moments[rows] = found[-1]
             if level[1]:
                 shifts[:, rows] = first.shift, second.shift
-            floor = 0 if harmless else call.floor(level, first) * float(x.total)
+            floor = call.floor(level, first) * float(x.total)
+            if first.space[LEAST] < floor and call.setting.spares(
+                name, float(constant * call.length)
+            ):
+                floor = 0
             if first.space[LEAST] >= floor and second.space[LEAST] >= 0:
                 break
             sizes = [abs(part).max(1) for part in found]
@@ -141,7 +143,7 @@ def at_queries_vjp(
     normalize: bool = False,
 ) -> Cotangents:
     named = dict(zip("YX", arrays, strict=True))
-    call = Call(kernel.at(parameters), named, [("weights", weights)], queries=1)
+    call = Call(kernel.at(parameters), named, [("weights", weights)], queries=1, cotangents=True)
     want = selection(wanted, 2 + len(parameters))
     (sums, moments, shifts, levels), constant, values = _evaluate(call, name, normalize)
     v = cotangent(given, call.shapes[0] if values.ndim == 2 else values.shape)
@@ -172,8 +174,8 @@ def at_queries_vjp(
     return picked(want, pullback.cotangents())
 
 
-def _gram_call(kernel: Kernel, parameters: Any, x: Any, y: Any, progress: Any = None) -> Call:
-    return Call(kernel.at(parameters), {"X": x, "Y": y}, [], progress)
+def _gram_call(kernel: Kernel, parameters: Any, x: Any, y: Any, **options: Any) -> Call:
+    return Call(kernel.at(parameters), {"X": x, "Y": y}, [], **options)
 
 
 def gram(
@@ -184,7 +186,7 @@ def gram(
         if found is not None:
             return found
     with np.errstate(all="ignore"):
-        return _stored(_gram_call(kernel, parameters, x, y, progress))
+        return _stored(_gram_call(kernel, parameters, x, y, progress=progress))
 
 
 def _stored(call: Call) -> Array:
@@ -202,9 +204,10 @@ def _stored(call: Call) -> Array:
 def gram_vjp(
     kernel: Kernel, parameters: Any, x: ArrayLike, y: ArrayLike, given: ArrayLike, wanted: Wanted
 ) -> Cotangents:
-    call, want = _gram_call(kernel, parameters, x, y), selection(wanted, 2 + len(parameters))
+    call = _gram_call(kernel, parameters, x, y, cotangents=True)
+    want = selection(wanted, 2 + len(parameters))
     a, b = call.samples
-    v = fitted(floats(("v",), (given,))[1][0], (len(a.x), len(b.x)))
+    v = fitted(floats(("v",), (given,), exact=False)[1][0], (len(a.x), len(b.x)))
 
     def attempt(level: Level) -> list[Any]:
         pullback = Pullback(call, level, want)
@@ -215,7 +218,7 @@ def gram_vjp(
 
 
 def _matrix(call: Call, given: ArrayLike) -> Array:
-    w, n = floats(("W",), (given,))[1][0], len(call.samples[1].x)
+    w, n = floats(("W",), (given,), exact=False)[1][0], len(call.samples[1].x)
     if w.ndim not in (1, 2) or len(w) != n:
         raise ValueError(f"W has shape {w.shape}; it needs a row for each of the {n} points of Y")
     return w
@@ -242,8 +245,8 @@ def _times(call: Call, a: Sample, b: Sample, w: Array) -> Array:
 def gram_matmul(
     kernel: Kernel, parameters: Any, x: ArrayLike, y: ArrayLike, w: ArrayLike, progress: Any
 ) -> Any:
-    call = _gram_call(kernel, parameters, x, y, progress)
-    (a, b), matrix = call.samples, _matrix(call, w)
+    call = _gram_call(kernel, parameters, x, y, progress=progress)
+    (a, b), matrix = call.samples, _matrix(call, by_rows({"Y": y, "W": w})[1])
     call.planned = len(a.x) * len(b.x) * -(-matrix.size // len(matrix) // _COLUMNS)
     return _times(call, a, b, matrix)
 
@@ -252,8 +255,9 @@ def gram_matmul(
 def gram_matmul_vjp(
     kernel: Kernel, parameters: Any, x: Any, y: Any, w: Any, given: Any, wanted: Wanted
 ) -> Cotangents:
-    call, want = _gram_call(kernel, parameters, x, y), selection(wanted, 3 + len(parameters))
-    (a, b), matrix = call.samples, _matrix(call, w)
+    call = _gram_call(kernel, parameters, x, y, cotangents=True)
+    want = selection(wanted, 3 + len(parameters))
+    (a, b), matrix = call.samples, _matrix(call, by_rows({"Y": y, "W": w}, "W")[1])
     v = cotangent(given, (len(a.x), *matrix.shape[1:]))
     transposed = _times(call, b, a, v) if want[2] else None
 

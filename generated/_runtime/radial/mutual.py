@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c35fac978afc5f1df89
+# Written by bregkit; do not edit. Digest of the lines below: fce038ac4bde173f1d90
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -10,10 +10,8 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -22,14 +20,14 @@ from numpy.typing import ArrayLike
 from ..arrays import Array
 from ..big import Big
 from ..cotangents import Cotangents, Wanted
-from ..pair import FULL
-from . import precise
 from .calls import Call, Progress, Target, require_finite
-from .definitions import OBJECTIVES
+from .definitions import OBJECTIVES, Objective
+from .measures import POINT, measure, merged, whole
 from .objectives import Mean, Move, evaluate, mean
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
-from .samples import Sample
+from .refinement import Refinement, Rung, Space, census, conditionals
+from .samples import Sample, by_rows, in_parts
 from .sources import same_label
 from .tiles import CLASSES, RIGHT
 
@@ -63,19 +61,20 @@ def class_codes(labels: Any) -> Array:
 
 
 def _means(
-    call: Call, target: Target, rows: Array, wanted: Sequence[bool], options: int, level: Level
+    call: Call, target: Target, exact: Array, wanted: Sequence[bool], options: int, level: Level
 ) -> list[Mean]:
-    """`rows` are the means of the rows of L."""
-    [z] = call.samples
+    """`exact` holds the means of the rows of L, each as two floats that add up: one rounding that
+    all rows share would not average out."""
+    [z], rows = call.samples, exact[0]
     joint = mean(call, level, (0, 0), wanted, target=target, options=options)
     w, count = z.column[:, 0], z.total * z.total
-    overall = Sample(z.x, w * rows).total / z.total
+    overall = Sample(z.x, (w * exact).ravel()).total / z.total
     twice = Sample(z.x, np.column_stack([w, w * rows]))
     both = partial(call.both, level, twice, twice, options=RIGHT, shared=True)
 
     def totals(found: Any) -> tuple[Big, Big]:
         require_finite(level, sums := w * found.sums()[:, 0])
-        marginal, cross = (Sample(z.x, terms).total for terms in (sums, sums * rows))
+        marginal, cross = (Sample(z.x, terms).total for terms in (sums, (sums * exact).ravel()))
         return marginal * overall * found.scale / count, cross * found.scale / count
 
     sums, moments = both("value", "slope" * wanted[0])
@@ -93,23 +92,49 @@ def _means(
     return [joint, *map(Mean, totals(sums), [joint.floor] * 2, moves)]
 
 
-def _refined(call: Call, codes: Array, means: list[Big]) -> list[Big]:
-    """The three means for sorted classes, in double words."""
-    if means[0] is means[1]:
-        return means
-    [z], total = call.samples, partial(precise.total, call, bits=FULL)
-    weights, one = precise.exact_weights(z), Big(1, 0, 4 * FULL)
-    spans = [*starmap(slice, pairwise([0, *np.cumsum(np.bincount(codes)).tolist()]))]
-    sizes = [sum(weights[span], Fraction(0)) for span in spans]
-    classes = (Sample(z.x[span], z.column[span, 0]) for span in spans)
-    shares = (w * sizes[code] for w, code in zip(weights, codes.tolist(), strict=True))
-    mixed, whole = precise.weighted(zip(z.x.tolist(), shares, strict=True), call.d), sum(sizes)
-    found = [
-        sum((total(c, c) for c in classes), one * 0) / whole**2,
-        one * total(z, z) * sum(size**2 for size in sizes) / whole**4,
-        one * total(mixed, z) / whole**3,
-    ]
-    return found if all(abs(value) < math.inf for value in found) else means
+def _refined(
+    call: Call,
+    other: Call | Array,
+    objective: Objective,
+    weights: Any,
+    means: list[Big],
+    constant: Big,
+) -> list[Big]:
+    """The three means, with as many digits as their combination needs."""
+    z = call.points[0]
+    t, d = (other.points[0], other.d) if isinstance(other, Call) else (other[:, None], 1)
+    joint, cut = merged(measure(np.hstack([z, t]), weights)), z.shape[1]
+    if len(conditionals(joint, cut)) == 1:  # the target is independent of the points
+        return means[:1] * 3
+    settings = [call.setting, other.setting if isinstance(other, Call) else None]
+    state = Refinement(
+        *(objective, means, call.dtype, constant),
+        [Space.around(joint.points[:, :cut], call.d), Space.around(joint.points[:, cut:], d)],
+        *([joint.weights.sum()], call.setting.peak),
+    ).counted(census(joint))
+
+    def parts(rung: Rung) -> Array:
+        return state.over_rows(joint, state.of_rows(rung, settings, joint, joint, call.report))
+
+    return state.climbed(settings, parts)
+
+
+def _shares(sums: Array, total: Big) -> Array:
+    """sums/total as two floats each, of which the second makes up for the rounding of the total."""
+    shares = sums / float(total)
+    return np.stack([shares, shares * float(float(total) / total - 1)])
+
+
+def _class_shares(codes: Array, z: Sample) -> Array:
+    """For sorted codes, each point's class's share of the weight, as two floats."""
+    if z.weights is not None and not np.isfinite(z.weights).all():
+        return np.full((2, len(codes)), np.nan)
+    weights = np.ones(len(codes), object) if z.weights is None else whole(z.weights)
+    sizes = np.add.reduceat(weights, np.flatnonzero(np.diff(codes, prepend=-1)))
+    total = sizes.sum()
+    shares = (sizes / total).astype(float)
+    rests = ((sizes << POINT) - whole(shares) * total) / (total << POINT)
+    return np.stack([shares, rests.astype(float)])[:, codes]
 
 
 def _solve(
@@ -124,23 +149,28 @@ def _solve(
         raise ValueError(f"there are {n} samples but {size} labels")
     mass = call.mass() if normalize and form == "euclidean" else None
     order, call.planned = np.arange(n), 2 * n * n
+    objective = OBJECTIVES[f"{form}_divergence"]
+    refined = partial(_refined, call, other, objective, z.weights)
+    if isinstance(other, Call) and other.parts > call.parts:
+        z, call.parts = Sample(in_parts(z.x, None), z.weights), other.parts
+        call.samples = [z]
     if isinstance(other, Call):
         [t], kernel = other.samples, other.kernel
         mass = None if mass is None else mass * other.mass()
         definite = definite and kernel.definite
         call.levels = min(call.levels, other.levels, key=len)
         rows = other.climb(lambda level: _row_means(other, level), other.levels[-2:])
-        target = Target(t.x, lambda level: kernel.source(level, "value", ""), other.setting.address)
-        refined: Callable[[list[Big]], list[Big]] = list
+        points = in_parts(t.x, None) if call.parts > other.parts else t.x
+        target = Target(
+            points, lambda level: kernel.source(level, "value", ""), other.setting.address
+        )
     else:
         order = np.argsort(other, kind="stable")
         codes, weights = other[order], None if z.weights is None else z.weights[order]
         call.samples = [z := Sample(z.x[order], weights)]
-        rows = (np.bincount(codes, weights) / float(z.total))[codes]
-        target = Target(codes[:, None], lambda level: same_label(level[0]))
-        refined = partial(_refined, call, codes)
+        rows, points = _class_shares(codes, z), np.outer(codes, [1, 0][: call.parts])
+        target = Target(points, lambda level: same_label(level[0]))
     means_at = partial(_means, call, target, rows, wanted, CLASSES * (not target.parameters))
-    objective = OBJECTIVES[f"{form}_divergence"]
     value, gradients = evaluate(call, objective, means_at, wanted, mass, definite, refined)
     if wanted[0]:
         gradients[0] = gradients[0][np.argsort(order)]
@@ -151,7 +181,7 @@ def _row_means(call: Call, level: Level) -> Array:
     [t] = call.samples
     sums = call.run(level, t, t, "value", options=RIGHT).sums()[:, 0]
     require_finite(level, sums)
-    return sums / float(t.total)
+    return _shares(sums, t.total)
 
 
 def _other(
@@ -182,8 +212,9 @@ def qmi(
     normalize: bool,
 ) -> Any:
     """`target` is the labels, their kernel's module and its parameters."""
+    z, labels, weights = by_rows({"Z": z, "labels": target[0], "weights": weights})
     call = Call(kernel.at(parameters), {"Z": z}, [("weights", weights)], progress)
-    other = _other(target[0], weights, *target[1:])
+    other = _other(labels, weights, *target[1:])
     value, gradients = _solve(call, other, form, normalize, (bool(grad), False))
     return (value, call.result(gradients[0], 0)) if grad else value
 
@@ -200,8 +231,10 @@ def qmi_vjp(
     wanted: Wanted,
     normalize: bool,
 ) -> Cotangents:
+    fixed = ["labels"] * (target[1] is not None)
+    z, labels, weights = by_rows({"Z": z, "labels": target[0], "weights": weights}, fixed)
     call, v = Call(kernel.at(parameters), {"Z": z}, [("weights", weights)]), cotangent(given, ())
-    other, want = _other(target[0], weights, *target[1:]), selection(wanted, 2 + len(parameters))
+    other, want = _other(labels, weights, *target[1:]), selection(wanted, 2 + len(parameters))
     found = _solve(call, other, form, normalize, [want[0], False, *want[2:]])[1]
     results = [
         call.result(v * found[k], None if k else 0) if k in found else None

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4e7a9e2f7da182d0cb48
+# Written by bregkit; do not edit. Digest of the lines below: 9b245eaae5f08a1e7064
 # mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
@@ -16,19 +16,18 @@ from ..arrays import Array
 from ..big import Big
 from ..cotangents import Cotangents, Wanted
 from ..lanes import SINGLE
-from ..pair import FULL
-from . import brief, precise
+from . import brief
 from .calls import Call, Progress, Target, Unfit
 from .definitions import OBJECTIVES, Objective
+from .measures import POINT, measure, variety, whole
 from .pullback import cotangent, picked, selection
-from .radial import Kernel, Level
+from .radial import BITS, Kernel, Level, Setting
+from .refinement import Difference, Refinement, Space, census, share
 from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .tiles import HOLLOW, RIGHT
 
 Move = tuple[Any, Big]  # an array or a float, times a number of any size
-_FIRST_BITS = 192
-_KEPT = 46  # the bits of a result that settle it, on the way through ever more digits
 
 
 class Mean(NamedTuple):
@@ -39,14 +38,12 @@ class Mean(NamedTuple):
     moves: dict[int, list[Move]]
 
 
-def _count(a: Sample, b: Sample, hollow: bool, like: Big = ONE) -> Big:
+def _count(a: Sample, b: Sample, hollow: bool) -> Big:
     """The weight of all the pairs."""
-    if not hollow and like is ONE:
-        return a.total * b.total
-    if a.weights is None is b.weights:
-        return like.like(len(a.x) * (len(b.x) - hollow))
-    u, v = precise.exact_weights(a), precise.exact_weights(b)
-    return like.like(sum(u) * sum(v) - hollow * sum(w * w for w in u))
+    if not hollow or a.weights is None:
+        return a.total * (b.total - int(hollow))
+    u = whole(a.weights) if np.isfinite(a.weights).all() else None
+    return a.total if u is None else Big(u.sum() ** 2 - u @ u, -2 * POINT, BITS)
 
 
 def mean(
@@ -57,11 +54,15 @@ def mean(
     hollow: bool = False,
     target: Target | None = None,
     options: int = 0,
+    count: Big | None = None,
 ) -> Mean:
-    """The mean of k over two of the call's samples. `wanted` covers two arrays, then parameters."""
+    """The mean of k over two of the call's samples. `wanted` covers two arrays, then parameters.
+
+    `count` is the weight of all the pairs, if these are only some of them.
+    """
     a, b = (call.samples[slot] for slot in slots)
     hollow = hollow and a is b
-    count, options = _count(a, b, hollow), options | HOLLOW * hollow
+    count, options = _count(a, b, hollow) if count is None else count, options | HOLLOW * hollow
     both = partial(call.both, level, a, b, shared=True, target=target)
     slope = "slope" if wanted[slots[0]] or wanted[slots[1]] else ""
     sums, moments = both("value", slope, options | RIGHT * wanted[slots[1]])
@@ -77,48 +78,85 @@ def mean(
     return Mean(sums.total / count, call.floor(level, sums), moves)
 
 
-def _refined(call: Call, objective: Objective, means: list[Big]) -> list[Big]:
+def cancels(
+    objective: Objective, means: list[Big], dtype: Any, neighbours: Callable[[], float]
+) -> bool:
+    """Whether means from float64 need more digits. Roundings average out over a point's
+    neighbours, and an unbiased estimate is often near zero by chance."""
+    excess: float = (
+        objective.cancellation(means) - 8 - 8 * objective.hollow - 29 * (dtype == SINGLE.dtype)
+    )
+    return excess > 0 and excess > math.log2(max(1.0, neighbours()))
+
+
+def _neighbours(call: Call, means: list[Big]) -> float:
+    """Repeated points repeat their roundings, so they count once."""
+    counts = (float(s.total * s.total) / np.square(s.column).sum() for s in call.samples)
+    return float(min(*counts, *map(variety, call.points)) * share(means, call.setting.peak))
+
+
+def _refined(call: Call, objective: Objective, means: list[Big], constant: Big) -> list[Big]:
     """The three means of a divergence, with as many digits as their combination needs."""
-    (x, y), best = call.samples, means
-    if objective.hollow:
-        pairs, spread = [(x, x), (y, y), (x, y)], 1.0
-    else:  # with D = x - y, they are ⟨x, x⟩ and what ⟨D, D⟩ and ⟨x, D⟩ add to it
-        gap, times = precise.difference(x, y)
-        pairs = [(gap, gap), (x, gap)][: 1 + objective.logarithmic]
-        spread = float(abs(gap.column).sum() / times)
-        if not spread:
-            return [means[0]] * 3
-    bits, size = FULL, sum(len(a.x) * len(b.x) / (1 + (a is b)) for a, b in pairs)
-    while bits == FULL or (size * bits <= precise.MOST_PAIRS * _FIRST_BITS and bits < 5000):
-        one = Big(1, 0, 2 * bits + 128)
-        found = [
-            one.like(precise.total(call, a, b, bits, objective.hollow and a is b)) for a, b in pairs
-        ]
-        if objective.hollow:
-            new = [t / _count(a, b, a is b, one) for t, (a, b) in zip(found, pairs, strict=True)]
-        else:
-            own, mixed = one.like(means[0]), found[-1] / times / x.total * objective.logarithmic
-            new = [own, own - 2 * mixed + found[0] / (times * times), own - mixed]
-        lost = objective.cancellation(new) + 2 * math.log2(min(spread, 1))
-        best = best if math.isnan(lost) else new
-        if lost + _KEPT <= bits + 2:
-            break
-        bits = _FIRST_BITS if bits == FULL else 3 * bits
-    return best
+    x, y = (measure(p, s.weights) for p, s in zip(call.points, call.samples, strict=True))
+    totals: list[Any] = [
+        x.weights.sum(),
+        y.weights.sum(),
+        x.weights @ x.weights,
+        y.weights @ y.weights,
+    ]
+    blocks = (x, y) if objective.hollow else Difference.of(x, y, totals, call.d)
+    state = Refinement.of_divergence(
+        *(objective, means, call.dtype, constant, call.setting),
+        Space.around(np.vstack([x.points, y.points]), call.d),
+        totals,
+    ).counted(blocks.census if isinstance(blocks, Difference) else census(x, y))
+    settings = [call.setting]
+    return state.climbed(
+        settings, lambda rung: state.part(rung, settings, blocks, blocks, 0, call.report)
+    )
 
 
-def _averaged(call: Call, means: list[Big]) -> float:
-    """Roundings average out over a point's neighbours: log₂ of how many it has."""
-    points = min(float(s.total * s.total) / np.square(s.column).sum() for s in call.samples)
-    share = float(max(map(abs, means))) / abs(call.setting.peak or math.inf)
-    return math.log2(max(1.0, points * (share if 0 < share < 1 else 1)))
-
-
-def _gathered(moves: list[Move]) -> Array:
-    """The sum, scaled only at the end."""
+def combined(moves: list[Move]) -> Move:
+    """Their sum, with its factor kept apart."""
     top = max(abs(factor) * float(np.abs(part).max()) for part, factor in moves)
     top = top if 0 < top < math.inf else ONE
-    return scaled(sum(scaled(part, factor / top) for part, factor in moves), top)
+    return sum(scaled(part, factor / top) for part, factor in moves), top
+
+
+def value_of(objective: Objective, means: list[Big], mass: Big | None, definite: bool) -> float:
+    result = objective.of(means)
+    if objective.logarithmic:
+        value = logarithm(result * mass if mass is not None and len(means) == 1 else result)
+    else:
+        value = float(result if mass is None else result / mass)
+    # Below zero, it is within its error of zero.
+    return 0.0 if definite and objective.is_divergence and value < 0 else value
+
+
+def weighed(
+    objective: Objective, means: list[Big], moves: Sequence[Sequence[Move]], constant: Big
+) -> list[Move]:
+    """The objective's moves, from those of each mean. It has none if its samples are equal."""
+    unequal = int(len(means) == 1 or means[0] is not means[1])
+    return [
+        (part, factor * c * unequal * (1 / v if objective.logarithmic else constant))
+        for own, v, c in zip(moves, means, objective.coefficients, strict=True)
+        for part, factor in own
+    ]
+
+
+def require_sound(means: list[Mean]) -> None:
+    """Before the last level, a NaN or an infinity may be an overflow on the way."""
+    arrays = [part for m in means for moves in m.moves.values() for part, _ in moves]
+    numbers = [float(f) for m in means for k in m.moves if k > 1 for _, f in m.moves[k]]
+    numbers += [abs(float(m.value)) for m in means]
+    if not math.isfinite(sum(numbers) + sum(np.sum(part) for part in arrays)):
+        raise Unfit
+
+
+def needs_tails(objective: Objective, setting: Setting, constant: Big) -> bool:
+    """Whether a mean that underflows may still show in the result."""
+    return objective.logarithmic or not setting.loses_little(float(constant))
 
 
 def evaluate(
@@ -128,57 +166,39 @@ def evaluate(
     wanted: Sequence[bool],
     mass: Big | None,
     definite: bool,
-    refined: Callable[[list[Big]], list[Big]] = list,
+    refined: Callable[[list[Big], Big], list[Big]],
 ) -> tuple[Any, dict[int, Array]]:
     """The value and the gradients that are wanted. `mass` divides the kernel, and `refined` gives
     the means more digits."""
     constant = ONE if mass is None else 1 / mass
 
-    def attempt(level: Level) -> tuple[list[Mean], float]:
+    def attempt(level: Level) -> list[Mean]:
         means = means_at(level)
-        values = [m.value for m in means]
-        lost = objective.cancellation(values)
         if level[1]:
-            return means, lost
-        sizes = [abs(float(value)) for value in values]
-        least = min(sizes) if objective.logarithmic else max(sizes)
-        underflowed = least < max(m.floor for m in means)
-        underflowed = underflowed and (objective.logarithmic or constant > 1 << 12)
-        arrays = [part for m in means for moves in m.moves.values() for part, _ in moves]
-        numbers = [float(f) for m in means for k in m.moves if k > 1 for _, f in m.moves[k]]
-        finite = math.isfinite(sum(sizes) + sum(numbers) + sum(np.sum(part) for part in arrays))
-        cancelled = level[0] == SINGLE.dtype and lost > min(4 + _averaged(call, values), 10)
-        if underflowed or cancelled or not finite:
+            return means
+        require_sound(means)
+        values = [m.value for m in means]
+        least = (min if objective.logarithmic else max)(abs(float(value)) for value in values)
+        if least < max(m.floor for m in means) and needs_tails(objective, call.setting, constant):
             raise Unfit
-        return means, lost
+        lost = objective.cancellation(values) if level[0] == SINGLE.dtype else 0
+        if lost > 4 and lost > min(4 + math.log2(max(1.0, _neighbours(call, values))), 10):
+            raise Unfit
+        return means
 
-    means, lost = call.climb(attempt)
+    means = call.climb(attempt)
     values = [m.value for m in means]
-    # An unbiased estimate is often near zero by chance.
-    bearable = 8 + 8 * objective.hollow + 29 * (call.dtype == SINGLE.dtype)
-    if lost > bearable and lost > bearable + _averaged(call, values):
-        values = refined(values)
-    result = objective.of(values)
-    if objective.logarithmic:
-        value = logarithm(result * mass if mass is not None and len(values) == 1 else result)
-    else:
-        result *= constant
-        value = float(result)
-    if definite and objective.is_divergence and value < 0:  # it is within its error of zero
-        value = 0.0
+    if cancels(objective, values, call.dtype, partial(_neighbours, call, values)):
+        values = refined(values, constant)
     gradients = {}
     for slot in np.flatnonzero(wanted).tolist():
-        moves = [
-            (part, factor * c * (1 / v if objective.logarithmic else constant))
-            for m, v, c in zip(means, values, objective.coefficients, strict=True)
-            for part, factor in m.moves.get(slot, ())
-        ]
+        moves = weighed(objective, values, [m.moves.get(slot, ()) for m in means], constant)
         if slot > 1 and mass is not None:
-            rate = sum(objective.coefficients) if objective.logarithmic else result
+            rate: Any = sum(objective.coefficients)
+            rate = rate if objective.logarithmic else objective.of(values) * constant
             moves.append((-1.0, call.mass(slot - 1) / call.mass() * rate))
-        equal = len(values) > 1 and values[0] is values[1]  # the samples are one measure
-        gradients[slot] = _gathered(moves) * (not equal)
-    return call.result(value), gradients
+        gradients[slot] = scaled(*combined(moves))
+    return call.result(value_of(objective, values, mass, definite)), gradients
 
 
 def _solve(
@@ -200,10 +220,10 @@ def _solve(
     return evaluate(call, objective, means_at, wanted, mass, call.kernel.definite, refined)
 
 
-def _call(kernel: Kernel, parameters: Any, arrays: Any, weights: Any, progress: Any = None) -> Call:
+def _call(kernel: Kernel, parameters: Any, arrays: Any, weights: Any, **options: Any) -> Call:
     names = ["weights"] if len(arrays) == 1 else ["x_weights", "y_weights"]
     named = dict(zip("XY", arrays, strict=False))
-    return Call(kernel.at(parameters), named, [*zip(names, weights, strict=True)], progress)
+    return Call(kernel.at(parameters), named, [*zip(names, weights, strict=True)], **options)
 
 
 def scalar(
@@ -221,7 +241,7 @@ def scalar(
         if found is not None:
             return found
     with np.errstate(all="ignore"):
-        call = _call(kernel, parameters, arrays, weights, progress)
+        call = _call(kernel, parameters, arrays, weights, progress=progress)
         value, gradients = _solve(name, call, (bool(grad), False), normalize)
         return (value, call.result(gradients[0], 0)) if grad else value
 
@@ -237,7 +257,7 @@ def scalar_vjp(
     wanted: Wanted,
     normalize: bool = False,
 ) -> Cotangents:
-    call, v = _call(kernel, parameters, arrays, weights), cotangent(given, ())
+    call, v = _call(kernel, parameters, arrays, weights, cotangents=True), cotangent(given, ())
     slots = [*range(len(arrays)), *range(2, 2 + len(parameters))]
     want = selection(wanted, len(slots))
     padded = [*want[: len(arrays)], *[False] * (2 - len(arrays)), *want[len(arrays) :]]

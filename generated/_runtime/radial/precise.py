@@ -1,125 +1,197 @@
-# Written by bregkit; do not edit. Digest of the lines below: 41f8e39b18eb213514e7
+# Written by bregkit; do not edit. Digest of the lines below: dee3b5286721d6ef9f44
 # mypy: ignore-errors
-"""Sums over all pairs with more digits, for divergences in which the means cancel."""
+"""Sums over all pairs with more digits, each with an estimate of its error.
+
+A result is an array of Python's integers in units of 2**-point(words). Its last axis holds the
+value and the error, so that the results for blocks of points add up exactly.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextvars import copy_context
-from fractions import Fraction
-from functools import cache, partial
-from typing import Any
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
-from numba.core.cgutils import ir
 
-from .. import elementary
+from ..arrays import Array
 from ..big import Big
 from ..lanes import DOUBLE
-from ..pair import FULL, Pair
-from ..real import Real, no
-from ..tracked import Tracked, constant_bits
-from ..words import Word, routine
-from .calls import Call
-from .radial import LEVELS, Kernel
-from .samples import Sample
-from .sources import arguments, value_of
-from .tiles import HOLLOW, ROWS, SYMMETRIC, each_tile
+from . import sweep
+from .extended import Extended
+from .measures import POINT, Measure, whole
+from .precise_tiles import dipoles, task, values
+from .scales import ours
+from .tiles import HOLLOW, SUMS, SYMMETRIC
 
-MOST_PAIRS = 1 << 16  # for more digits than double words have, which take Python's integers
+MOST_WORDS = 8  # beyond them, Python's integers serve
+_LITTLE_WORK = 1000  # pairs times coordinates: milliseconds on integers, so not worth compiling
+_UNDERFLOW = 2.0**-1066  # what a term may lose to it
 
-
-def _value(kernel: Kernel, square: Real, parameters: Sequence[Tracked]) -> Any:
-    r, parts = Tracked(square.sqrt()), []
-    for formula in kernel.profiles["value"][:2]:
-        part = r.value.like(np.nan)
-        for region in reversed(formula.regions):
-            if (inside := region.where(r, *parameters)) is not False:
-                part = value_of(region.wide[0](r, *parameters), r).where(inside, part)
-        parts.append(part)
-    return parts[0] * elementary.exp(parts[1])
+Report = Callable[[int, int], object]  # the pairs that are done, and all of one sum
 
 
-def _double_words(kernel: Kernel, address: Word, *blocks: Word) -> int:
-    lanes, spill = DOUBLE.lanes, address.reserve(128)
-    for tile in each_tile(DOUBLE, address, *blocks):
-        job, zero = tile.job, tile.vector(tile.y).like(0)
-        parameters = arguments(Pair(zero), job.parameters, len(kernel.parameters))
-        places = zero.wrap(ir.VectorType(DOUBLE.scalar, lanes)([*map(float, range(lanes))]))
-        twice = tile.flag(tile.asked(SYMMETRIC) * tile.diagonal.equals(0))
-        for r in tile.height.at_most(ROWS).upto():
-            total = Pair(zero).cell()
-            for j in tile.present.upto(lanes):
-                square = Pair(zero).cell()
-                for c in job.d.upto():
-                    x = (tile.x + c * job.stride + r * 8).scalar(DOUBLE, lanes)
-                    gap = Pair(x) - tile.vector(tile.y + c * job.stride + j * 8)
-                    square.set(square.get() + gap * gap)
-                own = (tile.asked(HOLLOW) * tile.diagonal).choose(tile.i + r - j, -1)
-                weight = tile.vector(tile.y + tile.weights + j * 8)
-                counts = no(weight.equals(0) | places.equals(own.number(tile.format, tile.lanes)))
-                total.update(
-                    counts, total.get() + _value(kernel, square.get(), parameters) * weight
-                )
-            for k, word in enumerate((total.get().hi, total.get().lo)):
-                (spill + 64 * k).store((word * 2).where(twice, word))
-            for lane in Word(address.builder, 2 * lanes).upto():
-                tile.add(tile.left + r * 8, (spill + lane * 8).vector(DOUBLE, 1))
-    return 0
+class Function(NamedTuple):
+    """A function of the distance between points that are first multiplied by 2ᵈᵒᵘᵇˡⁱⁿᵍˢ.
+
+    A point takes `parts` times `d` columns: two parts add up to integers that no float holds.
+    """
+
+    entries: Extended
+    parameters: Sequence[float]
+    doublings: int
+    d: int
+    parts: int
 
 
-@cache
-def _task(kernel: Kernel) -> int:
-    return routine(partial(_double_words, kernel), kernel.formula.key, "double words")
+def point(words: int) -> int:
+    return POINT + 64 * words
 
 
-def _on_integers(call: Call, a: Sample, b: Sample, hollow: bool, bits: int) -> Big:
-    constant_bits.set(bits)
-    total = zero = Big(0, 0, bits)
-    parameters = [Tracked(zero.like(value)) for value in call.setting.values]
-    xs, ys = (
-        [[*map(zero.like, row)] for row in np.hstack([s.x, s.column]).tolist()] for s in (a, b)
+def in_words(weights: Array, count: int) -> tuple[Array, int]:
+    """Integers as sums of floats below 1, and the power of two that those lack."""
+    rest = weights.tolist()
+    top, words = max(map(abs, rest)).bit_length(), np.zeros((len(rest), count))
+    for column in words.T:
+        shifts = [max(w.bit_length() - 52, 0) for w in rest]
+        heads = [w >> shift for w, shift in zip(rest, shifts, strict=True)]
+        column[:] = np.ldexp(np.array(heads, float), np.array(shifts) - top)
+        if not any(rest := [w - (h << s) for w, h, s in zip(rest, heads, shifts, strict=True)]):
+            break
+    return words, top
+
+
+def _scaled(functions: Sequence[Function], points: Array) -> Array:
+    doublings = [f.doublings for f in functions for _ in range(f.d * f.parts)]
+    return np.ldexp(points, np.resize(doublings, points.shape[1]))  # type: ignore[no-any-return]
+
+
+def _compiled(
+    functions: Sequence[Function], a: Measure, b: Measure, words: int, order: int, options: int,
+    report: Report,
+) -> Array:  # fmt: skip
+    parts, (m, d) = tuple(f.parts for f in functions), a.points.shape
+    summed, outs = 2 if order else max(words, 2), 2 * len(functions) - 1
+    work = task(dipoles, words, *parts, order) if order else task(values, words, parts)
+    given = [np.array([*f.parameters, 0.0]) for f in functions]
+    sources = np.array(
+        [
+            [f.entries.values(words), x.ctypes.data, f.d, order and f.entries.steps(order)]
+            for f, x in zip(functions, given, strict=True)
+        ]
     )
-    before = call.done
-    for i, (*x, u) in enumerate(xs):
-        for j, (*y, v) in enumerate(ys[: i + (not hollow)] if a is b else ys):
-            square = sum(((p - q) * (p - q) for p, q in zip(x, y, strict=True)), zero)
-            total += _value(call.kernel, square, parameters) * u * v * (1 + (a is b and i != j))
-        call.advance(before + (i + 1) * len(ys), before + len(xs) * len(ys))
-    return total
+    weights, top = in_words(b.weights, summed)
+    y = np.hstack([_scaled(functions, b.points), weights])
+    x = y if options & SYMMETRIC else _scaled(functions, a.points)
+    columns, pairs = outs * (summed + 1), m * len(y)
+    asked = sweep.entry(DOUBLE.dtype)[1], work, options | SUMS, sources.ctypes.data, 0, d
+    space = sweep.in_slices(
+        (*asked, 0, 0, 0, columns, 0, 0),
+        *(x, y, summed**2 * (64 + 4 * d)),
+        lambda _, share: report(int(share * pairs), pairs),
+    )
+    found = space[sweep.HEAD :][: m * columns].reshape(m, outs, summed + 1)
+    found[..., -1] += _UNDERFLOW * abs(weights[:, 0]).sum()
+    return _exactly(found, top, words)
 
 
-def total(call: Call, a: Sample, b: Sample, bits: int, hollow: bool = False) -> Big:
-    """Σᵢⱼ uᵢ·vⱼ·k(rᵢⱼ), each term to this many bits."""
-    if bits > FULL:
-        return copy_context().run(_on_integers, call, a, b, hollow, bits)
-    task = _task(call.kernel)
-    return call.run(LEVELS[-1], a, b, "value", options=HOLLOW * hollow, task=task).total
+def _exactly(found: Array, top: int, words: int) -> Array:
+    """From the words of each sum and its error, for weights that lack 2ᵗᵒᵖ."""
+    sound = np.asarray(np.isfinite(found).all(-1))
+    sums, errors = np.where(sound[..., None], found[..., :-1], 0), found[..., -1]
+    exact: Array = np.stack([whole(sums).sum(-1), whole(np.where(sound, errors, DOUBLE.huge))], -1)
+    return exact << top + point(words) - POINT
 
 
-def exact_weights(sample: Sample) -> list[Fraction]:
-    return [*map(Fraction, sample.column[:, 0].tolist())]
+def _term(f: Function, x: Sequence[Big], y: Sequence[Big]) -> tuple[Big, Big]:
+    """f and its error at the distance between two points."""
+    gaps, zero = [p - q for p, q in zip(x, y, strict=True)], x[0] * 0
+    whole_gaps = (sum(gaps[c :: f.d], zero) for c in range(f.d))
+    square = sum((gap * gap for gap in whole_gaps), zero) * Big(1, 2 * f.doublings, zero.bits)
+    value, error = f.entries.exactly(f.parameters, square)
+    return ours(value), ours(error)
 
 
-def weighted(points: Iterable[tuple[Sequence[float], Fraction]], d: int) -> Sample:
-    """A weight that no float holds is split among copies of its point."""
-    rows = []
-    for place, rest in points:
-        while part := float(rest):
-            rows.append((*place, part))
-            rest -= Fraction(part)
-    table = np.array(rows).reshape(-1, d + 1)
-    return Sample(table[:, :-1], table[:, -1])
+def _fixed(value: Big, error: Big, words: int) -> Array:
+    if not abs(value) + error < inf:
+        value, error = value.like(0), value.like(DOUBLE.huge)
+    shifts = ((x.m, x.e + point(words)) for x in (value, error))
+    fixed, doubt = (m << k if k > 0 else m >> -k for m, k in shifts)
+    return np.array([fixed, doubt + 1], object)
 
 
-def difference(x: Sample, y: Sample) -> tuple[Sample, Fraction]:
-    """The measure x - y, times the number returned. What both samples share drops out exactly."""
-    u, v = exact_weights(x), exact_weights(y)
-    totals = sum(u, Fraction(0)), sum(v, Fraction(0))
-    net: dict[tuple[float, ...], Fraction] = defaultdict(Fraction)
-    for sample, weights, factor in ((x, u, totals[1]), (y, v, -totals[0])):
-        for point, weight in zip(sample.x.tolist(), weights, strict=True):
-            net[tuple(point)] += weight * factor
-    # In order, neighbours cancel before the sums grow.
-    return weighted(sorted(net.items()), x.x.shape[1]), totals[0] * totals[1]
+def _big_rows(points: Array, bits: int) -> list[list[Big]]:
+    return [[*map(Big(0, 0, bits).like, row)] for row in points.tolist()]
+
+
+def _on_integers(
+    functions: Sequence[Function], a: Measure, b: Measure, words: int, options: int, report: Report
+) -> Array:
+    xs, ys = (_big_rows(s.points, 64 * (words + 1)) for s in (a, b))
+    found, cut = (
+        np.zeros((len(xs), 2 * len(functions) - 1, 2), object),
+        functions[0].d * functions[0].parts,
+    )
+    for i, x in enumerate(xs):
+        for j, y in enumerate(ys[: i + (not options & HOLLOW)] if options & SYMMETRIC else ys):
+            spans = zip(functions, (slice(cut), slice(cut, None)), strict=False)
+            terms = [_term(f, x[span], y[span]) for f, span in spans]
+            if terms[1:]:
+                (p, p_error), (q, q_error) = terms
+                terms.append((p * q, p_error * (abs(q) + q_error) + q_error * abs(p)))
+            weight = b.weights[j] * (1 + bool(options & SYMMETRIC and i != j))
+            found[i] += [_fixed(*term, words) * [weight, abs(weight)] for term in terms]
+        report((i + 1) * len(ys), len(xs) * len(ys))
+    return found
+
+
+def rows(
+    functions: Sequence[Function], a: Measure, b: Measure, words: int, report: Report,
+    options: int = 0, order: int = 0,
+) -> Array:  # fmt: skip
+    """Σⱼ wⱼ·f(rᵢⱼ) at [i, f], for each function and then, if they are two, for their product.
+
+    With `order`, b holds dipoles. So does a, but at order 1 only their first points count. With
+    the option SYMMETRIC, only the weighted total of the rows means anything.
+    """
+    pairs = len(a.points) * len(b.points)
+    report(0, pairs)
+    if not pairs:
+        return np.zeros((len(a.points), 2 * len(functions) - 1, 2), object)
+    if not order and (words > MOST_WORDS or pairs * (a.points.shape[1] + 8) <= _LITTLE_WORK):
+        return _on_integers(functions, a, b, words, options, report)
+    return _compiled(functions, a, b, words, order, options, report)
+
+
+def from_floats(sums: Array, top: int) -> Array:
+    """Rows as one word gives them, from sums with the weights of `in_words`."""
+    return _exactly(np.stack([sums, abs(sums) * 2.0**-DOUBLE.bits], -1), top, 1)
+
+
+def weighed(weights: Array, found: Array) -> Array:
+    """The weighted sum of rows of values and errors."""
+    return np.stack([weights @ found[..., 0], abs(weights) @ found[..., 1]], -1, dtype=object)
+
+
+def total(
+    f: Function,
+    a: Measure,
+    b: Measure,
+    words: int,
+    report: Report,
+    options: int = 0,
+    order: int = 0,
+) -> Array:
+    """Σᵢⱼ uᵢ·wⱼ·f(rᵢⱼ)"""
+    found: Array = weighed(a.weights, rows([f], a, b, words, report, options, order))[0]
+    return found
+
+
+def diagonal(f: Function, given: Measure, words: int) -> Array:
+    """Each dipole against itself, on integers with all the bits that a float's range spans."""
+    found = np.zeros(2, object)
+    for ends, weight in zip(_big_rows(given.points, 1280), given.weights, strict=True):
+        x, y = ends[: len(ends) // 2], ends[len(ends) // 2 :]
+        (peak, first), (there, second) = _term(f, x, x), _term(f, x, y)
+        found += _fixed(peak - there, first + second, words) * (2 * weight * weight)
+    return found

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efd932e427ccef3e6127
+# Written by bregkit; do not edit. Digest of the lines below: 1145c20553f4f2ccd7c7
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -27,7 +27,7 @@ class Pullback:
 
     def __init__(self, call: Call, level: Level, wanted: Sequence[bool]) -> None:
         self.call, self.level, self.wanted = call, level, wanted
-        self.totals = [np.zeros(sample.x.shape) for sample in call.samples]
+        self.totals = [np.zeros((len(sample.x), call.d)) for sample in call.samples]
         self.totals += [np.zeros(()) for _ in call.kernel.parameters]
 
     def sweep(
@@ -90,4 +90,4 @@ def picked(wanted: Sequence[bool], values: Sequence[Any]) -> Cotangents:
 
 
 def cotangent(v: ArrayLike, shape: tuple[int, ...]) -> Array:
-    return fitted(floats(("v",), (v,))[1][0], shape).astype(float)
+    return fitted(floats(("v",), (v,), exact=False)[1][0], shape).astype(float)

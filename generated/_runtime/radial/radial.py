@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c0db712437456a9734d0
+# Written by bregkit; do not edit. Digest of the lines below: 6b5a9940ecbd5a83386d
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
@@ -25,6 +26,7 @@ from ..stages import exact_value
 from ..tracked import Tracked
 from ..words import lasting, routine
 from . import sources
+from .extended import Extended, Tables
 from .unbounded import on_integers, settled
 
 BITS = 128  # of the constant, and of the sums that it multiplies
@@ -82,6 +84,7 @@ class Kernel:
         self.formula = profiles["value"].factor
         self.parameters = self.formula.parameters
         self.source = cache(self._source)
+        self.extended = Extended(Tables(*profiles["value"][:2]))
         self.settings = lru_cache(256)(partial(Setting, self))
 
     def is_quick(self, *names: str) -> bool:
@@ -139,13 +142,35 @@ class Setting:
         """k(0)"""
         return exact_value(self.kernel.formula, DOUBLE, [0.0], *self.values)
 
-    def vanishes(self, r: float) -> bool:
+    def vanishes(self, r: float, below: float = -1e6) -> bool:
         """Whether k has long underflowed at r, so that a square which overflows does no harm."""
         factor, exponent = (
             exact_value(formula, DOUBLE, [r], *self.values)
             for formula in self.kernel.profiles["value"][:2]
         )
-        return exponent < -1e6 or (factor == 0 and not self.kernel.fades)
+        return exponent < below or (factor == 0 and not self.kernel.fades)
+
+    @cached_property
+    def extent(self) -> float:
+        """A distance from which k has underflowed for good; infinite for a heavy tail."""
+        i, p, q = self.kernel.width or (0, 0, 0)
+        if q and self.values[i] != 1:  # a new width costs nothing
+            unit = self.kernel.settings((*self.given[:i], 1.0, *self.given[i + 1 :]))
+            return float(unit.extent * self.values[i] ** (p / q))
+        steps = range(-100, 300)
+        first = bisect_left(steps, True, key=lambda k: self.vanishes(2.0**k, -750))
+        return 2.0 ** steps[first] if first < len(steps) else math.inf
+
+    def loses_little(self, gain: float) -> bool:
+        """Whether this factor brings back nothing that underflow took. Where a tail underflows
+        as an exponential does, the condition number is already larger than the factor."""
+        return gain <= 1 or (gain <= 4096 and self.extent < math.inf)
+
+    def spares(self, name: str, constant: float) -> bool:
+        """Whether this function of queries, times the constant, may let its terms underflow."""
+        if name == "force":  # a slope may underflow long before its product with the distance
+            return self.extent < math.inf and self.loses_little(constant * max(1.0, self.extent))
+        return name == "field" and self.loses_little(constant)
 
     def horizon(self, level: Level, *names: str) -> float:
         """From this distance on, a quick form gives 0 too soon, as when a denominator overflows."""

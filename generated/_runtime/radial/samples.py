@@ -1,25 +1,27 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0abf2b808507ce5e8513
+# Written by bregkit; do not edit. Digest of the lines below: 05f06420caf77977dad0
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats
+from ..arrays import Array, Inexact, floats, inexact
 from ..big import Big
+from ..integers import double_words
+from ..labels import align, labels
 from ..native import cached_property
 from .radial import BITS
 from .scales import ONE
 
 
 class Sample:
-    """Points as rows, with weights or None."""
+    """Points as rows, perhaps followed by their `remainders`, with weights or None."""
 
     def __init__(self, x: Array, weights: Array | None = None) -> None:
         self.x, self.weights = x, weights
@@ -44,7 +46,7 @@ class Sample:
 
 
 def checked_weights(name: str, given: ArrayLike, count: int) -> Array:
-    weights = floats((name,), (given,))[1][0].astype(float)
+    weights = floats((name,), (given,), exact=False)[1][0].astype(float)
     if weights.shape != (count,):
         raise ValueError(f"{name} has shape {weights.shape}, but there are {count} samples")
     if (bad := np.flatnonzero((weights < 0) | np.isinf(weights))).size:
@@ -54,14 +56,46 @@ def checked_weights(name: str, given: ArrayLike, count: int) -> Array:
     return np.ldexp(weights, -np.frexp(weights.max())[1])  # type: ignore[no-any-return]
 
 
-def centred(values: Sequence[ArrayLike], points: list[Array]) -> list[Array]:
-    """Integers that a float would round, such as times in nanoseconds, from a nearer origin."""
-    whole = [np.asarray(value) for value in values]
-    if np.result_type(*whole).kind not in "iu":
-        return points
-    pooled = np.concatenate(whole := [*map(np.reshape, whole, map(np.shape, points))])
-    origin = np.minimum(np.maximum(0, pooled.min(0)), pooled.max(0))
-    return [(x - origin).astype(float) for x in whole]
+def remainders(name: str, x: Array) -> Array | None:
+    """What rounding to float64 takes from integers such as times in nanoseconds, if anything."""
+    if inexact(x) is None:
+        return None
+    if x.dtype == object and max(abs(n) for n in x.flat if type(n) is int) >> 106:
+        raise Inexact(f"{name} has an integer of more than 106 bits: subtract a common origin")
+    return double_words(x.ravel())[1].reshape(x.shape)  # type: ignore[no-any-return]
+
+
+def in_parts(rounded: Array, rest: Array | None) -> Array:
+    """Rows of floats, followed by their remainders."""
+    return np.hstack(
+        [rounded, np.zeros_like(rounded) if rest is None else rest.reshape(rounded.shape)]
+    )
+
+
+def by_columns(names: Sequence[str], first: Any, second: Any, fixed: bool = False) -> Any:
+    """`second` with its columns in the order of those of `first`, if both are data frames."""
+    if len(labels(first)) == len(labels(second)) == 2:
+        return _aligned(names, first, second, 1, fixed)
+    return second
+
+
+def by_rows(given: dict[str, Any], fixed: Collection[str] = ()) -> list[Any]:
+    """Arrays with a row for each sample, in the order of the first that labels its rows."""
+    first = next((name for name, value in given.items() if labels(value)), None)
+    if first is None:
+        return [*given.values()]
+    return [_aligned((first, name), given[first], x, 0, name in fixed) for name, x in given.items()]
+
+
+def _aligned(names: Sequence[str], first: Any, second: Any, axis: int, fixed: bool) -> Any:
+    """An array that gets a cotangent is `fixed`, since that has the order of its argument."""
+    aligned = align((names[0], names[-1]), first, second, (axis, axis))
+    if fixed and aligned is not second:
+        raise ValueError(
+            f"{names[-1]} has the labels of {names[0]} in another order, which a cotangent cannot "
+            "show: put them in one order first"
+        )
+    return aligned
 
 
 def as_rows(given: dict[str, Any], queries: int = 0) -> list[Any]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e0a92b621bad1ff24be3
+# Written by bregkit; do not edit. Digest of the lines below: 28d1d4216742b8e2659b
 # mypy: ignore-errors
 """Floats times numbers of any size."""
 
@@ -17,6 +17,11 @@ from .radial import BITS
 ONE = Big(1, 0, BITS)
 _LN2_HEAD = round(ln2(64) * 2**30) / 2**30
 _LN2_TAIL = float(ln2(128) - Fraction(_LN2_HEAD))
+
+
+def ours(x: Any) -> Big:
+    """A number that may come from another copy of the runtime."""
+    return Big(x.m, x.e, x.bits, x.special)
 
 
 def power_of_e(shift: float) -> Big:

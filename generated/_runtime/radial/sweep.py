@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 682bca7a30db04a9afbf
+# Written by bregkit; do not edit. Digest of the lines below: 3117264a966551ebd0b4
 # mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
@@ -22,7 +22,7 @@ from ..driver import any_array
 from ..native import call, compiled, given, on_stack, operation, viewed_as
 from ..pool import POOL
 from ..words import lasting
-from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP, task
+from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
 # LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest
@@ -146,22 +146,22 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
 
 
 @cache
-def entry(dtype: np.dtype[Any]) -> tuple[Any, int, int]:
-    """`sweep`, and the addresses of `work` and of the usual task."""
+def entry(dtype: np.dtype[Any]) -> tuple[Any, int]:
+    """`sweep`, and the address of `work`."""
     format, word, space = FORMATS[dtype], types.int64, types.float64[::1]
     known = {"_SIZE": dtype.itemsize, "_floats": viewed_as(types.CPointer(numba.from_dtype(dtype)))}
     points = any_array(format, 2)
     arguments = (types.UniTuple(word, 12), points, points, space, word, word, word)
     run = compiled(given(sweep, **known), arguments, entry=True)
     worker = compiled(given(work, **known), word(*[word] * 6), format.bits)
-    return run.overloads[arguments].entry_point, lasting(worker), task(format)
+    return run.overloads[arguments].entry_point, lasting(worker)
 
 
 NOTHING = np.empty(0)
 
 
 def in_slices(
-    asked: tuple[int, ...], a: Array, b: Array, cost: int, between: Callable[[Array, float], None]
+    asked: tuple[int, ...], a: Array, b: Array, cost: int, between: Callable[[Array, float], object]
 ) -> Array:
     """Python runs between slices, so it sees Ctrl-C. `between` gets the share that is done.
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b3fd6c62479faef0525
+# Written by bregkit; do not edit. Digest of the lines below: f71224449bad15b86edd
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -8,13 +8,17 @@ called by address, so this code is compiled once for each float type.
 
 Points are packed by column: a block holds one channel for each coordinate, then for each extra
 number, then for each column of weights. Sums are packed the same way, each in two words.
+
+Integers that no float holds come in two `parts`: the channels of the nearest floats are followed by
+as many for the remainders, which count among the extra numbers. A target's do the same.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from math import inf, log
+from operator import sub
 from typing import Any
 
 from ..lanes import DOUBLE, Format, Lanes, Slot
@@ -45,7 +49,8 @@ CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
 class Tile:
     """Rows i to i + 8 of block I against block J."""
 
-    def __init__(self, format: Format, job: Any, blocks: tuple[Word, Word], i: Word) -> None:
+    def __init__(self, format: Format, job: Any, blocks: Sequence[Word], i: Word, parts: int):
+        self.parts = parts
         self.format, self.job, self.size, self.lanes = (
             format,
             job,
@@ -87,15 +92,24 @@ class Tile:
             for j in self.width.upto(64):
                 yield r, j, r * self.width + j
 
+    def gap(self, channel: Word, d: Word, r: Word | int, j: Word, lanes: int) -> Lanes:
+        """δ in one of d coordinates, from row r to the points from the offset j on."""
+        places = [channel, channel + d * self.job.stride][: self.parts]
+        gaps: list[Lanes] = [
+            (self.x + at + r * self.size).scalar(self.format, lanes)
+            - (self.y + at + j).vector(self.format, lanes)
+            for at in places
+        ]
+        return sum(gaps[1:], gaps[0])
+
     def products(self, out: Word, first: Word, d: Word, term: Callable[..., Lanes]) -> None:
         """out = Σ term(δ, ...) over d channels, 8 rows by 2 vectors at a time in registers."""
         lanes = 2 * self.lanes
         for j in self.width.upto(128):
 
-            def added(c: Word, r: int, total: Lanes, y: Word = self.y + j) -> Lanes:
+            def added(c: Word, r: int, total: Lanes, j: Word = j) -> Lanes:
                 channel = (first + c) * self.job.stride
-                x = (self.x + channel + r * self.size).scalar(self.format, lanes)
-                return term(x - (y + channel).vector(self.format, lanes), total, channel, r)
+                return term(self.gap(channel, d, r, j, lanes), total, channel, r)
 
             totals = in_registers([self.y.vector(self.format, lanes).like(0)] * ROWS, d, added)
             for at, total in zip(self.rows(out, j), totals, strict=True):
@@ -113,9 +127,7 @@ class Tile:
             for _ in no(scale.equals(1)).when():
                 square.set(one.like(0))
                 for c in d.upto():
-                    channel = (first + c) * self.job.stride
-                    x = (self.x + channel + r * self.size).scalar(self.format, self.lanes)
-                    gap = (x - self.vector(self.y + channel + j)) * scale
+                    gap = self.gap((first + c) * self.job.stride, d, r, j, self.lanes) * scale
                     square.set(gap.muladd(gap, square.get()))
             (s + at).store(square.get().sqrt() / scale)
 
@@ -128,7 +140,8 @@ class Tile:
         job = self.job
         source = second.choose(job.target, job.source)
         parameters = second.choose(job.target_parameters, job.parameters)
-        first, d = second.choose(job.d, 0), second.choose(job.extras, job.d)
+        first = second.choose(job.d * self.parts, 0)
+        d = second.choose((job.d + job.extras - first) // self.parts, job.d)
         s = source.word(1).choose(spare, f)
         self.products(s, first, d, lambda gap, total, *_: gap.muladd(gap, total))
         for _ in source.word(1).equals(0).when():
@@ -188,13 +201,15 @@ class Tile:
         weights, out = self.weights + column * self.job.stride, out * self.job.stride * 2
         both = self.diagonal.choose(0, self.asked(RIGHT))
         u = self.scalars(self.x + weights)
-        x = [] if channel is None else self.scalars(self.x + channel)
+        places = [] if channel is None else [channel, channel + self.job.d * self.job.stride]
+        x = [self.scalars(self.x + at) for at in places[: self.parts]]
         totals = [Slot(u[0].like(0)) for _ in range(ROWS)]
         for j in self.width.upto(64):
             terms, v = [*map(self.vector, self.rows(f, j))], self.vector(self.y + weights + j)
             if channel is not None:
-                y = self.vector(self.y + channel + j)
-                terms = [term * (own - y) for term, own in zip(terms, x, strict=True)]
+                y = [self.vector(self.y + at + j) for at in places[: self.parts]]
+                gaps = ([*map(sub, own, y)] for own in zip(*x, strict=True))
+                terms = [t * sum(gap[1:], gap[0]) for t, gap in zip(terms, gaps, strict=True)]
             for total, term in zip(totals, terms, strict=True):
                 total.set(term.muladd(v, total.get()))
             for _ in both.when():
@@ -222,7 +237,7 @@ class Tile:
         for _ in self.asked(DOT).when():
 
             def term(gap: Lanes, total: Lanes, channel: Word, r: int) -> Lanes:
-                extra = self.x + channel + job.d * job.stride + r * self.size
+                extra = self.x + channel + job.d * self.parts * job.stride + r * self.size
                 return gap.muladd(extra.scalar(self.format, 2 * self.lanes), total)
 
             self.products(factor, job.d * 0, job.d, term)
@@ -253,21 +268,21 @@ class Tile:
                 self.accumulate(g, column, out, c * job.stride)
 
 
-def each_tile(format: Format, address: Word, *blocks: Word) -> Iterator[Tile]:
+def each_tile(format: Format, address: Word, *blocks: Word, parts: int = 1) -> Iterator[Tile]:
     job = address.fields(FIELDS)
     side = BLOCK_BYTES // format.dtype.itemsize
     for i in (job.m - blocks[0] * side).at_most(side).upto(ROWS):
-        yield Tile(format, job, (blocks[0], blocks[1]), i)
+        yield Tile(format, job, blocks[:2], i, parts)
 
 
-def _write(format: Format, address: Word, *blocks: Word) -> int:
+def _write(format: Format, parts: int, address: Word, *blocks: Word) -> int:
     buffers = [address.reserve(ROWS * BLOCK_BYTES) for _ in range(5)]
-    for tile in each_tile(format, address, *blocks):
+    for tile in each_tile(format, address, *blocks, parts=parts):
         tile.run(*buffers)
     return 0
 
 
 @cache
-def task(format: Format) -> int:
+def task(format: Format, parts: int = 1) -> int:
     """task(job, I, J) -> the flags of a ladder that stopped, or 0."""
-    return routine(partial(_write, format), "task", format.bits)
+    return routine(partial(_write, format, parts), "task", format.bits, parts)

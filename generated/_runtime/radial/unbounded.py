@@ -1,9 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5d11e2a8c97d79ba09df
+# Written by bregkit; do not edit. Digest of the lines below: 75411869717881f11d8b
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
-A factor is split as m·2ᵏ; one that has overflowed or underflowed is redone on integers. A row's
-shift is two numbers that add up, since an exponent of 1e30 would swallow the factor's logarithm.
+A factor is split as m·2ᵏ; one that has overflowed or underflowed is redone in double words with an
+exponent of their own, or if it cancels there, on integers. A row's shift is two numbers that add
+up, since an exponent of 1e30 would swallow the factor's logarithm.
 """
 
 from __future__ import annotations
@@ -11,20 +12,22 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import copy_context
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from .. import stages
 from ..big import Big
-from ..callbacks import address
+from ..callbacks import Callback, address
 from ..elementary import doublings, exp, exp_reduced, less_ln2, log
 from ..formula import Formula
 from ..lanes import DOUBLE, Lanes
+from ..multivariate.wide import Wide
 from ..pair import Pair
 from ..pool import POOL
 from ..real import no
-from ..tracked import Tracked, aligned, constant_bits
-from ..words import Word
+from ..tracked import Tracked, aligned, constant_bits, data_bits, working
+from ..words import Word, routine
+from .extended import by_regions
 
 NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed
 _KEPT: list[Any] = []
@@ -56,8 +59,28 @@ def _parts(factor: Formula, *numbers: float) -> tuple[float, float]:
     return (x.special, 0) if x.special else (x.m / 2**128, float(Big(x.e + 128, 0, 53)))
 
 
+def _widely(factor: Formula, r: Word, parameters: Word, m: Word, k: Word, *_: Word) -> int:
+    lanes, count = DOUBLE.lanes, len(factor.parameters)
+    old_m, old_k, distance = (at.vector(DOUBLE, lanes) for at in (m, k, r))
+    data_bits.set(DOUBLE.bits)
+    working.set(like := Wide.of(distance))
+    given = [Tracked(Wide.of((parameters + 8 * i).scalar(DOUBLE, lanes))) for i in range(count)]
+    x: Any = by_regions(factor, Tracked(like), given)
+    good = no(old_k.equals(old_k)) & x.valid & (x.size * 2.0**40 > x.error)
+    m.store(x.value.m.hi.where(good, old_m))
+    k.store(x.value.k.where(good, old_k))
+    return 0
+
+
+@cache
+def _wide_stage(factor: Formula) -> Any:
+    """It is compiled when a factor first leaves the floats, which few kernels' ever do."""
+    return Callback(routine(partial(_widely, factor), factor.key, "wide"))
+
+
 def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> int:
     """The lanes in which k is NaN."""
+    _wide_stage(factor)(r, parameters, m, k, 0, 0)
     distances, ms, ks = (stages.view(at, DOUBLE.lanes, DOUBLE.dtype) for at in (r, m, k))
     given = stages.view(parameters, len(factor.parameters), DOUBLE.dtype).tolist()
     for i in filter(lambda i: math.isnan(ks[i]), range(DOUBLE.lanes)):
