@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numba.np.ufunc.sigparse import parse_signature
 
+from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.arrays import Array, floats, real
 from bregkit.generated._runtime.labels import align, align_broadcast
 
@@ -151,6 +152,7 @@ class Call:
         options = {name: value for name, value in self.fixed.items() if not callable(value)}
         return pickle.dumps((self.names, options))
 
+    @fenv.default  # a change of type must not flush a small result to zero
     def results(
         self,
         values: Sequence[Array],

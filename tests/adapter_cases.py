@@ -2,6 +2,7 @@
 
 import inspect
 
+import mpmath
 import numpy as np
 
 from bregkit import generated
@@ -13,6 +14,14 @@ PARAMETERS = {
     "von_neumann": {},
     "mahalanobis": {"A": np.eye(4) + 0.25},
 }
+
+
+def tiny_burg():
+    """Two numbers whose difference is subnormal, and Burg's divergence of one from the other."""
+    p, q = 9.556075e-306, 9.556088e-306
+    with mpmath.workdps(60):
+        ratio = mpmath.mpf(p) / q
+        return np.array([p]), np.array([q]), float(ratio - mpmath.log(ratio) - 1)
 
 
 def every_function():

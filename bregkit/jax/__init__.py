@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bregkit.extras import extra
+from bregkit.generated._runtime import fenv
 from bregkit.operations import Call, Operation, Wrapped, encoded
 
 with extra("jax"):
@@ -50,6 +51,7 @@ _differentiable.defvjp(_forward, _backward, symbolic_zeros=True)
 _staged: Any = jax.jit(_differentiable, static_argnums=0)
 
 
+@fenv.default
 def _converted(name: str, value: Any) -> Any:
     if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
         return jnp.asarray(value)

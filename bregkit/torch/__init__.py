@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bregkit.extras import extra
+from bregkit.generated._runtime import fenv
 from bregkit.operations import Operation, Wrapped, encoded
 
 with extra("torch"):
@@ -53,6 +54,7 @@ class Operator(Operation):
         return result.to(dtype)
 
 
+@fenv.default
 def _converted(name: str, value: Any, single: bool) -> Tensor:
     if torch.compiler.is_dynamo_compiling() and name != "labels":  # it cannot trace the checks
         tensor = torch.as_tensor(np.asarray(value), device="cpu")

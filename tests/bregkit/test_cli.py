@@ -84,6 +84,12 @@ def test_bad_input_exits_with_2_and_names_the_cause(run, source, options, words)
     assert result.exit_code == 2 and words in result.stderr
 
 
+@pytest.mark.parametrize("command", ["show", "check", "verify", "build", "audit", "report"])
+def test_a_missing_argument_is_bad_input(command):
+    result = CliRunner().invoke(app, [command], catch_exceptions=False)
+    assert result.exit_code == 2 and "Missing argument" in result.output
+
+
 def test_a_missing_file_is_bad_input(tmp_path):
     result = CliRunner().invoke(app, ["show", str(tmp_path / "absent.py")])
     assert result.exit_code == 2 and "no such file" in result.stderr

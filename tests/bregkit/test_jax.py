@@ -6,12 +6,12 @@ import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import pytest
-from adapter_cases import arguments, every_function, on_any_matrices
+from adapter_cases import arguments, every_function, on_any_matrices, tiny_burg
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bregkit.jax
-from bregkit.generated import euclidean, gaussian_kernel, mahalanobis, shannon, tsallis
+from bregkit.generated import burg, euclidean, gaussian_kernel, mahalanobis, shannon, tsallis
 from bregkit.operations import Call
 
 K, KL = bregkit.jax.wrap(tsallis), bregkit.jax.wrap(shannon)
@@ -128,7 +128,9 @@ def test_integers_are_exact_or_refused():
     with pytest.raises(ValueError, match="jax_enable_x64"):
         E.divergence(np.array([2**40]), np.array([0]))
     with jax.enable_x64():
-        assert jax.jit(E.divergence)(np.array([2**50 + 1]), np.array([2**50 + 3])) == 2
+        assert jax.jit(E.divergence)(np.array([2**62 + 1]), np.array([2**62 + 3])) == 2
+    with pytest.raises(ValueError, match="class labels"):
+        KL.fenchel_young_loss(jnp.ones((3, 3)), jnp.array([0, 0, 1]))
 
 
 def test_pandas_objects_are_matched_by_label():
@@ -140,3 +142,22 @@ def test_pandas_objects_are_matched_by_label():
     assert_array_equal(G.gram(X, X[[*"cab"]], 1.0), G.gram(X, X, 1.0))
     with pytest.raises(TypeError, match="labels would be lost"):
         G.field(X, X, 1.0, weights=X["a"])
+
+
+def test_subnormal_numbers_survive_the_threads_of_xla():
+    p, q, true = tiny_burg()
+    with jax.enable_x64():
+        assert_allclose(jax.jit(bregkit.jax.wrap(burg).divergence)(p, q), true, rtol=4e-15)
+    for dtype in jnp.float32, jnp.bfloat16:
+        found = jax.jit(KL.divergence)(np.ones(1, dtype), np.full(1, 2.0**-130, dtype))
+        assert_allclose(float(found), 130 * np.log(2) - 1, rtol=4e-3)
+    # An integer makes the module work in float64, and the result is then narrowed.
+    small = jax.jit(KL.divergence)(np.zeros(1, "i4"), np.full(1, 2.0**-130, "f4"))
+    assert float(small) == 2.0**-130
+
+
+@pytest.mark.parametrize("dtype", [jnp.float16, jnp.bfloat16])
+def test_a_target_in_half_precision_is_the_point_that_it_rounds(dtype):
+    theta = jnp.asarray(THETA + 60)
+    loss = jax.jit(KL.fenchel_young_loss)(theta, jax.nn.softmax(theta).astype(dtype))
+    assert 0 <= loss.min() <= loss.max() < 1e-4

@@ -1,4 +1,5 @@
 import copy
+import math
 import pickle
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from adapter_cases import arguments, every_function, on_any_matrices
+from adapter_cases import arguments, every_function, on_any_matrices, tiny_burg
 from entmax import entmax15, entmax_bisect
 from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -14,6 +15,7 @@ from torch.testing import assert_close
 
 import bregkit.torch
 from bregkit.generated import burg, euclidean, gaussian_kernel, shannon, tsallis
+from bregkit.generated._runtime.pool import POOL
 
 K, KL = bregkit.torch.wrap(tsallis), bregkit.torch.wrap(shannon)
 
@@ -199,6 +201,9 @@ def test_integers_are_not_rounded():
     times, divergence = torch.tensor([2**50 + 1]), bregkit.torch.wrap(euclidean).divergence
     assert divergence(times, times + 2) == divergence(times, [2.0**50 + 3]) == 2
     assert torch.vmap(divergence)(times[None], times[None] + 2) == 2
+    assert divergence(times << 12, (times << 12) + 100) == 5000
+    with pytest.raises(ValueError, match="class labels"):
+        KL.fenchel_young_loss(logits(3, 3), torch.tensor([0, 0, 1]))
 
 
 def test_progress_is_reported_under_a_transform():
@@ -206,3 +211,39 @@ def test_progress_is_reported_under_a_transform():
     entropy = bregkit.torch.wrap(gaussian_kernel).renyi_entropy
     torch.func.grad(entropy)(X, 1.0, progress=lambda *counts: seen.append(counts))
     assert seen
+
+
+@pytest.mark.parametrize("transform", [lambda f: f, torch.vmap])
+def test_subnormal_numbers_survive_flush_denormal(transform):
+    *pair, true = tiny_burg()
+    p, q = (torch.tensor(x[None]) for x in pair)
+    one, small = torch.ones(1, 1), torch.full((1, 1), 2.0**-130)
+    halved = small.bfloat16()
+    torch.set_flush_denormal(True)
+    try:
+        found = transform(bregkit.torch.wrap(burg).divergence)(p, q)
+        far = [transform(KL.divergence)(one, x) for x in (small, halved)]
+        far.append(KL.divergence(one, [2.0**-130]))
+        narrowed = transform(KL.divergence)(torch.zeros(1, 1, dtype=torch.int64), small)
+    finally:
+        torch.set_flush_denormal(False)
+    assert found.item() == pytest.approx(true, rel=4e-15, abs=0)
+    assert_close(torch.cat(far), torch.full((3,), 130 * math.log(2) - 1))
+    assert narrowed.item() == 2.0**-130
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_target_in_half_precision_is_the_point_that_it_rounds(dtype):
+    theta = logits(4, 50_000, dtype=torch.float32).detach() + 60
+    loss = KL.fenchel_young_loss(theta, theta.softmax(-1).to(dtype))
+    assert 0 <= loss.min() <= loss.max() < 1e-4
+
+
+def test_a_data_loader_worker_uses_one_thread():
+    def collate(_):
+        return KL.entropy(torch.ones(1 << 16)), POOL.threads(), len(POOL.workers)
+
+    KL.entropy(torch.ones(1 << 16))
+    options = {"num_workers": 1, "collate_fn": collate, "multiprocessing_context": "fork"}
+    [(entropy, threads, workers)] = torch.utils.data.DataLoader([0], **options)
+    assert (entropy, threads, workers) == (0, 1, 0)
