@@ -106,7 +106,7 @@ def test_eager_transforms_compile_nothing_and_keep_nothing(caplog):
         jax.grad(lambda t: jax.vmap(loss)(t).sum())(THETA)
         jax.jacrev(loss)(THETA[0])
         gc.collect()
-        return sum(isinstance(x, Call) for x in gc.get_objects())
+        return sum(type(x) is Call for x in gc.get_objects())
 
     before = work(1.5)
     with jax.log_compiles():

@@ -130,17 +130,16 @@ def test_an_exported_model_follows_its_inputs():
 
 
 LOAD = """
-import torch
+import os, torch
 try:
     torch.export.load("exported.pt2")
 except RuntimeError:
     import bregkit.torch
 x, true = torch.load("outcome.pt")
-for model in (
-    torch.export.load("exported.pt2").module(),
-    torch.jit.load("traced.pt"),
-    torch.load("whole.pt", weights_only=False),
-):
+models = [torch.export.load("exported.pt2").module(), torch.load("whole.pt", weights_only=False)]
+if os.path.exists("traced.pt"):
+    models.append(torch.jit.load("traced.pt"))
+for model in models:
     value = model(x.requires_grad_())
     found = value, *torch.autograd.grad(value.square().sum(), [x, *model.parameters()])
     torch.testing.assert_close(found, true)
@@ -174,7 +173,8 @@ def test_saved_models_run_in_a_new_process(tmp_path, monkeypatch):
     model, x = saved_model.Model(K.simplex_conjugate, *ours), rows(3)
     torch.save((x, outcome(copy.deepcopy(model), x)), "outcome.pt")
     torch.export.save(torch.export.export(model, (x,)), "exported.pt2")
-    torch.jit.trace(model, 2 * x).save("traced.pt")
+    if hasattr(torch.jit, "trace"):  # torch 2.16 has none
+        torch.jit.trace(model, 2 * x).save("traced.pt")
     torch.save(model, "whole.pt")
     done = subprocess.run([sys.executable, "-c", LOAD], capture_output=True, text=True)
     assert not done.returncode, done.stderr
