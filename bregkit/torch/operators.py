@@ -41,8 +41,11 @@ def _unwatched(tensors: Iterable[Tensor]) -> bool:
 
 def _is_tracked(tensors: Sequence[Tensor]) -> bool:
     """Whether autograd needs a node. In forward mode that raises, and so drops no tangent."""
-    if torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
-        return True
+    is_recorded = torch.is_grad_enabled() and any(x.requires_grad for x in tensors)
+    return is_recorded or _has_tangent(tensors)
+
+
+def _has_tangent(tensors: Iterable[Tensor]) -> bool:
     return any(unpack_dual(x).tangent is not None for x in tensors)
 
 
@@ -148,6 +151,14 @@ def _operator(schema: str, real: Any, fake: Any, backward: Any, setup_context: A
     torch.library.register_fake(operator, fake, lib=_LIBRARY)
     torch.library.register_vmap(operator, mapped, lib=_LIBRARY)
     torch.library.register_autograd(operator, backward, setup_context=setup_context, lib=_LIBRARY)
+    reverse = torch.library.get_kernel(operator, "AutogradCPU")
+
+    def differentiable(keys: Any, tensors: list[Tensor], *rest: Any) -> Any:
+        if _has_tangent(tensors):  # which torch would silently drop
+            raise NotImplementedError("bregkit's operators have no jvp: use reverse mode")
+        return reverse.call_boxed(keys, tensors, *rest)
+
+    _LIBRARY.impl(name, differentiable, "AutogradCPU", with_keyset=True)
     return operator
 
 

@@ -245,5 +245,5 @@ def test_a_data_loader_worker_uses_one_thread():
 
     KL.entropy(torch.ones(1 << 16))
     options = {"num_workers": 1, "collate_fn": collate, "multiprocessing_context": "fork"}
-    [(entropy, threads, workers)] = torch.utils.data.DataLoader([0], **options)
+    [(entropy, threads, workers)] = torch.utils.data.DataLoader([0], timeout=120, **options)
     assert (entropy, threads, workers) == (0, 1, 0)

@@ -127,6 +127,8 @@ def test_an_exported_model_follows_its_inputs():
     (first,) = torch.autograd.grad(exported(x).sum(), x, create_graph=True)
     with pytest.raises(NotImplementedError, match="second derivative"):
         first.square().sum().backward()
+    with pytest.raises(NotImplementedError, match="no jvp"):
+        torch.func.jvp(exported, (rows(3),), (rows(3),))
 
 
 LOAD = """
