@@ -117,7 +117,7 @@ class Calculus:
     def total(self, terms: Iterable[Expr]) -> Expr:
         return sp.Add(*terms)
 
-    def summed(self, term: Expr) -> Expr:
+    def summed(self, term: Expr, plain: Expr = None) -> Expr:
         """The share of one of a vector's expressions in a total, with the term left as it is."""
         return term
 
@@ -238,8 +238,8 @@ class Sums(Calculus):
         parts = self.linear(sp.Add(*terms)).items()
         return sp.Add(*(c * (self.n if part == 1 else self._sum(part)) for part, c in parts))
 
-    def summed(self, term: Expr) -> Expr:
-        return self.define("sums", term)
+    def summed(self, term: Expr, plain: Expr = None) -> Expr:
+        return self.define("sums", term, plain)
 
     def summands(self, x: Vector) -> list[Expr]:
         return [self.on(f, x) for f in self.potential.summands]

@@ -19,6 +19,13 @@ from bregkit.symbolic.translate import Expr
 _OFF_SURFACE = 63  # ulps
 
 
+def residual(functions: Functions) -> RowKernel:
+    theta = functions.c.vector("theta")
+    gaps = [t - slope for t, slope in zip(theta, functions.c.mirror, strict=True)]
+    floors = [magnitude(t) / 2**72 for t in theta]
+    return functions.kernel("residual", [functions.p, theta], gaps, floors, each=True)
+
+
 def newton(functions: Functions) -> Iterator[RowKernel]:
     """∇F with the Hessian, for the steps; and what is worked out at the point that they find."""
     c, p = functions.c, functions.p
@@ -27,9 +34,7 @@ def newton(functions: Functions) -> Iterator[RowKernel]:
         d, U, C, _ = hessian.parts(sums)
     bends = [d, *U, *C] if sums else [*hessian.matrix(c)]
     yield functions.kernel("derivatives", [p], [*c.mirror, *bends], each=True, drift=None)
-    gaps = [t - slope for t, slope in zip(theta, c.mirror, strict=True)]
-    floors = [magnitude(t) / 2**72 for t in theta]
-    yield functions.kernel("residual", [p, theta], gaps, floors, each=True)
+    yield residual(functions)
     # A zero wins over an infinite θ.
     pairing = sp.Add(
         *(

@@ -30,6 +30,15 @@ def _is_infinite(value: Expr) -> bool:
     return bool(value.has(sp.oo, -sp.oo))
 
 
+def _with_sign_of(expr: Expr) -> Expr:
+    """Without the exponentials among its factors, whose underflow would hide the sign."""
+    if expr.is_Mul:
+        return sp.Mul(*map(_with_sign_of, expr.args))
+    if isinstance(expr, sp.Piecewise):
+        return _branchwise(expr, _with_sign_of)
+    return sp.S.One if isinstance(expr, sp.exp) else expr
+
+
 def kinks(potential: SummedPotential) -> list[Expr]:
     """The knots of the proof of convexity at which some summand's slope may jump."""
     theorem, x, found = (
@@ -126,7 +135,7 @@ class Edges:
                 halves += [self._split(sp.Mul(*factors), x)] if factors else []
             first, *others = (coefficient * part * sp.Mul(*choice) for choice in product(*halves))
             finite.append(first)
-            infinite += [endless(other) for other in others if other != 0]
+            infinite += [endless(_with_sign_of(other)) for other in others if other != 0]
         return sp.Add(*finite), walls(*infinite) if infinite[1:] else sp.Add(*infinite)
 
     def where(self, entries: Sequence[Expr]) -> Expr:

@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen.kinds import require
-from bregkit.codegen.multivariate import duals, hessian
+from bregkit.codegen.multivariate import duals, hessian, variants
 from bregkit.codegen.multivariate.functions import Functions
-from bregkit.codegen.multivariate.render import module
+from bregkit.codegen.multivariate.render import Group, Kernels, module
 from bregkit.symbolic.report import prove
 
 _LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
@@ -18,6 +18,28 @@ _LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "in
 def _contains_simplex(potential: Any) -> bool:
     ends = ((r.inf <= 0, r.sup >= 1) for r in potential.domain.values())
     return all(holds is sp.true for pair in ends for holds in pair)
+
+
+def _kernels(functions: Functions, tangent: Functions, invertible: bool, simplex: bool) -> Kernels:
+    """`tangent` is for the derivatives by the parameters."""
+    kernels = [*functions.primal(), *functions.products()]
+    rates = [(tangent, kernel) for kernel in tangent.by_parameters()]
+    if invertible:
+        kernels += [duals.natural_gradient(functions), *duals.closed(functions)]
+    if invertible or simplex:
+        kernels += duals.newton(functions)
+    return [(functions, kernel) for kernel in kernels] + rates
+
+
+def _smoothed(main: Group) -> Group | None:
+    """What Newton's steps need. A sum whose inverse has a closed form can do without."""
+    if main.functions.sums and any(kernel.name == "inverse" for _, kernel in main.kernels):
+        return None
+    if not (potential := variants.smoothed(main.functions.potential)):
+        return None
+    functions = Functions(potential)
+    kernels = [duals.residual(functions), functions.divergence(), *functions.hessian()]
+    return Group("_smoothed", functions, [(functions, kernel) for kernel in kernels])
 
 
 def emit(potential: Any, allow_unproved: bool) -> str:
@@ -34,13 +56,15 @@ def emit(potential: Any, allow_unproved: bool) -> str:
     )
     # derive and lower: formulas -> kernels
     functions = Functions(potential)
-    kernels = [*functions.primal(), *functions.products()]
     solvable = not functions.sums or hessian.parts(functions.sums).diagonal != 0
     invertible = solvable and (strict or (proper and bool(functions.c.symmetry)))
     simplex = solvable and (strict or proper) and _contains_simplex(potential)
-    if invertible:
-        kernels += [duals.natural_gradient(functions), *duals.closed(functions)]
-    if invertible or simplex:
-        kernels += duals.newton(functions)
+    main = Group("", functions, _kernels(functions, functions, invertible, simplex))
+    cases = []
+    for k, (condition, limit, tangent) in enumerate(variants.cases(potential), 1):
+        own = Functions(limit)
+        kernels = _kernels(own, Functions(tangent), invertible, simplex)
+        cases.append((condition, Group(f"_case_{k}", own, kernels)))
+    smoothed = _smoothed(main) if invertible and not functions.c.symmetry else None
     # render: kernels -> source
-    return module(functions, kernels, laws, invertible, simplex, allow_unproved)
+    return module(main, cases, smoothed, laws, invertible, simplex, allow_unproved)

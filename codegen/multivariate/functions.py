@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 import sympy as sp
 
-from bregkit.codegen.multivariate import hessian
+from bregkit.codegen.multivariate import hessian, mixtures
 from bregkit.codegen.multivariate.calculus import Sums, Vector, calculus, magnitude, slope
 from bregkit.codegen.multivariate.edges import Edges, raw
 from bregkit.codegen.multivariate.jets import RowRemainders
+from bregkit.codegen.multivariate.mixtures import Mixture, whole
 from bregkit.codegen.multivariate.passes import Lowering, RowForm
 from bregkit.codegen.primitives import kept
 from bregkit.codegen.remainder_rules import Jet
 from bregkit.codegen.separable import ULPS
 from bregkit.symbolic.translate import Expr
 
-shifted_gap, scaled_gap, whole = sp.symbols("shifted_gap scaled_gap whole", cls=sp.Function)
+shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
 ZERO = sp.S.Zero
 
 
@@ -64,6 +65,14 @@ class Functions:
         """What F gains by a unit shift, if it is flat along that."""
         return self.c.tidy(self.c.total(self.c.mirror)) if self.c.symmetry == "shift" else ZERO
 
+    @cached_property
+    def mixtures(self) -> dict[Expr, Mixture]:
+        """For each logarithm of a sum of exponentials that a shift does not take care of."""
+        formula = self.potential.outer if self.sums else self.potential.formula
+        logs = () if self.shifts else sp.ordered(formula.atoms(sp.log))
+        found = {log: mixtures.mixture(self.c, log.args[0], self.c.point("x")) for log in logs}
+        return {log: Z for log, Z in found.items() if Z}
+
     def top(self, x: Vector) -> Expr:
         return self.c.define("largest", magnitude(x[0]) if self.c.symmetry == "scale" else x[0])
 
@@ -71,17 +80,32 @@ class Functions:
         return {x[0]: kept(x[0] - self.top(x)) for x in points}
 
     def _peaked(self, value: Expr, point: Vector) -> Expr:
-        """With the largest entry, now 0, apart from each sum: 1 - 1/(1 + R) cancels on paper."""
+        """With the largest entry apart from each sum: 1 - 1/(1 + R) cancels on paper.
+
+        A shift has brought that entry to 0, if F allows one.
+        """
         c, [x], apart = self.c, point, {}
         at_top = sp.Eq(raw(x), self.top(point), evaluate=False)
         top, rest = (sp.Piecewise((k, at_top), (1 - k, True)) for k in (1, 0))
-        ties = kept(whole(c.define("sums", top)) - 1)
+        ties, peak = (
+            kept(whole(c.define("sums", top)) - 1),
+            ZERO if self.shifts else self.top(point),
+        )
         for symbol, (_, term, _) in [*c.definitions.items()]:
-            if value.has(symbol) and (own := term.xreplace({x: 0})).is_number and own != 0:
+            own = term.xreplace({x: peak}) if value.has(symbol) else ZERO
+            if own != 0 and own.free_symbols <= {peak, *c.parameters}:
                 others = c.named(c.define("sums", rest * term) + own * ties)
                 apart[symbol], c.ranges[others] = own + others, c.ranges[symbol]
         value = value.xreplace(apart)
-        return top * c.tidy(value.xreplace({x: ZERO})) + rest * value if value.has(x) else value
+        cancelled = c.tidy if self.shifts else partial(mixtures.beside_top, top=peak)
+        if not self.shifts and self.sums:  # the other entries' terms are small, and stay apart
+            parts = self.sums.linear(value).items()
+            others = sp.Add(*(cancelled(k) if part == 1 else k * part for part, k in parts))
+        else:
+            others = value
+        return (
+            top * cancelled(value.xreplace({x: peak})) + rest * others if value.has(x) else others
+        )
 
     def form(
         self,
@@ -118,6 +142,9 @@ class Functions:
             shifted = [(self._peaked(v, inside[-1]) if peaked else v) + extra for v in values]
             moves = [move + (extra and magnitude(extra)) for move in moves]
             forms.append(self.form("shifted", arrays, inside, shifted, moves, moved, each))
+        elif peaked and self.sums and self.mixtures:
+            apart = [self._peaked(v, inside[-1]) for v in values]
+            forms.append(self.form("peaked", arrays, inside, apart, moves, each=each))
         options = {"points": points, "results": len(values), "each": each}
         return RowKernel(name, tuple(arrays), tuple(forms), **options)  # type: ignore[arg-type]
 
@@ -145,11 +172,16 @@ class Functions:
         )
         yield from (self.divergence(), self.jensen_divergence())
         if self.sums:
-            parts = hessian.parts(self.sums)
-            fixed = ZERO if parts.normalised else None
             yield self.conditioned(
                 "curvature", p, [c.tidy(*c.gradient(c.mirror[0], p))], each=True, peaked=True
             )
+        yield from self.hessian()
+
+    def hessian(self) -> Iterator[RowKernel]:
+        c, p = self.c, self.p
+        if self.sums:
+            parts = hessian.parts(self.sums)
+            fixed = ZERO if parts.normalised else None
             yield self.conditioned(
                 "factors", p, [parts.diagonal, *parts.factors], True, drift=fixed
             )
@@ -160,7 +192,7 @@ class Functions:
     def products(self) -> Iterator[RowKernel]:
         """What the vector-Jacobian products are made of."""
         c, p, q, w, m = self.c, self.p, self.q, self.w, self.middle
-        bent, drift = c.hessian_times(w), self.drift
+        bent = c.hessian_times(w)
         centre = {x: kept((a + b) / 2) for x, a, b in zip(m, p, q, strict=True)}
         for name, arrays, inside, values, moved in (
             ("gap", [p, q], [p, q], _less(c.mirror, self.mirror(q)), {}),
@@ -175,8 +207,13 @@ class Functions:
         form = c.dot(self.u, bent)
         yield self.kernel("metric_times", [p, self.w], bent, each=True)
         yield self.kernel("metric_slope", [p, self.u, self.w], c.gradient(form, p), each=True)
+
+    def by_parameters(self) -> Iterator[RowKernel]:
+        """What the cotangents of the parameters are made of."""
+        c, p = self.c, self.p
+        form = c.dot(self.u, c.hessian_times(self.w))
         for k, a in enumerate(self.potential.params):
-            rate = slope(drift, a)
+            rate = slope(self.drift, a)
             yield self.kernel(f"potential_by_{k}", [p], [c.by_parameter(c.value(p), a)], drift=rate)
             changes = [c.by_parameter(t, a) for t in c.mirror]
             yield self.kernel(f"slope_by_{k}", [p], changes, each=True)
@@ -191,8 +228,12 @@ class Functions:
         c, own = self.c, self.c.point("x")
         leaves = {s: Jet(a, b, d, ZERO) for s, a, b, d in zip(own, x, y, h, strict=True)}
         rules = RowRemainders(leaves, rounded=not exact)
+        known = {
+            c.on(log, own): mixtures.remainder(c, Z, rules.jet, own, x, y)
+            for log, Z in self.mixtures.items()
+        }
         if not self.sums:
-            return rules.jet(c.value(own)).remainder
+            return replace(rules, known=known).jet(c.value(own)).remainder
         outer: dict[Expr, tuple[Expr, Jet]] = {}
         for symbol, f in zip(self.potential.sums, self.sums.summands(own), strict=True):
             jet = rules.jet(f)
@@ -205,8 +246,10 @@ class Functions:
             name = c.symbol(f"sum {len(outer)}")
             at_x, at_y = (self.sums.outer(symbol, at) for at in (x, y))
             outer[symbol] = name, Jet(at_x, at_y, change, rest)
-        formula = c.on(self.potential.outer, own).xreplace({s: v[0] for s, v in outer.items()})
-        return RowRemainders(dict(outer.values()), rounded=True).jet(formula).remainder
+        names = {s: v[0] for s, v in outer.items()}
+        known = {log.xreplace(names): rest for log, rest in known.items()}
+        formula = c.on(self.potential.outer, own).xreplace(names)
+        return RowRemainders(dict(outer.values()), True, known).jet(formula).remainder
 
     def _gap(self, name: str, forms: dict[str, RowForm]) -> RowKernel:
         """The plain form of a sum is much cheaper and mostly good, unless it has log Γ in it."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import magnitude, signum, slope
@@ -16,8 +19,15 @@ loggamma_remainder, remainder = sp.symbols(
 ARGUMENT = sp.Symbol("argument of a function")
 
 
+@dataclass(frozen=True)
 class RowRemainders(Remainders):
+    """`known` has remainders that are better than those of the rules."""
+
+    known: Mapping[Expr, Expr] = field(default_factory=dict)
+
     def jet(self, expr: Expr) -> Jet:
+        if expr in self.known:
+            return super().jet(expr)._replace(remainder=self.known[expr])
         if expr.is_Mul and (found := self._square_over_linear(expr)):
             return found
         return super().jet(expr)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import MISSING, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -19,6 +19,7 @@ from bregkit.codegen.multivariate.passes import RowForm
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
 from bregkit.codegen.render import TEMPLATES, Definitions, function_slots, literal, tupled, wrapped
+from bregkit.symbolic.translate import Expr
 
 _DOCS = {
     "potential": "F(p), along `axis`.",
@@ -47,6 +48,17 @@ _BOUNDS = Public(
 )
 _ON_SIMPLEX = ("simplex_map", "simplex_conjugate", "project", "fenchel_young_loss")
 _INVERSES = ("inverse_mirror_map", "conjugate", "natural_gradient", "primal", "mirror_step")
+
+
+Kernels = list[tuple[Functions, RowKernel]]  # each with what holds the names of its symbols
+
+
+class Group(NamedTuple):
+    """The kernels of the declared potential or of a variant, whose names end in `suffix`."""
+
+    suffix: str
+    functions: Functions
+    kernels: Kernels
 
 
 def _public(public: Public) -> Public:
@@ -88,7 +100,9 @@ def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> 
         yield f"{left} = {result}" if targets else f"return {result}"
 
 
-def _table(functions: Functions, kernel: RowKernel, definitions: Definitions) -> dict[str, Any]:
+def _table(
+    functions: Functions, kernel: RowKernel, suffix: str, definitions: Definitions
+) -> dict[str, Any]:
     c = functions.c
     local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits", "moves")}
     entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
@@ -98,7 +112,7 @@ def _table(functions: Functions, kernel: RowKernel, definitions: Definitions) ->
     )
 
     def label(form: RowForm) -> str:
-        return f"_{kernel.name}_{form.method}"
+        return f"_{kernel.name}{suffix}_{form.method}"
 
     def inner(program: Program) -> str:
         return definitions.name("_curvature", program)
@@ -131,7 +145,7 @@ def _table(functions: Functions, kernel: RowKernel, definitions: Definitions) ->
     }
 
 
-def _space(functions: Functions) -> dict[str, Any]:
+def _space(functions: Functions, knots: Sequence[Expr]) -> dict[str, Any]:
     c, x, potential = functions.c, functions.p, functions.potential
     ends = [
         [c.on(end, x) if end.is_finite is not False else end for end in (extent.inf, extent.sup)]
@@ -147,7 +161,7 @@ def _space(functions: Functions) -> dict[str, Any]:
         sides = [above(*x, lo, evaluate=False)] * (lo != -sp.oo or lo not in points)
         inside = sp.And(*sides, below(*x, hi, evaluate=False))
     outputs = [[inside], [end for pair in ends for end in pair]]
-    outputs += filter(None, [[c.on(k, x) for k in kinks(potential)]] if functions.sums else [])
+    outputs += [[c.on(k, x) for k in knots]] * bool(knots)
     programs = [lower(exprs, x, c.names, c.parameters) for exprs in outputs]
     lambdas = [
         f"lambda {', '.join(p.inputs)}: {brackets[0]}{source(p, str, inline=True)[1]}{brackets[1]}"
@@ -160,21 +174,46 @@ def _space(functions: Functions) -> dict[str, Any]:
     size = 0 if functions.sums else len(x)
     return {
         "size": size,
+        "parameters": [render.parameter(c.names[a], r) for a, r in potential.params.items()],
         "lambdas": lambdas,
         "domains": literal(domains),
         "bottomless": -sp.oo in points,
     }
 
 
+def _groups(
+    main: Group, cases: Sequence[tuple[Expr, Group]], smoothed: Group | None, simplex: bool
+) -> Iterator[dict[str, Any]]:
+    """The variants come first, since the declared potential's rows refer to them."""
+    c, definitions = main.functions.c, Definitions()
+    params, knots = [*c.potential.params], kinks(c.potential) if main.functions.sums else []
+    tests = []
+    for condition, group in cases:
+        test = source(program := lower([condition], [], c.names, params), str, inline=True)[1]
+        tests.append(f"(lambda {', '.join(program.inputs)}: {test}, _ROWS{group.suffix.upper()})")
+    variants = [f"cases=[{', '.join(tests)}]"] * bool(tests)
+    variants += [f"smoothed=_ROWS{smoothed.suffix.upper()}"] if smoothed else []
+    for group in filter(None, (*(group for _, group in cases), smoothed, main)):
+        options = [f"symmetry={literal(group.functions.c.symmetry)}", f"has_simplex={simplex}"]
+        yield {
+            "suffix": group.suffix.upper(),
+            "space": _space(group.functions, knots),
+            "tables": [_table(*pair, group.suffix, definitions) for pair in group.kernels],
+            "options": options + variants * (group is main),
+        }
+
+
 def module(
-    functions: Functions,
-    kernels: Sequence[RowKernel],
+    main: Group,
+    cases: Sequence[tuple[Expr, Group]],
+    smoothed: Group | None,
     laws: Mapping[str, str],
     invertible: bool,
     simplex: bool,
     allow_unproved: bool,
 ) -> str:
     """The source of the module. `laws` are the verdicts that its header states."""
+    functions = main.functions
     c, potential = functions.c, functions.potential
     roles = {role: c.names[c.symbol(role)] for role in ("p", "q", "theta", "g", "y", "v")}
     parameters = [c.names[a] for a in potential.params]
@@ -205,17 +244,12 @@ def module(
     if allow_unproved and any(laws.get(law) == "unknown" for law in relied):
         summary.append(render.UNPROVED)
     why = f": it needs strict convexity, which is {laws['strict_convexity']}"
-    definitions = Definitions()
     return TEMPLATES.get_template("multivariate.py.jinja").render(
         title=wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
         summary="\n".join(summary),
         names=tupled([*map(literal, parameters)]),
-        parameters=[render.parameter(c.names[a], r) for a, r in potential.params.items()],
-        space=_space(functions),
-        tables=[_table(functions, kernel, definitions) for kernel in kernels],
-        native=[kernel.name for kernel in kernels if kernel.points],
-        symmetry=literal(c.symmetry),
-        simplex=simplex,
+        groups=[*_groups(main, cases, smoothed, simplex)],
+        native=[kernel.name for _, kernel in main.kernels if kernel.points],
         functions=described,
         absent=absent,
         why=literal(": it needs a domain that contains the simplex" if invertible else why),
