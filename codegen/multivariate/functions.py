@@ -40,6 +40,7 @@ class RowKernel:
     ulps: int = ULPS
     divergence: bool = False
     extras: int = 0
+    apexes: int = 0
 
 
 def _less(u: Vector, v: Vector) -> Vector:
@@ -251,16 +252,17 @@ class Functions:
         formula = c.on(self.potential.outer, own).xreplace(names)
         return RowRemainders(dict(outer.values()), True, known).jet(formula).remainder
 
-    def _gap(self, name: str, forms: dict[str, RowForm]) -> RowKernel:
+    def _gap(self, name: str, forms: dict[str, RowForm], apexes: int) -> RowKernel:
         """The plain form of a sum is much cheaper and mostly good, unless it has log Γ in it."""
         first = (
             "plain" if self.sums and not self.potential.formula.has(sp.loggamma) else "remainder"
         )
         narrow = [form for method, form in forms.items() if method != "plain" or method == first]
         arrays, ulps = (self.p, self.q), self.potential.ulps
-        return RowKernel(
-            name, arrays, (*narrow,), (*forms.values(),), None, 2, 1, False, ulps, True
-        )
+        # If F is affine along each ray, it has no gap between the origin and any point.
+        apexes = apexes if self.c.symmetry == "scale" else 0
+        kernel = RowKernel(name, arrays, (*narrow,), (*forms.values(),), points=2, ulps=ulps)
+        return replace(kernel, divergence=True, apexes=apexes)
 
     def _gauged(self) -> tuple[dict[Expr, Expr], Expr, Expr]:
         """(the points that a form takes for p and q, their difference, a factor for D).
@@ -294,7 +296,7 @@ class Functions:
         forms["remainder"] = self.form("remainder", both, both, outputs, moved=moved)
         if self.shifts:
             forms["shifted"] = self.form("shifted", both, both, plain, moved=self._shifted(p, q))
-        return self._gap("divergence", forms)
+        return self._gap("divergence", forms, 1)
 
     def jensen_divergence(self) -> RowKernel:
         c, p, q, m = self.c, self.p, self.q, self.middle
@@ -313,4 +315,4 @@ class Functions:
             method: self.form(method, [p, q], [p, q, m], [value], moved=moved)
             for method, (value, moved) in candidates.items()
         }
-        return self._gap("jensen_divergence", forms)
+        return self._gap("jensen_divergence", forms, 2)

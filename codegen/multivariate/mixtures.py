@@ -1,4 +1,4 @@
-"""Forms for the logarithm of a sum of exponentials, which keep their digits when one term dominates.
+"""Forms for the logarithm of a sum of exponentials, for when one term dominates.
 
 The curvature of log Z is then as small as the other terms' share, while the usual forms take
 differences of numbers near 1.
@@ -20,7 +20,7 @@ whole = sp.Function("whole")
 
 
 class Mixture(NamedTuple):
-    """Z = constant + Σ weight·exp(exponent), over the terms and over the entries of a summed form."""
+    """Z = constant + Σ weight·exp(exponent), over the terms and over a summed form's entries."""
 
     constant: Expr
     terms: list[tuple[Expr, Expr]]

@@ -1,8 +1,9 @@
-"""Joint and summed potentials on the boundary, outside the dual domain, at kinks and on odd input."""
+"""Joint and summed potentials on the boundary, outside the dual domain and at kinks."""
 
-import _thread
+import signal
 import tracemalloc
 from functools import cache
+from importlib import import_module
 
 import mpmath as mp
 import numpy as np
@@ -40,12 +41,18 @@ def uniform(*shape, seed=0):
     return np.random.default_rng(seed).uniform(0.1, 1, shape)
 
 
+def runtimes(name):
+    """A file of the catalogue's runtime, and that of the modules from `bk.compile`."""
+    return {import_module(f"{k.rt.__package__}.{name}") for k in (normal, module("cone"))}
+
+
 @pytest.fixture
 def no_integers(monkeypatch):
     def refuse(*args):
         raise AssertionError("a row went to the stage in Python's integers")
 
-    monkeypatch.setattr(integers, "attempts", refuse)
+    for exact in runtimes("exact"):
+        monkeypatch.setattr(exact, "attempts", refuse)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +83,14 @@ def test_rows_of_zeros(power, no_integers):
     assert_allclose(pnorm.divergence(Q, P, power), half_square, rtol=1e-13)
     assert not pnorm.mirror_map(Q, power)[:5].any()
     assert_array_equal(pnorm.divergence(P, Q, power), [*map(pnorm.divergence, P, Q, [power] * 6)])
+
+
+def test_a_norm_has_no_gap_along_a_ray(no_integers):
+    P, zeros = uniform(3, 5), np.zeros(5)
+    assert not spherical.jensen_divergence(P, zeros).any()
+    assert not spherical.divergence(zeros, P).any()
+    true = np.linalg.norm(P, axis=1) - P.sum(1) / np.sqrt(5)
+    assert_allclose(spherical.divergence(P, zeros), true, rtol=1e-13)
 
 
 def test_rows_of_masks(no_integers):
@@ -114,10 +129,26 @@ def test_a_parameter_that_makes_the_formula_zero_over_zero(no_integers):
     assert_allclose(to_a, (P * np.log(P) * (np.log(P) / 2 - 1)).sum(), rtol=1e-13)
 
 
-def test_a_result_that_cannot_be_found_is_an_error(monkeypatch):
-    monkeypatch.setattr(integers, "_EXACT_BITS", (8, 8, 8))
-    with pytest.raises(ValueError, match="bits cancel"):
-        module("harmonic").metric([0, 1, 2])
+@pytest.fixture
+def only_integers(monkeypatch):
+    for formula in runtimes("formula"):
+        monkeypatch.setattr(formula, "approach", lambda _, result, xs, rows, *args, **more: rows)
+
+
+def test_the_integers_find_the_same_limits(only_integers):
+    k, point = module("geometric"), [0, *[2] * 9999]
+    assert k.potential(point) == 0
+    assert_allclose(k.divergence(point, np.ones(10_000)), 1.9998, rtol=1e-13)
+    assert_array_equal(k.mirror_map(point)[:3], [-inf, 0, 0])
+    assert_allclose(module("harmonic").metric([0, 1, 2])[0, 0], 9, rtol=1e-14)
+    assert_allclose(dirichlet.mirror_map([-1, 1, 2]), [-inf, *digamma([2, 3]) - digamma(5)], 1e-14)
+    assert_array_equal(normal.potential([[1, 0], [0, 0]]), inf)
+
+
+def test_a_result_that_cannot_be_found_is_an_error(only_integers, monkeypatch):
+    monkeypatch.setattr(integers, "attempts", lambda *args: iter(()))
+    with pytest.raises(ValueError, match=r"mirror_map at \[1. 0.\] cannot be found"):
+        normal.mirror_map([1, 0])
 
 
 @pytest.mark.parametrize("gap", [40, 300])
@@ -163,20 +194,20 @@ def test_the_conjugate_is_infinite_outside_the_dual_domain():
 
 
 def test_the_conjugate_needs_no_slow_steps_to_be_infinite(monkeypatch):
-    def no_rows(self, theta, start, normal=None, steps=Newton.maximise):
-        assert not len(theta)
-        return steps(self, theta, start, normal)
+    def refuse(*args):
+        raise AssertionError("a row went to Newton's steps in NumPy")
 
-    monkeypatch.setattr(Newton, "maximise", no_rows)
+    for newton in runtimes("newton"):
+        monkeypatch.setattr(newton.Newton, "_step", refuse)
     assert_array_equal(gamma.conjugate([[1, 1], [0, -1], [3, 2]]), inf)
     assert_array_equal(logsumexp.conjugate([[0.5, 0.6], [1.5, -0.5], [1e30, 1], [0, 0]]), inf)
     assert_array_equal(module("softplus").conjugate([[0.6, 0.6], [-1e-9, 0.5]]), inf)
-    assert_allclose(logsumexp.conjugate([[1, 0], [0.5, 0.5]]), [0, -np.log(2)], rtol=1e-15)
 
 
 def test_the_conjugate_may_be_finite_on_the_edge():
     found = module("softplus").conjugate([[0.5, 0.5], [0, 0.5], [0, 0]])
     assert_allclose(found, [-np.log(2), -np.log(2), 0], atol=1e-14)
+    assert_allclose(logsumexp.conjugate([[1, 0], [0.5, 0.5]]), [0, -np.log(2)], rtol=1e-15)
 
 
 def test_the_inverse_at_a_kink_of_several_variables():
@@ -241,16 +272,18 @@ def test_broadcast_operands_are_not_copied_whole():
 @pytest.mark.parametrize(
     ("place", "call"),
     [
-        ((Newton, "_search"), lambda: module("fused").primal([1, 1.5])),
-        ((integers.ExactRow, "store"), lambda: module("harmonic").metric([0, 1, 2])),
+        ((Newton, "_between"), lambda: logsumexp.simplex_map([-inf, inf, 0, inf])),
+        ((integers.ExactRow, "store"), lambda: dirichlet.mirror_map([-1, 1, 2])),
     ],
 )
-def test_ctrl_c_stops_the_slow_loops_at_once(place, call, monkeypatch):
+def test_ctrl_c_stops_the_slow_loops_at_once(place, call, only_integers, monkeypatch, request):
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     whole, calls, step = call(), [], getattr(*place)
 
     def interrupted(*args):
         calls.append(args)
-        _thread.interrupt_main()
+        signal.raise_signal(signal.SIGINT)
         return step(*args)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

@@ -47,7 +47,7 @@ class Arguments:
         self.arrays = dict(zip(arrays, values, strict=True))
         self.length = 0  # of the rows in the tables made so far
         if name == "fenchel_young_loss":
-            refuse_labels(*given[:2], axis)
+            refuse_labels(given[0], given[1], axis)
             self._check_target(names[:2])
 
     def _check_target(self, names: Sequence[str]) -> None:

@@ -81,8 +81,8 @@ class RowFormula:
     """The first `points` of its `arrays` lie in the domain; `extras` follow the parameters.
 
     It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
-    is 0 at equal points. `wide` are the forms for more digits than a float has. The forms hold
-    only where all that `provided` returns is true.
+    is 0 at equal points, or if one of the first `apexes` points is zero. `wide` are the forms for
+    more digits than a float has. The forms hold only where all that `provided` returns is true.
     """
 
     name: str
@@ -97,6 +97,7 @@ class RowFormula:
     ulps: float = 8
     divergence: bool = False
     extras: int = 0
+    apexes: int = 0
     code: dict[Rung, Any] = field(default_factory=dict)
     openings: dict[Any, Rung] = field(default_factory=dict)  # the first rung, for each type
     effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
@@ -295,6 +296,9 @@ class RowFormula:
             same = np.flatnonzero((xs[0][rows, -1] == xs[1][rows, -1]) & (stray | ~settled))
             same = same[(xs[0][rows[same]] == xs[1][rows[same]]).all(1)]
             result[rows[same]], settled[same], stray[same] = 0, True, False
+        for x in xs[: self.apexes]:
+            zero = (stray | ~settled) & ~x[rows].any(1)
+            result[rows[zero]], settled[zero], stray[zero] = 0, True, False
         return rows[~settled], rows[stray]
 
     def _exactly(

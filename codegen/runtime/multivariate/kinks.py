@@ -18,7 +18,8 @@ _SHRINK, _MOST_WIDTHS = 16, 80
 
 def _levels(sizes: Array) -> Array:
     """For each size, a whole k with _SHRINK**k near it."""
-    return np.ceil(np.log(np.where((sizes > 0) & (sizes < np.inf), sizes, 1)) / np.log(_SHRINK))
+    sizes = np.where((sizes > 0) & (sizes < np.inf), sizes, 1)
+    return np.asarray(np.ceil(np.log(sizes) / np.log(_SHRINK)))
 
 
 def sharpened(
@@ -61,7 +62,7 @@ def slopes_at_kinks(
     free: Array,
     normal: Array | None,
 ) -> tuple[Array, Array]:
-    """`Hessian.solve` with a smoothed potential's, which lets a maximiser move only along a kink."""
+    """`Hessian.solve` for a smoothed potential, so that a maximiser moves only along a kink."""
     levels = _levels(abs(p).max(1) * 2.0**-32 + 2.0**-100)
     u, multiplier = np.empty(p.shape), np.empty((len(p), 1))
     for level in np.unique(levels):

@@ -66,7 +66,8 @@ def _path(
     if not moving.any():
         return _Path(x)
     (least, most), (first, stride), start = scales, depths, x.clip(lo, hi)
-    step, ratio = moving * least * 2.0**-first, 2.0**-stride
+    step = moving * least * 2.0**-first
+    ratio: Any = 2.0**-stride
     if (others := moving & (start != 0)).any():
         # Floats come no nearer than an ulp, which may be large beside a row's smallest number.
         ulps = np.where(least > 2.0**-40, np.spacing(abs(start)) * _ULPS[0], nan)
@@ -76,7 +77,7 @@ def _path(
         start = np.where(masked, 0, start)
     if apart and space.size:
         step = step * np.arange(1, space.size + 1)
-    return _Path(start, np.negative(step, out=step, where=x >= hi), ratio)
+    return _Path(start, np.negative(step, out=step, where=(x >= hi) & (x > lo)), ratio)
 
 
 def _along(
@@ -91,7 +92,7 @@ def _along(
             limits, failing = np.full(values.shape, nan), ~np.isfinite(values).all((1, 2))
         values[left] = nan
         history.append(values)
-        going = ~np.isnan(values).any((1, 2))
+        going: Any = ~np.isnan(values).any((1, 2))
         if k:
             limits[rows] = found = extrapolated(history, tolerance)
             going &= np.isnan(found).any((1, 2))
@@ -100,7 +101,7 @@ def _along(
             paths = [path.only(going) for path in paths]
         if not len(rows):
             break
-    return limits, failing
+    return limits, np.asarray(failing)
 
 
 def approach(

@@ -139,7 +139,7 @@ class Newton:
         return best
 
     def _step(self, now: _State, bound: bool) -> tuple[Array, ...]:
-        """Move `now` on; the rows that are done, lost and running away, and what is left at ends."""
+        """Move `now` on; the rows that are done, lost or running away, and the ends' residuals."""
         p, theta, H = now.p, now.theta, self.hessian(now.p)
         gap = np.where(now.pinned, 0, self.residual(p, theta))
         normal = np.where(now.pinned, 0, H.pull(self.flat(p))) if self.flat else now.normal

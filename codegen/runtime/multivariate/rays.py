@@ -1,4 +1,4 @@
-"""Quick evidence that ⟨θ, p⟩ - F(p) has no upper bound, so that Newton's steps need not find out."""
+"""Quick evidence that ⟨θ, p⟩ - F(p) has no upper bound, which spares Newton's steps."""
 
 from math import inf, nan
 
