@@ -29,6 +29,8 @@ class Mixture(NamedTuple):
 def mixture(c: Calculus, Z: Expr, own: Vector) -> Mixture | None:
     """None unless Z, which is in the declared variables or sums, is a sum of exponentials."""
     sums = c.potential.sums if isinstance(c, Sums) else ()
+    if Z.has(sp.gamma):  # which has a meaning only inside its logarithm
+        return None
     constant, rest = sp.expand_mul(c.on(Z, own)).as_independent(*(sums or own), as_Add=True)
     if isinstance(c, Sums):
         if any(slope(rest, s).has(*sums) for s in sums):
@@ -38,9 +40,10 @@ def mixture(c: Calculus, Z: Expr, own: Vector) -> Mixture | None:
     terms = []
     for term in sp.Add.make_args(rest):
         weight, growth = term.as_independent(*own, as_Add=False)
-        if not all(isinstance(f, sp.exp) for f in sp.Mul.make_args(growth)):
+        factors = sp.Mul.make_args(growth)
+        if weight.could_extract_minus_sign() or not all(isinstance(f, sp.exp) for f in factors):
             return None
-        terms.append((weight, sp.Add(*(f.args[0] for f in sp.Mul.make_args(growth)))))
+        terms.append((weight, sp.Add(*(f.args[0] for f in factors))))
     return Mixture(constant, terms)
 
 

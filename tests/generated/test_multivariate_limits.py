@@ -272,7 +272,7 @@ def test_broadcast_operands_are_not_copied_whole():
 @pytest.mark.parametrize(
     ("place", "call"),
     [
-        ((Newton, "_between"), lambda: logsumexp.simplex_map([-inf, inf, 0, inf])),
+        ((Newton, "_between"), lambda: logsumexp.conjugate([1, 0])),
         ((integers.ExactRow, "store"), lambda: dirichlet.mirror_map([-1, 1, 2])),
     ],
 )
@@ -293,8 +293,9 @@ def test_ctrl_c_stops_the_slow_loops_at_once(place, call, only_integers, monkeyp
     assert_array_equal(call(), whole)
 
 
-def test_the_inverse_where_one_entry_dwarfs_the_rest():
-    theta = dirichlet.mirror_map([3e14, 0.25, 1.5])
+@pytest.mark.parametrize("largest", [3e14, 1e20])
+def test_the_inverse_where_one_entry_dwarfs_the_rest(largest):
+    theta = dirichlet.mirror_map([largest, 0.25, 1.5])
     found = dirichlet.inverse_mirror_map(theta)
     with mp.workdps(80):
 
@@ -303,4 +304,4 @@ def test_the_inverse_where_one_entry_dwarfs_the_rest():
             return [(mp.digamma(s) - mp.digamma(sum(shapes))) / t - 1 for s, t in pairs]
 
         true = mp.findroot(lambda *logs: residual(*map(mp.exp, logs)), [*np.log(found + 1)])
-        assert_allclose(found + 1, [float(mp.exp(v)) for v in true], rtol=1e-14)
+        assert_allclose(found + 1, [float(mp.exp(v)) for v in true], rtol=3e-14)

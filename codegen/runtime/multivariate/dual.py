@@ -14,6 +14,7 @@ from ..arrays import FORMATS, Array
 from ..cotangents import weighted
 from ..formula import Given
 from .base import Formulas, completed, on_rows, refuse
+from .newton import Maximum
 from .rays import beyond_closed_form, unbounded
 
 _NO_MAXIMISER = (
@@ -21,6 +22,7 @@ _NO_MAXIMISER = (
     "or so near its edge that the maximiser overflows"
 )
 STUCK = "Newton's steps found no maximiser{}"
+_HUGE, _MOST_REFINEMENTS = 2.0**40, 128
 _FAR = 2.0**8  # steps that stall this far from their start were on their way out
 
 
@@ -76,31 +78,38 @@ class Dual(Formulas):
         stuck[left] = ~(best.found | best.endless | far | np.isnan(aim).any(1))
         refuse(stuck, STUCK)
         # Far out, the rounding of p can explain any residual.
-        best.found[far] &= ~unbounded(self, theta[left][far], best.p[far], given)
-        p[left], bad[left] = best.p, ~best.found | (exact & best.residual.any(1))
-        p[bad] = nan
+        beyond = np.zeros(len(far), bool)
+        beyond[far] = unbounded(self, theta[left][far], best.p[far], given)
         if not (self.symmetry or self.space.size or self.space.kinks or self.smoothed):
-            self._refine(p, theta, given)
+            hopeful = ~beyond & (best.found | (abs(best.p).max(1, initial=0) > _HUGE))
+            self._refine(best, theta[left], np.flatnonzero(hopeful), given)
+        p[left], bad[left] = best.p, beyond | ~best.found | (exact & best.residual.any(1))
+        p[bad] = nan
         return p, bad
 
-    def _refine(self, p: Array, theta: Array, given: Given) -> None:
+    def _refine(self, best: Maximum, theta: Array, rows: Array, given: Given) -> None:
         """Where one entry dwarfs the rest, the Hessian's parts cancel, and the steps stop short.
 
-        `natural_gradient` keeps its digits there. Its steps are taken for as long as they shrink.
+        `natural_gradient` keeps its digits there. Its steps count only if they converge.
         """
-        lo, hi = self.ends(p.shape[1], given)
-        rows = np.flatnonzero(((p > lo) & (p < hi) & (theta != 0)).all(1))
+        lo, hi = self.ends(theta.shape[1], given)
+        p = np.nan_to_num(best.p, posinf=_HUGE, neginf=-_HUGE)
+        usable = ((p > lo) & (p < hi) & (theta != 0)).all(1) & np.isfinite(best.p).any(1)
+        rows = rows[usable[rows]]
         H = self.hessian(p[rows], given)
-        rows = rows[(H.diagonal < 2.0**-16 * H.pull(np.ones(p[rows].shape))).any(1)]
-        last = np.full(len(rows), 0.5)
-        while len(rows):
-            residual = self.at("residual", given, p[rows], theta[rows], gain=2.0**-16)
-            step = self.at("natural_gradient", given, p[rows], residual, gain=2.0**-24)
-            new = p[rows] + step
-            size = (abs(step) / (abs(p[rows]) + abs(new))).max(1)
-            better = (size < last / 2) & ((new > lo) & (new < hi)).all(1)
-            p[rows[better]] = new[better]
-            rows, last = (x[better & (size > 2.0**-40)] for x in (rows, size))
+        rows = rows[(H.diagonal < 2.0**-16 * H.pull(np.ones(len(lo)))).any(1)]
+        # Such an entry seems to run away long before it arrives.
+        p, best.found[rows] = p[rows], best.found[rows] & np.isfinite(best.p[rows]).all(1)
+        for _ in range(_MOST_REFINEMENTS if len(rows) else 0):
+            residual = self.at("residual", given, p, theta[rows], gain=2.0**-16)
+            step = self.at("natural_gradient", given, p, residual, gain=2.0**-24)
+            done = (abs(step) <= 2.0**-36 * abs(p)).all(1)
+            p = np.clip(p + step, (p + lo) / 2, (p + hi) / 2)
+            best.p[rows[done]], best.found[rows[done]] = p[done], True
+            going = ~done & (abs(p) < _HUGE**4).all(1)
+            if not going.any():
+                break
+            rows, p = rows[going], p[going]
 
     def _maximiser(self, theta: Array, given: Given, exact: bool) -> tuple[Array, Array]:
         """Of ⟨θ, p⟩ - F(p) on the domain, and the rows that have none. If `exact`, ∇F(p) is θ."""

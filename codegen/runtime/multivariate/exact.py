@@ -140,7 +140,7 @@ def _limit(evaluate: Callable[..., Array | None], spread: int, tolerance: float)
     """
     steps = range(POINTS)
     deep = [_Depth(spread + (1 << 64 + 8 * k), spread + 96 + 32 * k) for k in steps]
-    shallow = [_Depth(depth := spread + 128 + 64 * k, depth, True) for k in steps]
+    shallow = [_Depth(spread + 128 + 64 * k, spread + 128 + 64 * k, True) for k in steps]
     for depths, precisions in (deep, (384,)), (shallow, _EXACT_BITS[2:]):
         history = []
         for depth in depths:

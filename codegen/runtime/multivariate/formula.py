@@ -33,7 +33,7 @@ from ..results import space_for
 from ..tracked import Tracked
 from ..watch import range_flags
 from . import stages
-from .blocks import JOB, SHORT, STRAY, WILD
+from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
 from .exact import MOST_BITS, exactly
 from .limits import LEAST_GAIN, approach
 from .rows import Form
@@ -247,7 +247,8 @@ class RowFormula:
                 left, ends = self._unusual(
                     result, xs, left, status[left] & STRAY > 0, given, strict
                 )
-                if strict and self.points:
+                # Usually, rounding is all that is wrong; only a watched stage can tell.
+                if strict and self.points and (status.max() > DOUBT or not range_flags()):
                     ends = approach(self, result, xs, ends, given, gain)
                     self._exactly(result, xs, ends, given, gain, boundary=True)
                     singular = self._is_singular(result, xs, left, status)
