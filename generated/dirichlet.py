@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 64e473dffd49db5fc748
+# Written by bregkit; do not edit. Digest of the lines below: e7b6e57b35910e110070
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -80,6 +80,10 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=0,
     parameters=[],
@@ -88,10 +92,6 @@ _SPACE = rt.Space(
     domains=["(-1, oo)"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(row, n):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: be69d0e235874740591a
+# Written by bregkit; do not edit. Digest of the lines below: 69c174c61ed5311e09b0
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -68,6 +68,10 @@ SIGNATURES = {
     "mirror_step": "(n),(n)->(n)",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=2,
     parameters=[],
@@ -76,10 +80,6 @@ _SPACE = rt.Space(
     domains=["(-1, oo) of t1", "(-oo, 0) of t2"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(p_t1, p_t2):

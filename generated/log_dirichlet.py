@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d0bb95ebd5d60d3fe7a1
+# Written by bregkit; do not edit. Digest of the lines below: a7a6e2a8ff24e0a5efea
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -80,6 +80,10 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=0,
     parameters=[],
@@ -88,10 +92,6 @@ _SPACE = rt.Space(
     domains=["(0, oo)"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(row, n):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 90b3ef85b966fa53ecfa
+# Written by bregkit; do not edit. Digest of the lines below: 45c08b1599c42ea09ee0
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -68,6 +68,10 @@ SIGNATURES = {
     "mirror_step": "(n),(n)->(n)",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=2,
     parameters=[],
@@ -76,10 +80,6 @@ _SPACE = rt.Space(
     domains=["(0, oo) of t1", "(-oo, 0) of t2"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(p_t1, p_t2):

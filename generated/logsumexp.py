@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 33abc797bbadd84b4203
+# Written by bregkit; do not edit. Digest of the lines below: ac7028af079555b54d6c
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -81,6 +81,10 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=0,
     parameters=[],
@@ -89,10 +93,6 @@ _SPACE = rt.Space(
     domains=["(-oo, oo)"],
     bottomless=True,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(row, n):
@@ -264,7 +264,8 @@ def _cross_entropy_plain(row, n):
     def limits(p, q):
         exp_q = rt.exp(q)
         select_q = rt.select(q == -inf, 0, exp_q)
-        return select_q, rt.select(q == -inf, 0, q * exp_q), rt.select(p == -inf, 0, p) * select_q, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
+        product_p_q = rt.select(p == -inf, -1, 0) * rt.select(q == -inf, 0, 1)
+        return select_q, rt.select(q == -inf, 0, q * exp_q), rt.select(p == -inf, 0, p) * select_q, 0, 0, rt.endless(product_p_q)
 
     S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return S2 / S1 - rt.log(S1) - S3 / S1, abs(-S3 / S1)
@@ -286,7 +287,8 @@ def _cross_entropy_shifted(row, n):
         total_q_c1 = q + c1
         exp_q_c1 = rt.exp(total_q_c1)
         select_q_c1 = rt.select(q == -inf, 0, exp_q_c1)
-        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, select_q_c1, 0, 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c1), 0
+        product_p_q = rt.select(p == -inf, -1, 0) * rt.select(q == -inf, 0, 1)
+        return rt.select(top1 == q, 1, 0), rt.select(top1 == q, 0, 1) * select_q_c1, rt.select(q == -inf, 0, total_q_c1 * exp_q_c1), rt.select(p == -inf, 0, p) * select_q_c1, select_q_c1, 0, 0, 0, rt.endless(product_p_q), 0
 
     S1, S2, S3, S4, S5 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     c2 = S2 + (rt.whole(S1) - 1)
@@ -302,7 +304,8 @@ def _divergence_plain(row, n):
     def limits(p, q):
         exp_q = rt.exp(q)
         select_q = rt.select(q == -inf, 0, exp_q)
-        return rt.select(p == -inf, 0, rt.exp(p)), select_q, rt.select(p == -inf, 0, p) * select_q - rt.select(q == -inf, 0, q * exp_q), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q)
+        product_p_q = rt.select(p == -inf, -1, 0) * rt.select(q == -inf, 0, 1)
+        return rt.select(p == -inf, 0, rt.exp(p)), select_q, rt.select(p == -inf, 0, p) * select_q - rt.select(q == -inf, 0, q * exp_q), 0, 0, rt.endless(product_p_q)
 
     S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
@@ -328,7 +331,8 @@ def _divergence_remainder(row, n):
         select_q_c2 = rt.select(q == -inf, 0, exp_q_c2)
         total_p_q = select_p_c1 + rt.select(q == -inf, 0, total_q_c2 * exp_q_c2)
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
-        return select_p_c1, select_q_c2, select_p_c1 - select_q_c2, total_p_q - product_p_q - select_q_c2, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_q_c2)
+        product_p_q2 = -rt.select(p == -inf, -1, 0) * rt.select(q == -inf, 0, 1)
+        return select_p_c1, select_q_c2, select_p_c1 - select_q_c2, total_p_q - product_p_q - select_q_c2, 0, 0, 0, rt.endless(product_p_q2)
 
     S1, S2, S3, S4 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return S4 / S2 - rt.log_remainder(S1, S2, S3), 0
@@ -353,7 +357,8 @@ def _divergence_shifted(row, n):
         exp_q_c2 = rt.exp(total_q_c2)
         select_q_c2 = rt.select(q == -inf, 0, exp_q_c2)
         product_p_q = rt.select(p == -inf, 0, total_p_c1) * select_q_c2
-        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_q_c2, product_p_q - rt.select(q == -inf, 0, total_q_c2 * exp_q_c2), 0, 0, rt.endless(rt.select(p == -inf, -1, 0) * select_q_c2)
+        product_p_q2 = rt.select(p == -inf, -1, 0) * rt.select(q == -inf, 0, 1)
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), select_q_c2, product_p_q - rt.select(q == -inf, 0, total_q_c2 * exp_q_c2), 0, 0, rt.endless(product_p_q2)
 
     S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
     return rt.log(S1) - rt.log(S2) - S3 / S2, 0
@@ -398,7 +403,8 @@ def _jensen_divergence_remainder(row, n):
         select_p_q2 = rt.select(total_p_q == -inf, 0, total_p_q * exp_p_q)
         gap_p_q = select_p_c1 + select_p_q2 - rt.select(p == -inf, 0, total_p_c1) * select_p_q
         gap_p_q2 = select_q_c2 + select_p_q2 - rt.select(q == -inf, 0, total_q_c2) * select_p_q
-        return select_p_c1, select_q_c2, select_p_c1 - select_p_q, gap_p_q - select_p_q, select_p_q, select_q_c2 - select_p_q, gap_p_q2 - select_p_q, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_p_q), 0, 0, rt.endless(-rt.select(q == -inf, -1, 0) * select_p_q)
+        select_p_q3 = rt.select(total_p_q == -inf, 0, 1)
+        return select_p_c1, select_q_c2, select_p_c1 - select_p_q, gap_p_q - select_p_q, select_p_q, select_q_c2 - select_p_q, gap_p_q2 - select_p_q, 0, 0, 0, rt.endless(-rt.select(p == -inf, -1, 0) * select_p_q3), 0, 0, rt.endless(-rt.select(q == -inf, -1, 0) * select_p_q3)
 
     S1, S2, S3, S4, S5, S6, S7 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
     gap_S1_S2 = S4 / S5 + S7 / S5 - rt.log_remainder(S1, S5, S3) - rt.log_remainder(S2, S5, S6)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 94fc99b2a5a2996d25c2
+# Written by bregkit; do not edit. Digest of the lines below: d8f6454b55eb2b6b886a
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -81,6 +81,10 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=0,
     parameters=[rt.Parameter("p", "(1, oo)", 1.0000000000000002, 1.7976931348623157e+308)],
@@ -89,10 +93,6 @@ _SPACE = rt.Space(
     domains=["(-oo, oo)"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(row, n, p):
@@ -603,100 +603,6 @@ def _metric_slope_plain(row, n, p):
     return row.each(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
 
 
-def _potential_by_0_plain(row, n, p):
-    def terms(p_):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        return power_p__p, power_p__p * rt.log(abs_p_)
-
-    def limits(p_):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
-
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
-    power_S1_p = rt.pow(S1, 2 / p - 1)
-    return 1 / p * power_S1_p * S2 - 1 / p**2 * power_S1_p * S1 * rt.log(S1), 0
-
-
-def _slope_by_0_plain(row, n, p):
-    def terms(p_):
-        abs_p_ = abs(p_)
-        product_p__p = abs_p_ * row.once(rt.pow(abs_p_, p - 1))
-        return product_p__p, product_p__p * rt.log(abs_p_)
-
-    def limits(p_):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
-
-    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
-    gap_p = 2 / p - 1
-    power_S1_p = rt.pow(S1, gap_p)
-    ratio_S1_S2 = gap_p * power_S1_p * S2 / S1
-    log_S1 = rt.log(S1)
-    power_p = p**2
-    c1, c2, c3, c4 = power_S1_p, ratio_S1_S2 - 2 / power_p * power_S1_p * log_S1, ratio_S1_S2, -2 / power_p * power_S1_p * log_S1
-
-    def terms(p_):
-        abs_p_ = abs(p_)
-        once_p__p = row.once(rt.pow(abs_p_, p - 1))
-        signum_p_ = rt.signum(p_)
-        total_p__c1 = c1 * once_p__p * signum_p_ * rt.log(abs_p_) + c3 * once_p__p * signum_p_
-        return total_p__c1 + c4 * once_p__p * signum_p_
-
-    def limits(p_):
-        abs_p_ = abs(p_)
-        product_p__p = rt.pow(abs_p_, p - 1) * rt.signum(p_)
-        select_p__p = rt.select(p_ == 0, 0, product_p__p * rt.log(abs_p_))
-        return c1 * select_p__p + c2 * rt.select(p_ == 0, 0, product_p__p), 0
-
-    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
-
-
-def _metric_by_0_plain(row, n, p):
-    def terms(p_, u, w):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        signum_p_ = rt.signum(p_)
-        product_p__w = w * power_p__p * signum_p_
-        power_p_ = abs_p_**2
-        product_p__u = u * w * power_p__p
-        product_p__u2 = u * power_p__p * signum_p_
-        log_p_ = rt.log(abs_p_)
-        return power_p__p, product_p__w / abs_p_, product_p__u / power_p_, product_p__u2 / abs_p_, power_p__p * log_p_, product_p__w * log_p_ / abs_p_, product_p__u * log_p_ / power_p_, product_p__u2 * log_p_ / abs_p_
-
-    def limits(p_, u, w):
-        abs_p_ = abs(p_)
-        power_p__p = rt.pow(abs_p_, p)
-        product_p__p = power_p__p * rt.signum(p_)
-        select_p__p = rt.select(p_ == 0, 0, product_p__p / abs_p_)
-        power_p_ = abs_p_**2
-        select_p__p2 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p / power_p_)
-        product_u_w = u * w
-        log_p_ = rt.log(abs_p_)
-        product_p__p2 = power_p__p * log_p_
-        select_p__p3 = rt.select(p_ == 0, 0, product_p__p * log_p_ / abs_p_)
-        product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
-        product_p__u2 = product_u_w * rt.select(p_ == 0, rt.select(p <= 2, -1, 0), 0)
-        return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, rt.select(p_ == 0, 0, product_p__p2), w * select_p__p3, product_u_w * rt.select(p_ == 0, 0, product_p__p2 / power_p_), u * select_p__p3, 0, 0, rt.endless(product_p__u), 0, 0, 0, rt.endless(product_p__u2), 0
-
-    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
-    ratio_p = 2 / p
-    gap_p = ratio_p - 2
-    power_S1_p = rt.pow(S1, gap_p)
-    gap_p2 = ratio_p - 1
-    product_S1_p = p * gap_p2 * power_S1_p
-    total_S1_S2 = product_S1_p * S2 * S8 + product_S1_p * S4 * S6 + power_S1_p * S1 * S3
-    gap_p3 = p - 1
-    total_S1_S22 = p * gap_p * gap_p2 * power_S1_p * S2 * S4 / S1 + gap_p2 * gap_p3 * power_S1_p * S3
-    total_S1_S23 = total_S1_S2 + gap_p3 * power_S1_p * S1 * S7 + S5 * total_S1_S22
-    log_S1 = rt.log(S1)
-    gap_S1_S2 = total_S1_S23 - power_S1_p * S2 * S4 - 2 * gap_p2 / p * power_S1_p * S2 * S4 * log_S1
-    product_S1_S3 = 2 * gap_p3 / p**2 * power_S1_p * S1 * S3 * log_S1
-    return gap_S1_S2 - product_S1_S3, 0
-
-
 def _natural_gradient_plain(row, n, p):
     def terms(p_, g):
         abs_p_ = abs(p_)
@@ -894,6 +800,100 @@ def _height_plain(row, n, p):
     return S2 - 0.5 * rt.pow(S1, 2 / p), abs(S2)
 
 
+def _potential_by_0_plain(row, n, p):
+    def terms(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return power_p__p, power_p__p * rt.log(abs_p_)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    power_S1_p = rt.pow(S1, 2 / p - 1)
+    return 1 / p * power_S1_p * S2 - 1 / p**2 * power_S1_p * S1 * rt.log(S1), 0
+
+
+def _slope_by_0_plain(row, n, p):
+    def terms(p_):
+        abs_p_ = abs(p_)
+        product_p__p = abs_p_ * row.once(rt.pow(abs_p_, p - 1))
+        return product_p__p, product_p__p * rt.log(abs_p_)
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_: p_ == 0, limits))
+    gap_p = 2 / p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    ratio_S1_S2 = gap_p * power_S1_p * S2 / S1
+    log_S1 = rt.log(S1)
+    power_p = p**2
+    c1, c2, c3, c4 = power_S1_p, ratio_S1_S2 - 2 / power_p * power_S1_p * log_S1, ratio_S1_S2, -2 / power_p * power_S1_p * log_S1
+
+    def terms(p_):
+        abs_p_ = abs(p_)
+        once_p__p = row.once(rt.pow(abs_p_, p - 1))
+        signum_p_ = rt.signum(p_)
+        total_p__c1 = c1 * once_p__p * signum_p_ * rt.log(abs_p_) + c3 * once_p__p * signum_p_
+        return total_p__c1 + c4 * once_p__p * signum_p_
+
+    def limits(p_):
+        abs_p_ = abs(p_)
+        product_p__p = rt.pow(abs_p_, p - 1) * rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, 0, product_p__p * rt.log(abs_p_))
+        return c1 * select_p__p + c2 * rt.select(p_ == 0, 0, product_p__p), 0
+
+    return row.each(terms, rt.Edge(lambda p_: p_ == 0, limits))
+
+
+def _metric_by_0_plain(row, n, p):
+    def terms(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        signum_p_ = rt.signum(p_)
+        product_p__w = w * power_p__p * signum_p_
+        power_p_ = abs_p_**2
+        product_p__u = u * w * power_p__p
+        product_p__u2 = u * power_p__p * signum_p_
+        log_p_ = rt.log(abs_p_)
+        return power_p__p, product_p__w / abs_p_, product_p__u / power_p_, product_p__u2 / abs_p_, power_p__p * log_p_, product_p__w * log_p_ / abs_p_, product_p__u * log_p_ / power_p_, product_p__u2 * log_p_ / abs_p_
+
+    def limits(p_, u, w):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        product_p__p = power_p__p * rt.signum(p_)
+        select_p__p = rt.select(p_ == 0, 0, product_p__p / abs_p_)
+        power_p_ = abs_p_**2
+        select_p__p2 = rt.select(p_ == 0, rt.select(p < 2, 0, rt.select(p <= 2, 1, 0)), power_p__p / power_p_)
+        product_u_w = u * w
+        log_p_ = rt.log(abs_p_)
+        product_p__p2 = power_p__p * log_p_
+        select_p__p3 = rt.select(p_ == 0, 0, product_p__p * log_p_ / abs_p_)
+        product_p__u = product_u_w * rt.select(p_ == 0, rt.select(p < 2, 1, 0), 0)
+        product_p__u2 = product_u_w * rt.select(p_ == 0, rt.select(p <= 2, -1, 0), 0)
+        return rt.select(p_ == 0, 0, power_p__p), w * select_p__p, product_u_w * select_p__p2, u * select_p__p, rt.select(p_ == 0, 0, product_p__p2), w * select_p__p3, product_u_w * rt.select(p_ == 0, 0, product_p__p2 / power_p_), u * select_p__p3, 0, 0, rt.endless(product_p__u), 0, 0, 0, rt.endless(product_p__u2), 0
+
+    S1, S2, S3, S4, S5, S6, S7, S8 = row.sums(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
+    ratio_p = 2 / p
+    gap_p = ratio_p - 2
+    power_S1_p = rt.pow(S1, gap_p)
+    gap_p2 = ratio_p - 1
+    product_S1_p = p * gap_p2 * power_S1_p
+    total_S1_S2 = product_S1_p * S2 * S8 + product_S1_p * S4 * S6 + power_S1_p * S1 * S3
+    gap_p3 = p - 1
+    total_S1_S22 = p * gap_p * gap_p2 * power_S1_p * S2 * S4 / S1 + gap_p2 * gap_p3 * power_S1_p * S3
+    total_S1_S23 = total_S1_S2 + gap_p3 * power_S1_p * S1 * S7 + S5 * total_S1_S22
+    log_S1 = rt.log(S1)
+    gap_S1_S2 = total_S1_S23 - power_S1_p * S2 * S4 - 2 * gap_p2 / p * power_S1_p * S2 * S4 * log_S1
+    product_S1_S3 = 2 * gap_p3 / p**2 * power_S1_p * S1 * S3 * log_S1
+    return gap_S1_S2 - product_S1_S3, 0
+
+
 _ROWS = rt.Rows(
     _SPACE,
     [
@@ -912,9 +912,6 @@ _ROWS = rt.Rows(
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
-        rt.RowFormula("potential_by_0", _SPACE, 1, [_potential_by_0_plain]),
-        rt.RowFormula("slope_by_0", _SPACE, 1, [_slope_by_0_plain], each=True),
-        rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
         rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
         rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], points=0),
@@ -922,6 +919,9 @@ _ROWS = rt.Rows(
         rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
         rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
         rt.RowFormula("height", _SPACE, 2, [_height_plain]),
+        rt.RowFormula("potential_by_0", _SPACE, 1, [_potential_by_0_plain]),
+        rt.RowFormula("slope_by_0", _SPACE, 1, [_slope_by_0_plain], each=True),
+        rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
     ],
     symmetry="",
     has_simplex=True,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2dac337ab1400da8385a
+# Written by bregkit; do not edit. Digest of the lines below: 330a99aeaa7a94d3f1b0
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -81,6 +81,10 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
 _SPACE = rt.Space(
     size=0,
     parameters=[],
@@ -89,10 +93,6 @@ _SPACE = rt.Space(
     domains=["[0, oo)"],
     bottomless=False,
 )
-
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
 
 def _potential_plain(row, n):
@@ -464,8 +464,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
         rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
         rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_plain, _divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_plain, _jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_plain, _divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True, apexes=1),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_plain, _jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True, apexes=2),
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4b33eadec99c9e4dea51
+# Written by bregkit; do not edit. Digest of the lines below: 6c9ba4ae7099c48fffac
 # mypy: ignore-errors
 """The formulas of one potential, and what the functions that are made of several have in common."""
 
@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import inf, isfinite
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from ..formula import Given
 from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank
-from .newton import Newton
+from .kinks import sharpened
+from .newton import Maximum, Newton
 from .space import Space
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ def refuse(bad: Any, message: str) -> None:
         raise BadRow(message, int(bad.argmax()))
 
 
-def on_rows(rows: Array, work: Callable[..., T], *args: Any) -> T:
+def on_rows(rows: Array | range, work: Callable[..., T], *args: Any) -> T:
     """`work` on a selection of rows, with errors in the numbers of the whole table."""
     try:
         return work(*args)
@@ -53,16 +54,34 @@ def _within(lo: float, hi: float) -> float:
 
 
 class Formulas:
-    """`symmetry` is "shift" or "scale" if ∇F does not change along (1, …, 1) or along p."""
+    """`symmetry` is "shift" or "scale" if ∇F does not change along (1, …, 1) or along p.
+
+    `cases` are for the values of the parameters at which the formula is 0/0, each after its test.
+    `smoothed` has the kinks of F rounded off, over a width that is its last parameter.
+    """
 
     def __init__(
-        self, space: Space, formulas: Sequence[RowFormula], symmetry: str, has_simplex: bool
+        self,
+        space: Space,
+        formulas: Sequence[RowFormula],
+        symmetry: str,
+        has_simplex: bool,
+        cases: Sequence[tuple[Callable[..., bool], Self]] = (),
+        smoothed: Formulas | None = None,
     ) -> None:
         self.space, self.symmetry, self.has_simplex = space, symmetry, has_simplex
+        self.cases, self.smoothed = cases, smoothed
         self.settings, self.inner = lru_cache(64)(self._settings), lru_cache(64)(self._inner)
         self.formulas = {formula.name: formula for formula in formulas}
         if derivatives := self.formulas.get("derivatives"):
             self.ascent, self.response = (Ascent.of(derivatives, way) for way in (False, True))
+
+    def case(self, parameters: Sequence[Any]) -> Self:
+        """The formulas that hold for these parameters."""
+        if not self.cases:
+            return self
+        given = self.space.checked(parameters[: len(self.space.parameters)])
+        return next((rows for holds, rows in self.cases if holds(*given)), self)
 
     def at(
         self, name: str, given: Given, *xs: Array, gain: float = 1.0, strict: bool = True
@@ -104,6 +123,22 @@ class Formulas:
             self.kinks(n, given, simplex),
             simplex,
         )
+
+    def maximise(
+        self, solver: Newton, given: Given, theta: Array, start: Array, normal: Array | None = None
+    ) -> Maximum:
+        """`solver`'s steps; for the rows at which they fail, those of the smoothed potential."""
+        best, smoothed = solver.maximise(theta, start, normal), self.smoothed
+        if smoothed and len(rows := np.flatnonzero(~best.found & ~np.isnan(theta).any(1))):
+
+            def steps(width: float) -> Newton:
+                return smoothed.newton(theta.shape[1], (*given, width), solver.simplex)
+
+            plane = None if normal is None else normal[rows]
+            found = sharpened(steps, theta[rows], start[rows], plane)
+            for whole, part in zip(best, found, strict=True):
+                whole[rows] = part
+        return best
 
     def _inner(self, n: int, given: Given) -> Array:
         """A point inside the domain."""

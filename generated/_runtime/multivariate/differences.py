@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b15888f04ebf7b1b853b
+# Written by bregkit; do not edit. Digest of the lines below: 941ab94f269e771c82a4
 # mypy: ignore-errors
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
@@ -11,24 +11,33 @@ from operator import mul, sub
 from typing import Any, cast
 
 from .. import functions
+from ..big import Big
 from ..lanes import Lanes
 from ..pair import Pair
 from ..quadrature import Curvature, close_remainder
-from ..real import Real, Truth, repeat
+from ..real import Real, Truth, no, repeat
 from ..series import bernoulli
 from ..tracked import Operand, Tracked, accumulate, aligned, lift, select
+from ..watch import watched
 from .wide_remainders import log_remainder, xlogx_remainder
 
+_FADED = 1 << 20  # exp(-x) is below 2**-x from here on, with all of x's rounding
 _ROUNDINGS = 9.0  # of `loggamma_remainder`; with those of its inputs, the worst of 400,000 draws
 
 
 def exp(x: Operand) -> Tracked:
     """Far down, as at a mask of -1e30 less the row's maximum, no rounding can save it from 0."""
     x, result = lift(x), functions.exp(x)
-    if x.exact or not x.value.tiny:
+    kind, rough = x.value, x.value.rough
+    if isinstance(kind, Lanes) and x.exact:
         return result
-    gone = x.value.rough + 4 * x.in_value(x.value.rough.like(x.error)) < -2048
-    return replace(result, valid=result.valid | (gone & x.valid))
+    top = rough + 4 * x.in_value(rough.like(x.error))
+    gone = (top < (-2048 if kind.tiny or watched.get() else -_FADED)) & x.valid
+    if isinstance(kind, Lanes):
+        return replace(result, valid=result.valid | gone)
+    # Double words and integers lose a rounding of x, which leaves such a result no digits.
+    bound = Tracked(kind.like(0), abs=kind.tiny or rough.like(Big(1, -_FADED, kind.bits)))
+    return replace(select(gone & no(result.valid), bound, result), sign=1)
 
 
 def signum(x: Tracked) -> Tracked:

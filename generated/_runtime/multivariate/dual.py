@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 98bd93c9556a3289684e
+# Written by bregkit; do not edit. Digest of the lines below: e939d8a25bf8ae72af2f
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from math import inf
+from math import inf, nan
 from typing import Any
 
 import numpy as np
@@ -16,21 +16,38 @@ from ..arrays import FORMATS, Array
 from ..cotangents import weighted
 from ..formula import Given
 from .base import Formulas, completed, on_rows, refuse
+from .newton import Maximum
+from .rays import beyond_closed_form, unbounded
 
 _NO_MAXIMISER = (
     "no finite maximiser exists{}: its dual coordinate is outside the dual domain, "
     "or so near its edge that the maximiser overflows"
 )
+STUCK = "Newton's steps found no maximiser{}"
+_HUGE, _MOST_REFINEMENTS = 2.0**40, 128
+_FAR = 2.0**8  # steps that stall this far from their start were on their way out
 
 
 class Dual(Formulas):
+    def _inside(self, theta: Array, given: Given) -> Array:
+        """A point inside the domain, or one for each row.
+
+        Under scaling, the steps keep ⟨θ, p⟩ as it was, so that must be positive if it can be.
+        """
+        inner = self.inner(theta.shape[1], given)
+        if self.symmetry != "scale" or ((level := theta @ inner) > 0).all():
+            return inner
+        finite = np.where(np.isinf(theta), 0, theta.astype(float))
+        finite /= abs(finite).max(1, keepdims=True)
+        ray, level = finite.clip(*self.ends(len(inner), given)), finite @ inner
+        rise = np.vecdot(ray, ray)
+        start = ray + inner * (rise / (2 * (rise - level)))[:, None]
+        return np.where(((level <= 0) & (rise > 0))[:, None], start, inner)
+
     def _start(self, theta: Array, given: Given) -> Array:
         """A point inside the domain, but at an end where θ is infinite."""
-        n = theta.shape[1]
-        lo, hi = self.ends(n, given)
-        start = np.where(theta == -inf, lo, np.where(theta == inf, hi, self.inner(n, given)))
-        refuse(np.isinf(start).any(1), _NO_MAXIMISER)
-        return start
+        lo, hi = self.ends(theta.shape[1], given)
+        return np.where(theta == -inf, lo, np.where(theta == inf, hi, self._inside(theta, given)))
 
     def closed(self, name: str, given: Given, rest: Callable[..., Array], *xs: Array) -> Array:
         """By a closed form, and by `rest` where there is none or it does not hold."""
@@ -45,40 +62,86 @@ class Dual(Formulas):
             return np.False_
         return ~self.at("mirror_map", given, origin).any()
 
-    def _carefully(self, theta: Array, given: Given, exact: bool) -> tuple[Array, Array]:
-        """The maximisers, and the rows that have none."""
-        p, bad, left = np.zeros(theta.shape), np.zeros(len(theta), bool), np.ones(len(theta), bool)
+    def _carefully(
+        self, theta: Array, last: Array, given: Given, exact: bool
+    ) -> tuple[Array, Array]:
+        """The maximisers, and the rows that have none. The compiled steps stopped at `last`."""
+        p, start = np.zeros(theta.shape), self._start(theta, given)
+        bad = unbounded(self, theta, last, given)
+        left = ~bad
         if not self.symmetry:  # where the metric vanishes, steps never arrive
-            left = theta.any(1) | ~self._is_level(theta, given)
+            left &= theta.any(1) | ~self._is_level(theta, given)
         newton = self.newton(theta.shape[1], given)
         newton = replace(newton, flat=self.flat) if self.symmetry else replace(newton, limits=exact)
         gone = (theta[left] == 0) & self.space.bottomless & (self.symmetry == "shift")
-        start = np.where(gone, -inf, self._start(theta, given)[left])
-        best = newton.maximise(np.where(gone, -inf, theta[left]), start)
-        p[left], bad[left] = best.p, ~best.found | (exact & best.residual.any(1))
+        aim, start = (np.where(gone, -inf, x[left]) for x in (theta, start))
+        best = self.maximise(newton, given, aim, start)
+        far, stuck = abs(best.p - start).max(1, initial=0) > _FAR, np.zeros(len(theta), bool)
+        stuck[left] = ~(best.found | best.endless | far | np.isnan(aim).any(1))
+        refuse(stuck, STUCK)
+        # Far out, the rounding of p can explain any residual.
+        beyond = np.zeros(len(far), bool)
+        beyond[far] = unbounded(self, theta[left][far], best.p[far], given)
+        if not (self.symmetry or self.space.size or self.space.kinks or self.smoothed):
+            hopeful = ~beyond & (best.found | (abs(best.p).max(1, initial=0) > _HUGE))
+            self._refine(best, theta[left], np.flatnonzero(hopeful), given)
+        p[left], bad[left] = best.p, beyond | ~best.found | (exact & best.residual.any(1))
+        p[bad] = nan
         return p, bad
 
-    def _maximiser(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
-        """Of ⟨θ, p⟩ - F(p) on the domain. If it must be `exact`, its gradient is θ."""
+    def _refine(self, best: Maximum, theta: Array, rows: Array, given: Given) -> None:
+        """Where one entry dwarfs the rest, the Hessian's parts cancel, and the steps stop short.
+
+        `natural_gradient` keeps its digits there. Its steps count only if they converge.
+        """
+        lo, hi = self.ends(theta.shape[1], given)
+        p = np.nan_to_num(best.p, posinf=_HUGE, neginf=-_HUGE)
+        usable = ((p > lo) & (p < hi) & (theta != 0)).all(1) & np.isfinite(best.p).any(1)
+        rows = rows[usable[rows]]
+        H = self.hessian(p[rows], given)
+        rows = rows[(H.diagonal < 2.0**-16 * H.pull(np.ones(len(lo)))).any(1)]
+        # Such an entry seems to run away long before it arrives.
+        p, best.found[rows] = p[rows], best.found[rows] & np.isfinite(best.p[rows]).all(1)
+        for _ in range(_MOST_REFINEMENTS if len(rows) else 0):
+            residual = self.at("residual", given, p, theta[rows], gain=2.0**-16)
+            step = self.at("natural_gradient", given, p, residual, gain=2.0**-24)
+            done = (abs(step) <= 2.0**-36 * abs(p)).all(1)
+            p = np.clip(p + step, (p + lo) / 2, (p + hi) / 2)
+            best.p[rows[done]], best.found[rows[done]] = p[done], True
+            going = ~done & (abs(p) < _HUGE**4).all(1)
+            if not going.any():
+                break
+            rows, p = rows[going], p[going]
+
+    def _maximiser(self, theta: Array, given: Given, exact: bool) -> tuple[Array, Array]:
+        """Of ⟨θ, p⟩ - F(p) on the domain, and the rows that have none. If `exact`, ∇F(p) is θ."""
         n, rounding = theta.shape[1], 2.0 ** (7 - FORMATS[theta.dtype].bits)
         normal, numbers = (
             theta if self.symmetry else np.zeros(n),
             self.settings(n, given, False, not exact),
         )
-        p, left = self.ascent.solve(theta, self.inner(n, given), normal, numbers)
-        theta, bad = theta.astype(float, copy=False), np.zeros(len(theta), bool)
-        if len(left):
-            p[left], bad[left] = on_rows(left, self._carefully, theta[left], given, exact)
+        bad = beyond_closed_form(self, theta, given)
+        if np.isinf(theta).any():
+            bad |= np.isinf(self._start(theta, given)).any(1)
+        aim = np.where(bad[:, None], nan, theta) if bad.any() else theta  # NaN takes no steps
+        p, left = self.ascent.solve(aim, self._inside(theta, given), normal, numbers)
+        theta, p[bad] = theta.astype(float, copy=False), nan
+        if len(left := left[~bad[left]]):
+            p[left], bad[left] = on_rows(left, self._carefully, theta[left], p[left], given, exact)
         if self.symmetry:
-            p = self._representative(p, theta, given)
             # Along the flat direction, ⟨θ, p⟩ - F(p) has this slope.
             rise = weighted(self.flat(p), theta - self.at("mirror_map", given, p, gain=0)).sum(1)
             tilted = abs(rise) > rounding * abs(weighted(self.flat(p), theta)).sum(1)
             apex = ~theta.any(1) | (tilted & (rise < 0))
             apex &= self.symmetry == "scale" and not exact
-            p[apex], bad = 0, (bad | tilted) & ~apex
-        if bad.any():
-            refuse(bad & ~np.isnan(theta).any(1), message)
+            p[tilted], bad = nan, (bad | tilted) & ~apex
+            p = self._representative(p, theta, given)
+            p[apex] = 0
+        return p, bad & ~np.isnan(theta).any(1) if bad.any() else bad
+
+    def _solved(self, theta: Array, given: Given, exact: bool, message: str) -> Array:
+        p, bad = self._maximiser(theta, given, exact)
+        refuse(bad, message)
         return p
 
     def _representative(self, p: Array, theta: Array, given: Given) -> Array:
@@ -96,11 +159,21 @@ class Dual(Formulas):
 
     def inverse_mirror_map(self, theta: Array, given: Given) -> Array:
         message = "θ{} is outside the dual domain: no point has it as its gradient"
-        solved = partial(self._maximiser, given=given, exact=True, message=message)
+        solved = partial(self._solved, given=given, exact=True, message=message)
         return self.closed("inverse", given, solved, theta)
 
     def primal(self, theta: Array, given: Given) -> Array:
-        solved = partial(self._maximiser, given=given, exact=False, message=_NO_MAXIMISER)
+        solved = partial(self._solved, given=given, exact=False, message=_NO_MAXIMISER)
+        return self.closed("inverse", given, solved, theta)
+
+    def subgradient(self, theta: Array, given: Given) -> Array:
+        """Of the conjugate: `primal`, with NaN in the rows that have no maximiser."""
+
+        def solved(theta: Array) -> Array:
+            p, bad = self._maximiser(theta, given, False)
+            p[bad] = nan
+            return p
+
         return self.closed("inverse", given, solved, theta)
 
     def height(self, theta: Array, p: Array, given: Given) -> Array:
@@ -115,7 +188,10 @@ class Dual(Formulas):
 
     def conjugate(self, theta: Array, given: Given) -> Array:
         def solved(theta: Array) -> Array:
-            return self.height(theta, self.primal(theta, given), given)
+            p = self.subgradient(theta, given)
+            height = self.height(theta, p, given)
+            height[np.isnan(p[:, 0]) & ~np.isnan(theta).any(1)] = inf
+            return height
 
         return self.closed("conjugate", given, solved, theta)
 
@@ -143,7 +219,10 @@ class Dual(Formulas):
             newton = self.newton(n, given)
             inside = (p > newton.lo) & (p < newton.hi) & np.isfinite(theta)
             start = np.where(inside, p, self._start(theta, given))
-            best = newton.maximise(theta, start, self.flat(p) if self.symmetry else None)
+            refuse(np.isinf(self._start(theta, given)).any(1), _NO_MAXIMISER)
+            best = self.maximise(
+                newton, given, theta, start, self.flat(p) if self.symmetry else None
+            )
             refuse(~best.found & ~np.isnan(theta).any(1), _NO_MAXIMISER)
             if self.symmetry == "scale":
                 unit = p / abs(p).max(1, keepdims=True)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b98b0b9bf1bd46e9c669
+# Written by bregkit; do not edit. Digest of the lines below: 63f594e649d295b2f2bb
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product, starmap
-from math import nan
+from math import inf, nan
 from typing import Any, ClassVar
 
 import numba
@@ -35,8 +35,9 @@ from ..results import space_for
 from ..tracked import Tracked
 from ..watch import range_flags
 from . import stages
-from .blocks import JOB, SHORT, STRAY, WILD
-from .exact import exactly
+from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
+from .exact import MOST_BITS, exactly
+from .limits import LEAST_GAIN, approach
 from .rows import Form
 from .space import Outside, Space
 from .stages import Rung
@@ -82,8 +83,8 @@ class RowFormula:
     """The first `points` of its `arrays` lie in the domain; `extras` follow the parameters.
 
     It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
-    is 0 at equal points. `wide` are the forms for more digits than a float has. The forms hold
-    only where all that `provided` returns is true.
+    is 0 at equal points, or if one of the first `apexes` points is zero. `wide` are the forms for
+    more digits than a float has. The forms hold only where all that `provided` returns is true.
     """
 
     name: str
@@ -98,6 +99,7 @@ class RowFormula:
     ulps: float = 8
     divergence: bool = False
     extras: int = 0
+    apexes: int = 0
     code: dict[Rung, Any] = field(default_factory=dict)
     openings: dict[Any, Rung] = field(default_factory=dict)  # the first rung, for each type
     effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
@@ -175,10 +177,13 @@ class RowFormula:
         status: Array,
         given: Given,
         gain: float,
+        rungs: Sequence[Rung] | None = None,
     ) -> Array:
-        """Take the rows `left` through the stages after the first; those that remain."""
-        first, *rungs = self.rungs(format := FORMATS[xs[0].dtype])
-        for rung in rungs:
+        """Take the rows `left` through `rungs`, or all after the first; those that remain."""
+        if not len(left):
+            return left
+        first, *later = self.rungs(format := FORMATS[xs[0].dtype])
+        for rung in later if rungs is None else rungs:
             # The first form again, with the full estimate, is only for rows that were not tame.
             taken = status[left] >= WILD if rung[:3] == first[:3] else np.ones(len(left), bool)
             if len(rows := left[taken]):
@@ -212,6 +217,26 @@ class RowFormula:
             )
         return self._shaped(result), left
 
+    def briefly(self, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Array]:
+        """In float64, without the stages that take long to compile and would not help.
+
+        The results are as `run` gives them; and the rows that are left.
+        """
+        result, status = self.run(self.opening(DOUBLE.dtype), xs, given, gain)
+        if status is None:
+            return result, flagged(status)
+        xs = [np.ascontiguousarray(x) for x in xs]
+        strays, left = np.flatnonzero(status & STRAY), flagged(status * (status & STRAY == 0))
+
+        def climb(rows: Array, bits: int, count: int | None = None) -> Array:
+            rungs = [rung for rung in [*self.rungs(DOUBLE)][1:] if rung.bits == bits][:count]
+            return self._climb(result, xs, rows, status, given, gain, rungs)
+
+        left = climb(left, DOUBLE.bits)
+        finite = np.isfinite(result[left]).all((1, 2))
+        rest = climb(left[finite], FULL), climb(left[~finite], stages.UNBOUNDED, 1)
+        return result, np.concatenate([strays, *rest])
+
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
         """For tables of one type. The bound is divided by `gain`.
 
@@ -221,10 +246,33 @@ class RowFormula:
         if status is not None:
             with np.errstate(all="ignore"):
                 left = flagged(status)
-                left = self._unusual(result, xs, left, status[left] & STRAY > 0, given, strict)
+                left, ends = self._unusual(
+                    result, xs, left, status[left] & STRAY > 0, given, strict
+                )
+                # Usually, rounding is all that is wrong; only a watched stage can tell.
+                if strict and self.points and (status.max() > DOUBT or not range_flags()):
+                    ends = approach(self, result, xs, ends, given, gain)
+                    self._exactly(result, xs, ends, given, gain, boundary=True)
+                    singular = self._is_singular(result, xs, left, status)
+                    rest = approach(self, result, xs, left[singular], given, gain)
+                    left = np.sort(np.concatenate([left[~singular], rest]))
                 left = self._climb(result, xs, left, status, given, gain)
-                self._exactly(result, xs, left if strict else left[:0], given, gain)
+                if strict and len(left):
+                    failing = ~np.isfinite(result[left]).all((1, 2))
+                    rest = approach(self, result, xs, left[failing], given, gain, kinks=True)
+                    self._exactly(result, xs, np.concatenate([left[~failing], rest]), given, gain)
         return self._shaped(result)
+
+    def _is_singular(self, result: Array, xs: Sequence[Array], rows: Array, status: Array) -> Array:
+        """Which rows have failed at a point of zeros or of masks, where more digits seldom help."""
+        infinite = ~np.isfinite(result[rows]).all((1, 2))
+        singular = np.zeros(len(rows), bool)
+        for x in xs[: self.points]:
+            if self.space.size:
+                singular |= infinite & ~x[rows].all(1)
+            some = np.flatnonzero((x[rows, 0] == 0) | (x[rows, 0] == -inf))
+            singular[some] |= (x[rows[some]] == x[rows[some], :1]).all(1)
+        return np.asarray(singular & (infinite | (status[rows] >= WILD)))
 
     def _unusual(
         self,
@@ -234,8 +282,8 @@ class RowFormula:
         stray: Array,
         given: Given,
         strict: bool,
-    ) -> Array:
-        """Settle those of the doubtful rows that need no more digits; the others."""
+    ) -> tuple[Array, Array]:
+        """Settle the rows that need no more work; the others, inside and on the boundary."""
         points, settled = xs[: self.points], stray.copy()
         if stray.any():
             strays = [x[rows[stray]] for x in points]
@@ -251,8 +299,10 @@ class RowFormula:
             same = np.flatnonzero((xs[0][rows, -1] == xs[1][rows, -1]) & (stray | ~settled))
             same = same[(xs[0][rows[same]] == xs[1][rows[same]]).all(1)]
             result[rows[same]], settled[same], stray[same] = 0, True, False
-        self._exactly(result, xs, rows[stray], given, 1.0, boundary=True)
-        return rows[~settled]
+        for x in xs[: self.apexes]:
+            zero = (stray | ~settled) & ~x[rows].any(1)
+            result[rows[zero]], settled[zero], stray[zero] = 0, True, False
+        return rows[~settled], rows[stray]
 
     def _exactly(
         self,
@@ -263,7 +313,14 @@ class RowFormula:
         gain: float,
         boundary: bool = False,
     ) -> None:
-        gain *= 2.0 ** (FORMATS[result.dtype].bits - DOUBLE.bits)
-        settled = cache(partial(exactly, self, given, gain, boundary))
+        scaled = max(gain, LEAST_GAIN) * 2.0 ** (FORMATS[result.dtype].bits - DOUBLE.bits)
+        settled = cache(partial(exactly, self, given, max(scaled, 2.0**-20), boundary))
         for i in rows:
-            result[i] = settled(*(tuple(x[i].tolist()) for x in xs))
+            found = settled(*(tuple(x[i].tolist()) for x in xs))
+            if found is None and gain >= 1:
+                where = " and ".join(np.array2string(x[i], threshold=8) for x in xs)
+                raise ValueError(
+                    f"the {self.name} at {where} cannot be found: it has no limit there, or more "
+                    f"than {MOST_BITS} bits cancel"
+                )
+            result[i] = nan if found is None else found

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a061f424a29dcce8f395
+# Written by bregkit; do not edit. Digest of the lines below: e430fa9ecb813aa0db60
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -25,19 +25,23 @@ class Rows(Simplex):
     def call(
         self, name: str, arrays: dict[str, Any], parameters: Any, axis: int, out: Any, *more: Any
     ) -> Any:
+        if (rows := self.case(parameters)) is not self:
+            return rows.call(name, arrays, parameters, axis, out, *more)
         if out is None and axis == -1 and name in self.formulas and name not in _COMPOSED:
             with suppress(Outside):  # the long way round names the entry
                 if (result := self._plainly(name, [*arrays.values()], parameters)) is not None:
                     return result
-        args = Arguments(self, arrays, parameters, axis)
-        if name == "pairwise_divergence":
+        args = Arguments(self, name, arrays, parameters, axis)
+        if args.apart:
             ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
-            table = args.run(lambda: self._pairwise(P, Q, args.given), apart=True)
+            table = args.run(lambda: self._pairwise(P, Q, args.given))
             return deliver(table.reshape(lead + other), out)
-        tables, given = args.tables([*arrays]), args.given + args.steps
-        if method := getattr(self, name, None):
-            return deliver(args.run(lambda: args.shaped(method(*tables, given, *more))), out)
-        return deliver(args.run(lambda: args.shaped(self.at(name, given, *tables))), out)
+        method, given = getattr(self, name, None), args.given + args.steps
+
+        def work(*tables: Array) -> Any:
+            return method(*tables, given, *more) if method else self.at(name, given, *tables)
+
+        return deliver(args.run(lambda: args.mapped([*arrays], work)), out)
 
     def _plainly(self, name: str, xs: list[Any], parameters: Any) -> Any:
         """A short cut for a row or a table of floats, with nothing to convert or broadcast."""
@@ -63,18 +67,35 @@ class Rows(Simplex):
         _, U, C = self.parts(p.astype(float, copy=False), given, 4)
         H, diagonal = np.empty((len(p), n, n), p.dtype), self.at("curvature", given, p)
         unsure = filling(FORMATS[p.dtype])(H, np.ascontiguousarray(U), C @ U, diagonal)
-        # On the boundary, the limit of a product is not the product of the limits.
-        for i in np.flatnonzero(np.isnan(H).any((1, 2)) & ~np.isnan(p).any(1)) if unsure else ():
-            H[i] = self.at("metric_times", given, np.tile(p[i], (n, 1)), np.eye(n, dtype=p.dtype))
+        if unsure:
+            rows = np.flatnonzero(np.isnan(H).any((1, 2)) & ~np.isnan(p).any(1))
+            for part in np.array_split(rows, min(len(rows) * n * n >> 18, len(rows) - 1) + 1 or 1):
+                H[part] = self._mended(H[part], p[part], given)
         return H
 
+    def _mended(self, H: Array, p: Array, given: Given) -> Array:
+        """On the boundary, the limit of a product is not the product of the limits.
+
+        A column is H times a unit vector. Equal entries share the column of the first of them.
+        """
+        every, columns = np.arange(p.shape[1]), np.zeros_like(H)
+        first = (p[:, :, None] == p[:, None]).argmax(2)
+        rows, k = np.nonzero(np.isnan(H).any(2) & (first == every))
+        units = (every == k[:, None]).astype(p.dtype)
+        columns[rows, k] = self.at("metric_times", given, p[rows], units)
+        columns = np.take_along_axis(columns, first[..., None], 1)
+        rows, k = np.indices(first.shape)
+        columns[rows, k, first] = columns[rows, k, k]
+        return np.where(np.isnan(H), columns / 2 + columns.mT / 2, H)
+
     def metric_parts(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
-        args = Arguments(self, arrays, parameters, axis)
-        d, U, C = args.run(lambda: self.parts(args.tables([*arrays])[0], args.given, 1))
+        rows = self.case(parameters)
+        args = Arguments(rows, "metric_parts", arrays, parameters, axis)
+        d, U, C = args.run(lambda: rows.parts(args.tables([*arrays])[0], args.given, 1))
         return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
 
     def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
-        args = Arguments(self, arrays, parameters, axis)
+        args = Arguments(self, "bounds", arrays, parameters, axis)
         [p] = args.tables([*arrays])
         ends = self.ends(p.shape[1], args.given)
         return tuple(args.shaped(np.broadcast_to(end, p.shape).copy()) for end in ends)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43a0f4e147c4371853f7
+# Written by bregkit; do not edit. Digest of the lines below: 1911cd2403b6a22bfd87
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -26,12 +26,22 @@ _REACH, _APPROACH, _NEAREST = 2.0**40, 2.0**-30, 1e-300
 
 
 class Maximum(NamedTuple):
-    """θ - ∇F(p) = multiplier·normal + residual, which is 0 unless an entry rests at an end."""
+    """θ - ∇F(p) = multiplier·normal + residual, which is 0 unless an entry rests at an end.
+
+    Where none is `found`, p is the last point, and `endless` says whether the steps ran away.
+    """
 
     p: Array
     multiplier: Array
     residual: Array
     found: Any
+    endless: Any
+
+    @classmethod
+    def at(cls, p: Array, found: Any) -> Maximum:
+        return cls(
+            p.copy(), np.zeros((len(p), 1)), np.zeros(p.shape), found, np.zeros(len(p), bool)
+        )
 
 
 @dataclass
@@ -49,6 +59,7 @@ class _State:
     resting: Array
     stiffness: Array
     crawls: Array
+    gain: Array
 
     def only(self, keep: Array) -> _State:
         return self if keep.all() else _State(*(x[keep] for x in vars(self).values()))
@@ -76,7 +87,7 @@ class Newton:
         """From p, which is inside the domain. An entry whose θ is infinite stays where it is."""
         live, knots = ~np.isinf(theta), np.array([-np.inf, *self.kinks, np.inf])
         piece, rows = np.searchsorted(self.kinks, p), np.arange(len(p))
-        best = Maximum(p.copy(), np.zeros((len(p), 1)), np.zeros(p.shape), live.any(1))
+        best = Maximum.at(p, live.any(1))
         while len(rows):
             lo, hi = np.fmax(self.lo, knots[piece[rows]]), np.fmin(self.hi, knots[piece[rows] + 1])
             plane, start = None if normal is None else normal[rows], best.p[rows]
@@ -86,6 +97,7 @@ class Newton:
                 start = start + margin * live[rows] * ((start == lo) * 1.0 - (start == hi))
             found = self._between(theta[rows], start, plane, lo, hi)
             side: Any = ((found.p == hi) * 1 - (found.p == lo)) * np.isin(found.p, self.kinks)
+            side *= found.found[:, None]
             found.residual[side != 0] = 0
             for whole, part in zip(best, found, strict=True):
                 whole[rows] = part
@@ -105,30 +117,31 @@ class Newton:
     ) -> Maximum:
         count, pinned, bound = len(p), np.isinf(theta), normal is not None or bool(self.flat)
         zeros, resting = np.zeros(p.shape), np.zeros(p.shape, bool)
-        best = Maximum(p.copy(), np.zeros((count, 1)), zeros.copy(), ~np.isnan(theta).any(1))
+        best = Maximum.at(p, ~np.isnan(theta).any(1))
         normal = zeros if normal is None else np.where(pinned, 0, normal)
         state = _State(
             *(np.arange(count), np.where(pinned, 0, theta), p, pinned, normal, lo, hi),
-            *(best.multiplier.copy(), resting.copy(), zeros, np.zeros(count)),
+            *(best.multiplier.copy(), resting.copy(), zeros, np.zeros(count), np.zeros(count)),
         ).only(best.found & ((~pinned).sum(1) > self.simplex))
         for _ in range(_MOST_STEPS):
             if not len(state.rows):
                 break
-            done, lost, residual = self._step(state, bound)
+            done, lost, endless, residual = self._step(state, bound)
             if (over := done | lost).any():
                 rows, last = state.rows[over], state.only(over)
                 best.p[rows], best.multiplier[rows] = last.p, last.multiplier
                 best.residual[rows], best.found[rows] = residual[over], done[over]
+                best.endless[rows] = endless[over] & ~done[over]
                 resting[rows], state = last.resting, state.only(~over)
         best.found[state.rows] = False
         nearer = np.where(best.p - lo < hi - best.p, lo, hi)
-        best.p[resting], best.p[~best.found] = nearer[resting], np.nan
+        best.p[resting], best.p[np.isnan(theta).any(1)] = nearer[resting], np.nan
         if self.simplex:  # what the resting entries gave up
             best.p[resting.any(1)] /= best.p[resting.any(1)].sum(1, keepdims=True)
         return best
 
     def _step(self, now: _State, bound: bool) -> tuple[Array, ...]:
-        """Move `now` on; which rows are done, which cannot go on, and what is left at the ends."""
+        """Move `now` on; the rows that are done, lost or running away, and the ends' residuals."""
         p, theta, H = now.p, now.theta, self.hessian(now.p)
         gap = np.where(now.pinned, 0, self.residual(p, theta))
         normal = np.where(now.pinned, 0, H.pull(self.flat(p))) if self.flat else now.normal
@@ -170,15 +183,19 @@ class Newton:
         uphill = np.where(free | felt, residual, 0)
         # Outside the dual domain, steps grow without end along a ray with no curvature left.
         flat = np.vecdot(uphill, step) < 2.0**-36 * weighted(step * step, H.diagonal).sum(1)
-        step[flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)] = np.nan
+        endless = flat & (abs(step) > 2.0**30 * np.maximum(abs(p), 1)).any(1)
+        gain, now.gain = now.gain, np.vecdot(uphill, step)
+        step[endless] = np.nan
         now.p, length = self._search(now, step, uphill, slack, close)
         now.crawls = np.where(nearly | (length < 2.0**-6), now.crawls + 1, 0)
-        lost = (length == 0) | (now.crawls > _PATIENCE)
-        lost |= (abs(now.p) > 1 / _NEAREST).any(1, where=free)
+        endless |= (abs(now.p) > 1 / _NEAREST).any(1, where=free)
+        lost = (length == 0) | (now.crawls > _PATIENCE) | endless
         left = np.where(now.resting & (abs(residual) > 64 * noise), residual, 0)
         # On the edge of the dual domain, the residual fades while p runs away.
         outwards = np.where(nearly[:, None] & (distance == np.inf), step / p, 0)
         away: Any = ((outwards > 0.25) & (abs(p) > 2.0**40 * (1 + abs(theta)))).any(1)
+        if not self.limits:  # if the gains shrink, the supremum is finite, and p comes near it
+            away &= now.gain > 0.98 * gain
         if not bound and len(rows := np.flatnonzero((outwards > 2.0**-12).any(1))):
             ray = np.where(outwards > 2.0**-12, step, 0)[rows]
             far = weighted(ray, self.residual(p[rows] + 256 * ray, theta[rows])).sum(1)
@@ -188,7 +205,7 @@ class Newton:
                 now.p[rows] = np.where(rootless[:, None] & (ray != 0), ray * np.inf, now.p[rows])
                 away[rows[rootless]] = False
         done = close | (nearly & lost)
-        return done & ~away, lost | away, left
+        return done & ~away, lost | away, endless | away, left
 
     def _search(
         self, now: _State, step: Array, residual: Array, slack: Array, close: Array

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9630dfe518d881e99faa
+# Written by bregkit; do not edit. Digest of the lines below: c4a9b278cbda85e9a6ae
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -8,21 +8,23 @@ each parameter, so that only those that are wanted cost anything.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial, reduce
 from operator import iadd
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, axis_last
 from ..cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from ..formula import Given
 from ..products import Makers
-from .arguments import Arguments
-from .base import completed
+from ..targets import on_simplex, on_simplex_vjp
+from .arguments import Arguments, Slab
+from .base import completed, on_rows
 from .functions import Rows
+from .kinks import slopes_at_kinks
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 
@@ -40,35 +42,76 @@ class RowProducts:
         axis: int,
         *more: Any,
     ) -> Cotangents:
-        args = Arguments(self.rows, arrays, parameters, axis)
+        rows = self.rows.case(parameters)
+        args = Arguments(rows, name, arrays, parameters, axis)
         *names, last = arrays
-        v, apart = args.arrays[last], name == "pairwise_divergence"
-        groups = [[k] for k in names] if apart else [names]
-        tables, leads = [], []
-        for group in groups:
-            tables += args.tables(group)
-            leads.append(args.lead)
-        count, n = tables[0].shape
-        if apart:
-            v = fitted(v, sum(leads, ())).reshape(count, len(tables[1]))
-        elif name == "metric":
-            v = fitted(v, (*args.lead, n, n)).reshape(count, n, n)
+        rule = getattr(_Rules(rows, args.given), name)
+
+        def makers(*tables: Array) -> Any:
+            return rule(*tables, *args.steps, *more)
+
+        if args.apart:
+            return cast(Cotangents, args.run(lambda: _of_pairs(args, makers, wanted)))
+        views, v, lead, n = args.spread(names), args.arrays[last], args.lead, args.length
+        if name == "metric":
+            v = fitted(v, (*lead, n, n))
         elif name.endswith(_REDUCING):
-            v = fitted(v, args.lead).reshape(count, 1)
+            v = fitted(v, lead)[..., None]
         else:
-            v = args.space.rows(last, fitted(v, args.shape), axis)
+            v = axis_last(fitted(v, args.shape), axis)
+        work = _in_slabs if args.is_large(names) else _at_once
+        return cast(Cotangents, args.run(lambda: work(args, [*views, v], makers, wanted)))
 
-        def shaped(key: str, make: Callable[[], Array]) -> Any:
-            args.tables([key] if apart else names)
-            return like(args.shaped(make()), args.arrays[key])
 
-        def work() -> Cotangents:
-            makers = getattr(_Rules(self.rows, args.given), name)(*tables, v, *args.steps, *more)
-            to_arrays = (partial(shaped, *pair) for pair in zip(names, makers, strict=False))
-            return chosen(wanted, [*to_arrays, *makers[len(names) :]])
+def _tables(args: Arguments, views: Sequence[Array]) -> list[Array]:
+    return [x.reshape(-1, *x.shape[len(args.lead) :]) for x in views]
 
-        result: Cotangents = args.run(work, apart)
-        return result
+
+def _at_once(args: Arguments, views: Sequence[Array], makers: Any, wanted: Wanted) -> Cotangents:
+    def shaped(array: Array, make: Callable[[], Array]) -> Any:
+        return like(args.shaped(make()), array)
+
+    found, arrays = makers(*_tables(args, views)), [*args.arrays.values()][:-1]
+    to_arrays = (partial(shaped, *pair) for pair in zip(arrays, found, strict=False))
+    return chosen(wanted, [*to_arrays, *found[len(arrays) :]])
+
+
+def _in_slabs(args: Arguments, views: Sequence[Array], makers: Any, wanted: Wanted) -> Cotangents:
+    """Each slab adds to the cotangents, so that none is ever held in the broadcast shape."""
+    arrays, totals = [*args.arrays.values()][:-1], dict[int, Any]()
+
+    def cotangents(slab: Slab) -> Cotangents:
+        return chosen(wanted, makers(*_tables(args, [x[slab] for x in views])))
+
+    for slab, rows in args.slabs():
+        parts = on_rows(rows, cotangents, slab)
+        for k, part in enumerate(parts):
+            if part is not None and k >= len(arrays):
+                totals[k] = totals.get(k, 0) + part
+            elif part is not None:
+                if k not in totals:
+                    is_sum = arrays[k].size < views[k].size
+                    totals[k] = np.zeros(arrays[k].shape, float if is_sum else arrays[k].dtype)
+                padded = totals[k][(None,) * (len(args.shape) - totals[k].ndim) + (...,)]
+                total = axis_last(padded, args.axis)
+                sizes = zip(slab, total.shape, strict=False)
+                total = total[tuple(cut if size > 1 else slice(None) for cut, size in sizes)]
+                total += like(part.reshape(views[k][slab].shape), total)
+    for k in totals.keys() & range(len(arrays)):
+        totals[k] = totals[k].astype(args.format.dtype, copy=False)
+    return tuple(totals.get(k) for k in range(len(parts)))
+
+
+def _of_pairs(args: Arguments, makers: Any, wanted: Wanted) -> Cotangents:
+    def shaped(name: str, make: Callable[[], Array]) -> Array:
+        args.spread([name])
+        return args.shaped(make())
+
+    *names, last = args.arrays
+    ([P], lead), ([Q], other) = ((args.tables([name]), args.lead) for name in names)
+    found = makers(P, Q, fitted(args.arrays[last], lead + other).reshape(len(P), len(Q)))
+    to_arrays = (partial(shaped, *pair) for pair in zip(names, found, strict=False))
+    return chosen(wanted, [*to_arrays, *found[2:]])
 
 
 @dataclass(frozen=True)
@@ -95,7 +138,7 @@ class _Rules:
         def make() -> Array:
             tables = [x.astype(np.result_type(*xs, v), copy=False) for x in xs]
             quick = self.rows.formulas[name].first(*tables, given=self.given, gain=0, weights=v)
-            return completed(*quick, lambda v, *xs: weighted(v, plainly(*xs)), v, *tables)
+            return completed(*quick, lambda v, *xs: _scaled(v, plainly(*xs)), v, *tables)
 
         return make
 
@@ -105,9 +148,7 @@ class _Rules:
 
         def total(k: int) -> Any:
             parts = ((w, self._at(f"{name}_by_{k}", *xs)) for w, name, *xs in terms())
-            return sum(
-                weighted(w, x.reshape(len(x), x[:1].size)).sum(dtype=float) for w, x in parts
-            )
+            return sum(_scaled(w, x.reshape(len(x), x[:1].size)).sum(dtype=float) for w, x in parts)
 
         return [partial(total, k) for k in range(len(self.given))]
 
@@ -138,6 +179,8 @@ class _Rules:
         """For -v times the tangent at q, at p: the cotangents of q and of the parameters."""
 
         def plainly(q: Array, p: Array) -> Array:
+            if self.rows.symmetry == "shift":  # a row of masks counts as any other constant row
+                p, q = (np.where(np.isneginf(x).all(1, keepdims=True), 0, x) for x in (p, q))
             return self._at("metric_times", q, _less(q, p))
 
         def terms() -> Any:
@@ -221,6 +264,8 @@ class _Rules:
         p = p.astype(float)
         lo, hi = self.rows.ends(p.shape[1], self.given, simplex)
         free = (p != lo) & (p != hi) & ~np.isin(p, self.rows.kinks(p.shape[1], self.given, simplex))
+        if smoothed := self.rows.smoothed:
+            return slopes_at_kinks(smoothed.hessian, self.given, p, v, free, normal)
         return self.rows.hessian(p, self.given).solve(v, free, normal)
 
     def _to_dual(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Array:
@@ -229,7 +274,7 @@ class _Rules:
 
         n = p.shape[1]
         plane = np.broadcast_to(np.zeros(n) if normal is None else normal, p.shape)
-        if self.rows.space.kinks:
+        if self.rows.space.kinks or self.rows.smoothed:
             return plainly(p, v, plane)
         if normal is None and (
             self.rows.space.size or np.isinf(self.rows.ends(n, self.given)).all()
@@ -265,10 +310,10 @@ class _Rules:
         return [lambda: dual, *self._by(lambda: [(-dual, "slope", p)])]
 
     def _maximum(self, p: Array, v: Array) -> Makers:
-        return [lambda: weighted(v, p), *self._by(lambda: [(-v, "potential", p)])]
+        return [lambda: _scaled(v, p), *self._by(lambda: [(-v, "potential", p)])]
 
     def conjugate(self, theta: Array, v: Array) -> Makers:
-        primal = partial(self.rows.primal, given=self.given)
+        primal = partial(self.rows.subgradient, given=self.given)
         if "inverse" not in self.rows.formulas:
             return self._maximum(primal(theta), v)
         to_theta = self._times(v, "inverse", primal, theta)
@@ -278,10 +323,11 @@ class _Rules:
         return self._maximum(self.rows.simplex_map(theta, self.given), v)
 
     def fenchel_young_loss(self, theta: Array, y: Array, v: Array) -> Makers:
-        p = self.rows.simplex_map(theta, self.given)
+        p, given = self.rows.simplex_map(theta, self.given), y.astype(float, copy=False)
+        y = on_simplex("y", given)
         return [
             lambda: v * (p - y),
-            lambda: weighted(v, self._slope(y) - theta),
+            lambda: weighted(v, on_simplex_vjp(given, self._slope(y) - theta)),
             *self._by(lambda: [(v, "potential", y), (-v, "potential", p)]),
         ]
 
@@ -311,6 +357,11 @@ class _Rules:
         dual = self._to_dual(best, v, np.ones(p.shape[1]), simplex=True)
         terms = [(dual, "slope", p), (-dual, "slope", best)]
         return [lambda: self._at("metric_times", p, dual), *self._by(lambda: terms)]
+
+
+def _scaled(weight: Any, values: Array) -> Array:
+    """A weight of zero also wins over NaN, which stands for a slope that does not exist."""
+    return np.where(weight == 0, 0, weight * values)
 
 
 def _less(x: Array, y: Array) -> Array:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 65eeaf19f9065a481821
+# Written by bregkit; do not edit. Digest of the lines below: 2dffb9270c0bb2df6e7a
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..cotangents import weighted
+from ..arrays import Array
 from ..formula import Given
+from ..targets import on_simplex
 from .base import completed, refuse
-from .dual import Dual
+from .dual import STUCK, Dual
 
 
 def _below_top(theta: Array) -> tuple[Array, Array]:
@@ -50,8 +50,8 @@ class Simplex(Dual):
             start = live / live.sum(1, keepdims=True)
             theta = np.where(live & (live & (theta != 0)).any(1, keepdims=True), theta, -inf)
         newton = self.newton(theta.shape[1], given, simplex=True)
-        best = newton.maximise(theta, start, np.ones(theta.shape))
-        refuse(~best.found & ~np.isnan(top), "Newton's steps found no maximiser{}")
+        best = self.maximise(newton, given, theta, start, np.ones(theta.shape))
+        refuse(~best.found & ~np.isnan(top), STUCK)
         best.p[empty] = 0
         return best.p
 
@@ -65,18 +65,17 @@ class Simplex(Dual):
 
     def fenchel_young_loss(self, theta: Array, y: Array, given: Given) -> Array:
         """D(y‖p), which does not cancel, and what the entries outside the support add."""
-        refuse((y < 0).any(1), "y{} has a negative entry")
-        rounding, y = 2.0 ** (3 - FORMATS[y.dtype].bits), y.astype(float)
-        p, (top, below) = self.simplex_map(theta, given), _below_top(theta)
+        y, p = on_simplex("y", y.astype(float, copy=False)), self.simplex_map(theta, given)
+        below = _below_top(theta)[1]
         gap = below - self.at("mirror_map", given, p)
         level = np.take_along_axis(gap, p.argmax(1)[:, None], 1)
-        outside = np.where((p == 0) & (y != 0), (level - gap) * y, 0).sum(1)
+        outside = np.where((p == 0) & (y != 0), np.maximum(level - gap, 0) * y, 0).sum(1)
         loss = self.at("divergence", given, y, p) + outside
-        direct = self.height(below, p, given) - self.height(below, y, given)
-        lack = 1 - y.sum(1)  # off the simplex, y owes the multiplier its share
-        lack = np.where(abs(lack) > rounding, lack, 0)
-        loss = np.where(np.isfinite(loss), loss + weighted(lack, level[:, 0]), direct)
-        return np.asarray(loss + weighted(lack, top))
+
+        def directly(theta: Array, y: Array, p: Array) -> Array:
+            return np.asarray(self.height(theta, p, given) - self.height(theta, y, given)).clip(0)
+
+        return completed(loss, np.flatnonzero(~np.isfinite(loss)), directly, below, y, p)
 
     def mirror_step(self, p: Array, g: Array, parameters: Given, simplex: Any = False) -> Array:
         if simplex not in (True, False):

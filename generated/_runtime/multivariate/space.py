@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 02314f7cedb9ae9650a8
+# Written by bregkit; do not edit. Digest of the lines below: 618acc0566622906f353
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..arrays import Array, axis_last
+from ..arrays import Array
 from ..big import Big
 from ..formula import Given, Parameter, checked
 from ..native import source_digest
@@ -48,27 +48,21 @@ class Space:
     def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)
 
-    def rows(self, name: str, x: Array, axis: int) -> Array:
-        """x as a table of rows."""
-        x = axis_last(x, axis)
-        n = x.shape[-1]
+    def check_length(self, name: str, n: int) -> None:
         if n != self.size if self.size else not 0 < n < 2**31:
             wanted = self.size or "from 1 to 2**31 - 1"
             raise ValueError(f"a row of {name} has {n} entries, but the potential takes {wanted}")
-        return x if x.ndim == 2 else x.reshape(-1, n)
 
     def exact_ends(
-        self, row: Sequence[Tracked], given: Sequence[Tracked], of: Any = None
+        self, row: Sequence[Tracked], numbers: Sequence[Tracked], of: Any = None
     ) -> list[Any]:
-        args = (*row, *given) if self.size else (row[0], lift(float(len(row))), *given)
-        return [lift(end).value for end in (of or self.ends)(*args)]
+        return [lift(end).value for end in (of or self.ends)(*row, *numbers)]
 
     def _floats(self, row: Sequence[float], given: Given, of: Any) -> list[float]:
         constant_bits.set(128)
-        point, numbers = (
-            [Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in (row[: self.size or 1], given)
-        )
-        return [*map(float, self.exact_ends(point if self.size else point * len(row), numbers, of))]
+        inputs = row if self.size else (row[0], len(row)), given
+        point, numbers = ([Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in inputs)
+        return [*map(float, self.exact_ends(point, numbers, of))]
 
     def float_ends(self, row: Sequence[float], given: Given) -> Array:
         """(lo, hi) for the entries of this row."""
@@ -90,13 +84,17 @@ class Space:
         ends = [*map(float, values)]
         return [int(lo >= 0) - int(hi <= 0) for lo, hi in zip(ends[::2], ends[1::2], strict=True)]
 
+    def row_ends(self, x: Array, given: Given) -> Array:
+        """(lo, hi) for a table: a row of each, or a table if an end moves with a variable."""
+        box = self.box(x.shape[1], given)
+        if not np.isnan(box).any():
+            return box
+        ends = [self.float_ends(row, given) for row in x.tolist()]
+        return np.reshape(ends, (len(x), 2, -1)).swapaxes(0, 1)
+
     def outside(self, x: Array, given: Given) -> Array:
         """Which entries of a table are beyond the domain and its ends."""
-        lo, hi = self.box(x.shape[1], given)
-        if np.isnan(lo + 0).any() or np.isnan(hi).any():
-            lo, hi = np.reshape(
-                [self.float_ends(r, given) for r in x.tolist()], (len(x), 2, -1)
-            ).swapaxes(0, 1)
+        lo, hi = self.row_ends(x, given)
         with np.errstate(over="ignore"):  # the float nearest to an end counts as that end
             beyond = (x < lo.astype(x.dtype)) | (x > hi.astype(x.dtype))
         return np.asarray(beyond | (x == inf) | ((x == -inf) & (not self.bottomless)))
