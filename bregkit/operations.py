@@ -8,15 +8,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, combinations, compress
+from itertools import combinations, compress
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from numba.np.ufunc.sigparse import parse_signature
 
 from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.arrays import Array, floats, real
+from bregkit.generated._runtime.jit import core_axes
 from bregkit.generated._runtime.labels import align, align_broadcast
 
 Shape = tuple[Any, ...]
@@ -42,7 +42,7 @@ class Operation:
         self.allocator = vars(module.rt).get("allocator", ContextVar("unread"))
         self.arrays, self.numbers, self.positional = _names(self.function)
         self.from_result = _names(self.product)[0][0] != self.arrays[0]
-        *self.cores, self.core = map(list, chain(*parse_signature(module.SIGNATURES[name])))
+        *self.cores, self.core = core_axes(module.SIGNATURES[name])
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
         self.inputs = self.arrays + self.numbers  # each has a cotangent

@@ -14,9 +14,9 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from bregkit.generated._runtime.elementary import doublings, exp_reduced, ln2_parts
 from bregkit.generated._runtime.lanes import DOUBLE, Format, Lanes, Mask, Slot, Usual, splat

@@ -1,6 +1,6 @@
 """What users pass, turned into float arrays, and results handed back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias, cast
 
@@ -25,7 +25,7 @@ class Inexact(ValueError):
 
 
 def is_lazy(value: Any) -> bool:
-    return hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None
+    return hasattr(value, "__dask_graph__") and isinstance(value.__dask_graph__(), Mapping)
 
 
 def _is_masked(value: Any, ndim: int) -> bool:

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core.cgutils import ir
 from numba.extending import intrinsic, overload, register_jitable
 
 from . import fenv

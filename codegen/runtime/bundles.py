@@ -13,8 +13,8 @@ from itertools import chain
 from math import inf
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from .memory import Span, least, steps

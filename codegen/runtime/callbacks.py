@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 from numba.core.registry import cpu_target
 
 from .native import ADDRESS, external, written

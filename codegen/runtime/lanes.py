@@ -13,8 +13,8 @@ from math import inf, nan, sqrt
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .real import Cell, Number, Real, Truth, no
 from .series import Series, economised

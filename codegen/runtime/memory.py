@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Slot, intrinsic_call, splat
 from .native import ADDRESS, apart, pointer

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from .arrays import FORMATS, Array
 from .lanes import DOUBLE, SINGLE, Format, Lanes, Slot

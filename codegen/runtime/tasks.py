@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .bands import BUFFERS, HEADER, JOB, PLAN
 from .bundles import At, Bundle, Total

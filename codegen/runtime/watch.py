@@ -13,8 +13,8 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from . import fenv
 from .native import ADDRESS, apart, external, pointer, written

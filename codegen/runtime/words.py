@@ -7,7 +7,8 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from numba.core.cgutils import for_range_slice, int32_t, ir
+from llvmlite import ir
+from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
 from .lanes import Format, Lanes, Slot, splat

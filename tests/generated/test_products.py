@@ -1,6 +1,7 @@
 """The vector-Jacobian products of separable potentials, against differences."""
 
 import inspect
+import tracemalloc
 from itertools import product
 
 import mpmath
@@ -117,3 +118,21 @@ def test_a_saturated_softmax_keeps_its_small_gradient():
 def test_a_cotangent_of_the_wrong_shape_is_named():
     with pytest.raises(ValueError, match=r"v has shape \(3,\), but the result has shape \(2,\)"):
         shannon.entropy_vjp(np.ones((2, 3)), np.ones(3))
+
+
+@pytest.mark.parametrize("name", ["divergence", "fenchel_young_loss"])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_two_arrays_that_broadcast_are_taken_a_slab_at_a_time(name, axis):
+    rng = np.random.default_rng(0)
+    (p, q), v = rng.dirichlet(np.ones(150), (2, 150)), rng.normal(size=(150, 150))
+    product = getattr(tsallis, f"{name}_vjp")
+    by_row = [product(row, q, weights, 1.5) for row, weights in zip(p, v, strict=True)]
+    x, y = (np.moveaxis(a, -1, axis) for a in (p[:, None], q[None]))
+    tracemalloc.start()
+    to_x, to_y, to_alpha = product(x, y, v, 1.5, axis=axis)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 150**3 * 8
+    assert_allclose(np.moveaxis(to_x, axis, -1)[:, 0], [row[0] for row in by_row], atol=1e-11)
+    assert_allclose(np.moveaxis(to_y, axis, -1)[0], sum(row[1] for row in by_row), atol=1e-11)
+    assert_allclose(to_alpha, sum(row[2] for row in by_row))

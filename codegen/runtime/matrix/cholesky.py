@@ -13,7 +13,7 @@ from functools import partial
 from math import nan
 from typing import Any, NamedTuple
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..arrays import Array
 from ..elementary import log

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core.cgutils import ir
 from numba.extending import register_jitable
 
 from ..arrays import Array

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from ..lanes import Format, Lanes, Mask, intrinsic_call, splat
 from ..memory import Span, steps, transposed

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..big import Big
 from ..lanes import DOUBLE, Lanes, Slot

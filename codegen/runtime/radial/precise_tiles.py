@@ -12,7 +12,7 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..lanes import DOUBLE, Lanes, Slot
 from ..real import no
