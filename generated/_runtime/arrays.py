@@ -1,8 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2d4464974244563ab210
+# Written by bregkit; do not edit. Digest of the lines below: 12689637d005161303c7
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias, cast
 
@@ -27,7 +27,7 @@ class Inexact(ValueError):
 
 
 def is_lazy(value: Any) -> bool:
-    return hasattr(value, "__dask_graph__") and value.__dask_graph__() is not None
+    return hasattr(value, "__dask_graph__") and isinstance(value.__dask_graph__(), Mapping)
 
 
 def _is_masked(value: Any, ndim: int) -> bool:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3abb0e0899cdc9ece50e
+# Written by bregkit; do not edit. Digest of the lines below: c868f6386cd118d30df1
 # mypy: ignore-errors
 """How a call in a user's njit code reaches an emitted function."""
 
@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core.cgutils import ir
 from numba.extending import intrinsic, overload, register_jitable
 
 from . import fenv

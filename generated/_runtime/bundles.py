@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 35e463c7841974d7f655
+# Written by bregkit; do not edit. Digest of the lines below: 04f0e9b8baba76547f59
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -15,8 +15,8 @@ from itertools import chain
 from math import inf
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from .memory import Span, least, steps

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 025f5d71da3a55a783a5
+# Written by bregkit; do not edit. Digest of the lines below: 3af65251137f2f8eabd7
 # mypy: ignore-errors
 """Python functions that compiled code calls, and the exceptions that cannot cross that code.
 
@@ -12,8 +12,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 from numba.core.registry import cpu_target
 
 from .native import ADDRESS, external, written

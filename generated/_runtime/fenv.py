@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6072cd90e85fc691d919
+# Written by bregkit; do not edit. Digest of the lines below: 4a08219a3179e6883eaa
 # mypy: ignore-errors
 """The floating-point environment: IEEE's default mode while we compute, and then the caller's.
 
@@ -12,9 +12,9 @@ from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .native import ADDRESS, external, operation, written
 

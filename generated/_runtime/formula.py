@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 582822236193bb5bf2ca
+# Written by bregkit; do not edit. Digest of the lines below: 5c9720e4bc18a3854517
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -27,9 +27,9 @@ from .native import cached_property, source_digest
 from .pool import POOL
 from .regions import Form, Region
 from .results import space_for
+from .slabs import SLAB
 
 SHARED = 1 << 14  # from this many elements on, threads pay
-SLAB = 1 << 18  # the most elements copied at once, where no strides can describe the rows
 Given = tuple[float, ...]  # the values of the parameters, checked
 PLAIN = frozenset((float, int, np.float64))
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71a05b5454adbb74f9c5
+# Written by bregkit; do not edit. Digest of the lines below: 8ed6008f651353cab918
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -96,9 +96,14 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
     return summed if reduce else mapped
 
 
+def core_axes(signature: str) -> list[list[str]]:
+    """The names of the axes of each array in a gufunc's signature, and last of its result."""
+    return [re.findall(r"\w+", axes) for axes in signature.split("(")[1:]]
+
+
 def _by_signature(signature: str, ranks: list[int]) -> int:
     """The number of axes in the result of a gufunc."""
-    *cores, result = (len(re.findall(r"\w+", axes)) for axes in signature.split("(")[1:])
+    *cores, result = map(len, core_axes(signature))
     return result + max(given - core for given, core in zip(ranks, cores, strict=True))
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb11869ce165e1731e72
+# Written by bregkit; do not edit. Digest of the lines below: a67622d1621ab2c0f328
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -15,8 +15,8 @@ from math import inf, nan, sqrt
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .real import Cell, Number, Real, Truth, no
 from .series import Series, economised

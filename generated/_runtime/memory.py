@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb27c518adc258d687dd
+# Written by bregkit; do not edit. Digest of the lines below: ca85e9575b56e1e34012
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .lanes import Format, Lanes, Slot, intrinsic_call, splat
 from .native import ADDRESS, apart, pointer

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 22d9c206bdcfb1d0e3b7
+# Written by bregkit; do not edit. Digest of the lines below: 31f624f0e25735dc73dc
 # mypy: ignore-errors
 """Compiling with a disk cache, and the few machine operations that numba lacks."""
 
@@ -15,10 +15,11 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
+from llvmlite.binding import ffi
 from numba import types
-from numba.core import cgutils, codegen
+from numba.core import cgutils
 from numba.core.ccallback import CFunc
-from numba.core.cgutils import ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
@@ -45,7 +46,7 @@ _RUNTIME = hashlib.sha256(
 # A forked child would wait for ever on a lock that another thread held, so the fork waits instead.
 # It takes them in reverse order. LLVM's is also held by a thread that only collects garbage.
 with suppress(AttributeError):  # Windows has no fork
-    for _lock in codegen.ll.ffi.lib._lock._lock, global_compiler_lock:
+    for _lock in ffi.lib._lock._lock, global_compiler_lock:
         os.register_at_fork(
             before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
         )

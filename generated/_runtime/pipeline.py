@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b4d7ec5ab3eb5d53f0ba
+# Written by bregkit; do not edit. Digest of the lines below: 9710fe13bca24acf9a97
 # mypy: ignore-errors
 """Software pipelining: a loop's body is cut into phases that work on successive vectors.
 
@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .lanes import Lanes
 from .native import ADDRESS

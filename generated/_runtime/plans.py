@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 213148528d376d569f5f
+# Written by bregkit; do not edit. Digest of the lines below: a46ee315038d7e0bdacf
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -14,10 +14,11 @@ from . import bands, tasks
 from .arrays import Array
 from .bands import MASKED, NUMBER
 from .board import ALONE
-from .formula import SHARED, SLAB, Formula, Given
+from .formula import SHARED, Formula, Given
 from .lanes import Format
 from .pool import POOL
 from .results import space_for
+from .slabs import SLAB, row_slabs
 
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
 
@@ -86,17 +87,10 @@ class Plan:
 
     def _in_slabs(self, arrays: Sequence[Array], axis: int, step: float, out: Array) -> int:
         """Where no strides describe the rows, reshaping copies them: so take a few at a time."""
-        x, flags = arrays[0], 0
-        across = max((k for k in range(x.ndim) if k != axis), key=x.shape.__getitem__)
-        count = max(SLAB * x.shape[across] // x.size, 1)
-        whole = np.expand_dims(out, axis) if self.reduces else out
-        for start in range(0, x.shape[across], count):
-            part = (*[slice(None)] * across, slice(start, start + count))
-            slabs = [a[part] for a in arrays]
-            if x.shape[across] == 1 or slabs[0].size <= SLAB:
-                slabs = [*map(np.ascontiguousarray, slabs)]
-            result, found = self.run(slabs, axis, step)
-            whole[part], flags = result.reshape(whole[part].shape), flags | found
+        whole, flags = np.expand_dims(out, axis) if self.reduces else out, 0
+        for slab in row_slabs(arrays[0].shape, axis):
+            result, found = self.run([np.ascontiguousarray(a[slab]) for a in arrays], axis, step)
+            whole[slab], flags = result.reshape(whole[slab].shape), flags | found
             if flags & ~MASKED:
                 break
         return flags

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 77827d1523b029304ffc
+# Written by bregkit; do not edit. Digest of the lines below: 6551aa085975a0965d95
 # mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
@@ -17,9 +17,11 @@ from .arrays import Array, axis_last, broadcast, floats
 from .cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
 from .entries import weighed
 from .formula import Formula, Given
+from .slabs import SLAB, row_slabs, within
 from .targets import refuse_labels
 
 Makers: TypeAlias = list[Callable[[], Any]]
+_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "fenchel_young_loss"
 
 
 def at(formula: Formula, given: Given, *arrays: Array) -> Array:
@@ -30,6 +32,25 @@ def spread(v: Array, x: Array, axis: int) -> Array:
     """One cotangent for each row of x, with an axis to run along the row."""
     v = fitted(v, axis_last(x, axis).shape[:-1])
     return v if not x.ndim else v[..., None] if axis == -1 else np.expand_dims(v, axis)
+
+
+def _in_slabs(
+    cotangents: Callable[..., Cotangents], arrays: Sequence[Array], whole: Array, axis: int
+) -> Cotangents:
+    """Where both arrays broadcast to `whole`, each slab adds to their cotangents."""
+    *pair, v = arrays
+    v, totals = spread(v, whole, axis), dict[int, Any]()
+    for slab in row_slabs(whole.shape, axis):
+        places = [within(slab, x.shape) for x in pair]
+        parts = (np.asarray(x[place]) for x, place in zip(pair, places, strict=True))
+        found = cotangents(*parts, v[slab].squeeze(axis))
+        for k, part in enumerate(found):
+            if part is not None:
+                total = totals.setdefault(k, np.zeros(pair[k].shape if k < 2 else ()))
+                with np.errstate(all="ignore"):
+                    total[places[k] if k < 2 else ()] += part
+    totals = {k: total.astype(v.dtype) if k < 2 else total[()] for k, total in totals.items()}
+    return tuple(map(totals.get, range(len(found))))
 
 
 @dataclass(frozen=True)
@@ -48,7 +69,15 @@ class Products:
             refuse_labels(arrays["theta"], arrays["y"], *options)
         given = self.slope.checked(parameters[: len(self.changes)]) if self.changes else ()
         given += tuple(map(float, parameters[len(given) :]))
-        return chosen(wanted, getattr(self, name)(*values, given, *options))
+
+        def cotangents(*arrays: Array) -> Cotangents:
+            return chosen(wanted, getattr(self, name)(*arrays, given, *options))
+
+        if name in _LOSSES and values[0].shape != values[1].shape:
+            whole = broadcast(tuple(arrays), values[:2])[0]
+            if whole.size > max(SLAB, values[0].size, values[1].size):
+                return _in_slabs(cotangents, values, whole, options[0])
+        return cotangents(*values)
 
     def _by(self, given: Given, terms: Callable[[], Any]) -> Makers:
         """For each parameter, Σ weight·∂φ⁽ᵏ⁾(x)/∂a over the (weight, k, x) of `terms`."""

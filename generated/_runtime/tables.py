@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 247ee3fc8c8c653f218f
+# Written by bregkit; do not edit. Digest of the lines below: f970804fc9aa626240d8
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly.
 
@@ -11,7 +11,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from .arrays import FORMATS, Array
 from .lanes import DOUBLE, SINGLE, Format, Lanes, Slot

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 81d94a790e86e6af1c69
+# Written by bregkit; do not edit. Digest of the lines below: 3ae4e01a18895ed303b5
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand."""
 
@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import cache, partial
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from .bands import BUFFERS, HEADER, JOB, PLAN
 from .bundles import At, Bundle, Total

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71b67e12083ea9c6f24c
+# Written by bregkit; do not edit. Digest of the lines below: 541a66da80aa482d7c42
 # mypy: ignore-errors
 """The processor's own record of underflow and overflow, in place of a test at each step.
 
@@ -15,8 +15,8 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from . import fenv
 from .native import ADDRESS, apart, external, pointer, written

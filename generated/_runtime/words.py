@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4818dac125fd0b61592c
+# Written by bregkit; do not edit. Digest of the lines below: 1fb99d42f4b8bd608c91
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -9,7 +9,8 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from numba.core.cgutils import for_range_slice, int32_t, ir
+from llvmlite import ir
+from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
 from .lanes import Format, Lanes, Slot, splat

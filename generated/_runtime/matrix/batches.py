@@ -1,12 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd14768e5ee7dda0a339
+# Written by bregkit; do not edit. Digest of the lines below: 3d44d178e5687f2a5ef7
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
 from math import prod
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..cotangents import like
 from ..pool import POOL
+from ..slabs import slabs, within
 from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite
@@ -42,25 +42,6 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) 
     for helper in helpers:
         helper.result()
     return results
-
-
-def _tiles(batch: tuple[int, ...], most: int) -> Iterator[tuple[slice, ...]]:
-    """Nearly square blocks of a batch, of at most so many members."""
-    steps = [*batch]
-    while prod(steps) > most:
-        longest = steps.index(max(steps))
-        steps[longest] = -(-steps[longest] // 2)
-    cuts = (
-        [slice(k, k + step) for k in range(0, size, step)]
-        for size, step in zip(batch, steps, strict=True)
-    )
-    return product(*cuts)
-
-
-def _within(tile: tuple[slice, ...], batch: tuple[int, ...]) -> tuple[slice, ...]:
-    """What a tile holds of an argument that broadcasts to its batch."""
-    cuts = zip(tile[len(tile) - len(batch) :], batch, strict=True)
-    return tuple(cut if size > 1 else slice(None) for cut, size in cuts)
 
 
 @dataclass(frozen=True)
@@ -108,8 +89,8 @@ class Job:
             self.geometry.target(points[1])  # an error names its place in y, not in a tile
         result: Any = None
         cotangents, changes = [np.zeros(x.shape) for x in arrays], []
-        for tile in _tiles(batch, most):
-            cuts = [_within(tile, own) for own in (*batches, batch)]
+        for tile in slabs(batch, most):
+            cuts = [within(tile, own) for own in (*batches, batch)]
             found = getattr(self.geometry, self.name)(*map(taken, points, cuts), *self.options)
             if "v" in self.roles:
                 for total, cut, part in zip(cotangents, cuts, found, strict=False):

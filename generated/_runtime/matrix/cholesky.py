@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 811636defa6088ccd256
+# Written by bregkit; do not edit. Digest of the lines below: 775bb7c5fd328c186a03
 # mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
@@ -15,7 +15,7 @@ from functools import partial
 from math import nan
 from typing import Any, NamedTuple
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..arrays import Array
 from ..elementary import log

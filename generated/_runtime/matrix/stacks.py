@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53518a26a44e70ab5632
+# Written by bregkit; do not edit. Digest of the lines below: fae4523e3f0ede80f7b5
 # mypy: ignore-errors
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core.cgutils import ir
 from numba.extending import register_jitable
 
 from ..arrays import Array

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7c3463fb45144fd615a0
+# Written by bregkit; do not edit. Digest of the lines below: f7f1c2744b09afb83cc9
 # mypy: ignore-errors
 """How rows get into the lanes and out again.
 
@@ -11,8 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from ..lanes import Format, Lanes, Mask, intrinsic_call, splat
 from ..memory import Span, steps, transposed

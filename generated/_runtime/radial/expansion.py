@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e136dc589047748a8b50
+# Written by bregkit; do not edit. Digest of the lines below: 42aac245d12f2557c4f4
 # mypy: ignore-errors
 """Floating-point expansions: a number is the unevaluated sum of several doubles.
 
@@ -14,7 +14,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..big import Big
 from ..lanes import DOUBLE, Lanes, Slot

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97d98d7f9e584d4dc603
+# Written by bregkit; do not edit. Digest of the lines below: 57ab060a409cdc728989
 # mypy: ignore-errors
 """The tasks of `precise`: one block of points against another, in several words.
 
@@ -14,7 +14,7 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-from numba.core.cgutils import ir
+from llvmlite import ir
 
 from ..lanes import DOUBLE, Lanes, Slot
 from ..real import no

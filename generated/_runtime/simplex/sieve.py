@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e2415bf68a30bc51d93
+# Written by bregkit; do not edit. Digest of the lines below: 370aa389a32bd687de55
 # mypy: ignore-errors
 """Drops the entries of a row that do not count, so that later passes are short."""
 
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from llvmlite import ir
 from numba.core import cgutils
-from numba.core.cgutils import ir
 
 from ..bundles import At, Bundle
 from ..lanes import Mask, intrinsic_call
