@@ -15,7 +15,7 @@ from bregkit import checks
 from bregkit.checks import Array
 from bregkit.generated._runtime import fenv
 
-from .geometry import Geometry, Gradient, positive
+from .geometry import Geometry, Gradient, geometry_of, positive
 
 _MESSAGES = (
     "The residual is within tol.",
@@ -100,14 +100,16 @@ class _Descent:
             rounding = 4 * _EPS * (blur + abs(theta))
             rounding[~(rounding < inf)] = 0
             change = self.geometry.effective(new_g - g, z)
-            strain = length * np.vdot(change, move) / np.vdot(turn + rounding, abs(move))
+            bend = np.vdot(turn, abs(move))
+            if self.geometry.coupled:  # an entry of θ can move against its entry of p
+                bend = max(np.vdot(np.copysign(turn, theta - now.theta), move), 0)
+            strain = length * np.vdot(change, move) / (bend + np.vdot(rounding, abs(move)))
         return new, strain if move.any() else 0, bool((turn > rounding).any())
 
     def restarted(self, now: _Iterate) -> _Iterate:
         if now.x is now.z:
             return now._replace(weight=0)
-        theta = self.geometry.dual(now.x)
-        return now._replace(z=now.x, theta=np.where(np.isinf(theta), now.theta, theta), weight=0)
+        return now._replace(z=now.x, theta=self.geometry.dual_or(now.x, now.theta), weight=0)
 
 
 @fenv.default
@@ -131,7 +133,7 @@ def _solve(
 
     if not tol >= 0 or index(maxiter) < 0:
         raise ValueError(f"tol and maxiter cannot be negative, but are {tol} and {maxiter}")
-    geometry = Geometry(potential, p0, simplex, parameters)
+    geometry = geometry_of(potential, p0, simplex, parameters)
     search = step is None
     descent, p = _Descent(geometry, gradient, fun, sign, search), geometry.p0
     now = _Iterate(p, *descent.slope(p), p, geometry.theta0, 0)

@@ -9,7 +9,7 @@ from bregkit import checks
 from bregkit.checks import Array
 from bregkit.generated._runtime import fenv
 
-from .geometry import Geometry, Gradient
+from .geometry import Gradient, geometry_of
 
 
 @fenv.default
@@ -32,7 +32,7 @@ def flow(
     """
     from scipy.integrate import solve_ivp
 
-    geometry, t = Geometry(potential, p0, simplex, parameters), checks.weights("t", t)
+    geometry, t = geometry_of(potential, p0, simplex, parameters), checks.weights("t", t)
     times, order = np.unique(t.astype(np.float64), return_inverse=True)
     p0, theta0 = geometry.p0, geometry.theta0
     g = geometry.shaped(gradient(p0.copy()))
@@ -51,7 +51,7 @@ def flow(
         reached = time
         g = geometry.effective(geometry.shaped(gradient(p.copy())), p)
         # That offset jumps when the lead changes, which would cost many steps. The mean does not.
-        return (g - np.vecdot(g, p)[..., None] if simplex else g).ravel()
+        return (geometry.centred(g, p) if simplex else g).ravel()
 
     path = np.broadcast_to(p0, (len(times), *p0.shape)).copy()
     if (later := times > 0).any():

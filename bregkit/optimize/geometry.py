@@ -1,6 +1,6 @@
 """The passage between points and their dual coordinates, on a domain or on the simplex."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from types import ModuleType
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime.targets import slack
 
 Gradient = Callable[[Array], ArrayLike]
 _TINY = np.finfo(float).tiny
@@ -18,6 +19,8 @@ _TINY = np.finfo(float).tiny
 
 class Geometry:
     """Works in float64, whatever the type of the starting point."""
+
+    roles: tuple[Hashable, ...] = -1, "entries"  # of the last two axes of a point
 
     @cached_property
     def axes(self) -> Axes:
@@ -27,7 +30,7 @@ class Geometry:
         self, module: ModuleType, p0: ArrayLike, simplex: bool, parameters: Mapping[str, float]
     ) -> None:
         self.simplex = simplex
-        p0 = self.axes.read("p0", p0, -1, "entries")
+        p0 = self.axes.read("p0", p0, *self.roles)
         parameters = self.axes.parameters(parameters, "entries")
         self.primal, self.dual, self.metric = (
             checks.emitted(module, name, parameters)
@@ -39,19 +42,32 @@ class Geometry:
             raise ValueError(f"p0 must be a vector with at least one entry, not {p0!r}")
         self.dtype, self.p0 = p0.dtype, p0.astype(np.float64)
         if simplex:
-            self.p0 = checks.distribution("p0", self.p0)
+            self.p0 = self.on_simplex(self.p0)
         self.theta0: Array = self.dual(self.p0)
         self.frozen = np.isinf(self.theta0).nonzero()  # entries that cannot move
-        self.coupled = getattr(module, "KIND", None) == "multivariate"
-        if self.coupled and not simplex:
+        kind = getattr(module, "KIND", None)
+        self.coupled = kind in ("multivariate", "matrix")
+        if kind == "multivariate" and not simplex:
             self.ends = module.bounds(self.p0, **parameters)
         if hasattr(module, "metric_parts"):
             self.metric = checks.emitted(module, "metric_parts", parameters)
 
+    def on_simplex(self, p0: Array) -> Array:
+        return checks.distribution("p0", p0)
+
+    def dual_or(self, p: Array, theta: Array) -> Array:
+        """∇F(p), or θ where that is infinite."""
+        slope = self.dual(p)
+        return np.where(np.isinf(slope), theta, slope)
+
+    def centred(self, g: Array, p: Array) -> Array:
+        """g less its mean under p."""
+        return np.asarray(g - np.vecdot(g, p)[..., None])
+
     def shaped(self, g: ArrayLike) -> Array:
         """A copy, since a gradient function may reuse its buffer."""
         if not (type(g) is np.ndarray and g.dtype.kind == "f"):
-            g = checks.real("the gradient", self.axes.read("the gradient", g, -1, "entries"))
+            g = checks.real("the gradient", self.axes.read("the gradient", g, *self.roles))
         g = np.array(g, np.float64)
         if g.shape != self.p0.shape:
             raise ValueError(f"the gradient has shape {g.shape}, but p has shape {self.p0.shape}")
@@ -68,7 +84,9 @@ class Geometry:
     @cached_property
     def ends(self) -> tuple[Any, ...]:
         """The least and the greatest value of a coordinate; ±inf where no θ leads to one."""
-        return (0.0, np.inf) if self.simplex else _at_ends(self.primal, (-np.inf, np.inf))
+        if self.simplex:
+            return 0.0, np.inf
+        return (-np.inf, np.inf) if self.coupled else _at_ends(self.primal, (-np.inf, np.inf))
 
     @cached_property
     def slopes(self) -> tuple[Any, ...]:
@@ -116,6 +134,64 @@ class Geometry:
             return float(np.vdot(p, g - free.min(-1, keepdims=True)))
         lo, hi = self.ends
         return float((abs(g) * np.minimum(1, np.where(g > 0, p - lo, hi - p))).max())
+
+
+class MatrixGeometry(Geometry):
+    """A point is a symmetric matrix, and its eigenvalues take the place of entries."""
+
+    roles = "entries", "entries"
+
+    def __init__(
+        self, module: ModuleType, p0: ArrayLike, simplex: bool, parameters: Mapping[str, float]
+    ) -> None:
+        super().__init__(module, p0, simplex, parameters)
+        if not np.isfinite(self.theta0).all():
+            raise ValueError("p0 has an eigenvalue at which the slope is infinite: start inside")
+        self.p0 = _symmetric(self.p0)
+        if not simplex:
+            self.ends = _at_ends(lambda x: self.primal([x])[0], (-np.inf, np.inf))
+        self.slopes = _at_ends(lambda x: self.dual([x])[0], self.ends)
+
+    def on_simplex(self, p0: Array) -> Array:
+        if p0.ndim < 2:
+            raise ValueError(f"p0 must be a square matrix, but has shape {p0.shape}")
+        trace = np.asarray(np.linalg.trace(p0))
+        checks.forbid("the trace of p0", trace, abs(trace - 1) > slack(p0.shape[-1]), "is not 1")
+        return np.asarray(p0 / trace[..., None, None])
+
+    def dual_or(self, p: Array, theta: Array) -> Array:
+        slope = self.dual(p)
+        return np.where(np.isfinite(slope).all((-2, -1), keepdims=True), slope, theta)
+
+    def centred(self, g: Array, p: Array) -> Array:
+        mean = (g * p).sum((-2, -1), where=p != 0, keepdims=True)
+        return np.where(np.eye(g.shape[-1], dtype=bool), g - mean, g)
+
+    @np.errstate(invalid="ignore")
+    def effective(self, g: Array, p: Array) -> Array:
+        return self.centred(_symmetric(g), p) if self.simplex else _symmetric(g)
+
+    def settled(self, theta: Array, p: Array) -> tuple[Array, Array]:
+        """θ can run on past ∇F(p) only where an eigenvalue may rest on an end."""
+        if (np.isfinite(self.ends) & np.isfinite(self.slopes)).any():
+            theta = self.dual_or(p, theta)
+        sizes = np.sqrt(abs(theta).max(-1))
+        return theta, sizes[..., None] * sizes[..., None, :]
+
+    def residual(self, p: Array, g: Array) -> float:
+        values, axes = np.linalg.eigh(g)
+        return super().residual(np.vecdot(axes, p @ axes, axis=-2), values)
+
+
+def geometry_of(
+    module: ModuleType, p0: ArrayLike, simplex: bool, parameters: Mapping[str, float]
+) -> Geometry:
+    has_matrices = "," in getattr(module, "SIGNATURES", {}).get("potential", "")
+    return (MatrixGeometry if has_matrices else Geometry)(module, p0, simplex, parameters)
+
+
+def _symmetric(x: Array) -> Array:
+    return x / 2 + x.mT / 2
 
 
 def _entry(x: Array, places: Any) -> Any:

@@ -12,7 +12,7 @@ from bregkit.checks import Array
 from bregkit.generated._runtime import fenv
 from bregkit.tally import LARGE, Tally
 
-from .geometry import Geometry, positive
+from .geometry import MatrixGeometry, geometry_of, positive
 
 
 class Online:
@@ -36,7 +36,7 @@ class Online:
         simplex: bool = False,
         **parameters: float,
     ) -> None:
-        self._geometry = geometry = Geometry(potential, p0, simplex, parameters)
+        self._geometry = geometry = geometry_of(potential, p0, simplex, parameters)
         self._step = step if callable(step) else positive("step", step)
         self._gains, self._p = np.zeros_like(geometry.p0), geometry.p0
         self.theta, self.round = geometry.theta0.copy(), 1
@@ -75,7 +75,7 @@ class Online:
         gain[geometry.frozen] = 0
         before = self._tally or Tally(self._gains, {})
         tally = before.plus(gain, step)
-        if geometry.simplex:
+        if geometry.simplex and not isinstance(geometry, MatrixGeometry):
             if ((tally.rest == -np.inf) | (geometry.theta0 == -np.inf)).all(-1).any():
                 raise ValueError("every entry has been ruled out")
             tally = tally.from_leader(np.isfinite(geometry.theta0))
