@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bregkit.generated._runtime.arrays import floats
+from bregkit.generated._runtime.matrix.checks import Interval, checked
 from bregkit.generated._runtime.targets import slack
 
 Array: TypeAlias = NDArray[Any]
+_POSITIVE = Interval(0, np.inf, "(0, oo)")
 
 
 def real(name: str, value: ArrayLike) -> Array:
@@ -117,7 +119,9 @@ def cholesky(name: str, x: Array) -> Array:
     forbid(name, x, np.isinf(x), "is not finite")
     sizes = np.sqrt(abs(np.diagonal(x, 0, -2, -1)))
     slack = np.sqrt(np.finfo(x.dtype).eps) * sizes[..., None] * sizes[..., None, :]
-    forbid(name, x, abs(x - x.mT) > slack, f"shows that {name} is not symmetric")
+    if (abs(x - x.mT) > slack).any():  # it may be a computed inverse, or have been in float32
+        with np.errstate(all="ignore"):
+            checked(name, x.astype(float), float(np.finfo(x.dtype).eps), _POSITIVE)
     spoilt = np.isnan(x).any((-2, -1), keepdims=True)
     x = np.where(spoilt, np.eye(x.shape[-1], dtype=x.dtype), x / 2 + x.mT / 2)
     try:

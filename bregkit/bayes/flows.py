@@ -189,6 +189,7 @@ def cumulants(p: ArrayLike, g: ArrayLike, t: ArrayLike, order: int, *, axis: int
     return _restored(found, p, axis)
 
 
+@fenv.default
 def beta_binomial(
     a: ArrayLike, b: ArrayLike, successes: ArrayLike, trials: ArrayLike
 ) -> tuple[Any, Any]:

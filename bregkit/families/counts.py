@@ -10,6 +10,7 @@ from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated import exponential, fermi_dirac, shannon
+from bregkit.generated._runtime import fenv
 from bregkit.tally import LARGE, Tally
 
 from . import twice
@@ -45,6 +46,7 @@ class _Count(Family):
     def inverted(self, mean: Array) -> Distribution:
         return self(mean[..., 0] if self.size else mean)
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         return self.outcomes.check("x", checks.real("x", x))[..., None]
 
@@ -222,6 +224,7 @@ class Categorical(_Count):
             abs(total.max(-1, keepdims=True)) < LARGE, total, theta.from_leader().total()
         )
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         labels = Range(0, size or np.inf, "[)", whole=True).check("x", checks.real("x", x))
         size = size or int(np.nanmax(labels, initial=0)) + 1

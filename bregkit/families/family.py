@@ -145,6 +145,7 @@ class Family:
         except ValueError as error:
             raise ValueError(f"the statistic of {self} cannot have this mean: {error}") from None
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         """T(x) along the last axis. `size` is its length, where the outcomes do not tell."""
         found = self._statistic(np.asarray(x)) if self._statistic else x

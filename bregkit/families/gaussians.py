@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks, roots
 from bregkit.checks import Array
 from bregkit.generated import burg, logdet
+from bregkit.generated._runtime import fenv
 
 from . import twice
 from .family import POSITIVE, Distribution, Family, Range, Update, result_type, stack
@@ -42,6 +43,7 @@ class Normal(Family):
         precision = -2 * theta[..., 1]
         return theta[..., 0] / precision, precision**-0.5
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         x = Range().check("x", checks.real("x", x))
         return stack(x, x * x)
@@ -187,6 +189,7 @@ class MultivariateNormal(Family):
         whitening = Whitening("precision", precision)
         return tuple(x.astype(theta.dtype) for x in (whitening.solve(pull).hi, whitening.inverse()))
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         x = self._points(x, size)
         return _packed(x, _outer(x))
@@ -228,4 +231,6 @@ class MultivariateNormal(Family):
     def matched(self, x: Array, mean: Callable[[Array], Array], size: int | None) -> Distribution:
         x = self._points(x, size)
         shift = mean(x - (centre := mean(x)))
-        return self(centre + shift, mean(_outer(x - centre - shift)))
+        gaps = x - centre - shift
+        rows = [mean(gaps * gaps[..., [k]]) for k in range(x.shape[-1])]  # never N matrices at once
+        return self(centre + shift, np.stack(rows, -1))

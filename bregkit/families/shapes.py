@@ -4,6 +4,7 @@ The natural parameter shape - 1 has lost a small shape's digits. So a member tha
 usual parameters computes with a second module, whose variable is the shape itself.
 """
 
+from collections.abc import Callable
 from math import pi
 from types import ModuleType
 from typing import Any, ClassVar
@@ -13,13 +14,15 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated import shannon
+from bregkit.generated import burg, shannon
+from bregkit.generated._runtime import fenv
 
 from . import twice
 from .family import NONNEGATIVE, POSITIVE, Distribution, Family, Range, stack
 
 _STIRLING = (1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
 _LARGE = 16  # from here on, Stirling's series is within a rounding error
+_NARROW = 1e-5  # below this, log k - ψ(k) is 1/(2k) + 1/(12k²) to the last digit
 
 
 @np.errstate(all="ignore")
@@ -98,6 +101,7 @@ class Gamma(_Shaped):
         return point[..., 0], -point[..., 1]
 
     @np.errstate(divide="ignore")
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         x = NONNEGATIVE.check("x", checks.real("x", x))
         return stack(np.log(x), x)
@@ -107,6 +111,16 @@ class Gamma(_Shaped):
 
     def draw(self, rng: np.random.Generator, p: Distribution, shape: tuple[int, ...]) -> ArrayLike:
         return np.asarray(rng.standard_gamma(p.values[0], shape) / p.values[1])
+
+    def matched(self, x: Array, mean: Callable[[Array], Array], size: int | None) -> Distribution:
+        """The shape depends on log(mean x) - mean(log x), which is a mean of divergences."""
+        x = self.statistic(x)[..., 1]
+        centre = (rough := mean(x)) + mean(x - rough)
+        gap = mean(burg.divergence(x[..., None], centre[..., None]))
+        shape, _ = self.from_mean(stack(-np.maximum(gap, _NARROW), np.ones_like(gap))).values
+        with np.errstate(divide="ignore"):
+            shape = np.where(gap < _NARROW, (3 + np.sqrt(9 + 12 * gap)) / (12 * gap), shape)
+        return self(shape, shape / centre)
 
 
 class Dirichlet(_Shaped):
@@ -125,6 +139,7 @@ class Dirichlet(_Shaped):
         return checks.distribution("x", self.vector("x", x, size))
 
     @np.errstate(divide="ignore")
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         return np.asarray(np.log(self._shares(x, size)))
 
@@ -153,6 +168,7 @@ class Beta(Dirichlet):
         return stack(x, 1 - x)
 
     @np.errstate(divide="ignore")
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         x = self._shares(x, size)[..., 0]
         return stack(np.log(x), np.log1p(-x))
@@ -173,6 +189,7 @@ class Exponential(Family):
     def to_usual(self, theta: Array) -> tuple[Array, ...]:
         return (theta[..., 0],)
 
+    @fenv.default
     def statistic(self, x: ArrayLike, size: int | None = None) -> Array:
         return -NONNEGATIVE.check("x", checks.real("x", x))[..., None]
 

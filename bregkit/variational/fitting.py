@@ -31,6 +31,8 @@ def forward_kl(
     if np.ndim(samples) == 2:
         samples = axes.read("samples", samples, None, "outcomes" if family.outcome_axes else -1)
     x = np.asarray(samples)
+    if x.dtype.kind == "f":  # the mean statistic of a narrow sample needs many more digits than it
+        x = checks.real("samples", x).astype(float, copy=False)
     if not (x.ndim and len(x) and family.statistic(x[:2], size).ndim > 1):
         raise ValueError(
             f"samples must list outcomes along its first axis, but has shape {x.shape}"

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks, roots
 from bregkit.axes import Axes
 from bregkit.checks import Array
+from bregkit.generated._runtime import fenv
 
 COORDINATES = "coordinates"  # the role of that axis
 
@@ -64,6 +65,7 @@ class Gaussian:
 
     axes = Axes()  # the labels of its coordinates, if it was made from pandas objects
 
+    @fenv.default
     def __init__(
         self,
         mean: ArrayLike,
@@ -95,19 +97,23 @@ class Gaussian:
         return f"Gaussian(mean={self.mean!r}, covariance={self.covariance!r})"
 
     @property
+    @fenv.default
     def covariance(self) -> Array:
         return squared(self.root)
 
     @property
+    @fenv.default
     def precision(self) -> Array:
         return squared(inverse(self.root))
 
     @property
+    @fenv.default
     def entropy(self) -> float:
         root = self.root
         volume = roots.log_determinant(root) if root.ndim == 2 else np.log(root).sum()
         return float(volume + len(root) * (1 + np.log(2 * np.pi)) / 2)
 
+    @fenv.default
     def sample(self, size: int | tuple[int, ...] = (), seed: Any = None) -> Array:
         """`seed` is anything that `numpy.random.default_rng` takes."""
         z = np.random.default_rng(seed).standard_normal((*checks.shape(size), len(self.mean)))
@@ -119,15 +125,18 @@ class Gaussian:
             raise ValueError(f"{name} has shape {x.shape}, not (..., {len(self.mean)})")
         return x
 
+    @fenv.default
     def score(self, x: ArrayLike) -> Array:
         """The gradient in the mean of the log density at each row: precision·(x - mean)."""
         root = inverse(self.root)
         return times(times(self._rows("x", x) - self.mean, root), root.T)
 
+    @fenv.default
     def precondition(self, g: ArrayLike) -> Array:
         """The natural gradient in the mean for each row: covariance·g."""
         return times(times(self._rows("g", g), self.root), self.root.T)
 
+    @fenv.default
     def predictive(self, noise: ArrayLike, design: ArrayLike | None = None) -> Gaussian:
         """The law of design·w + e, where w has this law and e ~ N(0, noise): covariances add."""
         mean, root, axes = self.mean, self.root, Axes(self.axes if design is None else {})

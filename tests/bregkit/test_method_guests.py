@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from bregkit import bayes, optimize, scoring
+from bregkit import bayes, optimize, scoring, variational
 from bregkit import families as F
 from bregkit.bayes import forward
 from bregkit.generated import shannon
@@ -20,6 +20,9 @@ CALLS = {
     "score": lambda: scoring.mean_score(shannon, SINGLE[None], [1]),
     "kl": lambda: F.categorical([0.5, 0.5]).kl(F.categorical(FAINT)),
     "logits": lambda: F.categorical(SINGLE).natural,
+    "statistic": lambda: F.gamma.statistic(FAINT),
+    "beta_binomial": lambda: bayes.beta_binomial(FAINT, 1, 0, 1),
+    "gaussian": lambda: variational.Gaussian([0, 0], FAINT).covariance,
     "online": lambda: optimize.Online(shannon, SINGLE, step=1, simplex=True).ascend([0, 100]),
 }
 
