@@ -180,7 +180,7 @@ class MatrixGeometry(Geometry):
 
     def residual(self, p: Array, g: Array) -> float:
         values, axes = np.linalg.eigh(g)
-        return super().residual(np.vecdot(axes, p @ axes, axis=-2), values)
+        return super().residual(np.vecdot(axes.mT, axes.mT @ p), values)
 
 
 def geometry_of(

@@ -68,8 +68,10 @@ def exact_value(
         return evaluate(formula.regions, forms, bound, x, a)
 
     found = []
+    longest = max((x.bit_length() for x in data if isinstance(x, int)), default=0)
+    enough = [bits for bits in _EXACT_BITS if bits >= longest]  # to hold the inputs unrounded
     # More digits cannot settle what an infinite input gives.
-    for bits in _EXACT_BITS if all(map(isfinite, data)) else _EXACT_BITS[:1]:
+    for bits in enough if all(map(isfinite, data)) else enough[:1]:
         value, excess = copy_context().run(attempt, bits)
         found.append(format.round(value))
         if excess <= 0:

@@ -133,6 +133,11 @@ def test_integers_keep_the_digits_that_floats_would_lose(start):
         euclidean.divergence_vjp(p, q, 1.0)
 
 
+@pytest.mark.parametrize("start", [10**40, 10**100])
+def test_integers_of_any_length(start):
+    assert euclidean.divergence([start + 100], [start]) == 5000
+
+
 def test_integers_beside_floats_in_a_table_or_a_list():
     table = pd.DataFrame({"time": [2**60 + 1, 2**60 + 7], "value": [0.5, 1.5]})
     same(euclidean.divergence(table, table + [100, 0]), [5000, 5000])  # noqa: RUF005

@@ -68,7 +68,7 @@ def test_a_full_disk_costs_only_time(tmp_path):
 
 CALLER = """
     import os, numba, numpy as np, sympy as sp, bregkit as bk
-    from numba.extending import overload
+    from numba.extending import overload, overload_method
     from bregkit.codegen.build import build
 
     x, a, b = sp.symbols("x a b")
@@ -99,18 +99,39 @@ CALLER = """
     def by_keyword(p):
         return out.f.potential(p, a=1.0, b=100.0)
 
-    for caller in through_a_helper, through_an_overload, by_keyword:
+    each = numba.vectorize(lambda t: inner(np.full(1, t)))
+    overload_method(numba.types.Array, "energy")(lambda p: lambda p: inner(p))
+
+    @numba.experimental.jitclass([])
+    class Model:
+        def __init__(self): pass
+        def energy_at(self, p): return inner(p)
+
+    @numba.njit(cache=True)
+    def through_a_ufunc(p):
+        return each(p[0])
+
+    @numba.njit(cache=True)
+    def through_a_method(p):
+        return p.energy()
+
+    @numba.njit(cache=True)
+    def through_a_class(p):
+        return Model().energy_at(p)
+
+    callers = through_a_helper, through_an_overload, through_a_ufunc, through_a_method
+    for caller in *callers, through_a_class, by_keyword:
         print(caller(np.ones(1)), len(caller.stats.cache_hits))
 """
 
 
 def test_a_cached_caller_follows_the_formula_that_it_names(tmp_path):
     def results(which, order):
-        return run(tmp_path, CALLER, WHICH=which, ORDER=order).split("\n")[:3]
+        return run(tmp_path, CALLER, WHICH=which, ORDER=order).splitlines()
 
-    assert results("0", "a b") == ["3.0 0", "3.0 0", "201.0 0"]
-    assert results("1", "b a") == ["30.0 0", "30.0 0", "201.0 0"]
-    assert results("1", "b a") == ["30.0 1", "30.0 1", "201.0 1"]
+    assert results("0", "a b") == ["3.0 0"] * 5 + ["201.0 0"]
+    assert results("1", "b a") == ["30.0 0"] * 5 + ["201.0 0"]
+    assert results("1", "b a") == ["30.0 1"] * 5 + ["201.0 1"]
 
 
 def test_a_cache_that_is_cleared_under_a_running_process(tmp_path):
