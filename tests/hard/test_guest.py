@@ -4,6 +4,8 @@ import ctypes
 import ctypes.util
 import math
 import platform
+import threading
+import time
 from contextlib import contextmanager
 
 import mpmath
@@ -16,6 +18,7 @@ from hard_cases import CALLS, arguments, generated, run
 
 from bregkit.generated import burg, shannon
 from bregkit.generated._runtime import cpus, fenv, pool, watch
+from bregkit.generated._runtime.matrix import batches, eigen
 
 
 @contextmanager
@@ -141,6 +144,34 @@ def test_no_signal_is_lost_and_none_leaves_a_job_running(tmp_path):
     """
     for threads in "12":
         assert run(tmp_path, code, NUMBA_NUM_THREADS=threads) == "stopped\n"
+
+
+def test_helper_threads_take_no_more_matrices_after_a_signal():
+    started, interrupted = [], threading.Event()
+
+    def work(k):
+        started.append(k)
+        if threading.current_thread() is threading.main_thread():
+            interrupted.set()
+            raise KeyboardInterrupt
+        interrupted.wait()
+        time.sleep(0.01)  # as a kernel drops the GIL
+
+    with pytest.raises(KeyboardInterrupt):
+        batches._in_threads(work, range(500), 2)
+    assert len(started) < 500
+
+
+@pytest.mark.parametrize("count, n", [(1100, 24), (40, 90)])
+def test_a_long_stack_returns_to_python_between_its_eigenvalues(monkeypatch, count, n):
+    owner, name = (eigen, "jacobi") if n < 64 else (np.linalg, "eigh")
+    solve, counts = getattr(owner, name), []
+    monkeypatch.setattr(owner, name, lambda X, *rest: counts.append(len(X)) or solve(X, *rest))
+    X = np.random.default_rng(0).normal(size=(count, n, n))
+    X += X.mT
+    values, vectors = eigen.eigenpairs(X, abs(X).max((1, 2)))
+    assert len(counts) > 2
+    np.testing.assert_allclose(vectors * values[:, None] @ vectors.mT, X, atol=1e-11)
 
 
 def test_a_signal_during_a_compilation_is_kept_and_breaks_nothing(tmp_path):
