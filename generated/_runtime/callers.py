@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a036ea8a43a56dd0d96
+# Written by bregkit; do not edit. Digest of the lines below: f9cc89d9b909c377970d
 # mypy: ignore-errors
 """Keeps a user's `njit(cache=True)` function from running an older formula.
 
@@ -12,8 +12,13 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from numba.core.caching import Cache
+from numba.core.ccallback import CFunc
+from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
-from numba.extending import is_jitted
+from numba.core.typing.templates import builtin_registry
+from numba.experimental.jitclass.base import JitClassType
+from numba.np.ufunc.dufunc import DUFunc
+from numba.np.ufunc.gufunc import GUFunc
 
 from .native import once_per_process
 
@@ -29,18 +34,32 @@ def _used(function: FunctionType) -> Iterator[tuple[Any, list[str]]]:
     """What a function may use, each with the attributes that it may ask for."""
     names = _names(function.__code__)
     yield from ((function.__globals__.get(name), names) for name in names)
+    yield from ((default, names) for default in function.__defaults__ or ())
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # it is still empty
             yield cell.cell_contents, names
     with suppress(ValueError):  # it has no `overload`
         for template in cpu_target.typing_context.resolve_value_type(function).templates:
             yield getattr(template, "_overload_func", None), names
+    for template in builtin_registry.attributes:  # from `overload_method`, on any type
+        if getattr(template, "_attr", None) in names:
+            yield template._overload_func, names
+
+
+def _methods(jitclass: Any) -> list[Any]:
+    kind = jitclass.class_type
+    accessors = [each for both in kind.jit_props.values() for each in both.values()]
+    return [*kind.jit_methods.values(), *kind.jit_static_methods.values(), *accessors]
 
 
 def _reached(value: Any, names: list[str], seen: set[Any]) -> Iterator[str]:
     """The emitted modules and functions that compiled code can reach from this value."""
-    value = value.py_func if is_jitted(value) else value
-    if isinstance(value, ModuleType) and (value, *names) not in seen:
+    if isinstance(value, Dispatcher | DUFunc | GUFunc | CFunc):
+        yield from _reached(vars(value).get("__wrapped__"), names, seen)
+    elif isinstance(value, JitClassType):
+        for method in _methods(value):
+            yield from _reached(method, names, seen)
+    elif isinstance(value, ModuleType) and (value, *names) not in seen:
         seen.add((value, *names))
         if digest := vars(value).get("__digest__"):
             yield digest

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efa621f74287019309ba
+# Written by bregkit; do not edit. Digest of the lines below: 32306fa458e6835b7737
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -70,8 +70,10 @@ def exact_value(
         return evaluate(formula.regions, forms, bound, x, a)
 
     found = []
+    longest = max((x.bit_length() for x in data if isinstance(x, int)), default=0)
+    enough = [bits for bits in _EXACT_BITS if bits >= longest]  # to hold the inputs unrounded
     # More digits cannot settle what an infinite input gives.
-    for bits in _EXACT_BITS if all(map(isfinite, data)) else _EXACT_BITS[:1]:
+    for bits in enough if all(map(isfinite, data)) else enough[:1]:
         value, excess = copy_context().run(attempt, bits)
         found.append(format.round(value))
         if excess <= 0:

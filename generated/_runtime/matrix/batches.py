@@ -1,7 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d44d178e5687f2a5ef7
+# Written by bregkit; do not edit. Digest of the lines below: 2b556dce2aef546ee718
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -36,9 +37,12 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) 
 
     with ThreadPoolExecutor(threads - 1) as pool:
         helpers: list[Future[None]] = []
-        with suppress(RuntimeError):  # the main thread has ended, or there may be no more threads
-            helpers += (pool.submit(serve) for _ in range(threads - 1))
-        serve()
+        try:
+            with suppress(RuntimeError):  # the main thread has ended, or no more threads may start
+                helpers += (pool.submit(serve) for _ in range(threads - 1))
+            serve()
+        finally:
+            deque(waiting, 0)  # after Ctrl-C or an error, the helpers find nothing left to take
     for helper in helpers:
         helper.result()
     return results

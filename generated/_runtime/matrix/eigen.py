@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d83324eb0fcf18f7275e
+# Written by bregkit; do not edit. Digest of the lines below: f729eefac8bf0b5bd8ae
 # mypy: ignore-errors
 """Eigenvalues that are right to their own last digits, however the coordinates are scaled.
 
@@ -12,17 +12,32 @@ import numpy as np
 
 from ..arrays import Array
 from .compensated import fine_product, two_parts
-from .stacks import beats_lapack, jacobi
+from .stacks import WIDTH, beats_lapack, jacobi
 from .symmetric import CRAMPED, EPS, columns, diagonal, rows, sensitivities
 
 _SMALL_ANGLE = 2.0**-30  # its square is far below the rounding
 _SETTLED = 2.0**-20  # a coupling that one more correction removes
 _PASSES = 64  # each gains over 40 bits of the range of the floats
+_RUN = 1 << 24  # the work between two looks at signals, in units of the order cubed
 
 
 def eigenpairs(X: Array, size: Array) -> tuple[Array, Array]:
     """Of a stack with entries of about `size`, to within a rounding of that size."""
-    return jacobi(X, size) if beats_lapack(*X.shape[:2]) else np.linalg.eigh(X)
+    count, n = X.shape[:2]
+    by_jacobi, step = beats_lapack(count, n), max(_RUN // (n + 8) ** 3, 1)
+    if by_jacobi:
+        step = -(-step // WIDTH) * WIDTH
+
+    def part(run: slice) -> tuple[Array, Array]:
+        return jacobi(X[run], size[run]) if by_jacobi else np.linalg.eigh(X[run])
+
+    if count <= step:
+        return part(slice(None))
+    values, vectors = np.empty(X.shape[:-1]), np.empty(X.shape)
+    for start in range(0, count, step):
+        run = slice(start, start + step)
+        values[run], vectors[run] = part(run)
+    return values, vectors
 
 
 def least_diagonal(X: Array) -> Any:
