@@ -59,7 +59,13 @@ def _read(
     q, labels = checks.real("forecasts", matched("forecasts", forecasts)), matched("labels", labels)
     if "outcomes" in axes and np.ndim(labels) == 1:
         labels = axes.positions("labels", labels, "outcomes")
-    y = checks.real("labels", labels)
+    try:
+        y = checks.real("labels", labels)
+    except TypeError as error:
+        raise TypeError(
+            f"{error}. For class names, give the labels as one axis, and the forecasts as "
+            "pd.DataFrame(forecasts, columns=the names)"
+        ) from None
     if q.ndim not in (1, 2) or y.shape not in (q.shape, q.shape[:1]):
         raise ValueError(
             f"forecasts have shape {q.shape} and labels {y.shape}: give N forecasts as rows, and "

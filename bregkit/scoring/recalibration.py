@@ -187,6 +187,9 @@ def _corrected(chances: Array, seen: Array, cell: Array) -> Array:
 
 def recalibrated(q: Array, y: Array, w: Array) -> Array:
     """For forecasts as rows, their outcomes or soft labels, and positive weights of sum 1."""
+    # The outcomes are sorted by their forecasts, so that the order of the columns has no effect.
+    outcomes = ranks(np.sort(q, 0).T).argsort(kind="stable")
+    q, y = q[:, outcomes], outcomes.argsort()[y] if y.ndim == 1 else y[:, outcomes]
     (size, n), equal = q.shape, ranks(q)
     # Sorting first makes the folds independent of the order of the rows. Shuffling then keeps
     # them from being balanced by label, which would tell each fold about the others.
@@ -198,4 +201,4 @@ def recalibrated(q: Array, y: Array, w: Array) -> Array:
         chances = _stacked([q, *_held_out(q, seen)], seen)
         local = (_corrected(chances, seen, cell) for cell in _cells(q, equal[order]))
         chances = _stacked([chances, *local], seen)
-    return np.asarray((chances / chances.sum(0)).T[order.argsort()])
+    return np.asarray((chances / chances.sum(0))[outcomes.argsort()].T[order.argsort()])

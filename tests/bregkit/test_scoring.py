@@ -215,3 +215,14 @@ def test_errors(change, message):
     options = {"forecasts": [[0.5, 0.5]] * 2, "labels": [0, 1]} | change
     with pytest.raises(ValueError, match=message):
         scoring.decompose(shannon, options.pop("forecasts"), options.pop("labels"), **options)
+
+
+def test_the_order_of_the_outcomes_does_not_change_the_parts():
+    rng = np.random.default_rng(0)
+    q, order = rng.dirichlet(np.ones(4), 90), np.array([2, 0, 3, 1])
+    y = drawn(rng, q**3 / (q**3).sum(1, keepdims=True))
+    parts = scoring.decompose(shannon, q, y)
+    assert parts.calibration > 0
+    np.testing.assert_allclose(
+        scoring.decompose(shannon, q[:, order], order.argsort()[y]), parts, 1e-6
+    )

@@ -99,13 +99,25 @@ def test_pandas_objects_are_matched_by_label():
         ("abc", "abd", "only one has 'c'"),
         ("abc", "a", "only one has 'b'"),
         ("aab", "aba", "repeat some labels"),
-        ([0, 1, 2], [2, 0, 1], "another order"),
+        ([0, 1], [2, 1], "only one has 0"),
+        ([0], [1, 0, 2], "only one has 1"),
+        (range(3), [2, 0, 1], "another order"),
     ],
 )
 def test_labels_that_do_not_match_are_refused(first, second, message):
-    p, q = (pd.Series(0.5, [*labels]) for labels in (first, second))
+    p, q = (
+        pd.Series(0.5, [*labels] if isinstance(labels, str) else labels)
+        for labels in (first, second)
+    )
     with pytest.raises(ValueError, match=message):
         shannon.divergence(p, q)
+
+
+def test_counts_of_integer_classes_are_matched_by_label():
+    p, q = (pd.Series(x).value_counts(normalize=True) for x in ([0, 0, 0, 1], [1, 1, 1, 0]))
+    close(shannon.divergence(p, q), np.log(3) / 2)
+    with pytest.raises(ValueError, match="only one has 0"):
+        shannon.divergence(p, pd.Series([2, 2, 1]).value_counts(normalize=True))
 
 
 def test_a_cotangent_is_never_in_another_order():

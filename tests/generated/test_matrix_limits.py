@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import sympy as sp
 from scipy import linalg
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_digits, load_wine
 from sklearn.preprocessing import PolynomialFeatures
 
 import bregkit as bk
@@ -422,3 +422,11 @@ def test_broadcasting_does_not_spread_out_the_arguments(k):
     assert peak < 150 * P.nbytes
     close(table[7], first, 1e-12)
     close(to_p[7, 0], slopes, 1e-9, 1e-9)
+
+
+def test_covariances_that_share_their_constant_features():
+    images, digit = load_digits(return_X_y=True)
+    P, Q = (np.cov(images[digit == k].T) for k in (0, 1))
+    rank = np.count_nonzero(P.diagonal())
+    found = logdet.divergence(P, np.stack([P, 2 * P, Q]))
+    np.testing.assert_allclose(found, [0, rank * (np.log(2) - 0.5), np.inf], rtol=1e-12)
