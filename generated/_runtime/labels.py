@@ -1,11 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: e95ea337cf7a99b59e96
+# Written by bregkit; do not edit. Digest of the lines below: d5de22aac58655713b14
 # mypy: ignore-errors
 """pandas objects whose axes meet are matched by their labels, not by position."""
 
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 _BY_POSITION = "call .to_numpy() on one of them to compare by position"
 
@@ -15,9 +13,13 @@ def labels(value: Any) -> Sequence[Any]:
     return value.axes if hasattr(value, "iloc") and hasattr(value, "axes") else ()
 
 
-def _is_default(index: Any) -> bool:
-    """Whether this is 0, 1, 2, ..., which pandas gives to an axis that nobody has labelled."""
-    return bool(index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index))))
+def is_default(index: Any) -> bool:
+    """Whether pandas made this index for an axis that nobody has labelled.
+
+    The classes 0, 1, 2 that `value_counts` lists are labels, and their index is no range.
+    """
+    is_range = getattr(index, "start", None) == 0 and index.step == 1
+    return bool(is_range and index.name is None)
 
 
 def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]) -> Any:
@@ -34,11 +36,11 @@ def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]
     unique, both = wanted.is_unique and given.is_unique, f"{names[0]} and {names[1]}"
     order = given.get_indexer(wanted) if unique and len(wanted) == len(given) else None
     permuted = order is not None and bool((order >= 0).all())
-    if _is_default(wanted) or _is_default(given):
+    if is_default(wanted) or is_default(given):
         if not permuted:
             return second
         raise ValueError(
-            f"one of {both} is labelled 0, 1, 2, ... and the other has those labels in another "
+            f"one of {both} has no labels but 0, 1, 2, ..., and the other has those in another "
             f"order: sort its labels to compare by label, or {_BY_POSITION}"
         )
     if permuted:
@@ -46,7 +48,7 @@ def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]
     if strays := [*wanted.difference(given, sort=False), *given.difference(wanted, sort=False)]:
         raise ValueError(
             f"the labels of {both} differ, as only one has {strays[0]!r}: give them the same "
-            f"labels with .align() or .reindex(), or {_BY_POSITION}"
+            f"labels, as .align(other, fill_value=0) does, or {_BY_POSITION}"
         )
     raise ValueError(f"{both} repeat some labels, and not in the same order: {_BY_POSITION}")
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e8c2e48342cdd95c81f0
+# Written by bregkit; do not edit. Digest of the lines below: 53d406f4ed7c373012a7
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -180,15 +180,16 @@ class Spectral(Geometry):
 
     def _mixed(self, p: Spectrum, q: Spectrum, overlaps: Array, terms: Array) -> Any:
         """Σ overlaps²·terms. A term that is infinite since μⱼ is at an end is left out, if P is at
-        that end along vⱼ as well."""
+        that end along vⱼ as well; and likewise for λᵢ, Q and uᵢ."""
         shares = overlaps * overlaps
         total = np.asarray(np.einsum("...ij,...ij->...", shares, terms))
         if not np.isfinite(total).all():
             direct, infinite = p.vectors.mT @ q.vectors, np.isinf(terms)
             self._refuse_overflow(p, q, np.where(infinite, direct, 0))
             shares = np.where(infinite, direct**2, shares)
-            leak = (shares * abs(rows(p.values) - columns(q.values)) * infinite).sum(-2)
-            inside = columns(self._stays(p, q, leak)) & infinite
+            leaks = shares * abs(rows(p.values) - columns(q.values)) * infinite
+            stays = self._stays(p, q, leaks.sum(-2)), self._stays(q, p, leaks.sum(-1))
+            inside = (columns(stays[0]) | rows(stays[1])) & infinite
             total = weighted(np.where(inside, 0, shares), terms).sum((-2, -1))
         return total
 
