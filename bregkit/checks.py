@@ -59,6 +59,14 @@ def nonnegative(name: str, x: Array, axis: int = -1) -> Array:
     return np.where(negative, 0, x)
 
 
+def chance(name: str, x: Array) -> Array:
+    """Probabilities of single events, with 0 or 1 for those that rounding took beyond."""
+    if not ((x < 0) | (x > 1)).any():
+        return x
+    forbid(name, x, abs(x - 0.5) > 0.5 + slack(2), "is outside [0, 1]")
+    return np.asarray(x.clip(0, 1))
+
+
 def distribution(name: str, value: ArrayLike, axis: int = -1) -> Array:
     """The points of the simplex that these probabilities round, with `axis` moved last.
 

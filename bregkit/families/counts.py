@@ -154,9 +154,12 @@ class Poisson(_Count):
 class Bernoulli(_Count):
     """T = x, and θ is the log-odds."""
 
-    usual: ClassVar = {"probability": Range(0, 1, "[]")}
+    usual: ClassVar = {"probability": Range()}
     conjugate: ClassVar = fermi_dirac
     outcomes = Range(0, 1, "[]", whole=True)
+
+    def meant(self, *usual: Array) -> tuple[Array, ...]:
+        return (checks.chance("probability", usual[0]),)
 
     def to_natural(self, *usual: Array) -> Array:
         return np.asarray(fermi_dirac.mirror_map(usual[0][..., None]))

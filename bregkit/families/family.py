@@ -373,7 +373,9 @@ class Distribution:
         if np.ndim(data) == 2:
             data = Axes(self.axes).read("data", data, None, -1)
         outcomes = np.atleast_1d(likelihood.numbered(data, self.axes))
-        return self.update(likelihood.evidence(self, outcomes).sum(0))
+        evidence = likelihood.evidence(self, outcomes)
+        total = evidence.sum(0, float)  # NumPy adds rows one by one, which stalls in float32
+        return self.update(total.astype(np.result_type(evidence, result_type(self))))
 
 
 @np.errstate(all="ignore")

@@ -17,7 +17,6 @@ from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.labels import labels as labels_of
-from bregkit.generated._runtime.targets import slack
 
 from . import grouping
 from .grouping import Groups, Reliability
@@ -42,9 +41,7 @@ class Decomposition(_Parts):
 
 
 def _binary(name: str, chance: Array) -> Array:
-    if ((chance < 0) | (chance > 1)).any():
-        checks.forbid(name, chance, abs(chance - 0.5) > 0.5 + slack(2), "is outside [0, 1]")
-        chance = chance.clip(0, 1)
+    chance = checks.chance(name, chance)
     return np.stack([1 - chance, chance], -1)
 
 

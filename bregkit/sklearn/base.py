@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 import bregkit
 from bregkit import checks
 from bregkit.checks import Array
+from bregkit.generated._runtime.labels import align, labels
 
 
 def resolved(given: Any, role: str) -> ModuleType:
@@ -30,6 +31,21 @@ def potential_parameters(module: ModuleType, given: Mapping[str, Any] | None) ->
     if set(given := given or {}) != set(module.PARAMETERS):
         raise ValueError(f"the potential's parameters are {module.PARAMETERS}, not {(*given,)}")
     return dict(given)
+
+
+def by_row(X: Any, name: str, value: Any) -> Any:
+    """`value` in the order of X's rows.
+
+    Row numbers that differ go by position, as in scikit-learn: a fold cuts the default 0, 1, 2, ...
+    into numbers that look like labels.
+    """
+    if not (labels(X) and labels(value)):
+        return value
+    ours, theirs = X.index, value.index
+    are_numbers = "i" in (ours.dtype.kind, theirs.dtype.kind)
+    if are_numbers and not (ours.equals(theirs) or set(ours) == set(theirs)):
+        return value
+    return align(("X", name), X, value, (0, 0))
 
 
 def refuse_rounding(name: str, given: Any, converted: Array) -> None:

@@ -16,19 +16,18 @@ from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated._runtime import fenv
-from bregkit.sklearn.base import Holder, potential_parameters, refuse_rounding, resolved
+from bregkit.sklearn.base import Holder, by_row, potential_parameters, refuse_rounding, resolved
 from bregkit.sklearn.lloyd import Lloyd
 from bregkit.sklearn.points import Geometry, Points
 from bregkit.sklearn.seeding import seedings
 
 
 def _axes(X: Any) -> Axes:
-    (axes := Axes()).read("X", X, "rows", "features")
+    (axes := Axes()).read("X", X, None, "features")
     return axes
 
 
-def _weights(given: Any, axes: Axes, count: int) -> Array:
-    given = axes.rows("sample_weight", given)
+def _weights(given: Any, count: int) -> Array:
     weights = checks.weights("sample_weight", 1 if given is None else given).astype(float)
     if weights.shape not in ((), (count,)):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {count} samples")
@@ -99,10 +98,11 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
         for name in ("n_clusters", "n_init", "max_iter"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         check_scalar(self.tol, "tol", Real, min_val=0)
+        sample_weight = by_row(X, "sample_weight", sample_weight)
         axes, (X, geometry), k = _axes(X), self._read(X, reset=True), self.n_clusters
         if len(X) < k:
             raise ValueError(f"n_samples={len(X)} should be >= n_clusters={k}")
-        weights = _weights(sample_weight, axes, len(X))
+        weights = _weights(sample_weight, len(X))
         kept = slice(None) if weights.all() else weights > 0
         with np.errstate(all="ignore"):
             points = Points(geometry, X[kept], weights[kept])
@@ -140,8 +140,9 @@ class BregmanKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMi
     @fenv.default
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of X."""
-        axes, (X, geometry), centres = _axes(X), self._read(X), self.cluster_centers_
-        weights = _weights(sample_weight, axes, len(X))
+        sample_weight = by_row(X, "sample_weight", sample_weight)
+        (X, geometry), centres = self._read(X), self.cluster_centers_
+        weights = _weights(sample_weight, len(X))
         X, weights = X[weights > 0], weights[weights > 0]
         return -float(weights @ geometry("divergence", X, centres[geometry.nearest(X, centres)]))
 

@@ -11,8 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bregkit.axes import Axes
-from bregkit.sklearn.base import Holder, refuse_rounding, resolved
+from bregkit.sklearn.base import Holder, by_row, refuse_rounding, resolved
 from bregkit.smoothing import qmi_projection
 
 
@@ -49,8 +48,7 @@ class QMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Holder):
             raise ValueError(
                 f"target must be 'auto', 'classes' or 'continuous', not {self.target!r}"
             )
-        axes = Axes()
-        given, y = axes.rows("X", X), axes.rows("y", y)
+        given, y = X, by_row(X, "y", y)
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, ensure_min_samples=2)
         refuse_rounding("X", given, X)
         y = y[:, 0] if y.shape[1:] == (1,) else y

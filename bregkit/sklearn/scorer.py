@@ -8,8 +8,7 @@ from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.validation import column_or_1d
 
 from bregkit import scoring
-from bregkit.axes import Axes
-from bregkit.sklearn.base import Holder, potential_parameters, resolved
+from bregkit.sklearn.base import Holder, by_row, potential_parameters, resolved
 
 
 class Scorer(Holder):
@@ -34,8 +33,8 @@ class Scorer(Holder):
         self.potential, self.potential_params, self.labels = potential, potential_params, labels
 
     def score(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        (axes := Axes()).rows("X", X)
-        y, sample_weight = axes.rows("y", y), axes.rows("sample_weight", sample_weight)
+        y = by_row(X, "y", y)
+        sample_weight = by_row(X if hasattr(X, "iloc") else y, "sample_weight", sample_weight)
         module, known = resolved(self.potential, "potential"), estimator.predict_proba(X)
         truth, further = column_or_1d(y).tolist(), [] if self.labels is None else self.labels
         classes = np.asarray(estimator.classes_).tolist()

@@ -57,3 +57,18 @@ def test_a_computed_inverse_counts_as_symmetric(order, dtype, skew):
     p, q = (families.multivariate_normal(np.zeros(order), x) for x in (given.astype(float), meant))
     assert p.kl(q) == 0
     assert p.log_density(np.ones(order)) == pytest.approx(q.log_density(np.ones(order)), rel=1e-13)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_many_single_precision_observations_add_up(dtype):
+    prior = families.gamma(dtype(1), dtype(1))
+    rate = prior.observe(families.exponential, np.full(10**6, 0.1, np.float32)).usual["rate"]
+    assert rate == pytest.approx(100_001, rel=1e-7) and rate.dtype == dtype
+
+
+def test_a_rounded_chance_is_at_its_end():
+    coins = families.bernoulli([1 + 2e-16, -1e-17])
+    assert coins.usual["probability"].tolist() == [1, 0]
+    np.testing.assert_allclose(coins.kl(families.bernoulli.from_natural([0])), np.log(2))
+    with pytest.raises(ValueError, match=r"probability = 1.1 is outside \[0, 1\]"):
+        families.bernoulli(1.1)

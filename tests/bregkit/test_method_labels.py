@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 
 from bregkit import bayes, optimize, scoring, variational
 from bregkit import families as F
@@ -88,7 +89,7 @@ CALLS = {
         W,
         C,
     ),
-    "scorer": (scored, ROWS, Y, W),
+    "scorer": (scored, *(x.rename(str) for x in (ROWS, Y, W))),
 }
 
 
@@ -99,6 +100,16 @@ def test_labels_decide_and_strangers_are_refused(name):
     assert_allclose(function(first, *map(mixed, others)), expected, 1e-12)
     with pytest.raises(ValueError, match="labels"):
         function(first, *others[:-1], others[-1].rename(lambda label: f"{label}?"))
+
+
+def test_a_search_takes_row_numbers_by_position():
+    """A scaled table has lost its index, and each fold then has other numbers than y."""
+    X, model = pd.DataFrame(ROWS.to_numpy()), LogisticRegression()
+    ours, theirs = (
+        cross_val_score(model, X, Y, scoring=scoring, cv=3, error_score="raise")
+        for scoring in (Scorer(shannon), "neg_log_loss")
+    )
+    assert_allclose(ours, theirs)
 
 
 def test_class_names_are_labels():
