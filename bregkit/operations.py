@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, compress
+from math import prod
 from types import ModuleType
 from typing import Any
 
@@ -18,6 +19,7 @@ from bregkit.generated._runtime import fenv
 from bregkit.generated._runtime.arrays import Array, floats, real
 from bregkit.generated._runtime.jit import core_axes
 from bregkit.generated._runtime.labels import align, align_broadcast
+from bregkit.generated._runtime.targets import refuse_labels
 
 Shape = tuple[Any, ...]
 Allocator = Callable[[Shape, Any], Array]
@@ -45,6 +47,7 @@ class Operation:
         *self.cores, self.core = core_axes(module.SIGNATURES[name])
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
+        self.has_target = name == "fenchel_young_loss" and module.KIND != "matrix"  # on the simplex
         self.inputs = self.arrays + self.numbers  # each has a cotangent
         signature = inspect.signature(self.function)
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
@@ -244,6 +247,8 @@ class Call:
             ]
             others = [x[(0,) * depth] for x in values[count:total]]
             axis = self.fixed.get("axis", -1)
+            if operation.has_target and prod(batch):  # `rows` would hide class labels
+                refuse_labels(values[0][(0,) * depth], values[1][(0,) * depth], axis)
             found = run(
                 [*rows, *others, *spread[total:]], **{"axis": axis + depth} if axis >= 0 else {}
             )
@@ -260,6 +265,16 @@ def _own(result: Any, dtype: Any, others: Sequence[Any]) -> Array:
         if np.may_share_memory(array, x):
             return array.copy()
     return array if array.flags.writeable else array.copy()
+
+
+def entries_apart(given: dict[str, Any], kind: type) -> dict[str, Any]:
+    """An array of this `kind` in a dictionary becomes an argument, by the name "option.entry"."""
+    found = dict(given)
+    for name, value in given.items():
+        if isinstance(value, dict):
+            found[name] = {entry: x for entry, x in value.items() if not isinstance(x, kind)}
+            found |= {f"{name}.{entry}": x for entry, x in value.items() if isinstance(x, kind)}
+    return found
 
 
 def encoded(name: str, value: Any) -> Any:

@@ -10,6 +10,7 @@ from bregkit.checks import common_shape
 from bregkit.dask.blocks import aligned, mapped, reals
 from bregkit.generated._runtime.labels import align, align_broadcast
 from bregkit.generated._runtime.matrix.frames import matched
+from bregkit.generated._runtime.targets import refuse_labels
 from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.
@@ -21,6 +22,8 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     core = operation.cores[0][operation.outer :]
     own, axis = "nm"[: len(core)], options.pop("axis", -1)
     dtype, arrays = reals(_by_label(operation, given, options, axis))
+    if operation.has_target:  # the blocks get one rank, which would hide class labels
+        refuse_labels(arrays[0], given["y"], axis)
     if operation.outer:
         arrays = [
             _last(given_name, x, own, axis) for given_name, x in zip(given, arrays, strict=True)

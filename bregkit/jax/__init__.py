@@ -10,7 +10,7 @@ import numpy as np
 
 from bregkit.extras import extra
 from bregkit.generated._runtime import fenv
-from bregkit.operations import Call, Operation, Wrapped, encoded
+from bregkit.operations import Call, Operation, Wrapped, encoded, entries_apart
 
 with extra("jax"):
     import jax
@@ -51,9 +51,13 @@ _differentiable.defvjp(_forward, _backward, symbolic_zeros=True)
 _staged: Any = jax.jit(_differentiable, static_argnums=0)
 
 
+def _holds_arrays(value: Any) -> bool:
+    return any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value))
+
+
 @fenv.default
 def _converted(name: str, value: Any) -> Any:
-    if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+    if _holds_arrays(value):
         return jnp.asarray(value)
     array = encoded(name, value)
     narrow = jax.dtypes.canonicalize_dtype(array.dtype)
@@ -73,13 +77,13 @@ def _working(x: Any) -> Any:
 class Function(Operation):
     def __call__(self, *args: Any, **options: Any) -> Any:
         given, values, fixed = self.aligned(self.bind(args, options)), {}, {}
-        for name, value in given.items():
+        for name, value in entries_apart(given, jax.Array).items():
             if isinstance(value, jax.Array):
                 values[name] = value
-            elif name in self.arrays:
+            elif name in self.arrays or (isinstance(value, list | tuple) and _holds_arrays(value)):
                 values[name] = _converted(name, value)
             else:  # a compiled function keeps it, and must not see a later change
-                fixed[name] = value.copy() if isinstance(value, np.ndarray | dict) else value
+                fixed[name] = value.copy() if isinstance(value, np.ndarray) else value
         dtype = jnp.result_type(float, *(values[name] for name in self.arrays))
         task = Task(Call(self, tuple(values), fixed), jnp.promote_types(dtype, jnp.float32))
         inputs = [*map(_working, values.values())]

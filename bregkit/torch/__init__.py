@@ -9,7 +9,7 @@ import numpy as np
 
 from bregkit.extras import extra
 from bregkit.generated._runtime import fenv
-from bregkit.operations import Operation, Wrapped, encoded
+from bregkit.operations import Operation, Wrapped, encoded, entries_apart
 
 with extra("torch"):
     import torch
@@ -36,7 +36,7 @@ class Operator(Operation):
             elif x.dtype is not dtype and x.is_floating_point():
                 dtype = x.dtype if dtype is None else torch.promote_types(dtype, x.dtype)
         single, tensors, fixed = dtype is not None and dtype != torch.float64, {}, {}
-        for name, value in given.items():
+        for name, value in entries_apart(given, Tensor).items():
             if isinstance(value, Tensor):
                 tensors[name] = on_cpu(name, value)
                 if name not in self.inputs and torch.is_grad_enabled():

@@ -219,3 +219,11 @@ def test_tasks_that_fill_the_cores_keep_to_their_threads(monkeypatch):
         return set(found.compute(scheduler=scheduler))
 
     assert (threads(4, "threads"), threads(2, "threads"), threads(4, "sync")) == ({1}, {4}, {4})
+
+
+def test_class_labels_are_refused_whatever_their_sum():
+    logits, labels = da.ones((3, 3), chunks=2), np.array([0, 1, 0])
+    for y in labels, da.from_array(labels, 2):
+        with pytest.raises(ValueError, match="class labels"):
+            shannon.fenchel_young_loss(logits, y)
+    assert_allclose(shannon.fenchel_young_loss(logits, np.eye(3, dtype=int)).compute(), np.log(3))

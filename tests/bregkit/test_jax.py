@@ -161,3 +161,23 @@ def test_a_target_in_half_precision_is_the_point_that_it_rounds(dtype):
     theta = jnp.asarray(THETA + 60)
     loss = jax.jit(KL.fenchel_young_loss)(theta, jax.nn.softmax(theta).astype(dtype))
     assert 0 <= loss.min() <= loss.max() < 1e-4
+
+
+def test_class_labels_are_refused_under_vmap():
+    labels = jnp.array([[0, 1, 0], [1, 0, 0]])
+    with pytest.raises(ValueError, match="class labels"):
+        jax.vmap(KL.fenchel_young_loss)(jnp.ones((2, 3, 3)), labels)
+    assert_allclose(jax.vmap(KL.fenchel_young_loss)(jnp.ones((2, 3)), labels), np.log(3))
+
+
+def test_traced_values_inside_options():
+    G, X = bregkit.jax.wrap(gaussian_kernel), THETA[0]
+
+    def work(module, h):
+        kernel = {"target_kernel": gaussian_kernel, "target_params": {"h": h}}
+        return module.qmi(X, X[:, 0], 1.0, weights=[h, 1, 1, 2], **kernel)
+
+    assert_allclose(jax.jit(partial(work, G))(0.5), work(gaussian_kernel, 0.5), rtol=1e-5)
+    kernel = {"target_kernel": gaussian_kernel}
+    with pytest.raises(ValueError, match=r"no derivative in target_params\.h"):
+        jax.grad(lambda h: G.qmi(X, X[:, 0], 1.0, target_params={"h": h}, **kernel))(0.5)

@@ -247,3 +247,15 @@ def test_a_data_loader_worker_uses_one_thread():
     options = {"num_workers": 1, "collate_fn": collate, "multiprocessing_context": "fork"}
     [(entropy, threads, workers)] = torch.utils.data.DataLoader([0], timeout=120, **options)
     assert (entropy, threads, workers) == (0, 1, 0)
+
+
+def test_a_tensor_inside_an_option_does_not_lose_its_gradient_silently():
+    X, h = logits(5, 2).detach(), torch.tensor(0.5, requires_grad=True)
+
+    def work(width):
+        kernel = {"target_kernel": gaussian_kernel, "target_params": {"h": width}}
+        return bregkit.torch.wrap(gaussian_kernel).qmi(X, X[:, 0], 1.0, **kernel)
+
+    assert work(h.detach()) == work(0.5)
+    with pytest.raises(ValueError, match=r"no derivative in target_params\.h"):
+        work(h)
