@@ -13,7 +13,7 @@ import sympy as sp
 from multivariate_zoo import CLOSED, POSITIVE, REAL, a, joint, n, p, summed, total, x, y
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import digamma, kl_div, log_softmax, softmax
+from scipy.special import digamma, entr, kl_div, log_softmax, softmax
 
 import bregkit as bk
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
@@ -208,6 +208,28 @@ def test_the_conjugate_may_be_finite_on_the_edge():
     found = module("softplus").conjugate([[0.5, 0.5], [0, 0.5], [0, 0]])
     assert_allclose(found, [-np.log(2), -np.log(2), 0], atol=1e-14)
     assert_allclose(logsumexp.conjugate([[1, 0], [0.5, 0.5]]), [0, -np.log(2)], rtol=1e-15)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("spread", [10, 30, 300])
+def test_the_conjugate_at_gradients_that_round_onto_the_edge(dtype, spread):
+    logits = spread * np.random.default_rng(0).normal(size=(40, 101))
+    logits[:, -1] = 0
+    shares = softmax(logits, axis=1)
+    theta, k = shares[:, :-1].astype(dtype), module("softplus")
+    assert_allclose(k.conjugate(theta), -entr(shares).sum(1), 0, 256 * np.finfo(dtype).eps)
+    assert k.conjugate(theta[0] * dtype(1.001)) == inf
+    if spread < 100:
+        assert_allclose(k.mirror_map(k.primal(theta[:8])), theta[:8], 0, 64 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize(("dtype", "spread"), [(np.float32, 30), (np.float64, 300)])
+def test_a_softmax_whose_tail_underflows(dtype, spread):
+    theta = softmax(spread * np.random.default_rng(0).normal(size=(40, 100)), axis=1).astype(dtype)
+    assert not theta.all()
+    assert_allclose(logsumexp.conjugate(theta), -entr(theta).sum(1), 0, 8 * np.finfo(dtype).eps)
+    with np.errstate(divide="ignore"):
+        assert_allclose(logsumexp.inverse_mirror_map(theta), np.log(theta), 1e-6, 1e-6)
 
 
 def test_the_inverse_at_a_kink_of_several_variables():
