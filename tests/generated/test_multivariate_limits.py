@@ -224,12 +224,17 @@ def test_the_conjugate_at_gradients_that_round_onto_the_edge(dtype, spread):
 
 
 @pytest.mark.parametrize(("dtype", "spread"), [(np.float32, 30), (np.float64, 300)])
-def test_a_softmax_whose_tail_underflows(dtype, spread):
+@pytest.mark.parametrize("closed", [True, False])
+def test_a_softmax_whose_tail_underflows(dtype, spread, closed, monkeypatch):
+    for name in () if closed else ("inverse", "conjugate"):
+        monkeypatch.delitem(logsumexp._ROWS.formulas, name)
     theta = softmax(spread * np.random.default_rng(0).normal(size=(40, 100)), axis=1).astype(dtype)
     assert not theta.all()
-    assert_allclose(logsumexp.conjugate(theta), -entr(theta).sum(1), 0, 8 * np.finfo(dtype).eps)
-    with np.errstate(divide="ignore"):
-        assert_allclose(logsumexp.inverse_mirror_map(theta), np.log(theta), 1e-6, 1e-6)
+    assert_allclose(logsumexp.conjugate(theta), -entr(theta).sum(1), 0, 16 * np.finfo(dtype).eps)
+    assert (logsumexp.conjugate(theta * dtype(1.0001)) == inf).all()
+    if closed:
+        with np.errstate(divide="ignore"):
+            assert_allclose(logsumexp.inverse_mirror_map(theta), np.log(theta), 1e-6, 1e-6)
 
 
 def test_the_inverse_at_a_kink_of_several_variables():

@@ -25,6 +25,7 @@ STUCK = "Newton's steps found no maximiser{}"
 _HUGE, _MOST_REFINEMENTS = 2.0**40, 128
 _FAR = 2.0**8  # steps that stall this far from their start were on their way out
 _INWARDS = 2.0**4, 2.0**8, 2.0**12  # roundings, by which θ is moved off the dual domain's edge
+_FAINT = 2.0**-960  # of a row's largest entry: Newton's steps underflow, and the sum ignores it
 _LEAST_MOVE = 2.0**-110  # of a row's largest entry
 
 
@@ -69,14 +70,14 @@ class Dual(Formulas):
         return ~self.at("mirror_map", given, origin).any()
 
     def _carefully(
-        self, theta: Array, last: Array, given: Given, exact: bool
+        self, theta: Array, last: Array, given: Given, exact: bool, slack: float
     ) -> tuple[Array, Array, Array]:
         """The maximisers, the rows with none, and those of them where the steps only got stuck.
 
-        The compiled steps stopped at `last`.
+        The compiled steps stopped at `last`. θ may miss the dual domain by the share `slack`.
         """
         p, start = np.zeros(theta.shape), self._start(theta, given)
-        bad = unbounded(self, theta, last, given)
+        bad = unbounded(self, theta, last, given, slack)
         left = ~bad
         if not self.symmetry:  # where the metric vanishes, steps never arrive
             left &= theta.any(1) | ~self._is_level(theta, given)
@@ -89,7 +90,7 @@ class Dual(Formulas):
         stuck[left] = ~(best.found | best.endless | far | np.isnan(aim).any(1))
         # Far out, the rounding of p can explain any residual.
         beyond = np.zeros(len(far), bool)
-        beyond[far] = unbounded(self, theta[left][far], best.p[far], given)
+        beyond[far] = unbounded(self, theta[left][far], best.p[far], given, slack)
         if not (self.symmetry or self.space.size or self.space.kinks or self.smoothed):
             hopeful = ~beyond & (best.found | (abs(best.p).max(1, initial=0) > _HUGE))
             self._refine(best, theta[left], np.flatnonzero(hopeful), given)
@@ -186,8 +187,8 @@ class Dual(Formulas):
         p, left = self.ascent.solve(aim, self._inside(theta, given), normal, numbers)
         theta, p[bad] = theta.astype(float, copy=False), nan
         if len(left := left[~bad[left]]):
-            last = p[left]
-            p[left], bad[left], stuck = self._carefully(theta[left], last, given, exact)
+            last, slack = p[left], rounding if self.symmetry else 0
+            p[left], bad[left], stuck = self._carefully(theta[left], last, given, exact, slack)
             if lenient and not (exact or self.symmetry) and len(edge := left[bad[left]]):
                 p[edge] = self._from_inside(theta[edge], last[bad[left]], given, bits)
                 bad[edge] = np.isnan(p[edge, 0])
@@ -252,6 +253,9 @@ class Dual(Formulas):
 
     def conjugate(self, theta: Array, given: Given) -> Array:
         def solved(theta: Array) -> Array:
+            if self.symmetry == "shift":
+                least = _FAINT * abs(theta).max(1, keepdims=True)
+                theta = np.where((abs(theta) < least) & (least < inf), 0, theta)
             p = self.subgradient(theta, given)
             height = self.height(theta, p, given)
             height[np.isnan(p[:, 0]) & ~np.isnan(theta).any(1)] = inf
