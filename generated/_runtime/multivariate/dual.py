@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e939d8a25bf8ae72af2f
+# Written by bregkit; do not edit. Digest of the lines below: 265888099ab79861f305
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -26,6 +26,15 @@ _NO_MAXIMISER = (
 STUCK = "Newton's steps found no maximiser{}"
 _HUGE, _MOST_REFINEMENTS = 2.0**40, 128
 _FAR = 2.0**8  # steps that stall this far from their start were on their way out
+_INWARDS = 2.0**4, 2.0**8, 2.0**12  # roundings, by which θ is moved off the dual domain's edge
+_FAINT = 2.0**-960  # of a row's largest entry: Newton's steps underflow, and the sum ignores it
+_LEAST_MOVE = 2.0**-110  # of a row's largest entry
+
+
+def _settle(heights: Array, rate: float) -> Array:
+    """Whether the gains shrink by this rate as θ nears the edge. Before a pole they do not."""
+    near, middle, far = heights
+    return np.asarray(near - middle <= np.maximum((middle - far) * rate, 2.0**-48 * abs(near)))
 
 
 class Dual(Formulas):
@@ -63,11 +72,14 @@ class Dual(Formulas):
         return ~self.at("mirror_map", given, origin).any()
 
     def _carefully(
-        self, theta: Array, last: Array, given: Given, exact: bool
-    ) -> tuple[Array, Array]:
-        """The maximisers, and the rows that have none. The compiled steps stopped at `last`."""
+        self, theta: Array, last: Array, given: Given, exact: bool, slack: float
+    ) -> tuple[Array, Array, Array]:
+        """The maximisers, the rows with none, and those of them where the steps only got stuck.
+
+        The compiled steps stopped at `last`. θ may miss the dual domain by the share `slack`.
+        """
         p, start = np.zeros(theta.shape), self._start(theta, given)
-        bad = unbounded(self, theta, last, given)
+        bad = unbounded(self, theta, last, given, slack)
         left = ~bad
         if not self.symmetry:  # where the metric vanishes, steps never arrive
             left &= theta.any(1) | ~self._is_level(theta, given)
@@ -78,16 +90,59 @@ class Dual(Formulas):
         best = self.maximise(newton, given, aim, start)
         far, stuck = abs(best.p - start).max(1, initial=0) > _FAR, np.zeros(len(theta), bool)
         stuck[left] = ~(best.found | best.endless | far | np.isnan(aim).any(1))
-        refuse(stuck, STUCK)
         # Far out, the rounding of p can explain any residual.
         beyond = np.zeros(len(far), bool)
-        beyond[far] = unbounded(self, theta[left][far], best.p[far], given)
+        beyond[far] = unbounded(self, theta[left][far], best.p[far], given, slack)
         if not (self.symmetry or self.space.size or self.space.kinks or self.smoothed):
             hopeful = ~beyond & (best.found | (abs(best.p).max(1, initial=0) > _HUGE))
             self._refine(best, theta[left], np.flatnonzero(hopeful), given)
         p[left], bad[left] = best.p, beyond | ~best.found | (exact & best.residual.any(1))
         p[bad] = nan
-        return p, bad
+        return p, bad, stuck
+
+    def _approached(
+        self, theta: Array, outwards: Array, given: Given, bits: int, rest: Callable[..., Array]
+    ) -> tuple[Array, Array]:
+        """The maximisers for θ moved against the signs `outwards` by each of `_INWARDS`, from the
+        closed form or `rest`; and their heights at θ itself."""
+        centre = self.at("mirror_map", given, self.inner(theta.shape[1], given)[None], gain=0)
+        # An entry that is zero, or next to nothing, cannot move by its own roundings.
+        least = abs(theta).max(1, keepdims=True) * _LEAST_MOVE * (theta * centre >= 0)
+        move = least * np.sign(centre) - outwards * abs(theta) * 2.0**-bits
+        inside = np.concatenate([theta + k * move for k in _INWARDS])
+        p, count = self.closed("inverse", given, rest, inside), len(_INWARDS)
+        heights = self.height(np.tile(theta, (count, 1)), p, given)
+        return p.reshape(count, *theta.shape), heights.reshape(count, -1)
+
+    def _from_inside(self, theta: Array, last: Array, given: Given, bits: int) -> Array:
+        """For rows within rounding of the dual domain, maximisers just inside it; else NaN."""
+
+        def solved(theta: Array) -> Array:
+            p, bad = self._maximiser(theta, given, False, lenient=False)
+            p[bad] = nan
+            return p
+
+        found, way = np.full(theta.shape, nan), last - self.inner(theta.shape[1], given)
+        for outwards in np.sign(theta), np.sign(np.nan_to_num(way)):
+            nearest = theta - outwards * abs(theta) * _INWARDS[0] * 2.0**-bits
+            rows = np.flatnonzero(np.isnan(found[:, 0]) & np.isfinite(theta).all(1))
+            if len(rows := rows[~unbounded(self, nearest[rows], last[rows], given)]):
+                p, heights = self._approached(theta[rows], outwards[rows], given, bits, solved)
+                finite = _settle(heights, 1 / 2)
+                found[rows[finite]] = p[0, finite]
+        return found
+
+    def _edge_height(self, theta: Array, given: Given) -> tuple[Array, Array]:
+        """The conjugate on the edge of the closed form's domain, and the rows that are left.
+
+        Newton's steps would be slow there. The heights must be linear in the distance from it.
+        """
+        bits, theta = FORMATS[theta.dtype].bits, theta.astype(float, copy=False)
+        _, heights = self._approached(
+            theta, np.sign(theta), given, bits, lambda x: np.full(x.shape, nan)
+        )
+        limit = heights[0] + (heights[0] - heights[1]) / (_INWARDS[1] / _INWARDS[0] - 1)
+        return limit, np.flatnonzero(~_settle(heights, 1 / 8))
 
     def _refine(self, best: Maximum, theta: Array, rows: Array, given: Given) -> None:
         """Where one entry dwarfs the rest, the Hessian's parts cancel, and the steps stop short.
@@ -113,9 +168,16 @@ class Dual(Formulas):
                 break
             rows, p = rows[going], p[going]
 
-    def _maximiser(self, theta: Array, given: Given, exact: bool) -> tuple[Array, Array]:
-        """Of ⟨θ, p⟩ - F(p) on the domain, and the rows that have none. If `exact`, ∇F(p) is θ."""
-        n, rounding = theta.shape[1], 2.0 ** (7 - FORMATS[theta.dtype].bits)
+    def _maximiser(
+        self, theta: Array, given: Given, exact: bool, lenient: bool = True
+    ) -> tuple[Array, Array]:
+        """Of ⟨θ, p⟩ - F(p) on the domain, and the rows that have none. If `exact`, ∇F(p) is θ.
+
+        If `lenient`, θ may have been rounded across the dual domain's edge, and a row at which the
+        steps get stuck is an error.
+        """
+        n, bits = theta.shape[1], FORMATS[theta.dtype].bits
+        rounding = 2.0 ** (7 - bits)
         normal, numbers = (
             theta if self.symmetry else np.zeros(n),
             self.settings(n, given, False, not exact),
@@ -127,7 +189,12 @@ class Dual(Formulas):
         p, left = self.ascent.solve(aim, self._inside(theta, given), normal, numbers)
         theta, p[bad] = theta.astype(float, copy=False), nan
         if len(left := left[~bad[left]]):
-            p[left], bad[left] = on_rows(left, self._carefully, theta[left], p[left], given, exact)
+            last, slack = p[left], rounding if self.symmetry else 0
+            p[left], bad[left], stuck = self._carefully(theta[left], last, given, exact, slack)
+            if lenient and not (exact or self.symmetry) and len(edge := left[bad[left]]):
+                p[edge] = self._from_inside(theta[edge], last[bad[left]], given, bits)
+                bad[edge] = np.isnan(p[edge, 0])
+            on_rows(left, refuse, stuck & bad[left] & lenient, STUCK)
         if self.symmetry:
             # Along the flat direction, ⟨θ, p⟩ - F(p) has this slope.
             rise = weighted(self.flat(p), theta - self.at("mirror_map", given, p, gain=0)).sum(1)
@@ -188,12 +255,20 @@ class Dual(Formulas):
 
     def conjugate(self, theta: Array, given: Given) -> Array:
         def solved(theta: Array) -> Array:
+            if self.symmetry == "shift":
+                least = _FAINT * abs(theta).max(1, keepdims=True)
+                theta = np.where((abs(theta) < least) & (least < inf), 0, theta)
             p = self.subgradient(theta, given)
             height = self.height(theta, p, given)
             height[np.isnan(p[:, 0]) & ~np.isnan(theta).any(1)] = inf
             return height
 
-        return self.closed("conjugate", given, solved, theta)
+        def rest(theta: Array) -> Array:
+            if self.symmetry or "inverse" not in self.formulas:
+                return solved(theta)
+            return completed(*self._edge_height(theta, given), solved, theta)
+
+        return self.closed("conjugate", given, rest, theta)
 
     def pushed(self, p: Array, g: Array, parameters: Given, simplex: bool) -> Array:
         """∇F(p) + step·g. The last of `parameters` is the step."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 63f594e649d295b2f2bb
+# Written by bregkit; do not edit. Digest of the lines below: c45fa502a745f983f8a8
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -208,14 +208,17 @@ class RowFormula:
         result, status = self.run(self.opening(xs[0].dtype), xs, given, 1.0)
         if len(left := flagged(status)):
             usual = (status[left] & STRAY == 0) & np.isfinite([x[left] for x in xs]).all((0, 2))
-            if self.space.bottomless and self.each and not self.points:  # a zero may map to -inf
-                ends = np.isneginf(result[left]).any((1, 2)) & ~xs[0][left].all(1)
-                ends &= usual & (result[left] < np.inf).all((1, 2))
-                left, usual = left[~ends], usual[~ends]
-            left = np.union1d(
-                left[~usual], self._climb(result, xs, left[usual], status, given, 1.0)
-            )
+            rows = self._unmasked(result, xs[0], left[usual])
+            rows = self._unmasked(result, xs[0], self._climb(result, xs, rows, status, given, 1.0))
+            left = np.union1d(left[~usual], rows)
         return self._shaped(result), left
+
+    def _unmasked(self, result: Array, theta: Array, rows: Array) -> Array:
+        """Without the rows that fail only as a zero maps to -inf. Not every stage shows that."""
+        if not (self.space.bottomless and self.each) or self.points:
+            return rows
+        ends = np.isneginf(result[rows]).any((1, 2)) & ~theta[rows].all(1)
+        return np.asarray(rows[~(ends & (result[rows] < np.inf).all((1, 2)))])
 
     def briefly(self, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Array]:
         """In float64, without the stages that take long to compile and would not help.

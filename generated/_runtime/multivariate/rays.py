@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53f9d45a8b05b506a237
+# Written by bregkit; do not edit. Digest of the lines below: 10fb988e8d018c4daa7f
 # mypy: ignore-errors
 """Quick evidence that ⟨θ, p⟩ - F(p) has no upper bound, which spares Newton's steps."""
 
@@ -32,7 +32,7 @@ def beyond_closed_form(rows: Formulas, theta: Array, given: Given) -> Array:
     return np.asarray(beyond)
 
 
-def _rises(rows: Formulas, theta: Array, ray: Array, given: Given) -> Array:
+def _rises(rows: Formulas, theta: Array, ray: Array, given: Given, slack: float) -> Array:
     """Whether F's slope along the ray has settled below that of ⟨θ, p⟩."""
     n, potential = theta.shape[1], rows.formulas["potential"]
     lo, hi = rows.ends(n, given)
@@ -47,13 +47,14 @@ def _rises(rows: Formulas, theta: Array, ray: Array, given: Given) -> Array:
     margin, change = terms.sum(1) - far, abs(far - near)
     settled = (change <= 2.0**-20 * abs(far)) | (abs(far) <= abs(near) / 2)
     settled &= change <= 2.0**-24 * margin + 2.0**-38 * abs(far)
-    return np.asarray(settled & (margin > 2.0**-32 * (abs(terms).sum(1) + abs(far))))
+    return np.asarray(settled & (margin > max(slack, 2.0**-32) * (abs(terms).sum(1) + abs(far))))
 
 
-def unbounded(rows: Formulas, theta: Array, last: Array, given: Given) -> Array:
+def unbounded(rows: Formulas, theta: Array, last: Array, given: Given, slack: float = 0) -> Array:
     """The rows that rise for ever along the way from the start to the `last` point, or one like it.
 
-    Where F is nearly piecewise linear far out, only a ray with whole entries may do.
+    Where F is nearly piecewise linear far out, only a ray with whole entries may do. A rise that a
+    relative error of `slack` in θ explains does not count.
     """
     way = last - rows.inner(theta.shape[1], given)
     way = np.where(np.isfinite(way).all(1, keepdims=True), way, theta)
@@ -63,5 +64,5 @@ def unbounded(rows: Formulas, theta: Array, last: Array, given: Given) -> Array:
     found = np.zeros(len(theta), bool)
     for ray in rays:
         if len(left := np.flatnonzero(~found & np.isfinite(ray).all(1))):
-            found[left] = _rises(rows, theta[left], ray[left], given)
+            found[left] = _rises(rows, theta[left], ray[left], given, slack)
     return found
