@@ -3,6 +3,8 @@
 import inspect
 from functools import cache
 
+import sys
+
 import mpmath as mp
 import numba
 import numpy as np
@@ -116,7 +118,9 @@ def no_integers(monkeypatch):
     def refuse(*args):
         raise AssertionError("a row went to the stage in Python's integers")
 
-    monkeypatch.setattr(integers, "attempts", refuse)
+    module("renyi")  # what `bk.compile` makes has its own copy of the runtime
+    for name in [name for name in sys.modules if name.endswith("_runtime.multivariate.exact")]:
+        monkeypatch.setattr(sys.modules[name], "attempts", refuse)
 
 
 def exact(row):
