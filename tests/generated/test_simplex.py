@@ -398,6 +398,7 @@ def test_rows_in_njit_need_no_python(monkeypatch):
         return step, tsallis.fenchel_young_loss(g, p, alpha), shannon.simplex_map(g)
 
     p, g = np.random.default_rng(5).random((2, 100))[:, ::2]
+    p /= p.sum()
     expected = {alpha: run.py_func(p, g, alpha) for alpha in (1.5, 2.0)}
     with pytest.raises(ValueError, match="is masked"):
         run(p, np.repeat(-inf, 100)[::2], 1.5)
