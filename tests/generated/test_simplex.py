@@ -171,6 +171,7 @@ def awkward_rows(n, dtype):
     y = rng.dirichlet(np.ones(n), 45)
     y[::3] = y[::3] == y[::3].max(1, keepdims=True)
     y[::7, 1], y[4, 0] = 0.5, 1e-40
+    y /= y.sum(1, keepdims=True)
     return theta.astype(dtype), y.astype(dtype)
 
 
