@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
     from bregkit.symbolic.report import prove as prove
     from bregkit.symbolic.sums.laws import verify_claim as verify_claim
     from bregkit.symbolic.sums.laws import verify_laws as verify_laws
-    from bregkit.symbolic.sums.verdicts import prove_claim as prove_claim
+    from bregkit.symbolic.sums.stated import prove_claim as prove_claim
     from bregkit.symbolic.sums.verdicts import prove_laws as prove_laws
 
 # Loaded on first use, so that importing an emitted kernel does not load SymPy.
@@ -40,7 +40,7 @@ _HOMES = {
     "Symmetric": "symbolic.matrix.language",
     "Potential": "symbolic.potential",
     "prove": "symbolic.report",
-    "prove_claim": "symbolic.sums.verdicts",
+    "prove_claim": "symbolic.sums.stated",
     "prove_laws": "symbolic.sums.verdicts",
     "verify_claim": "symbolic.sums.laws",
     "verify_laws": "symbolic.sums.laws",

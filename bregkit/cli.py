@@ -13,11 +13,14 @@ import typer
 
 from bregkit.kernel_commands import audit, build
 from bregkit.report_command import write_report
-from bregkit.terminal import Effort, File, Names, bad_input, declarations, say, write
+from bregkit.terminal import Effort, File, Names, bad_input, read, say, select, write
 
 if TYPE_CHECKING:
+    from bregkit.declarations import Contents
     from bregkit.symbolic.declaration import Declaration
     from bregkit.symbolic.report import Report, Verdict
+    from bregkit.symbolic.sums.stated import StatedClaim
+    from bregkit.symbolic.sums.verdicts import Verdict as ClaimVerdict
 
 app = typer.Typer(
     help="Derive, prove and compile the potentials and kernels that a Python file declares.",
@@ -32,15 +35,22 @@ _COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow", "missing":
 
 
 def _chosen(
-    file: Path, names: list[str] | None, laws: list[str] | None
-) -> dict[Declaration, list[str]]:
-    """Each declaration with those of the laws that its kind has."""
+    found: Contents, names: list[str] | None, laws: list[str] | None
+) -> dict[str, list[str]]:
+    """The label of each declaration and claim that has any of the laws, with those that it has."""
     from bregkit.symbolic.checker.laws import known_laws
 
-    found = declarations(file, names)
+    tables = {label: made.laws for label, made in (found.declarations | found.claims).items()}
+    tables = select(found.file, tables, names)
     with bad_input():
-        laws = known_laws(laws or (), {name: law for d in found for name, law in d.laws.items()})
-    return {d: [law for law in laws or d.laws if law in d.laws] for d in found}
+        laws = known_laws(laws or (), dict(pair for t in tables.values() for pair in t.items()))
+    chosen = {label: [law for law in laws or t if law in t] for label, t in tables.items()}
+    return {label: own for label, own in chosen.items() if own}
+
+
+def _decide(claim: StatedClaim, effort: float) -> ClaimVerdict:
+    with bad_input():
+        return claim.verdict(effort)
 
 
 def _prove(potential: Declaration, laws: list[str], effort: float) -> Report:
@@ -67,6 +77,13 @@ def _print_verdicts(report: Report) -> None:
                 say(f"    It is proved for {_ranges(v.holds_for)}.")
 
 
+def _print_claim(label: str, place: str, verdict: ClaimVerdict) -> None:
+    say((label, "bold"), f" ({place}): {verdict.statement}")
+    say(f"  {verdict.law}  ", (verdict.status, _COLOURS[verdict.status]), verdict.remark)
+    if verdict.reason:
+        say(f"    {verdict.reason}")
+
+
 @app.command()
 def show(
     file: File,
@@ -79,12 +96,17 @@ def show(
     """Print the derived formulas and the verdicts, or the proof of one law."""
     from bregkit.symbolic.prose import interval
 
-    for potential, laws in _chosen(file, name, None if proof is None else [proof]).items():
-        if not laws:
+    found = read(file)
+    for label, laws in _chosen(found, name, None if proof is None else [proof]).items():
+        if claim := found.claims.get(label):
+            verdict = _decide(claim, effort)
+            _print_claim(label, found.place(claim), verdict)
+            say(f"\n{verdict.proof}\n" if proof else "")
             continue
+        potential = found.declarations[label]
         report = _prove(potential, laws, effort)
         ranges = _ranges(potential.ranges)
-        say((potential.name, "bold"), f": {potential.heading} = {potential.formula}, {ranges}")
+        say((label, "bold"), f": {potential.heading} = {potential.formula}, {ranges}")
         if potential.description:
             say(potential.description)
         say()
@@ -107,41 +129,69 @@ def check(
         Path | None, typer.Option(metavar="DIR", help="Also fail if the package in DIR is stale.")
     ] = None,
     certificates: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write NAME.json for each declaration.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write NAME.json for each declaration and claim."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     effort: Effort = 1,
 ) -> None:
-    """Prove the laws. Exit 0 if all are as declared, 1 if not, 2 on bad input."""
-    chosen = _chosen(file, name, law)
+    """Prove the laws and claims. Exit 0 if all are as declared, 1 if not, 2 on bad input."""
+    from bregkit.symbolic.checker.certificate import dumps
+
+    found = read(file)
+    chosen = _chosen(found, name, law)
     if against and name:
         raise typer.BadParameter("--against compares the whole package, so cannot go with --name")
-    reports = [_prove(potential, laws, effort) for potential, laws in chosen.items() if laws]
+    reports = {
+        label: _prove(found.declarations[label], laws, effort)
+        for label, laws in chosen.items()
+        if label in found.declarations
+    }
+    claims = {
+        label: _decide(found.claims[label], effort) for label in chosen if label in found.claims
+    }
+    results: dict[str, Report | ClaimVerdict] = {**reports, **claims}
     stale_files: list[str] = []
     with bad_input():
         if against:
             from bregkit.codegen.build import stale
 
-            stale_files = stale([*chosen], against)
+            stale_files = stale(found.package(), against)
         if certificates:
-            texts = {f"{r.potential.name}.json": r.certificate for r in reports}
+            texts = {
+                f"{label}.json": r.certificate or dumps(label, ()) for label, r in results.items()
+            }
             write(certificates, texts, '"bregkit_certificate"', "a certificate")
-    failed = [report.potential.name for report in reports if not report.as_declared]
+    failed = [label for label, result in results.items() if not result.as_declared]
     ok = not failed and not stale_files
     if as_json:
-        entries = {r.potential.name: {law: _entry(v) for law, v in r.items()} for r in reports}
-        print(json.dumps({"ok": ok, "potentials": entries, "stale": stale_files}, indent=2))
+        document = {
+            "ok": ok,
+            "potentials": {
+                label: {law: _entry(v, v.holds_for) for law, v in report.items()}
+                for label, report in reports.items()
+            },
+            "claims": {
+                label: {"statement": v.statement, **_entry(v, None)} for label, v in claims.items()
+            },
+            "stale": stale_files,
+        }
+        print(json.dumps(document, indent=2))
     else:
-        for report in reports:
-            say((report.potential.name, "bold"))
+        for label, report in reports.items():
+            is_bound = report.potential in found.bound
+            say((label, "bold"), "" if is_bound else f" ({found.place(report.potential)})")
             _print_verdicts(report)
-        say(f"Not as declared: {', '.join(failed)}." if failed else "Every law is as declared.")
+        for label, verdict in claims.items():
+            _print_claim(label, found.place(found.claims[label]), verdict)
+        passed = f"Every {'chosen ' if name or law else ''}law is as declared."
+        say(f"Not as declared: {', '.join(failed)}." if failed else passed)
         if stale_files:
             say(("stale", "red"), f" in {against}: {', '.join(stale_files)}. Run bregkit build.")
     raise typer.Exit(0 if ok else 1)
 
 
-def _entry(verdict: Verdict) -> dict[str, Any]:
+def _entry(verdict: Verdict | ClaimVerdict, holds_for: dict[Any, Any] | None) -> dict[str, Any]:
     def strings(values: dict[Any, Any] | None) -> dict[str, str] | None:
         return None if values is None else {str(key): str(value) for key, value in values.items()}
 
@@ -150,7 +200,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "as_declared": verdict.as_declared,
         "reason": verdict.reason,
         "witness": strings(verdict.witness),
-        "holds_for": strings(verdict.holds_for),
+        "holds_for": strings(holds_for),
         "z3_queries": verdict.queries,
     }
 
@@ -165,42 +215,48 @@ def verify(
     law: Laws = None,
 ) -> None:
     """Replay certificates with the checker alone. Exit 0 if they show all that is declared."""
-    potentials = {d: laws for d, laws in _chosen(file, name, law).items() if laws}
+    found = read(file)
+    chosen = _chosen(found, name, law)
     with bad_input():
         if not certificates.exists():
             raise FileNotFoundError(f"{certificates}: no such file or folder")
-        if certificates.is_file() and len(potentials) > 1:
+        if certificates.is_file() and len(chosen) > 1:
             raise ValueError(
                 f"{certificates} is one certificate: choose its declaration with --name"
             )
-    paths = [
-        certificates / f"{p.name}.json" if certificates.is_dir() else certificates
-        for p in potentials
-    ]
-    failed = [
-        p.name
-        for p, path in zip(potentials, paths, strict=True)
-        if not _replay(p, path, potentials[p])
-    ]
-    say(f"Not verified: {', '.join(failed)}." if failed else "Every law is verified.")
-    raise typer.Exit(1 if failed else 0)
+    everything, standings = found.declarations | found.claims, {}
+    for label, laws in chosen.items():
+        say((label, "bold"))
+        path = certificates / f"{label}.json" if certificates.is_dir() else certificates
+        standings[label] = _replay(everything[label], path, laws)
+    if failed := [label for label, own in standings.items() if "failed" in own]:
+        say(f"Not verified: {', '.join(failed)}.")
+        raise typer.Exit(1)
+    if excused := [label for label, own in standings.items() if "excused" in own]:
+        say(
+            f"As declared, but laws of {', '.join(excused)} are not proved: "
+            "they rest on a law that is declared as refuted."
+        )
+    else:
+        is_all = chosen == _chosen(found, None, None)
+        say("Every law is verified." if is_all else "The chosen laws are verified.")
 
 
-def _replay(potential: Declaration, path: Path, laws: list[str]) -> bool:
+def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -> set[str]:
+    """The standings that the laws have."""
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.laws import standing
     from bregkit.symbolic.checker.steps import Rejected
 
-    say((potential.name, "bold"))
     if not path.exists():
         say(("  missing", "red"), f": there is no {path}")
-        return False
+        return {"failed"}
     with bad_input():
         try:
             theorems = certificate.replay(potential.problem, certificate.read(path), potential.laws)
         except Rejected as error:
             say(("  rejected", "red"), f": {error}")
-            return False
+            return {"failed"}
         except certificate.Unreadable as error:
             raise ValueError(f"{path}: {error}") from error
     holds = {law: theorem.holds for law, theorem in theorems.items()}
@@ -210,10 +266,7 @@ def _replay(potential: Declaration, path: Path, laws: list[str]) -> bool:
         say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust)
         if holds.get(law) and (scope := potential.scope(theorems[law])):
             say(f"    {scope}")
-    return all(
-        standing(law, holds.get, potential.expect_refuted, potential.laws) != "failed"
-        for law in laws
-    )
+    return {standing(law, holds.get, potential.expect_refuted, potential.laws) for law in laws}
 
 
 app.command()(build)

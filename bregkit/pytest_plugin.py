@@ -1,4 +1,4 @@
-"""Each law of each declaration as one test, for the files named by `--bregkit` or `bregkit_files`.
+"""Each law and each claim as one test, for the files named by `--bregkit` or `bregkit_files`.
 
 pytest loads this in every session, so SymPy is imported only once such a file is collected.
 """
@@ -13,12 +13,13 @@ import pytest
 
 if TYPE_CHECKING:
     from bregkit.symbolic.declaration import Declaration
+    from bregkit.symbolic.sums.stated import StatedClaim
 
 _FILES = pytest.StashKey[list[Path]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    text = "test the laws of the declarations in this file"
+    text = "test the declarations and claims in this file"
     parser.addoption("--bregkit", action="append", default=[], metavar="FILE", help=text)
     parser.addini("bregkit_files", f"{text}, one a line", type="paths")
 
@@ -50,15 +51,18 @@ def pytest_collect_file(
 
 
 class Declarations(pytest.File):
-    def collect(self) -> Iterator[pytest.Collector]:
-        from bregkit.declarations import load
+    def collect(self) -> Iterator[pytest.Collector | pytest.Item]:
+        from bregkit.declarations import contents
         from bregkit.symbolic.potential import DeclarationError
 
         try:
-            potentials = load(self.path)
+            found = contents(self.path)
         except DeclarationError as error:
             raise self.CollectError(str(error)) from error
-        return (Laws.from_parent(self, name=p.name, potential=p) for p in potentials)
+        for label, potential in found.declarations.items():
+            yield Laws.from_parent(self, name=label, potential=potential)
+        for label, claim in found.claims.items():
+            yield Claim.from_parent(self, name=label, claim=claim, line=found.lines.get(claim) or 1)
 
 
 class Laws(pytest.Collector):
@@ -98,3 +102,18 @@ class Law(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.potential.name}: {self.name}"
+
+
+class Claim(pytest.Item):
+    def __init__(self, *, claim: StatedClaim, line: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.claim, self.line = claim, line
+
+    def runtest(self) -> None:
+        verdict = self.claim.verdict()
+        if not verdict.as_declared:
+            outcome = f"The claim on line {self.line} is {verdict.status}{verdict.remark}."
+            pytest.fail("\n".join([outcome, verdict.statement, verdict.reason]), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.line - 1, self.name

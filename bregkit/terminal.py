@@ -7,18 +7,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 from rich.console import Console
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from bregkit.declarations import Contents
     from bregkit.symbolic.declaration import Declaration
 
+T = TypeVar("T")
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A Python file of declarations.")]
 Names = Annotated[
-    list[str] | None, typer.Option("--name", help="Only this declaration; repeatable.")
+    list[str] | None, typer.Option("--name", help="Only this declaration or claim; repeatable.")
 ]
 Effort = Annotated[float, typer.Option(help="Scale the search's budget of work.")]
 
@@ -42,14 +44,28 @@ def bad_input() -> Iterator[None]:
         raise typer.Exit(2) from error
 
 
-def declarations(file: Path, names: list[str] | None = None) -> list[Declaration]:
-    from bregkit.declarations import load
+def read(file: Path) -> Contents:
+    from bregkit.declarations import contents
 
     with bad_input(), redirect_stdout(sys.stderr):  # what the file prints must not spoil the JSON
-        found = {potential.name: potential for potential in load(file)}
+        return contents(file)
+
+
+def select(file: Path, found: Mapping[str, T], names: list[str] | None) -> dict[str, T]:
+    with bad_input():
         if missing := [name for name in names or () if name not in found]:
             raise ValueError(f"{file} declares no {missing[0]!r}; it has {', '.join(found)}")
-    return [found[name] for name in dict.fromkeys(names or found)]
+    return {name: found[name] for name in names or found}
+
+
+def declarations(file: Path, names: list[str] | None = None) -> list[Declaration]:
+    """Those that make up the file's package."""
+    found = read(file)
+    with bad_input():
+        bound = {potential.name: potential for potential in found.package()}
+    if left_out := ", ".join(label for label in found.declarations if label not in bound):
+        say(("note: ", "bold"), f"left out, as not bound at module level: {left_out}", error=True)
+    return list(select(file, bound, names).values())
 
 
 def spare(path: Path, mark: str, what: str) -> None:

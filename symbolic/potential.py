@@ -9,6 +9,7 @@ import sympy as sp
 
 from bregkit.symbolic import scores, validate
 from bregkit.symbolic.declaration import Declaration, late
+from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
 
@@ -68,6 +69,7 @@ class Potential(Declaration):
     def __new__(cls, *args: Any, **options: Any) -> Any:
         return super().__new__(_form(options.get("domain")) if cls is Potential else cls)
 
+    @recorded
     def __init__(
         self,
         name: str,
@@ -91,6 +93,7 @@ class Potential(Declaration):
         raise NotImplementedError
 
     @classmethod
+    @recorded
     def spectral(
         cls, name: str | Potential, of: Potential | Expr | None = None, **options: Any
     ) -> Potential:
@@ -115,6 +118,7 @@ class Potential(Declaration):
         return cls._from_rule(name, scores.of_cross_entropy, cross_entropy, **options)
 
     @classmethod
+    @recorded
     def _from_rule(
         cls,
         name: str,

@@ -21,6 +21,7 @@ from bregkit.symbolic.matrix.language import (
 from bregkit.symbolic.matrix.laws import LAWS, Form, MatrixProblem
 from bregkit.symbolic.matrix.reading import eigenvalue, read
 from bregkit.symbolic.potential import Potential
+from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr
@@ -48,6 +49,7 @@ class MatrixPotential(Potential):
     forms: dict[tuple[Expr, int], Expr]  # the weight of xᵀAᵏx, by (A, k)
     profiles: tuple[SeparablePotential, ...]  # see `laws.py`
 
+    @recorded
     def __init__(
         self,
         name: str,

@@ -23,6 +23,7 @@ from bregkit.symbolic.declaration import Declaration, derivation, late
 from bregkit.symbolic.intervals import NONZERO
 from bregkit.symbolic.radial.checker.laws import Profile, table
 from bregkit.symbolic.radial.mass import in_words, integral
+from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.terms import (
     INFINITE,
     INFINITY,
@@ -68,6 +69,7 @@ class Kernel(Declaration):
         "gradients",
     )
 
+    @recorded
     def __init__(
         self,
         name: str,

@@ -1,10 +1,10 @@
-"""`prove_laws` and `prove_claim`: the search proposes, and the checker decides."""
+"""Verdicts on general laws and on claims: the search proposes, and the checker decides."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bregkit.symbolic import backstop, prose
 from bregkit.symbolic.checker import certificate
@@ -22,8 +22,8 @@ from bregkit.symbolic.sums.laws import (
     statement,
     table_of,
 )
-from bregkit.symbolic.sums.reading import read
 from bregkit.symbolic.sums.search import counterexamples, scripts, tactics
+from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.sums.statements.table import GENERAL
 from bregkit.symbolic.translate import to_sympy
 
@@ -39,6 +39,27 @@ class Verdict(Displayed):
     status: Status
     reason: str = ""  # the counterexample in words, or what is left open
     theorem: Theorem | None = field(default=None, repr=False)
+    stated: StatedClaim | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def _is_meant_to_fail(self) -> bool:
+        return bool(self.stated and self.stated.expect_refuted)
+
+    @property
+    def as_declared(self) -> bool:
+        return self.status == ("refuted" if self._is_meant_to_fail else "proved")
+
+    @property
+    def remark(self) -> str:
+        """What follows the status, where a refutation is expected."""
+        if not self._is_meant_to_fail:
+            return ""
+        return ", as declared" if self.as_declared else ", but declared as refuted"
+
+    @property
+    def queries(self) -> tuple[str, ...]:
+        """The SMT-LIB questions on whose answers the verdict rests. Mostly there are none."""
+        return self.theorem.queries if self.theorem else ()
 
     @property
     def witness(self) -> Witness | None:
@@ -77,17 +98,11 @@ def prove_laws(only: Iterable[str] | None = None) -> dict[str, Verdict]:
     return verdicts
 
 
-def prove_claim(
-    claim: object, domain: object = None, given: object = (), *, effort: float = 1
-) -> Verdict:
-    """Decide a SymPy relation, for every size of its sums and all values that are allowed.
+def decide_claim(stated: StatedClaim, effort: float) -> Verdict:
+    return replace(_within_time(stated.claim, effort), stated=stated)
 
-    `domain` maps symbols and arrays to intervals, and a free index to (first, last). `given` lists
-    further relations that are assumed. `effort` scales the budget of work.
-    """
-    if not 0 < effort <= 1000:
-        raise ValueError(f"effort must be above 0 and at most 1000, not {effort!r}")
-    stated = read(claim, domain, given)
+
+def _within_time(stated: Claim, effort: float) -> Verdict:
     try:
         return backstop.within(backstop.SECONDS * max(1, effort), lambda: _decide(stated, effort))
     except TimeoutError:

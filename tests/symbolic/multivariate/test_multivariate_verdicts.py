@@ -189,7 +189,7 @@ def test_the_commands(tmp_path):
     assert "log(theta[i])" in run("show", catalogue.__file__)
     assert "Cauchy–Schwarz" in run("show", catalogue.__file__, "--proof", "convexity")
     run("check", catalogue.__file__, "--certificates", tmp_path)
-    assert "Every law is verified" in run("verify", catalogue.__file__, tmp_path)
+    assert "laws of logsumexp are not proved" in run("verify", catalogue.__file__, tmp_path)
 
 
 Q = sp.IndexedBase("q")

@@ -1,0 +1,105 @@
+"""`prove_claim`, and a claim as the commands see it. This loads no search."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+from bregkit.symbolic import validate
+from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.theorem import Theorem
+from bregkit.symbolic.declaration import late
+from bregkit.symbolic.recording import record
+from bregkit.symbolic.sums.laws import BY_CONTINUITY, CLAIM, NO_POTENTIAL, table_of
+from bregkit.symbolic.sums.reading import read
+
+if TYPE_CHECKING:
+    from bregkit.symbolic.sums.verdicts import Verdict
+
+MAX_EFFORT = 1000
+
+
+def prove_claim(
+    claim: object,
+    domain: object = None,
+    given: object = (),
+    *,
+    effort: float = 1,
+    name: str | None = None,
+    expect_refuted: bool = False,
+) -> Verdict:
+    """Decide a SymPy relation, for every size of its sums and all values that are allowed.
+
+    `domain` maps symbols and arrays to intervals, and a free index to (first, last). `given` lists
+    further relations that are assumed. `effort` scales the budget of work. In a file that
+    `bregkit check` reads, `name` names the claim and its certificate, and `expect_refuted` says
+    that it is meant to be false.
+    """
+    _check_effort(effort)
+    if not isinstance(expect_refuted, bool):
+        raise validate.DeclarationError(
+            f"expect_refuted of a claim must be True or False, not {expect_refuted!r}"
+        )
+    own_name = "" if name is None else validate.name(name)
+    stated = StatedClaim((claim, domain, given), own_name, effort, expect_refuted)
+    return cast("Verdict", Deferred(stated)) if record(stated) else stated.verdict()
+
+
+def _check_effort(effort: float) -> None:
+    if not 0 < effort <= MAX_EFFORT:
+        raise ValueError(f"effort must be above 0 and at most {MAX_EFFORT}, not {effort!r}")
+
+
+def _copied(argument: Any) -> Any:
+    """A loop may go on to change the list or dict that it passed."""
+    if isinstance(argument, Mapping):
+        return dict(argument)
+    return tuple(map(_copied, argument)) if isinstance(argument, list | tuple) else argument
+
+
+class StatedClaim:
+    """It is replayed like a declaration whose one law is named "claim"."""
+
+    problem = NO_POTENTIAL
+
+    def __init__(
+        self, arguments: tuple[object, object, object], name: str, effort: float, is_false: bool
+    ) -> None:
+        self.claim = read(*arguments)
+        self.arguments = _copied(arguments)  # the claim, the domain and the hypotheses, as typed
+        self.name, self.effort = name, effort
+        self.expect_refuted = (CLAIM,) if is_false else ()
+        self._verdicts: dict[float, Verdict] = {}
+
+    @property
+    def laws(self) -> Mapping[str, Law]:
+        return table_of(self.claim)
+
+    def scope(self, theorem: Theorem) -> str:
+        return BY_CONTINUITY if theorem.evidence["interior"] else ""
+
+    def verdict(self, effort: float = 1) -> Verdict:
+        """`effort` scales the claim's own."""
+        _check_effort(effort)
+        if effort not in self._verdicts:
+            total = min(effort * self.effort, MAX_EFFORT)
+            self._verdicts[effort] = late("sums.verdicts").decide_claim(self, total)
+        return self._verdicts[effort]
+
+
+class Deferred:
+    """Stands for a verdict in a file that a command runs, and searches only if the file reads it.
+
+    So `bregkit verify` and `bregkit build` do not wait for proofs that they have no use for.
+    """
+
+    def __init__(self, stated: StatedClaim) -> None:
+        self.stated = stated
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # copy and pickle look for these before `stated` is set
+            raise AttributeError(name)
+        return getattr(self.stated.verdict(), name)
+
+    def __repr__(self) -> str:
+        return repr(self.stated.verdict())

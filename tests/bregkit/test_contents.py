@@ -1,0 +1,144 @@
+"""The commands and the plugin see all that a file makes, and nothing else."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from bregkit.cli import app
+from bregkit.declarations import contents, load
+
+HEAD = """
+import sympy as sp, bregkit as bk
+x = sp.Symbol("x")
+def power(k, name="f", **options):
+    return bk.Potential(name, x**k, domain={x: sp.Reals}, **options)
+"""
+GOOD = "good = power(2, 'good')\n"
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(source):
+        (tmp_path / "declared.py").write_text(HEAD + source)
+        return "declared.py"
+
+    return write
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "held = [power(3)]",
+        "held = {'a': (power(3),)}",
+        "power(3)",
+        "for k in (3, 2): last = power(k)",
+        "power(3, 'good')",
+        "class Holder: inner = power(3)",
+        "gone = power(3); del gone",
+        "import threading; t = threading.Thread(target=power, args=[3]); t.start(); t.join()",
+        "power(2, expect_refuted=['convexity'])",
+    ],
+)
+def test_a_declaration_is_checked_however_it_is_held(file, source):
+    result = run("check", file(GOOD + source), "--law", "convexity", "--json")
+    found = json.loads(result.stdout)["potentials"]
+    assert result.exit_code == 1 and found["good"]["convexity"]["as_declared"]
+    assert sum(not entry["convexity"]["as_declared"] for entry in found.values()) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("bk.prove_claim(x**2 >= 0)", 0),
+        ("bk.prove_claim(x**2 >= x)", 1),
+        ("bk.prove_claim(x**2 >= x, expect_refuted=True)", 0),
+        ("bk.prove_claim(x**2 >= 0, expect_refuted=True)", 1),
+        ("bk.prove_claim(sp.exp(x) >= 1 + x, effort=1e-6)", 1),
+        ("bk.prove_claim(sp.exp(x) >= 1 + x, effort=1e-6, expect_refuted=True)", 1),
+        ("assert bk.prove_claim(x**2 >= x).status == 'refuted'", 1),
+        ("G = []\nfor g in (x > 0, x > 1): G.append(g); bk.prove_claim(x**2 >= x, {}, G)", 1),
+        ("bk.prove_claim(x**2 >= x, expect_refuted=['claim'])", 2),
+        ("bk.prove_claim(x**2 >= 0, name='../up')", 2),
+    ],
+)
+def test_check_and_verify_judge_each_claim(file, tmp_path, source, status):
+    assert run("check", file(source), "--certificates", "proofs").exit_code == status
+    assert run("verify", "declared.py", "proofs").exit_code == status
+
+
+def test_what_the_library_makes_is_not_the_files(file):
+    source = """
+from bregkit.symbolic import catalogue
+bk.Potential.spectral("trace", x**2, domain={x: sp.Reals})
+bk.Potential.spectral(catalogue.burg)
+bk.Potential.from_score("score", sp.log(x))
+bk.Kernel("bell", sp.exp(-x**2), distance=x)
+held = [catalogue.brier]
+try: power(sp.Symbol("stray"))
+except bk.DeclarationError: pass
+"""
+    code = "from bregkit.declarations import contents\n"
+    code += f"print(*contents({file(source)!r}).declarations)"
+    found = subprocess.check_output([sys.executable, "-c", code], text=True)  # a first import
+    assert found.split() == ["trace", "spectral_burg", "score", "bell", "brier"]
+
+
+def test_of_another_module_only_what_the_file_holds_is_taken(file, tmp_path):
+    other = "unused = power(3)\nheld = [power(4, 'four'), bk.prove_claim(x > 0, name='sign')]"
+    (tmp_path / "other_module.py").write_text(HEAD + other)
+    for _ in range(2):  # the second time, Python does not run it again
+        found = contents(file("from other_module import held, power\npower(2, 'two')"))
+        assert ([*found.declarations], [*found.claims]) == (["two", "four"], ["sign"])
+
+
+def test_only_what_is_bound_is_compiled(file):
+    assert [d.name for d in load(file("held = [power(3)]\n" + GOOD))] == ["good"]
+    result = run("build", file("held = [power(2)]"), "-o", "kernels")
+    assert result.exit_code == 2 and "at module level" in result.stderr
+
+
+def test_verify_says_every_law_only_of_every_law(file, tmp_path):
+    source = GOOD + "bk.prove_claim(x**2 >= 0, name='square')\n"
+    assert run("check", file(source), "--certificates", "proofs").exit_code == 0
+    assert "Every law is verified" in run("verify", "declared.py", "proofs").stdout
+    assert "To show" in run("show", "declared.py", "--proof", "claim").stdout
+    for more, options, status in [
+        ("", ["--law", "convexity"], 0),
+        ("", ["--name", "square"], 0),
+        ("power(4)", [], 1),
+        ("bk.prove_claim(x**4 >= 0)", [], 1),
+    ]:
+        result = run("verify", file(source + more), "proofs", *options)
+        assert result.exit_code == status and "Every law" not in result.stdout
+    assert "rejected" in run("verify", file(source.replace(">= 0", "> 0")), "proofs").stdout
+    run("check", file("power(3, expect_refuted=['convexity'])"), "--certificates", "proofs")
+    result = run("verify", "declared.py", "proofs")
+    assert result.exit_code == 0 and "missing" in result.stdout
+    assert "Every law" not in result.stdout
+
+
+def test_verify_loads_no_search_for_a_claim(file):
+    run("check", file("bk.prove_claim(sp.exp(x) >= 1 + x)"), "--certificates", "proofs")
+    script = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
+    script += "from bregkit.cli import app; app()"
+    command = [sys.executable, "-c", script, "verify", "declared.py", "proofs"]
+    loaded = subprocess.check_output(command, text=True).split()
+    assert not [name for name in loaded if name.startswith("bregkit") and ".search" in name]
+
+
+def test_pytest_has_a_test_for_each(file):
+    source = "[power(3)]\nbk.prove_claim(x > 0)\nbk.prove_claim(x > 1, expect_refuted=True)"
+    command = [sys.executable, "-m", "pytest", "-v", "-k", "claim_ or convexity"]
+    result = subprocess.run([*command, "--bregkit", file(source)], capture_output=True, text=True)
+    assert result.returncode == 1 and "The claim on line 7 is refuted" in result.stdout
+    for line in ("f::convexity FAILED", "claim_1 FAILED", "claim_2 PASSED"):
+        assert line in result.stdout
