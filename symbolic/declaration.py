@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.search.laws import Attempt, Task
     from bregkit.symbolic.terms import Term
+    from bregkit.symbolic.veto.typed import Typed
 
 
 def late(module: str) -> Any:
@@ -49,6 +50,7 @@ class Declaration:
     hints: tuple[Expr, ...]
     expect_refuted: tuple[str, ...]
     description: str
+    typed: Typed  # the input as it was given; pickles from 0.3.0 lack it
 
     @contextmanager
     def _declaring(self, name: str, expected: Iterable[str], description: str) -> Iterator[None]:
@@ -119,7 +121,6 @@ class Declaration:
 
     def _sympyrepr(self, _: object) -> str:
         """`sp.srepr` of a declaration tells it from every other."""
-        parts = {
-            k: v if isinstance(v, str) else sp.srepr(v) for k, v in self.__getstate__().items()
-        }
+        state = {k: v for k, v in self.__getstate__().items() if k != "typed"}
+        parts = {k: v if isinstance(v, str) else sp.srepr(v) for k, v in state.items()}
         return f"{type(self).__name__}({parts})"

@@ -12,6 +12,7 @@ from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
+from bregkit.symbolic.veto.typed import Role, Typed
 
 __all__ = ["DeclarationError", "Potential"]
 
@@ -87,6 +88,7 @@ class Potential(Declaration):
             self._read(formula, domain)
             validate.assumptions([formula, *domain, *(params or ())], self.ranges)
             self.hints = validate.hints(hints, [*self.ranges])
+        self.typed = Typed.of("potential", formula, domain, params)
 
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         """Take in the formula and its domain."""
@@ -135,4 +137,6 @@ class Potential(Declaration):
             validate.assumptions([given], potential.ranges)
         if isinstance(rule, scores.Rule):
             potential.declared_score = rule.own, rule.common
+        role: Role = "score" if read is scores.of_score else "cross-entropy"
+        potential.typed = Typed.of(role, given, domain, options.get("params"))
         return cast(Potential, potential)

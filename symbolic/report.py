@@ -1,4 +1,4 @@
-"""`prove`: the search proposes, the checker decides, and each law gets a verdict."""
+"""`prove`: the search proposes, the checker decides, and the typed input may veto the verdict."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.veto.declarations import Veto
 
 Status = Literal["proved", "refuted", "unknown"]
 
@@ -168,6 +169,8 @@ def prove(
         found = decide(Question(potential.problem, potential), law, hints, work)
         if isinstance(found, str):
             return Verdict(law, potential, "unknown", found, None, effort)
+        if objection := _objection(potential, found):
+            return Verdict(law, potential, "unknown", withheld(found, objection), None, effort)
         if not found.holds:
             return Verdict(law, potential, "refuted", prose.sentence(found.steps[0]), found, effort)
         trust = "This rests on z3, whose query is kept with it." if found.queries else ""
@@ -175,6 +178,29 @@ def prove(
         return Verdict(law, potential, "proved", reason, found, effort)
 
     return Report(potential, map(verdict, laws))
+
+
+def withheld(theorem: Theorem, objection: str) -> str:
+    """The reason of a verdict that was vetoed."""
+    found = "a proof" if theorem.holds else "a counterexample"
+    return (
+        f"The checker accepted {found}, but the input as typed disagrees: {objection}. "
+        "Write it another way, and report this as a fault of bregkit."
+    )
+
+
+@lru_cache(maxsize=256)
+def _veto(potential: Declaration) -> Veto:
+    return Veto(potential.typed, potential.problem)
+
+
+def _objection(potential: Declaration, theorem: Theorem) -> str | None:
+    """What samples of the typed input have against the theorem, or against one that it rests on."""
+    if not hasattr(potential, "typed"):
+        return None
+    if not theorem.holds:
+        return _veto(potential).of_refutation(theorem.law, theorem.evidence)
+    return next(filter(None, map(_veto(potential).of_proof, theorem.lineage())), None)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from bregkit.symbolic.separable import SeparablePotential
 from bregkit.symbolic.terms import Term
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
+from bregkit.symbolic.veto.typed import Typed
 
 _SHAPES = (
     'domain must have a square matrix, sp.MatrixSymbol("X", n, n), a vector, '
@@ -66,6 +67,7 @@ class MatrixPotential(Potential):
             self.ulps, self.hints = validate.ulps(ulps), tuple(validate.listed(hints, "hints"))
             self._symbols(formula, domain, {} if params is None else params)
             profiles = self._profiles()
+        self.typed = Typed.of("potential", formula, domain, params)
         scalars = {
             eigenvalue(s) if s.is_Matrix else s: r.interval if s.is_Matrix else r
             for s, r in self.params.items()

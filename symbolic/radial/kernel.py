@@ -36,6 +36,7 @@ from bregkit.symbolic.terms import (
 )
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 from bregkit.symbolic.validate import DeclarationError
+from bregkit.symbolic.veto.typed import Typed
 
 if TYPE_CHECKING:
     from bregkit.symbolic.checker.theorem import Theorem
@@ -92,6 +93,7 @@ class Kernel(Declaration):
             validate.assumptions([formula, distance, *(params or ())], self.ranges)
             self.hints = validate.hints(hints, [*self.ranges])
             self._check_centre()
+        self.typed = Typed.of("kernel", formula, {distance: sp.Interval(0, sp.oo)}, params)
 
     def _check_centre(self) -> None:
         """A branch for distance zero alone may only repeat the limit."""

@@ -10,7 +10,7 @@ from bregkit.symbolic import backstop, prose
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.report import Displayed, Status, Witness
+from bregkit.symbolic.report import Displayed, Status, Witness, withheld
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.notation import text
@@ -26,6 +26,7 @@ from bregkit.symbolic.sums.search import counterexamples, scripts, tactics
 from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.sums.statements.table import GENERAL
 from bregkit.symbolic.translate import to_sympy
+from bregkit.symbolic.veto.claims import ClaimVeto
 
 QUICK_TRIALS, TRIALS = 150, 1500
 
@@ -99,7 +100,8 @@ def prove_laws(only: Iterable[str] | None = None) -> dict[str, Verdict]:
 
 
 def decide_claim(stated: StatedClaim, effort: float) -> Verdict:
-    return replace(_within_time(stated.claim, effort), stated=stated)
+    found = _within_time(stated.claim, effort)
+    return replace(_unless_vetoed(found, ClaimVeto(*stated.arguments)), stated=stated)
 
 
 def _within_time(stated: Claim, effort: float) -> Verdict:
@@ -110,6 +112,15 @@ def _within_time(stated: Claim, effort: float) -> Verdict:
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
     return Verdict(CLAIM, statement(stated), "unknown", reason)
+
+
+def _unless_vetoed(verdict: Verdict, veto: ClaimVeto) -> Verdict:
+    if not (theorem := verdict.theorem):
+        return verdict
+    objection = veto.of_proof() if theorem.holds else veto.of_refutation(verdict.witness or {})
+    if objection is None:
+        return verdict
+    return Verdict(verdict.law, verdict.statement, "unknown", withheld(theorem, objection))
 
 
 def _decide(stated: Claim, effort: float) -> Verdict:

@@ -135,7 +135,7 @@ def test_certificates_do_not_carry_over():
         (-p * sp.log(q), -p * sp.log(p)),
         (-q * sp.log(p), -p * sp.log(p)),
         (-total(P[j] * sp.log(Q[j])), -p * sp.log(p)),
-        (1 + total(Q[j] ** 2) - 2 * sp.Sum(P[i] * Q[i], (i, 1, n)), p - p**2),
+        (1 + total(Q[j] ** 2) - 2 * sp.Sum(P[i] * Q[i], (i, 0, n - 1)), p - p**2),
         (catalogue.shannon.cross_entropy, -p * sp.log(p)),
         (catalogue.burg.cross_entropy, sp.log(p)),
     ],

@@ -1,0 +1,404 @@
+"""Random inputs of every kind, proved with the veto off and then sampled as typed.
+
+python tests/verdict_fuzz.py [--seed S] [--first K] [--count N] [--kind KIND]
+
+An input is Python source, so a contradiction is printed as something to paste. Input k of a seed is
+the same in every run.
+"""
+
+import argparse
+import random
+import re
+from collections import Counter
+from contextlib import contextmanager
+from unittest import mock
+
+import sympy as sp
+
+import bregkit as bk
+from bregkit.symbolic import backstop, report
+from bregkit.symbolic.matrix.language import MatrixFunction
+from bregkit.symbolic.sums import verdicts
+from bregkit.symbolic.veto.claims import ClaimVeto
+from bregkit.symbolic.veto.declarations import TESTS, Veto
+
+EFFORT, SECONDS = 0.03, 4
+
+NAMES = {name: getattr(sp, name) for name in sp.__all__} | {"bk": bk, "I": sp.Interval}
+NAMES |= {
+    s.name: s for s in (*sp.symbols("x y a b p q r w"), *sp.symbols("i j k m n", integer=True))
+}
+NAMES |= {name: sp.IndexedBase(name.lower()) for name in "PQW"}
+NAMES |= {name: sp.MatrixSymbol(name, NAMES["n"], NAMES["n"]) for name in "XA"}
+NAMES |= {"v": sp.MatrixSymbol("v", NAMES["n"], 1), "J": (NAMES["j"], 0, NAMES["n"] - 1)}
+NAMES |= {"half": sp.S.Half, "MatrixFunction": MatrixFunction}
+
+
+class Grammar:
+    """Most of an input is something that can be proved, and a part of it is odd."""
+
+    def __init__(self, rng):
+        self.rng = rng
+
+    def one(self, options):
+        """One of the options between semicolons."""
+        return self.rng.choice(options.split(";")).strip()
+
+    def chance(self, share):
+        return self.rng.random() < share
+
+    def number(self):
+        return self.one("0; 1; 1; 2; 3; -1; half; 0.25; Rational(3, 2)")
+
+    def condition(self, u, depth=1):
+        if depth and self.chance(0.25):
+            first, second = self.condition(u, 0), self.condition(self.one(f"{u}; a; b"), 0)
+            return self.one(f"And({first}, {second}); Or({first}, {second}); Not({first})")
+        left = self.one(f"{u}; {u}; {u}; {u}; a; {u}**2; {u}**3 + {u}; log({u}); sqrt({u}); 1/{u}")
+        right = self.one("0; 0; 1; half; a")
+        return f"{self.one('Lt; Le; Gt; Ge; Eq; Ne')}({left}, {right})"
+
+    def tree(self, u, depth):
+        if not depth:
+            return self.one(f"{u}; {u}; {u}; ({u} - 1); (1 - {u}); (a*{u}); ({u} + b); (-{u})")
+        s, t = self.tree(u, depth - 1), self.tree(u, depth - 1)
+        function = self.one(
+            "exp; log; sqrt; Abs; Abs; sin; cos; tan; cosh; sinh; tanh; atan; asin; acos; asinh;"
+            "acosh; atanh; erf; erfc; loggamma; LambertW; acot; asec; coth; sech"
+        )
+        return self.one(
+            f"{function}({s}); {function}({s}); {function}({s}); ({s} + {t}); ({s} - {t}); {s}*{t};"
+            f"({s})/({t}); Max({s}, {t}); Min({s}, {self.number()}); Max(0, {s})**a;"
+            f"({s})**{self.one('2; 3; -1; half; 1.5; a; (1 + a)')};"
+            f"Piecewise(({s}, {self.condition(u)}), ({t}, True))"
+        )
+
+    def weight(self):
+        """In the parameters alone, and often singular or zero at a corner."""
+        if self.chance(0.15):
+            return self.tree("a", 1)
+        return self.one(
+            "1; 1; 1; 1; 1; 2; -1; a; (1 - a); (a + b); a*b; a**b; (1 - a**b); sqrt(a); a**a;"
+            "(1 - a**sqrt(b) + a + b); (1 + a/(a + b)); (1 + exp(-1/a)); Abs(a - b);"
+            "Max(a, b); (a - half)**2; sin(a)/a; (1 - b**Abs(a)); acos(a);"
+            "(1 - 0**a); (2 - b**(a*b)); (1 + a*log(a));"
+            f"Piecewise(({self.number()}, {self.condition('a')}), (1, True))"
+        )
+
+    def twisted(self, f, u):
+        """With a weight, a further term, or a branch."""
+        if self.chance(0.35):
+            f = f"{self.weight()}*({f})"
+        if self.chance(0.2):
+            f = f"({f} + {self.tree(u, self.rng.choice([1, 1, 2]))})"
+        if self.chance(0.3):
+            test, other, c = self.condition(u), self.condition(u), self.number()
+            f = self.one(
+                f"Piecewise(({c}, {test}), ({f}, True)); Piecewise(({f}, {test}), ({c}, True));"
+                f"Piecewise(({f}, {test}), ({self.one(f'{c}; {f}')}, {other}));"
+                f"Piecewise(({c}, Eq({u}, {self.one('0; 0; 1; half; a')})), ({f}, True));"
+                f"Piecewise((0, {test}), (0, {other}), ({f}, True)); Max({f}, {c})"
+            )
+        return f
+
+    def convex(self, u):
+        f = self.one(
+            "U**2; U**2; U**4; exp(U); U*log(U); -log(U); -sqrt(U); Abs(U); U**2 - Abs(U); cosh(U);"
+            "(U**a - U)/(a - 1); U**(1 + a); (U - 1)**2; Max(0, U)**2; 1/U; U**3; U;"
+            "Abs(U)**(1 + a)"
+        )
+        return self.twisted(f"({f})".replace("U", u), u)
+
+    def interval(self):
+        return self.one(
+            "Reals; I(0, oo); I(0, oo); I.open(0, oo); I(0, 1); I.open(0, 1); I(-1, 1); I(1, 2);"
+            "I.Lopen(0, 1); I(-oo, 0); I(0, pi/2)"
+        )
+
+    def corner(self):
+        return self.one(
+            "I(0, 1); I(0, 1); I(0, 2); I.Lopen(0, 1); I.open(0, oo); I(0, oo); I(-1, 1)"
+        )
+
+    def limits(self, index="j"):
+        if self.chance(0.85):
+            return f"({index}, 0, n - 1)"
+        ends = self.one("1, n; 0, n; 1, n - 1; 0, m - 1; 0, m; 0, 1; -1, n - 2; m, n; 0, 2*n - 1")
+        return f"({index}, {ends})"
+
+    def total(self, summand):
+        """Over j, or over an index whose name may clash."""
+        index = "j" if self.chance(0.85) else self.one("i; k; m; a; Idx('j'); Dummy('j')")
+        if "(" in index:
+            return f"(lambda j: Sum({summand}, {self.limits()}))({index})"
+        return f"Sum({summand.replace('[j]', f'[{index}]')}, {self.limits(index)})"
+
+    def entry(self, array):
+        if self.chance(0.92):
+            return f"{array}[j]"
+        return self.one(f"{array}[j + 1]; {array}[0]; {array}[i]; {array.lower()}; W[j]*{array}[j]")
+
+    def params(self, source):
+        used = names_in(source)
+        ranges = [f"{s}: {self.corner()}" for s in "abw" if s in used or s.upper() in used - {"A"}]
+        ranges += ["A: bk.PositiveDefinite"] * ("A" in used)
+        self.rng.shuffle(ranges)
+        return f"params={{{', '.join(ranges)}}}"
+
+    def declared(self, constructor, formula, domain=None):
+        extent = "" if domain is None else f"domain={{{domain}}}, "
+        return f"bk.{constructor}('f', {formula}, {extent}{self.params(formula + extent)})"
+
+    def separable(self):
+        interval = self.one("I(a, oo); I(0, 1 + a)") if self.chance(0.08) else self.interval()
+        return self.declared("Potential", self.convex("x"), f"x: {interval}")
+
+    def joint(self):
+        cross = self.one(
+            "0; x*y; a*x*y; 2*x*y; (x - y)**2; x**2/y; exp(x + y); x*log(x/y); -sqrt(x*y);"
+            f"Abs(x - y); -2*(x + y)**2; log(exp(x) + exp(y)); Max(x, y); {self.convex('(x + y)')}"
+        )
+        own = self.one(
+            f"0; x**2 + y**2; x**2 + y**2; {self.convex('x')} + y**2; {self.convex('y')}"
+        )
+        second = self.one("I(x, oo); I(0, 1 + x**2); I(-oo, x)") if self.chance(0.15) else None
+        domain = f"x: {self.interval()}, y: {second or self.interval()}"
+        return self.declared("Potential", f"{own} + {cross}", domain)
+
+    def summed(self):
+        first = self.total(self.convex(self.entry("P")))
+        mass, squares = self.total("P[j]"), self.total("P[j]**2")
+        formula = self.one(
+            f"{first}; {first} + {self.number()}*{mass}**2; {squares} - {self.weight()}*{mass}**2;"
+            f"{self.twisted(self.one(f'sqrt({squares}); {squares}/{mass}; {squares}**2'), mass)};"
+            f"log({self.total('exp(a*P[j])')}); {first}/n; {squares} - {mass}**2/n;"
+            f"{self.total(f'P[j]*log(P[j]/{mass})')}; {self.total(f'(P[j] - {mass}/n)**2')};"
+            f"-Product(P[j], {self.limits()})**(1/n); {self.total(f'Abs(P[j]*{mass})')};"
+            f"Sum((P[i] - P[j])**2, {self.limits('i')}, {self.limits()}); (n - 2)*{squares}"
+        )
+        return self.declared("Potential", formula, f"P: {self.interval()}")
+
+    def reward(self, u):
+        own = self.one("log(U); log(U); U; 2*U; U**a; sqrt(U); -1/U; (U**a - 1)/a; log(U) - U")
+        return self.twisted(own.replace("U", u), u)
+
+    def rule_domain(self, *variables):
+        interval = self.one("I(0, 1); I.open(0, 1); I.Lopen(0, 1); I(0, oo); Reals")
+        return ", ".join(f"{s}: {interval}" for s in variables) if self.chance(0.3) else None
+
+    def score(self):
+        if self.chance(0.3):
+            return self.declared("Potential.from_score", self.reward("q"), self.rule_domain("q"))
+        squares = self.total(f"{self.entry('Q')}**2")
+        delta = self.one("KroneckerDelta(i, j); KroneckerDelta(i, j); KroneckerDelta(i, j, (0, 1))")
+        score = self.one(
+            f"{self.twisted(f'2*Q[i] - {squares}', 'Q[i]')}; {self.reward('Q[i]')};"
+            f"2*Q[i] - 2*{squares} + {self.total('Q[j]**2')}; Q[i]/sqrt({squares});"
+            f"-Sum(({delta} - Q[j])**2, {self.limits()}); log(Q[i]/{self.total('Q[j]')});"
+            f"(1 + a)*Q[i]**a - a*{self.total('Q[j]**(1 + a)')}; W[i]*log(Q[i]); log(Q[i])/n;"
+            f"{self.reward('Q[i]')} - {self.total(self.convex('Q[j]'))}; 2*Q[j] - {squares};"
+            f"Sum({delta}*{self.reward('Q[j]')}, {self.limits()}); log(Q[i]) + {self.total('1')}"
+        )
+        return self.declared("Potential.from_score", score, self.rule_domain("Q"))
+
+    def cross_entropy(self):
+        if self.chance(0.4):
+            loss = self.one(f"-p*{self.reward('q')}; {self.twisted('q**2 - 2*p*q', 'q')}; -p*q + q")
+            loss += self.one("; ; + 1; + p; + q; - (1 - p)*log(1 - q)")
+            return self.declared("Potential.from_cross_entropy", loss, self.rule_domain("p", "q"))
+        truth, squares = self.entry("P"), self.total("Q[j]**2")
+        linear, general = self.total(f"{truth}*Q[j]"), self.total(f"{truth}*{self.reward('Q[j]')}")
+        loss = self.one(
+            f"-{general}; -{general}; {squares} - 2*{linear}; -{linear}/sqrt({squares});"
+            f"-{self.total(f'W[j]*{truth}*log(Q[j])')}; {squares}*{self.total(truth)} - 2*{linear}"
+        )
+        loss += self.one("; ; ; + 1; + n; + a")
+        return self.declared("Potential.from_cross_entropy", loss, self.rule_domain("P", "Q"))
+
+    def matrix(self):
+        if self.chance(0.25):
+            return self.declared("Potential.spectral", self.convex("x"), f"x: {self.interval()}")
+        definite = self.one("bk.PositiveDefinite; bk.NegativeDefinite")
+        traces = (
+            "Trace(X**2); Trace(X*X.T); Trace(X**3); Trace(X.I); -log(Determinant(X)); Trace(X); n;"
+            "-log(Determinant(-2*X)); -log(Determinant(X + Identity(n))); -log(Determinant(X)**2);"
+            f"log(Determinant(X.I)); Trace(MatrixFunction(Lambda(x, {self.convex('x')}), X))"
+        )
+        forms = "Trace(v.T*A*v); Trace(v.T*v); Trace(v.T*A.I*v); Trace(A*v*v.T); (v.T*A*A*v)[0, 0]"
+        terms, domain = self.rng.choice(
+            [
+                (traces, f"X: {definite}"),
+                (traces, f"X: {self.one('bk.Symmetric; bk.PositiveSemidefinite')}"),
+                (forms, "v: Reals"),
+                (
+                    f"Trace(v.T*X.I*v); Trace(v.T*X.I*v); {self.one(traces)}",
+                    f"v: Reals, X: {definite}",
+                ),
+            ]
+        )
+        formula = " + ".join(f"{self.weight()}*{self.one(terms)}" for _ in range(2))
+        source = self.declared("Potential", formula, domain)
+        if self.chance(0.3):
+            order = self.one("2; 3; Symbol('n', even=True); 2*n")
+            symbols = f"MatrixSymbol('X', {order}, {order}), MatrixSymbol('A', {order}, {order})"
+            vector = f"MatrixSymbol('v', {order}, 1)"
+            return f"(lambda X, A, v, n: {source})({symbols}, {vector}, {order})"
+        return source
+
+    def kernel(self):
+        formula = self.one(
+            "exp(-r**2); exp(-r); exp(-r**a); exp(-a*r); 1/(1 + r**2)**a; Max(0, 1 - r)**a; 1/r;"
+            "exp(-r)/sqrt(Abs(r - 1)); sin(r)/r; (1 + r)*exp(-r); a**r; exp(-r)/r**a; exp(-r/a);"
+            "Piecewise((1, r < a), (0, r > a)); exp(-r) - a*exp(-2*r); acot(r); log(Abs(r - a))"
+        )
+        formula = self.twisted(formula, "r")
+        return f"bk.Kernel('f', {formula}, distance=r, {self.params(formula)})"
+
+    def relation(self, left, right):
+        return f"{self.one('Ge; Ge; Ge; Le; Gt; Eq; Ne')}({left}, {right}, evaluate=False)"
+
+    def scalar_claim(self):
+        """With its domain and the hypotheses to choose from."""
+        f = self.one(f"{self.convex('x')}; {self.tree('x', 1)}; Max(y, -x) - Max(y, x); Abs(x - y)")
+        left = self.one(f"{f}; {f}; Derivative({f}, {self.one('x; y; x, 2')}); {self.weight()}")
+        claim = self.relation(left, self.one(f"0; 0; 1; -1; x; x - 1; y; {self.tree('x', 1)}"))
+        domain = [f"{s}: {self.corner()}" for s in "xyab" if s in names_in(claim)]
+        return (
+            claim,
+            domain,
+            "Eq(y, 0); Eq(x, y); x >= y; Ne(x, 0); Eq(x + y, 1); x*y > 0; Eq(a, 0)",
+        )
+
+    def sum_claim(self):
+        def side():
+            delta = self.one("j, k; j, k; j, 0; j, n; j, k, (0, 1); j + 1, k")
+            summand = self.one(
+                f"{self.entry('P')}; P[j]; P[j]**2; 1; j; P[j]*Q[j]; Abs(P[j]); P[j]*log(P[j]);"
+                f"KroneckerDelta({delta})*P[j]; KroneckerDelta({delta}); {self.convex('P[j]')}"
+            )
+            total = self.total(summand)
+            return self.one(
+                f"{total}; {total}; {total}; {total} + {self.total('1')}; {total}/n; {total}**2;"
+                f"Derivative({total}, P[k]); Sum({total}, {self.limits('i')})"
+            )
+
+        other = self.one(f"0; 0; 1; 2; n; P[k]; P[k]; P[0]; P[n]; P[j]; 2*P[k]; k; {side()}")
+        claim = self.relation(side(), other)
+        domain = [f"P: {self.one(f'{self.interval()}; I(0, oo); I(0, 1); I.open(0, oo); (0, 1)')}"]
+        domain += [f"{s}: {self.corner()}" for s in "Qab" if s in names_in(claim)]
+        if self.chance(0.3):
+            domain.append(self.one("k: (0, n - 1); k: (0, n); k: (1, m); n: I(0, oo); n: (0, 2)"))
+        hypotheses = (
+            f"Eq({self.total('P[j]')}, 1); Eq(k, n); Eq(k, 0); k >= 1; m >= 0; n >= 0; Eq(m, n);"
+            "Eq(n, m); n >= m; n >= 2; P[i] >= 1; P[k] >= 1; P[i] <= Q[i]; Eq(n, 1);"
+            "P[j] > 0; k < m"
+        )
+        return claim, domain, hypotheses
+
+    def claim(self):
+        claim, domain, options = self.scalar_claim() if self.chance(0.35) else self.sum_claim()
+        given = [self.one(options) for _ in range(self.rng.choice([0, 0, 1, 1, 2]))]
+        return f"({claim}, {{{', '.join(domain)}}}, [{', '.join(given)}])"
+
+    def assumed(self, source):
+        """With one symbol that carries an assumption, or that has another's name."""
+        name = self.rng.choice(sorted(names_in(source) & {*"xyabqrnkPQ"}) or ["x"])
+        word = self.one("positive; nonnegative; negative; real; integer; nonzero")
+        if name.isupper():
+            symbol = self.one(
+                f"IndexedBase(Symbol('{name.lower()}'), {word}=True);"
+                f"IndexedBase('{name.lower()}', {word}=True); IndexedBase('{self.one('a; n; j')}')"
+            )
+        else:
+            symbol = self.one(
+                f"Symbol('{name}', {word}=True); Symbol('{name}', {word}=True); Dummy('{name}');"
+                f"Symbol('{self.one('p; q; n; j; d; s; theta; S1; u0; a; t')}')"
+            )
+        return f"(lambda {name}: {source})({symbol})"
+
+
+KINDS = ("separable", "joint", "summed", "score", "cross_entropy", "matrix", "kernel", "claim")
+
+
+def names_in(source):
+    return set(re.findall(r"\w+", source))
+
+
+def source_of(seed, number, kinds=(*KINDS, "claim")):
+    grammar = Grammar(random.Random(f"{seed}/{number}"))
+    source = getattr(grammar, kinds[number % len(kinds)])()
+    return grammar.assumed(source) if grammar.chance(0.15) else source
+
+
+@contextmanager
+def veto_off():
+    with (
+        mock.patch.object(report, "_objection", lambda potential, theorem: None),
+        mock.patch.object(verdicts, "_unless_vetoed", lambda verdict, veto: verdict),
+    ):
+        yield
+
+
+def _of_claim(parts, seed):
+    verdict, veto = bk.prove_claim(*parts, effort=EFFORT), ClaimVeto(*parts, seed=seed)
+    if verdict.status == "proved":
+        yield verdict, veto.of_proof()
+    elif verdict.status == "refuted":
+        yield verdict, veto.of_refutation(verdict.witness)
+
+
+def _of_declaration(declared, seed):
+    veto = Veto(declared.typed, declared.problem, seed)
+    for law in (law for law in declared.laws if law in (*TESTS, "normalization")):
+        verdict = bk.prove(declared, [law], effort=EFFORT)[law]
+        if verdict.status == "proved":
+            yield verdict, veto.of_proof(law)
+        elif verdict.status == "refuted":
+            yield verdict, veto.of_refutation(law, verdict.theorem.evidence)
+
+
+def judge(source, seed=1):
+    """How the input fared, and in words what contradicts a verdict on it."""
+    outcome = "unknown"
+    try:
+        made = eval(source, dict(NAMES))
+    except (TypeError, ValueError, ZeroDivisionError, NotImplementedError) as error:
+        return "refused" if isinstance(error, bk.DeclarationError) else "refused by SymPy", None
+    check = _of_claim if isinstance(made, tuple) else _of_declaration
+    try:
+        with veto_off():
+            for verdict, objection in check(made, seed):
+                if objection:
+                    return "contradicted", f"{verdict.law} is {verdict.status}, but {objection}"
+                outcome = "decided"
+    except bk.DeclarationError:
+        return "refused", None
+    return outcome, None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    for name, default in ("--seed", 0), ("--first", 0), ("--count", 5000):
+        parser.add_argument(name, type=int, default=default)
+    parser.add_argument("--kind", choices=KINDS)
+    options = parser.parse_args()
+    counts, quiet, only = Counter(), 0, [[options.kind]] if options.kind else []
+    for number in range(options.first, options.first + options.count):
+        source = source_of(options.seed, number, *only)
+        try:
+            outcome, fault = backstop.within(SECONDS, lambda s=source, k=number: judge(s, k))
+        except TimeoutError:
+            outcome, fault = "out of time", None
+        except Exception as error:  # a crash is worth a report, and the run goes on
+            outcome, fault = "crashed", repr(error)
+        counts[outcome] += 1
+        quiet = 0 if outcome == "contradicted" else quiet + 1
+        if fault:
+            print(f"{number}: {source}\n    {outcome}: {fault}", flush=True)
+        if counts.total() % 250 == 0 or counts.total() == options.count:
+            print(f"{counts.total()} inputs, the last {quiet} quiet: {dict(counts)}", flush=True)
+    raise SystemExit(bool(counts["contradicted"] or counts["crashed"]))
+
+
+if __name__ == "__main__":
+    main()
