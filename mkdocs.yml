@@ -32,6 +32,7 @@ nav:
       - Matrix potentials: matrices.md
       - Kernels: kernel-laws.md
       - Scoring rules: scoring.md
+      - What may be written: grammar.md
   - Prove:
       - Proofs: proofs.md
       - Laws and claims: laws.md

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from bregkit.symbolic.functions import FUNCTIONS, log
 from bregkit.symbolic.intervals import NONZERO, POSITIVE, Signs
-from bregkit.symbolic.terms import INFINITE, ONE, ZERO, Term, add, mul, rebuild, subterms, where
+from bregkit.symbolic.terms import (
+    INFINITE,
+    ONE,
+    UNDEFINED,
+    ZERO,
+    Term,
+    TooLarge,
+    add,
+    mul,
+    rebuild,
+    subterms,
+    where,
+)
 
 Guard = tuple[Term, Signs]
+MAX_BRANCHES = 4096
 _ARITHMETIC = {"number", "variable", "pi", "add", "mul", "pow"}
 
 
@@ -73,3 +86,48 @@ def resolve(term: Term, sign: Callable[[Term], int]) -> Term:
         return rebuild(t, [visit(arg) for arg in t.args]) if t.args else t
 
     return visit(term)
+
+
+def jumps(term: Term) -> list[Term]:
+    """Its choices of branch, other than those of Abs, Max and Min."""
+
+    def is_seamless(switch: Term, below: Term, on: Term, above: Term) -> bool:
+        meets = switch in (below - above, above - below) or (below, above) == (-switch, switch)
+        return meets and on in (below, above)
+
+    return [t for t in subterms(term) if t.op == "where" and not is_seamless(*t.args)]
+
+
+def can_jump(term: Term) -> bool:
+    return bool(jumps(term))
+
+
+def lacks_value(term: Term, sign: Callable[[Term], int]) -> bool:
+    """Whether a term without branches is undefined or has a part at a pole, by these signs."""
+
+    def is_at_pole(t: Term) -> bool:
+        if t.op == "pow":
+            return (t.args[1].value or 0) <= 0 and sign(t.args[0]) == 0 and sign(t.args[1]) < 0
+        if not (function := FUNCTIONS.get(t.op)):
+            return t is UNDEFINED
+        poles = [function.nonzero(t.args[0])] if function.nonzero else []
+        for end, limit in zip(function.domain, function.limits or (), strict=False):
+            poles += [t.args[0] - end] if end not in INFINITE and limit in INFINITE else []
+        return any(sign(gap) == 0 for gap in poles)
+
+    return any(map(is_at_pole, subterms(term)))
+
+
+def branches(term: Term, signs: Callable[[Term], Signs]) -> Iterator[Term]:
+    """What `resolve` gives for each choice among the signs that its switches may have."""
+    pending: list[dict[Term, int]] = [{}]
+    for _ in range(MAX_BRANCHES):
+        chosen = pending.pop()
+        try:
+            yield resolve(term, chosen.__getitem__)
+        except KeyError as error:
+            [switch] = error.args
+            pending += [chosen | {switch: s} for s in sorted(signs(switch))]
+        if not pending:
+            return
+    raise TooLarge("the formula has too many branches")

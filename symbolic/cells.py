@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from flint import ctx
 
+from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.enclosure import enclose, evaluate
-from bregkit.symbolic.intervals import LINE, Signs, Span, sign_of
+from bregkit.symbolic.intervals import ANY, LINE, Signs, Span, sign_of
 from bregkit.symbolic.terms import INFINITE, Term, number, substitute, variable
 
 PRECISION = 128
@@ -129,6 +130,12 @@ def enclosed_signs(term: Term, cell: Cell) -> Signs:
     """The signs that interval arithmetic allows a term that is analytic on the cell."""
     with ctx.workprec(PRECISION):
         return enclose(term, cell.box).signs
+
+
+def certain_signs(term: Term, cell: Cell) -> Signs:
+    """As `enclosed_signs`, for any term: an enclosure says nothing where a guard may fail."""
+    is_analytic = all(enclosed_signs(guard, cell) <= wanted for guard, wanted in guards(term))
+    return enclosed_signs(term, cell) if is_analytic else ANY
 
 
 def sign_at(term: Term, point: Mapping[str, Term]) -> int:

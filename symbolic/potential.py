@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import sympy as sp
 
-from bregkit.symbolic import scores, validate
+from bregkit.symbolic import grammar, reader, scores, validate
 from bregkit.symbolic.declaration import Declaration, late
+from bregkit.symbolic.multivariate.reading import Reading
 from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
@@ -41,6 +42,7 @@ class Potential(Declaration):
     """
 
     heading = "F"
+    language: ClassVar[grammar.Grammar] = grammar.SCALAR
     derived = (
         "entropy",
         "mirror_map",
@@ -85,9 +87,13 @@ class Potential(Declaration):
     ) -> None:
         with self._declaring(name, expect_refuted, description):
             self.ulps, self.params = validate.ulps(ulps), validate.parameters(params)
+            # `from_score` has read its rule already.
+            typed = sp.S.Zero if isinstance(formula, Reading) else formula
+            names = reader.read(self.language, typed, "the formula", domain, params)
+            names.apart(self.params)
             self._read(formula, domain)
-            validate.assumptions([formula, *domain, *(params or ())], self.ranges)
-            self.hints = validate.hints(hints, [*self.ranges])
+            names.declared(self.ranges, self.params)
+            self.hints = reader.hints(hints, [*self.ranges])
         self.typed = Typed.of("potential", formula, domain, params)
 
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
@@ -133,8 +139,6 @@ class Potential(Declaration):
             rule = read(given, domain, options.get("params"))
             extent = {rule.variable: scores.extent(domain)}
         potential = _form(extent)(name, rule.formula, domain=extent, **options)
-        with validate.about(name):
-            validate.assumptions([given], potential.ranges)
         if isinstance(rule, scores.Rule):
             potential.declared_score = rule.own, rule.common
         role: Role = "score" if read is scores.of_score else "cross-entropy"

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import ambiguity, grammar, reader, validate
 from bregkit.symbolic.multivariate.reading import Reader, Reading
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import DeclarationError
@@ -41,27 +41,14 @@ class Rule(NamedTuple):
 
 def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
     """What stands outside the sums, and each sum's index and summand, with its factor taken in."""
-    if not isinstance(given, sp.Expr) or given.is_Matrix:
-        raise DeclarationError(f"{what} must be a SymPy expression, not {type(given).__name__}")
-    validate.check_size(given, what)
     given = given.xreplace({f: validate.expression(f, what, ()) for f in given.atoms(sp.Float)})
     holders = {s: sp.Dummy() for s in sorted(given.atoms(sp.Sum), key=sp.default_sort_key)}
-    arrays = {entry.base.name for entry in given.atoms(sp.Indexed)}
-    if both := sorted(arrays & _numbers(given)):
-        raise DeclarationError(f"{what} has {both[0]} as both a number and an array: index it")
-    indices = {i for entry in given.atoms(sp.Indexed) for i in entry.indices if not i.is_number}
-    outer, sums, counts = given.xreplace(holders), [], set()
+    outer, sums = given.xreplace(holders), []
     for total, holder in holders.items():
         factor = _coefficient(outer, holder)
         if factor is None or factor.has(sp.Indexed, *holders.values()) or _is_nested(total):
             raise _NotSeparable
-        [(index, first, last)] = total.limits
-        counts.add(last - first)
-        is_size = last.free_symbols and not last.has(*indices)
-        if len(counts) > 1 or not (first.is_Integer and is_size):
-            raise DeclarationError(
-                f"{total} must run over all outcomes, as in (j, 0, n - 1) with a symbol n"
-            )
+        [(index, _, last)] = total.limits
         sums.append((index, factor * total.function))
         if _numbers(given) & {s.name for s in (index, *last.free_symbols)}:
             raise _NotSeparable  # the size is no parameter, free of the number of outcomes
@@ -176,20 +163,57 @@ class SummedRule(NamedTuple):
     formula: Reading
 
 
+def _names(given: Expr, domain: object, params: object, what: str) -> reader.Reader:
+    """A rule has its probabilities all as plain symbols, or all as arrays."""
+    keys, known = _keys(domain), validate.parameters(params)
+    names = reader.read(grammar.RULE, given, what, domain, params)
+    names.apart(known)
+    arrays, plain = names.named("array"), names.named("number") - {s.name for s in known}
+    if arrays or names.limits:
+        if stray := sorted(plain - names.named("size")):
+            raise DeclarationError(
+                f"{what} has sums or arrays, and beside them {stray[0]}: index it, or give each "
+                "parameter a range in params"
+            )
+        if stray := [key.name for key in keys if key.name not in arrays]:
+            raise DeclarationError(f"domain has {stray[0]}, but {what} has no such array")
+    variables = {sp.Symbol(name): extent(domain) for name in sorted(arrays or plain)}
+    names.declared((validate.variables(variables, known) if variables else {}) | known, known)
+    return names
+
+
+def _unambiguous(rule: Rule, domain: object, params: object, what: str) -> Rule:
+    """A probability of 0 or 1 may be reported, so what a rule pays there counts."""
+    known = validate.parameters(params)
+    variables = validate.variables({rule.variable: extent(domain)}, known)
+    for part in rule.own, rule.common:
+        ambiguity.refuse(part, variables, known, what)
+    return rule
+
+
 def of_score(score: Expr, domain: object, params: object) -> Rule | SummedRule:
+    what = "the score"
+    score = validate.sympy_expression(score, what)
+    _names(score, domain, params, what)
     with suppress(_NotSeparable):
-        return _separable_score(score, domain, params)
-    return _summed(score, domain, params, "the score")
+        return _unambiguous(_separable_score(score, domain, params), domain, params, what)
+    return _summed(score, domain, params, what)
 
 
 def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule | SummedRule:
     """The score for an outcome is minus the expected loss when that outcome is certain."""
+    what = "the cross-entropy"
+    cross_entropy = validate.sympy_expression(cross_entropy, what)
+    names = _names(cross_entropy, domain, params, what)
+    if free := sorted(names.named("subscript")):
+        raise DeclarationError(f"{what} is over all outcomes, so it must sum over {free[0]}")
     with suppress(_NotSeparable):
-        return _separable_cross_entropy(cross_entropy, domain, params)
+        rule = _separable_cross_entropy(cross_entropy, domain, params)
+        return _unambiguous(rule, domain, params, what)
     arrays = sorted({entry.base for entry in cross_entropy.atoms(sp.Indexed)}, key=str)
-    for truth in arrays if len(arrays) == 2 else ():
+    for truth in arrays if len(arrays) == len(names.named("array")) == 2 else ():
         if (loss := _certain(cross_entropy, truth, sp.Dummy("i"))) is not None:
-            return _summed(-loss, domain, params, "the cross-entropy")
+            return _summed(-loss, domain, params, what)
     raise DeclarationError(
         "the cross-entropy is an expected loss, so it must have two arrays, the truth and the "
         "belief, and be linear in the truth"
@@ -220,7 +244,6 @@ def _summed(score: Expr, domain: object, params: object, what: str) -> SummedRul
     names = {entry.base.name for entry in score.atoms(sp.Indexed)}
     if len(outcomes) > 1 or len(names) != 1:
         raise DeclarationError(f"{what} must read one array, at one outcome: {_SHAPE}")
-    _keys(domain)
     known = validate.parameters(params)
     variable, interval = validate.domain({sp.Symbol(*names): extent(domain)}, known)
     read = Reader(variable, interval, known).score(score, next(iter(outcomes), None), what)

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import ambiguity, validate
 from bregkit.symbolic.ball import closed_ends, interior
 from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import LAWS, Law
@@ -29,6 +29,7 @@ class SeparablePotential(Potential):
         self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
         self.variable, self.interval = validate.domain(domain, self.params)
         self.formula = validate.expression(formula, "the formula", [*self.ranges])
+        ambiguity.refuse(self.formula, {self.variable: self.interval}, self.params)
 
     def __repr__(self) -> str:
         return f"<Potential {self.name}: {self.formula}, {self.variable} in {self.interval}>"

@@ -12,17 +12,15 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import interior, signs
+from bregkit.symbolic.ball import interior
 from bregkit.symbolic.calculus import guards
 from bregkit.symbolic.cells import Cell, sign_at
-from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.grammar import SUPPORTED
 from bregkit.symbolic.terms import INFINITE, Term, TooLarge, substitute, subterms
 from bregkit.symbolic.translate import Expr, Unsupported, to_term
 
 MAX_NODES, MAX_DEPTH, MAX_PARAMETERS, MAX_VARIABLES, MAX_BITS = 2000, 40, 8, 12, 4096
 MAX_TERMS = 10_000
-_NAMES = dict.fromkeys(f.sympy for f in FUNCTIONS.values() if f.sympy != "polygamma")
-_SUPPORTED = f"arithmetic, powers, sqrt, Abs, Max, Min, Piecewise, {', '.join(_NAMES)}"
 _SHARES = [Fraction(k, 10**6) for k in (1, 1000, 250_000, 500_000, 750_000, 999_000, 999_999)]
 
 
@@ -70,10 +68,6 @@ def listed(items: object, what: str) -> list[Any]:
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise DeclarationError(f"{what} must be a list: write {what}=[{items!r}]")
     return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
-
-
-def hints(given: object, known: Sequence[Expr]) -> tuple[Expr, ...]:
-    return tuple(expression(hint, "a hint", known) for hint in listed(given, "hints"))
 
 
 def laws(names: object, table: Mapping[str, object]) -> tuple[str, ...]:
@@ -130,51 +124,37 @@ def variables(given: object, params: dict[Expr, Any]) -> dict[Expr, Any]:
     return ranges
 
 
-def expression(given: object, what: str, known: Sequence[Expr]) -> Expr:
-    """With plain symbols, and a rational for each float."""
+def sympy_expression(given: object, what: str, matrices: bool = False) -> Expr:
     if isinstance(given, int | float | Fraction) and not isinstance(given, bool):
         given = sp.sympify(given)
-    if not isinstance(given, sp.Expr) or given.is_Matrix:
+    if not isinstance(given, sp.Expr) or (given.is_Matrix and not matrices):
         raise DeclarationError(f"{what} must be a SymPy expression, not {type(given).__name__}")
-    expr: Expr = given
-    check_size(expr, what)
+    check_size(given, what)
+    return given
+
+
+def unsupported(part: Expr, what: str) -> DeclarationError:
+    kind = f"{type(part).__name__} (in {part})" if part.args else str(part)
+    return DeclarationError(f"{what} uses {kind}, which is not supported: use {SUPPORTED}")
+
+
+def expression(given: object, what: str, known: Sequence[Expr]) -> Expr:
+    """With plain symbols, and a rational for each float."""
+    expr = sympy_expression(given, what)
     plain = {symbol: sp.Symbol(symbol.name) for symbol in expr.atoms(sp.Symbol)}
     expr = expr.xreplace(plain | rationals(expr, what))
     try:
-        for part in sp.preorder_traversal(expr):
-            if isinstance(part, sp.polygamma | sp.zeta) or part is sp.EulerGamma:
-                raise Unsupported(part)  # met in derivatives only
         to_term(expr)
     except TooLarge as error:
         raise DeclarationError(f"{what} is too large: {error}") from None
     except Unsupported as error:
-        [part] = error.args
-        kind = f"{type(part).__name__} (in {part})" if part.args else str(part)
-        raise DeclarationError(
-            f"{what} uses {kind}, which is not supported: use {_SUPPORTED}"
-        ) from None
+        raise unsupported(error.args[0], what) from None
     if expr.is_infinite and known:
         raise DeclarationError(f"{what} is infinite")
     if unknown := sorted(symbol.name for symbol in expr.free_symbols - set(known)):
         fix = "give each a range in params" if known else "its ends must be constants"
         raise DeclarationError(f"{what} has undeclared symbols ({', '.join(unknown)}): {fix}")
     return expr
-
-
-def assumptions(given: Iterable[object], ranges: Mapping[Expr, Any]) -> None:
-    """SymPy has already simplified by them, so a formula is not its own outside them."""
-    symbols = {s for part in given if isinstance(part, sp.Basic) for s in part.atoms(sp.Symbol)}
-    for symbol in sorted(symbols, key=sp.default_sort_key):
-        if isinstance(symbol, sp.Dummy) and sum(s.name == symbol.name for s in symbols) > 1:
-            raise DeclarationError(f"two symbols are named {symbol.name}: rename one")
-        if (plain := sp.Symbol(symbol.name)) not in ranges:  # the index or the length of a sum
-            continue
-        for word, s in (("negative", -1), ("positive", 1)):
-            if getattr(symbol, f"is_{word}") is False and s in signs(plain, ranges):
-                raise DeclarationError(
-                    f"{symbol.name} is assumed not to be {word}, but its range is {ranges[plain]}. "
-                    "SymPy may have simplified the formula by that: use a plain symbol"
-                )
 
 
 def check_size(expr: Expr, what: str) -> None:

@@ -35,6 +35,7 @@ inner_mass = total(P[j], j)
 
 # "strict": strictly convex. "simplex": convex, but strictly so only on the simplex. "flat": convex,
 # and not strictly so even there. "bent": not convex. "undefined": not real and continuous.
+# With "outside", no counterexample is found on the simplex, which strict properness is about.
 ZOO = [
     ("simplex", summed(a * log(total(exp(p / a))), REAL, a=POSITIVE)),
     ("simplex", summed(log(total(exp(a * p))) / a - log(n) / a, REAL, a=POSITIVE)),
@@ -97,12 +98,12 @@ ZOO = [
     ("bent", summed(log(total(p**a)) / (a - 1), CLOSED, a=Open(1, oo))),
     ("bent", summed(log(total(p**2)), POSITIVE)),
     ("bent", summed(total(p**a) ** (1 / a), POSITIVE, a=POSITIVE)),
-    ("bent", summed(total(p**2) - mass**2 / 10, REAL)),
-    ("bent", summed(total(p**2) - mass**2 / 400, REAL)),
-    ("bent", summed(entropy - 1.01 * mass * log(mass), POSITIVE)),
-    ("bent", summed(total(p**2 - Abs(p)) + mass**2, REAL)),
-    ("bent", summed(total(p / inner_mass * log(p / inner_mass)), POSITIVE)),
-    ("bent", summed(total(loggamma(p)) - 1.1 * loggamma(mass), POSITIVE)),
+    ("bent outside", summed(total(p**2) - mass**2 / 10, REAL)),
+    ("bent outside", summed(total(p**2) - mass**2 / 400, REAL)),
+    ("bent outside", summed(entropy - 1.01 * mass * log(mass), POSITIVE)),
+    ("bent outside", summed(total(p**2 - Abs(p)) + mass**2, REAL)),
+    ("bent outside", summed(total(p / inner_mass * log(p / inner_mass)), POSITIVE)),
+    ("bent outside", summed(total(loggamma(p)) - 1.1 * loggamma(mass), POSITIVE)),
     ("undefined", summed(log(mass), REAL)),
     ("undefined", summed(1 / mass, REAL)),
     ("undefined", summed(-log(100 - mass), UNIT)),
@@ -157,11 +158,11 @@ ZOO = [
     ("bent", joint(x * y, REAL, REAL)),
     ("bent", joint(x**2 * y**2, POSITIVE, POSITIVE)),
     ("bent", joint(x**2 + y**2 + a * x * y, REAL, REAL, a=Open(0, 2.01))),
-    ("bent", joint(exp(x) + exp(y) + x * y / 1000, REAL, REAL)),
-    ("bent", joint(loggamma(x) - 1.5 * x * log(y) - x * log(x) / 2, POSITIVE, POSITIVE)),
-    ("undefined", joint(x**2 / y, REAL, REAL)),
+    ("bent outside", joint(exp(x) + exp(y) + x * y / 1000, REAL, REAL)),
+    ("bent outside", joint(loggamma(x) - 1.5 * x * log(y) - x * log(x) / 2, POSITIVE, POSITIVE)),
+    ("undefined outside", joint(x**2 / y, REAL, REAL)),
     ("undefined", joint(1 / (x - y) ** 2, POSITIVE, POSITIVE)),
-    ("undefined", joint(-log(1 - x - y), UNIT, UNIT)),
+    ("undefined outside", joint(-log(1 - x - y), UNIT, UNIT)),
 ]
 LAWS = ("definedness", "convexity", "strict_properness", "strict_convexity")
 PROVED = {"undefined": 0, "bent": 1, "flat": 2, "simplex": 3, "strict": 4}  # so many of LAWS

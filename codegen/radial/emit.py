@@ -27,7 +27,7 @@ from bregkit.codegen.render import (
     tupled,
     wrapped,
 )
-from bregkit.symbolic.checker.definedness import can_jump
+from bregkit.symbolic.calculus import can_jump
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import Case, NoLayout, by_case
 from bregkit.symbolic.radial.kernel import Kernel

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import resolve
-from bregkit.symbolic.cells import Cell, enclosed_signs
+from bregkit.symbolic.calculus import can_jump, lacks_value, resolve
+from bregkit.symbolic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.limits import Approach, limit
 from bregkit.symbolic.checker.maximum import as_maximum
 from bregkit.symbolic.checker.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.iterated import order_matters
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import INFINITE, UNDEFINED, Term, substitute, subterms
 
@@ -86,6 +87,8 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
             require(not can_jump(problem.formula), "a limit is taken across a jump")
             branch = problem.formula
         _no_zero_to_zero(branch, fixed, set(names), within.cell)
+        if names:
+            _one_limit(problem, within.cell, fixed)
         moving.update(names)
         rest = substitute(branch, {n: value for n, value in fixed.items() if n not in names})
         formula, why = _fill(
@@ -99,6 +102,8 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
     for i, joint in zip(range(len(arcs) - 1), proof["joints"], strict=True):
         for branch in branches[i : i + 2]:
             _no_zero_to_zero(branch, fixed | {x: points[i + 1]}, moving | {x}, cell)
+        if moving:
+            _one_limit(problem, cell, fixed | {x: points[i + 1]})
         steps.append(_joint(problem, fixed, arcs[i : i + 2], branches[i : i + 2], joint))
     return Curve(cell, fixed, arcs), step("{case}", *steps, given.aside, case=(cell, fixed))
 
@@ -107,8 +112,16 @@ def _no_zero_to_zero(formula: Term, at: Fixed, moving: set[str], cell: Cell) -> 
     """0^0 is 1, which is its limit in one variable but need not be in two, one after the other."""
     for t in subterms(formula):
         if t.op == "pow" and len(t.variables & moving) > 1:
-            is_safe = any(enclosed_signs(substitute(u, at), cell) <= NONZERO for u in t.args)
+            is_safe = any(certain_signs(substitute(u, at), cell) <= NONZERO for u in t.args)
             require(is_safe, "{} may be 0^0, where it is not continuous", t)
+
+
+def _one_limit(problem: Problem, cell: Cell, fixed: Fixed) -> None:
+    """The evidence names an order of the limits, which must not be what decides the value."""
+    point = cell.sample | {name: substitute(value, cell.sample) for name, value in fixed.items()}
+    for pair in combinations(fixed, 2):
+        is_ambiguous = order_matters(problem, point, *pair)
+        require(not is_ambiguous, "the limits in {} and {} depend on their order", *pair)
 
 
 def choose(formula: Term, fixed: Fixed, given: Conditions) -> tuple[Term, set[str]]:
@@ -157,16 +170,6 @@ def _fill(
     return values[0], steps[:1]
 
 
-def can_jump(formula: Term) -> bool:
-    """Whether it has a switch other than those of Abs, Max and Min."""
-
-    def is_seamless(switch: Term, below: Term, on: Term, above: Term) -> bool:
-        meets = switch in (below - above, above - below) or (below, above) == (-switch, switch)
-        return meets and on in (below, above)
-
-    return not all(is_seamless(*t.args) for t in subterms(formula) if t.op == "where")
-
-
 def meeting(left: Arc, right: Arc) -> tuple[Approach, Approach]:
     x = left.cell.names[-1]
     return Approach(left.cell, x, -1), Approach(right.cell, x, 1)
@@ -178,8 +181,10 @@ def _joint(
     ways = meeting(*arcs)
     found = [limit(a.formula, to, p) for a, to, p in zip(arcs, ways, proof["limits"], strict=True)]
     x, knot, rest = ways[0].name, ways[0].end, ways[0].rest
+    has_value = False  # of its own, which a jump needs as no limit can fill it
     if can_jump(problem.formula):  # the knot may have a branch of its own
         branch, _ = choose(problem.formula, fixed | {x: knot}, side(rest, proof))
+        has_value = not lacks_value(substitute(branch, fixed | {x: knot}), rest.sign_at_sample)
         if branch not in branches and UNDEFINED not in subterms(branch):
             own = proof["own"]
             to, term = ways[own["along"]], substitute(branch, fixed)
@@ -188,6 +193,6 @@ def _joint(
     values = [value for value, _ in found]
     require(not any(value in INFINITE for value in values), "there is a pole at {}", knot)
     is_whole = all(vanishes(v - values[0], rest) for v in values)
-    require(is_whole or problem.may_jump, "there is a jump at {}", knot)
+    require(is_whole or (problem.may_jump and has_value), "there is a jump at {}", knot)
     text = f"{problem.symbol} is {'continuous' if is_whole else 'bounded'} at {{x}} = {{knot}}."
     return step(text, *(why for _, why in found), x=x, knot=knot)

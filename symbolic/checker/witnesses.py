@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from flint import ctx
 
 from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import derivative, guards, own_guards, resolve
+from bregkit.symbolic.calculus import can_jump, derivative, guards, lacks_value, own_guards, resolve
 from bregkit.symbolic.cells import PRECISION, Cell, Range, sign_at
-from bregkit.symbolic.checker.definedness import Fixed, beside, can_jump, choose, sides
+from bregkit.symbolic.checker.definedness import Fixed, beside, choose, sides
 from bregkit.symbolic.checker.limits import limit
 from bregkit.symbolic.checker.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.functions import FUNCTIONS
 from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.terms import INFINITE, UNDEFINED, Term, substitute, subterms
+from bregkit.symbolic.terms import INFINITE, UNDEFINED, Term, rebuild, substitute, subterms
 
 _POINT = Cell()
 
@@ -95,18 +97,7 @@ def undefined(problem: Problem, witness: Evidence) -> Step:
     if "variable" in witness:
         return _singular(problem, point, witness)
 
-    def sign(switch: Term) -> int:
-        if part := _unreal(substitute(switch, point)):
-            raise _Unreal(part)
-        require(
-            (s := exact_sign(substitute(switch, point))) or x not in switch.variables, "on a switch"
-        )
-        return s
-
-    try:
-        part = _unreal(substitute(resolve(problem.formula, sign), point))
-    except _Unreal as found:
-        part = found.args[0]
+    part = _unreal(substitute(_taken(problem.formula, point, x), point))
     if part is None:
         raise Rejected("the formula is real there")
     if part is UNDEFINED:
@@ -116,8 +107,22 @@ def undefined(problem: Problem, witness: Evidence) -> Step:
     return step(text, where=point, name=name, argument=part.args[0])
 
 
-class _Unreal(Exception):
-    pass
+def _taken(formula: Term, point: Fixed, moving: str) -> Term:
+    """The branch taken near the point, or else a switch that it depends on and is not real."""
+
+    @cache
+    def visit(t: Term) -> Term:
+        if t.op != "where":
+            return rebuild(t, [visit(arg) for arg in t.args]) if t.args else t
+        there = substitute(switch := visit(t.args[0]), point)
+        if _unreal(there):
+            # SymPy sorts the parts of an And or an Or, so a later one may settle the condition.
+            first, *others = map(visit, t.args[1:])
+            return first if all(other is first for other in others) else switch
+        require((s := exact_sign(there)) or moving not in switch.variables, "on a switch")
+        return visit(t.args[2 + s])
+
+    return visit(formula)
 
 
 def _unreal(constant: Term) -> Term | None:
@@ -143,16 +148,17 @@ def _singular(problem: Problem, point: Fixed, witness: Evidence) -> Step:
     except Rejected:
         require(name == x, "the formula may have a value of its own there")
         branch = UNDEFINED
-    # What another branch does as a parameter nears this value says nothing about the value.
-    formula = branch if name != x and can_jump(problem.formula) else problem.formula
     values, steps = [], []
     for one in witness["limits"]:
         s = {"above": 1, "below": -1}[one["from"]]
         require(name == x or s in sides(problem, name, point[name]), "that side is out of range")
         to = beside(_POINT, name, point[name], s, one["width"])
         given = side(to.cell, one)
-        term = substitute(choose(formula, others, given)[0], others)
-        given.analytic(term)
+        near, _ = choose(problem.formula, others, given)
+        # What another branch does as a parameter nears this value says nothing about the value.
+        is_own = name == x or near is branch or not can_jump(problem.formula)
+        require(is_own, "another branch applies on that side")
+        given.analytic(term := substitute(near, others))
         value, why = limit(term, to, one["limit"])
         values.append(value)
         steps.append(why)
@@ -168,7 +174,10 @@ def _singular(problem: Problem, point: Fixed, witness: Evidence) -> Step:
         )
     if any(value in INFINITE for value in values):
         return step("The formula has a pole in {name} at {where}.", *steps, name=name, where=point)
-    require(name != x or not problem.may_jump, "a jump is allowed there")
+    if name == x and problem.may_jump:
+        is_gap = lacks_value(substitute(branch_at(problem.formula, point), point), exact_sign)
+        require(is_gap, "a jump is allowed there")
     values += [own] if has_value else []
     require(any(sign_at(value - values[0], {}) for value in values), "the formula is continuous")
-    return step("The formula jumps in {name} at {where}.", *steps, name=name, where=point)
+    gap = ", where it has no value" if name == x and problem.may_jump else ""
+    return step(f"The formula jumps in {{name}} at {{where}}{gap}.", *steps, name=name, where=point)

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import grammar, reader, validate
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation, late
@@ -67,11 +67,8 @@ class MatrixPotential(Potential):
             self.ulps, self.hints = validate.ulps(ulps), tuple(validate.listed(hints, "hints"))
             self._symbols(formula, domain, {} if params is None else params)
             profiles = self._profiles()
+        scalars = _scalar(self.params)
         self.typed = Typed.of("potential", formula, domain, params)
-        scalars = {
-            eigenvalue(s) if s.is_Matrix else s: r.interval if s.is_Matrix else r
-            for s, r in self.params.items()
-        }
         self.profiles = tuple(
             SeparablePotential(name, f, domain=extent, params=scalars, hints=own, ulps=ulps)
             for (f, extent), own in zip(profiles, (self.hints, ()), strict=False)
@@ -88,11 +85,12 @@ class MatrixPotential(Potential):
             validate.parameters(params)  # which says what is wrong
         if not isinstance(formula, sp.Expr) or isinstance(formula, sp.MatrixBase):
             raise DeclarationError(f"the formula must be a SymPy expression, not {formula!r}")
-        validate.check_size(formula, "the formula")
+        typed = reader.read(grammar.MATRIX, formula, "the formula", domain, params)
         formula = formula.xreplace(validate.rationals(formula, "the formula"))
         self.formula, self.domain, self.params = formula, dict(domain), dict(params)
         matrices = [s for s in params if isinstance(s, sp.MatrixSymbol)]
-        validate.parameters({s: r for s, r in params.items() if s not in matrices})
+        scalars = validate.parameters({s: r for s, r in params.items() if s not in matrices})
+        typed.declared(scalars, scalars)
         shapes = [s.shape if isinstance(s, sp.MatrixSymbol) else (None,) for s in domain]
         self.order = shapes[0][0]
         n: Expr = self.order
@@ -103,6 +101,10 @@ class MatrixPotential(Potential):
         names = [s.name for s in (*domain, *params, *n.free_symbols)]
         if twice := [name for name in names if names.count(name) > 1]:
             raise DeclarationError(f"two symbols are named {twice[0]}: rename one")
+        keys = {s.name: s for s in params if s not in matrices}
+        self.formula = formula = formula.xreplace(
+            {s: keys[s.name] for s in formula.free_symbols if s.is_Symbol and s.name in keys}
+        )
         if unknown := sorted(map(str, formula.free_symbols - {*domain, *params, *n.free_symbols})):
             raise DeclarationError(
                 f"the formula has undeclared symbols ({', '.join(unknown)}): give each a range"
@@ -123,7 +125,7 @@ class MatrixPotential(Potential):
 
     def _profiles(self) -> list[tuple[Expr, dict[Expr, Any]]]:
         """The formula and the domain of each: tr φ first, then the quadratic forms in order one."""
-        self.forms, trace = read(self.formula, self.matrix, self.order)
+        self.forms, trace = read(self.formula, self.matrix, self.order, _scalar(self.ranges))
         X, profiles = self.matrix, []
         if X is not None:
             profiles.append((trace, {eigenvalue(X): self.domain[X].interval}))
@@ -184,6 +186,15 @@ class MatrixPotential(Potential):
     cross_entropy = derivation("matrix.derive.cross_entropy")
     jensen_divergence = derivation("matrix.derive.jensen_divergence")
     score = derivation("matrix.derive.score")
+
+
+def _scalar(ranges: Mapping[Expr, Any]) -> dict[Expr, Any]:
+    """With the range of its eigenvalues for each square matrix, and without the vector."""
+    return {
+        eigenvalue(s) if s.is_Matrix else s: r.interval if s.is_Matrix else r
+        for s, r in ranges.items()
+        if not s.is_Matrix or isinstance(r, Eigenvalues)
+    }
 
 
 def spectral(name: str | Potential, of: Any, options: dict[str, Any]) -> MatrixPotential:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from bregkit.symbolic import validate
+from bregkit.symbolic.ball import signs
+from bregkit.symbolic.intervals import NONZERO
 from bregkit.symbolic.matrix.language import MatrixFunction
 from bregkit.symbolic.translate import Expr
 from bregkit.symbolic.validate import MAX_NODES, DeclarationError
@@ -95,7 +99,7 @@ def _entry_as_trace(term: Expr, total: Expr, n: Expr) -> Expr:
         entry, k = factor.as_base_exp()
         if isinstance(entry, MatrixElement) and k in (1, 2):
             links += [entry.args] * k
-        elif isinstance(factor, sp.KroneckerDelta):
+        elif isinstance(factor, sp.KroneckerDelta) and factor.args[2:] in ((), ((0, n - 1),)):
             links.append((sp.Identity(n), *factor.args[:2]))
         else:
             weight *= factor
@@ -115,8 +119,8 @@ def _entry_as_trace(term: Expr, total: Expr, n: Expr) -> Expr:
 class _Reader:
     """Puts a symbol in place of each quadratic form and each trace of a function of X."""
 
-    def __init__(self, X: Expr | None, n: Expr) -> None:
-        self.X, self.n = X, n
+    def __init__(self, X: Expr | None, n: Expr, ranges: Mapping[Expr, Any]) -> None:
+        self.X, self.n, self.ranges = X, n, ranges
         self.symbols: dict[object, Expr] = defaultdict(sp.Dummy)
 
     def _scalar(self, word: tuple[Power, ...], whole: Expr) -> Expr:
@@ -162,8 +166,19 @@ class _Reader:
             raise _refused(whole)
         # An even number of negative factors is positive, and SymPy has dropped the sign of -X.
         whole_sizes = {s: sp.Dummy(integer=True) for s in self.n.free_symbols if not s.is_integer}
-        is_even = self.n.xreplace(whole_sizes).is_even
-        return self.symbols[sp.log(abs(inside) if is_even else inside)]
+        if not self.n.xreplace(whole_sizes).is_even:
+            return self.symbols[sp.log(inside)]
+        if not self._keeps_sign(inside):
+            raise DeclarationError(
+                f"{whole} has two readings in an even order, as the determinant may change sign: "
+                "give the order as a symbol, or narrow the range"
+            )
+        return self.symbols[sp.log(abs(inside))]
+
+    def _keeps_sign(self, scalar: Expr) -> bool:
+        ranges = {sp.Symbol(s.name): r for s, r in self.ranges.items()}
+        plain = validate.expression(scalar, "the formula", [*ranges])
+        return not signs(plain, ranges) >= NONZERO
 
     def read(self, part: Expr) -> Expr:
         if part.is_Matrix or isinstance(part, sp.Trace):
@@ -188,9 +203,9 @@ class _Reader:
         raise _refused(part)
 
 
-def read(formula: Expr, X: Expr | None, n: Expr) -> Reading:
+def read(formula: Expr, X: Expr | None, n: Expr, ranges: Mapping[Expr, Any]) -> Reading:
     """X is the variable that is a square matrix, if there is one, and n the order of all."""
-    reader = _Reader(X, n)
+    reader = _Reader(X, n, ranges)
     total = reader.read(formula)
     if constant := total.xreplace(dict.fromkeys(reader.symbols.values(), sp.S.Zero)):
         raise DeclarationError(f"the formula has the constant {constant}: drop it, or make it n*c")

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import ambiguity, validate
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
 from bregkit.symbolic.multivariate.problems import Joint
@@ -23,6 +23,8 @@ class JointPotential(MultivariatePotential):
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         self.domain = validate.variables(domain, self.params)
         self.formula = validate.expression(formula, "the formula", [*self.ranges])
+        for term in sp.Add.make_args(self.formula):  # which is how its continuity is proved
+            ambiguity.refuse(term, self.domain, self.params)
 
     @property
     def variables(self) -> tuple[Expr, ...]:

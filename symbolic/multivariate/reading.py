@@ -36,12 +36,7 @@ class Reader:
         self.what, self.on_simplex = "the formula", False
 
     def formula(self, formula: Expr) -> Reading:
-        if not isinstance(formula, sp.Expr) or formula.is_Matrix:
-            raise DeclarationError(
-                f"the formula must be a SymPy expression, not {type(formula).__name__}"
-            )
-        validate.check_size(formula, self.what)
-        return self._named(formula, self._visit(formula, {}), None)
+        return self._named(formula, self._visit(sp.sympify(formula), {}), None)
 
     def score(self, score: Expr, outcome: Expr, what: str) -> Reading:
         """F(p) = ⟨p, S(p)⟩. A score matters only on the simplex, so the entries sum to 1."""
@@ -99,7 +94,7 @@ class Reader:
         """`entries` has a stand-in for the entry at each index that is being summed over."""
         if isinstance(expr, sp.Sum):
             *inner, (index, first, last) = expr.limits
-            self._note(expr, index, first, last)
+            self._note(first, last)
             entry = sp.Dummy()
             self.ranges[entry] = self.inside
             body = sp.Sum(expr.function, *inner) if inner else expr.function
@@ -136,19 +131,12 @@ class Reader:
         if self._signs(self._visit(product.function, entries | own)) != {1}:
             raise DeclarationError(f"the factors of {product} must be plainly positive")
 
-    def _note(self, total: Expr, index: Expr, first: Expr, last: Expr) -> None:
-        size = sp.Symbol(length.name) if (length := last - first + 1).is_Symbol else None
-        if self.size is None:
-            self.size, self.first = size, first
-        if size is None or first not in (0, 1) or (size, first) != (self.size, self.first):
-            raise DeclarationError(
-                f"{total} must run over all entries, as every Sum must: (i, 0, n - 1) or "
-                "(i, 1, n), with one symbol n. For a fixed dimension, name the variables"
-            )
-        for name in (size.name, index.name):
-            if sp.Symbol(name) in (self.variable, *self.params) or size.name == index.name:
-                raise DeclarationError(f"{name} has two meanings in {total}: rename one")
-        self.ranges[size] = sp.Interval(1, sp.oo)
+    def _note(self, first: Expr, last: Expr) -> None:
+        """The reader has seen that all sums share these limits."""
+        self.size, self.first = sp.Symbol((last - first + 1).name), first
+        if self.size == self.variable:
+            raise DeclarationError(f"{self.size} has two meanings, as the array and its length")
+        self.ranges[self.size] = sp.Interval(1, sp.oo)
 
     def _total(self, factor: Expr, entry: Expr) -> Expr:
         if factor == 1:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import ambiguity, grammar, validate
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
@@ -34,6 +34,8 @@ class SummedPotential(MultivariatePotential):
     parameters and `size`, the number of entries. A vector is given by its entry at the index i.
     """
 
+    language = grammar.SUMMED
+
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         if len(domain) > 1:
             raise DeclarationError(
@@ -49,6 +51,26 @@ class SummedPotential(MultivariatePotential):
         self.sums = tuple(s for s in read.sums if read.outer.has(s))
         self.summands = tuple(read.sums[s] for s in self.sums)
         self.formula = self.written(self.outer, self.indices[0])
+        self._refuse_ambiguity()
+
+    def _refuse_ambiguity(self) -> None:
+        outer, sums, size, _, score = self.reading
+        reader = Reader(self.variable, self.interval, self.params)
+        known = self.params | {size: sp.Interval.open(1, sp.oo)}
+        reader.ranges |= known | {self.variable: reader.inside}
+        for summand in sums.values():
+            ambiguity.refuse(summand, self.domain, known, "a summand")
+        # A sum can reach a bound that its summand has only at a closed end. The checker
+        # looks at the bounds that are reached inside.
+        is_closed = not self.interval.is_open
+        totals = {}
+        for name, summand in sums.items():
+            r = reader.extent(summand)
+            totals[name] = r.closure if is_closed and r.is_open else r.interior
+        ambiguity.refuse(outer, totals, known)
+        if score is not None:
+            for term in sp.Add.make_args(score):
+                ambiguity.refuse(term, self.domain | totals, known, "the score")
 
     @cached_property
     def problem(self) -> Summed:

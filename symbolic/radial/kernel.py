@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -12,29 +11,22 @@ from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import ambiguity, grammar, reader, validate
 from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.calculus import guards, resolve
-from bregkit.symbolic.cells import Range, enclosed_signs, sign_at
-from bregkit.symbolic.checker.definedness import can_jump
+from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, derivation, late
-from bregkit.symbolic.intervals import NONZERO
 from bregkit.symbolic.radial.checker.laws import Profile, table
 from bregkit.symbolic.radial.mass import in_words, integral
 from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.terms import (
-    INFINITE,
     INFINITY,
-    UNDEFINED,
     ZERO,
     Term,
     number,
-    substitute,
-    subterms,
 )
-from bregkit.symbolic.translate import Expr, Unsupported, to_term
+from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
 from bregkit.symbolic.veto.typed import Typed
 
@@ -85,40 +77,16 @@ class Kernel(Declaration):
         with self._declaring(name, expect_refuted, description):
             self.params = validate.parameters(params)
             self.distance = _distance(distance, self.params)
+            names = reader.read(grammar.SCALAR, formula, "the formula", {distance: None}, params)
             self.formula = validate.expression(formula, "the formula", [*self.ranges])
             if self.distance not in self.formula.free_symbols:
                 raise DeclarationError(
                     f"the formula does not depend on {self.distance}: give its symbol as distance"
                 )
-            validate.assumptions([formula, distance, *(params or ())], self.ranges)
-            self.hints = validate.hints(hints, [*self.ranges])
-            self._check_centre()
+            names.declared(self.ranges, self.params)
+            self.hints = reader.hints(hints, [*self.ranges])
+            ambiguity.refuse(self.formula, {self.distance: self.ranges[self.distance]}, self.params)
         self.typed = Typed.of("kernel", formula, {distance: sp.Interval(0, sp.oo)}, params)
-
-    def _check_centre(self) -> None:
-        """A branch for distance zero alone may only repeat the limit."""
-        problem, centre = self.problem, {self.distance.name: ZERO}
-        switches = [t.args[0] for t in subterms(problem.formula) if t.op == "where"]
-        if not can_jump(problem.formula) or all(
-            enclosed_signs(substitute(term, fixed | centre), cell) <= wanted
-            for (cell, fixed), switch in product(problem.faces(), switches)
-            for term, wanted in (*guards(switch), (switch, NONZERO))
-        ):
-            return
-        # SymPy raises a TypeError for a condition that has no value at zero.
-        with suppress(ArithmeticError, TypeError, Unsupported, late("pieces").NoLayout):
-            own = to_term(value := self.formula.subs(self.distance, 0))
-            if self.at_zero.has(sp.oo, -sp.oo):
-                differs = own not in INFINITE
-            else:
-                gap = own - to_term(self.at_zero)
-                settings = late("search.graph").settings(replace(problem, formula=gap), 8)
-                differs = any(_sign(gap, at) for at in settings)  # from each case of its branches
-            if differs and own is not UNDEFINED:
-                raise DeclarationError(
-                    f"the formula is {value} at {self.distance} = 0, but tends to "
-                    f"{self.at_zero}. A kernel takes its limit there: remove that branch"
-                )
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}: {self.formula}, {self.distance} the distance>"
@@ -225,10 +193,6 @@ class Kernel(Declaration):
     def gradients(self) -> Formulas:
         """By the objective's name and either x[i, c] or a parameter."""
         return _sums(self).gradients
-
-
-def _sign(term: Term, at: dict[str, Term]) -> int:
-    return sign_at(resolve(term, lambda switch: sign_at(switch, at)), at)
 
 
 def _sums(kernel: Kernel) -> Derived:

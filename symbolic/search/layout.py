@@ -9,9 +9,9 @@ from itertools import product
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import guards, resolve
+from bregkit.symbolic.calculus import can_jump, guards, resolve
 from bregkit.symbolic.cells import PRECISION, Cell
-from bregkit.symbolic.checker.definedness import beside, can_jump
+from bregkit.symbolic.checker.definedness import beside
 from bregkit.symbolic.enclosure import evaluate
 from bregkit.symbolic.intervals import sign_of
 from bregkit.symbolic.problem import Problem

@@ -9,10 +9,10 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from bregkit.symbolic.calculus import resolve
+from bregkit.symbolic.calculus import can_jump, resolve
 from bregkit.symbolic.cells import Cell, sign_at
 from bregkit.symbolic.checker.convexity import curvature, slope
-from bregkit.symbolic.checker.definedness import Arc, Curve, Fixed, beside, can_jump, meeting, sides
+from bregkit.symbolic.checker.definedness import Arc, Curve, Fixed, beside, meeting, sides
 from bregkit.symbolic.checker.inverse import THETA, round_trip
 from bregkit.symbolic.checker.limits import Approach
 from bregkit.symbolic.checker.maximum import as_maximum

@@ -27,7 +27,7 @@ BY_CONTINUITY = "Where a side has no value at a closed end, its limit from insid
 
 
 def statement(claim: Claim) -> str:
-    given = f"If {Shown(*claim.hypotheses)}, then " if claim.hypotheses else ""
+    given = f"If {claim.assumed}, then " if claim.assumed else ""
     return f"{given}{Shown(*claim.conclusions)}."
 
 

@@ -8,12 +8,13 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import validate
+from bregkit.symbolic import grammar, validate
 from bregkit.symbolic.intervals import (
     ANY,
     NONNEGATIVE,
     POSITIVE,
 )
+from bregkit.symbolic.reader import Reader
 from bregkit.symbolic.sums.checker.claims import Claim, Relation
 from bregkit.symbolic.sums.checker.derivatives import d
 from bregkit.symbolic.sums.checker.language import (
@@ -24,13 +25,15 @@ from bregkit.symbolic.sums.checker.language import (
     free,
     index,
     is_entry,
+    name_of,
     put,
     root,
-    symbol,
     total,
 )
+from bregkit.symbolic.sums.checker.notation import Shown
+from bregkit.symbolic.sums.consistency import require_consistent
 from bregkit.symbolic.sums.unsaid import counted, free_indices, tightened, unknowns
-from bregkit.symbolic.terms import INFINITE, ONE, ZERO, Term, rebuild, subterms, variable
+from bregkit.symbolic.terms import ONE, ZERO, Term, rebuild, subterms, variable
 from bregkit.symbolic.translate import Expr, to_term
 from bregkit.symbolic.validate import DeclarationError
 
@@ -51,15 +54,42 @@ def read(claim: object, domain: object = None, given: object = ()) -> Claim:
     """Symbols are told apart by name. Raises `DeclarationError` at a mistake."""
     if not isinstance(domain, Mapping | None):
         raise DeclarationError("domain must be a dict from symbols to their ranges")
-    reader = _Reader(domain or {})
     stated, assumed = _relations(claim, "the claim"), _relations(given, "given")
     if not stated:
         raise DeclarationError("the claim is empty")
+    names = Reader(grammar.CLAIM)
+    for what, relations in ("the claim", stated), ("a hypothesis", assumed):
+        for relation in relations:
+            names.relation(relation, what)
+    names.ranges(domain)
+    reader = _Reader(domain or {})
+    for key, extent_given in (domain or {}).items():
+        _require_used(key, extent_given, names)
     conclusions = [reader.relation(r, "the claim") for r in stated]
     hypotheses = [reader.relation(r, "a hypothesis") for r in assumed]
     if any(t.op == "d" for h in hypotheses for t in subterms(h.gap)):
         raise DeclarationError("a hypothesis cannot hold a Derivative: write it out")
-    return reader.claim(hypotheses, conclusions)
+    whole = reader.claim(hypotheses, conclusions)
+    require_consistent(whole)
+    return whole
+
+
+def _require_used(key: Expr, given: object, names: Reader) -> None:
+    """A range that would be dropped, or read as another kind, is a mistake."""
+    roles = names.roles[key.name]
+    if roles == {"index"}:
+        raise DeclarationError(f"{key} has its range from its Sum: leave it out of domain")
+    if isinstance(key, sp.IndexedBase) and roles - {"array"}:
+        raise DeclarationError(f"domain has {key} as both a number and an array: rename one")
+    if not isinstance(given, tuple):
+        return
+    is_index = "subscript" in roles or (key.is_integer and not roles & {"array", "size"})
+    if not is_index or isinstance(key, sp.IndexedBase):
+        raise DeclarationError(
+            f"{key} is not an index, so its range must be an interval: write sp.Interval{given}"
+        )
+    if names.index_ranges.get(key.name, given) != given:
+        raise DeclarationError(f"the index {key} has two ranges: keep one")
 
 
 def _relations(given: object, what: str) -> list[Expr]:
@@ -105,14 +135,18 @@ class _Reader:
                     f"not {given!r}"
                 )
 
-    def name(self, node: Expr) -> str:
-        """Notes on the way what the symbol was declared to be."""
+    def label(self, node: Expr) -> str:
         label = node if isinstance(node, sp.Symbol) else node.label
         name = str(label.name) if isinstance(label, sp.Symbol) else ""
         if not name.isidentifier():
             raise DeclarationError(f"the symbol {node} must be named like a Python variable")
         if isinstance(label, sp.Dummy):
             name = self.dummies.setdefault(label, name + "′" * (len(self.dummies) + 1))
+        return name
+
+    def name(self, node: Expr) -> str:
+        """Of a free symbol. Notes on the way what it was declared to be."""
+        name, label = self.label(node), node if isinstance(node, sp.Symbol) else node.label
         if isinstance(node, sp.Idx) and node.lower is not None:
             self.declared.setdefault(name, (node.lower, node.upper))
         facts = (label if isinstance(node, sp.Idx) else node).assumptions0
@@ -137,28 +171,22 @@ class _Reader:
         """A free index is read as a variable until its range is known."""
         slots: dict[Expr, Expr] = {}
         images: dict[Term, Term] = {}
-        if isinstance(expr, sp.Basic):
-            validate.check_size(expr, what)
-            walk = sp.preorder_traversal(expr)
-            for node in walk:
-                if (special := self.special(node, bound, what)) is not None:
-                    walk.skip()
-                    images[to_term(slots.setdefault(node, sp.Symbol(f"u{len(slots)}")))] = special
-            expr = expr.xreplace(slots)
+        walk = sp.preorder_traversal(expr := sp.sympify(expr))
+        for node in walk:
+            if (special := self.special(node, bound, what)) is not None:
+                walk.skip()
+                images[to_term(slots.setdefault(node, sp.Symbol(f"u{len(slots)}")))] = special
+        expr = expr.xreplace(slots)
         plain = to_term(validate.expression(expr, what, [*slots.values()]))
-        if plain in INFINITE:
-            raise DeclarationError(f"{what} has an infinite part")
         return _sharpened(put(plain, images))
 
     def special(self, node: Expr, bound: dict[str, Term], what: str) -> Term | None:
-        if isinstance(node, sp.IndexedBase):
-            raise DeclarationError(f"{what} uses the array {node} without an index")
         if isinstance(node, _NAMED):
-            return bound.get(name := self.name(node), variable(name))
+            return bound.get(self.label(node)) or variable(self.name(node))
         if isinstance(node, sp.Indexed):
             return entry(self.name(node.base), *(self.whole(i, bound, what) for i in node.indices))
         if isinstance(node, sp.KroneckerDelta):
-            return delta(*(self.whole(i, bound, what) for i in node.args[:2]))
+            return delta(*(self.whole(i, bound, what) for i in node.args))
         if isinstance(node, sp.Sum):
             return self.sum(node.function, node.limits, bound, what)
         if isinstance(node, sp.Derivative):
@@ -174,10 +202,8 @@ class _Reader:
         if not limits:
             return self.term(body, bound, what)
         own, *ends = limits[-1]  # SymPy lists the outermost last
-        if any(end.is_infinite for end in ends):
-            raise DeclarationError(f"{what} has an infinite sum; only finite sums are supported")
         i = index(f"own {next(self.serial)}", *(self.whole(end, bound, what) for end in ends))
-        return total(i, self.sum(body, limits[:-1], bound | {self.name(own): i}, what))
+        return total(i, self.sum(body, limits[:-1], bound | {self.label(own): i}, what))
 
     def whole(self, expr: Any, bound: dict[str, Term], what: str) -> Term:
         term = self.term(expr, bound, what)
@@ -204,15 +230,14 @@ class _Reader:
             for name, r in self.intervals.items()
         }
         gaps = [r.gap for r in (*conclusions, *hypotheses)]
-        shapes = {(symbol(t), len(t.args)) for gap in gaps for t in subterms(gap) if symbol(t)}
-        if mixed := sorted(s for s, rank in shapes if any(o == s and r < rank for o, r in shapes)):
-            raise DeclarationError(f"the array {mixed[0]} has differing numbers of indices")
         indices, sizes = free_indices(gaps, declared)
         hypotheses, conclusions = (
             [Relation(put(left, indices), kind, put(right, indices)) for left, kind, right in part]
             for part in (hypotheses, conclusions)
         )
         fixed = free(*(r.gap for r in conclusions))
+        for hypothesis in hypotheses:
+            _require_subscripts(hypothesis, fixed)
         terms = [r.gap for r in (*conclusions, *hypotheses)]
         terms += [end for pairs in ends.values() for _, end in pairs]
         if any(is_entry(t) for pairs in ends.values() for _, end in pairs for t in subterms(end)):
@@ -250,6 +275,16 @@ class _Reader:
                 "use a plain symbol, and give its range in domain"
             )
         return told
+
+
+def _require_subscripts(hypothesis: Relation, fixed: tuple[Term, ...]) -> None:
+    """`Eq(k, 0)` reads as the choice of one k, but would be assumed of every k in its range."""
+    subscripts = free(*(t for t in subterms(hypothesis.gap) if is_entry(t)))
+    if loose := [i for i in free(hypothesis.gap) if i not in (*fixed, *subscripts)]:
+        raise DeclarationError(
+            f"the index {name_of(loose[0])} is not in the claim, so {Shown(hypothesis)} would be "
+            "assumed of all its values: write the one value, or give its range in domain"
+        )
 
 
 def _sharpened(term: Term) -> Term:

@@ -64,12 +64,19 @@ def counted(sizes: list[str], hypotheses: list[Relation]) -> set[str]:
         if kind in "≥>="
         or (kind in "≤<" and signs(end - 1, set(sizes)) <= (NEGATIVE, NONPOSITIVE)[kind == "<"])
     }
+
+    def is_positive(kind: str, end: Term) -> bool:
+        return kind in "≥>=" and signs(end, found) <= (POSITIVE, NONNEGATIVE)[kind == ">"]
+
+    # Beside a size that was allowed to be less than 1, a default would take that back.
+    lowered = {size for size, _, end in bounds if size not in found and not end.variables} - {
+        size for size, kind, end in bounds if not end.variables and is_positive(kind, end)
+    }
     for _ in sizes:
-        found |= {
-            size
-            for size, kind, end in bounds
-            if kind in "≥>=" and signs(end, found) <= (POSITIVE, NONNEGATIVE)[kind == ">"]
-        }
+        lowered = lowered.union(*(h.gap.variables for h in plain if h.gap.variables & lowered))
+    found -= lowered
+    for _ in sizes:
+        found |= {size for size, kind, end in bounds if is_positive(kind, end)}
     return found
 
 

@@ -22,7 +22,7 @@ from bregkit.symbolic.sums.laws import (
     statement,
     table_of,
 )
-from bregkit.symbolic.sums.search import counterexamples, scripts, tactics
+from bregkit.symbolic.sums.search import counterexamples, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.sums.statements.table import GENERAL
 from bregkit.symbolic.translate import to_sympy
@@ -136,6 +136,7 @@ def _decide(stated: Claim, effort: float) -> Verdict:
 
     if verdict := refuted(QUICK_TRIALS):
         return verdict
+    vacuity.require_point(stated, effort)
     try:
         evidence = tactics.find(stated, effort)
         theorem = establish(NO_POTENTIAL, CLAIM, evidence, {}, table)

@@ -54,7 +54,7 @@ def _strict_properness(problem: Form, known: Mapping[str, Any], proof: Evidence)
 def _improper(problem: Form, witness: Evidence, strict: bool) -> Step:
     if problem.score:
         return witnesses.lie(problem, witness, strict)
-    return witnesses.tangent(problem, witness, strict, simplex=True)
+    return witnesses.tangent(problem, witness, strict, simplex=strict)  # as the two laws state
 
 
 def _invertible(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:

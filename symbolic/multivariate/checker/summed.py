@@ -14,9 +14,9 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import derivative, own_guards
+from bregkit.symbolic.calculus import can_jump, derivative, own_guards
 from bregkit.symbolic.cells import Cell, Range
-from bregkit.symbolic.checker.definedness import Curve, can_jump, choose, curves
+from bregkit.symbolic.checker.definedness import Curve, choose, curves
 from bregkit.symbolic.checker.limits import Approach, limit
 from bregkit.symbolic.checker.signs import Conditions
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step

@@ -60,6 +60,8 @@ def tangent(
     problem: Joint | Summed, witness: Evidence, strict: bool, simplex: bool = False
 ) -> Step:
     """D(p‖q) < 0 or, against a strict law, D(p‖q) = 0 for p ≠ q, on the `simplex` if asked."""
+    is_on = all(_is_distribution(witness[key]) for key in "pq" if key in witness)
+    require(is_on or not simplex, "a point is off the simplex")
     if "p" not in witness:
         return undefined(problem, witness)
     joint, (at, p, q) = _located(problem, witness, "p", "q")
@@ -68,8 +70,6 @@ def tangent(
     why = witnesses.tangent(joint.scalar(line, _LINE), {"at": at, "p": ONE, "q": ZERO}, strict)
     if not exact_sign(why.values["approximately"]):
         require(any(exact_sign(p[x] - q[x]) for x in joint.names), "the two points are one")
-        is_on = not simplex or all(_is_distribution(witness[key]) for key in "pq")
-        require(is_on, "a point is off the simplex")
     return replace(why, values=why.values | {key: call("", *witness[key]) for key in "pq"})
 
 

@@ -14,8 +14,9 @@ from bregkit.symbolic.intervals import (
     POSITIVE,
     Signs,
 )
-from bregkit.symbolic.sums.checker.language import extents, group
-from bregkit.symbolic.terms import ZERO, Term
+from bregkit.symbolic.sums.checker.language import extent, extents, free, group, symbol
+from bregkit.symbolic.sums.checker.notation import Shown, text
+from bregkit.symbolic.terms import ZERO, Term, subterms
 
 SIGNS = {"=": NIL, "≠": NONZERO, "<": NEGATIVE, "≤": NONPOSITIVE, ">": POSITIVE, "≥": NONNEGATIVE}
 
@@ -54,3 +55,21 @@ class Claim:
     @property
     def ranges(self) -> tuple[tuple[Term, ...], ...]:
         return extents(*(r.gap for r in (*self.hypotheses, *self.conclusions)))
+
+    @property
+    def assumed(self) -> str:
+        """In words, all that is assumed: the hypotheses, the indices' ranges, and what is whole."""
+        gaps = [r.gap for r in (*self.hypotheses, *self.conclusions)]
+        names = {symbol(t) for gap in gaps for t in subterms(gap)}
+        parts = [self.shown(hypothesis) for hypothesis in self.hypotheses]
+        parts += [f"{name} is whole" for name in dict.fromkeys(self.whole) if name in names]
+        parts += [f"{text(i)} is an index {_span(i)}" for i in self.fixed]
+        return "; ".join(parts)
+
+    def shown(self, relation: Relation) -> str:
+        each = (i for i in free(relation.gap) if i not in self.fixed)
+        return str(Shown(relation)) + "".join(f" for each {text(i)} {_span(i)}" for i in each)
+
+
+def _span(i: Term) -> str:
+    return "from {} to {}".format(*map(text, extent(i)))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bregkit.symbolic.calculus import own_guards
-from bregkit.symbolic.checker.definedness import can_jump
+from bregkit.symbolic.calculus import can_jump, own_guards
 from bregkit.symbolic.sums.checker.claims import Claim, Relation
 from bregkit.symbolic.sums.checker.language import bare, is_entry, symbol
 from bregkit.symbolic.sums.checker.rules import without_derivatives
@@ -49,10 +48,11 @@ def interior(claim: Claim) -> Claim:
     A sum that may vanish is never excused in this way, and neither is a strict inequality.
     """
     for relation in claim.conclusions:
-        parts = subterms(bare(without_derivatives(relation)[0].gap))
+        gap = without_derivatives(relation)[0].gap  # the derivative of a kink jumps
+        parts = subterms(bare(gap))
         needs = (t for part in parts if part.op != "sqrt" for t, _ in own_guards(part))
         has_sum = any(t.op == "sum" for need in needs for t in subterms(need))
-        if has_sum or relation.kind in "<>≠" or can_jump(relation.gap):
+        if has_sum or relation.kind in "<>≠" or can_jump(gap):
             return claim
     hypotheses = (
         h._replace(kind=_STRICT[h.kind])

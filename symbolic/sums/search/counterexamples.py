@@ -18,7 +18,15 @@ from bregkit.symbolic.intervals import NIL, Ball, Signs, sign_of
 from bregkit.symbolic.search.probe import PROBE_PRECISION
 from bregkit.symbolic.sums.checker.claims import Claim, Relation
 from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import extent, index, is_entry, put, symbol, unused
+from bregkit.symbolic.sums.checker.language import (
+    extent,
+    extents,
+    index,
+    is_entry,
+    put,
+    symbol,
+    unused,
+)
 from bregkit.symbolic.sums.checker.rules import without_derivatives
 from bregkit.symbolic.sums.checker.scalars import switched
 from bregkit.symbolic.sums.checker.witness import gaps, values_of, written_out
@@ -41,9 +49,7 @@ def _shapes(claim: Claim) -> Iterator[dict[Term, Term]]:
     ):
         point = {variable(name): number(size) for name, size in zip(names, sizes, strict=True)}
         with suppress(Rejected, LookupError, ArithmeticError):
-            plain = [
-                (written_out(h.gap, point), h) for h in claim.hypotheses if h.left.name in names
-            ]
+            plain = [(written_out(h.gap, point), h) for h in claim.hypotheses if not extents(h.gap)]
             if all(g.value is None or (g.value > 0) - (g.value < 0) in h.signs for g, h in plain):
                 for at in islice(product(*(values_of(i, point) for i in claim.fixed)), 3):
                     yield point | dict(zip(claim.fixed, at, strict=True))

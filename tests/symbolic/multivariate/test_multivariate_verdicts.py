@@ -88,7 +88,10 @@ def check_witnesses(potential, report):
 @pytest.mark.parametrize(("kind", "potential"), ZOO, ids=lambda v: str(getattr(v, "formula", v)))
 def test_known_potentials(kind, potential):
     report = bk.prove(potential, LAWS)
-    expected = ["proved"] * PROVED[kind] + ["refuted"] * (len(LAWS) - PROVED[kind])
+    proved = PROVED[kind.removesuffix(" outside")]
+    expected = ["proved"] * proved + ["refuted"] * (len(LAWS) - proved)
+    if kind.endswith(" outside"):
+        expected[LAWS.index("strict_properness")] = "unknown"
     assert [report[law].status for law in LAWS] == expected
     check_witnesses(potential, report)
 
