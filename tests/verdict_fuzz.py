@@ -1,6 +1,6 @@
 """Random inputs of every kind, proved with the veto off and then sampled as typed.
 
-python tests/verdict_fuzz.py [--seed S] [--first K] [--count N] [--kind KIND]
+python tests/verdict_fuzz.py [--seed S] [--first K] [--count N] [--kind KIND] [--seconds T]
 
 An input is Python source, so a contradiction is printed as something to paste. Input k of a seed is
 the same in every run.
@@ -11,6 +11,7 @@ import random
 import re
 from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 from unittest import mock
 
 import sympy as sp
@@ -22,7 +23,7 @@ from bregkit.symbolic.sums import verdicts
 from bregkit.symbolic.veto.claims import ClaimVeto
 from bregkit.symbolic.veto.declarations import TESTS, Veto
 
-EFFORT, SECONDS = 0.03, 4
+EFFORT, WORK = 0.03, 5000  # of the search and of the samples: many inputs teach more than hard ones
 
 NAMES = {name: getattr(sp, name) for name in sp.__all__} | {"bk": bk, "I": sp.Interval}
 NAMES |= {
@@ -340,7 +341,7 @@ def veto_off():
 
 
 def _of_claim(parts, seed):
-    verdict, veto = bk.prove_claim(*parts, effort=EFFORT), ClaimVeto(*parts, seed=seed)
+    verdict, veto = bk.prove_claim(*parts, effort=EFFORT), ClaimVeto(*parts, seed, WORK)
     if verdict.status == "proved":
         yield verdict, veto.of_proof()
     elif verdict.status == "refuted":
@@ -348,8 +349,11 @@ def _of_claim(parts, seed):
 
 
 def _of_declaration(declared, seed):
-    veto = Veto(declared.typed, declared.problem, seed)
-    for law in (law for law in declared.laws if law in (*TESTS, "normalization")):
+    veto = Veto(declared.typed, declared.problem, seed, WORK)
+    laws = [law for law in declared.laws if law in (*TESTS, "normalization")]
+    if declared.kind != "multivariate" and declared.typed.role == "potential":
+        laws = [law for law in laws if "properness" not in law]  # these only restate convexity
+    for law in laws:
         verdict = bk.prove(declared, [law], effort=EFFORT)[law]
         if verdict.status == "proved":
             yield verdict, veto.of_proof(law)
@@ -381,12 +385,13 @@ def main():
     for name, default in ("--seed", 0), ("--first", 0), ("--count", 5000):
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--kind", choices=KINDS)
+    parser.add_argument("--seconds", type=float, default=2, help="processor time for one input")
     options = parser.parse_args()
     counts, quiet, only = Counter(), 0, [[options.kind]] if options.kind else []
     for number in range(options.first, options.first + options.count):
         source = source_of(options.seed, number, *only)
         try:
-            outcome, fault = backstop.within(SECONDS, lambda s=source, k=number: judge(s, k))
+            outcome, fault = backstop.within(options.seconds, partial(judge, source, number))
         except TimeoutError:
             outcome, fault = "out of time", None
         except Exception as error:  # a crash is worth a report, and the run goes on
@@ -395,7 +400,7 @@ def main():
         quiet = 0 if outcome == "contradicted" else quiet + 1
         if fault:
             print(f"{number}: {source}\n    {outcome}: {fault}", flush=True)
-        if counts.total() % 250 == 0 or counts.total() == options.count:
+        if counts.total() % 100 == 0 or counts.total() == options.count:
             print(f"{counts.total()} inputs, the last {quiet} quiet: {dict(counts)}", flush=True)
     raise SystemExit(bool(counts["contradicted"] or counts["crashed"]))
 
