@@ -128,6 +128,8 @@ def hull(lo: Fraction, hi: Fraction) -> Box:
 
 
 def shortened(x: Number) -> Number:
+    if isinstance(x, Dual):
+        return Dual(shortened(x.value), shortened(x.slope), x.level)
     if isinstance(x, Fraction) and max(abs(x.numerator), x.denominator).bit_length() > MAX_BITS:
         return boxed(x)
     return x

@@ -144,6 +144,8 @@ class ClaimVeto:
                 every.add((first, last))
                 if own & axes(key_of(summed), total.function.atoms(sp.Indexed)):
                     shared.add((first, last))
+        if not every and any(entry.base.shape for entry in entries):
+            return None
         options = shared or every or {(sp.S.Zero, _LENGTH - 1)}
         return options.pop() if len(options) == 1 else None
 
@@ -246,6 +248,9 @@ class ClaimVeto:
             values[index] = Fraction(rng.choice(choices))
         for key in self.numbers:
             entry(key)
+        for array, extent in self.intervals.items():
+            if array in self.arrays and extent.free_symbols:
+                entry((array, ()))  # its range must hold a point, even if no entry is read
         hypotheses = [(r, at) for r in self.given for at in self._instances(r, point)]
         for relation, at in hypotheses:
             if isinstance(relation, sp.Eq):

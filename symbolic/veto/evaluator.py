@@ -81,8 +81,8 @@ def _float(given: Expr) -> Number:
 class Evaluator:
     """Each method raises an `ArithmeticError` where it has no certain answer."""
 
-    def __init__(self, work: int, key_of: Callable[[Expr], Key] = name_of) -> None:
-        self.work, self._key_of, self._level = work, key_of, 0
+    def __init__(self, work: int, free_key: Callable[[Expr], Key] = name_of) -> None:
+        self.work, self._free_key, self._level = work, free_key, 0
 
     def spend(self, steps: int) -> None:
         self.work -= steps * 3**self._level
@@ -154,10 +154,11 @@ class Evaluator:
 
     def key(self, expr: Expr, point: Point) -> Key:
         if isinstance(expr, sp.Indexed):
-            return self._key_of(expr.base), tuple(self.index(i, point) for i in expr.indices)
+            return self._free_key(expr.base), tuple(self.index(i, point) for i in expr.indices)
         if not isinstance(expr, sp.Symbol | sp.Idx):
             raise NoValue
-        return self._key_of(expr)
+        # SymPy may nest two sums whose indices are Dummies of one name.
+        return key if (key := key_of(expr)) in point else self._free_key(expr)
 
     def span(self, first: Expr, last: Expr, point: Point) -> range:
         lo, hi = self.index(first, point), self.index(last, point)
@@ -173,7 +174,7 @@ class Evaluator:
         is_sum = isinstance(expr, sp.Sum)
         total: Number = ZERO if is_sum else ONE
         for k in self.span(first, last, point):
-            term = self._repeated(expr, inner, point | {self._key_of(index): Fraction(k)})
+            term = self._repeated(expr, inner, point | {key_of(index): Fraction(k)})
             total = shortened(total + term if is_sum else total * term)
         return total
 

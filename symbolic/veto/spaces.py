@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
+from random import Random
 from typing import Any
 
 import sympy as sp
@@ -13,7 +15,7 @@ import sympy as sp
 from bregkit.symbolic.veto.arithmetic import ZERO, NoValue, Number, has_sign
 from bregkit.symbolic.veto.evaluator import Evaluator, Expr, Key, Point, name_of
 from bregkit.symbolic.veto.matrices import MAX_ORDER
-from bregkit.symbolic.veto.sampling import Range
+from bregkit.symbolic.veto.sampling import Range, settings
 from bregkit.symbolic.veto.typed import Typed
 
 Vector = Sequence[Number]
@@ -116,19 +118,21 @@ def space(typed: Typed, dimension: int, evaluator: Evaluator) -> Space:
 
 
 def _linear_in_truth(*readings: Space) -> Space:
-    """Of the two variables of a cross-entropy, the truth is the one in which it is linear."""
+    """The truth is the variable in which a cross-entropy is linear, so the other must bend."""
     size, first = len(readings[0].variables), readings[0]
-    extents = {key: Range.of(r, first.evaluator, {}) for key, r in first.parameters.items()}
-    setting: Point = {key: r.at(Fraction(17, 41)) for key, r in extents.items()}
     p, middle, r, q = ([Fraction(k + i, 11 * size) for i in range(size)] for k in (1, 2, 3, 5))
 
-    def may_be_linear(reading: Space) -> bool:
-        a, b, c = (reading.reward(truth, q, setting) for truth in (p, middle, r))
-        return not has_sign(a - 2 * b + c, -1, 1)
+    def bends(reading: Space) -> bool:
+        tried = settings(first.parameters, first.typed.formula, first.evaluator, Random(0))
+        for setting in islice(tried, 4):
+            with suppress(ArithmeticError):
+                a, b, c = (reading.reward(truth, q, setting) for truth in (p, middle, r))
+                if has_sign(a - 2 * b + c, -1, 1):
+                    return True
+        return False
 
-    linear = [reading for reading in readings if may_be_linear(reading)]
-    rewards = [reading.reward(p, q, setting) for reading in linear]
-    if not linear or has_sign(rewards[0] - rewards[-1], -1, 1):
+    linear = [reading for reading in readings if not bends(reading)]
+    if len(linear) != 1:
         raise NoValue
     return linear[0]
 

@@ -251,6 +251,12 @@ def test_true_verdicts_stand(declare):
     assert bk.prove(declare(), ["strict_convexity"])["strict_convexity"].status == "proved"
 
 
+def test_the_truth_is_not_guessed_where_a_weight_vanishes():
+    loss = abs(a - b) * (q**2 - 2 * p * q)
+    rule = bk.Potential.from_cross_entropy("f", loss, params={a: UNIT, b: UNIT})
+    assert bk.prove(rule, ["properness"])["properness"].status == "proved"
+
+
 def test_the_typed_input_is_kept_as_it_was_given():
     domain = {x: POSITIVE}
     declared = bk.Potential("f", x**3, domain=domain)
