@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice, product
 from typing import Any
 
 import sympy as sp
 
 from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.calculus import branches, jumps
+from bregkit.symbolic.calculus import branches, jumps, lacks_value, resolve
 from bregkit.symbolic.cells import Cell, Range, certain_signs
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.iterated import ambiguous_point
@@ -18,6 +19,8 @@ from bregkit.symbolic.terms import Term, substitute
 from bregkit.symbolic.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.validate import DeclarationError
 
+MAX_CORNERS = 64
+
 
 def refuse(
     formula: Expr,
@@ -25,7 +28,7 @@ def refuse(
     params: Mapping[Expr, Any],
     what: str = "the formula",
 ) -> None:
-    """Along each variable in turn, with the others anywhere inside their ranges."""
+    """Along each variable in turn, with the others inside their ranges or at a corner."""
     term = to_term(formula)
     for x, extent in variables.items():
         if x not in formula.free_symbols:
@@ -41,6 +44,27 @@ def refuse(
         for end, way in _closed(extent):
             if _may_switch(problem, end):
                 _one_value(problem, end, way, what)
+            for edge in _edges(problem, others):
+                if _may_switch(edge, end):
+                    _one_value(edge, end, way, what)
+
+
+def _edges(problem: Problem, others: Mapping[Expr, Any]) -> Iterator[Problem]:
+    """The formula on each edge that leads to a corner, if it has a value along that edge."""
+    named = {name for t in jumps(problem.formula) for name in t.args[0].variables}
+    ends = {
+        symbol.name: [end for end, _ in _closed(extent)]
+        for symbol, extent in others.items()
+        if symbol.name in named and any(_closed(extent)) and not extent.free_symbols
+    }
+    for corner in islice(product(*ends.values()), MAX_CORNERS if ends else 0):
+        cell = Cell((*problem.parameters, problem.domain))
+        at = dict(zip(ends, corner, strict=True))
+        for name, end in at.items():
+            cell = cell.fix(name, end)
+        formula, (*parameters, domain) = substitute(problem.formula, at), cell.ranges
+        if not lacks_value(resolve(formula, cell.sign_at_sample), cell.sign_at_sample):
+            yield Problem(formula, domain, tuple(parameters), problem.closed)
 
 
 def _one_order(problem: Problem, what: str) -> None:

@@ -6,6 +6,7 @@ bounds. So if it finds no point, there is none.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice, product
@@ -14,11 +15,12 @@ from typing import Any
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import guards
+from bregkit.symbolic.calculus import guards, own_guards
 from bregkit.symbolic.cells import PRECISION
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.enclosure import enclose
-from bregkit.symbolic.intervals import LINE, NONNEGATIVE, Signs, Span
+from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.intervals import LINE, NONNEGATIVE, POSITIVE, Signs, Span
 from bregkit.symbolic.sums.checker.claims import Claim
 from bregkit.symbolic.sums.checker.context import MAX_INSTANCES, Context
 from bregkit.symbolic.sums.checker.language import bare, extent, free, is_entry, put, symbol
@@ -61,6 +63,19 @@ def _box(claim: Claim) -> dict[str, Span]:
             span = Span(LINE.lo if kind in "<≤" else lo, LINE.hi if kind in ">≥" else hi)
             box[left.name] = box[left.name].meet(span)
     return box
+
+
+def _implied(term: Term) -> Iterator[tuple[Term, Signs]]:
+    """Signs that hold wherever the term is real, or has a real limit."""
+    is_root = term.op == "pow" and term.args[1].value is not None and term.args[1].integer is None
+    if is_root or term.op == "sqrt":
+        yield from ((term, NONNEGATIVE), (term.args[0], NONNEGATIVE))
+    elif term.op in FUNCTIONS:
+        yield from (
+            (guard, NONNEGATIVE) for guard, wanted in own_guards(term) if wanted == POSITIVE
+        )
+    for part in () if term.op in ("where", "sum") else term.args:
+        yield from _implied(part)
 
 
 def _is_unsatisfiable(claim: Claim) -> bool:
@@ -118,5 +133,7 @@ def _is_unsatisfiable(claim: Claim) -> bool:
         for chosen in islice(product(*options), MAX_INSTANCES):
             images = dict(zip(each, chosen, strict=True))
             outside = [z3.Not(c) for i, at in images.items() for c in inside(at, i)]
-            solver.add(z3.Or(has(put(hypothesis.gap, images), hypothesis.signs), *outside))
+            gap = put(hypothesis.gap, images)
+            for term, signs in (gap, hypothesis.signs), *_implied(bare(gap)):
+                solver.add(z3.Or(has(term, signs), *outside))
     return bool(solver.check() == z3.unsat)

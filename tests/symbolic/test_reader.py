@@ -6,6 +6,7 @@ import pytest
 import sympy as sp
 from prover_oracle import declare
 from sympy import Eq, Max, Piecewise, Sum, exp, log, sqrt
+from verdict_fuzz import veto_off
 
 import bregkit as bk
 from bregkit.symbolic import ambiguity, grammar
@@ -34,6 +35,13 @@ def potential(formula, domain, params=None):
 
 def kernel(formula, params=None):
     return bk.Kernel("example", formula, distance=r, params=params)
+
+
+@pytest.fixture(autouse=True)
+def without_the_veto():
+    """It would turn a wrong verdict into "unknown", and so hide the fault."""
+    with veto_off():
+        yield
 
 
 X = sp.MatrixSymbol("X", n, n)
@@ -148,6 +156,7 @@ TOTAL = Sum(P[j], J)
     [
         (DOTTED, {x: UNIT}),
         (DOTTED + y**2, {y: UNIT, x: UNIT}),
+        (DOTTED.subs(x, x + y), {x: RAY, y: RAY}),
         (Sum(DOTTED.subs(x, P[j]), J), {P: UNIT}),
         (DOTTED.subs(x, TOTAL), {P: RAY}),
     ],
@@ -178,11 +187,12 @@ def test_a_kernel_needs_a_value_where_it_jumps(formula):
     )
 
 
-def test_a_pole_does_not_refute_an_integral():
+def test_a_weak_pole_does_not_refute_an_integral():
     for formula in exp(-r) / sqrt(abs(r - 1)), exp(-r) * log(abs(r - 2)):
         assert status(kernel(formula), "definedness") == "refuted"
         assert status(kernel(formula), "normalization") == "unknown"
-    assert status(kernel(sqrt(1 - r)), "normalization") == "refuted"
+    for formula in sqrt(1 - r), exp(-r) / abs(r - 1):
+        assert status(kernel(formula), "normalization") == "refuted"
 
 
 @pytest.mark.parametrize("told", [{"positive": True}, {"nonzero": True}, {"integer": True}])
@@ -293,6 +303,8 @@ def test_a_determinant_of_even_order_may_not_change_sign():
         (x > y, {}, [x + y > 1, x < 0, y < 1]),
         (x > 0, {}, [sp.sin(x) > 2]),
         (x > 0, {}, [exp(x) < x]),
+        (x > 0, {}, [sqrt(x) < 0]),
+        (x < 1, {}, [x < 0, log(x) > 0]),
         (x > 9, {x: POSITIVE}, [log(x) > x]),
         (TOTAL > 5, {P: RAY}, [Eq(TOTAL, -1)]),
         (TOTAL > 5, {P: UNIT}, [P[0] > 2]),
@@ -358,7 +370,11 @@ def test_the_index_of_a_sum_lends_no_assumption():
 
 @pytest.mark.parametrize(
     ("kinked", "slope"),
-    [(Max(y, -x) - Max(y, x), 1), (sp.Min(y, x) + y, 2), (Max(y, x), 0)],
+    [
+        (Max(y, -x) - Max(y, x), 1),
+        (sp.Min(y, x) + y, 2),
+        (sqrt((y + x) ** 2) - sqrt((y - x) ** 2), 2),
+    ],
     ids=str,
 )
 def test_a_derivative_is_not_carried_to_a_kink(kinked, slope):

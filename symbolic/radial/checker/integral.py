@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell, enclosed_signs
-from bregkit.symbolic.checker.definedness import Arc, Curve
+from bregkit.symbolic.calculus import derivative, guards
+from bregkit.symbolic.cells import Cell, enclosed_signs, sign_at
+from bregkit.symbolic.checker import witnesses
+from bregkit.symbolic.checker.definedness import Arc, Curve, Fixed
 from bregkit.symbolic.checker.limits import Approach, limit
 from bregkit.symbolic.checker.signs import Conditions, side
-from bregkit.symbolic.checker.steps import Evidence, Step, require, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step
 from bregkit.symbolic.functions import exp
 from bregkit.symbolic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.terms import (
     INFINITE,
     INFINITY,
@@ -97,6 +99,25 @@ def moment(arc: Arc, d: Term, proof: Evidence) -> tuple[Moment, Step]:
     return Moment(total, margins), step(
         text, *steps, *finite, step(last), *asides, total=total, **over
     )
+
+
+def absent(problem: Problem, witness: Evidence) -> Step:
+    """That k has no integral. It may well have one in spite of a jump, or of a weak pole."""
+    why, r = witnesses.undefined(problem, witness), problem.domain.name
+    if witness.get("variable") != r:  # it has no value over a whole range of distances
+        return why
+    for approach in why.reasons:
+        near = approach.values["term"]
+        if approach.values["limit"] in INFINITE and _is_quotient(near, {r: witness["at"][r]}):
+            return why
+    raise Rejected("the kernel may be integrable there")
+
+
+def _is_quotient(term: Term, point: Fixed) -> bool:
+    """Of functions that are analytic at the point. A pole of such a term has a whole order."""
+    if term.op in ("add", "mul") or (term.op == "pow" and term.args[1].integer is not None):
+        return all(_is_quotient(part, point) for part in term.args)
+    return all(sign_at(guard, point) in wanted for guard, wanted in guards(term))
 
 
 def is_met(margin: Term, cell: Cell, d: Term) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from bregkit.symbolic.checker import laws, witnesses
+from bregkit.symbolic.checker import laws
 from bregkit.symbolic.checker.laws import Derivation, Law
-from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, require, step
 from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.radial.checker import gaussian, gram, integral, monotone, sums
@@ -42,12 +42,6 @@ def _normalization(problem: Profile, known: Mapping[str, Any], proof: Evidence) 
     return Derivation([polar, *(why for _, why in found)], [mass for mass, _ in found])
 
 
-def _not_real(problem: Profile, witness: Evidence) -> Step:
-    """A pole or a jump is one point, which an integral may well survive."""
-    require("variable" not in witness, "a kernel with a pole or a jump may have an integral")
-    return witnesses.undefined(problem, witness)
-
-
 def _positive_definite(problem: Profile, known: Mapping[str, Any], proof: Evidence) -> Derivation:
     cases = zip(known["definedness"], proof, strict=True)
     text = (
@@ -68,7 +62,7 @@ LAWS = {
         "In those, k/mass integrates to one unless the mass is zero.",
         ("definedness",),
         _normalization,
-        _not_real,
+        integral.absent,
     ),
     "positive_definiteness": Law(
         "k(0) is finite, and Σ wᵢwⱼk(xᵢ - xⱼ) ≥ 0 for all points and weights, in every dimension.",

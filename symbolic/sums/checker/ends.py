@@ -10,6 +10,7 @@ from bregkit.symbolic.sums.checker.language import bare, is_entry, symbol
 from bregkit.symbolic.sums.checker.rules import without_derivatives
 from bregkit.symbolic.terms import ONE, ZERO, Term, subterms
 
+_ROOT_LIKE = ("sqrt", "asin", "acos", "acosh", "lambertw", "lambertw_m1")  # finite at an end
 _STRICT = {"≥": ">", "≤": "<"}
 
 
@@ -42,13 +43,25 @@ def _has_room(claim: Claim, bound: Relation) -> bool:
     return not others or (is_simplex and max(lows) == 0 and all(hi >= 1 for hi in highs))
 
 
+def _is_creased(part: Term) -> bool:
+    """Whether it may have a kink that moves with another symbol, as √(x² + y²) has in y.
+
+    Two such kinks can cancel where they meet, and leave a derivative that is not the limit.
+    """
+    is_root = part.op == "pow" and part.args[1].integer is None
+    return (is_root or part.op in _ROOT_LIKE) and len(_symbols(part.args[0])) > 1
+
+
 def interior(claim: Claim) -> Claim:
     """A claim with some closed ends left out, from which this one follows by continuity.
 
     A sum that may vanish is never excused in this way, and neither is a strict inequality.
     """
     for relation in claim.conclusions:
-        gap = without_derivatives(relation)[0].gap  # the derivative of a kink jumps
+        plain, differentiated = without_derivatives(relation)
+        gap = plain.gap  # in which the derivative of a kink jumps
+        if any(_is_creased(t) for term in differentiated for t in subterms(bare(term))):
+            return claim
         parts = subterms(bare(gap))
         needs = (t for part in parts if part.op != "sqrt" for t, _ in own_guards(part))
         has_sum = any(t.op == "sum" for need in needs for t in subterms(need))
