@@ -22,7 +22,7 @@ from bregkit.symbolic.sums.laws import (
     statement,
     table_of,
 )
-from bregkit.symbolic.sums.search import counterexamples, scripts, tactics, vacuity
+from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.sums.statements.table import GENERAL
 from bregkit.symbolic.translate import to_sympy
@@ -111,7 +111,7 @@ def _within_time(stated: Claim, effort: float) -> Verdict:
         reason = "The search ran past its backstop, a limit on time."
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
-    return Verdict(CLAIM, statement(stated), "unknown", reason)
+    return Verdict(CLAIM, statement(stated), "unknown", f"{reason} {advice.SMALLER}")
 
 
 def _unless_vetoed(verdict: Verdict, veto: ClaimVeto) -> Verdict:

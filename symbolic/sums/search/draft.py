@@ -97,6 +97,14 @@ class Draft:
                 except Open:
                     raise Undefined(missing) from None
 
+    def show_directly(self, relation: Relation) -> None:
+        """By the first tactic alone, for a guess that is not worth a search."""
+        self.define(relation.gap)
+        if not self.sees(relation):
+            self.tactics[0](self, relation)
+        if not self.sees(relation):
+            raise Open(Shown(relation))
+
     def show(self, relation: Relation) -> None:
         self.define(relation.gap)
         if self.sees(relation):

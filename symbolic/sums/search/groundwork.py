@@ -5,15 +5,18 @@ from __future__ import annotations
 from itertools import takewhile
 
 from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.sums.checker import rules
 from bregkit.symbolic.sums.checker.claims import Claim, Relation
 from bregkit.symbolic.sums.checker.language import (
     Extent,
     extent,
     free,
+    group,
     is_entry,
     put,
     summand,
+    symbol,
     total,
 )
 from bregkit.symbolic.sums.search import on_sums
@@ -21,7 +24,7 @@ from bregkit.symbolic.sums.search.draft import (
     Draft,
     signed,
 )
-from bregkit.symbolic.sums.search.equations import Written, outer, reduced
+from bregkit.symbolic.sums.search.equations import Written, outer, reduced, solutions
 from bregkit.symbolic.terms import ZERO, Term, call, subterms
 
 MAX_POWER = 6
@@ -30,6 +33,9 @@ MAX_POWER = 6
 def prepare(draft: Draft, claim: Claim) -> None:
     gaps = [rules.without_derivatives(r)[0].gap for r in (*claim.hypotheses, *claim.conclusions)]
     everything = call("all", *gaps)
+    for equation in (f.relation for f in draft.context.facts if f.relation.kind == "="):
+        _shared_signs(draft, equation)
+    _positive_factors(draft, everything)
     with draft.attempt():
         algebra = Written(draft.context.signs)
         algebra.quotient(everything)
@@ -41,6 +47,30 @@ def prepare(draft: Draft, claim: Claim) -> None:
     for part in outer(everything, "abs", "sum"):
         with draft.attempt():
             _triangles(draft, part)
+
+
+def _shared_signs(draft: Draft, equation: Relation) -> None:
+    """An unknown and what it equals have one sign, which may be seen of only one of them."""
+    for unknown, c, value in solutions(equation.gap):
+        for seen, other, way in ((unknown, value, -1), (value, unknown, 1)):
+            with draft.attempt():
+                draft.define(equation.gap, value)
+                signs = draft.context.signs(seen)
+                if symbol(unknown) and sum(signs) and not draft.context.signs(other) <= signs:
+                    draft.have(signed(other, signs), group(seen) + way * group(equation.gap) / c)
+
+
+def _positive_factors(draft: Draft, term: Term) -> None:
+    """The normal form splits a logarithm only over factors whose signs are known once expanded."""
+    if term.op == "sum":
+        term = summand(term, draft.context.general(extent(term.args[0]), term))
+    for part in term.args:
+        _positive_factors(draft, part)
+    for factor in multiplicands(term.args[0]) if term.op == "log" else ():
+        base = factor.args[0] if factor.op == "pow" else factor
+        if base.op == "add":
+            with draft.attempt():
+                draft.have(signed(base, POSITIVE))
 
 
 def _align(draft: Draft, whole: Term) -> None:

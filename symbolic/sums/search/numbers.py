@@ -87,12 +87,14 @@ def _ranges(context: Context, term: Term, names: dict[Term, Term], linked: bool)
     return rows
 
 
-def plans(context: Context, term: Term, wanted: Signs) -> Iterator[Plan]:
+def plans(
+    context: Context, term: Term, wanted: Signs, most_orders: int = MAX_ORDERS
+) -> Iterator[Plan]:
     """Evidence for the scalar rule, with its sign proofs still goals. None is seen to be false."""
     term = bare(term)
     atoms = sorted(unknowns(term), key=lambda atom: (bool(atom.args), text(atom)))
     seen = []
-    orders = list(islice(permutations(atoms), MAX_ORDERS))
+    orders = list(islice(permutations(atoms), most_orders))
     variants = [(False, atoms, False), *((True, order, False) for order in orders)]
     variants += [(False, order, True) for order in orders]
     for linked, order, diagonal in variants if len(atoms) <= MAX_UNKNOWNS else ():

@@ -25,7 +25,7 @@ from bregkit.symbolic.sums.checker.language import (
 )
 from bregkit.symbolic.sums.checker.library import CLAIMS
 from bregkit.symbolic.sums.checker.notation import Shown
-from bregkit.symbolic.sums.search import on_sums, scripts
+from bregkit.symbolic.sums.search import advice, on_sums, scripts
 from bregkit.symbolic.sums.search.draft import (
     Draft,
     Effort,
@@ -37,9 +37,11 @@ from bregkit.symbolic.sums.search.draft import (
 from bregkit.symbolic.sums.search.equations import Written, at_index, outer, reduced, solutions
 from bregkit.symbolic.sums.search.groundwork import prepare
 from bregkit.symbolic.sums.search.numbers import unknowns
-from bregkit.symbolic.sums.search.termwise import by_pairs, by_terms
+from bregkit.symbolic.sums.search.phrasings import PHRASINGS, Phrasing, rephrase
+from bregkit.symbolic.sums.search.tangents import by_tangents
+from bregkit.symbolic.sums.search.termwise import by_cauchy_schwarz, by_pairs, by_terms
 from bregkit.symbolic.sums.statements.vocabulary import x, y
-from bregkit.symbolic.terms import subterms
+from bregkit.symbolic.terms import HALF, Term, mul, subterms
 
 # Each pass has its budget of work, that of each question about numbers, and how far tactics nest.
 PASSES = ((150_000, 6_000, 4), (400_000, 60_000, 7))
@@ -126,9 +128,21 @@ def by_factors(draft: Draft, relation: Relation) -> None:
         draft.have(relation, form)
 
 
+def _squared(term: Term) -> Term:
+    """Factor by factor, so that roots go."""
+    squares = (
+        f.args[0] if f.op == "sqrt" or (f.op == "pow" and f.args[1] is HALF) else f**2
+        for f in multiplicands(bare(term))
+    )
+    return mul(*squares)
+
+
 def by_squares(draft: Draft, relation: Relation) -> None:
     small, large = relation[::2] if relation.kind == "≤" else relation[::-2]
     if relation.kind in "≤≥" and outer(relation.gap, "sqrt"):
+        if not outer((plain := Relation(_squared(small), "≤", _squared(large))).gap, "sqrt"):
+            draft.show(plain)
+            draft.have(Relation(small**2, "≤", large**2), group(plain.gap))
         draft.use("the comparison of squares", {x: small, y: large})
 
 
@@ -160,8 +174,10 @@ TACTICS = (
     by_algebra,
     by_means,
     by_factors,
+    by_tangents,
     by_numbers,
     by_squares,
+    by_cauchy_schwarz,
     by_terms,
     by_pairs,
     by_cases,
@@ -170,6 +186,8 @@ TACTICS = (
     by_equations,
     by_sides,
 )
+# A phrasing is tried for the sake of its equations, so they get the budget before the slow tactics.
+EQUATIONS_FIRST = tuple(dict.fromkeys((*TACTICS[:2], by_equations, *TACTICS)))
 
 
 def _pruned(claim: Claim, lines: Evidence) -> Evidence:
@@ -183,28 +201,38 @@ def _pruned(claim: Claim, lines: Evidence) -> Evidence:
     return lines
 
 
-def _search(claim: Claim, effort: Effort, depth: int) -> Evidence:
+def _search(claim: Claim, phrasing: Phrasing | None, effort: Effort, depth: int) -> Evidence:
     with replaying():
-        draft = Draft(Context.of(claim), TACTICS, effort, depth)
+        draft = Draft(Context.of(claim), EQUATIONS_FIRST if phrasing else TACTICS, effort, depth)
+        if phrasing and not rephrase(draft, phrasing):
+            raise Open("no equation has another phrasing")
         prepare(draft, claim)
         return _pruned(claim, draft.finish(claim))
 
 
+def _reason(failure: Exception, claim: Claim, effort: float) -> str:
+    if isinstance(failure, Undefined):
+        needed = failure.args[0]
+        next_step = advice.for_undefined(claim, needed)
+        return f"A side may have no value: it needs {Shown(needed)}. {next_step}"
+    if isinstance(failure, Open):
+        return f"Left open: {failure}. {advice.for_open(claim, effort)}"
+    if isinstance(failure, Exhausted):
+        return f"The budget of work ran out. {advice.more_work(effort)}"
+    return f"No proof was found: {failure.__cause__ or failure}. {advice.for_rejected(claim)}"
+
+
 def find(claim: Claim, effort: float) -> Evidence:
-    """Raises `Open`, with what is left open in words."""
-    readings = dict.fromkeys([claim, ends.interior(claim)], "")
-    for (work, each, depth), reading in product(PASSES, list(readings)):
+    """Raises `Open`, with what is left open and what to try next, in words."""
+    readings, reason = dict.fromkeys([claim, ends.interior(claim)]), ""
+    for (work, each, depth), reading, phrasing in product(PASSES, readings, (None, *PHRASINGS)):
+        budget = Effort(int(work * effort), int(each * effort))
         try:
-            lines = _search(reading, Effort(int(work * effort), int(each * effort)), depth)
-        except Undefined as failure:
-            readings[reading] = f"A side may have no value: it needs {Shown(failure.args[0])}."
-        except Open as failure:
-            readings[reading] = f"Left open: {failure}."
-        except Exhausted:
-            readings[reading] = "The budget of work ran out."
-        except Rejected as error:
-            readings[reading] = f"No proof was found: {error.__cause__ or error}."
+            lines = _search(reading, phrasing, budget, depth)
+        except (Open, Exhausted, Rejected) as failure:
+            if phrasing is None:  # the user is told of the claim as it was typed
+                reason = _reason(failure, reading, effort)
         else:
             lemmas = scripts.proofs(scripts.cited(lines))
             return {"interior": reading is not claim, "lemmas": lemmas, "proof": lines}
-    raise Open([*readings.values()][-1])
+    raise Open(reason)

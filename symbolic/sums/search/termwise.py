@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, product
+from fractions import Fraction
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.steps import Rejected
@@ -24,10 +25,14 @@ from bregkit.symbolic.sums.checker.language import (
     summand,
     total,
 )
-from bregkit.symbolic.sums.search.draft import Draft, signed
+from bregkit.symbolic.sums.search import numbers
+from bregkit.symbolic.sums.search.draft import LINE_WORK, Draft, signed
 from bregkit.symbolic.sums.search.equations import Written, at_index, outer
 from bregkit.symbolic.sums.search.on_sums import single_term
 from bregkit.symbolic.terms import ONE, ZERO, Term, add, mul, replace, subterms, variable
+
+LIKELIEST = 3  # `bodies` begins with no multipliers, and then with those of two stationary points
+SHARES = tuple(map(Fraction, ("1/2", "1/3", "2/3", "1/4", "3/4")))  # in a mixture of two weights
 
 
 class Constraint(NamedTuple):
@@ -43,8 +48,8 @@ def split(term: Term, i: Term) -> tuple[Term, Term]:
     if term.op == "sum" and extent(term.args[0]) == extent(i):
         return summand(term, i), ZERO
     if term.op == "add":
-        bodies, rests = zip(*(split(part, i) for part in term.args), strict=True)
-        return add(*bodies), add(*rests)
+        inner, rests = zip(*(split(part, i) for part in term.args), strict=True)
+        return add(*inner), add(*rests)
     factors = list(multiplicands(term)) if term.op == "mul" else []
     if term.op == "pow" and (n := term.args[1].integer or 0) > 1:
         factors = [term.args[0], term.args[0] ** (n - 1)]
@@ -56,7 +61,7 @@ def split(term: Term, i: Term) -> tuple[Term, Term]:
     return ZERO, term
 
 
-def _indices(context: Context, term: Term) -> Iterator[Term]:
+def indices(context: Context, term: Term) -> Iterator[Term]:
     """A new index for each range that the term sums over."""
     for ends in context.ranges:
         if split(term, i := context.general(ends, term))[0] is not ZERO:
@@ -94,7 +99,7 @@ def _stationary(
                 yield multipliers
 
 
-def _bodies(context: Context, term: Term, i: Term) -> Iterator[tuple[Term, Term]]:
+def bodies(context: Context, term: Term, i: Term) -> Iterator[tuple[Term, Term]]:
     """(body, known) such that the term is the sum of `body`, plus multiples of known gaps."""
     (body, rest), constraints = split(term, i), _constraints(context, term, i)
     lo, hi = extent(i)
@@ -134,7 +139,7 @@ def _one_strict(draft: Draft, whole: Term, way: int, at: Term) -> Term:
 
 def by_terms(draft: Draft, relation: Relation) -> None:
     term, context, way = bare(relation.gap), draft.context, sum(relation.signs)
-    for i in _indices(context, term) if relation.signs != NONZERO else ():
+    for i in indices(context, term) if relation.signs != NONZERO else ():
         special = [k for k in (*context.fixed, *extent(i)) if is_within(k, extent(i))]
         named = {
             at
@@ -144,7 +149,7 @@ def by_terms(draft: Draft, relation: Relation) -> None:
             for at in t.args
         }
         singles = [k for k in special if k in named and 0 not in relation.signs]
-        for body, known in dict.fromkeys(_bodies(context, term, i)):
+        for body, known in dict.fromkeys(bodies(context, term, i)):
             for at in (None, *singles):
                 with draft.attempt():
                     draft.define(known, whole := total(i, body))
@@ -164,7 +169,7 @@ def by_pairs(draft: Draft, relation: Relation) -> None:
     draft.define(scale)
     if len(way := draft.context.signs(scale)) != 1 or relation.signs == NONZERO:
         return
-    for i in _indices(draft.context, term):
+    for i in indices(draft.context, term):
         j = draft.context.general(extent(i), term, i)
         if split(split(term, i)[0], j)[0] is ZERO:
             continue
@@ -178,3 +183,43 @@ def by_pairs(draft: Draft, relation: Relation) -> None:
                 draft.show(signed(min(way) * pair, relation.signs))
                 draft.have(relation, scale * total(i, total(j, pair)) / 2)
                 return
+
+
+def _mixtures(weights: list[Term]) -> Iterator[Term]:
+    yield from weights
+    for (first, second), share in product(combinations(weights[:-1], 2), SHARES):
+        yield share * first + (1 - share) * second
+
+
+def _seems_termwise(draft: Draft, relation: Relation, i: Term) -> bool:
+    """Whether one of the likeliest ways to write it as one sum has the right sign at each probe."""
+    draft.budget.spend(LINE_WORK)
+    likeliest = islice(bodies(draft.context, relation.gap, i), LIKELIEST)
+    each = dict.fromkeys(body for body, _ in likeliest)
+    return any(any(numbers.plans(draft.context, body, relation.signs, 0)) for body in each)
+
+
+def by_cauchy_schwarz(draft: Draft, relation: Relation) -> None:
+    """Put Σ z²/w for (Σ z)², with positive weights w whose sum is one, and go on term by term."""
+    context, term, way = draft.context, bare(relation.gap), sum(relation.signs)
+    squares = [t for t in outer(term, "pow") if t.args[1].integer == 2 and way]
+    for square, i in ((t, i) for t in squares for i in indices(context, t.args[0])):
+        mean, slot = square.args[0], variable("square of")
+        z, beyond = split(mean, i)
+        rate = Written(context.signs).factored(differentiate(replace(term, {square: slot}), slot))
+        if beyond is not ZERO or slot in subterms(rate):
+            continue
+        draft.define(rate)
+        if not draft.context.signs(-way * rate) <= NONNEGATIVE:
+            continue
+        for w in _mixtures(_weights(_constraints(context, term, i), i)):
+            if not context.signs(w) <= POSITIVE:
+                continue
+            bound = total(i, Written(context.signs).factored(z**2) / w)
+            rest = signed(replace(term, {square: bound}), relation.signs)
+            if _seems_termwise(draft, rest, i):
+                with draft.attempt():
+                    by_terms(draft, rest)
+                    variance = total(i, group(z - mean * w) ** 2 / w)
+                    draft.have(relation, group(rest.gap) - rate * variance)
+                    return

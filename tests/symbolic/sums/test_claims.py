@@ -136,7 +136,8 @@ def test_assumptions_on_symbols_are_hypotheses():
 
 def test_running_out_of_work_is_unknown():
     verdict = bk.prove_claim(*TRUE["gibbs"], effort=0.001)
-    assert (verdict.status, verdict.reason) == ("unknown", "The budget of work ran out.")
+    assert verdict.status == "unknown"
+    assert verdict.reason == "The budget of work ran out. Try effort=0.01."
 
 
 @pytest.mark.parametrize(

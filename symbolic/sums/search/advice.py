@@ -1,0 +1,60 @@
+"""What a user can try next, for each way in which the search for a claim ends without a verdict."""
+
+from __future__ import annotations
+
+from bregkit.symbolic.intervals import NONNEGATIVE
+from bregkit.symbolic.sums.checker.claims import Claim, Relation
+from bregkit.symbolic.sums.checker.context import Context
+from bregkit.symbolic.sums.checker.language import extents, symbol
+from bregkit.symbolic.sums.stated import MAX_EFFORT
+from bregkit.symbolic.terms import Term, subterms
+
+SMALLER = "Try splitting it into smaller claims."
+
+
+def _symbols(*terms: Term) -> set[str]:
+    return {symbol(t) for term in terms for t in subterms(term)} - {""}
+
+
+def more_work(effort: float) -> str:
+    if effort >= MAX_EFFORT:
+        return SMALLER
+    return f"Try effort={min(10 * effort, MAX_EFFORT):g}."
+
+
+def for_undefined(claim: Claim, needed: Relation) -> str:
+    closed = sorted(
+        _symbols(needed.gap)
+        & {symbol(h.left) for h in claim.hypotheses if h.kind in "≤≥" and h.left.op != "sum"}
+        - set(claim.whole)
+    )
+    also = f", or leaving out the closed ends of the range of {', '.join(closed)}" * bool(closed)
+    return f"Try adding that to `given`{also}."
+
+
+def for_open(claim: Claim, effort: float) -> str:
+    gaps = [conclusion.gap for conclusion in claim.conclusions]
+    sizes = _symbols(*(end for ends in claim.ranges for end in ends))
+    if whole := sorted(_symbols(*gaps) & set(claim.whole) - sizes):
+        return (
+            f"The search treats {', '.join(whole)} as real. Try adding to `given` a bound that "
+            "holds for whole numbers, or one claim for each value."
+        )
+    step = "each term of the sums" if sizes else "its hardest term"
+    return (
+        f"{more_work(effort)} Or prove a bound on {step} as a claim of its own, and add it to "
+        "`given`."
+    )
+
+
+def for_rejected(claim: Claim) -> str:
+    """The checker cannot take the claim as it is written."""
+    plain = Context(claim.ranges)
+    for hypothesis in claim.hypotheses:
+        plain = plain if extents(hypothesis.gap) else plain.knowing(hypothesis)
+    for lo, hi in claim.ranges:
+        if extents(lo, hi):
+            return "Try sums whose limits do not use the index of another sum."
+        if not plain.signs(hi - lo) <= NONNEGATIVE:
+            return "Try adding that to `given`, and stating the empty case as a claim of its own."
+    return SMALLER
