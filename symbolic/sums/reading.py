@@ -78,6 +78,8 @@ def _require_used(key: Expr, given: object, names: Reader) -> None:
     """A range that would be dropped, or read as another kind, is a mistake."""
     roles = names.roles[key.name]
     if roles == {"index"}:
+        if isinstance(given, tuple):  # for where it is free: several claims may share one domain
+            return
         raise DeclarationError(f"{key} has its range from its Sum: leave it out of domain")
     if isinstance(key, sp.IndexedBase) and roles - {"array"}:
         raise DeclarationError(f"domain has {key} as both a number and an array: rename one")

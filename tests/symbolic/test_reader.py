@@ -348,7 +348,7 @@ def test_a_default_size_does_not_narrow_a_stated_one(link):
         (TOTAL >= 0, {P: (0, 1)}, [], r"write sp.Interval\(0, 1\)"),
         (x**2 >= x, {x: (0, 1)}, [], r"write sp.Interval\(0, 1\)"),
         (TOTAL <= 2, {P: UNIT, n: (1, 2)}, [], r"write sp.Interval\(1, 2\)"),
-        (TOTAL <= 2, {P: UNIT, j: (0, 1)}, [], "from its Sum"),
+        (TOTAL <= 2, {P: UNIT, j: UNIT}, [], "from its Sum"),
         (x >= 0, {sp.IndexedBase("x"): UNIT}, [], "both a number and an array"),
         (Eq(Sum(sp.KroneckerDelta(j, k, (0, 1)), J), 1), {}, [], "leave it out"),
         (P[sp.Idx("k", 3)] > 0, {k: (0, 9)}, [], "two ranges"),
