@@ -81,6 +81,8 @@ def in_logarithms(draft: Draft, fact: Fact, position: int) -> Iterator[Relation]
     expanded = Written(draft.context.signs).normal(equation.gap)
     options = [option for option in solutions(expanded) if option[0].op == "log"]
     options = [option for option in options if symbol(option[0].args[0])]
+    typed = [t for t in subterms(fact.relation.left) if symbol(t)]
+    options.sort(key=lambda option: option[0].args[0] not in typed)  # the typed left side first
     if position >= len(options):
         raise Open(equation)
     logarithm, c, value = options[position]
@@ -104,19 +106,18 @@ def _lost_in_logarithms(
 
 
 def rephrase(draft: Draft, phrasing: Phrasing) -> bool:
-    """Whether any equation now has another left side, and so rewrites another way."""
-    kept, is_new = list[Relation](), False
+    """Whether the phrasing applies to any equation."""
+    kept, applies = list[Relation](), False
     for fact in draft.context.facts:
         own = [fact.relation]
         if fact.relation.kind == "=":
             with draft.attempt():
-                own = list(phrasing(draft, fact))
-        is_new |= own[-1].left is not fact.relation.left
+                own, applies = list(phrasing(draft, fact)), True
         kept += own
     draft.context = replace(draft.context, facts=())
     for relation in dict.fromkeys(kept):
         draft.context = draft.context.knowing(relation)
-    return is_new
+    return applies
 
 
 PHRASINGS: tuple[Phrasing, ...] = (

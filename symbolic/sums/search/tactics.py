@@ -222,10 +222,10 @@ def _reason(failure: Exception, claim: Claim, effort: float) -> str:
     return f"No proof was found: {failure.__cause__ or failure}. {advice.for_rejected(claim)}"
 
 
-def find(claim: Claim, effort: float) -> Evidence:
+def find(claim: Claim, effort: float, phrasings: tuple[Phrasing, ...] = PHRASINGS) -> Evidence:
     """Raises `Open`, with what is left open and what to try next, in words."""
     readings, reason = dict.fromkeys([claim, ends.interior(claim)]), ""
-    for (work, each, depth), reading, phrasing in product(PASSES, readings, (None, *PHRASINGS)):
+    for (work, each, depth), reading, phrasing in product(PASSES, readings, (None, *phrasings)):
         budget = Effort(int(work * effort), int(each * effort))
         try:
             lines = _search(reading, phrasing, budget, depth)

@@ -37,7 +37,7 @@ def _is_denied(claim: Claim, hypothesis: Relation, effort: float) -> bool:
         if any(counterexamples.candidates(denial, TRIALS)):
             continue
         with suppress(Open, Rejected):
-            evidence = tactics.find(denial, EFFORT * effort)
+            evidence = tactics.find(denial, EFFORT * effort, phrasings=())
             if not evidence["interior"]:
                 with replaying():
                     library.own(denial, evidence)
