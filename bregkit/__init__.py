@@ -17,10 +17,16 @@ if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
     from bregkit import torch as torch
     from bregkit import variational as variational
     from bregkit.codegen.load import compile as compile
-    from bregkit.symbolic.matrix.language import NegativeDefinite as NegativeDefinite
-    from bregkit.symbolic.matrix.language import PositiveDefinite as PositiveDefinite
-    from bregkit.symbolic.matrix.language import PositiveSemidefinite as PositiveSemidefinite
-    from bregkit.symbolic.matrix.language import Symmetric as Symmetric
+    from bregkit.symbolic.checker.readers.matrix_language import (
+        NegativeDefinite as NegativeDefinite,
+    )
+    from bregkit.symbolic.checker.readers.matrix_language import (
+        PositiveDefinite as PositiveDefinite,
+    )
+    from bregkit.symbolic.checker.readers.matrix_language import (
+        PositiveSemidefinite as PositiveSemidefinite,
+    )
+    from bregkit.symbolic.checker.readers.matrix_language import Symmetric as Symmetric
     from bregkit.symbolic.potential import DeclarationError as DeclarationError
     from bregkit.symbolic.potential import Potential as Potential
     from bregkit.symbolic.radial.kernel import Kernel as Kernel
@@ -34,10 +40,10 @@ if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
 _HOMES = {
     "DeclarationError": "symbolic.potential",
     "Kernel": "symbolic.radial.kernel",
-    "NegativeDefinite": "symbolic.matrix.language",
-    "PositiveDefinite": "symbolic.matrix.language",
-    "PositiveSemidefinite": "symbolic.matrix.language",
-    "Symmetric": "symbolic.matrix.language",
+    "NegativeDefinite": "symbolic.checker.readers.matrix_language",
+    "PositiveDefinite": "symbolic.checker.readers.matrix_language",
+    "PositiveSemidefinite": "symbolic.checker.readers.matrix_language",
+    "Symmetric": "symbolic.checker.readers.matrix_language",
     "Potential": "symbolic.potential",
     "prove": "symbolic.report",
     "prove_claim": "symbolic.sums.stated",

@@ -14,10 +14,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.recording import recording
 from bregkit.symbolic.sums.stated import StatedClaim
-from bregkit.symbolic.validate import DeclarationError
 
 # What Python and the libraries say of a common slip, and what to write instead.
 _ADVICE = {

@@ -17,11 +17,11 @@ from markupsafe import Markup
 
 from bregkit.codegen import kinds, load
 from bregkit.symbolic import display
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.radial.objectives import Formulas
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.typeset import mathml
-from bregkit.symbolic.validate import DeclarationError
 
 if TYPE_CHECKING:
     from bregkit.codegen.errors import Finding

@@ -16,8 +16,8 @@ from bregkit.codegen.places import Point, Sheet, Stretch, rows
 from bregkit.codegen.rewrites import Ranges, candidates, polished, rate_of_change, shortest, slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.stabilise import Option
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.pieces import Case
-from bregkit.symbolic.translate import Expr
 
 _LINE = (-sp.oo, sp.oo)
 

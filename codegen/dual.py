@@ -13,9 +13,9 @@ from bregkit.codegen.places import Sheet, Stretch, at, between, condition, rows
 from bregkit.codegen.rewrites import candidates, distinct, polished, shortest, slope
 from bregkit.codegen.separable import ULPS, ULPS_IN_A_SUM, Separable
 from bregkit.codegen.stabilise import Option
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case
-from bregkit.symbolic.translate import Expr
 
 
 def _in_words(when: Expr) -> str:

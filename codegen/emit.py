@@ -11,12 +11,12 @@ from bregkit.codegen.kinds import require
 from bregkit.codegen.levels import Levels, contains_simplex
 from bregkit.codegen.sensitivity import derivative
 from bregkit.codegen.separable import Separable
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import NoLayout, cases
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
 
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
 LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")

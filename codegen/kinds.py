@@ -10,11 +10,11 @@ from types import ModuleType
 from typing import Any
 
 from bregkit.codegen.errors import Finding, findings
-from bregkit.symbolic import backstop
+from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker.arithmetic.terms import TooLarge
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
-from bregkit.symbolic.terms import TooLarge
-from bregkit.symbolic.validate import DeclarationError
 
 _PACKAGES = {
     "separable": "bregkit.codegen",

@@ -16,11 +16,11 @@ from bregkit.codegen.ir import Kernel
 from bregkit.codegen.places import Point, Sheet, rows
 from bregkit.codegen.rewrites import candidates, shortest, slope
 from bregkit.codegen.stabilise import Option
-from bregkit.symbolic.ball import signs
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr
 
 _ZERO, _HALF, _ONE = sp.S.Zero, sp.S.Half, sp.S.One
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from flint import arb, ctx
 
 from bregkit.codegen.ir import Argument, Form, Program, Result
-from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
 
 Point = tuple[float, ...]
 _UNIT = arb(2) ** -53

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 import sympy as sp
 
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _OURS = {"axis", "out", "rt", "inf", "abs", "nan", "simplex", "masked", "wanted"}
 

@@ -12,13 +12,13 @@ import sympy as sp
 from bregkit.codegen import primitives as rt
 from bregkit.codegen.conditions import possible
 from bregkit.codegen.rewrites import shortest, slope
-from bregkit.symbolic.ball import signs
-from bregkit.symbolic.calculus import guards
+from bregkit.symbolic.checker.arithmetic.calculus import guards
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, Piece, cases
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 
 def between(x: Expr, lo: Expr, hi: Expr) -> Expr:

@@ -18,7 +18,7 @@ from sympy.core.function import AppliedUndef
 
 from bregkit.codegen import primitives as rt
 from bregkit.codegen.rewrites import polished, slope
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 
 class Jet(NamedTuple):

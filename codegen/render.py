@@ -17,8 +17,8 @@ from bregkit.codegen.interface import FUNCTIONS, Public
 from bregkit.codegen.ir import Form, Kernel, Program
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr
 
 UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
 

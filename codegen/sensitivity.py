@@ -12,8 +12,8 @@ from bregkit.codegen.places import Point, Sheet, rows
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS, Separable
 from bregkit.codegen.stabilise import Option
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import NoLimit, limit
-from bregkit.symbolic.translate import Expr
 
 Quantity = Callable[[tuple[Expr, ...]], Expr]  # from φ, φ' and φ''
 

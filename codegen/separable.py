@@ -28,9 +28,9 @@ from bregkit.codegen.rewrites import (
     variants,
 )
 from bregkit.codegen.stabilise import Option, Stabiliser
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.pieces import Case
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr
 
 Place = Stretch | Point
 ULPS = 8  # times the condition number, for all but the divergences

@@ -16,7 +16,7 @@ from bregkit.codegen.conditions import union
 from bregkit.codegen.ir import Form, Kernel, Region
 from bregkit.codegen.lower import lower
 from bregkit.codegen.measure import Trial
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 Forms = tuple[Form, ...]
 # (weight, exponents of the distance from an end or zero): data as people have it, then tails.

@@ -13,9 +13,9 @@ from flint import arb
 
 from bregkit.codegen import samples
 from bregkit.codegen.rewrites import slope
-from bregkit.symbolic.ball import evaluator
+from bregkit.symbolic.checker.readers.ball import evaluator
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.pieces import Case
-from bregkit.symbolic.translate import Expr
 
 if TYPE_CHECKING:
     from bregkit.symbolic.pieces import OfOneVariable

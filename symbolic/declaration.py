@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy as sp
 
-from bregkit.symbolic import backstop, validate
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker.readers import validate
+from bregkit.symbolic.checker.readers.translate import Expr
 
 if TYPE_CHECKING:
+    from bregkit.symbolic.checker.arithmetic.terms import Term
     from bregkit.symbolic.checker.laws import Law
     from bregkit.symbolic.checker.steps import Evidence
     from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.search.laws import Attempt, Task
-    from bregkit.symbolic.terms import Term
     from bregkit.symbolic.veto.typed import Typed
 
 

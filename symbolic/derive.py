@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from bregkit.symbolic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.terms import subterms
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.pieces import Case, NoLayout, by_case, removable
 from bregkit.symbolic.readable import readable
-from bregkit.symbolic.terms import subterms
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
     from bregkit.symbolic.separable import SeparablePotential

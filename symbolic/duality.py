@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.ball import interior
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell, sign_at
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
+from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
+from bregkit.symbolic.checker.readers.ball import interior
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, NoLayout, Piece, by_case, cases
 from bregkit.symbolic.readable import forms_of, readable, shortest
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.search.goals import Needs
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import Term, substitute
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
     from bregkit.symbolic.separable import SeparablePotential

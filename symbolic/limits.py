@@ -7,12 +7,12 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import interior
+from bregkit.symbolic.checker.arithmetic.terms import TooLarge, substitute
+from bregkit.symbolic.checker.readers.ball import interior
+from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_sympy, to_term
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.regions import Region, Tree, explore
 from bregkit.symbolic.search.series import NoLimit
-from bregkit.symbolic.terms import TooLarge, substitute
-from bregkit.symbolic.translate import Expr, Unsupported, to_sympy, to_term
 
 __all__ = ["NoLimit", "limit"]
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import within
-from bregkit.symbolic.calculus import guards
-from bregkit.symbolic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.calculus import guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
+from bregkit.symbolic.checker.readers.ball import within
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
 from bregkit.symbolic.search.layout import NoLayout, Stretch, layout
 from bregkit.symbolic.search.regions import Fork, Region, sign
-from bregkit.symbolic.terms import Term, substitute
-from bregkit.symbolic.translate import Expr, to_sympy
 
 if TYPE_CHECKING:
     from bregkit.symbolic.radial.kernel import Kernel

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, cast
 
 import sympy as sp
 
-from bregkit.symbolic import grammar, reader, scores, validate
+from bregkit.symbolic.checker.readers import grammar, reader, scores, validate
+from bregkit.symbolic.checker.readers.summed import Reading
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration, late
-from bregkit.symbolic.multivariate.reading import Reading
 from bregkit.symbolic.recording import recorded
-from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
 from bregkit.symbolic.veto.typed import Role, Typed
 
 __all__ = ["DeclarationError", "Potential"]

@@ -10,12 +10,9 @@ from typing import Any
 import sympy as sp
 from flint import ctx
 
-from bregkit.symbolic.cells import PRECISIONS, Cell, Range
-from bregkit.symbolic.checker.inverse import THETA
-from bregkit.symbolic.checker.steps import Step
-from bregkit.symbolic.checker.theorem import Theorem
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import (
+from bregkit.symbolic.checker.arithmetic.cells import PRECISIONS, Cell, Range
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import (
     ANY,
     NEGATIVE,
     NIL,
@@ -24,8 +21,11 @@ from bregkit.symbolic.intervals import (
     NONZERO,
     POSITIVE,
 )
-from bregkit.symbolic.terms import INFINITE, Term, substitute, variable
-from bregkit.symbolic.translate import to_sympy
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute, variable
+from bregkit.symbolic.checker.readers.translate import to_sympy
+from bregkit.symbolic.checker.scalar.inverse import THETA
+from bregkit.symbolic.checker.steps import Step
+from bregkit.symbolic.checker.theorem import Theorem
 
 _SIGNS = {
     POSITIVE: "> 0",

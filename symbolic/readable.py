@@ -8,11 +8,11 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import signs
-from bregkit.symbolic.ring import Quotient
+from bregkit.symbolic.checker.arithmetic.ring import Quotient
+from bregkit.symbolic.checker.arithmetic.terms import Term, add, mul
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.search.forms import Forms, Upright
-from bregkit.symbolic.terms import Term, add, mul
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 
 def forms_of(term: Term, sign: Callable[[Term], int], names: Collection[str]) -> Iterator[Term]:

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
-from bregkit.symbolic import backstop, prose
-from bregkit.symbolic.checker import certificate
+from bregkit.symbolic import prose
+from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.laws import known_laws, standing
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.veto.declarations import Veto
 
 Status = Literal["proved", "refuted", "unknown"]

@@ -8,16 +8,16 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import ambiguity, validate
-from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.laws import LAWS, Law
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.readers import ambiguity, validate
+from bregkit.symbolic.checker.readers.ball import closed_ends, interior
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr, to_term
 
 
 class SeparablePotential(Potential):

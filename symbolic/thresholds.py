@@ -13,19 +13,27 @@ from typing import Any, cast
 import sympy as sp
 from flint import ctx
 
-from bregkit.symbolic.cells import PRECISION, Range, sign_at
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION, Range, sign_at
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.functions import exp, log
+from bregkit.symbolic.checker.arithmetic.terms import (
+    HALF,
+    INFINITE,
+    ONE,
+    PI,
+    Term,
+    number,
+    substitute,
+)
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, refute
 from bregkit.symbolic.declaration import Declaration
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.functions import exp, log
-from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.search.goals import Budget, Exhausted
 from bregkit.symbolic.search.graph import Graph, settings, short
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.search.subdivision import exact, simplest
-from bregkit.symbolic.terms import HALF, INFINITE, ONE, PI, Term, number, substitute
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 Test = Callable[[Problem, Budget], bool]  # whether a counterexample is found
 

@@ -17,8 +17,9 @@ from unittest import mock
 import sympy as sp
 
 import bregkit as bk
-from bregkit.symbolic import backstop, report
-from bregkit.symbolic.matrix.language import MatrixFunction
+from bregkit.symbolic import report
+from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker.readers.matrix_language import MatrixFunction
 from bregkit.symbolic.sums import verdicts
 from bregkit.symbolic.veto.claims import ClaimVeto
 from bregkit.symbolic.veto.declarations import TESTS, Veto

@@ -11,10 +11,17 @@ import numpy as np
 from flint import arb, ctx
 
 from bregkit.checks import Array
-from bregkit.symbolic.calculus import derivative, resolve
-from bregkit.symbolic.cells import Range
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.terms import INFINITE, Term, number, substitute, subterms, variable
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.terms import (
+    INFINITE,
+    Term,
+    number,
+    substitute,
+    subterms,
+    variable,
+)
 
 Ball: TypeAlias = Any  # flint.arb
 Heights: TypeAlias = Callable[[float], Ball]

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.symbolic.terms import ONE, ZERO, Term
+from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term
 
 from . import canvas, curves
 from .canvas import BLUE, GREY, ORANGE, Subject

@@ -10,14 +10,14 @@ import numpy as np
 from flint import arb, ctx
 from matplotlib.axes import Axes
 
-from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.terms import Term, add, substitute, variable
+from bregkit.symbolic.checker.matrix import MatrixProblem
+from bregkit.symbolic.checker.multivariate.problems import Summed
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.radial.gram import pairs
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.matrix.laws import MatrixProblem
-from bregkit.symbolic.multivariate.problems import Summed
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.radial.checker.gram import pairs
 from bregkit.symbolic.report import Report, Verdict
-from bregkit.symbolic.terms import Term, add, substitute, variable
 
 from . import canvas, curves, radial, tangents
 from .canvas import BLUE, GREY, ORANGE, RED

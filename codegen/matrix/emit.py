@@ -14,11 +14,11 @@ from bregkit.codegen.kinds import require
 from bregkit.codegen.matrix.interface import FUNCTIONS, Public
 from bregkit.codegen.names import identifiers, interval_text
 from bregkit.codegen.render import TEMPLATES, literal, tupled, wrapped
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
 
 _ROLES = ("p", "q", "theta", "g", "y", "v")
 _UNUSED = ("jensen_divergence", "natural_gradient", "inverse_metric_slope", "slope_change")

@@ -19,11 +19,11 @@ from bregkit.codegen.multivariate.calculus import calculus
 from bregkit.codegen.rewrites import slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.truth import DEFINITIONS
-from bregkit.symbolic.calculus import resolve
-from bregkit.symbolic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.calculus import resolve
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.multivariate.summed import SummedPotential
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr, to_term
 
 Balls = Any  # a NumPy array of them
 _LENGTHS = (2, 2, 3, 3, 5, 9, 17)

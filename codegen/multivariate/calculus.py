@@ -16,10 +16,10 @@ import sympy as sp
 
 from bregkit.codegen import rewrites
 from bregkit.codegen.names import identifiers
-from bregkit.symbolic.ball import signs
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.multivariate.joint import JointPotential
 from bregkit.symbolic.multivariate.summed import SummedPotential
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 Vector = list[Expr]
 magnitude, signum = sp.symbols("abs signum", cls=sp.Function)  # SymPy's own assume complex numbers

@@ -14,7 +14,7 @@ from bregkit.codegen.multivariate import hessian
 from bregkit.codegen.multivariate.calculus import Vector, basic, magnitude, signum, slope
 from bregkit.codegen.multivariate.functions import Functions, RowKernel
 from bregkit.codegen.primitives import kept
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _OFF_SURFACE = 63  # ulps
 

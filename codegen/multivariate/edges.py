@@ -10,10 +10,10 @@ from itertools import pairwise, product
 import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import Sums, magnitude, signum, slope
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.multivariate.summed import SummedPotential
 from bregkit.symbolic.report import prove
-from bregkit.symbolic.translate import Expr, to_sympy
 
 endless, walls = sp.symbols("endless walls", cls=sp.Function)
 raw = sp.Function("raw")  # an entry as it was given, whatever a form makes of it

@@ -19,7 +19,7 @@ from bregkit.codegen.multivariate.passes import Lowering, RowForm
 from bregkit.codegen.primitives import kept
 from bregkit.codegen.remainder_rules import Jet
 from bregkit.codegen.separable import ULPS
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
 ZERO = sp.S.Zero

@@ -13,7 +13,7 @@ import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector, magnitude, slope
 from bregkit.codegen.primitives import kept
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _COFACTORS, _OPERATIONS = 3, 200  # up to these, what cancels in a determinant is cancelled on paper
 

@@ -10,8 +10,8 @@ import sympy as sp
 from bregkit.codegen.multivariate.calculus import magnitude, signum, slope
 from bregkit.codegen.primitives import kept
 from bregkit.codegen.remainder_rules import Jet, Remainders, chain
-from bregkit.symbolic.functions import lookup
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.arithmetic.functions import lookup
+from bregkit.symbolic.checker.readers.translate import Expr
 
 loggamma_remainder, remainder = sp.symbols(
     "loggamma_remainder remainder", cls=sp.Function, commutative=True

@@ -14,7 +14,7 @@ import sympy as sp
 from bregkit.codegen.multivariate.calculus import Calculus, Sums, Vector, slope
 from bregkit.codegen.primitives import exp_remainder, kept, log1p
 from bregkit.codegen.remainder_rules import Jet
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 whole = sp.Function("whole")
 

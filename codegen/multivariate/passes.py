@@ -18,7 +18,7 @@ from bregkit.codegen.multivariate.jets import ARGUMENT
 from bregkit.codegen.multivariate.sharing import common_powers, in_powers, shared
 from bregkit.codegen.primitives import kept
 from bregkit.codegen.rewrites import polished
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _STEMS = {"sums": "S", "largest": "top", "scalars": "c"}
 

@@ -19,7 +19,7 @@ from bregkit.codegen.multivariate.passes import RowForm
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
 from bregkit.codegen.render import TEMPLATES, Definitions, function_slots, literal, tupled, wrapped
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _DOCS = {
     "potential": "F(p), along `axis`.",

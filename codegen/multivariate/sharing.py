@@ -9,7 +9,7 @@ import sympy as sp
 
 from bregkit.codegen.ir import Argument, Program, Result, Step
 from bregkit.codegen.primitives import kept
-from bregkit.symbolic.translate import Expr
+from bregkit.symbolic.checker.readers.translate import Expr
 
 _CHEAP = ("abs", "neg", "select", "signum", "ratio")
 

@@ -11,11 +11,11 @@ import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import POSITIVE
 from bregkit.codegen.rewrites import slope
-from bregkit.symbolic.ball import signs
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.multivariate.summed import SummedPotential
 from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.translate import Expr
 
 
 class Case(NamedTuple):

@@ -27,13 +27,13 @@ from bregkit.codegen.render import (
     tupled,
     wrapped,
 )
-from bregkit.symbolic.calculus import can_jump
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.limits import NoLimit
 from bregkit.symbolic.pieces import Case, NoLayout, by_case
 from bregkit.symbolic.radial.kernel import Kernel
 from bregkit.symbolic.report import prove
-from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
 
 _LAWS = ("definedness", "normalization", "positive_definiteness")
 _TAKEN = (*OPTIONS, "fields", "objectives", "mutual")

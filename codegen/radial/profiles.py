@@ -21,11 +21,11 @@ from bregkit.codegen.places import between, condition, is_regular, rows
 from bregkit.codegen.rewrites import Ranges, algebraic, candidates, polished, shortest, size, slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.stabilise import Option, Stabiliser
-from bregkit.symbolic.ball import evaluator, signs
+from bregkit.symbolic.checker.readers.ball import evaluator, signs
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.pieces import Case, cases
 from bregkit.symbolic.radial.kernel import Kernel
-from bregkit.symbolic.translate import Expr
 
 # Powers of two: of r's distance from an end of its piece, and of a parameter's from an end.
 _DISTANCES = ((-40, -20), (-12, -5), (-5, -2), (-2, 0), (0, 2), (2, 5), (10, 12))

@@ -12,8 +12,8 @@ import typer
 import bregkit
 from bregkit.cli import app
 from bregkit.symbolic import catalogue, display
+from bregkit.symbolic.checker.readers.matrix_language import Eigenvalues
 from bregkit.symbolic.declaration import Declaration
-from bregkit.symbolic.matrix.language import Eigenvalues
 from bregkit.symbolic.report import Report, Verdict
 
 KINDS = {

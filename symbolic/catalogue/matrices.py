@@ -3,7 +3,7 @@
 import sympy as sp
 
 from bregkit.symbolic.catalogue import separable
-from bregkit.symbolic.matrix.language import NegativeDefinite, PositiveDefinite
+from bregkit.symbolic.checker.readers.matrix_language import NegativeDefinite, PositiveDefinite
 from bregkit.symbolic.potential import Potential
 
 __all__ = ["logdet", "mahalanobis", "multivariate_normal", "von_neumann"]

@@ -1,1 +1,1 @@
-"""The checker: the only code that makes a theorem. It imports no search."""
+"""The trusted base: all that a verdict rests on. It imports nothing else of bregkit."""

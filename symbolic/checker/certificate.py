@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bregkit.symbolic.backstop import within
+from bregkit.symbolic.checker.arithmetic.terms import Term, number, rebuild, variable
+from bregkit.symbolic.checker.backstop import within
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Rejected, require
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
-from bregkit.symbolic.terms import Term, number, rebuild, variable
 
 VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
 _WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte

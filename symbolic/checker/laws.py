@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from bregkit.symbolic.checker import convexity, definedness, scores, witnesses
-from bregkit.symbolic.checker.inverse import round_trip
-from bregkit.symbolic.checker.steps import Evidence, Step, require, step
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.sums.statements.table import (
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar import convexity, definedness, scores, witnesses
+from bregkit.symbolic.checker.scalar.inverse import round_trip
+from bregkit.symbolic.checker.statements.table import (
     OF_POTENTIALS,
     PROPERNESS,
     STRICT_PROPERNESS,
     Entry,
 )
+from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 
 
 class Derivation(NamedTuple):
@@ -53,7 +53,7 @@ def _each_curve(premise: str, rule: Callable[[definedness.Curve, Evidence], Step
 
 
 def replayed(entry: Entry, proof: Evidence) -> list[Step]:
-    from bregkit.symbolic.sums.checker import library  # which compiling has no need of
+    from bregkit.symbolic.checker.sums import library  # which compiling has no need of
 
     return library.replayed(entry.claims, proof, entry.premise)
 

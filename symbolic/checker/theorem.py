@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import ctx
 
-from bregkit.symbolic.cells import PRECISION
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION
 from bregkit.symbolic.checker.laws import LAWS, Law
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require
 

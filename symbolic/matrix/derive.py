@@ -10,9 +10,10 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.matrix.language import Eigenvalues, applied
+from bregkit.symbolic.checker.readers.matrix_language import Eigenvalues
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.matrix.language import applied
 from bregkit.symbolic.matrix.potential import MatrixPotential
-from bregkit.symbolic.translate import Expr
 
 Point = tuple[Expr, ...]  # one for each variable
 

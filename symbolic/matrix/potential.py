@@ -8,24 +8,24 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import grammar, reader, validate
+from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.declaration import derivation, late
-from bregkit.symbolic.matrix.language import (
+from bregkit.symbolic.checker.matrix import LAWS, Form, MatrixProblem
+from bregkit.symbolic.checker.readers import grammar, reader, validate
+from bregkit.symbolic.checker.readers.matrices import eigenvalue, read
+from bregkit.symbolic.checker.readers.matrix_language import (
     Eigenvalues,
     MatrixFunction,
     NegativeDefinite,
     PositiveDefinite,
 )
-from bregkit.symbolic.matrix.laws import LAWS, Form, MatrixProblem
-from bregkit.symbolic.matrix.reading import eigenvalue, read
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.potential import Potential
 from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.separable import SeparablePotential
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr
-from bregkit.symbolic.validate import DeclarationError
 from bregkit.symbolic.veto.typed import Typed
 
 _SHAPES = (

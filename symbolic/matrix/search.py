@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from bregkit.symbolic.checker.matrix import GENERAL, TRACES
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.checker.theorem import Theorem
-from bregkit.symbolic.matrix.laws import GENERAL, TRACES
 from bregkit.symbolic.report import Question, decide
 from bregkit.symbolic.search.laws import Attempt, Task, about_sums
 from bregkit.symbolic.separable import SeparablePotential

@@ -8,16 +8,16 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.multivariate.laws import LAWS
+from bregkit.symbolic.checker.multivariate.problems import Closed
+from bregkit.symbolic.checker.readers.ball import closed_ends, interior
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation
-from bregkit.symbolic.multivariate.checker.laws import LAWS
-from bregkit.symbolic.multivariate.problems import Closed
 from bregkit.symbolic.potential import Potential
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr, to_term
 
 
 class MultivariatePotential(Potential):

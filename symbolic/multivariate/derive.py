@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.readable import readable
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 
 def tidied(expr: Expr, ranges: dict[Expr, Any], *variables: Expr) -> Expr:

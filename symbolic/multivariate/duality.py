@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic.algebra import Algebra
-from bregkit.symbolic.ball import signs
-from bregkit.symbolic.calculus import Guard, guards, resolve
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.intervals import POSITIVE
+from bregkit.symbolic.checker.arithmetic.algebra import Algebra
+from bregkit.symbolic.checker.arithmetic.calculus import Guard, guards, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import Term, mul, substitute, variable
+from bregkit.symbolic.checker.multivariate.problems import Fixed
+from bregkit.symbolic.checker.multivariate.squares import dot
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.multivariate import inverse
-from bregkit.symbolic.multivariate.checker.squares import dot
 from bregkit.symbolic.multivariate.derive import tidied
 from bregkit.symbolic.multivariate.joint import JointPotential
-from bregkit.symbolic.multivariate.problems import Fixed
 from bregkit.symbolic.multivariate.search.trial import holds
 from bregkit.symbolic.multivariate.summed import SummedPotential
 from bregkit.symbolic.readable import shortest, sure_sign
@@ -25,8 +27,6 @@ from bregkit.symbolic.report import prove
 from bregkit.symbolic.search.forms import Forms, multiplicands
 from bregkit.symbolic.search.goals import signed
 from bregkit.symbolic.search.prover import Prover
-from bregkit.symbolic.terms import Term, mul, substitute, variable
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 Either = JointPotential | SummedPotential
 

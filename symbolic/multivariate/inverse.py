@@ -9,23 +9,31 @@ from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell, sign_at
-from bregkit.symbolic.checker.definedness import choose
-from bregkit.symbolic.checker.signs import Conditions
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
+from bregkit.symbolic.checker.arithmetic.terms import (
+    ZERO,
+    Term,
+    add,
+    mul,
+    substitute,
+    variable,
+    where,
+)
+from bregkit.symbolic.checker.multivariate.joint import Sheet, addends
+from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
+from bregkit.symbolic.checker.multivariate.problems import Fixed
+from bregkit.symbolic.checker.multivariate.squares import dot, gradient
+from bregkit.symbolic.checker.multivariate.summed import Case, Stretch
+from bregkit.symbolic.checker.scalar.definedness import choose
+from bregkit.symbolic.checker.scalar.signs import Conditions
 from bregkit.symbolic.checker.steps import Rejected, require
-from bregkit.symbolic.multivariate.checker.joint import Sheet, addends
-from bregkit.symbolic.multivariate.checker.ledger import Ledger, side_of_zero
-from bregkit.symbolic.multivariate.checker.squares import dot, gradient
-from bregkit.symbolic.multivariate.checker.summed import Case, Stretch
-from bregkit.symbolic.multivariate.problems import Fixed
 from bregkit.symbolic.multivariate.search.trial import first_proved, neat
 from bregkit.symbolic.search.forms import multiplicands, size, tidy
 from bregkit.symbolic.search.goals import Budget, Exhausted
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.solve import solutions
-from bregkit.symbolic.terms import ZERO, Term, add, mul, substitute, variable, where
 
 WORK, MAX_SIZE, MAX_SOLVED = 60_000, 600, 60
 

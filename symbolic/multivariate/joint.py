@@ -8,11 +8,11 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic import ambiguity, validate
+from bregkit.symbolic.checker.multivariate.problems import Joint
+from bregkit.symbolic.checker.readers import ambiguity, validate
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
-from bregkit.symbolic.multivariate.problems import Joint
-from bregkit.symbolic.translate import Expr, to_term
 
 Column = sp.ImmutableMatrix
 

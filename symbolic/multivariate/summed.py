@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic import ambiguity, grammar, validate
+from bregkit.symbolic.checker.arithmetic.terms import Term, number
+from bregkit.symbolic.checker.multivariate.problems import Summed
+from bregkit.symbolic.checker.readers import ambiguity, grammar, validate
+from bregkit.symbolic.checker.readers.summed import Reader, Reading
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
-from bregkit.symbolic.multivariate.problems import Summed
-from bregkit.symbolic.multivariate.reading import Reader, Reading
-from bregkit.symbolic.terms import Term, number
-from bregkit.symbolic.translate import Expr, to_term
-from bregkit.symbolic.validate import DeclarationError
 
 
 class MetricParts(NamedTuple):

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy as sp
 
 from bregkit.symbolic import limits
-from bregkit.symbolic.ball import interior, signs
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.intervals import POSITIVE
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE
+from bregkit.symbolic.checker.readers.ball import interior, signs
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.pieces import Case, Piece, by_case
 from bregkit.symbolic.radial.search.forms import tidied
 from bregkit.symbolic.readable import readable
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 if TYPE_CHECKING:
     from bregkit.symbolic.radial.kernel import Kernel

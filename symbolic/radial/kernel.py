@@ -11,23 +11,18 @@ from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
-from bregkit.symbolic import ambiguity, grammar, reader, validate
-from bregkit.symbolic.ball import closed_ends, interior
-from bregkit.symbolic.cells import Range
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, number
 from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.radial.laws import Profile, table
+from bregkit.symbolic.checker.readers import ambiguity, grammar, reader, validate
+from bregkit.symbolic.checker.readers.ball import closed_ends, interior
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, derivation, late
-from bregkit.symbolic.radial.checker.laws import Profile, table
 from bregkit.symbolic.radial.mass import in_words, integral
 from bregkit.symbolic.recording import recorded
-from bregkit.symbolic.terms import (
-    INFINITY,
-    ZERO,
-    Term,
-    number,
-)
-from bregkit.symbolic.translate import Expr, to_term
-from bregkit.symbolic.validate import DeclarationError
 from bregkit.symbolic.veto.typed import Typed
 
 if TYPE_CHECKING:

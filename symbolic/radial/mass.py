@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic.ball import signs, within
+from bregkit.symbolic.checker.arithmetic.intervals import NONPOSITIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.radial.integral import GAMMA, Mass, sphere
+from bregkit.symbolic.checker.readers.ball import signs, within
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
 from bregkit.symbolic.declaration import late
-from bregkit.symbolic.intervals import NONPOSITIVE, POSITIVE
-from bregkit.symbolic.radial.checker.integral import GAMMA, Mass, sphere
-from bregkit.symbolic.terms import Term
-from bregkit.symbolic.translate import Expr, to_sympy
 
 if TYPE_CHECKING:
     from bregkit.symbolic.radial.kernel import Kernel

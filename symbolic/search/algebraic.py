@@ -9,18 +9,13 @@ from math import comb, floor
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import PRECISION, Cell, enclosed_signs
-from bregkit.symbolic.checker.lemmas import LEMMAS
-from bregkit.symbolic.enclosure import enclose
-from bregkit.symbolic.functions import FUNCTIONS, log
-from bregkit.symbolic.intervals import ANY, NONZERO, POSITIVE
-from bregkit.symbolic.ring import Atom, Polynomial
-from bregkit.symbolic.search.forms import Forms, Light, factored, multiplicands, size, summands
-from bregkit.symbolic.search.goals import Goal, Needs, Plan, goal, rewrite, signed
-from bregkit.symbolic.search.probe import direction, observed
-from bregkit.symbolic.search.subdivision import exact
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION, Cell, enclosed_signs
+from bregkit.symbolic.checker.arithmetic.enclosure import enclose
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, log
+from bregkit.symbolic.checker.arithmetic.intervals import ANY, NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.ring import Atom, Polynomial
+from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITE,
     ONE,
     PI,
@@ -33,6 +28,11 @@ from bregkit.symbolic.terms import (
     substitute,
     subterms,
 )
+from bregkit.symbolic.checker.scalar.lemmas import LEMMAS
+from bregkit.symbolic.search.forms import Forms, Light, factored, multiplicands, size, summands
+from bregkit.symbolic.search.goals import Goal, Needs, Plan, goal, rewrite, signed
+from bregkit.symbolic.search.probe import direction, observed
+from bregkit.symbolic.search.subdivision import exact
 
 
 def by_parts(g: Goal) -> Iterator[Plan]:

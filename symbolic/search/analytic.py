@@ -7,11 +7,25 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell, Range, enclosed_signs, sign_at
-from bregkit.symbolic.checker.boxes import Box
-from bregkit.symbolic.checker.limits import Approach
-from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, enclosed_signs, sign_at
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.terms import (
+    INFINITE,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    Term,
+    number,
+    replace,
+    substitute,
+    subterms,
+    variable,
+)
+from bregkit.symbolic.checker.readers.translate import Unsupported, to_term
+from bregkit.symbolic.checker.scalar.boxes import Box
+from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.algebraic import bounds, divisors
 from bregkit.symbolic.search.forms import (
@@ -29,20 +43,6 @@ from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.search.regions import Fork
 from bregkit.symbolic.search.solve import solutions
 from bregkit.symbolic.search.subdivision import exact, simplest
-from bregkit.symbolic.terms import (
-    INFINITE,
-    INFINITY,
-    MINUS_INFINITY,
-    ONE,
-    ZERO,
-    Term,
-    number,
-    replace,
-    substitute,
-    subterms,
-    variable,
-)
-from bregkit.symbolic.translate import Unsupported, to_term
 
 
 def _moving(g: Goal) -> list[str]:

@@ -8,16 +8,16 @@ from fractions import Fraction
 
 from flint import ctx
 
-from bregkit.symbolic.checker.boxes import Box
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.terms import Term, add, subterms
+from bregkit.symbolic.checker.scalar.boxes import Box
 from bregkit.symbolic.search.algebraic import as_parts, grouped
 from bregkit.symbolic.search.analytic import cut_off, open_sides, split, zeros
 from bregkit.symbolic.search.forms import Light, factored, multiplicands, size, summands
 from bregkit.symbolic.search.goals import Goal, Plan, goal, rewrite, signed
 from bregkit.symbolic.search.probe import PROBE_PRECISION, direction, observed, points
 from bregkit.symbolic.search.subdivision import simplest
-from bregkit.symbolic.terms import Term, add, subterms
 
 MAX_TERMS = 40
 

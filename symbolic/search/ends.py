@@ -5,20 +5,20 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import partial
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import branches, lacks_value
-from bregkit.symbolic.cells import Cell, certain_signs
-from bregkit.symbolic.checker.signs import side
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import branches, lacks_value
+from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
+from bregkit.symbolic.checker.arithmetic.intervals import Signs
+from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, substitute
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.scalar.signs import side
 from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.intervals import Signs
-from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.goals import Exhausted, Needs
 from bregkit.symbolic.search.layout import Stretch, layout
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Region, explore, is_analytic, sign
-from bregkit.symbolic.terms import ONE, ZERO, Term, rebuild, substitute
-from bregkit.symbolic.translate import to_sympy, to_term
 
 WORK = 5000
 

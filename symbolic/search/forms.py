@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 from math import inf, prod
 
-from bregkit.symbolic.algebra import Algebra
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.functions import FUNCTIONS, exp
-from bregkit.symbolic.ring import Atom, Polynomial, Quotient
-from bregkit.symbolic.terms import ONE, Term, TooLarge, add, call, mul, subterms
+from bregkit.symbolic.checker.arithmetic.algebra import Algebra
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, exp
+from bregkit.symbolic.checker.arithmetic.ring import Atom, Polynomial, Quotient
+from bregkit.symbolic.checker.arithmetic.terms import ONE, Term, TooLarge, add, call, mul, subterms
 
 
 class Forms(Algebra):

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from bregkit.symbolic.calculus import guards
-from bregkit.symbolic.cells import Cell, Range, enclosed_signs
-from bregkit.symbolic.intervals import NIL, NONZERO, POSITIVE, Signs
+from bregkit.symbolic.checker.arithmetic.calculus import guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, enclosed_signs
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONZERO, POSITIVE, Signs
+from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.search.probe import direction
-from bregkit.symbolic.terms import Term, substitute
 
 Plan: TypeAlias = Any
 

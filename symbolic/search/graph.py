@@ -10,21 +10,12 @@ from itertools import islice, pairwise
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import derivative, guards, resolve
-from bregkit.symbolic.cells import Cell, Range, sign_at
-from bregkit.symbolic.checker.definedness import Fixed
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.functions import exp
-from bregkit.symbolic.intervals import Ball, sign_of
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search.forms import factored, multiplicands, size
-from bregkit.symbolic.search.goals import Budget, Goal, Plan, signed
-from bregkit.symbolic.search.layout import NoLayout, Stretch, layout
-from bregkit.symbolic.search.probe import PROBE_PRECISION, SHARES, direction, grid
-from bregkit.symbolic.search.regions import Region
-from bregkit.symbolic.search.solve import solutions
-from bregkit.symbolic.search.subdivision import exact, simplest, subdivide
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, sign_at
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.functions import exp
+from bregkit.symbolic.checker.arithmetic.intervals import Ball, sign_of
+from bregkit.symbolic.checker.arithmetic.terms import (
     HALF,
     INFINITE,
     UNDEFINED,
@@ -34,6 +25,15 @@ from bregkit.symbolic.terms import (
     substitute,
     subterms,
 )
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar.definedness import Fixed
+from bregkit.symbolic.search.forms import factored, multiplicands, size
+from bregkit.symbolic.search.goals import Budget, Goal, Plan, signed
+from bregkit.symbolic.search.layout import NoLayout, Stretch, layout
+from bregkit.symbolic.search.probe import PROBE_PRECISION, SHARES, direction, grid
+from bregkit.symbolic.search.regions import Region
+from bregkit.symbolic.search.solve import solutions
+from bregkit.symbolic.search.subdivision import exact, simplest, subdivide
 
 MAX_CASES = 100
 _FINE = sorted(

@@ -8,21 +8,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from bregkit.symbolic.cells import Range, sign_at
-from bregkit.symbolic.checker.scores import obligations
-from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search import proofs, refute, scores
-from bregkit.symbolic.search.goals import Budget, Exhausted, Goal, Plan
-from bregkit.symbolic.search.layout import NoLayout
-from bregkit.symbolic.search.prover import WORK, Open, Prover
-from bregkit.symbolic.sums.statements.table import (
+from bregkit.symbolic.checker.arithmetic.cells import Range, sign_at
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ONE, ZERO, Term
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar.scores import obligations
+from bregkit.symbolic.checker.statements.table import (
     OF_POTENTIALS,
     PROPERNESS,
     STRICT_PROPERNESS,
     Entry,
 )
-from bregkit.symbolic.terms import INFINITE, ONE, ZERO, Term
+from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.search import proofs, refute, scores
+from bregkit.symbolic.search.goals import Budget, Exhausted, Goal, Plan
+from bregkit.symbolic.search.layout import NoLayout
+from bregkit.symbolic.search.prover import WORK, Open, Prover
 
 
 class Attempt(NamedTuple):

@@ -9,17 +9,24 @@ from itertools import product
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import can_jump, guards, resolve
-from bregkit.symbolic.cells import PRECISION, Cell
-from bregkit.symbolic.checker.definedness import beside
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import sign_of
-from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump, guards, resolve
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION, Cell
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import sign_of
+from bregkit.symbolic.checker.arithmetic.terms import (
+    UNDEFINED,
+    Term,
+    TooLarge,
+    number,
+    substitute,
+    subterms,
+)
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.scalar.definedness import beside
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.goals import Budget, Exhausted
 from bregkit.symbolic.search.regions import Fork, Region, Tree, explore, is_analytic, sign
-from bregkit.symbolic.terms import UNDEFINED, Term, TooLarge, number, substitute, subterms
-from bregkit.symbolic.translate import to_sympy, to_term
 
 MAX_KNOTS, WORK = 32, 1000
 WIDTH = number(Fraction(1, 1024))  # of the range from which a limit in a parameter is taken

@@ -7,12 +7,13 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
-from bregkit.symbolic.calculus import derivative, guards
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.checker.limits import Approach, combine
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, exp, log
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, add, mul, substitute, subterms
+from bregkit.symbolic.checker.scalar.limits import Approach, combine
 from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.functions import FUNCTIONS, exp, log
-from bregkit.symbolic.intervals import NONZERO
 from bregkit.symbolic.search.forms import (
     Forms,
     Light,
@@ -24,7 +25,6 @@ from bregkit.symbolic.search.forms import (
 )
 from bregkit.symbolic.search.goals import Budget, Exhausted, Needs, Plan, goal, goals_in, rewrite
 from bregkit.symbolic.search.probe import direction, observed
-from bregkit.symbolic.terms import INFINITE, Term, add, mul, substitute, subterms
 
 Found = tuple[Term, Plan]
 MAX_DEPTH, MAX_ORDER, MAX_SIZE = 6, 8, 600

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from flint import ctx
 
-from bregkit.symbolic.cells import Cell, enclosed_signs
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import NONZERO, Ball, Signs, sign_of
-from bregkit.symbolic.terms import Term, number
+from bregkit.symbolic.checker.arithmetic.cells import Cell, enclosed_signs
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, Ball, Signs, sign_of
+from bregkit.symbolic.checker.arithmetic.terms import Term, number
 
 PROBE_PRECISION = 256
 _NEAR = [Fraction(1, n) for n in (4, 10**9, 3, 12, 6, 100, 30, 10**3, 10**5, 10**15)]

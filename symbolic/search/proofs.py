@@ -9,26 +9,10 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from bregkit.symbolic.calculus import can_jump, resolve
-from bregkit.symbolic.cells import Cell, sign_at
-from bregkit.symbolic.checker.convexity import curvature, slope
-from bregkit.symbolic.checker.definedness import Arc, Curve, Fixed, beside, meeting, sides
-from bregkit.symbolic.checker.inverse import THETA, round_trip
-from bregkit.symbolic.checker.limits import Approach
-from bregkit.symbolic.checker.maximum import as_maximum
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.intervals import NIL, NONNEGATIVE, POSITIVE
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.search.analytic import lies_inside, zeros
-from bregkit.symbolic.search.forms import Light, Upright, tidy
-from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, goal
-from bregkit.symbolic.search.layout import WIDTH, NoLayout, Stretch, layout
-from bregkit.symbolic.search.lhopital import find_limit
-from bregkit.symbolic.search.probe import observed
-from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.search.regions import Region, Tree
-from bregkit.symbolic.search.solve import solutions
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITE,
     ONE,
     UNDEFINED,
@@ -40,7 +24,23 @@ from bregkit.symbolic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.translate import to_sympy
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.readers.translate import to_sympy
+from bregkit.symbolic.checker.scalar.convexity import curvature, slope
+from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed, beside, meeting, sides
+from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
+from bregkit.symbolic.checker.scalar.limits import Approach
+from bregkit.symbolic.checker.scalar.maximum import as_maximum
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.search.analytic import lies_inside, zeros
+from bregkit.symbolic.search.forms import Light, Upright, tidy
+from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, goal
+from bregkit.symbolic.search.layout import WIDTH, NoLayout, Stretch, layout
+from bregkit.symbolic.search.lhopital import find_limit
+from bregkit.symbolic.search.probe import observed
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.search.regions import Region, Tree
+from bregkit.symbolic.search.solve import solutions
 
 
 def limit_of(term: Term, to: Approach, prover: Prover) -> tuple[Term, Plan]:

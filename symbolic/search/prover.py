@@ -10,16 +10,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.cells import sign_at
-from bregkit.symbolic.checker import solver
-from bregkit.symbolic.intervals import NIL
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.cells import sign_at
+from bregkit.symbolic.checker.arithmetic.intervals import NIL
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ZERO, Term, substitute
+from bregkit.symbolic.checker.scalar import solver
 from bregkit.symbolic.search import algebraic, analytic, dominance
 from bregkit.symbolic.search.forms import is_flat, size
 from bregkit.symbolic.search.goals import Budget, Exhausted, Goal, Plan, filled, goals_in, rewrite
 from bregkit.symbolic.search.probe import observed, shape
 from bregkit.symbolic.search.subdivision import Outcome, subdivide
-from bregkit.symbolic.terms import INFINITE, ZERO, Term, substitute
 
 WORK = 600_000
 MAX_DEPTH, MAX_SIZE, MAX_SLACK = 36, 3000, 5

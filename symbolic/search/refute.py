@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from bregkit.symbolic.calculus import derivative, guards, resolve
-from bregkit.symbolic.cells import Cell, Range, sign_at
-from bregkit.symbolic.checker import solver
-from bregkit.symbolic.checker.definedness import Fixed, beside, sides
-from bregkit.symbolic.intervals import NONNEGATIVE
-from bregkit.symbolic.problem import Problem
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, sign_at
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, number, substitute
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar import solver
+from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, sides
 from bregkit.symbolic.search.forms import size
 from bregkit.symbolic.search.goals import Budget, Needs, Plan
 from bregkit.symbolic.search.graph import Graph, bad_points, leaves_of, point_in, settings, short
@@ -19,12 +20,6 @@ from bregkit.symbolic.search.proofs import choose, limit_of
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Fork, Region, explore, sign
 from bregkit.symbolic.search.solve import solutions
-from bregkit.symbolic.terms import (
-    ZERO,
-    Term,
-    number,
-    substitute,
-)
 
 
 def quick(problem: Problem, budget: Budget) -> Iterator[Plan]:

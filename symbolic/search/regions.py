@@ -13,14 +13,14 @@ from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import guards
-from bregkit.symbolic.cells import Cell, enclosed_signs, sign_at
-from bregkit.symbolic.functions import FUNCTIONS
-from bregkit.symbolic.intervals import NONZERO
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell, enclosed_signs, sign_at
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ZERO, Term, TooLarge, substitute
 from bregkit.symbolic.search.forms import factored, multiplicands, tidy
 from bregkit.symbolic.search.solve import solutions
-from bregkit.symbolic.terms import INFINITE, ZERO, Term, TooLarge, substitute
 
 T = TypeVar("T")
 MAX_PARTS, MAX_ROOTS = 96, 32

@@ -9,15 +9,15 @@ from itertools import islice, permutations
 
 from flint import arb, ctx
 
-from bregkit.symbolic.cells import PRECISION
-from bregkit.symbolic.checker.definedness import Fixed
-from bregkit.symbolic.checker.scores import value
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import Ball
+from bregkit.symbolic.checker.arithmetic.terms import number
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar.definedness import Fixed
+from bregkit.symbolic.checker.scalar.scores import value
 from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import Ball
-from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.search.graph import settings
-from bregkit.symbolic.terms import number
 
 Moves = list[tuple[Fraction, Fraction]]  # the true and the reported chance of each outcome
 _SETTINGS, _TRIES = 12, 3

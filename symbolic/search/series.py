@@ -14,12 +14,12 @@ from typing import Any, TypeAlias
 
 import sympy as sp
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.functions import FUNCTIONS, cos, exp, log, sin
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, cos, exp, log, sin
+from bregkit.symbolic.checker.arithmetic.terms import HALF, INFINITE, PI, Term, call, variable
+from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.search.regions import sign
-from bregkit.symbolic.terms import HALF, INFINITE, PI, Term, call, variable
-from bregkit.symbolic.translate import Expr, to_sympy, to_term
 
 Monomial: TypeAlias = tuple[tuple[Any, Expr], ...]
 UNIT: Monomial = ()

@@ -7,12 +7,11 @@ from contextlib import suppress
 from itertools import islice
 from math import gcd
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.functions import FUNCTIONS, exp, log
-from bregkit.symbolic.ring import Atom, Polynomial
-from bregkit.symbolic.search.forms import Forms, Light, factored
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, exp, log
+from bregkit.symbolic.checker.arithmetic.ring import Atom, Polynomial
+from bregkit.symbolic.checker.arithmetic.terms import (
     HALF,
     INFINITY,
     ONE,
@@ -25,6 +24,7 @@ from bregkit.symbolic.terms import (
     substitute,
     variable,
 )
+from bregkit.symbolic.search.forms import Forms, Light, factored
 
 _TURNS = (0, 1, -1, 2, -2, 3, -3)
 

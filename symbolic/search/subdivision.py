@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import PRECISION
-from bregkit.symbolic.checker.boxes import Box, centre, halves, holds_on
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import Ball, Span, sign_of
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import Ball, Span, sign_of
+from bregkit.symbolic.checker.arithmetic.terms import TooLarge, number
+from bregkit.symbolic.checker.scalar.boxes import Box, centre, halves, holds_on
 from bregkit.symbolic.search.forms import size
 from bregkit.symbolic.search.goals import Budget, Goal, Plan
-from bregkit.symbolic.terms import TooLarge, number
 
 
 class Outcome(NamedTuple):

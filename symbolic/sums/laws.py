@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from bregkit.symbolic.cells import Range
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.arithmetic.cells import Range
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, MINUS_INFINITY, ZERO
 from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.radial import sums
+from bregkit.symbolic.checker.readers.claims import read
+from bregkit.symbolic.checker.statements.table import GENERAL, OF_GAUSSIANS
 from bregkit.symbolic.checker.steps import Evidence, step
+from bregkit.symbolic.checker.sums import ends, library, witness
+from bregkit.symbolic.checker.sums.claims import Claim
+from bregkit.symbolic.checker.sums.notation import Shown
 from bregkit.symbolic.checker.theorem import Theorem
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.radial.checker import sums
-from bregkit.symbolic.sums.checker import ends, library, witness
-from bregkit.symbolic.sums.checker.claims import Claim
-from bregkit.symbolic.sums.checker.notation import Shown
-from bregkit.symbolic.sums.reading import read
-from bregkit.symbolic.sums.statements.table import GENERAL, OF_GAUSSIANS
-from bregkit.symbolic.terms import INFINITY, MINUS_INFINITY, ZERO
 
 CLAIM = "claim"
 NO_POTENTIAL = Problem(ZERO, Range("x", MINUS_INFINITY, INFINITY))  # no rule here reads it

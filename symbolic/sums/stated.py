@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from bregkit.symbolic import validate
 from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.readers import validate
+from bregkit.symbolic.checker.readers.claims import read
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.recording import record
 from bregkit.symbolic.sums.laws import BY_CONTINUITY, CLAIM, NO_POTENTIAL, table_of
-from bregkit.symbolic.sums.reading import read
 
 if TYPE_CHECKING:
     from bregkit.symbolic.sums.verdicts import Verdict

@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from bregkit.symbolic import backstop, prose
-from bregkit.symbolic.checker import certificate
+from bregkit.symbolic import prose
+from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker.readers.translate import to_sympy
+from bregkit.symbolic.checker.statements.table import GENERAL
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums.claims import Claim
+from bregkit.symbolic.checker.sums.notation import text
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.report import Displayed, Status, Witness, withheld
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.checker.claims import Claim
-from bregkit.symbolic.sums.checker.notation import text
 from bregkit.symbolic.sums.laws import (
     BY_CONTINUITY,
     CLAIM,
@@ -24,8 +26,6 @@ from bregkit.symbolic.sums.laws import (
 )
 from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
-from bregkit.symbolic.sums.statements.table import GENERAL
-from bregkit.symbolic.translate import to_sympy
 from bregkit.symbolic.veto.claims import ClaimVeto
 
 QUICK_TRIALS, TRIALS = 150, 1500

@@ -157,6 +157,6 @@ def test_a_command_loads_no_more_than_it_needs(run, arguments, absent):
     script += "from bregkit.cli import app; app()"
     command = [sys.executable, "-c", script, arguments[0], "declared.py", *arguments[1:]]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
-    assert "bregkit.symbolic.checker.signs" in loaded
+    assert "bregkit.symbolic.checker.scalar.signs" in loaded
     ours = [name for name in loaded if name.partition(".")[0] in ("bregkit", "numba", "z3")]
     assert not [name for name in ours if any(word in name for word in absent)]

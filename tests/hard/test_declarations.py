@@ -17,7 +17,7 @@ from bregkit.cli import app
 from bregkit.codegen import emit
 from bregkit.codegen.names import identifiers
 from bregkit.declarations import load
-from bregkit.symbolic import backstop
+from bregkit.symbolic.checker import backstop
 
 POSITIVE = sp.Interval.open(0, sp.oo)
 x, y, i, size, a = sp.symbols("x y i size a")

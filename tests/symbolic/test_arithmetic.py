@@ -9,15 +9,15 @@ import sympy as sp
 from flint import arb, ctx
 from prover_oracle import OutOfReach, a, b, inside, tree, value, x
 
-from bregkit.symbolic.algebra import Algebra, vanishes
-from bregkit.symbolic.ball import evaluator, interior, signs
-from bregkit.symbolic.calculus import derivative, guards
-from bregkit.symbolic.cells import Cell, Range
-from bregkit.symbolic.enclosure import enclose
-from bregkit.symbolic.functions import FUNCTIONS, lookup
-from bregkit.symbolic.intervals import Span
-from bregkit.symbolic.terms import call, number, subterms, variable
-from bregkit.symbolic.translate import Unsupported, to_sympy, to_term
+from bregkit.symbolic.checker.arithmetic.algebra import Algebra, vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.enclosure import enclose
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, lookup
+from bregkit.symbolic.checker.arithmetic.intervals import Span
+from bregkit.symbolic.checker.arithmetic.terms import call, number, subterms, variable
+from bregkit.symbolic.checker.readers.ball import evaluator, interior, signs
+from bregkit.symbolic.checker.readers.translate import Unsupported, to_sympy, to_term
 
 NAMES = [name for name, f in FUNCTIONS.items() if (f.index or 0) < 4]
 

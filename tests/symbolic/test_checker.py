@@ -11,17 +11,11 @@ import sympy as sp
 from prover_oracle import declare, inside, value
 
 import bregkit as bk
-from bregkit.symbolic.cells import Cell, Range
-from bregkit.symbolic.checker import certificate, limits, signs, solver
-from bregkit.symbolic.checker.definedness import Arc
-from bregkit.symbolic.checker.inverse import THETA, round_trip
-from bregkit.symbolic.checker.laws import LAWS
-from bregkit.symbolic.checker.lemmas import LEMMAS
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
-from bregkit.symbolic.functions import exp, log
-from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.functions import exp, log
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
     HALF,
     INFINITY,
     MINUS_INFINITY,
@@ -32,7 +26,14 @@ from bregkit.symbolic.terms import (
     number,
     variable,
 )
-from bregkit.symbolic.translate import to_sympy
+from bregkit.symbolic.checker.laws import LAWS
+from bregkit.symbolic.checker.readers.translate import to_sympy
+from bregkit.symbolic.checker.scalar import limits, signs, solver
+from bregkit.symbolic.checker.scalar.definedness import Arc
+from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
+from bregkit.symbolic.checker.scalar.lemmas import LEMMAS
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
 
 x, u, a = map(variable, "xua")
 

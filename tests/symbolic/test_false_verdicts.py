@@ -8,14 +8,14 @@ from prover_oracle import declare
 
 import bregkit as bk
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.arithmetic.terms import HALF, ZERO
+from bregkit.symbolic.checker.multivariate import summed
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import establish
-from bregkit.symbolic.multivariate.checker import summed
 from bregkit.symbolic.multivariate.search import summed as summed_search
 from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search import proofs
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import HALF, ZERO
 
 x, y, a = sp.symbols("x y a")
 i, k, m, n = sp.symbols("i k m n", integer=True)

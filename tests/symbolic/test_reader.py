@@ -9,8 +9,8 @@ from sympy import Eq, Max, Piecewise, Sum, exp, log, sqrt
 from verdict_fuzz import veto_off
 
 import bregkit as bk
-from bregkit.symbolic import ambiguity, grammar
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.readers import ambiguity, grammar
 from bregkit.symbolic.checker.steps import Rejected
 
 x, y, q, r, h, a, b, w = sp.symbols("x y q r h a b w")

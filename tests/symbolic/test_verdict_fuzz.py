@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 import verdict_fuzz as fuzz
 
-from bregkit.symbolic import validate
+from bregkit.symbolic.checker.readers import validate
 
 COUNT = 8
 

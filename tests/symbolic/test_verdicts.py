@@ -23,15 +23,14 @@ from prover_oracle import (
 )
 
 import bregkit as bk
-from bregkit.symbolic import backstop
 from bregkit.symbolic.catalogue import separable as catalogue
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, call, variable
 from bregkit.symbolic.checker.laws import LAWS, Derivation, Law
-from bregkit.symbolic.functions import FUNCTIONS
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.prover import Prover
-from bregkit.symbolic.terms import INFINITY, call, variable
 
 BOTH = ["convexity", "strict_convexity"]
 STATUSES = {"S": ["proved", "proved"], "C": ["proved", "refuted"], "N": ["refuted", "refuted"]}

@@ -10,7 +10,8 @@ import sympy as sp
 from sympy import Eq, Interval, Piecewise, Sum, exp, log, oo, sqrt
 
 import bregkit as bk
-from bregkit.symbolic.sums import reading, stated
+from bregkit.symbolic.checker.readers import claims as reading
+from bregkit.symbolic.sums import stated
 from bregkit.symbolic.veto import arithmetic, functions
 from bregkit.symbolic.veto.claims import ClaimVeto
 from bregkit.symbolic.veto.declarations import Veto

@@ -7,22 +7,33 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.checker.definedness import choose
-from bregkit.symbolic.checker.maximum import as_maximum
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.intervals import NONZERO, POSITIVE
-from bregkit.symbolic.multivariate.checker import joint
-from bregkit.symbolic.multivariate.checker import summed as rules
-from bregkit.symbolic.multivariate.checker.joint import ENTRY, Region, Sheet, addends
-from bregkit.symbolic.multivariate.checker.squares import (
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    mul,
+    replace,
+    substitute,
+    subterms,
+    variable,
+)
+from bregkit.symbolic.checker.multivariate import joint
+from bregkit.symbolic.checker.multivariate import summed as rules
+from bregkit.symbolic.checker.multivariate.joint import ENTRY, Region, Sheet, addends
+from bregkit.symbolic.checker.multivariate.problems import Joint
+from bregkit.symbolic.checker.multivariate.squares import (
     determinant,
     dot,
     gradient,
     hessian,
     semidefinite,
 )
-from bregkit.symbolic.multivariate.problems import Joint
+from bregkit.symbolic.checker.scalar.definedness import choose
+from bregkit.symbolic.checker.scalar.maximum import as_maximum
+from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.multivariate.search import summed
 from bregkit.symbolic.multivariate.search.squares import (
     Composer,
@@ -42,17 +53,6 @@ from bregkit.symbolic.search.goals import Plan, goals_in
 from bregkit.symbolic.search.layout import NoLayout
 from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import (
-    HALF,
-    ONE,
-    ZERO,
-    Term,
-    mul,
-    replace,
-    substitute,
-    subterms,
-    variable,
-)
 
 MAX_MAXIMA, MAX_BASES = 6, 60
 

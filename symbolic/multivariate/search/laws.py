@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from bregkit.symbolic.checker.multivariate import joint as joint_rules
+from bregkit.symbolic.checker.multivariate import summed as summed_rules
+from bregkit.symbolic.checker.multivariate.problems import Joint
+from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
 from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.multivariate.checker import joint as joint_rules
-from bregkit.symbolic.multivariate.checker import summed as summed_rules
-from bregkit.symbolic.multivariate.problems import Joint
 from bregkit.symbolic.multivariate.search import joint, refute, summed
 from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search.goals import Exhausted, Plan
 from bregkit.symbolic.search.laws import Attempt, Task, about_sums
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
 
 
 def _proof(task: Task, find: Callable[[], Plan]) -> Iterator[Attempt]:

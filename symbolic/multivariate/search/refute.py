@@ -11,20 +11,20 @@ from operator import ne
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import guards, resolve
-from bregkit.symbolic.cells import Cell, Range, sign_at
-from bregkit.symbolic.checker.scores import value
+from bregkit.symbolic.checker.arithmetic.calculus import guards, resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, sign_at
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import Ball
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, number, substitute
+from bregkit.symbolic.checker.multivariate.problems import Fixed, Joint, Summed
+from bregkit.symbolic.checker.multivariate.squares import dot, gradient, hessian
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.scalar.scores import value
 from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import Ball
-from bregkit.symbolic.multivariate.checker.squares import dot, gradient, hessian
-from bregkit.symbolic.multivariate.problems import Fixed, Joint, Summed
-from bregkit.symbolic.problem import Problem
 from bregkit.symbolic.search import graph, refute
 from bregkit.symbolic.search.goals import Budget, Exhausted, Plan
 from bregkit.symbolic.search.probe import PROBE_PRECISION, SHARES
 from bregkit.symbolic.search.subdivision import exact
-from bregkit.symbolic.terms import ZERO, Term, number, substitute
 
 Vector = list[Fraction]
 # How many entries each variable fills. Some formulas fail only in high dimensions.

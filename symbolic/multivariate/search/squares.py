@@ -7,23 +7,10 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 
-from bregkit.symbolic.calculus import derivative, guards
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.intervals import POSITIVE
-from bregkit.symbolic.multivariate.checker.joint import addends
-from bregkit.symbolic.multivariate.checker.squares import (
-    MAX_MINORS,
-    Matrix,
-    determinant,
-    dot,
-    gradient,
-    hessian,
-)
-from bregkit.symbolic.multivariate.search.trial import may_hold, neat
-from bregkit.symbolic.search.forms import multiplicands, size
-from bregkit.symbolic.search.goals import Budget, Exhausted, Plan, goal
-from bregkit.symbolic.search.probe import direction, observed
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
@@ -35,6 +22,19 @@ from bregkit.symbolic.terms import (
     substitute,
     variable,
 )
+from bregkit.symbolic.checker.multivariate.joint import addends
+from bregkit.symbolic.checker.multivariate.squares import (
+    MAX_MINORS,
+    Matrix,
+    determinant,
+    dot,
+    gradient,
+    hessian,
+)
+from bregkit.symbolic.multivariate.search.trial import may_hold, neat
+from bregkit.symbolic.search.forms import multiplicands, size
+from bregkit.symbolic.search.goals import Budget, Exhausted, Plan, goal
+from bregkit.symbolic.search.probe import direction, observed
 
 Squares = list[Plan]  # each [weight, vector]
 MAX_DEPTH, MAX_ENTRY, WORK = 6, 1500, 100_000

@@ -9,24 +9,34 @@ from itertools import islice, product
 
 from flint import ctx
 
-from bregkit.symbolic.calculus import derivative, guards
-from bregkit.symbolic.cells import PRECISION, Cell
-from bregkit.symbolic.checker.definedness import curves
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.enclosure import enclose
-from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
-from bregkit.symbolic.multivariate.checker import summed
-from bregkit.symbolic.multivariate.checker.joint import addends
-from bregkit.symbolic.multivariate.checker.ledger import side_of_zero
-from bregkit.symbolic.multivariate.checker.squares import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards
+from bregkit.symbolic.checker.arithmetic.cells import PRECISION, Cell
+from bregkit.symbolic.checker.arithmetic.enclosure import enclose
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
+    HALF,
+    ONE,
+    ZERO,
+    Term,
+    number,
+    substitute,
+    subterms,
+    variable,
+)
+from bregkit.symbolic.checker.multivariate import summed
+from bregkit.symbolic.checker.multivariate.joint import addends
+from bregkit.symbolic.checker.multivariate.ledger import side_of_zero
+from bregkit.symbolic.checker.multivariate.problems import Summed
+from bregkit.symbolic.checker.multivariate.squares import (
     Matrix,
     dot,
     gradient,
     hessian,
     plus_square,
 )
-from bregkit.symbolic.multivariate.checker.summed import Case
-from bregkit.symbolic.multivariate.problems import Summed
+from bregkit.symbolic.checker.multivariate.summed import Case
+from bregkit.symbolic.checker.scalar.definedness import curves
+from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.multivariate.search.squares import eliminated
 from bregkit.symbolic.multivariate.search.trial import Collector, holds, may_hold, neat
 from bregkit.symbolic.search import proofs
@@ -34,7 +44,6 @@ from bregkit.symbolic.search.goals import Plan
 from bregkit.symbolic.search.probe import direction
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.subdivision import exact
-from bregkit.symbolic.terms import HALF, ONE, ZERO, Term, number, substitute, subterms, variable
 
 MAX_PLANS = 48
 

@@ -7,17 +7,17 @@ from contextlib import suppress
 from itertools import permutations
 from typing import Any
 
-from bregkit.symbolic.cells import Cell, Range
-from bregkit.symbolic.checker.signs import Conditions
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.intervals import ANY, NONNEGATIVE, Signs
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, Term, replace, subterms, variable
+from bregkit.symbolic.checker.multivariate.ledger import Ledger
+from bregkit.symbolic.checker.scalar.signs import Conditions
 from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.functions import FUNCTIONS
-from bregkit.symbolic.intervals import ANY, NONNEGATIVE, Signs
-from bregkit.symbolic.multivariate.checker.ledger import Ledger
 from bregkit.symbolic.search.forms import Forms, Light, size
 from bregkit.symbolic.search.goals import Exhausted, Goal, Needs, Plan, goal, signed
 from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import INFINITY, Term, replace, subterms, variable
 
 Rule = Callable[[Plan, Ledger], Any]
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.ring import Polynomial, Quotient
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.ring import Polynomial, Quotient
+from bregkit.symbolic.checker.arithmetic.terms import Term, add, mul
 from bregkit.symbolic.search.forms import Forms, Light, multiplicands, summands, tidy
-from bregkit.symbolic.terms import Term, add, mul
 
 
 class Squarefree(Forms):

@@ -10,18 +10,18 @@ from math import comb
 
 from flint import arb, ctx
 
-from bregkit.symbolic.calculus import resolve
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.checker.definedness import Fixed, beside
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import Ball, sign_of
-from bregkit.symbolic.problem import Problem
-from bregkit.symbolic.radial.checker.gram import pairs
+from bregkit.symbolic.checker.arithmetic.calculus import resolve
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import Ball, sign_of
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ZERO, Term, number, substitute
+from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.radial.gram import pairs
+from bregkit.symbolic.checker.scalar.definedness import Fixed, beside
 from bregkit.symbolic.search.goals import Budget, Needs, Plan
 from bregkit.symbolic.search.graph import settings
 from bregkit.symbolic.search.proofs import choose, limit_of
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import INFINITE, ZERO, Term, number, substitute
 
 PRECISION = 192
 _ROWS = [[1, -1], [1, 1], [1, -2, 1], [2, -3, 2], [1, -1, 1], [1, 0, -1], [2, -3, 3, -2]]

@@ -6,24 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, product
 
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell
-from bregkit.symbolic.checker.definedness import Arc
-from bregkit.symbolic.checker.limits import Approach
-from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.functions import FUNCTIONS, exp
-from bregkit.symbolic.intervals import NONZERO, POSITIVE
-from bregkit.symbolic.radial.checker.integral import angle, moment
-from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
-from bregkit.symbolic.search import series
-from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands
-from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, rewrite
-from bregkit.symbolic.search.lhopital import find_limit
-from bregkit.symbolic.search.probe import direction
-from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.search.regions import Fork
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, exp
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
     HALF,
     INFINITE,
     INFINITY,
@@ -35,7 +22,20 @@ from bregkit.symbolic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.translate import to_term
+from bregkit.symbolic.checker.radial.integral import angle, moment
+from bregkit.symbolic.checker.readers.translate import to_term
+from bregkit.symbolic.checker.scalar.definedness import Arc
+from bregkit.symbolic.checker.scalar.limits import Approach
+from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.theorem import replaying
+from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
+from bregkit.symbolic.search import series
+from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands
+from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, rewrite
+from bregkit.symbolic.search.lhopital import find_limit
+from bregkit.symbolic.search.probe import direction
+from bregkit.symbolic.search.prover import Open, Prover
+from bregkit.symbolic.search.regions import Fork
 
 MAX_PARTS, LIMIT_WORK = 64, 8000
 _ELEMENTARY = {"variable", "add", "mul", "pow", "exp"}

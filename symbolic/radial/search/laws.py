@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from bregkit.symbolic.checker.limits import Approach
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE
+from bregkit.symbolic.checker.scalar.limits import Approach
+from bregkit.symbolic.checker.statements.table import OF_GAUSSIANS, OF_KERNELS, Entry
 from bregkit.symbolic.radial.search import gram, integral, monotone
 from bregkit.symbolic.search import laws
 from bregkit.symbolic.search.goals import Plan
 from bregkit.symbolic.search.laws import Attempt, Task
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.sums.statements.table import OF_GAUSSIANS, OF_KERNELS, Entry
-from bregkit.symbolic.terms import INFINITE
 
 
 def _normalization(task: Task) -> Iterator[Attempt]:

@@ -7,21 +7,30 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
-from bregkit.symbolic.algebra import vanishes
-from bregkit.symbolic.calculus import derivative
-from bregkit.symbolic.cells import Cell, sign_at
-from bregkit.symbolic.checker.limits import Approach
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
+from bregkit.symbolic.checker.arithmetic.calculus import derivative
+from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
+    HALF,
+    ONE,
+    Term,
+    mul,
+    number,
+    substitute,
+    subterms,
+    variable,
+)
+from bregkit.symbolic.checker.radial.monotone import LEMMAS, rate
+from bregkit.symbolic.checker.readers.translate import to_sympy
+from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
-from bregkit.symbolic.radial.checker.monotone import LEMMAS, rate
 from bregkit.symbolic.radial.search.forms import Squarefree, constant, expansions
 from bregkit.symbolic.search.forms import Forms, Upright, factored, multiplicands, size
 from bregkit.symbolic.search.goals import Exhausted, Needs, Plan
 from bregkit.symbolic.search.probe import direction, observed
 from bregkit.symbolic.search.proofs import limit_of
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.terms import HALF, ONE, Term, mul, number, substitute, subterms, variable
-from bregkit.symbolic.translate import to_sympy
 
 MAX_DEPTH, MAX_SIZE, ORDERS = 6, 400, 3
 

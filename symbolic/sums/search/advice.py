@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from bregkit.symbolic.intervals import NONNEGATIVE
-from bregkit.symbolic.sums.checker.claims import Claim, Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import extents, symbol
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE
+from bregkit.symbolic.checker.arithmetic.terms import Term, subterms
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import extents, symbol
 from bregkit.symbolic.sums.stated import MAX_EFFORT
-from bregkit.symbolic.terms import Term, subterms
 
 SMALLER = "Try splitting it into smaller claims."
 

@@ -11,14 +11,21 @@ from itertools import islice, product
 
 from flint import arb, ctx, fmpq
 
-from bregkit.symbolic.calculus import resolve
+from bregkit.symbolic.checker.arithmetic.calculus import resolve
+from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, Ball, Signs, sign_of
+from bregkit.symbolic.checker.arithmetic.terms import (
+    Term,
+    number,
+    replace,
+    substitute,
+    subterms,
+    variable,
+)
 from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.enclosure import evaluate
-from bregkit.symbolic.intervals import NIL, Ball, Signs, sign_of
-from bregkit.symbolic.search.probe import PROBE_PRECISION
-from bregkit.symbolic.sums.checker.claims import Claim, Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import (
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import (
     extent,
     extents,
     index,
@@ -27,11 +34,11 @@ from bregkit.symbolic.sums.checker.language import (
     symbol,
     unused,
 )
-from bregkit.symbolic.sums.checker.rules import without_derivatives
-from bregkit.symbolic.sums.checker.scalars import switched
-from bregkit.symbolic.sums.checker.witness import gaps, values_of, written_out
+from bregkit.symbolic.checker.sums.rules import without_derivatives
+from bregkit.symbolic.checker.sums.scalars import switched
+from bregkit.symbolic.checker.sums.witness import gaps, values_of, written_out
+from bregkit.symbolic.search.probe import PROBE_PRECISION
 from bregkit.symbolic.sums.search.equations import solutions
-from bregkit.symbolic.terms import Term, number, replace, substitute, subterms, variable
 
 SIZES, MAX_SHAPES, MAX_PARTS, MAX_CANDIDATES = (2, 1, 3, 0, 4, 5, 7, 12), 16, 3000, 4
 GLANCES = 8

@@ -7,21 +7,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
+from bregkit.symbolic.checker.arithmetic.intervals import Signs
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.sums import rules
+from bregkit.symbolic.checker.sums.claims import SIGNS, Claim, Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import group
+from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
+from bregkit.symbolic.checker.sums.notation import Shown
 from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.intervals import Signs
 from bregkit.symbolic.search.goals import Budget, goals_in
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.sums.checker import rules
-from bregkit.symbolic.sums.checker.claims import SIGNS, Claim, Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import group
-from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.checker.notation import Shown
 from bregkit.symbolic.sums.search import numbers
 from bregkit.symbolic.sums.search.counterexamples import seems_false
 from bregkit.symbolic.sums.search.equations import Link, Written, reduced
-from bregkit.symbolic.terms import ZERO, Term
 
 KINDS = {signs: kind for kind, signs in SIGNS.items()}
 LINE_WORK = 1_000

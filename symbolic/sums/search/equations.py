@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from bregkit.symbolic.intervals import NIL
-from bregkit.symbolic.ring import Quotient
-from bregkit.symbolic.search.forms import Forms, multiplicands, size
-from bregkit.symbolic.sums.checker.claims import Relation
-from bregkit.symbolic.sums.checker.context import Context, Fact
-from bregkit.symbolic.sums.checker.language import (
+from bregkit.symbolic.checker.arithmetic.intervals import NIL
+from bregkit.symbolic.checker.arithmetic.ring import Quotient
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, mul, rebuild, subterms
+from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.context import Context, Fact
+from bregkit.symbolic.checker.sums.language import (
     BOUND,
     bare,
     extent,
@@ -22,8 +22,8 @@ from bregkit.symbolic.sums.checker.language import (
     summand,
     total,
 )
-from bregkit.symbolic.sums.checker.normal import Sums, nested
-from bregkit.symbolic.terms import ZERO, Term, mul, rebuild, subterms
+from bregkit.symbolic.checker.sums.normal import Sums, nested
+from bregkit.symbolic.search.forms import Forms, multiplicands, size
 
 MAX_ROUNDS = 6
 Link = tuple[str, Term]

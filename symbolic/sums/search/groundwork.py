@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from bregkit.symbolic.intervals import NONNEGATIVE, POSITIVE
-from bregkit.symbolic.search.forms import multiplicands
-from bregkit.symbolic.sums.checker import rules
-from bregkit.symbolic.sums.checker.claims import Claim, Relation
-from bregkit.symbolic.sums.checker.language import (
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, call, subterms
+from bregkit.symbolic.checker.sums import rules
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.language import (
     Extent,
     extent,
     free,
@@ -19,13 +19,13 @@ from bregkit.symbolic.sums.checker.language import (
     symbol,
     total,
 )
+from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.sums.search import on_sums
 from bregkit.symbolic.sums.search.draft import (
     Draft,
     signed,
 )
 from bregkit.symbolic.sums.search.equations import Written, outer, reduced, solutions
-from bregkit.symbolic.terms import ZERO, Term, call, subterms
 
 MAX_POWER = 6
 

@@ -7,20 +7,16 @@ from contextlib import suppress
 from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
-from bregkit.symbolic.cells import Cell, Range, faces, sign_at
-from bregkit.symbolic.functions import FUNCTIONS
-from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs
-from bregkit.symbolic.search.analytic import zeros
-from bregkit.symbolic.search.goals import Needs, Plan, goal, goals_in
-from bregkit.symbolic.search.probe import observed
-from bregkit.symbolic.search.proofs import choose
-from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import bare, group, symbol
-from bregkit.symbolic.sums.checker.notation import text
-from bregkit.symbolic.sums.checker.scalars import switched
-from bregkit.symbolic.sums.search.equations import at_index, solutions
-from bregkit.symbolic.terms import (
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, faces, sign_at
+from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
+from bregkit.symbolic.checker.arithmetic.intervals import (
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    Signs,
+)
+from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITE,
     INFINITY,
     MINUS_INFINITY,
@@ -31,6 +27,16 @@ from bregkit.symbolic.terms import (
     subterms,
     variable,
 )
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import bare, group, symbol
+from bregkit.symbolic.checker.sums.notation import text
+from bregkit.symbolic.checker.sums.scalars import switched
+from bregkit.symbolic.search.analytic import zeros
+from bregkit.symbolic.search.goals import Needs, Plan, goal, goals_in
+from bregkit.symbolic.search.probe import observed
+from bregkit.symbolic.search.proofs import choose
+from bregkit.symbolic.search.prover import Open
+from bregkit.symbolic.sums.search.equations import at_index, solutions
 
 MAX_UNKNOWNS, MAX_CUTS, MAX_ORDERS = 5, 6, 6
 _SCALAR = {"number", "pi", "add", "mul", "pow", "abs", "sqrt", "where", "undefined", *FUNCTIONS}

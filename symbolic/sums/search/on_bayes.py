@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from bregkit.symbolic.functions import exp
-from bregkit.symbolic.sums.checker.language import absolute, entry, group, put
-from bregkit.symbolic.sums.checker.rules import without_derivatives
-from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
-from bregkit.symbolic.sums.search.on_sums import positive_mean, triangle
-from bregkit.symbolic.sums.statements.bayes import (
+from bregkit.symbolic.checker.arithmetic.functions import exp
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
+from bregkit.symbolic.checker.statements.bayes import (
     Kp,
     Lq,
     Z,
@@ -28,8 +25,8 @@ from bregkit.symbolic.sums.statements.bayes import (
     trial,
     update,
 )
-from bregkit.symbolic.sums.statements.scores import shannon
-from bregkit.symbolic.sums.statements.vocabulary import (
+from bregkit.symbolic.checker.statements.scores import shannon
+from bregkit.symbolic.checker.statements.vocabulary import (
     Vector,
     dot,
     eq,
@@ -51,7 +48,10 @@ from bregkit.symbolic.sums.statements.vocabulary import (
     x,
     y,
 )
-from bregkit.symbolic.terms import ZERO, Term
+from bregkit.symbolic.checker.sums.language import absolute, entry, group, put
+from bregkit.symbolic.checker.sums.rules import without_derivatives
+from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
+from bregkit.symbolic.sums.search.on_sums import positive_mean, triangle
 
 
 def _evidence(draft: Draft, _: Conclusions = ()) -> None:

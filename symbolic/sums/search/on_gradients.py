@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bregkit.symbolic.sums.checker.language import group
-from bregkit.symbolic.sums.checker.rules import without_derivatives
-from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
-from bregkit.symbolic.sums.statements import gradients as f
-from bregkit.symbolic.sums.statements.gradients import D, rate, times, velocity
-from bregkit.symbolic.sums.statements.objects import expected
-from bregkit.symbolic.sums.statements.vocabulary import (
+from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.statements import gradients as f
+from bregkit.symbolic.checker.statements.gradients import D, rate, times, velocity
+from bregkit.symbolic.checker.statements.objects import expected
+from bregkit.symbolic.checker.statements.vocabulary import (
     Vector,
     dot,
     eq,
@@ -28,7 +26,9 @@ from bregkit.symbolic.sums.statements.vocabulary import (
     v,
     w,
 )
-from bregkit.symbolic.terms import Term
+from bregkit.symbolic.checker.sums.language import group
+from bregkit.symbolic.checker.sums.rules import without_derivatives
+from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
 
 
 def _forms(*forms: Term | None, first: Callable[[Draft], object] | None = None) -> Script:

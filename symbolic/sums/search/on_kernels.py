@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from bregkit.symbolic.checker.arithmetic.terms import ZERO
+from bregkit.symbolic.checker.statements.kernels import CLAIMS, evenly, i, m, p, p2, q, q2, u, v
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
-from bregkit.symbolic.sums.statements.kernels import CLAIMS, evenly, i, m, p, p2, q, q2, u, v
-from bregkit.symbolic.terms import ZERO
 
 
 def _expanding(draft: Draft, then: Conclusions) -> None:

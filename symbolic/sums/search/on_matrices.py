@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bregkit.symbolic.sums.checker.language import index
+from bregkit.symbolic.checker.statements.matrices import column, divergence, mixture, share
+from bregkit.symbolic.checker.statements.vocabulary import OUTCOMES, eq, i, j, k, p, q, x, y
+from bregkit.symbolic.checker.sums.language import index
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
 from bregkit.symbolic.sums.search.on_sums import single_term
-from bregkit.symbolic.sums.statements.matrices import column, divergence, mixture, share
-from bregkit.symbolic.sums.statements.vocabulary import OUTCOMES, eq, i, j, k, p, q, x, y
 
 
 def _mixture(draft: Draft) -> None:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from bregkit.symbolic.sums.checker.abstract import dual, inverse, slope
-from bregkit.symbolic.sums.checker.library import CLAIMS
-from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
-from bregkit.symbolic.sums.search.on_sums import single_term
-from bregkit.symbolic.sums.statements.convex import D, F, curve, flow, line, theta, whole_line
-from bregkit.symbolic.sums.statements.objects import expected, posterior, prior, signal
-from bregkit.symbolic.sums.statements.vocabulary import (
+from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.statements.convex import D, F, curve, flow, line, theta, whole_line
+from bregkit.symbolic.checker.statements.objects import expected, posterior, prior, signal
+from bregkit.symbolic.checker.statements.vocabulary import (
     Vector,
     eq,
     g,
@@ -30,7 +27,10 @@ from bregkit.symbolic.sums.statements.vocabulary import (
     x,
     y,
 )
-from bregkit.symbolic.terms import Term
+from bregkit.symbolic.checker.sums.abstract import dual, inverse, slope
+from bregkit.symbolic.checker.sums.library import CLAIMS
+from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
+from bregkit.symbolic.sums.search.on_sums import single_term
 
 
 def _gaps(draft: Draft, first: Vector, second: Vector) -> Term:

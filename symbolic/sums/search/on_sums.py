@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bregkit.symbolic.sums.checker.claims import Relation
-from bregkit.symbolic.sums.checker.language import absolute, delta, extent, group, summand
-from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
-from bregkit.symbolic.sums.statements.finite import (
+from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.statements.finite import (
     ANY_RANGE,
     a,
     b,
@@ -18,8 +16,10 @@ from bregkit.symbolic.sums.statements.finite import (
     sum_a,
     weighted,
 )
-from bregkit.symbolic.sums.statements.vocabulary import Vector, eq, gt, le, sigma, x, y
-from bregkit.symbolic.terms import Term
+from bregkit.symbolic.checker.statements.vocabulary import Vector, eq, gt, le, sigma, x, y
+from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.language import absolute, delta, extent, group, summand
+from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
 
 
 def apply(draft: Draft, name: str, *sums: Term) -> Term:

@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from bregkit.symbolic.functions import exp, log
-from bregkit.symbolic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.functions import exp, log
+from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, subterms
+from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.context import Fact
+from bregkit.symbolic.checker.sums.language import group, is_entry, symbol, total
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.checker.claims import Relation
-from bregkit.symbolic.sums.checker.context import Fact
-from bregkit.symbolic.sums.checker.language import group, is_entry, symbol, total
 from bregkit.symbolic.sums.search.draft import Draft, signed
 from bregkit.symbolic.sums.search.equations import Written, outer, reduced, solutions
-from bregkit.symbolic.terms import ZERO, Term, subterms
 
 # From an equation, it shows the relations that take its place; or else it raises `Open`.
 Phrasing = Callable[[Draft, Fact], Iterator[Relation]]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.library import CLAIMS
 from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import WORK
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.library import CLAIMS
 from bregkit.symbolic.sums.search import (
     on_bayes,
     on_families,

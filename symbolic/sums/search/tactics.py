@@ -6,25 +6,27 @@ from contextlib import suppress
 from itertools import product
 from math import prod
 
+from bregkit.symbolic.checker.arithmetic.functions import exp
+from bregkit.symbolic.checker.arithmetic.intervals import (
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+)
+from bregkit.symbolic.checker.arithmetic.terms import HALF, Term, mul, subterms
+from bregkit.symbolic.checker.statements.vocabulary import x, y
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.sums import ends, rules
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import bare, extent, group, summand, total
+from bregkit.symbolic.checker.sums.library import CLAIMS
+from bregkit.symbolic.checker.sums.notation import Shown
 from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.functions import exp
-from bregkit.symbolic.intervals import NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
 from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.search.goals import Exhausted
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.checker import ends, rules
-from bregkit.symbolic.sums.checker.claims import Claim, Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import (
-    bare,
-    extent,
-    group,
-    summand,
-    total,
-)
-from bregkit.symbolic.sums.checker.library import CLAIMS
-from bregkit.symbolic.sums.checker.notation import Shown
 from bregkit.symbolic.sums.search import advice, on_sums, scripts
 from bregkit.symbolic.sums.search.draft import (
     Draft,
@@ -40,8 +42,6 @@ from bregkit.symbolic.sums.search.numbers import unknowns
 from bregkit.symbolic.sums.search.phrasings import PHRASINGS, Phrasing, rephrase
 from bregkit.symbolic.sums.search.tangents import by_tangents
 from bregkit.symbolic.sums.search.termwise import by_cauchy_schwarz, by_pairs, by_terms
-from bregkit.symbolic.sums.statements.vocabulary import x, y
-from bregkit.symbolic.terms import HALF, Term, mul, subterms
 
 # Each pass has its budget of work, that of each question about numbers, and how far tactics nest.
 PASSES = ((150_000, 6_000, 4), (400_000, 60_000, 7))

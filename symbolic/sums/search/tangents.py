@@ -8,18 +8,18 @@ from fractions import Fraction
 from functools import cache
 from math import gcd, lcm
 
+from bregkit.symbolic.checker.arithmetic.functions import exp, log
+from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, add, mul, subterms, variable
 from bregkit.symbolic.checker.steps import Evidence
-from bregkit.symbolic.functions import exp, log
-from bregkit.symbolic.intervals import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import bare, group, total
 from bregkit.symbolic.search.prover import Prover
-from bregkit.symbolic.sums.checker.claims import Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.language import bare, group, total
 from bregkit.symbolic.sums.search import numbers
 from bregkit.symbolic.sums.search.draft import Draft, signed
 from bregkit.symbolic.sums.search.equations import Written
 from bregkit.symbolic.sums.search.termwise import bodies, indices
-from bregkit.symbolic.terms import ZERO, Term, add, mul, subterms, variable
 
 Logarithms = tuple[tuple[Term, Term], ...]  # each (c, u) stands for c·log(u), with c ≥ 0
 Powers = tuple[tuple[Term, int], ...]

@@ -8,13 +8,22 @@ from fractions import Fraction
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, NONZERO, POSITIVE
+from bregkit.symbolic.checker.arithmetic.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    mul,
+    replace,
+    subterms,
+    variable,
+)
 from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.intervals import NIL, NONNEGATIVE, NONZERO, POSITIVE
-from bregkit.symbolic.search.forms import multiplicands
-from bregkit.symbolic.sums.checker.claims import Relation
-from bregkit.symbolic.sums.checker.context import Context
-from bregkit.symbolic.sums.checker.derivatives import differentiate
-from bregkit.symbolic.sums.checker.language import (
+from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.derivatives import differentiate
+from bregkit.symbolic.checker.sums.language import (
     bare,
     extent,
     free,
@@ -25,11 +34,11 @@ from bregkit.symbolic.sums.checker.language import (
     summand,
     total,
 )
+from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.sums.search import numbers
 from bregkit.symbolic.sums.search.draft import LINE_WORK, Draft, signed
 from bregkit.symbolic.sums.search.equations import Written, at_index, outer
 from bregkit.symbolic.sums.search.on_sums import single_term
-from bregkit.symbolic.terms import ONE, ZERO, Term, add, mul, replace, subterms, variable
 
 LIKELIEST = 3  # `bodies` begins with no multipliers, and then with those of two stationary points
 SHARES = tuple(map(Fraction, ("1/2", "1/3", "2/3", "1/4", "3/4")))  # in a mixture of two weights

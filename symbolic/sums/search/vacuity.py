@@ -5,15 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from bregkit.symbolic.checker.arithmetic.terms import add
+from bregkit.symbolic.checker.readers.consistency import contradiction
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums import library, witness
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.checker import library, witness
-from bregkit.symbolic.sums.checker.claims import Claim, Relation
-from bregkit.symbolic.sums.checker.language import group
-from bregkit.symbolic.sums.consistency import contradiction
 from bregkit.symbolic.sums.search import counterexamples, tactics
-from bregkit.symbolic.terms import add
 
 TRIALS, EFFORT = 150, 0.1
 _OPPOSITES = {"=": "<>", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}

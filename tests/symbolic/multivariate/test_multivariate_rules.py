@@ -32,21 +32,21 @@ from multivariate_zoo import (
 from sympy import Abs, exp, log, loggamma, oo, sqrt
 
 import bregkit as bk
-from bregkit.symbolic.cells import Cell, Range
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.signs import Conditions
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, MINUS_INFINITY
+from bregkit.symbolic.checker.multivariate import joint as on_joint
+from bregkit.symbolic.checker.multivariate import summed as on_summed
+from bregkit.symbolic.checker.multivariate.ledger import Ledger
+from bregkit.symbolic.checker.multivariate.squares import semidefinite
+from bregkit.symbolic.checker.readers.translate import to_term
+from bregkit.symbolic.checker.scalar.signs import Conditions
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import refute, replaying
-from bregkit.symbolic.multivariate.checker import joint as on_joint
-from bregkit.symbolic.multivariate.checker import summed as on_summed
-from bregkit.symbolic.multivariate.checker.ledger import Ledger
-from bregkit.symbolic.multivariate.checker.squares import semidefinite
 from bregkit.symbolic.multivariate.search import summed as search
 from bregkit.symbolic.search.goals import goal
 from bregkit.symbolic.search.prover import Open as NoProof
 from bregkit.symbolic.search.prover import Prover
-from bregkit.symbolic.terms import INFINITY, MINUS_INFINITY
-from bregkit.symbolic.translate import to_term
 
 S, S2, e = sp.symbols("S1 S2 p")
 ENTRY = sp.Symbol(on_joint.ENTRY.name)

@@ -14,7 +14,7 @@ import bregkit as bk
 from bregkit.cli import app
 from bregkit.symbolic.catalogue import kernels as catalogue
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.radial.checker.gram import pairs
+from bregkit.symbolic.checker.radial.gram import pairs
 
 r, h, a, b, w, d = sp.symbols("r h a b w d")
 u, POSITIVE, PD = r / h, sp.Interval.open(0, oo), "positive_definiteness"

@@ -7,16 +7,16 @@ import sympy as sp
 from sympy import Max, Piecewise, Rational, cos, exp, oo, sin
 
 import bregkit as bk
-from bregkit.symbolic.cells import Cell, Range
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.definedness import Arc
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ONE, ZERO
+from bregkit.symbolic.checker.radial.integral import moment
+from bregkit.symbolic.checker.radial.laws import GAUSSIAN_LAWS
+from bregkit.symbolic.checker.radial.monotone import monotone
+from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import establish, refute, replaying
-from bregkit.symbolic.radial.checker.integral import moment
-from bregkit.symbolic.radial.checker.laws import GAUSSIAN_LAWS
-from bregkit.symbolic.radial.checker.monotone import monotone
-from bregkit.symbolic.terms import INFINITY, ONE, ZERO
-from bregkit.symbolic.translate import to_sympy, to_term
 
 r, a, d = sp.symbols("r a d")
 PD, HALF = "positive_definiteness", Rational(1, 2)

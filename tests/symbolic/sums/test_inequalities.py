@@ -6,8 +6,8 @@ from sympy import Abs, Eq, exp, log, sqrt
 
 import bregkit as bk
 from bregkit.symbolic.catalogue import burg, shannon
+from bregkit.symbolic.checker.readers.claims import read
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.reading import read
 from bregkit.symbolic.sums.search import tactics
 
 t, c, x, y, L = sp.symbols("t c x y L")

@@ -4,8 +4,8 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import families, gradients, kernels, matrices, table
+from bregkit.symbolic.checker.statements import families, gradients, kernels, matrices, table
+from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
 
 TOLERANCE = 1e-9
 

@@ -11,12 +11,12 @@ import sympy as sp
 import bregkit as bk
 from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.statements.table import GENERAL, OF_POTENTIALS
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums import library, rules
+from bregkit.symbolic.checker.sums.library import CLAIMS, EVERY_CLAIM
 from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.sums.checker import library, rules
-from bregkit.symbolic.sums.checker.library import CLAIMS, EVERY_CLAIM
 from bregkit.symbolic.sums.search import scripts
-from bregkit.symbolic.sums.statements.table import GENERAL, OF_POTENTIALS
 
 x = sp.Symbol("x")
 CONVEX = [name for name, law in OF_POTENTIALS.items() if law.premise == "convexity"]

@@ -2,26 +2,19 @@
 
 import pytest
 
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import replaying
-from bregkit.symbolic.functions import exp, log
-from bregkit.symbolic.sums.checker import ends, rules, witness
-from bregkit.symbolic.sums.checker.abstract import f, finite, inverse, slope, smooth
-from bregkit.symbolic.sums.checker.claims import Claim
-from bregkit.symbolic.sums.checker.derivatives import d
-from bregkit.symbolic.sums.checker.language import (
-    absolute,
-    delta,
-    entry,
-    group,
-    index,
-    put,
-    root,
-    total,
+from bregkit.symbolic.checker.arithmetic.functions import exp, log
+from bregkit.symbolic.checker.arithmetic.terms import (
+    INFINITY,
+    ONE,
+    UNDEFINED,
+    ZERO,
+    Term,
+    number,
+    variable,
+    where,
 )
-from bregkit.symbolic.sums.checker.library import EVERY_CLAIM
-from bregkit.symbolic.sums.statements import finite as lemmas
-from bregkit.symbolic.sums.statements.vocabulary import (
+from bregkit.symbolic.checker.statements import finite as lemmas
+from bregkit.symbolic.checker.statements.vocabulary import (
     OUTCOMES,
     claim,
     dot,
@@ -43,7 +36,23 @@ from bregkit.symbolic.sums.statements.vocabulary import (
     x,
     y,
 )
-from bregkit.symbolic.terms import INFINITY, ONE, UNDEFINED, ZERO, Term, number, variable, where
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums import ends, rules, witness
+from bregkit.symbolic.checker.sums.abstract import f, finite, inverse, slope, smooth
+from bregkit.symbolic.checker.sums.claims import Claim
+from bregkit.symbolic.checker.sums.derivatives import d
+from bregkit.symbolic.checker.sums.language import (
+    absolute,
+    delta,
+    entry,
+    group,
+    index,
+    put,
+    root,
+    total,
+)
+from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
+from bregkit.symbolic.checker.theorem import replaying
 
 OTHER = (ZERO, m - 1)
 

@@ -1,0 +1,1 @@
+"""Terms, and exact and interval arithmetic on them."""

@@ -1,0 +1,25 @@
+"""The laws of a kernel that are about sums over samples, for symbolic N, M and d."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from bregkit.symbolic.checker.laws import Derivation, Law, replayed
+from bregkit.symbolic.checker.radial.gaussian import unit_mass
+from bregkit.symbolic.checker.statements.table import CONVOLUTION, OF_KERNELS, Entry
+from bregkit.symbolic.checker.steps import Evidence, step
+
+_PROFILE = "Here f(r²) is k(r), or a positive multiple of it."
+_DIAGONAL = " A sample's distance to itself never changes, so f may be taken as constant near 0."
+
+
+def law(entry: Entry) -> Law:
+    def check(problem: object, known: Mapping[str, Any], proof: Evidence) -> Derivation:
+        steps = replayed(entry, proof)
+        if entry in OF_KERNELS.values():
+            is_moving = entry is OF_KERNELS["information_force"]
+            return Derivation([step(_PROFILE + _DIAGONAL * is_moving), *steps])
+        return Derivation([unit_mass(), *steps] if CONVOLUTION in entry.claims else steps)
+
+    return Law(entry.words, (entry.premise,) if entry.premise else (), check)

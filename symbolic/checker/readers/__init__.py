@@ -1,0 +1,1 @@
+"""From what a user typed to the problem that the checker is given."""

@@ -1,0 +1,1 @@
+"""The rules for functions of one variable, on which all the others build."""

@@ -1,0 +1,150 @@
+"""Terms with sums, written as in a book. Only for reading: nothing is decided here."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import NamedTuple
+
+from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, mul
+from bregkit.symbolic.checker.sums import language
+from bregkit.symbolic.checker.sums.abstract import PREDICATES
+from bregkit.symbolic.checker.sums.language import extent, fresh, is_group, name_of, summand
+
+_SUM, _TOTAL, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each binds
+_SQUARES = {2: "²", 3: "³", 4: "⁴"}
+_LONGEST_FORM = 120
+Line = tuple[Term, str, Term]
+
+
+class Shown:
+    """Terms or relations, written only when someone reads them."""
+
+    def __init__(self, *parts: Term | Line) -> None:
+        self.parts = parts
+
+    def __str__(self) -> str:
+        return "; ".join(text(p) if isinstance(p, Term) else _relation(*p) for p in self.parts)
+
+
+class Argument(NamedTuple):
+    """Why a relation holds: a form that its gap equals, and the lines that give that its sign."""
+
+    relation: Line
+    form: Term | None
+    labels: tuple[str, ...]
+
+    def __str__(self) -> str:
+        names = sorted(set(self.labels) - {""}, key=lambda label: (len(label), label))
+        names += ["what is given"] * ("" in self.labels)
+        lines = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else "".join(names)
+        if self.form is None:
+            return f", by {lines}" if lines else ""
+        if self.relation[1] == "=" or self.form.op in PREDICATES:
+            return f", by expanding and using {lines}" if lines else ", by expanding"
+        if len(form := text(self.form)) > _LONGEST_FORM and lines:
+            return f", by combining {lines}"
+        what = "it" if self.relation[2] is ZERO else "the difference"
+        return f", since {what} is {form}" + (f", by {lines}" if lines else "")
+
+
+def abbreviations(*terms: Term) -> list[Line]:
+    """The definition of each label, at its first use."""
+    found: dict[tuple[str, ...], Line] = {}
+
+    def visit(t: Term) -> None:
+        if t.op == "sum":
+            visit(summand(t, next(fresh(extent(t.args[0]), t, prefix=""))))
+            return
+        for arg in t.args:
+            visit(arg)
+        if is_group(t) and t.op != "()":
+            shown = (repr(arg) for arg in t.args[1:] if arg.op != "index")
+            found.setdefault((t.op, *shown), (t, "=", t.args[0]))
+
+    for term in terms:
+        visit(term)
+    return list(found.values())
+
+
+def _relation(left: Term, kind: str, right: Term) -> str:
+    if left.op in PREDICATES and (kind, right) == (">", ZERO):
+        return PREDICATES[left.op].format(text(left.args[0]))
+    return f"{text(left)} {kind} {text(right)}"
+
+
+def text(term: Term, least: int = _SUM) -> str:
+    written, strength = _written(term)
+    return written if strength >= least else f"({written})"
+
+
+def _written(term: Term) -> tuple[str, int]:
+    op, args = term.op, term.args
+    if term.value is not None:
+        return str(term.value), _ATOM if (term.integer or 0) > 0 or not term.value else _TOTAL
+    if op == "index":
+        return name_of(term), _ATOM
+    if op == "()":
+        return _written(args[0])
+    if is_group(term):  # a label has a {} for each argument that it shows
+        return op[1:-1].format(*map(text, args[1:])), _ATOM
+    if op == "add":
+        parts = [text(arg, _TOTAL if arg.op != "()" else _SUM) for arg in args]
+        parts = [parts[-1], *parts[:-1]] if parts[0][0] == "-" != parts[-1][0] else parts
+        joined = (f" - {p[1:]}" if p.startswith("-") else f" + {p}" for p in parts[1:])
+        return parts[0] + "".join(joined), _SUM
+    if op == "mul" or (op == "pow" and (args[1].value or 0) < 0):
+        return _product(args if op == "mul" else (term,))
+    if op == "pow":
+        if args[1] is HALF:
+            return f"√{text(args[0], _ATOM)}", _POWER
+        exponent = _SQUARES.get(args[1].integer or 0) or f"^{text(args[1], _ATOM)}"
+        return text(args[0], _ATOM) + exponent, _POWER
+    if op == "sum":
+        i = next(fresh(extent(args[0]), term, prefix=""))
+        lo, hi = extent(i)
+        over, size = name_of(i), text(hi + 1)
+        if (text(lo), size) not in (("0", "n"), ("lo", "hi + 1")):
+            over = f"({over} < {size})" if lo is ZERO else f"({text(lo)} ≤ {over} ≤ {text(hi)})"
+        return f"Σ_{over} {text(summand(term, i), _TOTAL)}", _TOTAL
+    if op == "d":
+        by = [args[1]]
+        while args[0].op == "d":
+            args = args[0].args
+            by.append(args[1])
+        below = "".join(f"∂{text(v)}{_SQUARES.get(len([*run]), '')}" for v, run in groupby(by))
+        return f"∂{_SQUARES.get(len(by), '')}/{below} {text(args[0], _POWER)}", _TOTAL
+    inside = ", ".join(map(text, args))
+    if language.is_entry(term) or op == "delta":
+        return f"{'δ' if op == 'delta' else op[:-2]}[{inside}]", _ATOM
+    if op.endswith("(t)"):
+        return f"{op[:-3]}[{text(args[0])}]({text(args[1])})", _ATOM
+    if op == "where":
+        switch, first, _, last = args
+        if switch in (last - first, first - last) and args[2] in (first, last):
+            return (
+                f"{'max' if switch is last - first else 'min'}({text(first)}, {text(last)})",
+                _ATOM,
+            )
+        return (
+            f"({text(first)}, {text(args[2])} or {text(last)} as {text(switch)} <, =, > 0)",
+            _ATOM,
+        )
+    return f"|{inside}|" if op == "abs" else f"{op}({inside})" if args else repr(term), _ATOM
+
+
+def _product(factors: tuple[Term, ...]) -> tuple[str, int]:
+    c = next((f.value for f in factors if f.value is not None), ONE.value)
+    assert c is not None
+    above = [mul(abs(c.numerator))] * (abs(c.numerator) != 1)
+    below = [mul(c.denominator)] * (c.denominator != 1)
+    for factor in (f for f in factors if f.value is None):
+        if factor.op == "pow" and (factor.args[1].value or 0) < 0:
+            below.append(factor.args[0] ** -factor.args[1])
+        else:
+            above.append(factor)
+    # A sum reaches to the end of its product, so it needs no brackets there.
+    is_open = bool(above) and not below and _written(above[-1])[0].startswith("Σ")
+    least = [_PRODUCT] * (len(above) - 1) + [_TOTAL if is_open else _PRODUCT]
+    written = "·".join(text(f, k) for f, k in zip(above, least, strict=False)) or "1"
+    written += f"/{text(mul(*below), _POWER)}" if below else ""
+    return "-" * (c < 0) + written, _TOTAL if c < 0 or is_open else _PRODUCT
