@@ -31,9 +31,9 @@ if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
     from bregkit.symbolic.potential import Potential as Potential
     from bregkit.symbolic.radial.kernel import Kernel as Kernel
     from bregkit.symbolic.report import prove as prove
-    from bregkit.symbolic.sums.laws import verify_claim as verify_claim
-    from bregkit.symbolic.sums.laws import verify_laws as verify_laws
     from bregkit.symbolic.sums.stated import prove_claim as prove_claim
+    from bregkit.symbolic.sums.stated import verify_claim as verify_claim
+    from bregkit.symbolic.sums.stated import verify_laws as verify_laws
     from bregkit.symbolic.sums.verdicts import prove_laws as prove_laws
 
 # Loaded on first use, so that importing an emitted kernel does not load SymPy.
@@ -48,8 +48,8 @@ _HOMES = {
     "prove": "symbolic.report",
     "prove_claim": "symbolic.sums.stated",
     "prove_laws": "symbolic.sums.verdicts",
-    "verify_claim": "symbolic.sums.laws",
-    "verify_laws": "symbolic.sums.laws",
+    "verify_claim": "symbolic.sums.stated",
+    "verify_laws": "symbolic.sums.stated",
     "compile": "codegen.load",
 }
 _MODULES = ("bayes", "families", "generated", "optimize", "scoring", "smoothing", "variational")

@@ -38,7 +38,7 @@ def _chosen(
     found: Contents, names: list[str] | None, laws: list[str] | None
 ) -> dict[str, list[str]]:
     """The label of each declaration and claim that has any of the laws, with those that it has."""
-    from bregkit.symbolic.checker.laws import known_laws
+    from bregkit.symbolic.standing import known_laws
 
     tables = {label: made.laws for label, made in (found.declarations | found.claims).items()}
     tables = select(found.file, tables, names)
@@ -245,15 +245,15 @@ def verify(
 def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -> set[str]:
     """The standings that the laws have."""
     from bregkit.symbolic.checker import certificate
-    from bregkit.symbolic.checker.laws import standing
     from bregkit.symbolic.checker.steps import Rejected
+    from bregkit.symbolic.standing import standing
 
     if not path.exists():
         say(("  missing", "red"), f": there is no {path}")
         return {"failed"}
     with bad_input():
         try:
-            theorems = certificate.replay(potential.problem, certificate.read(path), potential.laws)
+            theorems = certificate.replay(potential.problem, certificate.read(path))
         except Rejected as error:
             say(("  rejected", "red"), f": {error}")
             return {"failed"}

@@ -13,6 +13,7 @@ import sympy as sp
 from bregkit.symbolic.checker import backstop
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.tables import laws_of
 
 if TYPE_CHECKING:
     from bregkit.symbolic.checker.arithmetic.terms import Term
@@ -75,7 +76,7 @@ class Declaration:
     @property
     def laws(self) -> Mapping[str, Law]:
         """The checker's table for this kind, premises first."""
-        raise NotImplementedError
+        return laws_of(self.problem)
 
     def search(self, law: str) -> Callable[[Task], Iterator[Attempt]]:
         """What proposes proofs and counterexamples of the law."""

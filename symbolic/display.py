@@ -22,7 +22,7 @@ class Judged(Protocol):
     @property
     def law(self) -> str: ...
     @property
-    def statement(self) -> str: ...
+    def summary(self) -> str: ...
     @property
     def status(self) -> str: ...
     @property
@@ -77,7 +77,7 @@ def verdicts_html(verdicts: Iterable[Judged], title: str = "") -> str:
     def row(v: Judged) -> str:
         status = f'<b style="color: {COLOURS[v.status]}">{v.status}</b>'
         proof = f'<pre style="white-space: pre-wrap">{escape(v.proof)}</pre>'
-        detail = f"<details><summary>{escape(v.statement)}</summary>{proof}</details>"
+        detail = f"<details><summary>{escape(v.summary)}</summary>{proof}</details>"
         cells = f"<code>{escape(v.law)}</code>", status, detail + escape(v.reason)
         return f"<tr>{''.join(f'<td {_CELL}>{cell}</td>' for cell in cells)}</tr>"
 

@@ -88,7 +88,7 @@ class Potential(Declaration):
         with self._declaring(name, expect_refuted, description):
             self.ulps, self.params = validate.ulps(ulps), validate.parameters(params)
             # `from_score` has read its rule already.
-            typed = sp.S.Zero if isinstance(formula, Reading) else formula
+            typed = sp.S.Zero if isinstance(formula, Reading | scores.Rule) else formula
             names = reader.read(self.language, typed, "the formula", domain, params)
             names.apart(self.params)
             self._read(formula, domain)
@@ -138,9 +138,8 @@ class Potential(Declaration):
         with validate.about(name):
             rule = read(given, domain, options.get("params"))
             extent = {rule.variable: scores.extent(domain)}
-        potential = _form(extent)(name, rule.formula, domain=extent, **options)
-        if isinstance(rule, scores.Rule):
-            potential.declared_score = rule.own, rule.common
+        formula = rule if isinstance(rule, scores.Rule) else rule.formula
+        potential = _form(extent)(name, formula, domain=extent, **options)
         role: Role = "score" if read is scores.of_score else "cross-entropy"
         potential.typed = Typed.of(role, given, domain, options.get("params"))
         return cast(Potential, potential)

@@ -129,9 +129,7 @@ def proof(theorem: Theorem) -> str:
     """The theorem's proof, after those of the laws that it rests on."""
     blocks = []
     for name, t in theorem.lineage().items():
-        head = (
-            f"{name}: {t.statement}" if t.holds else f"{name} fails. The claim was: {t.statement}"
-        )
+        head = f"{name}{'' if t.holds else ' fails'}: {t.statement}"
         uses = [f"  Using {', '.join(p.law for p in t.premises)}."] if t.premises else []
         blocks.append("\n".join([head, *uses, *(line for s in t.steps for line in lines(s, 1))]))
     return "\n\n".join(blocks)

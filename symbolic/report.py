@@ -10,7 +10,7 @@ from typing import Any, Literal
 from bregkit.symbolic import prose
 from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.arithmetic.terms import Term
-from bregkit.symbolic.checker.laws import known_laws, standing
+from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
@@ -18,6 +18,8 @@ from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
+from bregkit.symbolic.standing import known_laws, standing
+from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.veto.declarations import Veto
 
 Status = Literal["proved", "refuted", "unknown"]
@@ -55,7 +57,14 @@ class Verdict(Displayed):
 
     @property
     def statement(self) -> str:
-        return self.potential.laws[self.law].statement
+        """The law for this declaration, in full."""
+        if self.theorem and self.theorem.holds:
+            return self.theorem.statement
+        return str(Proposition(self.potential.problem, self.potential.laws[self.law].conclusion))
+
+    @property
+    def summary(self) -> str:
+        return SUMMARIES[self.potential.kind][self.law]
 
     @property
     def witness(self) -> Witness | None:
@@ -244,8 +253,8 @@ def _first_checked(
     for holds, evidence in like.search(law)(task):
         try:
             if holds:
-                return establish(task.problem, law, evidence, premises, like.laws)
-            return refute(task.problem, law, evidence, like.laws)
+                return establish(task.problem, law, evidence, premises)
+            return refute(task.problem, law, evidence)
         except Rejected as error:
             task.left_open += [f"the checker refused the proof: {error}"] if holds else []
     return None

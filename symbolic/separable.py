@@ -10,10 +10,10 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term
-from bregkit.symbolic.checker.laws import LAWS, Law
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers import ambiguity, validate
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior
+from bregkit.symbolic.checker.readers.scores import Rule
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation, late
@@ -27,6 +27,8 @@ class SeparablePotential(Potential):
 
     def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
         self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
+        if isinstance(formula, Rule):
+            formula, self.declared_score = formula.formula, (formula.own, formula.common)
         self.variable, self.interval = validate.domain(domain, self.params)
         self.formula = validate.expression(formula, "the formula", [*self.ranges])
         ambiguity.refuse(self.formula, {self.variable: self.interval}, self.params)
@@ -37,10 +39,6 @@ class SeparablePotential(Potential):
     @property
     def ranges(self) -> dict[Expr, Any]:
         return {self.variable: self.interval} | self.params
-
-    @property
-    def laws(self) -> Mapping[str, Law]:
-        return LAWS
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and p and q, or their entries, or the variable."""

@@ -25,7 +25,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     number,
     substitute,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, refute

@@ -12,9 +12,7 @@ from matplotlib.axes import Axes
 
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term, add, substitute, variable
-from bregkit.symbolic.checker.matrix import MatrixProblem
-from bregkit.symbolic.checker.multivariate.problems import Summed
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import MatrixProblem, Problem, Summed
 from bregkit.symbolic.checker.radial.gram import pairs
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.report import Report, Verdict

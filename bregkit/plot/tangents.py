@@ -18,7 +18,7 @@ from bregkit import checks
 from bregkit.checks import Array
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term, variable
-from bregkit.symbolic.checker.multivariate.problems import Joint, Summed
+from bregkit.symbolic.checker.problems import Joint, Summed
 
 from . import canvas, curves
 from .canvas import BLUE, GREEN, ORANGE, RED, Subject

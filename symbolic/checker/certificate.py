@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,9 @@ from typing import Any
 
 from bregkit.symbolic.checker.arithmetic.terms import Term, number, rebuild, variable
 from bregkit.symbolic.checker.backstop import within
-from bregkit.symbolic.checker.laws import LAWS, Law
-from bregkit.symbolic.checker.steps import Rejected, require
-from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
+from bregkit.symbolic.checker.steps import Rejected, replaying, require
+from bregkit.symbolic.checker.tables import laws_of
+from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 
 VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
 _WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte
@@ -97,9 +97,9 @@ def loads(text: str) -> dict[str, Any]:
     return document
 
 
-def replay(problem: Hashable, text: str, laws: Mapping[str, Law] = LAWS) -> dict[str, Theorem]:
+def replay(problem: Hashable, text: str) -> dict[str, Theorem]:
     """The theorems that a certificate establishes about `problem`. Raises `Rejected` at a fault."""
-    entries = loads(text)["laws"]
+    entries, laws = loads(text)["laws"], laws_of(problem)
     require(entries, "the certificate claims nothing")
     for name in entries:
         require(name in laws, f"there is no law named {name!r}")
@@ -110,7 +110,7 @@ def replay(problem: Hashable, text: str, laws: Mapping[str, Law] = LAWS) -> dict
                 holds = {"proved": True, "refuted": False}[entries[name]["status"]]
                 evidence = entries[name]["evidence"]
             check = partial(establish, known=theorems) if holds else refute
-            theorems[name] = within(SECONDS, partial(check, problem, name, evidence, laws=laws))
+            theorems[name] = within(SECONDS, partial(check, problem, name, evidence))
         except TimeoutError:
             raise Rejected(f"{name}: its replay takes more than {SECONDS} seconds") from None
         except Rejected as error:

@@ -7,47 +7,42 @@ and the lemmas below, which docs/trust.md derives, give the converse.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from bregkit.symbolic.checker.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import MatrixProblem
+from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
 from bregkit.symbolic.checker.statements.table import STRICT_PROPERNESS, Entry
 from bregkit.symbolic.checker.steps import Evidence, Step, step
-from bregkit.symbolic.checker.theorem import establish, refute
-
-Form = Literal["spectral", "quadratic", "fraction"]
-
-
-@dataclass(frozen=True)
-class MatrixProblem:
-    form: Form
-    profiles: tuple[Problem, ...]
-
 
 _SPECTRAL = (
     "Here f is the first profile, p and q are the eigenvalues of P and Q, and W is the orthogonal "
     "matrix between their eigenvectors, by the spectral lemma."
 )
+_SPECTRAL_THEOREM = "the spectral lemma"
 _LEMMAS = {
     "spectral": [],
     "quadratic": [
-        "Rayleigh's lemma: xᵀm(A)x ≥ m(a)‖x‖² for some eigenvalue a of A. So F is as convex, in "
-        "every order, as it is in order one."
+        step(
+            "Rayleigh's lemma: xᵀm(A)x ≥ m(a)‖x‖² for some eigenvalue a of A. So F is as convex, "
+            "in every order, as it is in order one.",
+            cites="Rayleigh's lemma",
+        )
     ],
     "fraction": [
-        "The fraction lemma: hᵀT⁻¹h lies rᵀT⁻¹r above its tangent at (k, S), where r = h - TS⁻¹k. "
-        "So F is as convex in h as the second profile, and the sum is as convex as both."
+        step(
+            "The fraction lemma: hᵀT⁻¹h lies rᵀT⁻¹r above its tangent at (k, S), where "
+            "r = h - TS⁻¹k. So F is as convex in h as the second profile, and the sum is as convex "
+            "as both.",
+            cites="the fraction lemma",
+        )
     ],
 }
 # What is replayed, for every order, of the step from φ to tr φ.
 TRACES = {
-    "convexity": Entry("", ("the divergence of two matrices",), "convexity"),
-    "strict_convexity": Entry(
-        "", ("the divergence of two different matrices",), "strict_convexity"
-    ),
+    "convexity": Entry(("the divergence of two matrices",), "convexity"),
+    "strict_convexity": Entry(("the divergence of two different matrices",), "strict_convexity"),
 }
 _WITNESSES = {
     "spectral": "These are the first entries of diagonal matrices whose other entries are equal.",
@@ -60,43 +55,44 @@ _WITNESSES = {
 
 def _against(scalar_law: str) -> Any:
     def check(problem: MatrixProblem, witness: Evidence) -> Step:
-        [found] = refute(problem.profiles[witness["profile"]], scalar_law, witness).steps
+        rule = SCALAR[scalar_law].refute
+        assert rule is not None
+        found = rule(problem.profiles[witness["profile"]], witness)
         return Step(f"{found.text} {_WITNESSES[problem.form]}", found.values, found.reasons)
 
     return check
 
 
-def _lifted(name: str, conclusion: str = "") -> Law:
-    """The scalar law's theorems, which are made here and kept for the next law, and the lift."""
+def _lifted(name: str, *conclusion: Step) -> Law:
+    """The scalar law of each profile, whose results are kept for the next law, and the lift."""
     law = SCALAR[name]
 
     def check(problem: MatrixProblem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-        pairs = zip(problem.profiles, proof["profiles"], strict=True)
-        theorems = [
-            establish(profile, name, part, {premise: known[premise][k] for premise in known})
-            for k, (profile, part) in enumerate(pairs)
-        ]
-        steps = [
-            step("For the profile {profile}:", *theorem.steps, profile=profile.formula)
-            for profile, theorem in zip(problem.profiles, theorems, strict=True)
-        ]
+        steps, results = [], []
+        for k, (profile, part) in enumerate(zip(problem.profiles, proof["profiles"], strict=True)):
+            found = law.check(profile, {premise: known[premise][k] for premise in known}, part)
+            steps.append(step("For the profile {profile}:", *found.steps, profile=profile.formula))
+            results.append(found.result)
         if name not in TRACES:
-            return Derivation([*steps, step(conclusion)], theorems)
+            return Derivation([*steps, *conclusion], results)
         if problem.form != "quadratic":
             _, *lift = about_sums(TRACES[name]).check(problem, known, proof["trace"]).steps
-            steps.append(step(_SPECTRAL, *lift))
-        return Derivation([*steps, *map(step, _LEMMAS[problem.form])], theorems)
+            steps.append(step(_SPECTRAL, *lift, cites=_SPECTRAL_THEOREM))
+        return Derivation([*steps, *_LEMMAS[problem.form]], results)
 
-    return Law(law.statement, law.premises, check, _against(name))
+    return Law(law.conclusion, law.premises, check, _against(name))
 
 
 LIFTED = {
-    "definedness": _lifted("definedness", "Eigenvalues depend continuously on their matrix."),
+    "definedness": _lifted(
+        "definedness",
+        step("Eigenvalues depend continuously on their matrix.", cites=_SPECTRAL_THEOREM),
+    ),
     "convexity": _lifted("convexity"),
     "strict_convexity": _lifted("strict_convexity"),
     "inverse_mirror_map": _lifted(
         "inverse_mirror_map",
-        "⟨∇F(p), r⟩ - F(r) is a constant less D(r‖p), so it is greatest at r = p alone.",
+        step("⟨∇F(p), r⟩ - F(r) is a constant less D(r‖p), so it is greatest at r = p alone."),
     ),
 }
 # The laws of any convex F hold in coordinates along a basis of matrices of mass one.

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
+from types import MappingProxyType
 from typing import Any
 
 import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.matrix import LAWS, Form, MatrixProblem
+from bregkit.symbolic.checker.matrix import LAWS
+from bregkit.symbolic.checker.problems import Form, MatrixProblem
 from bregkit.symbolic.checker.readers import grammar, reader, validate
 from bregkit.symbolic.checker.readers.matrices import eigenvalue, read
 from bregkit.symbolic.checker.readers.matrix_language import (
@@ -161,7 +163,7 @@ class MatrixPotential(Potential):
 
     @property
     def laws(self) -> Mapping[str, Law]:
-        return LAWS
+        return MappingProxyType(LAWS)  # asked for before the profiles exist
 
     @cached_property
     def problem(self) -> MatrixProblem:

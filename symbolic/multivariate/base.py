@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +9,7 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term
-from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.multivariate.laws import LAWS
-from bregkit.symbolic.checker.multivariate.problems import Closed
+from bregkit.symbolic.checker.problems import Closed
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Evidence
@@ -33,10 +30,6 @@ class MultivariatePotential(Potential):
     @property
     def ranges(self) -> dict[Expr, Any]:
         return self.domain | self.params
-
-    @property
-    def laws(self) -> Mapping[str, Law]:
-        return LAWS
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the entries of p and q; q is also the declared variables' value."""

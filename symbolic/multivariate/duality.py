@@ -13,8 +13,8 @@ from bregkit.symbolic.checker.arithmetic.calculus import Guard, guards, resolve
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import Term, mul, substitute, variable
-from bregkit.symbolic.checker.multivariate.problems import Fixed
 from bregkit.symbolic.checker.multivariate.squares import dot
+from bregkit.symbolic.checker.problems import Fixed
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
 from bregkit.symbolic.multivariate import inverse

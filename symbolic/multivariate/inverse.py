@@ -23,9 +23,9 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 from bregkit.symbolic.checker.multivariate.joint import Sheet, addends
 from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
-from bregkit.symbolic.checker.multivariate.problems import Fixed
 from bregkit.symbolic.checker.multivariate.squares import dot, gradient
 from bregkit.symbolic.checker.multivariate.summed import Case, Stretch
+from bregkit.symbolic.checker.problems import Fixed
 from bregkit.symbolic.checker.scalar.definedness import choose
 from bregkit.symbolic.checker.scalar.signs import Conditions
 from bregkit.symbolic.checker.steps import Rejected, require

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.multivariate.problems import Joint
+from bregkit.symbolic.checker.problems import Joint
 from bregkit.symbolic.checker.readers import ambiguity, validate
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.declaration import late

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.terms import Term, number
-from bregkit.symbolic.checker.multivariate.problems import Summed
+from bregkit.symbolic.checker.problems import Summed
 from bregkit.symbolic.checker.readers import ambiguity, grammar, validate
 from bregkit.symbolic.checker.readers.summed import Reader, Reading
 from bregkit.symbolic.checker.readers.translate import Expr, to_term

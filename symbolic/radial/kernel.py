@@ -13,8 +13,7 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, number
-from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.radial.laws import Profile, table
+from bregkit.symbolic.checker.problems import Profile
 from bregkit.symbolic.checker.readers import ambiguity, grammar, reader, validate
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
@@ -89,10 +88,6 @@ class Kernel(Declaration):
     @property
     def ranges(self) -> dict[Expr, Any]:
         return {self.distance: sp.Interval(0, sp.oo)} | self.params
-
-    @property
-    def laws(self) -> Mapping[str, Law]:
-        return table(self.problem)
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the points x[i, c] with their weights w[i] if they are few."""

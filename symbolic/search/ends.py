@@ -10,7 +10,7 @@ from bregkit.symbolic.checker.arithmetic.calculus import branches, lacks_value
 from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import Signs
 from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, substitute
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
 from bregkit.symbolic.checker.scalar.signs import side
 from bregkit.symbolic.checker.steps import Rejected

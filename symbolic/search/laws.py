@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.cells import Range, sign_at
 from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ONE, ZERO, Term
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.scalar.scores import obligations
 from bregkit.symbolic.checker.statements.table import (
     OF_POTENTIALS,

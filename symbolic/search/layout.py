@@ -21,7 +21,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
 from bregkit.symbolic.checker.scalar.definedness import beside
 from bregkit.symbolic.search import series

@@ -24,7 +24,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar.convexity import curvature, slope
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed, beside, meeting, sides

@@ -1,17 +1,20 @@
-"""`prove_claim`, and a claim as the commands see it. This loads no search."""
+"""Proving and verifying a claim, and a claim as the commands see it. This loads no search."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import Law
+from bregkit.symbolic.checker.problems import General
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.claims import read
+from bregkit.symbolic.checker.sums.laws import BY_CONTINUITY, CLAIM
+from bregkit.symbolic.checker.tables import laws_of
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.recording import record
-from bregkit.symbolic.sums.laws import BY_CONTINUITY, CLAIM, NO_POTENTIAL, table_of
 
 if TYPE_CHECKING:
     from bregkit.symbolic.sums.verdicts import Verdict
@@ -45,6 +48,16 @@ def prove_claim(
     return cast("Verdict", Deferred(stated)) if record(stated) else stated.verdict()
 
 
+def verify_laws(text: str) -> dict[str, Theorem]:
+    """Replay a certificate of general laws, with no search. Raises `ValueError` at a fault."""
+    return certificate.replay(General(), text)
+
+
+def verify_claim(text: str, claim: object, domain: object = None, given: object = ()) -> Theorem:
+    """Replay a certificate of the claim, with no search. `.holds` is False for a refutation."""
+    return certificate.replay(read(claim, domain, given), text)[CLAIM]
+
+
 def _check_effort(effort: float) -> None:
     if not 0 < effort <= MAX_EFFORT:
         raise ValueError(f"effort must be above 0 and at most {MAX_EFFORT}, not {effort!r}")
@@ -60,12 +73,10 @@ def _copied(argument: Any) -> Any:
 class StatedClaim:
     """It is replayed like a declaration whose one law is named "claim"."""
 
-    problem = NO_POTENTIAL
-
     def __init__(
         self, arguments: tuple[object, object, object], name: str, effort: float, is_false: bool
     ) -> None:
-        self.claim = read(*arguments)
+        self.problem = read(*arguments)
         self.arguments = _copied(arguments)  # the claim, the domain and the hypotheses, as typed
         self.name, self.effort = name, effort
         self.expect_refuted = (CLAIM,) if is_false else ()
@@ -73,7 +84,7 @@ class StatedClaim:
 
     @property
     def laws(self) -> Mapping[str, Law]:
-        return table_of(self.claim)
+        return laws_of(self.problem)
 
     def scope(self, theorem: Theorem) -> str:
         return BY_CONTINUITY if theorem.evidence["interior"] else ""

@@ -8,22 +8,21 @@ from dataclasses import dataclass, field, replace
 
 from bregkit.symbolic import prose
 from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker.problems import General
+from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.statements.table import GENERAL
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.sums.claims import Claim
+from bregkit.symbolic.checker.sums.laws import (
+    BY_CONTINUITY,
+    CLAIM,
+)
 from bregkit.symbolic.checker.sums.notation import text
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.report import Displayed, Status, Witness, withheld
 from bregkit.symbolic.search.prover import Open
-from bregkit.symbolic.sums.laws import (
-    BY_CONTINUITY,
-    CLAIM,
-    GENERAL_LAWS,
-    NO_POTENTIAL,
-    statement,
-    table_of,
-)
+from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.veto.claims import ClaimVeto
@@ -41,6 +40,10 @@ class Verdict(Displayed):
     reason: str = ""  # the counterexample in words, or what is left open
     theorem: Theorem | None = field(default=None, repr=False)
     stated: StatedClaim | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def summary(self) -> str:
+        return SUMMARIES["general"].get(self.law, self.statement)
 
     @property
     def _is_meant_to_fail(self) -> bool:
@@ -94,14 +97,18 @@ def prove_laws(only: Iterable[str] | None = None) -> dict[str, Verdict]:
     verdicts = {}
     for name in names:
         evidence = scripts.proofs(GENERAL[name].claims)
-        theorem = establish(NO_POTENTIAL, name, evidence, {}, GENERAL_LAWS)
-        verdicts[name] = Verdict(name, GENERAL[name].words, "proved", "", theorem)
+        theorem = establish(General(), name, evidence, {})
+        verdicts[name] = Verdict(name, theorem.statement, "proved", "", theorem)
     return verdicts
 
 
 def decide_claim(stated: StatedClaim, effort: float) -> Verdict:
-    found = _within_time(stated.claim, effort)
+    found = _within_time(stated.problem, effort)
     return replace(_unless_vetoed(found, ClaimVeto(*stated.arguments)), stated=stated)
+
+
+def _statement(claim: Claim) -> str:
+    return str(Proposition(claim, (claim,)))
 
 
 def _within_time(stated: Claim, effort: float) -> Verdict:
@@ -111,7 +118,7 @@ def _within_time(stated: Claim, effort: float) -> Verdict:
         reason = "The search ran past its backstop, a limit on time."
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
-    return Verdict(CLAIM, statement(stated), "unknown", f"{reason} {advice.SMALLER}")
+    return Verdict(CLAIM, _statement(stated), "unknown", f"{reason} {advice.SMALLER}")
 
 
 def _unless_vetoed(verdict: Verdict, veto: ClaimVeto) -> Verdict:
@@ -124,13 +131,12 @@ def _unless_vetoed(verdict: Verdict, veto: ClaimVeto) -> Verdict:
 
 
 def _decide(stated: Claim, effort: float) -> Verdict:
-    table = table_of(stated)
-    words = table[CLAIM].statement
+    words = _statement(stated)
 
     def refuted(trials: int) -> Verdict | None:
         for witness in counterexamples.candidates(stated, trials):
             with suppress(Rejected):
-                theorem = refute(NO_POTENTIAL, CLAIM, witness, table)
+                theorem = refute(stated, CLAIM, witness)
                 return Verdict(CLAIM, words, "refuted", prose.sentence(theorem.steps[0]), theorem)
         return None
 
@@ -139,7 +145,7 @@ def _decide(stated: Claim, effort: float) -> Verdict:
     vacuity.require_point(stated, effort)
     try:
         evidence = tactics.find(stated, effort)
-        theorem = establish(NO_POTENTIAL, CLAIM, evidence, {}, table)
+        theorem = establish(stated, CLAIM, evidence, {})
     except (Open, Rejected) as failure:
         return refuted(int(TRIALS * effort)) or Verdict(CLAIM, words, "unknown", str(failure))
     return Verdict(CLAIM, words, "proved", BY_CONTINUITY * evidence["interior"], theorem)

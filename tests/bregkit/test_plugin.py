@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from bregkit.symbolic.checker.laws import LAWS
+from bregkit.symbolic.checker.scalar.laws import LAWS
 
 SOURCE = """
 import sympy as sp, bregkit as bk

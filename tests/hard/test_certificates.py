@@ -46,7 +46,7 @@ def places(node):
 
 
 def verdicts(declaration, text):
-    theorems = certificate.replay(declaration.problem, text, declaration.laws)
+    theorems = certificate.replay(declaration.problem, text)
     return {law: theorem.holds for law, theorem in theorems.items()}
 
 
@@ -85,26 +85,27 @@ GREEDY = """
     from functools import reduce
     from hard_cases import cap
     from bregkit.symbolic.catalogue import epanechnikov_kernel as kernel
-    from bregkit.symbolic.cells import Cell, Range
+    from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.laws import Derivation, Law
-    from bregkit.symbolic.checker.signs import signs
+    from bregkit.symbolic.checker.scalar.signs import signs
+    from bregkit.symbolic.checker.radial.laws import LAWS
     from bregkit.symbolic.report import prove
-    from bregkit.symbolic.terms import ONE
+    from bregkit.symbolic.checker.arithmetic.terms import ONE
 
-    def refusal(status, evidence, law="positive_definiteness", laws=kernel.laws):
+    def refusal(status, evidence, law="positive_definiteness"):
         entries = {law: {"status": status, "evidence": evidence}}
         text = json.dumps({"bregkit_certificate": 1, "laws": entries})
         cap(8, gigabytes=1)
         try:
-            certificate.replay(kernel.problem, text, laws)
+            certificate.replay(kernel.problem, text)
         except ValueError as error:
             print(type(error).__name__, error)
 
     def of_sign(term, proof=None):  # on these rules the tables of all kinds rest
         cell = Cell((Range("x", ONE, ONE + 1),))
-        law = Law("", (), lambda _, __, e: Derivation([signs(e[0], cell, e[1]).step]))
-        refusal("proved", [{"term": term}, proof], "sign", {"sign": law})
+        LAWS["sign"] = Law((), (), lambda _, __, e: Derivation([signs(e[0], cell, e[1]).step]))
+        refusal("proved", [{"term": term}, proof], "sign")
 
     def nested(wrap, depth, inside):
         return reduce(lambda inner, _: wrap(inner), range(depth), inside)

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import json
+import pickle
 import random
 
 import mpmath as mp
@@ -26,14 +27,16 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     number,
     variable,
 )
-from bregkit.symbolic.checker.laws import LAWS
+from bregkit.symbolic.checker.laws import Derivation, Law
+from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar import limits, signs, solver
 from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
+from bregkit.symbolic.checker.scalar.laws import LAWS
 from bregkit.symbolic.checker.scalar.lemmas import LEMMAS
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import Theorem, establish, refute, replaying
+from bregkit.symbolic.checker.steps import Rejected, replaying
+from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 
 x, u, a = map(variable, "xua")
 
@@ -305,11 +308,41 @@ def test_a_false_witness_is_rejected(law, potential, witness):
 def test_only_the_checker_makes_theorems():
     theorem = bk.prove(declare("x**2"), only=["convexity"])["convexity"].theorem
     with pytest.raises(TypeError):
-        Theorem("convexity", "", theorem.problem, True, None, (), (), None, object())
+        Theorem("convexity", theorem.proposition, None, (), None, object())
+    with pytest.raises(TypeError):
+        type("Forged", (Theorem,), {})
     with pytest.raises((TypeError, ValueError)):
         dataclasses.replace(theorem, law="strict_convexity")
     with pytest.raises(Rejected, match="definedness is not proved"):
         establish(declare("-x**2").problem, "convexity", theorem.evidence, theorem.lineage())
+
+
+def test_no_caller_can_bring_or_change_the_laws():
+    cap = declare("-x**2")
+    anything = Law((Property.CONVEX,), (), lambda *_: Derivation([]))
+    with pytest.raises(TypeError):
+        establish(cap.problem, "convexity", None, {}, {"convexity": anything})
+    with pytest.raises(TypeError):
+        cap.laws["convexity"] = anything
+    caseless = type("Caseless", (type(cap.problem),), {"faces": lambda _: []})
+    with pytest.raises(TypeError, match="no laws for a Caseless"):
+        establish(caseless(**vars(cap.problem)), "definedness", [], {})
+
+
+def test_a_premise_cannot_be_emptied_from_outside():
+    cap = declare("-x**2")
+    defined = bk.prove(cap, "definedness")["definedness"].theorem
+    defined.result.clear()
+    with pytest.raises(Rejected):
+        establish(cap.problem, "convexity", [], {"definedness": defined})
+
+
+def test_a_pickled_theorem_is_checked_again():
+    theorem = bk.prove(declare("12345*x**2"), "convexity")["convexity"].theorem
+    assert pickle.loads(pickle.dumps(theorem)).proposition == theorem.proposition
+    stored = pickle.dumps(theorem, protocol=0)
+    with pytest.raises(Rejected):
+        pickle.loads(stored.replace(b"I12345\n", b"I-12345\n"))
 
 
 TSALLIS = "(x**a - x)/(a*(a - 1))"

@@ -153,9 +153,9 @@ def test_a_face_of_the_simplex_counts_where_it_lies_inside_the_domain():
     narrow, wide = map(flat_where_x_is_zero, (sp.Interval.open(0, sp.oo), sp.Reals))
     assert status(wide, "strict_properness") != "proved"
     text = bk.prove(narrow, "strict_properness").certificate
-    assert certificate.replay(narrow.problem, text, narrow.laws)["strict_properness"].holds
+    assert certificate.replay(narrow.problem, text)["strict_properness"].holds
     with pytest.raises(Rejected, match=r"^strict_properness: the sign"):
-        certificate.replay(wide.problem, text, wide.laws)
+        certificate.replay(wide.problem, text)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_a_mass_that_may_be_infinite_is_not_normalised_by_a_proof():
     assert status(chirp, "normalization") == "unknown" and chirp.integrable is None
     known = {"definedness": bk.prove(chirp, "definedness")["definedness"].theorem}
     with pytest.raises(Rejected, match="growth at an end"):
-        establish(chirp.problem, "normalization", [[None]], known, chirp.laws)
+        establish(chirp.problem, "normalization", [[None]], known)
 
 
 def test_a_law_about_an_infinite_potential_says_so():

@@ -32,7 +32,7 @@ def test_the_catalogue_is_proved_and_replays(name):
     assert {verdict.status for verdict in report.values()} == {"proved"}
     copy = pickle.loads(pickle.dumps(F))
     assert sp.srepr(copy) == sp.srepr(F)
-    theorems = certificate.replay(copy.problem, report.certificate, copy.laws)
+    theorems = certificate.replay(copy.problem, report.certificate)
     assert [law for law, theorem in theorems.items() if theorem.holds] == [*report]
     assert "lemma" in report["convexity"].proof
 
@@ -80,7 +80,7 @@ def test_the_checker_rejects_false_claims():
     text = bk.prove(good).certificate
     for false in declared(-FRACTION - LOG_DET, BOTH), declared(FRACTION + LOG_DET, BOTH):
         with pytest.raises(Rejected, match="convexity"):
-            certificate.replay(false.problem, text, false.laws)
+            certificate.replay(false.problem, text)
     for damage in (
         lambda laws: laws["convexity"]["evidence"]["profiles"].pop(),
         lambda laws: laws["strict_convexity"]["evidence"]["trace"].pop(),
@@ -88,10 +88,10 @@ def test_the_checker_rejects_false_claims():
     ):
         damage((document := json.loads(text))["laws"])
         with pytest.raises(Rejected):
-            certificate.replay(good.problem, json.dumps(document), good.laws)
+            certificate.replay(good.problem, json.dumps(document))
     against = bk.prove(declared(FRACTION + LOG_DET, BOTH), only=["convexity"]).certificate
     with pytest.raises(Rejected, match="above its tangent"):
-        certificate.replay(good.problem, against, good.laws)
+        certificate.replay(good.problem, against)
 
 
 @pytest.mark.parametrize(

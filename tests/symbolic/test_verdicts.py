@@ -28,7 +28,9 @@ from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, call, variable
-from bregkit.symbolic.checker.laws import LAWS, Derivation, Law
+from bregkit.symbolic.checker.laws import Derivation, Law
+from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.scalar.laws import LAWS
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.prover import Prover
 
@@ -237,7 +239,9 @@ def test_guards_that_need_the_form_in_which_they_were_written(formula, extent):
 
 
 def test_a_new_law_is_one_entry(monkeypatch):
-    law = Law("2F is convex.", ("convexity",), lambda *_: Derivation([]), LAWS["convexity"].refute)
+    law = Law(
+        (Property.CONVEX,), ("convexity",), lambda *_: Derivation([]), LAWS["convexity"].refute
+    )
     monkeypatch.setitem(LAWS, "doubling", law)
     assert [verdict("doubling", f).status for f in ("x**2", "-x**2")] == ["proved", "refuted"]
 

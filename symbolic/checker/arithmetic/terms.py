@@ -60,6 +60,9 @@ class Term:
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.name, self.value)
 
+    def __deepcopy__(self, memo: object) -> Term:
+        return self
+
     def __repr__(self) -> str:
         if not self.args:
             return self.name or (self.op if self.value is None else str(self.value))

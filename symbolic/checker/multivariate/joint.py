@@ -24,7 +24,6 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 from bregkit.symbolic.checker.multivariate import summed
 from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
-from bregkit.symbolic.checker.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.checker.multivariate.squares import (
     Vector,
     determinant,
@@ -32,6 +31,7 @@ from bregkit.symbolic.checker.multivariate.squares import (
     hessian,
     semidefinite,
 )
+from bregkit.symbolic.checker.problems import Fixed, Joint, Summed
 from bregkit.symbolic.checker.scalar.definedness import choose
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step

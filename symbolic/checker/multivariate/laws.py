@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bregkit.symbolic.checker import laws
-from bregkit.symbolic.checker.laws import Derivation, Law, about_sums, replayed
+from bregkit.symbolic.checker.laws import Derivation, Law, Rule, about_sums, replayed
 from bregkit.symbolic.checker.multivariate import joint, summed, witnesses
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
-from bregkit.symbolic.checker.multivariate.problems import Joint, Summed
+from bregkit.symbolic.checker.problems import Joint, Summed
+from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
-from bregkit.symbolic.checker.steps import Evidence, Step, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, step
 
 Form = Joint | Summed
 
@@ -39,10 +40,12 @@ def _each(
 
 def _properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:
     steps = replayed(PROPERNESS, proof["planes"])
-    if isinstance(problem, Summed) and problem.score:
+    if problem.score:
+        if not isinstance(problem, Summed):
+            raise Rejected("the score of a joint potential can only be refuted")
         pairs = zip(known["convexity"], proof["score"], strict=True)
         steps += [summed.given_back(problem, case, Ledger(sides)) for case, sides in pairs]
-    return Derivation(steps, known["convexity"])
+    return Derivation(steps, known["convexity"], is_general=not problem.score)
 
 
 def _strict_properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:
@@ -59,11 +62,11 @@ def _improper(problem: Form, witness: Evidence, strict: bool) -> Step:
 
 def _invertible(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Derivation:
     text = "F is strictly convex, so ⟨θ, p⟩ - F(p) is greatest at the one point where ∇F(p) = θ."
-    return Derivation([step(text)])
+    return Derivation([step(text)], is_general=True)
 
 
-def _like(name: str, check: laws.Rule, refute: Any) -> Law:
-    return replace(laws.LAWS[name], check=check, refute=refute)
+def _like(name: str, check: Rule, refute: Any) -> Law:
+    return replace(SCALAR[name], check=check, refute=refute)
 
 
 _below, _touching = (partial(witnesses.tangent, strict=strict) for strict in (False, True))
@@ -74,9 +77,11 @@ LAWS = {
     "strict_convexity": _like(
         "strict_convexity", partial(_each, "strictly_convex", "convexity"), _touching
     ),
-    "properness": _like("properness", _properness, partial(_improper, strict=False)),
+    "properness": Law(
+        PROPERNESS.claims, ("convexity",), _properness, partial(_improper, strict=False)
+    ),
     "strict_properness": Law(
-        STRICTNESS.words,
+        (*PROPERNESS.claims, Property.STRICTLY_CONVEX_ON_SIMPLEX, *STRICTNESS.claims),
         ("properness",),
         _strict_properness,
         partial(_improper, strict=True),

@@ -29,7 +29,6 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     variable,
 )
 from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
-from bregkit.symbolic.checker.multivariate.problems import Fixed, Summed
 from bregkit.symbolic.checker.multivariate.squares import (
     Vector,
     dot,
@@ -38,7 +37,7 @@ from bregkit.symbolic.checker.multivariate.squares import (
     plus_square,
     semidefinite,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Fixed, Problem, Summed
 from bregkit.symbolic.checker.scalar.definedness import Curve, choose, curves
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
 from bregkit.symbolic.checker.scalar.signs import Conditions

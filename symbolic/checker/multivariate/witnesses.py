@@ -16,8 +16,8 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     variable,
 )
-from bregkit.symbolic.checker.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.checker.multivariate.squares import dot
+from bregkit.symbolic.checker.problems import Fixed, Joint, Summed
 from bregkit.symbolic.checker.scalar import scores, witnesses
 from bregkit.symbolic.checker.scalar.witnesses import exact_sign, parameters_of, require_inside
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step

@@ -17,7 +17,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     variable,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.radial.integral import moment, sphere
 from bregkit.symbolic.checker.scalar.definedness import Arc, choose
 from bregkit.symbolic.checker.scalar.signs import Conditions

@@ -21,7 +21,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     number,
     substitute,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, choose
 from bregkit.symbolic.checker.scalar.limits import limit
 from bregkit.symbolic.checker.scalar.signs import side

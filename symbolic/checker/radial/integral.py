@@ -24,7 +24,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.scalar import witnesses
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
@@ -142,7 +142,12 @@ def _gamma(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Cond
     require((lo, hi) == (ZERO, INFINITY), "the Gamma integral is over all distances")
     r, (m, a, b) = variable(name), _constants(part, constants, "mab")
     z, shape = (d + m) / a, r**m * exp(-b * r**a)
-    return shape, gamma(z) / (a * b**z), [d + m], step("{f} gives a Gamma integral.", f=shape)
+    return (
+        shape,
+        gamma(z) / (a * b**z),
+        [d + m],
+        step("{f} gives a Gamma integral.", f=shape, cites="the Gamma integral"),
+    )
 
 
 def _beta(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Conditions) -> Part:
@@ -161,7 +166,12 @@ def _beta(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Condi
         shape, other, margins = r**m * (1 - b * r**a) ** p, p + 1, [d + m]
         total = p + 1 + z
     value = gamma(z) * gamma(other) / (gamma(total) * a * b**z)
-    return shape, value, margins, step("{f} gives a Beta integral.", f=shape)
+    return (
+        shape,
+        value,
+        margins,
+        step("{f} gives a Beta integral.", f=shape, cites="the Beta integral"),
+    )
 
 
 def _power(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Conditions) -> Part:

@@ -7,27 +7,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from bregkit.symbolic.checker import laws
-from bregkit.symbolic.checker.arithmetic.terms import Term, variable
 from bregkit.symbolic.checker.laws import Derivation, Law
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Profile
+from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.radial import gaussian, gram, integral, monotone, sums
+from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.statements.table import OF_GAUSSIANS, OF_KERNELS
-from bregkit.symbolic.checker.steps import Evidence, Rejected, require, step
-from bregkit.symbolic.checker.theorem import replaying
-
-
-class Profile(Problem):
-    """A kernel as a function of the distance. At zero it takes its limit."""
-
-    symbol, may_jump = "k", True
-
-    def fresh(self, name: str) -> str:
-        return self.fresh(f"{name}_") if name == self.domain.name else super().fresh(name)
-
-    @property
-    def dimension(self) -> Term:
-        return variable(self.fresh("d"))
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying, require, step
 
 
 def _normalization(problem: Profile, known: Mapping[str, Any], proof: Evidence) -> Derivation:
@@ -36,7 +22,9 @@ def _normalization(problem: Profile, known: Mapping[str, Any], proof: Evidence) 
         "In polar coordinates, the mass of k in {d} dimensions is {area} times the integral of "
         "{r}^({d} - 1)·k over {r} > 0. Where it is finite and not zero, k/mass integrates to one."
     )
-    polar = step(text, d=d, area=integral.sphere(d), r=problem.domain.name)
+    polar = step(
+        text, d=d, area=integral.sphere(d), r=problem.domain.name, cites="polar coordinates"
+    )
     require(not any(curve.is_part for curve in curves), "the kernel is known only as a maximum")
     found = [integral.mass(curve, d, p) for curve, p in zip(curves, proof, strict=True)]
     return Derivation([polar, *(why for _, why in found)], [mass for mass, _ in found])
@@ -48,27 +36,15 @@ def _positive_definite(problem: Profile, known: Mapping[str, Any], proof: Eviden
         "By Schoenberg's theorem it is enough that k is completely monotone in {r}², "
         "with a finite limit at zero."
     )
-    first = step(text, r=problem.domain.name)
+    first = step(text, r=problem.domain.name, cites="Schoenberg's theorem")
     return Derivation([first, *(monotone.positive_definite(*case) for case in cases)])
 
 
 LAWS = {
-    "definedness": replace(
-        laws.LAWS["definedness"],
-        statement="k is real and finite at every positive distance, and piecewise analytic.",
-    ),
-    "normalization": Law(
-        "The integral of |k| is finite exactly in the dimensions found, which may be none. "
-        "In those, k/mass integrates to one unless the mass is zero.",
-        ("definedness",),
-        _normalization,
-        integral.absent,
-    ),
+    "definedness": replace(SCALAR["definedness"], conclusion=(Property.PIECEWISE_ANALYTIC,)),
+    "normalization": Law((Property.NORMALIZED,), ("definedness",), _normalization, integral.absent),
     "positive_definiteness": Law(
-        "k(0) is finite, and Σ wᵢwⱼk(xᵢ - xⱼ) ≥ 0 for all points and weights, in every dimension.",
-        ("definedness",),
-        _positive_definite,
-        gram.indefinite,
+        (Property.POSITIVE_DEFINITE,), ("definedness",), _positive_definite, gram.indefinite
     ),
     **{name: sums.law(entry) for name, entry in OF_KERNELS.items()},
 }
@@ -77,7 +53,7 @@ LAWS["divergence_sign"] = replace(LAWS["divergence_sign"], refute=gram.indefinit
 
 GAUSSIAN_LAWS = LAWS | {
     "gaussian": Law(
-        "k is a positive multiple of exp(-r²/2h²), for some h.",
+        (Property.GAUSSIAN,),
         (),
         lambda problem, known, proof: Derivation(gaussian.recognise(problem)),
     ),

@@ -121,7 +121,9 @@ def _lemma(term: Term, cell: Cell, proof: Evidence, given: Conditions) -> Step:
     given.show(scale, POSITIVE)
     given.show(factor, NONNEGATIVE)
     given.equal(term, factor * LEMMAS[proof["name"]](scale * variable(cell.names[-1])))
-    return step(", by the partial fractions of {name}.", name=proof["name"])
+    return step(
+        ", by the partial fractions of {name}.", name=proof["name"], cites="partial fractions"
+    )
 
 
 RULES: dict[str, Callable[[Term, Cell, Evidence, Conditions], Step]] = {

@@ -19,7 +19,8 @@ def law(entry: Entry) -> Law:
         steps = replayed(entry, proof)
         if entry in OF_KERNELS.values():
             is_moving = entry is OF_KERNELS["information_force"]
-            return Derivation([step(_PROFILE + _DIAGONAL * is_moving), *steps])
-        return Derivation([unit_mass(), *steps] if CONVOLUTION in entry.claims else steps)
+            return Derivation([step(_PROFILE + _DIAGONAL * is_moving), *steps], is_general=True)
+        first = [unit_mass()] if CONVOLUTION in entry.claims else []
+        return Derivation([*first, *steps], is_general=bool(entry.premise))
 
-    return Law(entry.words, (entry.premise,) if entry.premise else (), check)
+    return Law(entry.claims, (entry.premise,) if entry.premise else (), check)

@@ -12,7 +12,7 @@ import sympy as sp
 from bregkit.symbolic.checker.arithmetic.calculus import branches, jumps, lacks_value, resolve
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, certain_signs
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior
 from bregkit.symbolic.checker.readers.iterated import ambiguous_point
 from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term

@@ -30,7 +30,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 
 Point = Mapping[str, Term]
 # The outer symbol is 2^-bits from its value, and the inner one that distance to a high power.

@@ -18,7 +18,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.iterated import order_matters
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
 from bregkit.symbolic.checker.scalar.maximum import as_maximum

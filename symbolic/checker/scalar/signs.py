@@ -192,6 +192,7 @@ def _lemma(term: Term, cell: Cell, proof: Evidence) -> Fact:
         f", since {{value}} {'>' if lemma.side > 0 else '<'} {{bound}}{{range}} ({lemma.source})."
     )
     values = {"value": lemma.value, "bound": lemma.bound, "range": Cell((lemma.range,))}
+    values["cites"] = lemma.source
     return Fact(POSITIVE, step(text, given.aside, **values))
 
 

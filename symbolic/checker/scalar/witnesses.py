@@ -26,7 +26,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, choose, sides
 from bregkit.symbolic.checker.scalar.limits import limit
 from bregkit.symbolic.checker.scalar.signs import Conditions, side

@@ -171,12 +171,8 @@ CLAIMS = {
 }
 
 _CROSS = "the cross-entropy of any potential"
-PROPERNESS = Entry(table.PROPERNESS.words, (_CROSS, "the expected score of any potential"))
-STRICTNESS = Entry(
-    "The score is proper, and ⟨p, S(q)⟩ < F(p) = ⟨p, S(p)⟩ for any distributions p ≠ q that lie "
-    "inside the domain.",
-    ("the cost of a lie to any potential",),
-)
+PROPERNESS = Entry((_CROSS, "the expected score of any potential"))
+STRICTNESS = Entry(("the cost of a lie to any potential",))
 _PARTS = {
     "cross_entropy": (_CROSS,),
     "three_point": ("the three points of any potential",),

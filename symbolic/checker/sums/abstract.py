@@ -18,6 +18,8 @@ PREDICATES = {
     "dual": "{} is a slope of f",  # at a point where f is smooth
 }
 finite, smooth, dual = (partial(call, op) for op in PREDICATES)
+# In short, what a hypothesis with one of these in it asks for.
+CONDITIONS = {"smooth": "smooth points", "dual": "slopes in the dual domain", "f″": "G > 0"}
 
 
 def domain(term: Term) -> Term | None:

@@ -14,7 +14,7 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
     POSITIVE,
     Signs,
 )
-from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, subterms
+from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, subterms
 from bregkit.symbolic.checker.sums.language import extent, extents, free, group, symbol
 from bregkit.symbolic.checker.sums.notation import Shown, text
 
@@ -55,6 +55,15 @@ class Claim:
     @property
     def ranges(self) -> tuple[tuple[Term, ...], ...]:
         return extents(*(r.gap for r in (*self.hypotheses, *self.conclusions)))
+
+    @property
+    def briefly(self) -> str:
+        """The hypotheses of a law. Its indices run over all entries, of which there are some."""
+        limits = [str(Shown(h)) for h in self.hypotheses if not self._is_size(h)]
+        return "; ".join([*(f"{text(i)} is one index" for i in self.fixed), *limits])
+
+    def _is_size(self, hypothesis: Relation) -> bool:
+        return any(hypothesis == (hi + 1, "≥", ONE) for lo, hi in self.ranges if lo is ZERO)
 
     @property
     def assumed(self) -> str:

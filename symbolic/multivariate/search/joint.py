@@ -23,7 +23,6 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 from bregkit.symbolic.checker.multivariate import joint
 from bregkit.symbolic.checker.multivariate import summed as rules
 from bregkit.symbolic.checker.multivariate.joint import ENTRY, Region, Sheet, addends
-from bregkit.symbolic.checker.multivariate.problems import Joint
 from bregkit.symbolic.checker.multivariate.squares import (
     determinant,
     dot,
@@ -31,6 +30,7 @@ from bregkit.symbolic.checker.multivariate.squares import (
     hessian,
     semidefinite,
 )
+from bregkit.symbolic.checker.problems import Joint
 from bregkit.symbolic.checker.scalar.definedness import choose
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
 from bregkit.symbolic.checker.steps import Rejected

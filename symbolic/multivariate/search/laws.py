@@ -8,7 +8,7 @@ from typing import Any
 
 from bregkit.symbolic.checker.multivariate import joint as joint_rules
 from bregkit.symbolic.checker.multivariate import summed as summed_rules
-from bregkit.symbolic.checker.multivariate.problems import Joint
+from bregkit.symbolic.checker.problems import Joint
 from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
 from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.multivariate.search import joint, refute, summed

@@ -16,9 +16,8 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, sign_at
 from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
 from bregkit.symbolic.checker.arithmetic.intervals import Ball
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, number, substitute
-from bregkit.symbolic.checker.multivariate.problems import Fixed, Joint, Summed
 from bregkit.symbolic.checker.multivariate.squares import dot, gradient, hessian
-from bregkit.symbolic.checker.problem import Problem
+from bregkit.symbolic.checker.problems import Fixed, Joint, Problem, Summed
 from bregkit.symbolic.checker.scalar.scores import value
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.search import graph, refute

@@ -26,7 +26,6 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 from bregkit.symbolic.checker.multivariate import summed
 from bregkit.symbolic.checker.multivariate.joint import addends
 from bregkit.symbolic.checker.multivariate.ledger import side_of_zero
-from bregkit.symbolic.checker.multivariate.problems import Summed
 from bregkit.symbolic.checker.multivariate.squares import (
     Matrix,
     dot,
@@ -35,6 +34,7 @@ from bregkit.symbolic.checker.multivariate.squares import (
     plus_square,
 )
 from bregkit.symbolic.checker.multivariate.summed import Case
+from bregkit.symbolic.checker.problems import Summed
 from bregkit.symbolic.checker.scalar.definedness import curves
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.multivariate.search.squares import eliminated

@@ -26,8 +26,7 @@ from bregkit.symbolic.checker.radial.integral import angle, moment
 from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.scalar.limits import Approach
-from bregkit.symbolic.checker.steps import Evidence, Rejected
-from bregkit.symbolic.checker.theorem import replaying
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.radial.search.forms import constant, expansions, index, tidied
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.forms import Light, factored, multiplicands, summands

@@ -9,14 +9,13 @@ from itertools import count
 
 from bregkit.symbolic.checker.arithmetic.intervals import Signs
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
-from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.checker.sums import rules
 from bregkit.symbolic.checker.sums.claims import SIGNS, Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
 from bregkit.symbolic.checker.sums.notation import Shown
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.goals import Budget, goals_in
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.sums.search import numbers

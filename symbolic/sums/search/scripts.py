@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.checker.steps import Evidence, replaying
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.library import CLAIMS
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.sums.search import (
     on_bayes,

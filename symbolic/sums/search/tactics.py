@@ -16,14 +16,13 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
 )
 from bregkit.symbolic.checker.arithmetic.terms import HALF, Term, mul, subterms
 from bregkit.symbolic.checker.statements.vocabulary import x, y
-from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.checker.sums import ends, rules
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.language import bare, extent, group, summand, total
 from bregkit.symbolic.checker.sums.library import CLAIMS
 from bregkit.symbolic.checker.sums.notation import Shown
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.search.goals import Exhausted
 from bregkit.symbolic.search.prover import Open

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from bregkit.symbolic.checker.arithmetic.terms import add
 from bregkit.symbolic.checker.readers.consistency import contradiction
-from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import library, witness
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.language import group
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.search import counterexamples, tactics
 

@@ -41,8 +41,8 @@ from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.multivariate.squares import semidefinite
 from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.signs import Conditions
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import refute, replaying
+from bregkit.symbolic.checker.steps import Rejected, replaying
+from bregkit.symbolic.checker.theorem import refute
 from bregkit.symbolic.multivariate.search import summed as search
 from bregkit.symbolic.search.goals import goal
 from bregkit.symbolic.search.prover import Open as NoProof
@@ -311,7 +311,7 @@ DIRICHLET = summed(total(loggamma(p)) - loggamma(mass), POSITIVE)
 )
 def test_witnesses(potential, law, first, second, holds):
     witness = terms({"at": {}, "q": second, **({"p": first} if first else {})}) | {"along": 0}
-    assert passes(lambda _: refute(potential.problem, law, witness, potential.laws)) is holds
+    assert passes(lambda _: refute(potential.problem, law, witness)) is holds
 
 
 RENYI = log(total(p**a)) / (a - 1)
@@ -345,11 +345,11 @@ def damaged(node, chance):
 @pytest.mark.parametrize(("true", "false"), NEIGHBOURS, ids=lambda v: str(v.formula))
 def test_no_damage_makes_a_certificate_fit_a_false_neighbour(true, false):
     text, chance = bk.prove(true, "strict_convexity").certificate, random.Random(1)
-    assert certificate.replay(true.problem, text, true.laws)["strict_convexity"].holds
+    assert certificate.replay(true.problem, text)["strict_convexity"].holds
     for count in range(40):
         document = json.loads(text)
         for _ in range(count % 4):
             entry = chance.choice([*document["laws"].values()])
             entry["evidence"] = damaged(entry["evidence"], chance)
         with pytest.raises((Rejected, certificate.Unreadable)):
-            certificate.replay(false.problem, json.dumps(document), false.laws)
+            certificate.replay(false.problem, json.dumps(document))

@@ -35,7 +35,7 @@ import bregkit as bk
 from bregkit.cli import app
 from bregkit.symbolic.catalogue import multivariate as catalogue
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.laws import LAWS as SEPARABLE_LAWS
+from bregkit.symbolic.checker.scalar.laws import LAWS as SEPARABLE_LAWS
 
 CATALOGUE = [v for v in vars(catalogue).values() if isinstance(v, bk.Potential)]
 
@@ -46,7 +46,7 @@ def test_the_catalogue_is_as_declared_without_z3(potential):
     assert [*report] == [*SEPARABLE_LAWS] and report.as_declared
     assert report["strict_properness"].status == "proved"
     assert not any(verdict.queries for verdict in report.values())
-    replayed = certificate.replay(potential.problem, report.certificate, potential.laws)
+    replayed = certificate.replay(potential.problem, report.certificate)
     assert replayed["strict_convexity"].holds is not bool(potential.expect_refuted)
     assert "convex on the simplex" in report["strict_properness"].proof
 

@@ -106,7 +106,7 @@ def test_a_proved_kernel_has_no_negative_eigenvalue(formula):
     kernel = declared(formula)
     report = bk.prove(kernel, [PD])
     assert report[PD].status == "proved" and not report[PD].queries
-    assert certificate.replay(kernel.problem, report.certificate, kernel.laws)[PD].holds
+    assert certificate.replay(kernel.problem, report.certificate)[PD].holds
     cube = np.array([*itertools.product([0.0, 1.0], repeat=4)])
     for points in (0.3 * cube, cube, np.random.default_rng(1).normal(size=(16, 2))):
         assert np.linalg.eigvalsh(gram(kernel, AT, points)).min() > -1e-12
@@ -117,7 +117,7 @@ def test_a_witness_has_a_negative_quadratic_form(formula):
     kernel = declared(formula)
     verdict = bk.prove(kernel, [PD])[PD]
     assert verdict.status == "refuted"
-    assert not certificate.replay(kernel.problem, verdict.certificate, kernel.laws)[PD].holds
+    assert not certificate.replay(kernel.problem, verdict.certificate)[PD].holds
     found, evidence = verdict.witness, verdict.theorem.evidence
     at = {p: found[p.name] for p in kernel.params}
     if "pole" in verdict.reason:

@@ -11,12 +11,11 @@ from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ONE, ZERO
 from bregkit.symbolic.checker.radial.integral import moment
-from bregkit.symbolic.checker.radial.laws import GAUSSIAN_LAWS
 from bregkit.symbolic.checker.radial.monotone import monotone
 from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
 from bregkit.symbolic.checker.scalar.definedness import Arc
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import establish, refute, replaying
+from bregkit.symbolic.checker.steps import Rejected, replaying
+from bregkit.symbolic.checker.theorem import establish, refute
 
 r, a, d = sp.symbols("r a d")
 PD, HALF = "positive_definiteness", Rational(1, 2)
@@ -195,7 +194,7 @@ def evidence(declared, law=PD):
 
 def forge(declared, proof, law=PD):
     known = bk.prove(declared, ["definedness"])["definedness"].theorem.lineage()
-    return establish(declared.problem, law, proof, known, declared.laws)
+    return establish(declared.problem, law, proof, known)
 
 
 @pytest.mark.parametrize(
@@ -263,7 +262,7 @@ def test_a_forged_witness_is_rejected(change, fault):
     witness = evidence(kernel(exp(-(r**a)), sp.Interval.Lopen(0, 3))) | {"at": {"a": 2 * ONE}}
     honest = kernel(exp(-(r**a)), sp.Interval.Lopen(0, 2))
     with pytest.raises(Rejected, match=fault):
-        refute(honest.problem, PD, witness | change, honest.laws)
+        refute(honest.problem, PD, witness | change)
 
 
 def test_a_jump_refutes_a_potential_but_not_a_kernel():
@@ -279,7 +278,7 @@ def test_a_law_is_not_granted_without_its_premise():
     gaussian, quartic = kernel(exp(-(r**2))), kernel(exp(-(r**4)))
     text = bk.prove(gaussian, ["semigroup"]).certificate
     with pytest.raises(Rejected, match=r"^gaussian"):
-        certificate.replay(quartic.problem, text, GAUSSIAN_LAWS)
+        certificate.replay(quartic.problem, text)
     signs = evidence(gaussian, "divergence_sign")
     with pytest.raises(Rejected, match="positive_definiteness is not proved"):
         forge(quartic, signs, "divergence_sign")

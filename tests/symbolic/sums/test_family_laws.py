@@ -7,11 +7,10 @@ import pytest
 import bregkit as bk
 from bregkit.symbolic.checker.statements import families as f
 from bregkit.symbolic.checker.statements.vocabulary import Vector, eq, g, k, mass, t, w
-from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import rules
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import WORK, Open
 from bregkit.symbolic.sums.search import scripts
 from bregkit.symbolic.sums.search.draft import Draft, Effort

@@ -13,9 +13,8 @@ from math import prod
 import sympy as sp
 
 from bregkit.symbolic.checker.readers.claims import read
-from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums.context import Context
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.search.draft import Draft, Effort, by_algebra
 

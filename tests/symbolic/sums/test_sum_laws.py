@@ -12,10 +12,9 @@ import bregkit as bk
 from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.statements.table import GENERAL, OF_POTENTIALS
-from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import library, rules
 from bregkit.symbolic.checker.sums.library import CLAIMS, EVERY_CLAIM
-from bregkit.symbolic.checker.theorem import replaying
 from bregkit.symbolic.sums.search import scripts
 
 x = sp.Symbol("x")

@@ -36,7 +36,7 @@ from bregkit.symbolic.checker.statements.vocabulary import (
     x,
     y,
 )
-from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import ends, rules, witness
 from bregkit.symbolic.checker.sums.abstract import f, finite, inverse, slope, smooth
 from bregkit.symbolic.checker.sums.claims import Claim
@@ -52,7 +52,6 @@ from bregkit.symbolic.checker.sums.language import (
     total,
 )
 from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
-from bregkit.symbolic.checker.theorem import replaying
 
 OTHER = (ZERO, m - 1)
 
