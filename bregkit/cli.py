@@ -66,10 +66,14 @@ def _ranges(ranges: dict[Any, Any]) -> str:
     return ", ".join(f"{symbol} in {interval(extent)}" for symbol, extent in ranges.items())
 
 
+def _aside(label: str) -> tuple[str, str]:
+    return f"  {label}" if label else "", "dim"
+
+
 def _print_verdicts(report: Report) -> None:
     width, said = max(map(len, report)), set()
     for v in report.values():
-        say(f"  {v.law:{width}}  ", (v.status, _COLOURS[v.status]), v.remark)
+        say(f"  {v.law:{width}}  ", (v.status, _COLOURS[v.status]), v.remark, _aside(v.label))
         if v.reason and v.reason not in said and not v.excused:
             said.add(v.reason)
             say(f"    {v.reason}")
@@ -171,9 +175,7 @@ def check(
                 label: {law: _entry(v, v.holds_for) for law, v in report.items()}
                 for label, report in reports.items()
             },
-            "claims": {
-                label: {"statement": v.statement, **_entry(v, None)} for label, v in claims.items()
-            },
+            "claims": {label: _entry(v, None) for label, v in claims.items()},
             "stale": stale_files,
         }
         print(json.dumps(document, indent=2))
@@ -198,6 +200,10 @@ def _entry(verdict: Verdict | ClaimVerdict, holds_for: dict[Any, Any] | None) ->
     return {
         "status": verdict.status,
         "as_declared": verdict.as_declared,
+        "statement": verdict.statement,
+        "basis": verdict.basis,
+        "conditions": verdict.conditions,
+        "lemmas": verdict.lemmas,
         "reason": verdict.reason,
         "witness": strings(verdict.witness),
         "holds_for": strings(holds_for),
@@ -246,6 +252,7 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
     """The standings that the laws have."""
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.steps import Rejected
+    from bregkit.symbolic.prose import label
     from bregkit.symbolic.standing import standing
 
     if not path.exists():
@@ -262,8 +269,9 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
     holds = {law: theorem.holds for law, theorem in theorems.items()}
     for law in laws:
         status = {True: "proved", False: "refuted", None: "missing"}[holds.get(law)]
+        how = label(theorems[law]) if holds.get(law) else ""
         trust = ", resting on z3" if law in theorems and theorems[law].queries else ""
-        say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust)
+        say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust, _aside(how))
         if holds.get(law) and (scope := potential.scope(theorems[law])):
             say(f"    {scope}")
     return {standing(law, holds.get, potential.expect_refuted, potential.laws) for law in laws}

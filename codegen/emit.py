@@ -65,9 +65,8 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     if potential.declared_score:  # it must be the score that its potential gives back
         needed["properness"] = "a proper score"
     require(report, needed, allow_unproved)
-    laws = {law: report[law].status for law in LAWS}
     accepted = ("proved", "unknown") if allow_unproved else ("proved",)
     # stabilise and lower: formulas -> kernels
-    kernels, names = lowered(potential, invertible=laws["strict_convexity"] in accepted)
+    kernels, names = lowered(potential, invertible=report["strict_convexity"].status in accepted)
     # render: kernels -> source
-    return render.module(potential, kernels, names, laws)
+    return render.module(potential, kernels, names, report)

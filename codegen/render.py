@@ -18,6 +18,7 @@ from bregkit.codegen.ir import Form, Kernel, Program
 from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.report import Report
 from bregkit.symbolic.separable import SeparablePotential
 
 UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
@@ -150,14 +151,18 @@ def function_slots(
     }
 
 
-def verdicts(laws: Mapping[str, str]) -> list[str]:
-    """The lines of a header that state each law's status."""
+def verdicts(report: Report) -> list[str]:
+    """The lines of a header that state each law's status, and the label of each proved one."""
     headings = {"proved": "Proved", "refuted": "Refuted", "unknown": "NOT PROVED (unknown)"}
-    return [
-        wrapped(f"{heading}: {', '.join(found)}.", "")
-        for status, heading in headings.items()
-        if (found := [law for law in laws if laws[law] == status])
-    ]
+    lines = []
+    for status, heading in headings.items():
+        found = [verdict for verdict in report.values() if verdict.status == status]
+        if found:
+            lines.append(wrapped(f"{heading}: {', '.join(v.law for v in found)}.", ""))
+        for label in dict.fromkeys(v.label for v in found if v.label):
+            names = ", ".join(v.law for v in found if v.label == label)
+            lines.append(wrapped(f"    {names}: {label}.", " " * 8))
+    return lines
 
 
 def parameter(name: str, r: sp.Interval) -> str:
@@ -180,9 +185,10 @@ def module(
     potential: SeparablePotential,
     kernels: list[Kernel],
     names: Mapping[Expr, str],
-    laws: Mapping[str, str],
+    report: Report,
 ) -> str:
-    """The source of a potential's module. `laws` are the verdicts that its header states."""
+    """The source of a potential's module. Its header states the verdicts of `report`."""
+    laws = {law: verdict.status for law, verdict in report.items()}
     roles = {role: names[potential.fresh(role)] for role in ("p", "q", "theta", "g", "y", "v")}
     parameters, by_name = [names[s] for s in potential.params], {k.name: k for k in kernels}
     functions = [f for f in FUNCTIONS if f.needs in by_name]
@@ -193,7 +199,7 @@ def module(
         f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(r)}" for symbol, r in ranges),
         "",
-        *verdicts(laws),
+        *verdicts(report),
     ]
     if "unknown" in (laws["convexity"], laws["properness"]) or (
         laws["strict_convexity"] == "unknown" and invertible

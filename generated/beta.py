@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6a4dc8a6e9e1b3b90270
+# Written by bregkit; do not edit. Digest of the lines below: f9fdbfcb61dcf560ba6b
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -7,6 +7,10 @@
     beta in (-oo, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

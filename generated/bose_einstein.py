@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 25f4f1428d49635075af
+# Written by bregkit; do not edit. Digest of the lines below: 778bf3adc7541035ba5d
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -6,6 +6,10 @@
     x in [0, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b9d6ea8369db554a61d
+# Written by bregkit; do not edit. Digest of the lines below: ba99edb3e75cafd57716
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -7,6 +7,9 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Beta integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| over d dimensions is finite exactly where d < 2.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

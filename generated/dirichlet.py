@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e7b6e57b35910e110070
+# Written by bregkit; do not edit. Digest of the lines below: 5a9a2d414545c0919ed0
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -6,6 +6,9 @@
     t in (-1, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
+        points, n ≥ 2).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb85cc12ed76b70b6517
+# Written by bregkit; do not edit. Digest of the lines below: 4ae8cd8fbd5e68869e85
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -7,6 +7,8 @@
     h in (0, oo)
 
 Proved: definedness, normalization.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Beta integral (positive distances).
 Refuted: positive_definiteness.
 The integral of |k| is finite in every dimension.
 It is not proved positive definite, so its MMD is not promised to be a distance: mmd2 and the

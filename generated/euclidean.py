@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 09a81d929b4ced20f3bc
+# Written by bregkit; do not edit. Digest of the lines below: 809d8438eae0018d5c4e
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -6,6 +6,10 @@
     x in (-oo, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

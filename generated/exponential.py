@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 22f97a9d98c3b02d8fcc
+# Written by bregkit; do not edit. Digest of the lines below: 4f4c034181b9bb082bf9
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -6,6 +6,10 @@
     x in (-oo, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

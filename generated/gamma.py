@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 69c174c61ed5311e09b0
+# Written by bregkit; do not edit. Digest of the lines below: bc2fd6bc3307ab75cc29
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -7,6 +7,9 @@
     t2 in (-oo, 0)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
+        points).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

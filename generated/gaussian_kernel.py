@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fd8546c82d7ebb62dd70
+# Written by bregkit; do not edit. Digest of the lines below: ba6f042540b97a452352
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -7,6 +7,9 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Gamma integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 44d11698ecdd29e14b96
+# Written by bregkit; do not edit. Digest of the lines below: 12a461029be746c0f38c
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -6,6 +6,10 @@
     x in [-1, 1]
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

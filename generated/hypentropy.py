@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43bf54bf0bb367074f2a
+# Written by bregkit; do not edit. Digest of the lines below: aa75413058a42eeebbbc
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -7,6 +7,10 @@
     beta in (0, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 465ffdca9030a24f7231
+# Written by bregkit; do not edit. Digest of the lines below: 58beed9b1c8f6955e7cd
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -7,6 +7,9 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Beta integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| is infinite in every dimension, so k cannot be normalised.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

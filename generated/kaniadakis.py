@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 50226537468bf05435ff
+# Written by bregkit; do not edit. Digest of the lines below: 0853b810dfb0d1fffd23
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -7,6 +7,10 @@
     kappa in (-1, 1)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

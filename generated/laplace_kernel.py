@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f48afe2f6df7d723508e
+# Written by bregkit; do not edit. Digest of the lines below: 32e3eeb3918b2747c3ba
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -7,6 +7,9 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Gamma integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a7a6e2a8ff24e0a5efea
+# Written by bregkit; do not edit. Digest of the lines below: 7e5d9315b14fa8102059
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -6,6 +6,9 @@
     t in (0, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
+        points, n ≥ 2).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 45c08b1599c42ea09ee0
+# Written by bregkit; do not edit. Digest of the lines below: c47ed8e6ffaafae95f0d
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -7,6 +7,9 @@
     t2 in (-oo, 0)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
+        points).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

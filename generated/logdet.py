@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f09bf7ae1db686f9de83
+# Written by bregkit; do not edit. Digest of the lines below: ee5fd9cf53e1ba0e6f34
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -7,6 +7,9 @@
 
 Each point is a symmetric matrix in the last two axes.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity: rests on the spectral lemma (interior points).
+    properness, strict_properness: corollary of a general theorem (interior points).
+    inverse_mirror_map: derived for this declaration (interior points).
 """
 
 from collections.abc import Sequence

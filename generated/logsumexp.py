@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ac7028af079555b54d6c
+# Written by bregkit; do not edit. Digest of the lines below: ca62d53fea1280bcffe5
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -6,6 +6,8 @@
     x in (-oo, oo)
 
 Proved: convexity, properness, strict_properness.
+    convexity, strict_properness: derived for this declaration (interior points, n ≥ 2).
+    properness: corollary of a general theorem (interior points, n ≥ 2).
 Refuted: strict_convexity, inverse_mirror_map.
 """
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c2e57af2b11226dc62ad
+# Written by bregkit; do not edit. Digest of the lines below: 243692da997f762ee8c6
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -8,6 +8,10 @@
 
 Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity: rests on Rayleigh's lemma (interior points).
+    strict_convexity: rests on the spectral lemma and Rayleigh's lemma (interior points).
+    properness, strict_properness: corollary of a general theorem (interior points).
+    inverse_mirror_map: derived for this declaration (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1f2792e7a768fe244a29
+# Written by bregkit; do not edit. Digest of the lines below: 81df236d3d46c2486bfb
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -7,6 +7,9 @@
     h in (0, oo)
 
 Proved: definedness, normalization, positive_definiteness.
+    definedness: derived for this declaration (positive distances).
+    normalization: rests on polar coordinates and the Gamma integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: afcbf572b38da758b551
+# Written by bregkit; do not edit. Digest of the lines below: 51676061cf2ded89ff3d
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -9,6 +9,10 @@
 
 Each point is a row along `axis`: the vector's d entries, then the matrix's d².
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity: rests on the fraction lemma (interior points).
+    strict_convexity: rests on the spectral lemma and the fraction lemma (interior points).
+    properness, strict_properness: corollary of a general theorem (interior points).
+    inverse_mirror_map: derived for this declaration (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6d7d7984713327e06e93
+# Written by bregkit; do not edit. Digest of the lines below: 8c23d0bc30b927e92902
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -7,6 +7,9 @@
     t2 in (-oo, 0)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: derived for this declaration (interior
+        points).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

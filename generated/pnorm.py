@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d8f6454b55eb2b6b886a
+# Written by bregkit; do not edit. Digest of the lines below: 834af131c1ba892da2ce
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -7,6 +7,9 @@
     p in (1, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, strict_properness: derived for this declaration (interior
+        points, n ≥ 2).
+    properness, inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
 """
 
 from collections.abc import Sequence

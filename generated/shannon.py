@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1cf999085dfd48b1af29
+# Written by bregkit; do not edit. Digest of the lines below: ce61e8d7aadc31112ded
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -6,6 +6,10 @@
     x in [0, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

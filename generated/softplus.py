@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9d7231012232d2f4d012
+# Written by bregkit; do not edit. Digest of the lines below: dbb25a56178d71d71593
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -6,6 +6,10 @@
     x in (-oo, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

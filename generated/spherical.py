@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 330a99aeaa7a94d3f1b0
+# Written by bregkit; do not edit. Digest of the lines below: 8f17794919232f483cac
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -6,6 +6,8 @@
     x in [0, oo)
 
 Proved: convexity, properness, strict_properness.
+    convexity, strict_properness: derived for this declaration (interior points, n ≥ 2).
+    properness: corollary of a general theorem (interior points, n ≥ 2).
 Refuted: strict_convexity, inverse_mirror_map.
 """
 

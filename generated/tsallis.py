@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0143b0da465862bdb087
+# Written by bregkit; do not edit. Digest of the lines below: 76966ab0b2cbd7303166
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -7,6 +7,10 @@
     alpha in (0, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
+        points).
+    properness, strict_properness: corollary of a general theorem (interior points, smooth
+        points).
 """
 
 from collections.abc import Sequence

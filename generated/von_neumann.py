@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e39b3474823bf2b31552
+# Written by bregkit; do not edit. Digest of the lines below: cdb6faec6eeedda7fbf1
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -7,6 +7,9 @@
 
 Each point is a symmetric matrix in the last two axes.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
+    convexity, strict_convexity: rests on the spectral lemma (interior points).
+    properness, strict_properness: corollary of a general theorem (interior points).
+    inverse_mirror_map: derived for this declaration (interior points).
 """
 
 from collections.abc import Sequence

@@ -26,6 +26,8 @@ class Judged(Protocol):
     @property
     def status(self) -> str: ...
     @property
+    def label(self) -> str: ...
+    @property
     def reason(self) -> str: ...
     @property
     def proof(self) -> str: ...
@@ -78,7 +80,7 @@ def verdicts_html(verdicts: Iterable[Judged], title: str = "") -> str:
         status = f'<b style="color: {COLOURS[v.status]}">{v.status}</b>'
         proof = f'<pre style="white-space: pre-wrap">{escape(v.proof)}</pre>'
         detail = f"<details><summary>{escape(v.summary)}</summary>{proof}</details>"
-        cells = f"<code>{escape(v.law)}</code>", status, detail + escape(v.reason)
+        cells = f"<code>{escape(v.law)}</code>", status, escape(v.label), detail + escape(v.reason)
         return f"<tr>{''.join(f'<td {_CELL}>{cell}</td>' for cell in cells)}</tr>"
 
     head = f"<p><b>{escape(title)}</b></p>" if title else ""
@@ -86,5 +88,5 @@ def verdicts_html(verdicts: Iterable[Judged], title: str = "") -> str:
 
 
 def verdicts_latex(verdicts: Iterable[Judged], title: str = "") -> str:
-    rows = (" & ".join(map(text, (v.law, v.status, v.reason))) for v in verdicts)
-    return _array([text(title), *rows] if title else rows, "lll")
+    rows = (" & ".join(map(text, (v.law, v.status, v.label, v.reason))) for v in verdicts)
+    return _array([text(title), *rows] if title else rows, "llll")

@@ -125,11 +125,24 @@ def lines(step: Step, depth: int = 0, context: Cell | None = None) -> Iterator[s
             yield from lines(reason, depth + bool(text), context)
 
 
+def label(theorem: Theorem) -> str:
+    """How a proved law was come by, and on what conditions it holds."""
+    inherited = {lemma for premise in theorem.premises for lemma in premise.lemmas}
+    cited = [lemma for lemma in theorem.lemmas if lemma not in inherited] or theorem.lemmas
+    basis = {
+        "derived": "derived for this declaration",
+        "corollary": "corollary of a general theorem",
+        "lemma": f"rests on {' and '.join(cited)}",
+    }[theorem.basis]
+    conditions = ", ".join(theorem.proposition.conditions)
+    return f"{basis} ({conditions})" if conditions else basis
+
+
 def proof(theorem: Theorem) -> str:
     """The theorem's proof, after those of the laws that it rests on."""
-    blocks = []
+    blocks = [theorem.proposition.subject]
     for name, t in theorem.lineage().items():
-        head = f"{name}{'' if t.holds else ' fails'}: {t.statement}"
+        head = f"{name}{'' if t.holds else ' fails'}: {t.proposition.assertion}"
         uses = [f"  Using {', '.join(p.law for p in t.premises)}."] if t.premises else []
         blocks.append("\n".join([head, *uses, *(line for s in t.steps for line in lines(s, 1))]))
     return "\n\n".join(blocks)

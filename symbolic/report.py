@@ -36,8 +36,39 @@ class Witness(dict[str, Expr]):
         return self.text
 
 
-class Displayed:
-    """How a notebook shows a verdict."""
+class Outcome:
+    """What the verdicts on laws and on claims share."""
+
+    theorem: Theorem | None
+
+    @property
+    def _proved(self) -> Theorem | None:
+        return self.theorem if self.theorem and self.theorem.holds else None
+
+    @property
+    def basis(self) -> str | None:
+        """Where proved: "derived" for this input, a "corollary", or resting on a cited "lemma"."""
+        return self._proved.basis if self._proved else None
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Where proved: in short, the limits that `statement` has in full."""
+        return self._proved.proposition.conditions if self._proved else ()
+
+    @property
+    def label(self) -> str:
+        """Where proved: the basis and the conditions, in words."""
+        return prose.label(self._proved) if self._proved else ""
+
+    @property
+    def lemmas(self) -> tuple[str, ...]:
+        """The cited lemmas on which the verdict rests, through its premises too."""
+        return self.theorem.lemmas if self.theorem else ()
+
+    @property
+    def queries(self) -> tuple[str, ...]:
+        """The SMT-LIB questions on whose answers the verdict rests. Mostly there are none."""
+        return self.theorem.queries if self.theorem else ()
 
     def _repr_html_(self) -> Any:
         return late("display").verdicts_html([self])
@@ -47,7 +78,7 @@ class Displayed:
 
 
 @dataclass(frozen=True)
-class Verdict(Displayed):
+class Verdict(Outcome):
     law: str
     potential: Declaration = field(repr=False)
     status: Status
@@ -78,11 +109,6 @@ class Verdict(Displayed):
     def certificate(self) -> str | None:
         """JSON that `bregkit verify` replays."""
         return certificate.dumps(self.potential.name, [self.theorem]) if self.theorem else None
-
-    @property
-    def queries(self) -> tuple[str, ...]:
-        """The SMT-LIB questions on whose answers the verdict rests. Mostly there are none."""
-        return self.theorem.queries if self.theorem else ()
 
     @property
     def proof(self) -> str:
@@ -140,7 +166,7 @@ class Report(Mapping[str, Verdict]):
 
     def __repr__(self) -> str:
         width = max(map(len, self), default=0)
-        rows = (f"  {v.law:{width}}  {v.status:7}  {v.reason}".rstrip() for v in self.values())
+        rows = (f"  {v.law:{width}}  {v.status:7}  {_said(v)}".rstrip() for v in self.values())
         return "\n".join([self.potential.name, *rows])
 
     def _repr_html_(self) -> Any:
@@ -158,6 +184,10 @@ class Report(Mapping[str, Verdict]):
         return certificate.dumps(
             self.potential.name, (v.theorem for v in self.values() if v.theorem)
         )
+
+
+def _said(verdict: Verdict) -> str:
+    return ". ".join(filter(None, (verdict.label, verdict.reason)))
 
 
 def prove(

@@ -150,7 +150,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         ),
         "",
         layout,
-        *render.verdicts(laws),
+        *render.verdicts(report),
         *[render.UNPROVED]
         * (laws["convexity"] == "unknown" or (strict == "unknown" and invertible)),
     ]

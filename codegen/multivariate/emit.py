@@ -67,4 +67,4 @@ def emit(potential: Any, allow_unproved: bool) -> str:
         cases.append((condition, Group(f"_case_{k}", own, kernels)))
     smoothed = _smoothed(main) if invertible and not functions.c.symmetry else None
     # render: kernels -> source
-    return module(main, cases, smoothed, laws, invertible, simplex, allow_unproved)
+    return module(main, cases, smoothed, report, invertible, simplex, allow_unproved)

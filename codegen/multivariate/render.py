@@ -20,6 +20,7 @@ from bregkit.codegen.names import interval_text
 from bregkit.codegen.printer import source
 from bregkit.codegen.render import TEMPLATES, Definitions, function_slots, literal, tupled, wrapped
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.report import Report
 
 _DOCS = {
     "potential": "F(p), along `axis`.",
@@ -207,12 +208,13 @@ def module(
     main: Group,
     cases: Sequence[tuple[Expr, Group]],
     smoothed: Group | None,
-    laws: Mapping[str, str],
+    report: Report,
     invertible: bool,
     simplex: bool,
     allow_unproved: bool,
 ) -> str:
-    """The source of the module. `laws` are the verdicts that its header states."""
+    """The source of the module. Its header states the verdicts of `report`."""
+    laws = {law: verdict.status for law, verdict in report.items()}
     functions = main.functions
     c, potential = functions.c, functions.potential
     roles = {role: c.names[c.symbol(role)] for role in ("p", "q", "theta", "g", "y", "v")}
@@ -232,7 +234,7 @@ def module(
         f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(r)}" for symbol, r in potential.ranges.items()),
         "",
-        *render.verdicts(laws),
+        *render.verdicts(report),
     ]
     relied = [
         "convexity",

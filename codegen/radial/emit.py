@@ -188,7 +188,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         f"    {wrapped(formula, ' ' * 8)}",
         *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
         "",
-        *render.verdicts(laws),
+        *render.verdicts(report),
         wrapped(report["normalization"].reason, ""),
         wrapped(_DEFINITE[definite], ""),
         *[render.UNPROVED] * (laws["definedness"] == "unknown"),

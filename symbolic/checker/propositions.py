@@ -83,7 +83,15 @@ class Proposition:
             found += [condition for op, condition in CONDITIONS.items() if op in ops]
         return tuple(dict.fromkeys(found))
 
+    @property
+    def subject(self) -> str:
+        return " ".join(_subject(self.problem))
+
     def __str__(self) -> str:
+        return f"{self.subject} {self.assertion}".lstrip()
+
+    @property
+    def assertion(self) -> str:
         is_own = isinstance(self.problem, Claim)
         is_plain = all(isinstance(part, Property) for part in self.parts)
         sentences = [
@@ -92,7 +100,7 @@ class Proposition:
         ]
         if not self.holds:
             sentences.insert(0, "What follows is not always true.")
-        return " ".join([*_subject(self.problem), *sentences])
+        return " ".join(sentences)
 
 
 def _implication(claim: Claim, in_full: bool) -> str:

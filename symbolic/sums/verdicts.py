@@ -20,7 +20,7 @@ from bregkit.symbolic.checker.sums.laws import (
 )
 from bregkit.symbolic.checker.sums.notation import text
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.report import Displayed, Status, Witness, withheld
+from bregkit.symbolic.report import Outcome, Status, Witness, withheld
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
@@ -31,7 +31,7 @@ QUICK_TRIALS, TRIALS = 150, 1500
 
 
 @dataclass(frozen=True)
-class Verdict(Displayed):
+class Verdict(Outcome):
     """On a general law, or on a user's claim."""
 
     law: str
@@ -59,11 +59,6 @@ class Verdict(Displayed):
         if not self._is_meant_to_fail:
             return ""
         return ", as declared" if self.as_declared else ", but declared as refuted"
-
-    @property
-    def queries(self) -> tuple[str, ...]:
-        """The SMT-LIB questions on whose answers the verdict rests. Mostly there are none."""
-        return self.theorem.queries if self.theorem else ()
 
     @property
     def witness(self) -> Witness | None:
