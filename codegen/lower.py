@@ -14,7 +14,8 @@ from sympy.core.function import AppliedUndef
 from bregkit.codegen import primitives
 from bregkit.codegen.ir import Argument, Program, Result, Step
 from bregkit.symbolic.checker.arithmetic.functions import lookup
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 
 _ONE = Fraction(1)
 _SPECIAL = {sp.oo: inf, -sp.oo: -inf, sp.nan: nan}

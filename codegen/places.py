@@ -14,8 +14,9 @@ from bregkit.codegen.conditions import possible
 from bregkit.codegen.rewrites import shortest, slope
 from bregkit.symbolic.checker.arithmetic.calculus import guards
 from bregkit.symbolic.checker.readers.ball import signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.declaration import Declaration
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, Piece, cases
 from bregkit.symbolic.separable import SeparablePotential

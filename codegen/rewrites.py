@@ -12,7 +12,8 @@ import sympy as sp
 from bregkit.codegen.primitives import VALUE, erfc, expm1, kept, log1p
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.readers.ball import signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.readable import sure_sign
 from bregkit.symbolic.search.forms import Forms, Light
 

@@ -11,8 +11,8 @@ from typing import Any
 import sympy as sp
 from flint import arb, ctx
 
-from bregkit.symbolic.checker.readers.ball import evaluator
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import evaluator
 
 
 def _size(random: Random, least: int, most: int) -> float:

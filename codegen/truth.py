@@ -13,8 +13,8 @@ from flint import arb
 
 from bregkit.codegen import samples
 from bregkit.codegen.rewrites import slope
-from bregkit.symbolic.checker.readers.ball import evaluator
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import evaluator
 from bregkit.symbolic.pieces import Case
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.terms import subterms
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.pieces import Case, NoLayout, by_case, removable
 from bregkit.symbolic.readable import readable
 

@@ -14,7 +14,8 @@ from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.checker.readers.ball import interior
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case, NoLayout, Piece, by_case, cases
 from bregkit.symbolic.readable import forms_of, readable, shortest

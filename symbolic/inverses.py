@@ -2,9 +2,10 @@
 
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute, variable
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.proofs import inverse
 
 

@@ -9,7 +9,8 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.terms import TooLarge, substitute
 from bregkit.symbolic.checker.readers.ball import interior
-from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.regions import Region, Tree, explore
 from bregkit.symbolic.search.series import NoLimit

@@ -14,8 +14,8 @@ import sympy as sp
 from bregkit.symbolic.checker.arithmetic.calculus import guards
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
-from bregkit.symbolic.checker.readers.ball import within
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import to_sympy, within
 from bregkit.symbolic.search.layout import NoLayout, Stretch, layout
 from bregkit.symbolic.search.regions import Fork, Region, sign
 

@@ -22,10 +22,10 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
     POSITIVE,
 )
 from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute, variable
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar.inverse import THETA
 from bregkit.symbolic.checker.steps import Step
 from bregkit.symbolic.checker.theorem import Theorem
+from bregkit.symbolic.expressions import to_sympy
 
 _SIGNS = {
     POSITIVE: "> 0",

@@ -11,7 +11,8 @@ import sympy as sp
 from bregkit.symbolic.checker.arithmetic.ring import Quotient
 from bregkit.symbolic.checker.arithmetic.terms import Term, add, mul
 from bregkit.symbolic.checker.readers.ball import signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.forms import Forms, Upright
 
 

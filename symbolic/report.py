@@ -11,10 +11,11 @@ from bregkit.symbolic import prose
 from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.propositions import Proposition
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.declaration import Declaration, late
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK

@@ -26,10 +26,11 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
 )
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import Theorem, refute
 from bregkit.symbolic.declaration import Declaration
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.goals import Budget, Exhausted
 from bregkit.symbolic.search.graph import Graph, settings, short
 from bregkit.symbolic.search.prover import WORK

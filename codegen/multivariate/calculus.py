@@ -17,7 +17,8 @@ import sympy as sp
 from bregkit.codegen import rewrites
 from bregkit.codegen.names import identifiers
 from bregkit.symbolic.checker.readers.ball import signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.multivariate.joint import JointPotential
 from bregkit.symbolic.multivariate.summed import SummedPotential
 

@@ -10,7 +10,8 @@ from itertools import pairwise, product
 import sympy as sp
 
 from bregkit.codegen.multivariate.calculus import Sums, magnitude, signum, slope
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.multivariate.summed import SummedPotential
 from bregkit.symbolic.report import prove

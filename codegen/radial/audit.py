@@ -16,7 +16,7 @@ from bregkit.codegen import samples
 from bregkit.codegen.errors import Audit, Error, entries, floor, settled, ulps
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.truth import Curve, Jet, Setting
-from bregkit.symbolic.checker.readers.ball import evaluator
+from bregkit.symbolic.expressions import evaluator
 from bregkit.symbolic.radial.kernel import Kernel
 
 Points = list[Any]

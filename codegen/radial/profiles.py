@@ -21,8 +21,9 @@ from bregkit.codegen.places import between, condition, is_regular, rows
 from bregkit.codegen.rewrites import Ranges, algebraic, candidates, polished, shortest, size, slope
 from bregkit.codegen.separable import ULPS
 from bregkit.codegen.stabilise import Option, Stabiliser
-from bregkit.symbolic.checker.readers.ball import evaluator, signs
+from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import evaluator
 from bregkit.symbolic.limits import NoLimit, limit
 from bregkit.symbolic.pieces import Case, cases
 from bregkit.symbolic.radial.kernel import Kernel

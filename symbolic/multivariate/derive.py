@@ -8,7 +8,8 @@ from typing import Any
 import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.readable import readable
 
 

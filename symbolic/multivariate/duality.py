@@ -16,7 +16,8 @@ from bregkit.symbolic.checker.arithmetic.terms import Term, mul, substitute, var
 from bregkit.symbolic.checker.multivariate.squares import dot
 from bregkit.symbolic.checker.problems import Fixed
 from bregkit.symbolic.checker.readers.ball import signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.multivariate import inverse
 from bregkit.symbolic.multivariate.derive import tidied
 from bregkit.symbolic.multivariate.joint import JointPotential

@@ -12,7 +12,8 @@ from bregkit.symbolic import limits
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE
 from bregkit.symbolic.checker.readers.ball import interior, signs
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.pieces import Case, Piece, by_case
 from bregkit.symbolic.radial.search.forms import tidied
 from bregkit.symbolic.readable import readable

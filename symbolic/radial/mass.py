@@ -12,9 +12,10 @@ import sympy as sp
 from bregkit.symbolic.checker.arithmetic.intervals import NONPOSITIVE, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.radial.integral import GAMMA, Mass, sphere
-from bregkit.symbolic.checker.readers.ball import signs, within
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
+from bregkit.symbolic.checker.readers.ball import signs
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.declaration import late
+from bregkit.symbolic.expressions import to_sympy, within
 
 if TYPE_CHECKING:
     from bregkit.symbolic.radial.kernel import Kernel

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.expressions import to_sympy
 
 if TYPE_CHECKING:
     from bregkit.symbolic.radial.kernel import Kernel

@@ -11,9 +11,10 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import Signs
 from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, substitute
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.signs import side
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.goals import Exhausted, Needs
 from bregkit.symbolic.search.layout import Stretch, layout

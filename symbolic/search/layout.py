@@ -22,8 +22,9 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
 )
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.definedness import beside
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search import series
 from bregkit.symbolic.search.goals import Budget, Exhausted
 from bregkit.symbolic.search.regions import Fork, Region, Tree, explore, is_analytic, sign

@@ -25,13 +25,13 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     variable,
 )
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar.convexity import curvature, slope
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed, beside, meeting, sides
 from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
 from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.analytic import lies_inside, zeros
 from bregkit.symbolic.search.forms import Light, Upright, tidy
 from bregkit.symbolic.search.goals import Exhausted, Needs, Plan, goal

@@ -18,7 +18,8 @@ from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, cos, exp, log, sin
 from bregkit.symbolic.checker.arithmetic.terms import HALF, INFINITE, PI, Term, call, variable
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.regions import sign
 
 Monomial: TypeAlias = tuple[tuple[Any, Expr], ...]

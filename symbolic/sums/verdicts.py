@@ -10,7 +10,6 @@ from bregkit.symbolic import prose
 from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.problems import General
 from bregkit.symbolic.checker.propositions import Proposition
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.statements.table import GENERAL
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.sums.claims import Claim
@@ -20,6 +19,7 @@ from bregkit.symbolic.checker.sums.laws import (
 )
 from bregkit.symbolic.checker.sums.notation import text
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.report import Outcome, Status, Witness, withheld
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.summaries import SUMMARIES

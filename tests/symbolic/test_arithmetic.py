@@ -16,8 +16,9 @@ from bregkit.symbolic.checker.arithmetic.enclosure import enclose
 from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, lookup
 from bregkit.symbolic.checker.arithmetic.intervals import Span
 from bregkit.symbolic.checker.arithmetic.terms import call, number, subterms, variable
-from bregkit.symbolic.checker.readers.ball import evaluator, interior, signs
-from bregkit.symbolic.checker.readers.translate import Unsupported, to_sympy, to_term
+from bregkit.symbolic.checker.readers.ball import interior, signs
+from bregkit.symbolic.checker.readers.translate import Unsupported, to_term
+from bregkit.symbolic.expressions import evaluator, to_sympy
 
 NAMES = [name for name, f in FUNCTIONS.items() if (f.index or 0) < 4]
 

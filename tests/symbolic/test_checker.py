@@ -29,7 +29,6 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 from bregkit.symbolic.checker.laws import Derivation, Law
 from bregkit.symbolic.checker.propositions import Property
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar import limits, signs, solver
 from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
@@ -37,6 +36,7 @@ from bregkit.symbolic.checker.scalar.laws import LAWS
 from bregkit.symbolic.checker.scalar.lemmas import LEMMAS
 from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
+from bregkit.symbolic.expressions import to_sympy
 
 x, u, a = map(variable, "xua")
 

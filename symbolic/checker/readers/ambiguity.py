@@ -15,7 +15,7 @@ from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior
 from bregkit.symbolic.checker.readers.iterated import ambiguous_point
-from bregkit.symbolic.checker.readers.translate import Expr, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import late
 
@@ -69,7 +69,7 @@ def _edges(problem: Problem, others: Mapping[Expr, Any]) -> Iterator[Problem]:
 
 def _one_order(problem: Problem, what: str) -> None:
     if point := ambiguous_point(problem):
-        at = " and ".join(f"{name} = {to_sympy(value)}" for name, value in point.items())
+        at = " and ".join(f"{name} = {value}" for name, value in point.items())
         raise DeclarationError(
             f"{what} has two readings at {at}: it has no value there, and its limit depends on "
             "which of them moves first. Leave that point out of a range, or give it a value with "
@@ -107,6 +107,6 @@ def _may_switch(problem: Problem, end: Term) -> bool:
 def _one_value(problem: Problem, end: Term, way: int, what: str) -> None:
     if found := late("search.ends").other_value(problem, end, way):
         raise DeclarationError(
-            f"{what} may have two readings at {problem.domain.name} = {to_sympy(end)}: {found}. "
+            f"{what} may have two readings at {problem.domain.name} = {end}: {found}. "
             "It takes its limit at an end: remove that branch"
         )

@@ -1,8 +1,8 @@
-"""Rigorous numbers and signs for SymPy expressions."""
+"""SymPy's intervals as the checker's cells, and the signs of an expression on them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from graphlib import TopologicalSorter
 from typing import Any
 
@@ -10,16 +10,10 @@ import sympy as sp
 from flint import ctx
 
 from bregkit.symbolic.checker.arithmetic.cells import PRECISION, Cell, Range
-from bregkit.symbolic.checker.arithmetic.enclosure import enclose, evaluate
-from bregkit.symbolic.checker.arithmetic.intervals import LINE, Ball, Signs, Span
+from bregkit.symbolic.checker.arithmetic.enclosure import enclose
+from bregkit.symbolic.checker.arithmetic.intervals import LINE, Signs, Span
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
-
-
-def evaluator(expr: Expr, symbols: Sequence[Expr]) -> Callable[..., Ball]:
-    """An analytic expression as a function of `flint.arb` balls, at the precision of each call."""
-    term, names = to_term(expr), [symbol.name for symbol in symbols]
-    return lambda *balls: evaluate(term, dict(zip(names, balls, strict=True)))
 
 
 def signs(expr: Expr, ranges: Mapping[Expr, Any]) -> Signs:
@@ -66,18 +60,3 @@ def closed_ends(ranges: Mapping[Expr, Any]) -> tuple[tuple[str, Term], ...]:
         for end, is_open in ((r.start, r.left_open), (r.end, r.right_open))
         if not is_open
     )
-
-
-def within(ranges: dict[Expr, Any], declared: dict[Expr, Any], exactly: bool) -> Expr:
-    """The condition for `ranges`, or if not `exactly` for lying in or below them."""
-    parts = []
-    for symbol, r in ranges.items():
-        if not isinstance(r, sp.Interval):
-            parts.append(sp.Eq(symbol, r) if exactly else symbol <= r)
-            continue
-        whole = declared[symbol]
-        if exactly and (r.start, r.left_open) != (whole.start, whole.left_open):
-            parts.append(symbol > r.start if r.left_open else symbol >= r.start)
-        if (r.end, r.right_open) != (whole.end, whole.right_open):
-            parts.append(symbol < r.end if r.right_open else symbol <= r.end)
-    return sp.And(*parts)

@@ -1,4 +1,4 @@
-"""Between SymPy expressions and terms. SymPy is read as a tree here, and asked nothing."""
+"""From SymPy expressions to terms. SymPy is read as a tree here, and asked nothing."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import sympy as sp
 
-from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS, exp, lookup
+from bregkit.symbolic.checker.arithmetic.functions import exp, lookup
 from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -29,8 +29,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 
 Expr: TypeAlias = Any  # sympy.Expr
-_CONSTANTS = {sp.pi: PI, sp.E: exp(1), sp.oo: INFINITY, -sp.oo: MINUS_INFINITY}
-_BACK = {term: constant for constant, term in _CONSTANTS.items()} | {UNDEFINED: sp.nan}
+CONSTANTS = {sp.pi: PI, sp.E: exp(1), sp.oo: INFINITY, -sp.oo: MINUS_INFINITY}
 _OVER = {sp.sec: "cos", sp.csc: "sin", sp.sech: "cosh", sp.csch: "sinh", sp.coth: "tanh"}
 _OF_RECIPROCAL = {
     sp.asec: "acos",
@@ -50,8 +49,8 @@ class Unsupported(ValueError):
 @lru_cache(maxsize=8192)
 def to_term(expr: Expr) -> Term:
     expr = sp.sympify(expr, strict=True)
-    if expr in _CONSTANTS:
-        return _CONSTANTS[expr]
+    if expr in CONSTANTS:
+        return CONSTANTS[expr]
     if expr.is_Rational:
         return number(Fraction(expr.p, expr.q))
     if expr.is_Symbol:
@@ -136,33 +135,3 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     **{kind: _over(name) for kind, name in _OVER.items()},
     **{kind: _of_reciprocal(name) for kind, name in _OF_RECIPROCAL.items()},
 }
-
-
-@lru_cache(maxsize=8192)
-def to_sympy(term: Term) -> Expr:
-    if term in _BACK:
-        return _BACK[term]
-    if term.value is not None:
-        return sp.Rational(term.value.numerator, term.value.denominator)
-    if term.op == "variable":
-        return sp.Symbol(term.name)
-    args = [to_sympy(arg) for arg in term.args]
-    if term.op == "where":
-        return _piecewise(*args)
-    if function := FUNCTIONS.get(term.op):
-        if function.sympy == "polygamma":
-            return sp.polygamma(function.index, *args)
-        return getattr(sp, function.sympy)(*args, *([function.index] if function.index else []))
-    kinds = {"add": sp.Add, "mul": sp.Mul, "pow": sp.Pow}
-    return (kinds.get(term.op) or sp.Function(term.op))(*args)
-
-
-def _piecewise(switch: Expr, negative: Expr, zero: Expr, positive: Expr) -> Expr:
-    if (negative, positive) == (-switch, switch) and zero in (switch, 0):
-        return sp.Abs(switch, evaluate=False)
-    constant, rest = switch.as_coeff_Add()
-    if negative == positive:
-        return sp.Piecewise((zero, sp.Eq(rest, -constant)), (positive, True))
-    if zero == positive:
-        return sp.Piecewise((negative, rest < -constant), (positive, True))
-    return sp.Piecewise((negative, rest < -constant), (zero, rest <= -constant), (positive, True))

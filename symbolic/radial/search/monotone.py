@@ -22,9 +22,9 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     variable,
 )
 from bregkit.symbolic.checker.radial.monotone import LEMMAS, rate
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.radial.search.forms import Squarefree, constant, expansions
 from bregkit.symbolic.search.forms import Forms, Upright, factored, multiplicands, size
 from bregkit.symbolic.search.goals import Exhausted, Needs, Plan

@@ -12,10 +12,11 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ONE, ZERO
 from bregkit.symbolic.checker.radial.integral import moment
 from bregkit.symbolic.checker.radial.monotone import monotone
-from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.definedness import Arc
 from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.theorem import establish, refute
+from bregkit.symbolic.expressions import to_sympy
 
 r, a, d = sp.symbols("r a d")
 PD, HALF = "positive_definiteness", Rational(1, 2)
