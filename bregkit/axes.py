@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bregkit.generated._runtime.labels import align, labels
+from bregkit.generated._runtime.arguments.labels import align, labels
 
 
 def _is_plain(index: Any) -> bool:

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bregkit.generated._runtime.arrays import floats
+from bregkit.generated._runtime.arguments.arrays import floats
+from bregkit.generated._runtime.arguments.targets import slack
 from bregkit.generated._runtime.matrix.checks import Interval, checked
-from bregkit.generated._runtime.targets import slack
 
 Array: TypeAlias = NDArray[Any]
 _POSITIVE = Interval(0, np.inf, "(0, oo)")

@@ -158,7 +158,7 @@ def check(
     stale_files: list[str] = []
     with bad_input():
         if against:
-            from bregkit.codegen.build import stale
+            from bregkit.codegen.package.build import stale
 
             stale_files = stale(found.package(), against)
         if certificates:

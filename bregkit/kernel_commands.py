@@ -10,7 +10,7 @@ import typer
 from bregkit.terminal import File, Names, bad_input, declarations, say
 
 if TYPE_CHECKING:
-    from bregkit.codegen.errors import Finding
+    from bregkit.codegen.audit.errors import Finding
 
 Unproved = Annotated[
     bool, typer.Option("--allow-unproved", help="Accept a potential whose convexity is unknown.")
@@ -41,7 +41,8 @@ def build(
     measure: Annotated[bool, typer.Option(help="Measure each divergence's error.")] = True,
 ) -> None:
     """Write an importable package with one module for each declaration."""
-    from bregkit.codegen import build, kinds, load
+    from bregkit.codegen import kinds, load
+    from bregkit.codegen.package import build
 
     potentials = declarations(file)
     with bad_input():

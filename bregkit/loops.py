@@ -14,9 +14,9 @@ from numba import types
 from numba.core.registry import cpu_target
 from numba.np.arrayobj import populate_array
 
-from bregkit.generated._runtime.native import compiled, given, operation, pointer
-from bregkit.generated._runtime.pool import share
-from bregkit.generated._runtime.words import Word, lasting, routine
+from bregkit.generated._runtime.compiler.native import compiled, given, operation, pointer
+from bregkit.generated._runtime.cpu.pool import share
+from bregkit.generated._runtime.cpu.words import Word, lasting, routine
 
 
 @cache

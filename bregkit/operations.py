@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from bregkit.generated._runtime import fenv
-from bregkit.generated._runtime.arrays import Array, floats, real
-from bregkit.generated._runtime.jit import core_axes
-from bregkit.generated._runtime.labels import align, align_broadcast
-from bregkit.generated._runtime.targets import refuse_labels
+from bregkit.generated._runtime.arguments.arrays import Array, floats, real
+from bregkit.generated._runtime.arguments.labels import align, align_broadcast
+from bregkit.generated._runtime.arguments.targets import refuse_labels
+from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.separable.jit import core_axes
 
 Shape = tuple[Any, ...]
 Allocator = Callable[[Shape, Any], Array]

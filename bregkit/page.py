@@ -24,7 +24,7 @@ from bregkit.symbolic.report import prove
 from bregkit.symbolic.typeset import mathml
 
 if TYPE_CHECKING:
-    from bregkit.codegen.errors import Finding
+    from bregkit.codegen.audit.errors import Finding
 
 MARK = "<!-- A bregkit report. -->"
 _SAMPLE = np.random.default_rng(0).normal(size=(30, 2)) + [[0, 0], [0, 0], [4, 1.5]] * 10

@@ -1,4 +1,7 @@
-"""`compile`: a declaration's module, from a cache that is addressed by content."""
+"""`compile`: a declaration's module, from a cache that is addressed by content.
+
+Stored pickles name `compile` by this module's path.
+"""
 
 import importlib.util
 import os
@@ -15,8 +18,8 @@ import platformdirs
 import sympy as sp
 from numba.core.compiler_lock import global_compiler_lock as _LOCK
 
-from bregkit.codegen import files
 from bregkit.codegen.kinds import emit
+from bregkit.codegen.package import files
 from bregkit.symbolic.declaration import Declaration
 
 # A fork waits for a module that is being emitted. The lock is numba's, for which the runtime makes

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ba99edb3e75cafd57716
+# Written by bregkit; do not edit. Digest of the lines below: b6e66d9769b8576c77c1
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4ae8cd8fbd5e68869e85
+# Written by bregkit; do not edit. Digest of the lines below: fe7aed7cce6b878baa13
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

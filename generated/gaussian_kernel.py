@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ba6f042540b97a452352
+# Written by bregkit; do not edit. Digest of the lines below: c5e10611b90746057578
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

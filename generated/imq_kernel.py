@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 58beed9b1c8f6955e7cd
+# Written by bregkit; do not edit. Digest of the lines below: a91a7718cb678fc919ec
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

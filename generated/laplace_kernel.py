@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 32e3eeb3918b2747c3ba
+# Written by bregkit; do not edit. Digest of the lines below: 2a0c5dd2a382238cea50
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

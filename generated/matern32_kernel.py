@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 81df236d3d46c2486bfb
+# Written by bregkit; do not edit. Digest of the lines below: de20ee5f59f43370c285
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.radial_jit import jitable
+from ._runtime.radial.jit import jitable
 
 __all__ = [
     "gram",

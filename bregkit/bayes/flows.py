@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime import fenv
-from bregkit.generated._runtime.arrays import floats
-from bregkit.generated._runtime.elementary import ln2_parts
-from bregkit.generated._runtime.labels import labels
+from bregkit.generated._runtime.arguments.arrays import floats
+from bregkit.generated._runtime.arguments.labels import labels
+from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.math.elementary import ln2_parts
 
 from . import usual
 

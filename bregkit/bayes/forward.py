@@ -18,12 +18,19 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from bregkit.generated._runtime.elementary import doublings, exp_reduced, ln2_parts
-from bregkit.generated._runtime.lanes import DOUBLE, Format, Lanes, Mask, Slot, Usual, splat
-from bregkit.generated._runtime.memory import Span, steps
-from bregkit.generated._runtime.native import ADDRESS, apart, compiled, given, operation, pointer
-from bregkit.generated._runtime.real import no
-from bregkit.generated._runtime.words import Word
+from bregkit.generated._runtime.compiler.native import (
+    ADDRESS,
+    apart,
+    compiled,
+    given,
+    operation,
+    pointer,
+)
+from bregkit.generated._runtime.cpu.memory import Span, steps
+from bregkit.generated._runtime.cpu.words import Word
+from bregkit.generated._runtime.math.elementary import doublings, exp_reduced, ln2_parts
+from bregkit.generated._runtime.numbers.lanes import DOUBLE, Format, Lanes, Mask, Slot, Usual, splat
+from bregkit.generated._runtime.numbers.real import no
 
 from . import levels
 

@@ -14,8 +14,8 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from bregkit.generated._runtime.native import operation
-from bregkit.generated._runtime.series import ln2
+from bregkit.generated._runtime.compiler.native import operation
+from bregkit.generated._runtime.numbers.series import ln2
 from bregkit.tally import DIGIT
 
 DEEP = 2.0**40  # from here on, an exponent k no longer gives its weight to the last digit

@@ -8,7 +8,7 @@ import numpy as np
 
 from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.arrays import FORMATS
+from bregkit.generated._runtime.arguments.arrays import FORMATS
 
 from . import forward, levels
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.arrays import FORMATS
-from bregkit.generated._runtime.elementary import doublings, exp_reduced, less_ln2
-from bregkit.generated._runtime.lanes import DOUBLE, Lanes, Mask, Slot, Usual, splat
-from bregkit.generated._runtime.memory import Span, across
-from bregkit.generated._runtime.pair import Pair
-from bregkit.generated._runtime.pool import share
-from bregkit.generated._runtime.real import no
-from bregkit.generated._runtime.targets import slack
-from bregkit.generated._runtime.words import Word
+from bregkit.generated._runtime.arguments.arrays import FORMATS
+from bregkit.generated._runtime.arguments.targets import slack
+from bregkit.generated._runtime.cpu.memory import Span, across
+from bregkit.generated._runtime.cpu.pool import share
+from bregkit.generated._runtime.cpu.words import Word
+from bregkit.generated._runtime.math.elementary import doublings, exp_reduced, less_ln2
+from bregkit.generated._runtime.numbers.double_word import DoubleWord
+from bregkit.generated._runtime.numbers.lanes import DOUBLE, Lanes, Mask, Slot, Usual, splat
+from bregkit.generated._runtime.numbers.real import no
 
 _JOB = "slack rows height n order out unusual p p_step g g_step t t_step"  # the slack is a float
 _LANES, _RUN = 16, 512  # a sum is rounded after this many terms
@@ -62,7 +62,7 @@ class _Row:
         return self._across(top.get(), Lanes.at_least)
 
     def total(self, term: Callable[[Word], Lanes]) -> Lanes:
-        whole = Pair(self.zero).cell()
+        whole = DoubleWord(self.zero).cell()
         for start in self.n.upto(_RUN):
             part = Slot(self.zero)
             for j in self.n.at_most(start + _RUN).upto(_LANES, start):

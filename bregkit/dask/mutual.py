@@ -17,8 +17,8 @@ from bregkit.dask.blocks import mapped, read, reals
 from bregkit.dask.exact import Kernel, Summary, unless_settled
 from bregkit.dask.objects import each, folded, number, packed
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.arrays import is_lazy
-from bregkit.generated._runtime.big import Big
+from bregkit.generated._runtime.arguments.arrays import is_lazy
+from bregkit.generated._runtime.numbers.big import Big
 from bregkit.generated._runtime.radial import precise
 from bregkit.generated._runtime.radial.calls import Call, Target, require_finite
 from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective

@@ -12,7 +12,7 @@ from bregkit.dask import exact
 from bregkit.dask.exact import Kernel, Summary, unless_settled
 from bregkit.dask.objects import each, folded, number, packed, places, unpacked
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.big import Big
+from bregkit.generated._runtime.numbers.big import Big
 from bregkit.generated._runtime.radial import objectives
 from bregkit.generated._runtime.radial.calls import Call, Unfit
 from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective

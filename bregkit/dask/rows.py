@@ -8,9 +8,9 @@ import numpy as np
 
 from bregkit.checks import common_shape
 from bregkit.dask.blocks import aligned, mapped, reals
-from bregkit.generated._runtime.labels import align, align_broadcast
+from bregkit.generated._runtime.arguments.labels import align, align_broadcast
+from bregkit.generated._runtime.arguments.targets import refuse_labels
 from bregkit.generated._runtime.matrix.frames import matched
-from bregkit.generated._runtime.targets import refuse_labels
 from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime import elementary
-from bregkit.generated._runtime.lanes import DOUBLE
-from bregkit.generated._runtime.native import operation
-from bregkit.generated._runtime.pair import Pair
-from bregkit.generated._runtime.pool import share
-from bregkit.generated._runtime.words import Word
+from bregkit.generated._runtime.compiler.native import operation
+from bregkit.generated._runtime.cpu.pool import share
+from bregkit.generated._runtime.cpu.words import Word
+from bregkit.generated._runtime.math import elementary
+from bregkit.generated._runtime.numbers.double_word import DoubleWord
+from bregkit.generated._runtime.numbers.lanes import DOUBLE
 
 _LANES, _TILE = 8, 1 << 14
 _PRODUCTS = 1 << 18  # in one task
@@ -67,7 +67,7 @@ def _logarithms(fields: Word, k: Word, *_: Word) -> int:
     job = fields.fields(["count", "hi", "lo"])
     for i in job.count.at_most((k + 1) * _TILE).upto(_LANES, k * _TILE):
         hi, lo = job.hi + i * 8, job.lo + i * 8
-        found = elementary.log(Pair(hi.vector(DOUBLE, _LANES), lo.vector(DOUBLE, _LANES)))
+        found = elementary.log(DoubleWord(hi.vector(DOUBLE, _LANES), lo.vector(DOUBLE, _LANES)))
         hi.store(found.hi)
         lo.store(found.low.where(abs(found.hi) < np.inf, 0))
     return 0

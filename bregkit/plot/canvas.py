@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 
 from bregkit.checks import Array
 from bregkit.codegen import load
-from bregkit.codegen.names import identifiers
+from bregkit.codegen.ir.names import identifiers
 from bregkit.symbolic.declaration import Declaration
 
 Subject: TypeAlias = Declaration | ModuleType

@@ -6,7 +6,7 @@ import numpy as np
 
 from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.pool import POOL
+from bregkit.generated._runtime.cpu.pool import POOL
 from bregkit.sklearn import passes
 from bregkit.sklearn.points import Planes, Points, bands, norms
 

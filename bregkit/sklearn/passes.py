@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from bregkit.generated._runtime.arrays import FORMATS
-from bregkit.generated._runtime.lanes import Lanes
-from bregkit.generated._runtime.memory import transposed
-from bregkit.generated._runtime.native import call
-from bregkit.generated._runtime.words import Word, in_registers
+from bregkit.generated._runtime.arguments.arrays import FORMATS
+from bregkit.generated._runtime.compiler.native import call
+from bregkit.generated._runtime.cpu.memory import transposed
+from bregkit.generated._runtime.cpu.words import Word, in_registers
+from bregkit.generated._runtime.numbers.lanes import Lanes
 
 BATCH = 64  # points whose planes are found at once
 

@@ -11,8 +11,8 @@ from scipy.optimize import brentq
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated._runtime.arrays import inexact, real
-from bregkit.generated._runtime.integers import double_words
+from bregkit.generated._runtime.arguments.arrays import inexact, real
+from bregkit.generated._runtime.formulas.integers import double_words
 from bregkit.generated._runtime.radial.samples import by_columns
 
 Parameters = Mapping[str, float]

@@ -8,8 +8,8 @@ from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any
 
-from . import callers, fenv
-from .native import source_digest
+from .compiler import callers, fenv
+from .compiler.native import source_digest
 
 
 class Emitted(ModuleType):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e2cc5272e10fb68f5397
+# Written by bregkit; do not edit. Digest of the lines below: f0335b22012eab12d836
 # mypy: ignore-errors
 """What every emitted module has beside its formulas: pickling, and the unusual ways into a call."""
 
@@ -10,8 +10,8 @@ from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any
 
-from . import callers, fenv
-from .native import source_digest
+from .compiler import callers, fenv
+from .compiler.native import source_digest
 
 
 class Emitted(ModuleType):

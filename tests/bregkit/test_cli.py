@@ -135,7 +135,7 @@ def test_check_overwrites_only_certificates(run, tmp_path):
 
 
 def test_check_against_finds_stale_code(run, tmp_path):
-    from bregkit.codegen.build import build
+    from bregkit.codegen.package.build import build
     from bregkit.declarations import load
 
     source = GOOD.replace("x * sp.log(x)", "x**2")

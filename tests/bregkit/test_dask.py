@@ -26,7 +26,7 @@ from bregkit.generated import (
     normal,
     shannon,
 )
-from bregkit.generated._runtime.pool import POOL
+from bregkit.generated._runtime.cpu.pool import POOL
 
 rng = np.random.default_rng(0)
 P, Q = rng.dirichlet(np.ones(5), (2, 7))

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from bregkit import generated
 from bregkit.cli import app
 from bregkit.codegen import kinds, load
-from bregkit.codegen.errors import Finding
+from bregkit.codegen.audit.errors import Finding
 
 HEAD = "import sympy as sp, bregkit as bk\nx = sp.Symbol('x')\n"
 GOOD = "from bregkit.symbolic.catalogue import shannon\n"

@@ -15,7 +15,7 @@ from torch.testing import assert_close
 
 import bregkit.torch
 from bregkit.generated import burg, euclidean, gaussian_kernel, shannon, tsallis
-from bregkit.generated._runtime.pool import POOL
+from bregkit.generated._runtime.cpu.pool import POOL
 
 K, KL = bregkit.torch.wrap(tsallis), bregkit.torch.wrap(shannon)
 

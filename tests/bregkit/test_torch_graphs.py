@@ -12,7 +12,7 @@ from kernel_oracle import declare
 from torch.testing import assert_close
 
 import bregkit as bk
-from bregkit.codegen.build import build
+from bregkit.codegen.package.build import build
 from bregkit.generated import gaussian_kernel, mahalanobis, tsallis
 
 K, G = bk.torch.wrap(tsallis), bk.torch.wrap(gaussian_kernel)

@@ -11,7 +11,7 @@ import pytest
 
 import bregkit as bk
 from bregkit import generated
-from bregkit.codegen.build import build
+from bregkit.codegen.package.build import build
 from bregkit.symbolic import catalogue
 
 MODULES = "burg", "normal", "mahalanobis", "gaussian_kernel"  # one of each kind

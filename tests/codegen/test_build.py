@@ -12,7 +12,9 @@ from typer.testing import CliRunner
 
 import bregkit as bk
 from bregkit.cli import app
-from bregkit.codegen import emit, files, kinds, load
+from bregkit.codegen import kinds, load
+from bregkit.codegen.kinds.separable import emit
+from bregkit.codegen.package import files
 from bregkit.symbolic import catalogue
 
 HEAD = "import sympy as sp, bregkit as bk\nx = sp.Symbol('x')\n"
@@ -71,7 +73,7 @@ def test_a_rebuild_removes_only_its_own_files(build, tmp_path):
     assert {path.name for path in out.iterdir()} == kept
 
 
-@pytest.mark.parametrize("name", ["one.py", "__init__.py", "_runtime/lanes.py"])
+@pytest.mark.parametrize("name", ["one.py", "__init__.py", "_runtime/numbers/lanes.py"])
 def test_an_edited_file_stops_the_build_before_anything_is_written(build, tmp_path, name):
     build(ONE)
     with (tmp_path / "out" / name).open("a") as file:

@@ -6,12 +6,12 @@ import pytest
 from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
-from bregkit.codegen.runtime import watch
-from bregkit.codegen.runtime.callbacks import Callback
-from bregkit.codegen.runtime.lanes import SINGLE
-from bregkit.codegen.runtime.loops import _Loops
-from bregkit.codegen.runtime.native import ADDRESS, apart, written
-from bregkit.codegen.runtime.stages import Rung
+from bregkit.codegen.runtime.compiler import status_flags
+from bregkit.codegen.runtime.compiler.callbacks import Callback
+from bregkit.codegen.runtime.compiler.native import ADDRESS, apart, written
+from bregkit.codegen.runtime.formulas.loops import _Loops
+from bregkit.codegen.runtime.formulas.stages import Rung
+from bregkit.codegen.runtime.numbers.lanes import SINGLE
 
 DTYPES = pytest.mark.parametrize("dtype", [np.float64, np.float32])
 
@@ -28,7 +28,7 @@ def worst(form, truth, p, q, **options):
 
 
 def test_this_machine_keeps_the_flags():
-    assert watch.range_flags().bit_count() == 2
+    assert status_flags.range_flags().bit_count() == 2
 
 
 def there_and_back(p, q):
@@ -98,9 +98,9 @@ def test_small_float32_terms_do_not_trip_the_watch():
     function = rt.Formula("scaled", "pq", [rt.Parameter("a")], region, domain="", ulps=256)
 
     def write(builder, *at):
-        watch.left_the_range(builder)
+        status_flags.left_the_range(builder)
         apart(lambda *args: _Loops(function, SINGLE, Rung(24, 0), *args).usual(), builder, *at)
-        return builder.zext(watch.left_the_range(builder), ADDRESS)
+        return builder.zext(status_flags.left_the_range(builder), ADDRESS)
 
     code, a = written(write, 6, function.key), np.array([0.7])
     p, q, *results = np.ones((4, 64), np.float32) + np.logspace(-7, 0, 64, dtype=np.float32)

@@ -10,13 +10,16 @@ import pytest
 from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
-from bregkit.codegen.runtime import elementary, loops, pipeline, quadrature, stages, tracked
-from bregkit.codegen.runtime.big import Big
-from bregkit.codegen.runtime.lanes import DOUBLE, SINGLE
-from bregkit.codegen.runtime.memory import Span, steps
-from bregkit.codegen.runtime.native import ADDRESS, operation
-from bregkit.codegen.runtime.pair import Pair
-from bregkit.codegen.runtime.tracked import Tracked
+from bregkit.codegen.runtime.compiler.native import ADDRESS, operation
+from bregkit.codegen.runtime.cpu import pipeline
+from bregkit.codegen.runtime.cpu.memory import Span, steps
+from bregkit.codegen.runtime.formulas import loops, stages
+from bregkit.codegen.runtime.math import elementary, quadrature
+from bregkit.codegen.runtime.numbers import tracked
+from bregkit.codegen.runtime.numbers.big import Big
+from bregkit.codegen.runtime.numbers.double_word import DoubleWord
+from bregkit.codegen.runtime.numbers.lanes import DOUBLE, SINGLE
+from bregkit.codegen.runtime.numbers.tracked import Tracked
 
 FORMATS = pytest.mark.parametrize("format", [DOUBLE, SINGLE], ids=["float64", "float32"])
 inf, nan = np.inf, np.nan
@@ -78,7 +81,10 @@ def test_vector_pow_is_within_2_ulp(format):
         2, -1
     )
     x, y, got = vectorised(
-        lambda x, y: [elementary.pow(x, Pair(y))], format, np.r_[x, ends[0]], np.r_[y, ends[1]]
+        lambda x, y: [elementary.pow(x, DoubleWord(y))],
+        format,
+        np.r_[x, ends[0]],
+        np.r_[y, ends[1]],
     )
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(got[-36:], x[-36:] ** y[-36:], rtol=2e-7)
@@ -120,7 +126,7 @@ def test_the_error_estimate_covers_the_error(name, bits):
     ours, theirs = both(name)
 
     def function(x, _):
-        value = Pair(x, None, bits) if bits > 53 else x
+        value = DoubleWord(x, None, bits) if bits > 53 else x
         tracked.working.set(value)
         y = ours(Tracked(value) * 3 / 3)
         low = y.value.low if bits > 53 else x.like(0)

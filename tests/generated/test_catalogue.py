@@ -13,7 +13,7 @@ from scipy import special, stats
 
 import bregkit as bk
 from bregkit import generated
-from bregkit.codegen.build import stale
+from bregkit.codegen.package.build import stale
 from bregkit.generated import beta, brier, burg, fermi_dirac, hellinger, shannon, softplus, tsallis
 from bregkit.declarations import load
 from bregkit.symbolic.catalogue import separable as catalogue

@@ -18,7 +18,7 @@ from bregkit import generated, optimize, scoring
 from bregkit.codegen import kinds
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
 from bregkit.generated._runtime.multivariate.newton import Newton
-from bregkit.generated._runtime.pool import POOL
+from bregkit.generated._runtime.cpu.pool import POOL
 from bregkit.generated._runtime.multivariate import exact as integers
 from bregkit.symbolic import catalogue
 

@@ -13,7 +13,8 @@ from kernel_oracle import cases, declare, ulps
 from scipy import special
 
 import bregkit as bk
-from bregkit.codegen import kinds, simplex_audit
+from bregkit.codegen import kinds
+from bregkit.codegen.kinds.separable import simplex_audit
 from bregkit.symbolic import catalogue
 from bregkit.generated import (
     bose_einstein,

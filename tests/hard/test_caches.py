@@ -9,7 +9,7 @@ import pytest
 from hard_cases import finish, run, start
 
 import bregkit as bk
-from bregkit.codegen import files
+from bregkit.codegen.package import files
 
 # Of all kinds, a quadratic form is the quickest to emit and to compile.
 COMPILE = """
@@ -69,7 +69,7 @@ def test_a_full_disk_costs_only_time(tmp_path):
 CALLER = """
     import os, numba, numpy as np, sympy as sp, bregkit as bk
     from numba.extending import overload, overload_method
-    from bregkit.codegen.build import build
+    from bregkit.codegen.package.build import build
 
     x, a, b = sp.symbols("x a b")
     positive = sp.Interval.open(0, sp.oo)
@@ -149,7 +149,8 @@ def test_a_cache_that_is_cleared_under_a_running_process(tmp_path):
 def test_code_in_memory_is_not_cached_as_that_of_a_later_build(tmp_path):
     code = """
         import pathlib, sys, numba
-        from package._runtime import added, native
+        from package._runtime import added
+        from package._runtime.compiler import native
 
         if sys.argv[1:]:  # rebuilt between this import and the first call
             pathlib.Path(added.__file__).write_text("STEP = 20\\n")
@@ -166,7 +167,7 @@ def test_code_in_memory_is_not_cached_as_that_of_a_later_build(tmp_path):
 def test_the_build_after_a_killed_one_clears_up(tmp_path, step):
     code = """
         import os, pathlib, signal, sys
-        from bregkit.codegen import files
+        from bregkit.codegen.package import files
 
         def dying(*args, done=getattr(pathlib.Path, sys.argv[1]), **options):
             done(*args, **options)

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 
 import bregkit as bk
 from bregkit.cli import app
-from bregkit.codegen import emit
-from bregkit.codegen.names import identifiers
+from bregkit.codegen.ir.names import identifiers
+from bregkit.codegen.kinds.separable import emit
 from bregkit.declarations import load
 from bregkit.symbolic.checker import backstop
 

@@ -17,7 +17,8 @@ import torch
 from hard_cases import CALLS, arguments, generated, run
 
 from bregkit.generated import burg, shannon
-from bregkit.generated._runtime import cpus, fenv, pool, watch
+from bregkit.generated._runtime.compiler import fenv, status_flags
+from bregkit.generated._runtime.cpu import cpus, pool
 from bregkit.generated._runtime.matrix import batches, eigen
 
 
@@ -96,16 +97,16 @@ def test_a_process_that_flushes_from_its_start_spoils_neither_workers_nor_caches
 
 
 def test_flags_that_compiled_code_does_not_set_are_not_relied_on(monkeypatch):
-    monkeypatch.setattr(watch, "_flags_in_c", lambda: 1 << 20)
-    assert watch.range_flags.__wrapped__() == 0
+    monkeypatch.setattr(status_flags, "_flags_in_c", lambda: 1 << 20)
+    assert status_flags.range_flags.__wrapped__() == 0
 
 
 def test_without_the_flags_each_step_is_tested(tmp_path):
     code = """
-        from bregkit.generated._runtime import watch
-        watch._flags_in_c = lambda: 0
+        from bregkit.generated._runtime.compiler import status_flags
+        status_flags._flags_in_c = lambda: 0
         from bregkit.generated import burg
-        print(watch.range_flags(), burg.divergence([1e-300], [1e300]).round(6))
+        print(status_flags.range_flags(), burg.divergence([1e-300], [1e300]).round(6))
     """
     assert run(tmp_path, code).split() == ["0", str(round(600 * math.log(10) - 1, 6))]
 
@@ -238,7 +239,7 @@ def test_one_pool_serves_every_package_and_only_when_it_is_asked(tmp_path):
         with threadpoolctl.threadpool_limits(1):
             import bregkit as bk
             from bregkit.generated import euclidean
-            from bregkit.generated._runtime.pool import POOL
+            from bregkit.generated._runtime.cpu.pool import POOL
             print(POOL.threads())
 
         def workers(_=None):

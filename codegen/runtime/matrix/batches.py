@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import like
-from ..pool import POOL
-from ..slabs import slabs, within
+from ..arguments.arrays import Array
+from ..arguments.cotangents import like
+from ..arguments.slabs import slabs, within
+from ..cpu.pool import POOL
 from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite

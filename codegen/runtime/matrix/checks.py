@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .stacks import measured
 from .symmetric import EPS, columns, diagonal, first, rows, symmetric_part
 

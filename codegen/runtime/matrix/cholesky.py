@@ -15,13 +15,13 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 
-from ..arrays import Array
-from ..elementary import log
-from ..lanes import DOUBLE, Format, Lanes, Slot
-from ..remainders import log_remainder
-from ..tables import ROWS
-from ..tracked import Tracked
-from ..words import Word, in_registers
+from ..arguments.arrays import Array
+from ..cpu.tables import ROWS
+from ..cpu.words import Word, in_registers
+from ..math.elementary import log
+from ..math.remainders import log_remainder
+from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
+from ..numbers.tracked import Tracked
 from .stacks import ENTRY, WIDTH
 
 _RANGE = 2.0**450  # of the diagonal; within it, no product underflows unless the result does

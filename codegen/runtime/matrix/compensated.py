@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..arrays import Array
-from ..native import compiled, operation
+from ..arguments.arrays import Array
+from ..compiler.native import compiled, operation
 from .stacks import STACK
 
 Double = tuple[Array, Any]  # the second part may be the number 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .compensated import fine_product, two_parts
 from .stacks import WIDTH, beats_lapack, jacobi
 from .symmetric import CRAMPED, EPS, columns, diagonal, rows, sensitivities

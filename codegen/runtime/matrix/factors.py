@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..arrays import FORMATS, Array
-from ..board import wait
-from ..lanes import Format
-from ..native import compiled
-from ..pool import POOL, share
-from ..tables import SHARED
-from ..words import Word, lasting, routine
+from ..arguments.arrays import FORMATS, Array
+from ..compiler.native import compiled
+from ..cpu.board import wait
+from ..cpu.pool import POOL, share
+from ..cpu.tables import SHARED
+from ..cpu.words import Word, lasting, routine
+from ..numbers.lanes import Format
 from .cholesky import Panel, Parts
 from .stacks import ENTRY, WIDTH
 

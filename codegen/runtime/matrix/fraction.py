@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
+from ..arguments.arrays import Array
+from ..compiler.native import cached_property
 from .compensated import double_product, product_parts, two_parts
 from .geometry import Changes, Geometry, Point, Pull, added
 from .symmetric import columns, finite, first, outer, residual, rows, symmetric_part, times

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..labels import align, labels
+from ..arguments.labels import align, labels
 
 
 def _square(name: str, X: Any) -> Any:

@@ -12,10 +12,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..native import cached_property
-from ..tables import Side, all_pairs, length
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..compiler.native import cached_property
+from ..cpu.tables import Side, all_pairs, length
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .geometry import Changes, Geometry, Pull
 from .symmetric import diagonal, symmetric_part, times
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..lanes import DOUBLE, Format, Slot
-from ..memory import Span, across_each
-from ..native import cached_property
-from ..pool import share
-from ..results import space_for
-from ..tables import ROWS, SHARED, differences, panels, product
-from ..words import Word, routine
+from ..arguments.arrays import FORMATS, Array
+from ..arguments.results import space_for
+from ..compiler.native import cached_property
+from ..cpu.memory import Span, across_each
+from ..cpu.pool import share
+from ..cpu.tables import ROWS, SHARED, differences, panels, product
+from ..cpu.words import Word, routine
+from ..numbers.lanes import DOUBLE, Format, Slot
 from .compensated import Double, double_product, two_parts
 
 _FIELDS = "x x_step less less_step z z_step matrix numbers out count n height"

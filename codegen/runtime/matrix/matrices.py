@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Inexact, axis_last, deliver, floats, real
-from ..cotangents import Cotangents, Wanted, chosen, fitted, like
-from ..formula import Parameter, checked
-from ..integers import double_words
-from ..labels import labels
-from ..targets import refuse_labels
+from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
+from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like
+from ..arguments.labels import labels
+from ..arguments.targets import refuse_labels
+from ..formulas.formula import Parameter, checked
+from ..formulas.integers import double_words
 from .batches import Job
 from .frames import matched
 from .geometry import Geometry, WithSimplex

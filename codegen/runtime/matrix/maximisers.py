@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
 from .checks import Interval, checked
 from .geometry import Pull, WithSimplex, among
 from .spectra import dual_spectrum, target

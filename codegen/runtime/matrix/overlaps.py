@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .checks import Interval
 from .compensated import Double, double_product, fine_product, scaled_parts, two_parts
 from .symmetric import EPS, Spectrum, columns, diagonal, rows, symmetric_part

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
-from ..tables import Side, all_pairs
-from ..targets import on_simplex
-from . import faces
+from ..arguments.arrays import Array
+from ..arguments.targets import on_simplex
+from ..compiler.native import cached_property
+from ..cpu.tables import Side, all_pairs
+from . import active_set
 from .compensated import Double, double_product, scaled_parts, two_parts
 from .geometry import Changes, Pull, WithSimplex, taken
 from .linear import FineLinear, Linear
@@ -182,9 +182,9 @@ class Quadratic(WithSimplex):
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Vector, Pull]:
         if not simplex:
             return Vector(self.back.times(finite("theta", theta))), self.back.times
-        x = Vector(faces.maximiser(self.M, theta))
+        x = Vector(active_set.maximiser(self.M, theta))
         free = (x.x > 0) & np.isfinite(theta)
-        return x, lambda v: _spoilt(faces.on_face(self.M, free, v, 0), x.x)
+        return x, lambda v: _spoilt(active_set.on_face(self.M, free, v, 0), x.x)
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
         if simplex:  # a common offset has no effect, so it must not round the slopes
@@ -210,7 +210,7 @@ class Quadratic(WithSimplex):
     def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
         """D(y‖p), and the slack of the entries that p leaves out."""
         y, p = self.target(given), self.maximiser(theta, True)[0]
-        gaps = faces.slack(self.M, p.x, theta)
+        gaps = active_set.slack(self.M, p.x, theta)
         return self.divergence(y, p) + self.inner(y.x, np.where(p.x > 0, 0, gaps.clip(0)))
 
     def _centre(self, q: Vector) -> Vector:

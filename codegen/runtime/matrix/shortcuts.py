@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
+from ..arguments.arrays import Array
+from ..compiler.native import cached_property
 from .checks import checked
 from .cholesky import Parts
 from .factors import factored

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..targets import slack
+from ..arguments.arrays import Array
+from ..arguments.targets import slack
 from .checks import Interval, checked, outside, refusal, rounded_to
 from .compensated import two_parts
 from .eigen import eigenpairs, least_diagonal, polished, resolved

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..formula import Formula
-from ..score import Score
-from ..simplex.simplex import Simplex
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..formulas.formula import Formula
+from ..separable.score import Score
+from ..separable.simplex.simplex import Simplex
 from .checks import SOLVER, Interval
 from .compensated import fine_product
 from .geometry import Changes, Geometry, among

@@ -9,9 +9,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import register_jitable
 
-from ..arrays import Array
-from ..lanes import DOUBLE, Lanes
-from ..native import compiled, operation, pointer
+from ..arguments.arrays import Array
+from ..compiler.native import compiled, operation, pointer
+from ..numbers.lanes import DOUBLE, Lanes
 
 WIDTH = 16
 ENTRY = 8 * WIDTH  # the bytes of one entry of all the matrices

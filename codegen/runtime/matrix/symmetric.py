@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .compensated import double_product, fine_product
 
 EPS = 2.0**-52

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, axis_last, broadcast, floats
-from ..formula import Parameter, checked
-from ..labels import align
-from ..targets import on_simplex, refuse_labels
+from ..arguments.arrays import Array, axis_last, broadcast, floats
+from ..arguments.labels import align
+from ..arguments.targets import on_simplex, refuse_labels
+from ..formulas.formula import Parameter, checked
 from .base import BadRow, Formulas, on_rows
 from .space import Outside
 

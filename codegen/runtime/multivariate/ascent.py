@@ -9,18 +9,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
-from ..lanes import DOUBLE, VECTOR_BYTES, Format
-from ..pool import POOL
-from ..real import Real
-from ..tracked import Tracked
+from ..arguments.arrays import FORMATS, Array
+from ..cpu.pool import POOL
+from ..formulas.formula import Given
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format
+from ..numbers.real import Real
+from ..numbers.tracked import Tracked
 from .blocks import DOUBT, SHORT
 from .formula import BRIEF, RowFormula, flagged
-from .planes import planes
 from .rows import Form
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
+from .workspace import planes
 
 
 @dataclass(eq=False)

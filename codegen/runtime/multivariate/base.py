@@ -9,8 +9,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
 from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank

@@ -8,15 +8,15 @@ from math import inf, nan
 from operator import mul, sub
 from typing import Any, cast
 
-from .. import functions
-from ..big import Big
-from ..lanes import Lanes
-from ..pair import Pair
-from ..quadrature import Curvature, close_remainder
-from ..real import Real, Truth, no, repeat
-from ..series import bernoulli
-from ..tracked import Operand, Tracked, accumulate, aligned, lift, select
-from ..watch import watched
+from ..compiler.status_flags import watched
+from ..math import functions
+from ..math.quadrature import Curvature, close_remainder
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Lanes
+from ..numbers.real import Real, Truth, no, repeat
+from ..numbers.series import bernoulli
+from ..numbers.tracked import Operand, Tracked, accumulate, aligned, lift, select
 from .wide_remainders import log_remainder, xlogx_remainder
 
 _FADED = 1 << 20  # exp(-x) is below 2**-x from here on, with all of x's rounding
@@ -68,11 +68,11 @@ def walls(*parts: Tracked) -> Tracked:
 
 def _gap(operation: Callable[[Any, Any], Any], *operands: Tracked) -> Tracked:
     """a∘b - c∘d for floats, whose sums and products are exact in two words."""
-    words = [Pair(x.value.rough) for x in operands if isinstance(x.value.rough, Lanes)]
+    words = [DoubleWord(x.value.rough) for x in operands if isinstance(x.value.rough, Lanes)]
     if not words:
         return cast(Tracked, operation(*operands[:2]) - operation(*operands[2:]))
     first, second = operation(*words[:2]), operation(*words[2:])
-    highs, lows = Pair(first.hi) - second.hi, Pair(first.low) - second.low
+    highs, lows = DoubleWord(first.hi) - second.hi, DoubleWord(first.low) - second.low
     value = operands[0].value.like(highs + lows)
     lost = accumulate(value.tiny, abs(lows.hi), 2.0 ** (value.bits - 2 * lows.hi.bits))
     return Tracked(value, 2.0, lost)

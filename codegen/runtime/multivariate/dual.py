@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..cotangents import weighted
-from ..formula import Given
+from ..arguments.arrays import FORMATS, Array
+from ..arguments.cotangents import weighted
+from ..formulas.formula import Given
 from .base import Formulas, completed, on_rows, refuse
 from .newton import Maximum
 from .rays import beyond_closed_form, unbounded

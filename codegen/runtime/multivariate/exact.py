@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..big import Big
-from ..formula import Given
-from ..lanes import DOUBLE
-from ..real import Real
-from ..regions import Bound
-from ..tracked import Tracked, constant_bits, data_bits
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
+from ..formulas.regions import Bound
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE
+from ..numbers.real import Real
+from ..numbers.tracked import Tracked, constant_bits, data_bits
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several
 from .space import Space

@@ -5,7 +5,7 @@ from math import inf, nan
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 
 POINTS = 4
 

@@ -18,20 +18,20 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
-from .. import board
-from ..arrays import FORMATS, Array
-from ..board import ALONE
-from ..driver import any_array
-from ..formula import SHARED, Given
-from ..lanes import DOUBLE, Format
-from ..native import compiled, on_stack, viewed_as
-from ..pair import FULL
-from ..pool import POOL
-from ..real import Real
-from ..regions import Bound
-from ..results import space_for
-from ..tracked import Tracked
-from ..watch import range_flags
+from ..arguments.arrays import FORMATS, Array
+from ..arguments.results import space_for
+from ..compiler.native import compiled, on_stack, viewed_as
+from ..compiler.status_flags import range_flags
+from ..cpu import board
+from ..cpu.board import ALONE
+from ..cpu.pool import POOL
+from ..formulas.driver import any_array
+from ..formulas.formula import SHARED, Given
+from ..formulas.regions import Bound
+from ..numbers.double_word import FULL
+from ..numbers.lanes import DOUBLE, Format
+from ..numbers.real import Real
+from ..numbers.tracked import Tracked
 from . import stages
 from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
 from .exact import MOST_BITS, exactly

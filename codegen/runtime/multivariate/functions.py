@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array, deliver
-from ..formula import Given
-from ..tables import Side, all_pairs, length
+from ..arguments.arrays import FORMATS, Array, deliver
+from ..cpu.tables import Side, all_pairs, length
+from ..formulas.formula import Given
 from .arguments import Arguments
 from .hessians import filling
 from .simplex import Simplex

@@ -10,12 +10,12 @@ import numba
 import numpy as np
 from numba import types
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..driver import any_array
-from ..lanes import Format
-from ..native import cached_property, compiled
-from ..tables import length
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..compiler.native import cached_property, compiled
+from ..cpu.tables import length
+from ..formulas.driver import any_array
+from ..numbers.lanes import Format
 
 
 def _solved(A: Array, b: Array) -> Array:

@@ -11,11 +11,11 @@ import numba
 import numpy as np
 from numba import types
 
-from ..board import ALONE
-from ..bridge import inlined, remembered
-from ..driver import as_doubles
-from ..lanes import Format
-from ..native import on_stack, viewed_as
+from ..compiler.native import on_stack, viewed_as
+from ..cpu.board import ALONE
+from ..cpu.bridge import inlined, remembered
+from ..formulas.driver import as_doubles
+from ..numbers.lanes import Format
 from .formula import RowFormula, start
 
 _doubles, _bytes = (viewed_as(types.CPointer(kind)) for kind in (types.float64, types.uint8))

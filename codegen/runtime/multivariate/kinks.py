@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
 from .hessians import Hessian
 from .newton import Maximum, Newton
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
-from ..lanes import DOUBLE
+from ..arguments.arrays import FORMATS, Array
+from ..formulas.formula import Given
+from ..numbers.lanes import DOUBLE
 from .extrapolation import POINTS, extrapolated
 from .space import Space
 

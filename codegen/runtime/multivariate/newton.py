@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
 from .hessians import Hessian
 
 _EPSILON = 2.0**-53

@@ -4,8 +4,8 @@ from math import inf, nan
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
+from ..arguments.arrays import FORMATS, Array
+from ..formulas.formula import Given
 from .base import Formulas
 from .blocks import STRAY
 

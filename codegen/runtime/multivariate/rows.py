@@ -15,11 +15,11 @@ from math import inf
 from operator import add, and_
 from typing import Any, NamedTuple, cast
 
-from ..lanes import Mask, Slot
-from ..real import Cell, Real, Truth, no, when
-from ..regions import Bound, allowance
-from ..tracked import Operand, Tracked, accumulate, aligned, combined
-from ..watch import watched
+from ..compiler.status_flags import watched
+from ..formulas.regions import Bound, allowance
+from ..numbers.lanes import Mask, Slot
+from ..numbers.real import Cell, Real, Truth, no, when
+from ..numbers.tracked import Operand, Tracked, accumulate, aligned, combined
 
 Terms = Callable[..., Any]
 Form = Callable[..., Any]

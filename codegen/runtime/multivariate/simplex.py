@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
-from ..targets import on_simplex
+from ..arguments.arrays import Array
+from ..arguments.targets import on_simplex
+from ..formulas.formula import Given
 from .base import completed, refuse
 from .dual import STUCK, Dual
 

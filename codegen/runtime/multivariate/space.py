@@ -11,12 +11,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..arrays import Array
-from ..big import Big
-from ..formula import Given, Parameter, checked
-from ..native import source_digest
-from ..real import Truth
-from ..tracked import Tracked, constant_bits, lift
+from ..arguments.arrays import Array
+from ..compiler.native import source_digest
+from ..formulas.formula import Given, Parameter, checked
+from ..numbers.big import Big
+from ..numbers.real import Truth
+from ..numbers.tracked import Tracked, constant_bits, lift
 
 
 class Outside(ValueError):

@@ -16,12 +16,12 @@ from functools import reduce
 from math import inf
 from typing import Any, NamedTuple
 
-from ..lanes import DOUBLE, Lanes
-from ..real import Truth, no, repeat, when
-from ..regions import allowance
-from ..tracked import Tracked
-from .planes import Planes
+from ..formulas.regions import allowance
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.real import Truth, no, repeat, when
+from ..numbers.tracked import Tracked
 from .rows import Form, variable
+from .workspace import Planes
 
 _MOST_STEPS, _MOST_TURNS = 64, 12
 _EPSILON, _CLOSE = 2.0**-53, 2.0**-41

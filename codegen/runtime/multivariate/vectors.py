@@ -3,8 +3,10 @@
 # ruff: noqa: F401, F403
 
 from .. import *
-from ..jit import jitable  # by name, or a type checker loses the type of all that it decorates
-from ..tracked import select
+from ..numbers.tracked import select
+from ..separable.jit import (
+    jitable,  # by name, or a type checker loses the type of all that it decorates
+)
 from .differences import (
     endless,
     exp,
@@ -19,9 +21,9 @@ from .differences import (
 from .formula import RowFormula
 from .functions import Rows
 from .jit import RowCall
-from .products import RowProducts
 from .rows import Edge
 from .space import Space
+from .vjp import RowProducts
 from .wide_remainders import (
     exp_remainder,
     log_ratio,

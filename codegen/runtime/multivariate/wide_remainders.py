@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from .. import elementary, remainders
-from ..functions import log, log1p, pow
-from ..lanes import Lanes
-from ..tracked import Operand, Tracked, accumulate, branch, lift, select
+from ..math import elementary, remainders
+from ..math.functions import log, log1p, pow
+from ..numbers.lanes import Lanes
+from ..numbers.tracked import Operand, Tracked, accumulate, branch, lift, select
 
 Primitive = Callable[..., Tracked]
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..big import Big
+from ..numbers.big import Big
 from .scales import ONE, logarithm
 
 # The profile whose sum each function needs, and the profile whose moments it needs.

@@ -14,18 +14,18 @@ from typing import Any
 
 from llvmlite import ir
 
-from ..big import Big
-from ..lanes import DOUBLE, Lanes, Slot
-from ..pair import Pair
-from ..real import Cell, Number, Real, Truth, no
-from ..series import Series, taylor
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes, Slot
+from ..numbers.real import Cell, Number, Real, Truth, no
+from ..numbers.series import Series, taylor
 
 WORD_BITS = 50  # of a double's 53: the rest cover the roundings in the last word
 Words = list[Lanes]
 
 
 def _two_sum(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
-    total = Pair(a) + b
+    total = DoubleWord(a) + b
     return total.hi, total.low
 
 
@@ -235,11 +235,11 @@ def number(words: Sequence[Lanes], count: int) -> Any:
     """The sum of these words, in the arithmetic that has `count`."""
     if count > 2:
         return Expansion(words, count)
-    return words[0] if count == 1 else Pair(words[0], words[1] if words[1:] else None)
+    return words[0] if count == 1 else DoubleWord(words[0], words[1] if words[1:] else None)
 
 
 def words_of(x: Real) -> Words:
     if isinstance(x, Expansion):
         return x.padded(x.count)
-    assert isinstance(x, Lanes | Pair)
+    assert isinstance(x, Lanes | DoubleWord)
     return [x] if isinstance(x, Lanes) else [x.hi, x.low]

@@ -14,15 +14,15 @@ from functools import cache, partial
 from math import inf, nan
 from typing import Any, NamedTuple
 
-from ..big import Big
-from ..formula import Formula
-from ..functions import exp, pow, sqrt
-from ..lanes import DOUBLE, Lanes
-from ..pair import Pair
-from ..real import Truth, no
-from ..tracked import Tracked, aligned, branch, constant_bits, lift, select
-from ..watch import watched
-from ..words import Word, routine
+from ..compiler.status_flags import watched
+from ..cpu.words import Word, routine
+from ..formulas.formula import Formula
+from ..math.functions import exp, pow, sqrt
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.real import Truth, no
+from ..numbers.tracked import Tracked, aligned, branch, constant_bits, lift, select
 from .differences import Differences
 from .expansion import number, words_of
 from .sources import arguments
@@ -125,7 +125,7 @@ def _error(x: Tracked) -> Lanes:
 
 def _parameters(shape: Shape, like: Any, address: Word) -> list[Tracked]:
     pairs: list[Any] = arguments(like, address, shape.arity)
-    if isinstance(like, Lanes | Pair):
+    if isinstance(like, Lanes | DoubleWord):
         return pairs
     return [Tracked(like.like(x.value.hi)) for x in pairs]
 

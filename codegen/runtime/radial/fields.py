@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats
-from ..big import Big
-from ..cotangents import Cotangents, Wanted, fitted
-from ..results import space_for
+from ..arguments.arrays import Array, floats
+from ..arguments.cotangents import Cotangents, Wanted, fitted
+from ..arguments.results import space_for
+from ..numbers.big import Big
 from . import brief
 from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 
 POINT = 1127  # every float is a whole number of 2⁻ᴾᴼᴵᴺᵀ
 _NEAR = 2.0**-10  # of the spread of the points

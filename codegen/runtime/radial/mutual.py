@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
-from ..big import Big
-from ..cotangents import Cotangents, Wanted
+from ..arguments.arrays import Array
+from ..arguments.cotangents import Cotangents, Wanted
+from ..numbers.big import Big
 from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES, Objective
 from .measures import POINT, measure, merged, whole

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
-from ..big import Big
-from ..cotangents import Cotangents, Wanted
-from ..lanes import SINGLE
+from ..arguments.arrays import Array
+from ..arguments.cotangents import Cotangents, Wanted
+from ..numbers.big import Big
+from ..numbers.lanes import SINGLE
 from . import brief
 from .calls import Call, Progress, Target, Unfit
 from .definitions import OBJECTIVES, Objective
@@ -23,7 +23,7 @@ from .radial import BITS, Kernel, Level, Setting
 from .refinement import Difference, Refinement, Space, census, share
 from .samples import Sample
 from .scales import ONE, logarithm, scaled
-from .tiles import HOLLOW, RIGHT
+from .tiles import EXCLUDE_DIAGONAL, RIGHT
 
 Move = tuple[Any, Big]  # an array or a float, times a number of any size
 
@@ -60,7 +60,10 @@ def mean(
     """
     a, b = (call.samples[slot] for slot in slots)
     hollow = hollow and a is b
-    count, options = _count(a, b, hollow) if count is None else count, options | HOLLOW * hollow
+    count, options = (
+        _count(a, b, hollow) if count is None else count,
+        options | EXCLUDE_DIAGONAL * hollow,
+    )
     both = partial(call.both, level, a, b, shared=True, target=target)
     slope = "slope" if wanted[slots[0]] or wanted[slots[1]] else ""
     sums, moments = both("value", slope, options | RIGHT * wanted[slots[1]])

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats
-from ..big import Big
-from ..cotangents import Cotangents, Wanted, chosen, fitted
+from ..arguments.arrays import Array, floats
+from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
+from ..numbers.big import Big
 from .calls import Call, require_finite
 from .radial import Level
 from .samples import Sample

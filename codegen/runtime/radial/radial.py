@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import FORMATS
-from ..big import Big
-from ..callbacks import Callback
-from ..formula import Formula
-from ..lanes import DOUBLE, SINGLE
-from ..native import cached_property
-from ..pool import POOL
-from ..regions import Region
-from ..stages import exact_value
-from ..tracked import Tracked
-from ..words import lasting, routine
+from ..arguments.arrays import FORMATS
+from ..compiler.callbacks import Callback
+from ..compiler.native import cached_property
+from ..cpu.pool import POOL
+from ..cpu.words import lasting, routine
+from ..formulas.formula import Formula
+from ..formulas.regions import Region
+from ..formulas.stages import exact_value
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE, SINGLE
+from ..numbers.tracked import Tracked
 from . import sources
 from .extended import Extended, Tables
 from .unbounded import on_integers, settled

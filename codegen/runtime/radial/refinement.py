@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..big import Big
-from ..lanes import DOUBLE
+from ..arguments.arrays import FORMATS, Array
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE
 from . import precise, wide
 from .definitions import Objective
 from .expansion import WORD_BITS
@@ -27,7 +27,7 @@ from .extended import DELTA, POLYNOMIALS
 from .measures import Matching, Measure, groups, matched, merged
 from .precise import MOST_WORDS, Function, Report
 from .radial import Setting
-from .tiles import HOLLOW, SYMMETRIC
+from .tiles import EXCLUDE_DIAGONAL, SYMMETRIC
 
 _EXACT = 8192  # bits, in which the sums are combined
 _MOST_POINTS = 160  # for Python's integers, which take milliseconds a pair
@@ -228,7 +228,9 @@ class Refinement:
         (first, left, _), (second, right, _) = a.matching, b.matching
         corners, exact = max(rung.words, _CORNER_WORDS), side == 0 and rung.words > _CORNER_WORDS
         if side >= 0:
-            found[0] = total(first, second, corners, options | HOLLOW * exact, 2) * (1 + side)
+            found[0] = total(first, second, corners, options | EXCLUDE_DIAGONAL * exact, 2) * (
+                1 + side
+            )
         if exact:  # these terms alone take as many digits as the steps are small
             found[0] += precise.diagonal(f, first, corners)
         words = corners if self.census[3] else rung.words
@@ -245,7 +247,7 @@ class Refinement:
         """For blocks of both samples, the parts of the three sums of the unbiased estimate."""
         [(f, _, _)], found = self._kernels(rung, settings), np.zeros((3, 2), object)
         for k in (0, 1) if side >= 0 else ():
-            options = 0 if side else SYMMETRIC | HOLLOW
+            options = 0 if side else SYMMETRIC | EXCLUDE_DIAGONAL
             found[k] = precise.total(f, a[k], b[k], rung.words, report, options) * (1 + side)
         found[2] = precise.total(f, a[0], b[1], rung.words, report)
         return found << precise.point(max(rung.words, _CORNER_WORDS)) - precise.point(rung.words)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Inexact, floats, inexact
-from ..big import Big
-from ..integers import double_words
-from ..labels import align, labels
-from ..native import cached_property
+from ..arguments.arrays import Array, Inexact, floats, inexact
+from ..arguments.labels import align, labels
+from ..compiler.native import cached_property
+from ..formulas.integers import double_words
+from ..numbers.big import Big
 from .radial import BITS
 from .scales import ONE
 

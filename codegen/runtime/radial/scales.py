@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import elementary
-from ..arrays import Array
-from ..big import Big
-from ..series import ln2
+from ..arguments.arrays import Array
+from ..math import elementary
+from ..numbers.big import Big
+from ..numbers.series import ln2
 from .radial import BITS
 
 ONE = Big(1, 0, BITS)

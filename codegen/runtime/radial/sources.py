@@ -11,16 +11,16 @@ import numpy as np
 from numba import types
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from .. import driver
-from ..arrays import FORMATS
-from ..board import ALONE
-from ..lanes import DOUBLE, Format, Lanes
-from ..native import compiled, given, viewed_as
-from ..pair import Pair
-from ..pipeline import pipelined
-from ..real import no
-from ..tracked import Tracked, aligned, data_bits, working
-from ..words import Word, lasting, routine
+from ..arguments.arrays import FORMATS
+from ..compiler.native import compiled, given, viewed_as
+from ..cpu.board import ALONE
+from ..cpu.pipeline import pipelined
+from ..cpu.words import Word, lasting, routine
+from ..formulas import driver
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Format, Lanes
+from ..numbers.real import no
+from ..numbers.tracked import Tracked, aligned, data_bits, working
 
 if TYPE_CHECKING:
     from .radial import Kernel
@@ -33,7 +33,7 @@ def arguments(like: Any, parameters: Word, count: int) -> list[Tracked]:
     data_bits.set(like.rough.bits)
     working.set(like)
     lanes = like.rough.ir.type.count
-    return [Tracked(Pair((parameters + 8 * k).scalar(DOUBLE, lanes))) for k in range(count)]
+    return [Tracked(DoubleWord((parameters + 8 * k).scalar(DOUBLE, lanes))) for k in range(count)]
 
 
 def value_of(result: Any, like: Tracked, index: int = 0) -> Any:

@@ -13,13 +13,13 @@ import numba
 import numpy as np
 from numba import types
 
-from .. import board
-from ..arrays import FORMATS, Array
-from ..board import ALONE
-from ..driver import any_array
-from ..native import call, compiled, given, on_stack, operation, viewed_as
-from ..pool import POOL
-from ..words import lasting
+from ..arguments.arrays import FORMATS, Array
+from ..compiler.native import call, compiled, given, on_stack, operation, viewed_as
+from ..cpu import board
+from ..cpu.board import ALONE
+from ..cpu.pool import POOL
+from ..cpu.words import lasting
+from ..formulas.driver import any_array
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.

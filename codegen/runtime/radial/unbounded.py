@@ -13,18 +13,18 @@ from contextvars import copy_context
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from .. import stages
-from ..big import Big
-from ..callbacks import Callback, address
-from ..elementary import doublings, exp, exp_reduced, less_ln2, log
-from ..formula import Formula
-from ..lanes import DOUBLE, Lanes
-from ..multivariate.wide import Wide
-from ..pair import Pair
-from ..pool import POOL
-from ..real import no
-from ..tracked import Tracked, aligned, constant_bits, data_bits, working
-from ..words import Word, routine
+from ..compiler.callbacks import Callback, address
+from ..cpu.pool import POOL
+from ..cpu.words import Word, routine
+from ..formulas import stages
+from ..formulas.formula import Formula
+from ..math.elementary import doublings, exp, exp_reduced, less_ln2, log
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.real import no
+from ..numbers.tracked import Tracked, aligned, constant_bits, data_bits, working
+from ..numbers.wide import Wide
 from .extended import by_regions
 
 NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed
@@ -127,7 +127,7 @@ def product(factor: Lanes, exponent: Lanes) -> Lanes:
     return value.where(no(exponent <= NOTHING), 0)
 
 
-def joined(m: Lanes, k: Lanes, power: Pair) -> Lanes:
+def joined(m: Lanes, k: Lanes, power: DoubleWord) -> Lanes:
     """m·2ᵏ·exp(power)"""
     x = power.hi.at_most(2.0**40).at_least(-(2.0**40))
     n = doublings(x)

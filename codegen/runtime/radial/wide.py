@@ -11,8 +11,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from .. import elementary
-from ..big import Big
+from ..math import elementary
+from ..numbers.big import Big
 from .extended import DEGREE
 from .radial import Setting
 from .scales import logarithm, ours

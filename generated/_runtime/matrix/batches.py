@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b556dce2aef546ee718
+# Written by bregkit; do not edit. Digest of the lines below: 7288fea2af01912c6d14
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import like
-from ..pool import POOL
-from ..slabs import slabs, within
+from ..arguments.arrays import Array
+from ..arguments.cotangents import like
+from ..cpu.pool import POOL
+from ..arguments.slabs import slabs, within
 from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 67a259779a4c89f24c5d
+# Written by bregkit; do not edit. Digest of the lines below: a4f53c78f2c196cf7597
 # mypy: ignore-errors
 """Which matrices count as symmetric and as inside the domain, once rounding is allowed for.
 
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .stacks import measured
 from .symmetric import EPS, columns, diagonal, first, rows, symmetric_part
 

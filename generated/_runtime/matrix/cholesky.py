@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 775bb7c5fd328c186a03
+# Written by bregkit; do not edit. Digest of the lines below: 13dbf89edc21ab672cc7
 # mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
@@ -17,13 +17,13 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 
-from ..arrays import Array
-from ..elementary import log
-from ..lanes import DOUBLE, Format, Lanes, Slot
-from ..remainders import log_remainder
-from ..tables import ROWS
-from ..tracked import Tracked
-from ..words import Word, in_registers
+from ..arguments.arrays import Array
+from ..math.elementary import log
+from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
+from ..math.remainders import log_remainder
+from ..cpu.tables import ROWS
+from ..numbers.tracked import Tracked
+from ..cpu.words import Word, in_registers
 from .stacks import ENTRY, WIDTH
 
 _RANGE = 2.0**450  # of the diagonal; within it, no product underflows unless the result does

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9fcced3b714a65765ce
+# Written by bregkit; do not edit. Digest of the lines below: 1c1221fa0dd97238d22e
 # mypy: ignore-errors
 """Sums and products of arrays with twice the digits: each result is its rounding and the rest."""
 
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..arrays import Array
-from ..native import compiled, operation
+from ..arguments.arrays import Array
+from ..compiler.native import compiled, operation
 from .stacks import STACK
 
 Double = tuple[Array, Any]  # the second part may be the number 0

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f729eefac8bf0b5bd8ae
+# Written by bregkit; do not edit. Digest of the lines below: 44100a720705ec1e3554
 # mypy: ignore-errors
 """Eigenvalues that are right to their own last digits, however the coordinates are scaled.
 
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .compensated import fine_product, two_parts
 from .stacks import WIDTH, beats_lapack, jacobi
 from .symmetric import CRAMPED, EPS, columns, diagonal, rows, sensitivities

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 95dce1b8d72baecca49b
+# Written by bregkit; do not edit. Digest of the lines below: ec08a64dbcf315cde11f
 # mypy: ignore-errors
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..arrays import FORMATS, Array
-from ..board import wait
-from ..lanes import Format
-from ..native import compiled
-from ..pool import POOL, share
-from ..tables import SHARED
-from ..words import Word, lasting, routine
+from ..arguments.arrays import FORMATS, Array
+from ..cpu.board import wait
+from ..numbers.lanes import Format
+from ..compiler.native import compiled
+from ..cpu.pool import POOL, share
+from ..cpu.tables import SHARED
+from ..cpu.words import Word, lasting, routine
 from .cholesky import Panel, Parts
 from .stacks import ENTRY, WIDTH
 

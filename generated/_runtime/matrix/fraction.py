@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 79e429580d168458654e
+# Written by bregkit; do not edit. Digest of the lines below: 4122979751efb38f5683
 # mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
+from ..arguments.arrays import Array
+from ..compiler.native import cached_property
 from .compensated import double_product, product_parts, two_parts
 from .geometry import Changes, Geometry, Point, Pull, added
 from .symmetric import columns, finite, first, outer, residual, rows, symmetric_part, times

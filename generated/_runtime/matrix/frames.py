@@ -1,11 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: 889e65fd0f5ec1f1ea4f
+# Written by bregkit; do not edit. Digest of the lines below: 5e1344c635785de5abda
 # mypy: ignore-errors
 """pandas arguments, put in one order of their coordinates."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from ..labels import align, labels
+from ..arguments.labels import align, labels
 
 
 def _square(name: str, X: Any) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: da384d1791d0bb99c012
+# Written by bregkit; do not edit. Digest of the lines below: f3c9d79d8eccfdb108e7
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -14,10 +14,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..native import cached_property
-from ..tables import Side, all_pairs, length
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..compiler.native import cached_property
+from ..cpu.tables import Side, all_pairs, length
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e46e590ba57731a2ad9
+# Written by bregkit; do not edit. Digest of the lines below: c416e40ddfabd76a116a
 # mypy: ignore-errors
 """F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, from the inverse of X in place of its eigenvalues.
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .geometry import Changes, Geometry, Pull
 from .symmetric import diagonal, symmetric_part, times
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2680588ae31319a74f65
+# Written by bregkit; do not edit. Digest of the lines below: 865d76bb53f5e40c2669
 # mypy: ignore-errors
 """Rows times a fixed matrix, in float64 whatever their own type, in one pass over them."""
 
@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..lanes import DOUBLE, Format, Slot
-from ..memory import Span, across_each
-from ..native import cached_property
-from ..pool import share
-from ..results import space_for
-from ..tables import ROWS, SHARED, differences, panels, product
-from ..words import Word, routine
+from ..arguments.arrays import FORMATS, Array
+from ..numbers.lanes import DOUBLE, Format, Slot
+from ..cpu.memory import Span, across_each
+from ..compiler.native import cached_property
+from ..cpu.pool import share
+from ..arguments.results import space_for
+from ..cpu.tables import ROWS, SHARED, differences, panels, product
+from ..cpu.words import Word, routine
 from .compensated import Double, double_product, two_parts
 
 _FIELDS = "x x_step less less_step z z_step matrix numbers out count n height"

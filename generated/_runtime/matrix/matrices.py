@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a827b67cfe6cac8890cf
+# Written by bregkit; do not edit. Digest of the lines below: 100ccee466ad8f56317d
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Inexact, axis_last, deliver, floats, real
-from ..cotangents import Cotangents, Wanted, chosen, fitted, like
-from ..formula import Parameter, checked
-from ..integers import double_words
-from ..labels import labels
-from ..targets import refuse_labels
+from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
+from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like
+from ..formulas.formula import Parameter, checked
+from ..formulas.integers import double_words
+from ..arguments.labels import labels
+from ..arguments.targets import refuse_labels
 from .batches import Job
 from .frames import matched
 from .geometry import Geometry, WithSimplex

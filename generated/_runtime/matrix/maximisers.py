@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c97820be640e1b426887
+# Written by bregkit; do not edit. Digest of the lines below: 6d1f8538e805de6eb9da
 # mypy: ignore-errors
 """What a spectral potential does with a dual coordinate θ: the same as φ, to its eigenvalues."""
 
@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
 from .checks import Interval, checked
 from .geometry import Pull, WithSimplex, among
 from .spectra import dual_spectrum, target

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1345d1377308efa31e3b
+# Written by bregkit; do not edit. Digest of the lines below: 27caafe0dcdc1784e7f2
 # mypy: ignore-errors
 """A spectral divergence from eigenpairs with twice the digits.
 
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .checks import Interval
 from .compensated import Double, double_product, fine_product, scaled_parts, two_parts
 from .symmetric import EPS, Spectrum, columns, diagonal, rows, symmetric_part

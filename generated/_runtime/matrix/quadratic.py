@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 73b3a91698f176e4be76
+# Written by bregkit; do not edit. Digest of the lines below: 1da11d63881df04ad6e1
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
-from ..tables import Side, all_pairs
-from ..targets import on_simplex
-from . import faces
+from ..arguments.arrays import Array
+from ..compiler.native import cached_property
+from ..cpu.tables import Side, all_pairs
+from ..arguments.targets import on_simplex
+from . import active_set
 from .compensated import Double, double_product, scaled_parts, two_parts
 from .geometry import Changes, Pull, WithSimplex, taken
 from .linear import FineLinear, Linear
@@ -184,9 +184,9 @@ class Quadratic(WithSimplex):
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Vector, Pull]:
         if not simplex:
             return Vector(self.back.times(finite("theta", theta))), self.back.times
-        x = Vector(faces.maximiser(self.M, theta))
+        x = Vector(active_set.maximiser(self.M, theta))
         free = (x.x > 0) & np.isfinite(theta)
-        return x, lambda v: _spoilt(faces.on_face(self.M, free, v, 0), x.x)
+        return x, lambda v: _spoilt(active_set.on_face(self.M, free, v, 0), x.x)
 
     def stepped(self, p: Vector, g: Array, step: float, simplex: bool) -> tuple[Vector, Pull]:
         if simplex:  # a common offset has no effect, so it must not round the slopes
@@ -212,7 +212,7 @@ class Quadratic(WithSimplex):
     def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
         """D(y‖p), and the slack of the entries that p leaves out."""
         y, p = self.target(given), self.maximiser(theta, True)[0]
-        gaps = faces.slack(self.M, p.x, theta)
+        gaps = active_set.slack(self.M, p.x, theta)
         return self.divergence(y, p) + self.inner(y.x, np.where(p.x > 0, 0, gaps.clip(0)))
 
     def _centre(self, q: Vector) -> Vector:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd870149cffb42f347ee
+# Written by bregkit; do not edit. Digest of the lines below: 1529327b8e2452c53b4a
 # mypy: ignore-errors
 """Routes that spare a spectral potential some of its eigenvectors.
 
@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..native import cached_property
+from ..arguments.arrays import Array
+from ..compiler.native import cached_property
 from .checks import checked
 from .cholesky import Parts
 from .factors import factored

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e0d696343b38eafc50a8
+# Written by bregkit; do not edit. Digest of the lines below: 5699e98f2c7329e61a61
 # mypy: ignore-errors
 """From a user's matrix to the spectrum of the point of the domain that it stands for."""
 
@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..targets import slack
+from ..arguments.arrays import Array
+from ..arguments.targets import slack
 from .checks import Interval, checked, outside, refusal, rounded_to
 from .compensated import two_parts
 from .eigen import eigenpairs, least_diagonal, polished, resolved

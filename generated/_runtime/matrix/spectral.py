@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53d406f4ed7c373012a7
+# Written by bregkit; do not edit. Digest of the lines below: 7d5d788b9eae2fb663a7
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..formula import Formula
-from ..score import Score
-from ..simplex.simplex import Simplex
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..formulas.formula import Formula
+from ..separable.score import Score
+from ..separable.simplex.simplex import Simplex
 from .checks import SOLVER, Interval
 from .compensated import fine_product
 from .geometry import Changes, Geometry, among

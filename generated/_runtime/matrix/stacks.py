@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fae4523e3f0ede80f7b5
+# Written by bregkit; do not edit. Digest of the lines below: 40c28678a1874d561d49
 # mypy: ignore-errors
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
@@ -11,9 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import register_jitable
 
-from ..arrays import Array
-from ..lanes import DOUBLE, Lanes
-from ..native import compiled, operation, pointer
+from ..arguments.arrays import Array
+from ..numbers.lanes import DOUBLE, Lanes
+from ..compiler.native import compiled, operation, pointer
 
 WIDTH = 16
 ENTRY = 8 * WIDTH  # the bytes of one entry of all the matrices

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ea4728639db959831954
+# Written by bregkit; do not edit. Digest of the lines below: 81f9a00bea508a1e5e51
 # mypy: ignore-errors
 """Small pieces of algebra on stacks of symmetric matrices."""
 
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 from .compensated import double_product, fine_product
 
 EPS = 2.0**-52

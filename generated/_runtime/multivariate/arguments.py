@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 89bb9c3c239d450d03ce
+# Written by bregkit; do not edit. Digest of the lines below: 825ae56123c84f9b0f95
 # mypy: ignore-errors
 """From users' arrays to tables of rows, and back."""
 
@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, axis_last, broadcast, floats
-from ..formula import Parameter, checked
-from ..labels import align
-from ..targets import on_simplex, refuse_labels
+from ..arguments.arrays import Array, axis_last, broadcast, floats
+from ..formulas.formula import Parameter, checked
+from ..arguments.labels import align
+from ..arguments.targets import on_simplex, refuse_labels
 from .base import BadRow, Formulas, on_rows
 from .space import Outside
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 719f8857799cd187a048
+# Written by bregkit; do not edit. Digest of the lines below: 8e65be004b61d3ec3a16
 # mypy: ignore-errors
 """The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
@@ -11,15 +11,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
-from ..lanes import DOUBLE, VECTOR_BYTES, Format
-from ..pool import POOL
-from ..real import Real
-from ..tracked import Tracked
+from ..arguments.arrays import FORMATS, Array
+from ..formulas.formula import Given
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format
+from ..cpu.pool import POOL
+from ..numbers.real import Real
+from ..numbers.tracked import Tracked
 from .blocks import DOUBT, SHORT
 from .formula import BRIEF, RowFormula, flagged
-from .planes import planes
+from .workspace import planes
 from .rows import Form
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c9ba4ae7099c48fffac
+# Written by bregkit; do not edit. Digest of the lines below: 669ce4954c821041a743
 # mypy: ignore-errors
 """The formulas of one potential, and what the functions that are made of several have in common."""
 
@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
 from .ascent import Ascent
 from .formula import RowFormula
 from .hessians import Dense, Hessian, LowRank

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f7f1c2744b09afb83cc9
+# Written by bregkit; do not edit. Digest of the lines below: 17756f7fb447fe971b09
 # mypy: ignore-errors
 """How rows get into the lanes and out again.
 
@@ -14,12 +14,12 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..lanes import Format, Lanes, Mask, intrinsic_call, splat
-from ..memory import Span, steps, transposed
-from ..native import ADDRESS, pointer, reserve
-from ..pair import Pair
-from ..real import Cell, no
-from .wide import Wide
+from ..numbers.lanes import Format, Lanes, Mask, intrinsic_call, splat
+from ..cpu.memory import Span, steps, transposed
+from ..compiler.native import ADDRESS, pointer, reserve
+from ..numbers.double_word import DoubleWord
+from ..numbers.real import Cell, no
+from ..numbers.wide import Wide
 
 SHORT = 64
 # A row's status: its error is over the bound; it is not inside the domain; it is not tame.
@@ -36,8 +36,8 @@ def shuffled(a: Lanes, b: Lanes, picks: Sequence[int]) -> Lanes:
 def swapped(x: Any, distance: int) -> Any:
     if isinstance(x, Wide):
         return Wide(swapped(x.m, distance), swapped(x.k, distance))
-    if isinstance(x, Pair):
-        return Pair(swapped(x.hi, distance), swapped(x.low, distance), x.bits)
+    if isinstance(x, DoubleWord):
+        return DoubleWord(swapped(x.hi, distance), swapped(x.low, distance), x.bits)
     return shuffled(x, x, [k ^ distance for k in range(x.format.lanes)])
 
 

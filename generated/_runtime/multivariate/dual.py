@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 265888099ab79861f305
+# Written by bregkit; do not edit. Digest of the lines below: 1af39a3ccc9a4fb4ba6d
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..cotangents import weighted
-from ..formula import Given
+from ..arguments.arrays import FORMATS, Array
+from ..arguments.cotangents import weighted
+from ..formulas.formula import Given
 from .base import Formulas, completed, on_rows, refuse
 from .newton import Maximum
 from .rays import beyond_closed_form, unbounded

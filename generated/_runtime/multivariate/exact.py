@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb6057df45d1b04a7eb6
+# Written by bregkit; do not edit. Digest of the lines below: b73fde81fe519104f627
 # mypy: ignore-errors
 """The last stage: one row at a time in Python's integers, and limits where the formula fails."""
 
@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..big import Big
-from ..formula import Given
-from ..lanes import DOUBLE
-from ..real import Real
-from ..regions import Bound
-from ..tracked import Tracked, constant_bits, data_bits
+from ..arguments.arrays import Array
+from ..numbers.big import Big
+from ..formulas.formula import Given
+from ..numbers.lanes import DOUBLE
+from ..numbers.real import Real
+from ..formulas.regions import Bound
+from ..numbers.tracked import Tracked, constant_bits, data_bits
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several
 from .space import Space

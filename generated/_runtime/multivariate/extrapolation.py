@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 482ed078fdc42336ff60
+# Written by bregkit; do not edit. Digest of the lines below: 1f10afd14849c7b7986b
 # mypy: ignore-errors
 """The limit of results from points that close in on another at a geometric rate."""
 
@@ -7,7 +7,7 @@ from math import inf, nan
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 
 POINTS = 4
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c45fa502a745f983f8a8
+# Written by bregkit; do not edit. Digest of the lines below: 97f2e00e5985a63932cd
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -20,20 +20,20 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
-from .. import board
-from ..arrays import FORMATS, Array
-from ..board import ALONE
-from ..driver import any_array
-from ..formula import SHARED, Given
-from ..lanes import DOUBLE, Format
-from ..native import compiled, on_stack, viewed_as
-from ..pair import FULL
-from ..pool import POOL
-from ..real import Real
-from ..regions import Bound
-from ..results import space_for
-from ..tracked import Tracked
-from ..watch import range_flags
+from ..cpu import board
+from ..arguments.arrays import FORMATS, Array
+from ..cpu.board import ALONE
+from ..formulas.driver import any_array
+from ..formulas.formula import SHARED, Given
+from ..numbers.lanes import DOUBLE, Format
+from ..compiler.native import compiled, on_stack, viewed_as
+from ..numbers.double_word import FULL
+from ..cpu.pool import POOL
+from ..numbers.real import Real
+from ..formulas.regions import Bound
+from ..arguments.results import space_for
+from ..numbers.tracked import Tracked
+from ..compiler.status_flags import range_flags
 from . import stages
 from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
 from .exact import MOST_BITS, exactly

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e430fa9ecb813aa0db60
+# Written by bregkit; do not edit. Digest of the lines below: 4571c329aac0845af901
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import FORMATS, Array, deliver
-from ..formula import Given
-from ..tables import Side, all_pairs, length
+from ..arguments.arrays import FORMATS, Array, deliver
+from ..formulas.formula import Given
+from ..cpu.tables import Side, all_pairs, length
 from .arguments import Arguments
 from .hessians import filling
 from .simplex import Simplex

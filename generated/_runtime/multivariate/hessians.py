@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e9aba2864b862074c6d
+# Written by bregkit; do not edit. Digest of the lines below: 794d0f4f62d554421349
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -12,12 +12,12 @@ import numba
 import numpy as np
 from numba import types
 
-from ..arrays import Array
-from ..cotangents import weighted
-from ..driver import any_array
-from ..lanes import Format
-from ..native import cached_property, compiled
-from ..tables import length
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
+from ..formulas.driver import any_array
+from ..numbers.lanes import Format
+from ..compiler.native import cached_property, compiled
+from ..cpu.tables import length
 
 
 def _solved(A: Array, b: Array) -> Array:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ed155f7c10aceb310db8
+# Written by bregkit; do not edit. Digest of the lines below: 24abc471286149fcf664
 # mypy: ignore-errors
 """Maximisers at a kink that no single entry marks, such as x = y or the tip of a cone.
 
@@ -10,8 +10,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
 from .hessians import Hessian
 from .newton import Maximum, Newton
 

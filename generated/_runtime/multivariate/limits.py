@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f897a54135b0d3fc7b38
+# Written by bregkit; do not edit. Digest of the lines below: 407fb70527bffb2a08df
 # mypy: ignore-errors
 """Results where a formula fails, as limits from compiled code at points just inside the domain.
 
@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
-from ..lanes import DOUBLE
+from ..arguments.arrays import FORMATS, Array
+from ..formulas.formula import Given
+from ..numbers.lanes import DOUBLE
 from .extrapolation import POINTS, extrapolated
 from .space import Space
 

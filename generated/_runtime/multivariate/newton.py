@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1911cd2403b6a22bfd87
+# Written by bregkit; do not edit. Digest of the lines below: 900b296118720bdc06c4
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..cotangents import weighted
+from ..arguments.arrays import Array
+from ..arguments.cotangents import weighted
 from .hessians import Hessian
 
 _EPSILON = 2.0**-53

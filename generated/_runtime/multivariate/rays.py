@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 10fb988e8d018c4daa7f
+# Written by bregkit; do not edit. Digest of the lines below: cca325f213e082203282
 # mypy: ignore-errors
 """Quick evidence that ⟨θ, p⟩ - F(p) has no upper bound, which spares Newton's steps."""
 
@@ -6,8 +6,8 @@ from math import inf, nan
 
 import numpy as np
 
-from ..arrays import FORMATS, Array
-from ..formula import Given
+from ..arguments.arrays import FORMATS, Array
+from ..formulas.formula import Given
 from .base import Formulas
 from .blocks import STRAY
 

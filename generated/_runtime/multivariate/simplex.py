@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2dffb9270c0bb2df6e7a
+# Written by bregkit; do not edit. Digest of the lines below: 0e57103d3ac391a1daf6
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..formula import Given
-from ..targets import on_simplex
+from ..arguments.arrays import Array
+from ..formulas.formula import Given
+from ..arguments.targets import on_simplex
 from .base import completed, refuse
 from .dual import STUCK, Dual
 

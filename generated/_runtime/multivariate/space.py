@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 618acc0566622906f353
+# Written by bregkit; do not edit. Digest of the lines below: 9db88480573f9cafc575
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -13,12 +13,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..arrays import Array
-from ..big import Big
-from ..formula import Given, Parameter, checked
-from ..native import source_digest
-from ..real import Truth
-from ..tracked import Tracked, constant_bits, lift
+from ..arguments.arrays import Array
+from ..numbers.big import Big
+from ..formulas.formula import Given, Parameter, checked
+from ..compiler.native import source_digest
+from ..numbers.real import Truth
+from ..numbers.tracked import Tracked, constant_bits, lift
 
 
 class Outside(ValueError):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9b5834431d92f473610
+# Written by bregkit; do not edit. Digest of the lines below: 4ab49f70d5efae542b92
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a task for `board.run`."""
 
@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numba.core import cgutils
 
-from ..lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
-from ..memory import Span, steps
-from ..native import ADDRESS, apart, pointer, reserve, written
-from ..pair import FULL, Pair
-from ..real import Cell, Real, Truth, when
-from ..tracked import Tracked, data_bits, working
-from ..watch import left_the_range, watched
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
+from ..cpu.memory import Span, steps
+from ..compiler.native import ADDRESS, apart, pointer, reserve, written
+from ..numbers.double_word import FULL, DoubleWord
+from ..numbers.real import Cell, Real, Truth, when
+from ..numbers.tracked import Tracked, data_bits, working
+from ..compiler.status_flags import left_the_range, watched
 from .blocks import JOB, SHORT, STRAY, WILD, Block
 from .rows import Form, Row, several
-from .wide import Wide
+from ..numbers.wide import Wide
 
 if TYPE_CHECKING:
     from .formula import RowFormula
@@ -175,7 +175,7 @@ class CompiledRow(Row):
         if isinstance(zero := terms[0], Lanes):
             builder, last = self.builder, ADDRESS((_RUN - 1) * self.block.lanes)
             for cell in cells:
-                self.carries[cell] = self.before(Pair(zero.like(0)).cell)
+                self.carries[cell] = self.before(DoubleWord(zero.like(0)).cell)
             with builder.if_then(builder.icmp_signed("==", builder.and_(position, last), last)):
                 for cell in cells:
                     self.carries[cell].set(_carried(self.carries[cell].get(), cell.get()))
@@ -188,9 +188,9 @@ class CompiledRow(Row):
         return self.block.joined(cell, combine)
 
 
-def _carried(total: Pair, term: Lanes) -> Pair:
-    new = Pair(total.hi) + Pair(term)
-    return Pair(new.hi, total.low + new.low)
+def _carried(total: DoubleWord, term: Lanes) -> DoubleWord:
+    new = DoubleWord(total.hi) + DoubleWord(term)
+    return DoubleWord(new.hi, total.low + new.low)
 
 
 def _job(builder: Any, address: Any) -> dict[str, Any]:
@@ -207,7 +207,7 @@ def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
     job |= {"room": room} | ({"n": ADDRESS(min(space.size, SHORT))} if space.size else {})
 
     def number(x: Lanes) -> Real:
-        return x if bits == format.bits else Pair(x, None, bits) if bits <= FULL else Wide.of(x)
+        return x if bits == format.bits else DoubleWord(x, None, bits) if bits <= FULL else Wide.of(x)
 
     numbers = pointer(builder, job["numbers"], DOUBLE.scalar)
     gain, weighted, *given = (
@@ -216,7 +216,7 @@ def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
     )
     signs = [1, *(int(a.least >= 0) for a in space.parameters), *[0] * formula.extras]
     parameters = [
-        Tracked(Pair(x) if bits == format.bits else number(x), sign=sign)
+        Tracked(DoubleWord(x) if bits == format.bits else number(x), sign=sign)
         for x, sign in zip(given, signs, strict=True)
     ]
     own = parameters[bool(space.size) : 1 + len(space.parameters)]

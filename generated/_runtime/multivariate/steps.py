@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3f048b98383ef9d3c269
+# Written by bregkit; do not edit. Digest of the lines below: 52593a3f3c41f8f488d7
 # mypy: ignore-errors
 """Newton's steps for the maximiser of ⟨θ, p⟩ - F(p), in compiled code, for the rows that are usual.
 
@@ -18,11 +18,11 @@ from functools import reduce
 from math import inf
 from typing import Any, NamedTuple
 
-from ..lanes import DOUBLE, Lanes
-from ..real import Truth, no, repeat, when
-from ..regions import allowance
-from ..tracked import Tracked
-from .planes import Planes
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.real import Truth, no, repeat, when
+from ..formulas.regions import allowance
+from ..numbers.tracked import Tracked
+from .workspace import Planes
 from .rows import Form, variable
 
 _MOST_STEPS, _MOST_TURNS = 64, 12

@@ -1,12 +1,12 @@
-# Written by bregkit; do not edit. Digest of the lines below: 92943a15f92eea479d25
+# Written by bregkit; do not edit. Digest of the lines below: cbf619876abeb9572372
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
 # ruff: noqa: F401, F403
 
 from .. import *
-from ..jit import jitable  # by name, or a type checker loses the type of all that it decorates
-from ..tracked import select
+from ..separable.jit import jitable  # by name, or a type checker loses the type of all that it decorates
+from ..numbers.tracked import select
 from .differences import (
     endless,
     exp,
@@ -21,7 +21,7 @@ from .differences import (
 from .formula import RowFormula
 from .functions import Rows
 from .jit import RowCall
-from .products import RowProducts
+from .vjp import RowProducts
 from .rows import Edge
 from .space import Space
 from .wide_remainders import (

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 067e17d9294ec3e28d06
+# Written by bregkit; do not edit. Digest of the lines below: e4008ff00d38893a56ed
 # mypy: ignore-errors
 """The primitives of `remainders`, in every arithmetic. Beyond floats, all stand on eʰ - 1 - h."""
 
@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-from .. import elementary, remainders
-from ..functions import log, log1p, pow
-from ..lanes import Lanes
-from ..tracked import Operand, Tracked, accumulate, branch, lift, select
+from ..math import elementary, remainders
+from ..math.functions import log, log1p, pow
+from ..numbers.lanes import Lanes
+from ..numbers.tracked import Operand, Tracked, accumulate, branch, lift, select
 
 Primitive = Callable[..., Tracked]
 

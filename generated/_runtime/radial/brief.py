@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f44d1737dece4e7c512e
+# Written by bregkit; do not edit. Digest of the lines below: 71dbb29000bb4d9d8c9e
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -16,17 +16,17 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import FORMATS, Array, floats
-from ..board import ALONE
-from ..formula import PLAIN
-from ..lanes import DOUBLE
+from ..arguments.arrays import FORMATS, Array, floats
+from ..cpu.board import ALONE
+from ..formulas.formula import PLAIN
+from ..numbers.lanes import DOUBLE
 from . import sweep
 from .calls import limits, request
 from .definitions import AT_QUERIES, OBJECTIVES, Objective
 from .radial import LEVELS, Kernel, Setting
 from .samples import by_columns
 from .sweep import HEAD, NOTHING, TOTAL
-from .tiles import HOLLOW, STORE, SYMMETRIC
+from .tiles import EXCLUDE_DIAGONAL, STORE, SYMMETRIC
 
 _MOST_WORK = 1 << 21
 _MOST_CANCELLATION = 1024
@@ -80,7 +80,7 @@ def _scalar(
     for c, (i, j) in zip(objective.coefficients, objective.pairs, strict=True):
         hollow, moves = objective.hollow and i == j, grad * (2 - i - j)
         swept = _sweeper(
-            setting, d, "value", "slope" * bool(moves), hollow * (HOLLOW | SYMMETRIC), False
+            setting, d, "value", "slope" * bool(moves), hollow * (EXCLUDE_DIAGONAL | SYMMETRIC), False
         )
         terms.append((swept, i, j, c, sizes[i] * (sizes[j] - hollow), moves))
     lowest, end = 1 / limits(setting.kernel, _FLOAT64)[1], HEAD + sizes[0] * (d + 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3fca920f74dc273a6cc4
+# Written by bregkit; do not edit. Digest of the lines below: 13425e7a0567ab025507
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import FORMATS, Array, floats, real
-from ..big import Big
-from ..lanes import DOUBLE
+from ..arguments.arrays import FORMATS, Array, floats, real
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE
 from . import sweep, tiles
 from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .samples import Sample, as_rows, by_columns, by_rows, checked_weights, in_parts, remainders

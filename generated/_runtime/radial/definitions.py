@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 801e23a0975b15fd040b
+# Written by bregkit; do not edit. Digest of the lines below: 0d20c444bdbd402cde4b
 # mypy: ignore-errors
 """What each function of a kernel is made of."""
 
@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..big import Big
+from ..numbers.big import Big
 from .scales import ONE, logarithm
 
 # The profile whose sum each function needs, and the profile whose moments it needs.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c9ab1a3884d51620487e
+# Written by bregkit; do not edit. Digest of the lines below: 46586f08680d179d665c
 # mypy: ignore-errors
 """Finite differences of a formula, carried through its steps as derivatives would be.
 
@@ -16,12 +16,12 @@ from math import inf
 from operator import add
 from typing import Any, TypeAlias
 
-from ..big import Big
-from ..functions import sqrt
-from ..lanes import Lanes, Slot
-from ..real import Cell, Number, Real, Truth
-from ..series import Series, taylor
-from ..tracked import Tracked, accumulate, aligned, select
+from ..numbers.big import Big
+from ..math.functions import sqrt
+from ..numbers.lanes import Lanes, Slot
+from ..numbers.real import Cell, Number, Real, Truth
+from ..numbers.series import Series, taylor
+from ..numbers.tracked import Tracked, accumulate, aligned, select
 
 Part: TypeAlias = Any  # `Tracked` floats, or None for a difference that is known to be zero
 _ROOM = 1.125  # a step may leave the range of a series by this factor

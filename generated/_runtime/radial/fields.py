@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 72cfa58de17283845e33
+# Written by bregkit; do not edit. Digest of the lines below: 5096526b8f818dd21b98
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats
-from ..big import Big
-from ..cotangents import Cotangents, Wanted, fitted
-from ..results import space_for
+from ..arguments.arrays import Array, floats
+from ..numbers.big import Big
+from ..arguments.cotangents import Cotangents, Wanted, fitted
+from ..arguments.results import space_for
 from . import brief
 from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26fca45a86a4d5eb4da1
+# Written by bregkit; do not edit. Digest of the lines below: 1a7bc7ef75c3b54b3765
 # mypy: ignore-errors
 """Signed measures with exact weights: what two samples share drops out before any rounding."""
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arguments.arrays import Array
 
 POINT = 1127  # every float is a whole number of 2⁻ᴾᴼᴵᴺᵀ
 _NEAR = 2.0**-10  # of the spread of the points

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fce038ac4bde173f1d90
+# Written by bregkit; do not edit. Digest of the lines below: 97574f7f5cda295a9dd1
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
-from ..big import Big
-from ..cotangents import Cotangents, Wanted
+from ..arguments.arrays import Array
+from ..numbers.big import Big
+from ..arguments.cotangents import Cotangents, Wanted
 from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES, Objective
 from .measures import POINT, measure, merged, whole

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dee3b5286721d6ef9f44
+# Written by bregkit; do not edit. Digest of the lines below: a3465732015e029abd67
 # mypy: ignore-errors
 """Sums over all pairs with more digits, each with an estimate of its error.
 
@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..big import Big
-from ..lanes import DOUBLE
+from ..arguments.arrays import Array
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE
 from . import sweep
 from .extended import Extended
 from .measures import POINT, Measure, whole
 from .precise_tiles import dipoles, task, values
 from .scales import ours
-from .tiles import HOLLOW, SUMS, SYMMETRIC
+from .tiles import EXCLUDE_DIAGONAL, SUMS, SYMMETRIC
 
 MOST_WORDS = 8  # beyond them, Python's integers serve
 _LITTLE_WORK = 1000  # pairs times coordinates: milliseconds on integers, so not worth compiling
@@ -133,7 +133,7 @@ def _on_integers(
         functions[0].d * functions[0].parts,
     )
     for i, x in enumerate(xs):
-        for j, y in enumerate(ys[: i + (not options & HOLLOW)] if options & SYMMETRIC else ys):
+        for j, y in enumerate(ys[: i + (not options & EXCLUDE_DIAGONAL)] if options & SYMMETRIC else ys):
             spans = zip(functions, (slice(cut), slice(cut, None)), strict=False)
             terms = [_term(f, x[span], y[span]) for f, span in spans]
             if terms[1:]:

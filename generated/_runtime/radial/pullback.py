@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1145c20553f4f2ccd7c7
+# Written by bregkit; do not edit. Digest of the lines below: 21aed65b5b380e84591c
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, floats
-from ..big import Big
-from ..cotangents import Cotangents, Wanted, chosen, fitted
+from ..arguments.arrays import Array, floats
+from ..numbers.big import Big
+from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
 from .calls import Call, require_finite
 from .radial import Level
 from .samples import Sample

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6b5a9940ecbd5a83386d
+# Written by bregkit; do not edit. Digest of the lines below: b75e97f1e40fab3d5233
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -14,17 +14,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import FORMATS
-from ..big import Big
-from ..callbacks import Callback
-from ..formula import Formula
-from ..lanes import DOUBLE, SINGLE
-from ..native import cached_property
-from ..pool import POOL
-from ..regions import Region
-from ..stages import exact_value
-from ..tracked import Tracked
-from ..words import lasting, routine
+from ..arguments.arrays import FORMATS
+from ..numbers.big import Big
+from ..compiler.callbacks import Callback
+from ..formulas.formula import Formula
+from ..numbers.lanes import DOUBLE, SINGLE
+from ..compiler.native import cached_property
+from ..cpu.pool import POOL
+from ..formulas.regions import Region
+from ..formulas.stages import exact_value
+from ..numbers.tracked import Tracked
+from ..cpu.words import lasting, routine
 from . import sources
 from .extended import Extended, Tables
 from .unbounded import on_integers, settled

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 05f06420caf77977dad0
+# Written by bregkit; do not edit. Digest of the lines below: 825de971aa2c8cc0f5d4
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Inexact, floats, inexact
-from ..big import Big
-from ..integers import double_words
-from ..labels import align, labels
-from ..native import cached_property
+from ..arguments.arrays import Array, Inexact, floats, inexact
+from ..numbers.big import Big
+from ..formulas.integers import double_words
+from ..arguments.labels import align, labels
+from ..compiler.native import cached_property
 from .radial import BITS
 from .scales import ONE
 

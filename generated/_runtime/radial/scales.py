@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28d1d4216742b8e2659b
+# Written by bregkit; do not edit. Digest of the lines below: 418403efff128e819e82
 # mypy: ignore-errors
 """Floats times numbers of any size."""
 
@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import elementary
-from ..arrays import Array
-from ..big import Big
-from ..series import ln2
+from ..math import elementary
+from ..arguments.arrays import Array
+from ..numbers.big import Big
+from ..numbers.series import ln2
 from .radial import BITS
 
 ONE = Big(1, 0, BITS)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f71224449bad15b86edd
+# Written by bregkit; do not edit. Digest of the lines below: 9126601ea54c6574652a
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -21,11 +21,11 @@ from math import inf, log
 from operator import sub
 from typing import Any
 
-from ..lanes import DOUBLE, Format, Lanes, Slot
-from ..memory import Span, across_each
-from ..pair import Pair
-from ..real import no
-from ..words import Word, in_registers, routine
+from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
+from ..cpu.memory import Span, across_each
+from ..numbers.double_word import DoubleWord
+from ..numbers.real import no
+from ..cpu.words import Word, in_registers, routine
 from . import unbounded
 
 ROWS, BLOCK_BYTES = 8, 2048
@@ -38,7 +38,7 @@ FIELDS = f"{ASKED} m n stride x y left right round first".split()
 # Σⱼ vⱼ·fᵢⱼ·δᵢⱼ; the right ones run over i, with the weights u and with -δ.
 SUMS, MOMENTS, RIGHT = 1, 2, 4
 SYMMETRIC = 8  # x is y: each pair of blocks is visited once
-HOLLOW = 16  # leave out i = j
+EXCLUDE_DIAGONAL = 16  # leave out i = j
 APART = 32  # leave out coincident points where f is infinite
 STORE = 64  # write f to the matrix
 TOP = 128  # in place of the sums, find each row's largest exponent
@@ -172,7 +172,7 @@ class Tile:
                 value.set(unbounded.product(self.vector(f + at), exponent))
             for _ in redo.when() if self.format is DOUBLE else ():
                 m, k = unbounded.split(redo, given, s + at, f + at, exponent)
-                power = Pair(unbounded.ranked(exponent, distance)).cell()
+                power = DoubleWord(unbounded.ranked(exponent, distance)).cell()
                 for part in shift.choose(16, 0).upto(8):
                     top = shift + (self.row + r).at_most(self.job.m - 1) * 16 + part
                     power.set(power.get() - top.scalar(DOUBLE, self.lanes))
@@ -192,7 +192,7 @@ class Tile:
 
     def add(self, at: Word, x: Lanes) -> None:
         low, count = at + self.job.stride, x.ir.type.count
-        total = Pair(at.vector(self.format, count)) + x
+        total = DoubleWord(at.vector(self.format, count)) + x
         at.store(total.hi)
         low.store(low.vector(self.format, count) + total.low)
 
@@ -251,7 +251,7 @@ class Tile:
                 for at in (self.width * ROWS).upto(64):
                     place = k.choose(g, f) + at
                     place.store(self.vector(place) * self.vector(factor + at))
-        for _ in (self.asked(HOLLOW) * self.diagonal).when():
+        for _ in (self.asked(EXCLUDE_DIAGONAL) * self.diagonal).when():
             for r in Word(f.builder, ROWS).upto():
                 at = f + r * self.width + (self.i + r) * self.size
                 at.store(at.vector(self.format, 1).like(0))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75411869717881f11d8b
+# Written by bregkit; do not edit. Digest of the lines below: 24b293fe2dcaa61738be
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -15,18 +15,18 @@ from contextvars import copy_context
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from .. import stages
-from ..big import Big
-from ..callbacks import Callback, address
-from ..elementary import doublings, exp, exp_reduced, less_ln2, log
-from ..formula import Formula
-from ..lanes import DOUBLE, Lanes
-from ..multivariate.wide import Wide
-from ..pair import Pair
-from ..pool import POOL
-from ..real import no
-from ..tracked import Tracked, aligned, constant_bits, data_bits, working
-from ..words import Word, routine
+from ..formulas import stages
+from ..numbers.big import Big
+from ..compiler.callbacks import Callback, address
+from ..math.elementary import doublings, exp, exp_reduced, less_ln2, log
+from ..formulas.formula import Formula
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.wide import Wide
+from ..numbers.double_word import DoubleWord
+from ..cpu.pool import POOL
+from ..numbers.real import no
+from ..numbers.tracked import Tracked, aligned, constant_bits, data_bits, working
+from ..cpu.words import Word, routine
 from .extended import by_regions
 
 NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed
@@ -129,7 +129,7 @@ def product(factor: Lanes, exponent: Lanes) -> Lanes:
     return value.where(no(exponent <= NOTHING), 0)
 
 
-def joined(m: Lanes, k: Lanes, power: Pair) -> Lanes:
+def joined(m: Lanes, k: Lanes, power: DoubleWord) -> Lanes:
     """m·2ᵏ·exp(power)"""
     x = power.hi.at_most(2.0**40).at_least(-(2.0**40))
     n = doublings(x)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9f3d6ae0e59d05b9d82d
+# Written by bregkit; do not edit. Digest of the lines below: be26566896cbe96b963f
 # mypy: ignore-errors
 """A kernel that is far wider than the data, as k(0) and a polynomial for the little that it falls.
 
@@ -13,8 +13,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from .. import elementary
-from ..big import Big
+from ..math import elementary
+from ..numbers.big import Big
 from .extended import DEGREE
 from .radial import Setting
 from .scales import logarithm, ours

@@ -1,0 +1,1 @@
+"""Measuring emitted functions against their definitions."""

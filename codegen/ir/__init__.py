@@ -1,0 +1,1 @@
+"""Scalar programs: made from SymPy, and printed as Python."""

@@ -1,0 +1,186 @@
+"""From a matrix potential to the source of its module: the scalar's kernels, and a geometry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import sympy as sp
+
+from bregkit.codegen.ir.names import identifiers, interval_text
+from bregkit.codegen.ir.program import Kernel
+from bregkit.codegen.kinds import require
+from bregkit.codegen.kinds.matrix.interface import FUNCTIONS, Public
+from bregkit.codegen.kinds.separable.emit import LAWS, lowered
+from bregkit.codegen.package import render
+from bregkit.codegen.package.render import TEMPLATES, literal, tupled, wrapped
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
+from bregkit.symbolic.matrix.potential import MatrixPotential
+from bregkit.symbolic.report import prove
+from bregkit.symbolic.separable import SeparablePotential
+
+_ROLES = ("p", "q", "theta", "g", "y", "v")
+_UNUSED = ("jensen_divergence", "natural_gradient", "inverse_metric_slope", "slope_change")
+_IN_GEOMETRY = "eps math max min trace ByCholesky ByEigenvalues Fraction Interval Quadratic Term"
+_LAYOUTS = {
+    "spectral": "Each point is a symmetric matrix in the last two axes.",
+    "quadratic": "Each point is a row along `axis`.",
+    "fraction": "Each point is a row along `axis`: the vector's d entries, then the matrix's d².",
+}
+
+
+class _Numbers:
+    """Python for what depends on the scalar parameters alone."""
+
+    def __init__(self, potential: MatrixPotential, names: list[str]) -> None:
+        self.name, self.locals = potential.name, list[str]()
+        for name in names:
+            while name in (*_IN_GEOMETRY.split(), *self.locals):
+                name += "_"
+            self.locals.append(name)
+        pairs = zip(potential.params, self.locals, strict=True)
+        self.symbols = {s: sp.Symbol(name, real=True) for s, name in pairs}
+
+    def code(self, expr: Expr) -> str:
+        if expr.is_number:
+            return repr(float(expr))
+        try:
+            return str(sp.pycode(expr.xreplace(self.symbols)))
+        except NotImplementedError:
+            raise DeclarationError(
+                f"{self.name} cannot be emitted: Python's math module cannot evaluate {expr}"
+            ) from None
+
+    def weight(self, expr: Expr) -> str:
+        """Its value, and its slope in each parameter."""
+        real = expr.xreplace(self.symbols)
+        slopes = [self.code(real.diff(s)) for s in self.symbols.values()]
+        return f"{self.code(expr)}, {tupled(slopes)}"
+
+
+def _route(phi: SeparablePotential) -> str:
+    """If φ'' is b/x², the divergence is b times that of -log det, which needs no eigenvalues."""
+    x, ends = phi.variable, (phi.interval.start, phi.interval.end)
+    is_logarithmic = ends in ((0, sp.oo), (-sp.oo, 0)) and not sp.expand(phi.metric * x**2).has(x)
+    return "ByCholesky" if is_logarithmic else "ByEigenvalues"
+
+
+def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
+    """The lines of the function that gives it."""
+    given = tupled(numbers.locals)
+    if potential.matrix is None:
+        yield "return Quadratic("
+        for (A, k), weight in potential.forms.items():
+            matrix = f", matrix={[*potential.params].index(A)}, power={k}" if k else ""
+            yield f"    Term({numbers.weight(2 * weight)}{matrix}),"
+        yield from (f"    given={given},", "    eps=eps,", ")")
+        return
+    phi = potential.profiles[0]
+    r = phi.interval
+    domain = (
+        f"Interval({numbers.code(r.start)}, {numbers.code(r.end)}, {literal(interval_text(r))})"
+    )
+    trace = f"{_route(phi)}(_SCALAR, {given}, {domain}, eps)"
+    if potential.vector is None:
+        yield f"return {trace}"
+    else:
+        yield f"trace = {trace}"
+        yield f"return Fraction(trace, {numbers.weight(potential.forms[potential.matrix, -1])})"
+
+
+def _functions(
+    public: Public, rank: int, roles: Mapping[str, str], parameters: Mapping[str, str], note: str
+) -> Iterator[dict[str, Any]]:
+    """The function and its vector-Jacobian product. `parameters` has the type of each."""
+    is_step, axis = public.name == "mirror_step", "axis" if rank == 1 else "-1"
+    rest = ["step: float"] * is_step + [f"{name}: {kind}" for name, kind in parameters.items()]
+    rest += ["simplex: bool = False"] * is_step + ["*"] + ["axis: int = -1"] * (rank == 1)
+
+    def parts(arrays: list[str], method: str, last: str) -> dict[str, str]:
+        named = ", ".join(f'"{role}": {roles[role]}' for role in arrays)
+        arguments = [literal(public.name), f"{{{named}}}", tupled([*parameters])]
+        arguments += [last.partition(":")[0], axis, *["step", "simplex"] * is_step]
+        positional = ", ".join(f"{roles[role]}: ArrayLike" for role in arrays)
+        return {
+            "signature": f"{positional}, /,\n    {', '.join([*rest, last])},",
+            "call": f"_FUNCTIONS.{method}({', '.join(arguments)})",
+        }
+
+    arrays = public.arrays.split()
+    yield parts(arrays, "call", "out: NDArray[Any] | None = None") | {
+        "name": public.name,
+        "shapes": public.shapes(rank),
+        "result": "NDArray[Any]",
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {note}",
+    }
+    doc = f"For a cotangent v of `{public.name}`'s result, those of each array"
+    yield parts([*arrays, "v"], "vjp", "wanted: Sequence[bool] | None = None") | {
+        "name": f"{public.name}_vjp",
+        "shapes": "",
+        "result": "tuple[Any, ...]",
+        "doc": wrapped(f"{doc}{', of the step' * is_step} and of each parameter.", "    ", 92),
+    }
+
+
+def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
+    report = prove(potential, only=LAWS)
+    require(report, {"convexity": "convex"}, allow_unproved)
+    laws = {law: verdict.status for law, verdict in report.items()}
+    strict, scalar = laws["strict_convexity"], potential.profiles[0]
+    invertible = strict == "proved" or (strict == "unknown" and allow_unproved)
+    kernels: list[Kernel] = []
+    names: Mapping[Expr, str] = identifiers([*scalar.params], map(scalar.fresh, _ROLES))
+    if potential.matrix is not None:
+        kernels, names = lowered(scalar, invertible)
+        kernels = [kernel for kernel in kernels if kernel.name not in _UNUSED]
+    has = {"": True, "inverse": invertible}
+    on_states = potential.vector is None and any(k.name == "response" for k in kernels)
+    has["simplex"] = on_states or (potential.matrix is None and invertible)
+    roles = {role: names[scalar.fresh(role)] for role in _ROLES}
+    keywords = dict(zip(potential.params, (names[s] for s in scalar.params), strict=True))
+    kinds = {name: "ArrayLike" if s.is_Matrix else "float" for s, name in keywords.items()}
+    formula = wrapped(f"F = {potential.formula}", " " * 8)
+    rank, layout = 2 if potential.vector is None else 1, _LAYOUTS[potential.form]
+    summary = [
+        f"    {formula}",
+        *(
+            f"    {s} in {interval_text(r) if isinstance(r, sp.Interval) else r}"
+            for s, r in potential.ranges.items()
+        ),
+        "",
+        layout,
+        *render.verdicts(report),
+        *[render.UNPROVED]
+        * (laws["convexity"] == "unknown" or (strict == "unknown" and invertible)),
+    ]
+    why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
+    why = why if invertible else f"strict convexity, which is {strict}"
+    numbers = _Numbers(potential, [*keywords.values()])
+    geometry = [*_geometry(potential, numbers)]
+    return TEMPLATES.get_template("matrix.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a matrix potential.'}", ""),
+        summary="\n".join(summary),
+        form=potential.form,
+        rank=rank,
+        names=tupled([*map(literal, kinds)]),
+        parameters=[
+            f"Definite({literal(name)})"
+            if s.is_Matrix
+            else render.parameter(name, scalar.params[s])
+            for s, name in keywords.items()
+        ],
+        tables=kernels and render.tables(scalar, kernels, names),
+        kernels=[f"_{kernel.name.upper()}" for kernel in kernels],
+        locals=", ".join(["eps", *numbers.locals]),
+        geometry=geometry,
+        route=kernels and _route(scalar),
+        functions=[
+            function
+            for public in FUNCTIONS
+            if has[public.needs]
+            for function in _functions(public, rank, roles, kinds, f"{formula}\n    {layout}")
+        ],
+        absent=[f.name for f in FUNCTIONS if not has[f.needs]],
+        why=literal(f": it needs {why}"),
+    )

@@ -1,0 +1,266 @@
+"""Fills the template of a joint or a summed potential."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import MISSING, fields
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+from bregkit.codegen.ir import primitives
+from bregkit.codegen.ir.lower import lower
+from bregkit.codegen.ir.names import interval_text
+from bregkit.codegen.ir.printer import source
+from bregkit.codegen.ir.program import Program
+from bregkit.codegen.kinds.multivariate.edges import kinks
+from bregkit.codegen.kinds.multivariate.functions import Functions, RowKernel
+from bregkit.codegen.kinds.multivariate.passes import RowForm
+from bregkit.codegen.kinds.separable.interface import FUNCTIONS, Public
+from bregkit.codegen.package import render
+from bregkit.codegen.package.render import (
+    TEMPLATES,
+    Definitions,
+    function_slots,
+    literal,
+    tupled,
+    wrapped,
+)
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.report import Report
+
+_DOCS = {
+    "potential": "F(p), along `axis`.",
+    "metric": "The Hessian ∇²F(p), in the last two axes.",
+    "natural_gradient": "The inverse of the Hessian at p times g; where F is flat along a "
+    "direction, the pseudo-inverse.",
+}
+_PARTS = Public(
+    "metric_parts",
+    "{p}",
+    "(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).",
+    '_ROWS.metric_parts({{"{p}": {p}}}, {given}, axis)',
+    "",
+    "",
+    "*, axis: int = -1",
+)
+_BOUNDS = Public(
+    "bounds",
+    "{p}",
+    "(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves "
+    "with another variable.",
+    '_ROWS.bounds({{"{p}": {p}}}, {given}, axis)',
+    "",
+    "",
+    "*, axis: int = -1",
+)
+_ON_SIMPLEX = ("simplex_map", "simplex_conjugate", "project", "fenchel_young_loss")
+_INVERSES = ("inverse_mirror_map", "conjugate", "natural_gradient", "primal", "mirror_step")
+
+
+Kernels = list[tuple[Functions, RowKernel]]  # each with what holds the names of its symbols
+
+
+class Group(NamedTuple):
+    """The kernels of the declared potential or of a variant, whose names end in `suffix`."""
+
+    suffix: str
+    functions: Functions
+    kernels: Kernels
+
+
+def _public(public: Public) -> Public:
+    """A function of the separable form, as a call of the runtime's `Rows`."""
+    if not public.shapes:
+        return public
+    named = ", ".join(f'"{x}": {x}' for x in public.arrays.split(", "))
+    given = "{stepped}" if "{stepped}" in public.call else "{given}"
+    more = "".join(f", {word}" for word in ("simplex", "masked") if f"{word}:" in public.options)
+    call = f'_ROWS.call("{public.name}", {{{{{named}}}}}, {given}, axis, out{more})'
+    return public._replace(call=call, doc=_DOCS.get(public.name, public.doc))
+
+
+def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> Iterator[str]:
+    def function(name: str, program: Program) -> Iterator[str]:
+        lines, result = source(program, inner)
+        yield from ("", f"def {name}({entries}):")
+        for line in [*lines, f"return {result}"]:
+            yield "    " + line.replace("rt.once(", f"{local['row']}.once(")
+
+    for kind, targets, program, edge, moves in form.passes:
+        if kind == "scalars":
+            lines, result = source(program, inner)
+            yield from lines
+        else:
+            yield from function(local["terms"], program)
+            arguments = local["terms"]
+            if edge:
+                yield from function(local["limits"], edge[1])
+                where = source(edge[0], inner, inline=True)[1]
+                arguments += f", rt.Edge(lambda {entries}: {where}, {local['limits']})"
+            if moves:
+                yield from function(local["moves"], moves)
+                arguments += f", moves={local['moves']}"
+            yield ""
+            result = f"{local['row']}.{kind}({arguments})"
+        left = ", ".join(targets)
+        left = left if kind == "scalars" or targets[1:] else f"[{left}]"
+        yield f"{left} = {result}" if targets else f"return {result}"
+
+
+def _table(
+    functions: Functions, kernel: RowKernel, suffix: str, definitions: Definitions
+) -> dict[str, Any]:
+    c = functions.c
+    local = {name: c.names[c.symbol(name)] for name in ("row", "terms", "limits", "moves")}
+    entries = ", ".join(c.names[x] for vector in kernel.arrays for x in vector)
+    numbers = [*c.parameters, *[c.symbol("step")] * kernel.extras]
+    inputs = ", ".join(
+        [local["row"] if functions.sums else entries, *map(c.names.__getitem__, numbers)]
+    )
+
+    def label(form: RowForm) -> str:
+        return f"_{kernel.name}{suffix}_{form.method}"
+
+    def inner(program: Program) -> str:
+        return definitions.name("_curvature", program)
+
+    forms = [
+        {
+            "name": label(form),
+            "inputs": inputs,
+            "body": "\n".join(_body(form, entries, local, inner)),
+        }
+        for form in dict.fromkeys(filter(None, (*kernel.forms, *kernel.wide, kernel.provided)))
+    ]
+    for known in definitions.pending:
+        body = "\n".join([*known["lines"], f"return {known['result']}"])
+        forms.insert(0, known | {"body": body})
+    definitions.pending = []
+    options = [f"wide=[{', '.join(map(label, kernel.wide))}]"] if kernel.wide else []
+    options += [f"provided={label(kernel.provided)}"] if kernel.provided else []
+    for option in fields(kernel)[5:]:
+        if (value := getattr(kernel, option.name)) != option.default is not MISSING:
+            options.append(f"{option.name}={value}")
+    return {
+        "name": kernel.name,
+        "forms": [f | {"body": textwrap.indent(f["body"].strip("\n"), "    ")} for f in forms],
+        "arguments": [
+            str(len(kernel.arrays)),
+            f"[{', '.join(map(label, kernel.forms))}]",
+            *options,
+        ],
+    }
+
+
+def _space(functions: Functions, knots: Sequence[Expr]) -> dict[str, Any]:
+    c, x, potential = functions.c, functions.p, functions.potential
+    ends = [
+        [c.on(end, x) if end.is_finite is not False else end for end in (extent.inf, extent.sup)]
+        for extent in potential.domain.values()
+    ]
+    points = [*functions.edges.points] if functions.edges else []
+    # An interval from zero takes the fewest instructions.
+    tests = ((-v, 0, -lo) if hi == 0 else (v, lo, hi) for v, (lo, hi) in zip(x, ends, strict=True))
+    inside = sp.And(*(sp.Eq(primitives.inside(*test), 1) for test in tests))
+    if {*points} & {*ends[0]}:  # compiled code also works at such an end
+        lo, hi = ends[0]
+        above, below = sp.Ge if lo in points else sp.Gt, sp.Le if hi in points else sp.Lt
+        sides = [above(*x, lo, evaluate=False)] * (lo != -sp.oo or lo not in points)
+        inside = sp.And(*sides, below(*x, hi, evaluate=False))
+    outputs = [[inside], [end for pair in ends for end in pair]]
+    outputs += [[c.on(k, x) for k in knots]] * bool(knots)
+    programs = [lower(exprs, x, c.names, c.parameters) for exprs in outputs]
+    lambdas = [
+        f"lambda {', '.join(p.inputs)}: {brackets[0]}{source(p, str, inline=True)[1]}{brackets[1]}"
+        for p, brackets in zip(programs, ("()", "()", "[]"), strict=False)
+    ]
+    domains = [
+        interval_text(extent) + ("" if functions.sums else f" of {symbol}")
+        for symbol, extent in potential.domain.items()
+    ]
+    size = 0 if functions.sums else len(x)
+    return {
+        "size": size,
+        "parameters": [render.parameter(c.names[a], r) for a, r in potential.params.items()],
+        "lambdas": lambdas,
+        "domains": literal(domains),
+        "bottomless": -sp.oo in points,
+    }
+
+
+def _groups(
+    main: Group, cases: Sequence[tuple[Expr, Group]], smoothed: Group | None, simplex: bool
+) -> Iterator[dict[str, Any]]:
+    """The variants come first, since the declared potential's rows refer to them."""
+    c, definitions = main.functions.c, Definitions()
+    params, knots = [*c.potential.params], kinks(c.potential) if main.functions.sums else []
+    tests = []
+    for condition, group in cases:
+        test = source(program := lower([condition], [], c.names, params), str, inline=True)[1]
+        tests.append(f"(lambda {', '.join(program.inputs)}: {test}, _ROWS{group.suffix.upper()})")
+    variants = [f"cases=[{', '.join(tests)}]"] * bool(tests)
+    variants += [f"smoothed=_ROWS{smoothed.suffix.upper()}"] if smoothed else []
+    for group in filter(None, (*(group for _, group in cases), smoothed, main)):
+        options = [f"symmetry={literal(group.functions.c.symmetry)}", f"has_simplex={simplex}"]
+        yield {
+            "suffix": group.suffix.upper(),
+            "space": _space(group.functions, knots),
+            "tables": [_table(*pair, group.suffix, definitions) for pair in group.kernels],
+            "options": options + variants * (group is main),
+        }
+
+
+def module(
+    main: Group,
+    cases: Sequence[tuple[Expr, Group]],
+    smoothed: Group | None,
+    report: Report,
+    invertible: bool,
+    simplex: bool,
+    allow_unproved: bool,
+) -> str:
+    """The source of the module. Its header states the verdicts of `report`."""
+    laws = {law: verdict.status for law, verdict in report.items()}
+    functions = main.functions
+    c, potential = functions.c, functions.potential
+    roles = {role: c.names[c.symbol(role)] for role in ("p", "q", "theta", "g", "y", "v")}
+    parameters = [c.names[a] for a in potential.params]
+    left_out = _INVERSES * (not invertible) + _ON_SIMPLEX * (not simplex)
+    absent = [f.name for f in FUNCTIONS if f.name.removesuffix("_vjp") in left_out]
+    public = (
+        [_public(f) for f in FUNCTIONS if f.name not in absent]
+        + [_BOUNDS]
+        + [_PARTS] * bool(functions.sums)
+    )
+    formula = f"F({', '.join(map(str, potential.domain))}) = {potential.formula}"
+    described = [function_slots(f, roles, parameters, formula) for f in public]
+    for function in described:
+        function["shapes"] = "(n)->(n,n)" if function["name"] == "metric" else function["shapes"]
+    summary = [
+        f"    {wrapped(formula, ' ' * 8)}",
+        *(f"    {symbol} in {interval_text(r)}" for symbol, r in potential.ranges.items()),
+        "",
+        *render.verdicts(report),
+    ]
+    relied = [
+        "convexity",
+        *["strict_convexity"] * invertible,
+        *["strict_properness"] * (invertible or simplex),
+    ]
+    if allow_unproved and laws.get("strict_convexity") == "proved":
+        relied = relied[:1]
+    if allow_unproved and any(laws.get(law) == "unknown" for law in relied):
+        summary.append(render.UNPROVED)
+    why = f": it needs strict convexity, which is {laws['strict_convexity']}"
+    return TEMPLATES.get_template("multivariate.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
+        summary="\n".join(summary),
+        names=tupled([*map(literal, parameters)]),
+        groups=[*_groups(main, cases, smoothed, simplex)],
+        native=[kernel.name for _, kernel in main.kernels if kernel.points],
+        functions=described,
+        absent=absent,
+        why=literal(": it needs a domain that contains the simplex" if invertible else why),
+    )

@@ -1,0 +1,213 @@
+"""The pipeline, from a smoothing kernel to the source of its module."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
+from typing import Any, cast
+
+import sympy as sp
+
+from bregkit.codegen.ir import primitives
+from bregkit.codegen.ir.lower import lower
+from bregkit.codegen.ir.names import identifiers, interval_text
+from bregkit.codegen.ir.program import Program
+from bregkit.codegen.kinds import require
+from bregkit.codegen.kinds.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
+from bregkit.codegen.kinds.radial.profiles import Profiles, Stretch, general_case
+from bregkit.codegen.package import render
+from bregkit.codegen.package.render import (
+    TEMPLATES,
+    Definitions,
+    anonymous,
+    kernel_slots,
+    literal,
+    tupled,
+    wrapped,
+)
+from bregkit.codegen.stabilise.places import rows
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.checker.readers.validate import DeclarationError
+from bregkit.symbolic.limits import NoLimit
+from bregkit.symbolic.pieces import Case, NoLayout, by_case
+from bregkit.symbolic.radial.kernel import Kernel
+from bregkit.symbolic.report import prove
+
+_LAWS = ("definedness", "normalization", "positive_definiteness")
+_TAKEN = (*OPTIONS, "fields", "objectives", "mutual")
+_DEFINITE = {
+    True: "It is positive definite in every dimension, so the biased MMD² and the Euclidean and "
+    "Cauchy-Schwarz divergences are never negative.",
+    False: "It is not proved positive definite, so its MMD is not promised to be a distance: "
+    "mmd2 and the divergences may be negative.",
+}
+
+
+def _width(kernel: Kernel) -> tuple[Expr, Expr] | None:
+    """(a, e) if k depends on r only through r/aᵉ, and a can be scaled at will."""
+    if kernel.width is None:
+        return None
+    a, scale = kernel.width
+    free = kernel.params[a] == sp.Interval.open(0, sp.oo)
+    return (a, scale.as_base_exp()[1]) if free else None
+
+
+def _degree(kernel: Kernel) -> int:
+    """SymPy takes (r/h)⁵⁰ apart, and h⁵⁰ leaves the floats long before the whole does."""
+    powers = (p for p in kernel.formula.atoms(sp.Pow) if not p.has(kernel.distance))
+    return int(max([1, *(abs(p.exp) for p in powers if p.free_symbols and p.exp.is_number)]))
+
+
+def _numerical(expr: Expr) -> Expr:
+    """Γ by its logarithm, and an integral by quadrature."""
+
+    def quadrature(integrand: Expr, limits: Expr) -> Expr:
+        return primitives.integral(sp.Lambda(limits[0], integrand), *limits[1:])
+
+    expr = expr.replace(sp.beta, lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b))
+    expr = expr.replace(sp.gamma, lambda u: sp.exp(sp.loggamma(u), evaluate=False))
+    return expr.replace(sp.Integral, quadrature)
+
+
+def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, list[Expr]]]:
+    """(when, the mass and its derivative in each parameter)."""
+    r, weight = kernel.distance, kernel.distance ** (kernel.dimension - 1)
+
+    def in_pieces(case: Case) -> Expr:
+        return sum(
+            sp.Integral(weight * p.formula, (r, p.lo, p.hi)) for p in case.pieces if p.formula
+        )
+
+    def change(pieces: list[Stretch], k: int, a: Expr) -> Expr:
+        parts = ((p.functions[f"value_by_{k}"], (r, p.lo, p.hi)) for p in pieces)
+        inside = sum(sp.Integral(weight * f, ends) for f, ends in parts if f != 0)
+        # Leibniz's rule: where the kernel jumps, moving the jump changes the integral too.
+        values = [*(p.functions["value"] for p in pieces), 0]
+        knots = [p.hi for p in general_case(kernel).pieces] if jumps else []
+        steps = (
+            sp.diff(knot, a) * (weight * (before - after)).subs(r, p.hi)
+            for knot, p, (before, after) in zip(knots, pieces, pairwise(values), strict=False)
+            if knot.has(a)
+        )
+        return area * (inside + sum(steps))
+
+    half, jumps = kernel.dimension / 2, can_jump(kernel.problem.formula)
+    area = 2 * sp.pi**half / sp.gamma(half)
+    whole = sp.Integral(weight * kernel.formula, (r, 0, sp.oo))
+    for when, (mass,) in rows({}, kernel.mass.xreplace({whole: by_case(kernel, in_pieces)})):
+        fixed = set().union(*(test.free_symbols for test in when.atoms(sp.Eq)))
+        # A formula for one value of a parameter has no slope in it, so ∂k/∂a is integrated there.
+        for case, own in groupby(stretches, lambda s: s.when) if fixed else [(sp.true, iter(()))]:
+            pieces = [*own]
+            if (both := sp.And(when, case)) is not sp.false:
+                changes = (
+                    change(pieces, k, a) if a in fixed else sp.diff(mass, a)
+                    for k, a in enumerate(kernel.params)
+                )
+                yield both, [*map(_numerical, (mass, *changes))]
+
+
+def _mass(found: Profiles, definitions: Definitions) -> dict[str, Any]:
+    kernel, names = found.kernel, found.names
+    d, parameters = kernel.dimension, [*kernel.params]
+    finite = sp.true if kernel.integrable is None else kernel.integrable
+
+    def program(expr: Expr) -> Program:  # d is a parameter to an integrand
+        return lower([expr], [], names, [d, *parameters])
+
+    def test(when: Expr) -> str:
+        return anonymous(program(when)) if when.args else f"lambda *_: {when}"
+
+    regions = [
+        [
+            test(when),
+            *(
+                definitions.name("_mass_slope" if k else "_mass", program(e))
+                for k, e in enumerate(forms)
+            ),
+        ]
+        for when, forms in (_masses(kernel, found.stretches) if finite is not sp.false else ())
+    ]
+    condition = f" (it needs {finite})" if finite.args else ""
+    return {"regions": regions, "finite": test(finite), "condition": literal(condition)}
+
+
+def _labelled(results: str, names: Iterable[str]) -> str:
+    """A tuple with one result a line."""
+    text = f"({results},)"
+    nodes = cast(ast.Tuple, ast.parse(text, mode="eval").body).elts
+    lines = (
+        f"{ast.get_source_segment(text, n)},  # {name}"
+        for n, name in zip(nodes, names, strict=True)
+    )
+    return "\n        ".join(["(", *lines]) + "\n    )"
+
+
+def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
+    roles = identifiers([], map(sp.Symbol, ARRAYS), parameters)  # a parameter keeps its name
+    own = {role.name: name for role, name in roles.items()}
+    arrays = [f"{own[x]}: {'Any' if x == 'labels' else 'ArrayLike'}" for x in public.arrays]
+    call = re.sub(r"\w+", lambda word: own.get(word[0], word[0]), public.call)
+    options = [f"{name}: {OPTIONS[name]}" for name in public.options]
+    options.insert("unbiased" in public.options, "*")
+    callee, arguments = call.format(given=tupled(parameters))[:-1].split("(", 1)
+    return public._asdict() | {
+        "signature": [*arrays, "/", *(f"{name}: float" for name in parameters), *options],
+        "callee": callee,
+        "arguments": wrapped(arguments, " " * 8, 92),
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
+    }
+
+
+def emit(kernel: Kernel, allow_unproved: bool) -> str:
+    # prove: declaration -> verdicts
+    report = prove(kernel, only=_LAWS)
+    require(report, {"definedness": "defined at every distance"}, allow_unproved)
+    laws = {law: report[law].status for law in _LAWS}
+    definite = laws["positive_definiteness"] == "proved"
+    # stabilise and lower: formulas -> programs
+    symbols = [kernel.distance, kernel.squared, kernel.dimension]
+    names = identifiers([*kernel.params], symbols, _TAKEN)
+    parameters, definitions = [names[a] for a in kernel.params], Definitions()
+    try:
+        width = _width(kernel)
+        found = Profiles(kernel, names, width and width[0])
+        profiles = [*found]
+        pieces = [(anonymous(where), definitions.name("_quick", f)) for where, f in found.pieces()]
+        for form in definitions.pending:
+            form["result"] = _labelled(form["result"], found.quick)
+        mass = _mass(found, definitions)
+    except (NoLayout, NoLimit) as error:
+        raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
+    # render: programs -> source
+    forms, definitions.pending = definitions.pending, []
+    formula = f"k({kernel.distance}) = {kernel.formula}"
+    summary = [
+        f"    {wrapped(formula, ' ' * 8)}",
+        *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
+        "",
+        *render.verdicts(report),
+        wrapped(report["normalization"].reason, ""),
+        wrapped(_DEFINITE[definite], ""),
+        *[render.UNPROVED] * (laws["definedness"] == "unknown"),
+    ]
+    return TEMPLATES.get_template("kernel.py.jinja").render(
+        name=kernel.name,
+        title=wrapped(f"{kernel.name}: {kernel.description or 'a smoothing kernel.'}", ""),
+        summary="\n".join(summary),
+        names=tupled([*map(literal, parameters)]),
+        parameters=[render.parameter(names[a], extent) for a, extent in kernel.params.items()],
+        tables=[kernel_slots(t, definitions) for p in profiles for t in (p.factor, p.exponent)],
+        forms=forms,
+        pieces=pieces,
+        profiles=profiles,
+        mass=mass,
+        width=width and ([*kernel.params].index(width[0]), width[1].p, width[1].q),
+        degree=_degree(kernel),
+        fades=profiles[0].fades,
+        definite=definite,
+        functions=[_function(public, parameters, formula) for public in FUNCTIONS],
+    )

@@ -1,0 +1,1 @@
+"""Potentials that are a sum of one function of each entry."""

@@ -1,0 +1,126 @@
+"""Measures each emitted function against ball arithmetic, on inputs that the search never saw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+from types import SimpleNamespace
+from typing import Any
+
+import mpmath
+import numpy as np
+from flint import arb
+
+from bregkit.codegen.audit.errors import Audit, Error, entries, floor, settled, ulps
+from bregkit.codegen.audit.reference import DEFINITIONS, Curve, Jet, Setting
+from bregkit.codegen.kinds.separable import simplex_audit
+from bregkit.codegen.kinds.separable.functions import ULPS
+from bregkit.codegen.stabilise import samples
+from bregkit.symbolic.pieces import cases
+from bregkit.symbolic.separable import SeparablePotential
+
+_PARAMETER_SCALES = ((-2, 2), (-2, 2), (-6, 4), (-45, -6))
+# Each x·∂f/∂x that enters a function's condition number. The divergences are allowed none.
+_MOVES: dict[str, Callable[..., list[Any]]] = {
+    "potential": lambda f, p: [p * f(1, p)],
+    "entropy": lambda f, p: [p * f(1, p)],
+    "score": lambda f, q: [q * (1 - q) * f(2, q)],
+    "cross_entropy": lambda f, p, q: [p * f(1, q), q * f(2, q) * (p - q)],
+    "mirror_map": lambda f, p: [p * f(2, p)],
+    "inverse_mirror_map": lambda f, theta, x: [theta / f(2, x)],
+    "conjugate": lambda f, theta, x: [theta * x],
+    "metric": lambda f, p: [p * f(3, p)],
+    "natural_gradient": lambda f, p, g: [g * p * f(3, p) / f(2, p) ** 2],
+}
+
+
+def _defined(name: str, f: Jet, inputs: Sequence[Any]) -> Any:
+    orders = {word: partial(f, k) for k, word in enumerate(("value", "gradient", "hessian"))}
+    return DEFINITIONS[name][1](SimpleNamespace(**orders, solve=lambda x, g: g / f(2, x)), *inputs)
+
+
+def _inputs(random: Random, spans: list[tuple[float, float]], dtype: Any) -> list[float]:
+    """A pair inside the domain: usual, in a tail or of any size; far apart or close."""
+    info = np.finfo(dtype)
+    scales = [(-2, 2), (-8, 6), (-40, 10), (info.minexp - info.nmant, info.maxexp - 1)]
+    for _ in range(50):
+        scale, span = random.choices(scales, (4, 4, 2, 1))[0], random.choice(spans)
+        q = samples.point(random, *span, *scale)
+        gap = random.choice([(-4, 0), (-12, -3), (-info.nmant - 1, -8), None])
+        p = (
+            samples.neighbour(random, q, *span, *gap)
+            if gap
+            else samples.point(random, *random.choice(spans), *scale)
+        )
+        pair = float(dtype(p)), float(dtype(q))
+        if all(
+            any(lo < x < hi and x not in (dtype(lo), dtype(hi)) for lo, hi in spans) for x in pair
+        ):
+            return [*pair]
+    return []  # the type has no number between the ends
+
+
+def _dual_point(f: Jet, x: float, dtype: Any) -> float | None:
+    """φ'(x), if its rounding leaves the root near enough to x for Newton's steps to find."""
+    info = np.finfo(dtype)
+    found = [settled(partial(f, k, arb(x)), float(info.tiny) * (k == 3)) for k in (1, 2, 3)]
+    balls = [pair[0] for pair in found if pair]
+    if len(balls) < 3 or not info.tiny < abs(float(balls[0])) < info.max:
+        return None
+    theta, rate, third = balls
+    step = abs(theta / rate) * float(info.eps) * 1000
+    return float(dtype(float(theta))) if step < abs(x) and step * abs(third) < abs(rate) else None
+
+
+def _textbook(name: str, f: Jet, inputs: Sequence[float], dtype: Any) -> float:
+    """The formula as written, each step rounded to the type's digits."""
+    with mpmath.workprec(np.finfo(dtype).nmant + 1):
+        try:
+            return float(_defined(name, f, [*map(mpmath.mpf, inputs)]))
+        except (ArithmeticError, TypeError, ValueError):
+            return math.nan
+
+
+def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> Error | None:
+    setting = samples.parameters(random, curve.case.ranges, *random.choice(_PARAMETER_SCALES))
+    f, function = curve.jet(setting), getattr(module, name)
+    if name in simplex_audit.FUNCTIONS:
+        trial = hasattr(module, "simplex_map") and simplex_audit.trial(random, f, name, dtype)
+        return _on_simplex(trial, setting, function, dtype) if trial else None
+    names = DEFINITIONS[name][0].split()
+    if not (inputs := _inputs(random, curve.spans(setting), dtype)[: len(names)]):
+        return None
+    if names[-1] == "g":
+        inputs[-1] = float(dtype(random.gauss()))
+    if dual := names == ["theta"]:
+        if (theta := _dual_point(f, inputs[0], dtype)) is None:
+            return None
+        inputs.insert(0, theta)
+    balls, moves = [*map(arb, inputs)], _MOVES.get(name)
+    true = settled(lambda: _defined(name, f, balls), floor(dtype))
+    moved = settled(lambda: sum(map(abs, moves(f, *balls) if moves else ()), arb(0)), floor(dtype))
+    if not true or not moved:
+        return None
+    error = partial(ulps, true=true[0], dtype=dtype, moves=moved[0])
+    got = function(*(np.array([x], dtype) for x in inputs[: len(names)]), *setting.values())
+    naive = None if dual else error(_textbook(name, curve.jet(setting, False), inputs, dtype))
+    return Error(error(got), dict(zip(names, inputs, strict=False)) | setting, naive)
+
+
+def _on_simplex(trial: simplex_audit.Trial, setting: Setting, function: Any, dtype: Any) -> Error:
+    """Only a short row's entries are reported."""
+    arrays, given = [np.array(values, dtype) for values in trial.arrays.values()], setting.values()
+    got = function(*arrays, *([1.0, *given, True] if "g" in trial.arrays else given))
+    where = entries(trial.arrays) if len(arrays[0]) <= 5 else {"entries": len(arrays[0])}
+    return Error(ulps(got, trial.exact, dtype, trial.moves), {**where, **setting})
+
+
+def audit(potential: SeparablePotential) -> Audit:
+    return Audit(
+        [*DEFINITIONS, *simplex_audit.FUNCTIONS],
+        [Curve(potential, case) for case in cases(potential)],
+        _draw,
+        lambda name, _: potential.ulps if name.endswith("divergence") else ULPS,
+    )

@@ -1,0 +1,229 @@
+"""Fills the templates."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import jinja2
+import sympy as sp
+
+from bregkit.codegen.ir.names import interval_text
+from bregkit.codegen.ir.printer import source
+from bregkit.codegen.ir.program import Form, Kernel, Program
+from bregkit.codegen.kinds.separable.interface import FUNCTIONS, Public
+from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.report import Report
+from bregkit.symbolic.separable import SeparablePotential
+
+UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
+
+
+def _docstring(text: str) -> str:
+    """Whatever a user wrote stays text."""
+    escaped = "".join(
+        c if c == "\n" or (c.isprintable() and c != "\\") else repr(c)[1:-1] for c in text
+    )
+    return escaped.replace('"', '\\"')
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("bregkit.codegen"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+TEMPLATES.filters["docstring"] = _docstring
+
+
+def literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def wrapped(text: str, indent: str, width: int = 96) -> str:
+    return textwrap.fill(
+        text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+
+
+@dataclass
+class Definitions:
+    """The functions that one table needs, each written once in the module."""
+
+    known: dict[Program, str] = field(default_factory=dict)
+    pending: list[dict[str, Any]] = field(default_factory=list)
+
+    def name(self, stem: str, program: Program) -> str:
+        if program not in self.known:
+            inner = "_slope" if stem.endswith("solved") else "_curvature"
+            lines, result = source(program, lambda nested: self.name(inner, nested))
+            names = (f"{stem}_{k}" if k > 1 else stem for k in range(1, len(self.known) + 2))
+            taken = set(self.known.values())
+            self.known[program] = name = next(n for n in names if n not in taken)
+            self.pending.append(
+                {
+                    "name": name,
+                    "inputs": ", ".join(program.inputs),
+                    "lines": lines,
+                    "result": result,
+                }
+            )
+        return self.known[program]
+
+    def form(self, kernel: Kernel, form: Form) -> str:
+        if not form.program.steps and len(form.program.outputs) == 1:
+            return anonymous(form.program)
+        return self.name(f"_{kernel.name}_{form.method}", form.program)
+
+
+def anonymous(program: Program) -> str:
+    head, body = f"lambda {', '.join(program.inputs)}:", source(program, str, inline=True)[1]
+    if len(head) + len(body) < 90:
+        return f"{head} {body}"
+    # One alternative a line; a long one breaks before an &.
+    lines = []
+    for part in re.split(r" (?=\|)", body):
+        joined = re.sub(r" (?!&)", "\0", part)
+        lines += textwrap.wrap(
+            joined, 86, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+    return "\n            ".join([f"{head} (", *lines]).replace("\0", " ") + "\n        )"
+
+
+def kernel_slots(kernel: Kernel, definitions: Definitions) -> dict[str, Any]:
+    regions = []
+    for region in kernel.regions:
+        arguments = [anonymous(region.where), *(definitions.form(kernel, f) for f in region.forms)]
+        if region.wide != region.forms:
+            arguments.append(
+                f"wide=[{', '.join(definitions.form(kernel, f) for f in region.wide)}]"
+            )
+        regions.append(arguments)
+    forms, definitions.pending = definitions.pending, []
+    return {
+        "name": kernel.name,
+        "constant": f"_{kernel.name.upper()}",
+        "arrays": literal(kernel.arrays),
+        "forms": forms,
+        "regions": regions,
+        "domain": literal(kernel.domain),
+        "ulps": kernel.ulps,
+        "nonnegative": kernel.nonnegative,
+        "extras": kernel.extras,
+    }
+
+
+def _admitted(end: Expr, is_open: bool, inwards: float) -> str:
+    """The last float of a parameter's range. A closed end counts as the float nearest to it."""
+    value = float(sp.N(end, 30))
+    if is_open and (math.isinf(value) or not (sp.Rational(value) - end) * inwards > 0):
+        value = math.nextafter(value, inwards * math.inf)
+    # A thread that flushes subnormal numbers would read this literal as zero.
+    return re.sub(r"^(-?)5e-324$", r"\1rt.SUBNORMAL", repr(value))
+
+
+def tupled(values: list[str]) -> str:
+    return f"({', '.join(values)}{',' * (len(values) == 1)})"
+
+
+def function_slots(
+    public: Public, names: Mapping[str, str], parameters: list[str], formula: str
+) -> dict[str, str]:
+    slots = {**names, "given": tupled(parameters), "stepped": tupled([*parameters, "step"])}
+    positional = [
+        *(f"{name}: ArrayLike" for name in public.arrays.format_map(slots).split(", ")),
+        "/",
+        *(f"{name}: float" for name in ["step"] * ("{stepped}" in public.call) + parameters),
+    ]
+    return {
+        "name": public.name,
+        "signature": f"{', '.join(positional)},\n    {public.options},",
+        "result": "NDArray[Any]" if public.shapes else "tuple[Any, ...]",
+        "shapes": public.shapes,
+        "jit": public.jit,
+        "call": public.call.format_map(slots),
+        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
+    }
+
+
+def verdicts(report: Report) -> list[str]:
+    """The lines of a header that state each law's status, and the label of each proved one."""
+    headings = {"proved": "Proved", "refuted": "Refuted", "unknown": "NOT PROVED (unknown)"}
+    lines = []
+    for status, heading in headings.items():
+        found = [verdict for verdict in report.values() if verdict.status == status]
+        if found:
+            lines.append(wrapped(f"{heading}: {', '.join(v.law for v in found)}.", ""))
+        for label in dict.fromkeys(v.label for v in found if v.label):
+            names = ", ".join(v.law for v in found if v.label == label)
+            lines.append(wrapped(f"    {names}: {label}.", " " * 8))
+    return lines
+
+
+def parameter(name: str, r: sp.Interval) -> str:
+    """The source of a parameter's range."""
+    ends = _admitted(r.start, r.left_open, 1), _admitted(r.end, r.right_open, -1)
+    return f"rt.Parameter({', '.join([literal(name), literal(interval_text(r)), *ends])})"
+
+
+def tables(potential: SeparablePotential, kernels: list[Kernel], names: Mapping[Expr, str]) -> str:
+    """The source of the kernels, without the public functions."""
+    definitions = Definitions()
+    return TEMPLATES.get_template("tables.py.jinja").render(
+        parameters=[parameter(names[s], r) for s, r in potential.params.items()],
+        tables=[kernel_slots(kernel, definitions) for kernel in kernels],
+        kernels=[kernel.name for kernel in kernels],
+    )
+
+
+def module(
+    potential: SeparablePotential,
+    kernels: list[Kernel],
+    names: Mapping[Expr, str],
+    report: Report,
+) -> str:
+    """The source of a potential's module. Its header states the verdicts of `report`."""
+    laws = {law: verdict.status for law, verdict in report.items()}
+    roles = {role: names[potential.fresh(role)] for role in ("p", "q", "theta", "g", "y", "v")}
+    parameters, by_name = [names[s] for s in potential.params], {k.name: k for k in kernels}
+    functions = [f for f in FUNCTIONS if f.needs in by_name]
+    absent, invertible = [f.name for f in FUNCTIONS if f not in functions], "primal" in by_name
+    ranges = [(potential.variable, potential.interval), *potential.params.items()]
+    formula = f"φ({potential.variable}) = {potential.formula}"
+    summary = [
+        f"    {wrapped(formula, ' ' * 8)}",
+        *(f"    {symbol} in {interval_text(r)}" for symbol, r in ranges),
+        "",
+        *verdicts(report),
+    ]
+    if "unknown" in (laws["convexity"], laws["properness"]) or (
+        laws["strict_convexity"] == "unknown" and invertible
+    ):
+        summary.append(UNPROVED)
+    why = f": it needs strict convexity, which is {laws['strict_convexity']}"
+    why = ": it needs a domain that contains (0, 1)" if invertible else why
+    return TEMPLATES.get_template("potential.py.jinja").render(
+        title=wrapped(f"{potential.name}: {potential.description or 'a separable potential.'}", ""),
+        summary="\n".join(summary),
+        parameters=parameters,
+        tables=tables(potential, kernels, names),
+        functions=[function_slots(f, roles, parameters, formula) for f in functions],
+        kernels=by_name,
+        names=tupled([*map(literal, parameters)]),
+        absent=absent,
+        why=literal(why),
+    )
+
+
+def package(names: Iterable[str]) -> str:
+    from bregkit.codegen.runtime.compiler.native import (
+        NUMBA,  # not before it is needed, as it loads numba
+    )
+
+    template = TEMPLATES.get_template("package.py.jinja")
+    return template.render(names=sorted(names), numba=".".join(map(str, NUMBA)))

@@ -1,0 +1,1 @@
+"""Compiling with numba: caches, callbacks, signals and the floating-point environment."""

@@ -1,0 +1,139 @@
+"""How a call in a user's njit code reaches an emitted function."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload, register_jitable
+
+from ..compiler import fenv
+from ..compiler.native import ADDRESS, fetch, operation, renamed, swap
+from .pool import POOL
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _static_word(builder: Any) -> Any:
+    word = ir.GlobalVariable(builder.module, ADDRESS, builder.module.get_unique_name("ladder"))
+    word.linkage, word.initializer = "internal", ADDRESS(0)
+    return builder.ptrtoint(word, ADDRESS)
+
+
+static_word = operation(types.int64, _static_word)
+
+
+@intrinsic
+def _lent(_: Any, array: Any) -> Any:
+    """The array without its owner. Counting references would take longer than a short row."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        view.meminfo, view.parent = view.meminfo.type(None), view.parent.type(None)
+        return view._getvalue()
+
+    return array(array), generate
+
+
+@intrinsic
+def _after(_: Any, result: Any, x: Any, y: Any) -> Any:
+    """`result`, with the owners of what was lent alive until now."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        context.nrt.incref(builder, result, args[0])
+        return args[0]
+
+    return result(result, x, y), generate
+
+
+def inlined(function: Any) -> Any:
+    return register_jitable(forceinline=True)(renamed(function))
+
+
+@fenv.default
+def _found(find: Callable[..., int], *names: str) -> int:
+    return find(*names)
+
+
+def remembered(find: Callable[[str, str, str], int], module: str, name: str, dtype: str) -> Any:
+    """A function for an address that is found on the first call, so its caller can be cached."""
+
+    @register_jitable
+    @renamed
+    def ask() -> Any:
+        with numba.objmode(address="int64"):
+            address = _found(find, module, name, dtype)
+        return address
+
+    @inlined
+    def address() -> Any:
+        word = static_word()
+        if not fetch(word):
+            swap(word, ask())
+        return fetch(word)
+
+    return address
+
+
+def dimensions(kind: Any) -> int:
+    if isinstance(kind, types.Array):
+        return int(kind.ndim)
+    return 0 if isinstance(kind, types.Number | types.Boolean) else 1 + dimensions(kind.dtype)
+
+
+def _owned(args: Any, lent: bool) -> Any:
+    """Arrays that were `lent` are copied, as a traceback would outlive them."""
+    POOL.raise_error()  # if that is why the native try gave up
+    return [x.copy() if lent and isinstance(x, np.ndarray) else x for x in args]
+
+
+def in_python(function: Any, kind: Any, lent: bool = False) -> Any:
+    """call(arguments), for a result of this kind."""
+
+    @register_jitable
+    @renamed
+    def call(args: Any) -> Any:
+        with numba.objmode(result=kind):
+            result = function(*_owned(args, lent))
+        return result
+
+    return call
+
+
+def bridge(
+    function: Any,
+    given: Sequence[inspect.Parameter],
+    make: Callable[[dict[str, Any]], tuple[Any, bool]],
+) -> None:
+    """Let njit code call `function` with the parameters `given`.
+
+    From their types, `make` gives body(first array, last array, numbers, all the arguments), and
+    whether the arrays are to be lent to it.
+    """
+    arrays = [p.name for p in given if p.kind is p.POSITIONAL_ONLY]
+    # A formula takes the step after the potential's parameters.
+    numbers = sorted(
+        (p.name for p in given[len(arrays) :] if p.default is p.empty), key="step".__eq__
+    )
+    names = [p.name for p in given]
+    header = ", ".join(p.name + f"={p.default!r}" * (p.default is not p.empty) for p in given)
+
+    def implementation(kinds: tuple[Any, ...]) -> Any:
+        body, lend = make(dict(zip(names, kinds, strict=True)))
+        values = [f"__lent({x})" if lend and x in arrays else x for x in names]
+        x, y = values[0], values[len(arrays) - 1]
+        call = f"__body({x}, {y}, {_tuple(numbers)}, {_tuple(values)})"
+        call = f"__after({call}, {arrays[0]}, {arrays[-1]})" if lend else call
+        scope = {"__body": inlined(body), "__lent": _lent, "__after": _after, "__name__": __name__}
+        return renamed(eval(f"lambda {header}: {call}", scope))
+
+    # numba matches keywords against the real names, so both lambdas must spell them.
+    typer = eval(f"lambda {header}: __make({_tuple(names)})", {"__make": implementation})
+    overload(function, {"forceinline": True}, prefer_literal="grad" in names)(typer)
+
+
+def _tuple(names: Sequence[str]) -> str:
+    return f"({''.join(f'{name}, ' for name in names)})"

@@ -1,0 +1,1 @@
+"""A scalar function of an emitted module, and its stages of rising precision."""

@@ -1,0 +1,1 @@
+"""Elementary and special functions, remainders and solvers, in every arithmetic."""

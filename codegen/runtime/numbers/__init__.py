@@ -1,0 +1,1 @@
+"""The arithmetics in which one formula is evaluated."""

@@ -1,0 +1,155 @@
+"""Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
+
+Short rows always go side by side, and long ones always alone and with no gaps. So a row's result
+has the same bits in any batch, in any layout and on any number of threads.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import register_jitable
+
+from ..compiler.native import call, compiled, on_stack, viewed_as
+from ..cpu import board
+from ..formulas.driver import TILE, any_array
+from ..numbers.lanes import VECTOR_BYTES, Format
+
+SHORT = 32  # the longest row that shares its vectors with others
+MASKED = 16  # the flag for a row that has no maximiser; the job goes on
+HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
+UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
+
+FORMULAS = "response barrier potential lift divergence mobility own others"
+# Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
+# like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
+# φ' has a jump if `kinked`. From `least` to `most`, p is known to be in the domain.
+CONSTANTS = "origin edge ceiling bend rate kinked at_0 at_1 least most".split()  # noqa: SIM905
+
+
+def _record(words: str, *others: Any) -> np.dtype[Any]:
+    return np.dtype([*((name, np.int64) for name in words.split()), *others])
+
+
+# What stays the same from call to call: addresses of code, of ladders, and of the parameters.
+PLAN = _record(
+    f"work copy task approach settle correct parameters {FORMULAS}",
+    *((name, float) for name in CONSTANTS),
+    ("holds", np.int64, 4),
+)
+JOB = _record(
+    "plan claim space size n count wide rows height band bands",
+    ("step", float),
+)
+_ARRAY = _record("address outer row step width copy")
+as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
+_ARRAYS, _STRIDE = JOB.itemsize, _ARRAY.itemsize
+_new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
+_SMALL = 40_000  # bytes of scratch space that come from the stack
+_small_scratch = on_stack(_SMALL)
+_words = viewed_as(types.CPointer(types.int64))
+
+
+def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> Any:
+    """The task for one claim of a job's bands."""
+    job = _as_job(address)
+    plan, height, size, wide = as_plan(job.plan), job.height, job.size, job.wide
+    down, first = (job.rows + height - 1) // height, claim * job.claim
+    lanes, places = VECTOR_BYTES // size, _eight_words()
+    # A band's copy has these strides, in the sense of `memory.copy`.
+    jump, gap, step = (
+        (job.space, job.space, size) if wide else (job.space // lanes, size, VECTOR_BYTES)
+    )
+    at = _words(places)  # where each array's first bundle is, and then how far apart they are
+    flags, outer, row = 0, first // down, first % down * height
+    for _band in range(first, min(first + job.claim, job.bands)):
+        rows, place = height if row + height < job.rows else job.rows - row, 0
+        idle = 0 if wide else -rows & (lanes - 1)
+        for k in range(4):
+            a = _as_array(address + _ARRAYS + k * _STRIDE)
+            place = a.address + outer * a.outer + row * a.row
+            spare = scratch + HEADER + (BUFFERS + (a.copy - 1) * job.band) * job.space
+            at[k], at[4 + k] = (spare, job.space) if a.copy else (place, a.row)
+            if a.copy and k < 3:
+                if idle:  # these lanes repeat the first row
+                    last = spare + (rows & -lanes) * jump
+                    call(plan.copy, lanes, a.width, place, 0, 0, a.step, last, jump, gap, step)
+                if rows > 1 or not idle:
+                    call(
+                        plan.copy,
+                        rows,
+                        a.width,
+                        place,
+                        a.row,
+                        a.row,
+                        a.step,
+                        spare,
+                        jump,
+                        gap,
+                        step,
+                    )
+        flags |= call(
+            plan.task, address, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
+        )
+        if flags & ~MASKED:
+            break
+        a = _as_array(address + _ARRAYS + 3 * _STRIDE)
+        if a.copy:
+            call(plan.copy, rows, a.width, at[3], jump, gap, step, place, a.row, a.row, a.step)
+        row += rows
+        if row == job.rows:
+            outer, row = outer + 1, 0
+    return flags
+
+
+@cache
+def worker() -> Any:
+    return compiled(work, types.int64(*[types.int64] * 6))
+
+
+def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, team: int) -> Any:
+    """The flags of a job on rows along the last of three axes, none of which is empty."""
+    address, (outer, rows, n), size = _new_job(), x.shape, x.itemsize
+    job, lanes, wide = _as_job(address), VECTOR_BYTES // size, n > SHORT
+    job.plan, job.step = plan, step
+    job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
+    job.space = (job.count // lanes + 4 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
+    height, copies = 1 if wide else lanes * (1 + 80 // n), 0
+    given = (x.ctypes.data, y.ctypes.data, z.ctypes.data, out.ctypes.data)
+    strides = (x.strides, y.strides, z.strides, out.strides)
+    for k in range(4):
+        a, holds = _as_array(address + _ARRAYS + k * _STRIDE), as_plan(plan).holds[k]
+        a.address, (a.outer, a.row, a.step) = given[k], strides[k]
+        a.width = n if holds == ROW else holds
+        copied = holds != UNUSED and not (wide and (holds == NUMBER or a.step == size))
+        copies += copied
+        a.copy = copies * copied  # counts from one
+        if wide and copied and a.row == size:  # memory runs down the columns: use whole lines
+            height = 4 * lanes if n <= 4 * TILE else lanes
+    job.height = height = rows if rows < height else height
+    job.bands = outer * ((rows + height - 1) // height)
+    job.band = height if wide else (height + lanes - 1) // lanes  # in bundles
+    job.claim = job.bands if team == board.ALONE else 8 * TILE // (height * n + 64) + 1
+    task, claims = as_plan(plan).work, 1 if team == board.ALONE else -(-job.bands // job.claim)
+    each = HEADER + (BUFFERS + copies * job.band) * job.space
+    needed = board.team_size(team, claims) * each
+    if needed <= _SMALL:
+        return board.run(team, task, address, claims, _small_scratch(), each, ~MASKED), 0
+    space = np.empty(needed + VECTOR_BYTES, np.uint8)
+    scratch = (np.int64(space.ctypes.data) + VECTOR_BYTES - 1) & -VECTOR_BYTES
+    flags = board.run(team, task, address, claims, scratch, each, ~MASKED)
+    return flags, len(space)  # so that it lives until then
+
+
+register_jitable(forceinline=True)(start)
+
+
+@cache
+def entry(format: Format) -> Callable[..., Any]:
+    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
+    word = types.int64
+    arguments = (word, *[any_array(format, 3)] * 4, types.float64, word)
+    return compiled(start, arguments, entry=True).overloads[arguments].entry_point  # type: ignore[no-any-return]

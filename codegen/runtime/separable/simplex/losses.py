@@ -1,0 +1,139 @@
+"""The tasks that give a number for each row: the maximum on the simplex, and its loss."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import Any
+
+from ...math.elementary import log1p
+from ...numbers.lanes import Lanes
+from ...numbers.real import Truth, no
+from ..bundles import At, Total
+from ..tasks import Task
+from .barrier import NEAR_ONE
+from .maps import Scores, Solution
+from .sieve import Sieve
+from .target import Target
+
+_EASY = 0.5  # is given to a stage in the lanes that do not count
+
+
+def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: bool) -> None:
+    """The largest entry's 1 is kept out of each sum, so that a tail keeps its digits."""
+    scores, rows = Scores(task, theta), task.rows
+    if closed:
+        rate, rest, ties = task["rate"], Total(rows), Total(rows)
+
+        def add(at: At, weight: Lanes) -> None:
+            rest.add(at, weight, weight < 1)
+            ties.add(at, weight, no(weight < 1))
+
+        scores.exponentials(add, [rest, ties])
+        value = log1p(rest.get() + (ties.get() - 1)) / rate - task["at_1"]
+        zeros = task["n"] - 1
+    else:
+        (rows, x, p, level), (given, values, excesses) = scores.support(), task.buffers[:3]
+        for at in rows.each():
+            at[given] = at[p].where(at[p] > 0, _EASY)
+        task.climb("potential", rows, given, given, values, excesses)
+        total, rest, ones, count = (Total(rows) for _ in range(4))
+        for at in rows.each(total, rest, ones, count):
+            share, one = at[p], rows.like(1).where(at[p] > 0.5, 0)
+            total.add(at, (at[x] - scores.base) * share - at[values], share > 0)
+            rest.add(at, share - one)
+            ones.add(at, one)
+            count.add(at, rows.like(1), share > 0)
+        # The Lagrangian is stationary, so what the rounding of the largest p lost comes back.
+        surplus, zeros = rest.get() + (ones.get() - 1), task["n"] - count.get()
+        value = total.get() + ((level + task["origin"]) * surplus).where(abs(surplus) > 0, 0)
+    rows.single()[out] = scores.top + (value - (zeros * task["at_0"]).where(zeros > 0, 0))
+
+
+class _Loss:
+    """Σ φ(y) - φ(p) - φ'(p)(y - p), with the slope that θ tells in place of φ'(p).
+
+    That is D(y‖p), which does not cancel, and a further term where p is at an end or a kink.
+    """
+
+    def __init__(self, task: Task, theta: Any, y: Any, closed: bool) -> None:
+        self.task, self.rows, self.y, self.closed = task, task.rows, y, closed
+        self.solution = Solution(task, theta, task.buffers[11], closed)
+        self.edge, self.ceiling = task["edge"], task["ceiling"]
+
+    def slope(self, x: Lanes, level: Lanes) -> Any:
+        return (x - self.solution.base) + level
+
+    def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
+        """Whether p hides the tangent: it may be at a kink, or next to an infinite slope."""
+        low = (p < self.task.format.tiny) & no(y.equals(0))
+        if self.closed:
+            return low
+        low = low & ((p > 0) | self.edge.equals(-inf))
+        high, kink = (p >= NEAR_ONE) & self.ceiling.equals(inf), (p > 0) & (self.task["kinked"] > 0)
+        return (low | high | kink) & no(y.equals(p))
+
+    def usual(self) -> tuple[Lanes, Truth]:
+        """(the terms that are not blurred, whether any is)"""
+        task, rows, solution, closed = self.task, self.rows, self.solution, self.closed
+        targets, shares, values, excesses, notes = task.buffers[:5]
+        sieve, ends = Sieve(rows, notes), Total(rows)
+        columns = [(self.y, targets, 0.0), (solution.target, shares, 0.0)]
+        if closed:  # D(0‖p) = p/rate
+
+            def visit(at: At, weight: Lanes, y: Lanes) -> None:
+                ends.add(at, weight, y <= 0)
+                sieve.note(at, no(y.equals(0)))
+
+            solution.weigh(visit, [ends], self.y)
+        else:
+            columns.append((solution.x, values, 0))
+            for at in rows.each():
+                at.prefetch(self.y, rows_on=1)
+                sieve.note(at, no(at[self.y].equals(0) & at[solution.target].equals(0)))
+        kept, given, stored, *x = sieve.fold(columns)
+        self.target = Target(task, kept, given)
+        blurred = rows.slot(False)
+        for at in kept.each(*[ends] * (not closed)):
+            y, p = self.target.entry(at[given]), solution.p(at[stored])
+            blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
+            idle = y.equals(0 if closed else p) | hidden
+            if not closed:
+                gap = self.edge.where(p < 1, self.ceiling) - self.slope(at[x[0]], solution.level())
+                ends.add(at, (gap * (y - p)).at_least(0), (p.equals(0) | (p >= 1)) & no(idle))
+            at[targets], at[shares] = y.where(no(idle), _EASY), p.where(no(idle), _EASY)
+        task.climb("divergence", kept, targets, shares, values, excesses, summed=True)
+        for at in kept.each(total := Total(kept)):
+            total.add(at, at[values])
+        loss = total.get() + (solution.p(ends.get()) / task["rate"] if closed else ends.get())
+        return loss, blurred.get()
+
+    def blurred(self) -> Lanes:
+        """Through D(y‖p) where that is finite, and otherwise as the formula stands."""
+        task, rows, level = self.task, self.rows, self.solution.level()
+        targets, shares, excesses, gaps, slopes, high, low = task.buffers[:6] + task.buffers[7:8]
+
+        def entries(*totals: Total) -> Iterator[tuple[At, Lanes, Lanes, Truth]]:
+            for at in rows.each(*totals):
+                y, p = self.target.entry(at[self.y]), self.solution.p(at[self.solution.target])
+                yield at, y, p, self.is_blurred(y, p)
+
+        for at, y, p, hidden in entries():
+            at[targets], at[shares] = y.where(hidden, _EASY), p.where(hidden, _EASY)
+        task.climb("divergence", rows, targets, shares, gaps, excesses)
+        task.climb("lift", rows, shares, shares, slopes, excesses)
+        task.climb("potential", rows, targets, targets, high, excesses)
+        task.climb("potential", rows, shares, shares, low, excesses)
+        for at, y, p, hidden in entries(total := Total(rows)):
+            slope = self.slope(at[self.solution.x], level)
+            gap = at[gaps] + (at[slopes] - slope) * (y - p)
+            direct = at[high] - at[low] - (task["origin"] + slope) * (y - p)
+            total.add(at, gap.where(abs(gap) < inf, direct).at_least(0), hidden)
+        return total.get()
+
+
+def fenchel_young_loss(task: Task, theta: Any, y: Any, _: Any, out: Any, closed: bool) -> None:
+    terms = _Loss(task, theta, y, closed)
+    usual, blurred = terms.usual()
+    loss = usual.cell()
+    for _ in blurred.when(likely=False):
+        loss.set(loss.get() + terms.blurred())
+    task.rows.single()[out] = loss.get()

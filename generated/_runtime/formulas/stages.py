@@ -1,0 +1,92 @@
+# Written by bregkit; do not edit. Digest of the lines below: 857dda4b914a77ae1567
+# mypy: ignore-errors
+"""The ladder of stages that a result climbs until its error is within the bound.
+
+A stage tries one form in one arithmetic: that of the data, then float64, then double words with
+series cut at 72 bits, then double words in full. Each is a C function
+stage(count, x, y, parameters, values, excesses) -> flags, compiled when an input first needs it.
+The last runs in Python, on integers, with as many digits as it takes.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from functools import cache, partial
+from math import isfinite, nan
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..numbers.big import Big
+from ..compiler.callbacks import FAILED
+from ..numbers.lanes import DOUBLE, Format
+from ..numbers.double_word import FULL
+from .regions import Bound, Form, Region, evaluate
+from ..numbers.tracked import Tracked, constant_bits, data_bits
+
+if TYPE_CHECKING:
+    from .formula import Formula
+
+DOUBT, OUTSIDE = 1, 2
+FATAL = OUTSIDE | FAILED
+_EXACT_BITS = (128, 320, 1280, 2560, 8192)
+
+
+class Rung(NamedTuple):
+    bits: int
+    form: int
+
+    def forms(self, region: Region) -> Sequence[Form]:
+        return (region.wide if self.bits > DOUBLE.bits else region.forms)[self.form :][:1]
+
+
+def rungs(formula: Formula, format: Format) -> list[Rung]:
+    """The compiled stages, in order."""
+    most = max(len(forms) for r in formula.regions for forms in (r.forms, r.wide))
+    every = (
+        Rung(bits, k) for bits in sorted({format.bits, DOUBLE.bits, 72, FULL}) for k in range(most)
+    )
+    return [rung for rung in every if any(map(rung.forms, formula.regions))]
+
+
+def view(address: int, count: int, dtype: np.dtype[Any]) -> Any:
+    memory = (ctypes.c_char * (count * dtype.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), dtype)
+
+
+def exact_value(
+    formula: Formula, format: Format, data: Sequence[float], *parameters: float
+) -> float:
+    """One result, with more digits until its error is within the bound."""
+    bound, forms = Bound(format, 1, formula.nonnegative), attrgetter("wide")
+
+    def attempt(bits: int) -> tuple[Any, ...]:
+        constant_bits.set(bits)
+        data_bits.set(format.bits)
+        x, a = ([Tracked(Big(0, 0, bits).like(v)) for v in values] for values in (data, parameters))
+        return evaluate(formula.regions, forms, bound, x, a)
+
+    found = []
+    longest = max((x.bit_length() for x in data if isinstance(x, int)), default=0)
+    enough = [bits for bits in _EXACT_BITS if bits >= longest]  # to hold the inputs unrounded
+    # More digits cannot settle what an infinite input gives.
+    for bits in enough if all(map(isfinite, data)) else enough[:1]:
+        value, excess = copy_context().run(attempt, bits)
+        found.append(format.round(value))
+        if excess <= 0:
+            return found[-1]
+    # There is no estimate after a division by an exact zero; a result that still moves is noise.
+    return found[-1] if found[-1] == found[-2:][0] else nan
+
+
+def exact(formula: Formula, format: Format, count: int, *at: int) -> int:
+    *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
+    parameters = view(at[2], len(formula.parameters), DOUBLE.dtype).tolist()
+    value: Callable[..., float] = cache(partial(exact_value, formula, format))
+    for i in np.flatnonzero(~(excesses <= 0)):
+        values[i] = value(tuple(float(x[i]) for x in inputs[: len(formula.arrays)]), *parameters)
+        excesses[i] = 0
+    return 0

@@ -1,0 +1,112 @@
+# Written by bregkit; do not edit. Digest of the lines below: 26c9a0aad3336e4f8ded
+# mypy: ignore-errors
+"""A formula at each entry, and in the same pass what is done with it while it is in the cache."""
+
+from dataclasses import replace
+from functools import lru_cache
+from math import inf
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils
+
+from ..arguments.arrays import FORMATS, Array
+from .bands import MASKED, NUMBER, ROW, UNUSED
+from ..formulas.driver import TILE
+from ..formulas.formula import Formula, Given
+from ..numbers.lanes import Lanes
+from ..compiler.native import ADDRESS
+from .plans import Plan
+from ..numbers.real import no
+from ..arguments.results import space_for
+from .tasks import Task
+
+
+def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: bool) -> None:
+    """If `shared`, v has one number for each stretch of a row; the job's step is their length."""
+    rows, builder, (values, excesses, *_) = task.rows, task.builder, task.buffers
+    size, length = ADDRESS(task.format.dtype.itemsize), builder.fptosi(task.field("step"), ADDRESS)
+    length = builder.select(
+        builder.and_(rows.wide, cgutils.is_true(builder, length)), length, rows.count
+    )
+    # One stretch is scaled in place. Many would wait for each other's masked stores.
+    values = builder.select(builder.icmp_signed("<", length, rows.count), values, out)
+    task.climb("own", rows, x, y, values, excesses)
+    with cgutils.for_range_slice(builder, ADDRESS(0), rows.count, length) as (start, k):
+        first, place = builder.mul(start, size), builder.add(v, builder.mul(k, size))
+        one = rows.spread(rows.single()[place], Lanes.__add__) if shared else None
+        p, q, found, target = (builder.add(array, first) for array in (x, y, values, out))
+        for at in replace(rows, count=length).each():
+            weight, value = one or at[v], at[found]
+            weight = weight * (at[p] - at[q]) if toward else weight
+            at[target] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
+
+
+def _inspect(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
+    rows, lost = task.rows, task.rows.slot(False)
+    task.climb("own", rows, x, y, out, task.buffers[0])
+    for at in rows.each():
+        lost.set(lost.get() | abs(at[out]).equals(inf))
+    for _ in lost.get().when(likely=False):
+        task.builder.store(ADDRESS(MASKED), task.flags)
+
+
+@lru_cache(maxsize=1024)
+def _plan(formula: Formula, dtype: Any, given: Given, task: Any, y: int, v: int) -> Plan:
+    return Plan(FORMATS[dtype], task, (ROW, y, v, ROW), {"own": formula}, given, {}, {})
+
+
+def _run(work: Plan, x: Array, y: Array, v: Array, by_row: bool) -> tuple[Array, int]:
+    """Rows matter only if v has a number for each; so they are joined or cut to suit the cache."""
+    out, n, flags = space_for(x.shape, x.dtype), x.shape[-1] if x.ndim else 1, 0
+    if not x.size:
+        return out, 0
+    short = n < TILE // 4 and x.flags.c_contiguous and y.flags.c_contiguous
+    n = x.size if short and not by_row else n
+    shape = 1, x.size // n, n
+    v = v.reshape(1, -1, 1 if by_row else n) if v.ndim else _everywhere(v)
+    whole = [x.reshape(shape), y.reshape(shape), v, out.reshape(shape)]
+    if n > 2 * TILE:
+        end, whole = n - n % TILE, [np.broadcast_to(a, shape) for a in whole]
+        flags = work.fill([a[0, :, :end].reshape(-1, end // TILE, TILE) for a in whole], 0)
+        whole = [a[..., end:] for a in whole]
+    elif short and by_row and (end := shape[1] - shape[1] % (TILE // n)):
+        joined = (
+            np.ascontiguousarray(a[0, :end]).reshape(1, end // (TILE // n), -1) for a in whole
+        )
+        flags, whole = work.fill([*joined], n), [a[:, end:] for a in whole]
+    flags |= whole[0].size and work.fill(whole, 0)
+    if flags & ~MASKED:
+        formula = work.ladders["own"].formula
+        formula.refuse(formula.arrays, (x, y), tuple(work.parameters.tolist()))
+    return out, flags
+
+
+def _everywhere(v: Array) -> Array:
+    """A job takes its shape from x, and only the strides from v."""
+    return np.ndarray((1, 1, 1), v.dtype, v, 0, (0, 0, 0))
+
+
+def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None = None) -> Array:
+    """v·f(x, y), where a weight of zero wins over an infinite value; v broadcasts against x.
+
+    If y is given to a function of x alone, the result is v·(x - y)·f(x).
+    """
+    if v.size and (v.size == 1 or not any(v.strides)):
+        v = np.array(v.flat[0])
+    by_row = v.ndim > 0 and v.shape[-1] == 1 < x.shape[-1]
+    if v.ndim and v.shape != (shape := (*x.shape[:-1], 1) if by_row else x.shape):
+        v = np.broadcast_to(v, shape)
+    shared = by_row or not v.ndim
+    task = _weigh, shared, y is not None and len(formula.arrays) == 1
+    work = _plan(
+        formula, x.dtype, given, task, UNUSED if y is None else ROW, NUMBER if shared else ROW
+    )
+    return _run(work, x, x if y is None else y, v, by_row)[0]
+
+
+def inspected(formula: Formula, given: Given, x: Array, y: Array) -> tuple[Array, bool]:
+    """f(x, y), and whether any of it is infinite."""
+    work = _plan(formula, x.dtype, given, (_inspect,), ROW * (len(formula.arrays) - 1), UNUSED)
+    result, flags = _run(work, x, y, np.zeros((), x.dtype), False)
+    return result, bool(flags)

@@ -1,0 +1,251 @@
+# Written by bregkit; do not edit. Digest of the lines below: fe1586bd2d36b835fcd7
+# mypy: ignore-errors
+"""For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
+
+`top` is the row's largest entry, so a common offset costs nothing. The search runs on an
+unchecked stage that gives ψ and ψ'; the result comes from the checked ladder. The rows of a bundle
+step together, and one that has arrived stands still.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf, nan
+from typing import Any
+
+from ..bundles import At, Bundle, Total
+from ...compiler.callbacks import FAILED
+from ...math.elementary import expm1, log
+from ...formulas.formula import Formula
+from ...numbers.lanes import Lanes, Mask, Slot, splat
+from ...compiler.native import ADDRESS
+from ...numbers.real import Truth, no, repeat, when
+from ...math.solver import guess
+from ..tasks import Task
+
+TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
+NEAR, ROUGH, _SLOPES = map(ADDRESS, range(3))  # what an approach is to find
+_STEPS = 1000
+
+
+def toward(t: Lanes, end: Lanes, stride: Lanes) -> Lanes:
+    """The float halfway in rank from t to `end`, or `stride` floats on if that is nearer."""
+    builder, kind = t.builder, t.pattern().ir.type
+    zero, one, sign = (kind([k] * kind.count) for k in (0, 1, -1 << kind.element.width - 1))
+
+    def ranked(bits: Any) -> Any:  # its own inverse
+        return builder.select(builder.icmp_signed("<", bits, zero), builder.sub(sign, bits), bits)
+
+    a, b = (ranked(x.pattern().ir) for x in (t, end))
+    half, most = (
+        builder.sub(builder.ashr(b, one), builder.ashr(a, one)),
+        builder.fptosi(stride.ir, kind),
+    )
+    for beyond, bound in ((">", most), ("<", builder.neg(most))):
+        half = builder.select(builder.icmp_signed(beyond, half, bound), bound, half)
+    return t.pattern().wrap(ranked(builder.add(a, half))).floats()
+
+
+def _newton(mass: Lanes, bend: Lanes) -> Lanes:
+    """Newton's step on mass**bend, which is nearly straight, times the slope of the mass."""
+    excess = mass - 1
+    step, far = Slot(excess * excess.muladd((1 - bend) * 0.5, 1)), abs(excess) > 0.03
+    for _ in when(usual := far & bend.equals(0.5)):  # the usual entmax
+        step.update(usual, 2 * (mass - mass.sqrt()))
+    for _ in when(other := far & no(bend.equals(0.5) | bend.equals(1))):
+        bend = bend.where(abs(bend) > 1e-6, 1e-6)
+        step.update(other, mass * expm1(-bend * log(mass)) * (-1 / bend))
+    return Lanes(mass.builder, step.get().ir)
+
+
+class Responses:
+    """ψ((x - pivot) + t), for the entries x of a bundle that are past the edge and `under` that.
+
+    The other lanes are given an `easy` level, so that a stage stays in its first region.
+    """
+
+    def __init__(self, task: Task, rows: Bundle, x: Any, under: Lanes | None = None) -> None:
+        self.task, self.rows, self.x, self.under, self.edge = task, rows, x, under, task["edge"]
+        self.easy = task["ceiling"].where(task["ceiling"] < inf, self.edge.at_least(-1) + 1)
+        self.p, self.slopes, *self.spare = task.buffers[:5]
+
+    def below(self, at: At, pivot: Lanes, t: Lanes) -> tuple[Lanes, Any]:
+        """x - pivot, and where its response counts."""
+        x = at[self.x]
+        return x - pivot, (x - pivot + t > self.edge) & (self.under is None or x < self.under)
+
+    def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
+        """Each row's sum of the checked responses, which go to `target`."""
+        rows, (gaps, levels, excesses) = self.rows, self.spare
+        slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
+        for at in rows.each():
+            below, live = self.below(at, pivot, t)
+            at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
+        self.task.climb("response", rows, gaps, levels, target, excesses)
+        ceiling, coarse, fine = self.task["ceiling"], Total(rows), Total(rows)
+        for at in rows.each(coarse, fine):
+            below, live = self.below(at, pivot, t)
+            # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
+            p = at[target].at_most(2).where(no(ceiling.equals(below + t)), 1)
+            at[target] = p = p.where(live, 0)
+            coarse.add(at, head := (p + 4) - 4)  # these add up exactly
+            fine.add(at, p - head)
+        return coarse.get() + fine.get()
+
+
+class _Search:
+    """Newton's steps inside a bracket; where they leave it or stall, strides through the floats."""
+
+    def __init__(self, task: Task, x: Any, count: Any) -> None:
+        rows = replace(task.rows, count=count)
+        self.task, self.rows, self.responses = task, rows, Responses(task, rows, x)
+        self.top, self.edge, self.ceiling = (
+            task.first[task.cells[TOP]],
+            task["edge"],
+            task["ceiling"],
+        )
+        self.epsilon, self.binade = 2.0 ** (1 - task.format.bits), 2.0 ** (task.format.bits - 1)
+        self.t, self.pivot = Slot(task.first[task.cells[LEVEL]]), Slot(self.top)
+        self.lo, self.hi, self.stride = Slot(self.edge), Slot(self.ceiling), rows.slot(self.binade)
+        self.active, self.step = rows.slot(True), rows.slot(0)
+
+    def steps(self) -> Iterator[None]:
+        for _ in repeat(self.active.get):
+            yield
+            self.step.set(self.step.get() + 1)
+            with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
+                self.task.builder.ret(ADDRESS(FAILED))
+
+    def estimate(self, quick: Any, warm: Truth) -> Lanes:
+        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell.
+
+        If `warm`, a response with no closed form is sought from the last one.
+        """
+        responses, t, mass, fall = self.responses, self.t.get(), Total(self.rows), Total(self.rows)
+        active, task = self.active.get(), self.task
+        for at in self.rows.each(mass, fall, once=True):
+            below, live = responses.below(at, self.top, t)
+            token = guess.set(at[responses.p].where(warm, nan))
+            p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
+            guess.reset(token)
+            # A form may overflow to NaN far out in its tail.
+            at = replace(at, present=at.present & active)
+            at[responses.slopes], at[responses.p] = (slope := slope.where(slope < 0, 0)), p
+            mass.add(at, p, p > 0)
+            fall.add(at, slope)
+        task.first[task.cells[_RISE]] = (-fall.get()).where(active, task.first[task.cells[_RISE]])
+        return mass.get()
+
+    def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
+        """(the next level, whether Newton's next step ends it, whether the bracket is shut)"""
+        t, over, step = self.t.get(), excess > 0, self.step.get()
+        far, new = self.lo.get().where(over, self.hi.get()), Slot(newton)
+        self.hi.update(over, t)
+        self.lo.update(no(over), t)
+        near, halves = excess * excess < self.epsilon / 4, step * 0.5
+        stalled = (step > 12) & no(halves.equals(halves.nearest()) | near)
+        for _ in when(lost := (no(self.inside(newton)) | stalled) & self.active.get()):
+            new.update(lost, t.where(not checked and near, toward(t, far, self.stride.get())))
+            self.stride.update(lost, (self.stride.get() * 8).at_most(self.binade * 64))
+        return new.get(), near, no(self.inside(new.get()))
+
+    def inside(self, t: Lanes) -> Truth:
+        return (self.lo.get() < t) & (t < self.hi.get())
+
+    def repivot(self, wanted: Mask, new: Lanes) -> Truth:
+        """Count from the threshold, as that keeps digits which differences from the top lack.
+
+        Gives the rows for which that was possible. They go on from the level `new`.
+        """
+        top, pivot = self.top, self.top - self.t.get()
+        moved = wanted & self.edge.equals(0) & self.pivot.get().equals(top) & no(pivot.equals(top))
+        changes = (self.pivot, pivot), (self.lo, -inf), (self.hi, inf), (self.stride, self.binade)
+        for cell, value in (*changes, (self.t, (pivot - top) + new)):
+            cell.update(moved, top.like(value))
+        return moved
+
+    def approach(self, aim: Any, quick: Formula) -> None:
+        """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
+        task, following = self.task, Slot(self.t.get())
+        # A long dense row starts far from its level, and pays little for learning how it bends.
+        dense = self.edge.equals(-inf) & (task["wide"] > 0)
+        bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
+        ratio = self.rows.slot(nan)
+        inlined, builder = task.inlined(quick), task.builder
+        rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
+        for _ in self.steps():
+            t, active, step = self.t.get(), self.active.get(), self.step.get()
+            mass = self.estimate(
+                inlined, (step > 0) | active.wrap(splat(builder, once, task.format.lanes))
+            )
+            with builder.if_then(once, likely=False):
+                builder.ret(ADDRESS(0))
+            rise = task.first[task.cells[_RISE]]
+            for _ in when(dense):  # if mass**bend is straight, mass/rise has the slope bend
+                seen = (mass / rise - ratio.get()) / (t - before.get())
+                bend.update(abs(seen) < inf, seen.at_least(-2).at_most(1))
+                ratio.set(mass / rise)
+                before.set(t)
+            excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
+            falling = (self.lo.get() < newton) & (newton < t)
+            enough = no((excess > 0.25) & falling & (step < 4))
+            with builder.if_then(builder.and_(rough, enough.any())):
+                task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
+                task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
+                builder.ret(ADDRESS(0))
+            new, near, shut = self.advance(excess, newton, False)
+            following.update(active, t.where(shut, new))
+            self.active.set(active & no(near | shut))
+            self.t.update(self.active.get(), new)
+        for cell, value in ((LEVEL, self.t), (_NEXT, following)):
+            task.first[task.cells[cell]] = value.get()
+
+    def settle(self, values: Any) -> None:
+        """On the checked ladder. Where no float is the level, mix its two sides' responses."""
+        task, rows, responses, other = self.task, self.rows, self.responses, self.task.buffers[5]
+        # The unchecked signs are not to be trusted, so the bracket is open again.
+        first, cells = task.first, task.cells
+        following = first[cells[_NEXT]]
+        self.stride.set(rows.like(2))
+        self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
+        before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
+        for _ in self.steps():
+            t, pivot, rise = self.t.get(), self.pivot.get(), first[cells[_RISE]]
+            mass, mixed = responses.total(pivot, t, responses.p), before.get() >= 0
+            excess = mass - 1
+            # Where ψ rises steeply from its edge, only a very short last step is straight.
+            straight = (task["bend"] <= 1) & (rise > 0) & (rise < inf)
+            tolerance = rows.like(32).where(straight, 2) * self.epsilon
+            arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
+            share = excess / (mass - before.get()).where(mixed, rise)
+            share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
+            level.update(arrived, t - share.where(no(mixed), 0) + (self.top - pivot))
+            for _ in when(arrived):
+                for at in rows.each():  # the last step is taken in p itself
+                    p = at[responses.p]
+                    moved = p + share * (at[other] - p).where(mixed, at[responses.slopes])
+                    moved = moved.where((moved > 0) & (mixed | (p > 0)), 0)
+                    moved = p.where(share.equals(0), moved)
+                    At(rows, at.index, arrived & at.present)[values] = moved
+            self.active.set(self.active.get() & no(arrived))
+            for _ in when(active := self.active.get()):
+                newton = t - _newton(mass, task["bend"]) / rise
+                far = self.lo.get().where(excess > 0, self.hi.get())
+                new, _, shut = self.advance(excess, newton, True)
+                going = active & no(self.repivot(active & shut, t))
+                before.update(going & shut, mass)
+                self.t.update(going, far.where(shut, new))
+                for at in rows.each():
+                    at[other] = at[responses.p]
+                first[cells[TOP]], first[cells[LEVEL]] = self.pivot.get(), self.t.get()
+                task.call("approach", responses.x, rows.count, _SLOPES)
+        first[cells[TOP]], first[cells[LEVEL]] = self.top, level.get()
+
+
+def approach(task: Task, x: Any, count: Any, aim: Any, _: Any, quick: Formula) -> None:
+    """From the cells TOP and LEVEL, come near the level; or only find a BOUND."""
+    _Search(task, x, count).approach(aim, quick)
+
+
+def settle(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
+    """After `approach`, find the LEVEL and the responses `values`."""
+    _Search(task, x, count).settle(values)
