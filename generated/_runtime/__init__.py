@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1c218a6b6f8e3fa52429
+# Written by bregkit; do not edit. Digest of the lines below: d26a581147ba4ca648fa
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -16,7 +16,13 @@ from .compiler.fenv import SUBNORMAL, changed as fenv_changed
 from .modules import in_default_fenv, lazily, register
 from .math.quadrature import close_change, close_divergence, close_jensen
 from .formulas.regions import Region
-from .math.remainders import exp_remainder, log_ratio, log_remainder, power_remainder, xlogx_remainder
+from .math.remainders import (
+    exp_remainder,
+    log_ratio,
+    log_remainder,
+    power_remainder,
+    xlogx_remainder,
+)
 from .separable.score import Score
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4112f385ec04144ba814
+# Written by bregkit; do not edit. Digest of the lines below: 11e2690dc6f98b8ee7ba
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -11,8 +11,8 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.ma import is_masked  # now: a fork during an import would hang the child
 from numpy.typing import ArrayLike, NDArray
 
-from .labels import align_broadcast, labels, require_aligned
 from ..numbers.lanes import DOUBLE, SINGLE, Format
+from .labels import align_broadcast, labels, require_aligned
 
 Array: TypeAlias = NDArray[Any]
 FORMATS = {format.dtype: format for format in (SINGLE, DOUBLE)}

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f733367d1b94bc6399b1
+# Written by bregkit; do not edit. Digest of the lines below: dc058b775ac8411cbc0e
 # mypy: ignore-errors
 """How threads share a job's tasks. This is the pool's compiled half, and needs no GIL.
 
@@ -14,7 +14,17 @@ from numba.extending import register_jitable
 
 from ..compiler import fenv
 from ..compiler.callbacks import FAILED
-from ..compiler.native import call, fetch, fetch_add, fetch_or, on_stack, operation, pointer, swap, swap_if
+from ..compiler.native import (
+    call,
+    fetch,
+    fetch_add,
+    fetch_or,
+    on_stack,
+    operation,
+    pointer,
+    swap,
+    swap_if,
+)
 
 # The board, as byte offsets. Addresses of C functions come first.
 DIRECT, SERVE, CLOCK, YIELD, ACQUIRE, RELEASE, ASKED = range(0, 56, 8)

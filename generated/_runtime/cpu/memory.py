@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e728eff985e5a22ccf2b
+# Written by bregkit; do not edit. Digest of the lines below: e15ac5f26237692723e2
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -10,8 +10,8 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..numbers.lanes import Format, Lanes, Slot, intrinsic_call, splat
 from ..compiler.native import ADDRESS, apart, pointer
+from ..numbers.lanes import Format, Lanes, Slot, intrinsic_call, splat
 
 
 class Span:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f5725e8a9a5b92ac6a25
+# Written by bregkit; do not edit. Digest of the lines below: efc3b0efad86af522e46
 # mypy: ignore-errors
 """Runs a slow stage on the doubtful entries alone, so that none of its lanes is idle."""
 
@@ -7,9 +7,9 @@ from typing import Any
 
 from numba.core import cgutils
 
+from ..compiler.native import ADDRESS, pointer, reserve
 from ..numbers.lanes import Format
 from .memory import least, steps
-from ..compiler.native import ADDRESS, pointer, reserve
 
 _RUN = 512  # entries that are packed at once
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e38f6799ade69c2fcb77
+# Written by bregkit; do not edit. Digest of the lines below: 83703750e86a344443ef
 # mypy: ignore-errors
 """Software pipelining: a loop's body is cut into phases that work on successive vectors.
 
@@ -16,8 +16,8 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..numbers.lanes import Lanes
 from ..compiler.native import ADDRESS
+from ..numbers.lanes import Lanes
 
 _LATENCY = {"fdiv": 14, "sqrt": 20, "fmuladd": 4, "fma": 4, "fmul": 3, "fcmp": 4, "icmp": 3}
 _FREE = {"bitcast", "load", "store", "br"}

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 944887a6a88a3d89c321
+# Written by bregkit; do not edit. Digest of the lines below: c0d334054a1526228ed7
 # mypy: ignore-errors
 """The one pool of threads in a process, safe across forks and among a program's own threads.
 
@@ -20,10 +20,10 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from . import board, cpus
-from .board import ALONE
 from ..compiler.callbacks import FAILED, address, catching
 from ..compiler.native import compiled, once_per_process
+from . import board, cpus
+from .board import ALONE
 
 _WORD = types.int64
 

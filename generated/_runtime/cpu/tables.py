@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 37553ca9ae83cf5e6bff
+# Written by bregkit; do not edit. Digest of the lines below: 8ceb4adea7b65cd222dd
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly.
 
@@ -14,11 +14,11 @@ import numpy as np
 from llvmlite import ir
 
 from ..arguments.arrays import FORMATS, Array
+from ..arguments.results import space_for
+from ..compiler.native import pointer
 from ..numbers.lanes import DOUBLE, SINGLE, Format, Lanes, Slot
 from .memory import Span, across_each
-from ..compiler.native import pointer
 from .pool import share
-from ..arguments.results import space_for
 from .words import Word, in_registers, routine
 
 ROWS, PANEL = 8, 128  # a tile has this many rows, of this many bytes

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a15f8dc2b6eabf48133
+# Written by bregkit; do not edit. Digest of the lines below: e45e67caad3fca15bc89
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -13,8 +13,8 @@ from llvmlite import ir
 from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
-from ..numbers.lanes import Format, Lanes, Slot, splat
 from ..compiler.native import ADDRESS, pointer, reserve, written
+from ..numbers.lanes import Format, Lanes, Slot, splat
 
 
 class Word:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f5d2aa5c1e42c617ba3d
+# Written by bregkit; do not edit. Digest of the lines below: e54f5811af138bf42756
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -15,11 +15,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
+from ..compiler.native import ADDRESS, call, compiled, fetch, given, on_stack, operation, viewed_as
 from ..cpu import board
 from ..cpu.board import ALONE
-from ..numbers.lanes import DOUBLE, Format
 from ..cpu.memory import gather, sum_rows
-from ..compiler.native import ADDRESS, call, compiled, fetch, given, on_stack, operation, viewed_as
+from ..numbers.lanes import DOUBLE, Format
 from .stages import DOUBT, FATAL
 
 TILE = 1024  # the longest run of a row that is summed at once

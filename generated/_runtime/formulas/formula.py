@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c9f47ced667e77961fb
+# Written by bregkit; do not edit. Digest of the lines below: 2b7d39e17460f04c7657
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -16,18 +16,18 @@ from numba.core.compiler_lock import global_compiler_lock
 from numpy import ndarray
 from numpy.typing import ArrayLike
 
-from . import driver, integers, loops, stages
 from ..arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
-from ..cpu.board import ALONE
-from ..compiler.callbacks import Callback, address
-from .driver import TILE
 from ..arguments.labels import align_broadcast
-from ..numbers.lanes import Format
-from ..compiler.native import cached_property, source_digest
-from ..cpu.pool import POOL
-from .regions import Form, Region
 from ..arguments.results import space_for
 from ..arguments.slabs import SLAB
+from ..compiler.callbacks import Callback, address
+from ..compiler.native import cached_property, source_digest
+from ..cpu.board import ALONE
+from ..cpu.pool import POOL
+from ..numbers.lanes import Format
+from . import driver, integers, loops, stages
+from .driver import TILE
+from .regions import Form, Region
 
 SHARED = 1 << 14  # from this many elements on, threads pay
 Given = tuple[float, ...]  # the values of the parameters, checked

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0f41dfa2f431d019a623
+# Written by bregkit; do not edit. Digest of the lines below: ecfe28b8010a447bed44
 # mypy: ignore-errors
 """A formula at integers that float64 would round, such as times in nanoseconds.
 
@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import loops
 from ..arguments.arrays import Array
-from ..numbers.lanes import DOUBLE
 from ..numbers.double_word import FULL
+from ..numbers.lanes import DOUBLE
+from . import loops
 from .stages import Rung, exact_value, rungs
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 22912070cacdaf04110b
+# Written by bregkit; do not edit. Digest of the lines below: ee1af41901a69dc477e3
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -16,17 +16,17 @@ from typing import TYPE_CHECKING, Any, cast
 
 from numba.core import cgutils
 
-from ..numbers.lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
-from ..cpu.memory import Span, steps
 from ..compiler.native import ADDRESS, apart, pointer, written
+from ..compiler.status_flags import left_the_range, range_flags, watched
+from ..cpu.memory import Span, steps
 from ..cpu.packing import packed
-from ..numbers.double_word import FULL, DoubleWord
 from ..cpu.pipeline import pipelined
+from ..numbers.double_word import FULL, DoubleWord
+from ..numbers.lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from ..numbers.real import Real, Truth, no, repeat, when
+from ..numbers.tracked import Tracked, data_bits, working
 from .regions import Bound, Form, evaluate, knowing
 from .stages import DOUBT, OUTSIDE, Rung
-from ..numbers.tracked import Tracked, data_bits, working
-from ..compiler.status_flags import left_the_range, range_flags, watched
 
 if TYPE_CHECKING:
     from .formula import Formula

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d7a6403290f9af3f879
+# Written by bregkit; do not edit. Digest of the lines below: f4f216f53ed32ddc39a2
 # mypy: ignore-errors
 """A function of the emitted module, as a table of regions, and how one stage evaluates it.
 
@@ -16,10 +16,10 @@ from math import inf, isfinite, isinf, nan
 from operator import and_
 from typing import Any
 
+from ..compiler.status_flags import watched
 from ..numbers.lanes import Format
 from ..numbers.real import Real, Truth, no, when
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned
-from ..compiler.status_flags import watched
 
 # A form returns its value, or its value and each x·∂f/∂x: a result need not be more accurate
 # than a rounding of its inputs allows.

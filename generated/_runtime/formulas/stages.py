@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 857dda4b914a77ae1567
+# Written by bregkit; do not edit. Digest of the lines below: fe26e0fc2d9c0819b47e
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -20,12 +20,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..numbers.big import Big
 from ..compiler.callbacks import FAILED
-from ..numbers.lanes import DOUBLE, Format
+from ..numbers.big import Big
 from ..numbers.double_word import FULL
-from .regions import Bound, Form, Region, evaluate
+from ..numbers.lanes import DOUBLE, Format
 from ..numbers.tracked import Tracked, constant_bits, data_bits
+from .regions import Bound, Form, Region, evaluate
 
 if TYPE_CHECKING:
     from .formula import Formula

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2fca90c95230d1fc66e8
+# Written by bregkit; do not edit. Digest of the lines below: e17e6878f812d88b66f9
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -10,8 +10,8 @@ from operator import or_
 from typing import Any, TypeVar, cast
 
 from ..numbers.big import Big
-from ..numbers.lanes import Lanes, Usual
 from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Lanes, Usual
 from ..numbers.real import R, Real, Truth, no, when
 from ..numbers.series import Series, ln2
 

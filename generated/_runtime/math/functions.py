@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 166b0f488a0fcf96a217
+# Written by bregkit; do not edit. Digest of the lines below: dc8bcfcd198349b0a205
 # mypy: ignore-errors
 """The elementary functions of emitted formulas, with their errors.
 
@@ -11,13 +11,24 @@ from fractions import Fraction
 from functools import wraps
 from math import factorial, inf
 
-from . import elementary
 from ..numbers import series
-from ..numbers.lanes import Lanes
 from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Lanes
 from ..numbers.real import Real, Truth, no
 from ..numbers.series import Series
-from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, combined, constant_bits, data_bits, lift, select
+from ..numbers.tracked import (
+    Operand,
+    Size,
+    Tracked,
+    accumulate,
+    aligned,
+    combined,
+    constant_bits,
+    data_bits,
+    lift,
+    select,
+)
+from . import elementary
 
 Function = Callable[[Operand], Tracked]
 

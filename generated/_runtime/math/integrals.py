@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5f0e5d446ea55e5c030e
+# Written by bregkit; do not edit. Digest of the lines below: 608ebed7392ab753f1a5
 # mypy: ignore-errors
 """Integrals to more digits than a float has, by the double-exponential rule."""
 
@@ -7,8 +7,8 @@ from fractions import Fraction
 from math import inf
 
 from ..numbers.big import Big
-from .elementary import exp
 from ..numbers.tracked import Operand, Tracked, aligned, constant_bits, lift
+from .elementary import exp
 
 _DIGITS = 64  # bits on which two successive rules must agree
 _MOST_NODES = 6000

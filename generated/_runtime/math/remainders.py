@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a314074300ee6b039fe2
+# Written by bregkit; do not edit. Digest of the lines below: 68d6ce2e856862fd205d
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
@@ -11,12 +11,12 @@ from fractions import Fraction
 from math import inf
 from typing import Any
 
-from . import elementary
-from .functions import sqrt
 from ..numbers.lanes import Lanes, Usual
 from ..numbers.real import Truth, no, when
 from ..numbers.series import Series, ln2
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, lift, select
+from . import elementary
+from .functions import sqrt
 
 _TAIL = Series(elementary.atanh_tail, 0, 0.0405, weight=0.11)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: be5ecd435afab74896a2
+# Written by bregkit; do not edit. Digest of the lines below: c3ad0ed98513562eb446
 # mypy: ignore-errors
 """erf, log Γ, polygamma and Lambert W, each to the precision of its argument."""
 
@@ -7,15 +7,15 @@ from functools import cache
 from math import ceil, factorial, inf, log2
 from math import pi as float_pi
 
-from . import elementary
 from ..numbers import series
 from ..numbers.big import Big
-from .functions import exp, log, pi, settled, smooth, sqrt
-from ..numbers.lanes import Lanes
 from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Lanes
 from ..numbers.real import Real, Truth
 from ..numbers.series import Series
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, branch, constant_bits, select
+from . import elementary
+from .functions import exp, log, pi, settled, smooth, sqrt
 
 
 def _erf_term(k: int) -> Fraction:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7288fea2af01912c6d14
+# Written by bregkit; do not edit. Digest of the lines below: fa125cd593328d4a29bc
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
@@ -14,8 +14,8 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import like
-from ..cpu.pool import POOL
 from ..arguments.slabs import slabs, within
+from ..cpu.pool import POOL
 from .geometry import Geometry, Point, WithSimplex, added, taken
 from .stacks import WIDTH
 from .symmetric import finite

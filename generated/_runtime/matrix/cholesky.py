@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 13dbf89edc21ab672cc7
+# Written by bregkit; do not edit. Digest of the lines below: 9e6d6949c18428f2875f
 # mypy: ignore-errors
 """The divergence of -log det, with or without a matrix fraction, from Cholesky factors.
 
@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 
 from ..arguments.arrays import Array
-from ..math.elementary import log
-from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
-from ..math.remainders import log_remainder
 from ..cpu.tables import ROWS
-from ..numbers.tracked import Tracked
 from ..cpu.words import Word, in_registers
+from ..math.elementary import log
+from ..math.remainders import log_remainder
+from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
+from ..numbers.tracked import Tracked
 from .stacks import ENTRY, WIDTH
 
 _RANGE = 2.0**450  # of the diagonal; within it, no product underflows unless the result does

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec08a64dbcf315cde11f
+# Written by bregkit; do not edit. Digest of the lines below: 6628dd8b537a52a5e286
 # mypy: ignore-errors
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
@@ -9,12 +9,12 @@ import numpy as np
 from numba import types
 
 from ..arguments.arrays import FORMATS, Array
-from ..cpu.board import wait
-from ..numbers.lanes import Format
 from ..compiler.native import compiled
+from ..cpu.board import wait
 from ..cpu.pool import POOL, share
 from ..cpu.tables import SHARED
 from ..cpu.words import Word, lasting, routine
+from ..numbers.lanes import Format
 from .cholesky import Panel, Parts
 from .stacks import ENTRY, WIDTH
 

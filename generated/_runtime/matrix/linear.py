@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 865d76bb53f5e40c2669
+# Written by bregkit; do not edit. Digest of the lines below: b3af09824079901199de
 # mypy: ignore-errors
 """Rows times a fixed matrix, in float64 whatever their own type, in one pass over them."""
 
@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import FORMATS, Array
-from ..numbers.lanes import DOUBLE, Format, Slot
-from ..cpu.memory import Span, across_each
-from ..compiler.native import cached_property
-from ..cpu.pool import share
 from ..arguments.results import space_for
+from ..compiler.native import cached_property
+from ..cpu.memory import Span, across_each
+from ..cpu.pool import share
 from ..cpu.tables import ROWS, SHARED, differences, panels, product
 from ..cpu.words import Word, routine
+from ..numbers.lanes import DOUBLE, Format, Slot
 from .compensated import Double, double_product, two_parts
 
 _FIELDS = "x x_step less less_step z z_step matrix numbers out count n height"

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 100ccee466ad8f56317d
+# Written by bregkit; do not edit. Digest of the lines below: fc6d302ec07ea95d7796
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -11,10 +11,10 @@ import numpy as np
 
 from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like
-from ..formulas.formula import Parameter, checked
-from ..formulas.integers import double_words
 from ..arguments.labels import labels
 from ..arguments.targets import refuse_labels
+from ..formulas.formula import Parameter, checked
+from ..formulas.integers import double_words
 from .batches import Job
 from .frames import matched
 from .geometry import Geometry, WithSimplex

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1da11d63881df04ad6e1
+# Written by bregkit; do not edit. Digest of the lines below: bf73bbadb0a4a73dcd85
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.targets import on_simplex
 from ..compiler.native import cached_property
 from ..cpu.tables import Side, all_pairs
-from ..arguments.targets import on_simplex
 from . import active_set
 from .compensated import Double, double_product, scaled_parts, two_parts
 from .geometry import Changes, Pull, WithSimplex, taken

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 40c28678a1874d561d49
+# Written by bregkit; do not edit. Digest of the lines below: 5b76104a5ef37ad4662c
 # mypy: ignore-errors
 """Factorisations of small matrices, sixteen side by side. A call of LAPACK costs more than one."""
 
@@ -12,8 +12,8 @@ from numba import types
 from numba.extending import register_jitable
 
 from ..arguments.arrays import Array
-from ..numbers.lanes import DOUBLE, Lanes
 from ..compiler.native import compiled, operation, pointer
+from ..numbers.lanes import DOUBLE, Lanes
 
 WIDTH = 16
 ENTRY = 8 * WIDTH  # the bytes of one entry of all the matrices

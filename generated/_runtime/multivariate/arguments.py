@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 825ae56123c84f9b0f95
+# Written by bregkit; do not edit. Digest of the lines below: 84e48a6579556c719cb6
 # mypy: ignore-errors
 """From users' arrays to tables of rows, and back."""
 
@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array, axis_last, broadcast, floats
-from ..formulas.formula import Parameter, checked
 from ..arguments.labels import align
 from ..arguments.targets import on_simplex, refuse_labels
+from ..formulas.formula import Parameter, checked
 from .base import BadRow, Formulas, on_rows
 from .space import Outside
 

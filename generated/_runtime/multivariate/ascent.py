@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e65be004b61d3ec3a16
+# Written by bregkit; do not edit. Digest of the lines below: 4522ded12dd5b79c5de2
 # mypy: ignore-errors
 """The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
@@ -12,17 +12,17 @@ from typing import ClassVar
 import numpy as np
 
 from ..arguments.arrays import FORMATS, Array
+from ..cpu.pool import POOL
 from ..formulas.formula import Given
 from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format
-from ..cpu.pool import POOL
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
 from .blocks import DOUBT, SHORT
 from .formula import BRIEF, RowFormula, flagged
-from .workspace import planes
 from .rows import Form
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
+from .workspace import planes
 
 
 @dataclass(eq=False)

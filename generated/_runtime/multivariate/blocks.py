@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 17756f7fb447fe971b09
+# Written by bregkit; do not edit. Digest of the lines below: 4ea44e65741612c53fca
 # mypy: ignore-errors
 """How rows get into the lanes and out again.
 
@@ -14,10 +14,10 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..numbers.lanes import Format, Lanes, Mask, intrinsic_call, splat
-from ..cpu.memory import Span, steps, transposed
 from ..compiler.native import ADDRESS, pointer, reserve
+from ..cpu.memory import Span, steps, transposed
 from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Format, Lanes, Mask, intrinsic_call, splat
 from ..numbers.real import Cell, no
 from ..numbers.wide import Wide
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2d6311b76291a7c0776f
+# Written by bregkit; do not edit. Digest of the lines below: a83803f5a28fa198ab50
 # mypy: ignore-errors
 """What the forms of a potential of whole rows need beyond the elementary functions."""
 
@@ -10,15 +10,15 @@ from math import inf, nan
 from operator import mul, sub
 from typing import Any, cast
 
+from ..compiler.status_flags import watched
 from ..math import functions
-from ..numbers.big import Big
-from ..numbers.lanes import Lanes
-from ..numbers.double_word import DoubleWord
 from ..math.quadrature import Curvature, close_remainder
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import Lanes
 from ..numbers.real import Real, Truth, no, repeat
 from ..numbers.series import bernoulli
 from ..numbers.tracked import Operand, Tracked, accumulate, aligned, lift, select
-from ..compiler.status_flags import watched
 from .wide_remainders import log_remainder, xlogx_remainder
 
 _FADED = 1 << 20  # exp(-x) is below 2**-x from here on, with all of x's rounding

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b73fde81fe519104f627
+# Written by bregkit; do not edit. Digest of the lines below: a634cd95aff21dac72aa
 # mypy: ignore-errors
 """The last stage: one row at a time in Python's integers, and limits where the formula fails."""
 
@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..numbers.big import Big
 from ..formulas.formula import Given
+from ..formulas.regions import Bound
+from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from ..numbers.real import Real
-from ..formulas.regions import Bound
 from ..numbers.tracked import Tracked, constant_bits, data_bits
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97f2e00e5985a63932cd
+# Written by bregkit; do not edit. Digest of the lines below: 65a54a83e45a9ea119ee
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -20,20 +20,20 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
-from ..cpu import board
 from ..arguments.arrays import FORMATS, Array
+from ..arguments.results import space_for
+from ..compiler.native import compiled, on_stack, viewed_as
+from ..compiler.status_flags import range_flags
+from ..cpu import board
 from ..cpu.board import ALONE
+from ..cpu.pool import POOL
 from ..formulas.driver import any_array
 from ..formulas.formula import SHARED, Given
-from ..numbers.lanes import DOUBLE, Format
-from ..compiler.native import compiled, on_stack, viewed_as
-from ..numbers.double_word import FULL
-from ..cpu.pool import POOL
-from ..numbers.real import Real
 from ..formulas.regions import Bound
-from ..arguments.results import space_for
+from ..numbers.double_word import FULL
+from ..numbers.lanes import DOUBLE, Format
+from ..numbers.real import Real
 from ..numbers.tracked import Tracked
-from ..compiler.status_flags import range_flags
 from . import stages
 from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
 from .exact import MOST_BITS, exactly

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4571c329aac0845af901
+# Written by bregkit; do not edit. Digest of the lines below: 2eeb78ede224aa21a196
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import FORMATS, Array, deliver
-from ..formulas.formula import Given
 from ..cpu.tables import Side, all_pairs, length
+from ..formulas.formula import Given
 from .arguments import Arguments
 from .hessians import filling
 from .simplex import Simplex

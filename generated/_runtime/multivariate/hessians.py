@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 794d0f4f62d554421349
+# Written by bregkit; do not edit. Digest of the lines below: 8d92a85d710ec617adf8
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -14,10 +14,10 @@ from numba import types
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import weighted
-from ..formulas.driver import any_array
-from ..numbers.lanes import Format
 from ..compiler.native import cached_property, compiled
 from ..cpu.tables import length
+from ..formulas.driver import any_array
+from ..numbers.lanes import Format
 
 
 def _solved(A: Array, b: Array) -> Array:

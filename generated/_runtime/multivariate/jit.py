@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c315edeb701b4234e457
+# Written by bregkit; do not edit. Digest of the lines below: 596270ea203d09fadf82
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -13,11 +13,11 @@ import numba
 import numpy as np
 from numba import types
 
+from ..compiler.native import on_stack, viewed_as
 from ..cpu.board import ALONE
 from ..cpu.bridge import inlined, remembered
 from ..formulas.driver import as_doubles
 from ..numbers.lanes import Format
-from ..compiler.native import on_stack, viewed_as
 from .formula import RowFormula, start
 
 _doubles, _bytes = (viewed_as(types.CPointer(kind)) for kind in (types.float64, types.uint8))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fc422c54f38d2a401f51
+# Written by bregkit; do not edit. Digest of the lines below: 6c0ca484bea8780f3d42
 # mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
@@ -17,11 +17,11 @@ from math import inf
 from operator import add, and_
 from typing import Any, NamedTuple, cast
 
+from ..compiler.status_flags import watched
+from ..formulas.regions import Bound, allowance
 from ..numbers.lanes import Mask, Slot
 from ..numbers.real import Cell, Real, Truth, no, when
-from ..formulas.regions import Bound, allowance
 from ..numbers.tracked import Operand, Tracked, accumulate, aligned, combined
-from ..compiler.status_flags import watched
 
 Terms = Callable[..., Any]
 Form = Callable[..., Any]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0e57103d3ac391a1daf6
+# Written by bregkit; do not edit. Digest of the lines below: acf9cb5a495b76707447
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..formulas.formula import Given
 from ..arguments.targets import on_simplex
+from ..formulas.formula import Given
 from .base import completed, refuse
 from .dual import STUCK, Dual
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9db88480573f9cafc575
+# Written by bregkit; do not edit. Digest of the lines below: 6c8f34ff2f5854712934
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..numbers.big import Big
-from ..formulas.formula import Given, Parameter, checked
 from ..compiler.native import source_digest
+from ..formulas.formula import Given, Parameter, checked
+from ..numbers.big import Big
 from ..numbers.real import Truth
 from ..numbers.tracked import Tracked, constant_bits, lift
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4ab49f70d5efae542b92
+# Written by bregkit; do not edit. Digest of the lines below: 5a4699f057634fb78f20
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a task for `board.run`."""
 
@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numba.core import cgutils
 
-from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
-from ..cpu.memory import Span, steps
 from ..compiler.native import ADDRESS, apart, pointer, reserve, written
+from ..compiler.status_flags import left_the_range, watched
+from ..cpu.memory import Span, steps
 from ..numbers.double_word import FULL, DoubleWord
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
 from ..numbers.real import Cell, Real, Truth, when
 from ..numbers.tracked import Tracked, data_bits, working
-from ..compiler.status_flags import left_the_range, watched
+from ..numbers.wide import Wide
 from .blocks import JOB, SHORT, STRAY, WILD, Block
 from .rows import Form, Row, several
-from ..numbers.wide import Wide
 
 if TYPE_CHECKING:
     from .formula import RowFormula
@@ -207,7 +207,9 @@ def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
     job |= {"room": room} | ({"n": ADDRESS(min(space.size, SHORT))} if space.size else {})
 
     def number(x: Lanes) -> Real:
-        return x if bits == format.bits else DoubleWord(x, None, bits) if bits <= FULL else Wide.of(x)
+        return (
+            x if bits == format.bits else DoubleWord(x, None, bits) if bits <= FULL else Wide.of(x)
+        )
 
     numbers = pointer(builder, job["numbers"], DOUBLE.scalar)
     gain, weighted, *given = (

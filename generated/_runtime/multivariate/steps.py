@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 52593a3f3c41f8f488d7
+# Written by bregkit; do not edit. Digest of the lines below: 684756b2e16b44f9362b
 # mypy: ignore-errors
 """Newton's steps for the maximiser of ⟨θ, p⟩ - F(p), in compiled code, for the rows that are usual.
 
@@ -18,12 +18,12 @@ from functools import reduce
 from math import inf
 from typing import Any, NamedTuple
 
+from ..formulas.regions import allowance
 from ..numbers.lanes import DOUBLE, Lanes
 from ..numbers.real import Truth, no, repeat, when
-from ..formulas.regions import allowance
 from ..numbers.tracked import Tracked
-from .workspace import Planes
 from .rows import Form, variable
+from .workspace import Planes
 
 _MOST_STEPS, _MOST_TURNS = 64, 12
 _EPSILON, _CLOSE = 2.0**-53, 2.0**-41

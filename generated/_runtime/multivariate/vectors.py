@@ -1,12 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: cbf619876abeb9572372
+# Written by bregkit; do not edit. Digest of the lines below: 4eff3cb61045957ac5e3
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
 # ruff: noqa: F401, F403
 
 from .. import *
-from ..separable.jit import jitable  # by name, or a type checker loses the type of all that it decorates
 from ..numbers.tracked import select
+from ..separable.jit import (
+    jitable,  # by name, or a type checker loses the type of all that it decorates
+)
 from .differences import (
     endless,
     exp,
@@ -21,9 +23,9 @@ from .differences import (
 from .formula import RowFormula
 from .functions import Rows
 from .jit import RowCall
-from .vjp import RowProducts
 from .rows import Edge
 from .space import Space
+from .vjp import RowProducts
 from .wide_remainders import (
     exp_remainder,
     log_ratio,

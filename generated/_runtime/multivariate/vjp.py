@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 96ee6b4e663e010e4e5b
+# Written by bregkit; do not edit. Digest of the lines below: 386e15f8bc8274727339
 # mypy: ignore-errors
 """Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
 
@@ -18,9 +18,9 @@ import numpy as np
 
 from ..arguments.arrays import Array, axis_last
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
+from ..arguments.targets import on_simplex, on_simplex_vjp
 from ..formulas.formula import Given
 from ..separable.vjp import Makers
-from ..arguments.targets import on_simplex, on_simplex_vjp
 from .arguments import Arguments, Slab
 from .base import completed, on_rows
 from .functions import Rows

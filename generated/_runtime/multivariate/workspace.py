@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 81564cf57f8ef0fc7469
+# Written by bregkit; do not edit. Digest of the lines below: 63c325d6013a3d762cd5
 # mypy: ignore-errors
 """Vectors that an iteration keeps, behind one interface for joint and summed potentials."""
 
@@ -12,9 +12,9 @@ from typing import Any, cast
 
 from numba.core import cgutils
 
-from ..numbers.lanes import VECTOR_BYTES, Lanes, Mask
-from ..cpu.memory import Span, steps
 from ..compiler.native import ADDRESS, pointer
+from ..cpu.memory import Span, steps
+from ..numbers.lanes import VECTOR_BYTES, Lanes, Mask
 from ..numbers.real import Cell, Real, Truth, no
 from ..numbers.tracked import Tracked
 from .rows import Edge, Form, Terms, variable

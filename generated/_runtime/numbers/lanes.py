@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71420d0d8d2ddb24607f
+# Written by bregkit; do not edit. Digest of the lines below: 591ad3de7bc8af07df5f
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -18,9 +18,9 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
+from ..compiler.status_flags import watched
 from .real import Cell, Number, Real, Truth, no
 from .series import Series, economised
-from ..compiler.status_flags import watched
 
 VECTOR_BYTES = 64
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 38a19d9e5925ef1ae5e1
+# Written by bregkit; do not edit. Digest of the lines below: 9ff43b3df2ef99d45494
 # mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
@@ -17,11 +17,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from .big import Big
-from .lanes import Lanes
-from .double_word import DoubleWord
-from .real import Real, Truth, no, when
 from ..compiler.status_flags import watched
+from .big import Big
+from .double_word import DoubleWord
+from .lanes import Lanes
+from .real import Real, Truth, no, when
 
 Operand: TypeAlias = "Tracked | Fraction | float"
 Size: TypeAlias = Any  # a rough `Real`, or a float where it is known before the code runs

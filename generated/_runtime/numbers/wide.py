@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7201009d799be2959c78
+# Written by bregkit; do not edit. Digest of the lines below: 1a7d0dc9238134361591
 # mypy: ignore-errors
 """Floats or double words with an exponent of their own, so that nothing overflows on the way."""
 
@@ -9,8 +9,8 @@ from math import inf
 from typing import Any
 
 from .big import Big
-from .lanes import DOUBLE, Lanes
 from .double_word import DoubleWord
+from .lanes import DOUBLE, Lanes
 from .real import Cell, Number, Real, Truth
 from .series import Series
 

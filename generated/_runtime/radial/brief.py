@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71dbb29000bb4d9d8c9e
+# Written by bregkit; do not edit. Digest of the lines below: 6e4cc74f14a475028acd
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -80,7 +80,12 @@ def _scalar(
     for c, (i, j) in zip(objective.coefficients, objective.pairs, strict=True):
         hollow, moves = objective.hollow and i == j, grad * (2 - i - j)
         swept = _sweeper(
-            setting, d, "value", "slope" * bool(moves), hollow * (EXCLUDE_DIAGONAL | SYMMETRIC), False
+            setting,
+            d,
+            "value",
+            "slope" * bool(moves),
+            hollow * (EXCLUDE_DIAGONAL | SYMMETRIC),
+            False,
         )
         terms.append((swept, i, j, c, sizes[i] * (sizes[j] - hollow), moves))
     lowest, end = 1 / limits(setting.kernel, _FLOAT64)[1], HEAD + sizes[0] * (d + 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 46586f08680d179d665c
+# Written by bregkit; do not edit. Digest of the lines below: f2a302e2feb91a9798a4
 # mypy: ignore-errors
 """Finite differences of a formula, carried through its steps as derivatives would be.
 
@@ -16,8 +16,8 @@ from math import inf
 from operator import add
 from typing import Any, TypeAlias
 
-from ..numbers.big import Big
 from ..math.functions import sqrt
+from ..numbers.big import Big
 from ..numbers.lanes import Lanes, Slot
 from ..numbers.real import Cell, Number, Real, Truth
 from ..numbers.series import Series, taylor

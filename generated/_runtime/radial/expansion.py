@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7769955f3b909c72fadd
+# Written by bregkit; do not edit. Digest of the lines below: 101e4bae7b7c487efe22
 # mypy: ignore-errors
 """Floating-point expansions: a number is the unevaluated sum of several doubles.
 
@@ -17,8 +17,8 @@ from typing import Any
 from llvmlite import ir
 
 from ..numbers.big import Big
-from ..numbers.lanes import DOUBLE, Lanes, Slot
 from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes, Slot
 from ..numbers.real import Cell, Number, Real, Truth, no
 from ..numbers.series import Series, taylor
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1439d86c15e91ebc156b
+# Written by bregkit; do not edit. Digest of the lines below: 257eb46bcdf95869ac4b
 # mypy: ignore-errors
 """A kernel as a function of the squared distance, with more digits and an estimate of its error.
 
@@ -16,15 +16,15 @@ from functools import cache, partial
 from math import inf, nan
 from typing import Any, NamedTuple
 
-from ..numbers.big import Big
-from ..formulas.formula import Formula
-from ..math.functions import exp, pow, sqrt
-from ..numbers.lanes import DOUBLE, Lanes
-from ..numbers.double_word import DoubleWord
-from ..numbers.real import Truth, no
-from ..numbers.tracked import Tracked, aligned, branch, constant_bits, lift, select
 from ..compiler.status_flags import watched
 from ..cpu.words import Word, routine
+from ..formulas.formula import Formula
+from ..math.functions import exp, pow, sqrt
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.real import Truth, no
+from ..numbers.tracked import Tracked, aligned, branch, constant_bits, lift, select
 from .differences import Differences
 from .expansion import number, words_of
 from .sources import arguments

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5096526b8f818dd21b98
+# Written by bregkit; do not edit. Digest of the lines below: 2301d7c6a862af20c84b
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array, floats
-from ..numbers.big import Big
 from ..arguments.cotangents import Cotangents, Wanted, fitted
 from ..arguments.results import space_for
+from ..numbers.big import Big
 from . import brief
 from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES

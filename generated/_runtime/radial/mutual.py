@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97574f7f5cda295a9dd1
+# Written by bregkit; do not edit. Digest of the lines below: 259e8bce24194fe5d481
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -18,8 +18,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array
-from ..numbers.big import Big
 from ..arguments.cotangents import Cotangents, Wanted
+from ..numbers.big import Big
 from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES, Objective
 from .measures import POINT, measure, merged, whole

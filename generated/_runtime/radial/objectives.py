@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b4b524f91e42afea1828
+# Written by bregkit; do not edit. Digest of the lines below: 21fb89e53ce9145eb77e
 # mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array
-from ..numbers.big import Big
 from ..arguments.cotangents import Cotangents, Wanted
+from ..numbers.big import Big
 from ..numbers.lanes import SINGLE
 from . import brief
 from .calls import Call, Progress, Target, Unfit
@@ -62,7 +62,10 @@ def mean(
     """
     a, b = (call.samples[slot] for slot in slots)
     hollow = hollow and a is b
-    count, options = _count(a, b, hollow) if count is None else count, options | EXCLUDE_DIAGONAL * hollow
+    count, options = (
+        _count(a, b, hollow) if count is None else count,
+        options | EXCLUDE_DIAGONAL * hollow,
+    )
     both = partial(call.both, level, a, b, shared=True, target=target)
     slope = "slope" if wanted[slots[0]] or wanted[slots[1]] else ""
     sums, moments = both("value", slope, options | RIGHT * wanted[slots[1]])

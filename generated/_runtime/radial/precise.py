@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a3465732015e029abd67
+# Written by bregkit; do not edit. Digest of the lines below: 2a45202bdb750dff2d99
 # mypy: ignore-errors
 """Sums over all pairs with more digits, each with an estimate of its error.
 
@@ -133,7 +133,9 @@ def _on_integers(
         functions[0].d * functions[0].parts,
     )
     for i, x in enumerate(xs):
-        for j, y in enumerate(ys[: i + (not options & EXCLUDE_DIAGONAL)] if options & SYMMETRIC else ys):
+        for j, y in enumerate(
+            ys[: i + (not options & EXCLUDE_DIAGONAL)] if options & SYMMETRIC else ys
+        ):
             spans = zip(functions, (slice(cut), slice(cut, None)), strict=False)
             terms = [_term(f, x[span], y[span]) for f, span in spans]
             if terms[1:]:

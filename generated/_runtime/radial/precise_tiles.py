@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e814d532d77c6f6d67a2
+# Written by bregkit; do not edit. Digest of the lines below: 42ab519a77c31446a7cc
 # mypy: ignore-errors
 """The tasks of `precise`: one block of points against another, in several words.
 
@@ -16,9 +16,9 @@ from typing import Any
 
 from llvmlite import ir
 
+from ..cpu.words import Word, routine
 from ..numbers.lanes import DOUBLE, Lanes, Slot
 from ..numbers.real import no
-from ..cpu.words import Word, routine
 from .expansion import number, words_of
 from .tiles import BLOCK_BYTES, EXCLUDE_DIAGONAL, ROWS, SYMMETRIC, Tile, each_tile
 
@@ -55,7 +55,9 @@ class _Row:
     def counts(self, j: Word) -> Any:
         tile = self.tile
         places = self.zero.wrap(ir.VectorType(DOUBLE.scalar, _LANES)([*map(float, range(_LANES))]))
-        own = (tile.asked(EXCLUDE_DIAGONAL) * tile.diagonal).choose(tile.i + self.r - j * _LANES, -1)
+        own = (tile.asked(EXCLUDE_DIAGONAL) * tile.diagonal).choose(
+            tile.i + self.r - j * _LANES, -1
+        )
         return no(self.other(tile.job.d, j).equals(0) | places.equals(own.number(DOUBLE, _LANES)))
 
     def square(self, out: Word, j: Word, starts: Sequence[Word], d: Word, parts: int) -> None:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21aed65b5b380e84591c
+# Written by bregkit; do not edit. Digest of the lines below: 181db40490433a217afe
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array, floats
-from ..numbers.big import Big
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
+from ..numbers.big import Big
 from .calls import Call, require_finite
 from .radial import Level
 from .samples import Sample

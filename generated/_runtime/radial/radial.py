@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b75e97f1e40fab3d5233
+# Written by bregkit; do not edit. Digest of the lines below: 0e600cf87a6f2ac5dc74
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -15,16 +15,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arguments.arrays import FORMATS
-from ..numbers.big import Big
 from ..compiler.callbacks import Callback
-from ..formulas.formula import Formula
-from ..numbers.lanes import DOUBLE, SINGLE
 from ..compiler.native import cached_property
 from ..cpu.pool import POOL
+from ..cpu.words import lasting, routine
+from ..formulas.formula import Formula
 from ..formulas.regions import Region
 from ..formulas.stages import exact_value
+from ..numbers.big import Big
+from ..numbers.lanes import DOUBLE, SINGLE
 from ..numbers.tracked import Tracked
-from ..cpu.words import lasting, routine
 from . import sources
 from .extended import Extended, Tables
 from .unbounded import on_integers, settled

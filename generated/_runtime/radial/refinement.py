@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7648d26ba543dd039b97
+# Written by bregkit; do not edit. Digest of the lines below: b3a8ce9c41c79d1cf8d2
 # mypy: ignore-errors
 """Divergences and mutual information whose three means cancel, redone with ever more digits.
 
@@ -230,7 +230,9 @@ class Refinement:
         (first, left, _), (second, right, _) = a.matching, b.matching
         corners, exact = max(rung.words, _CORNER_WORDS), side == 0 and rung.words > _CORNER_WORDS
         if side >= 0:
-            found[0] = total(first, second, corners, options | EXCLUDE_DIAGONAL * exact, 2) * (1 + side)
+            found[0] = total(first, second, corners, options | EXCLUDE_DIAGONAL * exact, 2) * (
+                1 + side
+            )
         if exact:  # these terms alone take as many digits as the steps are small
             found[0] += precise.diagonal(f, first, corners)
         words = corners if self.census[3] else rung.words

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 825de971aa2c8cc0f5d4
+# Written by bregkit; do not edit. Digest of the lines below: 66570b89b80bd619fdbb
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array, Inexact, floats, inexact
-from ..numbers.big import Big
-from ..formulas.integers import double_words
 from ..arguments.labels import align, labels
 from ..compiler.native import cached_property
+from ..formulas.integers import double_words
+from ..numbers.big import Big
 from .radial import BITS
 from .scales import ONE
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 418403efff128e819e82
+# Written by bregkit; do not edit. Digest of the lines below: 539fb127fd69aad7d28e
 # mypy: ignore-errors
 """Floats times numbers of any size."""
 
@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..math import elementary
 from ..arguments.arrays import Array
+from ..math import elementary
 from ..numbers.big import Big
 from ..numbers.series import ln2
 from .radial import BITS

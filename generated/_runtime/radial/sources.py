@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c025bae7786184a0002b
+# Written by bregkit; do not edit. Digest of the lines below: a75097bb791375008c54
 # mypy: ignore-errors
 """The C functions by which a tile turns its distances into values of a kernel."""
 
@@ -13,16 +13,16 @@ import numpy as np
 from numba import types
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from ..formulas import driver
 from ..arguments.arrays import FORMATS
-from ..cpu.board import ALONE
-from ..numbers.lanes import DOUBLE, Format, Lanes
 from ..compiler.native import compiled, given, viewed_as
-from ..numbers.double_word import DoubleWord
+from ..cpu.board import ALONE
 from ..cpu.pipeline import pipelined
+from ..cpu.words import Word, lasting, routine
+from ..formulas import driver
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Format, Lanes
 from ..numbers.real import no
 from ..numbers.tracked import Tracked, aligned, data_bits, working
-from ..cpu.words import Word, lasting, routine
 
 if TYPE_CHECKING:
     from .radial import Kernel

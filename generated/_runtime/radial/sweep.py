@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 19d9a44d4f890b0438b4
+# Written by bregkit; do not edit. Digest of the lines below: 171a09cb6d3ed0b6f613
 # mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
@@ -15,13 +15,13 @@ import numba
 import numpy as np
 from numba import types
 
-from ..cpu import board
 from ..arguments.arrays import FORMATS, Array
-from ..cpu.board import ALONE
-from ..formulas.driver import any_array
 from ..compiler.native import call, compiled, given, on_stack, operation, viewed_as
+from ..cpu import board
+from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..cpu.words import lasting
+from ..formulas.driver import any_array
 from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.

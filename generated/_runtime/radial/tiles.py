@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9126601ea54c6574652a
+# Written by bregkit; do not edit. Digest of the lines below: 2dfee0106c745139fdb3
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -21,11 +21,11 @@ from math import inf, log
 from operator import sub
 from typing import Any
 
-from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
 from ..cpu.memory import Span, across_each
-from ..numbers.double_word import DoubleWord
-from ..numbers.real import no
 from ..cpu.words import Word, in_registers, routine
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Format, Lanes, Slot
+from ..numbers.real import no
 from . import unbounded
 
 ROWS, BLOCK_BYTES = 8, 2048

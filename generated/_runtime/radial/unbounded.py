@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 24b293fe2dcaa61738be
+# Written by bregkit; do not edit. Digest of the lines below: a83b21cc80526bb87c50
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -15,18 +15,18 @@ from contextvars import copy_context
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from ..formulas import stages
-from ..numbers.big import Big
 from ..compiler.callbacks import Callback, address
-from ..math.elementary import doublings, exp, exp_reduced, less_ln2, log
-from ..formulas.formula import Formula
-from ..numbers.lanes import DOUBLE, Lanes
-from ..numbers.wide import Wide
-from ..numbers.double_word import DoubleWord
 from ..cpu.pool import POOL
+from ..cpu.words import Word, routine
+from ..formulas import stages
+from ..formulas.formula import Formula
+from ..math.elementary import doublings, exp, exp_reduced, less_ln2, log
+from ..numbers.big import Big
+from ..numbers.double_word import DoubleWord
+from ..numbers.lanes import DOUBLE, Lanes
 from ..numbers.real import no
 from ..numbers.tracked import Tracked, aligned, constant_bits, data_bits, working
-from ..cpu.words import Word, routine
+from ..numbers.wide import Wide
 from .extended import by_regions
 
 NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed

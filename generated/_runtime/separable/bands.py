@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a21d940fa73a1a00669e
+# Written by bregkit; do not edit. Digest of the lines below: 972552963cbfde929001
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -15,10 +15,10 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from ..compiler.native import call, compiled, on_stack, viewed_as
 from ..cpu import board
 from ..formulas.driver import TILE, any_array
 from ..numbers.lanes import VECTOR_BYTES, Format
-from ..compiler.native import call, compiled, on_stack, viewed_as
 
 SHORT = 32  # the longest row that shares its vectors with others
 MASKED = 16  # the flag for a row that has no maximiser; the job goes on

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: da731ec36613807b3d1e
+# Written by bregkit; do not edit. Digest of the lines below: 5eba675ea941a2b50bb7
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -18,9 +18,9 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..numbers.lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
-from ..cpu.memory import Span, least, steps
 from ..compiler.native import ADDRESS, pointer
+from ..cpu.memory import Span, least, steps
+from ..numbers.lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from ..numbers.real import Number, Truth
 
 _RUN = 16  # the vectors that are added up before a sum is compensated

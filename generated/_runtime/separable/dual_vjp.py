@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b451138910bc94989608
+# Written by bregkit; do not edit. Digest of the lines below: 5fb846060ad17e491143
 # mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
@@ -10,12 +10,12 @@ import numpy as np
 
 from ..arguments.arrays import Array, broadcast
 from ..arguments.cotangents import fitted, like, weighted
-from .entries import weighed
+from ..arguments.targets import on_simplex, on_simplex_vjp
 from ..formulas.formula import Formula, Given
-from .vjp import Makers, Products, at, spread
+from .entries import weighed
 from .simplex.simplex import rows_of
 from .steps import Maximiser
-from ..arguments.targets import on_simplex, on_simplex_vjp
+from .vjp import Makers, Products, at, spread
 
 
 @dataclass(frozen=True)

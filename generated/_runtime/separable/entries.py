@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26c9a0aad3336e4f8ded
+# Written by bregkit; do not edit. Digest of the lines below: bde9112ab0b97a4aa8b2
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -11,14 +11,14 @@ import numpy as np
 from numba.core import cgutils
 
 from ..arguments.arrays import FORMATS, Array
-from .bands import MASKED, NUMBER, ROW, UNUSED
+from ..arguments.results import space_for
+from ..compiler.native import ADDRESS
 from ..formulas.driver import TILE
 from ..formulas.formula import Formula, Given
 from ..numbers.lanes import Lanes
-from ..compiler.native import ADDRESS
-from .plans import Plan
 from ..numbers.real import no
-from ..arguments.results import space_for
+from .bands import MASKED, NUMBER, ROW, UNUSED
+from .plans import Plan
 from .tasks import Task
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cc75ba20e3c37c9d5f60
+# Written by bregkit; do not edit. Digest of the lines below: f7570b97a4675564d3bf
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -17,15 +17,15 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from . import bands
-from ..compiler import fenv
 from ..arguments.arrays import FORMATS
+from ..compiler import fenv
+from ..compiler.native import fetch, on_stack, renamed, swap, viewed_as
 from ..cpu.board import ALONE
 from ..cpu.bridge import F, bridge, dimensions, in_python, inlined, remembered, static_word
 from ..formulas.driver import TILE, as_doubles, start
 from ..formulas.formula import Formula
 from ..numbers.lanes import DOUBLE, SINGLE, Format
-from ..compiler.native import fetch, on_stack, renamed, swap, viewed_as
+from . import bands
 from .pairwise import Pairwise
 from .plans import lasting_plan
 from .score import Score

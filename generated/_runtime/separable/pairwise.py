@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efdf573bb7ab6ccf300d
+# Written by bregkit; do not edit. Digest of the lines below: 0318c0a5e5dc7f137570
 # mypy: ignore-errors
 """All rows against all rows, for a separable potential: the two sides of its table."""
 
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
-from ..formulas.formula import Formula
 from ..arguments.labels import align
-from ..numbers.lanes import DOUBLE, Format
 from ..cpu.tables import Side, all_pairs, length
+from ..formulas.formula import Formula
+from ..numbers.lanes import DOUBLE, Format
 
 _NAMES = ("P", "Q")
 _FEW = 1 << 15  # terms, for which a product is not worth its preparation

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a955e3e2ac3ba44540dc
+# Written by bregkit; do not edit. Digest of the lines below: 8cdad1d745e34bdee7d7
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
@@ -10,15 +10,15 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import bands, tasks
 from ..arguments.arrays import Array
-from .bands import MASKED, NUMBER
-from ..cpu.board import ALONE
-from ..formulas.formula import SHARED, Formula, Given
-from ..numbers.lanes import Format
-from ..cpu.pool import POOL
 from ..arguments.results import space_for
 from ..arguments.slabs import SLAB, row_slabs
+from ..cpu.board import ALONE
+from ..cpu.pool import POOL
+from ..formulas.formula import SHARED, Formula, Given
+from ..numbers.lanes import Format
+from . import bands, tasks
+from .bands import MASKED, NUMBER
 
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
 

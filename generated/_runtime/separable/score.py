@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ff77437921a7fa42f4a
+# Written by bregkit; do not edit. Digest of the lines below: 893a502c9a79f5c58198
 # mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
@@ -8,12 +8,12 @@ from math import inf
 from typing import Any
 
 from ..arguments.arrays import axis_last, deliver, floats
-from .bands import ROW, UNUSED
-from .bundles import Leader, Total
 from ..formulas.formula import Formula, Given
 from ..numbers.lanes import Format
-from .plans import Plan, plan
 from ..numbers.real import no
+from .bands import ROW, UNUSED
+from .bundles import Leader, Total
+from .plans import Plan, plan
 from .tasks import Task
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dbda9fd53cb2836d927f
+# Written by bregkit; do not edit. Digest of the lines below: c0ed16a884380a7baa84
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
-from .entries import inspected
 from ..formulas.formula import SHARED, Formula
+from .entries import inspected
 from .simplex.simplex import Simplex
 
 

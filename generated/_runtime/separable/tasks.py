@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ff719b2b21807d276e1b
+# Written by bregkit; do not edit. Digest of the lines below: 4a164709155c9666c977
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand."""
 
@@ -10,17 +10,17 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from .bands import BUFFERS, HEADER, JOB, PLAN
-from .bundles import At, Bundle, Total
-from ..formulas.formula import Formula
-from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
-from ..cpu.memory import copy, steps
 from ..compiler.native import ADDRESS, pointer, written
-from ..numbers.double_word import FULL, DoubleWord
-from ..numbers.real import Truth, no, when
+from ..cpu.memory import copy, steps
+from ..formulas.formula import Formula
 from ..formulas.regions import Bound
 from ..formulas.stages import DOUBT
+from ..numbers.double_word import FULL, DoubleWord
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, splat
+from ..numbers.real import Truth, no, when
 from ..numbers.tracked import Tracked, data_bits, working
+from .bands import BUFFERS, HEADER, JOB, PLAN
+from .bundles import At, Bundle, Total
 
 
 class Task:

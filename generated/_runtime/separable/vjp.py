@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0221a153fb3c7452fded
+# Written by bregkit; do not edit. Digest of the lines below: 34b6b9b6b4171a915fc2
 # mypy: ignore-errors
 """Vector-Jacobian products of a separable potential's functions, from φ's derivatives.
 
@@ -15,10 +15,10 @@ import numpy as np
 
 from ..arguments.arrays import Array, axis_last, broadcast, floats
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
-from .entries import weighed
-from ..formulas.formula import Formula, Given
 from ..arguments.slabs import SLAB, row_slabs, within
 from ..arguments.targets import refuse_labels
+from ..formulas.formula import Formula, Given
+from .entries import weighed
 
 Makers: TypeAlias = list[Callable[[], Any]]
 _LOSSES = "cross_entropy", "divergence", "jensen_divergence", "fenchel_young_loss"

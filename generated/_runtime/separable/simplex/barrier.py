@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b39c475d38ea4739627
+# Written by bregkit; do not edit. Digest of the lines below: e8803c1fdcaa3ee60b79
 # mypy: ignore-errors
 """The simplex map where φ' is infinite at 1, and one entry takes nearly all the mass."""
 
@@ -7,9 +7,9 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from ..bundles import Peak, Total
 from ...numbers.lanes import Lanes, Slot
 from ...numbers.real import no, repeat, when
+from ..bundles import Peak, Total
 from ..tasks import Task
 from .threshold import LEVEL, TOP, Responses, toward
 

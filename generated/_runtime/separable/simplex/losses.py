@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d0688f831b94cfbd0860
+# Written by bregkit; do not edit. Digest of the lines below: 40cdf72299a2c3582122
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from ..bundles import At, Total
 from ...math.elementary import log1p
 from ...numbers.lanes import Lanes
 from ...numbers.real import Truth, no
+from ..bundles import At, Total
 from ..tasks import Task
 from .barrier import NEAR_ONE
 from .maps import Scores, Solution

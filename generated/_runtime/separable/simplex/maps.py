@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0efefd199062a0840a58
+# Written by bregkit; do not edit. Digest of the lines below: c6656ac9f6ddf6129d20
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -12,14 +12,14 @@ from functools import reduce
 from math import inf, nan
 from typing import Any
 
-from ..bands import MASKED
-from ..bundles import At, Bundle, Total
+from ...compiler.native import ADDRESS
+from ...cpu.memory import steps
 from ...math.elementary import EXPM1, less_ln2, log
 from ...numbers.lanes import Lanes, Slot
-from ...cpu.memory import steps
-from ...compiler.native import ADDRESS
 from ...numbers.real import no
 from ...numbers.series import economised, ln2
+from ..bands import MASKED
+from ..bundles import At, Bundle, Total
 from ..tasks import Task
 from .sieve import Sieve
 from .target import Target

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ab965d9ca64542bb10ea
+# Written by bregkit; do not edit. Digest of the lines below: d4296f6e27ebc3889a5f
 # mypy: ignore-errors
 """Drops the entries of a row that do not count, so that later passes are short."""
 
@@ -9,10 +9,10 @@ from typing import Any, cast
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..bundles import At, Bundle
-from ...numbers.lanes import Mask, intrinsic_call
-from ...cpu.memory import steps
 from ...compiler.native import ADDRESS, pointer
+from ...cpu.memory import steps
+from ...numbers.lanes import Mask, intrinsic_call
+from ..bundles import At, Bundle
 
 
 class Sieve:

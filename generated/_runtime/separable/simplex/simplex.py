@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2e948ddd7a435cd5d8d2
+# Written by bregkit; do not edit. Digest of the lines below: efc477669de4650360a6
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -11,16 +11,16 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numba.extending import register_jitable
 
-from .. import bands, tasks
 from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
-from ..bands import MASKED, NUMBER, ROW, UNUSED
+from ...arguments.labels import align_broadcast
+from ...arguments.targets import on_simplex, refuse_labels
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
-from ...arguments.labels import align_broadcast
-from ...numbers.lanes import DOUBLE, Format
-from ..plans import Plan, plan
 from ...formulas.stages import exact_value
-from ...arguments.targets import on_simplex, refuse_labels
+from ...numbers.lanes import DOUBLE, Format
+from .. import bands, tasks
+from ..bands import MASKED, NUMBER, ROW, UNUSED
+from ..plans import Plan, plan
 from . import barrier, losses, maps, steps, tangent, threshold
 
 _STEP = [Parameter("step")]

@@ -1,14 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7f40ba83e0ff89084c28
+# Written by bregkit; do not edit. Digest of the lines below: 4dabcceba3e49c8405a6
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
 from math import inf, nan
 from typing import Any
 
-from ..bundles import At, Peak, Total
 from ...math.elementary import doublings, less_ln2
 from ...numbers.lanes import Lanes, Slot
 from ...numbers.real import Number, Truth, no, when
+from ..bundles import At, Peak, Total
 from ..tasks import Task
 from .maps import Scores, blank, grown
 

@@ -1,13 +1,13 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6851c8345349a3b12e2c
+# Written by bregkit; do not edit. Digest of the lines below: 3b29d890f68a3621c1a9
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
 from math import inf, nan
 from typing import Any
 
-from ..bundles import At, Leader, Total
 from ...numbers.lanes import Lanes
 from ...numbers.real import no
+from ..bundles import At, Leader, Total
 from ..tasks import Task
 from .sieve import Sieve
 

@@ -1,15 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 29295eab15007c206c3a
+# Written by bregkit; do not edit. Digest of the lines below: 34ec2a05a9b808bfe799
 # mypy: ignore-errors
 """The target of a loss inside a task: what `targets.on_simplex` gives, with no copy."""
 
 from typing import Any
 
-from ..bundles import Bundle, Total
-from ...numbers.lanes import Lanes
-from ...compiler.native import ADDRESS
-from ...numbers.real import no
-from ...formulas.stages import OUTSIDE
 from ...arguments.targets import SLACK, UNDERFLOW
+from ...compiler.native import ADDRESS
+from ...formulas.stages import OUTSIDE
+from ...numbers.lanes import Lanes
+from ...numbers.real import no
+from ..bundles import Bundle, Total
 from ..tasks import Task
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fe1586bd2d36b835fcd7
+# Written by bregkit; do not edit. Digest of the lines below: abe25073331b84e89151
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -12,14 +12,14 @@ from dataclasses import replace
 from math import inf, nan
 from typing import Any
 
-from ..bundles import At, Bundle, Total
 from ...compiler.callbacks import FAILED
-from ...math.elementary import expm1, log
-from ...formulas.formula import Formula
-from ...numbers.lanes import Lanes, Mask, Slot, splat
 from ...compiler.native import ADDRESS
-from ...numbers.real import Truth, no, repeat, when
+from ...formulas.formula import Formula
+from ...math.elementary import expm1, log
 from ...math.solver import guess
+from ...numbers.lanes import Lanes, Mask, Slot, splat
+from ...numbers.real import Truth, no, repeat, when
+from ..bundles import At, Bundle, Total
 from ..tasks import Task
 
 TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
