@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy as sp
 
+from bregkit.symbolic import options
 from bregkit.symbolic.checker import backstop
-from bregkit.symbolic.checker.readers import validate
+from bregkit.symbolic.checker.readers.kinds import Input
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.tables import laws_of
 
 if TYPE_CHECKING:
     from bregkit.symbolic.checker.arithmetic.terms import Term
     from bregkit.symbolic.checker.laws import Law
+    from bregkit.symbolic.checker.problems import Problem
     from bregkit.symbolic.checker.steps import Evidence
     from bregkit.symbolic.checker.theorem import Theorem
     from bregkit.symbolic.search.laws import Attempt, Task
@@ -40,38 +41,23 @@ def derivation(path: str, doc: str | None = None) -> Any:
     return cached_property(derive)
 
 
-class Declaration:
+class Declaration(Input[Any]):
     kind: ClassVar[str]  # `codegen.kinds` finds its emitter by this
     searches: ClassVar[str]  # the module whose SEARCHES has those of its laws
     heading: ClassVar[str]  # the left side of the formula, such as F
     derived: ClassVar[tuple[str, ...]]  # the attributes that `bregkit show` prints
 
-    name: str
-    formula: Expr
-    params: dict[Expr, Any]
     hints: tuple[Expr, ...]
     expect_refuted: tuple[str, ...]
     description: str
     typed: Typed  # the input as it was given; pickles from 0.3.0 lack it
 
-    @contextmanager
-    def _declaring(self, name: str, expected: Iterable[str], description: str) -> Iterator[None]:
-        """Around the reading of a kind's own parts. Each error is given the declaration's name."""
-        self.name = validate.name(name)
-        with validate.about(name):
-            yield
-            self.expect_refuted = validate.laws(expected, self.laws)
-            self.description = validate.description(description)
+    def _describe(self, expected: Iterable[str], description: str) -> None:
+        self.expect_refuted = options.laws(expected, self.laws)
+        self.description = options.description(description)
 
-    @property
-    def ranges(self) -> dict[Expr, Any]:
-        """The set of each variable, then of each parameter."""
-        raise NotImplementedError
-
-    @property
-    def problem(self) -> Hashable:
-        """The declaration as the checker reads it."""
-        raise NotImplementedError
+    def _end_proof(self, problem: Problem, way: int) -> Evidence:
+        return late("search.ends").proof(problem, way)
 
     @property
     def laws(self) -> Mapping[str, Law]:

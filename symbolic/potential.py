@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 import sympy as sp
 
-from bregkit.symbolic.checker.readers import grammar, reader, scores, validate
-from bregkit.symbolic.checker.readers.summed import Reading
+from bregkit.symbolic import options as checked
+from bregkit.symbolic.checker.readers import scores, validate
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration, late
@@ -42,7 +42,6 @@ class Potential(Declaration):
     """
 
     heading = "F"
-    language: ClassVar[grammar.Grammar] = grammar.SCALAR
     derived = (
         "entropy",
         "mirror_map",
@@ -85,20 +84,14 @@ class Potential(Declaration):
         description: str = "",
         ulps: int = 256,
     ) -> None:
-        with self._declaring(name, expect_refuted, description):
-            self.ulps, self.params = validate.ulps(ulps), validate.parameters(params)
-            # `from_score` has read its rule already.
-            typed = sp.S.Zero if isinstance(formula, Reading | scores.Rule) else formula
-            names = reader.read(self.language, typed, "the formula", domain, params)
-            names.apart(self.params)
-            self._read(formula, domain)
-            names.declared(self.ranges, self.params)
-            self.hints = reader.hints(hints, [*self.ranges])
+        self.read(checked.name(name), formula, domain, params)
+        with validate.about(name):
+            self._set_options(hints, ulps)
+            self._describe(expect_refuted, description)
         self.typed = Typed.of("potential", formula, domain, params)
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
-        """Take in the formula and its domain."""
-        raise NotImplementedError
+    def _set_options(self, hints: object, ulps: object) -> None:
+        self.hints, self.ulps = checked.hints(hints, [*self.ranges]), checked.ulps(ulps)
 
     @classmethod
     @recorded
@@ -130,15 +123,13 @@ class Potential(Declaration):
     def _from_rule(
         cls,
         name: str,
-        read: Callable[..., scores.Rule | scores.SummedRule],
+        read: Callable[..., scores.Read],
         given: Expr,
         domain: Mapping[Expr, Any] | None = None,
         **options: Any,
     ) -> Potential:
         with validate.about(name):
-            rule = read(given, domain, options.get("params"))
-            extent = {rule.variable: scores.extent(domain)}
-        formula = rule if isinstance(rule, scores.Rule) else rule.formula
+            formula, extent = read(given, domain, options.get("params"))
         potential = _form(extent)(name, formula, domain=extent, **options)
         role: Role = "score" if read is scores.of_score else "cross-entropy"
         potential.typed = Typed.of(role, given, domain, options.get("params"))

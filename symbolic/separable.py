@@ -2,43 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers import ambiguity, validate
-from bregkit.symbolic.checker.readers.ball import closed_ends, interior
-from bregkit.symbolic.checker.readers.scores import Rule
-from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.checker.readers.kinds import SeparableInput
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation, late
 from bregkit.symbolic.potential import Potential
 
 
-class SeparablePotential(Potential):
+class SeparablePotential(Potential, SeparableInput):
     """F(p) = Σ formula(pᵢ). The derived objects are for one coordinate."""
 
     kind, searches = "separable", "search.laws"
 
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
-        self.declared_score: tuple[Expr, ...] = ()  # (a, b) with Sᵢ(q) = a(qᵢ) + Σⱼ b(qⱼ)
-        if isinstance(formula, Rule):
-            formula, self.declared_score = formula.formula, (formula.own, formula.common)
-        self.variable, self.interval = validate.domain(domain, self.params)
-        self.formula = validate.expression(formula, "the formula", [*self.ranges])
-        ambiguity.refuse(self.formula, {self.variable: self.interval}, self.params)
-
     def __repr__(self) -> str:
         return f"<Potential {self.name}: {self.formula}, {self.variable} in {self.interval}>"
-
-    @property
-    def ranges(self) -> dict[Expr, Any]:
-        return {self.variable: self.interval} | self.params
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and p and q, or their entries, or the variable."""
@@ -52,13 +35,6 @@ class SeparablePotential(Potential):
 
     def narrowed(self, law: str) -> Any:
         return late("thresholds").narrowed(self, law)
-
-    @cached_property
-    def problem(self) -> Problem:
-        closed = closed_ends(self.params)
-        domain = Range(self.variable.name, to_term(self.interval.start), to_term(self.interval.end))
-        score = tuple(map(to_term, self.declared_score))
-        return Problem(to_term(self.formula), domain, interior(self.params).ranges, closed, score)
 
     def fresh(self, name: str) -> Expr:
         """A symbol of this name, with underscores added if a parameter has it."""

@@ -7,11 +7,8 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.arithmetic.terms import Term
-from bregkit.symbolic.checker.problems import Closed
-from bregkit.symbolic.checker.readers.ball import closed_ends, interior
-from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import derivation
 from bregkit.symbolic.potential import Potential
@@ -26,10 +23,6 @@ class MultivariatePotential(Potential):
     def __repr__(self) -> str:
         where = ", ".join(f"{symbol} in {extent}" for symbol, extent in self.domain.items())
         return f"<Potential {self.name}: {self.formula}, {where}>"
-
-    @property
-    def ranges(self) -> dict[Expr, Any]:
-        return self.domain | self.params
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the entries of p and q; q is also the declared variables' value."""
@@ -57,11 +50,6 @@ class MultivariatePotential(Potential):
 
     def entries(self, vector: Any, count: int) -> list[Expr]:
         return [*vector]
-
-    def _ranges(self) -> tuple[tuple[Range, ...], tuple[Range, ...], Closed]:
-        """Of the variables and of the parameters, and the parameters' closed ends."""
-        domain = (Range(s.name, to_term(r.start), to_term(r.end)) for s, r in self.domain.items())
-        return tuple(domain), interior(self.params).ranges, closed_ends(self.params)
 
     def _at(self, expr: Expr, vector: Any) -> Expr:
         """With the vector in the place of the declared variables."""

@@ -2,37 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.problems import Joint
-from bregkit.symbolic.checker.readers import ambiguity, validate
-from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic.checker.readers.kinds import JointInput
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
 
 Column = sp.ImmutableMatrix
 
 
-class JointPotential(MultivariatePotential):
+class JointPotential(MultivariatePotential, JointInput):
     """F = formula(*variables). An array holds the variables in this order along its last axis."""
-
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
-        self.domain = validate.variables(domain, self.params)
-        self.formula = validate.expression(formula, "the formula", [*self.ranges])
-        for term in sp.Add.make_args(self.formula):  # which is how its continuity is proved
-            ambiguity.refuse(term, self.domain, self.params)
 
     @property
     def variables(self) -> tuple[Expr, ...]:
         return tuple(self.domain)
-
-    @cached_property
-    def problem(self) -> Joint:
-        return Joint(to_term(self.formula), *self._ranges())
 
     @property
     def point(self) -> Any:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.terms import Term, number
-from bregkit.symbolic.checker.problems import Summed
-from bregkit.symbolic.checker.readers import ambiguity, grammar, validate
-from bregkit.symbolic.checker.readers.summed import Reader, Reading
-from bregkit.symbolic.checker.readers.translate import Expr, to_term
-from bregkit.symbolic.checker.readers.validate import DeclarationError
+from bregkit.symbolic.checker.readers.kinds import SummedInput
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.multivariate.base import MultivariatePotential
@@ -27,60 +23,19 @@ class MetricParts(NamedTuple):
     core: Any
 
 
-class SummedPotential(MultivariatePotential):
+class SummedPotential(MultivariatePotential, SummedInput):
     """F(p) = outer(*sums), where sums[k] stands for Σᵢ summands[k](pᵢ).
 
     The summands are in `variable`, which stands for one entry. They and `outer` may mention the
     parameters and `size`, the number of entries. A vector is given by its entry at the index i.
     """
 
-    language = grammar.SUMMED
-
-    def _read(self, formula: Expr, domain: Mapping[Expr, Any]) -> None:
-        if len(domain) > 1:
-            raise DeclarationError(
-                "a domain with an IndexedBase can hold nothing else: declare the rest in params"
-            )
-        [(array, extent)] = domain.items()
-        self.variable, self.interval = validate.domain({array.label: extent}, self.params)
-        self.domain = {self.variable: self.interval}
-        read = formula  # which `from_score` has read already
-        if not isinstance(read, Reading):
-            read = Reader(self.variable, self.interval, self.params).formula(formula)
-        self.reading, self.outer, self.size, self.first = read, read.outer, read.size, read.first
-        self.sums = tuple(s for s in read.sums if read.outer.has(s))
-        self.summands = tuple(read.sums[s] for s in self.sums)
+    def _take(self, formula: Expr, domain: Any) -> None:
+        super()._take(formula, domain)
+        self.outer, summands, self.size, self.first, _ = self.reading
+        self.sums = tuple(s for s in summands if self.outer.has(s))
+        self.summands = tuple(summands[s] for s in self.sums)
         self.formula = self.written(self.outer, self.indices[0])
-        self._refuse_ambiguity()
-
-    def _refuse_ambiguity(self) -> None:
-        outer, sums, size, _, score = self.reading
-        reader = Reader(self.variable, self.interval, self.params)
-        known = self.params | {size: sp.Interval.open(1, sp.oo)}
-        reader.ranges |= known | {self.variable: reader.inside}
-        for summand in sums.values():
-            ambiguity.refuse(summand, self.domain, known, "a summand")
-        # A sum can reach a bound that its summand has only at a closed end. The checker
-        # looks at the bounds that are reached inside.
-        is_closed = not self.interval.is_open
-        totals = {}
-        for name, summand in sums.items():
-            r = reader.extent(summand)
-            totals[name] = r.closure if is_closed and r.is_open else r.interior
-        ambiguity.refuse(outer, totals, known)
-        if score is not None:
-            for term in sp.Add.make_args(score):
-                ambiguity.refuse(term, self.domain | totals, known, "the score")
-
-    @cached_property
-    def problem(self) -> Summed:
-        (domain,), parameters, closed = self._ranges()
-        outer, sums, size, _, score = self.reading
-        names, summands = tuple(s.name for s in sums), tuple(map(to_term, sums.values()))
-        reward = None if score is None else to_term(score)
-        return Summed(
-            to_term(outer), names, summands, size.name, domain, parameters, closed, reward
-        )
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         return super().witness(evidence) | {self.size.name: number(len(evidence["q"]))}
@@ -135,7 +90,7 @@ class SummedPotential(MultivariatePotential):
     @cached_property
     def inner_ranges(self) -> dict[Expr, Any]:
         """Of the entry, the parameters, the size and, as far as their signs are plain, the sums."""
-        reader = Reader(self.variable, self.interval, self.params)
+        reader = self._reader()
         reader.ranges |= {self.variable: reader.inside, self.size: sp.Interval(2, sp.oo)}
         return reader.ranges | dict(zip(self.sums, map(reader.extent, self.summands), strict=True))
 

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any, cast
 
 import sympy as sp
 
-from bregkit.symbolic.checker.arithmetic.cells import Range
-from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, number
-from bregkit.symbolic.checker.problems import Profile
-from bregkit.symbolic.checker.readers import ambiguity, grammar, reader, validate
-from bregkit.symbolic.checker.readers.ball import closed_ends, interior
-from bregkit.symbolic.checker.readers.translate import Expr, to_term
+from bregkit.symbolic import options
+from bregkit.symbolic.checker.arithmetic.terms import Term, number
+from bregkit.symbolic.checker.readers import validate
+from bregkit.symbolic.checker.readers.kinds import KernelInput
+from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.steps import Evidence
 from bregkit.symbolic.declaration import Declaration, derivation, late
@@ -32,7 +30,7 @@ if TYPE_CHECKING:
 MAX_LISTED = 64  # points of a witness
 
 
-class Kernel(Declaration):
+class Kernel(Declaration, KernelInput):
     """k(u) = formula(‖u‖), in every dimension and for every value of the parameters.
 
     `distance` is the symbol for ‖u‖, and `params` maps each parameter to its range.
@@ -68,26 +66,19 @@ class Kernel(Declaration):
         hints: Iterable[Expr] = (),
         description: str = "",
     ) -> None:
-        with self._declaring(name, expect_refuted, description):
-            self.params = validate.parameters(params)
-            self.distance = _distance(distance, self.params)
-            names = reader.read(grammar.SCALAR, formula, "the formula", {distance: None}, params)
-            self.formula = validate.expression(formula, "the formula", [*self.ranges])
-            if self.distance not in self.formula.free_symbols:
-                raise DeclarationError(
-                    f"the formula does not depend on {self.distance}: give its symbol as distance"
-                )
-            names.declared(self.ranges, self.params)
-            self.hints = reader.hints(hints, [*self.ranges])
-            ambiguity.refuse(self.formula, {self.distance: self.ranges[self.distance]}, self.params)
-        self.typed = Typed.of("kernel", formula, {distance: sp.Interval(0, sp.oo)}, params)
+        if not isinstance(distance, sp.Symbol):
+            raise DeclarationError(
+                f"{name}: distance must be the SymPy symbol for ‖x - y‖, not {distance!r}"
+            )
+        domain = {distance: sp.Interval(0, sp.oo)}
+        self.read(options.name(name), formula, domain, params)
+        with validate.about(name):
+            self.hints = options.hints(hints, [*self.ranges])
+            self._describe(expect_refuted, description)
+        self.typed = Typed.of("kernel", formula, domain, params)
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}: {self.formula}, {self.distance} the distance>"
-
-    @property
-    def ranges(self) -> dict[Expr, Any]:
-        return {self.distance: sp.Interval(0, sp.oo)} | self.params
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         """The parameters, and the points x[i, c] with their weights w[i] if they are few."""
@@ -112,12 +103,6 @@ class Kernel(Declaration):
 
     def narrowed(self, law: str) -> Any:
         return late("thresholds").narrowed(self, law, late("radial.search.gram").fails)
-
-    @cached_property
-    def problem(self) -> Profile:
-        closed = closed_ends(self.params)
-        domain = Range(self.distance.name, ZERO, INFINITY)
-        return Profile(to_term(self.formula), domain, interior(self.params).ranges, closed)
 
     def fresh(self, name: str) -> Expr:
         """A symbol of this name, with underscores added while the declaration has it."""
@@ -187,10 +172,3 @@ class Kernel(Declaration):
 
 def _sums(kernel: Kernel) -> Derived:
     return cast("Derived", late("radial.objectives").derived(kernel))
-
-
-def _distance(given: object, params: Mapping[Expr, Any]) -> Expr:
-    if not isinstance(given, sp.Symbol):
-        raise DeclarationError(f"distance must be the SymPy symbol for ‖x - y‖, not {given!r}")
-    symbol, _ = validate.domain({given: sp.Interval(0, sp.oo)}, dict(params))
-    return symbol

@@ -1,75 +1,84 @@
-"""Whether the branch that a formula takes at an end of its domain only repeats the limit."""
+"""Evidence that the branch which a formula takes at an end only repeats the limit."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
 
-from bregkit.symbolic.checker.arithmetic.algebra import vanishes
-from bregkit.symbolic.checker.arithmetic.calculus import branches, lacks_value
-from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
 from bregkit.symbolic.checker.arithmetic.intervals import Signs
-from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, substitute
+from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.translate import to_term
-from bregkit.symbolic.checker.scalar.signs import side
-from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.expressions import to_sympy
-from bregkit.symbolic.search import series
-from bregkit.symbolic.search.goals import Exhausted, Needs
-from bregkit.symbolic.search.layout import Stretch, layout
+from bregkit.symbolic.checker.scalar.ends import other_values
+from bregkit.symbolic.checker.scalar.limits import Approach
+from bregkit.symbolic.checker.scalar.signs import Conditions
+from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.search import proofs, regions
+from bregkit.symbolic.search.goals import Exhausted, Plan, goal, signed
+from bregkit.symbolic.search.layout import NoLayout, Stretch, layout, stretch
 from bregkit.symbolic.search.prover import Open, Prover
-from bregkit.symbolic.search.regions import Region, explore, is_analytic, sign
+from bregkit.symbolic.search.regions import Fork, Region, explore
 
-WORK = 5000
-
-
-def _folded(term: Term, cell: Cell) -> Term:
-    """With the powers of zero worked out, which have a value but are not analytic."""
-    args = [_folded(arg, cell) for arg in term.args]
-    is_root = term.op == "pow" and args[1].integer is None
-    if is_root and is_analytic(term.args[1], cell) and not to_sympy(args[0]):
-        return {1: ZERO, 0: ONE, -1: 1 / ZERO}[sign(args[1], cell)]
-    return rebuild(term, args) if args else term
+WORK = 60_000
 
 
-def _signs(switch: Term, cell: Cell) -> Signs:
-    """One sign only if the checker confirms it: zeros with no closed form are easily missed."""
-    if lacks_value(switch := _folded(switch, cell), cell.sign_at_sample):
-        return frozenset()
-    with suppress(Open, Rejected):
-        if is_analytic(switch, cell):
-            sign(switch, cell)  # which cuts the cell at the zeros that it finds
-            (needs := Needs(cell).analytic(switch)).sign(switch)
-            given = side(cell, Prover(work=WORK).complete(needs.side))
-            given.analytic(switch)
-            return frozenset({given.sign(switch)})
-    return certain_signs(switch, cell)
+class _Found(Conditions):
+    """Side conditions whose proofs are sought as the checker asks for them."""
+
+    def __init__(self, cell: Cell) -> None:
+        super().__init__(cell, None)
+        self.asked: set[Term] = set()
+
+    def _seek(self, term: Term) -> None:
+        if term not in self.asked:
+            self.asked.add(term)
+            way = regions.sign(term, self.cell)  # which cuts the cell at the zeros that it finds
+            with suppress(Open):
+                self.proofs[term] = Prover(work=WORK // 10).complete(
+                    goal(term, self.cell, signed(way))
+                )
+
+    def show(self, term: Term, wanted: Signs) -> None:
+        self._seek(term)
+        super().show(term, wanted)
+
+    def sign(self, term: Term) -> int:
+        self._seek(term)
+        return super().sign(term)
 
 
-def _differences(problem: Problem, end: Term, way: int, near: Stretch, region: Region) -> list[str]:
-    x, cell = problem.domain.name, region.cell
-    at = region.fixed | {x: substitute(end, region.fixed)}
-    found = []
-    for branch in branches(problem.formula, lambda switch: _signs(substitute(switch, at), cell)):
-        own = _folded(substitute(branch, at), cell)
-        if branch is near.branch or lacks_value(own, cell.sign_at_sample):
-            continue
-        limit = series.limit(substitute(near.formula, region.fixed), x, at[x], way, cell)
-        if limit.is_infinite or not vanishes(to_term(to_sympy(own) - limit), cell):
-            found.append(f"it is {to_sympy(own)} at {x} = {to_sympy(at[x])}, but tends to {limit}")
-    return found
+def _leaf(problem: Problem, way: int, near: Stretch, region: Region) -> Plan:
+    (x, *ends), fixed, given = problem.domain, region.fixed, _Found(region.cell)
+    lo, hi = (substitute(end, fixed) for end in ends)
+    end, far = (lo, hi)[::way]
+    if (knot := substitute(near.cell[x][1:][::way][1], fixed)) is not far:
+        given.inside(knot, Range(x, lo, hi))
+    to = Approach(region.cell.with_range(x, *(end, knot)[::way]), x, way)
+    near, prover = stretch(problem.formula, to.cell, fixed), Prover(work=WORK)
+    arc, piece = proofs.piece(problem, fixed, near, prover)
+    branch = problem.formula if near.is_tied else near.branch
+    others = other_values(problem.formula, fixed | {x: end}, branch, given)
+    given.analytic(*others)
+    limit = proofs.limit_of(arc.formula, to, prover)[1] if others else None
+    return {
+        "knot": knot,
+        "piece": piece,
+        "limit": limit,
+        "side": [*map(list, given.proofs.items())],
+    }
 
 
-def other_value(problem: Problem, end: Term, way: int) -> str:
-    """In words, why the value at the end is not shown to be the limit. Empty if it is shown."""
+def proof(problem: Problem, way: int) -> Evidence:
+    """Raises `Rejected` if it finds none."""
+
+    def cut(region: Region, stretches: list[Stretch]) -> Plan:
+        tree = explore(region, partial(_leaf, problem, way, stretches[::way][0]))
+        return proofs.cases(tree, lambda _, plan: plan)
+
     try:
-        for region, stretches in (leaf for tree in layout(problem) for leaf in tree.leaves()):
-            near = stretches[0 if way > 0 else -1]
-            cases = explore(region, partial(_differences, problem, end, way, near))
-            for _, found in cases.leaves():
-                if found:
-                    return found[0]
-    except (ArithmeticError, Exhausted, ValueError) as error:
-        return f"its branch there could not be compared with the limit, as {error}"
-    return ""
+        return Prover(work=4 * WORK).complete(
+            [proofs.cases(tree, cut) for tree in layout(problem)], 2
+        )
+    except (ArithmeticError, Exhausted, Fork, NoLayout, Open) as error:
+        cause = f", as {error}" if isinstance(error, NoLayout) else ""
+        raise Rejected(f"its branch there could not be compared with the limit{cause}") from None

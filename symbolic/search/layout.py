@@ -77,7 +77,7 @@ def _stretches(problem: Problem, budget: Budget, region: Region) -> list[Stretch
         lo, hi = pending.pop()
         budget.spend(1)
         try:
-            done.append(_stretch(problem.formula, region.cell.with_range(x, lo, hi), region.fixed))
+            done.append(stretch(problem.formula, region.cell.with_range(x, lo, hi), region.fixed))
         except Fork as fork:
             if fork.name != x:
                 raise
@@ -87,7 +87,7 @@ def _stretches(problem: Problem, budget: Budget, region: Region) -> list[Stretch
     return done
 
 
-def _stretch(formula: Term, cell: Cell, fixed: dict[str, Term]) -> Stretch:
+def stretch(formula: Term, cell: Cell, fixed: dict[str, Term]) -> Stretch:
     tied: set[str] = set()
 
     def steady_sign(written: Term) -> int:

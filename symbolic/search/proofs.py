@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, pairwise
+from typing import Any
 
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump, resolve
 from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
@@ -58,17 +59,21 @@ def choose(formula: Term, fixed: Fixed, needs: Needs) -> Term:
     return resolve(formula, sign)
 
 
+def cases(tree: Tree[Any], leaf: Callable[[Region, Any], Plan]) -> Plan:
+    if not tree.parts:
+        return leaf(tree.region, tree.result)
+    cell, parts = tree.region.cell, (cases(part, leaf) for part in tree.parts)
+    needs = Needs(cell.before(tree.name)).inside(tree.at, cell[tree.name])
+    named = dict(zip(("below", "on", "above"), parts, strict=True))
+    return {"variable": tree.name, "at": tree.at, **needs.side, **named}
+
+
 def definedness(problem: Problem, prover: Prover, maxima: int = 3) -> Plan:
-    def case(tree: Tree[list[Stretch]]) -> Plan:
-        if tree.result:
-            return _curve(problem, tree.region, tree.result, prover)
-        cell = tree.region.cell
-        needs = Needs(cell.before(tree.name)).inside(tree.at, cell[tree.name])
-        parts = dict(zip(("below", "on", "above"), map(case, tree.parts), strict=True))
-        return {"variable": tree.name, "at": tree.at, **needs.side, **parts}
+    def curve(region: Region, stretches: list[Stretch]) -> Plan:
+        return _curve(problem, region, stretches, prover)
 
     try:
-        return [case(tree) for tree in layout(problem)]
+        return [cases(tree, curve) for tree in layout(problem)]
     except NoLayout:
         if not maxima or not (pair := as_maximum(problem.formula, Cell(problem.parameters))):
             raise
@@ -82,19 +87,20 @@ def _curve(problem: Problem, region: Region, stretches: list[Stretch], prover: P
     needs = Needs(region.cell).analytic(*finite)
     for a, b in pairwise(finite):
         needs.show(b - a, POSITIVE)
-    pieces, arcs = [], []
-    for s in stretches:
-        choose(problem.formula, fixed, within := Needs(s.cell))
-        whole = problem.formula if s.is_tied else s.branch
-        rest = substitute(whole, {n: v for n, v in fixed.items() if n not in s.limits})
-        formula, fill = _fill(problem, rest, s.cell, {n: fixed[n] for n in s.limits}, prover)
-        pieces.append({**within.side, "limits": list(s.limits), "fill": fill})
-        arcs.append(Arc(s.cell, formula))
+    arcs, pieces = zip(*(piece(problem, fixed, s, prover) for s in stretches), strict=True)
     joints = [
         _joint(problem, fixed, pair, [s.branch for s in both], prover)
         for pair, both in zip(pairwise(arcs), pairwise(stretches), strict=True)
     ]
-    return {"knots": points[1:-1], **needs.side, "pieces": pieces, "joints": joints}
+    return {"knots": points[1:-1], **needs.side, "pieces": [*pieces], "joints": joints}
+
+
+def piece(problem: Problem, fixed: Fixed, s: Stretch, prover: Prover) -> tuple[Arc, Plan]:
+    choose(problem.formula, fixed, within := Needs(s.cell))
+    whole = problem.formula if s.is_tied else s.branch
+    rest = substitute(whole, {n: v for n, v in fixed.items() if n not in s.limits})
+    formula, fill = _fill(problem, rest, s.cell, {n: fixed[n] for n in s.limits}, prover)
+    return Arc(s.cell, formula), {**within.side, "limits": list(s.limits), "fill": fill}
 
 
 def _fill(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+from bregkit.symbolic import options
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.problems import General
@@ -43,7 +44,7 @@ def prove_claim(
         raise validate.DeclarationError(
             f"expect_refuted of a claim must be True or False, not {expect_refuted!r}"
         )
-    own_name = "" if name is None else validate.name(name)
+    own_name = "" if name is None else options.name(name)
     stated = StatedClaim((claim, domain, given), own_name, effort, expect_refuted)
     return cast("Verdict", Deferred(stated)) if record(stated) else stated.verdict()
 

@@ -2,69 +2,81 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice, product
+from itertools import product
+from math import prod
 from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker.arithmetic.calculus import branches, jumps, lacks_value, resolve
-from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, certain_signs
+from bregkit.symbolic.checker.arithmetic.calculus import branches, jumps, lacks_value
+from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.ball import closed_ends, interior
+from bregkit.symbolic.checker.readers.ball import closed_ends, interior, range_of
 from bregkit.symbolic.checker.readers.iterated import ambiguous_point
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.validate import DeclarationError
-from bregkit.symbolic.declaration import late
+from bregkit.symbolic.checker.scalar.ends import repeats_limit
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 
-MAX_CORNERS = 64
+MAX_EDGES = 1024
+Search = Callable[[Problem, int], Evidence]  # for `repeats_limit`
 
 
 def refuse(
     formula: Expr,
     variables: Mapping[Expr, Any],
     params: Mapping[Expr, Any],
-    what: str = "the formula",
+    what: str,
+    search: Search,
 ) -> None:
-    """Along each variable in turn, with the others inside their ranges or at a corner."""
+    """Along each variable in turn, with the others inside their ranges or at their closed ends."""
     term = to_term(formula)
     for x, extent in variables.items():
         if x not in formula.free_symbols:
             continue
         # A range that moves with a variable is widened, so that x can come last.
         others = {s: sp.Reals if r.has(x) else r for s, r in variables.items() if s != x}
-        domain = Range(x.name, to_term(extent.start), to_term(extent.end))
+        domain = range_of(x, extent)
         cell = interior({**params, **others}).around(term, domain.lo, domain.hi)
         closed = tuple(pair for pair in closed_ends(params) if pair[0] in cell.names)
         problem = Problem(term, domain, cell.ranges, closed)
         with suppress(ArithmeticError):  # numbers too large to try; the checker looks again
             _one_order(problem, what)
         for end, way in _closed(extent):
-            if _may_switch(problem, end):
-                _one_value(problem, end, way, what)
             for edge in _edges(problem, others):
                 if _may_switch(edge, end):
-                    _one_value(edge, end, way, what)
+                    _one_value(edge, end, way, what, search)
 
 
 def _edges(problem: Problem, others: Mapping[Expr, Any]) -> Iterator[Problem]:
-    """The formula on each edge that leads to a corner, if it has a value along that edge."""
+    """The formula with some of the other variables at a closed end, where it has a value."""
     named = {name for t in jumps(problem.formula) for name in t.args[0].variables}
     ends = {
-        symbol.name: [end for end, _ in _closed(extent)]
+        symbol.name: [None, *(end for end, _ in _closed(extent))]
         for symbol, extent in others.items()
-        if symbol.name in named and any(_closed(extent)) and not extent.free_symbols
+        if symbol.name in named and not extent.free_symbols
     }
-    for corner in islice(product(*ends.values()), MAX_CORNERS if ends else 0):
+    if prod(map(len, ends.values())) > MAX_EDGES:
+        raise DeclarationError("a Piecewise depends on too many closed ranges: open some")
+    for corner in product(*ends.values()):
         cell = Cell((*problem.parameters, problem.domain))
-        at = dict(zip(ends, corner, strict=True))
+        at = {name: end for name, end in zip(ends, corner, strict=True) if end}
         for name, end in at.items():
             cell = cell.fix(name, end)
         formula, (*parameters, domain) = substitute(problem.formula, at), cell.ranges
-        if not lacks_value(resolve(formula, cell.sign_at_sample), cell.sign_at_sample):
+        if not at or not _never_has_value(formula, cell):
             yield Problem(formula, domain, tuple(parameters), problem.closed)
+
+
+def _never_has_value(formula: Term, cell: Cell) -> bool:
+    def sign(term: Term) -> int:
+        return min(found) if len(found := certain_signs(term, cell)) == 1 else 1
+
+    options = branches(formula, lambda switch: certain_signs(switch, cell))
+    return all(lacks_value(option, sign) for option in options)
 
 
 def _one_order(problem: Problem, what: str) -> None:
@@ -104,9 +116,12 @@ def _may_switch(problem: Problem, end: Term) -> bool:
     return True
 
 
-def _one_value(problem: Problem, end: Term, way: int, what: str) -> None:
-    if found := late("search.ends").other_value(problem, end, way):
+def _one_value(problem: Problem, end: Term, way: int, what: str, search: Search) -> None:
+    try:
+        with replaying():
+            repeats_limit(problem, way, search(problem, way))
+    except Rejected as error:
         raise DeclarationError(
-            f"{what} may have two readings at {problem.domain.name} = {end}: {found}. "
+            f"{what} may have two readings at {problem.domain.name} = {end}: {error}. "
             "It takes its limit at an end: remove that branch"
-        )
+        ) from None

@@ -41,11 +41,15 @@ def _in_order(ranges: Mapping[Expr, Any]) -> list[tuple[Expr, Any]]:
     return [(symbol, sp.sympify(ranges[symbol])) for symbol in order]
 
 
+def range_of(symbol: Expr, extent: Any) -> Range:
+    return Range(symbol.name, to_term(extent.start), to_term(extent.end))
+
+
 def interior(ranges: Mapping[Expr, Any]) -> Cell:
     """The open cell inside the intervals among `ranges`."""
     return Cell(
         tuple(
-            Range(symbol.name, to_term(extent.start), to_term(extent.end))
+            range_of(symbol, extent)
             for symbol, extent in _in_order(ranges)
             if isinstance(extent, sp.Interval)
         )

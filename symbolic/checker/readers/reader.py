@@ -7,7 +7,7 @@ one meaning, so the later stages may tell symbols apart by name alone.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import sympy as sp
@@ -306,9 +306,3 @@ def read(language: Grammar, given: object, what: str, *ranges: object) -> Reader
     reader.expression(given, what)
     reader.ranges(*ranges)
     return reader
-
-
-def hints(given: object, known: Sequence[Expr]) -> tuple[Expr, ...]:
-    for hint in (listed := validate.listed(given, "hints")):
-        read(grammar.SCALAR, hint, "a hint")
-    return tuple(validate.expression(hint, "a hint", known) for hint in listed)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from bregkit.symbolic.checker.readers import ambiguity, grammar, reader, validate
+from bregkit.symbolic.checker.readers import grammar, reader, validate
 from bregkit.symbolic.checker.readers.summed import Reader, Reading
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
@@ -37,6 +37,9 @@ class Rule(NamedTuple):
         plain = sp.Add(*terms, self.common)
         forms = (sp.powsimp(form, combine="exp") for form in (plain, sp.expand_mul(plain)))
         return min(forms, key=sp.count_ops)
+
+
+Read = tuple[Rule | Reading, dict[Expr, Any]]  # a potential's formula and domain
 
 
 def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
@@ -103,12 +106,15 @@ def _variables(domain: object, params: object, *exprs: Expr) -> list[Expr]:
     return [*dict.fromkeys([*_keys(domain), *sorted(found, key=str)])]
 
 
-def _rule(variable: Expr, own: Expr, common: Expr, params: object, what: str) -> Rule:
+def _rule(
+    variable: Expr, parts: tuple[Expr, Expr], domain: object, params: object, what: str
+) -> Read:
     known = [variable, *validate.parameters(params)]
-    return Rule(variable, *(validate.expression(part, what, known) for part in (own, common)))
+    rule = Rule(variable, *(validate.expression(part, what, known) for part in parts))
+    return rule, {variable: _extent(domain)}
 
 
-def _separable_score(score: Expr, domain: object, params: object) -> Rule:
+def _separable_score(score: Expr, domain: object, params: object) -> Read:
     what = "the score"
     outer, sums = _parts(score, what)
     entries = sorted(outer.atoms(sp.Indexed), key=sp.default_sort_key)
@@ -132,10 +138,10 @@ def _separable_score(score: Expr, domain: object, params: object) -> Rule:
             f"{what} must have one variable, the belief, but has {', '.join(map(str, variables))}: "
             "give each parameter a range in params"
         )
-    return _rule(variables[0], own, common, params, what)
+    return _rule(variables[0], (own, common), domain, params, what)
 
 
-def _separable_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule:
+def _separable_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Read:
     what = "the cross-entropy"
     outer, sums = _parts(cross_entropy, what)
     term = sp.Add(*(_scalar(summand, j, what) for j, summand in sums))
@@ -151,16 +157,11 @@ def _separable_cross_entropy(cross_entropy: Expr, domain: object, params: object
         if (slope := _coefficient(term, truth)) is not None:
             rest, at = term.xreplace({truth: sp.S.Zero}), {belief: variables[0]}
             own, common = -(slope + constant).xreplace(at), -rest.xreplace(at)
-            return _rule(variables[0], own, common, params, what)
+            return _rule(variables[0], (own, common), domain, params, what)
     raise DeclarationError(
         f"{what} is an expected loss, so it must be linear in the truth; if this is a divergence, "
         "drop its terms in the truth alone"
     )
-
-
-class SummedRule(NamedTuple):
-    variable: Expr  # an IndexedBase
-    formula: Reading
 
 
 def _names(given: Expr, domain: object, params: object, what: str) -> reader.Reader:
@@ -177,30 +178,21 @@ def _names(given: Expr, domain: object, params: object, what: str) -> reader.Rea
             )
         if stray := [key.name for key in keys if key.name not in arrays]:
             raise DeclarationError(f"domain has {stray[0]}, but {what} has no such array")
-    variables = {sp.Symbol(name): extent(domain) for name in sorted(arrays or plain)}
+    variables = {sp.Symbol(name): _extent(domain) for name in sorted(arrays or plain)}
     names.declared((validate.variables(variables, known) if variables else {}) | known, known)
     return names
 
 
-def _unambiguous(rule: Rule, domain: object, params: object, what: str) -> Rule:
-    """A probability of 0 or 1 may be reported, so what a rule pays there counts."""
-    known = validate.parameters(params)
-    variables = validate.variables({rule.variable: extent(domain)}, known)
-    for part in rule.own, rule.common:
-        ambiguity.refuse(part, variables, known, what)
-    return rule
-
-
-def of_score(score: Expr, domain: object, params: object) -> Rule | SummedRule:
+def of_score(score: Expr, domain: object, params: object) -> Read:
     what = "the score"
     score = validate.sympy_expression(score, what)
     _names(score, domain, params, what)
     with suppress(_NotSeparable):
-        return _unambiguous(_separable_score(score, domain, params), domain, params, what)
+        return _separable_score(score, domain, params)
     return _summed(score, domain, params, what)
 
 
-def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rule | SummedRule:
+def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Read:
     """The score for an outcome is minus the expected loss when that outcome is certain."""
     what = "the cross-entropy"
     cross_entropy = validate.sympy_expression(cross_entropy, what)
@@ -208,8 +200,7 @@ def of_cross_entropy(cross_entropy: Expr, domain: object, params: object) -> Rul
     if free := sorted(names.named("subscript")):
         raise DeclarationError(f"{what} is over all outcomes, so it must sum over {free[0]}")
     with suppress(_NotSeparable):
-        rule = _separable_cross_entropy(cross_entropy, domain, params)
-        return _unambiguous(rule, domain, params, what)
+        return _separable_cross_entropy(cross_entropy, domain, params)
     arrays = sorted({entry.base for entry in cross_entropy.atoms(sp.Indexed)}, key=str)
     for truth in arrays if len(arrays) == len(names.named("array")) == 2 else ():
         if (loss := _certain(cross_entropy, truth, sp.Dummy("i"))) is not None:
@@ -238,19 +229,19 @@ def _certain(expr: Expr, truth: Expr, outcome: Expr) -> Expr | None:
     return None
 
 
-def _summed(score: Expr, domain: object, params: object, what: str) -> SummedRule:
+def _summed(score: Expr, domain: object, params: object, what: str) -> Read:
     entries = [symbol for symbol in score.free_symbols if isinstance(symbol, sp.Indexed)]
     outcomes = {i for entry in entries for i in entry.indices} & score.free_symbols
     names = {entry.base.name for entry in score.atoms(sp.Indexed)}
     if len(outcomes) > 1 or len(names) != 1:
         raise DeclarationError(f"{what} must read one array, at one outcome: {_SHAPE}")
     known = validate.parameters(params)
-    variable, interval = validate.domain({sp.Symbol(*names): extent(domain)}, known)
+    variable, interval = validate.domain({sp.Symbol(*names): _extent(domain)}, known)
     read = Reader(variable, interval, known).score(score, next(iter(outcomes), None), what)
-    return SummedRule(sp.IndexedBase(variable), read)
+    return read, {sp.IndexedBase(variable): _extent(domain)}
 
 
-def extent(domain: Any) -> Any:
+def _extent(domain: Any) -> Any:
     """The one range of the truth and the belief, which must hold every probability."""
     ranges = [*(domain or {}).values()] or [sp.Interval(0, 1)]
     first = ranges[0]

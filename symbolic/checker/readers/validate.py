@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import keyword
 import math
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -33,48 +31,7 @@ def about(name: str) -> Iterator[None]:
     try:
         yield
     except DeclarationError as error:
-        raise DeclarationError(f"{name}: {error}") from None
-
-
-def name(text: object) -> str:
-    if not (
-        isinstance(text, str)
-        and text.isidentifier()
-        and text == unicodedata.normalize("NFKC", text)
-        and not keyword.iskeyword(text)
-        and not text.startswith("_")
-        and len(text) <= 100
-    ):
-        raise DeclarationError(
-            f"the name {text!r} cannot name a module: use up to 100 letters, digits and "
-            "underscores, starting with a letter, and no Python keyword"
-        )
-    return text
-
-
-def description(text: object) -> str:
-    if not isinstance(text, str):
-        raise DeclarationError(f"description must be a string, not {type(text).__name__}")
-    return text
-
-
-def ulps(bound: object) -> int:
-    if not isinstance(bound, int) or not 16 <= bound <= 256:
-        raise DeclarationError(f"ulps must be a whole number from 16 to 256, not {bound!r}")
-    return bound
-
-
-def listed(items: object, what: str) -> list[Any]:
-    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
-        raise DeclarationError(f"{what} must be a list: write {what}=[{items!r}]")
-    return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)
-
-
-def laws(names: object, table: Mapping[str, object]) -> tuple[str, ...]:
-    for law in (wanted := listed(names, "expect_refuted")):
-        if not isinstance(law, str) or law not in table:
-            raise DeclarationError(f"expect_refuted names {law!r}; the laws are {', '.join(table)}")
-    return tuple(dict.fromkeys(wanted))
+        raise DeclarationError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
 
 
 def parameters(params: object) -> dict[Expr, Any]:

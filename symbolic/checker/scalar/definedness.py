@@ -86,25 +86,11 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
         given.show(b - a, POSITIVE)
     arcs, branches, steps, moving = [], [], [], set[str]()
     for ends, piece in zip(pairwise(points), proof["pieces"], strict=True):
-        within = side(cell.with_range(x, *ends), piece)
-        branch, tied = choose(problem.formula, fixed, within)
-        names = piece["limits"]
-        if tied.intersection(names):  # each side has its own branch, which `_fill` chooses
-            require(not can_jump(problem.formula), "a limit is taken across a jump")
-            branch = problem.formula
-        _no_zero_to_zero(branch, fixed, set(names), within.cell)
-        if names:
-            _one_limit(problem, within.cell, fixed)
-        moving.update(names)
-        rest = substitute(branch, {n: value for n, value in fixed.items() if n not in names})
-        formula, why = _fill(
-            problem, rest, within.cell, {n: fixed[n] for n in names}, piece["fill"]
-        )
-        arcs.append(Arc(within.cell, formula))
+        arc, branch, why = analytic_piece(problem, cell.with_range(x, *ends), fixed, piece)
+        arcs.append(arc)
         branches.append(branch)
-        text = problem.symbol + " = {formula} is analytic{cell}."
-        shown = Cell(within.cell.ranges[-1:])
-        steps.append(step(text, *why, within.aside, formula=formula, cell=shown))
+        steps.append(why)
+        moving.update(piece["limits"])
     for i, joint in zip(range(len(arcs) - 1), proof["joints"], strict=True):
         for branch in branches[i : i + 2]:
             _no_zero_to_zero(branch, fixed | {x: points[i + 1]}, moving | {x}, cell)
@@ -112,6 +98,24 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
             _one_limit(problem, cell, fixed | {x: points[i + 1]})
         steps.append(_joint(problem, fixed, arcs[i : i + 2], branches[i : i + 2], joint))
     return Curve(cell, fixed, arcs), step("{case}", *steps, given.aside, case=(cell, fixed))
+
+
+def analytic_piece(
+    problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence
+) -> tuple[Arc, Term, Step]:
+    """The formula on the cell, and its branch there, which still has the fixed parameters."""
+    branch, tied = choose(problem.formula, fixed, within := side(cell, proof))
+    names = proof["limits"]
+    if tied.intersection(names):  # each side has its own branch, which `_fill` chooses
+        require(not can_jump(problem.formula), "a limit is taken across a jump")
+        branch = problem.formula
+    _no_zero_to_zero(branch, fixed, set(names), cell)
+    if names:
+        _one_limit(problem, cell, fixed)
+    rest = substitute(branch, {n: value for n, value in fixed.items() if n not in names})
+    formula, why = _fill(problem, rest, cell, {n: fixed[n] for n in names}, proof["fill"])
+    text, shown = problem.symbol + " = {formula} is analytic{cell}.", Cell(cell.ranges[-1:])
+    return Arc(cell, formula), branch, step(text, *why, within.aside, formula=formula, cell=shown)
 
 
 def _no_zero_to_zero(formula: Term, at: Fixed, moving: set[str], cell: Cell) -> None:
