@@ -7,12 +7,13 @@ from functools import partial
 
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
 from bregkit.symbolic.checker.arithmetic.intervals import Signs
-from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.scalar.ends import other_values
 from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.scalar.signs import Conditions
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search import proofs, regions
 from bregkit.symbolic.search.goals import Exhausted, Plan, goal, signed
 from bregkit.symbolic.search.layout import NoLayout, Stretch, layout, stretch
@@ -59,7 +60,12 @@ def _leaf(problem: Problem, way: int, near: Stretch, region: Region) -> Plan:
     branch = problem.formula if near.is_tied else near.branch
     others = other_values(problem.formula, fixed | {x: end}, branch, given)
     given.analytic(*others)
-    limit = proofs.limit_of(arc.formula, to, prover)[1] if others else None
+    value, limit = proofs.limit_of(arc.formula, to, prover) if others else (end, None)
+    for own in others:
+        if value in INFINITE or region.cell.sign_at_sample(own - value):
+            raise Rejected(
+                f"it is {to_sympy(own)} at {x} = {to_sympy(end)}, but tends to {to_sympy(value)}"
+            )
     return {
         "knot": knot,
         "piece": piece,
