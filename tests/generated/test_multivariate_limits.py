@@ -299,7 +299,7 @@ def test_broadcast_operands_are_not_copied_whole():
 @pytest.mark.parametrize(
     ("place", "call"),
     [
-        ((Newton, "_between"), lambda: logsumexp.conjugate([1, 0])),
+        ((Newton, "_between"), lambda: dirichlet.primal([-1e-19, -46, -47])),
         ((integers.ExactRow, "store"), lambda: dirichlet.mirror_map([-1, 1, 2])),
     ],
 )
