@@ -250,6 +250,7 @@ def verify(
 
 def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -> set[str]:
     """The standings that the laws have."""
+    from bregkit.symbolic import objections
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.steps import Rejected
     from bregkit.symbolic.prose import label
@@ -260,7 +261,7 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
         return {"failed"}
     with bad_input():
         try:
-            theorems = certificate.replay(potential.problem, certificate.read(path))
+            theorems = objections.replay(potential, certificate.read(path))
         except Rejected as error:
             say(("  rejected", "red"), f": {error}")
             return {"failed"}

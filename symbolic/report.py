@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
-from bregkit.symbolic import prose
+from bregkit.symbolic import objections, prose
 from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.propositions import Proposition
@@ -21,7 +21,6 @@ from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.standing import known_laws, standing
 from bregkit.symbolic.summaries import SUMMARIES
-from bregkit.symbolic.veto.declarations import Veto
 
 Status = Literal["proved", "refuted", "unknown"]
 
@@ -121,7 +120,10 @@ class Verdict(Outcome):
     def holds_for(self) -> dict[Expr, Any] | None:
         """Where refuted: narrower ranges of the parameters on which the law is proved, if found."""
         is_possible = self.status == "refuted" and self.potential.params
-        return self.potential.narrowed(self.law) if is_possible else None
+        ranges = self.potential.narrowed(self.law) if is_possible else None
+        return (
+            None if ranges and objections.of_narrowed(self.potential, self.law, ranges) else ranges
+        )
 
     @property
     def excused(self) -> bool:
@@ -209,8 +211,9 @@ def prove(
         found = decide(Question(potential.problem, potential), law, hints, work)
         if isinstance(found, str):
             return Verdict(law, potential, "unknown", found, None, effort)
-        if objection := _objection(potential, found):
-            return Verdict(law, potential, "unknown", withheld(found, objection), None, effort)
+        if objection := objections.objection(potential, found):
+            reason = objections.withheld(found, objection)
+            return Verdict(law, potential, "unknown", reason, None, effort)
         if not found.holds:
             return Verdict(law, potential, "refuted", prose.sentence(found.steps[0]), found, effort)
         trust = "This rests on z3, whose query is kept with it." if found.queries else ""
@@ -218,29 +221,6 @@ def prove(
         return Verdict(law, potential, "proved", reason, found, effort)
 
     return Report(potential, map(verdict, laws))
-
-
-def withheld(theorem: Theorem, objection: str) -> str:
-    """The reason of a verdict that was vetoed."""
-    found = "a proof" if theorem.holds else "a counterexample"
-    return (
-        f"The checker accepted {found}, but the input as typed disagrees: {objection}. "
-        "Write it another way, and report this as a fault of bregkit."
-    )
-
-
-@lru_cache(maxsize=256)
-def _veto(potential: Declaration) -> Veto:
-    return Veto(potential.typed, potential.problem)
-
-
-def _objection(potential: Declaration, theorem: Theorem) -> str | None:
-    """What samples of the typed input have against the theorem, or against one that it rests on."""
-    if not hasattr(potential, "typed"):
-        return None
-    if not theorem.holds:
-        return _veto(potential).of_refutation(theorem.law, theorem.evidence)
-    return next(filter(None, map(_veto(potential).of_proof, theorem.lineage())), None)
 
 
 @dataclass(frozen=True)

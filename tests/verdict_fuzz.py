@@ -1,37 +1,42 @@
 """Random inputs of every kind, proved with the veto off and then sampled as typed.
 
-python tests/verdict_fuzz.py [--seed S] [--first K] [--count N] [--kind KIND] [--seconds T]
+python tests/verdict_fuzz.py [--seed S] [--first K] [--count N] [--kind KIND]
 
 An input is Python source, so a contradiction is printed as something to paste. Input k of a seed is
-the same in every run.
+the same in every run, so --first resumes one. Each certificate is also replayed for a slightly
+different input, and sampled there if it passes.
 """
 
 import argparse
 import random
 import re
+import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import partial
 from unittest import mock
 
 import sympy as sp
 
 import bregkit as bk
-from bregkit.symbolic import report
-from bregkit.symbolic.checker import backstop
+from bregkit.symbolic import objections
+from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.readers.matrix_language import MatrixFunction
-from bregkit.symbolic.sums import verdicts
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.sums.stated import StatedClaim
 from bregkit.symbolic.veto.claims import ClaimVeto
 from bregkit.symbolic.veto.declarations import TESTS, Veto
 
 EFFORT, WORK = 0.03, 5000  # of the search and of the samples: many inputs teach more than hard ones
+SECONDS = 1.5  # of processor time, for one input
+REFUSALS = (TypeError, ValueError, ZeroDivisionError, NotImplementedError)  # SymPy's too
 
 NAMES = {name: getattr(sp, name) for name in sp.__all__} | {"bk": bk, "I": sp.Interval}
 NAMES |= {
     s.name: s for s in (*sp.symbols("x y a b p q r w"), *sp.symbols("i j k m n", integer=True))
 }
 NAMES |= {name: sp.IndexedBase(name.lower()) for name in "PQW"}
-NAMES |= {name: sp.MatrixSymbol(name, NAMES["n"], NAMES["n"]) for name in "XA"}
+NAMES |= {name: sp.MatrixSymbol(name, NAMES["n"], NAMES["n"]) for name in "XAB"}
 NAMES |= {"v": sp.MatrixSymbol("v", NAMES["n"], 1), "J": (NAMES["j"], 0, NAMES["n"] - 1)}
 NAMES |= {"half": sp.S.Half, "MatrixFunction": MatrixFunction}
 
@@ -142,8 +147,10 @@ class Grammar:
 
     def params(self, source):
         used = names_in(source)
-        ranges = [f"{s}: {self.corner()}" for s in "abw" if s in used or s.upper() in used - {"A"}]
-        ranges += ["A: bk.PositiveDefinite"] * ("A" in used)
+        ranges = [
+            f"{s}: {self.corner()}" for s in "abw" if s in used or s.upper() in used - {*"AB"}
+        ]
+        ranges += [f"{name}: bk.PositiveDefinite" for name in "AB" if name in used]
         self.rng.shuffle(ranges)
         return f"params={{{', '.join(ranges)}}}"
 
@@ -217,16 +224,23 @@ class Grammar:
         loss += self.one("; ; ; + 1; + n; + a")
         return self.declared("Potential.from_cross_entropy", loss, self.rule_domain("P", "Q"))
 
+    def spectral(self):
+        if self.chance(0.3):
+            rule = self.declared("Potential.from_score", self.reward("q"))
+            return f"bk.Potential.spectral({self.separable() if self.chance(0.7) else rule})"
+        return self.declared("Potential.spectral", self.convex("x"), f"x: {self.interval()}")
+
     def matrix(self):
-        if self.chance(0.25):
-            return self.declared("Potential.spectral", self.convex("x"), f"x: {self.interval()}")
         definite = self.one("bk.PositiveDefinite; bk.NegativeDefinite")
         traces = (
             "Trace(X**2); Trace(X*X.T); Trace(X**3); Trace(X.I); -log(Determinant(X)); Trace(X); n;"
             "-log(Determinant(-2*X)); -log(Determinant(X + Identity(n))); -log(Determinant(X)**2);"
             f"log(Determinant(X.I)); Trace(MatrixFunction(Lambda(x, {self.convex('x')}), X))"
         )
-        forms = "Trace(v.T*A*v); Trace(v.T*v); Trace(v.T*A.I*v); Trace(A*v*v.T); (v.T*A*A*v)[0, 0]"
+        forms = (
+            "Trace(v.T*A*v); Trace(v.T*v); Trace(v.T*A.I*v); Trace(A*v*v.T); (v.T*A*A*v)[0, 0];"
+            "Trace(v.T*B*v); Trace(v.T*(A + B)*v); Trace(v.T*A*B*v); Trace(v.T*(A - B)*v)"
+        )
         terms, domain = self.rng.choice(
             [
                 (traces, f"X: {definite}"),
@@ -242,16 +256,18 @@ class Grammar:
         source = self.declared("Potential", formula, domain)
         if self.chance(0.3):
             order = self.one("2; 3; Symbol('n', even=True); 2*n")
-            symbols = f"MatrixSymbol('X', {order}, {order}), MatrixSymbol('A', {order}, {order})"
+            symbols = ", ".join(f"MatrixSymbol('{name}', {order}, {order})" for name in "XAB")
             vector = f"MatrixSymbol('v', {order}, 1)"
-            return f"(lambda X, A, v, n: {source})({symbols}, {vector}, {order})"
+            return f"(lambda X, A, B, v, n: {source})({symbols}, {vector}, {order})"
         return source
 
     def kernel(self):
         formula = self.one(
             "exp(-r**2); exp(-r); exp(-r**a); exp(-a*r); 1/(1 + r**2)**a; Max(0, 1 - r)**a; 1/r;"
             "exp(-r)/sqrt(Abs(r - 1)); sin(r)/r; (1 + r)*exp(-r); a**r; exp(-r)/r**a; exp(-r/a);"
-            "Piecewise((1, r < a), (0, r > a)); exp(-r) - a*exp(-2*r); acot(r); log(Abs(r - a))"
+            "Piecewise((1, r < a), (0, r > a)); exp(-r) - a*exp(-2*r); acot(r); log(Abs(r - a));"
+            "1/(1 + r)**(1 + 3*a); Min(1, r**(-4*a)); r**(-2*a)/(1 + r**2)**b;"
+            "Max(0, 1 - r)/r**(1 + a)"
         )
         formula = self.twisted(formula, "r")
         return f"bk.Kernel('f', {formula}, distance=r, {self.params(formula)})"
@@ -286,7 +302,8 @@ class Grammar:
 
         other = self.one(f"0; 0; 1; 2; n; P[k]; P[k]; P[0]; P[n]; P[j]; 2*P[k]; k; {side()}")
         claim = self.relation(side(), other)
-        domain = [f"P: {self.one(f'{self.interval()}; I(0, oo); I(0, 1); I.open(0, oo); (0, 1)')}"]
+        extent = self.one(f"{self.interval()}; I(0, oo); I(0, 1); I.open(0, oo)")
+        domain = [f"P: {'(0, 1)' if self.chance(0.04) else extent}"]
         domain += [f"{s}: {self.corner()}" for s in "Qab" if s in names_in(claim)]
         if self.chance(0.3):
             domain.append(self.one("k: (0, n - 1); k: (0, n); k: (1, m); n: I(0, oo); n: (0, 2)"))
@@ -297,8 +314,29 @@ class Grammar:
         )
         return claim, domain, hypotheses
 
+    def known_claim(self):
+        """True on the usual ranges, so that an odd part decides."""
+        S, (p, q) = self.total, map(self.entry, "PQ")
+        claim = self.one(
+            f"P[k] <= {S(p)}; {S(f'{p}*{q}')}**2 <= {S('P[j]**2')}*{S('Q[j]**2')};"
+            f"{S(p)}**2 <= n*{S('P[j]**2')}; Abs({S(p)}) <= {S('Abs(P[j])')};"
+            f"{S(f'{p}*log(P[j]/{q})')} >= {S('P[j] - Q[j]')}; {S(f'log({p})')} <= {S(p)} - n;"
+            f"{S('1')} + Sum(1, (i, 0, m)) >= {self.one('1; 2; 3')};"
+            f"{S(f'{self.weight()}*{p}')} >= 0;"
+            f"Eq({S('KroneckerDelta(j, k)*P[j]')}, P[k]); {S(f'Max({p}, {q})')} >= {S(p)};"
+            f"Eq(Derivative({S(f'{p}**2')}, P[k]), 2*P[k]); {S(f'{p}**2')} <= {S(p)}**2;"
+            f"Eq({S(f'{p} + {q}')}, {S(p)} + {S(q)}); [{S(p)} >= 0, {S(q)} > 0];"
+            f"Sum(W[i, j]**2, {self.limits('i')}, {self.limits()})"
+            f" >= W[k, {self.one('k; 0; m')}]**2"
+        )
+        usual = f"I.open(0, oo); I.open(0, oo); I(0, oo); I.Lopen(0, 1); {self.interval()}"
+        domain = [f"{s}: {self.one(usual)}" for s in "PQab" if s in names_in(claim)]
+        return claim, domain, self.sum_claim()[2]
+
     def claim(self):
-        claim, domain, options = self.scalar_claim() if self.chance(0.35) else self.sum_claim()
+        claim, domain, options = self.rng.choice(
+            [self.scalar_claim, self.sum_claim, self.known_claim]
+        )()
         given = [self.one(options) for _ in range(self.rng.choice([0, 0, 1, 1, 2]))]
         return f"({claim}, {{{', '.join(domain)}}}, [{', '.join(given)}])"
 
@@ -319,66 +357,118 @@ class Grammar:
         return f"(lambda {name}: {source})({symbol})"
 
 
-KINDS = ("separable", "joint", "summed", "score", "cross_entropy", "matrix", "kernel", "claim")
+KINDS = (
+    "separable",
+    "joint",
+    "summed",
+    "score",
+    "cross_entropy",
+    "spectral",
+    "matrix",
+    "kernel",
+    "claim",
+)
+ROTATION = (*KINDS, "claim", "claim")  # claims are the most varied, and the quickest
+CHANGES = [
+    (r"I\.L?open\(", "I("),
+    (r"I\(([^,()]+),", r"I.open(\1,"),
+    (r"(I|open)\(0,", r"\1(-1,"),
+    (r", 1\)", ", 2)"),
+    (r"\b([GL])e\(", r"\1t("),
+    (r"\b([GL])t\(", r"\1e("),
+    (r" \+ ", " - "),
+    (r" - ", " + "),
+    (r"(?<![' ])\b([abxyqr])\b(?!:|, params)", r"Max(\1, 0)"),
+    (r"(?<![' ])\b([abxyqr])\b(?!:|, params)", r"Abs(\1)"),
+    (r"(exp\([^()]*\))", r"Piecewise((\1, a > 0), (0, True))"),
+    (r"Positive(?=Definite)", "Negative"),
+    (r"\}, \[.+\]\)", "}, [])"),
+]
 
 
 def names_in(source):
     return set(re.findall(r"\w+", source))
 
 
-def source_of(seed, number, kinds=(*KINDS, "claim")):
+def source_of(seed, number, kinds=ROTATION):
     grammar = Grammar(random.Random(f"{seed}/{number}"))
     source = getattr(grammar, kinds[number % len(kinds)])()
     return grammar.assumed(source) if grammar.chance(0.15) else source
 
 
-@contextmanager
+def neighbour(source, rng):
+    """The same input with one small change."""
+    changes = [(m, new) for old, new in CHANGES for m in re.finditer(old, source)]
+    if not changes:
+        return source
+    match, new = rng.choice(changes)
+    return source[: match.start()] + match.expand(new) + source[match.end() :]
+
+
 def veto_off():
-    with (
-        mock.patch.object(report, "_objection", lambda potential, theorem: None),
-        mock.patch.object(verdicts, "_unless_vetoed", lambda verdict, veto: verdict),
-    ):
-        yield
+    return mock.patch.object(objections, "objection", return_value=None)
 
 
-def _of_claim(parts, seed):
-    verdict, veto = bk.prove_claim(*parts, effort=EFFORT), ClaimVeto(*parts, seed, WORK)
-    if verdict.status == "proved":
-        yield verdict, veto.of_proof()
-    elif verdict.status == "refuted":
-        yield verdict, veto.of_refutation(verdict.witness)
+def _subject(source):
+    """A declaration, or a claim that has been read."""
+    made = eval(source, dict(NAMES))
+    return StatedClaim(made, "", EFFORT, False) if isinstance(made, tuple) else made
 
 
-def _of_declaration(declared, seed):
-    veto = Veto(declared.typed, declared.problem, seed, WORK)
-    laws = [law for law in declared.laws if law in (*TESTS, "normalization")]
-    if declared.kind != "multivariate" and declared.typed.role == "potential":
+def _verdicts(subject):
+    if isinstance(subject, StatedClaim):
+        return [subject.verdict()]
+    laws = [law for law in subject.laws if law in (*TESTS, "normalization")]
+    if subject.kind != "multivariate" and subject.typed.role == "potential":
         laws = [law for law in laws if "properness" not in law]  # these only restate convexity
-    for law in laws:
-        verdict = bk.prove(declared, [law], effort=EFFORT)[law]
-        if verdict.status == "proved":
-            yield verdict, veto.of_proof(law)
-        elif verdict.status == "refuted":
-            yield verdict, veto.of_refutation(law, verdict.theorem.evidence)
+    return bk.prove(subject, laws, effort=EFFORT).values()
+
+
+def _contradiction(subject, theorems, seed):
+    if isinstance(subject, StatedClaim):
+        veto = ClaimVeto(*subject.arguments, subject.problem, seed, WORK)
+        against = partial(objections.of_claim, veto)
+    else:
+        veto = Veto(subject.typed, subject.problem, seed, WORK)
+        against = partial(objections.of_law, veto, subject)
+    for theorem in theorems:
+        if found := against(theorem):
+            return f"{theorem.law} is {'proved' if theorem.holds else 'refuted'}, but {found}"
+    return None
+
+
+def _replayed(source, theorems, seed):
+    """What contradicts the certificates of one input, where they pass for another."""
+    try:
+        subject = _subject(source)
+    except REFUSALS:
+        return None
+    passed = []
+    for theorem in theorems:
+        with suppress(Rejected):
+            text = certificate.dumps("f", [theorem])
+            passed.append(certificate.replay(subject.problem, text)[theorem.law])
+    found = _contradiction(subject, passed, seed)
+    return found and f"replayed for {source}\n    {found}"
 
 
 def judge(source, seed=1):
     """How the input fared, and in words what contradicts a verdict on it."""
-    outcome = "unknown"
     try:
-        made = eval(source, dict(NAMES))
-    except (TypeError, ValueError, ZeroDivisionError, NotImplementedError) as error:
-        return "refused" if isinstance(error, bk.DeclarationError) else "refused by SymPy", None
-    check = _of_claim if isinstance(made, tuple) else _of_declaration
+        subject = _subject(source)
+    except REFUSALS:
+        return "refused", None
     try:
         with veto_off():
-            for verdict, objection in check(made, seed):
-                if objection:
-                    return "contradicted", f"{verdict.law} is {verdict.status}, but {objection}"
-                outcome = "decided"
-    except bk.DeclarationError:
+            theorems = [verdict.theorem for verdict in _verdicts(subject) if verdict.theorem]
+    except bk.DeclarationError:  # hypotheses that the search finds to be contradictory
         return "refused", None
-    return outcome, None
+    other = neighbour(source, random.Random(seed))
+    if fault := _contradiction(subject, theorems, seed) or _replayed(other, theorems, seed):
+        return "contradicted", fault
+    if any(theorem.holds and theorem.law != "definedness" for theorem in theorems):
+        return "proved", None
+    return "unknown" if all(theorem.holds for theorem in theorems) else "refuted", None
 
 
 def main():
@@ -386,24 +476,26 @@ def main():
     for name, default in ("--seed", 0), ("--first", 0), ("--count", 5000):
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--kind", choices=KINDS)
-    parser.add_argument("--seconds", type=float, default=2, help="processor time for one input")
     options = parser.parse_args()
-    counts, quiet, only = Counter(), 0, [[options.kind]] if options.kind else []
-    for number in range(options.first, options.first + options.count):
-        source = source_of(options.seed, number, *only)
+    kinds = [options.kind] if options.kind else ROTATION
+    counts, start = {kind: Counter() for kind in kinds}, time.process_time()
+    for number in range(options.first, end := options.first + options.count):
+        source = source_of(options.seed, number, kinds)
         try:
-            outcome, fault = backstop.within(options.seconds, partial(judge, source, number))
+            outcome, fault = backstop.within(SECONDS, partial(judge, source, number))
         except TimeoutError:
             outcome, fault = "out of time", None
         except Exception as error:  # a crash is worth a report, and the run goes on
             outcome, fault = "crashed", repr(error)
-        counts[outcome] += 1
-        quiet = 0 if outcome == "contradicted" else quiet + 1
+        counts[kinds[number % len(kinds)]][outcome] += 1
         if fault:
             print(f"{number}: {source}\n    {outcome}: {fault}", flush=True)
-        if counts.total() % 100 == 0 or counts.total() == options.count:
-            print(f"{counts.total()} inputs, the last {quiet} quiet: {dict(counts)}", flush=True)
-    raise SystemExit(bool(counts["contradicted"] or counts["crashed"]))
+        if (number + 1) % 250 == 0 or number + 1 == end:
+            total, spent = sum(counts.values(), Counter()), time.process_time() - start
+            print(f"inputs {options.first} to {number}, {spent:.0f} s: {dict(total)}", flush=True)
+    for kind, own in counts.items():
+        print(f"{kind:14}", ", ".join(f"{count} {outcome}" for outcome, count in own.most_common()))
+    raise SystemExit(any(own["contradicted"] or own["crashed"] for own in counts.values()))
 
 
 if __name__ == "__main__":

@@ -83,10 +83,15 @@ def spectral(name: str | Potential, of: Any, given: dict[str, Any]) -> MatrixPot
         ],
         "ulps": of.ulps,
     }
-    return MatrixPotential(
+    potential = MatrixPotential(
         options.name(name),
         sp.Trace(MatrixFunction(sp.Lambda(x, of.formula), X)),
         domain={X: Eigenvalues(of.interval)},
         params=of.params,
         **(inherited | given | own),
     )
+    if hasattr(of, "typed") and of.typed.role == "potential":  # a rule's φ was derived, not typed
+        [(variable, interval)] = of.typed.domain.items()
+        trace = sp.Trace(MatrixFunction(sp.Lambda(variable, of.typed.formula), X))
+        potential.typed = of.typed._replace(formula=trace, domain={X: Eigenvalues(interval)})
+    return potential

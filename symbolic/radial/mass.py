@@ -38,11 +38,15 @@ def integral(kernel: Kernel) -> Integral:
         whole = sp.Integral(r ** (kernel.dimension - 1) * kernel.formula, (r, 0, sp.oo))
         return Integral(area * whole, None)
     masses = _rows(kernel, theorem.result, _mass, _tidy)
-    return Integral(sp.Piecewise(*masses), _either(_rows(kernel, theorem.result, _finite)))
+    return Integral(sp.Piecewise(*masses), where_finite(kernel, theorem.result))
+
+
+def where_finite(kernel: Kernel, masses: list[Mass]) -> Expr:
+    return _either(_rows(kernel, masses, _finite))
 
 
 def in_words(kernel: Kernel, masses: list[Mass]) -> str:
-    finite = _either(_rows(kernel, masses, _finite))
+    finite = where_finite(kernel, masses)
     if finite == sp.false:
         return "The integral of |k| is infinite in every dimension, so k cannot be normalised."
     where = "in every dimension" if finite == sp.true else f"exactly where {_said(finite)}"

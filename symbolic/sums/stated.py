@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from bregkit.symbolic import options
+from bregkit.symbolic import objections, options
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.problems import General
@@ -56,7 +56,7 @@ def verify_laws(text: str) -> dict[str, Theorem]:
 
 def verify_claim(text: str, claim: object, domain: object = None, given: object = ()) -> Theorem:
     """Replay a certificate of the claim, with no search. `.holds` is False for a refutation."""
-    return certificate.replay(read(claim, domain, given), text)[CLAIM]
+    return objections.replay(StatedClaim((claim, domain, given), "", 1, False), text)[CLAIM]
 
 
 def _check_effort(effort: float) -> None:
@@ -78,7 +78,8 @@ class StatedClaim:
         self, arguments: tuple[object, object, object], name: str, effort: float, is_false: bool
     ) -> None:
         self.problem = read(*arguments)
-        self.arguments = _copied(arguments)  # the claim, the domain and the hypotheses, as typed
+        # The claim, the domain and the hypotheses, as typed.
+        self.arguments: tuple[Any, Any, Any] = _copied(arguments)
         self.name, self.effort = name, effort
         self.expect_refuted = (CLAIM,) if is_false else ()
         self._verdicts: dict[float, Verdict] = {}

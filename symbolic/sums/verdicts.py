@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from bregkit.symbolic import prose
+from bregkit.symbolic import objections, prose
 from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.problems import General
 from bregkit.symbolic.checker.propositions import Proposition
@@ -17,15 +17,12 @@ from bregkit.symbolic.checker.sums.laws import (
     BY_CONTINUITY,
     CLAIM,
 )
-from bregkit.symbolic.checker.sums.notation import text
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
-from bregkit.symbolic.expressions import to_sympy
-from bregkit.symbolic.report import Outcome, Status, Witness, withheld
+from bregkit.symbolic.report import Outcome, Status, Witness
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
-from bregkit.symbolic.veto.claims import ClaimVeto
 
 QUICK_TRIALS, TRIALS = 150, 1500
 
@@ -65,8 +62,7 @@ class Verdict(Outcome):
         """Where refuted: exact values by name, with an entry of an array named like "p[0]"."""
         if self.status != "refuted" or not self.theorem:
             return None
-        values = {text(key): to_sympy(value) for key, value in self.theorem.evidence["at"]}
-        return Witness(values, self.reason)
+        return Witness(objections.claim_witness(self.theorem), self.reason)
 
     @property
     def certificate(self) -> str | None:
@@ -99,7 +95,10 @@ def prove_laws(only: Iterable[str] | None = None) -> dict[str, Verdict]:
 
 def decide_claim(stated: StatedClaim, effort: float) -> Verdict:
     found = _within_time(stated.problem, effort)
-    return replace(_unless_vetoed(found, ClaimVeto(*stated.arguments)), stated=stated)
+    if found.theorem and (objection := objections.objection(stated, found.theorem)):
+        reason = objections.withheld(found.theorem, objection)
+        found = Verdict(CLAIM, found.statement, "unknown", reason)
+    return replace(found, stated=stated)
 
 
 def _statement(claim: Claim) -> str:
@@ -114,15 +113,6 @@ def _within_time(stated: Claim, effort: float) -> Verdict:
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
     return Verdict(CLAIM, _statement(stated), "unknown", f"{reason} {advice.SMALLER}")
-
-
-def _unless_vetoed(verdict: Verdict, veto: ClaimVeto) -> Verdict:
-    if not (theorem := verdict.theorem):
-        return verdict
-    objection = veto.of_proof() if theorem.holds else veto.of_refutation(verdict.witness or {})
-    if objection is None:
-        return verdict
-    return Verdict(verdict.law, verdict.statement, "unknown", withheld(theorem, objection))
 
 
 def _decide(stated: Claim, effort: float) -> Verdict:

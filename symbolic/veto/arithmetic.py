@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from mpmath import libmp
@@ -80,6 +81,9 @@ class Box(Operators):
             return ZERO
         return Box(libmp.mpi_mul(self.ends, boxed(other).ends, PRECISION))
 
+    def __neg__(self) -> Number:
+        return Box(libmp.mpi_neg(self.ends))
+
     def reciprocal(self) -> Number:
         if not sign(self):
             raise NoValue
@@ -117,9 +121,12 @@ class Dual(Operators):
 
 
 def boxed(x: Fraction | Box | int) -> Box:
-    if isinstance(x, Box):
-        return x
-    lo, hi = (libmp.from_rational(x.numerator, x.denominator, PRECISION, way) for way in "fc")
+    return x if isinstance(x, Box) else _around(x.numerator, x.denominator)
+
+
+@lru_cache(maxsize=4096)
+def _around(numerator: int, denominator: int) -> Box:
+    lo, hi = (libmp.from_rational(numerator, denominator, PRECISION, way) for way in "fc")
     return Box((lo, hi))
 
 
@@ -128,11 +135,11 @@ def hull(lo: Fraction, hi: Fraction) -> Box:
 
 
 def shortened(x: Number) -> Number:
+    if isinstance(x, Box):
+        return x
     if isinstance(x, Dual):
         return Dual(shortened(x.value), shortened(x.slope), x.level)
-    if isinstance(x, Fraction) and max(abs(x.numerator), x.denominator).bit_length() > MAX_BITS:
-        return boxed(x)
-    return x
+    return boxed(x) if max(abs(x.numerator), x.denominator).bit_length() > MAX_BITS else x
 
 
 def standard(x: Number) -> Fraction | Box:

@@ -25,9 +25,10 @@ from bregkit.symbolic.veto.evaluator import (
     key_of,
     shown,
 )
+from bregkit.symbolic.veto.readings import misreading
 from bregkit.symbolic.veto.sampling import Range, linear_root
 
-WORK, SAMPLES = 20_000, 150
+WORK, SAMPLES, READINGS = 20_000, 150, 40
 _LENGTH = sp.Symbol("n′")  # of the arrays, in a claim that has no sum
 _SIGNS = {"negative": -1, "zero": 0, "positive": 1}
 
@@ -84,10 +85,11 @@ class ClaimVeto:
     """Each answer is an objection in words, or None."""
 
     def __init__(
-        self, claim: Any, domain: Any, given: Any, seed: int = 0, work: int = WORK
+        self, claim: Any, domain: Any, given: Any, read: Any = None, seed: int = 0, work: int = WORK
     ) -> None:
+        self.read = read  # the checker's claim
         self.claims, self.given = _relations(claim), _relations(given)
-        self.rng, self.evaluator = Random(seed), Evaluator(work, key_of)
+        self.rng, self.evaluator, self.work = Random(seed), Evaluator(work, key_of), work
         everything = sp.Tuple(*self.claims, *self.given, *(domain or ()), sympify=False)
         nodes = list(sp.preorder_traversal(everything))
         self.arrays = {key_of(node) for node in nodes if isinstance(node, sp.IndexedBase)}
@@ -181,11 +183,30 @@ class ClaimVeto:
     # Samples, against a proof.
 
     def of_proof(self) -> str | None:
+        return self._sampled(self._failure, SAMPLES) or self.of_reading()
+
+    def of_reading(self) -> str | None:
+        def test(point: Point) -> str | None:
+            return misreading(self.read, self.claims, point, self.evaluator)
+
+        return self._sampled(test, READINGS) if self.read else None
+
+    def _failure(self, point: Point) -> str | None:
+        for claim in self.claims:
+            try:
+                if not self.evaluator.holds(claim, point):
+                    return f"{claim} fails"
+            except NotReal:
+                return f"{claim} is not real"
+        return None
+
+    def _sampled(self, test: Callable[[Point], str | None], count: int) -> str | None:
+        self.evaluator.work = self.work
         with suppress(OutOfWork, RecursionError):
             may_vanish, strays = self._may_vanish(), self._strays()
-            for _ in range(SAMPLES):
+            for _ in range(count):
                 with suppress(ArithmeticError):
-                    if objection := self._try(may_vanish, strays):
+                    if objection := self._try(test, may_vanish, strays):
                         return objection
         return None
 
@@ -226,14 +247,16 @@ class ClaimVeto:
                 break
         return value
 
-    def _try(self, may_vanish: set[Key], strays: set[Key]) -> str | None:
+    def _try(
+        self, test: Callable[[Point], str | None], may_vanish: set[Key], strays: set[Key]
+    ) -> str | None:
         rng, values, reads = self.rng, Point(), list[Key]()
         for size in self.sizes:
             values[size] = Fraction(rng.choice([0, 0] * (size in may_vanish) + [1, 1, 2, 2, 3, 4]))
 
         def entry(key: Key) -> Number:
             if key not in values:
-                if not isinstance(key, tuple) and key not in self.numbers:
+                if _owner(key) not in (self.arrays if isinstance(key, tuple) else self.numbers):
                     raise NoValue
                 values[key] = ZERO  # for now, in case its range mentions it
                 values[key] = self._draw(key, point)
@@ -257,13 +280,9 @@ class ClaimVeto:
                 self._solve(relation, at, values, reads)
         if not all(self.evaluator.holds(relation, at) for relation, at in hypotheses):
             return None
-        for claim in self.claims:
-            try:
-                fault = "" if self.evaluator.holds(claim, point) else "fails"
-            except NotReal:
-                fault = "is not real"
-            if fault and all(self._allows(k, v, point, surely=True) for k, v in [*values.items()]):
-                return f"{claim} {fault} at {shown(values)}"
+        fault = test(point)
+        if fault and all(self._allows(k, v, point, surely=True) for k, v in [*values.items()]):
+            return f"{fault} at {shown(values)}"
         return None
 
     def _solve(self, equation: Expr, point: Point, values: Point, reads: list[Key]) -> None:
@@ -318,4 +337,4 @@ class ClaimVeto:
                     is_out = key in self.declared and value not in self._span(key, point)
                     if is_out or not self._allows(key, value, point, surely=False):
                         return f"the witness has {shown({key: value})}, outside its range"
-        return None
+        return self.of_reading()

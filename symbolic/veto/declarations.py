@@ -10,8 +10,8 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.veto import samples, sampling, witnesses
-from bregkit.symbolic.veto.evaluator import Evaluator, OutOfWork, Point
+from bregkit.symbolic.veto import integrals, samples, sampling, witnesses
+from bregkit.symbolic.veto.evaluator import Evaluator, Expr, OutOfWork, Point
 from bregkit.symbolic.veto.spaces import Disagreement, Space, spaces
 from bregkit.symbolic.veto.typed import Typed
 
@@ -42,7 +42,27 @@ class Veto:
         return self._sampled("reading", partial(samples.same_function, problem=self.problem))
 
     def of_proof(self, law: str) -> str | None:
-        return (self._sampled(law, TESTS[law]) if law in TESTS else None) or self.of_reading()
+        return self._of_law(law) or self.of_reading()
+
+    def of_integral(self, finite: Expr, dimension: str) -> str | None:
+        """`finite` says in which dimensions, and for which parameters, |k| has an integral."""
+        test = partial(integrals.finite_where, finite=finite, dimension=dimension)
+        return self._sampled(f"finite where {finite}", test)
+
+    def _of_law(self, law: str) -> str | None:
+        if law not in TESTS:
+            return None
+        if self._is_scalar:  # its properness is its convexity
+            law = law.replace("properness", "convexity")
+        # The strict test draws the same samples, so where it is silent one run serves both.
+        if (strict := f"strict_{law}") in TESTS and not self._sampled(strict, TESTS[strict]):
+            return None
+        return self._sampled(law, TESTS[law])
+
+    @property
+    def _is_scalar(self) -> bool:
+        [first, *others] = self.typed.domain or [None]
+        return self.typed.role == "potential" and isinstance(first, sp.Symbol) and not others
 
     def of_refutation(self, law: str, evidence: Mapping[str, Any]) -> str | None:
         """A witness that the typed input confirms stands, however the input was read."""

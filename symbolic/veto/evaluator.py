@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -35,8 +35,10 @@ Key: TypeAlias = Hashable
 Point: TypeAlias = dict[Key, Number]
 
 MAX_TERMS, MAX_ORDER = 1024, 3
-_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
+SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _CONSTANTS = {sp.pi: PI, sp.E: exp(ONE)}
+_COMMON = {sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log}  # looked for first, for speed
+_NAMED = (sp.Symbol, sp.Idx, sp.Indexed)
 _SLOW = ("erf", "erfc", "gamma", "loggamma", "LambertW")
 
 
@@ -53,6 +55,21 @@ def key_of(symbol: Expr) -> Key:
 def name_of(symbol: Expr) -> str:
     label = symbol.label if isinstance(symbol, sp.Idx | sp.IndexedBase) else symbol
     return str(getattr(label, "name", label))
+
+
+def looked_up(key: Key, point: Point) -> Number:
+    try:
+        return point[key]
+    except KeyError:
+        raise NoValue from None
+
+
+def between(first: Number, last: Number) -> range:
+    lo, hi = whole(first), whole(last)
+    # SymPy gives a sum from a to a - 2 a value of its own, which few would mean.
+    if not -1 <= hi - lo < MAX_TERMS:
+        raise NoValue
+    return range(lo, hi + 1)
 
 
 def shown(point: Point) -> str:
@@ -103,13 +120,12 @@ class Evaluator:
         self.spend(1)
         if expr.is_Rational:
             return Fraction(int(expr.p), int(expr.q))
+        if type(expr) in _COMMON:
+            return shortened(self._apply(expr, [self.value(arg, point) for arg in expr.args]))
         if expr.is_Float:
             return _float(expr)
-        if isinstance(expr, sp.Symbol | sp.Idx | sp.Indexed):
-            try:
-                return point[self.key(expr, point)]
-            except KeyError:
-                raise NoValue from None
+        if isinstance(expr, _NAMED):
+            return looked_up(self.key(expr, point), point)
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
         if matrices.is_matrix_node(expr):
@@ -161,11 +177,7 @@ class Evaluator:
         return key if (key := key_of(expr)) in point else self._free_key(expr)
 
     def span(self, first: Expr, last: Expr, point: Point) -> range:
-        lo, hi = self.index(first, point), self.index(last, point)
-        # SymPy gives a sum from a to a - 2 a value of its own, which few would mean.
-        if not -1 <= hi - lo < MAX_TERMS:
-            raise NoValue
-        return range(lo, hi + 1)
+        return between(self.value(first, point), self.value(last, point))
 
     def _repeated(self, expr: Expr, limits: Any, point: Point) -> Number:
         if not limits:
@@ -179,16 +191,18 @@ class Evaluator:
         return total
 
     def _derivative(self, expr: Expr, variables: Any, point: Point) -> Number:
-        """From the right and from the left, which must agree."""
         if not variables:
             return self.value(expr, point)
         *inner, by = variables
-        key, at, level = self.key(by, point), self.value(by, point), self._level
-        slopes = []
+        return self.slope(partial(self._derivative, expr, inner), self.key(by, point), point)
+
+    def slope(self, f: Callable[[Point], Number], key: Key, point: Point) -> Number:
+        """From the right and from the left, which must agree."""
+        at, level, slopes = looked_up(key, point), self._level, []
         self._level += 1
         try:
             for side in ONE, -ONE:
-                moved = self._derivative(expr, inner, point | {key: Dual(at, side, level)})
+                moved = f(point | {key: Dual(at, side, level)})
                 moves = isinstance(moved, Dual) and moved.level == level
                 slopes.append(moved.slope * side if isinstance(moved, Dual) and moves else ZERO)
         finally:
@@ -210,9 +224,9 @@ class Evaluator:
         if condition.is_Relational:
             left, right = sides = condition.args
             if sides in point:
-                return sign(point[sides]) in _SIGNS[condition.rel_op]
+                return sign(point[sides]) in SIGNS[condition.rel_op]
             gap = self.value(left, point) - self.value(right, point)
-            return sign(gap) in _SIGNS[condition.rel_op]
+            return sign(gap) in SIGNS[condition.rel_op]
         if isinstance(condition, sp.Not):
             return not self.holds(condition.args[0], point)
         if isinstance(condition, sp.ITE):

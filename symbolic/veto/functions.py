@@ -6,10 +6,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import mpmath
+from mpmath import libmp
 
 from bregkit.symbolic.veto.arithmetic import (
     HALF,
@@ -32,7 +33,8 @@ from bregkit.symbolic.veto.arithmetic import (
 _MP = mpmath.MPContext()  # so that the caller's precision neither matters nor changes
 _MP.prec = PRECISION
 _ERROR = _MP.ldexp(1, 32 - PRECISION)  # far more than mpmath's own
-PI = Box((mpmath.libmp.mpf_pi(PRECISION, "f"), mpmath.libmp.mpf_pi(PRECISION, "c")))
+_TINY = libmp.from_man_exp(1, -(10**9))  # more than exp is beyond its reach on the left
+PI = Box((libmp.mpf_pi(PRECISION, "f"), libmp.mpf_pi(PRECISION, "c")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,23 +54,35 @@ class Function:
             return Dual(self(x.value), self.derivative(x.value) * x.slope, x.level)
         if isinstance(x, Fraction) and x.denominator == 1 and x.numerator in self.exact:
             return Fraction(self.exact[x.numerator])
-        if self.lo is not None and sign(x - self.lo) < 0:
+        if self.lo is not None and sign(x - self.lo if self.lo else x) < 0:
             raise NotReal
         if self.hi is not None and sign(x - self.hi) > 0:
             raise NotReal
-        lo, hi = map(_MP.make_mpf, boxed(x).ends)
-        if max(-lo, hi) > self.reach or (self.turns and hi - lo > 0.01):
-            raise NoValue
-        try:
-            values = [self.compute(end) for end in {lo, hi}]
-        except (ValueError, _MP.NoConvergence):  # as at a pole
-            raise NoValue from None
-        if not all(isinstance(v, _MP.mpf) and _MP.isfinite(v) for v in values):
-            raise NoValue
-        # Near a zero of the function mpmath's error may be absolute, and exp has no zero.
-        size = max(map(abs, values)) + (self is not exp)
-        error = size * _ERROR + (hi - lo) * self.turns
-        return Box(((min(values) - error)._mpf_, (max(values) + error)._mpf_))
+        return _image(self, boxed(x).ends)
+
+
+@lru_cache(maxsize=4096)  # the tests of one declaration share most of their points
+def _image(function: Function, ends: tuple[Any, Any]) -> Box:
+    lo, hi = map(_MP.make_mpf, ends)
+    size = max(-libmp.to_float(ends[0]), libmp.to_float(ends[1]))
+    if size > function.reach:
+        if function is exp and hi < -exp.reach:
+            return Box((libmp.fzero, _TINY))
+        raise NoValue
+    if function.turns and hi - lo > 0.01:
+        raise NoValue
+    try:
+        values = [function.compute(end) for end in ([lo] if ends[0] == ends[1] else [lo, hi])]
+    except (ValueError, _MP.NoConvergence):  # as at a pole
+        raise NoValue from None
+    if not all(isinstance(v, _MP.mpf) and _MP.isnormal(v or 1) for v in values):
+        raise NoValue
+    least, most = min(values), max(values)
+    # Near a zero of the function mpmath's error may be absolute, and exp has no zero.
+    error = (most if function is exp else max(-least, most) + _MP.one) * _ERROR
+    if function.turns:
+        error += hi - lo
+    return Box(((least - error)._mpf_, (most + error)._mpf_))
 
 
 def power(base: Number, exponent: Number) -> Number:

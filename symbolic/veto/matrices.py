@@ -1,19 +1,22 @@
 """The matrix nodes of a formula.
 
 A point gives each square matrix by its eigenvalues, and each vector by its coordinates along the
-same eigenvectors. Those are the columns of one reflection, so that no matrix is diagonal.
+same eigenvectors. Those are the columns of one reflection, so that no matrix is diagonal. In that
+basis a matrix may also have the entry (0, 1), so that two of them need not commute.
 """
 
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
+from operator import add, mul
+from random import Random
 from typing import TYPE_CHECKING
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from bregkit.symbolic.veto.arithmetic import ONE, ZERO, NoValue, Number, has_sign
+from bregkit.symbolic.veto.arithmetic import HALF, ONE, ZERO, NoValue, Number, has_sign
 
 if TYPE_CHECKING:
     from bregkit.symbolic.veto.evaluator import Evaluator, Expr, Point
@@ -24,6 +27,20 @@ MAX_ORDER = 6
 
 def is_matrix_node(expr: Expr) -> bool:
     return isinstance(expr, sp.MatrixExpr | sp.Trace | sp.Determinant | MatrixElement)
+
+
+def turned(point: Point, squares: list[str], rng: Random) -> Point:
+    """With the first two eigenvectors of each matrix rotated, by an angle of its own."""
+    point = dict(point)
+    for name in squares:
+        if (name, (1,)) in point:
+            t = Fraction(rng.randint(-4, 4), 5)  # the tangent of half the angle
+            cos, sin = (1 - t * t) / (1 + t * t), 2 * t / (1 + t * t)
+            gap = point[name, (0,)] - point[name, (1,)]
+            point[name, (0,)] -= gap * sin * sin
+            point[name, (1,)] += gap * sin * sin
+            point[name, (0, 1)] = gap * sin * cos
+    return point
 
 
 def scalar(expr: Expr, point: Point, evaluator: Evaluator) -> Number:
@@ -53,7 +70,7 @@ def _matrix(expr: Expr, point: Point, evaluator: Evaluator) -> Matrix:
         values = _coordinates(expr, height, point)
         if width == 1:
             return _product(_reflection(height), [[value] for value in values])
-        return _with_eigenvalues(values)
+        return _in_basis(point.get((expr.name, (0, 1)), ZERO), *values)
     if isinstance(expr, sp.Identity):
         return _diagonal([ONE] * height)
     if isinstance(expr, sp.Transpose):
@@ -70,11 +87,24 @@ def _matrix(expr: Expr, point: Point, evaluator: Evaluator) -> Matrix:
         base, k = _matrix(expr.base, point, evaluator), evaluator.index(expr.exp, point)
         evaluator.spend(2 * abs(k) * height**3)
         factor = base if k >= 0 else _eliminate(base)[1]
-        return reduce(_product, [factor] * abs(k), _diagonal([ONE] * height))
+        return reduce(_product, [factor] * abs(k)) if k else _diagonal([ONE] * height)
     if type(expr).__name__ == "MatrixFunction" and isinstance(expr.args[1], sp.MatrixSymbol):
         [x], formula = expr.args[0].variables, expr.args[0].expr
         key, values = evaluator.key(x, point), _coordinates(expr.args[1], height, point)
-        return _with_eigenvalues([evaluator.value(formula, point | {key: v}) for v in values])
+
+        def f(value: Number) -> Number:
+            return evaluator.value(formula, point | {key: value})
+
+        if (corner := point.get((expr.args[1].name, (0, 1)), ZERO)) == 0:
+            return _in_basis(ZERO, *map(f, values))
+        # On the block of order 2, f acts as the line through its values at the two eigenvalues.
+        u, v, *rest = values
+        gap = evaluator.power((u - v) * (u - v) + 4 * corner * corner, HALF)
+        least = (u + v - gap) * HALF
+        at_least = f(least)
+        slope = (f(least + gap) - at_least) / gap
+        block = (at_least + slope * (entry - least) for entry in (u, v))
+        return _in_basis(slope * corner, *block, *map(f, rest))
     raise NoValue
 
 
@@ -97,17 +127,22 @@ def _reflection(order: int) -> Matrix:
     return [[(i == j) - Fraction(2 * i * j, square) for j in normal] for i in normal]
 
 
-def _with_eigenvalues(values: list[Number]) -> Matrix:
-    vectors = _reflection(len(values))
-    return _product(_product(vectors, _diagonal(values)), vectors)
+@lru_cache(maxsize=256)  # a formula may use one matrix several times
+def _in_basis(corner: Number, *diagonal: Number) -> Matrix:
+    """The symmetric matrix that has this entry (0, 1) and this diagonal in the reflected basis."""
+    vectors = _reflection(len(diagonal))
+
+    def entry(u: list[Number], v: list[Number]) -> Number:
+        total = reduce(add, (a * b * x for a, b, x in zip(u, v, diagonal, strict=True)))
+        return total if corner == 0 else total + (u[0] * v[1] + u[1] * v[0]) * corner
+
+    lower = [[entry(u, v) for v in vectors[: i + 1]] for i, u in enumerate(vectors)]
+    return [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
 
 
 def _product(left: Matrix, right: Matrix) -> Matrix:
     columns = list(zip(*right, strict=True))
-    return [
-        [sum((a * b for a, b in zip(row, column, strict=True)), ZERO) for column in columns]
-        for row in left
-    ]
+    return [[reduce(add, map(mul, row, column)) for column in columns] for row in left]
 
 
 def _eliminate(matrix: Matrix) -> tuple[Number, Matrix]:

@@ -8,8 +8,17 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from bregkit.symbolic.veto.arithmetic import ONE, ZERO, NoValue, Number, shortened, sign
-from bregkit.symbolic.veto.evaluator import Evaluator, Point
+from bregkit.symbolic.veto.arithmetic import (
+    HALF,
+    ONE,
+    ZERO,
+    NoValue,
+    Number,
+    shortened,
+    sign,
+    whole,
+)
+from bregkit.symbolic.veto.evaluator import Evaluator, Key, Point, between, looked_up
 from bregkit.symbolic.veto.functions import LAMBERT, PI, polygamma
 from bregkit.symbolic.veto.sampling import Range
 from bregkit.symbolic.veto.spaces import Space, Vector
@@ -19,8 +28,12 @@ def term_value(term: Any, point: Point, evaluator: Evaluator) -> Number:
     evaluator.spend(1)
     if term.value is not None:
         return shortened(Fraction(term.value))
-    if term.op == "variable" and term.name in point:
-        return point[term.name]
+    if term.op == "variable":
+        return looked_up(term.name, point)
+    if term.op in ("index", "sum", "d") or term.op.endswith("[]"):
+        return _of_sums(term, point, evaluator)
+    if term.op.startswith("("):  # brackets
+        return term_value(term.args[0], point, evaluator)
     if term.op == "pi":
         return PI
     if term.op == "where":
@@ -35,15 +48,48 @@ def term_value(term: Any, point: Point, evaluator: Evaluator) -> Number:
         return shortened(total)
     if term.op == "pow":
         return evaluator.power(*args)
+    if term.op == "delta":
+        return Fraction(whole(args[0]) == whole(args[1]))
     if len(args) != 1:
         raise NoValue
+    if term.op == "sqrt":
+        return evaluator.power(args[0], HALF)
     if term.op.startswith("polygamma"):
         evaluator.spend(500)
         return polygamma(int(term.op.removeprefix("polygamma")))(args[0])
     if term.op.startswith("lambertw"):
         evaluator.spend(60)
         return LAMBERT[0 if term.op == "lambertw" else -1](args[0])
-    return evaluator.call(term.op, args[0])
+    return evaluator.call("Abs" if term.op == "abs" else term.op, args[0])
+
+
+def index_name(index: Any) -> str:
+    return str(index.args[0].op[1:])
+
+
+def index_span(index: Any, point: Point, evaluator: Evaluator) -> range:
+    return between(*(term_value(end, point, evaluator) for end in index.args[1:]))
+
+
+def _of_sums(term: Any, point: Point, evaluator: Evaluator) -> Number:
+    """An index, an entry of an array, a sum or a derivative, which only claims have."""
+
+    def key(unknown: Any) -> Key:
+        if unknown.op == "variable":
+            return str(unknown.name)
+        if unknown.op == "index":  # a bound one has a value of its own
+            return unknown if unknown in point else index_name(unknown)
+        return unknown.op[:-2], tuple(whole(term_value(i, point, evaluator)) for i in unknown.args)
+
+    if term.op == "sum":
+        index, body = term.args
+        each = (point | {index: Fraction(k)} for k in index_span(index, point, evaluator))
+        return shortened(sum((term_value(body, at, evaluator) for at in each), ZERO))
+    if term.op == "d":
+        return evaluator.slope(
+            lambda at: term_value(term.args[0], at, evaluator), key(term.args[1]), point
+        )
+    return looked_up(key(term), point)
 
 
 class Problem:

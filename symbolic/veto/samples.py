@@ -6,23 +6,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from random import Random
 from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.veto import sampling
+from bregkit.symbolic.veto import matrices, sampling
 from bregkit.symbolic.veto.arithmetic import (
     HALF,
     ZERO,
     NoBranch,
     NotReal,
+    NoValue,
     Number,
     has_sign,
     text,
 )
-from bregkit.symbolic.veto.evaluator import Point, name_of, shown
+from bregkit.symbolic.veto.evaluator import Expr, Point, name_of, shown
 from bregkit.symbolic.veto.problems import Problem
 from bregkit.symbolic.veto.sampling import Range
 from bregkit.symbolic.veto.spaces import Disagreement, Space, Vector
@@ -56,7 +58,7 @@ def _grid(space: Space, setting: Point, rng: Random) -> list[Fraction]:
     extent = Range.of(interval, space.evaluator, setting)
     knots = sampling.knots(space.typed.formula, key, extent, setting, space.evaluator)
     drawn = [extent.inside(rng) for _ in _draws(setting)]
-    return sorted({*extent.landmarks(), *knots, *drawn})
+    return sorted({*sampling.landmarks(extent), *knots, *drawn})
 
 
 def _points(space: Space, setting: Point, rng: Random) -> Iterator[Vector]:
@@ -72,9 +74,9 @@ def _points(space: Space, setting: Point, rng: Random) -> Iterator[Vector]:
 
 def same_function(space: Space, setting: Point, rng: Random, problem: Any) -> None:
     """The checker's problem has the typed values, on no less than the typed ranges."""
-    read = Problem(problem, space)
+    read, banned = Problem(problem, space), _banned_signs(space.typed.formula)
     for x in _points(space, setting, rng):
-        _assumptions(space, space.point(x, setting))
+        _assumptions(banned, space.point(x, setting))
         at = written(x) + given(setting)
         if read.misses(x, setting):
             raise Disagreement(f"its ranges were read as leaving out {at}")
@@ -92,16 +94,21 @@ def _compare(typed: Number, read: Number, at: str) -> None:
         raise Disagreement(f"it gives {text(typed)} at {at}, but was read as giving {text(read)}")
 
 
-def _assumptions(space: Space, point: Point) -> None:
+def _banned_signs(formula: Expr) -> list[tuple[str, str, int]]:
+    """By name, the signs that a symbol is assumed not to have."""
+    return sorted(
+        (name_of(symbol.base if isinstance(symbol, sp.Indexed) else symbol), word, side)
+        for symbol in formula.atoms(sp.Symbol, sp.Indexed)
+        for word, side in (("negative", -1), ("positive", 1))
+        if getattr(symbol, f"is_{word}") is False
+    )
+
+
+def _assumptions(banned: list[tuple[str, str, int]], point: Point) -> None:
     """Where a symbol has a sign that it was assumed not to have, SymPy may have changed F."""
-    for symbol in sorted(space.typed.formula.atoms(sp.Symbol, sp.Indexed), key=str):
-        name = name_of(symbol.base if isinstance(symbol, sp.Indexed) else symbol)
-        for key, value in point.items():
-            if name != (key[0] if isinstance(key, tuple) else key):
-                continue
-            for word, side in ("negative", -1), ("positive", 1):
-                if getattr(symbol, f"is_{word}") is False and has_sign(value, side):
-                    raise Disagreement(f"{name} is assumed not to be {word}, yet it may be")
+    for (name, word, side), (key, value) in product(banned, point.items()):
+        if name == (key[0] if isinstance(key, tuple) else key) and has_sign(value, side):
+            raise Disagreement(f"{name} is assumed not to be {word}, yet it may be")
 
 
 def defined(space: Space, setting: Point, rng: Random) -> None:
@@ -153,18 +160,40 @@ def _chords(
 
 
 def convex(space: Space, setting: Point, rng: Random, strict: bool, simplex: bool = False) -> None:
-    for p, q, t in _chords(space, setting, rng, simplex or space.is_rule):
-        between = [u + (v - u) * t for u, v in zip(p, q, strict=True)]
+    @cache  # chords of a grid share their ends
+    def value(*x: Number) -> Number:
+        if not space.is_interior(x, setting):
+            raise NoValue
+        return space.value(x, setting)
+
+    for number, (p, q, t) in enumerate(_chords(space, setting, rng, simplex or space.is_rule)):
         with suppress(ArithmeticError):
-            if not all(space.is_interior(x, setting) for x in (p, q, between)):
-                continue
-            chord = space.value(p, setting) * (1 - t) + space.value(q, setting) * t
-            excess = space.value(between, setting) - chord
+            if space.squares and number % 2:
+                excess, where = _turned_chord(space, setting, rng, p, q)
+            else:
+                between = [u + (v - u) * t for u, v in zip(p, q, strict=True)]
+                excess = value(*between) - value(*p) * (1 - t) - value(*q) * t
+                where = ""
             if has_sign(excess, 1) or (strict and has_sign(excess, 0)):
-                raise Disagreement(
-                    f"at {written(between)}, F lies {'on' if excess == 0 else 'above'} its chord "
-                    f"from {written(p)} to {written(q)}{given(setting)}"
-                )
+                where = where or f"from {written(p)} to {written(q)}{given(setting)}"
+                raise Disagreement(f"F lies {'on' if excess == 0 else 'above'} its chord {where}")
+
+
+def _turned_chord(
+    space: Space, setting: Point, rng: Random, p: Vector, q: Vector
+) -> tuple[Number, str]:
+    """How far F is above the middle of a chord whose matrices do not commute, and its ends."""
+    if not (space.is_interior(p, setting) and space.is_interior(q, setting)):
+        raise NoValue
+    setting = matrices.turned(setting, space.squares, rng)
+    first, last = (
+        matrices.turned(space.point(x, {}), space.squares, rng) | setting for x in (p, q)
+    )
+    middle = {key: (value + last[key]) * HALF for key, value in first.items()}
+    if first == last:
+        raise NoValue
+    u, v, w = (space.evaluator.value(space.typed.formula, at) for at in (first, middle, last))
+    return v - (u + w) * HALF, f"from ({shown(first)}) to ({shown(last)}), in a rotated basis"
 
 
 def proper(space: Space, setting: Point, rng: Random, strict: bool) -> None:

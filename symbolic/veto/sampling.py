@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise, product
 from math import prod
 from random import Random
@@ -41,7 +42,7 @@ class Range(NamedTuple):
     @classmethod
     def of(cls, interval: Any, evaluator: Evaluator, point: Point) -> Range:
         ends = interval.start, interval.end
-        lo, hi = (None if end in (sp.oo, -sp.oo) else evaluator.value(end, point) for end in ends)
+        lo, hi = (None if end.is_infinite else evaluator.value(end, point) for end in ends)
         return cls(lo, hi, bool(interval.left_open), bool(interval.right_open))
 
     @property
@@ -71,26 +72,30 @@ class Range(NamedTuple):
         """A point inside it, which rises with a share between 0 and 1."""
         lo = None if self.lo is None else bounds(self.lo)[1]
         hi = None if self.hi is None else bounds(self.hi)[0]
-        odds = share / (1 - share)
+        if lo is not None and hi is not None:
+            if lo >= hi:
+                raise NoValue
+            return lo + (hi - lo) * share
+        odds = Fraction(share.numerator, share.denominator - share.numerator)
         if lo is None:
             return odds - 1 / odds if hi is None else hi - 1 / odds
-        if hi is not None and lo >= hi:
-            raise NoValue
-        return lo + odds if hi is None else lo + (hi - lo) * share
-
-    def landmarks(self) -> list[Fraction]:
-        """The middle, a point near each end, and the simple numbers inside."""
-        simple = [x for x in _SIMPLE if self.interior.holds(x)]
-        return list(dict.fromkeys([self.at(HALF), *simple, self.at(_NEAR), self.at(1 - _NEAR)]))
+        return lo + odds
 
     def inside(self, rng: Random) -> Fraction:
         if rng.random() < 0.3:
-            return rng.choice(self.landmarks())
+            return rng.choice(landmarks(self))
         return self.at(Fraction(rng.randint(1, 96), 97))
 
     def draw(self, rng: Random) -> Number:
         ends = self.closed_ends
         return rng.choice(ends) if ends and rng.random() < 0.3 else self.inside(rng)
+
+
+@lru_cache(maxsize=256)
+def landmarks(extent: Range) -> tuple[Fraction, ...]:
+    """The middle, a point near each end, and the simple numbers inside."""
+    simple = [x for x in _SIMPLE if extent.interior.holds(x)]
+    return tuple(dict.fromkeys([extent.at(HALF), *simple, extent.at(_NEAR), extent.at(1 - _NEAR)]))
 
 
 def linear_root(f: Callable[[Fraction], Number], a: Fraction, b: Fraction) -> Fraction:
@@ -144,7 +149,7 @@ def _roots(formula: Expr, key: Key, extent: Range, evaluator: Evaluator) -> Iter
         if {*map(name_of, symbols)} != {key} or not all(s.is_polynomial() for s in sides):
             continue
         gap = _gap(sides, key, {}, evaluator)
-        for lo, hi in pairwise(sorted(extent.landmarks())):
+        for lo, hi in pairwise(sorted(landmarks(extent))):
             with suppress(ArithmeticError):
                 if (first := sign(gap(lo))) * sign(gap(hi)) < 0:
                     for _ in range(40):
@@ -176,7 +181,7 @@ def settings(
         for root in _roots(formula, key, extent, evaluator):
             yield drawn() | root
     for key, extent in extents.items():
-        for value in extent.landmarks():
+        for value in landmarks(extent):
             yield drawn() | {key: value}
     for _ in range(4 * len(extents)):
         yield {key: extent.draw(rng) for key, extent in extents.items()}

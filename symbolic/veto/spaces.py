@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from random import Random
 from typing import Any
@@ -38,6 +39,14 @@ class Space:
     @property
     def is_rule(self) -> bool:
         return self.typed.role in ("score", "cross-entropy")
+
+    @cached_property
+    def squares(self) -> list[str]:
+        """The names of the square matrices."""
+        symbols = (
+            s for s in (*self.typed.domain, *self.typed.params) if isinstance(s, sp.MatrixSymbol)
+        )
+        return [s.name for s in symbols if s.shape[0] == s.shape[1]]
 
     def point(self, x: Vector, setting: Point) -> Point:
         return self.sizes | setting | dict(zip(self.variables, x, strict=True))

@@ -18,12 +18,12 @@ def test_no_sample_contradicts_a_verdict(kind):
         outcome, fault = fuzz.judge(source, number)
         assert fault is None, source
         outcomes[outcome] += 1
-    assert outcomes["decided"] >= COUNT // 3
+    assert outcomes["proved"] + outcomes["refuted"] >= COUNT // 3
 
 
 def test_a_faulty_reader_is_found(monkeypatch):
     source = "bk.Potential('f', x**3, domain={x: Reals})"
-    assert fuzz.judge(source) == ("decided", None)
+    assert fuzz.judge(source) == ("refuted", None)
     read = validate.expression
     monkeypatch.setattr(validate, "expression", lambda given, *rest: read(given**2, *rest))
     assert fuzz.judge(source)[0] == "contradicted"

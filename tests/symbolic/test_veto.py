@@ -8,11 +8,16 @@ import mpmath
 import pytest
 import sympy as sp
 from sympy import Eq, Interval, Piecewise, Sum, exp, log, oo, sqrt
+from typer.testing import CliRunner
 
 import bregkit as bk
+from bregkit.cli import app
 from bregkit.symbolic.checker.readers import claims as reading
+from bregkit.symbolic.checker.readers import validate
+from bregkit.symbolic.checker.readers.matrix_language import MatrixFunction
+from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.sums import stated
-from bregkit.symbolic.veto import arithmetic, functions
+from bregkit.symbolic.veto import arithmetic, functions, matrices
 from bregkit.symbolic.veto.claims import ClaimVeto
 from bregkit.symbolic.veto.declarations import Veto
 from bregkit.symbolic.veto.evaluator import Evaluator
@@ -91,6 +96,7 @@ def retyped(declared, **typed):
 
 
 SIGNED = sp.IndexedBase(sp.Symbol("p"), positive=True)
+SQUARES = Sum(P[j] ** 2, J)
 BRIER = 2 * Q[i] - Sum(Q[j] ** 2, J)
 MISREAD = {
     "an array taken for a number": (
@@ -252,6 +258,66 @@ def test_true_verdicts_stand(declare):
     assert bk.prove(declare(), ["strict_convexity"])["strict_convexity"].status == "proved"
 
 
+def test_a_spectral_potential_is_compared_with_the_typed_formula(monkeypatch):
+    read = validate.expression
+    monkeypatch.setattr(validate, "expression", lambda f, *rest: read(f.subs(x**3, x**4), *rest))
+    verdict = bk.prove(bk.Potential.spectral("f", x**3, domain={x: sp.Reals}), ["convexity"])
+    assert verdict["convexity"].status == "unknown" and "as typed" in verdict["convexity"].reason
+
+
+def test_narrower_ranges_are_vetoed_too():
+    def declare():
+        return potential(a * x**2, a=Interval(-1, 1))
+
+    assert bk.prove(declare(), ["convexity"])["convexity"].holds_for == {a: UNIT}
+    # It agrees at the witness, where a < 0.
+    misread = retyped(declare(), formula=-abs(a) * x**2)
+    verdict = bk.prove(misread, ["convexity"])["convexity"]
+    assert verdict.status == "refuted" and verdict.holds_for is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "right", "wrong"),
+    [
+        (1 / (1 + r**2), "d < 2", ["d <= 2", "d < 1"]),
+        ((1 + r) ** (-4 * a), "d < 4*a", ["d <= 4*a", "d < 3*a", "S.true"]),
+        (exp(-r) / r ** (2 * a), "d > 2*a", ["d >= 2*a", "d > 2"]),
+        (exp(-(r**a)), "S.true", ["d < 5", "S.false"]),
+        (sp.Max(0, 1 - r) / r, "d > 1", ["S.true"]),
+    ],
+    ids=str,
+)
+def test_the_dimensions_of_an_integral_are_sampled(formula, right, wrong):
+    declared = kernel(formula, {a: Interval.Lopen(0, 1)} if formula.has(a) else None)
+    veto = Veto(declared.typed, declared.problem)
+    assert veto.of_integral(sp.sympify(right), "d") is None
+    assert all("in dimension" in veto.of_integral(sp.sympify(c), "d") for c in wrong)
+
+
+def test_wrong_dimensions_are_vetoed(monkeypatch):
+    monkeypatch.setattr("bregkit.symbolic.radial.mass.where_finite", lambda *_: sp.true)
+    verdict = bk.prove(kernel(1 / (1 + r**2)), ["normalization"])["normalization"]
+    assert verdict.status == "unknown" and "infinite in dimension 2" in verdict.reason
+
+
+def test_matrices_need_not_commute():
+    """With commuting A and B, this is a sum of squares."""
+    A, B = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("B", n, n)
+    params = {A: bk.PositiveDefinite, B: bk.PositiveDefinite}
+    declared = bk.Potential("f", sp.Trace(v.T * (A + B) * v), domain={v: sp.Reals}, params=params)
+    veto = Veto(declared.typed._replace(formula=sp.Trace(v.T * A * B * v)), None)
+    assert "rotated basis" in veto.of_proof("convexity")
+
+
+def test_a_function_of_a_turned_matrix():
+    cube = MatrixFunction(sp.Lambda(x, x**3), X)
+    point = {"n": Fraction(3)} | {("X", (i,)): Fraction(i * i + 1, 3) for i in range(3)}
+    point, evaluator = matrices.turned(point, ["X"], random.Random(0)), Evaluator(10**6)
+    assert point["X", (0, 1)]
+    assert evaluator.value(sp.Determinant(X), point) == Fraction(10, 27)
+    assert evaluator.value(sp.Trace((cube - X**3) ** 2), point) == 0
+
+
 def test_the_truth_is_not_guessed_where_a_weight_vanishes():
     loss = abs(a - b) * (q**2 - 2 * p * q)
     rule = bk.Potential.from_cross_entropy("f", loss, params={a: UNIT, b: UNIT})
@@ -295,7 +361,7 @@ def test_a_false_claim_is_contradicted(claim, domain, given):
     ids=str,
 )
 def test_a_true_claim_is_not(claim, domain, given):
-    assert not any(ClaimVeto(claim, domain, given, seed).of_proof() for seed in range(2))
+    assert not any(ClaimVeto(claim, domain, given, seed=seed).of_proof() for seed in range(2))
 
 
 @pytest.mark.parametrize(
@@ -305,6 +371,18 @@ def test_a_true_claim_is_not(claim, domain, given):
         ((Sum(P[j], J) >= 0, {P: UNIT}, []), (Sum(P[j], J) >= 0, {}, []), "witness"),
         ((x >= y, {}, [x >= y + 1]), (x >= y, {}, []), "does not satisfy"),
         ((x**2 >= -1, {}, []), (x**2 >= 1, {}, []), "holds at the witness"),
+        # Both are true, but the proof is of the wrong one.
+        ((x**2 >= -1, {}, []), (x**2 >= -2, {}, []), "read as differing"),
+        ((x**2 + 1 > 0, {}, []), (x**2 + 1 >= 0, {}, []), "other relations"),
+        ((x**2 >= 0, {}, []), (x**2 >= 0, {x: UNIT}, []), "further hypothesis"),
+        ((SQUARES >= 0, {}, []), (SQUARES >= 0, {}, [P[i] <= 1]), "further hypothesis"),
+        ((SQUARES >= 0, {}, []), (Sum(P[j] ** 2, (j, 1, n)) >= 0, {}, []), "read as differing"),
+        ((P[k] ** 2 >= 0, {k: (0, n)}, []), (P[k] ** 2 >= 0, {k: (1, n)}, []), "leaving out"),
+        (
+            (sp.Derivative(SQUARES, P[k]) >= 0, {P: UNIT}, []),
+            (sp.Derivative(2 * SQUARES, P[k]) >= 0, {P: UNIT}, []),
+            "read as differing",
+        ),
     ],
 )
 def test_a_misread_claim_is_unknown(monkeypatch, typed, read, why):
@@ -312,3 +390,25 @@ def test_a_misread_claim_is_unknown(monkeypatch, typed, read, why):
     verdict = bk.prove_claim(*typed)
     assert verdict.status == "unknown" and verdict.certificate is None
     assert "as typed" in verdict.reason and why in verdict.reason
+
+
+def test_verify_claim_refuses_what_the_typed_claim_contradicts(monkeypatch):
+    text = bk.prove_claim(x**2 > 0, {x: POSITIVE}).certificate
+    monkeypatch.setattr(stated, "read", lambda *_: reading.read(x**2 > 0, {x: POSITIVE}))
+    assert bk.verify_claim(text, x**2 > 0, {x: POSITIVE}).holds
+    with pytest.raises(Rejected, match="fails at x = 0"):
+        bk.verify_claim(text, x**2 > 0, {x: UNIT})
+
+
+def test_verify_refuses_what_the_typed_input_contradicts(tmp_path):
+    (tmp_path / "f.json").write_text(bk.prove(potential(x**2), ["convexity"]).certificate)
+    source = (
+        "import sympy as sp, bregkit as bk\n"
+        "x = sp.Symbol('x')\n"
+        "f = bk.Potential('f', x**2, domain={x: sp.Reals})\n"
+    )
+    misread = source + "f.typed = f.typed._replace(formula=-x**2)\n"
+    for name, text, code in ("right", source, 0), ("misread", misread, 1):
+        (file := tmp_path / f"{name}.py").write_text(text)
+        done = CliRunner().invoke(app, ["verify", str(file), str(tmp_path), "--law", "convexity"])
+        assert done.exit_code == code and ("disagrees" in done.output) == bool(code)
