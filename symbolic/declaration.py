@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy as sp
 
-from bregkit.symbolic import options
+from bregkit.symbolic import corners, options
 from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker.readers import ambiguity
 from bregkit.symbolic.checker.readers.kinds import Input
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.tables import laws_of
@@ -41,7 +42,17 @@ def derivation(path: str, doc: str | None = None) -> Any:
     return cached_property(derive)
 
 
+class _Search(ambiguity.Search):
+    def refuse_early(self, problem: Problem, what: str) -> None:
+        corners.refuse(problem, what)
+
+    def end_proof(self, problem: Problem, way: int) -> Evidence:
+        return late("search.ends").proof(problem, way)
+
+
 class Declaration(Input[Any]):
+    helper = _Search()
+
     kind: ClassVar[str]  # `codegen.kinds` finds its emitter by this
     searches: ClassVar[str]  # the module whose SEARCHES has those of its laws
     heading: ClassVar[str]  # the left side of the formula, such as F
@@ -55,9 +66,6 @@ class Declaration(Input[Any]):
     def _describe(self, expected: Iterable[str], description: str) -> None:
         self.expect_refuted = options.laws(expected, self.laws)
         self.description = options.description(description)
-
-    def _end_proof(self, problem: Problem, way: int) -> Evidence:
-        return late("search.ends").proof(problem, way)
 
     @property
     def laws(self) -> Mapping[str, Law]:

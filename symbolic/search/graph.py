@@ -25,8 +25,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.scalar.definedness import Fixed
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.search.forms import factored, multiplicands, size
 from bregkit.symbolic.search.goals import Budget, Goal, Plan, signed
 from bregkit.symbolic.search.layout import NoLayout, Stretch, layout

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
-from bregkit.symbolic.checker.arithmetic.calculus import can_jump, resolve
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump, guards, resolve
 from bregkit.symbolic.checker.arithmetic.cells import Cell, sign_at
 from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import (
@@ -25,12 +25,13 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.problems import Problem
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.checker.scalar.convexity import curvature, slope
-from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed, beside, meeting, sides
+from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, beside, meeting, sides
 from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
 from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
+from bregkit.symbolic.checker.scalar.orders import Singular, entangled, orders_left
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.search.analytic import lies_inside, zeros
@@ -42,6 +43,8 @@ from bregkit.symbolic.search.probe import observed
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.search.regions import Region, Tree
 from bregkit.symbolic.search.solve import solutions
+
+MAX_MOVING = 5  # symbols whose limits are taken in every order
 
 
 def limit_of(term: Term, to: Approach, prover: Prover) -> tuple[Term, Plan]:
@@ -100,7 +103,33 @@ def piece(problem: Problem, fixed: Fixed, s: Stretch, prover: Prover) -> tuple[A
     whole = problem.formula if s.is_tied else s.branch
     rest = substitute(whole, {n: v for n, v in fixed.items() if n not in s.limits})
     formula, fill = _fill(problem, rest, s.cell, {n: fixed[n] for n in s.limits}, prover)
-    return Arc(s.cell, formula), {**within.side, "limits": list(s.limits), "fill": fill}
+    plan = {**within.side, "limits": list(s.limits), "fill": fill}
+    if s.limits:
+        plan |= _orders(problem, Singular(whole, s.cell, fixed), [*s.limits], prover)
+    return Arc(s.cell, formula), plan
+
+
+def _orders(problem: Problem, point: Singular, first: list[str], prover: Prover) -> Plan:
+    """The limit in each other order, with as many of the inner symbols substituted as can be."""
+    term, cell, fixed = point.term(problem), point.cell, point.fixed
+    if len(names := entangled(term, fixed)) < 2:
+        return {}
+    if len(names) > MAX_MOVING:
+        raise Open(f"whether the order of the limits in {', '.join(names)} matters")
+    starts, plans = [first], []
+    for order in orders_left(names, starts):
+        for limits in (order[:k] for k in range(len(order) + 1)):
+            rest, near = substitute(term, {n: v for n, v in fixed.items() if n not in limits}), cell
+            for name in limits:
+                way = sides(problem, name, fixed[name])[0]
+                near = beside(near, name, fixed[name], way, WIDTH).cell
+            needs = guards(resolve(rest, near.sign_at_sample))
+            if all(near.sign_at_sample(guard) in wanted for guard, wanted in needs):
+                break
+        _, fill = _fill(problem, rest, cell, {n: fixed[n] for n in limits}, prover)
+        starts.append(limits)
+        plans.append({"limits": limits, "fill": fill})
+    return {"orders": plans}
 
 
 def _fill(
@@ -128,11 +157,14 @@ def _joint(
     if any(value in INFINITE for value, _ in found):
         raise Open(f"the formula seems to have a pole at {to_sympy(ways[0].end)}")
     plan = {"limits": [limit for _, limit in found]}
-    if not can_jump(problem.formula):
-        return plan
-    needs = Needs(ways[0].rest)
-    branch = choose(problem.formula, fixed | {ways[0].name: ways[0].end}, needs)
-    if branch in branches or UNDEFINED in subterms(branch):
+    needs, at, branch = Needs(ways[0].rest), fixed | {ways[0].name: ways[0].end}, problem.formula
+    if can_jump(branch):
+        branch = choose(branch, at, needs)
+    point = Singular(branch, needs.cell, at)
+    is_whole = not needs.cell.sign_at_sample(found[0][0] - found[1][0])
+    if is_whole and fixed and not point.is_plain(problem):
+        plan |= _orders(problem, point, [ways[0].name], prover)
+    if not can_jump(problem.formula) or branch in branches or UNDEFINED in subterms(branch):
         return plan | needs.side
     term = substitute(branch, fixed)
     options = [Needs(to.cell).analytic(term) for to in ways]

@@ -10,9 +10,9 @@ from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards, res
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range, sign_at
 from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, number, substitute
-from bregkit.symbolic.checker.problems import Problem
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.checker.scalar import solver
-from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, sides
+from bregkit.symbolic.checker.scalar.definedness import beside, sides
 from bregkit.symbolic.search.forms import size
 from bregkit.symbolic.search.goals import Budget, Needs, Plan
 from bregkit.symbolic.search.graph import Graph, bad_points, leaves_of, point_in, settings, short

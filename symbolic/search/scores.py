@@ -13,8 +13,7 @@ from bregkit.symbolic.checker.arithmetic.cells import PRECISION
 from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
 from bregkit.symbolic.checker.arithmetic.intervals import Ball
 from bregkit.symbolic.checker.arithmetic.terms import number
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.scalar.definedness import Fixed
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.checker.scalar.scores import value
 from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.search.graph import settings

@@ -9,8 +9,9 @@ from sympy import Eq, Max, Piecewise, Sum, exp, log, sqrt
 from verdict_fuzz import veto_off
 
 import bregkit as bk
+from bregkit.symbolic import corners
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.readers import ambiguity, grammar
+from bregkit.symbolic.checker.readers import grammar
 from bregkit.symbolic.checker.steps import Rejected
 
 x, y, q, r, h, a, b, w = sp.symbols("x y q r h a b w")
@@ -275,7 +276,7 @@ def test_a_limit_that_depends_on_its_order_is_refused(formula, extent, monkeypat
     with refused("two readings"):
         declare(formula, "-oo", a=extent, b=extent)
     # Where the declaration misses such a point, the checker still takes no side.
-    monkeypatch.setattr(ambiguity, "ambiguous_point", lambda problem: None)
+    monkeypatch.setattr(corners, "ambiguous_point", lambda problem: None)
     assert status(declare(formula, "-oo", a=extent, b=extent), "definedness") != "proved"
 
 

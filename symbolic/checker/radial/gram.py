@@ -21,8 +21,8 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     number,
     substitute,
 )
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, choose
+from bregkit.symbolic.checker.problems import Fixed, Problem
+from bregkit.symbolic.checker.scalar.definedness import beside, choose
 from bregkit.symbolic.checker.scalar.limits import limit
 from bregkit.symbolic.checker.scalar.signs import side
 from bregkit.symbolic.checker.scalar.witnesses import (

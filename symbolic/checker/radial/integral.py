@@ -24,9 +24,9 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.problems import Problem
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.checker.scalar import witnesses
-from bregkit.symbolic.checker.scalar.definedness import Arc, Curve, Fixed
+from bregkit.symbolic.checker.scalar.definedness import Arc, Curve
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
 from bregkit.symbolic.checker.scalar.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step

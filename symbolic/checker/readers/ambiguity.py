@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import product
 from math import prod
@@ -15,14 +15,22 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior, range_of
-from bregkit.symbolic.checker.readers.iterated import ambiguous_point
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.scalar.ends import repeats_limit
 from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 
 MAX_EDGES = 1024
-Search = Callable[[Problem, int], Evidence]  # for `repeats_limit`
+
+
+class Search:
+    """The help that comes from outside. It can have a formula refused, but not accepted."""
+
+    def refuse_early(self, problem: Problem, what: str) -> None:
+        """May raise `DeclarationError` at a point where the checker would refuse every proof."""
+
+    def end_proof(self, problem: Problem, way: int) -> Evidence:
+        """For `repeats_limit`."""
 
 
 def refuse(
@@ -43,8 +51,7 @@ def refuse(
         cell = interior({**params, **others}).around(term, domain.lo, domain.hi)
         closed = tuple(pair for pair in closed_ends(params) if pair[0] in cell.names)
         problem = Problem(term, domain, cell.ranges, closed)
-        with suppress(ArithmeticError):  # numbers too large to try; the checker looks again
-            _one_order(problem, what)
+        search.refuse_early(problem, what)
         for end, way in _closed(extent):
             for edge in _edges(problem, others):
                 if _may_switch(edge, end):
@@ -79,16 +86,6 @@ def _never_has_value(formula: Term, cell: Cell) -> bool:
     return all(lacks_value(option, sign) for option in options)
 
 
-def _one_order(problem: Problem, what: str) -> None:
-    if point := ambiguous_point(problem):
-        at = " and ".join(f"{name} = {value}" for name, value in point.items())
-        raise DeclarationError(
-            f"{what} has two readings at {at}: it has no value there, and its limit depends on "
-            "which of them moves first. Leave that point out of a range, or give it a value with "
-            "Piecewise"
-        )
-
-
 def _closed(extent: Any) -> Iterator[tuple[Term, int]]:
     """Each closed end, with the side from which it is neared."""
     for end, is_open, way in (
@@ -119,7 +116,7 @@ def _may_switch(problem: Problem, end: Term) -> bool:
 def _one_value(problem: Problem, end: Term, way: int, what: str, search: Search) -> None:
     try:
         with replaying():
-            repeats_limit(problem, way, search(problem, way))
+            repeats_limit(problem, way, search.end_proof(problem, way))
     except Rejected as error:
         raise DeclarationError(
             f"{what} may have two readings at {problem.domain.name} = {end}: {error}. "

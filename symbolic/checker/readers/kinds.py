@@ -15,7 +15,6 @@ from bregkit.symbolic.checker.readers.ball import closed_ends, interior, range_o
 from bregkit.symbolic.checker.readers.scores import Rule
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.validate import DeclarationError
-from bregkit.symbolic.checker.steps import Evidence
 
 P = TypeVar("P")
 
@@ -24,6 +23,7 @@ class Input(Generic[P]):
     """A formula with its ranges. Each kind says how to take them in, and what they pose."""
 
     language: ClassVar[grammar.Grammar] = grammar.SCALAR
+    helper: ClassVar[ambiguity.Search] = ambiguity.Search()
 
     name: str  # for errors
     formula: Expr
@@ -53,10 +53,6 @@ class Input(Generic[P]):
         """The set of each variable, then of each parameter."""
         return self._variables() | self.params
 
-    def _end_proof(self, problem: Problem, way: int) -> Evidence:
-        """What a search proposes for `ends.repeats_limit`."""
-        return None
-
     def _parameters(self, params: object) -> dict[Expr, Any]:
         return validate.parameters(params)
 
@@ -75,7 +71,7 @@ class Input(Generic[P]):
     def _one_reading(
         self, part: Expr, variables: Any, params: Any, what: str = "the formula"
     ) -> None:
-        ambiguity.refuse(part, variables, params, what, self._end_proof)
+        ambiguity.refuse(part, variables, params, what, self.helper)
 
     def _cell(self) -> tuple[tuple[Range, ...], Closed]:
         return interior(self.params).ranges, closed_ends(self.params)

@@ -134,8 +134,6 @@ class Reader:
     def _note(self, first: Expr, last: Expr) -> None:
         """The reader has seen that all sums share these limits."""
         self.size, self.first = sp.Symbol((last - first + 1).name), first
-        if self.size == self.variable:
-            raise DeclarationError(f"{self.size} has two meanings, as the array and its length")
         self.ranges[self.size] = sp.Interval(1, sp.oo)
 
     def _total(self, factor: Expr, entry: Expr) -> Expr:

@@ -8,7 +8,11 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.algebra import vanishes
-from bregkit.symbolic.checker.arithmetic.calculus import can_jump, lacks_value, resolve
+from bregkit.symbolic.checker.arithmetic.calculus import (
+    can_jump,
+    lacks_value,
+    resolve,
+)
 from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import (
@@ -18,14 +22,13 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.readers.iterated import order_matters
+from bregkit.symbolic.checker.problems import Fixed, Problem
+from bregkit.symbolic.checker.scalar.iterated import order_matters
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
+from bregkit.symbolic.checker.scalar.orders import Singular, entangled, orders_left
 from bregkit.symbolic.checker.scalar.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
-
-Fixed = dict[str, Term]
 
 
 class Arc(NamedTuple):
@@ -84,19 +87,17 @@ def _curve(problem: Problem, cell: Cell, fixed: Fixed, proof: Evidence) -> tuple
     given.analytic(*finite)
     for a, b in pairwise(finite):
         given.show(b - a, POSITIVE)
-    arcs, branches, steps, moving = [], [], [], set[str]()
+    arcs, taken, steps, moving = [], [], [], set[str]()
     for ends, piece in zip(pairwise(points), proof["pieces"], strict=True):
         arc, branch, why = analytic_piece(problem, cell.with_range(x, *ends), fixed, piece)
         arcs.append(arc)
-        branches.append(branch)
+        taken.append(branch)
         steps.append(why)
         moving.update(piece["limits"])
     for i, joint in zip(range(len(arcs) - 1), proof["joints"], strict=True):
-        for branch in branches[i : i + 2]:
+        for branch in taken[i : i + 2]:
             _no_zero_to_zero(branch, fixed | {x: points[i + 1]}, moving | {x}, cell)
-        if moving:
-            _one_limit(problem, cell, fixed | {x: points[i + 1]})
-        steps.append(_joint(problem, fixed, arcs[i : i + 2], branches[i : i + 2], joint))
+        steps.append(_joint(problem, fixed, arcs[i : i + 2], taken[i : i + 2], joint))
     return Curve(cell, fixed, arcs), step("{case}", *steps, given.aside, case=(cell, fixed))
 
 
@@ -110,10 +111,10 @@ def analytic_piece(
         require(not can_jump(problem.formula), "a limit is taken across a jump")
         branch = problem.formula
     _no_zero_to_zero(branch, fixed, set(names), cell)
-    if names:
-        _one_limit(problem, cell, fixed)
     rest = substitute(branch, {n: value for n, value in fixed.items() if n not in names})
     formula, why = _fill(problem, rest, cell, {n: fixed[n] for n in names}, proof["fill"])
+    if names:
+        why += _every_order(problem, Singular(branch, cell, fixed), formula, names, proof)
     text, shown = problem.symbol + " = {formula} is analytic{cell}.", Cell(cell.ranges[-1:])
     return Arc(cell, formula), branch, step(text, *why, within.aside, formula=formula, cell=shown)
 
@@ -126,12 +127,32 @@ def _no_zero_to_zero(formula: Term, at: Fixed, moving: set[str], cell: Cell) -> 
             require(is_safe, "{} may be 0^0, where it is not continuous", t)
 
 
-def _one_limit(problem: Problem, cell: Cell, fixed: Fixed) -> None:
-    """The evidence names an order of the limits, which must not be what decides the value."""
-    point = cell.sample | {name: substitute(value, cell.sample) for name, value in fixed.items()}
-    for pair in combinations(fixed, 2):
-        is_ambiguous = order_matters(problem, point, *pair)
-        require(not is_ambiguous, "the limits in {} and {} depend on their order", *pair)
+def _every_order(
+    problem: Problem, point: Singular, value: Term, first: list[str], proof: Evidence
+) -> list[Step]:
+    """`value` is the limit with the symbols in `first` outermost. No other order may change it."""
+    term, cell, fixed = point.term(problem), point.cell, point.fixed
+    if len(names := entangled(term, fixed)) < 2:
+        return []
+    if "orders" not in proof:  # a certificate from 0.3.0
+        sample = cell.sample | {name: substitute(v, cell.sample) for name, v in fixed.items()}
+        for pair in combinations(names, 2):
+            require(
+                not order_matters(problem, sample, *pair), "limits in {} and {} disagree", *pair
+            )
+        cites = "the assumption that two limits commute, which was only sampled"
+        return [step("The limits at {at} are taken in one order.", at=fixed, cites=cites)]
+    for one in proof["orders"]:
+        rest = substitute(term, {n: v for n, v in fixed.items() if n not in one["limits"]})
+        found, _ = _fill(problem, rest, cell, {n: fixed[n] for n in one["limits"]}, one["fill"])
+        require(
+            vanishes(found - value, cell),
+            "the limits in {} depend on their order",
+            ", ".join(names),
+        )
+    starts = [first, *(one["limits"] for one in proof["orders"])]
+    require(next(orders_left(names, starts), None) is None, "an order of the limits is left out")
+    return [step("Every order of the limits at {at} gives this value.", at=fixed)]
 
 
 def choose(formula: Term, fixed: Fixed, given: Conditions) -> tuple[Term, set[str]]:
@@ -148,8 +169,8 @@ def choose(formula: Term, fixed: Fixed, given: Conditions) -> tuple[Term, set[st
 
 
 def sides(problem: Problem, name: str, value: Term) -> list[int]:
-    """The sides from which a parameter can near a value of its range."""
-    _, lo, hi = Cell(problem.parameters)[name]
+    """The sides from which a symbol can near a value of its range."""
+    _, lo, hi = Cell((*problem.parameters, problem.domain))[name]
     return [s for s, end in ((1, hi), (-1, lo)) if value is not end]
 
 
@@ -186,16 +207,17 @@ def meeting(left: Arc, right: Arc) -> tuple[Approach, Approach]:
 
 
 def _joint(
-    problem: Problem, fixed: Fixed, arcs: list[Arc], branches: list[Term], proof: Evidence
+    problem: Problem, fixed: Fixed, arcs: list[Arc], taken: list[Term], proof: Evidence
 ) -> Step:
     ways = meeting(*arcs)
     found = [limit(a.formula, to, p) for a, to, p in zip(arcs, ways, proof["limits"], strict=True)]
     x, knot, rest = ways[0].name, ways[0].end, ways[0].rest
     has_value = False  # of its own, which a jump needs as no limit can fill it
+    branch = problem.formula
     if can_jump(problem.formula):  # the knot may have a branch of its own
         branch, _ = choose(problem.formula, fixed | {x: knot}, side(rest, proof))
         has_value = not lacks_value(substitute(branch, fixed | {x: knot}), rest.sign_at_sample)
-        if branch not in branches and UNDEFINED not in subterms(branch):
+        if branch not in taken and UNDEFINED not in subterms(branch):
             own = proof["own"]
             to, term = ways[own["along"]], substitute(branch, fixed)
             side(to.cell, own).analytic(term)
@@ -204,5 +226,8 @@ def _joint(
     require(not any(value in INFINITE for value in values), "there is a pole at {}", knot)
     is_whole = all(vanishes(v - values[0], rest) for v in values)
     require(is_whole or (problem.may_jump and has_value), "there is a jump at {}", knot)
+    steps, point = [why for _, why in found], Singular(branch, rest, fixed | {x: knot})
+    if is_whole and fixed and not point.is_plain(problem):
+        steps += _every_order(problem, point, values[0], [x], proof)
     text = f"{problem.symbol} is {'continuous' if is_whole else 'bounded'} at {{x}} = {{knot}}."
-    return step(text, *(why for _, why in found), x=x, knot=knot)
+    return step(text, *steps, x=x, knot=knot)

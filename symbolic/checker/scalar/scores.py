@@ -7,8 +7,8 @@ from dataclasses import replace
 from bregkit.symbolic.checker.arithmetic.algebra import vanishes
 from bregkit.symbolic.checker.arithmetic.calculus import derivative, guards
 from bregkit.symbolic.checker.arithmetic.terms import ONE, Term, add, substitute, variable
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.scalar.definedness import Fixed, curves
+from bregkit.symbolic.checker.problems import Fixed, Problem
+from bregkit.symbolic.checker.scalar.definedness import curves
 from bregkit.symbolic.checker.scalar.witnesses import (
     branch_at,
     exact_sign,

@@ -26,8 +26,8 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     subterms,
 )
-from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.scalar.definedness import Fixed, beside, choose, sides
+from bregkit.symbolic.checker.problems import Fixed, Problem
+from bregkit.symbolic.checker.scalar.definedness import beside, choose, sides
 from bregkit.symbolic.checker.scalar.limits import limit
 from bregkit.symbolic.checker.scalar.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step

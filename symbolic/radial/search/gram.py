@@ -15,9 +15,9 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.enclosure import evaluate
 from bregkit.symbolic.checker.arithmetic.intervals import Ball, sign_of
 from bregkit.symbolic.checker.arithmetic.terms import INFINITE, ZERO, Term, number, substitute
-from bregkit.symbolic.checker.problems import Problem
+from bregkit.symbolic.checker.problems import Fixed, Problem
 from bregkit.symbolic.checker.radial.gram import pairs
-from bregkit.symbolic.checker.scalar.definedness import Fixed, beside
+from bregkit.symbolic.checker.scalar.definedness import beside
 from bregkit.symbolic.search.goals import Budget, Needs, Plan
 from bregkit.symbolic.search.graph import settings
 from bregkit.symbolic.search.proofs import choose, limit_of

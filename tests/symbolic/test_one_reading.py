@@ -1,0 +1,114 @@
+"""The rules that compare a branch at an end with the limit, and the orders of two limits."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import sympy as sp
+
+import bregkit as bk
+from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.readers.kinds import SeparableInput
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.search import ends
+
+x, y, z, a, b = sp.symbols("x y z a b")
+UNIT = sp.Interval(0, 1)
+
+
+def declare(formula, domain=UNIT, **params):
+    ranges = {sp.Symbol(name): extent for name, extent in params.items()}
+    return bk.Potential("f", sp.sympify(formula), domain={x: domain}, params=ranges)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Piecewise(((x**a - x)/(a - 1), x > 0), (0, True))",
+        "Piecewise((0, Eq(x, 0)), (x*log(x) + (1 - x)*log(1 - x), x < 1), (0, True))",
+        "Piecewise((x*asin(x), x < 1), (asin(x), True))",
+        "Piecewise((-sqrt(x), x > 0), (x**a, True))",
+        "Piecewise((x**2, x < a - 1), (2*(a - 1)*x - (a - 1)**2, True))",
+    ],
+)
+def test_a_branch_that_repeats_the_limit_is_accepted(formula):
+    declared = declare(formula, a=sp.Interval(sp.S.Half, 2))
+    assert bk.prove(declared, "definedness")["definedness"].status == "proved"
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Piecewise((x*log(x), x > 0), (1, True))",
+        "Piecewise((x*log(x), x > 0), (1/10**1000, True))",
+        "Piecewise((x*log(x), x > 0), (a - 437/1009, True))",
+        "Piecewise((x*log(x), x > 0), (1/(a - 437/1009), True))",
+        "Piecewise((x*log(x), x > 0), (1, Eq(a**5 + a, 1)), (0, True))",
+        "Piecewise((x*log(x) + 1, x > 0), (0, True))",
+        "Piecewise((7, Eq(x, 0) | (log(x) > 1)), (x*log(x), True))",
+    ],
+)
+def test_a_search_cannot_vouch_for_another_value(formula, monkeypatch):
+    with pytest.raises(bk.DeclarationError, match="two readings at x = 0"):
+        declare(formula, a=UNIT)
+    evidence = ends.proof(declare("Piecewise((x*log(x), x > 0), (0, True))").problem, 1)
+    for proposed in evidence, None, []:
+        monkeypatch.setattr(ends, "proof", lambda problem, way, found=proposed: found)
+        with pytest.raises(bk.DeclarationError, match="two readings at x = 0"):
+            declare(formula, a=sp.Interval.open(0, 1))
+    monkeypatch.setattr(ends, "proof", lambda problem, way: evidence)
+    assert declare("Piecewise((x*log(x), x > 0), (0, True))", a=sp.Interval.open(0, 1))
+
+
+def test_with_no_search_such_a_branch_is_refused():
+    assert SeparableInput().read("f", x * sp.log(x), {x: UNIT}, None).domain.name == "x"
+    with pytest.raises(bk.DeclarationError, match="two readings"):
+        SeparableInput().read("f", sp.Piecewise((x * sp.log(x), x > 0), (0, True)), {x: UNIT}, None)
+
+
+def test_a_branch_along_an_edge_of_a_box_is_compared():
+    along = sp.Eq(x + y, 0) & (z > 0) & (z < 1)
+    with pytest.raises(bk.DeclarationError, match="two readings"):
+        formula = sp.Piecewise((-1, along), (x**2 + y**2 + z**2, True))
+        bk.Potential("f", formula, domain=dict.fromkeys((x, y, z), UNIT))
+
+
+def test_declaring_loads_no_search_unless_an_end_has_a_branch():
+    program = (
+        "import sys, sympy as sp, bregkit as bk; x = sp.Symbol('x')\n"
+        "huber = sp.Piecewise((x**2, x < 1), (2*x - 1, True))\n"
+        "bk.Potential('huber', huber, domain={x: sp.Interval(0, 2)}).laws\n"
+        "assert not [name for name in sys.modules if 'bregkit' in name and '.search' in name]"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "(2 - a*log(a/2)/(a*log(a/2) - b**100))*x**2",
+        "(1 + a/(a + b)/10**200)*x**2",
+        "x**2 + a/((x**2 - 2)**2 + a)",
+    ],
+)
+def test_an_order_that_samples_miss_still_gives_no_proof(formula):
+    verdict = bk.prove(declare(formula, sp.Reals, a=UNIT, b=UNIT), "definedness")["definedness"]
+    assert verdict.status == "unknown" and "depend on their order" in verdict.reason
+
+
+def test_a_certificate_shows_every_order_or_says_that_it_assumes_them():
+    declared = declare("(1 + a*b/(a + b))*x**2", a=UNIT, b=UNIT)
+    text = bk.prove(declared, "definedness").certificate
+    assert certificate.replay(declared.problem, text)["definedness"].basis == "derived"
+
+    def replayed(change):
+        document = json.loads(text, object_hook=lambda d: change(d) if "orders" in d else d)
+        return certificate.replay(declared.problem, json.dumps(document))["definedness"]
+
+    with pytest.raises(Rejected, match="left out"):
+        replayed(lambda piece: piece | {"orders": []})
+    with pytest.raises(Rejected):
+        replayed(lambda piece: piece | {"orders": [{"limits": [], "fill": {}}]})
+    older = replayed(lambda piece: {key: piece[key] for key in piece if key != "orders"})
+    assert older.basis == "lemma" and "sampled" in older.lemmas[0]
