@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import sympy as sp
 
 from bregkit.symbolic import corners, options
-from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker import backstop, certificate
 from bregkit.symbolic.checker.readers import ambiguity
 from bregkit.symbolic.checker.readers.kinds import Input
 from bregkit.symbolic.checker.readers.translate import Expr
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 def late(module: str) -> Any:
     """Deriving uses the search, which replaying a certificate must not load."""
     return import_module(f"bregkit.symbolic.{module}")
+
+
+certificate.MIGRATIONS.append(lambda problem, laws: late("migration").upgraded(problem, laws))
 
 
 def derivation(path: str, doc: str | None = None) -> Any:

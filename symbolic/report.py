@@ -234,13 +234,12 @@ class Question:
 @lru_cache(maxsize=4096)
 def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> Theorem | str:
     """A theorem for or against the law, or in words what is left open."""
-    premises = {
-        name: decide(question, name, hints, work) for name in question.like.laws[law].premises
-    }
+    needed, optional = question.like.laws[law].premises, question.like.laws[law].optional
+    premises = {name: decide(question, name, hints, work) for name in (*needed, *optional)}
     theorems = {name: t for name, t in premises.items() if isinstance(t, Theorem)}
-    missing = [name for name in premises if name not in theorems or not theorems[name].holds]
+    missing = [name for name in needed if name not in theorems or not theorems[name].holds]
     witnesses: list[Evidence] = [t.evidence for t in theorems.values() if not t.holds]
-    known = None if missing else {name: t.result for name, t in theorems.items()}
+    known = None if missing else {name: t.result for name, t in theorems.items() if t.holds}
     task = Task(question.problem, hints, known, witnesses, work)
     try:
         search = partial(_first_checked, question.like, law, task, theorems)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,8 @@ VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
 _WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte
 _NUMBER = re.compile(r"-?[0-9]{1,4000}(/[0-9]{1,4000})?")
 _ARITY = {"pow": 2, "where": 4, "pi": 0, "oo": 0, "-oo": 0}
+# Each proposes a table of laws in the place of one that an earlier release wrote. None is trusted.
+MIGRATIONS: list[Callable[[Hashable, dict[str, Any]], dict[str, Any]]] = []
 
 
 class Unreadable(ValueError):
@@ -100,6 +102,11 @@ def loads(text: str) -> dict[str, Any]:
 def replay(problem: Hashable, text: str) -> dict[str, Theorem]:
     """The theorems that a certificate establishes about `problem`. Raises `Rejected` at a fault."""
     entries, laws = loads(text)["laws"], laws_of(problem)
+    for migrate in MIGRATIONS:
+        try:
+            entries = within(SECONDS, partial(migrate, problem, entries))
+        except TimeoutError:
+            raise Rejected(f"its replay takes more than {SECONDS} seconds") from None
     require(entries, "the certificate claims nothing")
     for name in entries:
         require(name in laws, f"there is no law named {name!r}")

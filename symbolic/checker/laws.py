@@ -34,12 +34,13 @@ class Law:
     check: Rule
     refute: Callable[[Any, Evidence], Step] | None = None  # checks a witness
     implied_by: tuple[str, ...] = ()  # laws that its proof does not need, but which excuse it
+    optional: tuple[str, ...] = ()  # earlier laws that are premises too where they hold
 
 
 def replayed(entry: Entry, proof: Evidence) -> list[Step]:
     from bregkit.symbolic.checker.sums import library  # which compiling has no need of
 
-    return library.replayed(entry.claims, proof, entry.premise)
+    return library.replayed(entry.claims, proof, entry.granted or entry.premise)
 
 
 def about_sums(

@@ -11,9 +11,14 @@ from typing import Any
 
 from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
 from bregkit.symbolic.checker.problems import MatrixProblem
+from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
-from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
-from bregkit.symbolic.checker.statements.table import STRICT_PROPERNESS, Entry
+from bregkit.symbolic.checker.statements.gradients import (
+    OF_ANY_POTENTIAL,
+    PROPERNESS,
+    STRICT_PROPERNESS,
+)
+from bregkit.symbolic.checker.statements.table import Entry
 from bregkit.symbolic.checker.steps import Evidence, Step, step
 
 _SPECTRAL = (
@@ -21,6 +26,7 @@ _SPECTRAL = (
     "matrix between their eigenvectors, by the spectral lemma."
 )
 _SPECTRAL_THEOREM = "the spectral lemma"
+_POLYNOMIAL = step("F is a polynomial in the entries of the vector.")
 _LEMMAS = {
     "spectral": [],
     "quadratic": [
@@ -63,18 +69,22 @@ def _against(scalar_law: str) -> Any:
     return check
 
 
-def _lifted(name: str, *conclusion: Step) -> Law:
+def _lifted(name: str, conclusion: Step | None = None) -> Law:
     """The scalar law of each profile, whose results are kept for the next law, and the lift."""
     law = SCALAR[name]
 
     def check(problem: MatrixProblem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-        steps, results = [], []
+        steps, results, is_analytic = [], [], True
         for k, (profile, part) in enumerate(zip(problem.profiles, proof["profiles"], strict=True)):
             found = law.check(profile, {premise: known[premise][k] for premise in known}, part)
             steps.append(step("For the profile {profile}:", *found.steps, profile=profile.formula))
             results.append(found.result)
-        if name not in TRACES:
-            return Derivation([*steps, *conclusion], results)
+            is_analytic &= Property.ANALYTIC in found.also
+        if conclusion:
+            last = (
+                _POLYNOMIAL if (name, problem.form) == ("definedness", "quadratic") else conclusion
+            )
+            return Derivation([*steps, last], results, also=(Property.ANALYTIC,) * is_analytic)
         if problem.form != "quadratic":
             _, *lift = about_sums(TRACES[name]).check(problem, known, proof["trace"]).steps
             steps.append(step(_SPECTRAL, *lift, cites=_SPECTRAL_THEOREM))
@@ -86,7 +96,7 @@ def _lifted(name: str, *conclusion: Step) -> Law:
 LIFTED = {
     "definedness": _lifted(
         "definedness",
-        step("Eigenvalues depend continuously on their matrix.", cites=_SPECTRAL_THEOREM),
+        step("tr f(X) is continuous where f is, and analytic where f is.", cites=_SPECTRAL_THEOREM),
     ),
     "convexity": _lifted("convexity"),
     "strict_convexity": _lifted("strict_convexity"),
@@ -95,13 +105,25 @@ LIFTED = {
         step("⟨∇F(p), r⟩ - F(r) is a constant less D(r‖p), so it is greatest at r = p alone."),
     ),
 }
-# The laws of any convex F hold in coordinates along a basis of matrices of mass one.
-GENERAL = {
-    "properness": PROPERNESS._replace(premise="convexity"),
-    "strict_properness": STRICT_PROPERNESS._replace(claims=PROPERNESS.claims + STRICTNESS.claims),
-    **OF_ANY_POTENTIAL,
-}
-LAWS = LIFTED | {
-    name: about_sums(entry, _against(entry.premise) if name.endswith("properness") else None)
-    for name, entry in GENERAL.items()
-}
+GENERAL = {"properness": PROPERNESS, "strict_properness": STRICT_PROPERNESS, **OF_ANY_POTENTIAL}
+_COORDINATES = step(
+    "Take coordinates along a basis in which each matrix has trace one, so that the trace is "
+    "their sum. Then F is a potential in n variables.",
+    cites="the coordinates lemma",
+)
+
+
+def _general(name: str, entry: Entry) -> Law:
+    law = about_sums(entry, preface=())
+
+    def check(problem: MatrixProblem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
+        found = law.check(problem, known, proof)
+        first = [] if problem.form == "quadratic" else [_COORDINATES]
+        return found._replace(steps=[*first, *found.steps])
+
+    if name.endswith("properness"):
+        return Law((Property.DEFINED, *entry.claims), law.premises, check, _against(entry.premise))
+    return Law(entry.claims, law.premises, check)
+
+
+LAWS = LIFTED | {name: _general(name, entry) for name, entry in GENERAL.items()}

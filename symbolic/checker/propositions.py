@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import groupby
 
-from bregkit.symbolic.checker.arithmetic.cells import Range
-from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, subterms
+from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
+from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute, subterms, variable
 from bregkit.symbolic.checker.problems import (
     Closed,
     Joint,
@@ -16,7 +17,7 @@ from bregkit.symbolic.checker.problems import (
     Profile,
     Summed,
 )
-from bregkit.symbolic.checker.sums.abstract import CONDITIONS
+from bregkit.symbolic.checker.sums.abstract import CONDITIONS, NO_KINK
 from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.sums.notation import Shown, text
 
@@ -25,30 +26,83 @@ class Property(Enum):
     """What the language of sums cannot say of a potential F or a kernel k."""
 
     DEFINED = "F is real, finite and continuous."
+    ANALYTIC = "It is analytic throughout."
     CONVEX = "F is convex."
     STRICTLY_CONVEX = "F is strictly convex."
     STRICTLY_CONVEX_ON_SIMPLEX = "F is strictly convex on the simplex."
     INVERTIBLE = "⟨θ, r⟩ - F(r) is greatest at r = p alone, for each slope θ of F at p."
-    SCORES = "On the simplex the declared score is S, that of F's tangent planes."
+    SCORES = "On the simplex the declared score is S, that of F's tangent planes, plus a constant."
     PIECEWISE_ANALYTIC = "k is real, finite and piecewise analytic."
-    NORMALIZED = (
-        "The integral of |k| is finite exactly in the dimensions found, which may be none, and in "
-        "those the integral of k is the mass found."
-    )
+    NORMALIZED = "Where its mass is finite and not zero, k/mass integrates to one."
     POSITIVE_DEFINITE = (
         "k has a finite limit at 0, and with that value Σ wᵢwⱼk(‖xᵢ - xⱼ‖) ≥ 0 for all points and "
         "weights, in every dimension."
     )
     GAUSSIAN = "k is a positive multiple of exp(-r²/2h²), for some h."
+    CONVOLUTION = "So ∫ G(u - z; a)·G(z - v; b) dz = G(u - v; √(a² + b²))."
+    SQUARED_ESTIMATE = "So ∫ V(z)² dz is the mean of G(x[i] - x[j]; √2·h) over all i and j."
+    TWO_GAUSSIANS = (
+        "So p(z) = G(z - u; 1) and q(z) = G(z - v; 1), with ‖u - v‖ = Δ, have "
+        "∫ (p - q)² = 2(1 - exp(-Δ²/4))/(4π)^(d/2) and -log((∫ pq)²/(∫ p²·∫ q²)) = Δ²/2."
+    )
 
 
-Part = Property | Claim | str  # a string names a claim in `statements`
+@dataclass(frozen=True)
+class Case:
+    """The values of the parameters, and perhaps of the variable, that a part is about."""
 
+    cell: Cell
+    fixed: Closed
+
+    def _sentence(self, clause: str) -> str:
+        parts = [
+            *(f"{name} = {text(at)}" for name, at in self.fixed),
+            *map(_range, self.cell.ranges),
+        ]
+        return (
+            f"For {', '.join(parts)}: {clause}." if parts else f"{clause[0].upper()}{clause[1:]}."
+        )
+
+
+@dataclass(frozen=True)
+class Inverse(Case):
+    """`formula` gives back the variable, the last in the cell, from the slope of f there."""
+
+    slope: Term
+    formula: Term
+
+    def __str__(self) -> str:
+        x, theta = self.cell.names[-1], text(self.slope)
+        return self._sentence(f"if {theta} = f′({x}), then {x} = {text(self.formula)}")
+
+
+@dataclass(frozen=True)
+class Integral(Case):
+    """The integral of |k| is finite exactly where all margins are positive; with None, nowhere."""
+
+    dimension: Term
+    margins: tuple[Term, ...] | None
+    mass: Term | None  # None if it has no closed form
+
+    def __str__(self) -> str:
+        head = f"the integral of |k| over {text(self.dimension)} dimensions is"
+        if self.margins is None:
+            return self._sentence(f"{head} never finite")
+        needs = " and ".join(f"{text(margin)} > 0" for margin in self.margins)
+        finite = f"finite exactly where {needs}" if needs else "always finite"
+        mass = f", and k then has the mass {text(self.mass)}" if self.mass else ""
+        return self._sentence(f"{head} {finite}{mass}")
+
+
+Part = Property | Case | Claim | str  # a string names a claim in `statements`
+
+_PROFILE = "Write f(r²) for k(r), or for any positive multiple of it, and f(0) for its limit."
+_DIAGONAL = "If no two samples coincide, f may be taken as constant near 0."
 _FORMS = {
     "spectral": "F(X) = tr f(X) on symmetric matrices of any order, where {0}",
     "quadratic": "F be a quadratic form in vectors of any length, which in one dimension is {0}",
-    "fraction": "F(h, T) = c·hᵀT⁻¹h + tr f(T) in any order, where {0}, and the first term at "
-    "T = ±1 is {1}",
+    "fraction": "F(h, T) = c·hᵀT⁻¹h + tr f(T) in any order, where {0}, and in order one the first "
+    "term at T = ±1 is {1}",
 }
 
 
@@ -59,13 +113,18 @@ class Proposition:
     problem: Hashable
     parts: tuple[Part, ...]
     holds: bool = True
+    is_analytic: bool = False  # known from a premise, so every interior point is smooth
 
     @property
-    def conjuncts(self) -> list[Property | Claim]:
+    def conjuncts(self) -> list[Property | Case | Claim]:
         """The parts, with each named claim looked up."""
+        if not any(isinstance(part, str) for part in self.parts):
+            return [part for part in self.parts if not isinstance(part, str)]
         from bregkit.symbolic.checker.sums.library import CLAIMS  # slow to load
 
-        return [CLAIMS[part] if isinstance(part, str) else part for part in self.parts]
+        return [
+            CLAIMS[part] if isinstance(part, str) else part for part in dict.fromkeys(self.parts)
+        ]
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -77,11 +136,15 @@ class Proposition:
             found.append("interior points")
         if isinstance(problem, Summed):
             found.append(f"{problem.size} ≥ 2")
-        if found and not all(isinstance(part, Property) for part in self.parts):
-            claims = (part for part in self.conjuncts if isinstance(part, Claim))
-            ops = {t.op for claim in claims for h in claim.hypotheses for t in subterms(h.left)}
-            found += [condition for op, condition in CONDITIONS.items() if op in ops]
-        return tuple(dict.fromkeys(found))
+        ops = self._assumed if found else ()
+        found += [condition for op, condition in CONDITIONS.items() if op in ops]
+        return tuple(c for c in dict.fromkeys(found) if not (self.is_analytic and c == NO_KINK))
+
+    @property
+    def _assumed(self) -> set[str]:
+        """The operations in the hypotheses of its claims."""
+        claims = (part for part in self.conjuncts if isinstance(part, Claim))
+        return {t.op for claim in claims for h in claim.hypotheses for t in subterms(h.left)}
 
     @property
     def subject(self) -> str:
@@ -93,19 +156,26 @@ class Proposition:
     @property
     def assertion(self) -> str:
         is_own = isinstance(self.problem, Claim)
-        is_plain = all(isinstance(part, Property) for part in self.parts)
-        sentences = [
-            _implication(part, is_own) if isinstance(part, Claim) else Property(part).value
-            for part in (self.parts if is_plain or is_own else self.conjuncts)
-        ]
+        sentences = [*_sentences(self.conjuncts, is_own)]
         if not self.holds:
-            sentences.insert(0, "What follows is not always true.")
+            sentences.insert(0, "What follows, taken together, is not always true.")
+        if isinstance(self.problem, Profile) and (ops := self._assumed & {"finite", "smooth"}):
+            sentences[:0] = [_PROFILE, _DIAGONAL] if "smooth" in ops else [_PROFILE]
         return " ".join(sentences)
 
 
-def _implication(claim: Claim, in_full: bool) -> str:
-    assumed = claim.assumed if in_full else claim.briefly
-    return f"{f'If {assumed}, then ' if assumed else ''}{Shown(*claim.conclusions)}."
+def _sentences(parts: list[Property | Case | Claim], in_full: bool) -> Iterator[str]:
+    """Claims in a row that have the same hypotheses make one sentence."""
+
+    def assumed(part: Property | Case | Claim) -> str | Property | Case:
+        return (part.assumed if in_full else part.briefly) if isinstance(part, Claim) else part
+
+    for key, run in groupby(parts, assumed):
+        if isinstance(key, str):
+            then = Shown(*(c for part in run if isinstance(part, Claim) for c in part.conclusions))
+            yield f"If {key}, then {then}." if key else f"{then}."
+        else:
+            yield key.value if isinstance(key, Property) else str(key)
 
 
 def _subject(problem: Hashable) -> Iterator[str]:
@@ -132,8 +202,17 @@ def _subject(problem: Hashable) -> Iterator[str]:
         if problem.score:
             yield f"The declared score is {text(problem.score)} at the outcome's entry."
     elif isinstance(problem, MatrixProblem):
-        profiles = (f"{f}{_curve(p)}" for f, p in zip("fg", problem.profiles, strict=False))
+        profiles = (
+            f"{f}{_curve(_scalar(p))}" for f, p in zip("fg", problem.profiles, strict=False)
+        )
         yield f"Let {_FORMS[problem.form].format(*profiles)}{_parameters(problem.profiles[0])}."
+
+
+def _scalar(profile: Problem) -> Problem:
+    """A profile's variable has the name of its matrix or vector, which would mislead here."""
+    x = profile.fresh("x")
+    formula = substitute(profile.formula, {profile.domain.name: variable(x)})
+    return replace(profile, formula=formula, domain=profile.domain._replace(name=x))
 
 
 def _curve(problem: Problem) -> str:

@@ -33,7 +33,8 @@ def _table(problem: Hashable) -> dict[str, Law]:
     if type(problem) is Joint or type(problem) is Summed:
         from bregkit.symbolic.checker.multivariate import laws as multivariate
 
-        return _scored(multivariate.LAWS) if problem.score else multivariate.LAWS
+        laws = multivariate.table(problem)
+        return _scored(laws) if problem.score else laws
     if type(problem) is MatrixProblem and all(type(p) is Problem for p in problem.profiles):
         from bregkit.symbolic.checker import matrix
 

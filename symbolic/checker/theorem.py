@@ -8,7 +8,7 @@ from dataclasses import InitVar, dataclass, field
 from typing import Any, Literal
 
 from bregkit.symbolic.checker.laws import Derivation
-from bregkit.symbolic.checker.propositions import Proposition
+from bregkit.symbolic.checker.propositions import Property, Proposition
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, replaying, require
 from bregkit.symbolic.checker.tables import laws_of
 
@@ -96,7 +96,8 @@ def establish(
     laws = laws_of(problem)
     with replaying():
         law, premises = laws[name], []
-        for premise in law.premises:
+        held = [name for name in law.optional if name in known and known[name].holds]
+        for premise in (*law.premises, *held):
             given = known.get(premise)
             if type(given) is not Theorem:
                 raise Rejected(f"{premise} is not proved")
@@ -104,7 +105,9 @@ def establish(
             require(said == (premise, problem, True), f"{premise} is not proved")
             premises.append(given)
         found = law.check(problem, {t.law: t._derivation.result for t in premises}, evidence)
-    proposition = Proposition(problem, (*law.conclusion, *found.also))
+    parts = (*law.conclusion, *found.also)
+    is_analytic = Property.ANALYTIC in parts or any(t.proposition.is_analytic for t in premises)
+    proposition = Proposition(problem, parts, is_analytic=is_analytic)
     return Theorem(name, proposition, evidence, tuple(premises), found, _SEAL)
 
 

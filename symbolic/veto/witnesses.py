@@ -60,8 +60,10 @@ def confirm(typed: Typed, law: str, evidence: Mapping[str, Any], evaluator: Eval
         return is_lie and _lie(own, setting, p, q, law in _STRICT)
     if p:
         is_general = len(p) > 1 and "profile" not in evidence
-        if law == "strict_properness" and is_general and any(map(_is_off_simplex, (p, q))):
-            raise Disagreement("the witness is off the simplex")
+        if law.endswith("properness") and is_general and any(map(_is_off_simplex, (p, q))):
+            centre: list[Number] = [Fraction(1, len(p))] * len(p)
+            if all(map(Range.holds, (r.interior for r in own.ranges(centre, setting)), centre)):
+                raise Disagreement("the witness is off the simplex")
         return _tangent(own, setting, p, q, law in _STRICT)
     if "row" in evidence:
         weights = [samples.row(evidence["row"])] * evidence["axes"]

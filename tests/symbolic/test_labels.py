@@ -67,3 +67,49 @@ def test_check_and_verify_show_the_labels(tmp_path):
 def test_module_headers_show_the_labels():
     assert "derived for this declaration (interior points, n ≥ 2)" in logsumexp.__doc__
     assert "positive_definiteness: rests on Schoenberg's theorem" in laplace_kernel.__doc__
+
+
+@pytest.mark.parametrize(
+    ("name", "law", "conditions"),
+    [
+        ("normal", "three_point", ["interior points"]),
+        ("normal", "cumulants", ["interior points", "G > 0"]),
+        ("pnorm", "three_point", ["interior points", "n ≥ 2", "smooth points"]),
+        ("logsumexp", "properness", ["interior points", "n ≥ 2"]),
+        ("von_neumann", "natural_gradient", ["interior points", "G > 0"]),
+        ("shannon", "three_point", ["interior points"]),
+        ("epanechnikov_kernel", "information_force", ["positive distances", "smooth points"]),
+    ],
+)
+def test_smooth_points_are_asked_for_only_where_there_may_be_a_kink(name, law, conditions):
+    assert [*bk.prove(getattr(catalogue, name), law)[law].conditions] == conditions
+
+
+def test_a_kink_is_never_called_analytic():
+    x, y, j, n = sp.symbols("x y j n")
+    p, plane = sp.IndexedBase("p"), {x: sp.Reals, y: sp.Reals}
+    for formula, domain in [
+        (sp.sqrt(sp.Sum(p[j] ** 2, (j, 0, n - 1))), {p: sp.Reals}),
+        (sp.sqrt(x**2 + y**2), plane),
+        (sp.Max(x**2, y), plane),
+        (abs(x), {x: sp.Reals}),
+        ((x**2) ** sp.Rational(2, 3), {x: sp.Reals}),
+    ]:
+        report = bk.prove(bk.Potential("f", formula, domain=domain), ["definedness", "three_point"])
+        assert "analytic" not in report["definedness"].statement
+        assert "smooth points" in report["three_point"].conditions
+
+
+@pytest.mark.parametrize(
+    ("name", "law", "said"),
+    [
+        ("shannon", "inverse_mirror_map", "then x = exp(θ′ - 1)"),
+        ("imq_kernel", "normalization", "finite exactly where 1 - d > 0, and k then has the mass"),
+        ("gaussian_kernel", "semigroup", "dz = G(u - v; √(a² + b²))"),
+        ("gaussian_kernel", "mmd", "Write f(r²) for k(r)"),
+        ("pnorm", "convexity", "sums |x|^p"),
+        ("von_neumann", "convexity", "f(x) = x·log(x)"),
+    ],
+)
+def test_a_statement_has_what_its_proof_found(name, law, said):
+    assert said in bk.prove(getattr(catalogue, name), law)[law].statement

@@ -14,7 +14,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.algebra import vanishes
-from bregkit.symbolic.checker.arithmetic.calculus import can_jump, derivative, own_guards
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump, derivative, guards, own_guards
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
 from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import (
@@ -70,6 +70,7 @@ class Case(NamedTuple):
     sums: Cell = Cell()  # with their ranges, which hold them unless every entry is at a bound
     tied: tuple[Range, ...] = ()  # their ranges once one entry is known
     outer: Term = ZERO  # analytic on `sums`
+    has_edge: bool = False  # whether the sums may reach a bound at which it is not
 
     def around(self, stretch: Stretch, tied: bool = False) -> Cell:
         """Of one entry and the sums."""
@@ -170,7 +171,10 @@ def bounded(problem: Summed, case: Case, bounds: Evidence, ledger: Ledger) -> tu
     own = Cell(sums.ranges[len(case.cell.ranges) :])
     text = "F = {outer} is analytic in the sums{cell}."
     why = step(text, *steps, given.aside, outer=outer, cell=own)
-    full = case._replace(names=problem.sums, sums=sums, tied=tuple(tied), outer=outer)
+    has_edge = any(map(any, edges)) and bool(outer is not whole or guards(outer))
+    full = case._replace(
+        names=problem.sums, sums=sums, tied=tuple(tied), outer=outer, has_edge=has_edge
+    )
     return full, in_case(case, why)
 
 

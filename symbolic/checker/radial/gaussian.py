@@ -57,4 +57,4 @@ def unit_mass() -> Step:
         "Each Gaussian in z below has mass one, in polar coordinates about its centre. "
         "So integrating over z leaves the factor beside it."
     )
-    return step(text, why)
+    return step(text, why, cites="polar coordinates")

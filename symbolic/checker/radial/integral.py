@@ -209,7 +209,8 @@ def _ends(arc: Arc, d: Term, part: Evidence, given: Conditions, constants: Condi
     if hi is INFINITY:
         to = Approach(arc.cell, name, -1)
         found.append(_growth(envelope, to, d, part["infinity"], given, constants))
-    return shape, None, [margin for margin, _ in found], step("", *(why for _, why in found))
+    why = step("", *(why for _, why in found), cites="the comparison test")
+    return shape, None, [margin for margin, _ in found], why
 
 
 def _growth(

@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from bregkit.symbolic.checker.arithmetic.terms import Term, add
 from bregkit.symbolic.checker.laws import Derivation, Law
 from bregkit.symbolic.checker.problems import Profile
-from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.propositions import Integral, Property
 from bregkit.symbolic.checker.radial import gaussian, gram, integral, monotone, sums
 from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.statements.table import OF_GAUSSIANS, OF_KERNELS
@@ -27,7 +28,17 @@ def _normalization(problem: Profile, known: Mapping[str, Any], proof: Evidence) 
     )
     require(not any(curve.is_part for curve in curves), "the kernel is known only as a maximum")
     found = [integral.mass(curve, d, p) for curve, p in zip(curves, proof, strict=True)]
-    return Derivation([polar, *(why for _, why in found)], [mass for mass, _ in found])
+    masses = [mass for mass, _ in found]
+    parts = tuple(_integral(mass, d) for mass in masses)
+    return Derivation([polar, *(why for _, why in found)], masses, also=parts)
+
+
+def _integral(mass: integral.Mass, d: Term) -> Integral:
+    margins = tuple(dict.fromkeys(m for moment in mass.moments for m in moment.margins))
+    values = [moment.value for moment in mass.moments if moment.value is not None]
+    total = integral.sphere(d) * add(*values) if len(values) == len(mass.moments) else None
+    where = mass.curve.cell, (*mass.curve.fixed.items(),)
+    return Integral(*where, d, None if integral.NEVER in margins else margins, total)
 
 
 def _positive_definite(problem: Profile, known: Mapping[str, Any], proof: Evidence) -> Derivation:
@@ -42,14 +53,23 @@ def _positive_definite(problem: Profile, known: Mapping[str, Any], proof: Eviden
 
 LAWS = {
     "definedness": replace(SCALAR["definedness"], conclusion=(Property.PIECEWISE_ANALYTIC,)),
-    "normalization": Law((Property.NORMALIZED,), ("definedness",), _normalization, integral.absent),
+    "normalization": Law(
+        (Property.PIECEWISE_ANALYTIC, Property.NORMALIZED),
+        ("definedness",),
+        _normalization,
+        integral.absent,
+    ),
     "positive_definiteness": Law(
         (Property.POSITIVE_DEFINITE,), ("definedness",), _positive_definite, gram.indefinite
     ),
     **{name: sums.law(entry) for name, entry in OF_KERNELS.items()},
 }
 # V₂(w) is the Bregman divergence of any two sets of weights that differ by w.
-LAWS["divergence_sign"] = replace(LAWS["divergence_sign"], refute=gram.indefinite)
+LAWS["divergence_sign"] = replace(
+    LAWS["divergence_sign"],
+    conclusion=(Property.POSITIVE_DEFINITE, *LAWS["divergence_sign"].conclusion),
+    refute=gram.indefinite,
+)
 
 GAUSSIAN_LAWS = LAWS | {
     "gaussian": Law(

@@ -8,9 +8,9 @@ from typing import Any
 
 from bregkit.symbolic.checker.laws import Derivation, Law, Rule, about_sums
 from bregkit.symbolic.checker.problems import Problem
-from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.propositions import Inverse, Property
 from bregkit.symbolic.checker.scalar import convexity, definedness, scores, witnesses
-from bregkit.symbolic.checker.scalar.inverse import round_trip
+from bregkit.symbolic.checker.scalar.inverse import THETA, round_trip
 from bregkit.symbolic.checker.statements.table import (
     OF_POTENTIALS,
     PROPERNESS,
@@ -22,7 +22,8 @@ from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 
 def _defined(problem: Problem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
     curves, steps = definedness.curves(problem, proof)
-    return Derivation(steps, curves)
+    is_analytic = all(len(curve.arcs) == 1 and not curve.is_part for curve in curves)
+    return Derivation(steps, curves, also=(Property.ANALYTIC,) * is_analytic)
 
 
 def _each_curve(premise: str, rule: Callable[[definedness.Curve, Evidence], Step]) -> Rule:
@@ -46,19 +47,19 @@ def _properness(entry: Entry, strict: bool) -> Law:
     def refute(problem: Problem, witness: Evidence) -> Step:
         return (scores.lie if problem.score else witnesses.tangent)(problem, witness, strict)
 
-    return Law(law.conclusion, law.premises, check, refute)
-
-
-def _invertible(curve: definedness.Curve, proof: Evidence) -> Step:
-    require(not (curve.is_part and any(proof)), "the inverse of a part is not that of a maximum")
-    trips = [round_trip(arc, p)[1] for arc, p in zip(curve.arcs, proof, strict=True) if p]
-    unique = "F′ increases strictly, so θp - F(p) is greatest at the one point where F′(p) = θ."
-    return step("{case}", step(unique), *trips, case=(curve.cell, curve.fixed))
+    return Law((Property.DEFINED, *law.conclusion), law.premises, check, refute)
 
 
 def _inverse(problem: Problem, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-    found = _each_curve("strict_convexity", _invertible)(problem, known, proof)
-    return found._replace(is_general=not any(map(any, proof)))
+    curves, steps, forms = known["strict_convexity"], [], []
+    unique = "F′ increases strictly, so θp - F(p) is greatest at the one point where F′(p) = θ."
+    for curve, own in zip(curves, proof, strict=True):
+        require(not (curve.is_part and any(own)), "the inverse of a part is not that of a maximum")
+        trips = [(arc, *round_trip(arc, p)) for arc, p in zip(curve.arcs, own, strict=True) if p]
+        forms += [Inverse(arc.cell, (*curve.fixed.items(),), THETA, g) for arc, g, _ in trips]
+        reasons = (why for *_, why in trips)
+        steps.append(step("{case}", step(unique), *reasons, case=(curve.cell, curve.fixed)))
+    return Derivation(steps, curves, is_general=not forms, also=tuple(forms))
 
 
 _below, _touching = (partial(witnesses.tangent, strict=strict) for strict in (False, True))
@@ -76,6 +77,8 @@ LAWS = {
     ),
     "properness": _properness(PROPERNESS, strict=False),
     "strict_properness": _properness(STRICT_PROPERNESS, strict=True),
-    "inverse_mirror_map": Law((Property.INVERTIBLE,), ("strict_convexity",), _inverse, _touching),
+    "inverse_mirror_map": Law(
+        (Property.DEFINED, Property.INVERTIBLE), ("strict_convexity",), _inverse, _touching
+    ),
     **{name: about_sums(entry) for name, entry in OF_POTENTIALS.items()},
 }

@@ -155,7 +155,9 @@ _shift = sigma(lambda j: _pull(j) * x(j)(c), FIRST) / pulls - z[c]
 
 def _two_gaussians(size: Term) -> tuple[Term, Term]:
     """The Euclidean and Cauchy–Schwarz divergences, from the integrals that the semigroup gives."""
-    own, cross = (gaussian(_root, squared, size) for squared in (ZERO, apart**2))
+    name = "G₁" if size is ONE else "G"
+    own = group(gaussian(_root, ZERO, size), f"{name}(0; √2)")
+    cross = group(gaussian(_root, apart**2, size), f"{name}(Δ; √2)")
     return 2 * own - 2 * cross, -log(cross**2 / (own * own))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 class Entry(NamedTuple):
     claims: tuple[str, ...]
     premise: str = ""  # the law that a potential must have
+    granted: str = ""  # the key of the axioms that its proofs may use, if that is not the premise
 
 
 PROPERNESS = Entry(

@@ -59,8 +59,14 @@ class Claim:
     @property
     def briefly(self) -> str:
         """The hypotheses of a law. Its indices run over all entries, of which there are some."""
-        limits = [str(Shown(h)) for h in self.hypotheses if not self._is_size(h)]
-        return "; ".join([*(f"{text(i)} is one index" for i in self.fixed), *limits])
+        said = set(free(*(r.gap for r in self.conclusions)))
+        limits, named = [], set[Term]()
+        for h in (h for h in self.hypotheses if not self._is_size(h)):
+            new = [i for i in free(h.gap) if i in self.fixed and i not in named]
+            named.update(new)
+            each = "".join(f" for {'an index' if i in said else 'some'} {text(i)}" for i in new)
+            limits.append(f"{Shown(h)}{each}")
+        return "; ".join(limits)
 
     def _is_size(self, hypothesis: Relation) -> bool:
         return any(hypothesis == (hi + 1, "≥", ONE) for lo, hi in self.ranges if lo is ZERO)

@@ -35,7 +35,7 @@ from bregkit.symbolic.checker.sums.notation import Shown
 
 MAX_INSTANCES = 64
 _ARITY = {"abs": 1, "sqrt": 1, "delta": 2, "sum": 2, "index": 3, "where": 4}
-_ARITY |= dict.fromkeys([*abstract.PREDICATES, *abstract.DERIVATIVES, abstract.INVERSE], 1)
+_ARITY |= abstract.ARITY
 
 
 class Fact(NamedTuple):
@@ -156,8 +156,9 @@ class Context:
             return Seen(plus_signs(found, found), labels)
         if language.is_group(term):
             return self.see(args[0])
-        if op == "finite" and (seen_smooth := self.see(abstract.smooth(*args))).signs <= POSITIVE:
-            return seen_smooth
+        stronger = abstract.IMPLIED_BY.get(op)
+        if stronger and (implied := self.see(call(stronger, *args))).signs <= POSITIVE:
+            return implied
         if op == "delta" or op in abstract.PREDICATES:
             return Seen(NONNEGATIVE)
         if op not in ("add", "mul", "pow", "abs", "sqrt", "where", "pi") and op not in FUNCTIONS:

@@ -20,7 +20,14 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 from bregkit.symbolic.checker.steps import require
 from bregkit.symbolic.checker.sums import language
-from bregkit.symbolic.checker.sums.abstract import DERIVATIVES, INVERSE, curvature
+from bregkit.symbolic.checker.sums.abstract import (
+    COORDINATE,
+    CURVE,
+    DERIVATIVES,
+    INVERSE,
+    PARTIALS,
+    curvature,
+)
 from bregkit.symbolic.checker.sums.language import extent, fresh, put, summand, total
 
 
@@ -49,6 +56,8 @@ def differentiate(term: Term, by: Term) -> Term:
         return total(i, differentiate(summand(term, i), by))
     if language.is_group(term):
         return differentiate(args[0], by)
+    if op in (COORDINATE, *PARTIALS[:-1]) and args[0].op == CURVE:
+        return _along_curve(term, by)
     inner = [differentiate(arg, by) for arg in args]
     if all(part is ZERO for part in inner):
         return ZERO
@@ -73,6 +82,19 @@ def differentiate(term: Term, by: Term) -> Term:
             if part is not ZERO
         )
     )
+
+
+def _along_curve(term: Term, by: Term) -> Term:
+    """The chain rule, for a coordinate of a moving point, or for F or ∇F there."""
+    point, n, *indices = term.args
+    is_still = all(differentiate(part, by) is ZERO for part in (n, *indices))
+    require(is_still, "a dimension or an index has no derivative")
+    [time] = point.args
+    pace = differentiate(time, by)
+    if term.op == COORDINATE:
+        return path("p′", indices[0], time) * pace
+    i, higher = next(fresh((ZERO, n - 1), term, by)), PARTIALS[PARTIALS.index(term.op) + 1]
+    return total(i, call(higher, *term.args, i) * path("p′", i, time)) * pace
 
 
 def worked_out(term: Term, needed: list[Term]) -> Term:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, mul
 from bregkit.symbolic.checker.sums import language
-from bregkit.symbolic.checker.sums.abstract import PREDICATES
+from bregkit.symbolic.checker.sums.abstract import PREDICATES, WRITTEN
 from bregkit.symbolic.checker.sums.language import extent, fresh, is_group, name_of, summand
 
 _SUM, _TOTAL, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each binds
 _SQUARES = {2: "²", 3: "³", 4: "⁴"}
+_JOINED = {"<=": "≤", "=>": "≥", "<>": "≠"}
 _LONGEST_FORM = 120
 Line = tuple[Term, str, Term]
 
@@ -81,6 +82,8 @@ def _written(term: Term) -> tuple[str, int]:
     op, args = term.op, term.args
     if term.value is not None:
         return str(term.value), _ATOM if (term.integer or 0) > 0 or not term.value else _TOTAL
+    if op == "pi":
+        return "π", _ATOM
     if op == "index":
         return name_of(term), _ATOM
     if op == "()":
@@ -113,23 +116,31 @@ def _written(term: Term) -> tuple[str, int]:
             by.append(args[1])
         below = "".join(f"∂{text(v)}{_SQUARES.get(len([*run]), '')}" for v, run in groupby(by))
         return f"∂{_SQUARES.get(len(by), '')}/{below} {text(args[0], _POWER)}", _TOTAL
+    if op in WRITTEN:
+        return WRITTEN[op].format(*map(text, args)), _ATOM
     inside = ", ".join(map(text, args))
     if language.is_entry(term) or op == "delta":
         return f"{'δ' if op == 'delta' else op[:-2]}[{inside}]", _ATOM
     if op.endswith("(t)"):
         return f"{op[:-3]}[{text(args[0])}]({text(args[1])})", _ATOM
     if op == "where":
-        switch, first, _, last = args
-        if switch in (last - first, first - last) and args[2] in (first, last):
-            return (
-                f"{'max' if switch is last - first else 'min'}({text(first)}, {text(last)})",
-                _ATOM,
-            )
-        return (
-            f"({text(first)}, {text(args[2])} or {text(last)} as {text(switch)} <, =, > 0)",
-            _ATOM,
-        )
+        return _branches(*args), _ATOM
     return f"|{inside}|" if op == "abs" else f"{op}({inside})" if args else repr(term), _ATOM
+
+
+def _branches(switch: Term, below: Term, on: Term, above: Term) -> str:
+    if (below, on, above) == (-switch, switch, switch):
+        return f"|{text(switch)}|"
+    if switch in (above - below, below - above) and on in (below, above):
+        return f"{'max' if switch is above - below else 'min'}({text(below)}, {text(above)})"
+    kinds: dict[Term, str] = {}
+    for branch, kind in zip((below, on, above), "<=>", strict=True):
+        kinds[branch] = kinds.get(branch, "") + kind
+    if len(kinds) == 1:
+        return text(on, _ATOM)
+    *first, (last, _) = kinds.items()
+    cases = (f"{text(b)} if {text(switch)} {_JOINED.get(kind, kind)} 0" for b, kind in first)
+    return f"({', '.join(cases)}, else {text(last)})"
 
 
 def _product(factors: tuple[Term, ...]) -> tuple[str, int]:

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from bregkit.symbolic.checker.multivariate import joint as joint_rules
+from bregkit.symbolic.checker.multivariate import simplex
 from bregkit.symbolic.checker.multivariate import summed as summed_rules
 from bregkit.symbolic.checker.problems import Joint
-from bregkit.symbolic.checker.statements.gradients import OF_ANY_POTENTIAL, PROPERNESS, STRICTNESS
+from bregkit.symbolic.checker.statements.gradients import (
+    OF_ANY_POTENTIAL,
+    ON_SIMPLEX,
+    PROPERNESS,
+    STRICT_ON_SIMPLEX,
+)
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.theorem import establish
 from bregkit.symbolic.multivariate.search import joint, refute, summed
 from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search.goals import Exhausted, Plan
@@ -79,7 +87,41 @@ def _strict_convexity(task: Task) -> Iterator[Attempt]:
     yield from _proof(task, partial(_each, task, "convexity", True, z3=True))
 
 
+def planes(law: str, is_convex: bool) -> Evidence:
+    """The part of the evidence for a law of properness that is the same for every potential."""
+    from bregkit.symbolic.sums.search.scripts import proofs  # which compiling has no need of
+
+    if law == "strict_properness":
+        return {"planes": proofs(STRICT_ON_SIMPLEX.claims)}
+    whole = {"domain": proofs(PROPERNESS.claims)} if is_convex else {}
+    return whole | {"planes": proofs(ON_SIMPLEX.claims)}
+
+
+def lies(task: Task, is_strict: bool, **how: int) -> Iterator[Attempt]:
+    return _against(task, simplex=True, flat=is_strict, declared=bool(task.problem.score), **how)
+
+
+def _convex_on_simplex(task: Task) -> Evidence:
+    same = replace(task, problem=simplex.restricted(task.problem), known={}, left_open=[])
+    try:
+        if same.problem != replace(task.problem, score=same.problem.score):
+            for holds, defined in _definedness(same):
+                if holds:
+                    pieces = establish(same.problem, "definedness", defined, {}).result
+                    same.known = {"definedness": pieces}
+                    return {"definedness": defined, "convexity": _each(same, "definedness", False)}
+    except Open:
+        pass
+    raise Open(
+        "that F is convex on the simplex. It is not shown to be convex on its whole domain: "
+        "declare a formula that is, and that agrees with this one where the entries sum to one"
+    )
+
+
 def _properness(task: Task) -> Iterator[Attempt]:
+    known = task.known or {}
+    is_convex = "convexity" in known
+
     def given_back(case: summed_rules.Case) -> Evidence:
         def rule(_: Plan, ledger: Any) -> object:
             return summed_rules.given_back(task.problem, case, ledger)
@@ -88,28 +130,25 @@ def _properness(task: Task) -> Iterator[Attempt]:
         return first_proved(rule, [None], _prover(task), left)["sides"]
 
     def find() -> Evidence:
-        cases = (task.known or {})["convexity"] if task.problem.score else []
-        return {
-            "score": [*map(given_back, cases)],
-            "planes": next(about_sums(PROPERNESS, task))[1],
-        }
+        score = [given_back(case) for case in known["definedness"] if task.problem.score]
+        bent = {} if is_convex else _convex_on_simplex(task)
+        return {"score": score, **bent, **planes("properness", is_convex)}
 
-    yield from _proof(task, find)
-    if task.problem.score:
-        yield from _against(task, simplex=True, declared=True)
-    elif task.witnesses:  # one about probabilities is preferred
-        yield from _against(task, simplex=True, tries=4)
+    if not is_convex:
+        yield from lies(task, False, tries=4)
         yield from task.inherited()
+    yield from _proof(task, find)
+    yield from lies(task, False)
 
 
 def _strict_properness(task: Task) -> Iterator[Attempt]:
     def find() -> Evidence:
         bent = _each(task, "properness", True, on_simplex=True)
-        return {"simplex": bent, "planes": next(about_sums(STRICTNESS, task))[1]}
+        return {"simplex": bent, **planes("strict_properness", False)}
 
     yield from task.inherited()
     yield from _proof(task, find)
-    yield from _against(task, simplex=True, flat=True, declared=bool(task.problem.score))
+    yield from lies(task, True)
 
 
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {

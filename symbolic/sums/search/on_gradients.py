@@ -2,77 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from bregkit.symbolic.checker.arithmetic.terms import Term
+from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
 from bregkit.symbolic.checker.statements import gradients as f
-from bregkit.symbolic.checker.statements.gradients import D, rate, times, velocity
-from bregkit.symbolic.checker.statements.objects import expected
-from bregkit.symbolic.checker.statements.vocabulary import (
-    Vector,
-    dot,
-    eq,
-    g,
-    ge,
-    k,
-    le,
-    mass,
-    p,
-    q,
-    r,
-    sigma,
-    t,
-    u,
-    v,
-    w,
-)
+from bregkit.symbolic.checker.statements.gradients import D, Point, orbit, p, q, r, u, v, w
+from bregkit.symbolic.checker.statements.objects import expected, signal
+from bregkit.symbolic.checker.statements.vocabulary import Vector, dot, eq, g, gt, i, k, sigma, t
 from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
 
+_FIRST_ORDER = "the first-order condition"
+_STRICT = "the strict first-order condition"
 
-def _forms(*forms: Term | None, first: Callable[[Draft], object] | None = None) -> Script:
-    """What the gap of each conclusion equals, where the tactics do not find it."""
 
-    def script(draft: Draft, then: Conclusions) -> None:
-        if first:
-            first(draft)
-        for conclusion, form in zip(then, forms, strict=True):
-            if form is not None:
-                draft.have(without_derivatives(conclusion)[0], form)
+def _above(draft: Draft, first: Point, second: Point, axiom: str = _FIRST_ORDER) -> Term:
+    draft.use(axiom, {p.term: first.term, q.term: second.term})
+    return D(first, second)
 
-    return script
+
+def _by(axiom: str, sign: int = -1) -> Script:
+    """For a claim whose last conclusion has the gap ±D(p‖q)."""
+    return lambda draft, then: draft.have(then[-1], sign * _above(draft, p, q, axiom))
+
+
+def _bend(draft: Draft, at: Point) -> Term:
+    images = {q.term: at.term, f.direction[i]: f.velocity[i]}
+    return draft.use("the second-order condition", images)
+
+
+def _forms(draft: Draft, then: Conclusions, *forms: Term) -> None:
+    """What the gap of each conclusion equals."""
+    for conclusion, form in zip(then, forms, strict=True):
+        draft.have(without_derivatives(conclusion)[0], form)
 
 
 # Each is seen to be zero.
-_CHAIN = group(f.chain_rule[0].gap)
-_BENT = Vector("", lambda i: group(f.bent(i).gap))
-_PUSH = Vector("", lambda i: group(eq(rate[i], g[i]).gap))
+_PUSH = Vector("", lambda i: group(eq(f.rate[i], g[i]).gap))
 _SOLVED = Vector(  # p′ - G⁻¹θ′
-    "",
-    lambda i: -times("G⁻¹", _BENT)[i] - sigma(lambda j: group(f.undone(i, j).gap) * velocity[j]),
+    "", lambda i: -sigma(lambda j: group(f.undone(i, j).gap) * f.velocity[j])
 )
-_FLOW = Vector("", lambda i: _SOLVED[i] + times("G⁻¹", _PUSH)[i])  # p′ - G⁻¹g
-_RISE = group(f.bend) + dot(velocity, _BENT) - dot(velocity, _PUSH)  # ⟨g, p′⟩
+_FLOW = Vector("", lambda i: _SOLVED[i] + f.solved(_PUSH)[i])  # p′ - G⁻¹g
+
+
+def _rise(draft: Draft) -> Term:
+    """⟨g, p′⟩"""
+    return _bend(draft, orbit) - dot(f.velocity, _PUSH)
+
+
+def _information(draft: Draft, then: Conclusions) -> None:
+    _above(draft, f.posterior(signal), p)
+    draft.have(then[0])
+    draft.have(then[1], group(then[0].gap) + expected(lambda y: D(f.posterior(y), p)))
+
+
+def _best_step(draft: Draft, then: Conclusions) -> None:
+    draft.have(then[0], -_above(draft, r, u, _STRICT) / t)
 
 
 def _composition(draft: Draft, then: Conclusions) -> None:
-    level = group((f.a + f.b - f.c) * mass(v - w))
-    both = draft.have(eq(D(v, w) + D(w, v), 0), -level)
-    square = f.epsilon * (v[k] - w[k]) ** 2
-    draft.have(le(square, 0), both - group(D(w, v)) - group(f.apart(v, w)[1].gap))
-    draft.cases(then[0], v[k] - w[k], {"=": None, "≠": lambda case: case.have(ge(square, 0))})
+    """∇F(v) - ∇F(w) is zero; or it is constant, and v - w sums to zero."""
+    draft.have(eq(both := D(v, w) + D(w, v), 0))
+
+    def apart(case: Draft) -> None:
+        case.have(gt(both, 0), _above(case, v, w, _STRICT) + _above(case, w, v))
+
+    draft.cases(then[0], v[k] - w[k], {"=": None, "≠": apart})
 
 
 SCRIPTS: dict[str, Script] = {
-    "the expected score of any potential": _forms(None, None, -D(p, q)),
-    "the cost of a lie to any potential": _forms(D(p, q), -D(p, q)),
-    "the cross-entropy of any potential": _forms(None, None, D(p, q)),
-    "the value of information to any potential": _forms(None, expected(f.learned)),
-    "the conjugate of any potential": _forms(-D(p, q), None),
-    "the derivatives of any conjugate": _forms(-_CHAIN, _SOLVED[k]),
-    "the best step of any potential": _forms(group(f.a * mass(r - u)) / t - D(r, u) / t),
-    "the composition of the steps of any potential": _composition,
-    "the flow of any potential": _forms(_FLOW[k], _RISE),
-    "the cumulants of any potential": _forms(dot(f.orbit, _PUSH) - _CHAIN, dot(g, _FLOW), _RISE),
+    "the cross-entropy of F": _by(_FIRST_ORDER, 1),
+    "the strict sign of the divergence of F": _by(_STRICT, 1),
+    "the expected score of F": _by(_FIRST_ORDER),
+    "the expected score of F on the simplex": _by(f"{_FIRST_ORDER} on the simplex"),
+    "the cost of a lie under F": _by(_STRICT),
+    "the cost of a lie under F on the simplex": _by(f"{_STRICT} on the simplex"),
+    "the Hessian of the divergence of F": lambda draft, _: _bend(draft, q),
+    "the value of information under F": _information,
+    "the Fenchel–Young inequality of F": _by(_FIRST_ORDER),
+    "the derivatives of the conjugate of F": lambda d, then: _forms(d, then, ZERO, _SOLVED[k]),
+    "the best step under F": _best_step,
+    "the best step under F on the simplex": _best_step,
+    "the composition of steps under F": _composition,
+    "the composition of steps under F on the simplex": _composition,
+    "the flow of F": lambda d, then: _forms(d, then, _FLOW[k], _rise(d)),
+    "the cumulants of F": lambda d, then: _forms(
+        d, then, dot(orbit, _PUSH), dot(g, _FLOW), _rise(d)
+    ),
 }

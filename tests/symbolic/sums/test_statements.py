@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bregkit.symbolic.checker.statements import families, gradients, kernels, matrices, table
+from bregkit.symbolic.checker.statements.axioms import AXIOMS
 from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
 
 TOLERANCE = 1e-9
@@ -284,41 +285,79 @@ TEXTBOOK |= {
     ("the divergences of two Gaussians", 1, 0): (1 - np.exp(-(1.5**2) / 4)) / np.sqrt(np.pi),
 }
 
-# A potential that is not separable: ⟨p, Gp⟩/2, along the curve on which its gradient is θ + tg.
+# A potential that is not separable: ⟨p, Gp⟩/2 + Σ exp(p). A point is named by its place in a list.
 G = K @ K.T + np.eye(3)
-G_INVERSE = np.linalg.inv(G)
 
 
-def quadratic(**points):
-    values = {f"F({name})": x @ G @ x / 2 for name, x in points.items()}
-    return (
-        values
-        | {f"{name}[]": x for name, x in points.items()}
-        | {f"∇F({name})[]": G @ x for name, x in points.items()}
-    )
+def height(x):
+    return x @ G @ x / 2 + sum(map(mp.exp, x))
 
 
-def orbit(time):
-    return G_INVERSE @ theta + time * (G_INVERSE @ g)
+def gradient(x):
+    return G @ x + np.array([*map(mp.exp, x)])
 
 
-ANY = quadratic(p=p, q=q, r=r, u=p + t * G_INVERSE @ g, v=p + (s + t) * G_INVERSE @ g)
-ANY |= quadratic(w=ANY["v[]"]) | {"G[]": G, "G⁻¹[]": G_INVERSE, "a": 0, "b": 0, "c": 0, "ε": 1}
-ANY |= {"p(t)": lambda i, time: orbit(time)[i], "p′(t)": lambda i, _: (G_INVERSE @ g)[i]}
-ANY |= {"θ(t)": lambda i, time: theta[i] + time * g[i], "θ′(t)": lambda i, _: g[i]}
-ANY |= {"φ(t)": lambda _, time: orbit(time) @ G @ orbit(time) / 2}
-ANY |= {"φ′(t)": lambda _, time: orbit(time) @ g}
-SETTINGS |= dict.fromkeys(gradients.CLAIMS, ANY)
-heights = np.array([row @ G @ row / 2 for row in posteriors])
-SETTINGS["the value of information to any potential"] = (
-    quadratic(p=prior) | signal | {"F(r)[]": heights}
-)
+def hessian(x):
+    return G + np.diag([*map(mp.exp, x)])
+
+
+def bregman(x, y):
+    return height(x) - height(y) - gradient(y) @ (x - y)
+
+
+def newton(start, time, on_simplex):
+    """The step from `start`, and its multiplier."""
+
+    def equations(*z):
+        x, shift = np.array(z[:3]), z[3]
+        rest = sum(x) - 1 if on_simplex else shift
+        return [*(gradient(x) - gradient(start) - time * g + shift), rest]
+
+    *x, shift = mp.findroot(equations, [*start, 0], tol=1e-24)
+    return np.array(x), shift
+
+
+# The curve bends, and passes q at the time t, where its gradient has the velocity g.
+G_INVERSE = np.linalg.inv(hessian(q).astype(float))
+pace = G_INVERSE @ g
+
+
+def vectors(on_simplex=False, p=p):
+    with mp.workdps(30):
+        u, a = newton(p, t, on_simplex)
+        (v, b), (w, c) = newton(u, s, on_simplex), newton(p, s + t, on_simplex)
+    points = [p, q, r, u, v, w, *posteriors]
+
+    def at(name):
+        """The curve's points are named 100 + (time - t)."""
+        lag = name - 100
+        return q + lag * pace + lag**2 * theta if name > 50 else points[int(name)]
+
+    return dict(zip("pqruvw", range(6), strict=True)) | {
+        **{"a": a, "b": b, "c": c, "r[]": np.array([6, 7]), "w[]": signals, "z[]": theta},
+        **{"interior": lambda *_: 1, "regular": lambda *_: 1, "G⁻¹[]": G_INVERSE},
+        "curve": lambda time: 100 + time - t,
+        "p′(t)": lambda i, time: pace[i] + 2 * (time - t) * theta[i],
+        "coordinate": lambda x, _, i: at(x)[int(i)],
+        "F": lambda x, _: height(at(x)),
+        "∇F": lambda x, _, i: gradient(at(x))[int(i)],
+        "G": lambda x, _, i, j: hessian(at(x))[int(i), int(j)],
+    }
+
+
+FREE, BOUND = vectors(), vectors(on_simplex=True)
+GRANTED = [name for key, granted in AXIOMS.items() if key.startswith("F is") for name in granted]
+SETTINGS |= {n: BOUND if "simplex" in n else FREE for n in (*gradients.CLAIMS, *GRANTED)}
+SETTINGS["the value of information under F"] = vectors(p=prior)
+SETTINGS["the Hessian of the divergence of F"] = FREE | {"q": 100}
+learned = signals @ [height(x) for x in posteriors] - height(prior)
 TEXTBOOK |= {
-    ("the expected score of any potential", 0, 0): p @ G @ q - q @ G @ q / 2,
-    ("the cross-entropy of any potential", 0, 0): (p - q) @ G @ (p - q) / 2,
-    ("the conjugate of any potential", 0, 1): q @ G @ q / 2,
-    ("the value of information to any potential", 1, 0): signals @ heights - prior @ G @ prior / 2,
-    ("the cumulants of any potential", 1, 0): g @ G_INVERSE @ g,
+    ("the expected score of F", 0, 0): float(height(p) - bregman(p, q)),
+    ("the cross-entropy of F", 0, 0): float(bregman(p, q)),
+    ("the Fenchel–Young inequality of F", 0, 1): float(gradient(q) @ q - height(q)),
+    ("the value of information under F", 1, 0): float(learned),
+    ("the Hessian of the divergence of F", 0, 0): g @ G_INVERSE @ g,
+    ("the cumulants of F", 1, 0): g @ G_INVERSE @ g,
 }
 
 
