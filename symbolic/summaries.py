@@ -35,6 +35,7 @@ _OF_POTENTIALS = {
     ),
 }
 _OF_VECTORS = {
+    "properness": "⟨p, S(q)⟩ ≤ F(p) = ⟨p, S(p)⟩ for any distributions that lie inside the domain.",
     "strict_properness": "The score is proper, and ⟨p, S(q)⟩ < F(p) = ⟨p, S(p)⟩ for any "
     "distributions p ≠ q that lie inside the domain.",
 }

@@ -88,10 +88,12 @@ def check_witnesses(potential, report):
 @pytest.mark.parametrize(("kind", "potential"), ZOO, ids=lambda v: str(getattr(v, "formula", v)))
 def test_known_potentials(kind, potential):
     report = bk.prove(potential, LAWS)
-    proved = PROVED[kind.removesuffix(" outside")]
+    proved = PROVED[kind.split()[0].removesuffix(",")]
     expected = ["proved"] * proved + ["refuted"] * (len(LAWS) - proved)
     if kind.endswith(" outside"):
         expected[LAWS.index("strict_properness")] = "unknown"
+    if kind.endswith(" proper"):
+        expected[LAWS.index("strict_properness")] = "proved"
     assert [report[law].status for law in LAWS] == expected
     check_witnesses(potential, report)
 
