@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9fdbfcb61dcf560ba6b
+# Written by bregkit; do not edit. Digest of the lines below: 0fd2d8abbdb87e2a3160
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -9,8 +9,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 778bf3adc7541035ba5d
+# Written by bregkit; do not edit. Digest of the lines below: 7db08513a4c5a3ec4665
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

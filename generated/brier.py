@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 77dd5881a24391ef97c9
+# Written by bregkit; do not edit. Digest of the lines below: 48a94c0690cd32b0909a
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6bba6d523170461e2e89
+# Written by bregkit; do not edit. Digest of the lines below: 3b03ceb2ca6262bbb965
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 809d8438eae0018d5c4e
+# Written by bregkit; do not edit. Digest of the lines below: 90173c5040e68e479ca3
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4f4c034181b9bb082bf9
+# Written by bregkit; do not edit. Digest of the lines below: 836810353ef2e4be9767
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

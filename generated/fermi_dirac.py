@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7356432201324f5772a2
+# Written by bregkit; do not edit. Digest of the lines below: 536235ebc2a4dea2e6a5
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

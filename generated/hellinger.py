@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 12a461029be746c0f38c
+# Written by bregkit; do not edit. Digest of the lines below: d58131f531ac101b43c7
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

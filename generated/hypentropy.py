@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aa75413058a42eeebbbc
+# Written by bregkit; do not edit. Digest of the lines below: 7d1493b6187cf2dbdefe
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -9,8 +9,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0853b810dfb0d1fffd23
+# Written by bregkit; do not edit. Digest of the lines below: fa882e13d4eab3681b9d
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -9,8 +9,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 243692da997f762ee8c6
+# Written by bregkit; do not edit. Digest of the lines below: a3bdab2b8187338b03d8
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -8,8 +8,7 @@
 
 Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
-    convexity: rests on Rayleigh's lemma (interior points).
-    strict_convexity: rests on the spectral lemma and Rayleigh's lemma (interior points).
+    convexity, strict_convexity: rests on Rayleigh's lemma (interior points).
     properness, strict_properness: corollary of a general theorem (interior points).
     inverse_mirror_map: derived for this declaration (interior points).
 """

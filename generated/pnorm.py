@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 834af131c1ba892da2ce
+# Written by bregkit; do not edit. Digest of the lines below: bd50640a44b6280c775a
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -7,9 +7,10 @@
     p in (1, oo)
 
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
-    convexity, strict_convexity, strict_properness: derived for this declaration (interior
-        points, n ≥ 2).
-    properness, inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
+    convexity, strict_convexity: derived for this declaration (interior points, n ≥ 2).
+    properness: corollary of a general theorem (interior points, n ≥ 2, smooth points).
+    strict_properness: derived for this declaration (interior points, n ≥ 2, smooth points).
+    inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ce61e8d7aadc31112ded
+# Written by bregkit; do not edit. Digest of the lines below: ee50886d31be969e989b
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

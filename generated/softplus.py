@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dbb25a56178d71d71593
+# Written by bregkit; do not edit. Digest of the lines below: b64cf40f181a4cff51ec
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -8,8 +8,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 76966ab0b2cbd7303166
+# Written by bregkit; do not edit. Digest of the lines below: 99564f7d8117e6b4a883
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -9,8 +9,7 @@
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
-    properness, strict_properness: corollary of a general theorem (interior points, smooth
-        points).
+    properness, strict_properness: corollary of a general theorem (interior points).
 """
 
 from collections.abc import Sequence

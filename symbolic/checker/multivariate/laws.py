@@ -11,7 +11,7 @@ from bregkit.symbolic.checker.laws import Derivation, Law, Rule, about_sums, rep
 from bregkit.symbolic.checker.multivariate import joint, simplex, summed, witnesses
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.problems import Joint, Summed
-from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.propositions import Part, Property
 from bregkit.symbolic.checker.scalar.laws import LAWS as SCALAR
 from bregkit.symbolic.checker.statements.gradients import (
     OF_ANY_POTENTIAL,
@@ -93,7 +93,7 @@ def _like(name: str, check: Rule, refute: Any) -> Law:
 
 
 _below, _touching = (partial(witnesses.tangent, strict=strict) for strict in (False, True))
-_PROPER = (Property.DEFINED, *ON_SIMPLEX.claims)
+_PROPER: tuple[Part, ...] = (Property.DEFINED, *ON_SIMPLEX.claims)
 
 LAWS = {
     "definedness": _like("definedness", _defined, witnesses.undefined),

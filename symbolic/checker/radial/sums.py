@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bregkit.symbolic.checker.laws import Derivation, Law, replayed
-from bregkit.symbolic.checker.propositions import Property
+from bregkit.symbolic.checker.propositions import Part, Property
 from bregkit.symbolic.checker.radial.gaussian import unit_mass
 from bregkit.symbolic.checker.statements.table import CONVOLUTION, OF_KERNELS, Entry
 from bregkit.symbolic.checker.steps import Evidence, step
@@ -30,5 +30,8 @@ def law(entry: Entry) -> Law:
         first = [unit_mass()] if CONVOLUTION in entry.claims else []
         return Derivation([*first, *steps], is_general=bool(entry.premise))
 
-    conclusion = (*entry.claims, *(_INTEGRALS[c] for c in entry.claims if c in _INTEGRALS))
+    conclusion: tuple[Part, ...] = (
+        *entry.claims,
+        *(_INTEGRALS[c] for c in entry.claims if c in _INTEGRALS),
+    )
     return Law(conclusion, (entry.premise,) if entry.premise else (), check)
