@@ -10,6 +10,7 @@ from bregkit.symbolic.checker.statements.vocabulary import Vector, dot, eq, g, g
 from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
+from bregkit.symbolic.sums.search.equations import reduced
 
 _FIRST_ORDER = "the first-order condition"
 _STRICT = "the strict first-order condition"
@@ -61,10 +62,11 @@ def _best_step(draft: Draft, then: Conclusions) -> None:
 
 def _composition(draft: Draft, then: Conclusions) -> None:
     """∇F(v) - ∇F(w) is zero; or it is constant, and v - w sums to zero."""
-    draft.have(eq(both := D(v, w) + D(w, v), 0))
+    both = D(v, w) + D(w, v)
 
     def apart(case: Draft) -> None:
         case.have(gt(both, 0), _above(case, v, w, _STRICT) + _above(case, w, v))
+        case.chain(eq(both, 0), reduced(case.context, both))
 
     draft.cases(then[0], v[k] - w[k], {"=": None, "≠": apart})
 

@@ -1,12 +1,15 @@
 """Properness is about the simplex, wherever the domain holds a distribution."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import sympy as sp
 
 import bregkit as bk
+from bregkit.symbolic import catalogue
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.multivariate.simplex import is_missed
 from bregkit.symbolic.checker.steps import Rejected
@@ -108,3 +111,15 @@ def test_a_migration_supplies_no_premise():
     del document["laws"]["strict_convexity"], document["laws"]["inverse_mirror_map"]
     with pytest.raises(Rejected, match="strict_convexity is not proved"):
         certificate.replay(problem, json.dumps(document))
+
+
+def test_a_certificate_of_today_replays_with_no_search():
+    program = (
+        "import sys\n"
+        "from bregkit.symbolic.catalogue import normal\n"
+        "from bregkit.symbolic.checker.certificate import replay\n"
+        "assert replay(normal.problem, sys.stdin.read())['strict_properness'].holds\n"
+        "assert not [name for name in sys.modules if 'bregkit' in name and '.search' in name]"
+    )
+    text = bk.prove(catalogue.normal, ["strict_properness", "duality"]).certificate
+    subprocess.run([sys.executable, "-c", program], input=text, text=True, check=True, timeout=100)

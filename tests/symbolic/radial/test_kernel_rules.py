@@ -278,7 +278,7 @@ def test_a_jump_refutes_a_potential_but_not_a_kernel():
 def test_a_law_is_not_granted_without_its_premise():
     gaussian, quartic = kernel(exp(-(r**2))), kernel(exp(-(r**4)))
     text = bk.prove(gaussian, ["semigroup"]).certificate
-    with pytest.raises(Rejected, match=r"^gaussian"):
+    with pytest.raises(Rejected, match="no law named 'gaussian'"):
         certificate.replay(quartic.problem, text)
     signs = evidence(gaussian, "divergence_sign")
     with pytest.raises(Rejected, match="positive_definiteness is not proved"):
