@@ -83,7 +83,9 @@ def _never_has_value(formula: Term, cell: Cell) -> bool:
         return min(found) if len(found := certain_signs(term, cell)) == 1 else 1
 
     options = branches(formula, lambda switch: certain_signs(switch, cell))
-    return all(lacks_value(option, sign) for option in options)
+    with suppress(ArithmeticError):
+        return all(lacks_value(option, sign) for option in options)
+    return False
 
 
 def _closed(extent: Any) -> Iterator[tuple[Term, int]]:

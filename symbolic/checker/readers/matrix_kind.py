@@ -80,9 +80,8 @@ class MatrixInput(Input[MatrixProblem]):
         names = [s.name for s in (*domain, *params, *n.free_symbols)]
         if twice := [name for name in names if names.count(name) > 1]:
             raise DeclarationError(f"two symbols are named {twice[0]}: rename one")
-        if unknown := sorted(
-            map(str, self.formula.free_symbols - {*domain, *params, *n.free_symbols})
-        ):
+        known = {*domain, *params, *n.free_symbols}
+        if unknown := sorted(map(str, self.formula.free_symbols - known)):
             raise DeclarationError(
                 f"the formula has undeclared symbols ({', '.join(unknown)}): give each a range"
             )
