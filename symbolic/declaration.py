@@ -105,7 +105,8 @@ class Declaration(Input[Any]):
             value = backstop.within(backstop.SECONDS, lambda: getattr(self, part))
         except (ArithmeticError, TimeoutError, ValueError) as error:
             return f"not derived: {error}"
-        absent = "no closed form" if part == "inverse_mirror_map" else "none"
+        is_inverse = part in ("inverse_mirror_map", "flow", "simplex_flow")
+        absent = "no closed form" if is_inverse else "none"
         return absent if value is None else value
 
     def _repr_html_(self) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise, permutations
@@ -25,7 +25,17 @@ if TYPE_CHECKING:
 
     OfOneVariable = SeparablePotential | Kernel
 
-__all__ = ["Case", "NoLayout", "Piece", "by_case", "cases", "removable"]
+__all__ = [
+    "Case",
+    "NoLayout",
+    "Piece",
+    "by_case",
+    "by_ranges",
+    "cases",
+    "position",
+    "ranges_of",
+    "removable",
+]
 
 
 @dataclass(frozen=True)
@@ -63,7 +73,7 @@ def cases(potential: OfOneVariable) -> list[Case]:
         ((a, b, both) for a, b in permutations(found, 2) if (both := _merged(a, b))), None
     ):
         found = [merge[2] if case is merge[0] else case for case in found if case is not merge[1]]
-    return sorted(found, key=_position)
+    return sorted(found, key=lambda case: position(case.ranges))
 
 
 def removable(potential: OfOneVariable) -> list[tuple[Case, Expr]]:
@@ -77,22 +87,26 @@ def removable(potential: OfOneVariable) -> list[tuple[Case, Expr]]:
     return [(case, within(case.ranges, potential.params, True)) for case in found]
 
 
-def _position(case: Case) -> list[float]:
+def position(ranges: dict[Expr, Any]) -> list[float]:
     """A point inside the case. The arctangent gives an unbounded range a middle."""
     values: dict[Expr, float] = {}
-    for symbol, r in case.ranges.items():
+    for symbol, r in ranges.items():
         ends = (r.start, r.end) if isinstance(r, sp.Interval) else (r, r)
         values[symbol] = math.tan(sum(math.atan(end.subs(values)) for end in ends) / 2)
     return list(values.values())
 
 
-def _case(potential: OfOneVariable, region: Region, stretches: list[Stretch]) -> Case:
-    ranges = {
-        symbol: to_sympy(region.fixed[symbol.name])
-        if symbol.name in region.fixed
-        else sp.Interval.open(*map(to_sympy, region.cell[symbol.name][1:]))
-        for symbol in potential.params
+def ranges_of(params: Iterable[Expr], cell: Cell, fixed: dict[str, Term]) -> dict[Expr, Any]:
+    return {
+        symbol: to_sympy(fixed[symbol.name])
+        if symbol.name in fixed
+        else sp.Interval.open(*map(to_sympy, cell[symbol.name][1:]))
+        for symbol in params
     }
+
+
+def _case(potential: OfOneVariable, region: Region, stretches: list[Stretch]) -> Case:
+    ranges = ranges_of(potential.params, region.cell, region.fixed)
     x = potential.problem.domain.name
     joined = [(stretches[0].formula, stretches[0].cell)]
     for stretch in stretches[1:]:
@@ -171,17 +185,21 @@ def _same(mine: Piece, theirs: Piece, at: dict[Expr, Expr]) -> bool:
 
 def by_case(potential: OfOneVariable, value: Callable[[Case], Expr]) -> Expr:
     """One expression, a Piecewise in the parameters if need be, for the values of all the cases."""
-    rows = [(value(case), case.ranges) for case in cases(potential)]
+    return by_ranges(potential.params, [(value(case), case.ranges) for case in cases(potential)])
+
+
+def by_ranges(params: dict[Expr, Any], rows: list[tuple[Expr, dict[Expr, Any]]]) -> Expr:
+    """From values on ranges that partition those of `params`, in the order of their `position`."""
     points = [row for row in rows if not all(isinstance(r, sp.Interval) for r in row[1].values())]
-    if len(potential.params) == 1:  # left to right, so that upper bounds are enough
+    if len(params) == 1:  # left to right, so that upper bounds are enough
         wide = {found for found, ranges in rows if (found, ranges) not in points}
         points = [row for row in points if len(wide) == 1 or row[0] not in wide]
     points.sort(key=lambda row: sum(isinstance(r, sp.Interval) for r in row[1].values()))
     rest = [row for row in rows if row not in points]
-    tests = [(found, within(ranges, potential.params, True)) for found, ranges in points]
+    tests = [(found, within(ranges, params, True)) for found, ranges in points]
     for (found, ranges), (following, _) in pairwise(rest):
-        if len(potential.params) > 1 or found != following:
-            tests.append((found, within(ranges, potential.params, len(ranges) > 1)))
+        if len(params) > 1 or found != following:
+            tests.append((found, within(ranges, params, len(ranges) > 1)))
     while tests and tests[-1][0] == rest[-1][0]:
         tests.pop()
     return sp.Piecewise(*tests, (rest[-1][0], True))

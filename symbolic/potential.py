@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, cast
 
 import sympy as sp
@@ -11,7 +12,7 @@ from bregkit.symbolic import options as checked
 from bregkit.symbolic.checker.readers import scores, validate
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
-from bregkit.symbolic.declaration import Declaration, late
+from bregkit.symbolic.declaration import Declaration, derivation, late
 from bregkit.symbolic.recording import recorded
 from bregkit.symbolic.veto.typed import Role, Typed
 
@@ -53,6 +54,11 @@ class Potential(Declaration):
         "cross_entropy",
         "jensen_divergence",
         "score",
+        "flow",
+        "flow_times",
+        "cumulant",
+        "cumulant_slope",
+        "cumulant_curvature",
     )
 
     # What each form derives, on first use.
@@ -67,6 +73,18 @@ class Potential(Declaration):
     jensen_divergence: Expr
     score: Expr
     symbols: Any
+
+    flow_symbols = derivation("flows.symbols", "(p, g, t): the start, the direction and the time.")
+    flow = derivation("flows.flow", "Φₜ(p) = ∇F*(∇F(p) + tg). None if it has no closed form.")
+    flow_times = derivation(
+        "flows.times", "The condition under which Φₜ(p) exists and is interior."
+    )
+    cumulant = derivation("flows.cumulant", "ψ(t) = F*(∇F(p) + tg). None if F is not convex.")
+    cumulant_slope = derivation("flows.slope", "ψ′(t) = ⟨g, Φₜ(p)⟩")
+    cumulant_curvature = derivation("flows.curvature", "ψ″(t) = gᵀG⁻¹g, with G at Φₜ(p).")
+
+    def search(self, law: str) -> Any:
+        return partial(late("search.laws").with_closed_forms, law, super().search(law))
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
         return super().__new__(_form(options.get("domain")) if cls is Potential else cls)

@@ -57,10 +57,10 @@ def shortest(candidates: list[Expr]) -> Expr:
         )
 
     merged = (sp.powsimp(c.replace(is_nested, unnest), combine="exp") for c in candidates)
-    return min(merged, key=_length)
+    return min(merged, key=length)
 
 
-def _length(expr: Expr) -> int:
+def length(expr: Expr) -> int:
     """Dividing by a symbol counts extra: x^b/x hides what x^(b - 1) is at zero."""
     divisions = sum(power.base.is_Symbol and power.exp == -1 for power in expr.atoms(sp.Pow))
     return int(sp.count_ops(expr)) + 3 * divisions

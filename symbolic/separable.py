@@ -19,6 +19,7 @@ class SeparablePotential(Potential, SeparableInput):
     """F(p) = Σ formula(pᵢ). The derived objects are for one coordinate."""
 
     kind, searches = "separable", "search.laws"
+    derived = (*Potential.derived, "simplex_flow")
 
     def __repr__(self) -> str:
         return f"<Potential {self.name}: {self.formula}, {self.variable} in {self.interval}>"
@@ -60,4 +61,7 @@ class SeparablePotential(Potential, SeparableInput):
     )
     conjugate = derivation(
         "duality.conjugate", "F*(theta) on the dual domain. None if F is not convex."
+    )
+    simplex_flow = derivation(
+        "flows.on_simplex", "Entry i of the flow on the simplex, where that is Bayes' rule."
     )

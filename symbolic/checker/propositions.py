@@ -94,6 +94,27 @@ class Integral(Case):
         return self._sentence(f"{head} {finite}{mass}")
 
 
+@dataclass(frozen=True)
+class Flow(Case):
+    """Closed forms of Φₜ(p), and perhaps of ψ, ψ′ and ψ″, wherever the flow ends in `ends`."""
+
+    ends: tuple[Range, ...]
+    times: tuple[Term | None, ...] | None  # those that are terms are positive exactly then
+    point: tuple[Term, ...]
+    cumulants: tuple[Term, ...]
+    whose: str = ""
+
+    def __str__(self) -> str:
+        margins = " and ".join(f"{text(m)} > 0" for m in self.times or () if m)
+        times = f", which is exactly where {margins}" if margins else ", as it does at all times"
+        forms = zip(("Φ_t(p)", "ψ", "ψ′", "ψ″"), (self.point, *zip(self.cumulants)), strict=False)
+        said = "; ".join(f"{name} = {', '.join(map(text, terms))}" for name, terms in forms)
+        return self._sentence(
+            f"if the flow{self.whose} ends at {', '.join(map(_range, self.ends))}"
+            f"{times if self.times else ''}, then {said}{' ≥ 0' * bool(self.cumulants)}"
+        )
+
+
 Part = Property | Case | Claim | str  # a string names a claim in `statements`
 
 _PROFILE = "Write f(r²) for k(r), or for any positive multiple of it, and f(0) for its limit."

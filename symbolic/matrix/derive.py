@@ -18,7 +18,7 @@ from bregkit.symbolic.matrix.potential import MatrixPotential
 Point = tuple[Expr, ...]  # one for each variable
 
 
-def _point(F: MatrixPotential, name: str) -> Point:
+def named(F: MatrixPotential, name: str) -> Point:
     fresh = F.profiles[0].fresh
     return tuple(
         sp.MatrixSymbol(fresh(name if s == F.vector else name.title()).name, *s.shape)
@@ -26,7 +26,7 @@ def _point(F: MatrixPotential, name: str) -> Point:
     )
 
 
-def _whole(parts: Point) -> Expr:
+def whole(parts: Point) -> Expr:
     return parts[0] if len(parts) == 1 else sp.Tuple(*parts)
 
 
@@ -54,7 +54,7 @@ def _gradient(F: MatrixPotential, point: Point) -> Point:
     return tuple(_at(F, part, point) for part in parts)
 
 
-def _inner(first: Point, second: Point) -> Expr:
+def inner(first: Point, second: Point) -> Expr:
     pairs = zip(first, second, strict=True)
     return sum(sp.Trace(u * v if u.is_square else v.T * u) for u, v in pairs)
 
@@ -64,14 +64,14 @@ def entropy(F: MatrixPotential) -> Expr:
 
 
 def mirror_map(F: MatrixPotential) -> Expr:
-    return _whole(_gradient(F, (*F.domain,)))
+    return whole(_gradient(F, (*F.domain,)))
 
 
 def metric(F: MatrixPotential) -> Expr:
     """The Hessian; with a matrix variable, its quadratic form in (u, U) where that is diagonal."""
     if F.matrix is None:
         return _hessian(F)
-    phi, X, (*u, U) = F.profiles[0], F.matrix, _point(F, "u")
+    phi, X, (*u, U) = F.profiles[0], F.matrix, named(F, "u")
     i, j, x = phi.fresh("i"), phi.fresh("j"), phi.variable
     a, b = (phi.mirror_map.xreplace({x: X[k, k]}) for k in (i, j))
     own, tied = phi.metric.xreplace({x: X[i, i]}), sp.Eq(X[i, i], X[j, j])
@@ -82,34 +82,34 @@ def metric(F: MatrixPotential) -> Expr:
 
 
 def cross_entropy(F: MatrixPotential) -> Expr:
-    p, q = _point(F, "p"), _point(F, "q")
-    return -_value(F, q) - _inner(_gradient(F, q), tuple(a - b for a, b in zip(p, q, strict=True)))
+    p, q = named(F, "p"), named(F, "q")
+    return -_value(F, q) - inner(_gradient(F, q), tuple(a - b for a, b in zip(p, q, strict=True)))
 
 
 def divergence(F: MatrixPotential) -> Expr:
-    p, q = _point(F, "p"), _point(F, "q")
+    p, q = named(F, "p"), named(F, "q")
     if F.matrix is None:
         return _value(F, (p[0] - q[0],))
     return _value(F, p) + cross_entropy(F)
 
 
 def jensen_divergence(F: MatrixPotential) -> Expr:
-    p, q = _point(F, "p"), _point(F, "q")
+    p, q = named(F, "p"), named(F, "q")
     middle = tuple((a + b) / 2 for a, b in zip(p, q, strict=True))
     return (_value(F, p) + _value(F, q)) / 2 - _value(F, middle)
 
 
 def score(F: MatrixPotential) -> Expr:
     """The reward for the outcome i is its entry i; for a pure state u, it is uᵀSu."""
-    q = _point(F, "q")
-    offset = _value(F, q) - _inner(slopes := _gradient(F, q), q)
+    q = named(F, "q")
+    offset = _value(F, q) - inner(slopes := _gradient(F, q), q)
     unit = sp.Identity(F.order) if F.vector is None else None
-    return _whole(tuple(s + offset * (unit or sp.OneMatrix(*s.shape)) for s in slopes))
+    return whole(tuple(s + offset * (unit or sp.OneMatrix(*s.shape)) for s in slopes))
 
 
-def _centred(F: MatrixPotential) -> Expr:
+def centred(F: MatrixPotential) -> Expr:
     """The dual coordinate of the matrix alone."""
-    *theta, Theta = _point(F, "theta")
+    *theta, Theta = named(F, "theta")
     return Theta + theta[0] * theta[0].T / (4 * F.forms[F.matrix, -1]) if theta else Theta
 
 
@@ -120,23 +120,28 @@ def dual_domain(F: MatrixPotential) -> Any:
     if F.matrix is None:
         return slopes if slopes == sp.Reals else f"the range of {_hessian(F)}"
     found = Eigenvalues(slopes) if isinstance(slopes, sp.Interval) else f"eigenvalues in {slopes}"
-    return found if F.vector is None else f"{_centred(F)} in {found}"
+    return found if F.vector is None else f"{centred(F)} in {found}"
 
 
 def inverse_mirror_map(F: MatrixPotential) -> Expr | None:
-    phi, theta = F.profiles[0], _point(F, "theta")
+    phi, theta = F.profiles[0], named(F, "theta")
     if any(profile.inverse_mirror_map is None for profile in F.profiles):
         return None
     if F.matrix is None:
         return _hessian(F).I * theta[0]
-    X = applied(phi.inverse_mirror_map, phi.symbols[2], _centred(F))
+    return from_matrix(F, applied(phi.inverse_mirror_map, phi.symbols[2], centred(F)))
+
+
+def from_matrix(F: MatrixPotential, X: Expr) -> Expr:
+    """The whole point that has the dual coordinates theta, given its matrix."""
+    theta = named(F, "theta")
     return X if F.vector is None else sp.Tuple(X * theta[0] / (2 * F.forms[F.matrix, -1]), X)
 
 
 def conjugate(F: MatrixPotential) -> Expr | None:
-    phi, theta = F.profiles[0], _point(F, "theta")
+    phi, theta = F.profiles[0], named(F, "theta")
     if any(profile.conjugate is None for profile in F.profiles):
         return None
     if F.matrix is None:
         return sp.Trace(theta[0].T * _hessian(F).I * theta[0]) / 2
-    return sp.Trace(applied(phi.conjugate, phi.symbols[2], _centred(F)))
+    return sp.Trace(applied(phi.conjugate, phi.symbols[2], centred(F)))

@@ -40,7 +40,8 @@ class MatrixPotential(Potential, MatrixInput):
         return f"<Potential {self.name}: {self.formula}>"
 
     def search(self, law: str) -> Any:
-        return partial(late("matrix.search").attempts, law, self.profiles[0])
+        general = partial(late("matrix.search").attempts, law, self.profiles[0])
+        return partial(late("search.laws").with_closed_forms, law, general)
 
     def witness(self, evidence: Evidence) -> dict[str, Term]:
         return self.profiles[int(evidence["profile"])].witness(evidence)

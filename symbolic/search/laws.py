@@ -158,6 +158,20 @@ def _inverse(task: Task) -> Iterator[Attempt]:
     )
 
 
+def with_closed_forms(
+    law: str, general: Callable[[Task], Iterator[Attempt]], task: Task
+) -> Iterator[Attempt]:
+    """Before the general proof of a law of the flow, that proof with the potential's own flow."""
+    for attempt in general(task):
+        if law in ("semigroup", "cumulants") and attempt.holds and task.known:
+            from bregkit.symbolic.search import flows  # which compiling has no need of
+
+            premise = task.known["strict_convexity"]
+            if found := flows.closed(task.problem, premise, law == "cumulants"):
+                yield Attempt(True, {"general": attempt.evidence, "closed": found})
+        yield attempt
+
+
 SEARCHES: dict[str, Callable[[Task], Iterator[Attempt]]] = {
     "definedness": _definedness,
     "convexity": _convexity,
