@@ -21,7 +21,8 @@ from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, variable
 from bregkit.symbolic.checker.flows import Path
 from bregkit.symbolic.checker.propositions import Flow
-from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_sympy
+from bregkit.symbolic.checker.readers.translate import Expr, Unsupported
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.lines import line, rate
 from bregkit.symbolic.matrix.potential import MatrixPotential
@@ -91,7 +92,7 @@ def _scalar(F: SeparablePotential, cases: list[Case], k: int) -> Expr:
     t = F.flow_symbols[2]
 
     def from_one_piece(ranges: Ranges, ends: Case) -> Expr:
-        rows = []
+        rows: list[tuple[Expr, Any]] = []
         for j, (path, flow) in enumerate(ends):
             lo, hi = flow.times or ()
             if j and (rest := _at_knot(ends[j - 1][0], path, ranges)):

@@ -8,7 +8,8 @@ import sympy as sp
 
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.flows import names
-from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import Expr, Unsupported, to_term
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.matrix import derive as matrices
 from bregkit.symbolic.matrix.language import SmallestEigenvalue, applied
 from bregkit.symbolic.matrix.potential import MatrixPotential

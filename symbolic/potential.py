@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import sympy as sp
 
@@ -43,7 +43,7 @@ class Potential(Declaration):
     """
 
     heading = "F"
-    derived = (
+    derived: ClassVar[tuple[str, ...]] = (
         "entropy",
         "mirror_map",
         "metric",

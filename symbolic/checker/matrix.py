@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Derivation, Law, about_sums
 from bregkit.symbolic.checker.problems import MatrixProblem
 from bregkit.symbolic.checker.propositions import Property
@@ -128,4 +127,3 @@ def _general(name: str, entry: Entry) -> Law:
 
 
 LAWS = LIFTED | {name: _general(name, entry) for name, entry in GENERAL.items()}
-LAWS = with_closed_forms(LAWS)

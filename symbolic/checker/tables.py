@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
+from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.problems import (
     General,
@@ -21,7 +22,8 @@ from bregkit.symbolic.checker.sums.claims import Claim
 
 def laws_of(problem: Hashable) -> Mapping[str, Law]:
     """Premises first. Types are matched exactly, as a subclass could say anything of itself."""
-    return MappingProxyType(_table(problem))
+    laws = _table(problem)
+    return MappingProxyType(with_closed_forms(laws) if "cumulants" in laws else laws)
 
 
 def _table(problem: Hashable) -> dict[str, Law]:

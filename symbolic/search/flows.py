@@ -26,11 +26,12 @@ from bregkit.symbolic.checker.flows import Names, Path, curves, names, paths
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.multivariate.squares import Vector, dot
 from bregkit.symbolic.checker.problems import Joint, Problem
-from bregkit.symbolic.checker.readers.translate import to_sympy, to_term
+from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve
 from bregkit.symbolic.checker.scalar.inverse import THETA
 from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.multivariate.inverse import solved
 from bregkit.symbolic.multivariate.search.trial import first_proved
 from bregkit.symbolic.readable import length, shortest

@@ -1,7 +1,8 @@
 """The checker's rules for closed flows, and the false evidence that each must reject."""
 
+import runpy
 from copy import deepcopy
-from pathlib import Path as File
+from pathlib import Path
 
 import pytest
 import sympy as sp
@@ -12,9 +13,9 @@ from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.arithmetic.functions import exp, log
 from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, variable
 from bregkit.symbolic.checker.propositions import Flow
-from bregkit.symbolic.checker.readers.translate import to_sympy
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.theorem import establish
+from bregkit.symbolic.expressions import to_sympy
 
 x, y = sp.symbols("x y")
 p, q, w = map(variable, "pqw")
@@ -55,8 +56,9 @@ def test_a_certificate_has_the_closed_forms(F):
 
 
 def test_the_general_proof_alone_is_a_corollary():
-    stored = File(__file__).parents[1] / "cases/certificates/version_1/tsallis.json"
-    found = certificate.replay(catalogue.tsallis.problem, stored.read_text())
+    stored = Path(__file__).parents[1] / "cases/certificates/version_1"
+    tsallis = runpy.run_path(str(stored / "declared.py"))["tsallis"]
+    found = certificate.replay(tsallis.problem, (stored / "tsallis.json").read_text())
     assert [found[law].basis for law in ("semigroup", "cumulants")] == ["corollary"] * 2
 
 

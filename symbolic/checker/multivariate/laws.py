@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Derivation, Law, Rule, about_sums, replayed
 from bregkit.symbolic.checker.multivariate import joint, simplex, summed, witnesses
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
@@ -120,7 +119,6 @@ LAWS = {
     "inverse_mirror_map": _like("inverse_mirror_map", _invertible, _touching),
     **{name: about_sums(entry, preface=()) for name, entry in OF_ANY_POTENTIAL.items()},
 }
-LAWS = with_closed_forms(LAWS)
 
 
 def table(problem: Form) -> dict[str, Law]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Derivation, Law, Rule, about_sums
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.propositions import Inverse, Property
@@ -83,4 +82,3 @@ LAWS = {
     ),
     **{name: about_sums(entry) for name, entry in OF_POTENTIALS.items()},
 }
-LAWS = with_closed_forms(LAWS)
