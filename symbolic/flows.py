@@ -107,7 +107,7 @@ def _joint(F: Any, cases: list[Case], k: int) -> Expr:
     """Entry k of the list of Φ's entries, ψ, ψ′ and ψ″."""
 
     def value(case: Case, _: Ranges) -> Expr:
-        [(_, flow)] = case
+        flow = case[0][1]
         return to_sympy((*flow.point, *flow.cumulants)[k])
 
     return _by_parameters(F, cases, value)
