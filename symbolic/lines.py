@@ -86,8 +86,14 @@ class JointLine(Line):
         return self.along(self.F.dual_domain if is_known else _ATTAINED(*self.F.symbols[2]))
 
     def unsolved_curvature(self, point: Any) -> Expr:
-        inverse = sp.Inverse(self._at(self.F.metric, point))
-        return sp.Trace(sp.MatMul(self.g.T, inverse, self.g))
+        """By Cramer's rule, while that can be read."""
+        if len(point) > 3:
+            return sp.Derivative(self.dot(point), self.t)
+        metric = self.F.metric
+        names = {entry: sp.Dummy() for entry in metric if not entry.is_Number}
+        G = metric.applyfunc(lambda entry: names.get(entry, entry))
+        form = sp.expand(self.dot(G.adjugate() * self.g)) / G.det()
+        return form.xreplace({name: self._at(entry, point) for entry, name in names.items()})
 
 
 class SummedLine(Line):

@@ -124,6 +124,16 @@ def test_with_no_closed_inverse_there_are_still_times():
     assert solved == g**2 / (48 + sp.exp(2))
 
 
+def test_the_curvature_of_an_unsolved_joint_flow_inverts_the_metric():
+    F = catalogue.gamma
+    G = F.flow_symbols[1]
+    solved = F.cumulant_curvature.replace(
+        sp.Function("inverse_mirror_map"), lambda *v: 2 - 5 * v[-1]
+    )
+    metric = mp.matrix([[mp.polygamma(1, 3), mp.mpf(1) / 3], [mp.mpf(1) / 3, mp.mpf(1) / 3]])
+    assert close(solved.subs({G[0]: 1, G[1]: 2}), mp.fdot([1, 2], mp.lu_solve(metric, [1, 2])))
+
+
 def test_a_straight_piece_leaves_cumulants_but_no_flow():
     huber = declared(sp.Piecewise((x**2 / 2, abs(x) < 1), (abs(x) - R(1, 2), True)), REALS)
     at = {p: 3, g: -2, t: R(1, 4)}
