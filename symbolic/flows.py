@@ -18,14 +18,16 @@ from bregkit.symbolic.checker.arithmetic.algebra import vanishes
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.cells import certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import NONNEGATIVE
-from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, variable
+from bregkit.symbolic.checker.arithmetic.terms import INFINITY, ZERO, Term, rebuild, variable
 from bregkit.symbolic.checker.flows import Path
-from bregkit.symbolic.checker.propositions import Flow
+from bregkit.symbolic.checker.multivariate.flows import THETA, dual_sums
+from bregkit.symbolic.checker.propositions import Flow, SummedFlow
 from bregkit.symbolic.checker.readers.translate import Expr, Unsupported
 from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.limits import limit
 from bregkit.symbolic.lines import line, rate
 from bregkit.symbolic.matrix.potential import MatrixPotential
+from bregkit.symbolic.multivariate.summed import SummedPotential
 from bregkit.symbolic.pieces import by_ranges, position, ranges_of
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.search.forms import tidy
@@ -35,20 +37,28 @@ Ranges = dict[Expr, Any]
 Case = list[tuple[Path, Flow]]  # of the parameters: from each piece of F, to each piece
 
 
-def _proved(F: Any, law: str) -> list[Case] | None:
+def _proved(F: Any, law: str) -> Any:
     """Of a matrix, only the flow that commutes is proved."""
     theorem = None if isinstance(F, MatrixPotential) else prove(F, only=[law])[law].theorem
     return theorem.result if theorem and theorem.holds else None
 
 
-def _by_parameters(F: Any, cases: list[Case], value: Callable[[Case, Ranges], Expr]) -> Expr:
-    found = [(case, ranges_of(F.params, case[0][0].start.cell, case[0][0].fixed)) for case in cases]
+def _by_parameters(F: Any, cases: Any, value: Callable[[Any, Ranges], Expr]) -> Expr:
+    """A summed potential's cases may also tell sizes apart."""
+    params = F.params | (
+        {F.size: sp.Interval.open(1, sp.oo)} if isinstance(F, SummedPotential) else {}
+    )
+    parts = (case if isinstance(case, SummedFlow) else case[0][1] for case in cases)
+    found = [
+        (case, ranges_of(params, part.cell, dict(part.fixed)))
+        for case, part in zip(cases, parts, strict=True)
+    ]
     found.sort(key=lambda pair: position(pair[1]))
     rows = [(value(case, ranges), ranges) for case, ranges in found]
     wide = [row for row in rows if all(isinstance(r, sp.Interval) for r in row[1].values())]
     if len({value for value, _ in wide}) == 1:
         rows = [row for row in rows if row[0] != wide[0][0]] + wide[:1]
-    return by_ranges(F.params, rows)
+    return by_ranges(params, rows)
 
 
 def _positive(margin: Term | None, t: Expr) -> Any:
@@ -113,11 +123,43 @@ def _joint(F: Any, cases: list[Case], k: int) -> Expr:
     return _by_parameters(F, cases, value)
 
 
+def _from_the_right(term: Term) -> Term:
+    """At a switch, the branch on its right. The derivative of the branch at it says nothing."""
+    if not term.args:
+        return term
+    args = [*map(_from_the_right, term.args)]
+    return rebuild(term, [*args[:2], args[3], args[3]] if term.op == "where" else args)
+
+
+def _summed(F: SummedPotential, cases: list[SummedFlow], k: int) -> Expr:
+    """Φ, ψ, ψ′ or ψ″, by its place in that list."""
+    own, theta, (i, j, inner) = line(F), F.symbols[2], F.indices
+
+    def value(flow: SummedFlow, _: Ranges) -> Expr:
+        def entry(term: Term, index: Expr = i) -> Expr:
+            return to_sympy(term).xreplace(totals | {sp.Symbol(THETA): theta[index]})
+
+        totals: dict[Expr, Expr] = {}
+        for name, summand in zip(dual_sums(len(flow.summands)), flow.summands, strict=True):
+            totals[sp.Symbol(name)] = F.total(entry(summand, inner), inner)
+        if k == 1:
+            each, rest = flow.cumulant
+            return entry(rest) + (0 if each is ZERO else F.total(entry(each, j), j))
+        if k == 3:
+            pairs = (own.dot(entry(a)) * own.dot(entry(b)) for a, b in flow.low_rank)
+            return own.dot(own.g[i] * entry(_from_the_right(flow.diagonal))) + sum(pairs)
+        return own.dot(entry(flow.point)) if k else entry(flow.point)
+
+    return own.along(_by_parameters(F, cases, value))
+
+
 def _cumulant(F: Any, order: int) -> Expr | None:
     if not (cases := _proved(F, "cumulants")):
         return None
     if isinstance(F, SeparablePotential):
         return _scalar(F, cases, order + 1)
+    if isinstance(F, SummedPotential):
+        return _summed(F, cases, order + 1)
     return _joint(F, cases, len(F.variables) + order)
 
 
@@ -130,6 +172,8 @@ def flow(F: Any) -> Any:
         return None if F.inverse_mirror_map is None else line(F).along(F.inverse_mirror_map)
     if isinstance(F, SeparablePotential):
         return _scalar(F, cases, 0)
+    if isinstance(F, SummedPotential):
+        return _summed(F, cases, 0)
     return sp.ImmutableMatrix([_joint(F, cases, k) for k in range(len(F.variables))])
 
 

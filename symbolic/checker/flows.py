@@ -27,7 +27,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 from bregkit.symbolic.checker.laws import Derivation, Law
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.multivariate.squares import Vector, dot, gradient
-from bregkit.symbolic.checker.problems import Fixed, Joint, MatrixProblem, Problem
+from bregkit.symbolic.checker.problems import Fixed, Joint, MatrixProblem, Problem, Summed
 from bregkit.symbolic.checker.propositions import Flow
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
@@ -261,31 +261,44 @@ _COMMUTING = step(
 )
 
 
+def _by_paths(problem: Hashable, premise: Any, proof: Evidence, with_cumulants: bool) -> Derivation:
+    own, pieces = curves(problem, premise)
+    steps, found = [] if own is problem else [_COMMUTING], []
+    for curve, one in zip(pieces, proof, strict=True):
+        pairs = zip(paths(names(own), curve, one["cuts"]), one["paths"], strict=True)
+        done = [(path, *_checked(path, p, with_cumulants)) for path, p in pairs]
+        found.append([(path, flow) for path, flow, _ in done])
+        reasons = (why for *_, whys in done for why in whys)
+        steps.append(step("{case}", *reasons, case=(curve.cell, curve.fixed)))
+    whose = _WHOSE.get(type(problem), "")
+    also = tuple(replace(flow, whose=whose) for flows in found for _, flow in flows)
+    return Derivation(steps, found, also=also)
+
+
+def _by_sums(problem: Hashable, premise: Any, proof: Evidence, with_cumulants: bool) -> Derivation:
+    from bregkit.symbolic.checker.multivariate.flows import checked  # which other kinds can spare
+
+    pairs = zip(premise, proof, strict=True)
+    done = [checked(case, with_cumulants, one["plan"], Ledger(one["sides"])) for case, one in pairs]
+    found = tuple(flow for flow, _ in done)
+    return Derivation([why for _, why in done], found, also=found)
+
+
+def _extended(law: Law, with_cumulants: bool) -> Law:
+    def check(problem: Hashable, known: Mapping[str, Any], proof: Evidence) -> Derivation:
+        if not isinstance(proof, dict) or "closed" not in proof:
+            return law.check(problem, known, proof)
+        general = law.check(problem, known, proof["general"])
+        rule = _by_sums if isinstance(problem, Summed) else _by_paths
+        own = rule(problem, known["strict_convexity"], proof["closed"], with_cumulants)
+        steps = own.steps if with_cumulants else [*own.steps, _COMPOSITION]
+        last = step("For any such potential:", *general.steps)
+        return Derivation([*steps, last], own.result, also=(*general.also, *own.also))
+
+    return replace(law, check=check)
+
+
 def with_closed_forms(laws: Mapping[str, Law]) -> dict[str, Law]:
-    """The evidence for these two laws may add closed forms to the general proof."""
-
-    def extended(law: Law, with_cumulants: bool) -> Law:
-        def check(problem: Hashable, known: Mapping[str, Any], proof: Evidence) -> Derivation:
-            if not isinstance(proof, dict) or "closed" not in proof:
-                return law.check(problem, known, proof)
-            general = law.check(problem, known, proof["general"])
-            own, pieces = curves(problem, known["strict_convexity"])
-            steps, found = [] if own is problem else [_COMMUTING], []
-            for curve, one in zip(pieces, proof["closed"], strict=True):
-                pairs = zip(paths(names(own), curve, one["cuts"]), one["paths"], strict=True)
-                done = [(path, *_checked(path, p, with_cumulants)) for path, p in pairs]
-                found.append([(path, flow) for path, flow, _ in done])
-                reasons = (why for *_, whys in done for why in whys)
-                steps.append(step("{case}", *reasons, case=(curve.cell, curve.fixed)))
-            steps += [] if with_cumulants else [_COMPOSITION]
-            steps.append(step("For any such potential:", *general.steps))
-            whose = _WHOSE.get(type(problem), "")
-            also = (replace(flow, whose=whose) for flows in found for _, flow in flows)
-            return Derivation(steps, found, also=(*general.also, *also))
-
-        return replace(law, check=check)
-
-    chosen = {
-        name: extended(laws[name], name == "cumulants") for name in ("semigroup", "cumulants")
-    }
-    return {**laws, **chosen}
+    """The evidence for two of the laws may add closed forms to the general proof."""
+    names = "semigroup", "cumulants"
+    return {**laws, **{name: _extended(laws[name], name == "cumulants") for name in names}}

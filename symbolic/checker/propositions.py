@@ -8,7 +8,14 @@ from enum import Enum
 from itertools import groupby
 
 from bregkit.symbolic.checker.arithmetic.cells import Cell, Range
-from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute, subterms, variable
+from bregkit.symbolic.checker.arithmetic.terms import (
+    INFINITE,
+    ZERO,
+    Term,
+    substitute,
+    subterms,
+    variable,
+)
 from bregkit.symbolic.checker.problems import (
     Closed,
     Joint,
@@ -112,6 +119,33 @@ class Flow(Case):
         return self._sentence(
             f"if the flow{self.whose} ends at {', '.join(map(_range, self.ends))}"
             f"{times if self.times else ''}, then {said}{' ≥ 0' * bool(self.cumulants)}"
+        )
+
+
+@dataclass(frozen=True)
+class SummedFlow(Case):
+    """Entry i of Φₜ(p), in θ[i] and the sums T[k] of `summands` over θ = ∇F(p) + tg."""
+
+    entries: tuple[Range, ...]
+    sums: tuple[Range, ...]
+    summands: tuple[Term, ...]
+    point: Term
+    cumulant: tuple[Term, ...] = ()  # ψ is the sum of the first, plus the second
+    diagonal: Term = ZERO  # ψ″ is the sum of this times g[i]²,
+    low_rank: tuple[tuple[Term, Term], ...] = ()  # plus ⟨g, a⟩⟨g, b⟩ for each of these
+
+    def __str__(self) -> str:
+        named = (f" and T[{k + 1}] = Σ_i ({text(u)})" for k, u in enumerate(self.summands))
+        said = f"Φ_t(p)[i] = {text(self.point)}"
+        if self.cumulant:
+            pairs = (f" + ⟨g, {text(a)}⟩·⟨g, {text(b)}⟩" for a, b in self.low_rank)
+            forms = zip(("Σ_i ({})", "({})"), self.cumulant, strict=True)
+            psi = " + ".join(form.format(text(t)) for form, t in forms if t is not ZERO)
+            said += f"; ψ = {psi}; ψ′ = ⟨g, Φ_t(p)⟩"
+            said += f"; ψ″ = Σ_i g[i]²·({text(self.diagonal)}){''.join(pairs)} ≥ 0"
+        return self._sentence(
+            f"if the flow ends where each entry has {' or '.join(map(_range, self.entries))}, and "
+            f"{', '.join(map(_range, self.sums))}, then with θ = ∇F(p) + tg{''.join(named)}, {said}"
         )
 
 

@@ -21,8 +21,10 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     variable,
     where,
 )
+from bregkit.symbolic.checker.multivariate.flows import halves
+from bregkit.symbolic.checker.multivariate.flows import slope as slope
 from bregkit.symbolic.checker.multivariate.joint import Sheet, addends
-from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
+from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.multivariate.squares import dot, gradient
 from bregkit.symbolic.checker.multivariate.summed import Case, Stretch
 from bregkit.symbolic.checker.problems import Fixed
@@ -125,12 +127,8 @@ class Inverse(NamedTuple):
     primal: Fixed  # constants, if many points have the same θ
 
 
-def slope(case: Case, stretch: Stretch) -> Term:
-    return dot(gradient(case.outer, case.names), stretch.derivatives(1))
-
-
-def total(term: Term, case: Case, stretch: Stretch) -> Term:
-    """The sum over all entries of an analytic term, if that is a constant plus one summand."""
+def weights(term: Term, case: Case, stretch: Stretch) -> list[Term]:
+    """Of the summands and of 1, for an analytic term that is a constant plus one summand."""
     cell, x = case.around(stretch), stretch.extent.name
     for name, f in zip(case.names, stretch.summands, strict=True):
         with suppress(ZeroDivisionError):
@@ -138,18 +136,14 @@ def total(term: Term, case: Case, stretch: Stretch) -> Term:
             shift = neat(term - scale * f, cell)
             if x not in scale.variables | shift.variables:
                 require(vanishes(term - scale * f - shift, cell), "the sum is not a known one")
-                return neat(scale * variable(name) + case.size * shift, case.sums)
+                return [*(scale if other == name else ZERO for other in case.names), shift]
     raise Rejected("the sum is not a known one")
 
 
-def halves(case: Case, cut: bool) -> list[Stretch]:
-    return [
-        s._replace(cell=s.cell.with_range(*extent))
-        for s in case.stretches
-        for extent in dict.fromkeys(
-            side_of_zero(s.extent, way) if cut else s.extent for way in (-1, 1)
-        )
-    ]
+def total(term: Term, case: Case, stretch: Stretch) -> Term:
+    """The sum of such a term over all entries."""
+    sums = [*map(variable, case.names), case.size]
+    return neat(dot(weights(term, case, stretch), sums), case.sums)
 
 
 def _round_trip(case: Case, found: Inverse, theta: str, cut: bool, ledger: Ledger) -> None:

@@ -25,7 +25,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 from bregkit.symbolic.checker.flows import Names, Path, curves, names, paths
 from bregkit.symbolic.checker.multivariate.ledger import Ledger
 from bregkit.symbolic.checker.multivariate.squares import Vector, dot
-from bregkit.symbolic.checker.problems import Joint, Problem
+from bregkit.symbolic.checker.problems import Joint, Problem, Summed
 from bregkit.symbolic.checker.readers.translate import to_term
 from bregkit.symbolic.checker.scalar.definedness import Arc, Curve
 from bregkit.symbolic.checker.scalar.inverse import THETA
@@ -33,6 +33,7 @@ from bregkit.symbolic.checker.scalar.limits import Approach
 from bregkit.symbolic.checker.steps import Evidence, Rejected
 from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.multivariate.inverse import solved
+from bregkit.symbolic.multivariate.search.flows import closed as of_summed
 from bregkit.symbolic.multivariate.search.trial import first_proved
 from bregkit.symbolic.readable import length, shortest
 from bregkit.symbolic.search import proofs
@@ -230,7 +231,10 @@ def closed(problem: Any, premise: Any, with_cumulants: bool) -> Evidence:
     """The closed forms for the semigroup law or the cumulant law, or None."""
     # The law is a corollary without them, so their search must not use up its time.
     with suppress(Rejected, TimeoutError):
-        own, pieces = curves(problem, premise)
-        find = partial(_closed, own, tuple(map(_frozen, pieces)), with_cumulants)
+        if isinstance(problem, Summed):
+            find = partial(of_summed, premise, with_cumulants)
+        else:
+            own, pieces = curves(problem, premise)
+            find = partial(_closed, own, tuple(map(_frozen, pieces)), with_cumulants)
         return backstop.within(backstop.SECONDS / 8, find)
     return None

@@ -48,7 +48,9 @@ def test_the_printed_objects_are_the_proved_terms():
     assert "p/(1 - p·g·t)" in verdict.statement and "p/(-p*w + 1)" in verdict.proof
 
 
-@pytest.mark.parametrize("F", [kink, catalogue.beta, catalogue.normal, catalogue.logdet])
+@pytest.mark.parametrize(
+    "F", [kink, catalogue.beta, catalogue.normal, catalogue.pnorm, catalogue.logdet]
+)
 def test_a_certificate_has_the_closed_forms(F):
     found = certificate.replay(F.problem, bk.prove(F, only=["cumulants"]).certificate)
     assert found["cumulants"].proposition == theorem(F).proposition
@@ -101,6 +103,28 @@ def test_a_joint_form_is_checked_entry_by_entry():
     ]:
         with pytest.raises(Rejected):
             replay(F, altered(F, key, plan))
+
+
+def test_a_false_summed_form_is_rejected():
+    X, (i, n) = sp.IndexedBase("x"), sp.symbols("i n")
+    F = bk.Potential("s", sp.Sum(X[i] ** 2, (i, 0, n - 1)) ** 2, domain={X: sp.Reals})
+    plan = theorem(F).evidence["closed"][0]["plan"]
+    [[summand, weights]], (own, shares) = plan["sums"], plan["cumulant"]
+    for change in [
+        {"point": -plan["point"]},
+        {"point": variable("x")},
+        {"sums": [[2 * summand, weights]]},
+        {"sums": [[2 * summand, [2 * weight for weight in weights]]]},
+        {"cumulant": [own + 1, shares]},
+        {"cumulant": [own + 1, [shares[0], shares[1] + 1]]},
+        {"rest": plan["rest"] + 1},
+    ]:
+        evidence = deepcopy(theorem(F).evidence)
+        evidence["closed"][0]["plan"] |= change
+        with pytest.raises(Rejected):
+            replay(F, evidence)
+    with pytest.raises(Rejected):
+        replay(catalogue.pnorm, theorem(F).evidence)
 
 
 def test_no_piece_is_left_out():

@@ -207,6 +207,7 @@ def total(summand):
 SUMMED = {
     "cubic norm": declared(total(abs(X[i]) ** 3) ** R(2, 3), {X: REALS}),
     "quartic": declared(total(X[i] ** 2) ** 2, {X: POSITIVE}),
+    "coupled": declared(total(X[i] ** 2) + total(X[i]) ** 2, {X: REALS}),
     "entropy": declared(total(X[i] * sp.log(X[i])), {X: POSITIVE}),
 }
 
@@ -223,6 +224,7 @@ def written_out(expr, arrays, **values):
 @pytest.mark.parametrize("name", SUMMED)
 def test_a_summed_flow(name):
     F, start, direction = SUMMED[name], (R(-1 if "norm" in name else 1, 2), R(4, 3)), (R(1, 3), -1)
+    assert bases(F) == ["derived", "derived"]
     P, G, T = F.flow_symbols
     at = partial(written_out, arrays={P: start, G: (*map(sp.S, direction),)}, **{T.name: R(1, 4)})
     f = sp.lambdify([x, y], written_out(F.formula, {X: (x, y)}), "mpmath")
@@ -230,6 +232,13 @@ def test_a_summed_flow(name):
     found = [at(F.flow, i=0), at(F.flow, i=1), *(at(getattr(F, part)) for part in PARTS[1:])]
     assert all(close(*pair) for pair in zip(found, [*q, *rest], strict=True))
     assert at(F.flow_times, i=0) and at(F.flow_times, i=1)
+
+
+def test_a_summed_curvature_at_an_entry_of_zero():
+    F = catalogue.pnorm
+    P, G, _ = F.flow_symbols
+    arrays = {P: (sp.S(0), sp.S(1)), G: (sp.S(2), sp.S(1))}
+    assert written_out(F.cumulant_curvature, arrays, p=2, t=0) == 5
 
 
 def test_logsumexp_moves_its_probabilities_along_a_line():
