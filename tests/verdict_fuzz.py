@@ -44,8 +44,13 @@ NAMES |= {"half": sp.S.Half, "MatrixFunction": MatrixFunction}
 class Grammar:
     """Most of an input is something that can be proved, and a part of it is odd."""
 
-    def __init__(self, rng):
+    def __init__(self, rng, oddities):
         self.rng = rng
+        self.focus = self.one(oddities)
+
+    def odd(self, oddity):
+        """Often if it is this input's focus and else seldom, so that no refusal hides a fault."""
+        return self.chance(FOCUS[oddity] if oddity == self.focus else FOCUS[oddity] / 10)
 
     def one(self, options):
         """One of the options between semicolons."""
@@ -82,8 +87,15 @@ class Grammar:
 
     def weight(self):
         """In the parameters alone, and often singular or zero at a corner."""
-        if self.chance(0.15):
+        if self.chance(0.1):
             return self.tree("a", 1)
+        if self.chance(0.55):
+            small = "a; b; sqrt(a); sqrt(b); a*b; (a + b); a**2; Abs(b); sin(a); log(1 + b)"
+            s, t = self.one(small), self.one(small)
+            core = self.one(
+                f"({s})**({t}); ({s})**({t}); {s}/({s} + {t}); exp(-1/({s})); {s}/(a + b)**2"
+            )
+            return self.one(f"(1 - {core} + a + b); (1 - {core} + a + b); (1 + {core}); {core}")
         return self.one(
             "1; 1; 1; 1; 1; 2; -1; a; (1 - a); (a + b); a*b; a**b; (1 - a**b); sqrt(a); a**a;"
             "(1 - a**sqrt(b) + a + b); (1 + a/(a + b)); (1 + exp(-1/a)); Abs(a - b);"
@@ -94,16 +106,27 @@ class Grammar:
 
     def twisted(self, f, u):
         """With a weight, a further term, or a branch."""
-        if self.chance(0.35):
+        if self.odd("weights"):
             f = f"{self.weight()}*({f})"
-        if self.chance(0.2):
+        if self.odd("terms"):
             f = f"({f} + {self.tree(u, self.rng.choice([1, 1, 2]))})"
-        if self.chance(0.3):
+        if self.odd("points"):
+            at, c = self.one("0; 0; 0; 0; 1; half; a"), self.one("0; 0; 1; -1; 2")
+            there = self.one(f"Eq({u}, {at}); Le({u}, {at}); Eq({u}, {at}) & (a > half)")
+            root = self.one("a**5 + a, 1; a**2, half; a**3 + a, half")
+            f = self.one(
+                f"Piecewise(({c}, {there}), ({f}, True));"
+                f"Piecewise(({f}, {u} > {at}), ({c}, True));"
+                f"Piecewise(({f}, Ne({u}, {at})), ({c}, True));"
+                f"Piecewise(({c}, Eq({u}, {at}) & Eq({root})), ({f}, True))"
+            )
+        if self.odd("branches"):
             test, other, c = self.condition(u), self.condition(u), self.number()
+            guard = self.one(f"{u}; {u}**3 + {u}")  # for a later test that is real only beyond it
             f = self.one(
                 f"Piecewise(({c}, {test}), ({f}, True)); Piecewise(({f}, {test}), ({c}, True));"
                 f"Piecewise(({f}, {test}), ({self.one(f'{c}; {f}')}, {other}));"
-                f"Piecewise(({c}, Eq({u}, {self.one('0; 0; 1; half; a')})), ({f}, True));"
+                f"Piecewise((0, {guard} <= 0), ({c}, {other}), ({f}, True));"
                 f"Piecewise((0, {test}), (0, {other}), ({f}, True)); Max({f}, {c})"
             )
         return f
@@ -123,25 +146,29 @@ class Grammar:
         )
 
     def corner(self):
+        if self.focus == "weights" and self.chance(0.7):
+            return "I(0, 1)"
         return self.one(
             "I(0, 1); I(0, 1); I(0, 2); I.Lopen(0, 1); I.open(0, oo); I(0, oo); I(-1, 1)"
         )
 
     def limits(self, index="j"):
-        if self.chance(0.85):
+        if not self.odd("limits"):
             return f"({index}, 0, n - 1)"
-        ends = self.one("1, n; 0, n; 1, n - 1; 0, m - 1; 0, m; 0, 1; -1, n - 2; m, n; 0, 2*n - 1")
+        ends = self.one(
+            "1, n; 1, n; 1, n; 0, n; 1, n - 1; 0, m - 1; 0, m; 0, 1; -1, n - 2; m, n; 0, 2*n - 1"
+        )
         return f"({index}, {ends})"
 
     def total(self, summand):
         """Over j, or over an index whose name may clash."""
-        index = "j" if self.chance(0.85) else self.one("i; k; m; a; Idx('j'); Dummy('j')")
+        index = self.one("i; k; m; a; Idx('j'); Dummy('j')") if self.odd("names") else "j"
         if "(" in index:
             return f"(lambda j: Sum({summand}, {self.limits()}))({index})"
         return f"Sum({summand.replace('[j]', f'[{index}]')}, {self.limits(index)})"
 
     def entry(self, array):
-        if self.chance(0.92):
+        if not self.odd("entries"):
             return f"{array}[j]"
         return self.one(f"{array}[j + 1]; {array}[0]; {array}[i]; {array.lower()}; W[j]*{array}[j]")
 
@@ -196,13 +223,18 @@ class Grammar:
         return ", ".join(f"{s}: {interval}" for s in variables) if self.chance(0.3) else None
 
     def score(self):
-        if self.chance(0.3):
+        if self.chance(0.7 if self.focus == "points" else 0.2):
             return self.declared("Potential.from_score", self.reward("q"), self.rule_domain("q"))
         squares = self.total(f"{self.entry('Q')}**2")
+        if self.focus == "limits" and self.chance(0.5):  # sums that cancel if they are the same
+            own = self.one(f"2*Q[i] - {squares}; log(Q[i])")
+            extra = self.one("Q[j]**2; Q[j]; Q[j]**3")
+            score = f"{own} - {self.total(extra)} + {self.total(extra)}"
+            return self.declared("Potential.from_score", score, self.rule_domain("Q"))
         delta = self.one("KroneckerDelta(i, j); KroneckerDelta(i, j); KroneckerDelta(i, j, (0, 1))")
         score = self.one(
             f"{self.twisted(f'2*Q[i] - {squares}', 'Q[i]')}; {self.reward('Q[i]')};"
-            f"2*Q[i] - 2*{squares} + {self.total('Q[j]**2')}; Q[i]/sqrt({squares});"
+            f"Q[i]/sqrt({squares});"
             f"-Sum(({delta} - Q[j])**2, {self.limits()}); log(Q[i]/{self.total('Q[j]')});"
             f"(1 + a)*Q[i]**a - a*{self.total('Q[j]**(1 + a)')}; W[i]*log(Q[i]); log(Q[i])/n;"
             f"{self.reward('Q[i]')} - {self.total(self.convex('Q[j]'))}; 2*Q[j] - {squares};"
@@ -275,17 +307,17 @@ class Grammar:
     def relation(self, left, right):
         return f"{self.one('Ge; Ge; Ge; Le; Gt; Eq; Ne')}({left}, {right}, evaluate=False)"
 
+    def hypotheses(self, options):
+        return [self.one(options) for _ in range(self.rng.choice([0, 0, 1, 1, 2]))]
+
     def scalar_claim(self):
-        """With its domain and the hypotheses to choose from."""
+        """With its domain and its hypotheses."""
         f = self.one(f"{self.convex('x')}; {self.tree('x', 1)}; Max(y, -x) - Max(y, x); Abs(x - y)")
         left = self.one(f"{f}; {f}; Derivative({f}, {self.one('x; y; x, 2')}); {self.weight()}")
         claim = self.relation(left, self.one(f"0; 0; 1; -1; x; x - 1; y; {self.tree('x', 1)}"))
         domain = [f"{s}: {self.corner()}" for s in "xyab" if s in names_in(claim)]
-        return (
-            claim,
-            domain,
-            "Eq(y, 0); Eq(x, y); x >= y; Ne(x, 0); Eq(x + y, 1); x*y > 0; Eq(a, 0)",
-        )
+        given = "Eq(y, 0); Eq(x, y); x >= y; Ne(x, 0); Eq(x + y, 1); x*y > 0; Eq(a, 0)"
+        return claim, domain, self.hypotheses(given)
 
     def sum_claim(self):
         def side():
@@ -312,7 +344,7 @@ class Grammar:
             "Eq(n, m); n >= m; n >= 2; P[i] >= 1; P[k] >= 1; P[i] <= Q[i]; Eq(n, 1);"
             "P[j] > 0; k < m"
         )
-        return claim, domain, hypotheses
+        return claim, domain, self.hypotheses(hypotheses)
 
     def known_claim(self):
         """True on the usual ranges, so that an odd part decides."""
@@ -333,11 +365,36 @@ class Grammar:
         domain = [f"{s}: {self.one(usual)}" for s in "PQab" if s in names_in(claim)]
         return claim, domain, self.sum_claim()[2]
 
+    def size_claim(self):
+        """Its truth hangs on which sizes and indices the hypotheses allow."""
+        count = f"{self.total('1')} + Sum(1, (i, 0, {self.one('m; m - 1')}))"
+        left = self.one(f"{count}; {count}; {self.total('KroneckerDelta(j, k)')} + n; {count} + k")
+        claim = self.relation(left, self.one("1; 2; 3; 4; n"))
+        names = "; ".join(sorted(names_in(claim) & {*"kmn"}) or "n")
+        floor, tie = (
+            f"{self.one(names)} >= {self.one('0; 0; -1; 2')}",
+            self.one("Eq; Eq; Ge; Le; Lt"),
+        )
+        first, second = self.rng.sample([*names.split("; "), self.one("0; n - 1")], 2)
+        return claim, [], [floor, f"{tie}({first}, {second}, evaluate=False)"]
+
+    def kink_claim(self):
+        """A derivative where branches meet."""
+        kinks = "Max(y, -x); Max(y, x); Min(y, x); Min(y, -x); Abs(x - y); Abs(x + y); Abs(y)"
+        f = f"{self.one(kinks)} {self.one('+; -; -')} {self.one(kinks)}"
+        claim = self.relation(f"Derivative({f}, {self.one('x; y; y')})", self.one("0; 1; -1; 2"))
+        domain = [f"x: {self.corner()}"]
+        return claim, domain, [self.one("Eq(y, 0); Eq(y, 0); Eq(x, y); y > x; y >= x")]
+
     def claim(self):
-        claim, domain, options = self.rng.choice(
-            [self.scalar_claim, self.sum_claim, self.known_claim]
-        )()
-        given = [self.one(options) for _ in range(self.rng.choice([0, 0, 1, 1, 2]))]
+        makers = (
+            self.scalar_claim,
+            self.sum_claim,
+            self.known_claim,
+            self.size_claim,
+            self.kink_claim,
+        )
+        claim, domain, given = self.rng.choice(makers)()
         return f"({claim}, {{{', '.join(domain)}}}, [{', '.join(given)}])"
 
     def assumed(self, source):
@@ -357,18 +414,14 @@ class Grammar:
         return f"(lambda {name}: {source})({symbol})"
 
 
-KINDS = (
-    "separable",
-    "joint",
-    "summed",
-    "score",
-    "cross_entropy",
-    "spectral",
-    "matrix",
-    "kernel",
-    "claim",
-)
-ROTATION = (*KINDS, "claim", "claim")  # claims are the most varied, and the quickest
+# How likely each oddity is wherever it can occur, in an input that has it as its focus.
+FOCUS = {"weights": 0.9, "terms": 0.8, "points": 0.9, "branches": 0.9, "assumptions": 1.0}
+FOCUS |= {"limits": 0.4, "names": 0.5, "entries": 0.4}
+IN_NUMBERS = "weights; weights; terms; points; branches; assumptions"
+IN_SUMS = f"{IN_NUMBERS}; points; limits; limits; names; entries"
+KINDS = dict.fromkeys(("separable", "joint", "spectral", "matrix", "kernel"), IN_NUMBERS)
+KINDS |= dict.fromkeys(("summed", "score", "cross_entropy", "claim"), IN_SUMS)
+ROTATION = (*KINDS, "separable", "claim", "claim", "claim")  # more of the quickest
 CHANGES = [
     (r"I\.L?open\(", "I("),
     (r"I\(([^,()]+),", r"I.open(\1,"),
@@ -391,9 +444,10 @@ def names_in(source):
 
 
 def source_of(seed, number, kinds=ROTATION):
-    grammar = Grammar(random.Random(f"{seed}/{number}"))
-    source = getattr(grammar, kinds[number % len(kinds)])()
-    return grammar.assumed(source) if grammar.chance(0.15) else source
+    kind = kinds[number % len(kinds)]
+    grammar = Grammar(random.Random(f"{seed}/{number}"), KINDS[kind])
+    source = getattr(grammar, kind)()
+    return grammar.assumed(source) if grammar.odd("assumptions") else source
 
 
 def neighbour(source, rng):

@@ -52,8 +52,9 @@ def refuse(
         closed = tuple(pair for pair in closed_ends(params) if pair[0] in cell.names)
         problem = Problem(term, domain, cell.ranges, closed)
         search.refuse_early(problem, what)
-        for end, way in _closed(extent):
+        for _, way in _closed(extent):
             for edge in _edges(problem, others):
+                end = edge.domain.lo if way > 0 else edge.domain.hi  # it may move with the others
                 if _may_switch(edge, end):
                     _one_value(edge, end, way, what, search)
 
