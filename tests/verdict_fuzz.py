@@ -10,6 +10,7 @@ different input, and sampled there if it passes.
 import argparse
 import random
 import re
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -531,6 +532,7 @@ def main():
         parser.add_argument(name, type=int, default=default)
     parser.add_argument("--kind", choices=KINDS)
     options = parser.parse_args()
+    sys.unraisablehook = lambda _: None  # the limit on time may strike inside a finaliser
     kinds = [options.kind] if options.kind else ROTATION
     counts, start = {kind: Counter() for kind in kinds}, time.process_time()
     for number in range(options.first, end := options.first + options.count):

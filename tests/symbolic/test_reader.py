@@ -188,6 +188,14 @@ def test_a_kernel_needs_a_value_where_it_jumps(formula):
     )
 
 
+def test_an_end_that_moves_is_followed_to_the_corner():
+    domain = {x: sp.Interval(0, sp.oo), y: sp.Interval(0, 1 + x)}
+    hinge = Piecewise((0, x + y < 1), ((x + y - 1) ** 2, True))
+    assert bk.prove(bk.Potential("f", hinge, domain=domain), "convexity").as_declared
+    with refused("two readings"):
+        bk.Potential("f", Piecewise((5, y >= 1 + x), ((x + y) ** 2, True)), domain=domain)
+
+
 def test_a_weak_pole_does_not_refute_an_integral():
     for formula in exp(-r) / sqrt(abs(r - 1)), exp(-r) * log(abs(r - 2)):
         assert status(kernel(formula), "definedness") == "refuted"

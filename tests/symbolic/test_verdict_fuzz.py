@@ -7,18 +7,20 @@ import verdict_fuzz as fuzz
 
 from bregkit.symbolic.checker.readers import validate
 
-COUNT = 8
+DECIDED, MOST = 6, 30
 
 
 @pytest.mark.parametrize("kind", fuzz.KINDS)
 def test_no_sample_contradicts_a_verdict(kind):
     outcomes = Counter()
-    for number in range(COUNT):
+    for number in range(MOST):
         source = fuzz.source_of(15, number, [kind])
         outcome, fault = fuzz.judge(source, number)
         assert fault is None, source
         outcomes[outcome] += 1
-    assert outcomes["proved"] + outcomes["refuted"] >= COUNT // 3
+        if outcomes["proved"] + outcomes["refuted"] == DECIDED:
+            return
+    pytest.fail(f"too few inputs reach a verdict: {outcomes}")
 
 
 def test_a_faulty_reader_is_found(monkeypatch):
