@@ -26,7 +26,8 @@ from bregkit.symbolic.checker.arithmetic.terms import (
 )
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.validate import DeclarationError
-from bregkit.symbolic.checker.scalar.iterated import (
+from bregkit.symbolic.expressions import to_sympy
+from bregkit.symbolic.iterated import (
     BITS,
     FINE,
     INNER_POWER,
@@ -38,7 +39,6 @@ from bregkit.symbolic.checker.scalar.iterated import (
     open_sides,
     order_matters,
 )
-from bregkit.symbolic.expressions import to_sympy
 
 
 def _is_crossing(problem: Problem, point: Point, names: list[str]) -> bool:

@@ -31,7 +31,7 @@ def late(module: str) -> Any:
     return import_module(f"bregkit.symbolic.{module}")
 
 
-certificate.MIGRATIONS.append(lambda problem, laws: late("migration").upgraded(problem, laws))
+certificate.migrate = lambda *rejected: late("migration").upgraded(*rejected)
 
 
 def derivation(path: str, doc: str | None = None) -> Any:

@@ -1,7 +1,8 @@
 """Evidence that 0.3.0 wrote, as today's rules take it. The checker replays what is proposed here.
 
-Its general laws of joint, summed and matrix potentials assumed what is now derived, and it refuted
-properness at points that are not distributions.
+It took limits in several symbols in one order only, its general laws of joint, summed and matrix
+potentials assumed what is now derived, and it refuted properness at points that are not
+distributions. Only those parts are replaced, so a fault in any other is still found.
 """
 
 from __future__ import annotations
@@ -11,21 +12,37 @@ from contextlib import suppress
 from typing import Any
 
 from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Summed
-from bregkit.symbolic.checker.steps import Evidence, Rejected
+from bregkit.symbolic.checker.scalar.orders import NoOrders
+from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.checker.theorem import refute
 from bregkit.symbolic.declaration import late
 
 _OLD_CLAIMS = (" any potential", " any divergence", " any conjugate")  # how their names end
 _PROPERNESS = ("properness", "strict_properness")
-_DROPPED = object()
 
 
-def upgraded(problem: Hashable, laws: dict[str, Any]) -> dict[str, Any]:
-    """A certificate's table of laws. One that is up to date is unchanged, and loads no search."""
+def upgraded(problem: Hashable, law: str, entry: Any, error: Rejected) -> Any:
+    """What to try for a rejected entry, or None to drop it. Raises the error if it is not old."""
+    if isinstance(error, NoOrders):
+        error.proof |= _other_orders(error)  # a part of the entry
+        return entry
     if not isinstance(problem, Joint | Summed | MatrixProblem):
-        return laws
-    found = {law: _entry(problem, law, entry) for law, entry in laws.items()}
-    return {law: entry for law, entry in found.items() if entry is not _DROPPED}
+        raise error
+    if (found := _entry(problem, law, entry)) is entry:
+        raise error
+    return found
+
+
+def _other_orders(gap: NoOrders) -> Evidence:
+    """The cases stay as they are, because the evidence for later laws follows them."""
+    search = late("search.prover")
+    prover = search.Prover()
+    try:
+        with replaying():
+            plan = late("search.proofs").other_orders(gap.problem, gap.point, gap.first, prover)
+            return prover.complete(plan, 5)
+    except (search.Open, Rejected):
+        raise Rejected(f"{gap}, and no proof of the others was found") from None
 
 
 def _entry(problem: Joint | Summed | MatrixProblem, law: str, entry: Any) -> Any:
@@ -40,7 +57,7 @@ def _entry(problem: Joint | Summed | MatrixProblem, law: str, entry: Any) -> Any
         case {"status": "refuted", "evidence": {"q": [*_]} as witness} if law in _PROPERNESS:
             if not isinstance(problem, MatrixProblem) and _is_off(problem, law, witness):
                 found = _on_simplex(problem, law)
-                return entry | {"evidence": found} if found else _DROPPED
+                return entry | {"evidence": found} if found else None
     return entry
 
 

@@ -20,12 +20,18 @@ VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
 _WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte
 _NUMBER = re.compile(r"-?[0-9]{1,4000}(/[0-9]{1,4000})?")
 _ARITY = {"pow": 2, "where": 4, "pi": 0, "oo": 0, "-oo": 0}
-# Each proposes a table of laws in the place of one that an earlier release wrote. None is trusted.
-MIGRATIONS: list[Callable[[Hashable, dict[str, Any]], dict[str, Any]]] = []
 
 
 class Unreadable(ValueError):
     """The text is not a certificate of this version."""
+
+
+def _no_migration(problem: Hashable, law: str, entry: Any, error: Rejected) -> Any:
+    raise error
+
+
+# Given a rejected entry, it may propose another, or None to drop the law. It is not trusted.
+migrate: Callable[[Hashable, str, Any, Rejected], Any] = _no_migration
 
 
 def _tree(term: Term) -> Any:
@@ -102,24 +108,32 @@ def loads(text: str) -> dict[str, Any]:
 def replay(problem: Hashable, text: str) -> dict[str, Theorem]:
     """The theorems that a certificate establishes about `problem`. Raises `Rejected` at a fault."""
     entries, laws = loads(text)["laws"], laws_of(problem)
-    for migrate in MIGRATIONS:
-        try:
-            entries = within(SECONDS, partial(migrate, problem, entries))
-        except TimeoutError:
-            raise Rejected(f"its replay takes more than {SECONDS} seconds") from None
-    require(entries, "the certificate claims nothing")
     for name in entries:
         require(name in laws, f"there is no law named {name!r}")
     theorems: dict[str, Theorem] = {}
     for name in filter(entries.__contains__, laws):
         try:
-            with replaying():
-                holds = {"proved": True, "refuted": False}[entries[name]["status"]]
-                evidence = entries[name]["evidence"]
-            check = partial(establish, known=theorems) if holds else refute
-            theorems[name] = within(SECONDS, partial(check, problem, name, evidence))
+            check = partial(_replayed, problem, name, entries[name], theorems)
+            if theorem := within(SECONDS, check):
+                theorems[name] = theorem
         except TimeoutError:
             raise Rejected(f"{name}: its replay takes more than {SECONDS} seconds") from None
         except Rejected as error:
             raise Rejected(f"{name}: {error}") from error
+    require(theorems, "the certificate claims nothing")
     return theorems
+
+
+def _replayed(
+    problem: Hashable, name: str, entry: Any, known: dict[str, Theorem]
+) -> Theorem | None:
+    while True:
+        try:
+            with replaying():
+                holds = {"proved": True, "refuted": False}[entry["status"]]
+                evidence = entry["evidence"]
+            check = partial(establish, known=known) if holds else refute
+            return check(problem, name, evidence)
+        except Rejected as error:
+            if (entry := migrate(problem, name, entry, error)) is None:
+                return None

@@ -105,11 +105,11 @@ def piece(problem: Problem, fixed: Fixed, s: Stretch, prover: Prover) -> tuple[A
     formula, fill = _fill(problem, rest, s.cell, {n: fixed[n] for n in s.limits}, prover)
     plan = {**within.side, "limits": list(s.limits), "fill": fill}
     if s.limits:
-        plan |= _orders(problem, Singular(whole, s.cell, fixed), [*s.limits], prover)
+        plan |= other_orders(problem, Singular(whole, s.cell, fixed), [*s.limits], prover)
     return Arc(s.cell, formula), plan
 
 
-def _orders(problem: Problem, point: Singular, first: list[str], prover: Prover) -> Plan:
+def other_orders(problem: Problem, point: Singular, first: list[str], prover: Prover) -> Plan:
     """The limit in each other order, with as many of the inner symbols substituted as can be."""
     term, cell, fixed = point.term(problem), point.cell, point.fixed
     if len(names := entangled(term, fixed)) < 2:
@@ -163,7 +163,7 @@ def _joint(
     point = Singular(branch, needs.cell, at)
     is_whole = not needs.cell.sign_at_sample(found[0][0] - found[1][0])
     if is_whole and fixed and not point.is_plain(problem):
-        plan |= _orders(problem, point, [ways[0].name], prover)
+        plan |= other_orders(problem, point, [ways[0].name], prover)
     if not can_jump(problem.formula) or branch in branches or UNDEFINED in subterms(branch):
         return plan | needs.side
     term = substitute(branch, fixed)

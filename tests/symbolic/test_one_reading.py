@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import sympy as sp
@@ -97,7 +98,7 @@ def test_an_order_that_samples_miss_still_gives_no_proof(formula):
     assert verdict.status == "unknown" and "depend on their order" in verdict.reason
 
 
-def test_a_certificate_shows_every_order_or_says_that_it_assumes_them():
+def test_a_certificate_shows_every_order():
     declared = declare("(1 + a*b/(a + b))*x**2", a=UNIT, b=UNIT)
     text = bk.prove(declared, "definedness").certificate
     assert certificate.replay(declared.problem, text)["definedness"].basis == "derived"
@@ -111,4 +112,14 @@ def test_a_certificate_shows_every_order_or_says_that_it_assumes_them():
     with pytest.raises(Rejected):
         replayed(lambda piece: piece | {"orders": [{"limits": [], "fill": {}}]})
     older = replayed(lambda piece: {key: piece[key] for key in piece if key != "orders"})
-    assert older.basis == "lemma" and "sampled" in older.lemmas[0]
+    assert older.basis == "derived" and '"orders"' in certificate.dumps("", [older])
+    with pytest.raises(Rejected, match="width must be a positive"):
+        damaged = text.replace('"orders"', '"unused"').replace("1/1024", "0")
+        certificate.replay(declared.problem, damaged)
+
+
+def test_an_old_certificate_whose_order_of_limits_matters_is_rejected():
+    declared = declare("(2 - a*log(a/2)/(a*log(a/2) - b**100))*x**2", sp.Reals, a=UNIT, b=UNIT)
+    text = (Path(__file__).parents[1] / "cases" / "certificates" / "one_order.json").read_text()
+    with pytest.raises(Rejected, match=r"definedness: the limits in a, b (depend|are shown)"):
+        certificate.replay(declared.problem, text)

@@ -201,7 +201,7 @@ def test_bad_arguments_are_named():
 
 def test_a_proof_reads_as_steps():
     lines = verdict("convexity", "loggamma(x) - x*log(x)").proof.splitlines()
-    assert lines[0].startswith("definedness:")
+    assert lines[0].startswith("Let F(p) = ") and lines[2].startswith("definedness:")
     assert any("F″ = polygamma(1, x) - 1/x ≥ 0 for x > 0" in line for line in lines)
     assert any("Binet" in line for line in lines)
 

@@ -46,7 +46,7 @@ def emit(potential: Any, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
     report = prove(potential, only=[law for law in _LAWS if law in potential.laws])
     needed = {"convexity": "convex"}
-    if getattr(potential, "declared_score", None) is not None:
+    if potential.problem.score:  # it must be the score that its potential gives back
         needed["properness"] = "a proper score"
     require(report, needed, allow_unproved)
     laws = {law: report[law].status for law in _LAWS if law in potential.laws}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.algebra import vanishes
@@ -23,10 +23,9 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
 )
 from bregkit.symbolic.checker.problems import Fixed, Problem
-from bregkit.symbolic.checker.scalar.iterated import order_matters
 from bregkit.symbolic.checker.scalar.limits import Approach, limit
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
-from bregkit.symbolic.checker.scalar.orders import Singular, entangled, orders_left
+from bregkit.symbolic.checker.scalar.orders import NoOrders, Singular, entangled, orders_left
 from bregkit.symbolic.checker.scalar.signs import Conditions, side
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 
@@ -134,14 +133,8 @@ def _every_order(
     term, cell, fixed = point.term(problem), point.cell, point.fixed
     if len(names := entangled(term, fixed)) < 2:
         return []
-    if "orders" not in proof:  # a certificate from 0.3.0
-        sample = cell.sample | {name: substitute(v, cell.sample) for name, v in fixed.items()}
-        for pair in combinations(names, 2):
-            require(
-                not order_matters(problem, sample, *pair), "limits in {} and {} disagree", *pair
-            )
-        cites = "the assumption that two limits commute, which was only sampled"
-        return [step("The limits at {at} are taken in one order.", at=fixed, cites=cites)]
+    if "orders" not in proof:
+        raise NoOrders(problem, point, first, proof)
     for one in proof["orders"]:
         rest = substitute(term, {n: v for n, v in fixed.items() if n not in one["limits"]})
         found, _ = _fill(problem, rest, cell, {n: fixed[n] for n in one["limits"]}, one["fill"])

@@ -11,6 +11,7 @@ from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import POSITIVE, Signs
 from bregkit.symbolic.checker.arithmetic.terms import Term, substitute, subterms
 from bregkit.symbolic.checker.problems import Fixed, Problem
+from bregkit.symbolic.checker.steps import Evidence, Rejected
 
 
 class Singular(NamedTuple):
@@ -37,6 +38,14 @@ class Singular(NamedTuple):
             for t in subterms(self.term(problem))
             for guard, wanted in (own_guards(t) if t.op != "where" else ())
         )
+
+
+class NoOrders(Rejected):
+    """`proof` takes the limits at the point in one order, which begins with `first`."""
+
+    def __init__(self, problem: Problem, point: Singular, first: list[str], proof: Evidence):
+        super().__init__(f"the limits in {', '.join(point.fixed)} are shown in only one order")
+        self.problem, self.point, self.first, self.proof = problem, point, first, proof
 
 
 def entangled(term: Term, fixed: Fixed) -> list[str]:

@@ -1,7 +1,6 @@
 """Where a formula has no value, whether its limit depends on which symbol moves first.
 
-Limits are estimated here, not proved. So this can only reject a certificate from 0.3.0, which
-has no evidence for the other orders.
+Limits are estimated here, not proved, so this can only have a formula refused.
 """
 
 from __future__ import annotations
