@@ -16,6 +16,7 @@ from bregkit.symbolic.checker.steps import Evidence, Rejected, Step
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.declaration import Declaration, late
 from bregkit.symbolic.expressions import to_sympy
+from bregkit.symbolic.search import advice
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
@@ -246,15 +247,17 @@ def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> 
         if found := backstop.within(backstop.SECONDS * max(1, work / WORK), search):
             return found
     except TimeoutError:
-        return "The search ran past its backstop, a limit on time."
+        return f"The search ran past its backstop, a limit on time. {advice.SIMPLER}"
     except RecursionError:
-        return "The formula is nested too deeply for the search."
+        return f"The formula is nested too deeply for the search. {advice.SIMPLER}"
     if missing:
-        state = "refuted" if missing[0] in theorems else f"unknown. {premises[missing[0]]}"
-        return f"It needs {missing[0]}, which is {state}" + "." * (missing[0] in theorems)
-    return (
-        f"Left open: {_condition(task.left_open[-1])}." if task.left_open else "No proof was found."
-    )
+        refuted = f"refuted. {advice.for_refuted_premise(missing[0])}"
+        state = refuted if missing[0] in theorems else f"unknown. {premises[missing[0]]}"
+        return f"It needs {missing[0]}, which is {state}"
+    if not task.left_open:
+        return f"No proof was found. {advice.more_work(work / WORK)}"
+    left = task.left_open[-1]
+    return f"Left open: {_condition(left)}. {advice.for_law(left, work / WORK)}".rstrip()
 
 
 def _first_checked(

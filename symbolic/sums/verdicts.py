@@ -21,7 +21,7 @@ from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.report import Outcome, Status, Witness
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.summaries import SUMMARIES
-from bregkit.symbolic.sums.search import advice, counterexamples, scripts, tactics, vacuity
+from bregkit.symbolic.sums.search import advice, counterexamples, points, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
 
 QUICK_TRIALS, TRIALS = 150, 1500
@@ -127,8 +127,10 @@ def _decide(stated: Claim, effort: float) -> Verdict:
 
     if verdict := refuted(QUICK_TRIALS):
         return verdict
-    vacuity.require_point(stated, effort)
     try:
+        if not points.has_point(stated, effort):
+            vacuity.require_no_denial(stated, effort)
+            raise Open(advice.no_point(effort))
         evidence = tactics.find(stated, effort)
         theorem = establish(stated, CLAIM, evidence, {})
     except (Open, Rejected) as failure:

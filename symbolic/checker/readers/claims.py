@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -17,6 +18,7 @@ from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.unsaid import counted, free_indices, tightened, unknowns
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
+from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.derivatives import d
 from bregkit.symbolic.checker.sums.language import (
     absolute,
@@ -259,6 +261,10 @@ class _Reader:
         counts = counted(sizes, hypotheses) - floored
         least = [Relation(variable(size), "≥", ONE) for size in sizes if size in counts]
         everything = tuple(dict.fromkeys([*least, *hypotheses]))
+        named = _named_sums(everything)
+        conclusions = [
+            Relation(_sharpened(a, named), kind, _sharpened(b, named)) for a, kind, b in conclusions
+        ]
         return Claim(everything, tuple(conclusions), fixed, tuple(whole))
 
     def about_index(self, name: str, i: Term, is_fixed: bool) -> list[Relation]:
@@ -285,12 +291,20 @@ def _require_subscripts(hypothesis: Relation, fixed: tuple[Term, ...]) -> None:
         )
 
 
-def _sharpened(term: Term) -> Term:
+def _named_sums(hypotheses: tuple[Relation, ...]) -> Set[Term]:
+    """The numbers that stand for a sum and are not seen to differ from zero."""
+    known = reduce(Context.knowing, hypotheses, Context(()))
+    sides = (pair for a, kind, b in hypotheses if kind == "=" for pair in ((a, b), (b, a)))
+    named = ((a, b) for a, b in sides if a.name and any(t.op == "sum" for t in subterms(b)))
+    return {a for a, b in named if 0 in known.signs(a) & known.signs(b)}
+
+
+def _sharpened(term: Term, named: Set[Term] = frozenset()) -> Term:
     """Absolute values, and roots of sums, as operations with rules of their own."""
-    args = [_sharpened(arg) for arg in term.args]
+    args = [_sharpened(arg, named) for arg in term.args]
     if term.op == "where" and args[1:] == [-args[0], args[0], args[0]]:
         return absolute(args[0])
     is_root = term.op == "pow" and (args[1].value or 1).denominator == 2
-    if is_root and any(t.op == "sum" for t in subterms(args[0])):
+    if is_root and any(t.op == "sum" or t in named for t in subterms(args[0])):
         return root(args[0]) ** (2 * args[1])
     return rebuild(term, args) if args else term

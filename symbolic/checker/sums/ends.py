@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump, own_guards
-from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, subterms
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, Signs
+from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, subterms
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
-from bregkit.symbolic.checker.sums.language import bare, is_entry, symbol
+from bregkit.symbolic.checker.sums.context import Context
+from bregkit.symbolic.checker.sums.language import bare, free, is_entry, put, symbol
+from bregkit.symbolic.checker.sums.normal import Sums
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 
 _ROOT_LIKE = ("sqrt", "asin", "acos", "acosh", "lambertw", "lambertw_m1")  # finite at an end
+_TOTAL = ("sum", "index", "abs")
 _STRICT = {"≥": ">", "≤": "<"}
 
 
@@ -25,22 +30,72 @@ def _is_bound(relation: Relation) -> bool:
 
 def _is_unit_mass(relation: Relation) -> bool:
     left, kind, right = relation
-    is_plain = left.op == "sum" and is_entry(left.args[1]) and left.args[1].args == left.args[:1]
+    is_plain = left.op == "sum" and is_entry(left.args[1])
     return is_plain and kind == "=" and right is ONE
+
+
+def _is_continuous(term: Term) -> bool:
+    """Whether it has a value everywhere, and no jump."""
+    parts = subterms(bare(term))
+    return all(t.op in _TOTAL or is_entry(t) or not (t.args and own_guards(t)) for t in parts)
+
+
+def _gives_way(claim: Claim, hypothesis: Relation, name: str) -> bool:
+    """Whether it still holds once `name` moves a little: it is strict, or only names a quantity."""
+    left, kind, right = hypothesis
+    if not _is_continuous(hypothesis.gap):
+        return False
+    elsewhere = {s for h in claim.hypotheses if h != hypothesis for s in _symbols(h.gap)}
+    named = (a.name for a, b in ((left, right), (right, left)) if a.name not in _symbols(b))
+    is_spare = bool({*named} - {"", name, *elsewhere, *claim.whole}) and not free(hypothesis.gap)
+    return kind in "<>" or (kind == "=" and is_spare)
+
+
+def _is_affine(term: Term, name: str) -> bool:
+    moving = [arg for arg in term.args if name in _symbols(arg)]
+    is_linear = term.op in ("add", "sum") or (term.op == "mul" and len(moving) == 1)
+    return not moving or (is_linear and all(_is_affine(arg, name) for arg in moving))
+
+
+def _has_inner_point(claim: Claim, bound: Relation, about: list[Relation]) -> bool:
+    """Whether the array's hypotheses are affine, and another array meets them with room to spare.
+
+    Then mixing in a little of that array keeps them all, as for p and q in a linear family.
+    """
+    own, name = bound.left, symbol(bound.left)
+    if not is_entry(own) or own.args != free(own) or any(i in claim.fixed for i in own.args):
+        return False
+    rest = [h for h in claim.hypotheses if h not in about]
+    known = reduce(Context.knowing, rest, Context(claim.ranges, claim.fixed))
+    wanted = [bound._replace(kind=_STRICT[bound.kind]), *about]
+
+    def signs(gap: Term) -> Signs:
+        return NIL if Sums().is_zero(gap) else known.signs(gap)
+
+    return all(_is_affine(bare(h.gap), name) for h in about) and any(
+        all(signs(put(h.gap, {own: other})) <= h.signs for h in wanted)
+        for other in {rebuild(h.left, [*own.args]) for h in rest if _is_like(h.left, own)}
+    )
+
+
+def _is_like(term: Term, entry: Term) -> bool:
+    return is_entry(term) and len(term.args) == len(entry.args)
 
 
 def _has_room(claim: Claim, bound: Relation) -> bool:
     """Whether points that keep this bound strictly come as close as one likes to all others."""
     name = symbol(bound.left)
     about = [h for h in claim.hypotheses if name in _symbols(h.gap)]
-    bounds, others = [h for h in about if _is_bound(h)], [h for h in about if not _is_bound(h)]
+    bounds = [h for h in about if _is_bound(h)]
+    others = [h for h in about if not _is_bound(h) and not _gives_way(claim, h, name)]
     lows = [h.right.value or 0 for h in bounds if h.kind in "≥>"]
     highs = [h.right.value or 0 for h in bounds if h.kind in "≤<"]
     if name in claim.whole or any(lo >= hi for lo in lows for hi in highs):
         return False
     # On the simplex, mix in a little of the uniform distribution.
     is_simplex = len(others) == 1 and _is_unit_mass(others[0]) and bound[1:] == ("≥", ZERO)
-    return not others or (is_simplex and max(lows) == 0 and all(hi >= 1 for hi in highs))
+    is_simplex = is_simplex and max(lows) == 0 and all(hi >= 1 for hi in highs)
+    return not others or is_simplex or _has_inner_point(claim, bound, about)
 
 
 def _is_creased(part: Term) -> bool:
@@ -52,25 +107,34 @@ def _is_creased(part: Term) -> bool:
     return (is_root or part.op in _ROOT_LIKE) and len(_symbols(part.args[0])) > 1
 
 
+def _needs_a_sum(term: Term, moving: set[str], is_weighted: bool = False) -> bool:
+    """Whether it needs the sign of a sum of these symbols, other than for a term like s·log(s)."""
+
+    def has_sum(part: Term) -> bool:
+        return any(t.op == "sum" and _symbols(t.args[1]) & moving for t in subterms(part))
+
+    if term.op == "log" and is_weighted:
+        return False
+    if term.op != "sqrt" and any(has_sum(need) for need, _ in own_guards(term)):
+        return True
+    is_product = term.op == "mul" and sum(map(has_sum, term.args)) > 1
+    is_weighted = is_product or (is_weighted and term.op in ("add", "mul"))
+    return any(_needs_a_sum(arg, moving, is_weighted) for arg in term.args)
+
+
 def interior(claim: Claim) -> Claim:
     """A claim with some closed ends left out, from which this one follows by continuity.
 
-    A sum that may vanish is never excused in this way, and neither is a strict inequality.
+    Dividing by a sum that may vanish is never excused in this way, nor is a strict inequality.
     """
+    closed = [h for h in claim.hypotheses if h.kind in _STRICT and _is_bound(h)]
+    opened = {h: h._replace(kind=_STRICT[h.kind]) for h in closed if _has_room(claim, h)}
+    moving = {symbol(h.left) for h in opened}
     for relation in claim.conclusions:
         plain, differentiated = without_derivatives(relation)
         gap = plain.gap  # in which the derivative of a kink jumps
         if any(_is_creased(t) for term in differentiated for t in subterms(bare(term))):
             return claim
-        parts = subterms(bare(gap))
-        needs = (t for part in parts if part.op != "sqrt" for t, _ in own_guards(part))
-        has_sum = any(t.op == "sum" for need in needs for t in subterms(need))
-        if has_sum or relation.kind in "<>≠" or can_jump(gap):
+        if _needs_a_sum(bare(gap), moving) or relation.kind in "<>≠" or can_jump(gap):
             return claim
-    hypotheses = (
-        h._replace(kind=_STRICT[h.kind])
-        if h.kind in _STRICT and _is_bound(h) and _has_room(claim, h)
-        else h
-        for h in claim.hypotheses
-    )
-    return replace(claim, hypotheses=tuple(hypotheses))
+    return replace(claim, hypotheses=tuple(opened.get(h, h) for h in claim.hypotheses))

@@ -20,7 +20,7 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
     Signs,
 )
 from bregkit.symbolic.checker.arithmetic.ring import Atom, Polynomial, Quotient
-from bregkit.symbolic.checker.arithmetic.terms import Term, TooLarge, add, mul, number
+from bregkit.symbolic.checker.arithmetic.terms import Term, TooLarge, add, mul, number, rebuild
 from bregkit.symbolic.checker.sums import language
 from bregkit.symbolic.checker.sums.language import extent, free, fresh, put, summand, total
 
@@ -166,6 +166,21 @@ class Sums(Algebra):
         new: Atom = self.new_atom(whole, "sum", value)
         new.key = Term("indices", tuple(named))
         return self.value(new)
+
+
+def spread(term: Term) -> Term:
+    """With the sum of a + b as two sums, which over a common denominator it is not seen to be."""
+    if term.op != "sum":
+        return rebuild(term, [*map(spread, term.args)]) if term.args else term
+    i = next(fresh(extent(term.args[0]), term))
+
+    def addends(body: Term) -> list[Term]:
+        moving = [arg for arg in body.args if i in free(arg)]
+        if body.op == "mul" and len(moving) == 1:
+            return [mul(t, *(a for a in body.args if a not in moving)) for t in addends(moving[0])]
+        return [t for arg in body.args for t in addends(arg)] if body.op == "add" else [body]
+
+    return add(*(total(i, part) for part in addends(spread(summand(term, i)))))
 
 
 def nested(indices: list[Term], body: Term) -> Term:

@@ -13,6 +13,7 @@ from bregkit.symbolic.checker.sums.claims import SIGNS, Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.derivatives import worked_out
 from bregkit.symbolic.checker.sums.language import Extent, extent, free, put, summand
+from bregkit.symbolic.checker.sums.normal import spread
 from bregkit.symbolic.checker.sums.notation import Argument, Line, Shown, abbreviations
 from bregkit.symbolic.checker.sums.scalars import scalar
 
@@ -140,7 +141,9 @@ def _chain(context: Context, claim: Relation, line: Evidence, *_: object) -> Ste
     for way, following in line["through"]:
         context.defined(following)
         if way == "algebra":
-            require(context.algebra().is_zero(term - following), "the terms are not equal")
+            gap = term - following
+            is_zero = context.algebra().is_zero
+            require(is_zero(gap) or is_zero(spread(language.bare(gap))), "the terms are not equal")
         else:
             found, used = context.congruent(term, following)
             require(found <= NIL, "the terms do not differ by known equations")

@@ -7,7 +7,7 @@ from bregkit.symbolic.checker.arithmetic.terms import Term, subterms
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.language import extents, symbol
-from bregkit.symbolic.sums.stated import MAX_EFFORT
+from bregkit.symbolic.search import advice
 
 SMALLER = "Try splitting it into smaller claims."
 
@@ -17,9 +17,15 @@ def _symbols(*terms: Term) -> set[str]:
 
 
 def more_work(effort: float) -> str:
-    if effort >= MAX_EFFORT:
-        return SMALLER
-    return f"Try effort={min(10 * effort, MAX_EFFORT):g}."
+    return advice.more_work(effort, otherwise=SMALLER)
+
+
+def no_point(effort: float) -> str:
+    return (
+        "No point was found that satisfies the hypotheses, so they may contradict each other. "
+        "Try leaving out any that follows from the others, and writing each equation as a value "
+        f"for one unknown. {more_work(effort)}"
+    )
 
 
 def for_undefined(claim: Claim, needed: Relation) -> str:

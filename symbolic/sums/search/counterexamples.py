@@ -46,7 +46,7 @@ _PLAIN = [Fraction(k) for k in ("0", "1", "-1", "1/2", "2", "1/3", "-2", "3", "1
 Values = dict[str, Fraction]
 
 
-def _shapes(claim: Claim) -> Iterator[dict[Term, Term]]:
+def shapes_of(claim: Claim) -> Iterator[dict[Term, Term]]:
     """Values of the sizes and the fixed indices, small ones first."""
     names = sorted({name for ends in claim.ranges for end in ends for name in end.variables})[:4]
     stated = [h.right.integer for h in claim.hypotheses if h.left.name in names]
@@ -190,7 +190,7 @@ def _failures(instance: _Instance, trials: int) -> Iterator[tuple[Values, int]]:
 
 
 def candidates(claim: Claim, trials: int, most: int = MAX_SHAPES) -> Iterator[Evidence]:
-    shapes = list(islice(_shapes(claim), most))
+    shapes = list(islice(shapes_of(claim), most))
     for shape in shapes:
         with suppress(Rejected, LookupError, ArithmeticError):
             instance = _Instance(claim, shape)

@@ -78,6 +78,14 @@ class Draft:
         finally:
             self.depth = depth
 
+    def show_apart_from(self, used: list[Relation], relation: Relation) -> None:
+        """These hypotheses have served, so like derived facts they do not steer this search."""
+        facts = self.context.facts
+        marked = (f._replace(label="used") if f.relation in used else f for f in facts)
+        self.context = replace(self.context, facts=tuple(marked))
+        self.show(relation)
+        self.context = replace(self.context, facts=facts + self.context.facts[len(facts) :])
+
     def define(self, *terms: Term) -> None:
         """Show what the terms need in order to have values."""
         for term in terms:

@@ -20,6 +20,7 @@ from bregkit.symbolic.checker.sums.language import (
     is_group,
     name_of,
     summand,
+    symbol,
     total,
 )
 from bregkit.symbolic.checker.sums.normal import Sums, nested
@@ -117,6 +118,19 @@ def _rewritten(context: Context, term: Term) -> tuple[Term, Term]:
         befores, afters = zip(*(_rewritten(context, arg) for arg in term.args), strict=True)
         return rebuild(term, list(befores)), rebuild(term, list(afters))
     return term, term
+
+
+def substituted(context: Context, term: Term) -> list[Link]:
+    """Links from the term to itself with known equations put in, and otherwise as it is written."""
+    before, after = _rewritten(context, term)
+    return [("algebra", before), ("equations", after)]
+
+
+def named_by(equation: Relation) -> set[str]:
+    """The symbols that it gives a value, as d = Σ|p - q| does. One with exp or log is a law."""
+    if equation.kind != "=" or outer(equation.gap, "exp", "log"):
+        return set()
+    return {symbol(atom) for atom, _, _ in solutions(equation.gap)} - {""}
 
 
 def reduced(context: Context, term: Term) -> list[Link]:

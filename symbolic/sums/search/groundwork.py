@@ -10,6 +10,7 @@ from bregkit.symbolic.checker.sums import rules
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.language import (
     Extent,
+    absolute,
     extent,
     free,
     group,
@@ -36,6 +37,9 @@ def prepare(draft: Draft, claim: Claim) -> None:
     for equation in (f.relation for f in draft.context.facts if f.relation.kind == "="):
         _shared_signs(draft, equation)
     _positive_factors(draft, everything)
+    for whole in outer(everything, "sum"):
+        with draft.attempt():
+            _maximum(draft, whole)
     with draft.attempt():
         algebra = Written(draft.context.signs)
         algebra.quotient(everything)
@@ -55,6 +59,8 @@ def _shared_signs(draft: Draft, equation: Relation) -> None:
         for seen, other, way in ((unknown, value, -1), (value, unknown, 1)):
             with draft.attempt():
                 draft.define(equation.gap, value)
+                if is_entry(unknown) and draft.context.signs(value) == NONNEGATIVE:
+                    _try_positive(draft, value)
                 signs = draft.context.signs(seen)
                 if symbol(unknown) and sum(signs) and not draft.context.signs(other) <= signs:
                     draft.have(signed(other, signs), group(seen) + way * group(equation.gap) / c)
@@ -69,8 +75,22 @@ def _positive_factors(draft: Draft, term: Term) -> None:
     for factor in multiplicands(term.args[0]) if term.op == "log" else ():
         base = factor.args[0] if factor.op == "pow" else factor
         if base.op == "add":
-            with draft.attempt():
-                draft.have(signed(base, POSITIVE))
+            _try_positive(draft, base)
+
+
+def _try_positive(draft: Draft, term: Term) -> None:
+    with draft.attempt():
+        draft.have(signed(term, POSITIVE))
+
+
+def _maximum(draft: Draft, whole: Term) -> None:
+    """max(a, b) is (a + b + |a - b|)/2, whose first part can be summed."""
+    term = summand(whole, draft.context.general(extent(whole.args[0]), whole))
+    if term.op == "where":
+        switch, below, _, above = term.args
+        if (c := Written().normal((above - below) / switch)).value is not None:
+            same = Relation(term, "=", (above + below + c * absolute(switch)) / 2)
+            draft.cases(same, switch, dict.fromkeys("<=>"))
 
 
 def _align(draft: Draft, whole: Term) -> None:

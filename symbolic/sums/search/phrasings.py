@@ -10,16 +10,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from bregkit.symbolic.checker.arithmetic.functions import exp, log
 from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term, subterms
-from bregkit.symbolic.checker.sums.claims import Relation
+from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Fact
 from bregkit.symbolic.checker.sums.language import group, is_entry, symbol, total
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.search.draft import Draft, signed
-from bregkit.symbolic.sums.search.equations import Written, outer, reduced, solutions
+from bregkit.symbolic.sums.search.equations import Written, named_by, outer, reduced, solutions
 
 # From an equation, it shows the relations that take its place; or else it raises `Open`.
 Phrasing = Callable[[Draft, Fact], Iterator[Relation]]
@@ -54,6 +55,8 @@ def _solved(draft: Draft, equation: Relation, is_wanted: Callable[[Term], bool])
             rate = algebra.expression(algebra.make(top.derivative(atoms[unknown]), bottom))
             if draft.context.signs(rate) <= NONZERO:
                 value = Written(draft.context.signs).normal(unknown - equation.gap / rate)
+                if unknown is equation.left and unknown not in subterms(equation.right):
+                    return equation
                 if unknown not in subterms(value):
                     result = Relation(unknown, "=", value)
                     draft.have(result, group(equation.gap) / rate)
@@ -67,6 +70,20 @@ def solved_for_unknowns(draft: Draft, fact: Fact) -> Iterator[Relation]:
     if outer(equation.gap, "log"):
         equation = _applied(draft, exp, equation)
     yield _solved(draft, equation, is_entry if fact.each else _is_variable)
+
+
+def with_known_sums(draft: Draft, fact: Fact) -> Iterator[Relation]:
+    """Σp = Σq as Σp = 1, where Σq = 1 is given."""
+    own = fact.relation.gap
+    others = (f.relation.gap for f in draft.context.facts if f.relation.kind == "=" and not f.each)
+    for other in others:
+        for (atom, c, value), (same, d, known) in product(solutions(own), solutions(other)):
+            if atom is same and known.value is not None and outer(value, "sum"):
+                result = Relation(value, "=", known)
+                draft.have(result, group(other) / d - group(own) / c)
+                yield result
+                return
+    raise Open(fact.relation)
 
 
 def in_logarithms(draft: Draft, fact: Fact, position: int) -> Iterator[Relation]:
@@ -120,8 +137,10 @@ def rephrase(draft: Draft, phrasing: Phrasing) -> bool:
     return applies
 
 
-PHRASINGS: tuple[Phrasing, ...] = (
-    partial(in_logarithms, position=0),
-    solved_for_unknowns,
-    partial(in_logarithms, position=1),
-)
+def in_order(claim: Claim) -> tuple[Phrasing | None, ...]:
+    """The likeliest first. None stands for the equations as they were typed."""
+    first, second = (partial(in_logarithms, position=k) for k in (0, 1))
+    stated = {symbol(t) for c in claim.conclusions for t in subterms(c.gap)} - {*claim.whole}
+    if any(named_by(h) & stated for h in claim.hypotheses):
+        return solved_for_unknowns, None, first, second, with_known_sums
+    return None, first, solved_for_unknowns, second, with_known_sums

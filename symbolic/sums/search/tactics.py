@@ -14,13 +14,22 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
     NONZERO,
     POSITIVE,
 )
-from bregkit.symbolic.checker.arithmetic.terms import HALF, Term, mul, subterms
+from bregkit.symbolic.checker.arithmetic.terms import HALF, ZERO, Term, add, mul, subterms
 from bregkit.symbolic.checker.statements.vocabulary import x, y
 from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.checker.sums import ends, rules
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
-from bregkit.symbolic.checker.sums.language import bare, extent, group, summand, total
+from bregkit.symbolic.checker.sums.language import (
+    bare,
+    extent,
+    group,
+    is_entry,
+    put,
+    summand,
+    symbol,
+    total,
+)
 from bregkit.symbolic.checker.sums.library import CLAIMS
 from bregkit.symbolic.checker.sums.notation import Shown
 from bregkit.symbolic.search.forms import multiplicands
@@ -35,12 +44,26 @@ from bregkit.symbolic.sums.search.draft import (
     by_numbers,
     signed,
 )
-from bregkit.symbolic.sums.search.equations import Written, at_index, outer, reduced, solutions
+from bregkit.symbolic.sums.search.equations import (
+    Written,
+    at_index,
+    named_by,
+    outer,
+    reduced,
+    solutions,
+    substituted,
+)
 from bregkit.symbolic.sums.search.groundwork import prepare
+from bregkit.symbolic.sums.search.jensen import by_means_of_ratios, by_mixtures
 from bregkit.symbolic.sums.search.numbers import unknowns
-from bregkit.symbolic.sums.search.phrasings import PHRASINGS, Phrasing, rephrase
+from bregkit.symbolic.sums.search.phrasings import Phrasing, in_order, rephrase
 from bregkit.symbolic.sums.search.tangents import by_tangents
-from bregkit.symbolic.sums.search.termwise import by_cauchy_schwarz, by_pairs, by_terms
+from bregkit.symbolic.sums.search.termwise import (
+    by_cauchy_schwarz,
+    by_multiples,
+    by_pairs,
+    by_terms,
+)
 
 # Each pass has its budget of work, that of each question about numbers, and how far tactics nest.
 PASSES = ((150_000, 6_000, 4), (400_000, 60_000, 7))
@@ -52,6 +75,17 @@ def by_equations(draft: Draft, relation: Relation) -> None:
     if any(way == "equations" for way, _ in links):
         draft.show(signed(links[-1][1], relation.signs))
         draft.chain(relation, links)
+
+
+def by_definitions(draft: Draft, relation: Relation) -> None:
+    """Put its value for each quantity that a hypothesis names, and keep the claim's shape."""
+    stated = {symbol(t) for t in subterms(relation.gap)}
+    given = (f.relation for f in draft.context.facts if not f.label)
+    if used := [r for r in given if symbol(r.left) in named_by(r) & stated]:
+        links = substituted(draft.context, relation.gap)
+        draft.depth += 1  # each definition is used once, so this ends by itself
+        draft.show_apart_from(used, signed(bare(links[-1][1]), relation.signs))
+        draft.chain(relation, [*links, ("algebra", bare(links[-1][1]))])
 
 
 def by_cases(draft: Draft, relation: Relation) -> None:
@@ -116,6 +150,35 @@ def by_bounds(draft: Draft, relation: Relation) -> None:
                                 return
 
 
+def by_monotonicity(draft: Draft, relation: Relation) -> None:
+    """Put for a number its known bound in terms of sums, if that can only make the claim harder."""
+    term = bare(relation.gap)
+    bounds = (f.relation for f in draft.context.facts if not f.each and not f.label)
+    for known in bounds if sum(relation.signs) else ():
+        for atom, _, value in solutions(known.gap) if sum(known.signs) else ():
+            if atom.name in term.variables and atom.op == "variable" and outer(value, "sum"):
+                with draft.attempt():
+                    rest = put(term, {atom: value})
+                    spare = Written(draft.context.signs).factored(term - rest)
+                    draft.show(signed(spare, relation.signs | NIL))
+                    draft.show_apart_from([known], signed(rest, relation.signs))
+                    draft.have(relation, group(rest) + group(spare))
+                    return
+
+
+def by_distances(draft: Draft, relation: Relation) -> None:
+    """Bound the inner product of two arrays by Σ(a - b)² ≥ 0."""
+    algebra = Written(draft.context.signs)
+    for atom in algebra.atoms_in(algebra.quotient(relation.gap).top):
+        if atom.term.op == "sum":
+            i = draft.context.general(extent(atom.term.args[0]), relation.gap)
+            factors = [*multiplicands(summand(atom.term, i))]
+            if len(factors) == 2 and all(map(is_entry, factors)):
+                draft.have(signed(total(i, (factors[0] - factors[1]) ** 2), NONNEGATIVE))
+                return by_bounds(draft, relation)
+    return None
+
+
 def by_factors(draft: Draft, relation: Relation) -> None:
     """Where only one factor has a sign that is not seen."""
     draft.define(form := Written(draft.context.signs).factored(relation.gap))
@@ -139,6 +202,10 @@ def _squared(term: Term) -> Term:
 def by_squares(draft: Draft, relation: Relation) -> None:
     small, large = relation[::2] if relation.kind == "≤" else relation[::-2]
     if relation.kind in "≤≥" and outer(relation.gap, "sqrt"):
+        if ZERO in (small, large) and (gap := bare(relation.gap)).op == "add":
+            terms = [sum(relation.signs) * t for t in gap.args]
+            large = add(*(t for t in terms if draft.context.signs(t) <= NONNEGATIVE))
+            small = add(*(-t for t in terms if not draft.context.signs(t) <= NONNEGATIVE))
         if not outer((plain := Relation(_squared(small), "≤", _squared(large))).gap, "sqrt"):
             draft.show(plain)
             draft.have(Relation(small**2, "≤", large**2), group(plain.gap))
@@ -172,21 +239,27 @@ def by_sides(draft: Draft, relation: Relation) -> None:
 TACTICS = (
     by_algebra,
     by_means,
+    by_definitions,
     by_factors,
     by_tangents,
+    by_mixtures,
     by_numbers,
     by_squares,
     by_cauchy_schwarz,
+    by_multiples,
+    by_monotonicity,
+    by_means_of_ratios,
     by_terms,
     by_pairs,
     by_cases,
     by_bounds,
+    by_distances,
     by_logarithms,
     by_equations,
     by_sides,
 )
 # A phrasing is tried for the sake of its equations, so they get the budget before the slow tactics.
-EQUATIONS_FIRST = tuple(dict.fromkeys((*TACTICS[:2], by_equations, *TACTICS)))
+EQUATIONS_FIRST = tuple(dict.fromkeys((*TACTICS[:3], by_equations, *TACTICS)))
 
 
 def _pruned(claim: Claim, lines: Evidence) -> Evidence:
@@ -221,10 +294,11 @@ def _reason(failure: Exception, claim: Claim, effort: float) -> str:
     return f"No proof was found: {failure.__cause__ or failure}. {advice.for_rejected(claim)}"
 
 
-def find(claim: Claim, effort: float, phrasings: tuple[Phrasing, ...] = PHRASINGS) -> Evidence:
+def find(claim: Claim, effort: float, *, as_typed: bool = False) -> Evidence:
     """Raises `Open`, with what is left open and what to try next, in words."""
     readings, reason = dict.fromkeys([claim, ends.interior(claim)]), ""
-    for (work, each, depth), reading, phrasing in product(PASSES, readings, (None, *phrasings)):
+    phrasings = (None,) if as_typed else in_order(claim)
+    for (work, each, depth), reading, phrasing in product(PASSES, readings, phrasings):
         budget = Effort(int(work * effort), int(each * effort))
         try:
             lines = _search(reading, phrasing, budget, depth)

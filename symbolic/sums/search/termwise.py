@@ -170,6 +170,25 @@ def by_terms(draft: Draft, relation: Relation) -> None:
                         return
 
 
+def by_multiples(draft: Draft, relation: Relation) -> None:
+    """Take from each term the multiple of an equation that rids it of one array."""
+    context, term = draft.context, bare(relation.gap)
+    for i in indices(context, term):
+        body = split(term, i)[0]
+        facts = (f for f in context.facts if f.each and f.relation.kind == "=" and not f.label)
+        for equation in (r.gap for fact in facts for r in at_index(fact, body)):
+            for at in (t for t in outer(equation, *{t.op for t in subterms(body) if is_entry(t)})):
+                with draft.attempt():
+                    rate = differentiate(body, at) / differentiate(equation, at)
+                    c = Written(context.signs).normal(rate)
+                    if c is not ZERO and at not in subterms(c):
+                        known = total(i, c * group(equation))
+                        rest = Written(context.signs).normal(term - known)
+                        draft.show_directly(signed(rest, relation.signs))
+                        draft.have(relation, group(rest) + known)
+                        return
+
+
 def by_pairs(draft: Draft, relation: Relation) -> None:
     """As in Lagrange's identity: the terms for (i, j) and for (j, i) are taken together."""
     algebra = Written(draft.context.signs)

@@ -5,28 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from bregkit.symbolic.checker.arithmetic.terms import add
 from bregkit.symbolic.checker.readers.consistency import contradiction
 from bregkit.symbolic.checker.steps import Rejected, replaying
-from bregkit.symbolic.checker.sums import library, witness
+from bregkit.symbolic.checker.sums import library
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
-from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.sums.search import counterexamples, tactics
 
-TRIALS, EFFORT = 150, 0.1
+TRIALS, EFFORT = 150, 0.5
 _OPPOSITES = {"=": "<>", "≠": "=", "<": "≥", "≤": ">", ">": "≤", "≥": "<"}
-
-
-def _has_point(claim: Claim) -> bool:
-    """A counterexample to something that is never true."""
-    indices = group(add(*claim.fixed))
-    absurd = replace(claim, conclusions=(Relation(indices, "≠", indices),))
-    for point in counterexamples.candidates(absurd, TRIALS):
-        with suppress(Rejected), replaying():
-            witness.counterexample(absurd, point)
-            return True
-    return False
 
 
 def _is_denied(claim: Claim, hypothesis: Relation, effort: float) -> bool:
@@ -36,7 +23,7 @@ def _is_denied(claim: Claim, hypothesis: Relation, effort: float) -> bool:
         if any(counterexamples.candidates(denial, TRIALS)):
             continue
         with suppress(Open, Rejected):
-            evidence = tactics.find(denial, EFFORT * effort, phrasings=())
+            evidence = tactics.find(denial, EFFORT * effort, as_typed=True)
             if not evidence["interior"]:
                 with replaying():
                     library.own(denial, evidence)
@@ -44,9 +31,7 @@ def _is_denied(claim: Claim, hypothesis: Relation, effort: float) -> bool:
     return False
 
 
-def require_point(claim: Claim, effort: float) -> None:
+def require_no_denial(claim: Claim, effort: float) -> None:
     """Raises `DeclarationError` if the other hypotheses are proved to deny one of them."""
-    if claim.hypotheses and not _has_point(claim):
-        for hypothesis in reversed(claim.hypotheses):
-            if _is_denied(claim, hypothesis, effort):
-                raise contradiction(claim)
+    if any(_is_denied(claim, hypothesis, effort) for hypothesis in reversed(claim.hypotheses)):
+        raise contradiction(claim)
