@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import sympy as sp
@@ -70,7 +70,9 @@ def _positive(margin: Term | None, t: Expr) -> Any:
 
 
 def _last_is_the_rest(rows: list[tuple[Expr, Any]]) -> Expr:
-    return sp.Piecewise(*rows[:-1], (rows[-1][0], True))
+    """Each condition implies the next, so of equal values in a row the last is enough."""
+    kept = [row for row, following in pairwise(rows) if row[0] != following[0]]
+    return sp.Piecewise(*kept, (rows[-1][0], True))
 
 
 def _by_start(case: Case, value: Callable[[Case], Expr]) -> Expr:

@@ -15,6 +15,7 @@ from bregkit.symbolic.matrix.language import SmallestEigenvalue, applied
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.multivariate.joint import Column, JointPotential
 from bregkit.symbolic.multivariate.summed import SummedPotential
+from bregkit.symbolic.report import prove
 
 _INVERSE, _ATTAINED = sp.Function("inverse_mirror_map"), sp.Function("in_dual_domain")
 
@@ -56,7 +57,12 @@ class Line:
         try:
             return rate(self.dot(point), self.t)
         except Unsupported:
-            return self.unsolved_curvature(point)
+            # The metric does not show that the flow rests at a kink, and may have no inverse.
+            is_smooth = not self.F.formula.has(sp.Piecewise, sp.Abs, sp.Max, sp.Min)
+            [strictness] = prove(self.F, only=["strict_convexity"]).values()
+            if is_smooth and strictness.status == "proved":
+                return self.unsolved_curvature(point)
+            return sp.Derivative(self.dot(point), self.t)
 
     def unsolved_curvature(self, point: Any) -> Expr:
         return self.g**2 / self.F.metric.xreplace({self.F.variable: point})

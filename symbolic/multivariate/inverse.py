@@ -111,7 +111,8 @@ def agrees(sheets: list[Sheet], thetas: Sequence[str], pairs: list[tuple[Term, T
 
 def of_joint(sheets: list[Sheet], thetas: Sequence[str]) -> list[Term] | None:
     cell, _, names = sheets[0].region
-    if any(sheet.parts for sheet in sheets) or len({s.region.cell for s in sheets}) < len(sheets):
+    regions = {(s.region.cell, *s.region.fixed.items()) for s in sheets}
+    if any(sheet.parts for sheet in sheets) or len(regions) < len(sheets):
         return None
     found = solved(slopes(sheets[0], thetas), names, cell)
     if found and agrees(sheets, thetas, [(variable(x), found[x]) for x in names]):

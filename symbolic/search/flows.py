@@ -88,7 +88,10 @@ class _Search:
     def _ranked(self, terms: Iterable[Term]) -> list[Term]:
         """The shortest first, each with its powers merged and its multiples of w collected."""
         w = [*map(sp.Symbol, self.path.names.w)]
-        forms = (shortest([to_sympy(term)]) for term in dict.fromkeys(terms))
+        sizes = {term: size(term) for term in terms}
+        # SymPy is slow to rewrite a long form, which would not be chosen anyway.
+        short = [term for term in sizes if sizes[term] <= 1.3 * min(sizes.values()) + 6]
+        forms = (shortest([to_sympy(term)]) for term in short)
         both = (e for f in forms for e in (f.replace(_is_sum, lambda e: sp.collect(e, w)), f))
         return [*map(to_term, sorted(dict.fromkeys(both), key=length))]
 

@@ -134,6 +134,12 @@ def test_the_curvature_of_an_unsolved_joint_flow_inverts_the_metric():
     assert close(solved.subs({G[0]: 1, G[1]: 2}), mp.fdot([1, 2], mp.lu_solve(metric, [1, 2])))
 
 
+@pytest.mark.parametrize("formula", [(x + y) ** 2, x**2 + abs(x) + y**2])
+def test_a_metric_that_does_not_give_the_curvature_is_not_used(formula):
+    F = declared(formula, {x: REALS, y: REALS})
+    assert F.cumulant_curvature == sp.Derivative(F.cumulant_slope, t)
+
+
 def test_a_straight_piece_leaves_cumulants_but_no_flow():
     huber = declared(sp.Piecewise((x**2 / 2, abs(x) < 1), (abs(x) - R(1, 2), True)), REALS)
     at = {p: 3, g: -2, t: R(1, 4)}
@@ -179,6 +185,7 @@ def truths(f, start, direction, time):
 JOINT = {
     "inverse Gaussian": declared(-2 * sp.sqrt(x * y) - sp.log(y) / 2, {x: POSITIVE, y: POSITIVE}),
     "clashes": declared(t**2 / s - g * sp.log(s), {t: REALS, s: POSITIVE}, g=POSITIVE),
+    "closed ends": declared(g * x**2 - sp.log(y), {x: REALS, y: POSITIVE}, g=sp.Interval(1, 2)),
     "in a wedge": declared(
         -sp.log(x) - sp.log(y - x), {x: POSITIVE, y: sp.Interval.open(x, sp.oo)}
     ),
