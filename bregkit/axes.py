@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bregkit.generated._runtime.arguments.labels import align, labels
+from bregkit.generated._runtime.api.arguments import align, is_default, labels
 
 
-def _is_plain(index: Any) -> bool:
-    """Whether the labels are only the positions."""
+def _are_positions(index: Any) -> bool:
+    """Whether each label is its own position, so that none needs translating."""
     return bool(index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index))))
 
 
@@ -29,7 +29,7 @@ class Axes(dict[Hashable, tuple[str, Any]]):
         if len(roles) == 2 and roles[0] == roles[1] and value.shape[0] == value.shape[1]:
             # Where one side of a square matrix has no labels, it follows the other.
             value = align((f"the rows of {name}", "its columns"), value, value, (0, 1))
-            index = value.columns if _is_plain(value.index) else value.index
+            index = value.columns if is_default(value.index) else value.index
             value = value.set_axis(index, axis=0).set_axis(index, axis=1)
         for axis, role in enumerate(roles, -len(roles)):
             if role is None or (role in (-1, -2) and value.shape[axis] == 1):
@@ -37,7 +37,7 @@ class Axes(dict[Hashable, tuple[str, Any]]):
             if role in self:
                 source, known = self[role]
                 value = align((source, name), known, value, (0, axis))
-            if role not in self or _is_plain(self[role][1].index):
+            if role not in self or is_default(self[role][1].index):
                 index = labels(value)[axis]
                 self[role] = name, type(index.to_series())(np.arange(len(index)), index)
         return value
@@ -59,13 +59,13 @@ class Axes(dict[Hashable, tuple[str, Any]]):
 
     def numbers(self, role: Hashable) -> Any:
         """The labels, if they are numbers that could be taken for positions; else None."""
-        if role not in self or _is_plain(index := self[role][1].index):
+        if role not in self or _are_positions(index := self[role][1].index):
             return None
         return np.array(index.tolist()) if all(isinstance(x, Real) for x in index) else None
 
     def positions(self, name: str, value: Any, role: Hashable) -> Any:
         """Where these labels are. Numbers are positions already, unless the labels are numbers."""
-        if role not in self or _is_plain(self[role][1].index):
+        if role not in self or _are_positions(self[role][1].index):
             return value
         (source, known), given = self[role], np.asarray(value)
         entries = given.ravel().tolist()

@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bregkit.generated._runtime.arguments.arrays import floats
-from bregkit.generated._runtime.arguments.targets import slack
-from bregkit.generated._runtime.matrix.checks import Interval, checked
+from bregkit.generated._runtime.api.arguments import floats, slack
+from bregkit.generated._runtime.api.matrix import Interval, checked
 
 Array: TypeAlias = NDArray[Any]
 _POSITIVE = Interval(0, np.inf, "(0, oo)")

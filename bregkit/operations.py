@@ -15,11 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from bregkit.generated._runtime.arguments.arrays import Array, floats, real
-from bregkit.generated._runtime.arguments.labels import align, align_broadcast
-from bregkit.generated._runtime.arguments.targets import refuse_labels
-from bregkit.generated._runtime.compiler import fenv
-from bregkit.generated._runtime.separable.jit import core_axes
+from bregkit.generated._runtime.api import fenv
+from bregkit.generated._runtime.api.arguments import (
+    Array,
+    align,
+    align_broadcast,
+    core_axes,
+    floats,
+    real,
+    refuse_labels,
+)
 
 Shape = tuple[Any, ...]
 Allocator = Callable[[Shape, Any], Array]

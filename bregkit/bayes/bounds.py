@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from .flows import LN2_HEAD, LN2_TAIL, course
 from .markov import Stochastic, by_rows

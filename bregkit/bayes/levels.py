@@ -7,15 +7,12 @@ recursion sees the levels `_APART` doublings apart, which changes no probability
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import register_jitable
 
-from bregkit.generated._runtime.compiler.native import operation
-from bregkit.generated._runtime.numbers.series import ln2
+from bregkit.generated._runtime.api.loops import fma, inlined
+from bregkit.generated._runtime.api.simd import ln2
 from bregkit.tally import DIGIT
 
 DEEP = 2.0**40  # from here on, an exponent k no longer gives its weight to the last digit
@@ -31,18 +28,12 @@ COUNT, _LOW, _HIGH = range(3)
 # What the recursion hands over, as rows. It gets back M and K, and the nats that were taken out.
 ROWS = PRIOR_M, PRIOR_K, M, K, OBSERVED, SHIFT = range(6)
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _UNITS = 2.0 ** (DIGIT * np.arange(_DOUBLINGS))
 _LN2 = float(ln2(128))
 _LN2_LOW = float(ln2(128) - type(ln2(128))(_LN2))
-_fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
 
 
-def _inlined(function: _F) -> _F:
-    return cast(_F, register_jitable(forceinline=True, error_model="numpy")(function))
-
-
-@_inlined
+@inlined
 def _add(digits: Any, j: int, x: float) -> Any:
     """Add the whole part of x to row j; the fraction, and the range of the digits that changed."""
     high = place = (math.frexp(x)[1] - 1) // DIGIT + 1
@@ -54,7 +45,7 @@ def _add(digits: Any, j: int, x: float) -> Any:
     return x, place, high
 
 
-@_inlined
+@inlined
 def _nats(digits: Any, i: int, j: int, low: int, high: int) -> Any:
     """Row i less row j. It is exact below 2⁵³."""
     total, one, other = 0.0, np.uint64(i), np.uint64(j)  # no sign, no wrapping
@@ -64,14 +55,14 @@ def _nats(digits: Any, i: int, j: int, low: int, high: int) -> Any:
     return total * _UNITS[low]
 
 
-@_inlined
+@inlined
 def _lead(digits: Any, i: int, j: int, low: int, high: int) -> Any:
     """About the doublings by which the weight of i exceeds that of j."""
     doublings = digits[np.uint64(i), _DOUBLINGS] - digits[np.uint64(j), _DOUBLINGS]
     return _nats(digits, i, j, low, high) * (1 / _LN2) + doublings
 
 
-@_inlined
+@inlined
 def _weigh(ledger: Any, rows: Any, digits: Any, order: Any) -> Any:
     """Each possible state's exact exponent, in `digits`, and the states from the heaviest down."""
     several, alive = ledger[0, COUNT] > 1, 0
@@ -121,7 +112,7 @@ def settle(sequence: int, ledgers: Any, rows: Any, digits: Any, order: Any) -> A
         nats = _nats(digits, j, head, low, high)
         if nats != 0:
             power = np.rint(nats / _LN2)
-            rows[M, j] *= math.exp(_fma(-power, _LN2_LOW, _fma(-power, _LN2, nats)))
+            rows[M, j] *= math.exp(fma(-power, _LN2_LOW, fma(-power, _LN2, nats)))
             k += power
         rows[K, j] = k + digits[top, _DOUBLINGS] - level * _APART
     ledger[0, COUNT], ledger[0, _LOW], ledger[0, _HIGH] = level + 1, low, high

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from . import forward
 from .flows import LN2_HEAD, LN2_TAIL, split

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.arrays import FORMATS
+from bregkit.generated._runtime.api import loops
+from bregkit.generated._runtime.api.simd import FORMATS
 
 from . import forward, levels
 

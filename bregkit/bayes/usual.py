@@ -7,17 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.arrays import FORMATS
-from bregkit.generated._runtime.arguments.targets import slack
-from bregkit.generated._runtime.cpu.memory import Span, across
-from bregkit.generated._runtime.cpu.pool import share
-from bregkit.generated._runtime.cpu.words import Word
-from bregkit.generated._runtime.math.elementary import doublings, exp_reduced, less_ln2
-from bregkit.generated._runtime.numbers.double_word import DoubleWord
-from bregkit.generated._runtime.numbers.lanes import DOUBLE, Lanes, Mask, Slot, Usual, splat
-from bregkit.generated._runtime.numbers.real import no
+from bregkit.generated._runtime.api import loops
+from bregkit.generated._runtime.api.arguments import slack
+from bregkit.generated._runtime.api.simd import (
+    DOUBLE,
+    FORMATS,
+    DoubleWord,
+    Floats,
+    Lanes,
+    Mask,
+    Slot,
+    Word,
+    doublings,
+    exp_reduced,
+    less_ln2,
+    no,
+    reduced,
+)
 
 _JOB = "slack rows height n order out unusual p p_step g g_step t t_step"  # the slack is a float
 _LANES, _RUN = 16, 512  # a sum is rounded after this many terms
@@ -29,9 +36,9 @@ class _Row:
     """p and g in their own type; the weights, in float64, fill whole vectors of `room`."""
 
     def __init__(self, dtype: np.dtype[Any], job: Any, i: Word, room: Word) -> None:
-        self.n, self.room, self.builder = job.n, room, i.builder
+        self.n, self.room = job.n, room
         self.p, self.g, self.out = (
-            Span(i.builder, FORMATS[dtype], _LANES, (start + i * step).ir, job.n.ir)
+            Floats(start + i * step, job.n, FORMATS[dtype], _LANES)
             for start, step in (
                 (job.p, job.p_step),
                 (job.g, job.g_step),
@@ -41,10 +48,10 @@ class _Row:
         self.zero = i.number(DOUBLE, _LANES).like(0)
 
     def chances(self, j: Word) -> Lanes:
-        return self.p.load_part(j.ir, self.p.vector(None)).to(DOUBLE)
+        return self.p.zero_padded(j).to(DOUBLE)
 
     def scores(self, j: Word) -> Lanes:
-        return self.g.load_part(j.ir, self.g.vector(None)).to(DOUBLE)
+        return self.g.zero_padded(j).to(DOUBLE)
 
     def __getitem__(self, j: Word) -> Lanes:
         return (self.room + j * 8).vector(DOUBLE, _LANES)
@@ -52,14 +59,11 @@ class _Row:
     def __setitem__(self, j: Word, x: Lanes) -> None:
         (self.room + j * 8).store(x)
 
-    def _across(self, x: Lanes, join: Callable[..., Lanes]) -> Lanes:
-        return x.wrap(splat(self.builder, across(x, join), _LANES))
-
     def largest(self, term: Callable[[Word], Lanes]) -> Lanes:
         top = Slot(self.zero.like(-inf))
         for j in self.n.upto(_LANES):
             top.set(top.get().at_least(term(j)))
-        return self._across(top.get(), Lanes.at_least)
+        return reduced(top.get(), Lanes.at_least)
 
     def total(self, term: Callable[[Word], Lanes]) -> Lanes:
         whole = DoubleWord(self.zero).cell()
@@ -68,7 +72,7 @@ class _Row:
             for j in self.n.at_most(start + _RUN).upto(_LANES, start):
                 part.set(part.get() + term(j))
             whole.set(whole.get() + part.get())
-        return self._across(whole.get().hi, Lanes.__add__)
+        return reduced(whole.get().hi, Lanes.__add__)
 
     def weigh(self, t: Lanes | None, slack: Lanes) -> tuple[Lanes, Any]:
         """The sum of the weights p·exp(t·g), or p·g; and whether all is as usual."""
@@ -86,13 +90,13 @@ class _Row:
             else:
                 x = g.muladd(sign, -best) * abs(t)
                 alive = (p > 0) & no(x < -1040)
-                k = doublings(x := Usual(self.builder, x.where(alive, 0).ir))
+                k = doublings(x := x.where(alive, 0).as_usual())
                 self[j] = (p * exp_reduced(less_ln2(x, k), k + _LIFT)).where(alive, 0)
             return self[j]
 
         total = self.total(weight)
         usual = total.within(2.0**100, 2.0**1000) & (least.get() >= 0)
-        usual &= abs(self._across(mass.get(), Lanes.__add__) - 1) < slack
+        usual &= abs(reduced(mass.get(), Lanes.__add__) - 1) < slack
         # Under so small a time, a gap that overflows is not infinite.
         return total, usual if t is None else usual & (t.equals(0) | (abs(t) > 2.0**-1000))
 
@@ -102,7 +106,7 @@ class _Row:
         centre = self.largest(lambda j: self.scores(j).where(self[j].equals(top), -inf))
         offset, inverse = Slot(self.zero), 1 / total
         for power in order.upto():
-            first = Mask(self.builder, splat(self.builder, power.equals(0).truth, _LANES))
+            first = power.equals(0).mask(_LANES)
 
             def term(j: Word, first: Mask = first) -> Any:
                 deviation = (self.scores(j) - centre - offset.get()).where(no(self[j].equals(0)), 0)
@@ -125,14 +129,11 @@ def _write(dtype: np.dtype[Any], kind: str, fields: Word, k: Word, room: Word, *
             some.put(1)
         if kind == "moments":
             for power, moment in row.moments(total, job.order):
-                first = i.builder.extract_element(moment.ir, Word(i.builder, 0).ir)
-                (job.out + (i * job.order + power) * 8).store(
-                    moment.wrap(splat(i.builder, first, 1))
-                )
+                (job.out + (i * job.order + power) * 8).store(moment.shuffled([0]))
         else:
             inverse = 1 / total
             for j in job.n.upto(_LANES):
-                row.out.store(j.ir, row[j] * inverse)
+                row.out[j] = row[j] * inverse
     return some.word()
 
 
@@ -174,5 +175,5 @@ def attempt(p: Array, g: Array, t: Array | None, order: int = 0) -> tuple[Array,
         8 * (len(times) > 1),
     ]
     task = loops.vector_code(_write, p.dtype, kind)
-    some = share(task, -(-rows // height), fields, 8 * (n + _LANES))
+    some = loops.share(task, -(-rows // height), fields, 8 * (n + _LANES))
     return out, unusual != 0 if some else None

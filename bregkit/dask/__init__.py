@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from bregkit.extras import extra
-from bregkit.generated._runtime.arguments.arrays import is_lazy
+from bregkit.generated._runtime.api.arguments import is_lazy
 from bregkit.operations import Operation, Wrapped
 
 with extra("dask", "dask[array]"):

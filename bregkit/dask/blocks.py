@@ -13,8 +13,8 @@ import dask
 import dask.array as da
 import numpy as np
 
-from bregkit.generated._runtime.arguments.arrays import floats, is_lazy, real
-from bregkit.generated._runtime.cpu.pool import POOL, alone
+from bregkit.generated._runtime.api.arguments import floats, is_lazy, real
+from bregkit.generated._runtime.api.loops import POOL, alone
 
 Operand = tuple[Any, str]  # an array, and a letter for each of its axes
 

@@ -14,9 +14,17 @@ import numpy as np
 
 from bregkit.checks import Array
 from bregkit.dask.objects import each, folded, places
-from bregkit.generated._runtime.radial.measures import Measure, directions, variety
-from bregkit.generated._runtime.radial.refinement import RUNGS, Refinement, Rung, Space
-from bregkit.generated._runtime.radial.samples import in_parts, remainders
+from bregkit.generated._runtime.api.radial import (
+    RUNGS,
+    Measure,
+    Refinement,
+    Rung,
+    Space,
+    directions,
+    in_parts,
+    remainders,
+    variety,
+)
 
 _MARKS = 64  # of each block, from which the cuts between buckets are chosen
 

@@ -17,19 +17,31 @@ from bregkit.dask.blocks import mapped, read, reals
 from bregkit.dask.exact import Kernel, Summary, unless_settled
 from bregkit.dask.objects import each, folded, number, packed
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.arguments.arrays import is_lazy
-from bregkit.generated._runtime.numbers.big import Big
-from bregkit.generated._runtime.radial import precise
-from bregkit.generated._runtime.radial.calls import Call, Target, require_finite
-from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
-from bregkit.generated._runtime.radial.measures import Measure, measure, merged
-from bregkit.generated._runtime.radial.mutual import class_codes
-from bregkit.generated._runtime.radial.objectives import value_of
-from bregkit.generated._runtime.radial.radial import Level
-from bregkit.generated._runtime.radial.refinement import Refinement, Rung, census, conditionals
-from bregkit.generated._runtime.radial.samples import Sample, as_rows
-from bregkit.generated._runtime.radial.scales import ONE, ours
-from bregkit.generated._runtime.radial.sources import same_label
+from bregkit.generated._runtime.api import radial
+from bregkit.generated._runtime.api.arguments import is_lazy
+from bregkit.generated._runtime.api.radial import (
+    OBJECTIVES,
+    ONE,
+    Big,
+    Call,
+    Level,
+    Measure,
+    Objective,
+    Refinement,
+    Rung,
+    Sample,
+    Target,
+    as_rows,
+    census,
+    class_codes,
+    conditionals,
+    measure,
+    merged,
+    ours,
+    require_finite,
+    same_label,
+    value_of,
+)
 
 _TILE = 1 << 20  # entries of a Gram matrix that a task holds at once
 
@@ -98,7 +110,7 @@ class _Problem:
         if not (usual and len(a.points) and len(b.points)):
             return state.of_rows(rung, settings, a, b, report)
         (y, s), (z, t) = (np.hsplit(x.points, [self.cut]) for x in (a, b))
-        (weights, top), (first, second) = precise.in_words(b.weights, 1), settings
+        (weights, top), (first, second) = radial.in_words(b.weights, 1), settings
         if second:
             other = Call(second, {"labels": s, "labels ": t}, [])
             source = partial(second.kernel.source, sums="value", moments="")
@@ -108,11 +120,11 @@ class _Problem:
         call = Call(first, {"Z": y, "Z ": z}, [])
         call.levels = min(call.levels, (other if second else call).levels, key=len)
         sums = [_sums(call, weights), _sums(other, weights) if second else 0 * y[:, 0]]
-        found = precise.from_floats(np.column_stack([*sums, _sums(call, weights, target)]), top)
+        found = radial.from_floats(np.column_stack([*sums, _sums(call, weights, target)]), top)
         if not second:  # a rounding that a whole class shares would not average out
             sizes = np.zeros(int(max(s.max(), t.max())) + 1, object)
             np.add.at(sizes, t[:, 0].astype(int), b.weights)
-            found[:, 1, 0] = sizes[s[:, 0].astype(int)] << precise.point(1)
+            found[:, 1, 0] = sizes[s[:, 0].astype(int)] << radial.point(1)
         return found
 
     def value(self, means: list[Big]) -> float:

@@ -12,15 +12,31 @@ from bregkit.dask import exact
 from bregkit.dask.exact import Kernel, Summary, unless_settled
 from bregkit.dask.objects import each, folded, number, packed, places, unpacked
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.numbers.big import Big
-from bregkit.generated._runtime.radial import objectives
-from bregkit.generated._runtime.radial.calls import Call, Unfit
-from bregkit.generated._runtime.radial.definitions import OBJECTIVES, Objective
-from bregkit.generated._runtime.radial.measures import POINT, Measure, measure, merged, stacked
-from bregkit.generated._runtime.radial.objectives import Mean, Move
-from bregkit.generated._runtime.radial.radial import BITS, LEVELS, Level
-from bregkit.generated._runtime.radial.refinement import Difference, Refinement, census, share
-from bregkit.generated._runtime.radial.scales import ONE, ours, scaled
+from bregkit.generated._runtime.api import radial
+from bregkit.generated._runtime.api.radial import (
+    BITS,
+    LEVELS,
+    OBJECTIVES,
+    ONE,
+    POINT,
+    Big,
+    Call,
+    Difference,
+    Level,
+    Mean,
+    Measure,
+    Move,
+    Objective,
+    Refinement,
+    Unfit,
+    census,
+    measure,
+    merged,
+    ours,
+    scaled,
+    share,
+    stacked,
+)
 from bregkit.operations import Operation
 
 Block = tuple[Array, Array | None]  # points and their weights
@@ -37,7 +53,7 @@ def _measure(name: str, parts: int, block: Block) -> Measure:
 
 
 def _added(a: Move, b: Move) -> Move:
-    return objectives.combined([a, b])
+    return radial.combined([a, b])
 
 
 @dataclass
@@ -77,17 +93,17 @@ class _Problem:
 
         def attempt(level: Level) -> Mean:
             hollow = self.objective.hollow
-            found = objectives.mean(call, level, slots, (moves, False), hollow, count=ONE)
+            found = radial.mean(call, level, slots, (moves, False), hollow, count=ONE)
             if not level[1]:
-                objectives.require_sound([found])
+                radial.require_sound([found])
                 small = abs(found.value) < count * found.floor
-                if small and objectives.needs_tails(self.objective, setting, self.constant):
+                if small and radial.needs_tails(self.objective, setting, self.constant):
                     raise Unfit
             return found
 
         found, mirrored = call.climb(attempt), 1 + (own and side != 0)
         total = found.value * (1 if moves else mirrored)
-        pull, factor = objectives.combined(found.moves[0]) if moves else (None, ONE)
+        pull, factor = radial.combined(found.moves[0]) if moves else (None, ONE)
         return total, (pull, factor * mirrored) if moves else None
 
     def count(self, pair: tuple[int, int], summaries: tuple[Summary, ...]) -> Big:
@@ -108,7 +124,7 @@ class _Problem:
         (x, y), setting = summaries, self.kernel.setting
         points = min(min(s.total**2 / s.squares, s.variety) for s in summaries)
         neighbours = points * share(means, setting.peak)
-        if not objectives.cancels(self.objective, means, self.dtype, lambda: neighbours):
+        if not radial.cancels(self.objective, means, self.dtype, lambda: neighbours):
             return Refinement.needless(self.objective, means)
         return Refinement.of_divergence(
             *(self.objective, means, self.dtype, self.constant, setting),
@@ -117,15 +133,15 @@ class _Problem:
 
     def value(self, means: list[Big]) -> float:
         definite = self.kernel.setting.kernel.definite
-        return objectives.value_of(self.objective, means, self.mass, definite)
+        return radial.value_of(self.objective, means, self.mass, definite)
 
     def gradient(self, block: Block, summaries: Any, means: list[Big], *moves: Any) -> Array:
         shared = [
             [(move[0], move[1] / self.count(pair, summaries))] if move else []
             for move, pair in zip(moves, self.objective.pairs, strict=True)
         ]
-        found = objectives.weighed(self.objective, means, shared, self.constant)
-        return scaled(*objectives.combined(found)) if found else np.zeros(block[0].shape)
+        found = radial.weighed(self.objective, means, shared, self.constant)
+        return scaled(*radial.combined(found)) if found else np.zeros(block[0].shape)
 
 
 def _pick(k: int, pair: Any) -> Any:

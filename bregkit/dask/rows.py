@@ -8,9 +8,8 @@ import numpy as np
 
 from bregkit.checks import common_shape
 from bregkit.dask.blocks import aligned, mapped, reals
-from bregkit.generated._runtime.arguments.labels import align, align_broadcast
-from bregkit.generated._runtime.arguments.targets import refuse_labels
-from bregkit.generated._runtime.matrix.frames import matched
+from bregkit.generated._runtime.api.arguments import align, align_broadcast, refuse_labels
+from bregkit.generated._runtime.api.matrix import matched
 from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.

@@ -16,8 +16,7 @@ from bregkit.checks import Array
 from bregkit.dask import mutual, objectives
 from bregkit.dask.blocks import aligned, mapped, reals
 from bregkit.dask.shares import weighted
-from bregkit.generated._runtime.radial.samples import as_rows, by_columns, by_rows
-from bregkit.generated._runtime.radial.scales import ours, power_of_e
+from bregkit.generated._runtime.api.radial import as_rows, by_columns, by_rows, ours, power_of_e
 from bregkit.operations import Operation
 
 

@@ -10,7 +10,7 @@ from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.generated import exponential, fermi_dirac, shannon
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 from bregkit.tally import LARGE, Tally
 
 from . import twice

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.arrays import floats
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
+from bregkit.generated._runtime.api.arguments import floats
 from bregkit.tally import Tally
 
 Sampler = Callable[[np.random.Generator, Array, tuple[int, ...]], ArrayLike]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks, roots
 from bregkit.checks import Array
 from bregkit.generated import burg, logdet
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from . import twice
 from .family import POSITIVE, Distribution, Family, Range, Update, result_type, stack

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.checks import Array
 from bregkit.generated import burg, shannon
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from . import twice
 from .family import NONNEGATIVE, POSITIVE, Distribution, Family, Range, stack

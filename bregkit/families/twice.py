@@ -3,21 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 from numpy.typing import ArrayLike
 
-from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler.native import operation
-from bregkit.generated._runtime.cpu.pool import share
-from bregkit.generated._runtime.cpu.words import Word
-from bregkit.generated._runtime.math import elementary
-from bregkit.generated._runtime.numbers.double_word import DoubleWord
-from bregkit.generated._runtime.numbers.lanes import DOUBLE
+from bregkit.generated._runtime.api import loops, simd
+from bregkit.generated._runtime.api.loops import fma, share
+from bregkit.generated._runtime.api.simd import DOUBLE, DoubleWord, Word
 
 _LANES, _TILE = 8, 1 << 14
 _PRODUCTS = 1 << 18  # in one task
-_fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
 
 
 class Twice(NamedTuple):
@@ -67,7 +61,7 @@ def _logarithms(fields: Word, k: Word, *_: Word) -> int:
     job = fields.fields(["count", "hi", "lo"])
     for i in job.count.at_most((k + 1) * _TILE).upto(_LANES, k * _TILE):
         hi, lo = job.hi + i * 8, job.lo + i * 8
-        found = elementary.log(DoubleWord(hi.vector(DOUBLE, _LANES), lo.vector(DOUBLE, _LANES)))
+        found = simd.log(DoubleWord(hi.vector(DOUBLE, _LANES), lo.vector(DOUBLE, _LANES)))
         hi.store(found.hi)
         lo.store(found.low.where(abs(found.hi) < np.inf, 0))
     return 0
@@ -96,7 +90,7 @@ def _products(
                 part = total - before
                 lost = (before - (total - part)) + (product - part)
                 hi[row, j] = total
-                lo[row, j] += lost + _fma(x, right[k, j], -product)
+                lo[row, j] += lost + fma(x, right[k, j], -product)
     return 0
 
 

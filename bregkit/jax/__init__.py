@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bregkit.extras import extra
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 from bregkit.operations import Call, Operation, Wrapped, encoded, entries_apart
 
 with extra("jax"):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from .geometry import Gradient, geometry_of
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.targets import slack
+from bregkit.generated._runtime.api.arguments import slack
 
 Gradient = Callable[[Array], ArrayLike]
 _TINY = np.finfo(float).tiny

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 from bregkit.tally import LARGE, Tally
 
 from .geometry import MatrixGeometry, geometry_of, positive

@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.labels import labels as labels_of
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
+from bregkit.generated._runtime.api.arguments import labels as labels_of
 
 from . import grouping
 from .grouping import Groups, Reliability

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 import bregkit
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.labels import align, labels
+from bregkit.generated._runtime.api.arguments import align, labels
 
 
 def resolved(given: Any, role: str) -> ModuleType:

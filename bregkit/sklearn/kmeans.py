@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 from bregkit.sklearn.base import Holder, by_row, potential_parameters, refuse_rounding, resolved
 from bregkit.sklearn.lloyd import Lloyd
 from bregkit.sklearn.points import Geometry, Points

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bregkit import loops
 from bregkit.checks import Array
-from bregkit.generated._runtime.cpu.pool import POOL
+from bregkit.generated._runtime.api import loops
+from bregkit.generated._runtime.api.loops import POOL
 from bregkit.sklearn import passes
 from bregkit.sklearn.points import Planes, Points, bands, norms
 

@@ -7,13 +7,9 @@ the ends that a point is away from, has two bits for each coordinate.
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from bregkit.generated._runtime.arguments.arrays import FORMATS
-from bregkit.generated._runtime.compiler.native import call
-from bregkit.generated._runtime.cpu.memory import transposed
-from bregkit.generated._runtime.cpu.words import Word, in_registers
-from bregkit.generated._runtime.numbers.lanes import Lanes
+from bregkit.generated._runtime.api.loops import call, jitable
+from bregkit.generated._runtime.api.simd import FORMATS, Lanes, Word, in_registers, transposed
 
 BATCH = 64  # points whose planes are found at once
 
@@ -24,7 +20,7 @@ def product(
     """A row for each of k planes, at the points whose addresses are in `rows`."""
     format, size = FORMATS[dtype], dtype.itemsize
     lanes, width, block = format.lanes, k * size, rows.reserve(8 * 64)
-    for i in Word(k.builder, BATCH).upto(8):
+    for i in k.like(BATCH).upto(8):
         points = [*map((rows + i * 8).word, range(8))]
         for j in k.upto(lanes):
             column = planes + j * size
@@ -43,7 +39,7 @@ def product(
     return 0
 
 
-@register_jitable
+@jitable
 def _fill(table: Any, at: Any, rows: Any, code: int, x: Any, planes: Any) -> None:
     for r in range(len(rows)):
         at[r] = x.ctypes.data + np.int64(rows[r]) * x.strides[0]

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bregkit import loops
 from bregkit.checks import Array
+from bregkit.generated._runtime.api import loops
 from bregkit.sklearn import passes
 
 _BLOCK = 1 << 17  # entries of a table of divergences that are held at once

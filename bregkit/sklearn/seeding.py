@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bregkit import loops
 from bregkit.checks import Array
+from bregkit.generated._runtime.api import loops
 from bregkit.sklearn import passes
 from bregkit.sklearn.points import Planes, Points
 

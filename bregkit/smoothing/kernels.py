@@ -11,9 +11,8 @@ from scipy.optimize import brentq
 
 from bregkit import checks
 from bregkit.checks import Array
-from bregkit.generated._runtime.arguments.arrays import inexact, real
-from bregkit.generated._runtime.formulas.integers import double_words
-from bregkit.generated._runtime.radial.samples import by_columns
+from bregkit.generated._runtime.api.arguments import double_words, inexact, real
+from bregkit.generated._runtime.api.radial import by_columns
 
 Parameters = Mapping[str, float]
 _FALLEN = np.exp(-0.5)  # a Gaussian, one standard deviation from its peak

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from bregkit.checks import Array
-from bregkit.generated._runtime.radial.samples import by_rows
+from bregkit.generated._runtime.api.radial import by_rows
 from bregkit.smoothing.kernels import Parameters, completed, count, middle, offsets, reach, samples
 from bregkit.smoothing.widths import silverman
 

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from bregkit.checks import Array
-from bregkit.generated._runtime.radial.mutual import class_codes
-from bregkit.generated._runtime.radial.samples import by_rows
+from bregkit.generated._runtime.api.radial import by_rows, class_codes
 from bregkit.smoothing.kernels import Parameters, completed, count, sample
 from bregkit.smoothing.widths import silverman
 

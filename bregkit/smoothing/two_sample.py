@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from bregkit.checks import Array
-from bregkit.generated._runtime.radial import wide
-from bregkit.generated._runtime.radial.refinement import Space
+from bregkit.generated._runtime.api import radial
+from bregkit.generated._runtime.api.radial import Space
 from bregkit.smoothing.kernels import Parameters, completed, count, middle, offsets, samples
 from bregkit.smoothing.widths import median_rule
 
@@ -48,7 +48,7 @@ def _gram(
     setting = kernel._KERNEL.at([given[name] for name in kernel.PARAMETERS])
     centred = offsets(z, middle(z))
     doublings = Space.around(centred, z.shape[1]).doublings
-    fit = wide.fitted(setting, doublings)
+    fit = radial.fitted(setting, doublings)
     if not fit or abs(fit.fall / fit.peak) > 2.0**-10:
         return partial(kernel.gram, **given), z, 1.0
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bregkit.extras import extra
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 from bregkit.operations import Operation, Wrapped, encoded, entries_apart
 
 with extra("torch"):

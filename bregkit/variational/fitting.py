@@ -11,7 +11,7 @@ from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
 from bregkit.families import Distribution, Family
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from .ascent import Move, Outside, Probe, Run, ascend
 from .expectations import returned

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks, roots
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 COORDINATES = "coordinates"  # the role of that axis
 

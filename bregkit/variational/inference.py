@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bregkit import checks
 from bregkit.axes import Axes
 from bregkit.checks import Array
-from bregkit.generated._runtime.compiler import fenv
+from bregkit.generated._runtime.api import fenv
 
 from .ascent import Move, Outside, Probe, Run, ascend
 from .expectations import Expected, Function, Sampled, exact

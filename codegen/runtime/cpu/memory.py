@@ -89,8 +89,7 @@ def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -
     builder, count = x.builder, x.ir.type.count
     while count > 1:
         count //= 2
-        picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, k + count)]) for k in (0, count))
-        x = combine(*(x.wrap(builder.shuffle_vector(x.ir, x.ir, pick)) for pick in picks))
+        x = combine(x.shuffled(range(count)), x.shuffled(range(count, 2 * count)))
     return builder.extract_element(x.ir, cgutils.int32_t(0))
 
 

@@ -12,7 +12,7 @@ from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
 from ..compiler.native import ADDRESS, pointer, reserve, written
-from ..numbers.lanes import Format, Lanes, Slot, splat
+from ..numbers.lanes import Format, Lanes, Mask, Slot, splat
 
 
 class Word:
@@ -21,6 +21,10 @@ class Word:
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder = builder
         self.ir: Any = ADDRESS(value) if isinstance(value, int) else getattr(value, "ir", value)
+
+    def like(self, value: Word | int) -> Word:
+        """`value`, in the function that this word is in."""
+        return Word(self.builder, value)
 
     def _with(self, write: Callable[..., Any], other: Word | int) -> Word:
         value = write(self.ir, Word(self.builder, other).ir)
@@ -59,9 +63,19 @@ class Word:
     def at_most(self, bound: Word | int) -> Word:
         return (self < bound).choose(self, bound)
 
-    def when(self) -> Iterator[None]:
+    def mask(self, lanes: int) -> Mask:
+        """True in every lane, unless the word is 0."""
+        return Mask(self.builder, splat(self.builder, self.truth, lanes))
+
+    def leading(self, lanes: int) -> Mask:
+        """True in the first so many lanes."""
+        positions = ir.VectorType(ADDRESS, lanes)([*range(lanes)])
+        count = splat(self.builder, self.ir, lanes)
+        return Mask(self.builder, self.builder.icmp_signed("<", positions, count))
+
+    def when(self, likely: bool | None = None) -> Iterator[None]:
         """`for _ in word.when()` runs its body unless the word is 0."""
-        with self.builder.if_then(self.truth):
+        with self.builder.if_then(self.truth, likely):
             yield
 
     def upto(self, step: Word | int = 1, start: Word | int = 0) -> Iterator[Word]:
@@ -69,6 +83,10 @@ class Word:
         first, stride = (Word(self.builder, word).ir for word in (start, step))
         with for_range_slice(self.builder, first, self.ir, stride) as (i, _):
             yield Word(self.builder, i)
+
+    def exit(self) -> None:
+        """Return this word from the function that is being written."""
+        self.builder.ret(self.ir)
 
     def word(self, index: int = 0) -> Word:
         return Word(self.builder, self.builder.load(pointer(self.builder, (self + 8 * index).ir)))

@@ -57,7 +57,7 @@ def _quickly(usual: Callable[[Lanes], Truth]) -> Callable[[F], F]:
         def both(x: Real) -> Any:
             if not isinstance(x, Lanes):
                 return function(x)
-            quick = x.wrap(function(Usual(x.builder, x.ir)).ir)
+            quick = x.wrap(function(x.as_usual()).ir)
             return quick.patched(no(usual(x)), lambda: function(x))
 
         return cast(F, both)
@@ -200,7 +200,7 @@ def pow(x: Lanes, y: DoubleWord) -> Lanes:
 
 def _general_pow(x: Lanes, y: DoubleWord) -> Lanes:
     """exp multiplies the error of y·log x by up to 745, so that takes two words."""
-    m, k = Usual(x.builder, x.ir).frexp()
+    m, k = x.as_usual().frexp()
     head, tail = ln2_parts(x.bits)
     f = m - 1
     s = f / (m + 1)

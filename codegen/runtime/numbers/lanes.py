@@ -7,7 +7,7 @@ registers that the machine has.
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from math import inf, nan, sqrt
 from typing import Any
@@ -316,6 +316,14 @@ class Lanes(Real):
         builder, count = self.builder, self.ir.type.count
         lane = builder.cttz(builder.bitcast(mask.ir, ir.IntType(count)), cgutils.true_bit)
         return self.wrap(splat(builder, builder.extract_element(self.ir, lane), count))
+
+    def shuffled(self, picks: Sequence[int]) -> Lanes:
+        """A vector of the lanes with these indices."""
+        indices = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
+        return self.wrap(self.builder.shuffle_vector(self.ir, self.ir, indices))
+
+    def as_usual(self) -> Usual:
+        return Usual(self.builder, self.ir)
 
     def cell(self) -> Cell:
         return Slot(self)

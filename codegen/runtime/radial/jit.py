@@ -8,7 +8,7 @@ from typing import Any
 import numba
 from numba import types
 
-from ..cpu.bridge import F, bridge, dimensions, in_python
+from ..cpu.bridge import F, bridge, deferring, dimensions, in_python
 
 
 def _by_name(function: Any, arrays: int, names: tuple[str, ...], *values: Any) -> Any:
@@ -45,7 +45,7 @@ def jitable(shapes: str) -> Callable[[F], F]:
             own = {name.rstrip("_"): kinds[name] for name in [*kinds][:arrays]}  # their usual names
             kind = _result(shapes, own | {"grad": kinds.get("grad")})
             call = in_python(partial(_by_name, function, arrays, (*kinds,)), kind)
-            return lambda x, y, numbers, args: call(args), False
+            return deferring(call), False
 
         bridge(function, given, make)
         return function

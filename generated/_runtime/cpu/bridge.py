@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 43f8927251b1ffd32780
+# Written by bregkit; do not edit. Digest of the lines below: fc19f2c176c3f29c983e
 # mypy: ignore-errors
 """How a call in a user's njit code reaches an emitted function."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
 from ..compiler import fenv
-from ..compiler.native import ADDRESS, fetch, operation, renamed, swap
+from ..compiler.native import ADDRESS, fetch, on_stack, operation, renamed, swap, viewed_as
 from .pool import POOL
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -80,6 +81,11 @@ def remembered(find: Callable[[str, str, str], int], module: str, name: str, dty
     return address
 
 
+def core_axes(signature: str) -> list[list[str]]:
+    """The names of the axes of each array in a gufunc's signature, and last of its result."""
+    return [re.findall(r"\w+", axes) for axes in signature.split("(")[1:]]
+
+
 def dimensions(kind: Any) -> int:
     if isinstance(kind, types.Array):
         return int(kind.ndim)
@@ -103,6 +109,34 @@ def in_python(function: Any, kind: Any, lent: bool = False) -> Any:
         return result
 
     return call
+
+
+def returning(run: Any, dtype: np.dtype[Any], axes: int, python: Any) -> Any:
+    """A body for `bridge`, whose result has so many axes, each as long as the first array.
+
+    run(x, y, numbers, out) says whether it has filled `out`. If not, `python` gets the call.
+    """
+    scalar = numba.from_dtype(dtype)
+    as_scalars, word = viewed_as(types.CPointer(scalar)), on_stack(8)
+
+    def number(x: Any, y: Any, numbers: Any, args: Any) -> Any:
+        out = numba.carray(as_scalars(word()), 1)
+        return out[0] if run(x, y, numbers, out) else python(args)
+
+    def vector(x: Any, y: Any, numbers: Any, args: Any) -> Any:
+        out = np.empty(len(x), scalar)
+        return out if run(x, y, numbers, out) else python(args)
+
+    def matrix(x: Any, y: Any, numbers: Any, args: Any) -> Any:
+        out = np.empty((len(x), len(x)), scalar)
+        return out if run(x, y, numbers, out) else python(args)
+
+    return (number, vector, matrix)[axes]
+
+
+def deferring(python: Any) -> Any:
+    """A body for `bridge` that always gives the call to `python`."""
+    return lambda x, y, numbers, args: python(args)
 
 
 def bridge(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e15ac5f26237692723e2
+# Written by bregkit; do not edit. Digest of the lines below: 5bf7bca0bc5291580930
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -91,8 +91,7 @@ def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -
     builder, count = x.builder, x.ir.type.count
     while count > 1:
         count //= 2
-        picks = (ir.VectorType(cgutils.int32_t, count)([*range(k, k + count)]) for k in (0, count))
-        x = combine(*(x.wrap(builder.shuffle_vector(x.ir, x.ir, pick)) for pick in picks))
+        x = combine(x.shuffled(range(count)), x.shuffled(range(count, 2 * count)))
     return builder.extract_element(x.ir, cgutils.int32_t(0))
 
 

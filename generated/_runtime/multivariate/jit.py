@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 596270ea203d09fadf82
+# Written by bregkit; do not edit. Digest of the lines below: e95a896e9e5e436855d1
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -15,7 +15,7 @@ from numba import types
 
 from ..compiler.native import on_stack, viewed_as
 from ..cpu.board import ALONE
-from ..cpu.bridge import inlined, remembered
+from ..cpu.bridge import inlined, remembered, returning
 from ..formulas.driver import as_doubles
 from ..numbers.lanes import Format
 from .formula import RowFormula, start
@@ -37,12 +37,12 @@ class RowCall(NamedTuple):
     def native(self, module: str, format: Format, python: Any) -> Any:
         """body(x, y, parameters, all the arguments), as `jit` wants it."""
         name, dtype, space = self.formula.name, format.dtype.name, self.formula.space
-        scalar, size, bytes_each = numba.from_dtype(format.dtype), space.size, format.dtype.itemsize
+        size, bytes_each = space.size, format.dtype.itemsize
         limits = np.reshape([(p.least, p.greatest) for p in space.parameters], (-1, 2))
         axes = self.signature.split("->")[1].count("n")
 
         stage, count = remembered(_address, module, name, dtype), 3 + len(limits)
-        room, word, as_scalars = on_stack(8 * count), on_stack(8), viewed_as(types.CPointer(scalar))
+        room, word = on_stack(8 * count), on_stack(8)
 
         @inlined
         def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
@@ -58,16 +58,4 @@ class RowCall(NamedTuple):
             status[0, 0] = 0
             return fit and not start(stage(), xs, numbers, out, status, status, ALONE)
 
-        def number(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-            out = numba.carray(as_scalars(word()), 1)
-            return out[0] if run(x, y, parameters, out) else python(args)
-
-        def vector(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-            out = np.empty(len(x), scalar)
-            return out if run(x, y, parameters, out) else python(args)
-
-        def matrix(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-            out = np.empty((size, size), scalar)
-            return out if run(x, y, parameters, out) else python(args)
-
-        return (number, vector, matrix)[axes]
+        return returning(run, format.dtype, axes, python)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4df1e0f4c494b28f7e82
+# Written by bregkit; do not edit. Digest of the lines below: cd2558d52ee852464b8f
 # mypy: ignore-errors
 """A kernel's functions inside a user's own `numba.njit` function; each call goes back to Python."""
 
@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from numba import types
 
-from ..cpu.bridge import F, bridge, dimensions, in_python
+from ..cpu.bridge import F, bridge, deferring, dimensions, in_python
 
 
 def _by_name(function: Any, arrays: int, names: tuple[str, ...], *values: Any) -> Any:
@@ -47,7 +47,7 @@ def jitable(shapes: str) -> Callable[[F], F]:
             own = {name.rstrip("_"): kinds[name] for name in [*kinds][:arrays]}  # their usual names
             kind = _result(shapes, own | {"grad": kinds.get("grad")})
             call = in_python(partial(_by_name, function, arrays, (*kinds,)), kind)
-            return lambda x, y, numbers, args: call(args), False
+            return deferring(call), False
 
         bridge(function, given, make)
         return function

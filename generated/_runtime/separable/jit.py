@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f7570b97a4675564d3bf
+# Written by bregkit; do not edit. Digest of the lines below: 63ae4d05a9fca6ab2848
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -7,7 +7,6 @@ every error, goes back to the Python function, so both have one behaviour and on
 """
 
 import inspect
-import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -19,9 +18,20 @@ from numba.extending import register_jitable
 
 from ..arguments.arrays import FORMATS
 from ..compiler import fenv
-from ..compiler.native import fetch, on_stack, renamed, swap, viewed_as
+from ..compiler.native import fetch, renamed, swap, viewed_as
 from ..cpu.board import ALONE
-from ..cpu.bridge import F, bridge, dimensions, in_python, inlined, remembered, static_word
+from ..cpu.bridge import (
+    F,
+    bridge,
+    core_axes,
+    deferring,
+    dimensions,
+    in_python,
+    inlined,
+    remembered,
+    returning,
+    static_word,
+)
 from ..formulas.driver import TILE, as_doubles, start
 from ..formulas.formula import Formula
 from ..numbers.lanes import DOUBLE, SINGLE, Format
@@ -32,8 +42,7 @@ from .score import Score
 from .simplex.simplex import Simplex, is_moderate
 from .steps import Maximiser
 
-_FLOATS = {f: viewed_as(types.CPointer(numba.from_dtype(f.dtype))) for f in (SINGLE, DOUBLE)}
-_doubles, _word = _FLOATS[DOUBLE], on_stack(8)
+_doubles = viewed_as(types.CPointer(types.float64))
 
 
 def _find_ladder(module: str, name: str, dtype: str) -> int:
@@ -46,7 +55,7 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
 
     @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-        return start(ladder(), x, y, parameters, out, reduce, ALONE)
+        return not start(ladder(), x, y, parameters, out, reduce, ALONE)
 
     return run
 
@@ -61,8 +70,7 @@ def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]
 def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
     """The body of a task over rows. It keeps the plan for the parameters that it last saw."""
     module, name, dtype = str(function.__module__), function.__name__, format.dtype.name
-    count, scalar = len(function.__globals__["PARAMETERS"]), numba.from_dtype(format.dtype)
-    stepping, as_floats = name == "mirror_step", _FLOATS[format]
+    count, stepping = len(function.__globals__["PARAMETERS"]), name == "mirror_step"
 
     @register_jitable
     @renamed
@@ -86,20 +94,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
         x, y, out = x[None, None], y[None, None], out[None, None]
         return bands.start(plan, x, y, y, out, step, ALONE)[0] == 0
 
-    def mapped(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        out = np.empty(len(x), scalar)
-        return out if run(x, y, parameters, out) else python(args)
-
-    def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        out = numba.carray(as_floats(_word()), 1)
-        return out[0] if run(x, y, parameters, out) else python(args)
-
-    return summed if reduce else mapped
-
-
-def core_axes(signature: str) -> list[list[str]]:
-    """The names of the axes of each array in a gufunc's signature, and last of its result."""
-    return [re.findall(r"\w+", axes) for axes in signature.split("(")[1:]]
+    return returning(run, format.dtype, not reduce, python)
 
 
 def _by_signature(signature: str, ranks: list[int]) -> int:
@@ -126,28 +121,26 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
     if rows and native:
         return native(str(function.__module__), format, python), True
 
-    def ask(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        return python(args)
-
     if not rows:
-        return ask, False
+        return deferring(python), False
     if isinstance(kernel, Simplex | Score):
         return _planned(function, format, reduce, python), True
 
     stepping = isinstance(kernel, Maximiser)
     optional = stepping and len(arrays) == 2  # a step ends with `simplex`
-    on_simplex = _planned(function, format, False, python) if optional and kernel.simplex else ask
-    constrained = inlined(on_simplex)
+    planned = optional and kernel.simplex
+    constrained = inlined(
+        _planned(function, format, False, python) if planned else deferring(python)
+    )
     kernel = kernel.formula if stepping else kernel
     run = _runner(str(function.__module__), kernel, format, reduce)
-    as_floats = _FLOATS[format]
+    short = inlined(returning(run, format.dtype, 0, python))
 
     def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
         if len(x) <= TILE:
-            one = numba.carray(as_floats(_word()), 1)
-            return python(args) if run(x, y, parameters, one) else one[0]
+            return short(x, y, parameters, args)
         sums = np.empty((len(x) + TILE - 1) // TILE, scalar)
-        if run(x, y, parameters, sums):
+        if not run(x, y, parameters, sums):
             return python(args)
         total = lost = 0.0
         for part in sums:
@@ -156,18 +149,16 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
             total = new
         return scalar(total + lost if abs(total) < np.inf else total)
 
-    def mapped(x: Any, y: Any, parameters: Any, args: Any) -> Any:
-        out = np.empty(len(x), scalar)
-        return python(args) if run(x, y, parameters, out) else out
-
     def maximised(x: Any, y: Any, parameters: Any, args: Any) -> Any:
         if optional and args[-1]:
             return constrained(x, y, parameters, args)
         out = np.empty(len(x), scalar)
-        usual = not run(x, y, parameters, out)
+        usual = run(x, y, parameters, out)
         return out if usual and not np.isinf(out).any() else python(args)
 
-    return maximised if stepping else summed if reduce else mapped, True
+    if stepping:
+        return maximised, True
+    return summed if reduce else returning(run, format.dtype, 1, python), True
 
 
 def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:

@@ -1,4 +1,6 @@
-"""The methods' inner loops: compiled once for each type of their arguments, and run on the pool."""
+# Written by bregkit; do not edit. Digest of the lines below: 53a8ae2761f57d03143f
+# mypy: ignore-errors
+"""Inner loops: compiled once for each type of their arguments, cached, and run on the pool."""
 
 import hashlib
 import inspect
@@ -6,22 +8,51 @@ from collections.abc import Callable
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba import types
 from numba.core.registry import cpu_target
+from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
-from bregkit.generated._runtime.compiler.native import compiled, given, operation, pointer
-from bregkit.generated._runtime.cpu.pool import share
-from bregkit.generated._runtime.cpu.words import Word, lasting, routine
+from ..compiler.native import call, compiled, given, operation, pointer
+from ..cpu.pool import POOL, alone, share
+from ..cpu.words import Word, lasting, routine
+
+__all__ = [
+    "POOL",
+    "alone",
+    "call",
+    "closure",
+    "entry",
+    "fma",
+    "inlined",
+    "jitable",
+    "run",
+    "share",
+    "vector_code",
+]
+
+F = TypeVar("F", bound=Callable[..., Any])
+fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
+
+
+def jitable(function: F) -> F:
+    """Let a loop call this function."""
+    return cast(F, register_jitable(function))
+
+
+def inlined(function: F) -> F:
+    """As `jitable`, but its code is copied into each caller."""
+    return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 @cache
 def _digest(function: Any) -> tuple[str, str]:
-    texts = (Path(file).read_bytes() for file in (__file__, inspect.getfile(function)))
+    """The function may use constants and helpers from any file in its folder."""
+    texts = map(Path.read_bytes, sorted(Path(inspect.getfile(function)).parent.glob("*.py")))
     return function.__name__, hashlib.sha256(b"".join(texts)).hexdigest()
 
 
@@ -29,6 +60,12 @@ def _digest(function: Any) -> tuple[str, str]:
 def vector_code(write: Callable[..., Any], *options: Any) -> int:
     """The address of the function of six words whose instructions `write(*options, ...)` emits."""
     return routine(partial(write, *options), _digest(write), options)
+
+
+@cache
+def entry(loop: Callable[..., Any], signature: str) -> Any:
+    """`loop` for arguments of these numba types. It runs in the calling thread, without the GIL."""
+    return compiled(loop, signature, _digest(loop), entry=True)
 
 
 _loop: Any = None  # `_task` gives these their values

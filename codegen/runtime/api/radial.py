@@ -1,0 +1,89 @@
+"""The steps of a radial kernel's functions, for methods that run them on blocks of points."""
+
+from ..numbers.big import Big
+from ..radial.calls import Call, Target, Unfit, require_finite
+from ..radial.definitions import OBJECTIVES, Objective
+from ..radial.measures import POINT, Measure, directions, measure, merged, stacked, variety
+from ..radial.mutual import class_codes
+from ..radial.objectives import (
+    Mean,
+    Move,
+    cancels,
+    combined,
+    evaluate,
+    mean,
+    needs_tails,
+    require_sound,
+    value_of,
+    weighed,
+)
+from ..radial.precise import from_floats, in_words, point
+from ..radial.radial import BITS, LEVELS, Level
+from ..radial.refinement import (
+    RUNGS,
+    Difference,
+    Refinement,
+    Rung,
+    Space,
+    census,
+    conditionals,
+    share,
+)
+from ..radial.samples import Sample, as_rows, by_columns, by_rows, in_parts, remainders
+from ..radial.scales import ONE, ours, power_of_e, scaled
+from ..radial.sources import same_label
+from ..radial.wide import fitted
+
+__all__ = [
+    "BITS",
+    "LEVELS",
+    "OBJECTIVES",
+    "ONE",
+    "POINT",
+    "RUNGS",
+    "Big",
+    "Call",
+    "Difference",
+    "Level",
+    "Mean",
+    "Measure",
+    "Move",
+    "Objective",
+    "Refinement",
+    "Rung",
+    "Sample",
+    "Space",
+    "Target",
+    "Unfit",
+    "as_rows",
+    "by_columns",
+    "by_rows",
+    "cancels",
+    "census",
+    "class_codes",
+    "combined",
+    "conditionals",
+    "directions",
+    "evaluate",
+    "fitted",
+    "from_floats",
+    "in_parts",
+    "in_words",
+    "mean",
+    "measure",
+    "merged",
+    "needs_tails",
+    "ours",
+    "point",
+    "power_of_e",
+    "remainders",
+    "require_finite",
+    "require_sound",
+    "same_label",
+    "scaled",
+    "share",
+    "stacked",
+    "value_of",
+    "variety",
+    "weighed",
+]
