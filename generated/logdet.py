@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ee5fd9cf53e1ba0e6f34
+# Written by bregkit; do not edit. Digest of the lines below: 8c5a9f9cad85e219fd49
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.matrices import Functions
-from ._runtime.matrix.shortcuts import ByCholesky
+from ._runtime.matrix.inverses import ByCholesky
 from ._runtime.matrix.spectral import Scalar
 
 __all__ = [

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 51676061cf2ded89ff3d
+# Written by bregkit; do not edit. Digest of the lines below: 49e97bc7aae2557dc2c0
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -25,7 +25,7 @@ from . import _runtime as rt
 from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.fraction import Fraction
 from ._runtime.matrix.matrices import Functions
-from ._runtime.matrix.shortcuts import ByCholesky
+from ._runtime.matrix.inverses import ByCholesky
 from ._runtime.matrix.spectral import Scalar
 
 __all__ = [

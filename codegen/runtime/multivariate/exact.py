@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
 from itertools import chain
 from math import frexp, inf, isfinite
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,12 +18,10 @@ from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked, constant_bits, data_bits
+from .definition import RowDefinition
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several
 from .space import Space
-
-if TYPE_CHECKING:
-    from .formula import RowFormula
 
 MOST_BITS = 2560
 _EXACT_BITS = (128, 320, 1280, MOST_BITS)
@@ -75,7 +73,7 @@ class ExactRow(Row):
         self.stored.append(values)
 
 
-def exactly(formula: RowFormula, given: Given, gain: float, boundary: bool, *row: Any) -> Any:
+def exactly(formula: RowDefinition, given: Given, gain: float, boundary: bool, *row: Any) -> Any:
     """The results for one row of each array; None if none can be found."""
     if formula.space.size:
         counts, places = [1] * formula.space.size, None
@@ -99,7 +97,7 @@ def exactly(formula: RowFormula, given: Given, gain: float, boundary: bool, *row
 
 
 def attempts(
-    formula: RowFormula,
+    formula: RowDefinition,
     row: Any,
     counts: Sequence[int],
     given: Given,

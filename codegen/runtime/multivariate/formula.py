@@ -27,17 +27,17 @@ from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..formulas.driver import any_array
 from ..formulas.formula import SHARED, Given
-from ..formulas.regions import Bound
 from ..numbers.double_word import FULL
 from ..numbers.lanes import DOUBLE, Format
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
 from . import stages
 from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
+from .definition import RowDefinition
 from .exact import MOST_BITS, exactly
 from .limits import LEAST_GAIN, approach
 from .rows import Form
-from .space import Outside, Space
+from .space import Outside
 from .stages import Rung
 
 _JOB = np.dtype([(name, np.int64) for name in JOB])
@@ -77,37 +77,12 @@ def flagged(status: Any) -> Array:
 
 
 @dataclass(eq=False)
-class RowFormula:
-    """The first `points` of its `arrays` lie in the domain; `extras` follow the parameters.
+class RowFormula(RowDefinition):
+    """A definition, with its compiled stages."""
 
-    It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
-    is 0 at equal points, or if one of the first `apexes` points is zero. `wide` are the forms for
-    more digits than a float has. The forms hold only where all that `provided` returns is true.
-    """
-
-    name: str
-    space: Space
-    arrays: int
-    forms: Sequence[Form]
-    wide: Sequence[Form] = ()
-    provided: Form | None = None
-    points: int = 1
-    results: int = 1
-    each: bool = False
-    ulps: float = 8
-    divergence: bool = False
-    extras: int = 0
-    apexes: int = 0
     code: dict[Rung, Any] = field(default_factory=dict)
     openings: dict[Any, Rung] = field(default_factory=dict)  # the first rung, for each type
     effort: ClassVar[int] = 0  # an entry takes about 2**effort times the usual work
-
-    @property
-    def weighable(self) -> bool:
-        return self.each or self.results == self.space.size
-
-    def bound(self, format: Format) -> Bound:
-        return Bound(format, self.ulps, self.divergence)
 
     def rungs(self, format: Format) -> Iterator[Rung]:
         yield from [Rung(format, format.bits, self.forms[0], True)] * bool(range_flags())
@@ -134,7 +109,7 @@ class RowFormula:
         if rung not in self.code:
             with global_compiler_lock:
                 if rung not in self.code:
-                    self.code[rung] = stages.native(self, rung)
+                    self.code[rung] = stages.native(self, self.write, rung)
         return int(self.code[rung].address)
 
     def rooms(self, rows: int, n: int) -> Array:

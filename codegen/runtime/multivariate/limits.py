@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import inf, nan
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,13 +18,20 @@ from ..numbers.lanes import DOUBLE
 from .extrapolation import POINTS, extrapolated
 from .space import Space
 
-if TYPE_CHECKING:
-    from .formula import RowFormula
-
 # Zero is approached at 2**-(first + k·step). Long steps serve the powers that fade slowly.
 _DEPTHS = (64, 24), (250, 250)
 _ULPS = 2.0**24, 2.0**-8  # any other number: from so many ulps away, then by this ratio
 LEAST_GAIN = 2.0**-10  # rounding errors must not hide the law that the results follow
+
+
+class Function(Protocol):
+    """What a limit needs of a `formula.RowFormula`."""
+
+    space: Space
+    points: int
+    ulps: float
+
+    def briefly(self, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, Array]: ...
 
 
 class _Path(NamedTuple):
@@ -81,7 +88,7 @@ def _path(
 
 
 def _along(
-    formula: RowFormula, paths: Sequence[_Path], n: int, given: Given, gain: float
+    formula: Function, paths: Sequence[_Path], n: int, given: Given, gain: float
 ) -> tuple[Array, Array]:
     """The limits, with NaN where none is found; and the rows at which the formula still fails."""
     rows, history = np.arange(len(paths[0].start)), list[Array]()
@@ -105,7 +112,7 @@ def _along(
 
 
 def approach(
-    formula: RowFormula,
+    formula: Function,
     result: Array,
     xs: Sequence[Array],
     rows: Array,

@@ -7,7 +7,7 @@ from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numba.core import cgutils
 
@@ -20,10 +20,8 @@ from ..numbers.real import Cell, Real, Truth, when
 from ..numbers.tracked import Tracked, data_bits, working
 from ..numbers.wide import Wide
 from .blocks import JOB, SHORT, STRAY, WILD, Block
+from .definition import RowDefinition
 from .rows import Form, Row, several
-
-if TYPE_CHECKING:
-    from .formula import RowFormula
 
 UNBOUNDED = FULL + 1  # in place of a number of bits: double words with an exponent of their own
 _RUN = 8  # terms that are added as floats, before their sum joins a double word
@@ -196,7 +194,11 @@ def _job(builder: Any, address: Any) -> dict[str, Any]:
     return {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
 
 
-def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
+# What a stage does with the rows that share the lanes, given a form and the parameters.
+Work = Callable[[CompiledRow, Form, Sequence[Tracked]], Sequence[Real]]
+
+
+def _rows(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any) -> Any:
     """Whether any row from `first` up to `stop` has got a status."""
     (address, first, stop, room), (format, bits, form, watching) = at, rung
     space, lanes = formula.space, format.lanes
@@ -244,21 +246,21 @@ def _rows(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
             for _ in when(weighted > 0):
                 weight.set(*block.entries(3, 1))
             row.weight = weight.get()
-        if results := formula.write(row, form, parameters):
+        if results := work(row, form, parameters):
             block.deliver([*map(row.weighed, results)])
         row.close()
         block.report(row.good.get(), row.within.get(), row.tame.get(), flags)
     return builder.load(flags)
 
 
-def _task(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
+def _task(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any) -> Any:
     (address, task, room, *_), flags = at, cgutils.alloca_once(builder, ADDRESS)
     job = _job(builder, address)
     stop = builder.add(first := builder.mul(task, job["height"]), job["height"])
     stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
 
     def write(*args: Any) -> Any:
-        return copy_context().run(_rows, formula, rung, *args)
+        return copy_context().run(_rows, formula, work, rung, *args)
 
     builder.store(found := apart(write, builder, address, first, stop, room), flags)
     if not rung.watched:
@@ -278,7 +280,7 @@ def _task(formula: RowFormula, rung: Rung, builder: Any, *at: Any) -> Any:
     return builder.load(flags)
 
 
-def native(formula: RowFormula, rung: Rung) -> Any:
+def native(formula: RowDefinition, work: Work, rung: Rung) -> Any:
     key = (
         formula.space.digest,
         formula.name,
@@ -287,4 +289,4 @@ def native(formula: RowFormula, rung: Rung) -> Any:
         rung.bits,
         rung.watched,
     )
-    return written(partial(_task, formula, rung), 6, *key)
+    return written(partial(_task, formula, work, rung), 6, *key)

@@ -17,7 +17,6 @@ from ..compiler.callbacks import Callback
 from ..compiler.native import cached_property
 from ..cpu.pool import POOL
 from ..cpu.words import lasting, routine
-from ..formulas.formula import Formula
 from ..formulas.regions import Region
 from ..formulas.stages import exact_value
 from ..numbers.big import Big
@@ -25,6 +24,7 @@ from ..numbers.lanes import DOUBLE, SINGLE
 from ..numbers.tracked import Tracked
 from . import sources
 from .extended import Extended, Tables
+from .sources import Profile as Profile
 from .unbounded import on_integers, settled
 
 BITS = 128  # of the constant, and of the sums that it multiplies
@@ -33,19 +33,6 @@ _GRID = np.linspace(0, 1, 256)
 # A level is a float type, and whether to keep each sum apart from its power of e.
 Level = tuple[np.dtype[Any], bool]
 LEVELS: tuple[Level, ...] = ((SINGLE.dtype, False), (DOUBLE.dtype, False), (DOUBLE.dtype, True))
-
-
-class Profile(NamedTuple):
-    """A function of r, as factor·exp(exponent).
-
-    If it was found not to cancel, `quick` is its place among the results of the quick forms.
-    Those cannot be evaluated at r = 0 if `limits` of the factor's last regions say so instead.
-    """
-
-    factor: Formula
-    exponent: Formula
-    quick: int | None = None
-    limits: int = 0
 
 
 class Mass(NamedTuple):
@@ -94,7 +81,10 @@ class Kernel:
         format, names = FORMATS[dtype], (sums, moments)
         if self.is_quick(*names) and not careful:
             key = self.formula.key, format.bits, names
-            stage, ladders = routine(partial(sources.quick, self, format, names), *key), [0]
+            stage, ladders = (
+                routine(partial(sources.quick, self.pieces, self.profiles, format, names), *key),
+                [0],
+            )
         else:
             stage = sources.climber(dtype, len(self.parameters) + 1)
             parts = self.profiles[sums or moments][:2]

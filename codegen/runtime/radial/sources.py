@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -17,15 +17,27 @@ from ..cpu.board import ALONE
 from ..cpu.pipeline import pipelined
 from ..cpu.words import Word, lasting, routine
 from ..formulas import driver
+from ..formulas.formula import Formula
+from ..formulas.regions import Region
 from ..numbers.double_word import DoubleWord
 from ..numbers.lanes import DOUBLE, Format, Lanes
 from ..numbers.real import no
 from ..numbers.tracked import Tracked, aligned, data_bits, working
 
-if TYPE_CHECKING:
-    from .radial import Kernel
-
 _VECTORS = 2  # in one step of a quick stage: their chains of instructions overlap
+
+
+class Profile(NamedTuple):
+    """A function of r, as factor·exp(exponent).
+
+    If it was found not to cancel, `quick` is its place among the results of the quick forms.
+    Those cannot be evaluated at r = 0 if `limits` of the factor's last regions say so instead.
+    """
+
+    factor: Formula
+    exponent: Formula
+    quick: int | None = None
+    limits: int = 0
 
 
 def arguments(like: Any, parameters: Word, count: int) -> list[Tracked]:
@@ -41,10 +53,18 @@ def value_of(result: Any, like: Tracked, index: int = 0) -> Any:
     return aligned(result[index] if isinstance(result, tuple) else result, like)[0].value
 
 
-def quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) -> int:
+def quick(
+    regions: Sequence[Region],
+    profiles: Mapping[str, Profile],
+    format: Format,
+    names: Sequence[str],
+    *words: Word,
+) -> int:
     count, squares, parameters, *outs = words
     size, lanes = format.dtype.itemsize, _VECTORS * format.lanes
-    numbers = arguments(squares.vector(format, lanes), parameters, len(kernel.parameters))
+    numbers = arguments(
+        squares.vector(format, lanes), parameters, len(profiles["value"].factor.parameters)
+    )
     asked = [(name, out, k) for k, (name, out) in enumerate(zip(names, outs, strict=False)) if name]
 
     def at(start: Word, turn: Any) -> Word:
@@ -52,9 +72,9 @@ def quick(kernel: Kernel, format: Format, names: Sequence[str], *words: Word) ->
 
     def body(loaded: Sequence[Lanes]) -> list[Lanes]:
         inputs, values = (s := Tracked(loaded[0]), *numbers), []
-        pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in kernel.pieces]
+        pieces = [(piece.where(*inputs), piece.forms[0](*inputs)) for piece in regions]
         for name, _, moment in asked:
-            profile = kernel.profiles[name]
+            profile = profiles[name]
             value = value_of(pieces[0][1], s, profile.quick or 0)
             for reached, results in pieces[1:]:
                 value = value_of(results, s, profile.quick or 0).where(reached, value)

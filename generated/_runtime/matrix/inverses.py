@@ -1,20 +1,25 @@
-# Written by bregkit; do not edit. Digest of the lines below: c416e40ddfabd76a116a
+# Written by bregkit; do not edit. Digest of the lines below: 1e62c5437a0a7f64639e
 # mypy: ignore-errors
-"""F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, from the inverse of X in place of its eigenvalues.
+"""F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, without the eigenvalues of X.
 
-It serves well-conditioned matrices only. For any other it raises a ValueError.
+`ByCholesky` gets values from Cholesky factors, and `Inverses` gets derivatives from the inverse.
+`Inverses` serves well-conditioned matrices only, and raises a ValueError for any other.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from collections.abc import Sequence
+from copy import copy
+from math import isqrt
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from ..arguments.arrays import Array
-from .geometry import Changes, Geometry, Pull
+from ..compiler.native import cached_property
+from .cholesky import Parts
+from .factors import factored
+from .geometry import Changes, Geometry, Point, Pull
+from .shortcuts import LOSS, ByEigenvalues
 from .symmetric import diagonal, symmetric_part, times
-
-if TYPE_CHECKING:
-    from .shortcuts import ByCholesky
 
 
 class Inverted(NamedTuple):
@@ -129,3 +134,68 @@ class Inverses(Geometry):
 
     def by_hessian(self, p: Inverted, u: Array, v: Array) -> Changes:
         return [b / self.b * np.sum(u * self.hessian(p, v)) for b, _ in self._slopes()]
+
+
+class ByCholesky(ByEigenvalues):
+    """For φ(x) = -b·log|x| + cx + k, on one side of zero."""
+
+    weight = 0.0
+
+    def with_fraction(self, weight: float) -> Geometry:
+        (other := copy(self)).weight = weight
+        return other
+
+    @cached_property
+    def b(self) -> float:
+        return float(self.at("metric", np.array(self.sign)))
+
+    @cached_property
+    def easier(self) -> Geometry:
+        return Inverses(self)
+
+    def natural_gradient(self, p: Point, g: Array) -> Any:
+        return self.easier.natural_gradient(p, g)
+
+    def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
+        """No scaling of the coordinates changes a divergence, and powers of two lose nothing."""
+        if not name.endswith("divergence"):
+            return stacks
+        n, (P, Q) = isqrt(stacks[0][0].size), (X.reshape(len(X), -1) for X in stacks)
+        own = -np.add(*(np.frexp(X[:, -n * n :: n + 1])[1] for X in (P, Q))) // 4
+        both = (own[:, :, None] + own[:, None]).reshape(len(own), -1)
+        shifts = np.hstack([own, both])[:, -P.shape[1] :].reshape(-1, *stacks[0].shape[1:])
+        return [np.ldexp(X.astype(float, copy=False), shifts) for X in stacks]
+
+    def parts(
+        self, P: Array | None, Q: Array, out: Array | None = None
+    ) -> tuple[Parts, int, float]:
+        """With them, the order, and the condition number that the result's type allows."""
+        n = isqrt(Q[0].size)
+        parts = factored(P, Q, n, self.sign, self.eps, out)
+        return parts, n, LOSS * n**0.5 * (2**16 if Q.dtype == np.float32 else 1)
+
+    def quick_potential(self, X: Array) -> Any:
+        """F of the diagonal, and the divergence from there."""
+        parts, n, limit = self.parts(None, X)
+        sure = (parts.of_q <= limit) & (parts.divergence < np.inf)
+        diagonal = X.reshape(len(X), -1)[:, -n * n :: n + 1].astype(float)
+        diagonal[~sure] = np.nan
+        own = self.formulas["potential"].apply((diagonal,), self.given, -1, True)
+        return own + self.b * parts.divergence + self.weight * parts.far
+
+    def quick_divergence(self, P: Array, Q: Array) -> Any:
+        (own, of_q, of_p, fraction, moved, far), n, limit = self.parts(P, Q)
+        total, sure = self.b * own, (of_q <= limit) & (of_p <= limit * np.maximum(own, 1))
+        if self.weight:
+            total += self.weight * fraction
+            terms = np.sqrt(moved) + np.sqrt(own / n) * np.sqrt(far)  # that cancel in the fraction
+            sure &= (of_q + of_p) * self.weight * np.sqrt(fraction) * terms <= 2 * limit * total
+        return np.where(sure, total, np.nan)
+
+    def quick_jensen_divergence(self, P: Array, Q: Array) -> Any:
+        """The rounding of the mean adds only its own divergence, which is of second order."""
+        P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
+        M = P / 2 + Q / 2
+        far = self.parts(None, M)[0].far if self.weight else 0
+        total = self.quick_divergence(P, M) / 2 + self.quick_divergence(Q, M) / 2
+        return np.where(total > 2.0**-34 * (self.b + self.weight * far), total, np.nan)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a634cd95aff21dac72aa
+# Written by bregkit; do not edit. Digest of the lines below: 847a76d4f8c6f012fa27
 # mypy: ignore-errors
 """The last stage: one row at a time in Python's integers, and limits where the formula fails."""
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextvars import copy_context
 from itertools import chain
 from math import frexp, inf, isfinite
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,10 @@ from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked, constant_bits, data_bits
+from .definition import RowDefinition
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several
 from .space import Space
-
-if TYPE_CHECKING:
-    from .formula import RowFormula
 
 MOST_BITS = 2560
 _EXACT_BITS = (128, 320, 1280, MOST_BITS)
@@ -77,7 +75,7 @@ class ExactRow(Row):
         self.stored.append(values)
 
 
-def exactly(formula: RowFormula, given: Given, gain: float, boundary: bool, *row: Any) -> Any:
+def exactly(formula: RowDefinition, given: Given, gain: float, boundary: bool, *row: Any) -> Any:
     """The results for one row of each array; None if none can be found."""
     if formula.space.size:
         counts, places = [1] * formula.space.size, None
@@ -101,7 +99,7 @@ def exactly(formula: RowFormula, given: Given, gain: float, boundary: bool, *row
 
 
 def attempts(
-    formula: RowFormula,
+    formula: RowDefinition,
     row: Any,
     counts: Sequence[int],
     given: Given,
