@@ -110,8 +110,3 @@ class MatrixProblem:
 
     form: Form
     profiles: tuple[Problem, ...]
-
-
-@dataclass(frozen=True)
-class General:
-    """The subject of the laws that are about no declaration."""

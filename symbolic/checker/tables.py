@@ -9,7 +9,6 @@ from types import MappingProxyType
 from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.problems import (
-    General,
     Joint,
     MatrixProblem,
     Problem,
@@ -47,8 +46,8 @@ def _table(problem: Hashable) -> dict[str, Law]:
         return radial.table(problem)
     from bregkit.symbolic.checker.sums import laws as sums
 
-    if type(problem) is General:
-        return sums.GENERAL_LAWS
+    if type(problem) is sums.General:
+        return sums.general_table(problem)
     if type(problem) is Claim:
         return sums.table_of(problem)
     raise TypeError(f"the checker has no laws for a {type(problem).__name__}")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, cast
 from bregkit.symbolic import objections, options
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.problems import General
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.claims import read
 from bregkit.symbolic.checker.sums.laws import BY_CONTINUITY, CLAIM
@@ -51,7 +50,7 @@ def prove_claim(
 
 def verify_laws(text: str) -> dict[str, Theorem]:
     """Replay a certificate of general laws, with no search. Raises `ValueError` at a fault."""
-    return certificate.replay(General(), text)
+    return certificate.replay(late("sums.statements.table").PROBLEM, text)
 
 
 def verify_claim(text: str, claim: object, domain: object = None, given: object = ()) -> Theorem:

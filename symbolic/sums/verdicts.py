@@ -8,9 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from bregkit.symbolic import objections, prose
 from bregkit.symbolic.checker import backstop, certificate
-from bregkit.symbolic.checker.problems import General
 from bregkit.symbolic.checker.propositions import Proposition
-from bregkit.symbolic.checker.statements.table import GENERAL
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.sums.laws import (
@@ -23,6 +21,7 @@ from bregkit.symbolic.search.prover import Open
 from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.sums.search import advice, counterexamples, points, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
+from bregkit.symbolic.sums.statements.table import GENERAL, PROBLEM
 
 QUICK_TRIALS, TRIALS = 150, 1500
 
@@ -88,7 +87,7 @@ def prove_laws(only: Iterable[str] | None = None) -> dict[str, Verdict]:
     verdicts = {}
     for name in names:
         evidence = scripts.proofs(GENERAL[name].claims)
-        theorem = establish(General(), name, evidence, {})
+        theorem = establish(PROBLEM, name, evidence, {})
         verdicts[name] = Verdict(name, theorem.statement, "proved", "", theorem)
     return verdicts
 

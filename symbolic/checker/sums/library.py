@@ -4,25 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
-from bregkit.symbolic.checker.statements import (
-    bayes,
-    convex,
-    families,
-    finite,
-    gradients,
-    kernels,
-    matrices,
-    scores,
-)
+from bregkit.symbolic.checker.statements import convex, finite, gradients, kernels, matrices
 from bregkit.symbolic.checker.statements.axioms import AXIOMS
 from bregkit.symbolic.checker.steps import Evidence, Step, require, step
 from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.sums.rules import derive
 
-CLAIMS = finite.CLAIMS | convex.CLAIMS | scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
-CLAIMS |= kernels.CLAIMS | gradients.CLAIMS | matrices.CLAIMS
+Named = dict[str, Claim]
+CLAIMS = finite.CLAIMS | convex.CLAIMS | kernels.CLAIMS | gradients.CLAIMS | matrices.CLAIMS
 EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
-_REPLAYED: dict[Hashable, tuple[list[Step], set[str]]] = {}
+_REPLAYED: dict[Hashable, tuple[list[Step], Named]] = {}
 
 
 def _frozen(evidence: Evidence) -> Hashable:
@@ -31,40 +22,41 @@ def _frozen(evidence: Evidence) -> Hashable:
     return (list, *map(_frozen, evidence)) if isinstance(evidence, list | tuple) else evidence
 
 
-def _derive(claim: Claim, proof: Evidence) -> tuple[list[Step], set[str]]:
-    """The steps, and the names of the claims that they take for granted."""
-    used: set[str] = set()
+def _derive(claim: Claim, proof: Evidence, established: Named) -> tuple[list[Step], Named]:
+    """The steps, and the established claims that they use."""
+    used: Named = {}
 
     def lemma(name: str) -> Claim:
-        used.add(name)
-        return EVERY_CLAIM[name]
+        require(name in established, "a proof rests on what is not established: {}", name)
+        return used.setdefault(name, established[name])
 
     return derive(claim, proof, lemma), used
 
 
-def _lemmas(proofs: Evidence, premise: str) -> tuple[list[Step], set[str]]:
+def _lemmas(proofs: Evidence, premise: str, claims: Named) -> tuple[list[Step], Named]:
     """From a list of [name, proof], in which each rests only on those before it."""
-    steps, established = [], set(AXIOMS.get(premise, ()))
+    steps, established = [], dict(AXIOMS.get(premise, {}))
     for name, proof in proofs:
-        if (key := (name, _frozen(proof))) not in _REPLAYED:
-            _REPLAYED[key] = _derive(CLAIMS[name], proof)
-        lines, used = _REPLAYED[key]
-        require(used <= established, f"{name} rests on what is not established")
-        established.add(name)
-        steps.append(step("{name}.", *lines, name=name[0].upper() + name[1:]))
+        # A name may stand for another claim in another problem, so the claims are compared.
+        key = claims[name], _frozen(proof)
+        if key not in _REPLAYED or not _REPLAYED[key][1].items() <= established.items():
+            _REPLAYED[key] = _derive(claims[name], proof, established)
+        established[name] = claims[name]
+        steps.append(step("{name}.", *_REPLAYED[key][0], name=name[0].upper() + name[1:]))
     return steps, established
 
 
-def replayed(names: Iterable[str], proofs: Evidence, premise: str) -> list[Step]:
+def replayed(
+    names: Iterable[str], proofs: Evidence, premise: str, claims: Named = CLAIMS
+) -> list[Step]:
     """The proofs of the named claims, for a declaration that has the law `premise`."""
-    steps, established = _lemmas(proofs, premise)
-    require(set(names) <= established, "a part of the law is not proved")
+    steps, established = _lemmas(proofs, premise, claims)
+    require(set(names) <= established.keys(), "a part of the law is not proved")
     return steps
 
 
 def own(claim: Claim, evidence: Evidence) -> list[Step]:
     """The proof of a user's claim."""
-    steps, established = _lemmas(evidence["lemmas"], "")
-    lines, used = _derive(claim, evidence["proof"])
-    require(used <= established, "the proof rests on what is not established")
+    steps, established = _lemmas(evidence["lemmas"], "", CLAIMS)
+    lines, _ = _derive(claim, evidence["proof"], established)
     return [*steps, step("The claim." if steps else "", *lines)]

@@ -14,13 +14,13 @@ from bregkit.symbolic.checker.sums import rules
 from bregkit.symbolic.checker.sums.claims import SIGNS, Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.language import group
-from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
 from bregkit.symbolic.checker.sums.notation import Shown
 from bregkit.symbolic.search.goals import Budget, goals_in
 from bregkit.symbolic.search.prover import Open, Prover
 from bregkit.symbolic.sums.search import numbers
 from bregkit.symbolic.sums.search.counterexamples import seems_false
 from bregkit.symbolic.sums.search.equations import Link, Written, reduced
+from bregkit.symbolic.sums.statements.table import EVERY_CLAIM
 
 KINDS = {signs: kind for kind, signs in SIGNS.items()}
 LINE_WORK = 1_000

@@ -4,28 +4,6 @@ from __future__ import annotations
 
 from bregkit.symbolic.checker.arithmetic.functions import exp
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
-from bregkit.symbolic.checker.statements.bayes import (
-    Kp,
-    Lq,
-    Z,
-    a,
-    after,
-    b,
-    best,
-    distance,
-    flow,
-    gap,
-    leaders,
-    likelihood,
-    member,
-    moment,
-    near,
-    predict,
-    tilt,
-    trial,
-    update,
-)
-from bregkit.symbolic.checker.statements.scores import shannon
 from bregkit.symbolic.checker.statements.vocabulary import (
     Vector,
     dot,
@@ -52,6 +30,28 @@ from bregkit.symbolic.checker.sums.language import absolute, entry, group, put
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
 from bregkit.symbolic.sums.search.on_sums import positive_mean, triangle
+from bregkit.symbolic.sums.statements.bayes import (
+    Kp,
+    Lq,
+    Z,
+    a,
+    after,
+    b,
+    best,
+    distance,
+    flow,
+    gap,
+    leaders,
+    likelihood,
+    member,
+    moment,
+    near,
+    predict,
+    tilt,
+    trial,
+    update,
+)
+from bregkit.symbolic.sums.statements.scores import shannon
 
 
 def _evidence(draft: Draft, _: Conclusions = ()) -> None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from bregkit.symbolic.checker.arithmetic.terms import ZERO, Term
-from bregkit.symbolic.checker.statements import families as f
-from bregkit.symbolic.checker.statements.families import Matrix, a, inner, times
-from bregkit.symbolic.checker.statements.scores import shannon
 from bregkit.symbolic.checker.statements.vocabulary import Vector, i, r, sigma, t, w, x, y
 from bregkit.symbolic.checker.sums.language import group
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script
+from bregkit.symbolic.sums.statements import families as f
+from bregkit.symbolic.sums.statements.families import Matrix, a, inner, times
+from bregkit.symbolic.sums.statements.scores import shannon
 
 
 def _have(draft: Draft, then: Conclusions, *forms: Term) -> None:

@@ -28,9 +28,9 @@ from bregkit.symbolic.checker.statements.vocabulary import (
     y,
 )
 from bregkit.symbolic.checker.sums.abstract import dual, inverse, slope
-from bregkit.symbolic.checker.sums.library import CLAIMS
 from bregkit.symbolic.sums.search.draft import Conclusions, Draft, Script, slack
 from bregkit.symbolic.sums.search.on_sums import single_term
+from bregkit.symbolic.sums.statements.table import CLAIMS
 
 
 def _gaps(draft: Draft, first: Vector, second: Vector) -> Term:

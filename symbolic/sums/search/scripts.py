@@ -7,7 +7,6 @@ from functools import cache
 
 from bregkit.symbolic.checker.steps import Evidence, replaying
 from bregkit.symbolic.checker.sums.context import Context
-from bregkit.symbolic.checker.sums.library import CLAIMS
 from bregkit.symbolic.search.prover import WORK
 from bregkit.symbolic.sums.search import (
     on_bayes,
@@ -19,6 +18,7 @@ from bregkit.symbolic.sums.search import (
     on_sums,
 )
 from bregkit.symbolic.sums.search.draft import Draft, Effort, by_algebra, by_numbers
+from bregkit.symbolic.sums.statements.table import CLAIMS
 
 SCRIPTS = on_sums.SCRIPTS | on_potentials.SCRIPTS | on_bayes.SCRIPTS | on_families.SCRIPTS
 SCRIPTS |= on_matrices.SCRIPTS

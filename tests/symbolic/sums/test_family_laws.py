@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 import bregkit as bk
-from bregkit.symbolic.checker.statements import families as f
 from bregkit.symbolic.checker.statements.vocabulary import Vector, eq, g, k, mass, t, w
 from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import rules
 from bregkit.symbolic.checker.sums.context import Context
-from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
 from bregkit.symbolic.search.prover import WORK, Open
 from bregkit.symbolic.sums.search import scripts
 from bregkit.symbolic.sums.search.draft import Draft, Effort
+from bregkit.symbolic.sums.statements import families as f
+from bregkit.symbolic.sums.statements.table import EVERY_CLAIM
 
 HALF_STEP = Vector("θ′", lambda a: f.theta[a] + f.ascent[a] / 2)
 SECOND_MOMENT = f.expected(lambda i: f.statistic(i)[f.a] * f.statistic(i)[f.b])

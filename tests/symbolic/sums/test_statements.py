@@ -4,9 +4,10 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from bregkit.symbolic.checker.statements import families, gradients, kernels, matrices, table
+from bregkit.symbolic.checker.statements import gradients, kernels, matrices, table
 from bregkit.symbolic.checker.statements.axioms import AXIOMS
-from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
+from bregkit.symbolic.sums.statements import families
+from bregkit.symbolic.sums.statements.table import EVERY_CLAIM, GENERAL
 
 TOLERANCE = 1e-9
 
@@ -398,5 +399,5 @@ def test_a_side_is_the_textbook_quantity(name, conclusion, side):
 
 def test_every_law_is_made_of_claims_that_exist():
     laws = [table.PROPERNESS, table.STRICT_PROPERNESS, *table.OF_POTENTIALS.values()]
-    for law in (*laws, *table.GENERAL.values()):
+    for law in (*laws, *GENERAL.values()):
         assert law.claims and set(law.claims) <= set(EVERY_CLAIM)

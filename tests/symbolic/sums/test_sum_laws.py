@@ -11,11 +11,14 @@ import sympy as sp
 import bregkit as bk
 from bregkit.symbolic.catalogue import separable as catalogue
 from bregkit.symbolic.checker import certificate
-from bregkit.symbolic.checker.statements.table import GENERAL, OF_POTENTIALS
+from bregkit.symbolic.checker.statements import vocabulary
+from bregkit.symbolic.checker.statements.table import OF_POTENTIALS
 from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import library, rules
-from bregkit.symbolic.checker.sums.library import CLAIMS, EVERY_CLAIM
+from bregkit.symbolic.checker.sums.laws import General
+from bregkit.symbolic.checker.theorem import establish
 from bregkit.symbolic.sums.search import scripts
+from bregkit.symbolic.sums.statements.table import CLAIMS, EVERY_CLAIM, GENERAL
 
 x = sp.Symbol("x")
 CONVEX = [name for name, law in OF_POTENTIALS.items() if law.premise == "convexity"]
@@ -87,6 +90,33 @@ def test_a_claim_cannot_rest_on_itself():
     name = "the triangle inequality"
     with pytest.raises(Rejected, match="rests on what is not established"):
         library.replayed([name], [[name, [{"rule": "lemma", "name": name, "with": []}]]], "")
+
+
+def test_a_name_that_was_proved_once_grants_no_other_claim():
+    true, false = (vocabulary.claim([], vocabulary.ge(vocabulary.x**2 + c, 0)) for c in (1, -1))
+    cite = [{"rule": "lemma", "name": "first", "with": []}]
+
+    def general(first, second, proofs):
+        problem = General((("first", first), ("second", second)), (("law", ("second",)),))
+        return establish(problem, "law", proofs, {})
+
+    assert general(true, true, [["first", []], ["second", cite]]).statement == "x² + 1 ≥ 0."
+    for first, second in (false, true), (true, false):
+        with pytest.raises(Rejected, match="is not established"):
+            general(first, second, [["first", []], ["second", cite]])
+    with pytest.raises(Rejected, match="rests on what is not established"):
+        general(true, true, [["second", cite]])
+
+
+@pytest.mark.parametrize("name", ["convexity", "the triangle inequality"])
+def test_a_general_law_cannot_borrow_the_name_of_an_axiom_or_a_lemma(name):
+    false = vocabulary.claim([], vocabulary.ge(vocabulary.x, 0))
+    problem = General(((name, false), ("law", false)), (("law", ("law",)),))
+    proofs = scripts.proofs([name] if name in CLAIMS else [])
+    with pytest.raises(Rejected, match="not established"):
+        establish(
+            problem, "law", [*proofs, ["law", [{"rule": "lemma", "name": name, "with": []}]]], {}
+        )
 
 
 def test_an_abstract_proof_is_replayed_once(monkeypatch):

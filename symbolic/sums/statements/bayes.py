@@ -2,7 +2,6 @@
 
 from bregkit.symbolic.checker.arithmetic.functions import exp, log
 from bregkit.symbolic.checker.arithmetic.terms import Term, call, variable
-from bregkit.symbolic.checker.statements.scores import shannon
 from bregkit.symbolic.checker.statements.vocabulary import (
     Vector,
     array,
@@ -36,6 +35,7 @@ from bregkit.symbolic.checker.statements.vocabulary import (
 from bregkit.symbolic.checker.sums.claims import Relation
 from bregkit.symbolic.checker.sums.derivatives import d
 from bregkit.symbolic.checker.sums.language import absolute, entry, group
+from bregkit.symbolic.sums.statements.scores import shannon
 
 a, b, best, gap, distance = map(variable, "abγδε")
 likelihood, second, member, trial = map(array, "λκMy")
