@@ -22,10 +22,13 @@ from bregkit.symbolic.checker.arithmetic.intervals import (
     POSITIVE,
 )
 from bregkit.symbolic.checker.arithmetic.terms import INFINITE, Term, substitute, variable
+from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Problem, Profile, Summed
+from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.scalar.inverse import THETA
 from bregkit.symbolic.checker.steps import Step
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.expressions import to_sympy
+from bregkit.symbolic.sums import wording
 
 _SIGNS = {
     POSITIVE: "> 0",
@@ -36,6 +39,10 @@ _SIGNS = {
     NONZERO: "≠ 0",
     ANY: "is real",
 }
+# In short, what a hypothesis with one of these in it asks for.
+_NO_KINK = "smooth points"
+_CONDITIONS = {"smooth": _NO_KINK, "regular": _NO_KINK, "dual": "slopes in the dual domain"}
+_CONDITIONS |= {"f″": "G > 0", "G⁻¹[]": "G > 0"}
 
 
 def formula(term: Term) -> str:
@@ -72,6 +79,8 @@ def _slot(name: str, value: Any) -> str:
     if name == "approximately":
         with ctx.workprec(PRECISIONS[-1]):
             return str(evaluate(value, {}).str(3, radius=False))
+    if name in ("because", "abbreviations"):
+        return (wording.argument if name == "because" else wording.abbreviations)(*value)
     if name == "case":
         cell, fixed = value
         parts = [*map(_range, cell.ranges), *_equalities(fixed)]
@@ -125,6 +134,20 @@ def lines(step: Step, depth: int = 0, context: Cell | None = None) -> Iterator[s
             yield from lines(reason, depth + bool(text), context)
 
 
+def conditions(theorem: Theorem) -> tuple[str, ...]:
+    """In short, the limits of a declaration's law. Its statement has them in full."""
+    problem = theorem.problem
+    if not isinstance(problem, Problem | Joint | Summed | MatrixProblem):
+        return ()
+    found = ["positive distances" if isinstance(problem, Profile) else "interior points"]
+    if isinstance(problem, Summed):
+        found.append(f"{problem.size} ≥ 2")
+    assumed = theorem.proposition.assumed
+    found += [condition for op, condition in _CONDITIONS.items() if op in assumed]
+    is_smooth = any(Property.ANALYTIC in t.proposition.parts for t in theorem.lineage().values())
+    return tuple(c for c in dict.fromkeys(found) if not (is_smooth and c == _NO_KINK))
+
+
 def label(theorem: Theorem) -> str:
     """How a proved law was come by, and on what conditions it holds."""
     inherited = {lemma for premise in theorem.premises for lemma in premise.lemmas}
@@ -134,8 +157,8 @@ def label(theorem: Theorem) -> str:
         "corollary": "corollary of a general theorem",
         "lemma": f"rests on {' and '.join(cited)}",
     }[theorem.basis]
-    conditions = ", ".join(theorem.proposition.conditions)
-    return f"{basis} ({conditions})" if conditions else basis
+    limits = ", ".join(conditions(theorem))
+    return f"{basis} ({limits})" if limits else basis
 
 
 def proof(theorem: Theorem) -> str:

@@ -54,7 +54,7 @@ class Outcome:
     @property
     def conditions(self) -> tuple[str, ...]:
         """Where proved: in short, the limits that `statement` has in full."""
-        return self._proved.proposition.conditions if self._proved else ()
+        return prose.conditions(self._proved) if self._proved else ()
 
     @property
     def label(self) -> str:

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.propositions import Part
-from bregkit.symbolic.checker.statements.table import (
-    Entry,
-)
+from bregkit.symbolic.checker.statements.table import Entry
 from bregkit.symbolic.checker.steps import Evidence, Step, step
 
 

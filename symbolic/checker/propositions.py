@@ -16,15 +16,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.problems import (
-    Closed,
-    Joint,
-    MatrixProblem,
-    Problem,
-    Profile,
-    Summed,
-)
-from bregkit.symbolic.checker.sums.abstract import CONDITIONS, NO_KINK
+from bregkit.symbolic.checker.problems import Closed, Joint, MatrixProblem, Problem, Profile, Summed
 from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.sums.notation import Shown, text
 
@@ -168,7 +160,6 @@ class Proposition:
     problem: Hashable
     parts: tuple[Part, ...]
     holds: bool = True
-    is_analytic: bool = False  # known from a premise, so every interior point is smooth
 
     @property
     def conjuncts(self) -> list[Property | Case | Claim]:
@@ -182,21 +173,7 @@ class Proposition:
         ]
 
     @property
-    def conditions(self) -> tuple[str, ...]:
-        """In short, the limits of a declaration's law. The English has them in full."""
-        problem, found = self.problem, []
-        if isinstance(problem, Profile):
-            found.append("positive distances")
-        elif isinstance(problem, Problem | Joint | Summed | MatrixProblem):
-            found.append("interior points")
-        if isinstance(problem, Summed):
-            found.append(f"{problem.size} ≥ 2")
-        ops = self._assumed if found else ()
-        found += [condition for op, condition in CONDITIONS.items() if op in ops]
-        return tuple(c for c in dict.fromkeys(found) if not (self.is_analytic and c == NO_KINK))
-
-    @property
-    def _assumed(self) -> set[str]:
+    def assumed(self) -> set[str]:
         """The operations in the hypotheses of its claims."""
         claims = (part for part in self.conjuncts if isinstance(part, Claim))
         return {t.op for claim in claims for h in claim.hypotheses for t in subterms(h.left)}
@@ -214,7 +191,7 @@ class Proposition:
         sentences = [*_sentences(self.conjuncts, is_own)]
         if not self.holds:
             sentences.insert(0, "What follows, taken together, is not always true.")
-        if isinstance(self.problem, Profile) and (ops := self._assumed & {"finite", "smooth"}):
+        if isinstance(self.problem, Profile) and (ops := self.assumed & {"finite", "smooth"}):
             sentences[:0] = [_PROFILE, _DIAGONAL] if "smooth" in ops else [_PROFILE]
         return " ".join(sentences)
 

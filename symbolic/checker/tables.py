@@ -8,13 +8,7 @@ from types import MappingProxyType
 
 from bregkit.symbolic.checker.flows import with_closed_forms
 from bregkit.symbolic.checker.laws import Law
-from bregkit.symbolic.checker.problems import (
-    Joint,
-    MatrixProblem,
-    Problem,
-    Profile,
-    Summed,
-)
+from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Problem, Profile, Summed
 from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.sums.claims import Claim
 

@@ -8,7 +8,7 @@ from dataclasses import InitVar, dataclass, field
 from typing import Any, Literal
 
 from bregkit.symbolic.checker.laws import Derivation
-from bregkit.symbolic.checker.propositions import Property, Proposition
+from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, replaying, require
 from bregkit.symbolic.checker.tables import laws_of
 
@@ -105,9 +105,7 @@ def establish(
             require(said == (premise, problem, True), f"{premise} is not proved")
             premises.append(given)
         found = law.check(problem, {t.law: t._derivation.result for t in premises}, evidence)
-    parts = (*law.conclusion, *found.also)
-    is_analytic = Property.ANALYTIC in parts or any(t.proposition.is_analytic for t in premises)
-    proposition = Proposition(problem, parts, is_analytic=is_analytic)
+    proposition = Proposition(problem, (*law.conclusion, *found.also))
     return Theorem(name, proposition, evidence, tuple(premises), found, _SEAL)
 
 

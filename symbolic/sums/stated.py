@@ -15,6 +15,7 @@ from bregkit.symbolic.checker.tables import laws_of
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.declaration import late
 from bregkit.symbolic.recording import record
+from bregkit.symbolic.sums.consistency import require_consistent
 
 if TYPE_CHECKING:
     from bregkit.symbolic.sums.verdicts import Verdict
@@ -77,6 +78,7 @@ class StatedClaim:
         self, arguments: tuple[object, object, object], name: str, effort: float, is_false: bool
     ) -> None:
         self.problem = read(*arguments)
+        require_consistent(self.problem)
         # The claim, the domain and the hypotheses, as typed.
         self.arguments: tuple[Any, Any, Any] = _copied(arguments)
         self.name, self.effort = name, effort

@@ -12,7 +12,6 @@ import sympy as sp
 from bregkit.symbolic.checker.arithmetic.intervals import ANY, NONNEGATIVE, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, subterms, variable
 from bregkit.symbolic.checker.readers import grammar, validate
-from bregkit.symbolic.checker.readers.consistency import require_consistent
 from bregkit.symbolic.checker.readers.reader import Reader
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.checker.readers.unsaid import counted, free_indices, tightened, unknowns
@@ -67,9 +66,7 @@ def read(claim: object, domain: object = None, given: object = ()) -> Claim:
     hypotheses = [reader.relation(r, "a hypothesis") for r in assumed]
     if any(t.op == "d" for h in hypotheses for t in subterms(h.gap)):
         raise DeclarationError("a hypothesis cannot hold a Derivative: write it out")
-    whole = reader.claim(hypotheses, conclusions)
-    require_consistent(whole)
-    return whole
+    return reader.claim(hypotheses, conclusions)
 
 
 def _require_used(key: Expr, given: object, names: Reader) -> None:

@@ -8,11 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.algebra import vanishes
-from bregkit.symbolic.checker.arithmetic.calculus import (
-    can_jump,
-    lacks_value,
-    resolve,
-)
+from bregkit.symbolic.checker.arithmetic.calculus import can_jump, lacks_value, resolve
 from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
 from bregkit.symbolic.checker.arithmetic.intervals import NONZERO, POSITIVE
 from bregkit.symbolic.checker.arithmetic.terms import (

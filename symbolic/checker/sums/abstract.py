@@ -36,11 +36,6 @@ IMPLIED_BY = {"finite": "smooth", "interior": "regular"}
 ARITY = dict.fromkeys([*PREDICATES, *DERIVATIVES, INVERSE, CURVE], 1)
 ARITY |= {"interior": 2, "regular": 2, "F": 2, "∇F": 3, "G": 4, COORDINATE: 3}
 
-# In short, what a hypothesis with one of these in it asks for.
-NO_KINK = "smooth points"
-CONDITIONS = {"smooth": NO_KINK, "regular": NO_KINK, "dual": "slopes in the dual domain"}
-CONDITIONS |= {"f″": "G > 0", "G⁻¹[]": "G > 0"}
-
 
 def domain(term: Term) -> Term | None:
     """What must be positive for one of these functions to have a value."""

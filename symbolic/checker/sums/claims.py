@@ -48,9 +48,7 @@ class Claim:
     hypotheses: tuple[Relation, ...]
     conclusions: tuple[Relation, ...]
     fixed: tuple[Term, ...] = ()
-    whole: tuple[
-        str, ...
-    ] = ()  # the variables and arrays to which a witness must give whole values
+    whole: tuple[str, ...] = ()  # the variables and arrays to which a witness gives whole values
 
     @property
     def ranges(self) -> tuple[tuple[Term, ...], ...]:

@@ -12,7 +12,6 @@ from bregkit.symbolic.checker.sums.rules import derive
 
 Named = dict[str, Claim]
 CLAIMS = finite.CLAIMS | convex.CLAIMS | kernels.CLAIMS | gradients.CLAIMS | matrices.CLAIMS
-EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
 _REPLAYED: dict[Hashable, tuple[list[Step], Named]] = {}
 
 

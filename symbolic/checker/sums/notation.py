@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, mul
 from bregkit.symbolic.checker.sums import language
@@ -13,7 +12,6 @@ from bregkit.symbolic.checker.sums.language import extent, fresh, is_group, name
 _SUM, _TOTAL, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each binds
 _SQUARES = {2: "²", 3: "³", 4: "⁴"}
 _JOINED = {"<=": "≤", "=>": "≥", "<>": "≠"}
-_LONGEST_FORM = 120
 Line = tuple[Term, str, Term]
 
 
@@ -25,46 +23,6 @@ class Shown:
 
     def __str__(self) -> str:
         return "; ".join(text(p) if isinstance(p, Term) else _relation(*p) for p in self.parts)
-
-
-class Argument(NamedTuple):
-    """Why a relation holds: a form that its gap equals, and the lines that give that its sign."""
-
-    relation: Line
-    form: Term | None
-    labels: tuple[str, ...]
-
-    def __str__(self) -> str:
-        names = sorted(set(self.labels) - {""}, key=lambda label: (len(label), label))
-        names += ["what is given"] * ("" in self.labels)
-        lines = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else "".join(names)
-        if self.form is None:
-            return f", by {lines}" if lines else ""
-        if self.relation[1] == "=" or self.form.op in PREDICATES:
-            return f", by expanding and using {lines}" if lines else ", by expanding"
-        if len(form := text(self.form)) > _LONGEST_FORM and lines:
-            return f", by combining {lines}"
-        what = "it" if self.relation[2] is ZERO else "the difference"
-        return f", since {what} is {form}" + (f", by {lines}" if lines else "")
-
-
-def abbreviations(*terms: Term) -> list[Line]:
-    """The definition of each label, at its first use."""
-    found: dict[tuple[str, ...], Line] = {}
-
-    def visit(t: Term) -> None:
-        if t.op == "sum":
-            visit(summand(t, next(fresh(extent(t.args[0]), t, prefix=""))))
-            return
-        for arg in t.args:
-            visit(arg)
-        if is_group(t) and t.op != "()":
-            shown = (repr(arg) for arg in t.args[1:] if arg.op != "index")
-            found.setdefault((t.op, *shown), (t, "=", t.args[0]))
-
-    for term in terms:
-        visit(term)
-    return list(found.values())
 
 
 def _relation(left: Term, kind: str, right: Term) -> str:

@@ -14,7 +14,7 @@ from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.derivatives import worked_out
 from bregkit.symbolic.checker.sums.language import Extent, extent, free, put, summand
 from bregkit.symbolic.checker.sums.normal import spread
-from bregkit.symbolic.checker.sums.notation import Argument, Line, Shown, abbreviations
+from bregkit.symbolic.checker.sums.notation import Line, Shown
 from bregkit.symbolic.checker.sums.scalars import scalar
 
 MAX_SHIFT = 8
@@ -29,17 +29,17 @@ def derive(claim: Claim, proof: Evidence, lemmas: Lemmas) -> list[Step]:
         found, labels = context.see(plain.gap)
         require(found <= plain.signs, "{} is not established", Shown(conclusion))
         if all(fact.relation != plain or not fact.label for fact in context.facts):
-            why = Argument(plain, None, labels)
-            steps.append(step("Hence {claim}{why}.", claim=Shown(conclusion), why=why))
-    terms = [r.gap for r in (*claim.hypotheses, *claim.conclusions)]
-    names = abbreviations(*terms, *(fact.relation.gap for fact in context.facts))
+            why = plain, None, labels
+            steps.append(step("Hence {claim}{because}.", claim=Shown(conclusion), because=why))
+    relations = *claim.hypotheses, *claim.conclusions, *(fact.relation for fact in context.facts)
+    first = step("{abbreviations}", abbreviations=[r.gap for r in relations])
     opening: dict[str, Sequence[Term | Line]] = {
-        "Write {parts}.": names,
         "Fix {parts}.": claim.fixed,
         "Let {parts}.": claim.hypotheses,
         "To show: {parts}.": claim.conclusions,
     }
-    return [step(text, parts=Shown(*parts)) for text, parts in opening.items() if parts] + steps
+    said = (step(text, parts=Shown(*parts)) for text, parts in opening.items() if parts)
+    return [first, *said, *steps]
 
 
 def without_derivatives(relation: Relation) -> tuple[Relation, list[Term]]:
@@ -152,7 +152,7 @@ def _chain(context: Context, claim: Relation, line: Evidence, *_: object) -> Ste
     found, used = context.see(term)
     require(found <= claim.signs, "{} is not established", Shown(claim))
     form = term if line["through"] else None
-    return step("{why}.", why=Argument(claim, form, (*labels, *used)))
+    return step("{because}.", because=(claim, form, (*labels, *used)))
 
 
 def _cases(

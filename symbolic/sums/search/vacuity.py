@@ -5,11 +5,11 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from bregkit.symbolic.checker.readers.consistency import contradiction
 from bregkit.symbolic.checker.steps import Rejected, replaying
 from bregkit.symbolic.checker.sums import library
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.search.prover import Open
+from bregkit.symbolic.sums.consistency import contradiction
 from bregkit.symbolic.sums.search import counterexamples, tactics
 
 TRIALS, EFFORT = 150, 0.5

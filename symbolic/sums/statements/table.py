@@ -1,5 +1,6 @@
 """Each general law: the claims that it makes. The checker is given them as a problem."""
 
+from bregkit.symbolic.checker.statements.axioms import AXIOMS
 from bregkit.symbolic.checker.statements.table import OF_GAUSSIANS, Entry
 from bregkit.symbolic.checker.sums import library
 from bregkit.symbolic.checker.sums.laws import General
@@ -59,5 +60,6 @@ _OWN = {
 GENERAL = _OWN | OF_GAUSSIANS
 
 _STATED = scores.CLAIMS | bayes.CLAIMS | families.CLAIMS
-CLAIMS, EVERY_CLAIM = library.CLAIMS | _STATED, library.EVERY_CLAIM | _STATED
+CLAIMS = library.CLAIMS | _STATED
+EVERY_CLAIM = CLAIMS | {name: c for granted in AXIOMS.values() for name, c in granted.items()}
 PROBLEM = General(tuple(_STATED.items()), tuple((name, e.claims) for name, e in _OWN.items()))

@@ -14,6 +14,7 @@ from bregkit.symbolic.checker.sums import library, rules
 from bregkit.symbolic.checker.sums.derivatives import d, differentiate
 from bregkit.symbolic.checker.sums.language import is_group
 from bregkit.symbolic.sums.search import scripts
+from bregkit.symbolic.sums.statements.table import EVERY_CLAIM
 
 CONVEX, STRICT = "F is convex", "F is strictly convex"
 SIMPLEX = "F is convex on the simplex"
@@ -21,7 +22,7 @@ SIMPLEX = "F is convex on the simplex"
 
 def check(statement, proof):
     with replaying():
-        return rules.derive(statement, proof, library.EVERY_CLAIM.__getitem__)
+        return rules.derive(statement, proof, EVERY_CLAIM.__getitem__)
 
 
 @pytest.mark.parametrize(

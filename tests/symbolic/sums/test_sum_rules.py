@@ -51,7 +51,7 @@ from bregkit.symbolic.checker.sums.language import (
     root,
     total,
 )
-from bregkit.symbolic.checker.sums.library import EVERY_CLAIM
+from bregkit.symbolic.sums.statements.table import EVERY_CLAIM
 
 OTHER = (ZERO, m - 1)
 

@@ -1,7 +1,7 @@
 """Refusing hypotheses that no point satisfies, from which anything would follow.
 
 z3 is given less than the hypotheses say: a part that is no polynomial is an unknown between its
-bounds. So if it finds no point, there is none.
+bounds. So if it finds no point, there is none. It can only refuse, so it is not trusted.
 """
 
 from __future__ import annotations
