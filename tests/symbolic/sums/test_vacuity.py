@@ -60,9 +60,8 @@ IMPOSSIBLE = {
 
 
 @pytest.fixture
-def found(monkeypatch):
-    """By the search for a point alone, without the reader's look for a contradiction."""
-    monkeypatch.setattr(claims, "require_consistent", lambda claim: None)
+def found():
+    """By the search for a point alone, without the look for a contradiction."""
     return lambda given: has_point(claims.read(sp.Symbol("w") ** 2 >= 0, {}, given), 1)
 
 
