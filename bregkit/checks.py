@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bregkit.generated._runtime.api.arguments import floats, slack
+from bregkit.generated._runtime.api.arguments import floats, number_names, slack
 from bregkit.generated._runtime.api.matrix import Interval, checked
 
 Array: TypeAlias = NDArray[Any]
@@ -96,6 +96,15 @@ def common_shape(what: str, **shapes: tuple[int, ...]) -> tuple[int, ...]:
         raise ValueError(f"the {what} do not broadcast: {listed}") from None
 
 
+def numbers(module: ModuleType, parameters: Mapping[str, Any]) -> None:
+    """A method arranges and selects the rows itself, so no array could be lined up with them."""
+    for name in number_names(module, module.__all__[0]):
+        if np.ndim(parameters.get(name, 0)):
+            raise TypeError(
+                f"{name} must be one real number here: only a module's own functions take an array"
+            )
+
+
 def emitted(module: ModuleType, name: str, parameters: Mapping[str, float]) -> Callable[..., Any]:
     """A function of an emitted module, with its parameters filled in."""
     if not (isinstance(module, ModuleType) and hasattr(module, "mirror_map")):
@@ -106,6 +115,7 @@ def emitted(module: ModuleType, name: str, parameters: Mapping[str, float]) -> C
     if not hasattr(module, name):
         needs = " and defined between 0 and 1" * name.startswith("simplex")
         raise ValueError(f"this potential has no {name}: it must be strictly convex{needs}")
+    numbers(module, parameters)
     return partial(getattr(module, name), **parameters)
 
 

@@ -22,6 +22,8 @@ from bregkit.generated._runtime.api.arguments import (
     align_broadcast,
     core_axes,
     floats,
+    like,
+    number_names,
     real,
     refuse_labels,
 )
@@ -54,6 +56,8 @@ class Operation:
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
         self.has_target = name == "fenchel_young_loss" and module.KIND != "matrix"  # on the simplex
         self.inputs = self.arrays + self.numbers  # each has a cotangent
+        # These parameters broadcast against the arrays, and so have a say in the result's shape.
+        self.broadcast = [] if self.samples or self.outer else number_names(module, name)
         signature = inspect.signature(self.function)
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
         self.options = {p.name for p in kept if p.kind is not p.POSITIONAL_ONLY}
@@ -143,7 +147,17 @@ class Call:
     def shape(self, shapes: Sequence[Shape], depth: int, broadcast: Callable[..., Any]) -> Shape:
         own = [tuple(shape[depth:]) for shape in shapes[: len(self.operation.arrays)]]
         batch = broadcast(*(shape[:depth] for shape in shapes))
+        own += self._parameter_shapes(shapes, depth)
         return *batch, *self.operation.shape(own, self.fixed.get("axis", -1), broadcast)
+
+    def _parameter_shapes(self, shapes: Sequence[Shape], depth: int) -> list[Shape]:
+        """Of those that broadcast. A tensor of shape (1,) stands for its number."""
+        given = {name: tuple(x[depth:]) for name, x in zip(self.names, shapes, strict=False)}
+        return [
+            np.shape(self.fixed[name]) if name not in given else given[name]
+            for name in self.operation.broadcast
+            if given.get(name) != (1,)
+        ]
 
     def cotangent_shapes(
         self,
@@ -231,6 +245,8 @@ class Call:
             **options,
             wanted=[name in asked for name in operation.inputs],
         )
+        if operation.from_result and found[0] is not None:  # a parameter may have broadcast θ
+            found = like(np.asarray(found[0]), values[0]), *found[1:]
         return [
             np.zeros_like(x) if (part := found[operation.inputs.index(name)]) is None else part
             for name, x in asked.items()
@@ -243,6 +259,8 @@ class Call:
         operation, batch = self.operation, np.broadcast_shapes(*(x.shape[:depth] for x in values))
         count, total = len(operation.arrays), len(self.names)
         rank = max(x.ndim for x in values[:count]) - depth
+        ranks = map(len, self._parameter_shapes([x.shape for x in values], depth))
+        rank = rank and max([rank, *ranks])
         spread = [np.broadcast_to(x, batch + x.shape[depth:]) for x in values]
         shared = all(x.shape[:depth] == (1,) * depth for x in values[count:total])
         if by_rows and shared and rank and not (operation.samples or operation.outer):

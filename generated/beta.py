@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0fd2d8abbdb87e2a3160
+# Written by bregkit; do not edit. Digest of the lines below: 15b596b2c39e6b1c7428
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -2306,6 +2306,8 @@ def potential(
         return _POTENTIAL.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -2323,6 +2325,8 @@ def entropy(
         return _ENTROPY.call(p, p, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SCORE)
@@ -2340,6 +2344,8 @@ def score(
         return _SCORE.call(q, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -2357,6 +2363,8 @@ def cross_entropy(
         return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -2374,6 +2382,8 @@ def divergence(
         return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -2391,6 +2401,8 @@ def jensen_divergence(
         return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -2408,6 +2420,8 @@ def pairwise_divergence(
         return _PAIRWISE_DIVERGENCE.call(p, q, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -2425,6 +2439,8 @@ def mirror_map(
         return _MIRROR_MAP.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -2442,6 +2458,8 @@ def inverse_mirror_map(
         return _INVERSE_MIRROR_MAP.call(theta, theta, (beta,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -2459,6 +2477,8 @@ def conjugate(
         return _CONJUGATE.call(theta, theta, (beta,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_METRIC)
@@ -2476,6 +2496,8 @@ def metric(
         return _METRIC.call(p, p, (beta,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -2493,6 +2515,8 @@ def natural_gradient(
         return _NATURAL_GRADIENT.call(p, g, (beta,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MAXIMISER)
@@ -2510,6 +2534,8 @@ def primal(
         return _MAXIMISER.call(theta, theta, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_STEP)
@@ -2527,6 +2553,8 @@ def mirror_step(
         return _STEP.call(p, g, (beta, step), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2545,6 +2573,8 @@ def simplex_map(
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2562,6 +2592,8 @@ def simplex_conjugate(
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2579,6 +2611,8 @@ def project(
         return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2596,6 +2630,8 @@ def fenchel_young_loss(
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -2609,7 +2645,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -2622,7 +2661,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -2635,7 +2677,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -2649,7 +2694,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -2663,7 +2711,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -2677,7 +2728,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -2691,7 +2745,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -2705,7 +2762,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -2719,7 +2779,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -2733,7 +2796,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -2746,7 +2812,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -2760,7 +2829,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -2773,7 +2845,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -2787,7 +2862,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -2801,7 +2879,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -2815,7 +2896,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -2828,7 +2912,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -2842,7 +2929,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 48a94c0690cd32b0909a
+# Written by bregkit; do not edit. Digest of the lines below: c1055a82c9b04722e3c6
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -756,6 +756,8 @@ def potential(
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -773,6 +775,8 @@ def entropy(
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SCORE)
@@ -790,6 +794,8 @@ def score(
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -807,6 +813,8 @@ def cross_entropy(
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -824,6 +832,8 @@ def divergence(
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -841,6 +851,8 @@ def jensen_divergence(
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -858,6 +870,8 @@ def pairwise_divergence(
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -875,6 +889,8 @@ def mirror_map(
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -892,6 +908,8 @@ def inverse_mirror_map(
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -909,6 +927,8 @@ def conjugate(
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_METRIC)
@@ -926,6 +946,8 @@ def metric(
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -943,6 +965,8 @@ def natural_gradient(
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MAXIMISER)
@@ -960,6 +984,8 @@ def primal(
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_STEP)
@@ -977,6 +1003,8 @@ def mirror_step(
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -995,6 +1023,8 @@ def simplex_map(
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1012,6 +1042,8 @@ def simplex_conjugate(
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1029,6 +1061,8 @@ def project(
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1046,6 +1080,8 @@ def fenchel_young_loss(
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -1059,7 +1095,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -1072,7 +1111,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -1085,7 +1127,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -1099,7 +1144,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -1113,7 +1161,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -1127,7 +1178,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -1141,7 +1195,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -1155,7 +1212,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -1169,7 +1229,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -1183,7 +1246,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -1196,7 +1262,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -1210,7 +1279,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1223,7 +1295,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1237,7 +1312,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1251,7 +1329,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1265,7 +1346,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1278,7 +1362,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1292,7 +1379,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

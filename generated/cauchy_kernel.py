@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b6e66d9769b8576c77c1
+# Written by bregkit; do not edit. Digest of the lines below: a56641cab332dba9e4ed
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
 from ._runtime.radial.jit import jitable
+from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
     "gram",
@@ -423,6 +424,8 @@ def gram(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_vjp(
@@ -440,9 +443,12 @@ def gram_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_vjp(
-        _KERNEL, (h,), X, Y, v, wanted
-    )
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["gram_matmul"])
@@ -467,6 +473,8 @@ def gram_matmul(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_matmul_vjp(
@@ -485,9 +493,12 @@ def gram_matmul_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_matmul_vjp(
-        _KERNEL, (h,), X, Y, W, v, wanted
-    )
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["field"])
@@ -514,6 +525,8 @@ def field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def field_vjp(
@@ -533,9 +546,12 @@ def field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["log_field"])
@@ -562,6 +578,8 @@ def log_field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def log_field_vjp(
@@ -581,9 +599,12 @@ def log_field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["force"])
@@ -610,6 +631,8 @@ def force(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def force_vjp(
@@ -629,9 +652,12 @@ def force_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["score"])
@@ -656,6 +682,8 @@ def score(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def score_vjp(
@@ -674,9 +702,12 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mean_shift"])
@@ -701,6 +732,8 @@ def mean_shift(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mean_shift_vjp(
@@ -719,9 +752,12 @@ def mean_shift_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["information_potential"])
@@ -748,6 +784,8 @@ def information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def information_potential_vjp(
@@ -767,9 +805,12 @@ def information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cross_information_potential"])
@@ -799,6 +840,8 @@ def cross_information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cross_information_potential_vjp(
@@ -820,10 +863,13 @@ def cross_information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["renyi_entropy"])
@@ -850,6 +896,8 @@ def renyi_entropy(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def renyi_entropy_vjp(
@@ -868,9 +916,12 @@ def renyi_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["euclidean_divergence"])
@@ -900,6 +951,8 @@ def euclidean_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def euclidean_divergence_vjp(
@@ -921,9 +974,12 @@ def euclidean_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cauchy_schwarz_divergence"])
@@ -953,6 +1009,8 @@ def cauchy_schwarz_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -974,10 +1032,13 @@ def cauchy_schwarz_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mmd2"])
@@ -1007,6 +1068,8 @@ def mmd2(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mmd2_vjp(
@@ -1027,10 +1090,13 @@ def mmd2_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-        wanted
-    )
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["qmi"])
@@ -1064,6 +1130,8 @@ def qmi(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def qmi_vjp(
@@ -1086,10 +1154,13 @@ def qmi_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return mutual.qmi_vjp(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-        normalize
-    )
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 rt.register(__name__)

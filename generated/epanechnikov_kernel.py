@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fe7aed7cce6b878baa13
+# Written by bregkit; do not edit. Digest of the lines below: 7d735cbd5bb81cd07075
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
 from ._runtime.radial.jit import jitable
+from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
     "gram",
@@ -419,6 +420,8 @@ def gram(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_vjp(
@@ -436,9 +439,12 @@ def gram_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_vjp(
-        _KERNEL, (h,), X, Y, v, wanted
-    )
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["gram_matmul"])
@@ -463,6 +469,8 @@ def gram_matmul(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_matmul_vjp(
@@ -481,9 +489,12 @@ def gram_matmul_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_matmul_vjp(
-        _KERNEL, (h,), X, Y, W, v, wanted
-    )
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["field"])
@@ -510,6 +521,8 @@ def field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def field_vjp(
@@ -529,9 +542,12 @@ def field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["log_field"])
@@ -558,6 +574,8 @@ def log_field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def log_field_vjp(
@@ -577,9 +595,12 @@ def log_field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["force"])
@@ -606,6 +627,8 @@ def force(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def force_vjp(
@@ -625,9 +648,12 @@ def force_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["score"])
@@ -652,6 +678,8 @@ def score(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def score_vjp(
@@ -670,9 +698,12 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mean_shift"])
@@ -697,6 +728,8 @@ def mean_shift(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mean_shift_vjp(
@@ -715,9 +748,12 @@ def mean_shift_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["information_potential"])
@@ -744,6 +780,8 @@ def information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def information_potential_vjp(
@@ -763,9 +801,12 @@ def information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cross_information_potential"])
@@ -795,6 +836,8 @@ def cross_information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cross_information_potential_vjp(
@@ -816,10 +859,13 @@ def cross_information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["renyi_entropy"])
@@ -846,6 +892,8 @@ def renyi_entropy(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def renyi_entropy_vjp(
@@ -864,9 +912,12 @@ def renyi_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["euclidean_divergence"])
@@ -896,6 +947,8 @@ def euclidean_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def euclidean_divergence_vjp(
@@ -917,9 +970,12 @@ def euclidean_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cauchy_schwarz_divergence"])
@@ -949,6 +1005,8 @@ def cauchy_schwarz_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -970,10 +1028,13 @@ def cauchy_schwarz_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mmd2"])
@@ -1003,6 +1064,8 @@ def mmd2(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mmd2_vjp(
@@ -1023,10 +1086,13 @@ def mmd2_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-        wanted
-    )
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["qmi"])
@@ -1060,6 +1126,8 @@ def qmi(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def qmi_vjp(
@@ -1082,10 +1150,13 @@ def qmi_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return mutual.qmi_vjp(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-        normalize
-    )
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 836810353ef2e4be9767
+# Written by bregkit; do not edit. Digest of the lines below: 99320b63678738c92d13
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -687,6 +687,8 @@ def potential(
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -704,6 +706,8 @@ def entropy(
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SCORE)
@@ -721,6 +725,8 @@ def score(
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -738,6 +744,8 @@ def cross_entropy(
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -755,6 +763,8 @@ def divergence(
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -772,6 +782,8 @@ def jensen_divergence(
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -789,6 +801,8 @@ def pairwise_divergence(
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -806,6 +820,8 @@ def mirror_map(
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -823,6 +839,8 @@ def inverse_mirror_map(
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -840,6 +858,8 @@ def conjugate(
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_METRIC)
@@ -857,6 +877,8 @@ def metric(
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -874,6 +896,8 @@ def natural_gradient(
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MAXIMISER)
@@ -891,6 +915,8 @@ def primal(
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_STEP)
@@ -908,6 +934,8 @@ def mirror_step(
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -926,6 +954,8 @@ def simplex_map(
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -943,6 +973,8 @@ def simplex_conjugate(
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -960,6 +992,8 @@ def project(
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -977,6 +1011,8 @@ def fenchel_young_loss(
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -990,7 +1026,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -1003,7 +1042,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -1016,7 +1058,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -1030,7 +1075,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -1044,7 +1092,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -1058,7 +1109,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -1072,7 +1126,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -1086,7 +1143,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -1100,7 +1160,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -1114,7 +1177,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -1127,7 +1193,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -1141,7 +1210,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1154,7 +1226,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1168,7 +1243,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1182,7 +1260,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1196,7 +1277,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1209,7 +1293,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1223,7 +1310,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

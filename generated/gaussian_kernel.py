@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5e10611b90746057578
+# Written by bregkit; do not edit. Digest of the lines below: 640b2a761afbad93453f
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
 from ._runtime.radial.jit import jitable
+from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
     "gram",
@@ -390,6 +391,8 @@ def gram(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_vjp(
@@ -407,9 +410,12 @@ def gram_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_vjp(
-        _KERNEL, (h,), X, Y, v, wanted
-    )
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["gram_matmul"])
@@ -434,6 +440,8 @@ def gram_matmul(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_matmul_vjp(
@@ -452,9 +460,12 @@ def gram_matmul_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_matmul_vjp(
-        _KERNEL, (h,), X, Y, W, v, wanted
-    )
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["field"])
@@ -481,6 +492,8 @@ def field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def field_vjp(
@@ -500,9 +513,12 @@ def field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["log_field"])
@@ -529,6 +545,8 @@ def log_field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def log_field_vjp(
@@ -548,9 +566,12 @@ def log_field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["force"])
@@ -577,6 +598,8 @@ def force(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def force_vjp(
@@ -596,9 +619,12 @@ def force_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["score"])
@@ -623,6 +649,8 @@ def score(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def score_vjp(
@@ -641,9 +669,12 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mean_shift"])
@@ -668,6 +699,8 @@ def mean_shift(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mean_shift_vjp(
@@ -686,9 +719,12 @@ def mean_shift_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["information_potential"])
@@ -715,6 +751,8 @@ def information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def information_potential_vjp(
@@ -734,9 +772,12 @@ def information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cross_information_potential"])
@@ -766,6 +807,8 @@ def cross_information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cross_information_potential_vjp(
@@ -787,10 +830,13 @@ def cross_information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["renyi_entropy"])
@@ -817,6 +863,8 @@ def renyi_entropy(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def renyi_entropy_vjp(
@@ -835,9 +883,12 @@ def renyi_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["euclidean_divergence"])
@@ -867,6 +918,8 @@ def euclidean_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def euclidean_divergence_vjp(
@@ -888,9 +941,12 @@ def euclidean_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cauchy_schwarz_divergence"])
@@ -920,6 +976,8 @@ def cauchy_schwarz_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -941,10 +999,13 @@ def cauchy_schwarz_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mmd2"])
@@ -974,6 +1035,8 @@ def mmd2(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mmd2_vjp(
@@ -994,10 +1057,13 @@ def mmd2_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-        wanted
-    )
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["qmi"])
@@ -1031,6 +1097,8 @@ def qmi(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def qmi_vjp(
@@ -1053,10 +1121,13 @@ def qmi_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return mutual.qmi_vjp(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-        normalize
-    )
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2a0c5dd2a382238cea50
+# Written by bregkit; do not edit. Digest of the lines below: 7109e42edf9b94b5a865
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
 from ._runtime.radial.jit import jitable
+from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
     "gram",
@@ -395,6 +396,8 @@ def gram(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_vjp(
@@ -412,9 +415,12 @@ def gram_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_vjp(
-        _KERNEL, (h,), X, Y, v, wanted
-    )
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["gram_matmul"])
@@ -439,6 +445,8 @@ def gram_matmul(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_matmul_vjp(
@@ -457,9 +465,12 @@ def gram_matmul_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_matmul_vjp(
-        _KERNEL, (h,), X, Y, W, v, wanted
-    )
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["field"])
@@ -486,6 +497,8 @@ def field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def field_vjp(
@@ -505,9 +518,12 @@ def field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["log_field"])
@@ -534,6 +550,8 @@ def log_field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def log_field_vjp(
@@ -553,9 +571,12 @@ def log_field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["force"])
@@ -582,6 +603,8 @@ def force(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def force_vjp(
@@ -601,9 +624,12 @@ def force_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["score"])
@@ -628,6 +654,8 @@ def score(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def score_vjp(
@@ -646,9 +674,12 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mean_shift"])
@@ -673,6 +704,8 @@ def mean_shift(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mean_shift_vjp(
@@ -691,9 +724,12 @@ def mean_shift_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["information_potential"])
@@ -720,6 +756,8 @@ def information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def information_potential_vjp(
@@ -739,9 +777,12 @@ def information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cross_information_potential"])
@@ -771,6 +812,8 @@ def cross_information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cross_information_potential_vjp(
@@ -792,10 +835,13 @@ def cross_information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["renyi_entropy"])
@@ -822,6 +868,8 @@ def renyi_entropy(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def renyi_entropy_vjp(
@@ -840,9 +888,12 @@ def renyi_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["euclidean_divergence"])
@@ -872,6 +923,8 @@ def euclidean_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def euclidean_divergence_vjp(
@@ -893,9 +946,12 @@ def euclidean_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cauchy_schwarz_divergence"])
@@ -925,6 +981,8 @@ def cauchy_schwarz_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -946,10 +1004,13 @@ def cauchy_schwarz_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mmd2"])
@@ -979,6 +1040,8 @@ def mmd2(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mmd2_vjp(
@@ -999,10 +1062,13 @@ def mmd2_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-        wanted
-    )
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["qmi"])
@@ -1036,6 +1102,8 @@ def qmi(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def qmi_vjp(
@@ -1058,10 +1126,13 @@ def qmi_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return mutual.qmi_vjp(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-        normalize
-    )
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 rt.register(__name__)

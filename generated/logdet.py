@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8c5a9f9cad85e219fd49
+# Written by bregkit; do not edit. Digest of the lines below: c45144d969cf72173609
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -667,6 +667,8 @@ def potential(
         return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -677,7 +679,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -696,6 +701,8 @@ def entropy(
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -706,7 +713,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -725,6 +735,8 @@ def score(
         return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -735,7 +747,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -754,6 +769,8 @@ def cross_entropy(
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -764,7 +781,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -783,6 +803,8 @@ def divergence(
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -793,7 +815,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -812,6 +837,8 @@ def jensen_divergence(
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -823,7 +850,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -842,6 +872,8 @@ def pairwise_divergence(
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -853,7 +885,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -872,6 +907,8 @@ def mirror_map(
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -882,7 +919,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -901,6 +941,8 @@ def metric(
         return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -911,7 +953,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -930,6 +975,8 @@ def inverse_mirror_map(
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -941,7 +988,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -960,6 +1010,8 @@ def conjugate(
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -970,7 +1022,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -989,6 +1044,8 @@ def natural_gradient(
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -999,7 +1056,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -1018,6 +1078,8 @@ def primal(
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1028,7 +1090,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -1047,6 +1112,8 @@ def mirror_step(
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1058,7 +1125,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -1078,6 +1148,8 @@ def simplex_map(
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1088,7 +1160,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -1107,6 +1182,8 @@ def simplex_conjugate(
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1118,7 +1195,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -1137,6 +1217,8 @@ def project(
         return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1147,7 +1229,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -1166,6 +1251,8 @@ def fenchel_young_loss(
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1177,7 +1264,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

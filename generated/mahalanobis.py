@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a3bdab2b8187338b03d8
+# Written by bregkit; do not edit. Digest of the lines below: 12bff4733bfb39db3997
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -116,6 +116,8 @@ def potential(
         return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -126,7 +128,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -145,6 +150,8 @@ def entropy(
         return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -155,7 +162,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -174,6 +184,8 @@ def score(
         return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -184,7 +196,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -203,6 +218,8 @@ def cross_entropy(
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -213,7 +230,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -232,6 +252,8 @@ def divergence(
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -242,7 +264,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -261,6 +286,8 @@ def jensen_divergence(
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -272,7 +299,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -291,6 +321,8 @@ def pairwise_divergence(
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -302,7 +334,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -321,6 +356,8 @@ def mirror_map(
         return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -331,7 +368,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -350,6 +390,8 @@ def metric(
         return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -360,7 +402,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -379,6 +424,8 @@ def inverse_mirror_map(
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -390,7 +437,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -409,6 +459,8 @@ def conjugate(
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -419,7 +471,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -438,6 +493,8 @@ def natural_gradient(
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -448,7 +505,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -467,6 +527,8 @@ def primal(
         return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -477,7 +539,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -496,6 +561,8 @@ def mirror_step(
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -507,7 +574,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -527,6 +597,8 @@ def simplex_map(
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -537,7 +609,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -556,6 +631,8 @@ def simplex_conjugate(
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -567,7 +644,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -586,6 +666,8 @@ def project(
         return _FUNCTIONS.call("project", {"p": p}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -596,7 +678,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -615,6 +700,8 @@ def fenchel_young_loss(
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (A,), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -626,7 +713,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (A,), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: de20ee5f59f43370c285
+# Written by bregkit; do not edit. Digest of the lines below: 3589f2dede4a718fc63f
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _runtime as rt
 from ._runtime.radial import fields, mutual, objectives, radial
 from ._runtime.radial.jit import jitable
+from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
     "gram",
@@ -410,6 +411,8 @@ def gram(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_vjp(
@@ -427,9 +430,12 @@ def gram_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_vjp(
-        _KERNEL, (h,), X, Y, v, wanted
-    )
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["gram_matmul"])
@@ -454,6 +460,8 @@ def gram_matmul(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def gram_matmul_vjp(
@@ -472,9 +480,12 @@ def gram_matmul_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.gram_matmul_vjp(
-        _KERNEL, (h,), X, Y, W, v, wanted
-    )
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["field"])
@@ -501,6 +512,8 @@ def field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def field_vjp(
@@ -520,9 +533,12 @@ def field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["log_field"])
@@ -549,6 +565,8 @@ def log_field(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def log_field_vjp(
@@ -568,9 +586,12 @@ def log_field_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["force"])
@@ -597,6 +618,8 @@ def force(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def force_vjp(
@@ -616,9 +639,12 @@ def force_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-    )
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["score"])
@@ -643,6 +669,8 @@ def score(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def score_vjp(
@@ -661,9 +689,12 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mean_shift"])
@@ -688,6 +719,8 @@ def mean_shift(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mean_shift_vjp(
@@ -706,9 +739,12 @@ def mean_shift_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return fields.at_queries_vjp(
-        "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-    )
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["information_potential"])
@@ -735,6 +771,8 @@ def information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def information_potential_vjp(
@@ -754,9 +792,12 @@ def information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cross_information_potential"])
@@ -786,6 +827,8 @@ def cross_information_potential(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cross_information_potential_vjp(
@@ -807,10 +850,13 @@ def cross_information_potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["renyi_entropy"])
@@ -837,6 +883,8 @@ def renyi_entropy(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def renyi_entropy_vjp(
@@ -855,9 +903,12 @@ def renyi_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["euclidean_divergence"])
@@ -887,6 +938,8 @@ def euclidean_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def euclidean_divergence_vjp(
@@ -908,9 +961,12 @@ def euclidean_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["cauchy_schwarz_divergence"])
@@ -940,6 +996,8 @@ def cauchy_schwarz_divergence(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -961,10 +1019,13 @@ def cauchy_schwarz_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-        normalize
-    )
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["mmd2"])
@@ -994,6 +1055,8 @@ def mmd2(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def mmd2_vjp(
@@ -1014,10 +1077,13 @@ def mmd2_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return objectives.scalar_vjp(
-        "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-        wanted
-    )
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 @jitable(SIGNATURES["qmi"])
@@ -1051,6 +1117,8 @@ def qmi(
         )
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 def qmi_vjp(
@@ -1073,10 +1141,13 @@ def qmi_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return mutual.qmi_vjp(
-        _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-        normalize
-    )
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
 
 
 rt.register(__name__)

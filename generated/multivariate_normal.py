@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 49e97bc7aae2557dc2c0
+# Written by bregkit; do not edit. Digest of the lines below: 7f04aaeed32fa6fc50be
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -542,6 +542,8 @@ def potential(
         return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -552,7 +554,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -571,6 +576,8 @@ def entropy(
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -581,7 +588,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -600,6 +610,8 @@ def score(
         return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -610,7 +622,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -629,6 +644,8 @@ def cross_entropy(
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -639,7 +656,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -658,6 +678,8 @@ def divergence(
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -668,7 +690,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -687,6 +712,8 @@ def jensen_divergence(
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -698,7 +725,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -717,6 +747,8 @@ def pairwise_divergence(
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -728,7 +760,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -747,6 +782,8 @@ def mirror_map(
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -757,7 +794,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -776,6 +816,8 @@ def metric(
         return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -786,7 +828,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -805,6 +850,8 @@ def inverse_mirror_map(
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -816,7 +863,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -835,6 +885,8 @@ def conjugate(
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -845,7 +897,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -864,6 +919,8 @@ def natural_gradient(
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -874,7 +931,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -893,6 +953,8 @@ def primal(
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -903,7 +965,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -922,6 +987,8 @@ def mirror_step(
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -933,7 +1000,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 _ABSENT = [

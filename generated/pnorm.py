@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bd50640a44b6280c775a
+# Written by bregkit; do not edit. Digest of the lines below: e0e66c8c26751c770a74
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -948,6 +948,8 @@ def potential(
         return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -965,6 +967,8 @@ def entropy(
         return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
@@ -982,6 +986,8 @@ def score(
         return _ROWS.call("score", {"q": q}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
@@ -999,6 +1005,8 @@ def cross_entropy(
         return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
@@ -1016,6 +1024,8 @@ def divergence(
         return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
@@ -1033,6 +1043,8 @@ def jensen_divergence(
         return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -1050,6 +1062,8 @@ def pairwise_divergence(
         return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
@@ -1067,6 +1081,8 @@ def mirror_map(
         return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -1084,6 +1100,8 @@ def inverse_mirror_map(
         return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -1101,6 +1119,8 @@ def conjugate(
         return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -1118,6 +1138,8 @@ def metric(
         return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
@@ -1136,6 +1158,8 @@ def natural_gradient(
         return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -1153,6 +1177,8 @@ def primal(
         return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -1170,6 +1196,8 @@ def mirror_step(
         return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -1188,6 +1216,8 @@ def simplex_map(
         return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -1205,6 +1235,8 @@ def simplex_conjugate(
         return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -1222,6 +1254,8 @@ def project(
         return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -1239,6 +1273,8 @@ def fenchel_young_loss(
         return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -1252,7 +1288,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -1265,7 +1304,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -1278,7 +1320,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -1292,7 +1337,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -1306,7 +1354,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -1320,7 +1371,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -1334,7 +1388,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -1348,7 +1405,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -1362,7 +1422,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -1376,7 +1439,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -1389,7 +1455,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -1403,7 +1472,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1416,7 +1488,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1430,7 +1505,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1444,7 +1522,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1458,7 +1539,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1471,7 +1555,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1485,7 +1572,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def bounds(
@@ -1503,6 +1593,8 @@ def bounds(
         return _ROWS.bounds({"p_": p_}, (p,), axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_parts(
@@ -1519,6 +1611,8 @@ def metric_parts(
         return _ROWS.metric_parts({"p_": p_}, (p,), axis)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ee50886d31be969e989b
+# Written by bregkit; do not edit. Digest of the lines below: bbad8a95b7800ae8cd81
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -776,6 +776,8 @@ def potential(
         return _POTENTIAL.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -793,6 +795,8 @@ def entropy(
         return _ENTROPY.call(p, p, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SCORE)
@@ -810,6 +814,8 @@ def score(
         return _SCORE.call(q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -827,6 +833,8 @@ def cross_entropy(
         return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -844,6 +852,8 @@ def divergence(
         return _DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -861,6 +871,8 @@ def jensen_divergence(
         return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -878,6 +890,8 @@ def pairwise_divergence(
         return _PAIRWISE_DIVERGENCE.call(p, q, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -895,6 +909,8 @@ def mirror_map(
         return _MIRROR_MAP.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -912,6 +928,8 @@ def inverse_mirror_map(
         return _INVERSE_MIRROR_MAP.call(theta, theta, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -929,6 +947,8 @@ def conjugate(
         return _CONJUGATE.call(theta, theta, (), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_METRIC)
@@ -946,6 +966,8 @@ def metric(
         return _METRIC.call(p, p, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -963,6 +985,8 @@ def natural_gradient(
         return _NATURAL_GRADIENT.call(p, g, (), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MAXIMISER)
@@ -980,6 +1004,8 @@ def primal(
         return _MAXIMISER.call(theta, theta, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_STEP)
@@ -997,6 +1023,8 @@ def mirror_step(
         return _STEP.call(p, g, (step,), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1015,6 +1043,8 @@ def simplex_map(
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1032,6 +1062,8 @@ def simplex_conjugate(
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -1049,6 +1081,8 @@ def project(
         return _SIMPLEX.call("project", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -1066,6 +1100,8 @@ def fenchel_young_loss(
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -1079,7 +1115,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -1092,7 +1131,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -1105,7 +1147,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -1119,7 +1164,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -1133,7 +1181,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -1147,7 +1198,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -1161,7 +1215,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -1175,7 +1232,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -1189,7 +1249,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -1203,7 +1266,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -1216,7 +1282,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -1230,7 +1299,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1243,7 +1315,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1257,7 +1332,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1271,7 +1349,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1285,7 +1366,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1298,7 +1382,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1312,7 +1399,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

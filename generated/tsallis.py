@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 99564f7d8117e6b4a883
+# Written by bregkit; do not edit. Digest of the lines below: 71ac37b41fc705b97066
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -1820,6 +1820,8 @@ def potential(
         return _POTENTIAL.call(p, p, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_ENTROPY, reduce=True)
@@ -1837,6 +1839,8 @@ def entropy(
         return _ENTROPY.call(p, p, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SCORE)
@@ -1854,6 +1858,8 @@ def score(
         return _SCORE.call(q, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CROSS_ENTROPY, reduce=True)
@@ -1871,6 +1877,8 @@ def cross_entropy(
         return _CROSS_ENTROPY.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_DIVERGENCE, reduce=True)
@@ -1888,6 +1896,8 @@ def divergence(
         return _DIVERGENCE.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
@@ -1905,6 +1915,8 @@ def jensen_divergence(
         return _JENSEN_DIVERGENCE.call(p, q, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_PAIRWISE_DIVERGENCE)
@@ -1922,6 +1934,8 @@ def pairwise_divergence(
         return _PAIRWISE_DIVERGENCE.call(p, q, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MIRROR_MAP)
@@ -1939,6 +1953,8 @@ def mirror_map(
         return _MIRROR_MAP.call(p, p, (alpha,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_INVERSE_MIRROR_MAP)
@@ -1956,6 +1972,8 @@ def inverse_mirror_map(
         return _INVERSE_MIRROR_MAP.call(theta, theta, (alpha,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_CONJUGATE, reduce=True)
@@ -1973,6 +1991,8 @@ def conjugate(
         return _CONJUGATE.call(theta, theta, (alpha,), axis, out, True)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_METRIC)
@@ -1990,6 +2010,8 @@ def metric(
         return _METRIC.call(p, p, (alpha,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_NATURAL_GRADIENT)
@@ -2007,6 +2029,8 @@ def natural_gradient(
         return _NATURAL_GRADIENT.call(p, g, (alpha,), axis, out, False)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_MAXIMISER)
@@ -2024,6 +2048,8 @@ def primal(
         return _MAXIMISER.call(theta, theta, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_STEP)
@@ -2041,6 +2067,8 @@ def mirror_step(
         return _STEP.call(p, g, (alpha, step), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2059,6 +2087,8 @@ def simplex_map(
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (alpha,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2076,6 +2106,8 @@ def simplex_conjugate(
         return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX)
@@ -2093,6 +2125,8 @@ def project(
         return _SIMPLEX.call("project", {"p": p}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(_SIMPLEX, reduce=True)
@@ -2110,6 +2144,8 @@ def fenchel_young_loss(
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (alpha,), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -2123,7 +2159,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -2136,7 +2175,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -2149,7 +2191,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -2163,7 +2208,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -2177,7 +2225,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -2191,7 +2242,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -2205,7 +2259,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -2219,7 +2276,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -2233,7 +2293,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -2247,7 +2310,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -2260,7 +2326,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -2274,7 +2343,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -2287,7 +2359,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -2301,7 +2376,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
+    try:
+        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -2315,7 +2393,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -2329,7 +2410,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -2342,7 +2426,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -2356,7 +2443,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cdb6faec6eeedda7fbf1
+# Written by bregkit; do not edit. Digest of the lines below: 98f6c85bad01eece051d
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -665,6 +665,8 @@ def potential(
         return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def potential_vjp(
@@ -675,7 +677,10 @@ def potential_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["entropy"])
@@ -694,6 +699,8 @@ def entropy(
         return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def entropy_vjp(
@@ -704,7 +711,10 @@ def entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["score"])
@@ -723,6 +733,8 @@ def score(
         return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def score_vjp(
@@ -733,7 +745,10 @@ def score_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["cross_entropy"])
@@ -752,6 +767,8 @@ def cross_entropy(
         return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def cross_entropy_vjp(
@@ -762,7 +779,10 @@ def cross_entropy_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["divergence"])
@@ -781,6 +801,8 @@ def divergence(
         return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def divergence_vjp(
@@ -791,7 +813,10 @@ def divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["jensen_divergence"])
@@ -810,6 +835,8 @@ def jensen_divergence(
         return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
@@ -821,7 +848,10 @@ def jensen_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["pairwise_divergence"])
@@ -840,6 +870,8 @@ def pairwise_divergence(
         return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def pairwise_divergence_vjp(
@@ -851,7 +883,10 @@ def pairwise_divergence_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_map"])
@@ -870,6 +905,8 @@ def mirror_map(
         return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_map_vjp(
@@ -880,7 +917,10 @@ def mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["metric"])
@@ -899,6 +939,8 @@ def metric(
         return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def metric_vjp(
@@ -909,7 +951,10 @@ def metric_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["inverse_mirror_map"])
@@ -928,6 +973,8 @@ def inverse_mirror_map(
         return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def inverse_mirror_map_vjp(
@@ -939,7 +986,10 @@ def inverse_mirror_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["conjugate"])
@@ -958,6 +1008,8 @@ def conjugate(
         return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def conjugate_vjp(
@@ -968,7 +1020,10 @@ def conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["natural_gradient"])
@@ -987,6 +1042,8 @@ def natural_gradient(
         return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def natural_gradient_vjp(
@@ -997,7 +1054,10 @@ def natural_gradient_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["primal"])
@@ -1016,6 +1076,8 @@ def primal(
         return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def primal_vjp(
@@ -1026,7 +1088,10 @@ def primal_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["mirror_step"])
@@ -1045,6 +1110,8 @@ def mirror_step(
         return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def mirror_step_vjp(
@@ -1056,7 +1123,10 @@ def mirror_step_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_map"])
@@ -1076,6 +1146,8 @@ def simplex_map(
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
@@ -1086,7 +1158,10 @@ def simplex_map_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["simplex_conjugate"])
@@ -1105,6 +1180,8 @@ def simplex_conjugate(
         return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
@@ -1116,7 +1193,10 @@ def simplex_conjugate_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["project"])
@@ -1135,6 +1215,8 @@ def project(
         return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def project_vjp(
@@ -1145,7 +1227,10 @@ def project_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 @rt.jitable(SIGNATURES["fenchel_young_loss"])
@@ -1164,6 +1249,8 @@ def fenchel_young_loss(
         return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
@@ -1175,7 +1262,10 @@ def fenchel_young_loss_vjp(
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
-    return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+    try:
+        return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
 
 
 rt.register(__name__)

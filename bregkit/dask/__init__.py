@@ -6,6 +6,8 @@ import inspect
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from bregkit.extras import extra
 from bregkit.generated._runtime.api.arguments import is_lazy
 from bregkit.operations import Operation, Wrapped
@@ -34,6 +36,10 @@ class Deferred(Operation):
         for name in self.numbers:
             if is_lazy(given[name]):
                 raise TypeError(f"the parameter {name} is a Dask array: call .compute() on it")
+            if self.samples and np.ndim(given[name]):
+                raise TypeError(
+                    f"with Dask arrays {name} must be one real number: rescale the columns instead"
+                )
         arrays = {name: given.pop(name) for name in self.arrays}
         return (samples if self.samples else rows).evaluate(self, arrays, given)
 

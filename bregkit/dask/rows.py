@@ -8,7 +8,14 @@ import numpy as np
 
 from bregkit.checks import common_shape
 from bregkit.dask.blocks import aligned, mapped, reals
-from bregkit.generated._runtime.api.arguments import align, align_broadcast, refuse_labels
+from bregkit.generated._runtime.api.arguments import (
+    align,
+    align_broadcast,
+    as_array,
+    labels,
+    number_names,
+    refuse_labels,
+)
 from bregkit.generated._runtime.api.matrix import matched
 from bregkit.operations import Operation
 
@@ -20,7 +27,11 @@ _BATCH = "".join(map(chr, range(0x100, 0x200)))  # letters for the axes outside 
 def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any]) -> Any:
     core = operation.cores[0][operation.outer :]
     own, axis = "nm"[: len(core)], options.pop("axis", -1)
+    varying = [k for k in number_names(operation.module, operation.name) if np.ndim(options[k])]
+    if any(labels(options[key]) for key in varying):
+        raise TypeError("with Dask arrays a parameter has no labels: call .to_numpy() on it")
     dtype, arrays = reals(_by_label(operation, given, options, axis))
+    numbers = {key: as_array(key, options.pop(key)) for key in varying}
     if operation.has_target:  # the blocks get one rank, which would hide class labels
         refuse_labels(arrays[0], given["y"], axis)
     if operation.outer:
@@ -33,13 +44,18 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
             raise ValueError("the points of P have shape {}, but those of Q {}".format(*shapes))
         batch, split = _BATCH[: P.ndim + Q.ndim - 2 * len(own)], P.ndim - len(own)
         operands = [(P, batch[:split] + own), (Q, batch[split:] + own)]
+        for key, x in numbers.items():
+            if x.size not in (1, *x.shape[-1:]) or x.shape[-1] not in (1, P.shape[-1]):
+                raise ValueError(f"{key} has shape {x.shape}, and not one number for each entry")
+            operands.append((x.reshape(*[1] * (len(own) - 1), -1), own))
     else:
-        shape = common_shape("arrays", **{k: x.shape for k, x in zip(given, arrays, strict=True)})
-        spread = (x[(None,) * (len(shape) - x.ndim) + (...,)] for x in arrays)
-        arrays = [_last(name, x, own, axis) for name, x in zip(given, spread, strict=True)]
+        named = dict(zip(given, arrays, strict=True)) | numbers
+        shape = common_shape("arrays", **{key: x.shape for key, x in named.items()})
+        spread = (x[(None,) * (len(shape) - x.ndim) + (...,)] for x in named.values())
+        arrays = [_last(name, x, own, axis) for name, x in zip(named, spread, strict=True)]
         batch = _BATCH[: arrays[0].ndim - len(own)]
         operands = [(x, batch + own) for x in arrays]
-    call = partial(operation.function, **options)
+    call = partial(_call, operation.function, varying, options)
     kept = operation.core[2 * operation.outer :]
     coupled = operation.name in _COUPLED or options.get("simplex")
     if operation.module.KIND != "separable" or coupled:
@@ -55,6 +71,12 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     if operation.core != core or len(core) != 1:
         return result
     return np.moveaxis(result, -1, axis) if shape else result[0]
+
+
+def _call(function: Any, varying: list[str], options: dict[str, Any], *blocks: Any) -> Any:
+    """The last blocks are those of the parameters that are arrays."""
+    count = len(blocks) - len(varying)
+    return function(*blocks[:count], **options, **dict(zip(varying, blocks[count:], strict=True)))
 
 
 def _by_label(

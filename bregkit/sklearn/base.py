@@ -30,6 +30,7 @@ def resolved(given: Any, role: str) -> ModuleType:
 def potential_parameters(module: ModuleType, given: Mapping[str, Any] | None) -> dict[str, Any]:
     if set(given := given or {}) != set(module.PARAMETERS):
         raise ValueError(f"the potential's parameters are {module.PARAMETERS}, not {(*given,)}")
+    checks.numbers(module, given)
     return dict(given)
 
 

@@ -76,6 +76,7 @@ def missing(kernel: ModuleType, given: Parameters) -> list[str]:
         )
     if unknown := given.keys() - kernel.PARAMETERS:
         raise TypeError(f"the kernel's parameters are {kernel.PARAMETERS}, not {min(unknown)}")
+    checks.numbers(kernel, given)
     return [name for name in kernel.PARAMETERS if name not in given]
 
 

@@ -10,8 +10,9 @@ from .arguments.results import allocator
 from .separable.vjp import Products
 from .separable.dual_vjp import DualProducts
 from .arguments.arrays import Lazy
+from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
-from .modules import in_default_fenv, lazily, register
+from .modules import in_default_fenv, lazily, register, with_array_parameters
 from .math.quadrature import close_change, close_divergence, close_jensen
 from .formulas.regions import Region
 from .math.remainders import (

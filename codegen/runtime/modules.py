@@ -8,6 +8,10 @@ from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from .arguments.arrays import Lazy
+from .broadcasting import Broadcast
 from .compiler import callers, fenv
 from .compiler.native import source_digest
 
@@ -47,7 +51,22 @@ def in_default_fenv() -> Any:
 
 def lazily() -> Any:
     """The lazy result of the emitted function that calls this, for the arguments that it got."""
+    return _deferred(*_call(sys._getframe(1)))
+
+
+def with_array_parameters(route: Callable[..., Any] = Broadcast) -> Any:
+    """The result of the emitted function that calls this, as some parameter is an array."""
     module, name, given = _call(sys._getframe(1))
+    try:
+        with np.errstate(all="ignore"):
+            return route(module, name, given.arguments).run()
+    except (TypeError, ValueError) as error:
+        if type(error) is not Lazy or name.endswith("_vjp"):
+            raise error from None  # the `Varying` that led here is no part of it
+    return _deferred(module, name, given)
+
+
+def _deferred(module: ModuleType, name: str, given: inspect.BoundArguments) -> Any:
     try:
         adapter = import_module("bregkit.dask")
     except ModuleNotFoundError as error:

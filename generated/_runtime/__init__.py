@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d26a581147ba4ca648fa
+# Written by bregkit; do not edit. Digest of the lines below: 0eb9b7311fbe1a8a4611
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -12,8 +12,9 @@ from .arguments.results import allocator
 from .separable.vjp import Products
 from .separable.dual_vjp import DualProducts
 from .arguments.arrays import Lazy
+from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
-from .modules import in_default_fenv, lazily, register
+from .modules import in_default_fenv, lazily, register, with_array_parameters
 from .math.quadrature import close_change, close_divergence, close_jensen
 from .formulas.regions import Region
 from .math.remainders import (

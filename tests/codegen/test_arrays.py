@@ -122,7 +122,7 @@ def test_types_promote_as_in_numpy(p, q, dtype):
         ),
         (lambda: tsallis.entropy([], alpha=np.nan), ValueError, "alpha = nan"),
         (lambda: tsallis.entropy(P[0], alpha="2"), TypeError, "alpha must be one real number"),
-        (lambda: tsallis.entropy(P[0], alpha=[1, 2]), TypeError, "alpha must be one real number"),
+        (lambda: tsallis.entropy(P[0], alpha=[1j]), TypeError, "alpha must be one real number"),
         (lambda: shannon.divergence(P[0], Q[0, :3]), ValueError, r"\(7,\) and q has shape \(3,\)"),
         (lambda: shannon.entropy(P, axis=2), np.exceptions.AxisError, "axis 2"),
         (lambda: shannon.entropy(P + 0j), TypeError, "p has dtype complex128"),

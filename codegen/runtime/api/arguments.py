@@ -1,8 +1,11 @@
 """Reading arguments as the emitted functions do, with the same errors."""
 
 from ..arguments.arrays import Array, floats, inexact, is_lazy, real
+from ..arguments.cotangents import like
 from ..arguments.labels import align, align_broadcast, is_default, labels
+from ..arguments.parameters import as_array
 from ..arguments.targets import refuse_labels, slack
+from ..broadcasting import number_names
 from ..cpu.bridge import core_axes
 from ..formulas.integers import double_words
 
@@ -10,6 +13,7 @@ __all__ = [
     "Array",
     "align",
     "align_broadcast",
+    "as_array",
     "core_axes",
     "double_words",
     "floats",
@@ -17,6 +21,8 @@ __all__ = [
     "is_default",
     "is_lazy",
     "labels",
+    "like",
+    "number_names",
     "real",
     "refuse_labels",
     "slack",

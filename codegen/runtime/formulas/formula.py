@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import bisect
-import numbers
-import sys
 from collections.abc import Sequence
 from functools import partial, wraps
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
@@ -16,8 +14,11 @@ from numpy.typing import ArrayLike
 
 from ..arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ..arguments.labels import align_broadcast
+from ..arguments.parameters import NotEntrywise, varies
+from ..arguments.parameters import Parameter as Parameter
+from ..arguments.parameters import checked as checked
 from ..arguments.results import space_for
-from ..arguments.slabs import SLAB
+from ..arguments.slabs import SLAB, row_slabs
 from ..compiler.callbacks import Callback, address
 from ..compiler.native import cached_property, source_digest
 from ..cpu.board import ALONE
@@ -28,38 +29,23 @@ from .driver import TILE
 from .regions import Form, Region
 
 SHARED = 1 << 14  # from this many elements on, threads pay
-Given = tuple[float, ...]  # the values of the parameters, checked
+Given = tuple[Any, ...]  # the values of the parameters, checked: floats, or `Entrywise` arrays
 PLAIN = frozenset((float, int, np.float64))
 
 
-class Parameter(NamedTuple):
-    name: str
-    range: str = "(-oo, oo)"
-    least: float = -sys.float_info.max
-    greatest: float = sys.float_info.max
-
-
-def checked(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[float, ...]:
-    """The values as floats."""
-    for parameter, value in zip(parameters, values, strict=True):
-        if not isinstance(value, float | numbers.Real):
-            array = np.asarray(value)
-            if array.ndim or array.dtype.kind not in "biuf":
-                raise TypeError(f"{parameter.name} must be one real number, not {value!r}")
-        if not parameter.least <= float(value) <= parameter.greatest:
-            raise ValueError(f"{parameter.name} = {value} is outside its range {parameter.range}")
-    return tuple(map(float, values))
-
-
 class Ladder:
-    """The addresses of a formula's stages in one format, after that of the driver."""
+    """The addresses of a formula's stages in one format, after that of the driver.
 
-    def __init__(self, formula: Formula, format: Format) -> None:
-        self.formula, self.format = formula, format
+    If `varying`, the stages load the parameters for each entry.
+    """
+
+    def __init__(self, formula: Formula, format: Format, varying: bool = False) -> None:
+        self.formula, self.format, self.varying = formula, format, varying
         self.rungs = stages.rungs(formula, format)
         self.code: dict[int, Any] = {}
         self.stubs = [POOL.callback(partial(self._enter, k)) for k in range(len(self.rungs) + 1)]
-        self.table = np.array([driver.worker(format).address, *map(address, self.stubs)], np.int64)
+        worker = driver.worker(format, len(formula.parameters) * varying)
+        self.table = np.array([worker.address, *map(address, self.stubs)], np.int64)
         self.address: int = self.table.ctypes.data
 
     @cached_property
@@ -72,19 +58,20 @@ class Ladder:
 
     @cached_property
     def rows(self) -> Any:
-        return driver.entry(self.format, 2, len(self.formula.parameters))
+        return driver.entry(self.format, 2, None if self.varying else len(self.formula.parameters))
 
     def _compiled(self, rung: int) -> Any:
         with global_compiler_lock:
             if rung not in self.code:
-                self.code[rung] = loops.native(self.formula, self.format, self.rungs[rung])
+                stage = self.formula, self.format, self.rungs[rung], self.varying
+                self.code[rung] = loops.native(*stage)
                 self.table[rung + 1] = self.code[rung].address
         return Callback(self.code[rung].address)
 
     def _enter(self, rung: int, *args: int) -> Any:
         """Stands in for a stage until it is compiled."""
         if rung == len(self.rungs):
-            return stages.exact(self.formula, self.format, *args)
+            return stages.exact(self.formula, self.format, *args, varying=self.varying)
         return self._compiled(rung)(*args)
 
 
@@ -102,6 +89,7 @@ class Formula:
         self.name, self.arrays, self.parameters = name, tuple(arrays), parameters
         self.regions, self.domain, self.ulps, self.nonnegative = regions, domain, ulps, nonnegative
         self.ladders: dict[np.dtype[Any], Ladder] = {}
+        self.varying_ladders: dict[np.dtype[Any], Ladder] = {}
         self.key = name, source_digest(regions[0].where.__globals__)
 
     def negated(self, name: str) -> Formula:
@@ -120,36 +108,42 @@ class Formula:
             name, self.arrays, self.parameters, *regions, domain=self.domain, ulps=self.ulps
         )
 
-    def ladder(self, format: Format) -> Ladder:
-        with global_compiler_lock:
-            if format.dtype not in self.ladders:
-                self.ladders[format.dtype] = Ladder(self, format)
-        return self.ladders[format.dtype]
+    def ladder(self, format: Format, varying: bool = False) -> Ladder:
+        ladders = self.varying_ladders if varying else self.ladders
+        if format.dtype not in ladders:
+            with global_compiler_lock:
+                if format.dtype not in ladders:
+                    ladders[format.dtype] = Ladder(self, format, varying)
+        return ladders[format.dtype]
 
-    def checked(self, values: Sequence[Any]) -> tuple[float, ...]:
+    def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)
 
-    def refuse(
-        self, names: Sequence[str], arrays: Sequence[Array], parameters: tuple[float, ...]
-    ) -> NoReturn:
+    def refuse(self, names: Sequence[str], arrays: Sequence[Array], parameters: Given) -> NoReturn:
         """Raise the error for a job that did not finish."""
         POOL.raise_error()
-        ladder = self.ladder(FORMATS[arrays[0].dtype])
-        values, excesses, numbers = np.empty(TILE), np.empty(TILE), np.array(parameters)
+        ladder = self.ladder(FORMATS[arrays[0].dtype], varies(parameters))
+        values, excesses = np.empty(TILE), np.empty(TILE)
+        planes = np.empty((len(parameters), stages.PLANE if ladder.varying else 1))
 
         def strays(x: Array, count: int) -> bool:
-            at = (a.ctypes.data for a in (x, x, numbers, values, excesses))
+            at = (a.ctypes.data for a in (x, x, planes, values, excesses))
             return bool(ladder.first(count, *at) & stages.OUTSIDE)
 
         for name, array in zip(names, arrays, strict=False):
-            for start in range(0, array.size, TILE):
-                tile = array.flat[start : start + TILE]
+            whole, *numbers = np.broadcast_arrays(array, *parameters)
+            for start in range(0, whole.size, TILE):
+                tile = whole.flat[start : start + TILE]
+                for plane, x in zip(planes, numbers, strict=True):
+                    plane[: len(tile)] = x.flat[start : start + min(TILE, len(plane))]
                 if strays(tile, len(tile)):
                     k = bisect.bisect(range(1, len(tile) + 1), False, key=partial(strays, tile))
-                    index = ", ".join(map(str, np.unravel_index(start + k, array.shape)))
-                    given = zip(self.parameters, parameters, strict=True)
+                    place = np.unravel_index(start + k, whole.shape)
+                    own = zip(place[whole.ndim - array.ndim :], array.shape, strict=True)
+                    index = ", ".join(str(i % size) for i, size in own)
+                    given = zip(self.parameters, numbers, strict=True)
                     setting = ", ".join(
-                        f"{p.name} = {value}" for p, value in given if p.name in self.domain
+                        f"{p.name} = {x[place]}" for p, x in given if p.name in self.domain
                     )
                     setting = setting and f" (here {setting})"
                     entry = f"{name}[{index}]" if index else name
@@ -159,6 +153,8 @@ class Formula:
     def _run(self, ladder: Ladder, x: Array, y: Array, given: Any, out: Array, *how: Any) -> Any:
         """Fill the contiguous `out` from rows along the last axis; `how` is (reduce, team)."""
         n = x.shape[-1]
+        if ladder.varying:
+            return self._run_varying(ladder, [x, y, *given], out, *how)
         if x.ndim > 2 and x.size > SLAB and not (x.flags.c_contiguous and y.flags.c_contiguous):
             step = SLAB * len(x) // x.size
             slabs = [slice(i, i + step) for i in range(0, len(x), step)] if step else range(len(x))
@@ -166,6 +162,19 @@ class Formula:
         if x.ndim != 2:
             x, y = x.reshape(-1, n), y.reshape(-1, n)
         return ladder.rows(ladder.address, x, y, given, out.ravel(), *how)
+
+    def _run_varying(self, ladder: Ladder, operands: list[Array], out: Array, *how: Any) -> Any:
+        """`operands` are x, y and the parameters, in one shape. Reshaping may copy a slab."""
+        shape = operands[0].shape
+        for slab in row_slabs(shape, -1) if len(shape) > 2 else [(...,)]:
+            x, y, *numbers = (a[slab].reshape(-1, shape[-1]) for a in operands)
+            layouts = np.array([(a.ctypes.data, *a.strides) for a in numbers], np.int64)
+            part = np.ascontiguousarray(target := out[slab])
+            if flags := ladder.rows(ladder.address, x, y, layouts.ctypes.data, part.ravel(), *how):
+                return flags
+            if part is not target:
+                target[...] = part
+        return 0
 
     def apply(
         self,
@@ -180,22 +189,30 @@ class Formula:
         try:
             format, arrays = floats(names, values)
         except Inexact:
+            if varies(given):
+                raise NotEntrywise(
+                    "integers that float64 would round take one value a row"
+                ) from None
             return self._on_integers(values, given, axis, reduce)
         x, y = broadcast(names, arrays)
+        numbers: Sequence[Any] = given
+        if varying := varies(given):
+            x, y, *numbers = np.broadcast_arrays(x, y, *given)
+            numbers = [axis_last(a, axis if reduce else -1) for a in numbers]
         shape, flipped = x.shape, False
         if reduce:
             x, y = axis_last(x, axis), axis_last(y, axis)
             out = np.empty((*x.shape[:-1], -(-x.shape[-1] // TILE)), format.dtype)
         else:
             axis_last(x, axis)
-            flipped = x.flags.fnc
+            flipped = x.flags.fnc and not varying
             x, y = (x.T, y.T) if flipped else (x, y)
-            if x.flags.c_contiguous and y.flags.c_contiguous:
+            if x.flags.c_contiguous and y.flags.c_contiguous and not (varying and shape):
                 x, y = x.ravel(), y.ravel()
             out = space_for(x.shape, format.dtype)
-        ladder = self.ladders.get(format.dtype) or self.ladder(format)
+        ladder = self.ladder(format, varying)
         team = POOL.team() if x.size >= shared else ALONE
-        if x.size and self._run(ladder, x, y, given, out, reduce, team):
+        if x.size and self._run(ladder, x, y, numbers, out, reduce, team):
             self.refuse(names, arrays, given)
         if not reduce:
             return out.reshape(shape[::-1]).T if flipped else out.reshape(shape)

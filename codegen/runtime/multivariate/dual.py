@@ -278,7 +278,7 @@ class Dual(Formulas):
         theta = step * g
         theta += slope
         if np.isfinite(theta).all():
-            return theta
+            return np.asarray(theta)
         push = weighted(step, g) + np.where(np.isnan(g), g, 0)
         return np.where(np.isinf(slope) & ~np.isnan(push), slope, slope + push)
 

@@ -22,7 +22,7 @@ from . import sweep
 from .calls import limits, request
 from .definitions import AT_QUERIES, OBJECTIVES, Objective
 from .radial import LEVELS, Kernel, Setting
-from .samples import by_columns
+from .samples import Rescaled, by_columns
 from .sweep import HEAD, NOTHING, TOTAL
 from .tiles import EXCLUDE_DIAGONAL, STORE, SYMMETRIC
 
@@ -137,6 +137,8 @@ def attempt(
     name: str, kernel: Kernel, parameters: Any, x: Any, y: Any, normalize: bool, grad: bool
 ) -> Any:
     if not (type(x) is ndarray is type(y) and x.dtype is y.dtype and x.dtype in FORMATS):
+        if isinstance(x, Rescaled):
+            return None
         try:
             x, y = floats(("X", "Y"), (x, by_columns("XY", x, y)), align=False)[1]
         except (TypeError, ValueError):

@@ -18,6 +18,20 @@ from .radial import BITS
 from .scales import ONE
 
 
+class Rescaled(np.ndarray[Any, Any]):
+    """Points in other units, with what rounding took from them, and the labels of their rows."""
+
+    rest: Array | None = None
+    axes: Sequence[Any] = ()
+    iloc = None  # with `axes`, what `labels` looks for
+
+    @classmethod
+    def of(cls, rounded: Array, rest: Array | None, axes: Sequence[Any]) -> Rescaled:
+        points = rounded.view(cls)
+        points.rest, points.axes = rest, axes
+        return points
+
+
 class Sample:
     """Points as rows, perhaps followed by their `remainders`, with weights or None."""
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from ..arguments.arrays import axis_last, deliver, floats
+import numpy as np
+
+from ..arguments.arrays import Array, axis_last, deliver, floats
+from ..arguments.parameters import varies
 from ..formulas.formula import Formula, Given
 from ..numbers.lanes import Format
 from ..numbers.real import no
@@ -34,6 +37,17 @@ def score(task: Task, q: Any, _: Any, __: Any, out: Any) -> None:
         at[out] = at[out] + (small + tied).where(abs(term).equals(top), (small - term) + large)
 
 
+def _others(terms: Array, axis: int) -> Array:
+    """At each entry, the sum of the rest of its row: as in `score`, but in NumPy."""
+    terms = np.ascontiguousarray(axis_last(terms, axis), float)  # so that sums go by pairs
+    top = abs(terms).max(-1, keepdims=True)
+    is_top = abs(terms) == top
+    small, large = (np.where(x, terms, 0).sum(-1, keepdims=True) for x in (~is_top, is_top))
+    tied = np.where(top < inf, large - terms, np.where(is_top.sum(-1, keepdims=True) > 1, large, 0))
+    rest: Array = np.where(is_top, small + tied, (small - terms) + large)
+    return np.moveaxis(rest, -1, axis)
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     """Sᵢ(q) is the tangent plane at q, at the vertex i: `own` is φ's tangent at 1, `rest` at 0."""
@@ -52,6 +66,10 @@ class Score:
         given, (format, [q]) = self.checked(parameters), floats(("q",), (q,))
         if not axis_last(q, axis).size:
             return deliver(q.copy(), out)
+        if varies(given):
+            own, terms = (f.apply((q,), given, -1, False) for f in (self.own, self.rest))
+            with np.errstate(all="ignore"):
+                return deliver((own + _others(terms, axis)).astype(format.dtype, copy=False), out)
         work = plan(self, "score", format, given)
         result, flags = work.run([q, q], axis, 1.0)
         if flags:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
+from ..arguments.parameters import varies
 from ..formulas.formula import SHARED, Formula
 from .entries import inspected
 from .simplex.simplex import Simplex
@@ -34,7 +35,12 @@ class Maximiser:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
             return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
         formula = self.formula
-        if _is_float(x) and _is_float(y) and max(x.size, y.size) >= SHARED:
+        if (
+            _is_float(x)
+            and _is_float(y)
+            and max(x.size, y.size) >= SHARED
+            and not varies(parameters)
+        ):
             given, names = formula.checked(parameters), formula.arrays
             x, y = broadcast(names, floats(names, (x, y)[: len(names)])[1])
             axis_last(x, axis)

@@ -1,10 +1,13 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa064bd584f1542554cf
+# Written by bregkit; do not edit. Digest of the lines below: c573ab80d18dca28b522
 # mypy: ignore-errors
 """Reading arguments as the emitted functions do, with the same errors."""
 
 from ..arguments.arrays import Array, floats, inexact, is_lazy, real
+from ..arguments.cotangents import like
 from ..arguments.labels import align, align_broadcast, is_default, labels
+from ..arguments.parameters import as_array
 from ..arguments.targets import refuse_labels, slack
+from ..broadcasting import number_names
 from ..cpu.bridge import core_axes
 from ..formulas.integers import double_words
 
@@ -12,6 +15,7 @@ __all__ = [
     "Array",
     "align",
     "align_broadcast",
+    "as_array",
     "core_axes",
     "double_words",
     "floats",
@@ -19,6 +23,8 @@ __all__ = [
     "is_default",
     "is_lazy",
     "labels",
+    "like",
+    "number_names",
     "real",
     "refuse_labels",
     "slack",

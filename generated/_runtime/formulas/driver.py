@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e54f5811af138bf42756
+# Written by bregkit; do not edit. Digest of the lines below: 2cb72f0255623ed60139
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -20,7 +20,7 @@ from ..cpu import board
 from ..cpu.board import ALONE
 from ..cpu.memory import gather, sum_rows
 from ..numbers.lanes import DOUBLE, Format
-from .stages import DOUBT, FATAL
+from .stages import DOUBT, FATAL, PLANE
 
 TILE = 1024  # the longest run of a row that is summed at once
 _TILE_BYTES = 8 * TILE
@@ -40,11 +40,17 @@ _SIZE: Any = None
 _floats: Any = None
 _sum_rows: Any = None
 _gather: Any = None
+# If the parameters vary, a job has the address, the row stride and the step of each of them.
+_VARYING = 0  # how many they are
+_planes: Any = None
+_gather_doubles = operation(types.none, partial(gather, DOUBLE))
 
 
-def for_format(function: Any, format: Format) -> Any:
+def for_format(function: Any, format: Format, varying: int = 0) -> Any:
     return given(
         function,
+        _VARYING=varying,
+        _planes=on_stack(8 * PLANE * varying),
         _SIZE=format.dtype.itemsize,
         _floats=viewed_as(types.CPointer(numba.from_dtype(format.dtype))),
         _sum_rows=operation(types.none, partial(sum_rows, format)),
@@ -64,7 +70,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
     job = _as_job(address)
     n, ladder = job.n, _words(job.ladder)
     terms, excesses, sums = _buffer(), _buffer(), _buffer()
-    if job.rows == 1 and n <= TILE and job.x_step == job.y_step == _SIZE:
+    if not _VARYING and job.rows == 1 and n <= TILE and job.x_step == job.y_step == _SIZE:
         # For one short row, planning the tiles would take longer than the formula.
         values = terms if job.reduce else job.out
         if not call(ladder[1], n, job.x, job.y, job.parameters, values, excesses):
@@ -81,6 +87,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
     same = job.y == job.x and job.y_row == job.x_row and job.y_step == job.x_step
     y_gaps = not same and (job.y_step != _SIZE or not (abutting or job.y_row == n * _SIZE))
     x_copy, y_copy, held_row, held_piece = _large_buffer(), _large_buffer(), 0, -1
+    numbers = _planes() if _VARYING else job.parameters
     for tile in range(k * job.claim, min((k + 1) * job.claim, bands * pieces)):
         band, piece = (
             (tile % bands, tile // bands) if downwards else (tile // pieces, tile % pieces)
@@ -99,9 +106,13 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
             held_row, held_piece = row, piece
         x = x_copy + (row - held_row) * width * _SIZE if x_gaps else x
         y = y_copy + (row - held_row) * width * _SIZE if y_gaps else x if same else y
+        for j in range(_VARYING):
+            own = _words(job.parameters + 24 * j)
+            source = own[0] + row * own[1] + column * own[2]
+            _gather_doubles(numbers + 8 * PLANE * j, source, rows, width, own[1], own[2])
 
         values = terms if job.reduce else job.out + (row * n + column) * _SIZE
-        flags = call(ladder[1], rows * width, x, y, job.parameters, values, excesses)
+        flags = call(ladder[1], rows * width, x, y, numbers, values, excesses)
         # A long row climbs the ladder a part at a time, and stops as soon as its sum is good.
         in_parts = job.reduce and width >= 4 * _PART
         group = 1 if in_parts else rows
@@ -127,9 +138,8 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
                     (first * width + done) * _SIZE,
                     step if done + step < count else count - done,
                 )
-                flags = call(
-                    ladder[rung], size, x + at, y + at, job.parameters, values + at, excesses + at
-                )
+                these = numbers + 8 * (first * width + done) if _VARYING else numbers
+                flags = call(ladder[rung], size, x + at, y + at, these, values + at, excesses + at)
                 done += step
             if flags:
                 break
@@ -141,13 +151,18 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
 
 
 @cache
-def worker(format: Format) -> Any:
-    return compiled(for_format(work, format), types.int64(*[types.int64] * 6), format.bits)
+def worker(format: Format, varying: int = 0) -> Any:
+    signature = types.int64(*[types.int64] * 6)
+    return compiled(for_format(work, format, varying), signature, format.bits, varying)
 
 
 @intrinsic
 def as_doubles(_: Any, numbers: Any) -> Any:
+    """The address of a tuple's numbers as doubles. An integer is an address already."""
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if numbers == types.int64:
+            return args[0]
         given = zip(cgutils.unpack_tuple(builder, args[0], len(numbers)), numbers, strict=True)
         values = [context.cast(builder, value, kind, types.float64) for value, kind in given]
         array = cgutils.pack_array(builder, values, DOUBLE.scalar)
@@ -186,8 +201,12 @@ def any_array(format: Format, ndim: int) -> Any:
 
 
 @cache
-def entry(format: Format, ndim: int, parameters: int) -> Any:
-    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
-    rows, numbers = any_array(format, ndim), types.Tuple([types.float64] * parameters)
+def entry(format: Format, ndim: int, parameters: int | None) -> Any:
+    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types.
+
+    It takes so many `parameters` as a tuple, or with None an address.
+    """
+    rows = any_array(format, ndim)
+    numbers = types.int64 if parameters is None else types.Tuple([types.float64] * parameters)
     arguments = (types.int64, rows, rows, numbers, any_array(format, 1), types.boolean, types.int64)
     return compiled(start, arguments, entry=True).overloads[arguments].entry_point

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ee1af41901a69dc477e3
+# Written by bregkit; do not edit. Digest of the lines below: 72054bf9ade3fc5c61e8
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
@@ -26,7 +26,7 @@ from ..numbers.lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from ..numbers.real import Real, Truth, no, repeat, when
 from ..numbers.tracked import Tracked, data_bits, working
 from .regions import Bound, Form, evaluate, knowing
-from .stages import DOUBT, OUTSIDE, Rung
+from .stages import DOUBT, OUTSIDE, PLANE, Rung
 
 if TYPE_CHECKING:
     from .formula import Formula
@@ -50,7 +50,13 @@ class _Loops:
     """Each method writes one loop, and returns its flags."""
 
     def __init__(
-        self, formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any
+        self,
+        formula: Formula,
+        format: Format,
+        rung: Rung,
+        builder: Any,
+        *at: Any,
+        varying: bool = False,
     ) -> None:
         self.count, x, y, numbers, *results = at
         self.formula, self.format, self.rung, self.builder = formula, format, rung, builder
@@ -66,7 +72,13 @@ class _Loops:
         self.zero = Lanes(builder, splat(builder, self.precision.scalar(0), self.lanes))
         self.every, self.none = self.zero.equals(0), self.zero < 0
         self.numbers, refused = [], self.none
-        for k, parameter in enumerate(formula.parameters):
+        # Parameters that vary were checked before the call.
+        starts = range(0, 8 * PLANE * len(formula.parameters) * varying, 8 * PLANE)
+        self.planes = [
+            Span(builder, DOUBLE, self.lanes, builder.add(numbers, ADDRESS(k)), self.count)
+            for k in starts
+        ]
+        for k, parameter in enumerate(() if varying else formula.parameters):
             address = builder.gep(pointer(builder, numbers, DOUBLE.scalar), [ADDRESS(k)])
             value = Lanes(builder, splat(builder, builder.load(address), self.lanes))
             refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
@@ -89,6 +101,8 @@ class _Loops:
         return reduce(self.builder.or_, bits)
 
     def _load(self, i: Any) -> list[Tracked]:
+        if self.planes:
+            self.numbers = [plane.load(i) for plane in self.planes]
         loaded = [span.load(i).to(self.precision) for span in self.inputs]
         lows: list[Any] = [span.load(i) for span in self.lows] or [None] * len(loaded)
         words = zip(loaded, lows, strict=True)
@@ -222,13 +236,17 @@ class _Loops:
         return self._flags()
 
 
-def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any) -> Any:
+def _write(
+    formula: Formula, format: Format, rung: Rung, varying: bool, builder: Any, *at: Any
+) -> Any:
     """A stage's flags. Each loop is a function of its own, so that it has all the registers."""
     flags = cgutils.alloca_once_value(builder, ADDRESS(0))
 
     def run(loop: Callable[[_Loops], Any], *given: Any) -> Any:
         found = apart(
-            lambda *args: loop(_Loops(formula, format, rung, *args)), builder, *given or at
+            lambda *args: loop(_Loops(formula, format, rung, *args, varying=varying)),
+            builder,
+            *given or at,
         )
         builder.store(builder.or_(builder.load(flags), found), flags)
         return found.callee
@@ -239,11 +257,15 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
         )
 
     if rung != (format.bits, 0):
-        if rung.bits > DOUBLE.bits:
+        if rung.bits > DOUBLE.bits and not varying:
             packed(partial(run, _Loops.improve), format, builder, *at)
         else:
             run(_Loops.improve)
         return builder.load(flags)
+    if varying:  # the parameters choose the region, so no region is the usual one
+        run(_Loops.forget)
+        run(_Loops.undecided)
+        return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
     usual = run(_Loops.usual)
     if _is_watched(formula):
         with builder.if_then(left_the_range(builder), likely=False):
@@ -258,9 +280,9 @@ def _write(formula: Formula, format: Format, rung: Rung, builder: Any, *at: Any)
     return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
 
 
-def native(formula: Formula, format: Format, rung: Rung) -> Any:
-    key = formula.key, format.bits, rung, range_flags()
-    return written(partial(_write, formula, format, rung), 6, *key)
+def native(formula: Formula, format: Format, rung: Rung, varying: bool = False) -> Any:
+    key = formula.key, format.bits, rung, range_flags(), varying
+    return written(partial(_write, formula, format, rung, varying), 6, *key)
 
 
 def native_on_double_words(formula: Formula, rung: Rung) -> Any:

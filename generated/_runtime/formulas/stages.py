@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fe26e0fc2d9c0819b47e
+# Written by bregkit; do not edit. Digest of the lines below: 716234de0eab74e0fcfd
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -6,6 +6,8 @@ A stage tries one form in one arithmetic: that of the data, then float64, then d
 series cut at 72 bits, then double words in full. Each is a C function
 stage(count, x, y, parameters, values, excesses) -> flags, compiled when an input first needs it.
 The last runs in Python, on integers, with as many digits as it takes.
+
+The parameters are doubles. Where they vary from entry to entry, each has a plane of `PLANE`.
 """
 
 from __future__ import annotations
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 
 DOUBT, OUTSIDE = 1, 2
 FATAL = OUTSIDE | FAILED
+PLANE = 2048 + 8  # the most entries in a tile, and a line more to spread over the cache's sets
 _EXACT_BITS = (128, 320, 1280, 2560, 8192)
 
 
@@ -82,11 +85,13 @@ def exact_value(
     return found[-1] if found[-1] == found[-2:][0] else nan
 
 
-def exact(formula: Formula, format: Format, count: int, *at: int) -> int:
+def exact(formula: Formula, format: Format, count: int, *at: int, varying: bool = False) -> int:
     *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
-    parameters = view(at[2], len(formula.parameters), DOUBLE.dtype).tolist()
+    gap = PLANE if varying else 1
+    numbers = view(at[2], len(formula.parameters) * gap - varying * (gap - count), DOUBLE.dtype)
     value: Callable[..., float] = cache(partial(exact_value, formula, format))
     for i in np.flatnonzero(~(excesses <= 0)):
+        parameters = numbers[i * varying :: gap].tolist()
         values[i] = value(tuple(float(x[i]) for x in inputs[: len(formula.arrays)]), *parameters)
         excesses[i] = 0
     return 0

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 68d6ce2e856862fd205d
+# Written by bregkit; do not edit. Digest of the lines below: 77bafafa28e0ab6eb7e3
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
@@ -177,7 +177,7 @@ def power_remainder(z: Tracked, y: Tracked, a: Operand, h: Tracked | None = None
         return gap / (sqrt(z) + sqrt(y))
 
     within = (exponent > 0) & (exponent < 1)
-    # Every lane has the same exponent, and the usual ones need no logarithm.
+    # The usual exponents need no logarithm.
     cases: list[tuple[Truth, Callable[[], Tracked]]] = [
         (exponent == 2, lambda: gap * gap / 2),
         (exponent == 1.5, lambda: rise() * rise() * (2 * sqrt(z) + sqrt(y)) * Fraction(2, 3)),
@@ -187,9 +187,9 @@ def power_remainder(z: Tracked, y: Tracked, a: Operand, h: Tracked | None = None
     ]
     value, error, left = z.value.cell(), z.value.cell(), exponent == exponent
     for chosen, form in cases:
-        for _ in when(left & chosen):
+        for _ in when(taken := left & chosen):
             result = form()
-            value.set(z.value.like(result.value))
-            error.set(z.value.like(result.error).where(result.valid, inf))
+            value.update(taken, z.value.like(result.value))
+            error.update(taken, z.value.like(result.error).where(result.valid, inf))
         left = left & no(chosen)
     return Tracked(value.get(), 0.0, error.get())

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1af39a3ccc9a4fb4ba6d
+# Written by bregkit; do not edit. Digest of the lines below: 262711fc8d2f7509f57a
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -280,7 +280,7 @@ class Dual(Formulas):
         theta = step * g
         theta += slope
         if np.isfinite(theta).all():
-            return theta
+            return np.asarray(theta)
         push = weighted(step, g) + np.where(np.isnan(g), g, 0)
         return np.where(np.isinf(slope) & ~np.isnan(push), slope, slope + push)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 13425e7a0567ab025507
+# Written by bregkit; do not edit. Digest of the lines below: efb711dde8adaca100c7
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -16,7 +16,16 @@ from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from . import sweep, tiles
 from .radial import BITS, LEVELS, Kernel, Level, Setting
-from .samples import Sample, as_rows, by_columns, by_rows, checked_weights, in_parts, remainders
+from .samples import (
+    Rescaled,
+    Sample,
+    as_rows,
+    by_columns,
+    by_rows,
+    checked_weights,
+    in_parts,
+    remainders,
+)
 from .scales import ONE, ours, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
 from .tiles import CLASSES, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
@@ -124,7 +133,10 @@ class Call:
         self.done = self.planned = self.before = 0
         points = as_rows(dict(zip(names, given, strict=True)), queries)
         self.d: int = points[0].shape[1]
-        rests = [*map(remainders, names, exact)]
+        rests = [
+            value.rest if isinstance(value, Rescaled) else remainders(name, x)
+            for name, value, x in zip(names, values, exact, strict=True)
+        ]
         self.parts = 1 + any(rest is not None for rest in rests)
         self.points = points = [*map(in_parts, points, rests)] if self.parts == 2 else points
         if setting.doublings:

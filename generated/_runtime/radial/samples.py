@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 66570b89b80bd619fdbb
+# Written by bregkit; do not edit. Digest of the lines below: eb8637931b1bbeebf6a4
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
@@ -18,6 +18,20 @@ from ..formulas.integers import double_words
 from ..numbers.big import Big
 from .radial import BITS
 from .scales import ONE
+
+
+class Rescaled(np.ndarray[Any, Any]):
+    """Points in other units, with what rounding took from them, and the labels of their rows."""
+
+    rest: Array | None = None
+    axes: Sequence[Any] = ()
+    iloc = None  # with `axes`, what `labels` looks for
+
+    @classmethod
+    def of(cls, rounded: Array, rest: Array | None, axes: Sequence[Any]) -> Rescaled:
+        points = rounded.view(cls)
+        points.rest, points.axes = rest, axes
+        return points
 
 
 class Sample:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0318c0a5e5dc7f137570
+# Written by bregkit; do not edit. Digest of the lines below: ab1bf020bf87dd07f048
 # mypy: ignore-errors
 """All rows against all rows, for a separable potential: the two sides of its table."""
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
 from ..arguments.labels import align
+from ..arguments.parameters import varies
 from ..cpu.tables import Side, all_pairs, length
 from ..formulas.formula import Formula
 from ..numbers.lanes import DOUBLE, Format
@@ -53,6 +54,8 @@ class Pairwise:
                     sides = partial(self._sides, P, Q, given)
                     D = all_pairs(sides, direct, (len(P), *Q.shape), format.dtype)
         except ValueError:  # again, with the caller's names and indices
+            if varies(given):  # which run along the last axis
+                arrays = [axis_last(array, axis) for array in arrays]
             self.divergence.refuse(_NAMES, arrays, given)
         return deliver(D.reshape(shape), out)
 
@@ -66,13 +69,13 @@ class Pairwise:
         return D
 
     def _walls(self, ends: Array, given: tuple[float, ...]) -> Array:
-        """Under a vertical tangent at q, any other p is infinitely far."""
-        inwards = np.array([np.inf, -np.inf], ends.dtype)
+        """Under a vertical tangent at q, any other p is infinitely far. NaN stands for no wall."""
+        inwards = np.array([[np.inf], [-np.inf]], ends.dtype)
         steep = self.mirror_map.apply((ends,), given, -1, False) == -inwards
         if steep.any():
             inside = np.where(steep, np.nextafter(ends, inwards), ends)
             steep &= self.divergence.apply((inside, ends), given, -1, False) == np.inf
-        return np.asarray(ends[steep])
+        return np.asarray(np.where(steep, ends, np.nan)[steep.any(1)])
 
     def _sides(
         self, P: Array, Q: Array, given: tuple[float, ...], format: Format
@@ -80,7 +83,8 @@ class Pairwise:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""
         each = partial(Formula.apply, parameters=given, axis=-1, reduce=False)
         divergence = partial(each, self.divergence, reduce=True)
-        ends = np.array([np.fmin.reduce(Q, None), np.fmax.reduce(Q, None)])
+        over = 0 if varies(given) else None  # then each column has its own domain and walls
+        ends = np.array([np.fmin.reduce(Q, over), np.fmax.reduce(Q, over)]).reshape(2, -1)
         walls = self._walls(ends, given)
         P, Q = P.astype(format.dtype, copy=False), Q.astype(float, copy=False)
         c = Q.mean(0).clip(*ends)  # a rounded mean may pass the end of the domain
@@ -91,7 +95,7 @@ class Pairwise:
         theta, centre = each(self.mirror_map, (Q,)), each(self.mirror_map, (c,))
         surplus, apart, at = np.zeros(1), None, None
         if len(walls):  # there p = q or D is infinite: leave them out
-            walled = np.isin(Q, walls)
+            walled = np.any([w == Q for w in walls], 0)
             apart, at = np.hstack([w != P for w in walls]), np.hstack([w == Q for w in walls])
             apart, at = apart[:, at.any(0)], at[:, at.any(0)]
             surplus = divergence((np.where(walled, Q, c), c))

@@ -53,7 +53,7 @@ def test_whole_weights_are_repeated_points():
         (lambda: k.field([1, 2], np.ones((5, 2)), 1), ValueError, r"has shape \(1, d\)"),
         (lambda: k.gram(np.ones((2, 2, 2)), [1], 1), ValueError, "samples as rows"),
         (lambda: k.mmd2([1], [2], h=0), ValueError, "h = 0 is outside"),
-        (lambda: k.mmd2([1], [2], h=[1, 2]), TypeError, "one real number"),
+        (lambda: k.mmd2([1], [2], h=[1, 2]), ValueError, "one for each of the 1 dim"),
         (lambda: k.mmd2([1, 3], [2], 1, unbiased=True), ValueError, "two samples in Y"),
         (lambda: k.score([1], [2, np.inf], 1), ValueError, r"X\[1\] = inf"),
         (lambda: k.score([1], ["a"], 1), TypeError, "X has dtype"),

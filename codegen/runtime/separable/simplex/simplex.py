@@ -11,6 +11,7 @@ from numba.extending import register_jitable
 
 from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ...arguments.labels import align_broadcast
+from ...arguments.parameters import Entrywise, NotEntrywise, varies
 from ...arguments.targets import on_simplex, refuse_labels
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
@@ -19,7 +20,7 @@ from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
 from ..bands import MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, plan
-from . import barrier, losses, maps, steps, tangent, threshold
+from . import barrier, entrywise, losses, maps, steps, tangent, threshold
 
 _STEP = [Parameter("step")]
 
@@ -139,18 +140,25 @@ class Simplex:
         arrays: Sequence[Array],
         given: Given,
         axis: int,
-        step: float = 1.0,
+        step: Any = 1.0,
         masked: str = "raise",
     ) -> Array:
         """The first two of `arrays` may need broadcasting, and the first is named θ or p."""
-        format = FORMATS[arrays[0].dtype] if step == 1 or is_moderate(step) else DOUBLE
-        work, spread = plan(self, name, format, given), [*arrays]
+        spread = [*arrays]
         if len(arrays) > 1 and arrays[0].shape != arrays[1].shape:
             names = ("p", "g") if name == "mirror_step" else ("theta", "y")
             spread[:2] = broadcast(names, spread[:2])
-        result, flags = work.run(spread, axis, step)
-        if flags & ~MASKED:
-            self._refuse(name, work, arrays, axis, flags)
+        if varies(given):
+            with np.errstate(all="ignore"):
+                result, flags = entrywise.run(self, name, spread, given, axis, step)
+        elif type(step) is Entrywise:
+            raise NotEntrywise("a step on the simplex is one number a row")
+        else:
+            format = FORMATS[arrays[0].dtype] if step == 1 or is_moderate(step) else DOUBLE
+            work = plan(self, name, format, given)
+            result, flags = work.run(spread, axis, step)
+            if flags & ~MASKED:
+                self._refuse(name, work, arrays, axis, flags)
         if flags and masked == "raise":
             if name not in ("simplex_map", "project", "mirror_step"):
                 self.apply("simplex_map", spread[:1], given, axis)

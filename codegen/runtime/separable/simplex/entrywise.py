@@ -1,0 +1,183 @@
+"""The functions of the simplex where each entry has its own parameters, and so its own φ.
+
+The compiled search keeps one set of constants for a whole call. This one runs in NumPy, in float64,
+on all rows at once, and evaluates the same formulas with their parameters as operands.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...arguments.arrays import Array
+from ...arguments.cotangents import weighted
+from ...arguments.parameters import NotEntrywise, entrywise
+from ...arguments.targets import on_simplex
+from ...formulas.formula import Formula, Given
+from ...numbers.lanes import DOUBLE
+
+if TYPE_CHECKING:
+    from .simplex import Simplex
+
+_CLOSE = 2.0**-51  # a mass this near to 1 is right but for its rounding
+_MOST_STEPS = 600  # at worst, every other step halves the bracket, and every fourth by rank
+
+
+def _halfway_in_rank(a: Array, b: Array) -> Array:
+    """The float with as many floats between it and a as between it and b."""
+
+    def ranked(bits: Array) -> Array:  # its own inverse
+        return np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
+
+    return ranked((ranked(a.view(np.int64)) >> 1) + (ranked(b.view(np.int64)) >> 1)).view(float)
+
+
+def _bracket(f: Callable[[Array, Array], Array], lo: Array, hi: Array) -> tuple[Array, Array]:
+    """For increasing functions f(which, t): equal ends at a root, or the two floats around it.
+
+    As in Brent's method, a secant step must be under half of the step before the last.
+    """
+    rows, lo, hi = np.arange(len(lo)), lo.copy(), hi.copy()
+    a, b, at_a, at_b = lo.copy(), hi.copy(), f(rows, lo), f(rows, hi)
+    last = before = np.full(len(lo), np.inf)
+    hi[:] = np.where(at_a >= -_CLOSE, a, b)
+    lo[:] = np.where(at_b <= _CLOSE, hi, a)
+    for k in range(_MOST_STEPS):
+        left = np.nextafter(lo[rows], np.inf) < hi[rows]
+        rows, a, b, at_a, at_b, last, before = (
+            x[left] for x in (rows, a, b, at_a, at_b, last, before)
+        )
+        if not len(rows):
+            return lo, hi
+        low, high = lo[rows], hi[rows]
+        t = b - (b - a) * (at_b / (at_b - at_a))
+        good = (low <= t) & (t <= high) & (abs(t - b) < before / 2) & np.isfinite(at_a)
+        t = np.where(good, t, low / 2 + high / 2 if k % 4 < 3 else _halfway_in_rank(low, high))
+        t = t.clip(np.nextafter(low, np.inf), np.nextafter(high, -np.inf))
+        a, at_a, b, at_b, last, before = b, at_b, t, f(rows, t), abs(t - b), last
+        lo[rows], hi[rows] = np.where(at_b <= _CLOSE, t, low), np.where(at_b >= -_CLOSE, t, high)
+    raise FloatingPointError("no threshold was found")
+
+
+class Rows:
+    """A batch of this `shape` as a table of rows, with its parameters."""
+
+    def __init__(self, simplex: Simplex, shape: tuple[int, ...], given: Given, axis: int) -> None:
+        self.simplex, self.shape, self.axis = simplex, shape, axis
+        self.batch = np.moveaxis(np.broadcast_to(0, shape), axis, -1).shape[:-1]
+        self.origin, edge, self.ceiling = (
+            simplex.constants.apply((np.float64(k),), given, -1, False) for k in range(3)
+        )
+        if (self.ceiling == np.inf).any():
+            raise NotEntrywise("where φ' is infinite at 1, the simplex takes one value a row")
+        # Some formulas take the edge as a last parameter, and a parameter must be finite.
+        self.whole = (*given, entrywise(np.maximum(edge, -DOUBLE.huge)))
+        self.given = [entrywise(self.table(np.asarray(x))) for x in self.whole]
+
+    def table(self, x: Array) -> Array:
+        """Rows along the last axis; a lone row if they are all the same."""
+        x = np.moveaxis(x[(None,) * (len(self.shape) - x.ndim)], self.axis, -1)
+        rows = x if x.size == x.shape[-1] else np.broadcast_to(x, (*self.batch, x.shape[-1]))
+        return np.ascontiguousarray(rows, float).reshape(-1, x.shape[-1])
+
+    def shaped(self, table: Array) -> Array:
+        if table.ndim == 1:
+            return table.reshape(self.batch)
+        return np.moveaxis(table.reshape(*self.batch, table.shape[1]), -1, self.axis)
+
+    def at(self, formula: Formula, *arrays: Array, rows: Array | None = None) -> Array:
+        given = self.given[: len(formula.parameters)]
+        given = [x if rows is None or len(x) == 1 else x[rows] for x in given]
+        return formula.apply(arrays, given, -1, False)
+
+    def maximise(self, scores: Array, origin: Array) -> tuple[Array, Array, Array]:
+        """(p, x, t): on the support, φ'(p) less its origin is x + t. Spoilt rows have x = 0."""
+        top = scores.max(1, keepdims=True)
+        gaps = np.where(np.isfinite(top), scores - top, np.where(scores < top, -np.inf, 0))
+        ceiling = self.table(self.ceiling)
+        full = origin + ceiling
+        # Levels count from the entry that is the first to reach 1, as they rise.
+        first = ((full - full.min(1, keepdims=True)) - gaps).argmin(1)[:, None]
+
+        def from_first(x: Array) -> Array:
+            return np.asarray(x - np.take_along_axis(np.broadcast_to(x, gaps.shape), first, 1))
+
+        x = from_first(np.where(np.isfinite(top), scores, gaps)) - from_first(origin)
+
+        def response(rows: Array, t: Array) -> Array:
+            return self.at(self.simplex.response, x[rows], t[:, None], rows=rows)
+
+        even = self.at(self.simplex.lift, np.array(1 / x.shape[1]))
+        lo, hi = _bracket(
+            lambda rows, t: np.log(response(rows, t).sum(1)),
+            (even - x).min(1).clip(-DOUBLE.huge),
+            (ceiling - x).min(1),
+        )
+        p = response(np.arange(len(x)), hi)
+        if len(rows := np.flatnonzero(lo < hi)):  # each entry lies between its values at the ends
+            least = response(rows, lo[rows])
+            rise = p[rows] - least
+            p[rows] = least + rise * ((1 - least.sum(1)) / rise.sum(1))[:, None]
+        return p / p.sum(1, keepdims=True), x, hi[:, None]
+
+    def conjugate(self, theta: Array, p: Array, slopes: Array) -> Array:
+        """The Lagrangian, in which the rounding of p has no effect of the first order."""
+        k, rest = p.argmax(1)[:, None], p.copy()
+        np.put_along_axis(rest, k, 0, 1)
+        top, slope, most = (np.take_along_axis(x, k, 1) for x in (theta, slopes, p))
+        missing = (1 - most) - rest.sum(1, keepdims=True)
+        terms = weighted(rest, theta - top) - self.at(self.simplex.potential, p)
+        value = top + (terms.sum(1, keepdims=True) - weighted(missing, slope))
+        return np.where(np.isfinite(top), value, top)[:, 0]
+
+    def loss(self, y: Array, p: Array, levels: Array) -> Array:
+        """D(y‖p), plus what the entries that rest at 0, at 1 or on a kink hold back."""
+        simplex, moving = self.simplex, self.at(self.simplex.mobility, p) > 0
+        inside = (p >= DOUBLE.tiny) & (p < 1) & moving
+        held = weighted(y - p, self.at(simplex.lift, p) - levels)
+        terms = self.at(simplex.divergence, y, p) + np.where(inside, 0, held)
+        # A vertical tangent, or an entry that has underflowed, leaves only the definition.
+        change = self.at(simplex.potential, y) - self.at(simplex.potential, p)
+        direct = change - weighted(y - p, levels + self.table(self.origin))
+        is_lost = ~np.isfinite(terms) | ((p > 0) & (p < DOUBLE.tiny) & (y > 0))
+        return np.asarray(np.where(is_lost, np.where(y == p, 0, direct), terms).sum(1).clip(0))
+
+
+def _stepped(rows: Rows, p: Array, g: Array, step: Any) -> Array:
+    """The dual coordinates after a step, less a constant that would swallow those of p."""
+    lift = rows.table(rows.simplex.lift.apply((p.astype(float),), rows.whole, -1, False))
+    g, step = rows.table(g), rows.table(np.asarray(step))
+    pivot = np.take_along_axis(g, (lift + step * g).argmax(1)[:, None], 1)
+    return np.asarray(lift + weighted(step, g - np.where(np.isfinite(pivot), pivot, 0)))
+
+
+def run(
+    simplex: Simplex, name: str, arrays: Sequence[Array], given: Given, axis: int, step: Any
+) -> tuple[Array, int]:
+    """The result of the function `name`, and whether some row is wholly masked."""
+    shape = np.broadcast_shapes(*map(np.shape, (*arrays[:2], *given, step)))
+    if not shape[axis]:
+        raise ValueError("a row of the simplex needs from 1 to 2**31 - 1 entries, not 0")
+    rows, first = Rows(simplex, shape, given, axis), np.broadcast_to(arrays[0], shape)
+    if name in ("project", "mirror_step"):
+        if rows.table(np.asarray(step)).shape[1] > 1:
+            raise NotEntrywise("a step on the simplex is one number a row")
+        if all(x.shape[1] == 1 for x in rows.given):
+            raise NotEntrywise("the compiled step keeps more digits of a tiny entry")
+        g = np.broadcast_to(arrays[1] if name == "mirror_step" else 0.0, shape)
+        scores, origin = _stepped(rows, first, g, step), np.zeros((1, 1))
+    else:
+        scores, origin = rows.table(first), rows.table(rows.origin)
+    top = scores.max(1)
+    p, x, t = rows.maximise(scores, origin)
+    if name == "simplex_conjugate":
+        result = rows.conjugate(scores, p, x + t + origin)
+    elif name == "fenchel_young_loss":
+        y = on_simplex("y", np.broadcast_to(arrays[1], shape), axis)
+        result = rows.loss(rows.table(y), p, x + t)
+    else:
+        result = p
+    result[top == -np.inf], result[np.isnan(top)] = 0, np.nan
+    return rows.shaped(result).astype(arrays[0].dtype, copy=False), bool((top == -np.inf).any())
