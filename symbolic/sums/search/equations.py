@@ -70,6 +70,8 @@ def _oriented(relation: Relation) -> tuple[Term, Term] | None:
     """What to replace and by what: the left side if it is an atom, or else the largest atom."""
     options = [(a, value) for a, _, value in solutions(relation.gap) if a.op != "index"]
     left = bare(relation.left)
+    if left.op == "variable" and outer(relation.right, "sum") and left in dict(options):
+        return left, relation.right  # a named quantity keeps the shape in which it was typed
 
     def rank(option: tuple[Term, Term]) -> tuple[bool, bool, int, str]:
         atom = option[0]

@@ -43,6 +43,7 @@ SAMPLE = [
     "radon 3",
     "data processing zeros",
     "relative smoothness norm4 lower",
+    "relative smoothness named",
     "pythagoras burg",
     "pythagoras zeros",
 ]
