@@ -224,13 +224,16 @@ class ClaimVeto:
         return found
 
     def _strays(self) -> set[Key]:
-        """The indices that a hypothesis puts outside their default range, whatever the size."""
+        """The indices that a hypothesis puts outside their default range, whatever the sizes."""
         found = set()
         for index, relation in product(self.fixed, self.given):
             keys = _keys(relation)
             if index in self.declared or len(keys) != 2 or index not in keys:
                 continue
-            points: list[Point] = [dict.fromkeys(self.sizes, Fraction(n)) for n in (1, 2, 3, 4, 99)]
+            points: list[Point] = [
+                {size: Fraction(own if size in keys else other) for size in self.sizes}
+                for own, other in product((1, 2, 3, 4, 99), repeat=2)
+            ]
             with suppress(ArithmeticError):
                 cases = (at | {index: Fraction(k)} for at in points for k in self._span(index, at))
                 if not any(self.evaluator.holds(relation, at) for at in cases):

@@ -355,6 +355,7 @@ def test_a_false_claim_is_contradicted(claim, domain, given):
         (Sum(1, (i, 0, m)) + Sum(1, (i, 0, n)) >= 4, None, [Eq(m, n)]),
         (Sum(P[j] * log(P[j]), J) <= 0, {P: UNIT}, [Eq(Sum(P[j], J), 1)]),
         (Sum(P[j], J) >= n, None, [P[i] >= 1]),
+        (P[k] <= Sum(P[j], (j, m, n)), {P: Interval(0, oo)}, [m < k]),
         (Eq(sp.Derivative(Sum(P[j] ** 3, J), P[k], P[k]), 6 * P[k]), None, []),
         (Eq(sp.sin(x) ** 2 + sp.cos(x) ** 2, 1), None, []),
     ],
