@@ -20,11 +20,12 @@ from ..arguments.parameters import checked as checked
 from ..arguments.results import space_for
 from ..arguments.slabs import SLAB, row_slabs
 from ..compiler.callbacks import Callback, address
-from ..compiler.native import cached_property, source_digest
+from ..compiler.native import cached_property
 from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..numbers.lanes import Format
 from . import driver, integers, loops, stages
+from .definition import Definition
 from .driver import TILE
 from .regions import Form, Region
 
@@ -75,22 +76,13 @@ class Ladder:
         return self._compiled(rung)(*args)
 
 
-class Formula:
-    def __init__(
-        self,
-        name: str,
-        arrays: Sequence[str],
-        parameters: Sequence[Parameter],
-        *regions: Region,
-        domain: str,
-        ulps: float,
-        nonnegative: bool = False,
-    ) -> None:
-        self.name, self.arrays, self.parameters = name, tuple(arrays), parameters
-        self.regions, self.domain, self.ulps, self.nonnegative = regions, domain, ulps, nonnegative
+class Formula(Definition):
+    """A definition, with its compiled stages."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
         self.ladders: dict[np.dtype[Any], Ladder] = {}
         self.varying_ladders: dict[np.dtype[Any], Ladder] = {}
-        self.key = name, source_digest(regions[0].where.__globals__)
 
     def negated(self, name: str) -> Formula:
         def minus(form: Form) -> Form:

@@ -10,7 +10,7 @@ from functools import partial, reduce
 from itertools import compress
 from math import isinf, nan
 from operator import and_
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from numba.core import cgutils
 
@@ -23,11 +23,9 @@ from ..numbers.double_word import FULL, DoubleWord
 from ..numbers.lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from ..numbers.real import Real, Truth, no, repeat, when
 from ..numbers.tracked import Tracked, data_bits, working
+from .definition import Definition
 from .regions import Bound, Form, evaluate, knowing
 from .stages import DOUBT, OUTSIDE, PLANE, Rung
-
-if TYPE_CHECKING:
-    from .formula import Formula
 
 # Between the loops of a first stage: some lane is not usual; some lane has no result yet.
 _STRAY, _UNDECIDED = 8, 16
@@ -38,7 +36,7 @@ def _calls(form: Form) -> set[str]:
     return {*inspect.unwrap(form).__code__.co_names} - {"inf"}
 
 
-def _is_watched(formula: Formula) -> bool:
+def _is_watched(formula: Definition) -> bool:
     """A search leaves the range of floats on its way, and an unchecked form has no second try."""
     searches = "solve" in _calls(formula.regions[0].forms[0])
     return bool(range_flags()) and not (searches or isinf(formula.ulps))
@@ -49,7 +47,7 @@ class _Loops:
 
     def __init__(
         self,
-        formula: Formula,
+        formula: Definition,
         format: Format,
         rung: Rung,
         builder: Any,
@@ -235,7 +233,7 @@ class _Loops:
 
 
 def _write(
-    formula: Formula, format: Format, rung: Rung, varying: bool, builder: Any, *at: Any
+    formula: Definition, format: Format, rung: Rung, varying: bool, builder: Any, *at: Any
 ) -> Any:
     """A stage's flags. Each loop is a function of its own, so that it has all the registers."""
     flags = cgutils.alloca_once_value(builder, ADDRESS(0))
@@ -278,12 +276,12 @@ def _write(
     return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
 
 
-def native(formula: Formula, format: Format, rung: Rung, varying: bool = False) -> Any:
+def native(formula: Definition, format: Format, rung: Rung, varying: bool = False) -> Any:
     key = formula.key, format.bits, rung, range_flags(), varying
     return written(partial(_write, formula, format, rung, varying), 6, *key)
 
 
-def native_on_double_words(formula: Formula, rung: Rung) -> Any:
+def native_on_double_words(formula: Definition, rung: Rung) -> Any:
     """A later stage in float64, for inputs whose `count` second words follow their first."""
 
     def write(builder: Any, count: Any, *at: Any) -> Any:

@@ -16,7 +16,7 @@ from contextvars import copy_context
 from functools import cache, partial
 from math import isfinite, nan
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,10 +25,8 @@ from ..numbers.big import Big
 from ..numbers.double_word import FULL
 from ..numbers.lanes import DOUBLE, Format
 from ..numbers.tracked import Tracked, constant_bits, data_bits
+from .definition import Definition
 from .regions import Bound, Form, Region, evaluate
-
-if TYPE_CHECKING:
-    from .formula import Formula
 
 DOUBT, OUTSIDE = 1, 2
 FATAL = OUTSIDE | FAILED
@@ -44,7 +42,7 @@ class Rung(NamedTuple):
         return (region.wide if self.bits > DOUBLE.bits else region.forms)[self.form :][:1]
 
 
-def rungs(formula: Formula, format: Format) -> list[Rung]:
+def rungs(formula: Definition, format: Format) -> list[Rung]:
     """The compiled stages, in order."""
     most = max(len(forms) for r in formula.regions for forms in (r.forms, r.wide))
     every = (
@@ -59,7 +57,7 @@ def view(address: int, count: int, dtype: np.dtype[Any]) -> Any:
 
 
 def exact_value(
-    formula: Formula, format: Format, data: Sequence[float], *parameters: float
+    formula: Definition, format: Format, data: Sequence[float], *parameters: float
 ) -> float:
     """One result, with more digits until its error is within the bound."""
     bound, forms = Bound(format, 1, formula.nonnegative), attrgetter("wide")
@@ -83,7 +81,7 @@ def exact_value(
     return found[-1] if found[-1] == found[-2:][0] else nan
 
 
-def exact(formula: Formula, format: Format, count: int, *at: int, varying: bool = False) -> int:
+def exact(formula: Definition, format: Format, count: int, *at: int, varying: bool = False) -> int:
     *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
     gap = PLANE if varying else 1
     numbers = view(at[2], len(formula.parameters) * gap - varying * (gap - count), DOUBLE.dtype)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d6929e4ae92bca56ca9c
+# Written by bregkit; do not edit. Digest of the lines below: 622a5f5b8bc5976f22e2
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -22,11 +22,12 @@ from ..arguments.parameters import checked as checked
 from ..arguments.results import space_for
 from ..arguments.slabs import SLAB, row_slabs
 from ..compiler.callbacks import Callback, address
-from ..compiler.native import cached_property, source_digest
+from ..compiler.native import cached_property
 from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..numbers.lanes import Format
 from . import driver, integers, loops, stages
+from .definition import Definition
 from .driver import TILE
 from .regions import Form, Region
 
@@ -77,22 +78,13 @@ class Ladder:
         return self._compiled(rung)(*args)
 
 
-class Formula:
-    def __init__(
-        self,
-        name: str,
-        arrays: Sequence[str],
-        parameters: Sequence[Parameter],
-        *regions: Region,
-        domain: str,
-        ulps: float,
-        nonnegative: bool = False,
-    ) -> None:
-        self.name, self.arrays, self.parameters = name, tuple(arrays), parameters
-        self.regions, self.domain, self.ulps, self.nonnegative = regions, domain, ulps, nonnegative
+class Formula(Definition):
+    """A definition, with its compiled stages."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
         self.ladders: dict[np.dtype[Any], Ladder] = {}
         self.varying_ladders: dict[np.dtype[Any], Ladder] = {}
-        self.key = name, source_digest(regions[0].where.__globals__)
 
     def negated(self, name: str) -> Formula:
         def minus(form: Form) -> Form:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ecfe28b8010a447bed44
+# Written by bregkit; do not edit. Digest of the lines below: a04033f9e9b632eaa55d
 # mypy: ignore-errors
 """A formula at integers that float64 would round, such as times in nanoseconds.
 
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,8 @@ from ..arguments.arrays import Array
 from ..numbers.double_word import FULL
 from ..numbers.lanes import DOUBLE
 from . import loops
+from .definition import Definition
 from .stages import Rung, exact_value, rungs
-
-if TYPE_CHECKING:
-    from .formula import Formula
 
 _RUN = 1 << 16  # entries between two looks at signals
 
@@ -38,11 +36,11 @@ def double_words(x: Array) -> Array:
 
 
 @cache
-def _stage(formula: Formula, rung: Rung) -> Any:
+def _stage(formula: Definition, rung: Rung) -> Any:
     return loops.native_on_double_words(formula, rung)
 
 
-def _values(formula: Formula, arrays: Sequence[Array], given: Sequence[float]) -> Array:
+def _values(formula: Definition, arrays: Sequence[Array], given: Sequence[float]) -> Array:
     values, excesses = (np.full(len(arrays[0]), np.nan) for _ in range(2))
     words = [*map(double_words, arrays)]
     if all((abs(low) < 2**DOUBLE.bits).all() for _, low in words):  # or two words are too few
@@ -55,7 +53,7 @@ def _values(formula: Formula, arrays: Sequence[Array], given: Sequence[float]) -
     return values
 
 
-def evaluate(formula: Formula, arrays: Sequence[Array], given: Sequence[float]) -> Array:
+def evaluate(formula: Definition, arrays: Sequence[Array], given: Sequence[float]) -> Array:
     """The result at each entry of arrays that broadcast, and are known to be in the domain."""
     arrays = np.broadcast_arrays(*arrays)
     result = np.empty(arrays[0].shape)

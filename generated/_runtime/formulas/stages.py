@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 716234de0eab74e0fcfd
+# Written by bregkit; do not edit. Digest of the lines below: 3fda1715fbba8eb139ab
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -18,7 +18,7 @@ from contextvars import copy_context
 from functools import cache, partial
 from math import isfinite, nan
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,10 +27,8 @@ from ..numbers.big import Big
 from ..numbers.double_word import FULL
 from ..numbers.lanes import DOUBLE, Format
 from ..numbers.tracked import Tracked, constant_bits, data_bits
+from .definition import Definition
 from .regions import Bound, Form, Region, evaluate
-
-if TYPE_CHECKING:
-    from .formula import Formula
 
 DOUBT, OUTSIDE = 1, 2
 FATAL = OUTSIDE | FAILED
@@ -46,7 +44,7 @@ class Rung(NamedTuple):
         return (region.wide if self.bits > DOUBLE.bits else region.forms)[self.form :][:1]
 
 
-def rungs(formula: Formula, format: Format) -> list[Rung]:
+def rungs(formula: Definition, format: Format) -> list[Rung]:
     """The compiled stages, in order."""
     most = max(len(forms) for r in formula.regions for forms in (r.forms, r.wide))
     every = (
@@ -61,7 +59,7 @@ def view(address: int, count: int, dtype: np.dtype[Any]) -> Any:
 
 
 def exact_value(
-    formula: Formula, format: Format, data: Sequence[float], *parameters: float
+    formula: Definition, format: Format, data: Sequence[float], *parameters: float
 ) -> float:
     """One result, with more digits until its error is within the bound."""
     bound, forms = Bound(format, 1, formula.nonnegative), attrgetter("wide")
@@ -85,7 +83,7 @@ def exact_value(
     return found[-1] if found[-1] == found[-2:][0] else nan
 
 
-def exact(formula: Formula, format: Format, count: int, *at: int, varying: bool = False) -> int:
+def exact(formula: Definition, format: Format, count: int, *at: int, varying: bool = False) -> int:
     *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
     gap = PLANE if varying else 1
     numbers = view(at[2], len(formula.parameters) * gap - varying * (gap - count), DOUBLE.dtype)

@@ -1,7 +1,6 @@
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple, NoReturn
@@ -21,6 +20,7 @@ from .. import bands, tasks
 from ..bands import MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, plan
 from . import barrier, entrywise, losses, maps, steps, tangent, threshold
+from .definition import SimplexFormulas
 
 _STEP = [Parameter("step")]
 
@@ -91,17 +91,7 @@ def _below_the_top(theta: Array, axis: int) -> tuple[Array, Array]:
     return -gaps.astype(float), axis_last(top, axis)[..., 0].astype(float)
 
 
-@dataclass(frozen=True, eq=False)
-class Simplex:
-    constants: Formula
-    response: Formula
-    quick_response: Formula
-    potential: Formula
-    lift: Formula  # φ' less the origin
-    divergence: Formula
-    mobility: Formula
-    barrier: Formula | None = None  # the lift of 1 - p, where that is infinite at 1
-
+class Simplex(SimplexFormulas):
     def checked(self, parameters: Sequence[Any]) -> Given:
         return self.potential.checked(parameters)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 07f1accc0b03af90d9ec
+# Written by bregkit; do not edit. Digest of the lines below: bd1076a3c602a26ed23d
 # mypy: ignore-errors
 """The functions of the simplex where each entry has its own parameters, and so its own φ.
 
@@ -9,7 +9,7 @@ on all rows at once, and evaluates the same formulas with their parameters as op
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from ...arguments.parameters import NotEntrywise, entrywise
 from ...arguments.targets import on_simplex
 from ...formulas.formula import Formula, Given
 from ...numbers.lanes import DOUBLE
-
-if TYPE_CHECKING:
-    from .simplex import Simplex
+from .definition import SimplexFormulas
 
 _CLOSE = 2.0**-51  # a mass this near to 1 is right but for its rounding
 _MOST_STEPS = 600  # at worst, every other step halves the bracket, and every fourth by rank
@@ -66,7 +64,9 @@ def _bracket(f: Callable[[Array, Array], Array], lo: Array, hi: Array) -> tuple[
 class Rows:
     """A batch of this `shape` as a table of rows, with its parameters."""
 
-    def __init__(self, simplex: Simplex, shape: tuple[int, ...], given: Given, axis: int) -> None:
+    def __init__(
+        self, simplex: SimplexFormulas, shape: tuple[int, ...], given: Given, axis: int
+    ) -> None:
         self.simplex, self.shape, self.axis = simplex, shape, axis
         self.batch = np.moveaxis(np.broadcast_to(0, shape), axis, -1).shape[:-1]
         self.origin, edge, self.ceiling = (
@@ -156,7 +156,7 @@ def _stepped(rows: Rows, p: Array, g: Array, step: Any) -> Array:
 
 
 def run(
-    simplex: Simplex, name: str, arrays: Sequence[Array], given: Given, axis: int, step: Any
+    simplex: SimplexFormulas, name: str, arrays: Sequence[Array], given: Given, axis: int, step: Any
 ) -> tuple[Array, int]:
     """The result of the function `name`, and whether some row is wholly masked."""
     shape = np.broadcast_shapes(*map(np.shape, (*arrays[:2], *given, step)))
