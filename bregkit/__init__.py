@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from bregkit.version import __version__ as __version__
+
 if TYPE_CHECKING:  # what `__getattr__` loads, for editors and type checkers
     from bregkit import bayes as bayes
     from bregkit import dask as dask

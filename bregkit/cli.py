@@ -14,6 +14,7 @@ import typer
 from bregkit.kernel_commands import audit, build
 from bregkit.report_command import write_report
 from bregkit.terminal import Effort, File, Names, bad_input, read, say, select, write
+from bregkit.version import __version__
 
 if TYPE_CHECKING:
     from bregkit.declarations import Contents
@@ -32,6 +33,24 @@ app = typer.Typer(
 Laws = Annotated[list[str] | None, typer.Option("--law", help="Only this law; repeatable.")]
 
 _COLOURS = {"proved": "green", "refuted": "red", "unknown": "yellow", "missing": "yellow"}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"bregkit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version and exit."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def _chosen(

@@ -21,6 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock as _LOCK
 from bregkit.codegen.kinds import emit
 from bregkit.codegen.package import files
 from bregkit.symbolic.declaration import Declaration
+from bregkit.version import __version__
 
 # A fork waits for a module that is being emitted. The lock is numba's, for which the runtime makes
 # it wait too: two locks could be taken in either order.
@@ -40,7 +41,8 @@ def _generator() -> str:
     paths = (
         path for root in roots for kind in ("*.py", "*.jinja") for path in sorted(root.rglob(kind))
     )
-    return files.digest(sp.__version__ + "".join(path.read_text("utf-8") for path in paths))
+    texts = (path.read_text("utf-8") for path in paths)
+    return files.digest("".join([__version__, sp.__version__, *texts]))
 
 
 class _Text(SourceLoader):

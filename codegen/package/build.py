@@ -1,17 +1,27 @@
 """Writes declarations as an importable package, and tells whether one is up to date."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bregkit.codegen.kinds import NotProved, emit
-from bregkit.codegen.package import files, render
+from bregkit.codegen.package import closure, files, render
 from bregkit.symbolic.declaration import Declaration
+
+
+def _is_catalogue(modules: Mapping[str, str]) -> bool:
+    """Its package also serves bregkit's own methods, which may import any of the runtime."""
+    catalogue = sys.modules.get("bregkit.symbolic.catalogue")  # loaded, if these come from it
+    made = vars(catalogue).values() if catalogue else ()
+    names = {each.name for each in made if isinstance(each, Declaration)}
+    return bool(names) and names == modules.keys()
 
 
 def _package(modules: Mapping[str, str]) -> dict[str, str]:
     sources = {f"{name}.py": files.signed(source) for name, source in modules.items()}
     sources |= {"__init__.py": files.signed(render.package(modules)), "py.typed": files.signed("")}
-    return files.runtime() | sources
+    runtime = files.runtime() if _is_catalogue(modules) else closure.runtime(modules.values())
+    return runtime | sources
 
 
 def _left_over(directory: Path, wanted: Mapping[str, str]) -> list[str]:
@@ -23,7 +33,7 @@ def _left_over(directory: Path, wanted: Mapping[str, str]) -> list[str]:
 def build(
     declarations: Sequence[Declaration], directory: Path, allow_unproved: bool = False
 ) -> None:
-    """One module a declaration. Modules of an earlier build that are no longer declared go."""
+    """One module a declaration. What an earlier build wrote and this one does not need goes."""
     wanted = _package({d.name: emit(d, allow_unproved) for d in declarations})
     if directory.exists() and not directory.is_dir():
         raise FileExistsError(f"{directory} is a file; name a directory for the package")
@@ -35,7 +45,8 @@ def build(
             )
     files.write(directory, wanted)
     for name in _left_over(directory, wanted):
-        (directory / name).unlink()
+        files.remove(directory / name)
+    files.prune(directory / "_runtime")
 
 
 def stale(declarations: Sequence[Declaration], directory: Path) -> list[str]:

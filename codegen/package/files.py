@@ -1,5 +1,6 @@
 """The files of an emitted package. Each carries its own digest, so ours can be told apart."""
 
+import glob
 import hashlib
 import os
 import tempfile
@@ -43,6 +44,7 @@ def is_ours(path: Path) -> bool:
 
 @cache
 def runtime() -> dict[str, str]:
+    """All of it."""
     paths = sorted(RUNTIME.rglob("*.py"))
     sources = {f"_runtime/{path.relative_to(RUNTIME).as_posix()}": path for path in paths}
     return {name: signed(_UNCHECKED + path.read_text("utf-8")) for name, path in sources.items()}
@@ -66,6 +68,19 @@ def write(directory: Path, files: Mapping[str, str]) -> None:
         for other in (*directory.glob(f"{_SCRATCH}*"), *directory.parent.glob(f"{_SCRATCH}*")):
             with suppress(OSError):  # as for this writer's own
                 other.rename(Path(scratch, uuid.uuid4().hex))
+
+
+def remove(path: Path) -> None:
+    """A source file and its bytecode."""
+    for each in (path, *path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*.pyc")):
+        each.unlink(missing_ok=True)
+
+
+def prune(directory: Path) -> None:
+    """Remove the empty folders in this one, the deepest first."""
+    for folder, _, _ in os.walk(directory, topdown=False):
+        with suppress(OSError):  # it is not empty
+            os.rmdir(folder)
 
 
 def _install(staged: Path, directory: Path, files: Mapping[str, str]) -> None:

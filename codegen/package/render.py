@@ -6,8 +6,9 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import jinja2
@@ -17,9 +18,11 @@ from bregkit.codegen.ir.names import interval_text
 from bregkit.codegen.ir.printer import source
 from bregkit.codegen.ir.program import Form, Kernel, Program
 from bregkit.codegen.kinds.separable.interface import FUNCTIONS, Public
+from bregkit.codegen.package import labels
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.report import Report
 from bregkit.symbolic.separable import SeparablePotential
+from bregkit.version import __version__
 
 UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
 
@@ -39,6 +42,8 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters["docstring"] = _docstring
+TEMPLATES.filters["glossary"] = labels.glossary
+TEMPLATES.globals["version"] = __version__
 
 
 def literal(value: object) -> str:
@@ -51,34 +56,56 @@ def wrapped(text: str, indent: str, width: int = 96) -> str:
     )
 
 
+_INNER = {"solve": "slope", "integral": "integrand"}  # what these take; the others, a curvature
+
+
 @dataclass
 class Definitions:
-    """The functions that one table needs, each written once in the module."""
+    """Names programs as functions, and holds their source until it is taken."""
 
-    known: dict[Program, str] = field(default_factory=dict)
+    known: dict[tuple[str, Program], str] = field(default_factory=dict)
     pending: list[dict[str, Any]] = field(default_factory=list)
+    comment: str = ""  # for the next function
 
     def name(self, stem: str, program: Program) -> str:
-        if program not in self.known:
-            inner = "_slope" if stem.endswith("solved") else "_curvature"
-            lines, result = source(program, lambda nested: self.name(inner, nested))
+        if (stem, program) not in self.known:
+            lines, result = source(program, self.inner(stem, program))
             names = (f"{stem}_{k}" if k > 1 else stem for k in range(1, len(self.known) + 2))
             taken = set(self.known.values())
-            self.known[program] = name = next(n for n in names if n not in taken)
-            self.pending.append(
-                {
-                    "name": name,
-                    "inputs": ", ".join(program.inputs),
-                    "lines": lines,
-                    "result": result,
-                }
-            )
-        return self.known[program]
+            self.known[stem, program] = name = next(n for n in names if n not in taken)
+            self.add(name, ", ".join(program.inputs), [*lines, f"return {result}"])
+        return self.known[stem, program]
 
-    def form(self, kernel: Kernel, form: Form) -> str:
+    def inner(self, stem: str, program: Program) -> Callable[[Program], str]:
+        """What names the programs inside this one."""
+
+        def name(nested: Program) -> str:
+            op = next(step.op for step in program.steps if nested in step.args)
+            return self.name(f"{stem}_{_INNER.get(op, 'curvature')}", nested)
+
+        return name
+
+    def add(self, name: str, inputs: str, lines: list[str]) -> None:
+        self.pending.append(
+            {"name": name, "inputs": inputs, "lines": lines, "comment": self.comment}
+        )
+        self.comment = ""
+
+    def take(self) -> list[dict[str, Any]]:
+        forms, self.pending, self.comment = self.pending, [], ""
+        return forms
+
+    def regions(self, title: str, wheres: Sequence[Program]) -> Iterator[str]:
+        """The end of the names for each region. Its first function is headed by its condition."""
+        for k, (where, label) in enumerate(zip(wheres, labels.regions(wheres), strict=True), 1):
+            test = source(where, str, inline=True)[1].replace("rt.", "")
+            self.comment = wrapped(f"# {title}, region {k}: {test}", "#     ") * (len(wheres) > 1)
+            yield label
+
+    def form(self, kernel: Kernel, region: str, form: Form) -> str:
         if not form.program.steps and len(form.program.outputs) == 1:
             return anonymous(form.program)
-        return self.name(f"_{kernel.name}_{form.method}", form.program)
+        return self.name(f"_{kernel.name}_{form.method}{region}", form.program)
 
 
 def anonymous(program: Program) -> str:
@@ -96,20 +123,18 @@ def anonymous(program: Program) -> str:
 
 
 def kernel_slots(kernel: Kernel, definitions: Definitions) -> dict[str, Any]:
-    regions = []
-    for region in kernel.regions:
-        arguments = [anonymous(region.where), *(definitions.form(kernel, f) for f in region.forms)]
+    regions, places = [], definitions.regions(kernel.name, [r.where for r in kernel.regions])
+    for region, place in zip(kernel.regions, places, strict=True):
+        name = partial(definitions.form, kernel, place)
+        arguments = [anonymous(region.where), *map(name, region.forms)]
         if region.wide != region.forms:
-            arguments.append(
-                f"wide=[{', '.join(definitions.form(kernel, f) for f in region.wide)}]"
-            )
+            arguments.append(f"wide=[{', '.join(map(name, region.wide))}]")
         regions.append(arguments)
-    forms, definitions.pending = definitions.pending, []
     return {
         "name": kernel.name,
         "constant": f"_{kernel.name.upper()}",
         "arrays": literal(kernel.arrays),
-        "forms": forms,
+        "forms": definitions.take(),
         "regions": regions,
         "domain": literal(kernel.domain),
         "ulps": kernel.ulps,

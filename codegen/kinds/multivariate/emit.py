@@ -6,10 +6,12 @@ from typing import Any
 
 import sympy as sp
 
+from bregkit.codegen.ir.lower import lower
 from bregkit.codegen.kinds import require
 from bregkit.codegen.kinds.multivariate import duals, hessian, variants
 from bregkit.codegen.kinds.multivariate.functions import Functions
 from bregkit.codegen.kinds.multivariate.render import Group, Kernels, module
+from bregkit.codegen.package import labels
 from bregkit.symbolic.report import prove
 
 _LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
@@ -64,7 +66,8 @@ def emit(potential: Any, allow_unproved: bool) -> str:
     for k, (condition, limit, tangent) in enumerate(variants.cases(potential), 1):
         own = Functions(limit)
         kernels = _kernels(own, Functions(tangent), invertible, simplex)
-        cases.append((condition, Group(f"_case_{k}", own, kernels)))
+        where = lower([condition], [], functions.c.names, [*potential.params])
+        cases.append((condition, Group(labels.condition(where) or f"_case_{k}", own, kernels)))
     smoothed = _smoothed(main) if invertible and not functions.c.symmetry else None
     # render: kernels -> source
     return module(main, cases, smoothed, report, invertible, simplex, allow_unproved)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, fields
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -81,23 +81,25 @@ def _public(public: Public) -> Public:
     return public._replace(call=call, doc=_DOCS.get(public.name, public.doc))
 
 
-def _body(form: RowForm, entries: str, local: Mapping[str, str], inner: Any) -> Iterator[str]:
+def _body(
+    form: RowForm, entries: str, local: Mapping[str, str], inner: Callable[[Program], Any]
+) -> Iterator[str]:
     def function(name: str, program: Program) -> Iterator[str]:
-        lines, result = source(program, inner)
+        lines, result = source(program, inner(program))
         yield from ("", f"def {name}({entries}):")
         for line in [*lines, f"return {result}"]:
             yield "    " + line.replace("rt.once(", f"{local['row']}.once(")
 
     for kind, targets, program, edge, moves in form.passes:
         if kind == "scalars":
-            lines, result = source(program, inner)
+            lines, result = source(program, inner(program))
             yield from lines
         else:
             yield from function(local["terms"], program)
             arguments = local["terms"]
             if edge:
                 yield from function(local["limits"], edge[1])
-                where = source(edge[0], inner, inline=True)[1]
+                where = source(edge[0], inner(edge[0]), inline=True)[1]
                 arguments += f", rt.Edge(lambda {entries}: {where}, {local['limits']})"
             if moves:
                 yield from function(local["moves"], moves)
@@ -121,23 +123,11 @@ def _table(
     )
 
     def label(form: RowForm) -> str:
-        return f"_{kernel.name}{suffix}_{form.method}"
+        return f"_{kernel.name}_{form.method}{suffix}"
 
-    def inner(program: Program) -> str:
-        return definitions.name("_curvature", program)
-
-    forms = [
-        {
-            "name": label(form),
-            "inputs": inputs,
-            "body": "\n".join(_body(form, entries, local, inner)),
-        }
-        for form in dict.fromkeys(filter(None, (*kernel.forms, *kernel.wide, kernel.provided)))
-    ]
-    for known in definitions.pending:
-        body = "\n".join([*known["lines"], f"return {known['result']}"])
-        forms.insert(0, known | {"body": body})
-    definitions.pending = []
+    for form in dict.fromkeys(filter(None, (*kernel.forms, *kernel.wide, kernel.provided))):
+        lines = [*_body(form, entries, local, partial(definitions.inner, label(form)))]
+        definitions.add(label(form), inputs, lines)
     options = [f"wide=[{', '.join(map(label, kernel.wide))}]"] if kernel.wide else []
     options += [f"provided={label(kernel.provided)}"] if kernel.provided else []
     for option in fields(kernel)[5:]:
@@ -145,7 +135,7 @@ def _table(
             options.append(f"{option.name}={value}")
     return {
         "name": kernel.name,
-        "forms": [f | {"body": textwrap.indent(f["body"].strip("\n"), "    ")} for f in forms],
+        "forms": definitions.take(),
         "arguments": [
             str(len(kernel.arrays)),
             f"[{', '.join(map(label, kernel.forms))}]",

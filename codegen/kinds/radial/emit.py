@@ -121,16 +121,13 @@ def _mass(found: Profiles, definitions: Definitions) -> dict[str, Any]:
     def test(when: Expr) -> str:
         return anonymous(program(when)) if when.args else f"lambda *_: {when}"
 
-    regions = [
-        [
-            test(when),
-            *(
-                definitions.name("_mass_slope" if k else "_mass", program(e))
-                for k, e in enumerate(forms)
-            ),
-        ]
-        for when, forms in (_masses(kernel, found.stretches) if finite is not sp.false else ())
-    ]
+    masses = [*_masses(kernel, found.stretches)] if finite is not sp.false else []
+    stems = ["_mass", *(f"_mass_by_{names[a]}" for a in parameters)]
+    places = definitions.regions("mass", [program(when) for when, _ in masses if when.args])
+    regions = []
+    for when, forms in masses:
+        place, pairs = next(places) if when.args else "", zip(stems, forms, strict=True)
+        regions.append([test(when), *(definitions.name(s + place, program(e)) for s, e in pairs)])
     condition = f" (it needs {finite})" if finite.args else ""
     return {"regions": regions, "finite": test(finite), "condition": literal(condition)}
 
@@ -143,7 +140,7 @@ def _labelled(results: str, names: Iterable[str]) -> str:
         f"{ast.get_source_segment(text, n)},  # {name}"
         for n, name in zip(nodes, names, strict=True)
     )
-    return "\n        ".join(["(", *lines]) + "\n    )"
+    return "\n    ".join(["(", *lines]) + "\n)"
 
 
 def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
@@ -176,14 +173,19 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         width = _width(kernel)
         found = Profiles(kernel, names, width and width[0])
         profiles = [*found]
-        pieces = [(anonymous(where), definitions.name("_quick", f)) for where, f in found.pieces()]
-        for form in definitions.pending:
-            form["result"] = _labelled(form["result"], found.quick)
+        quick = [*found.pieces()]
+        places = definitions.regions("quick forms", [where for where, _ in quick])
+        pieces = [
+            (anonymous(where), definitions.name(f"_quick{place}", form))
+            for (where, form), place in zip(quick, places, strict=True)
+        ]
+        for lines in (form["lines"] for form in definitions.pending):
+            lines[-1] = f"return {_labelled(lines[-1].removeprefix('return '), found.quick)}"
         mass = _mass(found, definitions)
     except (NoLayout, NoLimit) as error:
         raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
     # render: programs -> source
-    forms, definitions.pending = definitions.pending, []
+    forms = definitions.take()
     formula = f"k({kernel.distance}) = {kernel.formula}"
     summary = [
         f"    {wrapped(formula, ' ' * 8)}",
