@@ -15,7 +15,7 @@ METHODS = {
     "reduced": "as a product, with functions such as cosh written in exp and log",
     "unfolded": "as a sum, with functions such as cosh written in exp and log",
     "rebased": "one term's exponential is taken out of each sum",
-    "reflected": "another term's is, for the other tail",
+    "reflected": "as rebased, with another term, for the other tail",
     "shifted": "exp - 1 is expm1; in a whole row, the largest entry is first subtracted from all",
     "reshifted": "exp - 1 is expm1, about another term",
     "logarithmic": "(1 + u)^a is exp(a·log1p(u))",
@@ -68,7 +68,7 @@ def condition(where: Program, usual: Program | None = None) -> str:
 
     It is empty if that has no short name.
     """
-    shared = {*filter(None, _tests(usual, *usual.outputs))} if usual else ()
+    shared = {*_tests(usual, *usual.outputs)} if usual else ()
     own = [test for test in _tests(where, *where.outputs) if test not in shared]
     text = "_".join(filter(None, own))
     return f"_where_{text}" if own and all(own) and len(text) <= _LONGEST else ""

@@ -99,7 +99,9 @@ class Definitions:
         """The end of the names for each region. Its first function is headed by its condition."""
         for k, (where, label) in enumerate(zip(wheres, labels.regions(wheres), strict=True), 1):
             test = source(where, str, inline=True)[1].replace("rt.", "")
-            self.comment = wrapped(f"# {title}, region {k}: {test}", "#     ") * (len(wheres) > 1)
+            self.comment = wrapped(f"# {title}, region {k}: {test}", "#     ", 120) * (
+                len(wheres) > 1
+            )
             yield label
 
     def form(self, kernel: Kernel, region: str, form: Form) -> str:

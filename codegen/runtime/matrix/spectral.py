@@ -5,7 +5,7 @@ With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ,
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from ..arguments.arrays import Array
 from ..arguments.cotangents import weighted
 from ..formulas.formula import Formula
 from ..separable.score import Score
-from ..separable.simplex.simplex import Simplex
 from .checks import SOLVER, Interval
 from .compensated import fine_product
 from .geometry import Changes, Geometry, among
@@ -34,6 +33,9 @@ from .symmetric import (
     symmetric_part,
 )
 
+if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
+    from ..separable.simplex.simplex import Simplex
+
 _STEEP = 2.0**20  # terms this far above their weighted sum need overlaps with more digits
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
 
@@ -44,7 +46,7 @@ class Scalar:
 
     formulas: Sequence[Formula]
     score: Score
-    simplex: Simplex | None = None
+    simplex: "Simplex | None" = None
 
 
 class Spectral(Geometry):

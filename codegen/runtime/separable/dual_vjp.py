@@ -8,10 +8,9 @@ import numpy as np
 
 from ..arguments.arrays import Array, broadcast
 from ..arguments.cotangents import fitted, like, weighted
-from ..arguments.targets import on_simplex, on_simplex_vjp
+from ..arguments.targets import on_simplex, on_simplex_vjp, rows_of
 from ..formulas.formula import Formula, Given
 from .entries import weighed
-from .simplex.simplex import rows_of
 from .steps import Maximiser
 from .vjp import Makers, Products, at, spread
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
 from ..formulas.formula import SHARED, Formula
 from .entries import inspected
-from .simplex.simplex import Simplex
+
+if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
+    from .simplex.simplex import Simplex
 
 
 def _is_float(x: Any) -> bool:
@@ -23,7 +25,7 @@ class Maximiser:
 
     formula: Formula
     dual_domain: str
-    simplex: Simplex | None = None
+    simplex: "Simplex | None" = None
 
     def call(
         self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False
