@@ -52,7 +52,7 @@ def _imports(tree: ast.Module, folder: Module) -> Iterator[tuple[Module, str, st
 def _exports(module: Module) -> dict[str, tuple[Module, str]]:
     """Each name of a facade, with the module that it comes from and its name there."""
     tree, found = _tree(module), dict[str, tuple[Module, str]]()
-    if all(isinstance(statement, ast.ImportFrom | ast.Expr) for statement in tree.body):
+    if all(isinstance(s, ast.Expr) or getattr(s, "level", 0) for s in tree.body):
         for source, name, alias in _imports(tree, _folder(module)):
             found |= _exports(source) if name == "*" else {alias: (source, name)}
     return found

@@ -74,7 +74,7 @@ def listing(directory):
         ("spherical", "matrix radial separable/simplex math/special.py math/solver.py"),
         ("logdet", "multivariate radial math/special.py"),
         ("mahalanobis", "multivariate radial separable/simplex math/solver.py"),
-        ("cauchy_kernel", "matrix multivariate separable math/solver.py"),
+        ("gaussian_kernel", "matrix multivariate separable math/solver.py"),
     ],
 )
 def test_the_least_package_of_each_kind_runs_every_function(tmp_path, name, absent):
