@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ import sympy as sp
 
 from bregkit.codegen.ir.names import identifiers
 from bregkit.codegen.stabilise import rewrites
+from bregkit.codegen.stabilise.spelling import in_exponentials, normalised
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.expressions import to_sympy
@@ -74,6 +75,7 @@ class Calculus:
         self.parameters: list[Expr] = [*potential.params]
         self.names = identifiers(self.parameters, [])
         self._symbols: dict[str, Expr] = {}
+        self.spelt = cache(self._spelt)
 
     def symbol(self, name: str) -> Expr:
         """One that is no parameter, and has an identifier of its own."""
@@ -108,9 +110,21 @@ class Calculus:
         """A number of the row that is worked out once."""
         return expr if expr.is_Atom else self.define("scalars", expr)
 
+    @property
+    def declared_ranges(self) -> dict[Expr, Any]:
+        """Inside the domain, for the symbols that the declaration has."""
+        moving, domain = self.potential.domain.keys(), self.potential.domain.items()
+        inside = {x: sp.Interval.open(r.inf, r.sup) for x, r in domain}
+        fixed = {x: r if r.free_symbols.isdisjoint(moving) else sp.Reals for x, r in inside.items()}
+        return {**self.potential.params, **fixed}
+
+    def _spelt(self, expr: Expr) -> Expr:
+        """An expression of the declaration, as the rules expect it."""
+        return normalised(basic(expr), self.declared_ranges, self.potential.params)
+
     def on(self, expr: Expr, x: Vector) -> Expr:
         """An expression of the declaration, at the point x."""
-        return basic(expr).xreplace(dict(zip(self.potential.domain, x, strict=True)))
+        return self.spelt(expr).xreplace(dict(zip(self.potential.domain, x, strict=True)))
 
     def value(self, x: Vector) -> Expr:
         return self.on(self.potential.formula, x)
@@ -141,7 +155,8 @@ class Calculus:
         ranges = {s: r for s, r in self.ranges.items() if s in needed} | ranges
         ranges |= {s: sp.Reals for s in sorted(needed - {*ranges}, key=str)}
         with suppress(ArithmeticError, ValueError):
-            return _signs_merged(rewrites.shortest(hidden, ranges).xreplace(back))
+            found = _signs_merged(rewrites.shortest(hidden, ranges).xreplace(back))
+            return in_exponentials(found, self.parameters)
         return expr
 
     def move(self, expr: Expr, x: Vector) -> Expr:
@@ -190,8 +205,13 @@ class Sums(Calculus):
         self.entries.add(self.symbol(role))
         return [self.symbol(role)]
 
+    @property
+    def declared_ranges(self) -> dict[Expr, Any]:
+        return {**self.potential.inner_ranges, self.potential.size: sp.Interval(1, sp.oo)}
+
     def on(self, expr: Expr, x: Vector) -> Expr:
-        return basic(expr).xreplace({self.potential.variable: x[0], self.potential.size: self.n})
+        own = {self.potential.variable: x[0], self.potential.size: self.n}
+        return self.spelt(expr).xreplace(own)
 
     def linear(self, expr: Expr) -> dict[Expr, Expr]:
         """{product of functions of the entries: its coefficient}"""
@@ -247,10 +267,9 @@ class Sums(Calculus):
 
     def outer(self, expr: Expr, x: Vector) -> Expr:
         """An expression in the declared sums, at the point x. Σ(x + 1) is not Σx + n, in floats."""
-        sums = (
-            self._sum(f) if f.is_Add and not slope(f, x[0]).has(x[0]) else self.total([f])
-            for f in self.summands(x)
-        )
+        affine = (f.is_Add and not slope(f, *self.p).has(*self.p) for f in self.summands(self.p))
+        pairs = zip(self.summands(x), affine, strict=True)
+        sums = (self._sum(f) if whole else self.total([f]) for f, whole in pairs)
         return self.on(expr, x).xreplace(dict(zip(self.potential.sums, sums, strict=True)))
 
     def value(self, x: Vector) -> Expr:

@@ -19,6 +19,7 @@ from bregkit.codegen.kinds.multivariate.mixtures import Mixture, whole
 from bregkit.codegen.kinds.multivariate.passes import Lowering, RowForm
 from bregkit.codegen.kinds.separable.functions import ULPS
 from bregkit.codegen.stabilise.remainder_rules import Jet
+from bregkit.codegen.stabilise.spelling import is_positive
 from bregkit.symbolic.checker.readers.translate import Expr
 
 shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
@@ -59,7 +60,8 @@ class Functions:
     @cached_property
     def shifts(self) -> bool:
         """Whether a shift of all the entries, which F allows, keeps exponentials in range."""
-        return bool(self.sums and self.c.symmetry == "shift" and self.potential.formula.has(sp.exp))
+        summands = self.sums.summands(self.p) if self.sums else ()
+        return any(f.has(sp.exp) for f in summands) and self.c.symmetry == "shift"
 
     @cached_property
     def drift(self) -> Expr:
@@ -69,12 +71,22 @@ class Functions:
     @cached_property
     def mixtures(self) -> dict[Expr, Mixture]:
         """For each logarithm of a sum of exponentials that a shift does not take care of."""
-        formula = self.potential.outer if self.sums else self.potential.formula
+        formula = self.c.spelt(self.potential.outer if self.sums else self.potential.formula)
         logs = () if self.shifts else sp.ordered(formula.atoms(sp.log))
         found = {log: mixtures.mixture(self.c, log.args[0], self.c.point("x")) for log in logs}
         return {log: Z for log, Z in found.items() if Z}
 
+    @cached_property
+    def falls(self) -> bool:
+        """Whether each exponential of an entry shrinks as the entry grows."""
+        summands = self.sums.summands(self.p) if self.sums else ()
+        rates = {slope(e.args[0], *self.p) for f in summands for e in f.atoms(sp.exp)}
+        return bool(rates) and all(is_positive(-rate, self.potential.params) for rate in rates)
+
     def top(self, x: Vector) -> Expr:
+        """The entry that dominates the sums."""
+        if self.falls and self.c.symmetry != "scale":
+            return self.c.named(-self.c.define("largest", -x[0]))
         return self.c.define("largest", magnitude(x[0]) if self.c.symmetry == "scale" else x[0])
 
     def _shifted(self, *points: Vector) -> dict[Expr, Expr]:

@@ -14,6 +14,7 @@ import sympy as sp
 from bregkit.codegen.ir.primitives import exp_remainder, kept, log1p
 from bregkit.codegen.kinds.multivariate.calculus import Calculus, Sums, Vector, slope
 from bregkit.codegen.stabilise.remainder_rules import Jet
+from bregkit.codegen.stabilise.spelling import without_hyperbolics
 from bregkit.symbolic.checker.readers.translate import Expr
 
 whole = sp.Function("whole")
@@ -36,7 +37,7 @@ def mixture(c: Calculus, Z: Expr, own: Vector) -> Mixture | None:
         if any(slope(rest, s).has(*sums) for s in sums):
             return None
         rest = rest.xreplace(dict(zip(sums, c.summands(own), strict=True)))
-    rest = sp.expand_mul(rest.replace(sp.cosh, lambda u: (sp.exp(u) + sp.exp(-u)) / 2))
+    rest = without_hyperbolics(rest)
     terms = []
     for term in sp.Add.make_args(rest):
         weight, growth = term.as_independent(*own, as_Add=False)
