@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c3578f7914cb56deff91
+# Written by bregkit; do not edit. Digest of the lines below: d7d7039a841feae6230b
 """Kernels that need only NumPy and numba 0.68. Import a module by name:
 
     beta
@@ -36,6 +36,8 @@
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
+
+BREGKIT_VERSION = "0.4.0"
 
 __all__ = [
     "beta",

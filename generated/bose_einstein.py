@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: da0440d925fe01d71d23
+# Written by bregkit; do not edit. Digest of the lines below: 550ee407e992486c97e1
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,801 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    log_p = rt.log(p)
-    total_p = p + 1
-    return p * log_p - total_p * rt.log1p(p), p * (log_p - rt.log(total_p))
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _potential_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    return rt.log(p) - rt.log1p(p), 1 / (p + 1)
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mirror_map_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p):
-    total_p = p + 1
-    return 1 / (p * total_p), -(2 * (p + 0.5)) / (p * total_p**2)
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_remainder(p, q):
-    return rt.xlogx_remainder(p, q) - rt.xlogx_remainder(p + 1, q + 1, p - q)
-
-
-def _curvature(x):
-    return 1 / (x * (x + 1))
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    log1p_q = rt.log1p(q)
-    log_q = rt.log(q)
-    gap_p_q = p * rt.log(p) + (q + 1) * log1p_q - q * log_q - (p + 1) * rt.log1p(p)
-    return gap_p_q - (log_q - log1p_q) * (p - q)
-
-
-def _divergence_plain_2(p, q):
-    return rt.log1p(q)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _divergence_remainder,
-        _divergence_close,
-        wide=[_divergence_plain, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _divergence_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p - q
-    product_p_q2 = 0.5 * gap_p_q
-    product_p_q3 = -0.5 * gap_p_q
-    total_p_q = rt.xlogx_remainder(p, product_p_q, product_p_q2) + rt.xlogx_remainder(q, product_p_q, product_p_q3)
-    total_p_q2 = product_p_q + 1
-    xlogx_remainder_p_q = rt.xlogx_remainder(p + 1, total_p_q2, product_p_q2)
-    xlogx_remainder_p_q2 = rt.xlogx_remainder(q + 1, total_p_q2, product_p_q3)
-    gap_p_q2 = total_p_q - xlogx_remainder_p_q - xlogx_remainder_p_q2
-    return 0.5 * gap_p_q2
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p * rt.log(p) + q * rt.log(q) - (p + 1) * rt.log1p(p)
-    total_p_q = (product_p_q + 1) * rt.log1p(product_p_q) + 0.5 * (gap_p_q - (q + 1) * rt.log1p(q))
-    return total_p_q - product_p_q * rt.log(product_p_q)
-
-
-def _jensen_divergence_factored(p, q):
-    product_q = 0.5 * q
-    log1p_q = rt.log1p(product_q)
-    total_q = product_q * log1p_q + 0.5 * rt.log(2) * q + log1p_q
-    log1p_q2 = rt.log1p(q)
-    return total_q - product_q * log1p_q2 - 0.5 * log1p_q2
-
-
-def _jensen_divergence_plain_2(p, q):
-    product_q = 0.5 * q
-    total_q = product_q * rt.log(q) + 0.5 * (q + 2) * rt.log1p(product_q)
-    return total_q - product_q * rt.log(product_q) - 0.5 * (q + 1) * rt.log1p(q)
-
-
-def _jensen_divergence_factored_2(p, q):
-    product_p = 0.5 * p
-    log1p_p = rt.log1p(product_p)
-    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + log1p_p
-    log1p_p2 = rt.log1p(p)
-    return total_p - product_p * log1p_p2 - 0.5 * log1p_p2
-
-
-def _jensen_divergence_plain_3(p, q):
-    product_p = 0.5 * p
-    total_p = product_p * rt.log(p) + 0.5 * (p + 2) * rt.log1p(product_p)
-    return total_p - product_p * rt.log(product_p) - 0.5 * (p + 1) * rt.log1p(p)
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _jensen_divergence_factored,
-        wide=[_jensen_divergence_factored, _jensen_divergence_plain_2],
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        _jensen_divergence_factored_2,
-        wide=[_jensen_divergence_factored_2, _jensen_divergence_plain_3],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    log1p_q = rt.log1p(q)
-    log_q = rt.log(q)
-    total_q = q + 1
-    return p * log1p_q + log1p_q - p * log_q, p * (rt.log(total_q) - log_q), (q - p) / total_q
-
-
-def _cross_entropy_plain_2(p, q):
-    return rt.log1p(q), q / (q + 1)
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _cross_entropy_plain,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q):
-    return rt.log(q) - 2 * rt.log1p(q), -(q - 1) / (q + 1)
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _own_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    return -rt.log1p(q), -q / (q + 1)
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _others_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_ruled(p, q):
-    return rt.log_ratio(p, q) - rt.log_ratio(p + 1, q + 1, p - q)
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain(p, q):
-    return rt.log1p(q) + rt.log(p) - rt.log1p(p) - rt.log(q)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _slope_change_ruled,
-        _slope_change_close,
-        wide=[_slope_change_plain, _slope_change_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q: -inf,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p):
-    total_p = p + 1
-    power_p = total_p**2
-    power_p2 = p**2
-    total_p2 = 2 / (p * total_p**3) + 2 / (power_p2 * power_p) + 2 / (p**3 * total_p)
-    return -1 / (p * power_p) - 1 / (power_p2 * total_p), p * total_p2
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_plain(p, g):
-    return g * (p * (p + 1)), g * (p * (2 * (p + 0.5)))
-
-
-def _natural_gradient_limit(p, g):
-    return 0 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, 0, inf),
-        _natural_gradient_plain,
-    ),
-    rt.Region(
-        lambda p, g: p == 0,
-        _natural_gradient_limit,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    exp_theta = rt.exp(theta)
-    return -exp_theta / rt.expm1(theta), theta * exp_theta / (exp_theta - 1)**2
-
-
-def _inverse_mirror_map_reflected(theta):
-    exp_theta = rt.exp(theta)
-    return 1 / rt.expm1(-theta), theta * exp_theta / (exp_theta - 1)**2
-
-
-def _slope(x):
-    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
-
-
-def _inverse_mirror_map_solved(theta):
-    exp_theta = rt.exp(theta)
-    return rt.solve(_slope, theta, 0, inf), theta * exp_theta / (exp_theta - 1)**2
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, 0),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 0,
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, 0)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_declared(theta):
-    expm1_theta = rt.expm1(theta)
-    exp_theta = rt.exp(theta)
-    return rt.log1p(-exp_theta / expm1_theta), -theta * exp_theta / expm1_theta
-
-
-def _conjugate_plain(theta):
-    expm1_theta = rt.expm1(theta)
-    return rt.log(-1 / expm1_theta), -theta * rt.exp(theta) / expm1_theta
-
-
-def _conjugate_reflected(theta):
-    minus_theta = -theta
-    return rt.log(1 / rt.expm1(minus_theta)) - theta, minus_theta * rt.exp(theta) / rt.expm1(theta)
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
-    total_theta = theta * x_theta + (x_theta + 1) * rt.log1p(x_theta)
-    return total_theta - x_theta * rt.log(x_theta), -theta * rt.exp(theta) / rt.expm1(theta)
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, 0),
-        _conjugate_declared,
-        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, 0)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _primal_plain(theta):
-    exp_theta = rt.exp(theta)
-    ratio_theta = -exp_theta / rt.expm1(theta)
-    return ratio_theta, -theta * ratio_theta / (exp_theta - 1)
-
-
-def _primal_reflected(theta):
-    minus_theta = -theta
-    ratio_theta = 1 / rt.expm1(minus_theta)
-    return ratio_theta, minus_theta * ratio_theta / (rt.exp(theta) - 1)
-
-
-def _primal_solved(theta):
-    x_theta = rt.solve(_slope, theta, 0, inf)
-    return x_theta, -theta * x_theta / (rt.exp(theta) - 1)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (0 > theta) & (theta > -inf),
-        _primal_plain,
-        wide=[_primal_plain, _primal_reflected, _primal_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta >= 0,
-        lambda theta: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    exp_g_step = rt.exp(product_g_step)
-    gap_p_g = p * exp_g_step - p - 1
-    ratio_p_g = -p * exp_g_step / gap_p_g
-    return ratio_p_g, -(p + 1) * product_g_step * ratio_p_g / gap_p_g, -ratio_p_g / gap_p_g
-
-
-def _mirror_step_reflected(p, g, step):
-    product_g_step = step * g
-    minus_g_step = -product_g_step
-    minus_p = -p
-    gap_p_g = minus_p * rt.expm1(minus_g_step) - rt.exp(minus_g_step)
-    ratio_p_g = minus_p / gap_p_g
-    gap_p_g2 = p * rt.exp(product_g_step) - p - 1
-    return ratio_p_g, -(p + 1) * product_g_step * ratio_p_g / gap_p_g2, -ratio_p_g / gap_p_g2
-
-
-def _slope_2(x, step):
-    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    x_p_g = rt.solve(lambda x: _slope_2(x, step), product_g_step + rt.log(p) - rt.log1p(p), 0, inf)
-    gap_p_g = p * rt.exp(product_g_step) - p - 1
-    return x_p_g, -(p + 1) * product_g_step * x_p_g / gap_p_g, -x_p_g / gap_p_g
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, 0, inf) & (0 > step * g + rt.log(p) - rt.log1p(p)) & (step * g > -inf)
-        ),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: (g == g) & (p == 0),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g + rt.log(p) - rt.log1p(p)),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_plain(p):
-    return p * (p + 1), p * (2 * (p + 0.5))
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mobility_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _simplex_constants_value(theta):
-    return -rt.log(2)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: theta == 0,
-        _simplex_constants_value,
-    ),
-    rt.Region(
-        lambda theta: theta == 1,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 3,
-        lambda theta: rt.ratio(-1, 3),
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    exp_theta_level = rt.exp(level + theta)
-    gap_theta_level = exp_theta_level - 2
-    ratio_theta_level = -exp_theta_level / gap_theta_level
-    return ratio_theta_level, -2 * theta * ratio_theta_level / gap_theta_level
-
-
-def _response_reflected(theta, level, edge):
-    total_theta_level = level + theta
-    ratio_theta_level = -1 / (1 - 2 * rt.exp(-total_theta_level))
-    return ratio_theta_level, -2 * theta * ratio_theta_level / (rt.exp(total_theta_level) - 2)
-
-
-def _slope_3(x, edge):
-    return rt.log(x) + rt.log(2) - rt.log1p(x), 1 / (x * (x + 1))
-
-
-def _response_solved(theta, level, edge):
-    total_theta_level = level + theta
-    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), total_theta_level, 0, inf)
-    return x_theta_level, -2 * theta * x_theta_level / (rt.exp(total_theta_level) - 2)
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
-        _response_plain,
-        wide=[_response_plain, _response_reflected, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    exp_theta_level = rt.exp(level + theta)
-    gap_theta_level = exp_theta_level - 2
-    ratio_theta_level = -exp_theta_level / gap_theta_level
-    return ratio_theta_level, -2 * ratio_theta_level / gap_theta_level
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, edge):
-    return rt.log(p) + rt.log(2) - rt.log1p(p), 1 / (p + 1)
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, 0, inf),
-        _lift_plain,
-    ),
-    rt.Region(
-        lambda p, edge: p == 0,
-        lambda p, edge: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p):
-    return 2 * (p + 0.5), 2 * p
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _inverse_metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 1,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -894,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -913,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -932,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -951,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -970,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -989,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1008,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1027,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1046,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1065,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1084,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1103,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1122,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1141,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1161,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1180,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1199,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1517,6 +709,881 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   factored     as a product
+#   reflected    as rebased, with another term, for the other tail
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, 0, inf)
+def _potential_plain(p):
+    log_p = rt.log(p)
+    total_p = p + 1
+    return p * log_p - total_p * rt.log1p(p), p * (log_p - rt.log(total_p))
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, 0, inf)
+def _mirror_map_plain(p):
+    return rt.log(p) - rt.log1p(p), 1 / (p + 1)
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mirror_map_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric, region 1: inside(p, 0, inf)
+def _metric_plain(p):
+    total_p = p + 1
+    return 1 / (p * total_p), -(2 * (p + 0.5)) / (p * total_p**2)
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _divergence_remainder(p, q):
+    return rt.xlogx_remainder(p, q) - rt.xlogx_remainder(p + 1, q + 1, p - q)
+
+
+def _divergence_close_curvature(x):
+    return 1 / (x * (x + 1))
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    log1p_q = rt.log1p(q)
+    log_q = rt.log(q)
+    gap_p_q = p * rt.log(p) + (q + 1) * log1p_q - q * log_q - (p + 1) * rt.log1p(p)
+    return gap_p_q - (log_q - log1p_q) * (p - q)
+
+
+# divergence, region 2: (p == 0) & inside(q, 0, inf)
+def _divergence_plain_where_p_is_0(p, q):
+    return rt.log1p(q)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _divergence_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _jensen_divergence_remainder(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    product_p_q2 = 0.5 * gap_p_q
+    product_p_q3 = -0.5 * gap_p_q
+    total_p_q = rt.xlogx_remainder(p, product_p_q, product_p_q2) + rt.xlogx_remainder(q, product_p_q, product_p_q3)
+    total_p_q2 = product_p_q + 1
+    xlogx_remainder_p_q = rt.xlogx_remainder(p + 1, total_p_q2, product_p_q2)
+    xlogx_remainder_p_q2 = rt.xlogx_remainder(q + 1, total_p_q2, product_p_q3)
+    gap_p_q2 = total_p_q - xlogx_remainder_p_q - xlogx_remainder_p_q2
+    return 0.5 * gap_p_q2
+
+
+def _jensen_divergence_close_curvature(x):
+    return 1 / (x * (x + 1))
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p * rt.log(p) + q * rt.log(q) - (p + 1) * rt.log1p(p)
+    total_p_q = (product_p_q + 1) * rt.log1p(product_p_q) + 0.5 * (gap_p_q - (q + 1) * rt.log1p(q))
+    return total_p_q - product_p_q * rt.log(product_p_q)
+
+
+# jensen_divergence, region 2: (p == 0) & inside(q, 0, inf)
+def _jensen_divergence_factored_where_p_is_0(p, q):
+    product_q = 0.5 * q
+    log1p_q = rt.log1p(product_q)
+    total_q = product_q * log1p_q + 0.5 * rt.log(2) * q + log1p_q
+    log1p_q2 = rt.log1p(q)
+    return total_q - product_q * log1p_q2 - 0.5 * log1p_q2
+
+
+def _jensen_divergence_plain_where_p_is_0(p, q):
+    product_q = 0.5 * q
+    total_q = product_q * rt.log(q) + 0.5 * (q + 2) * rt.log1p(product_q)
+    return total_q - product_q * rt.log(product_q) - 0.5 * (q + 1) * rt.log1p(q)
+
+
+# jensen_divergence, region 3: (q == 0) & inside(p, 0, inf)
+def _jensen_divergence_factored_where_q_is_0(p, q):
+    product_p = 0.5 * p
+    log1p_p = rt.log1p(product_p)
+    total_p = product_p * log1p_p + 0.5 * rt.log(2) * p + log1p_p
+    log1p_p2 = rt.log1p(p)
+    return total_p - product_p * log1p_p2 - 0.5 * log1p_p2
+
+
+def _jensen_divergence_plain_where_q_is_0(p, q):
+    product_p = 0.5 * p
+    total_p = product_p * rt.log(p) + 0.5 * (p + 2) * rt.log1p(product_p)
+    return total_p - product_p * rt.log(product_p) - 0.5 * (p + 1) * rt.log1p(p)
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_factored_where_p_is_0,
+        wide=[_jensen_divergence_factored_where_p_is_0, _jensen_divergence_plain_where_p_is_0],
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _jensen_divergence_factored_where_q_is_0,
+        wide=[_jensen_divergence_factored_where_q_is_0, _jensen_divergence_plain_where_q_is_0],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _cross_entropy_plain(p, q):
+    log1p_q = rt.log1p(q)
+    log_q = rt.log(q)
+    total_q = q + 1
+    return p * log1p_q + log1p_q - p * log_q, p * (rt.log(total_q) - log_q), (q - p) / total_q
+
+
+# cross_entropy, region 2: (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_p_is_0(p, q):
+    return rt.log1p(q), q / (q + 1)
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, 0, inf)
+def _own_score_plain(q):
+    return rt.log(q) - 2 * rt.log1p(q), -(q - 1) / (q + 1)
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _own_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, 0, inf)
+def _others_score_plain(q):
+    return -rt.log1p(q), -q / (q + 1)
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _others_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _slope_change_ruled(p, q):
+    return rt.log_ratio(p, q) - rt.log_ratio(p + 1, q + 1, p - q)
+
+
+def _slope_change_close_curvature(x):
+    return 1 / (x * (x + 1))
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return rt.log1p(q) + rt.log(p) - rt.log1p(p) - rt.log(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# metric_slope, region 1: inside(p, 0, inf)
+def _metric_slope_plain(p):
+    total_p = p + 1
+    power_p = total_p**2
+    power_p2 = p**2
+    total_p2 = 2 / (p * total_p**3) + 2 / (power_p2 * power_p) + 2 / (p**3 * total_p)
+    return -1 / (p * power_p) - 1 / (power_p2 * total_p), p * total_p2
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# natural_gradient, region 1: inside(p, 0, inf)
+def _natural_gradient_plain(p, g):
+    return g * (p * (p + 1)), g * (p * (2 * (p + 0.5)))
+
+
+# natural_gradient, region 2: p == 0
+def _natural_gradient_limit_where_p_is_0(p, g):
+    return 0 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, 0, inf),
+        _natural_gradient_plain,
+    ),
+    rt.Region(
+        lambda p, g: p == 0,
+        _natural_gradient_limit_where_p_is_0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, -inf, 0)
+def _inverse_mirror_map_plain(theta):
+    exp_theta = rt.exp(theta)
+    return -exp_theta / rt.expm1(theta), theta * exp_theta / (exp_theta - 1)**2
+
+
+def _inverse_mirror_map_reflected(theta):
+    exp_theta = rt.exp(theta)
+    return 1 / rt.expm1(-theta), theta * exp_theta / (exp_theta - 1)**2
+
+
+def _inverse_mirror_map_solved_slope(x):
+    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
+
+
+def _inverse_mirror_map_solved(theta):
+    exp_theta = rt.exp(theta)
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, 0, inf), theta * exp_theta / (exp_theta - 1)**2
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, 0)
+def _conjugate_declared(theta):
+    expm1_theta = rt.expm1(theta)
+    exp_theta = rt.exp(theta)
+    return rt.log1p(-exp_theta / expm1_theta), -theta * exp_theta / expm1_theta
+
+
+def _conjugate_plain(theta):
+    expm1_theta = rt.expm1(theta)
+    return rt.log(-1 / expm1_theta), -theta * rt.exp(theta) / expm1_theta
+
+
+def _conjugate_reflected(theta):
+    minus_theta = -theta
+    return rt.log(1 / rt.expm1(minus_theta)) - theta, minus_theta * rt.exp(theta) / rt.expm1(theta)
+
+
+def _conjugate_solved_slope(x):
+    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, 0, inf))
+    total_theta = theta * x_theta + (x_theta + 1) * rt.log1p(x_theta)
+    return total_theta - x_theta * rt.log(x_theta), -theta * rt.exp(theta) / rt.expm1(theta)
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _conjugate_declared,
+        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (0 > theta) & (theta > -inf)
+def _primal_plain(theta):
+    exp_theta = rt.exp(theta)
+    ratio_theta = -exp_theta / rt.expm1(theta)
+    return ratio_theta, -theta * ratio_theta / (exp_theta - 1)
+
+
+def _primal_reflected(theta):
+    minus_theta = -theta
+    ratio_theta = 1 / rt.expm1(minus_theta)
+    return ratio_theta, minus_theta * ratio_theta / (rt.exp(theta) - 1)
+
+
+def _primal_solved_slope(x):
+    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
+
+
+def _primal_solved(theta):
+    x_theta = rt.solve(_primal_solved_slope, theta, 0, inf)
+    return x_theta, -theta * x_theta / (rt.exp(theta) - 1)
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (0 > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_reflected, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta >= 0,
+        lambda theta: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, 0, inf) & (0 > step * g + log(p) - log1p(p)) & (step * g > -inf)
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    exp_g_step = rt.exp(product_g_step)
+    gap_p_g = p * exp_g_step - p - 1
+    ratio_p_g = -p * exp_g_step / gap_p_g
+    return ratio_p_g, -(p + 1) * product_g_step * ratio_p_g / gap_p_g, -ratio_p_g / gap_p_g
+
+
+def _mirror_step_reflected(p, g, step):
+    product_g_step = step * g
+    minus_g_step = -product_g_step
+    minus_p = -p
+    gap_p_g = minus_p * rt.expm1(minus_g_step) - rt.exp(minus_g_step)
+    ratio_p_g = minus_p / gap_p_g
+    gap_p_g2 = p * rt.exp(product_g_step) - p - 1
+    return ratio_p_g, -(p + 1) * product_g_step * ratio_p_g / gap_p_g2, -ratio_p_g / gap_p_g2
+
+
+def _mirror_step_solved_slope(x, step):
+    return rt.log(x) - rt.log1p(x), 1 / (x * (x + 1))
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    x_p_g = rt.solve(lambda x: _mirror_step_solved_slope(x, step), product_g_step + rt.log(p) - rt.log1p(p), 0, inf)
+    gap_p_g = p * rt.exp(product_g_step) - p - 1
+    return x_p_g, -(p + 1) * product_g_step * x_p_g / gap_p_g, -x_p_g / gap_p_g
+
+
+# mirror_step, region 4: inside(p, 0, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 7: inside(p, 0, inf)
+def _mirror_step_undecided_in_region_7(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (0 > step * g + rt.log(p) - rt.log1p(p)) & (step * g > -inf)
+        ),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == 0),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_4,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g + rt.log(p) - rt.log1p(p)),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf),
+        _mirror_step_undecided_in_region_7,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mobility, region 1: inside(p, 0, inf)
+def _mobility_plain(p):
+    return p * (p + 1), p * (2 * (p + 0.5))
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# simplex_constants, region 1: theta == 0
+def _simplex_constants_value(theta):
+    return -rt.log(2)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: theta == 0,
+        _simplex_constants_value,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 3,
+        lambda theta: rt.ratio(-1, 3),
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (0 > level + theta - log(2)) & (level + theta > -inf)
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    gap_theta_level = exp_theta_level - 2
+    ratio_theta_level = -exp_theta_level / gap_theta_level
+    return ratio_theta_level, -2 * theta * ratio_theta_level / gap_theta_level
+
+
+def _response_reflected(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = -1 / (1 - 2 * rt.exp(-total_theta_level))
+    return ratio_theta_level, -2 * theta * ratio_theta_level / (rt.exp(total_theta_level) - 2)
+
+
+def _response_solved_slope(x, edge):
+    return rt.log(x) + rt.log(2) - rt.log1p(x), 1 / (x * (x + 1))
+
+
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _response_solved_slope(x, edge), total_theta_level, 0, inf)
+    return x_theta_level, -2 * theta * x_theta_level / (rt.exp(total_theta_level) - 2)
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
+        _response_plain,
+        wide=[_response_plain, _response_reflected, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (0 > level + theta - log(2)) & (level + theta > -inf)
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    gap_theta_level = exp_theta_level - 2
+    ratio_theta_level = -exp_theta_level / gap_theta_level
+    return ratio_theta_level, -2 * ratio_theta_level / gap_theta_level
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (0 > level + theta - rt.log(2)) & (level + theta > -inf),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - rt.log(2) >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, 0, inf)
+def _lift_plain(p, edge):
+    return rt.log(p) + rt.log(2) - rt.log1p(p), 1 / (p + 1)
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, 0, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, edge: p == 0,
+        lambda p, edge: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_metric_slope, region 1: inside(p, 0, inf)
+def _inverse_metric_slope_plain(p):
+    return 2 * (p + 0.5), 2 * p
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _inverse_metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1055a82c9b04722e3c6
+# Written by bregkit; do not edit. Digest of the lines below: eb0132f028ac7ad379fc
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,667 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    power_p = p**2
-    return power_p, 2 * power_p
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _potential_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    product_p = 2 * p
-    return product_p, product_p
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mirror_map_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: (p == 0) | rt.inside(p, 0, inf),
-        lambda p: 2,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_remainder(p, q):
-    return (p - q)**2
-
-
-def _curvature(x):
-    return 2
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    return p**2 - q**2 - 2 * q * (p - q)
-
-
-def _divergence_plain_2(p, q):
-    return q**2
-
-
-def _divergence_plain_3(p, q):
-    return p**2
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _divergence_remainder,
-        _divergence_close,
-        wide=[_divergence_remainder, _divergence_plain, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _divergence_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        _divergence_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    return 0.5 * (0.5 * (p - q)**2)
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    return 0.5 * (p**2 + q**2) - (0.5 * (p + q))**2
-
-
-def _jensen_divergence_plain_2(p, q):
-    return 0.25 * q**2
-
-
-def _jensen_divergence_plain_3(p, q):
-    return 0.25 * p**2
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _jensen_divergence_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        _jensen_divergence_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    return q * (q - 2 * p), -2 * p * q, 2 * q * (q - p)
-
-
-def _cross_entropy_plain_2(p, q):
-    power_q = q**2
-    return power_q, 2 * power_q
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _cross_entropy_plain,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q):
-    return -q * (q - 2), -2 * q * (q - 1)
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _own_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    power_q = q**2
-    return -power_q, -2 * power_q
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _others_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_plain(p, q):
-    return 2 * (p - q)
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain_2(p, q):
-    return -2 * q
-
-
-def _slope_change_plain_3(p, q):
-    return 2 * p
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _slope_change_plain,
-        _slope_change_close,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _slope_change_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        _slope_change_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: (p == 0) | rt.inside(p, 0, inf),
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_limit(p, g):
-    return 0.5 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: (p == 0) | rt.inside(p, 0, inf),
-        _natural_gradient_limit,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    product_theta = 0.5 * theta
-    return product_theta, product_theta
-
-
-def _slope(x):
-    return 2 * x, 2
-
-
-def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, 0, inf), 0.5 * theta
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, 0, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == 0,
-        lambda theta: 0,
-    ),
-    domain="the dual domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_plain(theta):
-    power_theta = theta**2
-    return 0.25 * power_theta, 0.5 * power_theta
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
-    return theta * x_theta - x_theta**2, 0.5 * theta**2
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, 0, inf),
-        _conjugate_plain,
-        wide=[_conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: (theta == -inf) | (theta == 0) | rt.inside(theta, -inf, 0),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: inf,
-    ),
-    domain="the dual domain (0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (inf > theta) & (theta > 0),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: 0 >= theta,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = 0.5 * (step * g)
-    return p + product_g_step, product_g_step, p
-
-
-def _slope_2(x, step):
-    return 2 * x, 2
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    return rt.solve(lambda x: _slope_2(x, step), 2 * p + product_g_step, 0, inf), 0.5 * product_g_step, p
-
-
-def _mirror_step_plain_2(p, g, step):
-    product_g_step = 0.5 * (step * g)
-    return product_g_step, product_g_step
-
-
-def _mirror_step_solved_2(p, g, step):
-    product_g_step = step * g
-    return rt.solve(lambda x: _slope_2(x, step), product_g_step, 0, inf), 0.5 * product_g_step
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (inf > step * g) & (2 * p + step * g > 0),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: (p == 0) & (inf > step * g) & (step * g > 0),
-        _mirror_step_plain_2,
-        wide=[_mirror_step_plain_2, _mirror_step_solved_2],
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            (step * g == 0) & ((p == 0)
-            | rt.inside(p, 0, inf)) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            (p == 0) & (0 >= step * g)
-            | rt.inside(p, 0, inf) & (0 >= 2 * p + step * g)
-        ),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: (step * g == inf) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: (p == 0) | rt.inside(p, 0, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        lambda p: 0.5,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 2,
-        lambda theta: 2,
-    ),
-    rt.Region(
-        lambda theta: theta == 3,
-        lambda theta: 1,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    return 0.5 * (level + theta), 0.5 * theta
-
-
-def _slope_3(x, edge):
-    return 2 * x, 2
-
-
-def _response_solved(theta, level, edge):
-    return rt.solve(lambda x: _slope_3(x, edge), level + theta, 0, inf), 0.5 * theta
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: 0 >= level + theta,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    return 0.5 * (level + theta), 0.5
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: 0 >= level + theta,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, edge):
-    product_p = 2 * p
-    return product_p, product_p
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, 0, inf),
-        _lift_plain,
-    ),
-    rt.Region(
-        lambda p, edge: p == 0,
-        lambda p, edge: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: (p == 0) | rt.inside(p, 0, inf),
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -760,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -779,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -798,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -817,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -836,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -855,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -874,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -893,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -912,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -931,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -950,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -969,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -988,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1007,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1027,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1046,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1065,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1383,6 +709,753 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, 0, inf)
+def _potential_plain(p):
+    power_p = p**2
+    return power_p, 2 * power_p
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, 0, inf)
+def _mirror_map_plain(p):
+    product_p = 2 * p
+    return product_p, product_p
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mirror_map_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p == 0) | rt.inside(p, 0, inf),
+        lambda p: 2,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _divergence_remainder(p, q):
+    return (p - q)**2
+
+
+def _divergence_close_curvature(x):
+    return 2
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    return p**2 - q**2 - 2 * q * (p - q)
+
+
+# divergence, region 2: (p == 0) & inside(q, 0, inf)
+def _divergence_plain_where_p_is_0(p, q):
+    return q**2
+
+
+# divergence, region 3: (q == 0) & inside(p, 0, inf)
+def _divergence_plain_where_q_is_0(p, q):
+    return p**2
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_remainder, _divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _divergence_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _divergence_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _jensen_divergence_remainder(p, q):
+    return 0.5 * (0.5 * (p - q)**2)
+
+
+def _jensen_divergence_close_curvature(x):
+    return 2
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    return 0.5 * (p**2 + q**2) - (0.5 * (p + q))**2
+
+
+# jensen_divergence, region 2: (p == 0) & inside(q, 0, inf)
+def _jensen_divergence_plain_where_p_is_0(p, q):
+    return 0.25 * q**2
+
+
+# jensen_divergence, region 3: (q == 0) & inside(p, 0, inf)
+def _jensen_divergence_plain_where_q_is_0(p, q):
+    return 0.25 * p**2
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _jensen_divergence_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _cross_entropy_plain(p, q):
+    return q * (q - 2 * p), -2 * p * q, 2 * q * (q - p)
+
+
+# cross_entropy, region 2: (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_p_is_0(p, q):
+    power_q = q**2
+    return power_q, 2 * power_q
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, 0, inf)
+def _own_score_plain(q):
+    return -q * (q - 2), -2 * q * (q - 1)
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _own_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, 0, inf)
+def _others_score_plain(q):
+    power_q = q**2
+    return -power_q, -2 * power_q
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _others_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _slope_change_plain(p, q):
+    return 2 * (p - q)
+
+
+def _slope_change_close_curvature(x):
+    return 2
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+# slope_change, region 2: (p == 0) & inside(q, 0, inf)
+def _slope_change_plain_where_p_is_0(p, q):
+    return -2 * q
+
+
+# slope_change, region 3: (q == 0) & inside(p, 0, inf)
+def _slope_change_plain_where_q_is_0(p, q):
+    return 2 * p
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_plain,
+        _slope_change_close,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _slope_change_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p == 0) | rt.inside(p, 0, inf),
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _natural_gradient_limit(p, g):
+    return 0.5 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: (p == 0) | rt.inside(p, 0, inf),
+        _natural_gradient_limit,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, 0, inf)
+def _inverse_mirror_map_plain(theta):
+    product_theta = 0.5 * theta
+    return product_theta, product_theta
+
+
+def _inverse_mirror_map_solved_slope(x):
+    return 2 * x, 2
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, 0, inf), 0.5 * theta
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, 0, inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: 0,
+    ),
+    domain="the dual domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, 0, inf)
+def _conjugate_plain(theta):
+    power_theta = theta**2
+    return 0.25 * power_theta, 0.5 * power_theta
+
+
+def _conjugate_solved_slope(x):
+    return 2 * x, 2
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, 0, inf))
+    return theta * x_theta - x_theta**2, 0.5 * theta**2
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, 0, inf),
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: (theta == -inf) | (theta == 0) | rt.inside(theta, -inf, 0),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (inf > theta) & (theta > 0)
+def _primal_plain(theta):
+    product_theta = 0.5 * theta
+    return product_theta, product_theta
+
+
+def _primal_solved_slope(x):
+    return 2 * x, 2
+
+
+def _primal_solved(theta):
+    return rt.solve(_primal_solved_slope, theta, 0, inf), 0.5 * theta
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (inf > theta) & (theta > 0),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: 0 >= theta,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, 0, inf) & (inf > step * g) & (2 * p + step * g > 0)
+def _mirror_step_plain(p, g, step):
+    product_g_step = 0.5 * (step * g)
+    return p + product_g_step, product_g_step, p
+
+
+def _mirror_step_solved_slope(x, step):
+    return 2 * x, 2
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, step), 2 * p + product_g_step, 0, inf), 0.5 * product_g_step, p
+
+
+# mirror_step, region 2: (p == 0) & (inf > step * g) & (step * g > 0)
+def _mirror_step_plain_in_region_2(p, g, step):
+    product_g_step = 0.5 * (step * g)
+    return product_g_step, product_g_step
+
+
+def _mirror_step_solved_in_region_2_slope(x, step):
+    return 2 * x, 2
+
+
+def _mirror_step_solved_in_region_2(p, g, step):
+    product_g_step = step * g
+    return rt.solve(lambda x: _mirror_step_solved_in_region_2_slope(x, step), product_g_step, 0, inf), 0.5 * product_g_step
+
+
+# mirror_step, region 4: (step * g == 0) & ((p == 0) | inside(p, 0, inf)) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 8: (p == 0) | inside(p, 0, inf)
+def _mirror_step_undecided_in_region_8(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (inf > step * g) & (2 * p + step * g > 0),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (p == 0) & (inf > step * g) & (step * g > 0),
+        _mirror_step_plain_in_region_2,
+        wide=[_mirror_step_plain_in_region_2, _mirror_step_solved_in_region_2],
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            (step * g == 0) & ((p == 0)
+            | rt.inside(p, 0, inf)) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_4,
+    ),
+    rt.Region(
+        lambda p, g, step: (p == 0) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            (p == 0) & (0 >= step * g)
+            | rt.inside(p, 0, inf) & (0 >= 2 * p + step * g)
+        ),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: (step * g == inf) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: (p == 0) | rt.inside(p, 0, inf),
+        _mirror_step_undecided_in_region_8,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        lambda p: 0.5,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 2,
+        lambda theta: 2,
+    ),
+    rt.Region(
+        lambda theta: theta == 3,
+        lambda theta: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (inf > level + theta) & (level + theta > 0)
+def _response_plain(theta, level, edge):
+    return 0.5 * (level + theta), 0.5 * theta
+
+
+def _response_solved_slope(x, edge):
+    return 2 * x, 2
+
+
+def _response_solved(theta, level, edge):
+    return rt.solve(lambda x: _response_solved_slope(x, edge), level + theta, 0, inf), 0.5 * theta
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: 0 >= level + theta,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (inf > level + theta) & (level + theta > 0)
+def _quick_response_form(theta, level, edge):
+    return 0.5 * (level + theta), 0.5
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > 0),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: 0 >= level + theta,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, 0, inf)
+def _lift_plain(p, edge):
+    product_p = 2 * p
+    return product_p, product_p
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, 0, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, edge: p == 0,
+        lambda p, edge: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p == 0) | rt.inside(p, 0, inf),
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

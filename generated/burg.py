@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 80f04c1b7a8f02ad0add
+# Written by bregkit; do not edit. Digest of the lines below: d39901afeba282bbd457
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,684 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    return -rt.log(p), -1
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _potential_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    return -1 / p, 1 / p
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mirror_map_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p):
-    power_p = p**2
-    return 1 / power_p, -2 / power_p
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_remainder(p, q):
-    return rt.log_remainder(p, q)
-
-
-def _curvature(x):
-    return 1 / x**2
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    return rt.log(q) + (p - q) / q - rt.log(p)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _divergence_remainder,
-        _divergence_close,
-        wide=[_divergence_plain, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf) | (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p - q
-    total_p_q = rt.log_remainder(p, product_p_q, 0.5 * gap_p_q) + rt.log_remainder(q, product_p_q, -0.5 * gap_p_q)
-    return 0.5 * total_p_q
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    return 0.5 * (-rt.log(p) - rt.log(q)) + rt.log(0.5 * (p + q))
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf) | (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    ratio_p_q = p / q
-    return ratio_p_q + rt.log(q) - 1, ratio_p_q, 1 - ratio_p_q
-
-
-def _cross_entropy_plain_2(p, q):
-    return rt.log(q) - 1, 1
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _cross_entropy_plain,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: -inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_declared(q):
-    return -rt.log(q) - (1 - q) / q, 1 / q - 1
-
-
-def _own_score_plain(q):
-    ratio_q = 1 / q
-    return 1 - rt.log(q) - ratio_q, ratio_q - 1
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _own_score_declared,
-        wide=[_own_score_declared, _own_score_plain],
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: -inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    return 1 - rt.log(q), -1
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _others_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_ruled(p, q):
-    return (p - q) / (p * q)
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain(p, q):
-    return 1 / q - 1 / p
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _slope_change_ruled,
-        _slope_change_close,
-        wide=[_slope_change_ruled, _slope_change_plain, _slope_change_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q: -inf,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p):
-    power_p = p**3
-    return -2 / power_p, 6 / power_p
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_plain(p, g):
-    power_p = p**2
-    return g * power_p, g * (2 * power_p)
-
-
-def _natural_gradient_limit(p, g):
-    return 0 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, 0, inf),
-        _natural_gradient_plain,
-    ),
-    rt.Region(
-        lambda p, g: p == 0,
-        _natural_gradient_limit,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    return -1 / theta, 1 / theta
-
-
-def _slope(x):
-    return -1 / x, 1 / x**2
-
-
-def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, 0, inf), 1 / theta
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, 0),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 0,
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, 0)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_factored(theta):
-    return -rt.log(-theta) - 1, -1
-
-
-def _conjugate_plain(theta):
-    return rt.log(-1 / theta) - 1, -1
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
-    return theta * x_theta + rt.log(x_theta), -1
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, 0),
-        _conjugate_factored,
-        wide=[_conjugate_factored, _conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, 0)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (0 > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta >= 0,
-        lambda theta: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    gap_p_g = p * product_g_step - 1
-    power_p_g = gap_p_g**2
-    return -p / gap_p_g, p**2 * product_g_step / power_p_g, p / power_p_g
-
-
-def _slope_2(x, step):
-    return -1 / x, 1 / x**2
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    power_p_g = (p * product_g_step - 1)**2
-    return rt.solve(lambda x: _slope_2(x, step), product_g_step - 1 / p, 0, inf), p**2 * product_g_step / power_p_g, p / power_p_g
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (0 > step * g - 1 / p) & (step * g > -inf),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: (g == g) & (p == 0),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g - 1 / p),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_plain(p):
-    power_p = p**2
-    return power_p, 2 * power_p
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mobility_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == 3),
-        lambda theta: -1,
-    ),
-    rt.Region(
-        lambda theta: theta == 1,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    gap_theta_level = level + theta - 1
-    return -1 / gap_theta_level, theta / gap_theta_level**2
-
-
-def _slope_3(x, edge):
-    return 1 - 1 / x, 1 / x**2
-
-
-def _response_solved(theta, level, edge):
-    total_theta_level = level + theta
-    return rt.solve(lambda x: _slope_3(x, edge), total_theta_level, 0, inf), theta / (total_theta_level - 1)**2
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - 1 >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    gap_theta_level = level + theta - 1
-    return -1 / gap_theta_level, 1 / gap_theta_level**2
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - 1 >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, edge):
-    ratio_p = 1 / p
-    return 1 - ratio_p, ratio_p
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, 0, inf),
-        _lift_plain,
-    ),
-    rt.Region(
-        lambda p, edge: p == 0,
-        lambda p, edge: -inf,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p):
-    product_p = 2 * p
-    return product_p, product_p
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _inverse_metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain (0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -777,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -796,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -815,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -834,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -853,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -872,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -891,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -910,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -929,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -948,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -967,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -986,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1005,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1024,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1044,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1063,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1082,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1400,6 +709,767 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   factored     as a product
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, 0, inf)
+def _potential_plain(p):
+    return -rt.log(p), -1
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, 0, inf)
+def _mirror_map_plain(p):
+    return -1 / p, 1 / p
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mirror_map_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric, region 1: inside(p, 0, inf)
+def _metric_plain(p):
+    power_p = p**2
+    return 1 / power_p, -2 / power_p
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _divergence_remainder(p, q):
+    return rt.log_remainder(p, q)
+
+
+def _divergence_close_curvature(x):
+    return 1 / x**2
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    return rt.log(q) + (p - q) / q - rt.log(p)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf) | (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _jensen_divergence_remainder(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    total_p_q = rt.log_remainder(p, product_p_q, 0.5 * gap_p_q) + rt.log_remainder(q, product_p_q, -0.5 * gap_p_q)
+    return 0.5 * total_p_q
+
+
+def _jensen_divergence_close_curvature(x):
+    return 1 / x**2
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    return 0.5 * (-rt.log(p) - rt.log(q)) + rt.log(0.5 * (p + q))
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf) | (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _cross_entropy_plain(p, q):
+    ratio_p_q = p / q
+    return ratio_p_q + rt.log(q) - 1, ratio_p_q, 1 - ratio_p_q
+
+
+# cross_entropy, region 2: (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_p_is_0(p, q):
+    return rt.log(q) - 1, 1
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, 0, inf)
+def _own_score_declared(q):
+    return -rt.log(q) - (1 - q) / q, 1 / q - 1
+
+
+def _own_score_plain(q):
+    ratio_q = 1 / q
+    return 1 - rt.log(q) - ratio_q, ratio_q - 1
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _own_score_declared,
+        wide=[_own_score_declared, _own_score_plain],
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, 0, inf)
+def _others_score_plain(q):
+    return 1 - rt.log(q), -1
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _others_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _slope_change_ruled(p, q):
+    return (p - q) / (p * q)
+
+
+def _slope_change_close_curvature(x):
+    return 1 / x**2
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return 1 / q - 1 / p
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_ruled, _slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# metric_slope, region 1: inside(p, 0, inf)
+def _metric_slope_plain(p):
+    power_p = p**3
+    return -2 / power_p, 6 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# natural_gradient, region 1: inside(p, 0, inf)
+def _natural_gradient_plain(p, g):
+    power_p = p**2
+    return g * power_p, g * (2 * power_p)
+
+
+# natural_gradient, region 2: p == 0
+def _natural_gradient_limit_where_p_is_0(p, g):
+    return 0 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, 0, inf),
+        _natural_gradient_plain,
+    ),
+    rt.Region(
+        lambda p, g: p == 0,
+        _natural_gradient_limit_where_p_is_0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, -inf, 0)
+def _inverse_mirror_map_plain(theta):
+    return -1 / theta, 1 / theta
+
+
+def _inverse_mirror_map_solved_slope(x):
+    return -1 / x, 1 / x**2
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, 0, inf), 1 / theta
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, 0)
+def _conjugate_factored(theta):
+    return -rt.log(-theta) - 1, -1
+
+
+def _conjugate_plain(theta):
+    return rt.log(-1 / theta) - 1, -1
+
+
+def _conjugate_solved_slope(x):
+    return -1 / x, 1 / x**2
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, 0, inf))
+    return theta * x_theta + rt.log(x_theta), -1
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, 0),
+        _conjugate_factored,
+        wide=[_conjugate_factored, _conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == inf) | rt.inside(theta, 0, inf),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, 0)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (0 > theta) & (theta > -inf)
+def _primal_plain(theta):
+    return -1 / theta, 1 / theta
+
+
+def _primal_solved_slope(x):
+    return -1 / x, 1 / x**2
+
+
+def _primal_solved(theta):
+    return rt.solve(_primal_solved_slope, theta, 0, inf), 1 / theta
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (0 > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta >= 0,
+        lambda theta: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, 0, inf) & (0 > step * g - 1 / p) & (step * g > -inf)
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    gap_p_g = p * product_g_step - 1
+    power_p_g = gap_p_g**2
+    return -p / gap_p_g, p**2 * product_g_step / power_p_g, p / power_p_g
+
+
+def _mirror_step_solved_slope(x, step):
+    return -1 / x, 1 / x**2
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    power_p_g = (p * product_g_step - 1)**2
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, step), product_g_step - 1 / p, 0, inf), p**2 * product_g_step / power_p_g, p / power_p_g
+
+
+# mirror_step, region 4: inside(p, 0, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 7: inside(p, 0, inf)
+def _mirror_step_undecided_in_region_7(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (0 > step * g - 1 / p) & (step * g > -inf),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == 0),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_4,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & rt.reaches(step * g - 1 / p),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf),
+        _mirror_step_undecided_in_region_7,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mobility, region 1: inside(p, 0, inf)
+def _mobility_plain(p):
+    power_p = p**2
+    return power_p, 2 * power_p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 3),
+        lambda theta: -1,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (0 > level + theta - 1) & (level + theta > -inf)
+def _response_plain(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, theta / gap_theta_level**2
+
+
+def _response_solved_slope(x, edge):
+    return 1 - 1 / x, 1 / x**2
+
+
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _response_solved_slope(x, edge), total_theta_level, 0, inf), theta / (total_theta_level - 1)**2
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (0 > level + theta - 1) & (level + theta > -inf)
+def _quick_response_form(theta, level, edge):
+    gap_theta_level = level + theta - 1
+    return -1 / gap_theta_level, 1 / gap_theta_level**2
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (0 > level + theta - 1) & (level + theta > -inf),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - 1 >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, 0, inf)
+def _lift_plain(p, edge):
+    ratio_p = 1 / p
+    return 1 - ratio_p, ratio_p
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, 0, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, edge: p == 0,
+        lambda p, edge: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_metric_slope, region 1: inside(p, 0, inf)
+def _inverse_metric_slope_plain(p):
+    product_p = 2 * p
+    return product_p, product_p
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _inverse_metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a56641cab332dba9e4ed
+# Written by bregkit; do not edit. Digest of the lines below: c29927e55b4cea490ab6
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -13,6 +13,8 @@ Proved: definedness, normalization, positive_definiteness.
 The integral of |k| over d dimensions is finite exactly where d < 2.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "qmi_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "radial"
 PARAMETERS = ("h",)
 SIGNATURES = {
@@ -77,333 +80,7 @@ SIGNATURES = {
     "qmi": "(n,d),(n)->()",
 }
 
-_PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-_VALUE_FACTOR = rt.Formula(
-    "value_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        lambda r, h: 1,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        lambda r, h: 1,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _value_exponent_factored(r, h):
-    power_r = r**2
-    power_h = h**2
-    total_r_h = power_r + power_h
-    return -rt.log(1 / power_h * total_r_h), -2 * power_r / total_r_h, 1
-
-
-def _value_exponent_plain(r, h):
-    power_r = r**2
-    power_h = h**2
-    return -rt.log1p(1 / power_h * power_r), -2 * power_r / (power_r + power_h), 1
-
-
-_VALUE_EXPONENT = rt.Formula(
-    "value_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_factored,
-        wide=[_value_exponent_factored, _value_exponent_plain],
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_factor_plain(r, h):
-    return -2 * h**2
-
-
-def _slope_factor_limit(r, h):
-    return -2 / h**2
-
-
-_SLOPE_FACTOR = rt.Formula(
-    "slope_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        _slope_factor_limit,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_exponent_plain(r, h):
-    power_r = r**2
-    total_r_h = power_r + h**2
-    return -2 * rt.log(total_r_h), -4 * power_r / total_r_h, 1
-
-
-_SLOPE_EXPONENT = rt.Formula(
-    "slope_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _bend_factor_plain(r, h):
-    return 8 * h**2
-
-
-def _bend_factor_limit(r, h):
-    return 8 / h**4
-
-
-_BEND_FACTOR = rt.Formula(
-    "bend_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _bend_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        _bend_factor_limit,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _bend_exponent_plain(r, h):
-    power_r = r**2
-    total_r_h = power_r + h**2
-    return -3 * rt.log(total_r_h), -6 * power_r / total_r_h, 1
-
-
-_BEND_EXPONENT = rt.Formula(
-    "bend_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _bend_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _value_by_0_factor_plain(r, h):
-    power_r = r**2
-    product_r_h = 2 * h * power_r
-    return product_r_h, 4 * h * power_r, -4 * power_r * product_r_h / (power_r + h**2)
-
-
-_VALUE_BY_0_FACTOR = rt.Formula(
-    "value_by_0_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_by_0_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_VALUE_BY_0_EXPONENT = rt.Formula(
-    "value_by_0_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_factor_expanded(r, h):
-    power_r = r**2
-    gap_r_h = 4 * h**3 - 4 * h * power_r
-    return gap_r_h, -8 * h * power_r, -6 * power_r * gap_r_h / (power_r + h**2)
-
-
-def _slope_by_0_factor_plain(r, h):
-    product_r_h = -4 * h * (r - h) * (r + h)
-    power_r = r**2
-    return product_r_h, -8 * h * power_r, -6 * power_r * product_r_h / (power_r + h**2)
-
-
-def _slope_by_0_factor_limit(r, h):
-    return 4 / h**3
-
-
-_SLOPE_BY_0_FACTOR = rt.Formula(
-    "slope_by_0_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_by_0_factor_expanded,
-        wide=[_slope_by_0_factor_expanded, _slope_by_0_factor_plain],
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        _slope_by_0_factor_limit,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SLOPE_BY_0_EXPONENT = rt.Formula(
-    "slope_by_0_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _bend_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-# The quick forms are in the squared distance, and give each profile that does not cancel.
-# The mass is the kernel's integral over d dimensions.
-
-
-def _quick(s, h):
-    power_h = h**2
-    total_s_h = s + power_h
-    power_s_h = total_s_h**2
-    power_s_h2 = total_s_h**3
-    return (
-        power_h / total_s_h,  # value
-        -2 * power_h / power_s_h,  # slope
-        8 * power_h / power_s_h2,  # bend
-        2 * h * s / power_s_h,  # value_by_0
-        4 * h**3 / power_s_h2 - 4 * h * s / power_s_h2,  # slope_by_0
-    )
-
-
-def _mass(d, h):
-    product_d = 0.5 * d
-    return rt.pow(rt.pi(), product_d) * rt.pow(h, d) * rt.exp(rt.loggamma(1 - product_d))
-
-
-def _mass_slope(d, h):
-    product_d = 0.5 * d
-    product_d_h = rt.pow(rt.pi(), product_d) * d * rt.pow(h, d) * rt.exp(rt.loggamma(1 - product_d))
-    return product_d_h / h
-
-
-_KERNEL = radial.Kernel(
-    "cauchy_kernel",
-    [
-        rt.Region(lambda s, h: s >= 0, _quick),
-    ],
-    {
-        "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 0),
-        "slope": radial.Profile(_SLOPE_FACTOR, _SLOPE_EXPONENT, 1, 0),
-        "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 0),
-        "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 0),
-        "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 0),
-    },
-    radial.Mass(
-        [rt.Region(lambda *_: True, _mass, _mass_slope)],
-        lambda d, h: d < 2,
-        " (it needs d < 2)",
-    ),
-    width=(0, 1, 1),
-    degree=2,
-    fades=True,
-    definite=True,
-)
-
-
-@jitable(SIGNATURES["gram"])
 def gram(
     X: ArrayLike,
     Y: ArrayLike,
@@ -451,7 +128,6 @@ def gram_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["gram_matmul"])
 def gram_matmul(
     X: ArrayLike,
     Y: ArrayLike,
@@ -501,7 +177,6 @@ def gram_matmul_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["field"])
 def field(
     Y: ArrayLike,
     X: ArrayLike,
@@ -554,7 +229,6 @@ def field_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["log_field"])
 def log_field(
     Y: ArrayLike,
     X: ArrayLike,
@@ -607,7 +281,6 @@ def log_field_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["force"])
 def force(
     Y: ArrayLike,
     X: ArrayLike,
@@ -660,7 +333,6 @@ def force_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["score"])
 def score(
     Y: ArrayLike,
     X: ArrayLike,
@@ -710,7 +382,6 @@ def score_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["mean_shift"])
 def mean_shift(
     Y: ArrayLike,
     X: ArrayLike,
@@ -760,7 +431,6 @@ def mean_shift_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["information_potential"])
 def information_potential(
     X: ArrayLike,
     /,
@@ -813,7 +483,6 @@ def information_potential_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["cross_information_potential"])
 def cross_information_potential(
     X: ArrayLike,
     Y: ArrayLike,
@@ -872,7 +541,6 @@ def cross_information_potential_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["renyi_entropy"])
 def renyi_entropy(
     X: ArrayLike,
     /,
@@ -924,7 +592,6 @@ def renyi_entropy_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["euclidean_divergence"])
 def euclidean_divergence(
     X: ArrayLike,
     Y: ArrayLike,
@@ -982,7 +649,6 @@ def euclidean_divergence_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["cauchy_schwarz_divergence"])
 def cauchy_schwarz_divergence(
     X: ArrayLike,
     Y: ArrayLike,
@@ -1041,7 +707,6 @@ def cauchy_schwarz_divergence_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["mmd2"])
 def mmd2(
     X: ArrayLike,
     Y: ArrayLike,
@@ -1099,7 +764,6 @@ def mmd2_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["qmi"])
 def qmi(
     Z: ArrayLike,
     labels: Any,
@@ -1161,6 +825,380 @@ def qmi_vjp(
         )
     except rt.Varying:
         return rt.with_array_parameters(_Widths)
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   factored     as a product
+#   expanded     as a sum
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+_VALUE_FACTOR = rt.Formula(
+    "value_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        lambda r, h: 1,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 1,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_exponent, region 1: inside(r, 0, inf)
+def _value_exponent_factored(r, h):
+    power_r = r**2
+    power_h = h**2
+    total_r_h = power_r + power_h
+    return -rt.log(1 / power_h * total_r_h), -2 * power_r / total_r_h, 1
+
+
+def _value_exponent_plain(r, h):
+    power_r = r**2
+    power_h = h**2
+    return -rt.log1p(1 / power_h * power_r), -2 * power_r / (power_r + power_h), 1
+
+
+_VALUE_EXPONENT = rt.Formula(
+    "value_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_factored,
+        wide=[_value_exponent_factored, _value_exponent_plain],
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_factor, region 1: inside(r, 0, inf)
+def _slope_factor_plain(r, h):
+    return -2 * h**2
+
+
+# slope_factor, region 3: r == 0
+def _slope_factor_limit_where_r_is_0(r, h):
+    return -2 / h**2
+
+
+_SLOPE_FACTOR = rt.Formula(
+    "slope_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_factor_limit_where_r_is_0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_exponent, region 1: inside(r, 0, inf)
+def _slope_exponent_plain(r, h):
+    power_r = r**2
+    total_r_h = power_r + h**2
+    return -2 * rt.log(total_r_h), -4 * power_r / total_r_h, 1
+
+
+_SLOPE_EXPONENT = rt.Formula(
+    "slope_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# bend_factor, region 1: inside(r, 0, inf)
+def _bend_factor_plain(r, h):
+    return 8 * h**2
+
+
+# bend_factor, region 3: r == 0
+def _bend_factor_limit_where_r_is_0(r, h):
+    return 8 / h**4
+
+
+_BEND_FACTOR = rt.Formula(
+    "bend_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _bend_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _bend_factor_limit_where_r_is_0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# bend_exponent, region 1: inside(r, 0, inf)
+def _bend_exponent_plain(r, h):
+    power_r = r**2
+    total_r_h = power_r + h**2
+    return -3 * rt.log(total_r_h), -6 * power_r / total_r_h, 1
+
+
+_BEND_EXPONENT = rt.Formula(
+    "bend_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _bend_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_by_0_factor, region 1: inside(r, 0, inf)
+def _value_by_0_factor_plain(r, h):
+    power_r = r**2
+    product_r_h = 2 * h * power_r
+    return product_r_h, 4 * h * power_r, -4 * power_r * product_r_h / (power_r + h**2)
+
+
+_VALUE_BY_0_FACTOR = rt.Formula(
+    "value_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_by_0_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_by_0_exponent, region 1: inside(r, 0, inf)
+def _value_by_0_exponent_plain(r, h):
+    power_r = r**2
+    total_r_h = power_r + h**2
+    return -2 * rt.log(total_r_h), -4 * power_r / total_r_h, 1
+
+
+_VALUE_BY_0_EXPONENT = rt.Formula(
+    "value_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_by_0_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_by_0_factor, region 1: inside(r, 0, inf)
+def _slope_by_0_factor_expanded(r, h):
+    power_r = r**2
+    gap_r_h = 4 * h**3 - 4 * h * power_r
+    return gap_r_h, -8 * h * power_r, -6 * power_r * gap_r_h / (power_r + h**2)
+
+
+def _slope_by_0_factor_plain(r, h):
+    product_r_h = -4 * h * (r - h) * (r + h)
+    power_r = r**2
+    return product_r_h, -8 * h * power_r, -6 * power_r * product_r_h / (power_r + h**2)
+
+
+# slope_by_0_factor, region 3: r == 0
+def _slope_by_0_factor_limit_where_r_is_0(r, h):
+    return 4 / h**3
+
+
+_SLOPE_BY_0_FACTOR = rt.Formula(
+    "slope_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_by_0_factor_expanded,
+        wide=[_slope_by_0_factor_expanded, _slope_by_0_factor_plain],
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_by_0_factor_limit_where_r_is_0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_by_0_exponent, region 1: inside(r, 0, inf)
+def _slope_by_0_exponent_plain(r, h):
+    power_r = r**2
+    total_r_h = power_r + h**2
+    return -3 * rt.log(total_r_h), -6 * power_r / total_r_h, 1
+
+
+_SLOPE_BY_0_EXPONENT = rt.Formula(
+    "slope_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_by_0_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+# The quick forms are in the squared distance, and give each profile that does not cancel.
+# The mass is the kernel's integral over d dimensions.
+
+
+def _quick(s, h):
+    power_h = h**2
+    total_s_h = s + power_h
+    power_s_h = total_s_h**2
+    power_s_h2 = total_s_h**3
+    return (
+        power_h / total_s_h,  # value
+        -2 * power_h / power_s_h,  # slope
+        8 * power_h / power_s_h2,  # bend
+        2 * h * s / power_s_h,  # value_by_0
+        4 * h**3 / power_s_h2 - 4 * h * s / power_s_h2,  # slope_by_0
+    )
+
+
+def _mass(d, h):
+    product_d = 0.5 * d
+    return rt.pow(rt.pi(), product_d) * rt.pow(h, d) * rt.exp(rt.loggamma(1 - product_d))
+
+
+def _mass_by_h(d, h):
+    product_d = 0.5 * d
+    product_d_h = rt.pow(rt.pi(), product_d) * d * rt.pow(h, d) * rt.exp(rt.loggamma(1 - product_d))
+    return product_d_h / h
+
+
+_KERNEL = radial.Kernel(
+    "cauchy_kernel",
+    [
+        rt.Region(lambda s, h: s >= 0, _quick),
+    ],
+    {
+        "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 0),
+        "slope": radial.Profile(_SLOPE_FACTOR, _SLOPE_EXPONENT, 1, 0),
+        "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 0),
+        "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 0),
+        "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 0),
+    },
+    radial.Mass(
+        [rt.Region(lambda *_: True, _mass, _mass_by_h)],
+        lambda d, h: d < 2,
+        " (it needs d < 2)",
+    ),
+    width=(0, 1, 1),
+    degree=2,
+    fades=True,
+    definite=True,
+)
+
+# Calls from njit code
+jitable(SIGNATURES["gram"])(gram)
+jitable(SIGNATURES["gram_matmul"])(gram_matmul)
+jitable(SIGNATURES["field"])(field)
+jitable(SIGNATURES["log_field"])(log_field)
+jitable(SIGNATURES["force"])(force)
+jitable(SIGNATURES["score"])(score)
+jitable(SIGNATURES["mean_shift"])(mean_shift)
+jitable(SIGNATURES["information_potential"])(information_potential)
+jitable(SIGNATURES["cross_information_potential"])(cross_information_potential)
+jitable(SIGNATURES["renyi_entropy"])(renyi_entropy)
+jitable(SIGNATURES["euclidean_divergence"])(euclidean_divergence)
+jitable(SIGNATURES["cauchy_schwarz_divergence"])(cauchy_schwarz_divergence)
+jitable(SIGNATURES["mmd2"])(mmd2)
+jitable(SIGNATURES["qmi"])(qmi)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7d735cbd5bb81cd07075
+# Written by bregkit; do not edit. Digest of the lines below: f10384f6c70362f5cf51
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -13,6 +13,8 @@ Refuted: positive_definiteness.
 The integral of |k| is finite in every dimension.
 It is not proved positive definite, so its MMD is not promised to be a distance: mmd2 and the
 divergences may be negative.
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "qmi_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "radial"
 PARAMETERS = ("h",)
 SIGNATURES = {
@@ -77,6 +80,759 @@ SIGNATURES = {
     "qmi": "(n,d),(n)->()",
 }
 
+
+def gram(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """k(xᵢ - yⱼ) at [i, j], with k as declared.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.gram(
+            _KERNEL, (h,), X, Y, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def gram_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `gram`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.gram_vjp(
+            _KERNEL, (h,), X, Y, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def gram_matmul(
+    X: ArrayLike,
+    Y: ArrayLike,
+    W: ArrayLike,
+    /,
+    h: float,
+    *,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """gram(X, Y) @ W, without storing the Gram matrix.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.gram_matmul(
+            _KERNEL, (h,), X, Y, W, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def gram_matmul_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    W: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `gram_matmul`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.gram_matmul_vjp(
+            _KERNEL, (h,), X, Y, W, v, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def field(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """V(y) = the mean of k(y - xⱼ), at each y in Y. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries(
+            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def field_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `field`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries_vjp(
+            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def log_field(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """log V(y) at each y in Y, also where V underflows. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries(
+            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def log_field_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_field`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries_vjp(
+            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def force(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """∇V(y) at each y in Y; it points uphill. k is normalised to a density, unless
+    normalize=False.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries(
+            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def force_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `force`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries_vjp(
+            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def score(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """∇V(y)/V(y) at each y in Y.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries(
+            "score", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def score_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries_vjp(
+            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def mean_shift(
+    Y: ArrayLike,
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> NDArray[Any]:
+    """The mean of the xⱼ weighted by -k'(r)/r, less y.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries(
+            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def mean_shift_vjp(
+    Y: ArrayLike,
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mean_shift`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return fields.at_queries_vjp(
+            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def information_potential(
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) = the mean of k(xᵢ - xⱼ) over all i and j. k is normalised to a density, unless
+    normalize=False. With grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def information_potential_vjp(
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `information_potential`'s result, those of each array and of each
+    parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def cross_information_potential(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V(X, Y) = the mean of k(xᵢ - yⱼ). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
+            progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def cross_information_potential_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_information_potential`'s result, those of each array and of each
+    parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def renyi_entropy(
+    X: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """-log V₂(X), Rényi's quadratic entropy. k is normalised to a density, unless normalize=False.
+    With grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def renyi_entropy_vjp(
+    X: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `renyi_entropy`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def euclidean_divergence(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) + V₂(Y) - 2 V(X, Y). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def euclidean_divergence_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `euclidean_divergence`'s result, those of each array and of each
+    parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def cauchy_schwarz_divergence(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """-log(V(X, Y)² / (V₂(X) V₂(Y))). k is normalised to a density, unless normalize=False. With
+    grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def cauchy_schwarz_divergence_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cauchy_schwarz_divergence`'s result, those of each array and of each
+    parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def mmd2(
+    X: ArrayLike,
+    Y: ArrayLike,
+    /,
+    h: float,
+    unbiased: bool = False,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """V₂(X) + V₂(Y) - 2 V(X, Y), with k as declared. The unbiased estimate leaves out i = j, and
+    may be negative. With grad=True, returns it and its gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
+            grad, progress
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def mmd2_vjp(
+    X: ArrayLike,
+    Y: ArrayLike,
+    v: ArrayLike,
+    /,
+    h: float,
+    unbiased: bool = False,
+    *,
+    x_weights: ArrayLike | None = None,
+    y_weights: ArrayLike | None = None,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mmd2`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return objectives.scalar_vjp(
+            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
+            wanted
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def qmi(
+    Z: ArrayLike,
+    labels: Any,
+    /,
+    h: float,
+    *,
+    form: str = "euclidean",
+    target_kernel: ModuleType | None = None,
+    target_params: Mapping[str, float] | None = None,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    grad: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """Quadratic mutual information: V_J + V_M - 2 V_C, or log(V_J V_M / V_C²) with
+    form='cauchy_schwarz'. `labels` are classes, or points if a target_kernel is given. k is
+    normalised to a density, unless normalize=False. With grad=True, returns it and its
+    gradient in the first array.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return mutual.qmi(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
+            normalize
+        )
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+def qmi_vjp(
+    Z: ArrayLike,
+    labels: Any,
+    v: ArrayLike,
+    /,
+    h: float,
+    *,
+    form: str = "euclidean",
+    target_kernel: ModuleType | None = None,
+    target_params: Mapping[str, float] | None = None,
+    weights: ArrayLike | None = None,
+    normalize: bool = True,
+    wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `qmi`'s result, those of each array and of each parameter.
+
+    k(r) = Max(0, 1 - r**2/h**2)
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return mutual.qmi_vjp(
+            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
+            normalize
+        )
+    except rt.Varying:
+        return rt.with_array_parameters(_Widths)
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   limit        the value at an end of the domain or at a knot
+
 _PARAMETERS = [
     rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
 ]
@@ -86,6 +842,7 @@ _PARAMETERS = [
 # value, then x·∂f/∂x for each input where the bound depends on the condition number.
 
 
+# value_factor, region 1: inside(r, 0, h)
 def _value_factor_plain(r, h):
     power_r = r**2
     power_h = h**2
@@ -140,7 +897,13 @@ _VALUE_EXPONENT = rt.Formula(
 )
 
 
+# slope_factor, region 1: inside(r, 0, h)
 def _slope_factor_plain(r, h):
+    return -2 / h**2
+
+
+# slope_factor, region 4: r == 0
+def _slope_factor_limit_where_r_is_0(r, h):
     return -2 / h**2
 
 
@@ -162,7 +925,7 @@ _SLOPE_FACTOR = rt.Formula(
     ),
     rt.Region(
         lambda r, h: r == 0,
-        _slope_factor_plain,
+        _slope_factor_limit_where_r_is_0,
     ),
     domain="the distances",
     ulps=8,
@@ -232,6 +995,7 @@ _BEND_EXPONENT = rt.Formula(
 )
 
 
+# value_by_0_factor, region 1: inside(r, 0, h)
 def _value_by_0_factor_plain(r, h):
     power_r = r**2
     power_h = h**3
@@ -286,7 +1050,13 @@ _VALUE_BY_0_EXPONENT = rt.Formula(
 )
 
 
+# slope_by_0_factor, region 1: inside(r, 0, h)
 def _slope_by_0_factor_plain(r, h):
+    return 4 / h**3
+
+
+# slope_by_0_factor, region 4: r == 0
+def _slope_by_0_factor_limit_where_r_is_0(r, h):
     return 4 / h**3
 
 
@@ -308,7 +1078,7 @@ _SLOPE_BY_0_FACTOR = rt.Formula(
     ),
     rt.Region(
         lambda r, h: r == 0,
-        _slope_by_0_factor_plain,
+        _slope_by_0_factor_limit_where_r_is_0,
     ),
     domain="the distances",
     ulps=8,
@@ -341,6 +1111,7 @@ _SLOPE_BY_0_EXPONENT = rt.Formula(
 # The mass is the kernel's integral over d dimensions.
 
 
+# quick forms, region 1: s >= 0
 def _quick(s, h):
     power_h = h**2
     power_h2 = h**3
@@ -353,7 +1124,8 @@ def _quick(s, h):
     )
 
 
-def _quick_2(s, h):
+# quick forms, region 2: s >= h**2
+def _quick_in_region_2(s, h):
     return (
         0,  # value
         0,  # slope
@@ -368,7 +1140,7 @@ def _mass(d, h):
     return rt.pow(rt.pi(), product_d) * rt.pow(h, d) * rt.exp(-rt.loggamma(product_d + 2))
 
 
-def _mass_slope(d, h):
+def _mass_by_h(d, h):
     product_d = 0.5 * d
     product_d_h = rt.pow(rt.pi(), product_d) * d * rt.pow(h, d) * rt.exp(-rt.loggamma(product_d + 2))
     return product_d_h / h
@@ -378,7 +1150,7 @@ _KERNEL = radial.Kernel(
     "epanechnikov_kernel",
     [
         rt.Region(lambda s, h: s >= 0, _quick),
-        rt.Region(lambda s, h: s >= h**2, _quick_2),
+        rt.Region(lambda s, h: s >= h**2, _quick_in_region_2),
     ],
     {
         "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 0),
@@ -388,7 +1160,7 @@ _KERNEL = radial.Kernel(
         "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 0),
     },
     radial.Mass(
-        [rt.Region(lambda *_: True, _mass, _mass_slope)],
+        [rt.Region(lambda *_: True, _mass, _mass_by_h)],
         lambda *_: True,
         "",
     ),
@@ -398,765 +1170,21 @@ _KERNEL = radial.Kernel(
     definite=False,
 )
 
-
-@jitable(SIGNATURES["gram"])
-def gram(
-    X: ArrayLike,
-    Y: ArrayLike,
-    /,
-    h: float,
-    *,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """k(xᵢ - yⱼ) at [i, j], with k as declared.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.gram(
-            _KERNEL, (h,), X, Y, progress
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def gram_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `gram`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.gram_vjp(
-            _KERNEL, (h,), X, Y, v, wanted
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["gram_matmul"])
-def gram_matmul(
-    X: ArrayLike,
-    Y: ArrayLike,
-    W: ArrayLike,
-    /,
-    h: float,
-    *,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """gram(X, Y) @ W, without storing the Gram matrix.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.gram_matmul(
-            _KERNEL, (h,), X, Y, W, progress
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def gram_matmul_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    W: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `gram_matmul`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.gram_matmul_vjp(
-            _KERNEL, (h,), X, Y, W, v, wanted
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["field"])
-def field(
-    Y: ArrayLike,
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """V(y) = the mean of k(y - xⱼ), at each y in Y. k is normalised to a density, unless
-    normalize=False.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries(
-            "field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def field_vjp(
-    Y: ArrayLike,
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `field`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries_vjp(
-            "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["log_field"])
-def log_field(
-    Y: ArrayLike,
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """log V(y) at each y in Y, also where V underflows. k is normalised to a density, unless
-    normalize=False.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries(
-            "log_field", _KERNEL, (h,), (Y, X), weights, progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def log_field_vjp(
-    Y: ArrayLike,
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `log_field`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries_vjp(
-            "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["force"])
-def force(
-    Y: ArrayLike,
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """∇V(y) at each y in Y; it points uphill. k is normalised to a density, unless
-    normalize=False.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries(
-            "force", _KERNEL, (h,), (Y, X), weights, progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def force_vjp(
-    Y: ArrayLike,
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `force`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries_vjp(
-            "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["score"])
-def score(
-    Y: ArrayLike,
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """∇V(y)/V(y) at each y in Y.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries(
-            "score", _KERNEL, (h,), (Y, X), weights, progress
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def score_vjp(
-    Y: ArrayLike,
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries_vjp(
-            "score", _KERNEL, (h,), (Y, X), v, weights, wanted
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["mean_shift"])
-def mean_shift(
-    Y: ArrayLike,
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    progress: Callable[[int, int], object] | None = None,
-) -> NDArray[Any]:
-    """The mean of the xⱼ weighted by -k'(r)/r, less y.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries(
-            "mean_shift", _KERNEL, (h,), (Y, X), weights, progress
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def mean_shift_vjp(
-    Y: ArrayLike,
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mean_shift`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return fields.at_queries_vjp(
-            "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["information_potential"])
-def information_potential(
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """V₂(X) = the mean of k(xᵢ - xⱼ) over all i and j. k is normalised to a density, unless
-    normalize=False. With grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "information_potential", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def information_potential_vjp(
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `information_potential`'s result, those of each array and of each
-    parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["cross_information_potential"])
-def cross_information_potential(
-    X: ArrayLike,
-    Y: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """V(X, Y) = the mean of k(xᵢ - yⱼ). k is normalised to a density, unless normalize=False. With
-    grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "cross_information_potential", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad,
-            progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def cross_information_potential_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_information_potential`'s result, those of each array and of each
-    parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "cross_information_potential", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-            normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["renyi_entropy"])
-def renyi_entropy(
-    X: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """-log V₂(X), Rényi's quadratic entropy. k is normalised to a density, unless normalize=False.
-    With grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "renyi_entropy", _KERNEL, (h,), (X,), (weights,), grad, progress, normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def renyi_entropy_vjp(
-    X: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `renyi_entropy`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["euclidean_divergence"])
-def euclidean_divergence(
-    X: ArrayLike,
-    Y: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """V₂(X) + V₂(Y) - 2 V(X, Y). k is normalised to a density, unless normalize=False. With
-    grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "euclidean_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-            normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def euclidean_divergence_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `euclidean_divergence`'s result, those of each array and of each
-    parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["cauchy_schwarz_divergence"])
-def cauchy_schwarz_divergence(
-    X: ArrayLike,
-    Y: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """-log(V(X, Y)² / (V₂(X) V₂(Y))). k is normalised to a density, unless normalize=False. With
-    grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), (x_weights, y_weights), grad, progress,
-            normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def cauchy_schwarz_divergence_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cauchy_schwarz_divergence`'s result, those of each array and of each
-    parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "cauchy_schwarz_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted,
-            normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["mmd2"])
-def mmd2(
-    X: ArrayLike,
-    Y: ArrayLike,
-    /,
-    h: float,
-    unbiased: bool = False,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """V₂(X) + V₂(Y) - 2 V(X, Y), with k as declared. The unbiased estimate leaves out i = j, and
-    may be negative. With grad=True, returns it and its gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar(
-            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), (x_weights, y_weights),
-            grad, progress
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def mmd2_vjp(
-    X: ArrayLike,
-    Y: ArrayLike,
-    v: ArrayLike,
-    /,
-    h: float,
-    unbiased: bool = False,
-    *,
-    x_weights: ArrayLike | None = None,
-    y_weights: ArrayLike | None = None,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mmd2`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return objectives.scalar_vjp(
-            "unbiased_mmd2" if unbiased else "mmd2", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights),
-            wanted
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-@jitable(SIGNATURES["qmi"])
-def qmi(
-    Z: ArrayLike,
-    labels: Any,
-    /,
-    h: float,
-    *,
-    form: str = "euclidean",
-    target_kernel: ModuleType | None = None,
-    target_params: Mapping[str, float] | None = None,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    grad: bool = False,
-    progress: Callable[[int, int], object] | None = None,
-) -> Any:
-    """Quadratic mutual information: V_J + V_M - 2 V_C, or log(V_J V_M / V_C²) with
-    form='cauchy_schwarz'. `labels` are classes, or points if a target_kernel is given. k is
-    normalised to a density, unless normalize=False. With grad=True, returns it and its
-    gradient in the first array.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return mutual.qmi(
-            _KERNEL, (h,), Z, (labels, target_kernel, target_params), form, weights, grad, progress,
-            normalize
-        )
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
-
-
-def qmi_vjp(
-    Z: ArrayLike,
-    labels: Any,
-    v: ArrayLike,
-    /,
-    h: float,
-    *,
-    form: str = "euclidean",
-    target_kernel: ModuleType | None = None,
-    target_params: Mapping[str, float] | None = None,
-    weights: ArrayLike | None = None,
-    normalize: bool = True,
-    wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `qmi`'s result, those of each array and of each parameter.
-
-    k(r) = Max(0, 1 - r**2/h**2)
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return mutual.qmi_vjp(
-            _KERNEL, (h,), Z, (labels, target_kernel, target_params), v, form, weights, wanted,
-            normalize
-        )
-    except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+# Calls from njit code
+jitable(SIGNATURES["gram"])(gram)
+jitable(SIGNATURES["gram_matmul"])(gram_matmul)
+jitable(SIGNATURES["field"])(field)
+jitable(SIGNATURES["log_field"])(log_field)
+jitable(SIGNATURES["force"])(force)
+jitable(SIGNATURES["score"])(score)
+jitable(SIGNATURES["mean_shift"])(mean_shift)
+jitable(SIGNATURES["information_potential"])(information_potential)
+jitable(SIGNATURES["cross_information_potential"])(cross_information_potential)
+jitable(SIGNATURES["renyi_entropy"])(renyi_entropy)
+jitable(SIGNATURES["euclidean_divergence"])(euclidean_divergence)
+jitable(SIGNATURES["cauchy_schwarz_divergence"])(cauchy_schwarz_divergence)
+jitable(SIGNATURES["mmd2"])(mmd2)
+jitable(SIGNATURES["qmi"])(qmi)
 
 
 rt.register(__name__)

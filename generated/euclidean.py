@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 33a0c1ffd319fb2dfbc9
+# Written by bregkit; do not edit. Digest of the lines below: 64e345c7276c6e64d9a0
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,536 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    power_p = p**2
-    return 0.5 * power_p, power_p
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _potential_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    return p, p
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _mirror_map_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        lambda p: 1,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_remainder(p, q):
-    return 0.5 * (p - q)**2
-
-
-def _curvature(x):
-    return 1
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    return 0.5 * p**2 - 0.5 * q**2 - q * (p - q)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _divergence_remainder,
-        _divergence_close,
-        wide=[_divergence_remainder, _divergence_plain, _divergence_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    return 0.5 * (0.25 * (p - q)**2)
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    return 0.5 * (0.5 * p**2 + 0.5 * q**2) - 0.5 * (0.5 * (p + q))**2
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    return 0.5 * q * (q - 2 * p), -p * q, q * (q - p)
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _cross_entropy_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q):
-    return -0.5 * q * (q - 2), -q * (q - 1)
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -inf, inf),
-        _own_score_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    power_q = q**2
-    return -0.5 * power_q, -power_q
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -inf, inf),
-        _others_score_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_plain(p, q):
-    return p - q
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _slope_change_plain,
-        _slope_change_close,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        lambda p: 0,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_limit(p, g):
-    return 1 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, -inf, inf),
-        _natural_gradient_limit,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    return theta, theta
-
-
-def _slope(x):
-    return x, 1
-
-
-def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, -inf, inf), theta
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_plain(theta):
-    power_theta = theta**2
-    return 0.5 * power_theta, power_theta
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, -inf, inf))
-    return theta * x_theta - 0.5 * x_theta**2, theta**2
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _conjugate_plain,
-        wide=[_conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: (theta == -inf) | (theta == inf),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    return p + product_g_step, product_g_step, p
-
-
-def _slope_2(x, step):
-    return x, 1
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    return rt.solve(lambda x: _slope_2(x, step), p + product_g_step, -inf, inf), product_g_step, p
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (step * g == -inf),
-        lambda p, g, step: -inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & (step * g == inf),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        lambda p: 1,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: (theta == 2) | (theta == 3),
-        lambda theta: 1,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    return level + theta, theta
-
-
-def _slope_3(x, edge):
-    return x, 1
-
-
-def _response_solved(theta, level, edge):
-    return rt.solve(lambda x: _slope_3(x, edge), level + theta, -inf, inf), theta
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    return level + theta, 1
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, edge):
-    return p, p
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, -inf, inf),
-        _lift_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        lambda p: 0,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -629,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -648,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -667,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -686,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -705,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -724,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -743,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -762,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -781,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -800,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -819,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -838,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -857,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -876,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -896,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -915,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -934,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1252,6 +709,600 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+def _potential_plain(p):
+    power_p = p**2
+    return 0.5 * power_p, power_p
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _potential_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _mirror_map_plain(p):
+    return p, p
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _mirror_map_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        lambda p: 1,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _divergence_remainder(p, q):
+    return 0.5 * (p - q)**2
+
+
+def _divergence_close_curvature(x):
+    return 1
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    return 0.5 * p**2 - 0.5 * q**2 - q * (p - q)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_remainder, _divergence_plain, _divergence_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _jensen_divergence_remainder(p, q):
+    return 0.5 * (0.25 * (p - q)**2)
+
+
+def _jensen_divergence_close_curvature(x):
+    return 1
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    return 0.5 * (0.5 * p**2 + 0.5 * q**2) - 0.5 * (0.5 * (p + q))**2
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _cross_entropy_plain(p, q):
+    return 0.5 * q * (q - 2 * p), -p * q, q * (q - p)
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _cross_entropy_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _own_score_plain(q):
+    return -0.5 * q * (q - 2), -q * (q - 1)
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -inf, inf),
+        _own_score_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _others_score_plain(q):
+    power_q = q**2
+    return -0.5 * power_q, -power_q
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -inf, inf),
+        _others_score_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_plain(p, q):
+    return p - q
+
+
+def _slope_change_close_curvature(x):
+    return 1
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_plain,
+        _slope_change_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        lambda p: 0,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _natural_gradient_limit(p, g):
+    return 1 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, -inf, inf),
+        _natural_gradient_limit,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _inverse_mirror_map_plain(theta):
+    return theta, theta
+
+
+def _inverse_mirror_map_solved_slope(x):
+    return x, 1
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, -inf, inf), theta
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, inf)
+def _conjugate_plain(theta):
+    power_theta = theta**2
+    return 0.5 * power_theta, power_theta
+
+
+def _conjugate_solved_slope(x):
+    return x, 1
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.solve(_conjugate_solved_slope, theta, -inf, inf)
+    x_theta2 = rt.stationary(x_theta)
+    return theta * x_theta2 - 0.5 * x_theta2**2, theta**2
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: (theta == -inf) | (theta == inf),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (inf > theta) & (theta > -inf)
+def _primal_plain(theta):
+    return theta, theta
+
+
+def _primal_solved_slope(x):
+    return x, 1
+
+
+def _primal_solved(theta):
+    return rt.solve(_primal_solved_slope, theta, -inf, inf), theta
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (inf > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    return p + product_g_step, product_g_step, p
+
+
+def _mirror_step_solved_slope(x, step):
+    return x, 1
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, step), p + product_g_step, -inf, inf), product_g_step, p
+
+
+# mirror_step, region 3: inside(p, -inf, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_3(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 6: inside(p, -inf, inf)
+def _mirror_step_undecided_in_region_6(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_3,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & (step * g == -inf),
+        lambda p, g, step: -inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & (step * g == inf),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf),
+        _mirror_step_undecided_in_region_6,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        lambda p: 1,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: (theta == 2) | (theta == 3),
+        lambda theta: 1,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _response_plain(theta, level, edge):
+    return level + theta, theta
+
+
+def _response_solved_slope(x, edge):
+    return x, 1
+
+
+def _response_solved(theta, level, edge):
+    return rt.solve(lambda x: _response_solved_slope(x, edge), level + theta, -inf, inf), theta
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _quick_response_form(theta, level, edge):
+    return level + theta, 1
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+def _lift_plain(p, edge):
+    return p, p
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, -inf, inf),
+        _lift_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        lambda p: 0,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7da1ae3a9bd22f9a4f14
+# Written by bregkit; do not edit. Digest of the lines below: dacaef14ed7932524a70
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,1022 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    power_p = p**2
-    root_p = rt.sqrt(1 - power_p)
-    return -root_p, power_p / root_p
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _potential_plain,
-    ),
-    rt.Region(
-        lambda p: (p == -1) | (p == 1),
-        lambda p: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_expanded(p):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
-
-
-def _mirror_map_plain(p):
-    gap_p = 1 - p
-    total_p = p + 1
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return p / rt.sqrt(1 - p**2), p / product_p
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _mirror_map_expanded,
-        wide=[_mirror_map_expanded, _mirror_map_plain],
-    ),
-    rt.Region(
-        lambda p: p == -1,
-        lambda p: -inf,
-    ),
-    rt.Region(
-        lambda p: p == 1,
-        lambda p: inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    return 1 / (root_p * gap_p * root_p2 * total_p), 3 * p**2 / (root_p * gap_p**2 * root_p2 * total_p**2)
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _metric_plain,
-    ),
-    rt.Region(
-        lambda p: (p == -1) | (p == 1),
-        lambda p: inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_factored(p, q):
-    root_q = rt.sqrt((1 - q) * (q + 1))
-    return root_q - q * (p - q) / root_q - rt.sqrt((1 - p) * (p + 1))
-
-
-def _divergence_remainder(p, q):
-    gap_p_q = p - q
-    root_q = rt.sqrt(1 - q**2)
-    ratio_p_q = -(p + q) * gap_p_q / (rt.sqrt(1 - p**2) + root_q)
-    return 0.5 * ratio_p_q**2 / root_q + 0.5 * gap_p_q**2 / root_q
-
-
-def _divergence_factored_remainder(p, q):
-    gap_p_q = p - q
-    root_q = rt.sqrt(1 - q)
-    total_p_q = rt.sqrt(1 - p) + root_q
-    root_q2 = rt.sqrt(q + 1)
-    ratio_p_q = 0.5 * (-gap_p_q / total_p_q)**2 * root_q2 / root_q
-    total_p_q2 = rt.sqrt(p + 1) + root_q2
-    ratio_p_q2 = 0.5 * (gap_p_q / total_p_q2)**2 * root_q / root_q2
-    return ratio_p_q + ratio_p_q2 + gap_p_q**2 / (total_p_q * total_p_q2)
-
-
-def _curvature(x):
-    gap_x = 1 - x
-    total_x = x + 1
-    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
-    return 1 / product_x
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    root_q = rt.sqrt(1 - q**2)
-    return root_q - q * (p - q) / root_q - rt.sqrt(1 - p**2)
-
-
-def _divergence_expanded(p, q):
-    return -rt.sqrt((1 - q) * (q + 1)) / (q - 1)
-
-
-def _divergence_plain_2(p, q):
-    return rt.sqrt(q + 1) / rt.sqrt(1 - q)
-
-
-def _divergence_declared(p, q):
-    root_q = rt.sqrt(1 - q**2)
-    return root_q - q * (1 - q) / root_q
-
-
-def _divergence_plain_3(p, q):
-    return rt.sqrt(1 - q) / rt.sqrt(q + 1)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
-        _divergence_factored,
-        _divergence_remainder,
-        _divergence_factored_remainder,
-        _divergence_close,
-        wide=[_divergence_factored, _divergence_remainder, _divergence_factored_remainder, _divergence_plain, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _divergence_expanded,
-        wide=[_divergence_expanded, _divergence_plain_2],
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
-        _divergence_declared,
-        _divergence_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (
-            (p == -1) & (q == 1)
-            | (p == 1) & (q == -1)
-            | (q == -1) & rt.inside(p, -1, 1)
-            | (q == 1) & rt.inside(p, -1, 1)
-        ),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
-        lambda p, q: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p - q
-    root_p_q = rt.sqrt(1 - product_p_q**2)
-    ratio_p_q = -0.5 * (p + product_p_q) * gap_p_q / (rt.sqrt(1 - p**2) + root_p_q)
-    ratio_p_q2 = 0.5 * (q + product_p_q) * gap_p_q / (rt.sqrt(1 - q**2) + root_p_q)
-    total_p_q = 0.5 * ratio_p_q**2 / root_p_q + 0.5 * ratio_p_q2**2 / root_p_q
-    return 0.5 * (total_p_q + 0.25 * gap_p_q**2 / root_p_q)
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    return rt.sqrt(1 - (0.5 * (p + q))**2) + 0.5 * (-rt.sqrt(1 - p**2) - rt.sqrt(1 - q**2))
-
-
-def _jensen_divergence_expanded(p, q):
-    total_q = q + 1
-    return 0.5 * rt.sqrt((3 - q) * total_q) - 0.5 * rt.sqrt((1 - q) * total_q)
-
-
-def _jensen_divergence_plain_2(p, q):
-    return rt.sqrt(1 - (0.5 * (q - 1))**2) - 0.5 * rt.sqrt(1 - q**2)
-
-
-def _jensen_divergence_expanded_2(p, q):
-    gap_q = 1 - q
-    return 0.5 * rt.sqrt(gap_q * (q + 3)) - 0.5 * rt.sqrt(gap_q * (q + 1))
-
-
-def _jensen_divergence_plain_3(p, q):
-    return rt.sqrt(1 - (0.5 * (q + 1))**2) - 0.5 * rt.sqrt(1 - q**2)
-
-
-def _jensen_divergence_expanded_3(p, q):
-    total_p = p + 1
-    return 0.5 * rt.sqrt((3 - p) * total_p) - 0.5 * rt.sqrt((1 - p) * total_p)
-
-
-def _jensen_divergence_plain_4(p, q):
-    return rt.sqrt(1 - (0.5 * (p - 1))**2) - 0.5 * rt.sqrt(1 - p**2)
-
-
-def _jensen_divergence_expanded_4(p, q):
-    gap_p = 1 - p
-    return 0.5 * rt.sqrt(gap_p * (p + 3)) - 0.5 * rt.sqrt(gap_p * (p + 1))
-
-
-def _jensen_divergence_plain_5(p, q):
-    return rt.sqrt(1 - (0.5 * (p + 1))**2) - 0.5 * rt.sqrt(1 - p**2)
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _jensen_divergence_expanded,
-        wide=[_jensen_divergence_expanded, _jensen_divergence_plain_2],
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
-        _jensen_divergence_expanded_2,
-        wide=[_jensen_divergence_expanded_2, _jensen_divergence_plain_3],
-    ),
-    rt.Region(
-        lambda p, q: (q == -1) & rt.inside(p, -1, 1),
-        _jensen_divergence_expanded_3,
-        wide=[_jensen_divergence_expanded_3, _jensen_divergence_plain_4],
-    ),
-    rt.Region(
-        lambda p, q: (q == 1) & rt.inside(p, -1, 1),
-        _jensen_divergence_expanded_4,
-        wide=[_jensen_divergence_expanded_4, _jensen_divergence_plain_5],
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
-        lambda p, q: 0,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & (q == 1) | (p == 1) & (q == -1),
-        lambda p, q: 1,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    gap_q = 1 - q
-    total_q = q + 1
-    root_q = rt.sqrt(gap_q * total_q)
-    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
-    return -(p * q - 1) / root_q, -p * q / root_q, q * (q - p) / product_q
-
-
-def _cross_entropy_plain_2(p, q):
-    gap_q = 1 - q
-    root_q = rt.sqrt(gap_q)
-    root_q2 = rt.sqrt(q + 1)
-    return root_q2 / root_q, q / (root_q * gap_q * root_q2)
-
-
-def _cross_entropy_plain_3(p, q):
-    root_q = rt.sqrt(1 - q)
-    total_q = q + 1
-    root_q2 = rt.sqrt(total_q)
-    return root_q / root_q2, -q / (root_q * root_q2 * total_q)
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
-        _cross_entropy_plain,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
-        _cross_entropy_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (
-            (p == -1) & (q == 1)
-            | (p == 1) & (q == -1)
-            | (q == -1) & rt.inside(p, -1, 1)
-            | (q == 1) & rt.inside(p, -1, 1)
-        ),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
-        lambda p, q: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q):
-    root_q = rt.sqrt(1 - q)
-    total_q = q + 1
-    root_q2 = rt.sqrt(total_q)
-    return -root_q / root_q2, q / (root_q * root_q2 * total_q)
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -1, 1),
-        _own_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == -1,
-        lambda q: -inf,
-    ),
-    rt.Region(
-        lambda q: q == 1,
-        lambda q: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_expanded(q):
-    gap_q = 1 - q
-    root_q = rt.sqrt(gap_q)
-    total_q = q + 1
-    root_q2 = rt.sqrt(total_q)
-    return root_q / ((q - 1) * root_q2), -q**2 / (root_q * gap_q * root_q2 * total_q)
-
-
-def _others_score_plain(q):
-    gap_q = 1 - q
-    total_q = q + 1
-    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
-    return -1 / rt.sqrt(gap_q * total_q), -q**2 / product_q
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -1, 1),
-        _others_score_expanded,
-        wide=[_others_score_expanded, _others_score_plain],
-    ),
-    rt.Region(
-        lambda q: (q == -1) | (q == 1),
-        lambda q: -inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_factored_ruled(p, q):
-    root_p = rt.sqrt(1 - p)
-    root_q = rt.sqrt(1 - q)
-    root_p2 = rt.sqrt(p + 1)
-    gap_p_q = p - q
-    product_p_q = p * gap_p_q
-    ratio_p_q = product_p_q / (root_p * root_q * root_p2 * (root_p + root_q))
-    root_q2 = rt.sqrt(q + 1)
-    ratio_p_q2 = product_p_q / (root_p2 * root_q2 * (root_p2 + root_q2))
-    return ratio_p_q + (gap_p_q / root_q2 - ratio_p_q2) / root_q
-
-
-def _slope_change_factored(p, q):
-    return p / rt.sqrt((1 - p) * (p + 1)) - q / rt.sqrt((1 - q) * (q + 1))
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain(p, q):
-    return p / rt.sqrt(1 - p**2) - q / rt.sqrt(1 - q**2)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
-        _slope_change_factored_ruled,
-        _slope_change_factored,
-        _slope_change_close,
-        wide=[_slope_change_factored_ruled, _slope_change_factored, _slope_change_plain, _slope_change_close],
-    ),
-    rt.Region(
-        lambda p, q: (
-            (p == -1) & (q == 1)
-            | (p == -1) & rt.inside(q, -1, 1)
-            | (q == 1) & rt.inside(p, -1, 1)
-        ),
-        lambda p, q: -inf,
-    ),
-    rt.Region(
-        lambda p, q: (
-            (p == 1) & (q == -1)
-            | (p == 1) & rt.inside(q, -1, 1)
-            | (q == -1) & rt.inside(p, -1, 1)
-        ),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
-        lambda p, q: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    product_p = root_p * gap_p**2 * root_p2
-    power_p = total_p**2
-    product_p2 = root_p * gap_p * root_p2
-    total_p2 = 3.75 / (product_p2 * total_p**3) + 3.75 / (root_p * gap_p**3 * root_p2 * total_p)
-    return 1.5 / (product_p * total_p) - 1.5 / (product_p2 * power_p), p * (total_p2 - 4.5 / (product_p * power_p))
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == -1,
-        lambda p: -inf,
-    ),
-    rt.Region(
-        lambda p: p == 1,
-        lambda p: inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_expanded(p, g):
-    root_p = rt.sqrt((1 - p) * (p + 1))
-    power_p = p**2
-    return g * (root_p - power_p * root_p), g * (-3 * power_p * root_p)
-
-
-def _natural_gradient_plain(p, g):
-    gap_p = 1 - p
-    total_p = p + 1
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return g * product_p, g * (-3 * p**2 * rt.sqrt(gap_p * total_p))
-
-
-def _natural_gradient_limit(p, g):
-    return 0 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, -1, 1),
-        _natural_gradient_expanded,
-        wide=[_natural_gradient_expanded, _natural_gradient_plain],
-    ),
-    rt.Region(
-        lambda p, g: (p == -1) | (p == 1),
-        _natural_gradient_limit,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    total_theta = theta**2 + 1
-    root_theta = rt.sqrt(total_theta)
-    return theta / root_theta, theta / (root_theta * total_theta)
-
-
-def _slope(x):
-    gap_x = 1 - x
-    total_x = x + 1
-    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
-    return x / rt.sqrt(1 - x**2), 1 / product_x
-
-
-def _inverse_mirror_map_solved(theta):
-    total_theta = theta**2 + 1
-    return rt.solve(_slope, theta, -1, 1), theta / (rt.sqrt(total_theta) * total_theta)
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: -1,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: 1,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_defined(theta):
-    power_theta = theta**2
-    root_theta = rt.sqrt(power_theta + 1)
-    ratio_theta = theta / root_theta
-    return theta * ratio_theta + rt.sqrt(1 - ratio_theta**2), power_theta / root_theta
-
-
-def _conjugate_plain(theta):
-    power_theta = theta**2
-    root_theta = rt.sqrt(power_theta + 1)
-    ratio_theta = theta / root_theta
-    return 1 / rt.sqrt((1 - ratio_theta) * (ratio_theta + 1)), power_theta / root_theta
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, -1, 1))
-    power_theta = theta**2
-    return theta * x_theta + rt.sqrt(1 - x_theta**2), power_theta / rt.sqrt(power_theta + 1)
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _conjugate_defined,
-        wide=[_conjugate_defined, _conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: (theta == -inf) | (theta == inf),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _primal_plain(theta):
-    total_theta = theta**2 + 1
-    ratio_theta = theta / rt.sqrt(total_theta)
-    return ratio_theta, ratio_theta / total_theta
-
-
-def _primal_solved(theta):
-    x_theta = rt.solve(_slope, theta, -1, 1)
-    return x_theta, x_theta / (theta**2 + 1)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (inf > theta) & (theta > -inf),
-        _primal_plain,
-        wide=[_primal_plain, _primal_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: -1,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: 1,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_factored(p, g, step):
-    product_g_step = step * g
-    gap_p = 1 - p
-    total_p = p + 1
-    root_p = rt.sqrt(gap_p * total_p)
-    power_g_step = product_g_step**2
-    total_p_g = 2 * p * product_g_step * root_p + power_g_step + 1
-    power_p = p**2
-    power_p_g = (p / rt.sqrt(1 - power_p) + product_g_step)**2
-    total_p_g2 = power_p_g + 1
-    root_p_g = rt.sqrt(total_p_g2)
-    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return (p + product_g_step * root_p) / rt.sqrt(total_p_g - power_p * power_g_step), gap_p_g * product_g_step, p * gap_p_g / product_p
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    total_p_g = p / rt.sqrt(1 - p**2) + product_g_step
-    power_p_g = total_p_g**2
-    total_p_g2 = power_p_g + 1
-    root_p_g = rt.sqrt(total_p_g2)
-    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
-    gap_p = 1 - p
-    total_p = p + 1
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return total_p_g / root_p_g, gap_p_g * product_g_step, p * gap_p_g / product_p
-
-
-def _slope_2(x, step):
-    gap_x = 1 - x
-    total_x = x + 1
-    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
-    return x / rt.sqrt(1 - x**2), 1 / product_x
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    total_p_g = p / rt.sqrt(1 - p**2) + product_g_step
-    power_p_g = total_p_g**2
-    total_p_g2 = power_p_g + 1
-    root_p_g = rt.sqrt(total_p_g2)
-    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
-    gap_p = 1 - p
-    total_p = p + 1
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return rt.solve(lambda x: _slope_2(x, step), total_p_g, -1, 1), gap_p_g * product_g_step, p * gap_p_g / product_p
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -1, 1) & (inf > step * g) & (step * g > -inf),
-        _mirror_step_factored,
-        wide=[_mirror_step_factored, _mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: (g == g) & (p == -1),
-        lambda p, g, step: -1,
-    ),
-    rt.Region(
-        lambda p, g, step: (g == g) & (p == 1),
-        lambda p, g, step: 1,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -1, 1) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, -1, 1) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -1, 1) & (step * g == -inf),
-        lambda p, g, step: -1,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -1, 1) & (step * g == inf),
-        lambda p, g, step: 1,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -1, 1),
-        _mirror_step_undecided,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_expanded(p):
-    root_p = rt.sqrt((1 - p) * (p + 1))
-    power_p = p**2
-    return root_p - power_p * root_p, -3 * power_p * root_p
-
-
-def _mobility_plain(p):
-    gap_p = 1 - p
-    total_p = p + 1
-    return rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p, -3 * p**2 * rt.sqrt(gap_p * total_p)
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _mobility_expanded,
-        wide=[_mobility_expanded, _mobility_plain],
-    ),
-    rt.Region(
-        lambda p: (p == -1) | (p == 1),
-        lambda p: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 2,
-        lambda theta: inf,
-    ),
-    rt.Region(
-        lambda theta: theta == 3,
-        lambda theta: 2,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    total_theta_level = level + theta
-    total_theta_level2 = total_theta_level**2 + 1
-    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
-    return ratio_theta_level, theta * ratio_theta_level / (total_theta_level2 * total_theta_level)
-
-
-def _slope_3(x, edge):
-    gap_x = 1 - x
-    total_x = x + 1
-    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
-    return x / rt.sqrt(1 - x**2), 1 / product_x
-
-
-def _response_solved(theta, level, edge):
-    total_theta_level = level + theta
-    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), total_theta_level, -1, 1)
-    return x_theta_level, theta * x_theta_level / ((total_theta_level**2 + 1) * total_theta_level)
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: -1,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: 1,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    total_theta_level = level + theta
-    total_theta_level2 = total_theta_level**2 + 1
-    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
-    return ratio_theta_level, ratio_theta_level / (total_theta_level2 * total_theta_level)
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: -1,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: 1,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_expanded(p, edge):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
-
-
-def _lift_plain(p, edge):
-    gap_p = 1 - p
-    total_p = p + 1
-    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
-    return p / rt.sqrt(1 - p**2), p / product_p
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, -1, 1),
-        _lift_expanded,
-        wide=[_lift_expanded, _lift_plain],
-    ),
-    rt.Region(
-        lambda p, edge: p == -1,
-        lambda p, edge: -inf,
-    ),
-    rt.Region(
-        lambda p, edge: p == 1,
-        lambda p, edge: inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _barrier_factored(p):
-    return -(p - 1) / rt.sqrt(p * (2 - p))
-
-
-def _barrier_plain(p):
-    gap_p = 1 - p
-    return gap_p / rt.sqrt(1 - gap_p**2)
-
-
-_BARRIER = rt.Formula(
-    "barrier",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: (p <= 2) & (p > 0),
-        _barrier_factored,
-        wide=[_barrier_factored, _barrier_plain],
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p):
-    gap_p = 1 - p
-    root_p = rt.sqrt(gap_p)
-    total_p = p + 1
-    root_p2 = rt.sqrt(total_p)
-    product_p = 1.5 * root_p
-    total_p2 = 0.75 * root_p * gap_p / root_p2 + 0.75 * root_p2 * total_p / root_p
-    return product_p * gap_p * root_p2 - product_p * root_p2 * total_p, p * (total_p2 - 4.5 * rt.sqrt(gap_p * total_p))
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -1, 1),
-        _inverse_metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: (p == -1) | (p == 1),
-        lambda p: 0,
-    ),
-    domain="the domain [-1, 1]",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-    _BARRIER,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1115,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1134,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1153,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1172,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1191,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1210,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1229,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1248,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1267,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1286,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1305,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1324,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1343,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1362,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1382,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1401,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1420,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1738,6 +709,1119 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   factored     as a product
+#   expanded     as a sum
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   defined      as ⟨θ, p⟩ - F(p) at the maximiser
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, -1, 1)
+def _potential_plain(p):
+    power_p = p**2
+    root_p = rt.sqrt(1 - power_p)
+    return -root_p, power_p / root_p
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: (p == -1) | (p == 1),
+        lambda p: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, -1, 1)
+def _mirror_map_expanded(p):
+    gap_p = 1 - p
+    root_p = rt.sqrt(gap_p)
+    total_p = p + 1
+    root_p2 = rt.sqrt(total_p)
+    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
+
+
+def _mirror_map_plain(p):
+    gap_p = 1 - p
+    total_p = p + 1
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return p / rt.sqrt(1 - p**2), p / product_p
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _mirror_map_expanded,
+        wide=[_mirror_map_expanded, _mirror_map_plain],
+    ),
+    rt.Region(
+        lambda p: p == -1,
+        lambda p: -inf,
+    ),
+    rt.Region(
+        lambda p: p == 1,
+        lambda p: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric, region 1: inside(p, -1, 1)
+def _metric_plain(p):
+    gap_p = 1 - p
+    root_p = rt.sqrt(gap_p)
+    total_p = p + 1
+    root_p2 = rt.sqrt(total_p)
+    return 1 / (root_p * gap_p * root_p2 * total_p), 3 * p**2 / (root_p * gap_p**2 * root_p2 * total_p**2)
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _metric_plain,
+    ),
+    rt.Region(
+        lambda p: (p == -1) | (p == 1),
+        lambda p: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, -1, 1) & inside(q, -1, 1)
+def _divergence_factored(p, q):
+    root_q = rt.sqrt((1 - q) * (q + 1))
+    return root_q - q * (p - q) / root_q - rt.sqrt((1 - p) * (p + 1))
+
+
+def _divergence_remainder(p, q):
+    gap_p_q = p - q
+    root_q = rt.sqrt(1 - q**2)
+    ratio_p_q = -(p + q) * gap_p_q / (rt.sqrt(1 - p**2) + root_q)
+    return 0.5 * ratio_p_q**2 / root_q + 0.5 * gap_p_q**2 / root_q
+
+
+def _divergence_factored_remainder(p, q):
+    gap_p_q = p - q
+    root_q = rt.sqrt(1 - q)
+    total_p_q = rt.sqrt(1 - p) + root_q
+    root_q2 = rt.sqrt(q + 1)
+    ratio_p_q = 0.5 * (-gap_p_q / total_p_q)**2 * root_q2 / root_q
+    total_p_q2 = rt.sqrt(p + 1) + root_q2
+    ratio_p_q2 = 0.5 * (gap_p_q / total_p_q2)**2 * root_q / root_q2
+    return ratio_p_q + ratio_p_q2 + gap_p_q**2 / (total_p_q * total_p_q2)
+
+
+def _divergence_close_curvature(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return 1 / product_x
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    root_q = rt.sqrt(1 - q**2)
+    return root_q - q * (p - q) / root_q - rt.sqrt(1 - p**2)
+
+
+# divergence, region 2: (p == -1) & inside(q, -1, 1)
+def _divergence_expanded_where_p_is_minus_1(p, q):
+    return -rt.sqrt((1 - q) * (q + 1)) / (q - 1)
+
+
+def _divergence_plain_where_p_is_minus_1(p, q):
+    return rt.sqrt(q + 1) / rt.sqrt(1 - q)
+
+
+# divergence, region 3: (p == 1) & inside(q, -1, 1)
+def _divergence_declared_where_p_is_1(p, q):
+    root_q = rt.sqrt(1 - q**2)
+    return root_q - q * (1 - q) / root_q
+
+
+def _divergence_plain_where_p_is_1(p, q):
+    return rt.sqrt(1 - q) / rt.sqrt(q + 1)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _divergence_factored,
+        _divergence_remainder,
+        _divergence_factored_remainder,
+        _divergence_close,
+        wide=[_divergence_factored, _divergence_remainder, _divergence_factored_remainder, _divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
+        _divergence_expanded_where_p_is_minus_1,
+        wide=[_divergence_expanded_where_p_is_minus_1, _divergence_plain_where_p_is_minus_1],
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
+        _divergence_declared_where_p_is_1,
+        _divergence_plain_where_p_is_1,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == -1) & (q == 1)
+            | (p == 1) & (q == -1)
+            | (q == -1) & rt.inside(p, -1, 1)
+            | (q == 1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, -1, 1) & inside(q, -1, 1)
+def _jensen_divergence_remainder(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    root_p_q = rt.sqrt(1 - product_p_q**2)
+    ratio_p_q = -0.5 * (p + product_p_q) * gap_p_q / (rt.sqrt(1 - p**2) + root_p_q)
+    ratio_p_q2 = 0.5 * (q + product_p_q) * gap_p_q / (rt.sqrt(1 - q**2) + root_p_q)
+    total_p_q = 0.5 * ratio_p_q**2 / root_p_q + 0.5 * ratio_p_q2**2 / root_p_q
+    return 0.5 * (total_p_q + 0.25 * gap_p_q**2 / root_p_q)
+
+
+def _jensen_divergence_close_curvature(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return 1 / product_x
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    return rt.sqrt(1 - (0.5 * (p + q))**2) + 0.5 * (-rt.sqrt(1 - p**2) - rt.sqrt(1 - q**2))
+
+
+# jensen_divergence, region 2: (p == -1) & inside(q, -1, 1)
+def _jensen_divergence_expanded_where_p_is_minus_1(p, q):
+    total_q = q + 1
+    return 0.5 * rt.sqrt((3 - q) * total_q) - 0.5 * rt.sqrt((1 - q) * total_q)
+
+
+def _jensen_divergence_plain_where_p_is_minus_1(p, q):
+    return rt.sqrt(1 - (0.5 * (q - 1))**2) - 0.5 * rt.sqrt(1 - q**2)
+
+
+# jensen_divergence, region 3: (p == 1) & inside(q, -1, 1)
+def _jensen_divergence_expanded_where_p_is_1(p, q):
+    gap_q = 1 - q
+    return 0.5 * rt.sqrt(gap_q * (q + 3)) - 0.5 * rt.sqrt(gap_q * (q + 1))
+
+
+def _jensen_divergence_plain_where_p_is_1(p, q):
+    return rt.sqrt(1 - (0.5 * (q + 1))**2) - 0.5 * rt.sqrt(1 - q**2)
+
+
+# jensen_divergence, region 4: (q == -1) & inside(p, -1, 1)
+def _jensen_divergence_expanded_where_q_is_minus_1(p, q):
+    total_p = p + 1
+    return 0.5 * rt.sqrt((3 - p) * total_p) - 0.5 * rt.sqrt((1 - p) * total_p)
+
+
+def _jensen_divergence_plain_where_q_is_minus_1(p, q):
+    return rt.sqrt(1 - (0.5 * (p - 1))**2) - 0.5 * rt.sqrt(1 - p**2)
+
+
+# jensen_divergence, region 5: (q == 1) & inside(p, -1, 1)
+def _jensen_divergence_expanded_where_q_is_1(p, q):
+    gap_p = 1 - p
+    return 0.5 * rt.sqrt(gap_p * (p + 3)) - 0.5 * rt.sqrt(gap_p * (p + 1))
+
+
+def _jensen_divergence_plain_where_q_is_1(p, q):
+    return rt.sqrt(1 - (0.5 * (p + 1))**2) - 0.5 * rt.sqrt(1 - p**2)
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_remainder, _jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
+        _jensen_divergence_expanded_where_p_is_minus_1,
+        wide=[_jensen_divergence_expanded_where_p_is_minus_1, _jensen_divergence_plain_where_p_is_minus_1],
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
+        _jensen_divergence_expanded_where_p_is_1,
+        wide=[_jensen_divergence_expanded_where_p_is_1, _jensen_divergence_plain_where_p_is_1],
+    ),
+    rt.Region(
+        lambda p, q: (q == -1) & rt.inside(p, -1, 1),
+        _jensen_divergence_expanded_where_q_is_minus_1,
+        wide=[_jensen_divergence_expanded_where_q_is_minus_1, _jensen_divergence_plain_where_q_is_minus_1],
+    ),
+    rt.Region(
+        lambda p, q: (q == 1) & rt.inside(p, -1, 1),
+        _jensen_divergence_expanded_where_q_is_1,
+        wide=[_jensen_divergence_expanded_where_q_is_1, _jensen_divergence_plain_where_q_is_1],
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == 1) | (p == 1) & (q == -1),
+        lambda p, q: 1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, -1, 1) & inside(q, -1, 1)
+def _cross_entropy_plain(p, q):
+    gap_q = 1 - q
+    total_q = q + 1
+    root_q = rt.sqrt(gap_q * total_q)
+    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
+    return -(p * q - 1) / root_q, -p * q / root_q, q * (q - p) / product_q
+
+
+# cross_entropy, region 2: (p == -1) & inside(q, -1, 1)
+def _cross_entropy_plain_where_p_is_minus_1(p, q):
+    gap_q = 1 - q
+    root_q = rt.sqrt(gap_q)
+    root_q2 = rt.sqrt(q + 1)
+    return root_q2 / root_q, q / (root_q * gap_q * root_q2)
+
+
+# cross_entropy, region 3: (p == 1) & inside(q, -1, 1)
+def _cross_entropy_plain_where_p_is_1(p, q):
+    root_q = rt.sqrt(1 - q)
+    total_q = q + 1
+    root_q2 = rt.sqrt(total_q)
+    return root_q / root_q2, -q / (root_q * root_q2 * total_q)
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & rt.inside(q, -1, 1),
+        _cross_entropy_plain_where_p_is_minus_1,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & rt.inside(q, -1, 1),
+        _cross_entropy_plain_where_p_is_1,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == -1) & (q == 1)
+            | (p == 1) & (q == -1)
+            | (q == -1) & rt.inside(p, -1, 1)
+            | (q == 1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, -1, 1)
+def _own_score_plain(q):
+    root_q = rt.sqrt(1 - q)
+    total_q = q + 1
+    root_q2 = rt.sqrt(total_q)
+    return -root_q / root_q2, q / (root_q * root_q2 * total_q)
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -1, 1),
+        _own_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == -1,
+        lambda q: -inf,
+    ),
+    rt.Region(
+        lambda q: q == 1,
+        lambda q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, -1, 1)
+def _others_score_expanded(q):
+    gap_q = 1 - q
+    root_q = rt.sqrt(gap_q)
+    total_q = q + 1
+    root_q2 = rt.sqrt(total_q)
+    return root_q / ((q - 1) * root_q2), -q**2 / (root_q * gap_q * root_q2 * total_q)
+
+
+def _others_score_plain(q):
+    gap_q = 1 - q
+    total_q = q + 1
+    product_q = rt.sqrt(gap_q) * gap_q * rt.sqrt(total_q) * total_q
+    return -1 / rt.sqrt(gap_q * total_q), -q**2 / product_q
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -1, 1),
+        _others_score_expanded,
+        wide=[_others_score_expanded, _others_score_plain],
+    ),
+    rt.Region(
+        lambda q: (q == -1) | (q == 1),
+        lambda q: -inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, -1, 1) & inside(q, -1, 1)
+def _slope_change_factored_ruled(p, q):
+    root_p = rt.sqrt(1 - p)
+    root_q = rt.sqrt(1 - q)
+    root_p2 = rt.sqrt(p + 1)
+    gap_p_q = p - q
+    product_p_q = p * gap_p_q
+    ratio_p_q = product_p_q / (root_p * root_q * root_p2 * (root_p + root_q))
+    root_q2 = rt.sqrt(q + 1)
+    ratio_p_q2 = product_p_q / (root_p2 * root_q2 * (root_p2 + root_q2))
+    return ratio_p_q + (gap_p_q / root_q2 - ratio_p_q2) / root_q
+
+
+def _slope_change_factored(p, q):
+    return p / rt.sqrt((1 - p) * (p + 1)) - q / rt.sqrt((1 - q) * (q + 1))
+
+
+def _slope_change_close_curvature(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return 1 / product_x
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return p / rt.sqrt(1 - p**2) - q / rt.sqrt(1 - q**2)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _slope_change_factored_ruled,
+        _slope_change_factored,
+        _slope_change_close,
+        wide=[_slope_change_factored_ruled, _slope_change_factored, _slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == -1) & (q == 1)
+            | (p == -1) & rt.inside(q, -1, 1)
+            | (q == 1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (
+            (p == 1) & (q == -1)
+            | (p == 1) & rt.inside(q, -1, 1)
+            | (q == -1) & rt.inside(p, -1, 1)
+        ),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# metric_slope, region 1: inside(p, -1, 1)
+def _metric_slope_plain(p):
+    gap_p = 1 - p
+    root_p = rt.sqrt(gap_p)
+    total_p = p + 1
+    root_p2 = rt.sqrt(total_p)
+    product_p = root_p * gap_p**2 * root_p2
+    power_p = total_p**2
+    product_p2 = root_p * gap_p * root_p2
+    total_p2 = 3.75 / (product_p2 * total_p**3) + 3.75 / (root_p * gap_p**3 * root_p2 * total_p)
+    return 1.5 / (product_p * total_p) - 1.5 / (product_p2 * power_p), p * (total_p2 - 4.5 / (product_p * power_p))
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == -1,
+        lambda p: -inf,
+    ),
+    rt.Region(
+        lambda p: p == 1,
+        lambda p: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# natural_gradient, region 1: inside(p, -1, 1)
+def _natural_gradient_expanded(p, g):
+    root_p = rt.sqrt((1 - p) * (p + 1))
+    power_p = p**2
+    return g * (root_p - power_p * root_p), g * (-3 * power_p * root_p)
+
+
+def _natural_gradient_plain(p, g):
+    gap_p = 1 - p
+    total_p = p + 1
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return g * product_p, g * (-3 * p**2 * rt.sqrt(gap_p * total_p))
+
+
+# natural_gradient, region 2: (p == -1) | (p == 1)
+def _natural_gradient_limit_in_region_2(p, g):
+    return 0 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, -1, 1),
+        _natural_gradient_expanded,
+        wide=[_natural_gradient_expanded, _natural_gradient_plain],
+    ),
+    rt.Region(
+        lambda p, g: (p == -1) | (p == 1),
+        _natural_gradient_limit_in_region_2,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, -inf, inf)
+def _inverse_mirror_map_plain(theta):
+    total_theta = theta**2 + 1
+    root_theta = rt.sqrt(total_theta)
+    return theta / root_theta, theta / (root_theta * total_theta)
+
+
+def _inverse_mirror_map_solved_slope(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return x / rt.sqrt(1 - x**2), 1 / product_x
+
+
+def _inverse_mirror_map_solved(theta):
+    total_theta = theta**2 + 1
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, -1, 1), theta / (rt.sqrt(total_theta) * total_theta)
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: -1,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: 1,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, inf)
+def _conjugate_defined(theta):
+    power_theta = theta**2
+    root_theta = rt.sqrt(power_theta + 1)
+    ratio_theta = theta / root_theta
+    return theta * ratio_theta + rt.sqrt(1 - ratio_theta**2), power_theta / root_theta
+
+
+def _conjugate_plain(theta):
+    power_theta = theta**2
+    root_theta = rt.sqrt(power_theta + 1)
+    ratio_theta = theta / root_theta
+    return 1 / rt.sqrt((1 - ratio_theta) * (ratio_theta + 1)), power_theta / root_theta
+
+
+def _conjugate_solved_slope(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return x / rt.sqrt(1 - x**2), 1 / product_x
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, -1, 1))
+    power_theta = theta**2
+    return theta * x_theta + rt.sqrt(1 - x_theta**2), power_theta / rt.sqrt(power_theta + 1)
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _conjugate_defined,
+        wide=[_conjugate_defined, _conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: (theta == -inf) | (theta == inf),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (inf > theta) & (theta > -inf)
+def _primal_plain(theta):
+    total_theta = theta**2 + 1
+    ratio_theta = theta / rt.sqrt(total_theta)
+    return ratio_theta, ratio_theta / total_theta
+
+
+def _primal_solved_slope(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return x / rt.sqrt(1 - x**2), 1 / product_x
+
+
+def _primal_solved(theta):
+    x_theta = rt.solve(_primal_solved_slope, theta, -1, 1)
+    return x_theta, x_theta / (theta**2 + 1)
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (inf > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: -1,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: 1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, -1, 1) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_factored(p, g, step):
+    product_g_step = step * g
+    gap_p = 1 - p
+    total_p = p + 1
+    root_p = rt.sqrt(gap_p * total_p)
+    power_g_step = product_g_step**2
+    total_p_g = 2 * p * product_g_step * root_p + power_g_step + 1
+    power_p = p**2
+    power_p_g = (p / rt.sqrt(1 - power_p) + product_g_step)**2
+    total_p_g2 = power_p_g + 1
+    root_p_g = rt.sqrt(total_p_g2)
+    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return (p + product_g_step * root_p) / rt.sqrt(total_p_g - power_p * power_g_step), gap_p_g * product_g_step, p * gap_p_g / product_p
+
+
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    total_p_g = p / rt.sqrt(1 - p**2) + product_g_step
+    power_p_g = total_p_g**2
+    total_p_g2 = power_p_g + 1
+    root_p_g = rt.sqrt(total_p_g2)
+    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
+    gap_p = 1 - p
+    total_p = p + 1
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return total_p_g / root_p_g, gap_p_g * product_g_step, p * gap_p_g / product_p
+
+
+def _mirror_step_solved_slope(x, step):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return x / rt.sqrt(1 - x**2), 1 / product_x
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    total_p_g = p / rt.sqrt(1 - p**2) + product_g_step
+    power_p_g = total_p_g**2
+    total_p_g2 = power_p_g + 1
+    root_p_g = rt.sqrt(total_p_g2)
+    gap_p_g = 1 / root_p_g - power_p_g / (root_p_g * total_p_g2)
+    gap_p = 1 - p
+    total_p = p + 1
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, step), total_p_g, -1, 1), gap_p_g * product_g_step, p * gap_p_g / product_p
+
+
+# mirror_step, region 5: inside(p, -1, 1) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_5(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 8: inside(p, -1, 1)
+def _mirror_step_undecided_in_region_8(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -1, 1) & (inf > step * g) & (step * g > -inf),
+        _mirror_step_factored,
+        wide=[_mirror_step_factored, _mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == -1),
+        lambda p, g, step: -1,
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == 1),
+        lambda p, g, step: 1,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -1, 1) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -1, 1) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_5,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -1, 1) & (step * g == -inf),
+        lambda p, g, step: -1,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -1, 1) & (step * g == inf),
+        lambda p, g, step: 1,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -1, 1),
+        _mirror_step_undecided_in_region_8,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mobility, region 1: inside(p, -1, 1)
+def _mobility_expanded(p):
+    root_p = rt.sqrt((1 - p) * (p + 1))
+    power_p = p**2
+    return root_p - power_p * root_p, -3 * power_p * root_p
+
+
+def _mobility_plain(p):
+    gap_p = 1 - p
+    total_p = p + 1
+    return rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p, -3 * p**2 * rt.sqrt(gap_p * total_p)
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _mobility_expanded,
+        wide=[_mobility_expanded, _mobility_plain],
+    ),
+    rt.Region(
+        lambda p: (p == -1) | (p == 1),
+        lambda p: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 2,
+        lambda theta: inf,
+    ),
+    rt.Region(
+        lambda theta: theta == 3,
+        lambda theta: 2,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _response_plain(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
+    return ratio_theta_level, theta * ratio_theta_level / (total_theta_level2 * total_theta_level)
+
+
+def _response_solved_slope(x, edge):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return x / rt.sqrt(1 - x**2), 1 / product_x
+
+
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    x_theta_level = rt.solve(lambda x: _response_solved_slope(x, edge), total_theta_level, -1, 1)
+    return x_theta_level, theta * x_theta_level / ((total_theta_level**2 + 1) * total_theta_level)
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -1,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _quick_response_form(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    ratio_theta_level = total_theta_level / rt.sqrt(total_theta_level2)
+    return ratio_theta_level, ratio_theta_level / (total_theta_level2 * total_theta_level)
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: -1,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: 1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, -1, 1)
+def _lift_expanded(p, edge):
+    gap_p = 1 - p
+    root_p = rt.sqrt(gap_p)
+    total_p = p + 1
+    root_p2 = rt.sqrt(total_p)
+    return -p * root_p / ((p - 1) * root_p2), p / (root_p * gap_p * root_p2 * total_p)
+
+
+def _lift_plain(p, edge):
+    gap_p = 1 - p
+    total_p = p + 1
+    product_p = rt.sqrt(gap_p) * gap_p * rt.sqrt(total_p) * total_p
+    return p / rt.sqrt(1 - p**2), p / product_p
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, -1, 1),
+        _lift_expanded,
+        wide=[_lift_expanded, _lift_plain],
+    ),
+    rt.Region(
+        lambda p, edge: p == -1,
+        lambda p, edge: -inf,
+    ),
+    rt.Region(
+        lambda p, edge: p == 1,
+        lambda p, edge: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# barrier, region 1: (p <= 2) & (p > 0)
+def _barrier_factored(p):
+    return -(p - 1) / rt.sqrt(p * (2 - p))
+
+
+def _barrier_plain(p):
+    gap_p = 1 - p
+    return gap_p / rt.sqrt(1 - gap_p**2)
+
+
+_BARRIER = rt.Formula(
+    "barrier",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p <= 2) & (p > 0),
+        _barrier_factored,
+        wide=[_barrier_factored, _barrier_plain],
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_metric_slope, region 1: inside(p, -1, 1)
+def _inverse_metric_slope_plain(p):
+    gap_p = 1 - p
+    root_p = rt.sqrt(gap_p)
+    total_p = p + 1
+    root_p2 = rt.sqrt(total_p)
+    product_p = 1.5 * root_p
+    total_p2 = 0.75 * root_p * gap_p / root_p2 + 0.75 * root_p2 * total_p / root_p
+    return product_p * gap_p * root_p2 - product_p * root_p2 * total_p, p * (total_p2 - 4.5 * rt.sqrt(gap_p * total_p))
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -1, 1),
+        _inverse_metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: (p == -1) | (p == 1),
+        lambda p: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+    _BARRIER,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dce5d191fb32a3f31ab0
+# Written by bregkit; do not edit. Digest of the lines below: 7e869a57b7d332debf52
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -10,6 +10,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -59,6 +61,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ("beta",)
 SIGNATURES = {
@@ -82,791 +85,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-    rt.Parameter("beta", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p, beta):
-    product_p_beta = p * rt.asinh(1 / beta * p)
-    return product_p_beta - rt.sqrt(p**2 + beta**2), product_p_beta
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _potential_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p, beta):
-    return rt.asinh(1 / beta * p), p / rt.sqrt(p**2 + beta**2)
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _mirror_map_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p, beta):
-    power_p = p**2
-    total_p_beta = power_p + beta**2
-    root_p_beta = rt.sqrt(total_p_beta)
-    return 1 / root_p_beta, -power_p / (root_p_beta * total_p_beta)
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _metric_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_dual(p, q, beta):
-    ratio_beta = 1 / beta
-    power_beta = beta**2
-    total_p_q = p * rt.asinh(ratio_beta * p) + rt.sqrt(q**2 + power_beta)
-    return total_p_q - p * rt.asinh(ratio_beta * q) - rt.sqrt(p**2 + power_beta)
-
-
-def _curvature(x, beta):
-    return 1 / rt.sqrt(x**2 + beta**2)
-
-
-def _divergence_close(p, q, beta):
-    return rt.close_divergence(lambda x: _curvature(x, beta), p, q)
-
-
-def _divergence_plain(p, q, beta):
-    ratio_beta = 1 / beta
-    power_beta = beta**2
-    total_p_q = p * rt.asinh(ratio_beta * p) + rt.sqrt(q**2 + power_beta)
-    asinh_q_beta = rt.asinh(ratio_beta * q)
-    gap_p_q = total_p_q - q * asinh_q_beta - rt.sqrt(p**2 + power_beta)
-    return gap_p_q - (p - q) * asinh_q_beta
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _divergence_dual,
-        _divergence_close,
-        wide=[_divergence_dual, _divergence_plain, _divergence_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_plain(p, q, beta):
-    product_p_q = 0.5 * (p + q)
-    power_beta = beta**2
-    ratio_beta = 1 / beta
-    total_p_q = p * rt.asinh(ratio_beta * p) + q * rt.asinh(ratio_beta * q)
-    gap_p_q = total_p_q - rt.sqrt(p**2 + power_beta) - rt.sqrt(q**2 + power_beta)
-    total_p_q2 = rt.sqrt(product_p_q**2 + power_beta) + 0.5 * gap_p_q
-    return total_p_q2 - product_p_q * rt.asinh(ratio_beta * product_p_q)
-
-
-def _jensen_divergence_close(p, q, beta):
-    return rt.close_jensen(lambda x: _curvature(x, beta), p, q)
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _jensen_divergence_plain,
-        _jensen_divergence_close,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q, beta):
-    root_q_beta = rt.sqrt(q**2 + beta**2)
-    asinh_q_beta = rt.asinh(1 / beta * q)
-    return root_q_beta - p * asinh_q_beta, -p * asinh_q_beta, q * (q - p) / root_q_beta
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _cross_entropy_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q, beta):
-    root_q_beta = rt.sqrt(q**2 + beta**2)
-    return rt.asinh(1 / beta * q) - root_q_beta, -q * (q - 1) / root_q_beta
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q, beta: rt.inside(q, -inf, inf),
-        _own_score_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q, beta):
-    power_q = q**2
-    root_q_beta = rt.sqrt(power_q + beta**2)
-    return -root_q_beta, -power_q / root_q_beta
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q, beta: rt.inside(q, -inf, inf),
-        _others_score_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_plain(p, q, beta):
-    ratio_beta = 1 / beta
-    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta * q)
-
-
-def _slope_change_close(p, q, beta):
-    return rt.close_change(lambda x: _curvature(x, beta), p, q)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _slope_change_plain,
-        _slope_change_close,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p, beta):
-    power_p = p**2
-    total_p_beta = power_p + beta**2
-    root_p_beta = rt.sqrt(total_p_beta)
-    product_p_beta = root_p_beta * total_p_beta
-    gap_p_beta = 3 * power_p / (root_p_beta * total_p_beta**2) - 1 / product_p_beta
-    return -p / product_p_beta, p * gap_p_beta
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _metric_slope_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _potential_by_0_plain(p, beta):
-    power_p = p**2
-    power_beta = beta**2
-    total_p_beta = power_p + power_beta
-    root_p_beta = rt.sqrt(total_p_beta)
-    product_p_beta = 1 / power_beta * power_p
-    total_p_beta2 = product_p_beta + 1
-    root_p_beta2 = rt.sqrt(total_p_beta2)
-    ratio_p_beta = 1 / beta**4 * p**3 / (root_p_beta2 * total_p_beta2)
-    total_p_beta3 = beta * p / (root_p_beta * total_p_beta) + ratio_p_beta
-    gap_p_beta = total_p_beta3 - 2 / power_beta * p / root_p_beta2
-    return -beta / root_p_beta - product_p_beta / root_p_beta2, p * gap_p_beta
-
-
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _potential_by_0_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, beta):
-    power_p = p**2
-    power_beta = beta**2
-    ratio_beta = 1 / power_beta
-    total_p_beta = ratio_beta * power_p + 1
-    root_p_beta = rt.sqrt(total_p_beta)
-    ratio_p_beta = 1 / beta**4 * power_p / (root_p_beta * total_p_beta)
-    return -1 / power_beta * p / root_p_beta, p * (ratio_p_beta - ratio_beta / root_p_beta)
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _slope_by_0_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_by_0_plain(p, beta):
-    power_p = p**2
-    total_p_beta = power_p + beta**2
-    root_p_beta = rt.sqrt(total_p_beta)
-    return -beta / (root_p_beta * total_p_beta), 3 * beta * power_p / (root_p_beta * total_p_beta**2)
-
-
-_METRIC_BY_0 = rt.Formula(
-    "metric_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _metric_by_0_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_plain(p, g, beta):
-    power_p = p**2
-    root_p_beta = rt.sqrt(power_p + beta**2)
-    return g * root_p_beta, g * (power_p / root_p_beta)
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g, beta: rt.inside(p, -inf, inf),
-        _natural_gradient_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta, beta):
-    return beta * rt.sinh(theta), beta * theta * rt.cosh(theta)
-
-
-def _inverse_mirror_map_reflected(theta, beta):
-    minus_theta = -theta
-    product_theta_beta = -0.5 * beta * (rt.exp(minus_theta) + 1) * rt.expm1(minus_theta)
-    return product_theta_beta * rt.exp(theta), beta * theta * rt.cosh(theta)
-
-
-def _slope(x, beta):
-    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
-
-
-def _inverse_mirror_map_solved(theta, beta):
-    return rt.solve(lambda x: _slope(x, beta), theta, -inf, inf), beta * theta * rt.cosh(theta)
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, beta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_declared(theta, beta):
-    sinh_theta = rt.sinh(theta)
-    power_beta = beta**2
-    return rt.sqrt(power_beta * sinh_theta**2 + power_beta), beta * theta * sinh_theta
-
-
-def _conjugate_plain(theta, beta):
-    return beta * rt.cosh(theta), beta * theta * rt.sinh(theta)
-
-
-def _conjugate_reflected(theta, beta):
-    return 0.5 * beta * (rt.exp(-2 * theta) + 1) * rt.exp(theta), beta * theta * rt.sinh(theta)
-
-
-def _conjugate_solved(theta, beta):
-    x_theta = rt.solve(lambda x: _slope(x, beta), theta, -inf, inf)
-    x_theta2 = rt.stationary(x_theta)
-    total_theta_beta = theta * x_theta2 + rt.sqrt(x_theta2**2 + beta**2)
-    return total_theta_beta - x_theta2 * rt.asinh(1 / beta * x_theta2), beta * theta * rt.sinh(theta)
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, beta: rt.inside(theta, -inf, inf),
-        _conjugate_declared,
-        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta, beta: (theta == -inf) | (theta == inf),
-        lambda theta, beta: inf,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, beta: (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta, beta: theta == -inf,
-        lambda theta, beta: -inf,
-    ),
-    rt.Region(
-        lambda theta, beta: theta == inf,
-        lambda theta, beta: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, beta, step):
-    product_g_step = step * g
-    total_p_g = product_g_step + rt.asinh(1 / beta * p)
-    cosh_p_g = rt.cosh(total_p_g)
-    return beta * rt.sinh(total_p_g), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / rt.sqrt(p**2 + beta**2)
-
-
-def _mirror_step_reflected(p, g, beta, step):
-    power_p = p**2
-    power_beta = beta**2
-    root_p_beta = rt.sqrt(power_p + power_beta)
-    product_g_step = step * g
-    gap_p_g = 2 * power_p + 2 * p * root_p_beta + power_beta - power_beta * rt.exp(-2 * product_g_step)
-    cosh_p_g = rt.cosh(product_g_step + rt.asinh(1 / beta * p))
-    return 0.5 * gap_p_g * rt.exp(product_g_step) / (p + root_p_beta), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / root_p_beta
-
-
-def _slope_2(x, beta, step):
-    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
-
-
-def _mirror_step_solved(p, g, beta, step):
-    product_g_step = step * g
-    total_p_g = product_g_step + rt.asinh(1 / beta * p)
-    cosh_p_g = rt.cosh(total_p_g)
-    return rt.solve(lambda x: _slope_2(x, beta, step), total_p_g, -inf, inf), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / rt.sqrt(p**2 + beta**2)
-
-
-def _mirror_step_undecided(p, g, beta, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, beta, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, beta, step: p,
-    ),
-    rt.Region(
-        lambda p, g, beta, step: (
-            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (step * g == -inf),
-        lambda p, g, beta, step: -inf,
-    ),
-    rt.Region(
-        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (step * g == inf),
-        lambda p, g, beta, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, beta, step: rt.inside(p, -inf, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_plain(p, beta):
-    power_p = p**2
-    root_p_beta = rt.sqrt(power_p + beta**2)
-    return root_p_beta, power_p / root_p_beta
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _mobility_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _simplex_constants_value(theta, beta):
-    return rt.asinh(1 / beta)
-
-
-def _simplex_constants_value_2(theta, beta):
-    return 1 - 0.25 / (beta**2 + 0.25)
-
-
-def _simplex_constants_value_3(theta, beta):
-    return -rt.asinh(1 / beta)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, beta: (
-            (theta == 0)
-              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-            | (theta == 1)
-              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-            | (theta == 2)
-              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-            | (theta == 4)
-            | (theta == 5)
-        ),
-        lambda theta, beta: 0,
-    ),
-    rt.Region(
-        lambda theta, beta: (
-            (theta == 0)
-              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-            | (theta == 2)
-              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-        ),
-        _simplex_constants_value,
-    ),
-    rt.Region(
-        lambda theta, beta: theta == 3,
-        _simplex_constants_value_2,
-    ),
-    rt.Region(
-        lambda theta, beta: (
-            (theta == 1)
-              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
-        ),
-        _simplex_constants_value_3,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, beta, edge):
-    total_theta_level = level + theta
-    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
-
-
-def _response_reflected(theta, level, beta, edge):
-    total_theta_level = level + theta
-    minus_theta_level = -total_theta_level
-    product_theta_level = -0.5 * beta * (rt.exp(minus_theta_level) + 1) * rt.expm1(minus_theta_level)
-    return product_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level)
-
-
-def _slope_3(x, beta, edge):
-    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
-
-
-def _response_solved(theta, level, beta, edge):
-    total_theta_level = level + theta
-    return rt.solve(lambda x: _slope_3(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level)
-
-
-def _response_plain_2(theta, level, beta, edge):
-    total_theta_level = level + theta + rt.asinh(1 / beta)
-    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
-
-
-def _response_reflected_2(theta, level, beta, edge):
-    power_beta = beta**2
-    root_beta = rt.sqrt(power_beta + 1)
-    total_theta_level = level + theta
-    gap_theta_level = power_beta + 2 * root_beta + 2 - power_beta * rt.exp(-2 * total_theta_level)
-    return 0.5 / (root_beta + 1) * gap_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
-
-
-def _slope_4(x, beta, edge):
-    ratio_beta = 1 / beta
-    return rt.asinh(ratio_beta * x) - rt.asinh(ratio_beta), 1 / rt.sqrt(x**2 + beta**2)
-
-
-def _response_solved_2(theta, level, beta, edge):
-    total_theta_level = level + theta
-    return rt.solve(lambda x: _slope_4(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, beta, edge: (
-            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _response_plain,
-        wide=[_response_plain, _response_reflected, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
-        ),
-        _response_plain_2,
-        wide=[_response_plain_2, _response_reflected_2, _response_solved_2],
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: level + theta <= edge,
-        lambda theta, level, beta, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
-        lambda theta, level, beta, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
-        lambda theta, level, beta, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, beta, edge):
-    total_theta_level = level + theta
-    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
-
-
-def _quick_response_form_2(theta, level, beta, edge):
-    total_theta_level = level + theta + rt.asinh(1 / beta)
-    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, beta, edge: (
-            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
-        ),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (
-            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
-        ),
-        _quick_response_form_2,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: level + theta <= edge,
-        lambda theta, level, beta, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
-        lambda theta, level, beta, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
-        lambda theta, level, beta, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, beta, edge):
-    return rt.asinh(1 / beta * p), p / rt.sqrt(p**2 + beta**2)
-
-
-def _lift_reduced(p, beta, edge):
-    power_beta = beta**2
-    root_p_beta = rt.sqrt(p**2 + power_beta)
-    return rt.log(p + root_p_beta) - rt.log(rt.sqrt(power_beta + 1) + 1), p / root_p_beta
-
-
-def _lift_plain_2(p, beta, edge):
-    ratio_beta = 1 / beta
-    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta), p / rt.sqrt(p**2 + beta**2)
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, beta, edge: (edge == 0) & rt.inside(p, -inf, inf),
-        _lift_plain,
-    ),
-    rt.Region(
-        lambda p, beta, edge: rt.inside(p, -inf, inf) & (edge < 0),
-        _lift_reduced,
-        _lift_plain_2,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p, beta):
-    power_p = p**2
-    total_p_beta = power_p + beta**2
-    root_p_beta = rt.sqrt(total_p_beta)
-    gap_p_beta = 1 / root_p_beta - power_p / (root_p_beta * total_p_beta)
-    return p / root_p_beta, p * gap_p_beta
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, beta: rt.inside(p, -inf, inf),
-        _inverse_metric_slope_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -885,7 +104,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -904,7 +122,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -923,7 +140,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -942,7 +158,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -961,7 +176,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -980,7 +194,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -999,7 +212,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1018,7 +230,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1037,7 +248,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1056,7 +266,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1075,7 +284,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1094,7 +302,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1113,7 +320,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float, beta: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1132,7 +338,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1152,7 +357,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1171,7 +375,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1190,7 +393,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /, beta: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1508,6 +710,870 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   reduced      as a product, with functions such as cosh written in exp and log
+#   reflected    as rebased, with another term, for the other tail
+#   dual         as F(p) + F*(θ) - ⟨p, θ⟩, with θ = ∇F(q)
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+
+_PARAMETERS = [
+    rt.Parameter("beta", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+def _potential_plain(p, beta):
+    product_p_beta = p * rt.asinh(1 / beta * p)
+    return product_p_beta - rt.sqrt(p**2 + beta**2), product_p_beta
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _potential_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _mirror_map_plain(p, beta):
+    return rt.asinh(1 / beta * p), p / rt.sqrt(p**2 + beta**2)
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _mirror_map_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    return 1 / root_p_beta, -power_p / (root_p_beta * total_p_beta)
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _metric_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _divergence_dual(p, q, beta):
+    ratio_beta = 1 / beta
+    power_beta = beta**2
+    total_p_q = p * rt.asinh(ratio_beta * p) + rt.sqrt(q**2 + power_beta)
+    return total_p_q - p * rt.asinh(ratio_beta * q) - rt.sqrt(p**2 + power_beta)
+
+
+def _divergence_close_curvature(x, beta):
+    return 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _divergence_close(p, q, beta):
+    return rt.close_divergence(lambda x: _divergence_close_curvature(x, beta), p, q)
+
+
+def _divergence_plain(p, q, beta):
+    ratio_beta = 1 / beta
+    power_beta = beta**2
+    total_p_q = p * rt.asinh(ratio_beta * p) + rt.sqrt(q**2 + power_beta)
+    asinh_q_beta = rt.asinh(ratio_beta * q)
+    gap_p_q = total_p_q - q * asinh_q_beta - rt.sqrt(p**2 + power_beta)
+    return gap_p_q - (p - q) * asinh_q_beta
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _divergence_dual,
+        _divergence_close,
+        wide=[_divergence_dual, _divergence_plain, _divergence_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _jensen_divergence_plain(p, q, beta):
+    product_p_q = 0.5 * (p + q)
+    power_beta = beta**2
+    ratio_beta = 1 / beta
+    total_p_q = p * rt.asinh(ratio_beta * p) + q * rt.asinh(ratio_beta * q)
+    gap_p_q = total_p_q - rt.sqrt(p**2 + power_beta) - rt.sqrt(q**2 + power_beta)
+    total_p_q2 = rt.sqrt(product_p_q**2 + power_beta) + 0.5 * gap_p_q
+    return total_p_q2 - product_p_q * rt.asinh(ratio_beta * product_p_q)
+
+
+def _jensen_divergence_close_curvature(x, beta):
+    return 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _jensen_divergence_close(p, q, beta):
+    return rt.close_jensen(lambda x: _jensen_divergence_close_curvature(x, beta), p, q)
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _jensen_divergence_plain,
+        _jensen_divergence_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _cross_entropy_plain(p, q, beta):
+    root_q_beta = rt.sqrt(q**2 + beta**2)
+    asinh_q_beta = rt.asinh(1 / beta * q)
+    return root_q_beta - p * asinh_q_beta, -p * asinh_q_beta, q * (q - p) / root_q_beta
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _cross_entropy_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _own_score_plain(q, beta):
+    root_q_beta = rt.sqrt(q**2 + beta**2)
+    return rt.asinh(1 / beta * q) - root_q_beta, -q * (q - 1) / root_q_beta
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, beta: rt.inside(q, -inf, inf),
+        _own_score_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _others_score_plain(q, beta):
+    power_q = q**2
+    root_q_beta = rt.sqrt(power_q + beta**2)
+    return -root_q_beta, -power_q / root_q_beta
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, beta: rt.inside(q, -inf, inf),
+        _others_score_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_plain(p, q, beta):
+    ratio_beta = 1 / beta
+    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta * q)
+
+
+def _slope_change_close_curvature(x, beta):
+    return 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _slope_change_close(p, q, beta):
+    return rt.close_change(lambda x: _slope_change_close_curvature(x, beta), p, q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_plain,
+        _slope_change_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+def _metric_slope_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    product_p_beta = root_p_beta * total_p_beta
+    gap_p_beta = 3 * power_p / (root_p_beta * total_p_beta**2) - 1 / product_p_beta
+    return -p / product_p_beta, p * gap_p_beta
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _metric_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _potential_by_0_plain(p, beta):
+    power_p = p**2
+    power_beta = beta**2
+    total_p_beta = power_p + power_beta
+    root_p_beta = rt.sqrt(total_p_beta)
+    product_p_beta = 1 / power_beta * power_p
+    total_p_beta2 = product_p_beta + 1
+    root_p_beta2 = rt.sqrt(total_p_beta2)
+    ratio_p_beta = 1 / beta**4 * p**3 / (root_p_beta2 * total_p_beta2)
+    total_p_beta3 = beta * p / (root_p_beta * total_p_beta) + ratio_p_beta
+    gap_p_beta = total_p_beta3 - 2 / power_beta * p / root_p_beta2
+    return -beta / root_p_beta - product_p_beta / root_p_beta2, p * gap_p_beta
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _potential_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _slope_by_0_plain(p, beta):
+    power_p = p**2
+    power_beta = beta**2
+    ratio_beta = 1 / power_beta
+    total_p_beta = ratio_beta * power_p + 1
+    root_p_beta = rt.sqrt(total_p_beta)
+    ratio_p_beta = 1 / beta**4 * power_p / (root_p_beta * total_p_beta)
+    return -1 / power_beta * p / root_p_beta, p * (ratio_p_beta - ratio_beta / root_p_beta)
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _slope_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_by_0_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    return -beta / (root_p_beta * total_p_beta), 3 * beta * power_p / (root_p_beta * total_p_beta**2)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _metric_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _natural_gradient_plain(p, g, beta):
+    power_p = p**2
+    root_p_beta = rt.sqrt(power_p + beta**2)
+    return g * root_p_beta, g * (power_p / root_p_beta)
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g, beta: rt.inside(p, -inf, inf),
+        _natural_gradient_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _inverse_mirror_map_plain(theta, beta):
+    return beta * rt.sinh(theta), beta * theta * rt.cosh(theta)
+
+
+def _inverse_mirror_map_reflected(theta, beta):
+    minus_theta = -theta
+    product_theta_beta = -0.5 * beta * (rt.exp(minus_theta) + 1) * rt.expm1(minus_theta)
+    return product_theta_beta * rt.exp(theta), beta * theta * rt.cosh(theta)
+
+
+def _inverse_mirror_map_solved_slope(x, beta):
+    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _inverse_mirror_map_solved(theta, beta):
+    return rt.solve(lambda x: _inverse_mirror_map_solved_slope(x, beta), theta, -inf, inf), beta * theta * rt.cosh(theta)
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, beta: rt.inside(theta, -inf, inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, inf)
+def _conjugate_declared(theta, beta):
+    sinh_theta = rt.sinh(theta)
+    power_beta = beta**2
+    return rt.sqrt(power_beta * sinh_theta**2 + power_beta), beta * theta * sinh_theta
+
+
+def _conjugate_plain(theta, beta):
+    return beta * rt.cosh(theta), beta * theta * rt.sinh(theta)
+
+
+def _conjugate_reflected(theta, beta):
+    return 0.5 * beta * (rt.exp(-2 * theta) + 1) * rt.exp(theta), beta * theta * rt.sinh(theta)
+
+
+def _conjugate_solved_slope(x, beta):
+    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _conjugate_solved(theta, beta):
+    x_theta = rt.solve(lambda x: _conjugate_solved_slope(x, beta), theta, -inf, inf)
+    x_theta2 = rt.stationary(x_theta)
+    total_theta_beta = theta * x_theta2 + rt.sqrt(x_theta2**2 + beta**2)
+    return total_theta_beta - x_theta2 * rt.asinh(1 / beta * x_theta2), beta * theta * rt.sinh(theta)
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, beta: rt.inside(theta, -inf, inf),
+        _conjugate_declared,
+        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta, beta: (theta == -inf) | (theta == inf),
+        lambda theta, beta: inf,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (inf > theta) & (theta > -inf)
+def _primal_plain(theta, beta):
+    return beta * rt.sinh(theta), beta * theta * rt.cosh(theta)
+
+
+def _primal_reflected(theta, beta):
+    minus_theta = -theta
+    product_theta_beta = -0.5 * beta * (rt.exp(minus_theta) + 1) * rt.expm1(minus_theta)
+    return product_theta_beta * rt.exp(theta), beta * theta * rt.cosh(theta)
+
+
+def _primal_solved_slope(x, beta):
+    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _primal_solved(theta, beta):
+    return rt.solve(lambda x: _primal_solved_slope(x, beta), theta, -inf, inf), beta * theta * rt.cosh(theta)
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, beta: (inf > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_reflected, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta, beta: theta == -inf,
+        lambda theta, beta: -inf,
+    ),
+    rt.Region(
+        lambda theta, beta: theta == inf,
+        lambda theta, beta: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_plain(p, g, beta, step):
+    product_g_step = step * g
+    total_p_g = product_g_step + rt.asinh(1 / beta * p)
+    cosh_p_g = rt.cosh(total_p_g)
+    return beta * rt.sinh(total_p_g), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / rt.sqrt(p**2 + beta**2)
+
+
+def _mirror_step_reflected(p, g, beta, step):
+    power_p = p**2
+    power_beta = beta**2
+    root_p_beta = rt.sqrt(power_p + power_beta)
+    product_g_step = step * g
+    gap_p_g = 2 * power_p + 2 * p * root_p_beta + power_beta - power_beta * rt.exp(-2 * product_g_step)
+    cosh_p_g = rt.cosh(product_g_step + rt.asinh(1 / beta * p))
+    return 0.5 * gap_p_g * rt.exp(product_g_step) / (p + root_p_beta), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / root_p_beta
+
+
+def _mirror_step_solved_slope(x, beta, step):
+    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _mirror_step_solved(p, g, beta, step):
+    product_g_step = step * g
+    total_p_g = product_g_step + rt.asinh(1 / beta * p)
+    cosh_p_g = rt.cosh(total_p_g)
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, beta, step), total_p_g, -inf, inf), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / rt.sqrt(p**2 + beta**2)
+
+
+# mirror_step, region 3: inside(p, -inf, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_3(p, g, beta, step):
+    return nan * g
+
+
+# mirror_step, region 6: inside(p, -inf, inf)
+def _mirror_step_undecided_in_region_6(p, g, beta, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, beta, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, beta, step: p,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_3,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (step * g == -inf),
+        lambda p, g, beta, step: -inf,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: rt.inside(p, -inf, inf) & (step * g == inf),
+        lambda p, g, beta, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, beta, step: rt.inside(p, -inf, inf),
+        _mirror_step_undecided_in_region_6,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _mobility_plain(p, beta):
+    power_p = p**2
+    root_p_beta = rt.sqrt(power_p + beta**2)
+    return root_p_beta, power_p / root_p_beta
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _mobility_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# simplex_constants, region 2: (theta == 0) & (asinh(1 / beta) > 12 * asinh(1 / beta) - 12 * asinh(0.5 / beta)) | (theta
+#     == 2) & (asinh(1 / beta) <= 12 * asinh(1 / beta) - 12 * asinh(0.5 / beta))
+def _simplex_constants_value_in_region_2(theta, beta):
+    return rt.asinh(1 / beta)
+
+
+# simplex_constants, region 3: theta == 3
+def _simplex_constants_value_where_theta_is_3(theta, beta):
+    return 1 - 0.25 / (beta**2 + 0.25)
+
+
+# simplex_constants, region 4: (theta == 1) & (asinh(1 / beta) > 12 * asinh(1 / beta) - 12 * asinh(0.5 / beta))
+def _simplex_constants_value_where_theta_is_1(theta, beta):
+    return -rt.asinh(1 / beta)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, beta: (
+            (theta == 0)
+              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+            | (theta == 1)
+              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+            | (theta == 2)
+              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+            | (theta == 4)
+            | (theta == 5)
+        ),
+        lambda theta, beta: 0,
+    ),
+    rt.Region(
+        lambda theta, beta: (
+            (theta == 0)
+              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+            | (theta == 2)
+              & (rt.asinh(1 / beta) <= 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+        ),
+        _simplex_constants_value_in_region_2,
+    ),
+    rt.Region(
+        lambda theta, beta: theta == 3,
+        _simplex_constants_value_where_theta_is_3,
+    ),
+    rt.Region(
+        lambda theta, beta: (
+            (theta == 1)
+              & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
+        ),
+        _simplex_constants_value_where_theta_is_1,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _response_plain(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
+
+
+def _response_reflected(theta, level, beta, edge):
+    total_theta_level = level + theta
+    minus_theta_level = -total_theta_level
+    product_theta_level = -0.5 * beta * (rt.exp(minus_theta_level) + 1) * rt.expm1(minus_theta_level)
+    return product_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level)
+
+
+def _response_solved_slope(x, beta, edge):
+    return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _response_solved(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _response_solved_slope(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level)
+
+
+# response, region 2: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
+def _response_plain_where_edge_below_0(theta, level, beta, edge):
+    total_theta_level = level + theta + rt.asinh(1 / beta)
+    return beta * rt.sinh(total_theta_level), beta * theta * rt.cosh(total_theta_level)
+
+
+def _response_reflected_where_edge_below_0(theta, level, beta, edge):
+    power_beta = beta**2
+    root_beta = rt.sqrt(power_beta + 1)
+    total_theta_level = level + theta
+    gap_theta_level = power_beta + 2 * root_beta + 2 - power_beta * rt.exp(-2 * total_theta_level)
+    return 0.5 / (root_beta + 1) * gap_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
+
+
+def _response_solved_where_edge_below_0_slope(x, beta, edge):
+    ratio_beta = 1 / beta
+    return rt.asinh(ratio_beta * x) - rt.asinh(ratio_beta), 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _response_solved_where_edge_below_0(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return rt.solve(lambda x: _response_solved_where_edge_below_0_slope(x, beta, edge), total_theta_level, -inf, inf), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_reflected, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
+        ),
+        _response_plain_where_edge_below_0,
+        wide=[_response_plain_where_edge_below_0, _response_reflected_where_edge_below_0, _response_solved_where_edge_below_0],
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
+        lambda theta, level, beta, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
+        lambda theta, level, beta, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+def _quick_response_form(theta, level, beta, edge):
+    total_theta_level = level + theta
+    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
+
+
+# quick_response, region 2: (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
+def _quick_response_form_where_edge_below_0(theta, level, beta, edge):
+    total_theta_level = level + theta + rt.asinh(1 / beta)
+    return beta * rt.sinh(total_theta_level), beta * rt.cosh(total_theta_level)
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, beta, edge: (
+            (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (
+            (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
+        ),
+        _quick_response_form_where_edge_below_0,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: level + theta <= edge,
+        lambda theta, level, beta, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (level + theta == -inf) & (edge <= 0),
+        lambda theta, level, beta, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, beta, edge: (level + theta == inf) & (edge <= 0),
+        lambda theta, level, beta, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: (edge == 0) & inside(p, -inf, inf)
+def _lift_plain(p, beta, edge):
+    return rt.asinh(1 / beta * p), p / rt.sqrt(p**2 + beta**2)
+
+
+# lift, region 2: inside(p, -inf, inf) & (edge < 0)
+def _lift_reduced_where_edge_below_0(p, beta, edge):
+    power_beta = beta**2
+    root_p_beta = rt.sqrt(p**2 + power_beta)
+    return rt.log(p + root_p_beta) - rt.log(rt.sqrt(power_beta + 1) + 1), p / root_p_beta
+
+
+def _lift_plain_where_edge_below_0(p, beta, edge):
+    ratio_beta = 1 / beta
+    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta), p / rt.sqrt(p**2 + beta**2)
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, beta, edge: (edge == 0) & rt.inside(p, -inf, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, beta, edge: rt.inside(p, -inf, inf) & (edge < 0),
+        _lift_reduced_where_edge_below_0,
+        _lift_plain_where_edge_below_0,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _inverse_metric_slope_plain(p, beta):
+    power_p = p**2
+    total_p_beta = power_p + beta**2
+    root_p_beta = rt.sqrt(total_p_beta)
+    gap_p_beta = 1 / root_p_beta - power_p / (root_p_beta * total_p_beta)
+    return p / root_p_beta, p * gap_p_beta
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, beta: rt.inside(p, -inf, inf),
+        _inverse_metric_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

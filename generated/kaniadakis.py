@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1d80d6d71e1823695e19
+# Written by bregkit; do not edit. Digest of the lines below: 078170163fdfad01771c
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -10,6 +10,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -59,6 +61,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ("kappa",)
 SIGNATURES = {
@@ -82,1691 +85,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-    rt.Parameter("kappa", "(-1, 1)", -0.9999999999999999, 0.9999999999999999),
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p, kappa):
-    total_kappa = kappa + 1
-    power_p_kappa = rt.pow(p, total_kappa)
-    power_p_kappa2 = rt.pow(p, 1 - kappa)
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa = total_kappa * power_p_kappa / p + (kappa - 1) * power_p_kappa2 / p
-    return ratio_kappa * (power_p_kappa - power_p_kappa2), ratio_kappa * p * total_p_kappa
-
-
-def _potential_shifted(p, kappa):
-    power_p_kappa = rt.pow(p, 1 - kappa)
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa = (kappa + 1) * rt.pow(p, kappa) + (kappa - 1) * power_p_kappa / p
-    return ratio_kappa * power_p_kappa * rt.expm1(2 * kappa * rt.log(p)), ratio_kappa * p * total_p_kappa
-
-
-def _potential_reflected(p, kappa):
-    total_kappa = kappa + 1
-    power_p_kappa = rt.pow(p, total_kappa)
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa = total_kappa * power_p_kappa / p + (kappa - 1) * rt.pow(p, -kappa)
-    return ratio_kappa * power_p_kappa * (1 - rt.pow(p, -2 * kappa)), ratio_kappa * p * total_p_kappa
-
-
-def _potential_plain_2(p, kappa):
-    log_p = rt.log(p)
-    return p * log_p, p * (log_p + 1)
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _potential_plain,
-        _potential_shifted,
-        wide=[_potential_plain, _potential_shifted, _potential_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _potential_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa: p == 0,
-        lambda p, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_expanded(p, kappa):
-    power_p_kappa = rt.pow(p, kappa)
-    ratio_kappa = 0.5 / kappa
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * (kappa + 1) * power_p_kappa / p
-    return (0.5 + ratio_kappa) * power_p_kappa + (0.5 - ratio_kappa) * power_p_kappa2, ratio_kappa * p * total_p_kappa
-
-
-def _mirror_map_shifted(p, kappa):
-    power_p_kappa = rt.pow(p, -kappa)
-    product_kappa = 2 * kappa
-    total_kappa = kappa + 1
-    product_p_kappa = total_kappa * rt.expm1(product_kappa * rt.log(p))
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa = kappa * (1 - kappa) * power_p_kappa / p + kappa * total_kappa * rt.pow(p, kappa - 1)
-    return ratio_kappa * power_p_kappa * (product_p_kappa + product_kappa), ratio_kappa * p * total_p_kappa
-
-
-def _mirror_map_plain(p, kappa):
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
-    return ratio_kappa * total_p_kappa, ratio_kappa * p * total_p_kappa2
-
-
-def _mirror_map_reflected(p, kappa):
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    total_p_kappa = (kappa - 1) * rt.pow(p, -2 * kappa) + total_kappa
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa2 = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa / p
-    return ratio_kappa * power_p_kappa * total_p_kappa, ratio_kappa * p * total_p_kappa2
-
-
-def _mirror_map_plain_2(p, kappa):
-    return rt.log(p) + 1, 1
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _mirror_map_expanded,
-        _mirror_map_shifted,
-        wide=[_mirror_map_expanded, _mirror_map_shifted, _mirror_map_plain, _mirror_map_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _mirror_map_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa: p == 0,
-        lambda p, kappa: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_factored(p, kappa):
-    power_p_kappa = rt.pow(p, -kappa - 1)
-    power_p_kappa2 = rt.pow(p, 2 * kappa)
-    total_kappa = kappa + 1
-    gap_kappa = kappa - 1
-    return 0.5 * power_p_kappa * (total_kappa * power_p_kappa2 - gap_kappa), 0.5 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
-
-
-def _metric_plain(p, kappa):
-    power_p_kappa = rt.pow(p, -kappa - 1)
-    gap_kappa = kappa - 1
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * (1 - kappa) * power_p_kappa + kappa * total_kappa * rt.pow(p, gap_kappa)
-    return 0.5 / kappa * total_p_kappa, 0.5 * gap_kappa * total_kappa * power_p_kappa * (rt.pow(p, 2 * kappa) + 1)
-
-
-def _metric_reflected(p, kappa):
-    gap_kappa = kappa - 1
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -2 * kappa) + kappa * total_kappa
-    product_p_kappa = 0.5 * gap_kappa * total_kappa * rt.pow(p, -kappa - 1)
-    return 0.5 / kappa * rt.pow(p, gap_kappa) * total_p_kappa, product_p_kappa * (rt.pow(p, 2 * kappa) + 1)
-
-
-def _metric_plain_2(p, kappa):
-    return 1 / p, -1 / p
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _metric_factored,
-        wide=[_metric_factored, _metric_plain, _metric_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _metric_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa: p == 0,
-        lambda p, kappa: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_expanded_remainder(p, q, kappa):
-    product_kappa = 0.5 * kappa
-    product_p_q = (0.5 - product_kappa) * rt.power_remainder(p, q, 1 - kappa)
-    product_p_q2 = (product_kappa + 0.5) * rt.power_remainder(p, q, kappa + 1)
-    return product_p_q + product_p_q2
-
-
-def _curvature(x, kappa):
-    return 0.5 * rt.pow(x, -kappa - 1) * ((kappa + 1) * rt.pow(x, 2 * kappa) - (kappa - 1))
-
-
-def _divergence_close(p, q, kappa):
-    return rt.close_divergence(lambda x: _curvature(x, kappa), p, q)
-
-
-def _divergence_plain(p, q, kappa):
-    total_kappa = kappa + 1
-    gap_kappa = 1 - kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * (rt.pow(p, total_kappa) - rt.pow(p, gap_kappa))
-    power_q_kappa = rt.pow(q, total_kappa)
-    power_q_kappa2 = rt.pow(q, gap_kappa)
-    gap_p_q = product_p_kappa - ratio_kappa * (power_q_kappa - power_q_kappa2)
-    total_q_kappa = total_kappa * power_q_kappa / q + (kappa - 1) * power_q_kappa2 / q
-    return gap_p_q - ratio_kappa * total_q_kappa * (p - q)
-
-
-def _divergence_reflected(p, q, kappa):
-    total_kappa = kappa + 1
-    product_kappa = -2 * kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * rt.pow(p, total_kappa) * (1 - rt.pow(p, product_kappa))
-    product_q_kappa = ratio_kappa * rt.pow(q, total_kappa) * (1 - rt.pow(q, product_kappa))
-    product_q_kappa2 = ratio_kappa * rt.pow(q, -kappa) * (total_kappa * rt.pow(q, 2 * kappa) + (kappa - 1))
-    return product_p_kappa - product_q_kappa - product_q_kappa2 * (p - q)
-
-
-def _divergence_remainder(p, q, kappa):
-    return rt.xlogx_remainder(p, q)
-
-
-def _curvature_2(x, kappa):
-    return 1 / x
-
-
-def _divergence_close_2(p, q, kappa):
-    return rt.close_divergence(lambda x: _curvature_2(x, kappa), p, q)
-
-
-def _divergence_plain_2(p, q, kappa):
-    log_q = rt.log(q)
-    return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
-
-
-def _divergence_plain_3(p, q, kappa):
-    return 0.5 * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + 1)
-
-
-def _divergence_reflected_2(p, q, kappa):
-    product_q_kappa = 0.5 * rt.pow(q, 2 * kappa) * rt.pow(q, 1 - kappa)
-    return product_q_kappa * (rt.pow(q, -2 * kappa) + 1)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, kappa: (
-            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
-            | (kappa < 0))
-        ),
-        _divergence_expanded_remainder,
-        _divergence_close,
-        wide=[_divergence_plain, _divergence_reflected, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _divergence_remainder,
-        _divergence_close_2,
-        wide=[_divergence_plain_2, _divergence_close_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _divergence_plain_3,
-        wide=[_divergence_plain_3, _divergence_reflected_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q, kappa: q,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & (q == 0),
-        lambda p, q, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_expanded_remainder(p, q, kappa):
-    product_p_q = 0.5 * (p + q)
-    gap_kappa = 1 - kappa
-    gap_p_q = p - q
-    product_p_q2 = 0.5 * gap_p_q
-    power_remainder_p_q = rt.power_remainder(p, product_p_q, gap_kappa, product_p_q2)
-    product_kappa = 0.5 * kappa
-    gap_kappa2 = 0.5 - product_kappa
-    product_p_q3 = -0.5 * gap_p_q
-    power_remainder_p_q2 = rt.power_remainder(q, product_p_q, gap_kappa, product_p_q3)
-    total_p_q = gap_kappa2 * power_remainder_p_q + gap_kappa2 * power_remainder_p_q2
-    total_kappa = kappa + 1
-    power_remainder_p_q3 = rt.power_remainder(p, product_p_q, total_kappa, product_p_q2)
-    total_kappa2 = product_kappa + 0.5
-    power_remainder_p_q4 = rt.power_remainder(q, product_p_q, total_kappa, product_p_q3)
-    total_p_q2 = total_p_q + total_kappa2 * power_remainder_p_q3 + total_kappa2 * power_remainder_p_q4
-    return 0.5 * total_p_q2
-
-
-def _jensen_divergence_remainder(p, q, kappa):
-    product_p_q = 0.5 * (p + q)
-    total_kappa = kappa + 1
-    gap_p_q = p - q
-    product_p_q2 = 0.5 * gap_p_q
-    power_remainder_p_q = rt.power_remainder(p, product_p_q, total_kappa, product_p_q2)
-    product_kappa = kappa * total_kappa
-    gap_kappa = 1 - kappa
-    power_remainder_p_q2 = rt.power_remainder(p, product_p_q, gap_kappa, product_p_q2)
-    product_kappa2 = kappa * (kappa - 1)
-    gap_p_q2 = product_kappa * power_remainder_p_q - product_kappa2 * power_remainder_p_q2
-    ratio_kappa = 0.5 / kappa
-    product_p_q3 = -0.5 * gap_p_q
-    power_remainder_p_q3 = rt.power_remainder(q, product_p_q, total_kappa, product_p_q3)
-    power_remainder_p_q4 = rt.power_remainder(q, product_p_q, gap_kappa, product_p_q3)
-    gap_p_q3 = product_kappa * power_remainder_p_q3 - product_kappa2 * power_remainder_p_q4
-    return 0.5 * (ratio_kappa * gap_p_q2 + ratio_kappa * gap_p_q3)
-
-
-def _jensen_divergence_close(p, q, kappa):
-    return rt.close_jensen(lambda x: _curvature(x, kappa), p, q)
-
-
-def _jensen_divergence_plain(p, q, kappa):
-    total_kappa = kappa + 1
-    gap_kappa = 1 - kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * (rt.pow(p, total_kappa) - rt.pow(p, gap_kappa))
-    product_q_kappa = ratio_kappa * (rt.pow(q, total_kappa) - rt.pow(q, gap_kappa))
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = rt.pow(product_p_q, total_kappa) - rt.pow(product_p_q, gap_kappa)
-    return 0.5 * (product_p_kappa + product_q_kappa) - ratio_kappa * gap_p_q
-
-
-def _jensen_divergence_reflected(p, q, kappa):
-    total_kappa = kappa + 1
-    product_kappa = -2 * kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * rt.pow(p, total_kappa) * (1 - rt.pow(p, product_kappa))
-    product_q_kappa = ratio_kappa * rt.pow(q, total_kappa) * (1 - rt.pow(q, product_kappa))
-    product_p_q = 0.5 * (p + q)
-    product_p_q2 = ratio_kappa * (1 - rt.pow(product_p_q, product_kappa))
-    return 0.5 * (product_p_kappa + product_q_kappa) - product_p_q2 * rt.pow(product_p_q, total_kappa)
-
-
-def _jensen_divergence_remainder_2(p, q, kappa):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p - q
-    xlogx_remainder_p_q = rt.xlogx_remainder(p, product_p_q, 0.5 * gap_p_q)
-    xlogx_remainder_p_q2 = rt.xlogx_remainder(q, product_p_q, -0.5 * gap_p_q)
-    return 0.5 * (xlogx_remainder_p_q + xlogx_remainder_p_q2)
-
-
-def _jensen_divergence_close_2(p, q, kappa):
-    return rt.close_jensen(lambda x: _curvature_2(x, kappa), p, q)
-
-
-def _jensen_divergence_plain_2(p, q, kappa):
-    product_p_q = 0.5 * (p + q)
-    return 0.5 * (p * rt.log(p) + q * rt.log(q)) - product_p_q * rt.log(product_p_q)
-
-
-def _jensen_divergence_plain_3(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + power_kappa)
-
-
-def _jensen_divergence_reflected_2(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    product_q_kappa = ratio_kappa * rt.pow(q, 2 * kappa) * rt.pow(q, 1 - kappa)
-    return product_q_kappa * (power_kappa * rt.pow(q, -2 * kappa) + 1)
-
-
-def _jensen_divergence_plain_4(p, q, kappa):
-    return 0.5 * rt.log(2) * q
-
-
-def _jensen_divergence_plain_5(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    return ratio_kappa * rt.pow(p, 1 - kappa) * (rt.pow(p, 2 * kappa) + power_kappa)
-
-
-def _jensen_divergence_reflected_3(p, q, kappa):
-    power_kappa = rt.pow(2, kappa)
-    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
-    product_p_kappa = ratio_kappa * rt.pow(p, 2 * kappa) * rt.pow(p, 1 - kappa)
-    return product_p_kappa * (power_kappa * rt.pow(p, -2 * kappa) + 1)
-
-
-def _jensen_divergence_plain_6(p, q, kappa):
-    return 0.5 * rt.log(2) * p
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, kappa: (
-            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
-            | (kappa < 0))
-        ),
-        _jensen_divergence_expanded_remainder,
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_plain, _jensen_divergence_reflected, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _jensen_divergence_remainder_2,
-        _jensen_divergence_close_2,
-        wide=[_jensen_divergence_plain_2, _jensen_divergence_close_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _jensen_divergence_plain_3,
-        wide=[_jensen_divergence_plain_3, _jensen_divergence_reflected_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
-        _jensen_divergence_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _jensen_divergence_plain_5,
-        wide=[_jensen_divergence_plain_5, _jensen_divergence_reflected_3],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (q == 0) & rt.inside(p, 0, inf),
-        _jensen_divergence_plain_6,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & (q == 0),
-        lambda p, q, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    power_q_kappa2 = rt.pow(q, 2 * kappa)
-    total_p_q = (minus_kappa - 1) * p * power_q_kappa2 + (1 - kappa) * p
-    total_p_q2 = total_p_q + kappa * q + kappa * power_q_kappa2 * q
-    product_q_kappa = (kappa + 1) * power_q_kappa2
-    gap_kappa = kappa - 1
-    return 0.5 / kappa * power_q_kappa * total_p_q2, -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
-
-
-def _cross_entropy_expanded(p, q, kappa):
-    power_q_kappa = rt.pow(q, kappa)
-    ratio_kappa = 0.5 / kappa
-    power_q_kappa2 = rt.pow(q, -kappa)
-    total_p_q = (-0.5 - ratio_kappa) * p * power_q_kappa + (ratio_kappa - 0.5) * p * power_q_kappa2
-    product_q_kappa = 0.5 * power_q_kappa2
-    product_q_kappa2 = (kappa + 1) * rt.pow(q, 2 * kappa)
-    gap_kappa = kappa - 1
-    return total_p_q + product_q_kappa * q + 0.5 * power_q_kappa * q, -0.5 / kappa * p * power_q_kappa2 * (product_q_kappa2 + gap_kappa), product_q_kappa * (q - p) * (product_q_kappa2 - gap_kappa)
-
-
-def _cross_entropy_shifted(p, q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    log_q = rt.log(q)
-    product_kappa = 2 * kappa
-    product_p_q = (minus_kappa - 1) * p * rt.expm1(product_kappa * log_q)
-    total_p_q = product_p_q + kappa * q + kappa * rt.expm1((product_kappa + 1) * log_q)
-    product_q_kappa = (kappa + 1) * rt.pow(q, product_kappa)
-    gap_kappa = kappa - 1
-    return 0.5 / kappa * power_q_kappa * (total_p_q + kappa - product_kappa * p), -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
-
-
-def _cross_entropy_reflected(p, q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    power_q_kappa2 = rt.pow(q, 2 * kappa - 1)
-    total_p_q = (minus_kappa - 1) * p * power_q_kappa2 + (1 - kappa) * p / q
-    product_q_kappa = (kappa + 1) * power_q_kappa2 * q
-    gap_kappa = kappa - 1
-    return 0.5 / kappa * q * power_q_kappa * (total_p_q + kappa * power_q_kappa2 * q + kappa), -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
-
-
-def _cross_entropy_plain_2(p, q, kappa):
-    log_q = rt.log(q)
-    return q - p * log_q - p, -p * (log_q + 1), q - p
-
-
-def _cross_entropy_plain_3(p, q, kappa):
-    power_q_kappa = rt.pow(q, 2 * kappa)
-    product_q_kappa = 0.5 * rt.pow(q, 1 - kappa)
-    return product_q_kappa * (power_q_kappa + 1), product_q_kappa * ((kappa + 1) * power_q_kappa - (kappa - 1))
-
-
-def _cross_entropy_reflected_2(p, q, kappa):
-    power_q_kappa = rt.pow(q, 2 * kappa)
-    power_q_kappa2 = rt.pow(q, 1 - kappa)
-    return 0.5 * power_q_kappa * power_q_kappa2 * (rt.pow(q, -2 * kappa) + 1), 0.5 * power_q_kappa2 * ((kappa + 1) * power_q_kappa - (kappa - 1))
-
-
-def _cross_entropy_plain_4(p, q, kappa):
-    return q, q
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, kappa: (
-            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
-            | (kappa < 0))
-        ),
-        _cross_entropy_plain,
-        _cross_entropy_expanded,
-        _cross_entropy_shifted,
-        wide=[_cross_entropy_plain, _cross_entropy_expanded, _cross_entropy_shifted, _cross_entropy_reflected],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _cross_entropy_plain_3,
-        wide=[_cross_entropy_plain_3, _cross_entropy_reflected_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_4,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & (q == 0),
-        lambda p, q, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_expanded(q, kappa):
-    power_q_kappa = rt.pow(q, kappa)
-    ratio_kappa = 0.5 / kappa
-    power_q_kappa2 = rt.pow(q, -kappa)
-    total_q_kappa = (0.5 + ratio_kappa) * power_q_kappa + (0.5 - ratio_kappa) * power_q_kappa2
-    return total_q_kappa - 0.5 * power_q_kappa2 * q - 0.5 * power_q_kappa * q, -0.5 * power_q_kappa2 * (q - 1) * ((kappa + 1) * rt.pow(q, 2 * kappa) - (kappa - 1))
-
-
-def _own_score_reshifted(q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    log_q = rt.log(q)
-    product_kappa = 2 * kappa
-    product_q_kappa = (minus_kappa - 1) * rt.expm1((product_kappa - 1) * log_q)
-    total_q_kappa = kappa * rt.expm1(product_kappa * log_q) + product_q_kappa
-    gap_kappa = kappa - 1
-    gap_q_kappa = (kappa + 1) * rt.pow(q, product_kappa) - gap_kappa
-    return -0.5 / kappa * q * power_q_kappa * (total_q_kappa + (1 - kappa) / q + gap_kappa), -0.5 * power_q_kappa * (q - 1) * gap_q_kappa
-
-
-def _own_score_shifted(q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    log_q = rt.log(q)
-    product_kappa = 2 * kappa
-    product_q_kappa = (minus_kappa - 1) * rt.expm1(product_kappa * log_q)
-    total_q_kappa = kappa * q + product_q_kappa + kappa * rt.expm1((product_kappa + 1) * log_q)
-    gap_q_kappa = (kappa + 1) * rt.pow(q, product_kappa) - (kappa - 1)
-    return -0.5 / kappa * power_q_kappa * (total_q_kappa - kappa), -0.5 * power_q_kappa * (q - 1) * gap_q_kappa
-
-
-def _own_score_plain(q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    power_q_kappa2 = rt.pow(q, 2 * kappa)
-    total_q_kappa = kappa * q + (minus_kappa - 1) * power_q_kappa2 + kappa * power_q_kappa2 * q
-    gap_kappa = kappa - 1
-    return -0.5 / kappa * power_q_kappa * (total_q_kappa - gap_kappa), -0.5 * power_q_kappa * (q - 1) * ((kappa + 1) * power_q_kappa2 - gap_kappa)
-
-
-def _own_score_reflected(q, kappa):
-    minus_kappa = -kappa
-    power_q_kappa = rt.pow(q, minus_kappa)
-    power_q_kappa2 = rt.pow(q, 2 * kappa)
-    total_q_kappa = kappa * power_q_kappa2 + (minus_kappa - 1) * power_q_kappa2 / q
-    return -0.5 / kappa * q * power_q_kappa * (total_q_kappa + (1 - kappa) / q + kappa), -0.5 * power_q_kappa * (q - 1) * ((kappa + 1) * power_q_kappa2 - (kappa - 1))
-
-
-def _own_score_plain_2(q, kappa):
-    return rt.log(q) + 1 - q, 1 - q
-
-
-def _own_score_declared(q, kappa):
-    log_q = rt.log(q)
-    gap_q = 1 - q
-    return q * log_q + gap_q * (log_q + 1), gap_q
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q, kappa: rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _own_score_expanded,
-        _own_score_reshifted,
-        _own_score_shifted,
-        wide=[_own_score_expanded, _own_score_reshifted, _own_score_shifted, _own_score_plain, _own_score_reflected],
-    ),
-    rt.Region(
-        lambda q, kappa: (kappa == 0) & rt.inside(q, 0, inf),
-        _own_score_plain_2,
-        _own_score_declared,
-    ),
-    rt.Region(
-        lambda q, kappa: q == 0,
-        lambda q, kappa: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q, kappa):
-    power_q_kappa = rt.pow(q, 2 * kappa)
-    product_q_kappa = -0.5 * rt.pow(q, 1 - kappa)
-    return product_q_kappa * (power_q_kappa + 1), product_q_kappa * ((kappa + 1) * power_q_kappa - (kappa - 1))
-
-
-def _others_score_reflected(q, kappa):
-    power_q_kappa = rt.pow(q, 2 * kappa)
-    power_q_kappa2 = rt.pow(q, 1 - kappa)
-    return -0.5 * power_q_kappa * power_q_kappa2 * (rt.pow(q, -2 * kappa) + 1), -0.5 * power_q_kappa2 * ((kappa + 1) * power_q_kappa - (kappa - 1))
-
-
-def _others_score_plain_2(q, kappa):
-    minus_q = -q
-    return minus_q, minus_q
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q, kappa: rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _others_score_plain,
-        wide=[_others_score_plain, _others_score_reflected],
-    ),
-    rt.Region(
-        lambda q, kappa: (kappa == 0) & rt.inside(q, 0, inf),
-        _others_score_plain_2,
-    ),
-    rt.Region(
-        lambda q, kappa: q == 0,
-        lambda q, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_expanded_ruled(p, q, kappa):
-    log_ratio_p_q = rt.log_ratio(p, q)
-    ratio_kappa = 0.5 / kappa
-    product_p_q = (0.5 + ratio_kappa) * rt.pow(q, kappa) * rt.expm1(kappa * log_ratio_p_q)
-    minus_kappa = -kappa
-    product_p_q2 = (0.5 - ratio_kappa) * rt.pow(q, minus_kappa) * rt.expm1(minus_kappa * log_ratio_p_q)
-    return product_p_q + product_p_q2
-
-
-def _slope_change_expanded(p, q, kappa):
-    ratio_kappa = 0.5 / kappa
-    total_p_q = (0.5 + ratio_kappa) * rt.pow(p, kappa) + (-0.5 - ratio_kappa) * rt.pow(q, kappa)
-    minus_kappa = -kappa
-    total_p_q2 = total_p_q + (ratio_kappa - 0.5) * rt.pow(q, minus_kappa)
-    return total_p_q2 + (0.5 - ratio_kappa) * rt.pow(p, minus_kappa)
-
-
-def _slope_change_close(p, q, kappa):
-    return rt.close_change(lambda x: _curvature(x, kappa), p, q)
-
-
-def _slope_change_plain(p, q, kappa):
-    total_kappa = kappa + 1
-    minus_kappa = -kappa
-    gap_kappa = kappa - 1
-    total_p_kappa = total_kappa * rt.pow(p, kappa) + gap_kappa * rt.pow(p, minus_kappa)
-    ratio_kappa = 0.5 / kappa
-    total_q_kappa = total_kappa * rt.pow(q, kappa) + gap_kappa * rt.pow(q, minus_kappa)
-    return ratio_kappa * total_p_kappa - ratio_kappa * total_q_kappa
-
-
-def _slope_change_reflected(p, q, kappa):
-    product_kappa = -2 * kappa
-    gap_kappa = kappa - 1
-    total_kappa = kappa + 1
-    total_p_kappa = gap_kappa * rt.pow(p, product_kappa) + total_kappa
-    ratio_kappa = 0.5 / kappa
-    total_q_kappa = gap_kappa * rt.pow(q, product_kappa) + total_kappa
-    return ratio_kappa * rt.pow(p, kappa) * total_p_kappa - ratio_kappa * rt.pow(q, kappa) * total_q_kappa
-
-
-def _slope_change_ruled(p, q, kappa):
-    return rt.log_ratio(p, q)
-
-
-def _slope_change_close_2(p, q, kappa):
-    return rt.close_change(lambda x: _curvature_2(x, kappa), p, q)
-
-
-def _slope_change_plain_2(p, q, kappa):
-    return rt.log(p) - rt.log(q)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q, kappa: (
-            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
-            | (kappa < 0))
-        ),
-        _slope_change_expanded_ruled,
-        _slope_change_expanded,
-        _slope_change_close,
-        wide=[_slope_change_expanded, _slope_change_plain, _slope_change_reflected, _slope_change_close],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _slope_change_ruled,
-        _slope_change_close_2,
-        wide=[_slope_change_plain_2, _slope_change_close_2],
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q, kappa: -inf,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, q, kappa: (p == 0) & (q == 0),
-        lambda p, q, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p, kappa):
-    minus_kappa = -kappa
-    gap_kappa = minus_kappa - 2
-    power_p_kappa = rt.pow(p, gap_kappa)
-    gap_kappa2 = minus_kappa - 1
-    product_kappa = kappa * (1 - kappa)
-    gap_kappa3 = kappa - 2
-    power_p_kappa2 = rt.pow(p, gap_kappa3)
-    gap_kappa4 = kappa - 1
-    total_kappa = kappa + 1
-    product_p_kappa = kappa * gap_kappa4 * total_kappa * power_p_kappa2
-    total_p_kappa = product_kappa * gap_kappa2 * power_p_kappa + product_p_kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa2 = product_kappa * gap_kappa * gap_kappa2 * power_p_kappa
-    product_p_kappa3 = kappa * gap_kappa3 * gap_kappa4 * total_kappa * power_p_kappa2
-    return ratio_kappa * total_p_kappa, ratio_kappa * p * (product_p_kappa2 / p + product_p_kappa3 / p)
-
-
-def _metric_slope_plain_2(p, kappa):
-    power_p = p**2
-    return -1 / power_p, 2 / power_p
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _metric_slope_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa: p == 0,
-        lambda p, kappa: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _potential_by_0_plain(p, kappa):
-    gap_kappa = 1 - kappa
-    power_p_kappa = rt.pow(p, gap_kappa)
-    log_p = rt.log(p)
-    total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, total_kappa)
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * (power_p_kappa * log_p + power_p_kappa2 * log_p)
-    ratio_kappa2 = 0.5 / kappa**2
-    product_p_kappa2 = total_kappa * power_p_kappa2
-    total_p_kappa = product_p_kappa2 * log_p / p + gap_kappa * power_p_kappa * log_p / p
-    total_p_kappa2 = total_p_kappa + power_p_kappa / p + power_p_kappa2 / p
-    total_p_kappa3 = product_p_kappa2 / p + (kappa - 1) * power_p_kappa / p
-    gap_p_kappa = ratio_kappa * total_p_kappa2 - ratio_kappa2 * total_p_kappa3
-    return product_p_kappa - ratio_kappa2 * (power_p_kappa2 - power_p_kappa), p * gap_p_kappa
-
-
-_POTENTIAL_BY_0 = rt.Formula(
-    "potential_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _potential_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf) | (p == 0),
-        lambda p, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_plain(p, kappa):
-    power_p_kappa = rt.pow(p, kappa)
-    log_p = rt.log(p)
-    total_kappa = kappa + 1
-    product_p_kappa = total_kappa * power_p_kappa
-    power_p_kappa2 = rt.pow(p, -kappa)
-    gap_kappa = 1 - kappa
-    product_p_kappa2 = gap_kappa * power_p_kappa2
-    total_p_kappa = product_p_kappa * log_p + power_p_kappa + product_p_kappa2 * log_p
-    ratio_kappa = 0.5 / kappa
-    ratio_kappa2 = 0.5 / kappa**2
-    product_p_kappa3 = ratio_kappa2 * (product_p_kappa + (kappa - 1) * power_p_kappa2)
-    product_p_kappa4 = kappa * total_kappa * power_p_kappa
-    total_p_kappa2 = product_p_kappa4 * log_p / p + kappa * power_p_kappa / p
-    total_p_kappa3 = total_p_kappa2 + product_p_kappa / p + product_p_kappa2 / p
-    product_p_kappa5 = kappa * gap_kappa * power_p_kappa2
-    gap_p_kappa = total_p_kappa3 - product_p_kappa5 * log_p / p - kappa * power_p_kappa2 / p
-    product_p_kappa6 = ratio_kappa2 * (product_p_kappa5 / p + product_p_kappa4 / p)
-    return ratio_kappa * (total_p_kappa + power_p_kappa2) - product_p_kappa3, p * (ratio_kappa * gap_p_kappa - product_p_kappa6)
-
-
-_SLOPE_BY_0 = rt.Formula(
-    "slope_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _slope_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, kappa: 0,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & (kappa < 0),
-        lambda p, kappa: inf,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & (kappa > 0),
-        lambda p, kappa: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_by_0_plain(p, kappa):
-    gap_kappa = -kappa - 1
-    power_p_kappa = rt.pow(p, gap_kappa)
-    product_kappa = 2 * kappa
-    gap_kappa2 = kappa - 1
-    power_p_kappa2 = rt.pow(p, gap_kappa2)
-    log_p = rt.log(p)
-    total_kappa = kappa + 1
-    product_p_kappa = kappa * total_kappa * power_p_kappa2
-    total_p_kappa = (1 - product_kappa) * power_p_kappa + product_p_kappa * log_p
-    total_p_kappa2 = total_p_kappa + (product_kappa + 1) * power_p_kappa2
-    gap_kappa3 = 1 - kappa
-    product_kappa2 = kappa * gap_kappa3
-    product_p_kappa2 = product_kappa2 * power_p_kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa3 = ratio_kappa * (total_p_kappa2 - product_p_kappa2 * log_p)
-    ratio_kappa2 = 0.5 / kappa**2
-    product_p_kappa4 = ratio_kappa2 * (product_p_kappa2 + product_p_kappa)
-    product_p_kappa5 = (gap_kappa3 * gap_kappa - kappa * gap_kappa) * power_p_kappa
-    product_kappa3 = kappa * gap_kappa2
-    product_p_kappa6 = product_kappa3 * total_kappa * power_p_kappa2
-    total_p_kappa3 = product_p_kappa5 / p + product_p_kappa6 * log_p / p
-    product_p_kappa7 = (product_kappa3 + gap_kappa2 * total_kappa) * power_p_kappa2
-    total_p_kappa4 = total_p_kappa3 + product_p_kappa7 / p + product_p_kappa / p
-    product_p_kappa8 = product_kappa2 * gap_kappa * power_p_kappa
-    gap_p_kappa = total_p_kappa4 - product_p_kappa8 * log_p / p - product_p_kappa2 / p
-    product_p_kappa9 = ratio_kappa2 * (product_p_kappa8 / p + product_p_kappa6 / p)
-    return product_p_kappa3 - product_p_kappa4, p * (ratio_kappa * gap_p_kappa - product_p_kappa9)
-
-
-_METRIC_BY_0 = rt.Formula(
-    "metric_by_0",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _metric_by_0_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, kappa: 0,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & (kappa < 0),
-        lambda p, kappa: -inf,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & (kappa > 0),
-        lambda p, kappa: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_factored(p, g, kappa):
-    total_kappa = kappa + 1
-    power_p_kappa = rt.pow(p, total_kappa)
-    power_p_kappa2 = rt.pow(p, 2 * kappa)
-    gap_kappa = kappa - 1
-    gap_p_kappa = total_kappa * power_p_kappa2 - gap_kappa
-    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
-    return g * (2 * power_p_kappa / gap_p_kappa), g * (product_p_kappa / gap_p_kappa**2)
-
-
-def _natural_gradient_plain(p, g, kappa):
-    gap_kappa = kappa - 1
-    power_p_kappa = rt.pow(p, gap_kappa)
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa
-    product_kappa = 2 * kappa
-    power_p_kappa2 = rt.pow(p, product_kappa)
-    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * p**2
-    ratio_p_kappa = product_p_kappa * (power_p_kappa2 + 1) / (total_kappa * power_p_kappa2 - gap_kappa)**2
-    return g * (product_kappa / total_p_kappa), g * ratio_p_kappa
-
-
-def _natural_gradient_reflected(p, g, kappa):
-    gap_kappa = 1 - kappa
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * gap_kappa * rt.pow(p, -2 * kappa) + kappa * total_kappa
-    product_kappa = 2 * kappa
-    ratio_p_kappa = product_kappa * rt.pow(p, gap_kappa) / total_p_kappa
-    power_p_kappa = rt.pow(p, product_kappa)
-    gap_kappa2 = kappa - 1
-    product_p_kappa = -2 * gap_kappa2 * total_kappa * rt.pow(p, total_kappa)
-    ratio_p_kappa2 = product_p_kappa * (power_p_kappa + 1) / (total_kappa * power_p_kappa - gap_kappa2)**2
-    return g * ratio_p_kappa, g * ratio_p_kappa2
-
-
-def _natural_gradient_plain_2(p, g, kappa):
-    product_p_g = g * p
-    return product_p_g, product_p_g
-
-
-def _natural_gradient_limit(p, g, kappa):
-    return 0 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _natural_gradient_factored,
-        wide=[_natural_gradient_factored, _natural_gradient_plain, _natural_gradient_reflected],
-    ),
-    rt.Region(
-        lambda p, g, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _natural_gradient_plain_2,
-    ),
-    rt.Region(
-        lambda p, g, kappa: p == 0,
-        _natural_gradient_limit,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta, kappa):
-    power_kappa = kappa**2
-    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
-    total_kappa = kappa + 1
-    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
-    power_theta_kappa = rt.pow(product_theta_kappa, 1 / kappa)
-    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * power_theta_kappa
-    product_theta_kappa3 = product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
-    return power_theta_kappa, product_theta_kappa3 / product_theta_kappa
-
-
-def _slope(x, kappa):
-    power_x_kappa = rt.pow(x, kappa)
-    total_kappa = kappa + 1
-    power_x_kappa2 = rt.pow(x, -kappa)
-    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
-    ratio_kappa = 0.5 / kappa
-    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
-    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
-
-
-def _inverse_mirror_map_solved(theta, kappa):
-    power_kappa = kappa**2
-    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
-    total_kappa = kappa + 1
-    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
-    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * rt.pow(product_theta_kappa, 1 / kappa - 1)
-    return rt.solve(lambda x: _slope(x, kappa), theta, 0, inf), product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
-
-
-def _inverse_mirror_map_plain_2(theta, kappa):
-    exp_theta = rt.exp(theta - 1)
-    return exp_theta, theta * exp_theta
-
-
-def _slope_2(x, kappa):
-    return rt.log(x) + 1, 1 / x
-
-
-def _inverse_mirror_map_solved_2(theta, kappa):
-    return rt.solve(lambda x: _slope_2(x, kappa), theta, 0, inf), theta * rt.exp(theta - 1)
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta, kappa: (kappa == 0) & rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain_2,
-        wide=[_inverse_mirror_map_plain_2, _inverse_mirror_map_solved_2],
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == -inf,
-        lambda theta, kappa: 0,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_plain(theta, kappa):
-    product_theta_kappa = kappa * theta
-    power_kappa = kappa**2
-    product_theta_kappa2 = power_kappa * theta**2
-    root_theta_kappa = rt.sqrt(product_theta_kappa2 - (power_kappa - 1))
-    total_theta_kappa = product_theta_kappa + root_theta_kappa
-    ratio_kappa = 1 / kappa
-    total_theta_kappa2 = product_theta_kappa2 + product_theta_kappa * root_theta_kappa
-    total_kappa = kappa + 1
-    product_theta_kappa3 = rt.pow(total_kappa, -1 - ratio_kappa) * rt.pow(total_theta_kappa, ratio_kappa - 1)
-    power_theta_kappa = rt.pow(1 / total_kappa * total_theta_kappa, ratio_kappa)
-    return product_theta_kappa3 * (total_theta_kappa2 + total_kappa), theta * power_theta_kappa
-
-
-def _conjugate_solved(theta, kappa):
-    x_theta = rt.solve(lambda x: _slope(x, kappa), theta, 0, inf)
-    x_theta2 = rt.stationary(x_theta)
-    total_kappa = kappa + 1
-    gap_theta_kappa = rt.pow(x_theta2, total_kappa) - rt.pow(x_theta2, 1 - kappa)
-    power_kappa = kappa**2
-    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
-    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
-    return theta * x_theta2 - 0.5 / kappa * gap_theta_kappa, theta * rt.pow(product_theta_kappa, 1 / kappa)
-
-
-def _conjugate_solved_2(theta, kappa):
-    x_theta = rt.solve(lambda x: _slope_2(x, kappa), theta, 0, inf)
-    x_theta2 = rt.stationary(x_theta)
-    return theta * x_theta2 - x_theta2 * rt.log(x_theta2), theta * rt.exp(theta - 1)
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
-        _conjugate_plain,
-        wide=[_conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta, kappa: (kappa == 0) & rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain_2,
-        wide=[_inverse_mirror_map_plain_2, _conjugate_solved_2],
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == -inf,
-        lambda theta, kappa: 0,
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == inf,
-        lambda theta, kappa: inf,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _primal_solved(theta, kappa):
-    x_theta = rt.solve(lambda x: _slope_2(x, kappa), theta, 0, inf)
-    return x_theta, theta * x_theta
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, kappa: ((kappa > 0) | (kappa < 0)) & (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta, kappa: (kappa == 0) & (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain_2,
-        wide=[_inverse_mirror_map_plain_2, _primal_solved],
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == -inf,
-        lambda theta, kappa: 0,
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == inf,
-        lambda theta, kappa: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, kappa, step):
-    product_g_step = step * g
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
-    total_p_g = product_g_step + 0.5 / kappa * total_p_kappa
-    power_kappa = kappa**2
-    root_p_g = rt.sqrt(power_kappa * total_p_g**2 - (power_kappa - 1))
-    product_p_g = 1 / total_kappa * (kappa * total_p_g + root_p_g)
-    power_p_g = rt.pow(product_p_g, 1 / kappa)
-    total_p_g2 = power_kappa * total_p_g / root_p_g + kappa
-    product_kappa = kappa * total_kappa
-    product_p_g2 = 1 / product_kappa * power_p_g * total_p_g2 * product_g_step
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + product_kappa * power_p_kappa / p
-    product_p_g3 = 0.5 / (power_kappa * total_kappa) * p * power_p_g
-    return power_p_g, product_p_g2 / product_p_g, product_p_g3 * total_p_kappa2 * total_p_g2 / product_p_g
-
-
-def _slope_3(x, kappa, step):
-    power_x_kappa = rt.pow(x, kappa)
-    total_kappa = kappa + 1
-    power_x_kappa2 = rt.pow(x, -kappa)
-    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
-    ratio_kappa = 0.5 / kappa
-    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
-    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
-
-
-def _mirror_step_solved(p, g, kappa, step):
-    product_g_step = step * g
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
-    total_p_g = product_g_step + 0.5 / kappa * total_p_kappa
-    power_kappa = kappa**2
-    root_p_g = rt.sqrt(power_kappa * total_p_g**2 - (power_kappa - 1))
-    power_p_g = rt.pow(1 / total_kappa * (kappa * total_p_g + root_p_g), 1 / kappa - 1)
-    total_p_g2 = power_kappa * total_p_g / root_p_g + kappa
-    product_kappa = kappa * total_kappa
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + product_kappa * power_p_kappa / p
-    product_p_g = 0.5 / (power_kappa * total_kappa) * p * power_p_g
-    return rt.solve(lambda x: _slope_3(x, kappa, step), total_p_g, 0, inf), 1 / product_kappa * power_p_g * total_p_g2 * product_g_step, product_p_g * total_p_kappa2 * total_p_g2
-
-
-def _mirror_step_plain_2(p, g, kappa, step):
-    product_g_step = step * g
-    product_p_g = p * rt.exp(product_g_step)
-    return product_p_g, product_g_step * product_p_g, product_p_g
-
-
-def _slope_4(x, kappa, step):
-    return rt.log(x) + 1, 1 / x
-
-
-def _mirror_step_solved_2(p, g, kappa, step):
-    product_g_step = step * g
-    x_p_g = rt.solve(lambda x: _slope_4(x, kappa, step), product_g_step + rt.log(p) + 1, 0, inf)
-    return x_p_g, product_g_step * x_p_g, x_p_g
-
-
-def _mirror_step_undecided(p, g, kappa, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & ((kappa > 0)
-            | (kappa < 0)) & (inf > step * g) & (step * g > -inf)
-        ),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: (
-            (kappa == 0) & rt.inside(p, 0, inf) & (inf > step * g) & (step * g > -inf)
-        ),
-        _mirror_step_plain_2,
-        wide=[_mirror_step_plain_2, _mirror_step_solved_2],
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: (g == g) & (p == 0),
-        lambda p, g, kappa, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, kappa, step: p,
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: (
-            rt.inside(p, 0, inf) & (step * g == 0) & ((kappa == 0) & (step != 0)
-            | (kappa > 0) & (step != 0)
-            | (kappa < 0) & (step != 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == -inf),
-        lambda p, g, kappa, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == inf),
-        lambda p, g, kappa, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, kappa, step: rt.inside(p, 0, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_factored(p, kappa):
-    total_kappa = kappa + 1
-    power_p_kappa = rt.pow(p, total_kappa)
-    power_p_kappa2 = rt.pow(p, 2 * kappa)
-    gap_kappa = kappa - 1
-    gap_p_kappa = total_kappa * power_p_kappa2 - gap_kappa
-    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
-    return 2 * power_p_kappa / gap_p_kappa, product_p_kappa / gap_p_kappa**2
-
-
-def _mobility_plain(p, kappa):
-    gap_kappa = kappa - 1
-    power_p_kappa = rt.pow(p, gap_kappa)
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa
-    product_kappa = 2 * kappa
-    power_p_kappa2 = rt.pow(p, product_kappa)
-    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * p**2
-    return product_kappa / total_p_kappa, product_p_kappa * (power_p_kappa2 + 1) / (total_kappa * power_p_kappa2 - gap_kappa)**2
-
-
-def _mobility_reflected(p, kappa):
-    gap_kappa = 1 - kappa
-    total_kappa = kappa + 1
-    total_p_kappa = kappa * gap_kappa * rt.pow(p, -2 * kappa) + kappa * total_kappa
-    product_kappa = 2 * kappa
-    power_p_kappa = rt.pow(p, product_kappa)
-    gap_kappa2 = kappa - 1
-    product_p_kappa = -2 * gap_kappa2 * total_kappa * rt.pow(p, total_kappa)
-    return product_kappa * rt.pow(p, gap_kappa) / total_p_kappa, product_p_kappa * (power_p_kappa + 1) / (total_kappa * power_p_kappa - gap_kappa2)**2
-
-
-def _mobility_plain_2(p, kappa):
-    return p, p
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _mobility_factored,
-        wide=[_mobility_factored, _mobility_plain, _mobility_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
-        _mobility_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa: p == 0,
-        lambda p, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _simplex_constants_value(theta, kappa):
-    power_kappa = rt.pow(2, 2 * kappa)
-    power_kappa2 = kappa**2
-    product_kappa = 2 * power_kappa
-    gap_kappa = product_kappa * power_kappa2 + 2 * power_kappa2 - product_kappa
-    ratio_kappa = 0.5 * (gap_kappa - 2) / (power_kappa + kappa + 1 - power_kappa * kappa)
-    return 1 + ratio_kappa
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta, kappa: (kappa == 0) & (theta == 4) | (theta == 0),
-        lambda theta, kappa: 1,
-    ),
-    rt.Region(
-        lambda theta, kappa: theta == 1,
-        lambda theta, kappa: -inf,
-    ),
-    rt.Region(
-        lambda theta, kappa: (
-            (kappa == 0) & (theta == 3)
-            | (theta == 4) & ((kappa > 0)
-            | (kappa < 0))
-            | (theta == 2)
-            | (theta == 5)
-        ),
-        lambda theta, kappa: 0,
-    ),
-    rt.Region(
-        lambda theta, kappa: (theta == 3) & ((kappa > 0) | (kappa < 0)),
-        _simplex_constants_value,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, kappa, edge):
-    total_theta_level = level + theta
-    power_kappa = kappa**2
-    product_kappa = 2 * power_kappa
-    product_theta_level = product_kappa * total_theta_level
-    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
-    root_theta_level = rt.sqrt(total_theta_level2 + 1)
-    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
-    total_kappa = kappa + 1
-    product_theta_level2 = 1 / total_kappa * total_theta_level3
-    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
-    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
-    product_theta_level3 = 1 / (kappa * total_kappa) * theta * power_theta_level
-    product_theta_level4 = product_theta_level3 * (ratio_theta_level + kappa)
-    return power_theta_level, product_theta_level4 / product_theta_level2
-
-
-def _slope_5(x, kappa, edge):
-    power_x_kappa = rt.pow(x, kappa)
-    total_kappa = kappa + 1
-    power_x_kappa2 = rt.pow(x, -kappa)
-    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
-    ratio_kappa = 0.5 / kappa
-    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
-    return ratio_kappa * total_x_kappa - 1, ratio_kappa * total_x_kappa2
-
-
-def _response_solved(theta, level, kappa, edge):
-    total_theta_level = level + theta
-    power_kappa = kappa**2
-    product_kappa = 2 * power_kappa
-    product_theta_level = product_kappa * total_theta_level
-    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
-    root_theta_level = rt.sqrt(total_theta_level2 + 1)
-    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
-    total_kappa = kappa + 1
-    power_theta_level = rt.pow(1 / total_kappa * total_theta_level3, 1 / kappa - 1)
-    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
-    product_theta_level2 = 1 / (kappa * total_kappa) * theta * power_theta_level
-    return rt.solve(lambda x: _slope_5(x, kappa, edge), total_theta_level, 0, inf), product_theta_level2 * (ratio_theta_level + kappa)
-
-
-def _response_plain_2(theta, level, kappa, edge):
-    exp_theta_level = rt.exp(level + theta)
-    return exp_theta_level, theta * exp_theta_level
-
-
-def _slope_6(x, kappa, edge):
-    return rt.log(x), 1 / x
-
-
-def _response_solved_2(theta, level, kappa, edge):
-    x_theta_level = rt.solve(lambda x: _slope_6(x, kappa, edge), level + theta, 0, inf)
-    return x_theta_level, theta * x_theta_level
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, kappa, edge: (
-            ((kappa > 0)
-            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
-        ),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: (
-            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
-        ),
-        _response_plain_2,
-        wide=[_response_plain_2, _response_solved_2],
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta <= edge,
-        lambda theta, level, kappa, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta == -inf,
-        lambda theta, level, kappa, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta == inf,
-        lambda theta, level, kappa, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, kappa, edge):
-    total_theta_level = level + theta
-    power_kappa = kappa**2
-    product_kappa = 2 * power_kappa
-    product_theta_level = product_kappa * total_theta_level
-    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
-    root_theta_level = rt.sqrt(total_theta_level2 + 1)
-    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
-    total_kappa = kappa + 1
-    product_theta_level2 = 1 / total_kappa * total_theta_level3
-    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
-    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
-    product_theta_level3 = 1 / (kappa * total_kappa) * power_theta_level * (ratio_theta_level + kappa)
-    return power_theta_level, product_theta_level3 / product_theta_level2
-
-
-def _quick_response_form_2(theta, level, kappa, edge):
-    exp_theta_level = rt.exp(level + theta)
-    return exp_theta_level, exp_theta_level
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, kappa, edge: (
-            ((kappa > 0)
-            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
-        ),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: (
-            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
-        ),
-        _quick_response_form_2,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta <= edge,
-        lambda theta, level, kappa, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta == -inf,
-        lambda theta, level, kappa, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, kappa, edge: level + theta == inf,
-        lambda theta, level, kappa, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_expanded(p, kappa, edge):
-    power_p_kappa = rt.pow(p, kappa)
-    ratio_kappa = 0.5 / kappa
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = (0.5 + ratio_kappa) * power_p_kappa + (0.5 - ratio_kappa) * power_p_kappa2
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * (kappa + 1) * power_p_kappa / p
-    return total_p_kappa - 1, ratio_kappa * p * total_p_kappa2
-
-
-def _lift_shifted(p, kappa, edge):
-    log_p = rt.log(p)
-    product_kappa = 2 * kappa
-    total_kappa = kappa + 1
-    total_p_kappa = total_kappa * rt.expm1(product_kappa * log_p) + product_kappa
-    minus_kappa = -kappa
-    ratio_kappa = 0.5 / kappa
-    product_p_kappa = ratio_kappa * total_p_kappa
-    total_p_kappa2 = product_p_kappa * rt.expm1(minus_kappa * log_p) + product_p_kappa
-    total_p_kappa3 = kappa * (1 - kappa) * rt.pow(p, minus_kappa - 1) + kappa * total_kappa * rt.pow(p, kappa - 1)
-    return total_p_kappa2 - 1, ratio_kappa * p * total_p_kappa3
-
-
-def _lift_plain(p, kappa, edge):
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
-    ratio_kappa = 0.5 / kappa
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
-    return ratio_kappa * total_p_kappa - 1, ratio_kappa * p * total_p_kappa2
-
-
-def _lift_reflected(p, kappa, edge):
-    power_p_kappa = rt.pow(p, kappa)
-    total_kappa = kappa + 1
-    total_p_kappa = (kappa - 1) * rt.pow(p, -2 * kappa) + total_kappa
-    ratio_kappa = 0.5 / kappa
-    power_p_kappa2 = rt.pow(p, -kappa)
-    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
-    return power_p_kappa * (ratio_kappa * total_p_kappa - power_p_kappa2), ratio_kappa * p * total_p_kappa2
-
-
-def _lift_plain_2(p, kappa, edge):
-    return rt.log(p), 1
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, kappa, edge: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _lift_expanded,
-        _lift_shifted,
-        wide=[_lift_expanded, _lift_shifted, _lift_plain, _lift_reflected],
-    ),
-    rt.Region(
-        lambda p, kappa, edge: (kappa == 0) & rt.inside(p, 0, inf),
-        _lift_plain_2,
-    ),
-    rt.Region(
-        lambda p, kappa, edge: p == 0,
-        lambda p, kappa, edge: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p, kappa):
-    minus_kappa = -kappa
-    gap_kappa = minus_kappa - 1
-    power_p_kappa = rt.pow(p, gap_kappa)
-    product_kappa = kappa * (1 - kappa)
-    gap_kappa2 = kappa - 1
-    power_p_kappa2 = rt.pow(p, gap_kappa2)
-    total_kappa = kappa + 1
-    total_p_kappa = product_kappa * power_p_kappa + kappa * total_kappa * power_p_kappa2
-    power_p_kappa3 = total_p_kappa**2
-    product_p_kappa = kappa * gap_kappa2 * total_kappa * power_p_kappa2
-    total_p_kappa2 = product_kappa * gap_kappa * power_p_kappa / p + product_p_kappa / p
-    power_p = p**2
-    product_p_kappa2 = product_kappa * (minus_kappa - 2) * gap_kappa * power_p_kappa
-    product_p_kappa3 = kappa * (kappa - 2) * gap_kappa2 * total_kappa * power_p_kappa2
-    total_p_kappa3 = product_p_kappa2 / power_p + product_p_kappa3 / power_p
-    gap_p_kappa = 4 * kappa * total_p_kappa2**2 / total_p_kappa**3 - 2 * kappa * total_p_kappa3 / power_p_kappa3
-    return -2 * kappa * total_p_kappa2 / power_p_kappa3, p * gap_p_kappa
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
-        _inverse_metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
-        lambda p, kappa: 1,
-    ),
-    rt.Region(
-        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)),
-        lambda p, kappa: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1785,7 +104,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1804,7 +122,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1823,7 +140,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1842,7 +158,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1861,7 +176,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1880,7 +194,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1899,7 +212,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1918,7 +230,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1937,7 +248,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1956,7 +266,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1975,7 +284,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1994,7 +302,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -2013,7 +320,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float, kappa: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -2032,7 +338,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -2052,7 +357,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -2071,7 +375,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -2090,7 +393,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /, kappa: float,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -2408,6 +710,1858 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (kappa,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   factored     as a product
+#   expanded     as a sum
+#   reflected    as rebased, with another term, for the other tail
+#   shifted      exp - 1 is expm1; in a whole row, the largest entry is first subtracted from all
+#   reshifted    exp - 1 is expm1, about another term
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+    rt.Parameter("kappa", "(-1, 1)", -0.9999999999999999, 0.9999999999999999),
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _potential_plain(p, kappa):
+    total_kappa = kappa + 1
+    power_p_kappa = rt.pow(p, total_kappa)
+    power_p_kappa2 = rt.pow(p, 1 - kappa)
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa = total_kappa * power_p_kappa / p + (kappa - 1) * power_p_kappa2 / p
+    return ratio_kappa * (power_p_kappa - power_p_kappa2), ratio_kappa * p * total_p_kappa
+
+
+def _potential_shifted(p, kappa):
+    power_p_kappa = rt.pow(p, 1 - kappa)
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa = (kappa + 1) * rt.pow(p, kappa) + (kappa - 1) * power_p_kappa / p
+    return ratio_kappa * power_p_kappa * rt.expm1(2 * kappa * rt.log(p)), ratio_kappa * p * total_p_kappa
+
+
+def _potential_reflected(p, kappa):
+    total_kappa = kappa + 1
+    power_p_kappa = rt.pow(p, total_kappa)
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa = total_kappa * power_p_kappa / p + (kappa - 1) * rt.pow(p, -kappa)
+    return ratio_kappa * power_p_kappa * (1 - rt.pow(p, -2 * kappa)), ratio_kappa * p * total_p_kappa
+
+
+# potential, region 2: (kappa == 0) & inside(p, 0, inf)
+def _potential_plain_where_kappa_is_0(p, kappa):
+    log_p = rt.log(p)
+    return p * log_p, p * (log_p + 1)
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _potential_plain,
+        _potential_shifted,
+        wide=[_potential_plain, _potential_shifted, _potential_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _potential_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa: p == 0,
+        lambda p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _mirror_map_expanded(p, kappa):
+    power_p_kappa = rt.pow(p, kappa)
+    ratio_kappa = 0.5 / kappa
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * (kappa + 1) * power_p_kappa / p
+    return (0.5 + ratio_kappa) * power_p_kappa + (0.5 - ratio_kappa) * power_p_kappa2, ratio_kappa * p * total_p_kappa
+
+
+def _mirror_map_shifted(p, kappa):
+    power_p_kappa = rt.pow(p, -kappa)
+    product_kappa = 2 * kappa
+    total_kappa = kappa + 1
+    product_p_kappa = total_kappa * rt.expm1(product_kappa * rt.log(p))
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa = kappa * (1 - kappa) * power_p_kappa / p + kappa * total_kappa * rt.pow(p, kappa - 1)
+    return ratio_kappa * power_p_kappa * (product_p_kappa + product_kappa), ratio_kappa * p * total_p_kappa
+
+
+def _mirror_map_plain(p, kappa):
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
+    return ratio_kappa * total_p_kappa, ratio_kappa * p * total_p_kappa2
+
+
+def _mirror_map_reflected(p, kappa):
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    total_p_kappa = (kappa - 1) * rt.pow(p, -2 * kappa) + total_kappa
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa2 = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa / p
+    return ratio_kappa * power_p_kappa * total_p_kappa, ratio_kappa * p * total_p_kappa2
+
+
+# mirror_map, region 2: (kappa == 0) & inside(p, 0, inf)
+def _mirror_map_plain_where_kappa_is_0(p, kappa):
+    return rt.log(p) + 1, 1
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _mirror_map_expanded,
+        _mirror_map_shifted,
+        wide=[_mirror_map_expanded, _mirror_map_shifted, _mirror_map_plain, _mirror_map_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _mirror_map_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa: p == 0,
+        lambda p, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _metric_factored(p, kappa):
+    power_p_kappa = rt.pow(p, -kappa - 1)
+    power_p_kappa2 = rt.pow(p, 2 * kappa)
+    total_kappa = kappa + 1
+    gap_kappa = kappa - 1
+    return 0.5 * power_p_kappa * (total_kappa * power_p_kappa2 - gap_kappa), 0.5 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
+
+
+def _metric_plain(p, kappa):
+    power_p_kappa = rt.pow(p, -kappa - 1)
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * (1 - kappa) * power_p_kappa + kappa * total_kappa * rt.pow(p, gap_kappa)
+    return 0.5 / kappa * total_p_kappa, 0.5 * gap_kappa * total_kappa * power_p_kappa * (rt.pow(p, 2 * kappa) + 1)
+
+
+def _metric_reflected(p, kappa):
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -2 * kappa) + kappa * total_kappa
+    product_p_kappa = 0.5 * gap_kappa * total_kappa * rt.pow(p, -kappa - 1)
+    return 0.5 / kappa * rt.pow(p, gap_kappa) * total_p_kappa, product_p_kappa * (rt.pow(p, 2 * kappa) + 1)
+
+
+# metric, region 2: (kappa == 0) & inside(p, 0, inf)
+def _metric_plain_where_kappa_is_0(p, kappa):
+    return 1 / p, -1 / p
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _metric_factored,
+        wide=[_metric_factored, _metric_plain, _metric_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _metric_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa: p == 0,
+        lambda p, kappa: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _divergence_expanded_remainder(p, q, kappa):
+    product_kappa = 0.5 * kappa
+    product_p_q = (0.5 - product_kappa) * rt.power_remainder(p, q, 1 - kappa)
+    product_p_q2 = (product_kappa + 0.5) * rt.power_remainder(p, q, kappa + 1)
+    return product_p_q + product_p_q2
+
+
+def _divergence_close_curvature(x, kappa):
+    return 0.5 * rt.pow(x, -kappa - 1) * ((kappa + 1) * rt.pow(x, 2 * kappa) - (kappa - 1))
+
+
+def _divergence_close(p, q, kappa):
+    return rt.close_divergence(lambda x: _divergence_close_curvature(x, kappa), p, q)
+
+
+def _divergence_plain(p, q, kappa):
+    total_kappa = kappa + 1
+    gap_kappa = 1 - kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * (rt.pow(p, total_kappa) - rt.pow(p, gap_kappa))
+    power_q_kappa = rt.pow(q, total_kappa)
+    power_q_kappa2 = rt.pow(q, gap_kappa)
+    gap_p_q = product_p_kappa - ratio_kappa * (power_q_kappa - power_q_kappa2)
+    total_q_kappa = total_kappa * power_q_kappa / q + (kappa - 1) * power_q_kappa2 / q
+    return gap_p_q - ratio_kappa * total_q_kappa * (p - q)
+
+
+def _divergence_reflected(p, q, kappa):
+    total_kappa = kappa + 1
+    product_kappa = -2 * kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * rt.pow(p, total_kappa) * (1 - rt.pow(p, product_kappa))
+    product_q_kappa = ratio_kappa * rt.pow(q, total_kappa) * (1 - rt.pow(q, product_kappa))
+    product_q_kappa2 = ratio_kappa * rt.pow(q, -kappa) * (total_kappa * rt.pow(q, 2 * kappa) + (kappa - 1))
+    return product_p_kappa - product_q_kappa - product_q_kappa2 * (p - q)
+
+
+# divergence, region 2: (kappa == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _divergence_remainder_where_kappa_is_0(p, q, kappa):
+    return rt.xlogx_remainder(p, q)
+
+
+def _divergence_close_where_kappa_is_0_curvature(x, kappa):
+    return 1 / x
+
+
+def _divergence_close_where_kappa_is_0(p, q, kappa):
+    return rt.close_divergence(lambda x: _divergence_close_where_kappa_is_0_curvature(x, kappa), p, q)
+
+
+def _divergence_plain_where_kappa_is_0(p, q, kappa):
+    log_q = rt.log(q)
+    return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
+
+
+# divergence, region 3: (p == 0) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _divergence_plain_where_p_is_0(p, q, kappa):
+    return 0.5 * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + 1)
+
+
+def _divergence_reflected_where_p_is_0(p, q, kappa):
+    product_q_kappa = 0.5 * rt.pow(q, 2 * kappa) * rt.pow(q, 1 - kappa)
+    return product_q_kappa * (rt.pow(q, -2 * kappa) + 1)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _divergence_expanded_remainder,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_reflected, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder_where_kappa_is_0,
+        _divergence_close_where_kappa_is_0,
+        wide=[_divergence_plain_where_kappa_is_0, _divergence_close_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _divergence_plain_where_p_is_0,
+        wide=[_divergence_plain_where_p_is_0, _divergence_reflected_where_p_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, kappa: q,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _jensen_divergence_expanded_remainder(p, q, kappa):
+    product_p_q = 0.5 * (p + q)
+    gap_kappa = 1 - kappa
+    gap_p_q = p - q
+    product_p_q2 = 0.5 * gap_p_q
+    power_remainder_p_q = rt.power_remainder(p, product_p_q, gap_kappa, product_p_q2)
+    product_kappa = 0.5 * kappa
+    gap_kappa2 = 0.5 - product_kappa
+    product_p_q3 = -0.5 * gap_p_q
+    power_remainder_p_q2 = rt.power_remainder(q, product_p_q, gap_kappa, product_p_q3)
+    total_p_q = gap_kappa2 * power_remainder_p_q + gap_kappa2 * power_remainder_p_q2
+    total_kappa = kappa + 1
+    power_remainder_p_q3 = rt.power_remainder(p, product_p_q, total_kappa, product_p_q2)
+    total_kappa2 = product_kappa + 0.5
+    power_remainder_p_q4 = rt.power_remainder(q, product_p_q, total_kappa, product_p_q3)
+    total_p_q2 = total_p_q + total_kappa2 * power_remainder_p_q3 + total_kappa2 * power_remainder_p_q4
+    return 0.5 * total_p_q2
+
+
+def _jensen_divergence_remainder(p, q, kappa):
+    product_p_q = 0.5 * (p + q)
+    total_kappa = kappa + 1
+    gap_p_q = p - q
+    product_p_q2 = 0.5 * gap_p_q
+    power_remainder_p_q = rt.power_remainder(p, product_p_q, total_kappa, product_p_q2)
+    product_kappa = kappa * total_kappa
+    gap_kappa = 1 - kappa
+    power_remainder_p_q2 = rt.power_remainder(p, product_p_q, gap_kappa, product_p_q2)
+    product_kappa2 = kappa * (kappa - 1)
+    gap_p_q2 = product_kappa * power_remainder_p_q - product_kappa2 * power_remainder_p_q2
+    ratio_kappa = 0.5 / kappa
+    product_p_q3 = -0.5 * gap_p_q
+    power_remainder_p_q3 = rt.power_remainder(q, product_p_q, total_kappa, product_p_q3)
+    power_remainder_p_q4 = rt.power_remainder(q, product_p_q, gap_kappa, product_p_q3)
+    gap_p_q3 = product_kappa * power_remainder_p_q3 - product_kappa2 * power_remainder_p_q4
+    return 0.5 * (ratio_kappa * gap_p_q2 + ratio_kappa * gap_p_q3)
+
+
+def _jensen_divergence_close_curvature(x, kappa):
+    return 0.5 * rt.pow(x, -kappa - 1) * ((kappa + 1) * rt.pow(x, 2 * kappa) - (kappa - 1))
+
+
+def _jensen_divergence_close(p, q, kappa):
+    return rt.close_jensen(lambda x: _jensen_divergence_close_curvature(x, kappa), p, q)
+
+
+def _jensen_divergence_plain(p, q, kappa):
+    total_kappa = kappa + 1
+    gap_kappa = 1 - kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * (rt.pow(p, total_kappa) - rt.pow(p, gap_kappa))
+    product_q_kappa = ratio_kappa * (rt.pow(q, total_kappa) - rt.pow(q, gap_kappa))
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = rt.pow(product_p_q, total_kappa) - rt.pow(product_p_q, gap_kappa)
+    return 0.5 * (product_p_kappa + product_q_kappa) - ratio_kappa * gap_p_q
+
+
+def _jensen_divergence_reflected(p, q, kappa):
+    total_kappa = kappa + 1
+    product_kappa = -2 * kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * rt.pow(p, total_kappa) * (1 - rt.pow(p, product_kappa))
+    product_q_kappa = ratio_kappa * rt.pow(q, total_kappa) * (1 - rt.pow(q, product_kappa))
+    product_p_q = 0.5 * (p + q)
+    product_p_q2 = ratio_kappa * (1 - rt.pow(product_p_q, product_kappa))
+    return 0.5 * (product_p_kappa + product_q_kappa) - product_p_q2 * rt.pow(product_p_q, total_kappa)
+
+
+# jensen_divergence, region 2: (kappa == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _jensen_divergence_remainder_where_kappa_is_0(p, q, kappa):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    xlogx_remainder_p_q = rt.xlogx_remainder(p, product_p_q, 0.5 * gap_p_q)
+    xlogx_remainder_p_q2 = rt.xlogx_remainder(q, product_p_q, -0.5 * gap_p_q)
+    return 0.5 * (xlogx_remainder_p_q + xlogx_remainder_p_q2)
+
+
+def _jensen_divergence_close_where_kappa_is_0_curvature(x, kappa):
+    return 1 / x
+
+
+def _jensen_divergence_close_where_kappa_is_0(p, q, kappa):
+    return rt.close_jensen(lambda x: _jensen_divergence_close_where_kappa_is_0_curvature(x, kappa), p, q)
+
+
+def _jensen_divergence_plain_where_kappa_is_0(p, q, kappa):
+    product_p_q = 0.5 * (p + q)
+    return 0.5 * (p * rt.log(p) + q * rt.log(q)) - product_p_q * rt.log(product_p_q)
+
+
+# jensen_divergence, region 3: (p == 0) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _jensen_divergence_plain_where_p_is_0(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    return ratio_kappa * rt.pow(q, 1 - kappa) * (rt.pow(q, 2 * kappa) + power_kappa)
+
+
+def _jensen_divergence_reflected_where_p_is_0(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    product_q_kappa = ratio_kappa * rt.pow(q, 2 * kappa) * rt.pow(q, 1 - kappa)
+    return product_q_kappa * (power_kappa * rt.pow(q, -2 * kappa) + 1)
+
+
+# jensen_divergence, region 4: (kappa == 0) & (p == 0) & inside(q, 0, inf)
+def _jensen_divergence_plain_where_kappa_is_0_p_is_0(p, q, kappa):
+    return 0.5 * rt.log(2) * q
+
+
+# jensen_divergence, region 5: (q == 0) & inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _jensen_divergence_plain_where_q_is_0(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    return ratio_kappa * rt.pow(p, 1 - kappa) * (rt.pow(p, 2 * kappa) + power_kappa)
+
+
+def _jensen_divergence_reflected_where_q_is_0(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    ratio_kappa = 0.25 * rt.pow(2, -kappa) * (power_kappa - 1) / kappa
+    product_p_kappa = ratio_kappa * rt.pow(p, 2 * kappa) * rt.pow(p, 1 - kappa)
+    return product_p_kappa * (power_kappa * rt.pow(p, -2 * kappa) + 1)
+
+
+# jensen_divergence, region 6: (kappa == 0) & (q == 0) & inside(p, 0, inf)
+def _jensen_divergence_plain_where_kappa_is_0_q_is_0(p, q, kappa):
+    return 0.5 * rt.log(2) * p
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _jensen_divergence_expanded_remainder,
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_plain, _jensen_divergence_reflected, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _jensen_divergence_remainder_where_kappa_is_0,
+        _jensen_divergence_close_where_kappa_is_0,
+        wide=[_jensen_divergence_plain_where_kappa_is_0, _jensen_divergence_close_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _jensen_divergence_plain_where_p_is_0,
+        wide=[_jensen_divergence_plain_where_p_is_0, _jensen_divergence_reflected_where_p_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_plain_where_kappa_is_0_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _jensen_divergence_plain_where_q_is_0,
+        wide=[_jensen_divergence_plain_where_q_is_0, _jensen_divergence_reflected_where_q_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (q == 0) & rt.inside(p, 0, inf),
+        _jensen_divergence_plain_where_kappa_is_0_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _cross_entropy_plain(p, q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    power_q_kappa2 = rt.pow(q, 2 * kappa)
+    total_p_q = (minus_kappa - 1) * p * power_q_kappa2 + (1 - kappa) * p
+    total_p_q2 = total_p_q + kappa * q + kappa * power_q_kappa2 * q
+    product_q_kappa = (kappa + 1) * power_q_kappa2
+    gap_kappa = kappa - 1
+    return 0.5 / kappa * power_q_kappa * total_p_q2, -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
+
+
+def _cross_entropy_expanded(p, q, kappa):
+    power_q_kappa = rt.pow(q, kappa)
+    ratio_kappa = 0.5 / kappa
+    power_q_kappa2 = rt.pow(q, -kappa)
+    total_p_q = (-0.5 - ratio_kappa) * p * power_q_kappa + (ratio_kappa - 0.5) * p * power_q_kappa2
+    product_q_kappa = 0.5 * power_q_kappa2
+    product_q_kappa2 = (kappa + 1) * rt.pow(q, 2 * kappa)
+    gap_kappa = kappa - 1
+    return total_p_q + product_q_kappa * q + 0.5 * power_q_kappa * q, -0.5 / kappa * p * power_q_kappa2 * (product_q_kappa2 + gap_kappa), product_q_kappa * (q - p) * (product_q_kappa2 - gap_kappa)
+
+
+def _cross_entropy_shifted(p, q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    log_q = rt.log(q)
+    product_kappa = 2 * kappa
+    product_p_q = (minus_kappa - 1) * p * rt.expm1(product_kappa * log_q)
+    total_p_q = product_p_q + kappa * q + kappa * rt.expm1((product_kappa + 1) * log_q)
+    product_q_kappa = (kappa + 1) * rt.pow(q, product_kappa)
+    gap_kappa = kappa - 1
+    return 0.5 / kappa * power_q_kappa * (total_p_q + kappa - product_kappa * p), -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
+
+
+def _cross_entropy_reflected(p, q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    power_q_kappa2 = rt.pow(q, 2 * kappa - 1)
+    total_p_q = (minus_kappa - 1) * p * power_q_kappa2 + (1 - kappa) * p / q
+    product_q_kappa = (kappa + 1) * power_q_kappa2 * q
+    gap_kappa = kappa - 1
+    return 0.5 / kappa * q * power_q_kappa * (total_p_q + kappa * power_q_kappa2 * q + kappa), -0.5 / kappa * p * power_q_kappa * (product_q_kappa + gap_kappa), 0.5 * power_q_kappa * (q - p) * (product_q_kappa - gap_kappa)
+
+
+# cross_entropy, region 2: (kappa == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _cross_entropy_plain_where_kappa_is_0(p, q, kappa):
+    log_q = rt.log(q)
+    return q - p * log_q - p, -p * (log_q + 1), q - p
+
+
+# cross_entropy, region 3: (p == 0) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _cross_entropy_plain_where_p_is_0(p, q, kappa):
+    power_q_kappa = rt.pow(q, 2 * kappa)
+    product_q_kappa = 0.5 * rt.pow(q, 1 - kappa)
+    return product_q_kappa * (power_q_kappa + 1), product_q_kappa * ((kappa + 1) * power_q_kappa - (kappa - 1))
+
+
+def _cross_entropy_reflected_where_p_is_0(p, q, kappa):
+    power_q_kappa = rt.pow(q, 2 * kappa)
+    power_q_kappa2 = rt.pow(q, 1 - kappa)
+    return 0.5 * power_q_kappa * power_q_kappa2 * (rt.pow(q, -2 * kappa) + 1), 0.5 * power_q_kappa2 * ((kappa + 1) * power_q_kappa - (kappa - 1))
+
+
+# cross_entropy, region 4: (kappa == 0) & (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_kappa_is_0_p_is_0(p, q, kappa):
+    return q, q
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _cross_entropy_plain,
+        _cross_entropy_expanded,
+        _cross_entropy_shifted,
+        wide=[_cross_entropy_plain, _cross_entropy_expanded, _cross_entropy_shifted, _cross_entropy_reflected],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _cross_entropy_plain_where_p_is_0,
+        wide=[_cross_entropy_plain_where_p_is_0, _cross_entropy_reflected_where_p_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_kappa_is_0_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _own_score_expanded(q, kappa):
+    power_q_kappa = rt.pow(q, kappa)
+    ratio_kappa = 0.5 / kappa
+    power_q_kappa2 = rt.pow(q, -kappa)
+    total_q_kappa = (0.5 + ratio_kappa) * power_q_kappa + (0.5 - ratio_kappa) * power_q_kappa2
+    return total_q_kappa - 0.5 * power_q_kappa2 * q - 0.5 * power_q_kappa * q, -0.5 * power_q_kappa2 * (q - 1) * ((kappa + 1) * rt.pow(q, 2 * kappa) - (kappa - 1))
+
+
+def _own_score_reshifted(q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    log_q = rt.log(q)
+    product_kappa = 2 * kappa
+    product_q_kappa = (minus_kappa - 1) * rt.expm1((product_kappa - 1) * log_q)
+    total_q_kappa = kappa * rt.expm1(product_kappa * log_q) + product_q_kappa
+    gap_kappa = kappa - 1
+    gap_q_kappa = (kappa + 1) * rt.pow(q, product_kappa) - gap_kappa
+    return -0.5 / kappa * q * power_q_kappa * (total_q_kappa + (1 - kappa) / q + gap_kappa), -0.5 * power_q_kappa * (q - 1) * gap_q_kappa
+
+
+def _own_score_shifted(q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    log_q = rt.log(q)
+    product_kappa = 2 * kappa
+    product_q_kappa = (minus_kappa - 1) * rt.expm1(product_kappa * log_q)
+    total_q_kappa = kappa * q + product_q_kappa + kappa * rt.expm1((product_kappa + 1) * log_q)
+    gap_q_kappa = (kappa + 1) * rt.pow(q, product_kappa) - (kappa - 1)
+    return -0.5 / kappa * power_q_kappa * (total_q_kappa - kappa), -0.5 * power_q_kappa * (q - 1) * gap_q_kappa
+
+
+def _own_score_plain(q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    power_q_kappa2 = rt.pow(q, 2 * kappa)
+    total_q_kappa = kappa * q + (minus_kappa - 1) * power_q_kappa2 + kappa * power_q_kappa2 * q
+    gap_kappa = kappa - 1
+    return -0.5 / kappa * power_q_kappa * (total_q_kappa - gap_kappa), -0.5 * power_q_kappa * (q - 1) * ((kappa + 1) * power_q_kappa2 - gap_kappa)
+
+
+def _own_score_reflected(q, kappa):
+    minus_kappa = -kappa
+    power_q_kappa = rt.pow(q, minus_kappa)
+    power_q_kappa2 = rt.pow(q, 2 * kappa)
+    total_q_kappa = kappa * power_q_kappa2 + (minus_kappa - 1) * power_q_kappa2 / q
+    return -0.5 / kappa * q * power_q_kappa * (total_q_kappa + (1 - kappa) / q + kappa), -0.5 * power_q_kappa * (q - 1) * ((kappa + 1) * power_q_kappa2 - (kappa - 1))
+
+
+# own_score, region 2: (kappa == 0) & inside(q, 0, inf)
+def _own_score_plain_where_kappa_is_0(q, kappa):
+    return rt.log(q) + 1 - q, 1 - q
+
+
+def _own_score_declared_where_kappa_is_0(q, kappa):
+    log_q = rt.log(q)
+    gap_q = 1 - q
+    return q * log_q + gap_q * (log_q + 1), gap_q
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, kappa: rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _own_score_expanded,
+        _own_score_reshifted,
+        _own_score_shifted,
+        wide=[_own_score_expanded, _own_score_reshifted, _own_score_shifted, _own_score_plain, _own_score_reflected],
+    ),
+    rt.Region(
+        lambda q, kappa: (kappa == 0) & rt.inside(q, 0, inf),
+        _own_score_plain_where_kappa_is_0,
+        _own_score_declared_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda q, kappa: q == 0,
+        lambda q, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _others_score_plain(q, kappa):
+    power_q_kappa = rt.pow(q, 2 * kappa)
+    product_q_kappa = -0.5 * rt.pow(q, 1 - kappa)
+    return product_q_kappa * (power_q_kappa + 1), product_q_kappa * ((kappa + 1) * power_q_kappa - (kappa - 1))
+
+
+def _others_score_reflected(q, kappa):
+    power_q_kappa = rt.pow(q, 2 * kappa)
+    power_q_kappa2 = rt.pow(q, 1 - kappa)
+    return -0.5 * power_q_kappa * power_q_kappa2 * (rt.pow(q, -2 * kappa) + 1), -0.5 * power_q_kappa2 * ((kappa + 1) * power_q_kappa - (kappa - 1))
+
+
+# others_score, region 2: (kappa == 0) & inside(q, 0, inf)
+def _others_score_plain_where_kappa_is_0(q, kappa):
+    minus_q = -q
+    return minus_q, minus_q
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, kappa: rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _others_score_plain,
+        wide=[_others_score_plain, _others_score_reflected],
+    ),
+    rt.Region(
+        lambda q, kappa: (kappa == 0) & rt.inside(q, 0, inf),
+        _others_score_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda q, kappa: q == 0,
+        lambda q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _slope_change_expanded_ruled(p, q, kappa):
+    log_ratio_p_q = rt.log_ratio(p, q)
+    ratio_kappa = 0.5 / kappa
+    product_p_q = (0.5 + ratio_kappa) * rt.pow(q, kappa) * rt.expm1(kappa * log_ratio_p_q)
+    minus_kappa = -kappa
+    product_p_q2 = (0.5 - ratio_kappa) * rt.pow(q, minus_kappa) * rt.expm1(minus_kappa * log_ratio_p_q)
+    return product_p_q + product_p_q2
+
+
+def _slope_change_expanded(p, q, kappa):
+    ratio_kappa = 0.5 / kappa
+    total_p_q = (0.5 + ratio_kappa) * rt.pow(p, kappa) + (-0.5 - ratio_kappa) * rt.pow(q, kappa)
+    minus_kappa = -kappa
+    total_p_q2 = total_p_q + (ratio_kappa - 0.5) * rt.pow(q, minus_kappa)
+    return total_p_q2 + (0.5 - ratio_kappa) * rt.pow(p, minus_kappa)
+
+
+def _slope_change_close_curvature(x, kappa):
+    return 0.5 * rt.pow(x, -kappa - 1) * ((kappa + 1) * rt.pow(x, 2 * kappa) - (kappa - 1))
+
+
+def _slope_change_close(p, q, kappa):
+    return rt.close_change(lambda x: _slope_change_close_curvature(x, kappa), p, q)
+
+
+def _slope_change_plain(p, q, kappa):
+    total_kappa = kappa + 1
+    minus_kappa = -kappa
+    gap_kappa = kappa - 1
+    total_p_kappa = total_kappa * rt.pow(p, kappa) + gap_kappa * rt.pow(p, minus_kappa)
+    ratio_kappa = 0.5 / kappa
+    total_q_kappa = total_kappa * rt.pow(q, kappa) + gap_kappa * rt.pow(q, minus_kappa)
+    return ratio_kappa * total_p_kappa - ratio_kappa * total_q_kappa
+
+
+def _slope_change_reflected(p, q, kappa):
+    product_kappa = -2 * kappa
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_p_kappa = gap_kappa * rt.pow(p, product_kappa) + total_kappa
+    ratio_kappa = 0.5 / kappa
+    total_q_kappa = gap_kappa * rt.pow(q, product_kappa) + total_kappa
+    return ratio_kappa * rt.pow(p, kappa) * total_p_kappa - ratio_kappa * rt.pow(q, kappa) * total_q_kappa
+
+
+# slope_change, region 2: (kappa == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _slope_change_ruled_where_kappa_is_0(p, q, kappa):
+    return rt.log_ratio(p, q)
+
+
+def _slope_change_close_where_kappa_is_0_curvature(x, kappa):
+    return 1 / x
+
+
+def _slope_change_close_where_kappa_is_0(p, q, kappa):
+    return rt.close_change(lambda x: _slope_change_close_where_kappa_is_0_curvature(x, kappa), p, q)
+
+
+def _slope_change_plain_where_kappa_is_0(p, q, kappa):
+    return rt.log(p) - rt.log(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _slope_change_expanded_ruled,
+        _slope_change_expanded,
+        _slope_change_close,
+        wide=[_slope_change_expanded, _slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled_where_kappa_is_0,
+        _slope_change_close_where_kappa_is_0,
+        wide=[_slope_change_plain_where_kappa_is_0, _slope_change_close_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, kappa: -inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# metric_slope, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _metric_slope_plain(p, kappa):
+    minus_kappa = -kappa
+    gap_kappa = minus_kappa - 2
+    power_p_kappa = rt.pow(p, gap_kappa)
+    gap_kappa2 = minus_kappa - 1
+    product_kappa = kappa * (1 - kappa)
+    gap_kappa3 = kappa - 2
+    power_p_kappa2 = rt.pow(p, gap_kappa3)
+    gap_kappa4 = kappa - 1
+    total_kappa = kappa + 1
+    product_p_kappa = kappa * gap_kappa4 * total_kappa * power_p_kappa2
+    total_p_kappa = product_kappa * gap_kappa2 * power_p_kappa + product_p_kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa2 = product_kappa * gap_kappa * gap_kappa2 * power_p_kappa
+    product_p_kappa3 = kappa * gap_kappa3 * gap_kappa4 * total_kappa * power_p_kappa2
+    return ratio_kappa * total_p_kappa, ratio_kappa * p * (product_p_kappa2 / p + product_p_kappa3 / p)
+
+
+# metric_slope, region 2: (kappa == 0) & inside(p, 0, inf)
+def _metric_slope_plain_where_kappa_is_0(p, kappa):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _metric_slope_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa: p == 0,
+        lambda p, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# potential_by_0, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _potential_by_0_plain(p, kappa):
+    gap_kappa = 1 - kappa
+    power_p_kappa = rt.pow(p, gap_kappa)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, total_kappa)
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * (power_p_kappa * log_p + power_p_kappa2 * log_p)
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa2 = total_kappa * power_p_kappa2
+    total_p_kappa = product_p_kappa2 * log_p / p + gap_kappa * power_p_kappa * log_p / p
+    total_p_kappa2 = total_p_kappa + power_p_kappa / p + power_p_kappa2 / p
+    total_p_kappa3 = product_p_kappa2 / p + (kappa - 1) * power_p_kappa / p
+    gap_p_kappa = ratio_kappa * total_p_kappa2 - ratio_kappa2 * total_p_kappa3
+    return product_p_kappa - ratio_kappa2 * (power_p_kappa2 - power_p_kappa), p * gap_p_kappa
+
+
+_POTENTIAL_BY_0 = rt.Formula(
+    "potential_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _potential_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf) | (p == 0),
+        lambda p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_by_0, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _slope_by_0_plain(p, kappa):
+    power_p_kappa = rt.pow(p, kappa)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    product_p_kappa = total_kappa * power_p_kappa
+    power_p_kappa2 = rt.pow(p, -kappa)
+    gap_kappa = 1 - kappa
+    product_p_kappa2 = gap_kappa * power_p_kappa2
+    total_p_kappa = product_p_kappa * log_p + power_p_kappa + product_p_kappa2 * log_p
+    ratio_kappa = 0.5 / kappa
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa3 = ratio_kappa2 * (product_p_kappa + (kappa - 1) * power_p_kappa2)
+    product_p_kappa4 = kappa * total_kappa * power_p_kappa
+    total_p_kappa2 = product_p_kappa4 * log_p / p + kappa * power_p_kappa / p
+    total_p_kappa3 = total_p_kappa2 + product_p_kappa / p + product_p_kappa2 / p
+    product_p_kappa5 = kappa * gap_kappa * power_p_kappa2
+    gap_p_kappa = total_p_kappa3 - product_p_kappa5 * log_p / p - kappa * power_p_kappa2 / p
+    product_p_kappa6 = ratio_kappa2 * (product_p_kappa5 / p + product_p_kappa4 / p)
+    return ratio_kappa * (total_p_kappa + power_p_kappa2) - product_p_kappa3, p * (ratio_kappa * gap_p_kappa - product_p_kappa6)
+
+
+_SLOPE_BY_0 = rt.Formula(
+    "slope_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 0,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & (kappa < 0),
+        lambda p, kappa: inf,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & (kappa > 0),
+        lambda p, kappa: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric_by_0, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _metric_by_0_plain(p, kappa):
+    gap_kappa = -kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    product_kappa = 2 * kappa
+    gap_kappa2 = kappa - 1
+    power_p_kappa2 = rt.pow(p, gap_kappa2)
+    log_p = rt.log(p)
+    total_kappa = kappa + 1
+    product_p_kappa = kappa * total_kappa * power_p_kappa2
+    total_p_kappa = (1 - product_kappa) * power_p_kappa + product_p_kappa * log_p
+    total_p_kappa2 = total_p_kappa + (product_kappa + 1) * power_p_kappa2
+    gap_kappa3 = 1 - kappa
+    product_kappa2 = kappa * gap_kappa3
+    product_p_kappa2 = product_kappa2 * power_p_kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa3 = ratio_kappa * (total_p_kappa2 - product_p_kappa2 * log_p)
+    ratio_kappa2 = 0.5 / kappa**2
+    product_p_kappa4 = ratio_kappa2 * (product_p_kappa2 + product_p_kappa)
+    product_p_kappa5 = (gap_kappa3 * gap_kappa - kappa * gap_kappa) * power_p_kappa
+    product_kappa3 = kappa * gap_kappa2
+    product_p_kappa6 = product_kappa3 * total_kappa * power_p_kappa2
+    total_p_kappa3 = product_p_kappa5 / p + product_p_kappa6 * log_p / p
+    product_p_kappa7 = (product_kappa3 + gap_kappa2 * total_kappa) * power_p_kappa2
+    total_p_kappa4 = total_p_kappa3 + product_p_kappa7 / p + product_p_kappa / p
+    product_p_kappa8 = product_kappa2 * gap_kappa * power_p_kappa
+    gap_p_kappa = total_p_kappa4 - product_p_kappa8 * log_p / p - product_p_kappa2 / p
+    product_p_kappa9 = ratio_kappa2 * (product_p_kappa8 / p + product_p_kappa6 / p)
+    return product_p_kappa3 - product_p_kappa4, p * (ratio_kappa * gap_p_kappa - product_p_kappa9)
+
+
+_METRIC_BY_0 = rt.Formula(
+    "metric_by_0",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _metric_by_0_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 0,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & (kappa < 0),
+        lambda p, kappa: -inf,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & (kappa > 0),
+        lambda p, kappa: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# natural_gradient, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _natural_gradient_factored(p, g, kappa):
+    total_kappa = kappa + 1
+    power_p_kappa = rt.pow(p, total_kappa)
+    power_p_kappa2 = rt.pow(p, 2 * kappa)
+    gap_kappa = kappa - 1
+    gap_p_kappa = total_kappa * power_p_kappa2 - gap_kappa
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
+    return g * (2 * power_p_kappa / gap_p_kappa), g * (product_p_kappa / gap_p_kappa**2)
+
+
+def _natural_gradient_plain(p, g, kappa):
+    gap_kappa = kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa
+    product_kappa = 2 * kappa
+    power_p_kappa2 = rt.pow(p, product_kappa)
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * p**2
+    ratio_p_kappa = product_p_kappa * (power_p_kappa2 + 1) / (total_kappa * power_p_kappa2 - gap_kappa)**2
+    return g * (product_kappa / total_p_kappa), g * ratio_p_kappa
+
+
+def _natural_gradient_reflected(p, g, kappa):
+    gap_kappa = 1 - kappa
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * gap_kappa * rt.pow(p, -2 * kappa) + kappa * total_kappa
+    product_kappa = 2 * kappa
+    ratio_p_kappa = product_kappa * rt.pow(p, gap_kappa) / total_p_kappa
+    power_p_kappa = rt.pow(p, product_kappa)
+    gap_kappa2 = kappa - 1
+    product_p_kappa = -2 * gap_kappa2 * total_kappa * rt.pow(p, total_kappa)
+    ratio_p_kappa2 = product_p_kappa * (power_p_kappa + 1) / (total_kappa * power_p_kappa - gap_kappa2)**2
+    return g * ratio_p_kappa, g * ratio_p_kappa2
+
+
+# natural_gradient, region 2: (kappa == 0) & inside(p, 0, inf)
+def _natural_gradient_plain_where_kappa_is_0(p, g, kappa):
+    product_p_g = g * p
+    return product_p_g, product_p_g
+
+
+# natural_gradient, region 3: p == 0
+def _natural_gradient_limit_where_p_is_0(p, g, kappa):
+    return 0 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _natural_gradient_factored,
+        wide=[_natural_gradient_factored, _natural_gradient_plain, _natural_gradient_reflected],
+    ),
+    rt.Region(
+        lambda p, g, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _natural_gradient_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, g, kappa: p == 0,
+        _natural_gradient_limit_where_p_is_0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0))
+def _inverse_mirror_map_plain(theta, kappa):
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    total_kappa = kappa + 1
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    power_theta_kappa = rt.pow(product_theta_kappa, 1 / kappa)
+    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * power_theta_kappa
+    product_theta_kappa3 = product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
+    return power_theta_kappa, product_theta_kappa3 / product_theta_kappa
+
+
+def _inverse_mirror_map_solved_slope(x, kappa):
+    power_x_kappa = rt.pow(x, kappa)
+    total_kappa = kappa + 1
+    power_x_kappa2 = rt.pow(x, -kappa)
+    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
+    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
+
+
+def _inverse_mirror_map_solved(theta, kappa):
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    total_kappa = kappa + 1
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * rt.pow(product_theta_kappa, 1 / kappa - 1)
+    return rt.solve(lambda x: _inverse_mirror_map_solved_slope(x, kappa), theta, 0, inf), product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
+
+
+# inverse_mirror_map, region 2: (kappa == 0) & inside(theta, -inf, inf)
+def _inverse_mirror_map_plain_where_kappa_is_0(theta, kappa):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _inverse_mirror_map_solved_where_kappa_is_0_slope(x, kappa):
+    return rt.log(x) + 1, 1 / x
+
+
+def _inverse_mirror_map_solved_where_kappa_is_0(theta, kappa):
+    return rt.solve(lambda x: _inverse_mirror_map_solved_where_kappa_is_0_slope(x, kappa), theta, 0, inf), theta * rt.exp(theta - 1)
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta, kappa: (kappa == 0) & rt.inside(theta, -inf, inf),
+        _inverse_mirror_map_plain_where_kappa_is_0,
+        wide=[_inverse_mirror_map_plain_where_kappa_is_0, _inverse_mirror_map_solved_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == -inf,
+        lambda theta, kappa: 0,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0))
+def _conjugate_plain(theta, kappa):
+    product_theta_kappa = kappa * theta
+    power_kappa = kappa**2
+    product_theta_kappa2 = power_kappa * theta**2
+    root_theta_kappa = rt.sqrt(product_theta_kappa2 - (power_kappa - 1))
+    total_theta_kappa = product_theta_kappa + root_theta_kappa
+    ratio_kappa = 1 / kappa
+    total_theta_kappa2 = product_theta_kappa2 + product_theta_kappa * root_theta_kappa
+    total_kappa = kappa + 1
+    product_theta_kappa3 = rt.pow(total_kappa, -1 - ratio_kappa) * rt.pow(total_theta_kappa, ratio_kappa - 1)
+    power_theta_kappa = rt.pow(1 / total_kappa * total_theta_kappa, ratio_kappa)
+    return product_theta_kappa3 * (total_theta_kappa2 + total_kappa), theta * power_theta_kappa
+
+
+def _conjugate_solved_slope(x, kappa):
+    power_x_kappa = rt.pow(x, kappa)
+    total_kappa = kappa + 1
+    power_x_kappa2 = rt.pow(x, -kappa)
+    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
+    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
+
+
+def _conjugate_solved(theta, kappa):
+    x_theta = rt.solve(lambda x: _conjugate_solved_slope(x, kappa), theta, 0, inf)
+    x_theta2 = rt.stationary(x_theta)
+    total_kappa = kappa + 1
+    gap_theta_kappa = rt.pow(x_theta2, total_kappa) - rt.pow(x_theta2, 1 - kappa)
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    return theta * x_theta2 - 0.5 / kappa * gap_theta_kappa, theta * rt.pow(product_theta_kappa, 1 / kappa)
+
+
+# conjugate, region 2: (kappa == 0) & inside(theta, -inf, inf)
+def _conjugate_plain_where_kappa_is_0(theta, kappa):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _conjugate_solved_where_kappa_is_0_slope(x, kappa):
+    return rt.log(x) + 1, 1 / x
+
+
+def _conjugate_solved_where_kappa_is_0(theta, kappa):
+    x_theta = rt.solve(lambda x: _conjugate_solved_where_kappa_is_0_slope(x, kappa), theta, 0, inf)
+    x_theta2 = rt.stationary(x_theta)
+    return theta * x_theta2 - x_theta2 * rt.log(x_theta2), theta * rt.exp(theta - 1)
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, kappa: rt.inside(theta, -inf, inf) & ((kappa > 0) | (kappa < 0)),
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta, kappa: (kappa == 0) & rt.inside(theta, -inf, inf),
+        _conjugate_plain_where_kappa_is_0,
+        wide=[_conjugate_plain_where_kappa_is_0, _conjugate_solved_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == -inf,
+        lambda theta, kappa: 0,
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == inf,
+        lambda theta, kappa: inf,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: ((kappa > 0) | (kappa < 0)) & (inf > theta) & (theta > -inf)
+def _primal_plain(theta, kappa):
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    total_kappa = kappa + 1
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    power_theta_kappa = rt.pow(product_theta_kappa, 1 / kappa)
+    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * power_theta_kappa
+    product_theta_kappa3 = product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
+    return power_theta_kappa, product_theta_kappa3 / product_theta_kappa
+
+
+def _primal_solved_slope(x, kappa):
+    power_x_kappa = rt.pow(x, kappa)
+    total_kappa = kappa + 1
+    power_x_kappa2 = rt.pow(x, -kappa)
+    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
+    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
+
+
+def _primal_solved(theta, kappa):
+    power_kappa = kappa**2
+    root_theta_kappa = rt.sqrt(power_kappa * theta**2 - (power_kappa - 1))
+    total_kappa = kappa + 1
+    product_theta_kappa = 1 / total_kappa * (kappa * theta + root_theta_kappa)
+    product_theta_kappa2 = 1 / (kappa * total_kappa) * theta * rt.pow(product_theta_kappa, 1 / kappa - 1)
+    return rt.solve(lambda x: _primal_solved_slope(x, kappa), theta, 0, inf), product_theta_kappa2 * (power_kappa * theta / root_theta_kappa + kappa)
+
+
+# primal, region 2: (kappa == 0) & (inf > theta) & (theta > -inf)
+def _primal_plain_where_kappa_is_0(theta, kappa):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _primal_solved_where_kappa_is_0_slope(x, kappa):
+    return rt.log(x) + 1, 1 / x
+
+
+def _primal_solved_where_kappa_is_0(theta, kappa):
+    x_theta = rt.solve(lambda x: _primal_solved_where_kappa_is_0_slope(x, kappa), theta, 0, inf)
+    return x_theta, theta * x_theta
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, kappa: ((kappa > 0) | (kappa < 0)) & (inf > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta, kappa: (kappa == 0) & (inf > theta) & (theta > -inf),
+        _primal_plain_where_kappa_is_0,
+        wide=[_primal_plain_where_kappa_is_0, _primal_solved_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == -inf,
+        lambda theta, kappa: 0,
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == inf,
+        lambda theta, kappa: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_plain(p, g, kappa, step):
+    product_g_step = step * g
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
+    total_p_g = product_g_step + 0.5 / kappa * total_p_kappa
+    power_kappa = kappa**2
+    root_p_g = rt.sqrt(power_kappa * total_p_g**2 - (power_kappa - 1))
+    product_p_g = 1 / total_kappa * (kappa * total_p_g + root_p_g)
+    power_p_g = rt.pow(product_p_g, 1 / kappa)
+    total_p_g2 = power_kappa * total_p_g / root_p_g + kappa
+    product_kappa = kappa * total_kappa
+    product_p_g2 = 1 / product_kappa * power_p_g * total_p_g2 * product_g_step
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + product_kappa * power_p_kappa / p
+    product_p_g3 = 0.5 / (power_kappa * total_kappa) * p * power_p_g
+    return power_p_g, product_p_g2 / product_p_g, product_p_g3 * total_p_kappa2 * total_p_g2 / product_p_g
+
+
+def _mirror_step_solved_slope(x, kappa, step):
+    power_x_kappa = rt.pow(x, kappa)
+    total_kappa = kappa + 1
+    power_x_kappa2 = rt.pow(x, -kappa)
+    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
+    return ratio_kappa * total_x_kappa, ratio_kappa * total_x_kappa2
+
+
+def _mirror_step_solved(p, g, kappa, step):
+    product_g_step = step * g
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
+    total_p_g = product_g_step + 0.5 / kappa * total_p_kappa
+    power_kappa = kappa**2
+    root_p_g = rt.sqrt(power_kappa * total_p_g**2 - (power_kappa - 1))
+    power_p_g = rt.pow(1 / total_kappa * (kappa * total_p_g + root_p_g), 1 / kappa - 1)
+    total_p_g2 = power_kappa * total_p_g / root_p_g + kappa
+    product_kappa = kappa * total_kappa
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + product_kappa * power_p_kappa / p
+    product_p_g = 0.5 / (power_kappa * total_kappa) * p * power_p_g
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, kappa, step), total_p_g, 0, inf), 1 / product_kappa * power_p_g * total_p_g2 * product_g_step, product_p_g * total_p_kappa2 * total_p_g2
+
+
+# mirror_step, region 2: (kappa == 0) & inside(p, 0, inf) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_plain_where_kappa_is_0(p, g, kappa, step):
+    product_g_step = step * g
+    product_p_g = p * rt.exp(product_g_step)
+    return product_p_g, product_g_step * product_p_g, product_p_g
+
+
+def _mirror_step_solved_where_kappa_is_0_slope(x, kappa, step):
+    return rt.log(x) + 1, 1 / x
+
+
+def _mirror_step_solved_where_kappa_is_0(p, g, kappa, step):
+    product_g_step = step * g
+    x_p_g = rt.solve(lambda x: _mirror_step_solved_where_kappa_is_0_slope(x, kappa, step), product_g_step + rt.log(p) + 1, 0, inf)
+    return x_p_g, product_g_step * x_p_g, x_p_g
+
+
+# mirror_step, region 5: inside(p, 0, inf) & (step * g == 0) & ((kappa == 0) & (step != 0) | (kappa > 0) & (step != 0) |
+#     (kappa < 0) & (step != 0)) & (g != 0)
+def _mirror_step_undecided_in_region_5(p, g, kappa, step):
+    return nan * g
+
+
+# mirror_step, region 8: inside(p, 0, inf)
+def _mirror_step_undecided_in_region_8(p, g, kappa, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, kappa, step: (
+            rt.inside(p, 0, inf) & ((kappa > 0)
+            | (kappa < 0)) & (inf > step * g) & (step * g > -inf)
+        ),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: (
+            (kappa == 0) & rt.inside(p, 0, inf) & (inf > step * g) & (step * g > -inf)
+        ),
+        _mirror_step_plain_where_kappa_is_0,
+        wide=[_mirror_step_plain_where_kappa_is_0, _mirror_step_solved_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: (g == g) & (p == 0),
+        lambda p, g, kappa, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, kappa, step: p,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((kappa == 0) & (step != 0)
+            | (kappa > 0) & (step != 0)
+            | (kappa < 0) & (step != 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_5,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == -inf),
+        lambda p, g, kappa, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: rt.inside(p, 0, inf) & (step * g == inf),
+        lambda p, g, kappa, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, kappa, step: rt.inside(p, 0, inf),
+        _mirror_step_undecided_in_region_8,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mobility, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _mobility_factored(p, kappa):
+    total_kappa = kappa + 1
+    power_p_kappa = rt.pow(p, total_kappa)
+    power_p_kappa2 = rt.pow(p, 2 * kappa)
+    gap_kappa = kappa - 1
+    gap_p_kappa = total_kappa * power_p_kappa2 - gap_kappa
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * (power_p_kappa2 + 1)
+    return 2 * power_p_kappa / gap_p_kappa, product_p_kappa / gap_p_kappa**2
+
+
+def _mobility_plain(p, kappa):
+    gap_kappa = kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * (1 - kappa) * rt.pow(p, -kappa - 1) + kappa * total_kappa * power_p_kappa
+    product_kappa = 2 * kappa
+    power_p_kappa2 = rt.pow(p, product_kappa)
+    product_p_kappa = -2 * gap_kappa * total_kappa * power_p_kappa * p**2
+    return product_kappa / total_p_kappa, product_p_kappa * (power_p_kappa2 + 1) / (total_kappa * power_p_kappa2 - gap_kappa)**2
+
+
+def _mobility_reflected(p, kappa):
+    gap_kappa = 1 - kappa
+    total_kappa = kappa + 1
+    total_p_kappa = kappa * gap_kappa * rt.pow(p, -2 * kappa) + kappa * total_kappa
+    product_kappa = 2 * kappa
+    power_p_kappa = rt.pow(p, product_kappa)
+    gap_kappa2 = kappa - 1
+    product_p_kappa = -2 * gap_kappa2 * total_kappa * rt.pow(p, total_kappa)
+    return product_kappa * rt.pow(p, gap_kappa) / total_p_kappa, product_p_kappa * (power_p_kappa + 1) / (total_kappa * power_p_kappa - gap_kappa2)**2
+
+
+# mobility, region 2: (kappa == 0) & inside(p, 0, inf)
+def _mobility_plain_where_kappa_is_0(p, kappa):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _mobility_factored,
+        wide=[_mobility_factored, _mobility_plain, _mobility_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & rt.inside(p, 0, inf),
+        _mobility_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa: p == 0,
+        lambda p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# simplex_constants, region 4: (theta == 3) & ((kappa > 0) | (kappa < 0))
+def _simplex_constants_value_where_theta_is_3(theta, kappa):
+    power_kappa = rt.pow(2, 2 * kappa)
+    power_kappa2 = kappa**2
+    product_kappa = 2 * power_kappa
+    gap_kappa = product_kappa * power_kappa2 + 2 * power_kappa2 - product_kappa
+    ratio_kappa = 0.5 * (gap_kappa - 2) / (power_kappa + kappa + 1 - power_kappa * kappa)
+    return 1 + ratio_kappa
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, kappa: (kappa == 0) & (theta == 4) | (theta == 0),
+        lambda theta, kappa: 1,
+    ),
+    rt.Region(
+        lambda theta, kappa: theta == 1,
+        lambda theta, kappa: -inf,
+    ),
+    rt.Region(
+        lambda theta, kappa: (
+            (kappa == 0) & (theta == 3)
+            | (theta == 4) & ((kappa > 0)
+            | (kappa < 0))
+            | (theta == 2)
+            | (theta == 5)
+        ),
+        lambda theta, kappa: 0,
+    ),
+    rt.Region(
+        lambda theta, kappa: (theta == 3) & ((kappa > 0) | (kappa < 0)),
+        _simplex_constants_value_where_theta_is_3,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: ((kappa > 0) | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
+def _response_plain(theta, level, kappa, edge):
+    total_theta_level = level + theta
+    power_kappa = kappa**2
+    product_kappa = 2 * power_kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
+    total_kappa = kappa + 1
+    product_theta_level2 = 1 / total_kappa * total_theta_level3
+    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level3 = 1 / (kappa * total_kappa) * theta * power_theta_level
+    product_theta_level4 = product_theta_level3 * (ratio_theta_level + kappa)
+    return power_theta_level, product_theta_level4 / product_theta_level2
+
+
+def _response_solved_slope(x, kappa, edge):
+    power_x_kappa = rt.pow(x, kappa)
+    total_kappa = kappa + 1
+    power_x_kappa2 = rt.pow(x, -kappa)
+    total_x_kappa = total_kappa * power_x_kappa + (kappa - 1) * power_x_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_x_kappa2 = kappa * (1 - kappa) * power_x_kappa2 / x + kappa * total_kappa * power_x_kappa / x
+    return ratio_kappa * total_x_kappa - 1, ratio_kappa * total_x_kappa2
+
+
+def _response_solved(theta, level, kappa, edge):
+    total_theta_level = level + theta
+    power_kappa = kappa**2
+    product_kappa = 2 * power_kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
+    total_kappa = kappa + 1
+    power_theta_level = rt.pow(1 / total_kappa * total_theta_level3, 1 / kappa - 1)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level2 = 1 / (kappa * total_kappa) * theta * power_theta_level
+    return rt.solve(lambda x: _response_solved_slope(x, kappa, edge), total_theta_level, 0, inf), product_theta_level2 * (ratio_theta_level + kappa)
+
+
+# response, region 2: (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
+def _response_plain_where_kappa_is_0(theta, level, kappa, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
+
+
+def _response_solved_where_kappa_is_0_slope(x, kappa, edge):
+    return rt.log(x), 1 / x
+
+
+def _response_solved_where_kappa_is_0(theta, level, kappa, edge):
+    x_theta_level = rt.solve(lambda x: _response_solved_where_kappa_is_0_slope(x, kappa, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, kappa, edge: (
+            ((kappa > 0)
+            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: (
+            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
+        ),
+        _response_plain_where_kappa_is_0,
+        wide=[_response_plain_where_kappa_is_0, _response_solved_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta <= edge,
+        lambda theta, level, kappa, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta == -inf,
+        lambda theta, level, kappa, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta == inf,
+        lambda theta, level, kappa, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: ((kappa > 0) | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
+def _quick_response_form(theta, level, kappa, edge):
+    total_theta_level = level + theta
+    power_kappa = kappa**2
+    product_kappa = 2 * power_kappa
+    product_theta_level = product_kappa * total_theta_level
+    total_theta_level2 = power_kappa * total_theta_level**2 + product_theta_level
+    root_theta_level = rt.sqrt(total_theta_level2 + 1)
+    total_theta_level3 = kappa * total_theta_level + root_theta_level + kappa
+    total_kappa = kappa + 1
+    product_theta_level2 = 1 / total_kappa * total_theta_level3
+    power_theta_level = rt.pow(product_theta_level2, 1 / kappa)
+    ratio_theta_level = 0.5 * (product_theta_level + product_kappa) / root_theta_level
+    product_theta_level3 = 1 / (kappa * total_kappa) * power_theta_level * (ratio_theta_level + kappa)
+    return power_theta_level, product_theta_level3 / product_theta_level2
+
+
+# quick_response, region 2: (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
+def _quick_response_form_where_kappa_is_0(theta, level, kappa, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, kappa, edge: (
+            ((kappa > 0)
+            | (kappa < 0)) & (inf > level + theta) & (level + theta > -inf)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: (
+            (kappa == 0) & (inf > level + theta) & (level + theta > -inf)
+        ),
+        _quick_response_form_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta <= edge,
+        lambda theta, level, kappa, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta == -inf,
+        lambda theta, level, kappa, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, kappa, edge: level + theta == inf,
+        lambda theta, level, kappa, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _lift_expanded(p, kappa, edge):
+    power_p_kappa = rt.pow(p, kappa)
+    ratio_kappa = 0.5 / kappa
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = (0.5 + ratio_kappa) * power_p_kappa + (0.5 - ratio_kappa) * power_p_kappa2
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * (kappa + 1) * power_p_kappa / p
+    return total_p_kappa - 1, ratio_kappa * p * total_p_kappa2
+
+
+def _lift_shifted(p, kappa, edge):
+    log_p = rt.log(p)
+    product_kappa = 2 * kappa
+    total_kappa = kappa + 1
+    total_p_kappa = total_kappa * rt.expm1(product_kappa * log_p) + product_kappa
+    minus_kappa = -kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * total_p_kappa
+    total_p_kappa2 = product_p_kappa * rt.expm1(minus_kappa * log_p) + product_p_kappa
+    total_p_kappa3 = kappa * (1 - kappa) * rt.pow(p, minus_kappa - 1) + kappa * total_kappa * rt.pow(p, kappa - 1)
+    return total_p_kappa2 - 1, ratio_kappa * p * total_p_kappa3
+
+
+def _lift_plain(p, kappa, edge):
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa = total_kappa * power_p_kappa + (kappa - 1) * power_p_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
+    return ratio_kappa * total_p_kappa - 1, ratio_kappa * p * total_p_kappa2
+
+
+def _lift_reflected(p, kappa, edge):
+    power_p_kappa = rt.pow(p, kappa)
+    total_kappa = kappa + 1
+    total_p_kappa = (kappa - 1) * rt.pow(p, -2 * kappa) + total_kappa
+    ratio_kappa = 0.5 / kappa
+    power_p_kappa2 = rt.pow(p, -kappa)
+    total_p_kappa2 = kappa * (1 - kappa) * power_p_kappa2 / p + kappa * total_kappa * power_p_kappa / p
+    return power_p_kappa * (ratio_kappa * total_p_kappa - power_p_kappa2), ratio_kappa * p * total_p_kappa2
+
+
+# lift, region 2: (kappa == 0) & inside(p, 0, inf)
+def _lift_plain_where_kappa_is_0(p, kappa, edge):
+    return rt.log(p), 1
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, kappa, edge: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _lift_expanded,
+        _lift_shifted,
+        wide=[_lift_expanded, _lift_shifted, _lift_plain, _lift_reflected],
+    ),
+    rt.Region(
+        lambda p, kappa, edge: (kappa == 0) & rt.inside(p, 0, inf),
+        _lift_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda p, kappa, edge: p == 0,
+        lambda p, kappa, edge: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_metric_slope, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _inverse_metric_slope_plain(p, kappa):
+    minus_kappa = -kappa
+    gap_kappa = minus_kappa - 1
+    power_p_kappa = rt.pow(p, gap_kappa)
+    product_kappa = kappa * (1 - kappa)
+    gap_kappa2 = kappa - 1
+    power_p_kappa2 = rt.pow(p, gap_kappa2)
+    total_kappa = kappa + 1
+    total_p_kappa = product_kappa * power_p_kappa + kappa * total_kappa * power_p_kappa2
+    power_p_kappa3 = total_p_kappa**2
+    product_p_kappa = kappa * gap_kappa2 * total_kappa * power_p_kappa2
+    total_p_kappa2 = product_kappa * gap_kappa * power_p_kappa / p + product_p_kappa / p
+    power_p = p**2
+    product_p_kappa2 = product_kappa * (minus_kappa - 2) * gap_kappa * power_p_kappa
+    product_p_kappa3 = kappa * (kappa - 2) * gap_kappa2 * total_kappa * power_p_kappa2
+    total_p_kappa3 = product_p_kappa2 / power_p + product_p_kappa3 / power_p
+    gap_p_kappa = 4 * kappa * total_p_kappa2**2 / total_p_kappa**3 - 2 * kappa * total_p_kappa3 / power_p_kappa3
+    return -2 * kappa * total_p_kappa2 / power_p_kappa3, p * gap_p_kappa
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, kappa: rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _inverse_metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p, kappa: (kappa == 0) & ((p == 0) | rt.inside(p, 0, inf)),
+        lambda p, kappa: 1,
+    ),
+    rt.Region(
+        lambda p, kappa: (p == 0) & ((kappa > 0) | (kappa < 0)),
+        lambda p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 23fad9f549382f75b637
+# Written by bregkit; do not edit. Digest of the lines below: e45b2f20bd8be18e9ee9
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
         points, n ≥ 2).
     properness, inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -60,6 +62,7 @@ __all__ = [
     "metric_parts",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "multivariate"
 PARAMETERS = ()
 SIGNATURES = {
@@ -83,325 +86,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
-_SPACE = rt.Space(
-    size=0,
-    parameters=[],
-    inside=lambda p, n: (rt.inside(p, 0, inf)),
-    ends=lambda p, n: (0, inf),
-    domains=["(0, oo)"],
-    bottomless=False,
-)
-
-
-def _potential_plain(row, n):
-    def terms(p):
-        return p, rt.loggamma(p), p * rt.polygamma(0, p)
-
-    S1, S2, S3 = row.sums(terms)
-    return S2 - rt.loggamma(S1), abs(S3 - S1 * rt.polygamma(0, S1))
-
-
-def _mirror_map_plain(row, n):
-    def terms(p):
-        return p
-
-    [S1] = row.sums(terms)
-    polygamma_S1 = rt.polygamma(1, S1)
-    c1, c2, c3, c4 = -rt.polygamma(0, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
-
-    def terms(p):
-        return c1 + rt.polygamma(0, p)
-
-    def moves(p):
-        return abs(p * c2 + p * rt.polygamma(1, p)) + abs(p * c4 + c3)
-
-    return row.each(terms, moves=moves)
-
-
-def _score_plain(row, n):
-    def terms(q):
-        return q, rt.loggamma(q), q * row.once(rt.polygamma(0, q))
-
-    S1, S2, S3 = row.sums(terms)
-    polygamma_S1 = rt.polygamma(0, S1)
-    c1, c2 = S1 * polygamma_S1 + S2 - S3 - rt.loggamma(S1) - polygamma_S1, (S1 - 1) * rt.polygamma(1, S1)
-
-    def terms(q):
-        return c1 + row.once(rt.polygamma(0, q))
-
-    def moves(q):
-        polygamma_q = rt.polygamma(1, q)
-        return abs(q * c2 + q * polygamma_q - q**2 * polygamma_q)
-
-    return row.each(terms, moves=moves)
-
-
-def _cross_entropy_plain(row, n):
-    def terms(p, q):
-        polygamma_q = rt.polygamma(0, q)
-        return p, q, rt.loggamma(q), q * polygamma_q, p * polygamma_q
-
-    S1, S2, S3, S4, S5 = row.sums(terms)
-    polygamma_S2 = rt.polygamma(0, S2)
-    product_S1_S2 = S1 * polygamma_S2
-    gap_S1_S2 = product_S1_S2 + S4 + rt.loggamma(S2) - S2 * polygamma_S2
-    return gap_S1_S2 - S3 - S5, abs(product_S1_S2 - S5)
-
-
-def _divergence_remainder(row, n):
-    def terms(p, q):
-        gap_p_q = p - q
-        return p, q, gap_p_q, rt.loggamma_remainder(p, q, gap_p_q)
-
-    S1, S2, S3, S4 = row.sums(terms)
-    return S4 - rt.loggamma_remainder(S1, S2, S3), 0
-
-
-def _divergence_plain(row, n):
-    def terms(p, q):
-        gap_p_q = p - q
-        return p, rt.loggamma(p), q, rt.loggamma(q), gap_p_q, gap_p_q * rt.polygamma(0, q)
-
-    S1, S2, S3, S4, S5, S6 = row.sums(terms)
-    gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
-    return gap_S2_S3 - S6 - rt.loggamma(S1), 0
-
-
-def _jensen_divergence_remainder(row, n):
-    def terms(p, q):
-        gap_p_q = p - q
-        product_p_q = 0.5 * gap_p_q
-        product_p_q2 = 0.5 * (p + q)
-        product_p_q3 = -0.5 * gap_p_q
-        return p, q, product_p_q, product_p_q2, rt.loggamma_remainder(p, product_p_q2, product_p_q), product_p_q3, rt.loggamma_remainder(q, product_p_q2, product_p_q3)
-
-    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
-    gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
-    return 0.5 * gap_S1_S2, 0
-
-
-def _jensen_divergence_plain(row, n):
-    def terms(p, q):
-        product_p_q = 0.5 * (p + q)
-        return p, rt.loggamma(p), q, rt.loggamma(q), product_p_q, rt.loggamma(product_p_q)
-
-    S1, S2, S3, S4, S5, S6 = row.sums(terms)
-    product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
-    return product_S1_S2 + rt.loggamma(S5) - S6, 0
-
-
-def _curvature_plain(row, n):
-    def terms(p):
-        return p
-
-    [S1] = row.sums(terms)
-    polygamma_S1 = rt.polygamma(2, S1)
-    c1, c2, c3, c4 = -rt.polygamma(1, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
-
-    def terms(p):
-        return c1 + rt.polygamma(1, p)
-
-    def moves(p):
-        return abs(p * c2 + p * rt.polygamma(2, p)) + abs(p * c4 + c3)
-
-    return row.each(terms, moves=moves)
-
-
-def _factors_plain(row, n):
-    def terms(p):
-        return rt.polygamma(1, p), 1
-
-    def moves(p):
-        return abs(p * rt.polygamma(2, p)), 0
-
-    return row.each(terms, moves=moves)
-
-
-def _core_plain(row, n):
-    def terms(p):
-        return p
-
-    [S1] = row.sums(terms)
-    return -rt.polygamma(1, S1), abs(-S1 * rt.polygamma(2, S1))
-
-
-def _gap_plain(row, n):
-    def terms(p, q):
-        return p, q
-
-    S1, S2 = row.sums(terms)
-    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
-
-    def terms(p, q):
-        return c1 + rt.polygamma(0, p) - rt.polygamma(0, q)
-
-    return row.each(terms)
-
-
-def _half_gap_plain(row, n):
-    def terms(p, q):
-        return p, 0.5 * (p + q)
-
-    S1, S2 = row.sums(terms)
-    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
-
-    def terms(p, q):
-        return c1 + rt.polygamma(0, p) - rt.polygamma(0, 0.5 * (p + q))
-
-    return row.each(terms)
-
-
-def _pull_plain(row, n):
-    def terms(p, q):
-        return p, p - q
-
-    S1, S2 = row.sums(terms)
-    c1 = -S2 * rt.polygamma(1, S1)
-
-    def terms(p, q):
-        return c1 + (p - q) * rt.polygamma(1, p)
-
-    return row.each(terms)
-
-
-def _score_pull_plain(row, n):
-    def terms(p, u):
-        return p, u
-
-    S1, S2 = row.sums(terms)
-    c1 = -S2
-
-    def terms(p, u):
-        return p * c1 + u
-
-    [S3] = row.sums(terms)
-    c2 = -S3 * rt.polygamma(1, S1)
-
-    def terms(p, u):
-        return c2 + (p * c1 + u) * rt.polygamma(1, p)
-
-    return row.each(terms)
-
-
-def _metric_times_plain(row, n):
-    def terms(p, w):
-        return p, w
-
-    S1, S2 = row.sums(terms)
-    c1 = -S2 * rt.polygamma(1, S1)
-
-    def terms(p, w):
-        return c1 + w * rt.polygamma(1, p)
-
-    return row.each(terms)
-
-
-def _metric_slope_plain(row, n):
-    def terms(p, u, w):
-        return p, w, u
-
-    S1, S2, S3 = row.sums(terms)
-    c1 = -S2 * S3 * rt.polygamma(2, S1)
-
-    def terms(p, u, w):
-        return c1 + u * w * rt.polygamma(2, p)
-
-    return row.each(terms)
-
-
-def _natural_gradient_plain(row, n):
-    def terms(p, g):
-        once_p = row.once(rt.polygamma(1, p))
-        return p, 1 / once_p, g / once_p, abs(g) / once_p
-
-    S1, S2, S3, S4 = row.sums(terms)
-    polygamma_S1 = rt.polygamma(1, S1)
-    ratio_S1_S2 = 1 / (1 - S2 * polygamma_S1)
-    c1, c2, c3 = -S3 * ratio_S1_S2 * polygamma_S1, -polygamma_S1, -S4 * ratio_S1_S2 * polygamma_S1
-    c4, c5 = -c1, -c3
-
-    def terms(p, g):
-        return rt.select(n == 1, 0, (g + c4) / row.once(rt.polygamma(1, p)))
-
-    def moves(p, g):
-        once_p = row.once(rt.polygamma(1, p))
-        abs_p_g = abs(g / (c2 + once_p))
-        return abs_p_g + abs((c5 + abs(g)) / once_p - abs_p_g)
-
-    return row.each(terms, moves=moves)
-
-
-def _derivatives_plain(row, n):
-    def terms(p):
-        return p
-
-    [S1] = row.sums(terms)
-    c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
-
-    def terms(p):
-        return c1 + rt.polygamma(0, p), rt.polygamma(1, p), 1, c2
-
-    return row.each(terms)
-
-
-def _residual_plain(row, n):
-    def terms(p, theta):
-        return p
-
-    [S1] = row.sums(terms)
-    c1 = rt.polygamma(0, S1)
-
-    def terms(p, theta):
-        return c1 + theta - rt.polygamma(0, p)
-
-    def moves(p, theta):
-        return rt.ratio(1, 4722366482869645213696) * abs(theta)
-
-    return row.each(terms, moves=moves)
-
-
-def _height_plain(row, n):
-    def terms(p, theta):
-        return p, rt.loggamma(p), rt.select(p == 0, 0, p * theta)
-
-    S1, S2, S3 = row.sums(terms)
-    return S3 + rt.loggamma(S1) - S2, abs(S3)
-
-
-_ROWS = rt.Rows(
-    _SPACE,
-    [
-        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
-        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
-        rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
-        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
-        rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
-        rt.RowFormula("core", _SPACE, 1, [_core_plain]),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
-        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
-        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
-        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
-        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
-        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
-        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
-        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
-        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
-    ],
-    symmetry="",
-    has_simplex=True,
-)
-_PRODUCTS = rt.RowProducts(_ROWS)
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -420,7 +105,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["entropy"])
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -439,7 +123,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -458,7 +141,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -477,7 +159,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -496,7 +177,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -515,7 +195,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["pairwise_divergence"])
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -534,7 +213,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -553,7 +231,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -572,7 +249,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["conjugate"])
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -591,7 +267,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["metric"])
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -610,7 +285,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -630,7 +304,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["primal"])
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -649,7 +322,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["mirror_step"])
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -668,7 +340,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["simplex_map"])
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -688,7 +359,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["simplex_conjugate"])
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -707,7 +377,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["project"])
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -726,7 +395,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["fenchel_young_loss"])
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1081,6 +749,350 @@ def metric_parts(
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
+_SPACE = rt.Space(
+    size=0,
+    parameters=[],
+    inside=lambda p, n: (rt.inside(p, 0, inf)),
+    ends=lambda p, n: (0, inf),
+    domains=["(0, oo)"],
+    bottomless=False,
+)
+
+
+def _potential_plain(row, n):
+    def terms(p):
+        return p, rt.loggamma(p), p * rt.polygamma(0, p)
+
+    S1, S2, S3 = row.sums(terms)
+    return S2 - rt.loggamma(S1), abs(S3 - S1 * rt.polygamma(0, S1))
+
+
+def _mirror_map_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    polygamma_S1 = rt.polygamma(1, S1)
+    c1, c2, c3, c4 = -rt.polygamma(0, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
+
+    def terms(p):
+        return c1 + rt.polygamma(0, p)
+
+    def moves(p):
+        return abs(p * c2 + p * rt.polygamma(1, p)) + abs(p * c4 + c3)
+
+    return row.each(terms, moves=moves)
+
+
+def _score_plain(row, n):
+    def terms(q):
+        return q, rt.loggamma(q), q * row.once(rt.polygamma(0, q))
+
+    S1, S2, S3 = row.sums(terms)
+    polygamma_S1 = rt.polygamma(0, S1)
+    c1, c2 = S1 * polygamma_S1 + S2 - S3 - rt.loggamma(S1) - polygamma_S1, (S1 - 1) * rt.polygamma(1, S1)
+
+    def terms(q):
+        return c1 + row.once(rt.polygamma(0, q))
+
+    def moves(q):
+        polygamma_q = rt.polygamma(1, q)
+        return abs(q * c2 + q * polygamma_q - q**2 * polygamma_q)
+
+    return row.each(terms, moves=moves)
+
+
+def _cross_entropy_plain(row, n):
+    def terms(p, q):
+        polygamma_q = rt.polygamma(0, q)
+        return p, q, rt.loggamma(q), q * polygamma_q, p * polygamma_q
+
+    S1, S2, S3, S4, S5 = row.sums(terms)
+    polygamma_S2 = rt.polygamma(0, S2)
+    product_S1_S2 = S1 * polygamma_S2
+    gap_S1_S2 = product_S1_S2 + S4 + rt.loggamma(S2) - S2 * polygamma_S2
+    return gap_S1_S2 - S3 - S5, abs(product_S1_S2 - S5)
+
+
+def _divergence_remainder(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        return p, q, gap_p_q, rt.loggamma_remainder(p, q, gap_p_q)
+
+    S1, S2, S3, S4 = row.sums(terms)
+    return S4 - rt.loggamma_remainder(S1, S2, S3), 0
+
+
+def _divergence_plain(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        return p, rt.loggamma(p), q, rt.loggamma(q), gap_p_q, gap_p_q * rt.polygamma(0, q)
+
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    gap_S2_S3 = S2 + S5 * rt.polygamma(0, S3) + rt.loggamma(S3) - S4
+    return gap_S2_S3 - S6 - rt.loggamma(S1), 0
+
+
+def _jensen_divergence_remainder(row, n):
+    def terms(p, q):
+        gap_p_q = p - q
+        product_p_q = 0.5 * gap_p_q
+        product_p_q2 = 0.5 * (p + q)
+        product_p_q3 = -0.5 * gap_p_q
+        return p, q, product_p_q, product_p_q2, rt.loggamma_remainder(p, product_p_q2, product_p_q), product_p_q3, rt.loggamma_remainder(q, product_p_q2, product_p_q3)
+
+    S1, S2, S3, S4, S5, S6, S7 = row.sums(terms)
+    gap_S1_S2 = S5 + S7 - rt.loggamma_remainder(S1, S4, S3) - rt.loggamma_remainder(S2, S4, S6)
+    return 0.5 * gap_S1_S2, 0
+
+
+def _jensen_divergence_plain(row, n):
+    def terms(p, q):
+        product_p_q = 0.5 * (p + q)
+        return p, rt.loggamma(p), q, rt.loggamma(q), product_p_q, rt.loggamma(product_p_q)
+
+    S1, S2, S3, S4, S5, S6 = row.sums(terms)
+    product_S1_S2 = 0.5 * (S2 + S4 - rt.loggamma(S1) - rt.loggamma(S3))
+    return product_S1_S2 + rt.loggamma(S5) - S6, 0
+
+
+def _curvature_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    polygamma_S1 = rt.polygamma(2, S1)
+    c1, c2, c3, c4 = -rt.polygamma(1, S1), -polygamma_S1, -S1 * polygamma_S1, polygamma_S1
+
+    def terms(p):
+        return c1 + rt.polygamma(1, p)
+
+    def moves(p):
+        return abs(p * c2 + p * rt.polygamma(2, p)) + abs(p * c4 + c3)
+
+    return row.each(terms, moves=moves)
+
+
+def _factors_plain(row, n):
+    def terms(p):
+        return rt.polygamma(1, p), 1
+
+    def moves(p):
+        return abs(p * rt.polygamma(2, p)), 0
+
+    return row.each(terms, moves=moves)
+
+
+def _core_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    return -rt.polygamma(1, S1), abs(-S1 * rt.polygamma(2, S1))
+
+
+def _gap_plain(row, n):
+    def terms(p, q):
+        return p, q
+
+    S1, S2 = row.sums(terms)
+    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
+
+    def terms(p, q):
+        return c1 + rt.polygamma(0, p) - rt.polygamma(0, q)
+
+    return row.each(terms)
+
+
+def _half_gap_plain(row, n):
+    def terms(p, q):
+        return p, 0.5 * (p + q)
+
+    S1, S2 = row.sums(terms)
+    c1 = rt.polygamma(0, S2) - rt.polygamma(0, S1)
+
+    def terms(p, q):
+        return c1 + rt.polygamma(0, p) - rt.polygamma(0, 0.5 * (p + q))
+
+    return row.each(terms)
+
+
+def _pull_plain(row, n):
+    def terms(p, q):
+        return p, p - q
+
+    S1, S2 = row.sums(terms)
+    c1 = -S2 * rt.polygamma(1, S1)
+
+    def terms(p, q):
+        return c1 + (p - q) * rt.polygamma(1, p)
+
+    return row.each(terms)
+
+
+def _score_pull_plain(row, n):
+    def terms(p, u):
+        return p, u
+
+    S1, S2 = row.sums(terms)
+    c1 = -S2
+
+    def terms(p, u):
+        return p * c1 + u
+
+    [S3] = row.sums(terms)
+    c2 = -S3 * rt.polygamma(1, S1)
+
+    def terms(p, u):
+        return c2 + (p * c1 + u) * rt.polygamma(1, p)
+
+    return row.each(terms)
+
+
+def _metric_times_plain(row, n):
+    def terms(p, w):
+        return p, w
+
+    S1, S2 = row.sums(terms)
+    c1 = -S2 * rt.polygamma(1, S1)
+
+    def terms(p, w):
+        return c1 + w * rt.polygamma(1, p)
+
+    return row.each(terms)
+
+
+def _metric_slope_plain(row, n):
+    def terms(p, u, w):
+        return p, w, u
+
+    S1, S2, S3 = row.sums(terms)
+    c1 = -S2 * S3 * rt.polygamma(2, S1)
+
+    def terms(p, u, w):
+        return c1 + u * w * rt.polygamma(2, p)
+
+    return row.each(terms)
+
+
+def _natural_gradient_plain(row, n):
+    def terms(p, g):
+        once_p = row.once(rt.polygamma(1, p))
+        return p, 1 / once_p, g / once_p, abs(g) / once_p
+
+    S1, S2, S3, S4 = row.sums(terms)
+    polygamma_S1 = rt.polygamma(1, S1)
+    ratio_S1_S2 = 1 / (1 - S2 * polygamma_S1)
+    c1, c2, c3 = -S3 * ratio_S1_S2 * polygamma_S1, -polygamma_S1, -S4 * ratio_S1_S2 * polygamma_S1
+    c4, c5 = -c1, -c3
+
+    def terms(p, g):
+        return rt.select(n == 1, 0, (g + c4) / row.once(rt.polygamma(1, p)))
+
+    def moves(p, g):
+        once_p = row.once(rt.polygamma(1, p))
+        abs_p_g = abs(g / (c2 + once_p))
+        return abs_p_g + abs((c5 + abs(g)) / once_p - abs_p_g)
+
+    return row.each(terms, moves=moves)
+
+
+def _derivatives_plain(row, n):
+    def terms(p):
+        return p
+
+    [S1] = row.sums(terms)
+    c1, c2 = -rt.polygamma(0, S1), -rt.polygamma(1, S1)
+
+    def terms(p):
+        return c1 + rt.polygamma(0, p), rt.polygamma(1, p), 1, c2
+
+    return row.each(terms)
+
+
+def _residual_plain(row, n):
+    def terms(p, theta):
+        return p
+
+    [S1] = row.sums(terms)
+    c1 = rt.polygamma(0, S1)
+
+    def terms(p, theta):
+        return c1 + theta - rt.polygamma(0, p)
+
+    def moves(p, theta):
+        return rt.ratio(1, 4722366482869645213696) * abs(theta)
+
+    return row.each(terms, moves=moves)
+
+
+def _height_plain(row, n):
+    def terms(p, theta):
+        return p, rt.loggamma(p), rt.select(p == 0, 0, p * theta)
+
+    S1, S2, S3 = row.sums(terms)
+    return S3 + rt.loggamma(S1) - S2, abs(S3)
+
+
+_ROWS = rt.Rows(
+    _SPACE,
+    [
+        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
+        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], each=True),
+        rt.RowFormula("score", _SPACE, 1, [_score_plain], each=True),
+        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
+        rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
+        rt.RowFormula("core", _SPACE, 1, [_core_plain]),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
+        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
+        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
+        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
+    ],
+    symmetry="",
+    has_simplex=True,
+)
+_PRODUCTS = rt.RowProducts(_ROWS)
+
+# Calls from njit code
+rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
+rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
+rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
+rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(SIGNATURES["metric"])(metric)
+rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
+rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
+rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
+rt.jitable(SIGNATURES["project"])(project)
+rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

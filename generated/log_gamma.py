@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3bb66b7b1d5d0499f97b
+# Written by bregkit; do not edit. Digest of the lines below: b9aa2aea37a9542b664f
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -10,6 +10,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
         points).
     properness, inverse_mirror_map: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -52,6 +54,7 @@ __all__ = [
     "bounds",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "multivariate"
 PARAMETERS = ()
 SIGNATURES = {
@@ -71,192 +74,7 @@ SIGNATURES = {
     "mirror_step": "(n),(n)->(n)",
 }
 
-# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
-# first result that is within the bound. After each value, a form returns how far the rounding of
-# the inputs moves it, where the bound allows for that.
 
-_SPACE = rt.Space(
-    size=2,
-    parameters=[],
-    inside=lambda p_t1, p_t2: (rt.inside(p_t1, 0, inf) & rt.inside(-p_t2, 0, inf)),
-    ends=lambda p_t1, p_t2: (0, inf, -inf, 0),
-    domains=["(0, oo) of t1", "(-oo, 0) of t2"],
-    bottomless=False,
-)
-
-
-def _potential_plain(p_t1, p_t2):
-    log_p_t2 = rt.log(-p_t2)
-    return rt.loggamma(p_t1) - p_t1 * log_p_t2, abs(-p_t1) + abs(p_t1 * (rt.polygamma(0, p_t1) - log_p_t2))
-
-
-def _mirror_map_plain(p_t1, p_t2):
-    ratio_p_t1_p_t2 = -p_t1 / p_t2
-    return rt.polygamma(0, p_t1) - rt.log(-p_t2), abs(p_t1 * rt.polygamma(1, p_t1)) + abs(-1), ratio_p_t1_p_t2, abs(ratio_p_t1_p_t2) + abs(p_t1 / p_t2)
-
-
-def _score_plain(q_t1, q_t2):
-    total_q_t1 = q_t1 + rt.loggamma(q_t1)
-    polygamma_q_t1 = rt.polygamma(0, q_t1)
-    product_q_t1 = q_t1 * polygamma_q_t1
-    polygamma_q_t12 = rt.polygamma(1, q_t1)
-    product_q_t12 = q_t1 * polygamma_q_t12
-    abs_q_t1 = abs(q_t1 * (polygamma_q_t12 + 1 - product_q_t12))
-    ratio_q_t1_q_t2 = q_t1 / q_t2
-    return total_q_t1 + polygamma_q_t1 - product_q_t1 - rt.log(-q_t2), abs_q_t1 + abs(-1), total_q_t1 - product_q_t1 - ratio_q_t1_q_t2, abs(ratio_q_t1_q_t2) + abs(q_t1 * (1 - product_q_t12 - 1 / q_t2))
-
-
-def _cross_entropy_plain(p_t1, p_t2, q_t1, q_t2):
-    ratio_p_t2_q_t1 = p_t2 * q_t1 / q_t2
-    polygamma_q_t1 = rt.polygamma(0, q_t1)
-    log_q_t2 = rt.log(-q_t2)
-    gap_p_t1_p_t2 = ratio_p_t2_q_t1 + q_t1 * polygamma_q_t1 - p_t1 * (polygamma_q_t1 - log_q_t2)
-    return gap_p_t1_p_t2 - q_t1 - rt.loggamma(q_t1), abs(p_t1 * (log_q_t2 - polygamma_q_t1)) + abs(ratio_p_t2_q_t1)
-
-
-def _divergence_remainder(p_t1, p_t2, q_t1, q_t2):
-    minus_p_t2 = -p_t2
-    minus_q_t2 = -q_t2
-    gap_p_t1_q_t1 = p_t1 - q_t1
-    total_p_t1_p_t2 = q_t1 * rt.log_remainder(minus_p_t2, minus_q_t2) + rt.loggamma_remainder(p_t1, q_t1, gap_p_t1_q_t1)
-    product_p_t1_p_t2 = gap_p_t1_q_t1 * rt.log_ratio(minus_p_t2, minus_q_t2)
-    return total_p_t1_p_t2 - product_p_t1_p_t2, 0
-
-
-def _divergence_plain(p_t1, p_t2, q_t1, q_t2):
-    log_q_t2 = rt.log(-q_t2)
-    total_p_t1_p_t2 = q_t1 * log_q_t2 + q_t1 * (p_t2 - q_t2) / q_t2 + rt.loggamma(p_t1)
-    product_p_t1_q_t1 = (rt.polygamma(0, q_t1) - log_q_t2) * (p_t1 - q_t1)
-    gap_p_t1_p_t2 = total_p_t1_p_t2 - p_t1 * rt.log(-p_t2) - product_p_t1_q_t1
-    return gap_p_t1_p_t2 - rt.loggamma(q_t1), 0
-
-
-def _jensen_divergence_remainder(p_t1, p_t2, q_t1, q_t2):
-    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
-    minus_p_t2 = -p_t2
-    minus_p_t2_q_t2 = -(0.5 * (p_t2 + q_t2))
-    gap_p_t2_q_t2 = p_t2 - q_t2
-    product_p_t2_q_t2 = -0.5 * gap_p_t2_q_t2
-    log_remainder_p_t2_q_t2 = rt.log_remainder(minus_p_t2, minus_p_t2_q_t2, product_p_t2_q_t2)
-    minus_q_t2 = -q_t2
-    product_p_t2_q_t22 = 0.5 * gap_p_t2_q_t2
-    log_remainder_p_t2_q_t22 = rt.log_remainder(minus_q_t2, minus_p_t2_q_t2, product_p_t2_q_t22)
-    total_p_t1_p_t2 = product_p_t1_q_t1 * log_remainder_p_t2_q_t2 + product_p_t1_q_t1 * log_remainder_p_t2_q_t22
-    gap_p_t1_q_t1 = p_t1 - q_t1
-    log_ratio_p_t2_q_t2 = rt.log_ratio(minus_q_t2, minus_p_t2_q_t2, product_p_t2_q_t22)
-    product_p_t1_q_t12 = 0.5 * gap_p_t1_q_t1
-    total_p_t1_p_t22 = total_p_t1_p_t2 + product_p_t1_q_t12 * log_ratio_p_t2_q_t2
-    loggamma_remainder_p_t1_q_t1 = rt.loggamma_remainder(p_t1, product_p_t1_q_t1, product_p_t1_q_t12)
-    loggamma_remainder_p_t1_q_t12 = rt.loggamma_remainder(q_t1, product_p_t1_q_t1, -0.5 * gap_p_t1_q_t1)
-    total_p_t1_p_t23 = total_p_t1_p_t22 + loggamma_remainder_p_t1_q_t1 + loggamma_remainder_p_t1_q_t12
-    log_ratio_p_t2_q_t22 = rt.log_ratio(minus_p_t2, minus_p_t2_q_t2, product_p_t2_q_t2)
-    gap_p_t1_p_t2 = total_p_t1_p_t23 - product_p_t1_q_t12 * log_ratio_p_t2_q_t22
-    return 0.5 * gap_p_t1_p_t2, 0
-
-
-def _jensen_divergence_plain(p_t1, p_t2, q_t1, q_t2):
-    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
-    product_p_t1_p_t2 = product_p_t1_q_t1 * rt.log(-(0.5 * (p_t2 + q_t2)))
-    gap_p_t1_p_t2 = rt.loggamma(p_t1) + rt.loggamma(q_t1) - p_t1 * rt.log(-p_t2)
-    total_p_t1_p_t2 = product_p_t1_p_t2 + 0.5 * (gap_p_t1_p_t2 - q_t1 * rt.log(-q_t2))
-    return total_p_t1_p_t2 - rt.loggamma(product_p_t1_q_t1), 0
-
-
-def _metric_plain(p_t1, p_t2):
-    ratio_p_t2 = -1 / p_t2
-    abs_p_t2 = abs(1 / p_t2)
-    power_p_t2 = p_t2**2
-    ratio_p_t1_p_t2 = p_t1 / power_p_t2
-    return rt.polygamma(1, p_t1), abs(p_t1 * rt.polygamma(2, p_t1)), ratio_p_t2, abs_p_t2, ratio_p_t2, abs_p_t2, ratio_p_t1_p_t2, abs(-2 * p_t1 / power_p_t2) + abs(ratio_p_t1_p_t2)
-
-
-def _gap_plain(p_t1, p_t2, q_t1, q_t2):
-    gap_p_t1_p_t2 = rt.log(-q_t2) + rt.polygamma(0, p_t1) - rt.log(-p_t2)
-    return gap_p_t1_p_t2 - rt.polygamma(0, q_t1), 0, q_t1 / q_t2 - p_t1 / p_t2, 0
-
-
-def _half_gap_plain(p_t1, p_t2, q_t1, q_t2):
-    product_p_t2_q_t2 = 0.5 * (p_t2 + q_t2)
-    total_p_t1_p_t2 = rt.log(-product_p_t2_q_t2) + rt.polygamma(0, p_t1)
-    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
-    return total_p_t1_p_t2 - rt.log(-p_t2) - rt.polygamma(0, product_p_t1_q_t1), 0, product_p_t1_q_t1 / product_p_t2_q_t2 - p_t1 / p_t2, 0
-
-
-def _pull_plain(p_t1, p_t2, q_t1, q_t2):
-    gap_p_t1_q_t1 = p_t1 - q_t1
-    gap_p_t2_q_t2 = p_t2 - q_t2
-    return gap_p_t1_q_t1 * rt.polygamma(1, p_t1) - gap_p_t2_q_t2 / p_t2, 0, p_t1 * gap_p_t2_q_t2 / p_t2**2 - gap_p_t1_q_t1 / p_t2, 0
-
-
-def _score_pull_plain(p_t1, p_t2, u_t1, u_t2):
-    total_u_t1_u_t2 = u_t1 + u_t2
-    gap_p_t1_u_t1 = u_t1 - p_t1 * total_u_t1_u_t2
-    gap_p_t2_u_t1 = u_t2 - p_t2 * total_u_t1_u_t2
-    return gap_p_t1_u_t1 * rt.polygamma(1, p_t1) - gap_p_t2_u_t1 / p_t2, 0, p_t1 * gap_p_t2_u_t1 / p_t2**2 - gap_p_t1_u_t1 / p_t2, 0
-
-
-def _metric_times_plain(p_t1, p_t2, w_t1, w_t2):
-    return w_t1 * rt.polygamma(1, p_t1) - w_t2 / p_t2, 0, p_t1 * w_t2 / p_t2**2 - w_t1 / p_t2, 0
-
-
-def _metric_slope_plain(p_t1, p_t2, u_t1, u_t2, w_t1, w_t2):
-    power_p_t2 = p_t2**2
-    product_p_t1_p_t2 = u_t2 * (w_t1 / power_p_t2 - 2 * p_t1 * w_t2 / p_t2**3)
-    return u_t1 * w_t1 * rt.polygamma(2, p_t1) + u_t2 * w_t2 / power_p_t2, 0, product_p_t1_p_t2 + u_t1 * w_t2 / power_p_t2, 0
-
-
-def _natural_gradient_plain(p_t1, p_t2, g_t1, g_t2):
-    polygamma_p_t1 = rt.polygamma(1, p_t1)
-    gap_p_t1 = p_t1 * polygamma_p_t1 - 1
-    ratio_p_t1_p_t2 = p_t2 / gap_p_t1
-    power_p_t2 = p_t2**2
-    return g_t1 * (p_t1 / gap_p_t1) + g_t2 * ratio_p_t1_p_t2, abs(g_t1 / polygamma_p_t1), g_t1 * ratio_p_t1_p_t2 + g_t2 * (power_p_t2 * polygamma_p_t1 / gap_p_t1), abs(g_t2 / (p_t1 / power_p_t2))
-
-
-def _derivatives_plain(p_t1, p_t2):
-    ratio_p_t2 = -1 / p_t2
-    return rt.polygamma(0, p_t1) - rt.log(-p_t2), 0, -p_t1 / p_t2, 0, rt.polygamma(1, p_t1), 0, ratio_p_t2, 0, ratio_p_t2, 0, p_t1 / p_t2**2, 0
-
-
-def _residual_plain(p_t1, p_t2, theta_t1, theta_t2):
-    return theta_t1 + rt.log(-p_t2) - rt.polygamma(0, p_t1), rt.ratio(1, 4722366482869645213696) * abs(theta_t1), p_t1 / p_t2 + theta_t2, rt.ratio(1, 4722366482869645213696) * abs(theta_t2)
-
-
-def _height_plain(p_t1, p_t2, theta_t1, theta_t2):
-    select_p_t1_theta_t1 = rt.select(p_t1 == 0, 0, p_t1 * theta_t1)
-    select_p_t2_theta_t2 = rt.select(p_t2 == 0, 0, p_t2 * theta_t2)
-    total_p_t1_p_t2 = p_t1 * rt.log(-p_t2) + select_p_t1_theta_t1 + select_p_t2_theta_t2
-    return total_p_t1_p_t2 - rt.loggamma(p_t1), abs(select_p_t1_theta_t1 + select_p_t2_theta_t2)
-
-
-_ROWS = rt.Rows(
-    _SPACE,
-    [
-        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
-        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], results=2),
-        rt.RowFormula("score", _SPACE, 1, [_score_plain], results=2),
-        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
-        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
-        rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2),
-        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2),
-        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], results=2),
-        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
-        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
-        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], results=2),
-        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=6),
-        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], results=2),
-        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
-    ],
-    symmetry="",
-    has_simplex=False,
-)
-_PRODUCTS = rt.RowProducts(_ROWS)
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -275,7 +93,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["entropy"])
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -294,7 +111,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -313,7 +129,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -332,7 +147,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -351,7 +165,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -370,7 +183,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["pairwise_divergence"])
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -389,7 +201,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -408,7 +219,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -427,7 +237,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["conjugate"])
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -446,7 +255,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["metric"], _ROWS.formulas["metric"]))
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -465,7 +273,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -485,7 +292,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["primal"])
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -504,7 +310,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["mirror_step"])
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -774,6 +579,213 @@ def bounds(
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+
+# A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
+# first result that is within the bound. After each value, a form returns how far the rounding of
+# the inputs moves it, where the bound allows for that.
+
+_SPACE = rt.Space(
+    size=2,
+    parameters=[],
+    inside=lambda p_t1, p_t2: (rt.inside(p_t1, 0, inf) & rt.inside(-p_t2, 0, inf)),
+    ends=lambda p_t1, p_t2: (0, inf, -inf, 0),
+    domains=["(0, oo) of t1", "(-oo, 0) of t2"],
+    bottomless=False,
+)
+
+
+def _potential_plain(p_t1, p_t2):
+    log_p_t2 = rt.log(-p_t2)
+    return rt.loggamma(p_t1) - p_t1 * log_p_t2, abs(-p_t1) + abs(p_t1 * (rt.polygamma(0, p_t1) - log_p_t2))
+
+
+def _mirror_map_plain(p_t1, p_t2):
+    ratio_p_t1_p_t2 = -p_t1 / p_t2
+    return rt.polygamma(0, p_t1) - rt.log(-p_t2), abs(p_t1 * rt.polygamma(1, p_t1)) + abs(-1), ratio_p_t1_p_t2, abs(ratio_p_t1_p_t2) + abs(p_t1 / p_t2)
+
+
+def _score_plain(q_t1, q_t2):
+    total_q_t1 = q_t1 + rt.loggamma(q_t1)
+    polygamma_q_t1 = rt.polygamma(0, q_t1)
+    product_q_t1 = q_t1 * polygamma_q_t1
+    polygamma_q_t12 = rt.polygamma(1, q_t1)
+    product_q_t12 = q_t1 * polygamma_q_t12
+    abs_q_t1 = abs(q_t1 * (polygamma_q_t12 + 1 - product_q_t12))
+    ratio_q_t1_q_t2 = q_t1 / q_t2
+    return total_q_t1 + polygamma_q_t1 - product_q_t1 - rt.log(-q_t2), abs_q_t1 + abs(-1), total_q_t1 - product_q_t1 - ratio_q_t1_q_t2, abs(ratio_q_t1_q_t2) + abs(q_t1 * (1 - product_q_t12 - 1 / q_t2))
+
+
+def _cross_entropy_plain(p_t1, p_t2, q_t1, q_t2):
+    ratio_p_t2_q_t1 = p_t2 * q_t1 / q_t2
+    polygamma_q_t1 = rt.polygamma(0, q_t1)
+    log_q_t2 = rt.log(-q_t2)
+    gap_p_t1_p_t2 = ratio_p_t2_q_t1 + q_t1 * polygamma_q_t1 - p_t1 * (polygamma_q_t1 - log_q_t2)
+    return gap_p_t1_p_t2 - q_t1 - rt.loggamma(q_t1), abs(p_t1 * (log_q_t2 - polygamma_q_t1)) + abs(ratio_p_t2_q_t1)
+
+
+def _divergence_remainder(p_t1, p_t2, q_t1, q_t2):
+    minus_p_t2 = -p_t2
+    minus_q_t2 = -q_t2
+    gap_p_t1_q_t1 = p_t1 - q_t1
+    total_p_t1_p_t2 = q_t1 * rt.log_remainder(minus_p_t2, minus_q_t2) + rt.loggamma_remainder(p_t1, q_t1, gap_p_t1_q_t1)
+    product_p_t1_p_t2 = gap_p_t1_q_t1 * rt.log_ratio(minus_p_t2, minus_q_t2)
+    return total_p_t1_p_t2 - product_p_t1_p_t2, 0
+
+
+def _divergence_plain(p_t1, p_t2, q_t1, q_t2):
+    log_q_t2 = rt.log(-q_t2)
+    total_p_t1_p_t2 = q_t1 * log_q_t2 + q_t1 * (p_t2 - q_t2) / q_t2 + rt.loggamma(p_t1)
+    product_p_t1_q_t1 = (rt.polygamma(0, q_t1) - log_q_t2) * (p_t1 - q_t1)
+    gap_p_t1_p_t2 = total_p_t1_p_t2 - p_t1 * rt.log(-p_t2) - product_p_t1_q_t1
+    return gap_p_t1_p_t2 - rt.loggamma(q_t1), 0
+
+
+def _jensen_divergence_remainder(p_t1, p_t2, q_t1, q_t2):
+    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
+    minus_p_t2 = -p_t2
+    minus_p_t2_q_t2 = -(0.5 * (p_t2 + q_t2))
+    gap_p_t2_q_t2 = p_t2 - q_t2
+    product_p_t2_q_t2 = -0.5 * gap_p_t2_q_t2
+    log_remainder_p_t2_q_t2 = rt.log_remainder(minus_p_t2, minus_p_t2_q_t2, product_p_t2_q_t2)
+    minus_q_t2 = -q_t2
+    product_p_t2_q_t22 = 0.5 * gap_p_t2_q_t2
+    log_remainder_p_t2_q_t22 = rt.log_remainder(minus_q_t2, minus_p_t2_q_t2, product_p_t2_q_t22)
+    total_p_t1_p_t2 = product_p_t1_q_t1 * log_remainder_p_t2_q_t2 + product_p_t1_q_t1 * log_remainder_p_t2_q_t22
+    gap_p_t1_q_t1 = p_t1 - q_t1
+    log_ratio_p_t2_q_t2 = rt.log_ratio(minus_q_t2, minus_p_t2_q_t2, product_p_t2_q_t22)
+    product_p_t1_q_t12 = 0.5 * gap_p_t1_q_t1
+    total_p_t1_p_t22 = total_p_t1_p_t2 + product_p_t1_q_t12 * log_ratio_p_t2_q_t2
+    loggamma_remainder_p_t1_q_t1 = rt.loggamma_remainder(p_t1, product_p_t1_q_t1, product_p_t1_q_t12)
+    loggamma_remainder_p_t1_q_t12 = rt.loggamma_remainder(q_t1, product_p_t1_q_t1, -0.5 * gap_p_t1_q_t1)
+    total_p_t1_p_t23 = total_p_t1_p_t22 + loggamma_remainder_p_t1_q_t1 + loggamma_remainder_p_t1_q_t12
+    log_ratio_p_t2_q_t22 = rt.log_ratio(minus_p_t2, minus_p_t2_q_t2, product_p_t2_q_t2)
+    gap_p_t1_p_t2 = total_p_t1_p_t23 - product_p_t1_q_t12 * log_ratio_p_t2_q_t22
+    return 0.5 * gap_p_t1_p_t2, 0
+
+
+def _jensen_divergence_plain(p_t1, p_t2, q_t1, q_t2):
+    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
+    product_p_t1_p_t2 = product_p_t1_q_t1 * rt.log(-(0.5 * (p_t2 + q_t2)))
+    gap_p_t1_p_t2 = rt.loggamma(p_t1) + rt.loggamma(q_t1) - p_t1 * rt.log(-p_t2)
+    total_p_t1_p_t2 = product_p_t1_p_t2 + 0.5 * (gap_p_t1_p_t2 - q_t1 * rt.log(-q_t2))
+    return total_p_t1_p_t2 - rt.loggamma(product_p_t1_q_t1), 0
+
+
+def _metric_plain(p_t1, p_t2):
+    ratio_p_t2 = -1 / p_t2
+    abs_p_t2 = abs(1 / p_t2)
+    power_p_t2 = p_t2**2
+    ratio_p_t1_p_t2 = p_t1 / power_p_t2
+    return rt.polygamma(1, p_t1), abs(p_t1 * rt.polygamma(2, p_t1)), ratio_p_t2, abs_p_t2, ratio_p_t2, abs_p_t2, ratio_p_t1_p_t2, abs(-2 * p_t1 / power_p_t2) + abs(ratio_p_t1_p_t2)
+
+
+def _gap_plain(p_t1, p_t2, q_t1, q_t2):
+    gap_p_t1_p_t2 = rt.log(-q_t2) + rt.polygamma(0, p_t1) - rt.log(-p_t2)
+    return gap_p_t1_p_t2 - rt.polygamma(0, q_t1), 0, q_t1 / q_t2 - p_t1 / p_t2, 0
+
+
+def _half_gap_plain(p_t1, p_t2, q_t1, q_t2):
+    product_p_t2_q_t2 = 0.5 * (p_t2 + q_t2)
+    total_p_t1_p_t2 = rt.log(-product_p_t2_q_t2) + rt.polygamma(0, p_t1)
+    product_p_t1_q_t1 = 0.5 * (p_t1 + q_t1)
+    return total_p_t1_p_t2 - rt.log(-p_t2) - rt.polygamma(0, product_p_t1_q_t1), 0, product_p_t1_q_t1 / product_p_t2_q_t2 - p_t1 / p_t2, 0
+
+
+def _pull_plain(p_t1, p_t2, q_t1, q_t2):
+    gap_p_t1_q_t1 = p_t1 - q_t1
+    gap_p_t2_q_t2 = p_t2 - q_t2
+    return gap_p_t1_q_t1 * rt.polygamma(1, p_t1) - gap_p_t2_q_t2 / p_t2, 0, p_t1 * gap_p_t2_q_t2 / p_t2**2 - gap_p_t1_q_t1 / p_t2, 0
+
+
+def _score_pull_plain(p_t1, p_t2, u_t1, u_t2):
+    total_u_t1_u_t2 = u_t1 + u_t2
+    gap_p_t1_u_t1 = u_t1 - p_t1 * total_u_t1_u_t2
+    gap_p_t2_u_t1 = u_t2 - p_t2 * total_u_t1_u_t2
+    return gap_p_t1_u_t1 * rt.polygamma(1, p_t1) - gap_p_t2_u_t1 / p_t2, 0, p_t1 * gap_p_t2_u_t1 / p_t2**2 - gap_p_t1_u_t1 / p_t2, 0
+
+
+def _metric_times_plain(p_t1, p_t2, w_t1, w_t2):
+    return w_t1 * rt.polygamma(1, p_t1) - w_t2 / p_t2, 0, p_t1 * w_t2 / p_t2**2 - w_t1 / p_t2, 0
+
+
+def _metric_slope_plain(p_t1, p_t2, u_t1, u_t2, w_t1, w_t2):
+    power_p_t2 = p_t2**2
+    product_p_t1_p_t2 = u_t2 * (w_t1 / power_p_t2 - 2 * p_t1 * w_t2 / p_t2**3)
+    return u_t1 * w_t1 * rt.polygamma(2, p_t1) + u_t2 * w_t2 / power_p_t2, 0, product_p_t1_p_t2 + u_t1 * w_t2 / power_p_t2, 0
+
+
+def _natural_gradient_plain(p_t1, p_t2, g_t1, g_t2):
+    polygamma_p_t1 = rt.polygamma(1, p_t1)
+    gap_p_t1 = p_t1 * polygamma_p_t1 - 1
+    ratio_p_t1_p_t2 = p_t2 / gap_p_t1
+    power_p_t2 = p_t2**2
+    return g_t1 * (p_t1 / gap_p_t1) + g_t2 * ratio_p_t1_p_t2, abs(g_t1 / polygamma_p_t1), g_t1 * ratio_p_t1_p_t2 + g_t2 * (power_p_t2 * polygamma_p_t1 / gap_p_t1), abs(g_t2 / (p_t1 / power_p_t2))
+
+
+def _derivatives_plain(p_t1, p_t2):
+    ratio_p_t2 = -1 / p_t2
+    return rt.polygamma(0, p_t1) - rt.log(-p_t2), 0, -p_t1 / p_t2, 0, rt.polygamma(1, p_t1), 0, ratio_p_t2, 0, ratio_p_t2, 0, p_t1 / p_t2**2, 0
+
+
+def _residual_plain(p_t1, p_t2, theta_t1, theta_t2):
+    return theta_t1 + rt.log(-p_t2) - rt.polygamma(0, p_t1), rt.ratio(1, 4722366482869645213696) * abs(theta_t1), p_t1 / p_t2 + theta_t2, rt.ratio(1, 4722366482869645213696) * abs(theta_t2)
+
+
+def _height_plain(p_t1, p_t2, theta_t1, theta_t2):
+    select_p_t1_theta_t1 = rt.select(p_t1 == 0, 0, p_t1 * theta_t1)
+    select_p_t2_theta_t2 = rt.select(p_t2 == 0, 0, p_t2 * theta_t2)
+    total_p_t1_p_t2 = p_t1 * rt.log(-p_t2) + select_p_t1_theta_t1 + select_p_t2_theta_t2
+    return total_p_t1_p_t2 - rt.loggamma(p_t1), abs(select_p_t1_theta_t1 + select_p_t2_theta_t2)
+
+
+_ROWS = rt.Rows(
+    _SPACE,
+    [
+        rt.RowFormula("potential", _SPACE, 1, [_potential_plain]),
+        rt.RowFormula("mirror_map", _SPACE, 1, [_mirror_map_plain], results=2),
+        rt.RowFormula("score", _SPACE, 1, [_score_plain], results=2),
+        rt.RowFormula("cross_entropy", _SPACE, 2, [_cross_entropy_plain], points=2),
+        rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
+        rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2),
+        rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], results=2),
+        rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
+        rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),
+        rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], results=2),
+        rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=6),
+        rt.RowFormula("residual", _SPACE, 2, [_residual_plain], results=2),
+        rt.RowFormula("height", _SPACE, 2, [_height_plain]),
+    ],
+    symmetry="",
+    has_simplex=False,
+)
+_PRODUCTS = rt.RowProducts(_ROWS)
+
+# Calls from njit code
+rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
+rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
+rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
+rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(rt.RowCall(SIGNATURES["metric"], _ROWS.formulas["metric"]))(metric)
+rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
 
 
 _ABSENT = [

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 12bff4733bfb39db3997
+# Written by bregkit; do not edit. Digest of the lines below: 3b7870a54a830519dc3f
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -11,6 +11,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity: rests on Rayleigh's lemma (interior points).
     properness, strict_properness: corollary of a general theorem (interior points).
     inverse_mirror_map: derived for this declaration (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -61,6 +63,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "matrix"
 PARAMETERS = ("A",)
 SIGNATURES = {
@@ -84,23 +87,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-    Definite("A"),
-]
 
-
-def _geometry(eps, A):
-    return Quadratic(
-        Term(1.0, (0.0,), matrix=0, power=1),
-        given=(A,),
-        eps=eps,
-    )
-
-
-_FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
-
-
-@rt.jitable(SIGNATURES["potential"])
 def potential(
     p: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -134,7 +121,6 @@ def potential_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["entropy"])
 def entropy(
     p: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -168,7 +154,6 @@ def entropy_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["score"])
 def score(
     q: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -202,7 +187,6 @@ def score_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["cross_entropy"])
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -236,7 +220,6 @@ def cross_entropy_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["divergence"])
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -270,7 +253,6 @@ def divergence_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["jensen_divergence"])
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -305,7 +287,6 @@ def jensen_divergence_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["pairwise_divergence"])
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -340,7 +321,6 @@ def pairwise_divergence_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["mirror_map"])
 def mirror_map(
     p: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -374,7 +354,6 @@ def mirror_map_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["metric"])
 def metric(
     p: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -408,7 +387,6 @@ def metric_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
 def inverse_mirror_map(
     theta: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -443,7 +421,6 @@ def inverse_mirror_map_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["conjugate"])
 def conjugate(
     theta: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -477,7 +454,6 @@ def conjugate_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["natural_gradient"])
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -511,7 +487,6 @@ def natural_gradient_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["primal"])
 def primal(
     theta: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -545,7 +520,6 @@ def primal_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["mirror_step"])
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /,
     step: float, A: ArrayLike, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -580,7 +554,6 @@ def mirror_step_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["simplex_map"])
 def simplex_map(
     theta: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -615,7 +588,6 @@ def simplex_map_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["simplex_conjugate"])
 def simplex_conjugate(
     theta: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -650,7 +622,6 @@ def simplex_conjugate_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["project"])
 def project(
     p: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -684,7 +655,6 @@ def project_vjp(
         return rt.with_array_parameters()
 
 
-@rt.jitable(SIGNATURES["fenchel_young_loss"])
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -717,6 +687,44 @@ def fenchel_young_loss_vjp(
         return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (A,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+
+_PARAMETERS = [
+    Definite("A"),
+]
+
+
+def _geometry(eps, A):
+    return Quadratic(
+        Term(1.0, (0.0,), matrix=0, power=1),
+        given=(A,),
+        eps=eps,
+    )
+
+
+_FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
+
+# Calls from njit code
+rt.jitable(SIGNATURES["potential"])(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(SIGNATURES["score"])(score)
+rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
+rt.jitable(SIGNATURES["divergence"])(divergence)
+rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
+rt.jitable(SIGNATURES["metric"])(metric)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
+rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
+rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
+rt.jitable(SIGNATURES["project"])(project)
+rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3589f2dede4a718fc63f
+# Written by bregkit; do not edit. Digest of the lines below: 093a33fc7115fec4332d
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -13,6 +13,8 @@ Proved: definedness, normalization, positive_definiteness.
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "qmi_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "radial"
 PARAMETERS = ("h",)
 SIGNATURES = {
@@ -77,320 +80,7 @@ SIGNATURES = {
     "qmi": "(n,d),(n)->()",
 }
 
-_PARAMETERS = [
-    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _value_factor_plain(r, h):
-    root = rt.sqrt(3)
-    product_r_h = root / h * r
-    total_r_h = product_r_h + 1
-    return total_r_h, product_r_h, -root / h * r * total_r_h
-
-
-_VALUE_FACTOR = rt.Formula(
-    "value_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        lambda r, h: 1,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _value_exponent_plain(r, h):
-    product_r_h = -rt.sqrt(3) / h * r
-    return product_r_h, product_r_h, 1
-
-
-_VALUE_EXPONENT = rt.Formula(
-    "value_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_factor_plain(r, h):
-    return -3 / h**2
-
-
-_SLOPE_FACTOR = rt.Formula(
-    "slope_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        _slope_factor_plain,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SLOPE_EXPONENT = rt.Formula(
-    "slope_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _bend_factor_plain(r, h):
-    root = rt.sqrt(3)
-    power_h = h**3
-    ratio_r_h = 3 * root / power_h / r
-    return ratio_r_h, -3 * root / power_h / r, -root / h * r * ratio_r_h
-
-
-_BEND_FACTOR = rt.Formula(
-    "bend_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _bend_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        lambda r, h: inf,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_BEND_EXPONENT = rt.Formula(
-    "bend_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _value_by_0_factor_plain(r, h):
-    power_r = r**2
-    power_h = h**3
-    product_r_h = 3 / power_h * power_r
-    return product_r_h, 6 / power_h * power_r, -rt.sqrt(3) / h * r * product_r_h
-
-
-_VALUE_BY_0_FACTOR = rt.Formula(
-    "value_by_0_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_by_0_factor_plain,
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_VALUE_BY_0_EXPONENT = rt.Formula(
-    "value_by_0_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _slope_by_0_factor_expanded(r, h):
-    root = rt.sqrt(3)
-    power_h = h**4
-    gap_r_h = 6 / h**3 - 3 * root / power_h * r
-    return gap_r_h, -3 * root / power_h * r, -root / h * r * gap_r_h
-
-
-def _slope_by_0_factor_plain(r, h):
-    root = rt.sqrt(3)
-    power_h = h**4
-    product_r_h = -3 / power_h * (root * r - 2 * h)
-    return product_r_h, -3 * root / power_h * r, -root / h * r * product_r_h
-
-
-def _slope_by_0_factor_limit(r, h):
-    return 6 / h**3
-
-
-_SLOPE_BY_0_FACTOR = rt.Formula(
-    "slope_by_0_factor",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _slope_by_0_factor_expanded,
-        wide=[_slope_by_0_factor_expanded, _slope_by_0_factor_plain],
-    ),
-    rt.Region(
-        lambda r, h: r == inf,
-        lambda r, h: nan,
-    ),
-    rt.Region(
-        lambda r, h: r == 0,
-        _slope_by_0_factor_limit,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SLOPE_BY_0_EXPONENT = rt.Formula(
-    "slope_by_0_exponent",
-    ["r"],
-    _PARAMETERS,
-    rt.Region(
-        lambda r, h: rt.inside(r, 0, inf),
-        _value_exponent_plain,
-    ),
-    rt.Region(
-        lambda r, h: (r == 0) | (r == inf),
-        lambda r, h: 0,
-    ),
-    domain="the distances",
-    ulps=8,
-    nonnegative=False,
-)
-
-# The quick forms are in the squared distance, and give each profile that does not cancel.
-# The mass is the kernel's integral over d dimensions.
-
-
-def _quick(s, h):
-    root_s = rt.sqrt(s)
-    root = rt.sqrt(3)
-    exp_s_h = rt.exp(-root / h * root_s)
-    power_h = h**3
-    return (
-        (root / h * root_s + 1) * exp_s_h,  # value
-        -3 / h**2 * exp_s_h,  # slope
-        3 * root / power_h * exp_s_h / root_s,  # bend
-        3 / power_h * s * exp_s_h,  # value_by_0
-        -3 / h**4 * (root * root_s - 2 * h) * exp_s_h,  # slope_by_0
-    )
-
-
-def _mass(d, h):
-    product_d = 0.5 * d
-    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
-    product_d_h = product_d2 * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
-    return product_d_h * rt.exp(rt.loggamma(d))
-
-
-def _mass_slope(d, h):
-    product_d = 0.5 * d
-    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
-    product_d_h = product_d2 * d * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
-    return product_d_h * rt.exp(rt.loggamma(d)) / h
-
-
-_KERNEL = radial.Kernel(
-    "matern32_kernel",
-    [
-        rt.Region(lambda s, h: s >= 0, _quick),
-    ],
-    {
-        "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 1),
-        "slope": radial.Profile(_SLOPE_FACTOR, _SLOPE_EXPONENT, 1, 1),
-        "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 1),
-        "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 1),
-        "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 1),
-    },
-    radial.Mass(
-        [rt.Region(lambda *_: True, _mass, _mass_slope)],
-        lambda *_: True,
-        "",
-    ),
-    width=(0, 1, 1),
-    degree=1,
-    fades=True,
-    definite=True,
-)
-
-
-@jitable(SIGNATURES["gram"])
 def gram(
     X: ArrayLike,
     Y: ArrayLike,
@@ -438,7 +128,6 @@ def gram_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["gram_matmul"])
 def gram_matmul(
     X: ArrayLike,
     Y: ArrayLike,
@@ -488,7 +177,6 @@ def gram_matmul_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["field"])
 def field(
     Y: ArrayLike,
     X: ArrayLike,
@@ -541,7 +229,6 @@ def field_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["log_field"])
 def log_field(
     Y: ArrayLike,
     X: ArrayLike,
@@ -594,7 +281,6 @@ def log_field_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["force"])
 def force(
     Y: ArrayLike,
     X: ArrayLike,
@@ -647,7 +333,6 @@ def force_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["score"])
 def score(
     Y: ArrayLike,
     X: ArrayLike,
@@ -697,7 +382,6 @@ def score_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["mean_shift"])
 def mean_shift(
     Y: ArrayLike,
     X: ArrayLike,
@@ -747,7 +431,6 @@ def mean_shift_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["information_potential"])
 def information_potential(
     X: ArrayLike,
     /,
@@ -800,7 +483,6 @@ def information_potential_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["cross_information_potential"])
 def cross_information_potential(
     X: ArrayLike,
     Y: ArrayLike,
@@ -859,7 +541,6 @@ def cross_information_potential_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["renyi_entropy"])
 def renyi_entropy(
     X: ArrayLike,
     /,
@@ -911,7 +592,6 @@ def renyi_entropy_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["euclidean_divergence"])
 def euclidean_divergence(
     X: ArrayLike,
     Y: ArrayLike,
@@ -969,7 +649,6 @@ def euclidean_divergence_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["cauchy_schwarz_divergence"])
 def cauchy_schwarz_divergence(
     X: ArrayLike,
     Y: ArrayLike,
@@ -1028,7 +707,6 @@ def cauchy_schwarz_divergence_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["mmd2"])
 def mmd2(
     X: ArrayLike,
     Y: ArrayLike,
@@ -1086,7 +764,6 @@ def mmd2_vjp(
         return rt.with_array_parameters(_Widths)
 
 
-@jitable(SIGNATURES["qmi"])
 def qmi(
     Z: ArrayLike,
     labels: Any,
@@ -1148,6 +825,378 @@ def qmi_vjp(
         )
     except rt.Varying:
         return rt.with_array_parameters(_Widths)
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   expanded     as a sum
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+    rt.Parameter("h", "(0, oo)", rt.SUBNORMAL, 1.7976931348623157e+308),
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# value_factor, region 1: inside(r, 0, inf)
+def _value_factor_plain(r, h):
+    root = rt.sqrt(3)
+    product_r_h = root / h * r
+    total_r_h = product_r_h + 1
+    return total_r_h, product_r_h, -root / h * r * total_r_h
+
+
+_VALUE_FACTOR = rt.Formula(
+    "value_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 1,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_exponent, region 1: inside(r, 0, inf)
+def _value_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_VALUE_EXPONENT = rt.Formula(
+    "value_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_factor, region 1: inside(r, 0, inf)
+def _slope_factor_plain(r, h):
+    return -3 / h**2
+
+
+# slope_factor, region 3: r == 0
+def _slope_factor_limit_where_r_is_0(r, h):
+    return -3 / h**2
+
+
+_SLOPE_FACTOR = rt.Formula(
+    "slope_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_factor_limit_where_r_is_0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_exponent, region 1: inside(r, 0, inf)
+def _slope_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_SLOPE_EXPONENT = rt.Formula(
+    "slope_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# bend_factor, region 1: inside(r, 0, inf)
+def _bend_factor_plain(r, h):
+    root = rt.sqrt(3)
+    power_h = h**3
+    ratio_r_h = 3 * root / power_h / r
+    return ratio_r_h, -3 * root / power_h / r, -root / h * r * ratio_r_h
+
+
+_BEND_FACTOR = rt.Formula(
+    "bend_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _bend_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: inf,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# bend_exponent, region 1: inside(r, 0, inf)
+def _bend_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_BEND_EXPONENT = rt.Formula(
+    "bend_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _bend_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_by_0_factor, region 1: inside(r, 0, inf)
+def _value_by_0_factor_plain(r, h):
+    power_r = r**2
+    power_h = h**3
+    product_r_h = 3 / power_h * power_r
+    return product_r_h, 6 / power_h * power_r, -rt.sqrt(3) / h * r * product_r_h
+
+
+_VALUE_BY_0_FACTOR = rt.Formula(
+    "value_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_by_0_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# value_by_0_exponent, region 1: inside(r, 0, inf)
+def _value_by_0_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_VALUE_BY_0_EXPONENT = rt.Formula(
+    "value_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _value_by_0_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_by_0_factor, region 1: inside(r, 0, inf)
+def _slope_by_0_factor_expanded(r, h):
+    root = rt.sqrt(3)
+    power_h = h**4
+    gap_r_h = 6 / h**3 - 3 * root / power_h * r
+    return gap_r_h, -3 * root / power_h * r, -root / h * r * gap_r_h
+
+
+def _slope_by_0_factor_plain(r, h):
+    root = rt.sqrt(3)
+    power_h = h**4
+    product_r_h = -3 / power_h * (root * r - 2 * h)
+    return product_r_h, -3 * root / power_h * r, -root / h * r * product_r_h
+
+
+# slope_by_0_factor, region 3: r == 0
+def _slope_by_0_factor_limit_where_r_is_0(r, h):
+    return 6 / h**3
+
+
+_SLOPE_BY_0_FACTOR = rt.Formula(
+    "slope_by_0_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_by_0_factor_expanded,
+        wide=[_slope_by_0_factor_expanded, _slope_by_0_factor_plain],
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        _slope_by_0_factor_limit_where_r_is_0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# slope_by_0_exponent, region 1: inside(r, 0, inf)
+def _slope_by_0_exponent_plain(r, h):
+    product_r_h = -rt.sqrt(3) / h * r
+    return product_r_h, product_r_h, 1
+
+
+_SLOPE_BY_0_EXPONENT = rt.Formula(
+    "slope_by_0_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _slope_by_0_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+# The quick forms are in the squared distance, and give each profile that does not cancel.
+# The mass is the kernel's integral over d dimensions.
+
+
+def _quick(s, h):
+    root_s = rt.sqrt(s)
+    root = rt.sqrt(3)
+    exp_s_h = rt.exp(-root / h * root_s)
+    power_h = h**3
+    return (
+        (root / h * root_s + 1) * exp_s_h,  # value
+        -3 / h**2 * exp_s_h,  # slope
+        3 * root / power_h * exp_s_h / root_s,  # bend
+        3 / power_h * s * exp_s_h,  # value_by_0
+        -3 / h**4 * (root * root_s - 2 * h) * exp_s_h,  # slope_by_0
+    )
+
+
+def _mass(d, h):
+    product_d = 0.5 * d
+    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
+    product_d_h = product_d2 * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
+    return product_d_h * rt.exp(rt.loggamma(d))
+
+
+def _mass_by_h(d, h):
+    product_d = 0.5 * d
+    product_d2 = 2 * rt.pow(3, -0.5 * d) * rt.pow(rt.pi(), product_d)
+    product_d_h = product_d2 * d * rt.pow(h, d) * (d + 1) * rt.exp(-rt.loggamma(product_d))
+    return product_d_h * rt.exp(rt.loggamma(d)) / h
+
+
+_KERNEL = radial.Kernel(
+    "matern32_kernel",
+    [
+        rt.Region(lambda s, h: s >= 0, _quick),
+    ],
+    {
+        "value": radial.Profile(_VALUE_FACTOR, _VALUE_EXPONENT, 0, 1),
+        "slope": radial.Profile(_SLOPE_FACTOR, _SLOPE_EXPONENT, 1, 1),
+        "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 1),
+        "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 1),
+        "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 1),
+    },
+    radial.Mass(
+        [rt.Region(lambda *_: True, _mass, _mass_by_h)],
+        lambda *_: True,
+        "",
+    ),
+    width=(0, 1, 1),
+    degree=1,
+    fades=True,
+    definite=True,
+)
+
+# Calls from njit code
+jitable(SIGNATURES["gram"])(gram)
+jitable(SIGNATURES["gram_matmul"])(gram_matmul)
+jitable(SIGNATURES["field"])(field)
+jitable(SIGNATURES["log_field"])(log_field)
+jitable(SIGNATURES["force"])(force)
+jitable(SIGNATURES["score"])(score)
+jitable(SIGNATURES["mean_shift"])(mean_shift)
+jitable(SIGNATURES["information_potential"])(information_potential)
+jitable(SIGNATURES["cross_information_potential"])(cross_information_potential)
+jitable(SIGNATURES["renyi_entropy"])(renyi_entropy)
+jitable(SIGNATURES["euclidean_divergence"])(euclidean_divergence)
+jitable(SIGNATURES["cauchy_schwarz_divergence"])(cauchy_schwarz_divergence)
+jitable(SIGNATURES["mmd2"])(mmd2)
+jitable(SIGNATURES["qmi"])(qmi)
 
 
 rt.register(__name__)

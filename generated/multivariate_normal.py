@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7f04aaeed32fa6fc50be
+# Written by bregkit; do not edit. Digest of the lines below: 24c018fc37b151441f50
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -13,6 +13,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     strict_convexity: rests on the spectral lemma and the fraction lemma (interior points).
     properness, strict_properness: corollary of a general theorem (interior points).
     inverse_mirror_map: derived for this declaration (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -59,6 +61,7 @@ __all__ = [
     "mirror_step_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "matrix"
 PARAMETERS = ()
 SIGNATURES = {
@@ -78,6 +81,483 @@ SIGNATURES = {
     "mirror_step": "(n),(n)->(n)",
 }
 
+
+def potential(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score(
+    q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j].
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p, times g.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /,
+    step: float, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    step: float, simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   factored     as a product
+#   expanded     as a sum
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+
 _PARAMETERS = [
 ]
 
@@ -86,6 +566,7 @@ _PARAMETERS = [
 # value, then x·∂f/∂x for each input where the bound depends on the condition number.
 
 
+# potential, region 1: inside(p, -inf, 0)
 def _potential_plain(p):
     return -0.5 * rt.log(-2 * p), -0.5
 
@@ -108,6 +589,7 @@ _POTENTIAL = rt.Formula(
 )
 
 
+# mirror_map, region 1: inside(p, -inf, 0)
 def _mirror_map_plain(p):
     return -0.5 / p, 0.5 / p
 
@@ -130,6 +612,7 @@ _MIRROR_MAP = rt.Formula(
 )
 
 
+# metric, region 1: inside(p, -inf, 0)
 def _metric_plain(p):
     power_p = p**2
     return 0.5 / power_p, -1 / power_p
@@ -153,16 +636,17 @@ _METRIC = rt.Formula(
 )
 
 
+# divergence, region 1: inside(p, -inf, 0) & inside(q, -inf, 0)
 def _divergence_remainder(p, q):
     return 0.5 * rt.log_remainder(-p, -q)
 
 
-def _curvature(T):
+def _divergence_close_curvature(T):
     return 0.5 / T**2
 
 
 def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
+    return rt.close_divergence(_divergence_close_curvature, p, q)
 
 
 def _divergence_plain(p, q):
@@ -193,6 +677,7 @@ _DIVERGENCE = rt.Formula(
 )
 
 
+# cross_entropy, region 1: inside(p, -inf, 0) & inside(q, -inf, 0)
 def _cross_entropy_expanded(p, q):
     ratio_p_q = 0.5 * p / q
     return ratio_p_q + 0.5 * rt.log(-q) - (0.5 - 0.5 * rt.log(2)), ratio_p_q, 0.5 - ratio_p_q
@@ -203,11 +688,12 @@ def _cross_entropy_plain(p, q):
     return 0.5 * rt.log(-2 * q) + 0.5 * (p - q) / q, ratio_p_q, 0.5 - ratio_p_q
 
 
-def _cross_entropy_factored(p, q):
+# cross_entropy, region 2: (p == 0) & inside(q, -inf, 0)
+def _cross_entropy_factored_where_p_is_0(p, q):
     return 0.5 * rt.log(-q) - (0.5 - 0.5 * rt.log(2)), 0.5
 
 
-def _cross_entropy_plain_2(p, q):
+def _cross_entropy_plain_where_p_is_0(p, q):
     return 0.5 * rt.log(-2 * q) - 0.5, 0.5
 
 
@@ -222,8 +708,8 @@ _CROSS_ENTROPY = rt.Formula(
     ),
     rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, -inf, 0),
-        _cross_entropy_factored,
-        wide=[_cross_entropy_factored, _cross_entropy_plain_2],
+        _cross_entropy_factored_where_p_is_0,
+        wide=[_cross_entropy_factored_where_p_is_0, _cross_entropy_plain_where_p_is_0],
     ),
     rt.Region(
         lambda p, q: (q == 0) & rt.inside(p, -inf, 0),
@@ -239,6 +725,7 @@ _CROSS_ENTROPY = rt.Formula(
 )
 
 
+# own_score, region 1: inside(q, -inf, 0)
 def _own_score_expanded(q):
     ratio_q = 0.5 / q
     return 0.5 - 0.5 * rt.log(2) - 0.5 * rt.log(-q) - ratio_q, ratio_q - 0.5
@@ -267,6 +754,7 @@ _OWN_SCORE = rt.Formula(
 )
 
 
+# others_score, region 1: inside(q, -inf, 0)
 def _others_score_factored(q):
     return 0.5 - 0.5 * rt.log(2) - 0.5 * rt.log(-q), -0.5
 
@@ -294,6 +782,7 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+# metric_slope, region 1: inside(p, -inf, 0)
 def _metric_slope_plain(p):
     power_p = p**3
     return -1 / power_p, 3 / power_p
@@ -317,16 +806,17 @@ _METRIC_SLOPE = rt.Formula(
 )
 
 
+# inverse_mirror_map, region 1: inside(theta, 0, inf)
 def _inverse_mirror_map_plain(theta):
     return -0.5 / theta, 0.5 / theta
 
 
-def _slope(T):
+def _inverse_mirror_map_solved_slope(T):
     return -0.5 / T, 0.5 / T**2
 
 
 def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, -inf, 0), 0.5 / theta
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, -inf, 0), 0.5 / theta
 
 
 _INVERSE_MIRROR_MAP = rt.Formula(
@@ -352,13 +842,19 @@ _INVERSE_MIRROR_MAP = rt.Formula(
 )
 
 
+# conjugate, region 1: inside(theta, 0, inf)
 def _conjugate_plain(theta):
     return -0.5 * rt.log(theta) - 0.5, -0.5
 
 
+def _conjugate_solved_slope(T):
+    return -0.5 / T, 0.5 / T**2
+
+
 def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, -inf, 0))
-    return theta * x_theta + 0.5 * rt.log(-2 * x_theta), -0.5
+    x_theta = rt.solve(_conjugate_solved_slope, theta, -inf, 0)
+    x_theta2 = rt.stationary(x_theta)
+    return theta * x_theta2 + 0.5 * rt.log(-2 * x_theta2), -0.5
 
 
 _CONJUGATE = rt.Formula(
@@ -384,14 +880,27 @@ _CONJUGATE = rt.Formula(
 )
 
 
+# primal, region 1: (inf > theta) & (theta > 0)
+def _primal_plain(theta):
+    return -0.5 / theta, 0.5 / theta
+
+
+def _primal_solved_slope(T):
+    return -0.5 / T, 0.5 / T**2
+
+
+def _primal_solved(theta):
+    return rt.solve(_primal_solved_slope, theta, -inf, 0), 0.5 / theta
+
+
 _PRIMAL = rt.Formula(
     "primal",
     ["theta"],
     _PARAMETERS,
     rt.Region(
         lambda theta: (inf > theta) & (theta > 0),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
     ),
     rt.Region(
         lambda theta: 0 >= theta,
@@ -407,6 +916,7 @@ _PRIMAL = rt.Formula(
 )
 
 
+# mirror_step, region 1: inside(p, -inf, 0) & (inf > step * g) & (step * g - 0.5 / p > 0)
 def _mirror_step_plain(p, g, step):
     product_g_step = step * g
     gap_p_g = product_g_step - 0.5 / p
@@ -414,7 +924,7 @@ def _mirror_step_plain(p, g, step):
     return -0.5 / gap_p_g, 0.5 * product_g_step / power_p_g, 0.25 / (p * power_p_g)
 
 
-def _slope_2(T, step):
+def _mirror_step_solved_slope(T, step):
     return -0.5 / T, 0.5 / T**2
 
 
@@ -422,10 +932,16 @@ def _mirror_step_solved(p, g, step):
     product_g_step = step * g
     gap_p_g = product_g_step - 0.5 / p
     power_p_g = gap_p_g**2
-    return rt.solve(lambda T: _slope_2(T, step), gap_p_g, -inf, 0), 0.5 * product_g_step / power_p_g, 0.25 / (p * power_p_g)
+    return rt.solve(lambda T: _mirror_step_solved_slope(T, step), gap_p_g, -inf, 0), 0.5 * product_g_step / power_p_g, 0.25 / (p * power_p_g)
 
 
-def _mirror_step_undecided(p, g, step):
+# mirror_step, region 4: inside(p, -inf, 0) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 7: inside(p, -inf, 0)
+def _mirror_step_undecided_in_region_7(p, g, step):
     return nan * g
 
 
@@ -451,7 +967,7 @@ _MIRROR_STEP = rt.Formula(
             rt.inside(p, -inf, 0) & (step * g == 0) & ((step > 0)
             | (step < 0)) & (g != 0)
         ),
-        _mirror_step_undecided,
+        _mirror_step_undecided_in_region_4,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, 0) & rt.reaches(-(step * g - 0.5 / p)),
@@ -463,7 +979,7 @@ _MIRROR_STEP = rt.Formula(
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, -inf, 0),
-        _mirror_step_undecided,
+        _mirror_step_undecided_in_region_7,
     ),
     domain="the domain (-oo, 0)",
     ulps=8,
@@ -471,6 +987,7 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
+# mobility, region 1: inside(p, -inf, 0)
 def _mobility_plain(p):
     power_p = p**2
     return 2 * power_p, 4 * power_p
@@ -525,485 +1042,21 @@ def _geometry(eps):
 
 _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
-
-@rt.jitable(SIGNATURES["potential"])
-def potential(
-    p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["entropy"])
-def entropy(
-    p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p) = -F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["score"])
-def score(
-    q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["cross_entropy"])
-def cross_entropy(
-    p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["divergence"])
-def divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["jensen_divergence"])
-def jensen_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["pairwise_divergence"])
-def pairwise_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j].
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["mirror_map"])
-def mirror_map(
-    p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """θ = ∇F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["metric"])
-def metric(
-    p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
-def inverse_mirror_map(
-    theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p with ∇F(p) = θ.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["conjugate"])
-def conjugate(
-    theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["natural_gradient"])
-def natural_gradient(
-    p: ArrayLike, g: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The inverse of the Hessian at p, times g.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def natural_gradient_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["primal"])
-def primal(
-    theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["mirror_step"])
-def mirror_step(
-    p: ArrayLike, g: ArrayLike, /,
-    step: float, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    step: float, simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
-    except rt.Varying:
-        return rt.with_array_parameters()
+# Calls from njit code
+rt.jitable(SIGNATURES["potential"])(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(SIGNATURES["score"])(score)
+rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
+rt.jitable(SIGNATURES["divergence"])(divergence)
+rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
+rt.jitable(SIGNATURES["metric"])(metric)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
 
 
 _ABSENT = [

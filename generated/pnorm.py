@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e0e66c8c26751c770a74
+# Written by bregkit; do not edit. Digest of the lines below: 8c82ef18f93985de19c2
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -11,6 +11,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     properness: corollary of a general theorem (interior points, n ≥ 2, smooth points).
     strict_properness: derived for this declaration (interior points, n ≥ 2, smooth points).
     inverse_mirror_map: corollary of a general theorem (interior points, n ≥ 2).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -62,6 +64,7 @@ __all__ = [
     "metric_parts",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "multivariate"
 PARAMETERS = ("p",)
 SIGNATURES = {
@@ -84,6 +87,677 @@ SIGNATURES = {
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
 }
+
+
+def potential(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score(
+    q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("score", {"q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence(
+    p_: ArrayLike, q: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), in the last two axes.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient(
+    p_: ArrayLike, g: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p times g; where F is flat along a direction, the
+    pseudo-inverse.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step(
+    p_: ArrayLike, g: ArrayLike, /, step: float, p: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
+    share the mass. A fully masked row is an error, unless masked='zeros'.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate(
+    theta: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The point p' of the simplex with the least D(p'‖p).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /, p: float,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def potential_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient_vjp(
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step_vjp(
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
+    and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project_vjp(
+    p_: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, p: float,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def bounds(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
+    with another variable.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.bounds({"p_": p_}, (p,), axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_parts(
+    p_: ArrayLike, /, p: float,
+    *, axis: int = -1,
+) -> tuple[Any, ...]:
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.metric_parts({"p_": p_}, (p,), axis)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   remainder    by exact rules for Taylor remainders, which do not cancel
 
 # A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
 # first result that is within the bound. After each value, a form returns how far the rounding of
@@ -932,687 +1606,25 @@ _ROWS = rt.Rows(
 )
 _PRODUCTS = rt.RowProducts(_ROWS)
 
-
-@rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))
-def potential(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F(p), along `axis`.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("potential", {"p_": p_}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["entropy"])
-def entropy(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))
-def score(
-    q: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("score", {"q": q}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))
-def cross_entropy(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))
-def divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))
-def jensen_divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["pairwise_divergence"])
-def pairwise_divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("pairwise_divergence", {"p_": p_, "q": q}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))
-def mirror_map(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """θ = ∇F(p).
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("mirror_map", {"p_": p_}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
-def inverse_mirror_map(
-    theta: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p with ∇F(p) = θ.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("inverse_mirror_map", {"theta": theta}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["conjugate"])
-def conjugate(
-    theta: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("conjugate", {"theta": theta}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["metric"])
-def metric(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), in the last two axes.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("metric", {"p_": p_}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))
-def natural_gradient(
-    p_: ArrayLike, g: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The inverse of the Hessian at p times g; where F is flat along a direction, the
-    pseudo-inverse.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("natural_gradient", {"p_": p_, "g": g}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["primal"])
-def primal(
-    theta: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("primal", {"theta": theta}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["mirror_step"])
-def mirror_step(
-    p_: ArrayLike, g: ArrayLike, /, step: float, p: float,
-    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("mirror_step", {"p_": p_, "g": g}, (p, step), axis, out, simplex)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["simplex_map"])
-def simplex_map(
-    theta: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
-) -> NDArray[Any]:
-    """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
-    share the mass. A fully masked row is an error, unless masked='zeros'.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["simplex_conjugate"])
-def simplex_conjugate(
-    theta: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("simplex_conjugate", {"theta": theta}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["project"])
-def project(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The point p' of the simplex with the least D(p'‖p).
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("project", {"p_": p_}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["fenchel_young_loss"])
-def fenchel_young_loss(
-    theta: ArrayLike, y: ArrayLike, /, p: float,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.call("fenchel_young_loss", {"theta": theta, "y": y}, (p,), axis, out)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def potential_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def entropy_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def cross_entropy_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def jensen_divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def pairwise_divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
-    each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def natural_gradient_vjp(
-    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_step_vjp(
-    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: float,
-    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
-    of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_map_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
-    and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def project_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def fenchel_young_loss_vjp(
-    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, p: float,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
-    parameter.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def bounds(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1,
-) -> tuple[Any, ...]:
-    """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
-    with another variable.
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.bounds({"p_": p_}, (p,), axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_parts(
-    p_: ArrayLike, /, p: float,
-    *, axis: int = -1,
-) -> tuple[Any, ...]:
-    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
-
-    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _ROWS.metric_parts({"p_": p_}, (p,), axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
+# Calls from njit code
+rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
+rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
+rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
+rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(SIGNATURES["metric"])(metric)
+rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
+rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
+rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
+rt.jitable(SIGNATURES["project"])(project)
+rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bbad8a95b7800ae8cd81
+# Written by bregkit; do not edit. Digest of the lines below: 99e344aa8529e616323e
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,687 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    log_p = rt.log(p)
-    return p * log_p, p * (log_p + 1)
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _potential_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    return rt.log(p) + 1, 1
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mirror_map_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p):
-    return 1 / p, -1 / p
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_remainder(p, q):
-    return rt.xlogx_remainder(p, q)
-
-
-def _curvature(x):
-    return 1 / x
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    log_q = rt.log(q)
-    return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _divergence_remainder,
-        _divergence_close,
-        wide=[_divergence_plain, _divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q: q,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_remainder(p, q):
-    product_p_q = 0.5 * (p + q)
-    gap_p_q = p - q
-    xlogx_remainder_p_q = rt.xlogx_remainder(p, product_p_q, 0.5 * gap_p_q)
-    xlogx_remainder_p_q2 = rt.xlogx_remainder(q, product_p_q, -0.5 * gap_p_q)
-    return 0.5 * (xlogx_remainder_p_q + xlogx_remainder_p_q2)
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_plain(p, q):
-    product_p_q = 0.5 * (p + q)
-    return 0.5 * (p * rt.log(p) + q * rt.log(q)) - product_p_q * rt.log(product_p_q)
-
-
-def _jensen_divergence_plain_2(p, q):
-    return 0.5 * rt.log(2) * q
-
-
-def _jensen_divergence_plain_3(p, q):
-    return 0.5 * rt.log(2) * p
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _jensen_divergence_remainder,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_plain, _jensen_divergence_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _jensen_divergence_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        _jensen_divergence_plain_3,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    log_q = rt.log(q)
-    return q - p * log_q - p, -p * (log_q + 1), q - p
-
-
-def _cross_entropy_plain_2(p, q):
-    return q, q
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _cross_entropy_plain,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_declared(q):
-    log_q = rt.log(q)
-    gap_q = 1 - q
-    return q * log_q + gap_q * (log_q + 1), gap_q
-
-
-def _own_score_plain(q):
-    return rt.log(q) + 1 - q, 1 - q
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _own_score_declared,
-        _own_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    minus_q = -q
-    return minus_q, minus_q
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, 0, inf),
-        _others_score_plain,
-    ),
-    rt.Region(
-        lambda q: q == 0,
-        lambda q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_ruled(p, q):
-    return rt.log_ratio(p, q)
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain(p, q):
-    return rt.log(p) - rt.log(q)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
-        _slope_change_ruled,
-        _slope_change_close,
-        wide=[_slope_change_plain, _slope_change_close],
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        lambda p, q: -inf,
-    ),
-    rt.Region(
-        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
-        lambda p, q: inf,
-    ),
-    rt.Region(
-        lambda p, q: (p == 0) & (q == 0),
-        lambda p, q: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p):
-    power_p = p**2
-    return -1 / power_p, 2 / power_p
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _metric_slope_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_plain(p, g):
-    product_p_g = g * p
-    return product_p_g, product_p_g
-
-
-def _natural_gradient_limit(p, g):
-    return 0 * g
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, 0, inf),
-        _natural_gradient_plain,
-    ),
-    rt.Region(
-        lambda p, g: p == 0,
-        _natural_gradient_limit,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    exp_theta = rt.exp(theta - 1)
-    return exp_theta, theta * exp_theta
-
-
-def _slope(x):
-    return rt.log(x) + 1, 1 / x
-
-
-def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, 0, inf), theta * rt.exp(theta - 1)
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
-    return theta * x_theta - x_theta * rt.log(x_theta), theta * rt.exp(theta - 1)
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: inf,
-    ),
-    domain="the dual domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _primal_solved(theta):
-    x_theta = rt.solve(_slope, theta, 0, inf)
-    return x_theta, theta * x_theta
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _primal_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == -inf,
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == inf,
-        lambda theta: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    product_p_g = p * rt.exp(product_g_step)
-    return product_p_g, product_g_step * product_p_g, product_p_g
-
-
-def _slope_2(x, step):
-    return rt.log(x) + 1, 1 / x
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    x_p_g = rt.solve(lambda x: _slope_2(x, step), product_g_step + rt.log(p) + 1, 0, inf)
-    return x_p_g, product_g_step * x_p_g, x_p_g
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (inf > step * g) & (step * g > -inf),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: (g == g) & (p == 0),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
-        lambda p, g, step: 0,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == inf),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, 0, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_plain(p):
-    return p, p
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, 0, inf),
-        _mobility_plain,
-    ),
-    rt.Region(
-        lambda p: p == 0,
-        lambda p: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (theta == 0) | (theta == 4),
-        lambda theta: 1,
-    ),
-    rt.Region(
-        lambda theta: theta == 1,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: (theta == 2) | (theta == 3) | (theta == 5),
-        lambda theta: 0,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    exp_theta_level = rt.exp(level + theta)
-    return exp_theta_level, theta * exp_theta_level
-
-
-def _slope_3(x, edge):
-    return rt.log(x), 1 / x
-
-
-def _response_solved(theta, level, edge):
-    x_theta_level = rt.solve(lambda x: _slope_3(x, edge), level + theta, 0, inf)
-    return x_theta_level, theta * x_theta_level
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    exp_theta_level = rt.exp(level + theta)
-    return exp_theta_level, exp_theta_level
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == -inf,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta == inf,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_plain(p, edge):
-    return rt.log(p), 1
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, 0, inf),
-        _lift_plain,
-    ),
-    rt.Region(
-        lambda p, edge: p == 0,
-        lambda p, edge: -inf,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: (p == 0) | rt.inside(p, 0, inf),
-        lambda p: 1,
-    ),
-    domain="the domain [0, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -780,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -799,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -818,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -837,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -856,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -875,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -894,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -913,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -932,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -951,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -970,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -989,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1008,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1027,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1047,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1066,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1085,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1403,6 +709,772 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+#   limit        the value at an end of the domain or at a knot
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+# potential, region 1: inside(p, 0, inf)
+def _potential_plain(p):
+    log_p = rt.log(p)
+    return p * log_p, p * (log_p + 1)
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _potential_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# mirror_map, region 1: inside(p, 0, inf)
+def _mirror_map_plain(p):
+    return rt.log(p) + 1, 1
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mirror_map_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# metric, region 1: inside(p, 0, inf)
+def _metric_plain(p):
+    return 1 / p, -1 / p
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _divergence_remainder(p, q):
+    return rt.xlogx_remainder(p, q)
+
+
+def _divergence_close_curvature(x):
+    return 1 / x
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    log_q = rt.log(q)
+    return p * rt.log(p) - q * log_q - (log_q + 1) * (p - q)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _divergence_remainder,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: q,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# jensen_divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _jensen_divergence_remainder(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    xlogx_remainder_p_q = rt.xlogx_remainder(p, product_p_q, 0.5 * gap_p_q)
+    xlogx_remainder_p_q2 = rt.xlogx_remainder(q, product_p_q, -0.5 * gap_p_q)
+    return 0.5 * (xlogx_remainder_p_q + xlogx_remainder_p_q2)
+
+
+def _jensen_divergence_close_curvature(x):
+    return 1 / x
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_plain(p, q):
+    product_p_q = 0.5 * (p + q)
+    return 0.5 * (p * rt.log(p) + q * rt.log(q)) - product_p_q * rt.log(product_p_q)
+
+
+# jensen_divergence, region 2: (p == 0) & inside(q, 0, inf)
+def _jensen_divergence_plain_where_p_is_0(p, q):
+    return 0.5 * rt.log(2) * q
+
+
+# jensen_divergence, region 3: (q == 0) & inside(p, 0, inf)
+def _jensen_divergence_plain_where_q_is_0(p, q):
+    return 0.5 * rt.log(2) * p
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _jensen_divergence_remainder,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_plain, _jensen_divergence_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _jensen_divergence_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _jensen_divergence_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _cross_entropy_plain(p, q):
+    log_q = rt.log(q)
+    return q - p * log_q - p, -p * (log_q + 1), q - p
+
+
+# cross_entropy, region 2: (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_p_is_0(p, q):
+    return q, q
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _cross_entropy_plain,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _cross_entropy_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# own_score, region 1: inside(q, 0, inf)
+def _own_score_declared(q):
+    log_q = rt.log(q)
+    gap_q = 1 - q
+    return q * log_q + gap_q * (log_q + 1), gap_q
+
+
+def _own_score_plain(q):
+    return rt.log(q) + 1 - q, 1 - q
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _own_score_declared,
+        _own_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# others_score, region 1: inside(q, 0, inf)
+def _others_score_plain(q):
+    minus_q = -q
+    return minus_q, minus_q
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf),
+        _others_score_plain,
+    ),
+    rt.Region(
+        lambda q: q == 0,
+        lambda q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _slope_change_ruled(p, q):
+    return rt.log_ratio(p, q)
+
+
+def _slope_change_close_curvature(x):
+    return 1 / x
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    return rt.log(p) - rt.log(q)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _slope_change_ruled,
+        _slope_change_close,
+        wide=[_slope_change_plain, _slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# metric_slope, region 1: inside(p, 0, inf)
+def _metric_slope_plain(p):
+    power_p = p**2
+    return -1 / power_p, 2 / power_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _metric_slope_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# natural_gradient, region 1: inside(p, 0, inf)
+def _natural_gradient_plain(p, g):
+    product_p_g = g * p
+    return product_p_g, product_p_g
+
+
+# natural_gradient, region 2: p == 0
+def _natural_gradient_limit_where_p_is_0(p, g):
+    return 0 * g
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, 0, inf),
+        _natural_gradient_plain,
+    ),
+    rt.Region(
+        lambda p, g: p == 0,
+        _natural_gradient_limit_where_p_is_0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, -inf, inf)
+def _inverse_mirror_map_plain(theta):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _inverse_mirror_map_solved_slope(x):
+    return rt.log(x) + 1, 1 / x
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, 0, inf), theta * rt.exp(theta - 1)
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, -inf, inf)
+def _conjugate_plain(theta):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _conjugate_solved_slope(x):
+    return rt.log(x) + 1, 1 / x
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, 0, inf))
+    return theta * x_theta - x_theta * rt.log(x_theta), theta * rt.exp(theta - 1)
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, -inf, inf),
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
+    ),
+    domain="the dual domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (inf > theta) & (theta > -inf)
+def _primal_plain(theta):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _primal_solved_slope(x):
+    return rt.log(x) + 1, 1 / x
+
+
+def _primal_solved(theta):
+    x_theta = rt.solve(_primal_solved_slope, theta, 0, inf)
+    return x_theta, theta * x_theta
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (inf > theta) & (theta > -inf),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == -inf,
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == inf,
+        lambda theta: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, 0, inf) & (inf > step * g) & (step * g > -inf)
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    product_p_g = p * rt.exp(product_g_step)
+    return product_p_g, product_g_step * product_p_g, product_p_g
+
+
+def _mirror_step_solved_slope(x, step):
+    return rt.log(x) + 1, 1 / x
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    x_p_g = rt.solve(lambda x: _mirror_step_solved_slope(x, step), product_g_step + rt.log(p) + 1, 0, inf)
+    return x_p_g, product_g_step * x_p_g, x_p_g
+
+
+# mirror_step, region 4: inside(p, 0, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 7: inside(p, 0, inf)
+def _mirror_step_undecided_in_region_7(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (inf > step * g) & (step * g > -inf),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: (g == g) & (p == 0),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_4,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
+        lambda p, g, step: 0,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf) & (step * g == inf),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, 0, inf),
+        _mirror_step_undecided_in_region_7,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mobility, region 1: inside(p, 0, inf)
+def _mobility_plain(p):
+    return p, p
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, 0, inf),
+        _mobility_plain,
+    ),
+    rt.Region(
+        lambda p: p == 0,
+        lambda p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 4),
+        lambda theta: 1,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: (theta == 2) | (theta == 3) | (theta == 5),
+        lambda theta: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (inf > level + theta) & (level + theta > -inf)
+def _response_plain(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, theta * exp_theta_level
+
+
+def _response_solved_slope(x, edge):
+    return rt.log(x), 1 / x
+
+
+def _response_solved(theta, level, edge):
+    x_theta_level = rt.solve(lambda x: _response_solved_slope(x, edge), level + theta, 0, inf)
+    return x_theta_level, theta * x_theta_level
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (inf > level + theta) & (level + theta > -inf)
+def _quick_response_form(theta, level, edge):
+    exp_theta_level = rt.exp(level + theta)
+    return exp_theta_level, exp_theta_level
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > level + theta) & (level + theta > -inf),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta == inf,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+# lift, region 1: inside(p, 0, inf)
+def _lift_plain(p, edge):
+    return rt.log(p), 1
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, 0, inf),
+        _lift_plain,
+    ),
+    rt.Region(
+        lambda p, edge: p == 0,
+        lambda p, edge: -inf,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: (p == 0) | rt.inside(p, 0, inf),
+        lambda p: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 27d7aef7564e5877cc30
+# Written by bregkit; do not edit. Digest of the lines below: 7b05b52a38562737aa36
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -9,6 +9,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
     properness, strict_properness: corollary of a general theorem (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -58,6 +60,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "separable"
 PARAMETERS = ()
 SIGNATURES = {
@@ -81,741 +84,7 @@ SIGNATURES = {
     "fenchel_young_loss": "(n),(n)->()",
 }
 
-_PARAMETERS = [
-]
 
-# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
-# their rounding errors and keeps the first result that is within the bound. A form returns its
-# value, then x·∂f/∂x for each input where the bound depends on the condition number.
-
-
-def _potential_plain(p):
-    exp_p = rt.exp(p)
-    return rt.log1p(exp_p), p * exp_p / (exp_p + 1)
-
-
-def _potential_reflected(p):
-    exp_p = rt.exp(p)
-    return p + rt.log1p(rt.exp(-p)), p * exp_p / (exp_p + 1)
-
-
-_POTENTIAL = rt.Formula(
-    "potential",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _potential_plain,
-        wide=[_potential_plain, _potential_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _mirror_map_plain(p):
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    return exp_p / total_p, p * exp_p / total_p**2
-
-
-def _mirror_map_reflected(p):
-    exp_p = rt.exp(p)
-    return 1 / (rt.exp(-p) + 1), p * exp_p / (exp_p + 1)**2
-
-
-_MIRROR_MAP = rt.Formula(
-    "mirror_map",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _mirror_map_plain,
-        wide=[_mirror_map_plain, _mirror_map_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _metric_plain(p):
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    return exp_p / total_p**2, -p * (exp_p - 1) * exp_p / total_p**3
-
-
-def _metric_reflected(p):
-    minus_p = -p
-    exp_p = rt.exp(minus_p)
-    exp_p2 = rt.exp(p)
-    return exp_p / (exp_p + 1)**2, minus_p * (exp_p2 - 1) * exp_p2 / (exp_p2 + 1)**3
-
-
-_METRIC = rt.Formula(
-    "metric",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _metric_plain,
-        wide=[_metric_plain, _metric_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _divergence_far(p, q):
-    exp_q = rt.exp(q)
-    total_q = exp_q + 1
-    return rt.log_ratio(rt.exp(p) + 1, total_q) - (p - q) * exp_q / total_q
-
-
-def _curvature(x):
-    exp_x = rt.exp(x)
-    return exp_x / (exp_x + 1)**2
-
-
-def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
-
-
-def _divergence_plain(p, q):
-    exp_q = rt.exp(q)
-    return rt.log1p(rt.exp(p)) - rt.log1p(exp_q) - (p - q) * exp_q / (exp_q + 1)
-
-
-def _divergence_reflected(p, q):
-    exp_q = rt.exp(-q)
-    total_p_q = rt.log1p(rt.exp(-p)) + (p - q) * exp_q / (exp_q + 1)
-    return total_p_q - rt.log1p(exp_q)
-
-
-_DIVERGENCE = rt.Formula(
-    "divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _divergence_far,
-        _divergence_close,
-        wide=[_divergence_plain, _divergence_reflected, _divergence_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _jensen_divergence_plain(p, q):
-    product_p_q = 0.5 * (rt.log1p(rt.exp(p)) + rt.log1p(rt.exp(q)))
-    return product_p_q - rt.log1p(rt.exp(0.5 * (p + q)))
-
-
-def _jensen_divergence_close(p, q):
-    return rt.close_jensen(_curvature, p, q)
-
-
-def _jensen_divergence_reflected(p, q):
-    product_p_q = 0.5 * (rt.log1p(rt.exp(-p)) + rt.log1p(rt.exp(-q)))
-    return product_p_q - rt.log1p(rt.exp(-(0.5 * (p + q))))
-
-
-_JENSEN_DIVERGENCE = rt.Formula(
-    "jensen_divergence",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _jensen_divergence_plain,
-        _jensen_divergence_close,
-        wide=[_jensen_divergence_plain, _jensen_divergence_reflected, _jensen_divergence_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=True,
-)
-
-
-def _cross_entropy_plain(p, q):
-    exp_q = rt.exp(q)
-    total_q = exp_q + 1
-    return -(p - q) * exp_q / total_q - rt.log1p(exp_q), -p * exp_q / total_q, q * (q - p) * exp_q / total_q**2
-
-
-def _cross_entropy_reflected(p, q):
-    minus_q = -q
-    exp_q = rt.exp(minus_q)
-    exp_q2 = rt.exp(q)
-    total_q = exp_q2 + 1
-    return minus_q - rt.log1p(exp_q) - (p - q) / (exp_q + 1), -p * exp_q2 / total_q, q * (q - p) * exp_q2 / total_q**2
-
-
-_CROSS_ENTROPY = rt.Formula(
-    "cross_entropy",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _cross_entropy_plain,
-        wide=[_cross_entropy_plain, _cross_entropy_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _own_score_plain(q):
-    exp_q = rt.exp(q)
-    total_q = exp_q + 1
-    return (1 - q) * exp_q / total_q + rt.log1p(exp_q), -q * (q - 1) * exp_q / total_q**2
-
-
-def _own_score_reflected(q):
-    minus_q = -q
-    exp_q = rt.exp(minus_q)
-    exp_q2 = rt.exp(q)
-    return q + (1 - q) / (exp_q + 1) + rt.log1p(exp_q), minus_q * (q - 1) * exp_q2 / (exp_q2 + 1)**2
-
-
-_OWN_SCORE = rt.Formula(
-    "own_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -inf, inf),
-        _own_score_plain,
-        wide=[_own_score_plain, _own_score_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _others_score_plain(q):
-    exp_q = rt.exp(q)
-    total_q = exp_q + 1
-    return rt.log1p(exp_q) - q * exp_q / total_q, -q**2 * exp_q / total_q**2
-
-
-def _others_score_reflected(q):
-    exp_q = rt.exp(-q)
-    exp_q2 = rt.exp(q)
-    return q + rt.log1p(exp_q) - q / (exp_q + 1), -q**2 * exp_q2 / (exp_q2 + 1)**2
-
-
-_OTHERS_SCORE = rt.Formula(
-    "others_score",
-    ["q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda q: rt.inside(q, -inf, inf),
-        _others_score_plain,
-        wide=[_others_score_plain, _others_score_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-def _slope_change_reflected_ruled(p, q):
-    exp_q = rt.exp(-q)
-    return -rt.expm1(-(p - q)) * exp_q / ((rt.exp(-p) + 1) * (exp_q + 1))
-
-
-def _slope_change_close(p, q):
-    return rt.close_change(_curvature, p, q)
-
-
-def _slope_change_plain(p, q):
-    exp_p = rt.exp(p)
-    exp_q = rt.exp(q)
-    return exp_p / (exp_p + 1) - exp_q / (exp_q + 1)
-
-
-def _slope_change_reflected(p, q):
-    return 1 / (rt.exp(-p) + 1) - 1 / (rt.exp(-q) + 1)
-
-
-_SLOPE_CHANGE = rt.Formula(
-    "slope_change",
-    ["p", "q"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
-        _slope_change_reflected_ruled,
-        _slope_change_close,
-        wide=[_slope_change_reflected_ruled, _slope_change_plain, _slope_change_reflected, _slope_change_close],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=16,
-    nonnegative=False,
-)
-
-
-def _metric_slope_plain(p):
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    ratio_p = exp_p / total_p**2
-    power_p = total_p**3
-    exp_p2 = rt.exp(2 * p)
-    gap_p = ratio_p + 6 * rt.exp(3 * p) / total_p**4 - 6 * exp_p2 / power_p
-    return ratio_p - 2 * exp_p2 / power_p, p * gap_p
-
-
-_METRIC_SLOPE = rt.Formula(
-    "metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _metric_slope_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _natural_gradient_plain(p, g):
-    exp_p = rt.exp(p)
-    exp_p2 = rt.exp(-p)
-    return g * (exp_p + exp_p2 + 2), g * (p * (exp_p - exp_p2))
-
-
-def _natural_gradient_reflected(p, g):
-    exp_p = rt.exp(p)
-    exp_p2 = rt.exp(-p)
-    return g * ((rt.exp(2 * p) + 2 * exp_p + 1) * exp_p2), g * (p * (exp_p - exp_p2))
-
-
-_NATURAL_GRADIENT = rt.Formula(
-    "natural_gradient",
-    ["p", "g"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p, g: rt.inside(p, -inf, inf),
-        _natural_gradient_plain,
-        wide=[_natural_gradient_plain, _natural_gradient_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_mirror_map_plain(theta):
-    gap_theta = theta - 1
-    return rt.log(-theta / gap_theta), -1 / gap_theta
-
-
-def _slope(x):
-    exp_x = rt.exp(x)
-    total_x = exp_x + 1
-    return exp_x / total_x, exp_x / total_x**2
-
-
-def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, -inf, inf), -1 / (theta - 1)
-
-
-_INVERSE_MIRROR_MAP = rt.Formula(
-    "inverse_mirror_map",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, 0, 1),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: theta == 0,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: rt.at(theta, 1, 8),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (0, 1)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _conjugate_plain(theta):
-    gap_theta = theta - 1
-    product_theta = theta * rt.log(-theta / gap_theta)
-    return product_theta - rt.log(-1 / gap_theta), product_theta
-
-
-def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, -inf, inf))
-    return theta * x_theta - rt.log1p(rt.exp(x_theta)), theta * rt.log(-theta / (theta - 1))
-
-
-_CONJUGATE = rt.Formula(
-    "conjugate",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: rt.inside(theta, 0, 1),
-        _conjugate_plain,
-        wide=[_conjugate_plain, _conjugate_solved],
-    ),
-    rt.Region(
-        lambda theta: (theta == 0) | rt.at(theta, 1, 8),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: (
-            (theta == -inf)
-            | (theta == inf)
-            | rt.inside(theta, -inf, 0)
-            | rt.inside(theta, 1, inf)
-        ),
-        lambda theta: inf,
-    ),
-    domain="the dual domain (0, 1)",
-    ulps=6,
-    nonnegative=False,
-)
-
-
-_PRIMAL = rt.Formula(
-    "primal",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: (0 > theta - 1) & (theta > 0),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
-    ),
-    rt.Region(
-        lambda theta: 0 >= theta,
-        lambda theta: -inf,
-    ),
-    rt.Region(
-        lambda theta: theta - 1 >= 0,
-        lambda theta: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mirror_step_plain(p, g, step):
-    product_g_step = step * g
-    exp_p = rt.exp(p)
-    total_p_g = product_g_step * exp_p + product_g_step
-    gap_p_g = total_p_g - 1
-    ratio_p_g = (-product_g_step * exp_p - product_g_step - exp_p) / gap_p_g
-    product_p_g = gap_p_g * (total_p_g + exp_p)
-    return rt.log(ratio_p_g), -(exp_p + 1)**2 * product_g_step / product_p_g, -p * exp_p / product_p_g
-
-
-def _slope_2(x, step):
-    exp_x = rt.exp(x)
-    total_x = exp_x + 1
-    return exp_x / total_x, exp_x / total_x**2
-
-
-def _mirror_step_solved(p, g, step):
-    product_g_step = step * g
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    total_p_g = product_g_step * exp_p + product_g_step
-    product_p_g = (total_p_g - 1) * (total_p_g + exp_p)
-    return rt.solve(lambda x: _slope_2(x, step), product_g_step + exp_p / total_p, -inf, inf), -total_p**2 * product_g_step / product_p_g, -p * exp_p / product_p_g
-
-
-def _mirror_step_undecided(p, g, step):
-    return nan * g
-
-
-_MIRROR_STEP = rt.Formula(
-    "mirror_step",
-    ["p", "g"],
-    [*_PARAMETERS, rt.Parameter("step")],
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, -inf, inf) & (0 > step * g - 1 / (rt.exp(p) + 1))
-              & (step * g + rt.exp(p) / (rt.exp(p) + 1) > 0)
-        ),
-        _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_solved],
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
-        lambda p, g, step: p,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
-            | (step < 0)) & (g != 0)
-        ),
-        _mirror_step_undecided,
-    ),
-    rt.Region(
-        lambda p, g, step: (
-            rt.inside(p, -inf, inf) & rt.reaches(-(step * g + rt.exp(p) / (rt.exp(p) + 1)))
-        ),
-        lambda p, g, step: -inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf) & rt.reaches(step * g - 1 / (rt.exp(p) + 1)),
-        lambda p, g, step: inf,
-    ),
-    rt.Region(
-        lambda p, g, step: rt.inside(p, -inf, inf),
-        _mirror_step_undecided,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _mobility_plain(p):
-    exp_p = rt.exp(p)
-    exp_p2 = rt.exp(-p)
-    return exp_p + exp_p2 + 2, p * (exp_p - exp_p2)
-
-
-def _mobility_reflected(p):
-    exp_p = rt.exp(p)
-    exp_p2 = rt.exp(-p)
-    return (rt.exp(2 * p) + 2 * exp_p + 1) * exp_p2, p * (exp_p - exp_p2)
-
-
-_MOBILITY = rt.Formula(
-    "mobility",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _mobility_plain,
-        wide=[_mobility_plain, _mobility_reflected],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _simplex_constants_value(theta):
-    exp = rt.exp(1)
-    return exp / (1 + exp) - 0.5
-
-
-def _simplex_constants_value_2(theta):
-    exp = rt.exp(0.5)
-    total = 1 + exp
-    power = total**2
-    product = 0.5 * power * (exp / power - 2 * rt.exp(1) / total**3)
-    return product * rt.exp(-0.5) + 1
-
-
-_SIMPLEX_CONSTANTS = rt.Formula(
-    "simplex_constants",
-    ["theta"],
-    _PARAMETERS,
-    rt.Region(
-        lambda theta: theta == 0,
-        lambda theta: 0.5,
-    ),
-    rt.Region(
-        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
-        lambda theta: 0,
-    ),
-    rt.Region(
-        lambda theta: theta == 2,
-        _simplex_constants_value,
-    ),
-    rt.Region(
-        lambda theta: theta == 3,
-        _simplex_constants_value_2,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _response_plain(theta, level, edge):
-    total_theta_level = level + theta
-    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
-    product_theta_level = 2 * total_theta_level
-    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
-    return rt.log(ratio_theta_level), -4 * theta / product_theta_level2
-
-
-def _slope_3(x, edge):
-    exp_x = rt.exp(x)
-    total_x = exp_x + 1
-    return exp_x / total_x - 0.5, exp_x / total_x**2
-
-
-def _response_solved(theta, level, edge):
-    total_theta_level = level + theta
-    product_theta_level = 2 * total_theta_level
-    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
-    return rt.solve(lambda x: _slope_3(x, edge), total_theta_level, -inf, inf), -4 * theta / product_theta_level2
-
-
-_RESPONSE = rt.Formula(
-    "response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
-        ),
-        _response_plain,
-        wide=[_response_plain, _response_solved],
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: 0 >= level + theta + 0.5,
-        lambda theta, level, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - 0.5 >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _quick_response_form(theta, level, edge):
-    total_theta_level = level + theta
-    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
-    product_theta_level = 2 * total_theta_level
-    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
-    return rt.log(ratio_theta_level), -4 / product_theta_level2
-
-
-_QUICK_RESPONSE = rt.Formula(
-    "quick_response",
-    ["theta", "level"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda theta, level, edge: (
-            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
-        ),
-        _quick_response_form,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta <= edge,
-        lambda theta, level, edge: 0,
-    ),
-    rt.Region(
-        lambda theta, level, edge: 0 >= level + theta + 0.5,
-        lambda theta, level, edge: -inf,
-    ),
-    rt.Region(
-        lambda theta, level, edge: level + theta - 0.5 >= 0,
-        lambda theta, level, edge: inf,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=inf,
-    nonnegative=False,
-)
-
-
-def _lift_factored(p, edge):
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    return 0.5 * rt.expm1(p) / total_p, p * exp_p / total_p**2
-
-
-def _lift_reflected(p, edge):
-    exp_p = rt.exp(p)
-    return 1 / (rt.exp(-p) + 1) - 0.5, p * exp_p / (exp_p + 1)**2
-
-
-def _lift_plain(p, edge):
-    exp_p = rt.exp(p)
-    total_p = exp_p + 1
-    return exp_p / total_p - 0.5, p * exp_p / total_p**2
-
-
-_LIFT = rt.Formula(
-    "lift",
-    ["p"],
-    [*_PARAMETERS, rt.Parameter("edge")],
-    rt.Region(
-        lambda p, edge: rt.inside(p, -inf, inf),
-        _lift_factored,
-        _lift_reflected,
-        wide=[_lift_factored, _lift_reflected, _lift_plain],
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-
-def _inverse_metric_slope_plain(p):
-    exp_p = rt.exp(p)
-    product_p = (exp_p + 1)**2 * rt.exp(-p)
-    return 2 * exp_p + 2 - product_p, p * (product_p - 2)
-
-
-_INVERSE_METRIC_SLOPE = rt.Formula(
-    "inverse_metric_slope",
-    ["p"],
-    _PARAMETERS,
-    rt.Region(
-        lambda p: rt.inside(p, -inf, inf),
-        _inverse_metric_slope_plain,
-    ),
-    domain="the domain (-oo, oo)",
-    ulps=8,
-    nonnegative=False,
-)
-
-_ENTROPY = _POTENTIAL.negated("entropy")
-_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
-_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
-_SIMPLEX = rt.Simplex(
-    _SIMPLEX_CONSTANTS,
-    _RESPONSE,
-    _QUICK_RESPONSE,
-    _POTENTIAL,
-    _LIFT,
-    _DIVERGENCE,
-    _MOBILITY,
-)
-_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
-_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
-    _MIRROR_MAP,
-    _SLOPE_CHANGE,
-    _METRIC,
-    _METRIC_SLOPE,
-    [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
-)
-
-
-@rt.jitable(_POTENTIAL, reduce=True)
 def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -834,7 +103,6 @@ def potential(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_ENTROPY, reduce=True)
 def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -853,7 +121,6 @@ def entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SCORE)
 def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -872,7 +139,6 @@ def score(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CROSS_ENTROPY, reduce=True)
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -891,7 +157,6 @@ def cross_entropy(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_DIVERGENCE, reduce=True)
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -910,7 +175,6 @@ def divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_JENSEN_DIVERGENCE, reduce=True)
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -929,7 +193,6 @@ def jensen_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_PAIRWISE_DIVERGENCE)
 def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -948,7 +211,6 @@ def pairwise_divergence(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MIRROR_MAP)
 def mirror_map(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -967,7 +229,6 @@ def mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_INVERSE_MIRROR_MAP)
 def inverse_mirror_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -986,7 +247,6 @@ def inverse_mirror_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_CONJUGATE, reduce=True)
 def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1005,7 +265,6 @@ def conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_METRIC)
 def metric(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1024,7 +283,6 @@ def metric(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_NATURAL_GRADIENT)
 def natural_gradient(
     p: ArrayLike, g: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1043,7 +301,6 @@ def natural_gradient(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_MAXIMISER)
 def primal(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1062,7 +319,6 @@ def primal(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_STEP)
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: float,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1081,7 +337,6 @@ def mirror_step(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
@@ -1101,7 +356,6 @@ def simplex_map(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1120,7 +374,6 @@ def simplex_conjugate(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX)
 def project(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1139,7 +392,6 @@ def project(
         return rt.with_array_parameters()
 
 
-@rt.jitable(_SIMPLEX, reduce=True)
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
@@ -1457,6 +709,818 @@ def fenchel_young_loss_vjp(
         return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   factored     as a product
+#   reflected    as rebased, with another term, for the other tail
+#   far          with one logarithm of a ratio for two logarithms
+#   ruled        by exact rules for differences, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+
+_PARAMETERS = [
+]
+
+# Each function is a table of regions. A region's forms are equal on paper; the runtime tracks
+# their rounding errors and keeps the first result that is within the bound. A form returns its
+# value, then x·∂f/∂x for each input where the bound depends on the condition number.
+
+
+def _potential_plain(p):
+    exp_p = rt.exp(p)
+    return rt.log1p(exp_p), p * exp_p / (exp_p + 1)
+
+
+def _potential_reflected(p):
+    exp_p = rt.exp(p)
+    return p + rt.log1p(rt.exp(-p)), p * exp_p / (exp_p + 1)
+
+
+_POTENTIAL = rt.Formula(
+    "potential",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _potential_plain,
+        wide=[_potential_plain, _potential_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _mirror_map_plain(p):
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    return exp_p / total_p, p * exp_p / total_p**2
+
+
+def _mirror_map_reflected(p):
+    exp_p = rt.exp(p)
+    return 1 / (rt.exp(-p) + 1), p * exp_p / (exp_p + 1)**2
+
+
+_MIRROR_MAP = rt.Formula(
+    "mirror_map",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _mirror_map_plain,
+        wide=[_mirror_map_plain, _mirror_map_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _metric_plain(p):
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    return exp_p / total_p**2, -p * (exp_p - 1) * exp_p / total_p**3
+
+
+def _metric_reflected(p):
+    minus_p = -p
+    exp_p = rt.exp(minus_p)
+    exp_p2 = rt.exp(p)
+    return exp_p / (exp_p + 1)**2, minus_p * (exp_p2 - 1) * exp_p2 / (exp_p2 + 1)**3
+
+
+_METRIC = rt.Formula(
+    "metric",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _metric_plain,
+        wide=[_metric_plain, _metric_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _divergence_far(p, q):
+    exp_q = rt.exp(q)
+    total_q = exp_q + 1
+    return rt.log_ratio(rt.exp(p) + 1, total_q) - (p - q) * exp_q / total_q
+
+
+def _divergence_close_curvature(x):
+    exp_x = rt.exp(x)
+    return exp_x / (exp_x + 1)**2
+
+
+def _divergence_close(p, q):
+    return rt.close_divergence(_divergence_close_curvature, p, q)
+
+
+def _divergence_plain(p, q):
+    exp_q = rt.exp(q)
+    return rt.log1p(rt.exp(p)) - rt.log1p(exp_q) - (p - q) * exp_q / (exp_q + 1)
+
+
+def _divergence_reflected(p, q):
+    exp_q = rt.exp(-q)
+    total_p_q = rt.log1p(rt.exp(-p)) + (p - q) * exp_q / (exp_q + 1)
+    return total_p_q - rt.log1p(exp_q)
+
+
+_DIVERGENCE = rt.Formula(
+    "divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _divergence_far,
+        _divergence_close,
+        wide=[_divergence_plain, _divergence_reflected, _divergence_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _jensen_divergence_plain(p, q):
+    product_p_q = 0.5 * (rt.log1p(rt.exp(p)) + rt.log1p(rt.exp(q)))
+    return product_p_q - rt.log1p(rt.exp(0.5 * (p + q)))
+
+
+def _jensen_divergence_close_curvature(x):
+    exp_x = rt.exp(x)
+    return exp_x / (exp_x + 1)**2
+
+
+def _jensen_divergence_close(p, q):
+    return rt.close_jensen(_jensen_divergence_close_curvature, p, q)
+
+
+def _jensen_divergence_reflected(p, q):
+    product_p_q = 0.5 * (rt.log1p(rt.exp(-p)) + rt.log1p(rt.exp(-q)))
+    return product_p_q - rt.log1p(rt.exp(-(0.5 * (p + q))))
+
+
+_JENSEN_DIVERGENCE = rt.Formula(
+    "jensen_divergence",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _jensen_divergence_plain,
+        _jensen_divergence_close,
+        wide=[_jensen_divergence_plain, _jensen_divergence_reflected, _jensen_divergence_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=True,
+)
+
+
+def _cross_entropy_plain(p, q):
+    exp_q = rt.exp(q)
+    total_q = exp_q + 1
+    return -(p - q) * exp_q / total_q - rt.log1p(exp_q), -p * exp_q / total_q, q * (q - p) * exp_q / total_q**2
+
+
+def _cross_entropy_reflected(p, q):
+    minus_q = -q
+    exp_q = rt.exp(minus_q)
+    exp_q2 = rt.exp(q)
+    total_q = exp_q2 + 1
+    return minus_q - rt.log1p(exp_q) - (p - q) / (exp_q + 1), -p * exp_q2 / total_q, q * (q - p) * exp_q2 / total_q**2
+
+
+_CROSS_ENTROPY = rt.Formula(
+    "cross_entropy",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _cross_entropy_plain,
+        wide=[_cross_entropy_plain, _cross_entropy_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _own_score_plain(q):
+    exp_q = rt.exp(q)
+    total_q = exp_q + 1
+    return (1 - q) * exp_q / total_q + rt.log1p(exp_q), -q * (q - 1) * exp_q / total_q**2
+
+
+def _own_score_reflected(q):
+    minus_q = -q
+    exp_q = rt.exp(minus_q)
+    exp_q2 = rt.exp(q)
+    return q + (1 - q) / (exp_q + 1) + rt.log1p(exp_q), minus_q * (q - 1) * exp_q2 / (exp_q2 + 1)**2
+
+
+_OWN_SCORE = rt.Formula(
+    "own_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -inf, inf),
+        _own_score_plain,
+        wide=[_own_score_plain, _own_score_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _others_score_plain(q):
+    exp_q = rt.exp(q)
+    total_q = exp_q + 1
+    return rt.log1p(exp_q) - q * exp_q / total_q, -q**2 * exp_q / total_q**2
+
+
+def _others_score_reflected(q):
+    exp_q = rt.exp(-q)
+    exp_q2 = rt.exp(q)
+    return q + rt.log1p(exp_q) - q / (exp_q + 1), -q**2 * exp_q2 / (exp_q2 + 1)**2
+
+
+_OTHERS_SCORE = rt.Formula(
+    "others_score",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, -inf, inf),
+        _others_score_plain,
+        wide=[_others_score_plain, _others_score_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+def _slope_change_reflected_ruled(p, q):
+    exp_q = rt.exp(-q)
+    return -rt.expm1(-(p - q)) * exp_q / ((rt.exp(-p) + 1) * (exp_q + 1))
+
+
+def _slope_change_close_curvature(x):
+    exp_x = rt.exp(x)
+    return exp_x / (exp_x + 1)**2
+
+
+def _slope_change_close(p, q):
+    return rt.close_change(_slope_change_close_curvature, p, q)
+
+
+def _slope_change_plain(p, q):
+    exp_p = rt.exp(p)
+    exp_q = rt.exp(q)
+    return exp_p / (exp_p + 1) - exp_q / (exp_q + 1)
+
+
+def _slope_change_reflected(p, q):
+    return 1 / (rt.exp(-p) + 1) - 1 / (rt.exp(-q) + 1)
+
+
+_SLOPE_CHANGE = rt.Formula(
+    "slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _slope_change_reflected_ruled,
+        _slope_change_close,
+        wide=[_slope_change_reflected_ruled, _slope_change_plain, _slope_change_reflected, _slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+def _metric_slope_plain(p):
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    ratio_p = exp_p / total_p**2
+    power_p = total_p**3
+    exp_p2 = rt.exp(2 * p)
+    gap_p = ratio_p + 6 * rt.exp(3 * p) / total_p**4 - 6 * exp_p2 / power_p
+    return ratio_p - 2 * exp_p2 / power_p, p * gap_p
+
+
+_METRIC_SLOPE = rt.Formula(
+    "metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _metric_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _natural_gradient_plain(p, g):
+    exp_p = rt.exp(p)
+    exp_p2 = rt.exp(-p)
+    return g * (exp_p + exp_p2 + 2), g * (p * (exp_p - exp_p2))
+
+
+def _natural_gradient_reflected(p, g):
+    exp_p = rt.exp(p)
+    exp_p2 = rt.exp(-p)
+    return g * ((rt.exp(2 * p) + 2 * exp_p + 1) * exp_p2), g * (p * (exp_p - exp_p2))
+
+
+_NATURAL_GRADIENT = rt.Formula(
+    "natural_gradient",
+    ["p", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, g: rt.inside(p, -inf, inf),
+        _natural_gradient_plain,
+        wide=[_natural_gradient_plain, _natural_gradient_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# inverse_mirror_map, region 1: inside(theta, 0, 1)
+def _inverse_mirror_map_plain(theta):
+    gap_theta = theta - 1
+    return rt.log(-theta / gap_theta), -1 / gap_theta
+
+
+def _inverse_mirror_map_solved_slope(x):
+    exp_x = rt.exp(x)
+    total_x = exp_x + 1
+    return exp_x / total_x, exp_x / total_x**2
+
+
+def _inverse_mirror_map_solved(theta):
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, -inf, inf), -1 / (theta - 1)
+
+
+_INVERSE_MIRROR_MAP = rt.Formula(
+    "inverse_mirror_map",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, 0, 1),
+        _inverse_mirror_map_plain,
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_solved],
+    ),
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: rt.at(theta, 1, 8),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (0, 1)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# conjugate, region 1: inside(theta, 0, 1)
+def _conjugate_plain(theta):
+    gap_theta = theta - 1
+    product_theta = theta * rt.log(-theta / gap_theta)
+    return product_theta - rt.log(-1 / gap_theta), product_theta
+
+
+def _conjugate_solved_slope(x):
+    exp_x = rt.exp(x)
+    total_x = exp_x + 1
+    return exp_x / total_x, exp_x / total_x**2
+
+
+def _conjugate_solved(theta):
+    x_theta = rt.solve(_conjugate_solved_slope, theta, -inf, inf)
+    x_theta2 = rt.stationary(x_theta)
+    return theta * x_theta2 - rt.log1p(rt.exp(x_theta2)), theta * rt.log(-theta / (theta - 1))
+
+
+_CONJUGATE = rt.Formula(
+    "conjugate",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: rt.inside(theta, 0, 1),
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
+    ),
+    rt.Region(
+        lambda theta: (theta == 0) | rt.at(theta, 1, 8),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: (
+            (theta == -inf)
+            | (theta == inf)
+            | rt.inside(theta, -inf, 0)
+            | rt.inside(theta, 1, inf)
+        ),
+        lambda theta: inf,
+    ),
+    domain="the dual domain (0, 1)",
+    ulps=6,
+    nonnegative=False,
+)
+
+
+# primal, region 1: (0 > theta - 1) & (theta > 0)
+def _primal_plain(theta):
+    gap_theta = theta - 1
+    return rt.log(-theta / gap_theta), -1 / gap_theta
+
+
+def _primal_solved_slope(x):
+    exp_x = rt.exp(x)
+    total_x = exp_x + 1
+    return exp_x / total_x, exp_x / total_x**2
+
+
+def _primal_solved(theta):
+    return rt.solve(_primal_solved_slope, theta, -inf, inf), -1 / (theta - 1)
+
+
+_PRIMAL = rt.Formula(
+    "primal",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (0 > theta - 1) & (theta > 0),
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
+    ),
+    rt.Region(
+        lambda theta: 0 >= theta,
+        lambda theta: -inf,
+    ),
+    rt.Region(
+        lambda theta: theta - 1 >= 0,
+        lambda theta: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# mirror_step, region 1: inside(p, -inf, inf) & (0 > step * g - 1 / (exp(p) + 1)) & (step * g + exp(p) / (exp(p) + 1) >
+#     0)
+def _mirror_step_plain(p, g, step):
+    product_g_step = step * g
+    exp_p = rt.exp(p)
+    total_p_g = product_g_step * exp_p + product_g_step
+    gap_p_g = total_p_g - 1
+    ratio_p_g = (-product_g_step * exp_p - product_g_step - exp_p) / gap_p_g
+    product_p_g = gap_p_g * (total_p_g + exp_p)
+    return rt.log(ratio_p_g), -(exp_p + 1)**2 * product_g_step / product_p_g, -p * exp_p / product_p_g
+
+
+def _mirror_step_solved_slope(x, step):
+    exp_x = rt.exp(x)
+    total_x = exp_x + 1
+    return exp_x / total_x, exp_x / total_x**2
+
+
+def _mirror_step_solved(p, g, step):
+    product_g_step = step * g
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    total_p_g = product_g_step * exp_p + product_g_step
+    product_p_g = (total_p_g - 1) * (total_p_g + exp_p)
+    return rt.solve(lambda x: _mirror_step_solved_slope(x, step), product_g_step + exp_p / total_p, -inf, inf), -total_p**2 * product_g_step / product_p_g, -p * exp_p / product_p_g
+
+
+# mirror_step, region 3: inside(p, -inf, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_3(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 6: inside(p, -inf, inf)
+def _mirror_step_undecided_in_region_6(p, g, step):
+    return nan * g
+
+
+_MIRROR_STEP = rt.Formula(
+    "mirror_step",
+    ["p", "g"],
+    [*_PARAMETERS, rt.Parameter("step")],
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (0 > step * g - 1 / (rt.exp(p) + 1))
+              & (step * g + rt.exp(p) / (rt.exp(p) + 1) > 0)
+        ),
+        _mirror_step_plain,
+        wide=[_mirror_step_plain, _mirror_step_solved],
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
+        lambda p, g, step: p,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & (step * g == 0) & ((step > 0)
+            | (step < 0)) & (g != 0)
+        ),
+        _mirror_step_undecided_in_region_3,
+    ),
+    rt.Region(
+        lambda p, g, step: (
+            rt.inside(p, -inf, inf) & rt.reaches(-(step * g + rt.exp(p) / (rt.exp(p) + 1)))
+        ),
+        lambda p, g, step: -inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf) & rt.reaches(step * g - 1 / (rt.exp(p) + 1)),
+        lambda p, g, step: inf,
+    ),
+    rt.Region(
+        lambda p, g, step: rt.inside(p, -inf, inf),
+        _mirror_step_undecided_in_region_6,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _mobility_plain(p):
+    exp_p = rt.exp(p)
+    exp_p2 = rt.exp(-p)
+    return exp_p + exp_p2 + 2, p * (exp_p - exp_p2)
+
+
+def _mobility_reflected(p):
+    exp_p = rt.exp(p)
+    exp_p2 = rt.exp(-p)
+    return (rt.exp(2 * p) + 2 * exp_p + 1) * exp_p2, p * (exp_p - exp_p2)
+
+
+_MOBILITY = rt.Formula(
+    "mobility",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _mobility_plain,
+        wide=[_mobility_plain, _mobility_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# simplex_constants, region 3: theta == 2
+def _simplex_constants_value_where_theta_is_2(theta):
+    exp = rt.exp(1)
+    return exp / (1 + exp) - 0.5
+
+
+# simplex_constants, region 4: theta == 3
+def _simplex_constants_value_where_theta_is_3(theta):
+    exp = rt.exp(0.5)
+    total = 1 + exp
+    power = total**2
+    product = 0.5 * power * (exp / power - 2 * rt.exp(1) / total**3)
+    return product * rt.exp(-0.5) + 1
+
+
+_SIMPLEX_CONSTANTS = rt.Formula(
+    "simplex_constants",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: theta == 0,
+        lambda theta: 0.5,
+    ),
+    rt.Region(
+        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 2,
+        _simplex_constants_value_where_theta_is_2,
+    ),
+    rt.Region(
+        lambda theta: theta == 3,
+        _simplex_constants_value_where_theta_is_3,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# response, region 1: (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
+def _response_plain(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.log(ratio_theta_level), -4 * theta / product_theta_level2
+
+
+def _response_solved_slope(x, edge):
+    exp_x = rt.exp(x)
+    total_x = exp_x + 1
+    return exp_x / total_x - 0.5, exp_x / total_x**2
+
+
+def _response_solved(theta, level, edge):
+    total_theta_level = level + theta
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.solve(lambda x: _response_solved_slope(x, edge), total_theta_level, -inf, inf), -4 * theta / product_theta_level2
+
+
+_RESPONSE = rt.Formula(
+    "response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
+        ),
+        _response_plain,
+        wide=[_response_plain, _response_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: 0 >= level + theta + 0.5,
+        lambda theta, level, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - 0.5 >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# quick_response, region 1: (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
+def _quick_response_form(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = (total_theta_level + 0.5) / (0.5 - total_theta_level)
+    product_theta_level = 2 * total_theta_level
+    product_theta_level2 = (product_theta_level - 1) * (product_theta_level + 1)
+    return rt.log(ratio_theta_level), -4 / product_theta_level2
+
+
+_QUICK_RESPONSE = rt.Formula(
+    "quick_response",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (
+            (0 > level + theta - 0.5) & (level + theta > edge) & (level + theta + 0.5 > 0)
+        ),
+        _quick_response_form,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta <= edge,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: 0 >= level + theta + 0.5,
+        lambda theta, level, edge: -inf,
+    ),
+    rt.Region(
+        lambda theta, level, edge: level + theta - 0.5 >= 0,
+        lambda theta, level, edge: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=inf,
+    nonnegative=False,
+)
+
+
+def _lift_factored(p, edge):
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    return 0.5 * rt.expm1(p) / total_p, p * exp_p / total_p**2
+
+
+def _lift_reflected(p, edge):
+    exp_p = rt.exp(p)
+    return 1 / (rt.exp(-p) + 1) - 0.5, p * exp_p / (exp_p + 1)**2
+
+
+def _lift_plain(p, edge):
+    exp_p = rt.exp(p)
+    total_p = exp_p + 1
+    return exp_p / total_p - 0.5, p * exp_p / total_p**2
+
+
+_LIFT = rt.Formula(
+    "lift",
+    ["p"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda p, edge: rt.inside(p, -inf, inf),
+        _lift_factored,
+        _lift_reflected,
+        wide=[_lift_factored, _lift_reflected, _lift_plain],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _inverse_metric_slope_plain(p):
+    exp_p = rt.exp(p)
+    product_p = (exp_p + 1)**2 * rt.exp(-p)
+    return 2 * exp_p + 2 - product_p, p * (product_p - 2)
+
+
+_INVERSE_METRIC_SLOPE = rt.Formula(
+    "inverse_metric_slope",
+    ["p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p: rt.inside(p, -inf, inf),
+        _inverse_metric_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+_ENTROPY = _POTENTIAL.negated("entropy")
+_SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
+_PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
+_SIMPLEX = rt.Simplex(
+    _SIMPLEX_CONSTANTS,
+    _RESPONSE,
+    _QUICK_RESPONSE,
+    _POTENTIAL,
+    _LIFT,
+    _DIVERGENCE,
+    _MOBILITY,
+)
+_MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
+_STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_PRODUCTS = rt.DualProducts(
+    _MIRROR_MAP,
+    _SLOPE_CHANGE,
+    _METRIC,
+    _METRIC_SLOPE,
+    [],
+    _INVERSE_MIRROR_MAP,
+    _PRIMAL,
+    _STEP,
+    _NATURAL_GRADIENT,
+    _INVERSE_METRIC_SLOPE,
+    _MOBILITY,
+)
+
+# Calls from njit code
+rt.jitable(_POTENTIAL, reduce=True)(potential)
+rt.jitable(_ENTROPY, reduce=True)(entropy)
+rt.jitable(_SCORE)(score)
+rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
+rt.jitable(_DIVERGENCE, reduce=True)(divergence)
+rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
+rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
+rt.jitable(_MIRROR_MAP)(mirror_map)
+rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
+rt.jitable(_CONJUGATE, reduce=True)(conjugate)
+rt.jitable(_METRIC)(metric)
+rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
+rt.jitable(_MAXIMISER)(primal)
+rt.jitable(_STEP)(mirror_step)
+rt.jitable(_SIMPLEX)(simplex_map)
+rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
+rt.jitable(_SIMPLEX)(project)
+rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
 
 
 rt.register(__name__)

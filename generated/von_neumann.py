@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 98f6c85bad01eece051d
+# Written by bregkit; do not edit. Digest of the lines below: 69c174e18742325296f5
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -10,6 +10,8 @@ Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirr
     convexity, strict_convexity: rests on the spectral lemma (interior points).
     properness, strict_properness: corollary of a general theorem (interior points).
     inverse_mirror_map: derived for this declaration (interior points).
+
+The public functions come first. The tables and forms that they run follow them.
 """
 
 from collections.abc import Sequence
@@ -63,6 +65,7 @@ __all__ = [
     "fenchel_young_loss_vjp",
 ]
 
+BREGKIT_VERSION = "0.4.0"
 KIND = "matrix"
 PARAMETERS = ()
 SIGNATURES = {
@@ -86,6 +89,617 @@ SIGNATURES = {
     "fenchel_young_loss": "(n,n),(n,n)->()",
 }
 
+
+def potential(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F(p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p) = -F(p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score(
+    q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """(F(p) + F(q))/2 - F((p + q)/2).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """D(p[i]‖q[j]) at [i, j].
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """θ = ∇F(p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p with ∇F(p) = θ.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient(
+    p: ArrayLike, g: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The inverse of the Hessian at p, times g.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /,
+    step: float, simplex: bool = False, *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    step: float, simplex: bool = False, *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
+    semidefinite ones of trace one.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' on the simplex with the least D(p'‖p).
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, those of each array and of each parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def fenchel_young_loss(
+    theta: ArrayLike, y: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+
+    F = Trace((x ↦ x*log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
+    parameter.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+# Tables and forms
+#
+# A form is named for its function and its method, and then for its region unless that is the first.
+#   plain        the shortest way to write it
+#   declared     from the formula before it is shortened
+#   remainder    by exact rules for Taylor remainders, which do not cancel
+#   close        by quadrature of the curvature, for points that are close
+#   solved       by Newton's method in a bracket
+
 _PARAMETERS = [
 ]
 
@@ -94,6 +708,7 @@ _PARAMETERS = [
 # value, then x·∂f/∂x for each input where the bound depends on the condition number.
 
 
+# potential, region 1: inside(p, 0, inf)
 def _potential_plain(p):
     log_p = rt.log(p)
     return p * log_p, p * (log_p + 1)
@@ -117,6 +732,7 @@ _POTENTIAL = rt.Formula(
 )
 
 
+# mirror_map, region 1: inside(p, 0, inf)
 def _mirror_map_plain(p):
     return rt.log(p) + 1, 1
 
@@ -139,6 +755,7 @@ _MIRROR_MAP = rt.Formula(
 )
 
 
+# metric, region 1: inside(p, 0, inf)
 def _metric_plain(p):
     return 1 / p, -1 / p
 
@@ -161,16 +778,17 @@ _METRIC = rt.Formula(
 )
 
 
+# divergence, region 1: inside(p, 0, inf) & inside(q, 0, inf)
 def _divergence_remainder(p, q):
     return rt.xlogx_remainder(p, q)
 
 
-def _curvature(X):
+def _divergence_close_curvature(X):
     return 1 / X
 
 
 def _divergence_close(p, q):
-    return rt.close_divergence(_curvature, p, q)
+    return rt.close_divergence(_divergence_close_curvature, p, q)
 
 
 def _divergence_plain(p, q):
@@ -206,12 +824,14 @@ _DIVERGENCE = rt.Formula(
 )
 
 
+# cross_entropy, region 1: inside(p, 0, inf) & inside(q, 0, inf)
 def _cross_entropy_plain(p, q):
     log_q = rt.log(q)
     return q - p * log_q - p, -p * (log_q + 1), q - p
 
 
-def _cross_entropy_plain_2(p, q):
+# cross_entropy, region 2: (p == 0) & inside(q, 0, inf)
+def _cross_entropy_plain_where_p_is_0(p, q):
     return q, q
 
 
@@ -225,7 +845,7 @@ _CROSS_ENTROPY = rt.Formula(
     ),
     rt.Region(
         lambda p, q: (p == 0) & rt.inside(q, 0, inf),
-        _cross_entropy_plain_2,
+        _cross_entropy_plain_where_p_is_0,
     ),
     rt.Region(
         lambda p, q: (q == 0) & rt.inside(p, 0, inf),
@@ -241,6 +861,7 @@ _CROSS_ENTROPY = rt.Formula(
 )
 
 
+# own_score, region 1: inside(q, 0, inf)
 def _own_score_declared(q):
     log_q = rt.log(q)
     gap_q = 1 - q
@@ -270,6 +891,7 @@ _OWN_SCORE = rt.Formula(
 )
 
 
+# others_score, region 1: inside(q, 0, inf)
 def _others_score_plain(q):
     minus_q = -q
     return minus_q, minus_q
@@ -293,6 +915,7 @@ _OTHERS_SCORE = rt.Formula(
 )
 
 
+# metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     power_p = p**2
     return -1 / power_p, 2 / power_p
@@ -316,17 +939,18 @@ _METRIC_SLOPE = rt.Formula(
 )
 
 
+# inverse_mirror_map, region 1: inside(theta, -inf, inf)
 def _inverse_mirror_map_plain(theta):
     exp_theta = rt.exp(theta - 1)
     return exp_theta, theta * exp_theta
 
 
-def _slope(X):
+def _inverse_mirror_map_solved_slope(X):
     return rt.log(X) + 1, 1 / X
 
 
 def _inverse_mirror_map_solved(theta):
-    return rt.solve(_slope, theta, 0, inf), theta * rt.exp(theta - 1)
+    return rt.solve(_inverse_mirror_map_solved_slope, theta, 0, inf), theta * rt.exp(theta - 1)
 
 
 _INVERSE_MIRROR_MAP = rt.Formula(
@@ -348,8 +972,18 @@ _INVERSE_MIRROR_MAP = rt.Formula(
 )
 
 
+# conjugate, region 1: inside(theta, -inf, inf)
+def _conjugate_plain(theta):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _conjugate_solved_slope(X):
+    return rt.log(X) + 1, 1 / X
+
+
 def _conjugate_solved(theta):
-    x_theta = rt.stationary(rt.solve(_slope, theta, 0, inf))
+    x_theta = rt.stationary(rt.solve(_conjugate_solved_slope, theta, 0, inf))
     return theta * x_theta - x_theta * rt.log(x_theta), theta * rt.exp(theta - 1)
 
 
@@ -359,8 +993,8 @@ _CONJUGATE = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda theta: rt.inside(theta, -inf, inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _conjugate_solved],
+        _conjugate_plain,
+        wide=[_conjugate_plain, _conjugate_solved],
     ),
     rt.Region(
         lambda theta: theta == -inf,
@@ -376,8 +1010,18 @@ _CONJUGATE = rt.Formula(
 )
 
 
+# primal, region 1: (inf > theta) & (theta > -inf)
+def _primal_plain(theta):
+    exp_theta = rt.exp(theta - 1)
+    return exp_theta, theta * exp_theta
+
+
+def _primal_solved_slope(X):
+    return rt.log(X) + 1, 1 / X
+
+
 def _primal_solved(theta):
-    x_theta = rt.solve(_slope, theta, 0, inf)
+    x_theta = rt.solve(_primal_solved_slope, theta, 0, inf)
     return x_theta, theta * x_theta
 
 
@@ -387,8 +1031,8 @@ _PRIMAL = rt.Formula(
     _PARAMETERS,
     rt.Region(
         lambda theta: (inf > theta) & (theta > -inf),
-        _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _primal_solved],
+        _primal_plain,
+        wide=[_primal_plain, _primal_solved],
     ),
     rt.Region(
         lambda theta: theta == -inf,
@@ -404,23 +1048,30 @@ _PRIMAL = rt.Formula(
 )
 
 
+# mirror_step, region 1: inside(p, 0, inf) & (inf > step * g) & (step * g > -inf)
 def _mirror_step_plain(p, g, step):
     product_g_step = step * g
     product_p_g = p * rt.exp(product_g_step)
     return product_p_g, product_g_step * product_p_g, product_p_g
 
 
-def _slope_2(X, step):
+def _mirror_step_solved_slope(X, step):
     return rt.log(X) + 1, 1 / X
 
 
 def _mirror_step_solved(p, g, step):
     product_g_step = step * g
-    x_p_g = rt.solve(lambda X: _slope_2(X, step), product_g_step + rt.log(p) + 1, 0, inf)
+    x_p_g = rt.solve(lambda X: _mirror_step_solved_slope(X, step), product_g_step + rt.log(p) + 1, 0, inf)
     return x_p_g, product_g_step * x_p_g, x_p_g
 
 
-def _mirror_step_undecided(p, g, step):
+# mirror_step, region 4: inside(p, 0, inf) & (step * g == 0) & ((step > 0) | (step < 0)) & (g != 0)
+def _mirror_step_undecided_in_region_4(p, g, step):
+    return nan * g
+
+
+# mirror_step, region 7: inside(p, 0, inf)
+def _mirror_step_undecided_in_region_7(p, g, step):
     return nan * g
 
 
@@ -446,7 +1097,7 @@ _MIRROR_STEP = rt.Formula(
             rt.inside(p, 0, inf) & (step * g == 0) & ((step > 0)
             | (step < 0)) & (g != 0)
         ),
-        _mirror_step_undecided,
+        _mirror_step_undecided_in_region_4,
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf) & (step * g == -inf),
@@ -458,7 +1109,7 @@ _MIRROR_STEP = rt.Formula(
     ),
     rt.Region(
         lambda p, g, step: rt.inside(p, 0, inf),
-        _mirror_step_undecided,
+        _mirror_step_undecided_in_region_7,
     ),
     domain="the domain [0, oo)",
     ulps=8,
@@ -466,6 +1117,7 @@ _MIRROR_STEP = rt.Formula(
 )
 
 
+# mobility, region 1: inside(p, 0, inf)
 def _mobility_plain(p):
     return p, p
 
@@ -510,17 +1162,18 @@ _SIMPLEX_CONSTANTS = rt.Formula(
 )
 
 
+# response, region 1: (inf > level + theta) & (level + theta > -inf)
 def _response_plain(theta, level, edge):
     exp_theta_level = rt.exp(level + theta)
     return exp_theta_level, theta * exp_theta_level
 
 
-def _slope_3(X, edge):
+def _response_solved_slope(X, edge):
     return rt.log(X), 1 / X
 
 
 def _response_solved(theta, level, edge):
-    x_theta_level = rt.solve(lambda X: _slope_3(X, edge), level + theta, 0, inf)
+    x_theta_level = rt.solve(lambda X: _response_solved_slope(X, edge), level + theta, 0, inf)
     return x_theta_level, theta * x_theta_level
 
 
@@ -551,6 +1204,7 @@ _RESPONSE = rt.Formula(
 )
 
 
+# quick_response, region 1: (inf > level + theta) & (level + theta > -inf)
 def _quick_response_form(theta, level, edge):
     exp_theta_level = rt.exp(level + theta)
     return exp_theta_level, exp_theta_level
@@ -582,6 +1236,7 @@ _QUICK_RESPONSE = rt.Formula(
 )
 
 
+# lift, region 1: inside(p, 0, inf)
 def _lift_plain(p, edge):
     return rt.log(p), 1
 
@@ -648,624 +1303,25 @@ def _geometry(eps):
 
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
-
-@rt.jitable(SIGNATURES["potential"])
-def potential(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F(p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["entropy"])
-def entropy(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p) = -F(p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["score"])
-def score(
-    q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["cross_entropy"])
-def cross_entropy(
-    p: ArrayLike, q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["divergence"])
-def divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["jensen_divergence"])
-def jensen_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["pairwise_divergence"])
-def pairwise_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j].
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["mirror_map"])
-def mirror_map(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """θ = ∇F(p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["metric"])
-def metric(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["inverse_mirror_map"])
-def inverse_mirror_map(
-    theta: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p with ∇F(p) = θ.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["conjugate"])
-def conjugate(
-    theta: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["natural_gradient"])
-def natural_gradient(
-    p: ArrayLike, g: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The inverse of the Hessian at p, times g.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def natural_gradient_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["primal"])
-def primal(
-    theta: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["mirror_step"])
-def mirror_step(
-    p: ArrayLike, g: ArrayLike, /,
-    step: float, simplex: bool = False, *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    step: float, simplex: bool = False, *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["simplex_map"])
-def simplex_map(
-    theta: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
-    semidefinite ones of trace one.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["simplex_conjugate"])
-def simplex_conjugate(
-    theta: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["project"])
-def project(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p' on the simplex with the least D(p'‖p).
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def project_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `project`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-@rt.jitable(SIGNATURES["fenchel_young_loss"])
-def fenchel_young_loss(
-    theta: ArrayLike, y: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
-
-    F = Trace((x ↦ x*log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def fenchel_young_loss_vjp(
-    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
+# Calls from njit code
+rt.jitable(SIGNATURES["potential"])(potential)
+rt.jitable(SIGNATURES["entropy"])(entropy)
+rt.jitable(SIGNATURES["score"])(score)
+rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
+rt.jitable(SIGNATURES["divergence"])(divergence)
+rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
+rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
+rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
+rt.jitable(SIGNATURES["metric"])(metric)
+rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
+rt.jitable(SIGNATURES["conjugate"])(conjugate)
+rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
+rt.jitable(SIGNATURES["primal"])(primal)
+rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
+rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
+rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
+rt.jitable(SIGNATURES["project"])(project)
+rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

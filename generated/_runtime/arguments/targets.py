@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6fd87d4122f5d226693d
+# Written by bregkit; do not edit. Digest of the lines below: b9c048763604a4eb2157
 # mypy: ignore-errors
 """Targets and other distributions, which miss the simplex when their entries are rounded."""
 
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from .arrays import Array
+from .arrays import Array, broadcast
 from .cotangents import weighted
 
 # Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
@@ -72,3 +72,11 @@ def refuse_labels(theta: Any, y: Any, axis: int = -1) -> None:
                 "y has one integer for each row of theta, as class labels do, but a target is a "
                 "distribution: make labels one-hot, or give a row that all share as floats"
             )
+
+
+def rows_of(theta: Array, y: Array, axis: int) -> Array:
+    """y with as many axes as it has beside θ, and with whole rows; it stays one row if it is."""
+    shape = broadcast(("theta", "y"), [theta, y])[1].shape or (1,)
+    own = [1] * (len(shape) - y.ndim) + [*y.shape]
+    own[axis] = shape[axis]
+    return np.broadcast_to(y, own)

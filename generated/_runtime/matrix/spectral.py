@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7d5d788b9eae2fb663a7
+# Written by bregkit; do not edit. Digest of the lines below: cdf03fcfbea866d9245a
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -7,7 +7,7 @@ With P = Σ λᵢuᵢuᵢᵀ and Q = Σ μⱼvⱼvⱼᵀ, D(P‖Q) = Σ ⟨uᵢ,
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from ..arguments.arrays import Array
 from ..arguments.cotangents import weighted
 from ..formulas.formula import Formula
 from ..separable.score import Score
-from ..separable.simplex.simplex import Simplex
 from .checks import SOLVER, Interval
 from .compensated import fine_product
 from .geometry import Changes, Geometry, among
@@ -36,6 +35,9 @@ from .symmetric import (
     symmetric_part,
 )
 
+if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
+    from ..separable.simplex.simplex import Simplex
+
 _STEEP = 2.0**20  # terms this far above their weighted sum need overlaps with more digits
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
 
@@ -46,7 +48,7 @@ class Scalar:
 
     formulas: Sequence[Formula]
     score: Score
-    simplex: Simplex | None = None
+    simplex: "Simplex | None" = None
 
 
 class Spectral(Geometry):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5fb846060ad17e491143
+# Written by bregkit; do not edit. Digest of the lines below: f2a968a290897e358d4b
 # mypy: ignore-errors
 """Vector-Jacobian products of the functions that invert the mirror map."""
 
@@ -10,10 +10,9 @@ import numpy as np
 
 from ..arguments.arrays import Array, broadcast
 from ..arguments.cotangents import fitted, like, weighted
-from ..arguments.targets import on_simplex, on_simplex_vjp
+from ..arguments.targets import on_simplex, on_simplex_vjp, rows_of
 from ..formulas.formula import Formula, Given
 from .entries import weighed
-from .simplex.simplex import rows_of
 from .steps import Maximiser
 from .vjp import Makers, Products, at, spread
 

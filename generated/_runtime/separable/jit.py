@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 63ae4d05a9fca6ab2848
+# Written by bregkit; do not edit. Digest of the lines below: 709010c138b25fa417b4
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -37,9 +37,8 @@ from ..formulas.formula import Formula
 from ..numbers.lanes import DOUBLE, SINGLE, Format
 from . import bands
 from .pairwise import Pairwise
-from .plans import lasting_plan
+from .plans import Planner, is_moderate, lasting_plan
 from .score import Score
-from .simplex.simplex import Simplex, is_moderate
 from .steps import Maximiser
 
 _doubles = viewed_as(types.CPointer(types.float64))
@@ -62,8 +61,8 @@ def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
 
 @fenv.default
 def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]) -> int:
-    kind = Score if name == "score" else Simplex
-    [planner] = (x for x in vars(import_module(module)).values() if isinstance(x, kind))
+    planners = (x for x in vars(import_module(module)).values() if isinstance(x, Planner))
+    [planner] = (x for x in planners if isinstance(x, Score) == (name == "score"))
     return lasting_plan(planner, name, FORMATS[np.dtype(dtype)], parameters)
 
 
@@ -123,7 +122,7 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
 
     if not rows:
         return deferring(python), False
-    if isinstance(kernel, Simplex | Score):
+    if isinstance(kernel, Planner):
         return _planned(function, format, reduce, python), True
 
     stepping = isinstance(kernel, Maximiser)

@@ -1,13 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8cdad1d745e34bdee7d7
+# Written by bregkit; do not edit. Digest of the lines below: bcc8b213e293d8e01d24
 # mypy: ignore-errors
 """What a task over rows needs at run time: its code, its ladders and its constants."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
-from math import prod
-from typing import Any, Protocol
+from math import inf, prod
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..arguments.arrays import Array
@@ -21,6 +22,12 @@ from . import bands, tasks
 from .bands import MASKED, NUMBER
 
 _LIFTS = {1: (None, None, ...), 2: (None, ...)}
+
+
+@register_jitable
+def is_moderate(x: float) -> bool:
+    """Whether arithmetic in float32 has room for the constant x."""
+    return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
 
 
 class Plan:
@@ -96,6 +103,7 @@ class Plan:
         return flags
 
 
+@runtime_checkable
 class Planner(Hashable, Protocol):
     def checked(self, parameters: Sequence[Any]) -> Given: ...
 

@@ -1,10 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: efcdf733bf5b5815b3af
+# Written by bregkit; do not edit. Digest of the lines below: 28f7941f9450d7850cf5
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
 from ..formulas.formula import SHARED, Formula
 from .entries import inspected
-from .simplex.simplex import Simplex
+
+if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
+    from .simplex.simplex import Simplex
 
 
 def _is_float(x: Any) -> bool:
@@ -25,7 +27,7 @@ class Maximiser:
 
     formula: Formula
     dual_domain: str
-    simplex: Simplex | None = None
+    simplex: "Simplex | None" = None
 
     def call(
         self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False

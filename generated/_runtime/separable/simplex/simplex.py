@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 79e414d3860fe48cf131
+# Written by bregkit; do not edit. Digest of the lines below: 2570fa258f344518ad9a
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -8,19 +8,18 @@ from math import inf
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
-from numba.extending import register_jitable
 
 from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ...arguments.labels import align_broadcast
 from ...arguments.parameters import Entrywise, NotEntrywise, varies
-from ...arguments.targets import on_simplex, refuse_labels
+from ...arguments.targets import on_simplex, refuse_labels, rows_of
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
 from ...formulas.stages import exact_value
 from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
 from ..bands import MASKED, NUMBER, ROW, UNUSED
-from ..plans import Plan, plan
+from ..plans import Plan, is_moderate, plan
 from . import barrier, entrywise, losses, maps, steps, tangent, threshold
 from .definition import SimplexFormulas
 
@@ -67,22 +66,8 @@ def _constants(formula: Formula, given: Given) -> dict[str, float]:
     return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
 
 
-@register_jitable
-def is_moderate(x: float) -> bool:
-    """Whether arithmetic in float32 has room for the constant x."""
-    return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
-
-
 def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
-
-
-def rows_of(theta: Array, y: Array, axis: int) -> Array:
-    """y with as many axes as it has beside θ, and with whole rows; it stays one row if it is."""
-    shape = broadcast(("theta", "y"), [theta, y])[1].shape or (1,)
-    own = [1] * (len(shape) - y.ndim) + [*y.shape]
-    own[axis] = shape[axis]
-    return np.broadcast_to(y, own)
 
 
 def _below_the_top(theta: Array, axis: int) -> tuple[Array, Array]:
