@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 078170163fdfad01771c
+# Written by bregkit; do not edit. Digest of the lines below: d627a6d133644e5d3261
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -87,7 +87,7 @@ SIGNATURES = {
 
 
 def potential(
-    p: ArrayLike, /, kappa: float,
+    p: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F(p) = Σ φ(pᵢ), along `axis`.
@@ -105,7 +105,7 @@ def potential(
 
 
 def entropy(
-    p: ArrayLike, /, kappa: float,
+    p: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
@@ -123,7 +123,7 @@ def entropy(
 
 
 def score(
-    q: ArrayLike, /, kappa: float,
+    q: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
@@ -141,7 +141,7 @@ def score(
 
 
 def cross_entropy(
-    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
@@ -159,7 +159,7 @@ def cross_entropy(
 
 
 def divergence(
-    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
@@ -177,7 +177,7 @@ def divergence(
 
 
 def jensen_divergence(
-    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
@@ -195,7 +195,7 @@ def jensen_divergence(
 
 
 def pairwise_divergence(
-    p: ArrayLike, q: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
@@ -213,7 +213,7 @@ def pairwise_divergence(
 
 
 def mirror_map(
-    p: ArrayLike, /, kappa: float,
+    p: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """θ = ∇F(p).
@@ -231,7 +231,7 @@ def mirror_map(
 
 
 def inverse_mirror_map(
-    theta: ArrayLike, /, kappa: float,
+    theta: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
@@ -249,7 +249,7 @@ def inverse_mirror_map(
 
 
 def conjugate(
-    theta: ArrayLike, /, kappa: float,
+    theta: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
@@ -267,7 +267,7 @@ def conjugate(
 
 
 def metric(
-    p: ArrayLike, /, kappa: float,
+    p: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The diagonal of the Hessian ∇²F(p).
@@ -285,7 +285,7 @@ def metric(
 
 
 def natural_gradient(
-    p: ArrayLike, g: ArrayLike, /, kappa: float,
+    p: ArrayLike, g: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
@@ -303,7 +303,7 @@ def natural_gradient(
 
 
 def primal(
-    theta: ArrayLike, /, kappa: float,
+    theta: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
@@ -321,7 +321,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float, kappa: float,
+    p: ArrayLike, g: ArrayLike, /, step: float, kappa: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -339,7 +339,7 @@ def mirror_step(
 
 
 def simplex_map(
-    theta: ArrayLike, /, kappa: float,
+    theta: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
@@ -358,7 +358,7 @@ def simplex_map(
 
 
 def simplex_conjugate(
-    theta: ArrayLike, /, kappa: float,
+    theta: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
@@ -376,7 +376,7 @@ def simplex_conjugate(
 
 
 def project(
-    p: ArrayLike, /, kappa: float,
+    p: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
@@ -394,7 +394,7 @@ def project(
 
 
 def fenchel_young_loss(
-    theta: ArrayLike, y: ArrayLike, /, kappa: float,
+    theta: ArrayLike, y: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
@@ -412,7 +412,7 @@ def fenchel_young_loss(
 
 
 def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, the cotangents of each array and of each
@@ -429,7 +429,7 @@ def potential_vjp(
 
 
 def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
@@ -445,7 +445,7 @@ def entropy_vjp(
 
 
 def score_vjp(
-    q: ArrayLike, v: ArrayLike, /, kappa: float,
+    q: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
@@ -461,7 +461,7 @@ def score_vjp(
 
 
 def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
@@ -478,7 +478,7 @@ def cross_entropy_vjp(
 
 
 def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
@@ -495,7 +495,7 @@ def divergence_vjp(
 
 
 def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
@@ -512,7 +512,7 @@ def jensen_divergence_vjp(
 
 
 def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
@@ -529,7 +529,7 @@ def pairwise_divergence_vjp(
 
 
 def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
@@ -546,7 +546,7 @@ def mirror_map_vjp(
 
 
 def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    theta: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
@@ -563,7 +563,7 @@ def inverse_mirror_map_vjp(
 
 
 def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    theta: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
@@ -580,7 +580,7 @@ def conjugate_vjp(
 
 
 def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
@@ -596,7 +596,7 @@ def metric_vjp(
 
 
 def natural_gradient_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
@@ -613,7 +613,7 @@ def natural_gradient_vjp(
 
 
 def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    theta: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
@@ -629,7 +629,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, kappa: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, kappa: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
@@ -646,7 +646,7 @@ def mirror_step_vjp(
 
 
 def simplex_map_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
@@ -663,7 +663,7 @@ def simplex_map_vjp(
 
 
 def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, kappa: float,
+    theta: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
@@ -680,7 +680,7 @@ def simplex_conjugate_vjp(
 
 
 def project_vjp(
-    p: ArrayLike, v: ArrayLike, /, kappa: float,
+    p: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
@@ -696,7 +696,7 @@ def project_vjp(
 
 
 def fenchel_young_loss_vjp(
-    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, kappa: float,
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each

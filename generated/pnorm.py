@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8c82ef18f93985de19c2
+# Written by bregkit; do not edit. Digest of the lines below: 97e1ed5ed68feedeaf2e
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -90,7 +90,7 @@ SIGNATURES = {
 
 
 def potential(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F(p), along `axis`.
@@ -108,7 +108,7 @@ def potential(
 
 
 def entropy(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p) = -F(p), along `axis`.
@@ -126,7 +126,7 @@ def entropy(
 
 
 def score(
-    q: ArrayLike, /, p: float,
+    q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
@@ -144,7 +144,7 @@ def score(
 
 
 def cross_entropy(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
@@ -162,7 +162,7 @@ def cross_entropy(
 
 
 def divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
@@ -180,7 +180,7 @@ def divergence(
 
 
 def jensen_divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
@@ -198,7 +198,7 @@ def jensen_divergence(
 
 
 def pairwise_divergence(
-    p_: ArrayLike, q: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
@@ -216,7 +216,7 @@ def pairwise_divergence(
 
 
 def mirror_map(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """θ = ∇F(p).
@@ -234,7 +234,7 @@ def mirror_map(
 
 
 def inverse_mirror_map(
-    theta: ArrayLike, /, p: float,
+    theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
@@ -252,7 +252,7 @@ def inverse_mirror_map(
 
 
 def conjugate(
-    theta: ArrayLike, /, p: float,
+    theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
@@ -270,7 +270,7 @@ def conjugate(
 
 
 def metric(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The Hessian ∇²F(p), in the last two axes.
@@ -288,7 +288,7 @@ def metric(
 
 
 def natural_gradient(
-    p_: ArrayLike, g: ArrayLike, /, p: float,
+    p_: ArrayLike, g: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The inverse of the Hessian at p times g; where F is flat along a direction, the
@@ -307,7 +307,7 @@ def natural_gradient(
 
 
 def primal(
-    theta: ArrayLike, /, p: float,
+    theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
@@ -325,7 +325,7 @@ def primal(
 
 
 def mirror_step(
-    p_: ArrayLike, g: ArrayLike, /, step: float, p: float,
+    p_: ArrayLike, g: ArrayLike, /, step: float, p: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -343,7 +343,7 @@ def mirror_step(
 
 
 def simplex_map(
-    theta: ArrayLike, /, p: float,
+    theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
@@ -362,7 +362,7 @@ def simplex_map(
 
 
 def simplex_conjugate(
-    theta: ArrayLike, /, p: float,
+    theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
@@ -380,7 +380,7 @@ def simplex_conjugate(
 
 
 def project(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The point p' of the simplex with the least D(p'‖p).
@@ -398,7 +398,7 @@ def project(
 
 
 def fenchel_young_loss(
-    theta: ArrayLike, y: ArrayLike, /, p: float,
+    theta: ArrayLike, y: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
@@ -416,7 +416,7 @@ def fenchel_young_loss(
 
 
 def potential_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `potential`'s result, the cotangents of each array and of each
@@ -433,7 +433,7 @@ def potential_vjp(
 
 
 def entropy_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
@@ -449,7 +449,7 @@ def entropy_vjp(
 
 
 def score_vjp(
-    q: ArrayLike, v: ArrayLike, /, p: float,
+    q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
@@ -465,7 +465,7 @@ def score_vjp(
 
 
 def cross_entropy_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
@@ -482,7 +482,7 @@ def cross_entropy_vjp(
 
 
 def divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
@@ -499,7 +499,7 @@ def divergence_vjp(
 
 
 def jensen_divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
@@ -516,7 +516,7 @@ def jensen_divergence_vjp(
 
 
 def pairwise_divergence_vjp(
-    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
@@ -533,7 +533,7 @@ def pairwise_divergence_vjp(
 
 
 def mirror_map_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
@@ -550,7 +550,7 @@ def mirror_map_vjp(
 
 
 def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
+    theta: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
@@ -567,7 +567,7 @@ def inverse_mirror_map_vjp(
 
 
 def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
+    theta: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
@@ -584,7 +584,7 @@ def conjugate_vjp(
 
 
 def metric_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
@@ -600,7 +600,7 @@ def metric_vjp(
 
 
 def natural_gradient_vjp(
-    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
@@ -617,7 +617,7 @@ def natural_gradient_vjp(
 
 
 def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
+    theta: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
@@ -633,7 +633,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: float,
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
@@ -650,7 +650,7 @@ def mirror_step_vjp(
 
 
 def simplex_map_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
@@ -667,7 +667,7 @@ def simplex_map_vjp(
 
 
 def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /, p: float,
+    theta: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
@@ -684,7 +684,7 @@ def simplex_conjugate_vjp(
 
 
 def project_vjp(
-    p_: ArrayLike, v: ArrayLike, /, p: float,
+    p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
@@ -700,7 +700,7 @@ def project_vjp(
 
 
 def fenchel_young_loss_vjp(
-    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, p: float,
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
@@ -717,7 +717,7 @@ def fenchel_young_loss_vjp(
 
 
 def bounds(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1,
 ) -> tuple[Any, ...]:
     """(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves
@@ -736,7 +736,7 @@ def bounds(
 
 
 def metric_parts(
-    p_: ArrayLike, /, p: float,
+    p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1,
 ) -> tuple[Any, ...]:
     """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).

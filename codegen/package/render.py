@@ -165,7 +165,8 @@ def function_slots(
     positional = [
         *(f"{name}: ArrayLike" for name in public.arrays.format_map(slots).split(", ")),
         "/",
-        *(f"{name}: float" for name in ["step"] * ("{stepped}" in public.call) + parameters),
+        *["step: float"] * ("{stepped}" in public.call),
+        *(f"{name}: ArrayLike" for name in parameters),
     ]
     return {
         "name": public.name,

@@ -45,7 +45,8 @@ for name, shapes in k.SIGNATURES.items():
     assert np.isfinite(value).all(), name
     if product := getattr(k, f"{name}_vjp", None):
         at = [value] if name == "simplex_map" and k.KIND != "matrix" else arrays
-        assert all(np.isfinite(x).all() for x in product(*at, value, *numbers)), name
+        cotangents = [x for x in product(*at, value, *numbers) if x is not None]
+        assert cotangents and all(np.isfinite(x).all() for x in cotangents), name
     if name in ("divergence", "simplex_map", "score", "gram"):
         inside = numba.njit(lambda args: function(*args))((*map(np.array, arrays), *numbers))
         assert np.allclose(inside, value, rtol=1e-14), name

@@ -90,16 +90,16 @@ def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
 
 
 def _functions(
-    public: Public, rank: int, roles: Mapping[str, str], parameters: Mapping[str, str], note: str
+    public: Public, rank: int, roles: Mapping[str, str], parameters: list[str], note: str
 ) -> Iterator[dict[str, Any]]:
-    """The function and its vector-Jacobian product. `parameters` has the type of each."""
+    """The function and its vector-Jacobian product."""
     is_step, axis = public.name == "mirror_step", "axis" if rank == 1 else "-1"
-    rest = ["step: float"] * is_step + [f"{name}: {kind}" for name, kind in parameters.items()]
+    rest = ["step: float"] * is_step + [f"{name}: ArrayLike" for name in parameters]
     rest += ["simplex: bool = False"] * is_step + ["*"] + ["axis: int = -1"] * (rank == 1)
 
     def parts(arrays: list[str], method: str, last: str) -> dict[str, str]:
         named = ", ".join(f'"{role}": {roles[role]}' for role in arrays)
-        arguments = [literal(public.name), f"{{{named}}}", tupled([*parameters])]
+        arguments = [literal(public.name), f"{{{named}}}", tupled(parameters)]
         arguments += [last.partition(":")[0], axis, *["step", "simplex"] * is_step]
         positional = ", ".join(f"{roles[role]}: ArrayLike" for role in arrays)
         return {
@@ -139,7 +139,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     has["simplex"] = on_states or (potential.matrix is None and invertible)
     roles = {role: names[scalar.fresh(role)] for role in _ROLES}
     keywords = dict(zip(potential.params, (names[s] for s in scalar.params), strict=True))
-    kinds = {name: "ArrayLike" if s.is_Matrix else "float" for s, name in keywords.items()}
+    parameters = [*keywords.values()]
     formula = wrapped(f"F = {potential.formula}", " " * 8)
     rank, layout = 2 if potential.vector is None else 1, _LAYOUTS[potential.form]
     summary = [
@@ -156,14 +156,14 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     ]
     why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
     why = why if invertible else f"strict convexity, which is {strict}"
-    numbers = _Numbers(potential, [*keywords.values()])
+    numbers = _Numbers(potential, parameters)
     geometry = [*_geometry(potential, numbers)]
     return TEMPLATES.get_template("matrix.py.jinja").render(
         title=wrapped(f"{potential.name}: {potential.description or 'a matrix potential.'}", ""),
         summary="\n".join(summary),
         form=potential.form,
         rank=rank,
-        names=tupled([*map(literal, kinds)]),
+        names=tupled([*map(literal, parameters)]),
         parameters=[
             f"Definite({literal(name)})"
             if s.is_Matrix
@@ -179,7 +179,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
             function
             for public in FUNCTIONS
             if has[public.needs]
-            for function in _functions(public, rank, roles, kinds, f"{formula}\n    {layout}")
+            for function in _functions(public, rank, roles, parameters, f"{formula}\n    {layout}")
         ],
         absent=[f.name for f in FUNCTIONS if not has[f.needs]],
         why=literal(f": it needs {why}"),

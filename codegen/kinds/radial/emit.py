@@ -152,7 +152,7 @@ def _function(public: Public, parameters: list[str], formula: str) -> dict[str, 
     options.insert("unbiased" in public.options, "*")
     callee, arguments = call.format(given=tupled(parameters))[:-1].split("(", 1)
     return public._asdict() | {
-        "signature": [*arrays, "/", *(f"{name}: float" for name in parameters), *options],
+        "signature": [*arrays, "/", *(f"{name}: ArrayLike" for name in parameters), *options],
         "callee": callee,
         "arguments": wrapped(arguments, " " * 8, 92),
         "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
