@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5e0a5c595bca1204a23d
+# Written by bregkit; do not edit. Digest of the lines below: c92506b427a70ddec1f3
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -1683,6 +1683,156 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta <
+#     0))
+def _half_slope_change_expanded_ruled(p, q, beta):
+    product_p_q = 0.5 * (p + q)
+    gap_beta = beta - 1
+    product_p_q2 = gap_beta * rt.log_ratio(p, product_p_q, 0.5 * (p - q))
+    return 1 / gap_beta * rt.expm1(product_p_q2) * rt.pow(product_p_q, gap_beta)
+
+
+def _half_slope_change_close_curvature(x, beta):
+    return rt.pow(x, beta - 2)
+
+
+def _half_slope_change_close(p, q, beta):
+    return rt.close_change(lambda x: _half_slope_change_close_curvature(x, beta), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q, beta):
+    product_p_q = 0.5 * (p + q)
+    ratio_beta = 1 / (beta - 1)
+    product_p_q2 = ratio_beta * (product_p_q - rt.pow(product_p_q, beta))
+    return product_p_q2 / product_p_q - ratio_beta * (p - rt.pow(p, beta)) / p
+
+
+def _half_slope_change_reflected(p, q, beta):
+    product_p_q = 0.5 * (p + q)
+    gap_beta = 1 - beta
+    ratio_beta = 1 / (beta - 1)
+    product_p_q2 = ratio_beta * (rt.pow(product_p_q, gap_beta) - 1) * rt.pow(product_p_q, beta)
+    product_p_beta = ratio_beta * rt.pow(p, beta) * (rt.pow(p, gap_beta) - 1)
+    return product_p_q2 / product_p_q - product_p_beta / p
+
+
+# half_slope_change, region 2: (beta == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled_where_beta_is_0(p, q, beta):
+    return 0.5 * (p - q) / (p * (0.5 * (p + q)))
+
+
+def _half_slope_change_close_where_beta_is_0_curvature(x, beta):
+    return 1 / x**2
+
+
+def _half_slope_change_close_where_beta_is_0(p, q, beta):
+    return rt.close_change(lambda x: _half_slope_change_close_where_beta_is_0_curvature(x, beta), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain_where_beta_is_0(p, q, beta):
+    return 1 / (0.5 * (p + q)) - 1 / p
+
+
+# half_slope_change, region 3: (beta == 1) & inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled_where_beta_is_1(p, q, beta):
+    return rt.log_ratio(p, 0.5 * (p + q), 0.5 * (p - q))
+
+
+def _half_slope_change_close_where_beta_is_1_curvature(x, beta):
+    return 1 / x
+
+
+def _half_slope_change_close_where_beta_is_1(p, q, beta):
+    return rt.close_change(lambda x: _half_slope_change_close_where_beta_is_1_curvature(x, beta), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain_where_beta_is_1(p, q, beta):
+    return rt.log(p) - rt.log(0.5 * (p + q))
+
+
+# half_slope_change, region 5: (p == 0) & inside(q, 0, inf) & (beta > 1)
+def _half_slope_change_plain_where_p_is_0_beta_above_1(p, q, beta):
+    gap_beta = beta - 1
+    return -2 * rt.pow(2, -beta) / gap_beta * rt.pow(q, gap_beta)
+
+
+# half_slope_change, region 6: (q == 0) & inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
+def _half_slope_change_plain_where_q_is_0(p, q, beta):
+    gap_beta = beta - 1
+    ratio_beta = rt.pow(2, -beta) * (rt.pow(2, beta) - 2) / gap_beta
+    return ratio_beta * rt.pow(p, gap_beta)
+
+
+# half_slope_change, region 7: (beta == 0) & (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_beta_is_0_q_is_0(p, q, beta):
+    return 1 / p
+
+
+# half_slope_change, region 8: (beta == 1) & (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_beta_is_1_q_is_0(p, q, beta):
+    return rt.log(2)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0))
+        ),
+        _half_slope_change_expanded_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_reflected, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled_where_beta_is_0,
+        _half_slope_change_close_where_beta_is_0,
+        wide=[_half_slope_change_ruled_where_beta_is_0, _half_slope_change_plain_where_beta_is_0, _half_slope_change_close_where_beta_is_0],
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 1) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled_where_beta_is_1,
+        _half_slope_change_close_where_beta_is_1,
+        wide=[_half_slope_change_plain_where_beta_is_1, _half_slope_change_close_where_beta_is_1],
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & rt.inside(q, 0, inf) & (beta <= 1),
+        lambda p, q, beta: -inf,
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & rt.inside(q, 0, inf) & (beta > 1),
+        _half_slope_change_plain_where_p_is_0_beta_above_1,
+    ),
+    rt.Region(
+        lambda p, q, beta: (
+            (q == 0) & rt.inside(p, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0))
+        ),
+        _half_slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 0) & (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_beta_is_0_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, beta: (beta == 1) & (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_beta_is_1_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, beta: (p == 0) & (q == 0),
+        lambda p, q, beta: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
 def _metric_slope_plain(p, beta):
     gap_beta = beta - 3
@@ -3252,18 +3402,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 550ee407e992486c97e1
+# Written by bregkit; do not edit. Digest of the lines below: 32ee6ff0aecdd6c5a243
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1076,6 +1076,60 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled(p, q):
+    product_p_q = 0.5 * (p + q)
+    product_p_q2 = 0.5 * (p - q)
+    log_ratio_p_q = rt.log_ratio(p + 1, product_p_q + 1, product_p_q2)
+    return rt.log_ratio(p, product_p_q, product_p_q2) - log_ratio_p_q
+
+
+def _half_slope_change_close_curvature(x):
+    return 1 / (x * (x + 1))
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    product_p_q = 0.5 * (p + q)
+    return rt.log1p(product_p_q) + rt.log(p) - rt.log1p(p) - rt.log(product_p_q)
+
+
+# half_slope_change, region 3: (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_q_is_0(p, q):
+    return rt.log(p + 2) - rt.log1p(p)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     total_p = p + 1
@@ -1551,18 +1605,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

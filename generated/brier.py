@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eb0132f028ac7ad379fc
+# Written by bregkit; do not edit. Digest of the lines below: e8fe6d333b4fb8010473
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -716,6 +716,7 @@ def fenchel_young_loss_vjp(
 # A form is named for its function and its method, and then for its region unless that is the first.
 #   plain        the shortest way to write it
 #   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
 #   close        by quadrature of the curvature, for points that are close
 #   solved       by Newton's method in a bracket
 #   limit        the value at an end of the domain or at a knot
@@ -1019,6 +1020,56 @@ _SLOPE_CHANGE = rt.Formula(
     rt.Region(
         lambda p, q: (q == 0) & rt.inside(p, 0, inf),
         _slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled(p, q):
+    return p - q
+
+
+def _half_slope_change_close_curvature(x):
+    return 2
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    return 2 * p - 2 * (0.5 * (p + q))
+
+
+# half_slope_change, region 2: (p == 0) & inside(q, 0, inf)
+def _half_slope_change_plain_where_p_is_0(p, q):
+    return -q
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_ruled, _half_slope_change_plain, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        _half_slope_change_plain_where_p_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        lambda p, q: p,
     ),
     rt.Region(
         lambda p, q: (p == 0) & (q == 0),
@@ -1423,18 +1474,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 64e345c7276c6e64d9a0
+# Written by bregkit; do not edit. Digest of the lines below: e720479c54ec9cf12dd3
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -716,6 +716,7 @@ def fenchel_young_loss_vjp(
 # A form is named for its function and its method, and then for its region unless that is the first.
 #   plain        the shortest way to write it
 #   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
 #   close        by quadrature of the curvature, for points that are close
 #   solved       by Newton's method in a bracket
 #   limit        the value at an end of the domain or at a knot
@@ -918,6 +919,38 @@ _SLOPE_CHANGE = rt.Formula(
         lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
         _slope_change_plain,
         _slope_change_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+def _half_slope_change_ruled(p, q):
+    return 0.5 * (p - q)
+
+
+def _half_slope_change_close_curvature(x):
+    return 1
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    return p - 0.5 * (p + q)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_ruled, _half_slope_change_plain, _half_slope_change_close],
     ),
     domain="the domain (-oo, oo)",
     ulps=16,
@@ -1270,18 +1303,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3a61cba806c7a9594f71
+# Written by bregkit; do not edit. Digest of the lines below: 2cf5529fa157e7db5309
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -946,6 +946,38 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _half_slope_change_ruled(p, q):
+    return rt.expm1(0.5 * (p - q)) * rt.exp(0.5 * (p + q))
+
+
+def _half_slope_change_close_curvature(x):
+    return rt.exp(x)
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    return rt.exp(p) - rt.exp(0.5 * (p + q))
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_ruled, _half_slope_change_plain, _half_slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 def _metric_slope_plain(p):
     exp_p = rt.exp(p)
     return exp_p, p * exp_p
@@ -1353,18 +1385,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 79ced5f29218ccc71930
+# Written by bregkit; do not edit. Digest of the lines below: c1d9a5f1ab661feab6c5
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1173,6 +1173,74 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, 1) & inside(q, 0, 1)
+def _half_slope_change_ruled(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = p - q
+    log_ratio_p_q = rt.log_ratio(1 - p, 1 - product_p_q, -0.5 * gap_p_q)
+    return rt.log_ratio(p, product_p_q, 0.5 * gap_p_q) - log_ratio_p_q
+
+
+def _half_slope_change_close_curvature(x):
+    return -1 / (x * (x - 1))
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    product_p_q = 0.5 * (p + q)
+    gap_p_q = rt.log1p(-product_p_q) + rt.log(p) - rt.log1p(-p)
+    return gap_p_q - rt.log(product_p_q)
+
+
+# half_slope_change, region 4: (q == 0) & inside(p, 0, 1)
+def _half_slope_change_plain_where_q_is_0(p, q):
+    return rt.log(2 - p) - rt.log1p(-p)
+
+
+# half_slope_change, region 5: (q == 1) & inside(p, 0, 1)
+def _half_slope_change_plain_where_q_is_1(p, q):
+    return rt.log(p) - rt.log1p(p)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, 1) & rt.inside(q, 0, 1),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & ((q == 1) | rt.inside(q, 0, 1)),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & ((q == 0) | rt.inside(q, 0, 1)),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, 1),
+        _half_slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (q == 1) & rt.inside(p, 0, 1),
+        _half_slope_change_plain_where_q_is_1,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, 1]",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, 1)
 def _metric_slope_plain(p):
     gap_p = p - 1
@@ -1682,18 +1750,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

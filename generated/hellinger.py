@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dacaef14ed7932524a70
+# Written by bregkit; do not edit. Digest of the lines below: 8f05d6640655a05d51ab
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1228,6 +1228,105 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, -1, 1) & inside(q, -1, 1)
+def _half_slope_change_factored_ruled(p, q):
+    root_p = rt.sqrt(1 - p)
+    product_p_q = 0.5 * (p + q)
+    root_p_q = rt.sqrt(1 - product_p_q)
+    root_p2 = rt.sqrt(p + 1)
+    gap_p_q = p - q
+    product_p_q2 = 0.5 * p * gap_p_q
+    product_p_q3 = root_p * root_p_q * root_p2 * (root_p + root_p_q)
+    root_p_q2 = rt.sqrt(product_p_q + 1)
+    ratio_p_q = product_p_q2 / (root_p2 * root_p_q2 * (root_p2 + root_p_q2))
+    ratio_p_q2 = (0.5 * gap_p_q / root_p_q2 - ratio_p_q) / root_p_q
+    return product_p_q2 / product_p_q3 + ratio_p_q2
+
+
+def _half_slope_change_close_curvature(x):
+    gap_x = 1 - x
+    total_x = x + 1
+    product_x = rt.sqrt(gap_x) * gap_x * rt.sqrt(total_x) * total_x
+    return 1 / product_x
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    product_p_q = 0.5 * (p + q)
+    return p / rt.sqrt(1 - p**2) - product_p_q / rt.sqrt(1 - product_p_q**2)
+
+
+# half_slope_change, region 4: (q == -1) & inside(p, -1, 1)
+def _half_slope_change_factored_where_q_is_minus_1(p, q):
+    power_p = p**2
+    root_p = rt.sqrt(3 - p)
+    root_p2 = rt.sqrt(1 - p)
+    gap_p = power_p * root_p + 3 * p * root_p2 + root_p - power_p * root_p2
+    return (gap_p - 2 * p * root_p) / ((p - 3) * (p - 1) * rt.sqrt(p + 1))
+
+
+def _half_slope_change_plain_where_q_is_minus_1(p, q):
+    product_p = 0.5 * (p - 1)
+    return p / rt.sqrt(1 - p**2) - product_p / rt.sqrt(1 - product_p**2)
+
+
+# half_slope_change, region 5: (q == 1) & inside(p, -1, 1)
+def _half_slope_change_factored_where_q_is_1(p, q):
+    total_p = p + 1
+    total_p2 = p + 3
+    power_p = p**2
+    root_p = rt.sqrt(total_p2)
+    root_p2 = rt.sqrt(total_p)
+    gap_p = power_p * root_p + 2 * p * root_p + root_p - power_p * root_p2
+    return -(gap_p - 3 * p * root_p2) / (rt.sqrt(1 - p) * total_p * total_p2)
+
+
+def _half_slope_change_plain_where_q_is_1(p, q):
+    product_p = 0.5 * (p + 1)
+    return p / rt.sqrt(1 - p**2) - product_p / rt.sqrt(1 - product_p**2)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -1, 1) & rt.inside(q, -1, 1),
+        _half_slope_change_factored_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_factored_ruled, _half_slope_change_plain, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & ((q == 1) | rt.inside(q, -1, 1)),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 1) & ((q == -1) | rt.inside(q, -1, 1)),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == -1) & rt.inside(p, -1, 1),
+        _half_slope_change_factored_where_q_is_minus_1,
+        wide=[_half_slope_change_factored_where_q_is_minus_1, _half_slope_change_plain_where_q_is_minus_1],
+    ),
+    rt.Region(
+        lambda p, q: (q == 1) & rt.inside(p, -1, 1),
+        _half_slope_change_factored_where_q_is_1,
+        _half_slope_change_plain_where_q_is_1,
+    ),
+    rt.Region(
+        lambda p, q: (p == -1) & (q == -1) | (p == 1) & (q == 1),
+        lambda p, q: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, -1, 1)
 def _metric_slope_plain(p):
     gap_p = 1 - p
@@ -1789,18 +1888,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

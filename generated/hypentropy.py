@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 83b0725be1d851c95010
+# Written by bregkit; do not edit. Digest of the lines below: ef06212d5231c258cac3
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -720,6 +720,7 @@ def fenchel_young_loss_vjp(
 #   reduced      as a product, with functions such as cosh written in exp and log
 #   reflected    as rebased, with another term, for the other tail
 #   dual         as F(p) + F*(θ) - ⟨p, θ⟩, with θ = ∇F(q)
+#   ruled        by exact rules for differences, which do not cancel
 #   close        by quadrature of the curvature, for points that are close
 #   solved       by Newton's method in a bracket
 
@@ -943,6 +944,46 @@ _SLOPE_CHANGE = rt.Formula(
         lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
         _slope_change_plain,
         _slope_change_close,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+def _half_slope_change_plain(p, q, beta):
+    ratio_beta = 1 / beta
+    return rt.asinh(ratio_beta * p) - rt.asinh(ratio_beta * (0.5 * (p + q)))
+
+
+def _half_slope_change_reduced_ruled(p, q, beta):
+    power_beta = beta**2
+    root_p_beta = rt.sqrt(p**2 + power_beta)
+    product_p_q = 0.5 * (p + q)
+    root_p_q = rt.sqrt(product_p_q**2 + power_beta)
+    gap_p_q = p - q
+    ratio_p_q = 0.5 * (p + product_p_q) * gap_p_q / (root_p_beta + root_p_q)
+    return rt.log_ratio(p + root_p_beta, root_p_q + product_p_q, ratio_p_q + 0.5 * gap_p_q)
+
+
+def _half_slope_change_close_curvature(x, beta):
+    return 1 / rt.sqrt(x**2 + beta**2)
+
+
+def _half_slope_change_close(p, q, beta):
+    return rt.close_change(lambda x: _half_slope_change_close_curvature(x, beta), p, 0.5 * (p + q))
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _half_slope_change_plain,
+        _half_slope_change_reduced_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_close],
     ),
     domain="the domain (-oo, oo)",
     ulps=16,
@@ -1541,18 +1582,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

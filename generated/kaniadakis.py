@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d627a6d133644e5d3261
+# Written by bregkit; do not edit. Digest of the lines below: 8af44829d350d3e28d7a
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -1536,6 +1536,154 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _half_slope_change_expanded_ruled(p, q, kappa):
+    product_p_q = 0.5 * (p + q)
+    log_ratio_p_q = rt.log_ratio(p, product_p_q, 0.5 * (p - q))
+    minus_kappa = -kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_q2 = (0.5 - ratio_kappa) * rt.expm1(minus_kappa * log_ratio_p_q)
+    product_p_q3 = (0.5 + ratio_kappa) * rt.expm1(kappa * log_ratio_p_q)
+    return product_p_q2 * rt.pow(product_p_q, minus_kappa) + product_p_q3 * rt.pow(product_p_q, kappa)
+
+
+def _half_slope_change_expanded(p, q, kappa):
+    ratio_kappa = 0.5 / kappa
+    product_p_q = 0.5 * (p + q)
+    product_p_q2 = (-0.5 - ratio_kappa) * rt.pow(product_p_q, kappa)
+    total_p_q = (0.5 + ratio_kappa) * rt.pow(p, kappa) + product_p_q2
+    minus_kappa = -kappa
+    product_p_q3 = (ratio_kappa - 0.5) * rt.pow(product_p_q, minus_kappa)
+    return total_p_q + product_p_q3 + (0.5 - ratio_kappa) * rt.pow(p, minus_kappa)
+
+
+def _half_slope_change_close_curvature(x, kappa):
+    return 0.5 * rt.pow(x, -kappa - 1) * ((kappa + 1) * rt.pow(x, 2 * kappa) - (kappa - 1))
+
+
+def _half_slope_change_close(p, q, kappa):
+    return rt.close_change(lambda x: _half_slope_change_close_curvature(x, kappa), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q, kappa):
+    total_kappa = kappa + 1
+    minus_kappa = -kappa
+    gap_kappa = kappa - 1
+    total_p_kappa = total_kappa * rt.pow(p, kappa) + gap_kappa * rt.pow(p, minus_kappa)
+    ratio_kappa = 0.5 / kappa
+    product_p_q = 0.5 * (p + q)
+    total_p_q = gap_kappa * rt.pow(product_p_q, minus_kappa) + total_kappa * rt.pow(product_p_q, kappa)
+    return ratio_kappa * total_p_kappa - ratio_kappa * total_p_q
+
+
+def _half_slope_change_reflected(p, q, kappa):
+    product_kappa = -2 * kappa
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_p_kappa = gap_kappa * rt.pow(p, product_kappa) + total_kappa
+    ratio_kappa = 0.5 / kappa
+    product_p_q = 0.5 * (p + q)
+    total_p_q = gap_kappa * rt.pow(product_p_q, product_kappa) + total_kappa
+    product_p_q2 = ratio_kappa * total_p_q * rt.pow(product_p_q, kappa)
+    return ratio_kappa * rt.pow(p, kappa) * total_p_kappa - product_p_q2
+
+
+# half_slope_change, region 2: (kappa == 0) & inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled_where_kappa_is_0(p, q, kappa):
+    return rt.log_ratio(p, 0.5 * (p + q), 0.5 * (p - q))
+
+
+def _half_slope_change_close_where_kappa_is_0_curvature(x, kappa):
+    return 1 / x
+
+
+def _half_slope_change_close_where_kappa_is_0(p, q, kappa):
+    return rt.close_change(lambda x: _half_slope_change_close_where_kappa_is_0_curvature(x, kappa), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain_where_kappa_is_0(p, q, kappa):
+    return rt.log(p) - rt.log(0.5 * (p + q))
+
+
+# half_slope_change, region 4: (q == 0) & inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _half_slope_change_factored_where_q_is_0(p, q, kappa):
+    power_kappa = rt.pow(2, kappa)
+    gap_p_kappa = (kappa + 1) * rt.pow(p, 2 * kappa) - (power_kappa * kappa - power_kappa)
+    return 0.5 * (power_kappa - 1) / kappa * gap_p_kappa * rt.pow(2 * p, -kappa)
+
+
+def _half_slope_change_plain_where_q_is_0(p, q, kappa):
+    total_kappa = kappa + 1
+    minus_kappa = -kappa
+    gap_kappa = kappa - 1
+    total_p_kappa = total_kappa * rt.pow(p, kappa) + gap_kappa * rt.pow(p, minus_kappa)
+    ratio_kappa = 0.5 / kappa
+    product_p = 0.5 * p
+    total_p_kappa2 = total_kappa * rt.pow(product_p, kappa) + gap_kappa * rt.pow(product_p, minus_kappa)
+    return ratio_kappa * total_p_kappa - ratio_kappa * total_p_kappa2
+
+
+def _half_slope_change_reflected_where_q_is_0(p, q, kappa):
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    ratio_kappa = 0.5 / kappa
+    product_p_kappa = ratio_kappa * (gap_kappa * rt.pow(p, -2 * kappa) + total_kappa)
+    minus_kappa = -kappa
+    product_p = 0.5 * p
+    total_p_kappa = total_kappa * rt.pow(product_p, kappa) + gap_kappa * rt.pow(product_p, minus_kappa)
+    product_p_kappa2 = ratio_kappa * rt.pow(p, minus_kappa) * total_p_kappa
+    return rt.pow(p, kappa) * (product_p_kappa - product_p_kappa2)
+
+
+# half_slope_change, region 5: (kappa == 0) & (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_kappa_is_0_q_is_0(p, q, kappa):
+    return rt.log(2)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, kappa: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((kappa > 0)
+            | (kappa < 0))
+        ),
+        _half_slope_change_expanded_ruled,
+        _half_slope_change_expanded,
+        _half_slope_change_close,
+        wide=[_half_slope_change_expanded, _half_slope_change_plain, _half_slope_change_reflected, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled_where_kappa_is_0,
+        _half_slope_change_close_where_kappa_is_0,
+        wide=[_half_slope_change_plain_where_kappa_is_0, _half_slope_change_close_where_kappa_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q, kappa: -inf,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (q == 0) & rt.inside(p, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _half_slope_change_factored_where_q_is_0,
+        _half_slope_change_plain_where_q_is_0,
+        wide=[_half_slope_change_factored_where_q_is_0, _half_slope_change_plain_where_q_is_0, _half_slope_change_reflected_where_q_is_0],
+    ),
+    rt.Region(
+        lambda p, q, kappa: (kappa == 0) & (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_kappa_is_0_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, kappa: (p == 0) & (q == 0),
+        lambda p, q, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
 def _metric_slope_plain(p, kappa):
     minus_kappa = -kappa
@@ -2529,18 +2677,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

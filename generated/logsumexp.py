@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c798f126c9bcf42c61bc
+# Written by bregkit; do not edit. Digest of the lines below: 5db59e917658f1504f08
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -1275,6 +1275,31 @@ def _gap_plain(row, n):
     return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
 
 
+def _gap_shifted(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        return row.once(rt.exp(p + c1)), rt.exp(q + c2)
+
+    def limits(p, q):
+        return rt.select(p == -inf, 0, rt.exp(p + c1)), rt.select(q == -inf, 0, rt.exp(q + c2)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    c3, c4 = 1 / S1, -1 / S2
+
+    def terms(p, q):
+        return c3 * row.once(rt.exp(p + c1)) + c4 * rt.exp(q + c2)
+
+    def limits(p, q):
+        return c3 * rt.select(p == -inf, 0, rt.exp(p + c1)) + c4 * rt.select(q == -inf, 0, rt.exp(q + c2)), 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+
+
 def _half_gap_plain(row, n):
     def terms(p, q):
         return row.once(rt.exp(p)), rt.exp(0.5 * (p + q))
@@ -1297,6 +1322,38 @@ def _half_gap_plain(row, n):
     return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
 
 
+def _half_gap_shifted(row, n):
+    def terms(p, q):
+        return p, q
+
+    top1, top2 = row.largest(terms)
+    c1, c2 = -top1, -top2
+
+    def terms(p, q):
+        total_p_c1 = p + c1
+        return row.once(rt.exp(total_p_c1)), rt.exp(0.5 * total_p_c1 + 0.5 * (q + c2))
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        total_p_q = 0.5 * total_p_c1 + 0.5 * (q + c2)
+        return rt.select(p == -inf, 0, rt.exp(total_p_c1)), rt.select(total_p_q == -inf, 0, rt.exp(total_p_q)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+    c3, c4 = 1 / S1, -1 / S2
+
+    def terms(p, q):
+        total_p_c1 = p + c1
+        return c3 * row.once(rt.exp(total_p_c1)) + c4 * rt.exp(0.5 * total_p_c1 + 0.5 * (q + c2))
+
+    def limits(p, q):
+        total_p_c1 = p + c1
+        total_p_q = 0.5 * total_p_c1 + 0.5 * (q + c2)
+        select_p_q = rt.select(total_p_q == -inf, 0, rt.exp(total_p_q))
+        return c3 * rt.select(p == -inf, 0, rt.exp(total_p_c1)) + c4 * select_p_q, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + c1) + 0.5 * (q + c2) == -inf), limits))
+
+
 def _pull_plain(row, n):
     def terms(p, q):
         once_p = row.once(rt.exp(p))
@@ -1316,6 +1373,35 @@ def _pull_plain(row, n):
     def limits(p, q):
         select_p = rt.select(p == -inf, 0, rt.exp(p))
         return c1 * select_p * (p - q) + c2 * select_p, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+
+
+def _pull_shifted(row, n):
+    def terms(p, q):
+        return p
+
+    [top1] = row.largest(terms)
+    c1 = -top1
+
+    def terms(p, q):
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return once_p_c1, (p - q) * once_p_c1
+
+    def limits(p, q):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return select_p_c1, select_p_c1 * (p - q), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    c2, c3 = 1 / S1, -S2 / S1**2
+
+    def terms(p, q):
+        once_p_c1 = row.once(rt.exp(p + c1))
+        return c2 * (p - q) * once_p_c1 + c3 * once_p_c1
+
+    def limits(p, q):
+        select_p_c1 = rt.select(p == -inf, 0, rt.exp(p + c1))
+        return c2 * select_p_c1 * (p - q) + c3 * select_p_c1, 0
 
     return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
 
@@ -1673,9 +1759,9 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain, _curvature_shifted], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain, _factors_shifted], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain, _core_shifted]),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
-        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain, _gap_shifted], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain, _half_gap_shifted], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain, _pull_shifted], points=2, each=True, ulps=1024, normwise=True),
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain, _metric_times_shifted], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain, _metric_slope_shifted], each=True),

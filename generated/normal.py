@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6e736f57a3966d8b64c9
+# Written by bregkit; do not edit. Digest of the lines below: c21a2d695b4599399cca
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -821,9 +821,9 @@ _ROWS = rt.Rows(
         rt.RowFormula("divergence", _SPACE, 2, [_divergence_remainder], wide=[_divergence_plain, _divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("jensen_divergence", _SPACE, 2, [_jensen_divergence_remainder], wide=[_jensen_divergence_plain, _jensen_divergence_remainder], points=2, ulps=256, divergence=True),
         rt.RowFormula("metric", _SPACE, 1, [_metric_plain], results=4),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2),
-        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, results=2, ulps=1024, normwise=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, results=2, ulps=1024, normwise=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, results=2, ulps=1024, normwise=True),
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], results=2),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], results=2),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], results=2),

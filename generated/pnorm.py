@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 97e1ed5ed68feedeaf2e
+# Written by bregkit; do not edit. Digest of the lines below: 0469913beffc6c54a895
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -1584,9 +1584,9 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain]),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True),
-        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("pull", _SPACE, 2, [_pull_plain], points=2, each=True, ulps=1024, normwise=True),
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),

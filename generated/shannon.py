@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 99e344aa8529e616323e
+# Written by bregkit; do not edit. Digest of the lines below: fdfd3f2489794748fd58
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -1042,6 +1042,56 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled(p, q):
+    return rt.log_ratio(p, 0.5 * (p + q), 0.5 * (p - q))
+
+
+def _half_slope_change_close_curvature(x):
+    return 1 / x
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    return rt.log(p) - rt.log(0.5 * (p + q))
+
+
+# half_slope_change, region 3: (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_q_is_0(p, q):
+    return rt.log(2)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: -inf,
+    ),
+    rt.Region(
+        lambda p, q: (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     power_p = p**2
@@ -1442,18 +1492,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b05b52a38562737aa36
+# Written by bregkit; do not edit. Digest of the lines below: 1adb120ec4a957ff96eb
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1010,6 +1010,46 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _half_slope_change_reflected_ruled(p, q):
+    exp_p_q = rt.exp(-(0.5 * (p + q)))
+    return -rt.expm1(-0.5 * (p - q)) * exp_p_q / ((rt.exp(-p) + 1) * (exp_p_q + 1))
+
+
+def _half_slope_change_close_curvature(x):
+    exp_x = rt.exp(x)
+    return exp_x / (exp_x + 1)**2
+
+
+def _half_slope_change_close(p, q):
+    return rt.close_change(_half_slope_change_close_curvature, p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain(p, q):
+    exp_p = rt.exp(p)
+    exp_p_q = rt.exp(0.5 * (p + q))
+    return exp_p / (exp_p + 1) - exp_p_q / (exp_p_q + 1)
+
+
+def _half_slope_change_reflected(p, q):
+    return 1 / (rt.exp(-p) + 1) - 1 / (rt.exp(-(0.5 * (p + q))) + 1)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _half_slope_change_reflected_ruled,
+        _half_slope_change_close,
+        wide=[_half_slope_change_reflected_ruled, _half_slope_change_plain, _half_slope_change_reflected, _half_slope_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 def _metric_slope_plain(p):
     exp_p = rt.exp(p)
     total_p = exp_p + 1
@@ -1488,18 +1528,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ca8adc8de4bd9bf45a4
+# Written by bregkit; do not edit. Digest of the lines below: 7a3d6435fafc188f7ad0
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -1434,6 +1434,119 @@ _SLOPE_CHANGE = rt.Formula(
 )
 
 
+# half_slope_change, region 1: inside(p, 0, inf) & inside(q, 0, inf) & ((alpha > 1) | (alpha < 1))
+def _half_slope_change_ruled(p, q, alpha):
+    product_p_q = 0.5 * (p + q)
+    gap_alpha = alpha - 1
+    product_p_q2 = gap_alpha * rt.log_ratio(p, product_p_q, 0.5 * (p - q))
+    return 1 / gap_alpha * rt.expm1(product_p_q2) * rt.pow(product_p_q, gap_alpha)
+
+
+def _half_slope_change_plain(p, q, alpha):
+    gap_alpha = alpha - 1
+    ratio_alpha = 1 / gap_alpha
+    return ratio_alpha * rt.pow(p, gap_alpha) - ratio_alpha * rt.pow(0.5 * (p + q), gap_alpha)
+
+
+def _half_slope_change_close_curvature(x, alpha):
+    return rt.pow(x, alpha - 2)
+
+
+def _half_slope_change_close(p, q, alpha):
+    return rt.close_change(lambda x: _half_slope_change_close_curvature(x, alpha), p, 0.5 * (p + q))
+
+
+def _half_slope_change_reflected(p, q, alpha):
+    gap_alpha = alpha - 1
+    gap_alpha2 = 1 - alpha
+    ratio_alpha = 1 / (alpha * gap_alpha)
+    product_p_alpha = ratio_alpha * rt.pow(p, gap_alpha) * (alpha - rt.pow(p, gap_alpha2))
+    product_p_q = 0.5 * (p + q)
+    product_p_q2 = ratio_alpha * (alpha - rt.pow(product_p_q, gap_alpha2))
+    return product_p_alpha - product_p_q2 * rt.pow(product_p_q, gap_alpha)
+
+
+# half_slope_change, region 2: (alpha == 1) & inside(p, 0, inf) & inside(q, 0, inf)
+def _half_slope_change_ruled_where_alpha_is_1(p, q, alpha):
+    return rt.log_ratio(p, 0.5 * (p + q), 0.5 * (p - q))
+
+
+def _half_slope_change_close_where_alpha_is_1_curvature(x, alpha):
+    return 1 / x
+
+
+def _half_slope_change_close_where_alpha_is_1(p, q, alpha):
+    return rt.close_change(lambda x: _half_slope_change_close_where_alpha_is_1_curvature(x, alpha), p, 0.5 * (p + q))
+
+
+def _half_slope_change_plain_where_alpha_is_1(p, q, alpha):
+    return rt.log(p) - rt.log(0.5 * (p + q))
+
+
+# half_slope_change, region 4: (p == 0) & inside(q, 0, inf) & (alpha > 1)
+def _half_slope_change_plain_where_p_is_0_alpha_above_1(p, q, alpha):
+    gap_alpha = alpha - 1
+    return -2 * rt.pow(2, -alpha) / gap_alpha * rt.pow(q, gap_alpha)
+
+
+# half_slope_change, region 5: (q == 0) & inside(p, 0, inf) & ((alpha > 1) | (alpha < 1))
+def _half_slope_change_plain_where_q_is_0(p, q, alpha):
+    gap_alpha = alpha - 1
+    ratio_alpha = rt.pow(2, -alpha) * (rt.pow(2, alpha) - 2) / gap_alpha
+    return ratio_alpha * rt.pow(p, gap_alpha)
+
+
+# half_slope_change, region 6: (alpha == 1) & (q == 0) & inside(p, 0, inf)
+def _half_slope_change_plain_where_alpha_is_1_q_is_0(p, q, alpha):
+    return rt.log(2)
+
+
+_HALF_SLOPE_CHANGE = rt.Formula(
+    "half_slope_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, alpha: (
+            rt.inside(p, 0, inf) & rt.inside(q, 0, inf) & ((alpha > 1)
+            | (alpha < 1))
+        ),
+        _half_slope_change_ruled,
+        _half_slope_change_plain,
+        _half_slope_change_close,
+        wide=[_half_slope_change_plain, _half_slope_change_reflected, _half_slope_change_close],
+    ),
+    rt.Region(
+        lambda p, q, alpha: (alpha == 1) & rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _half_slope_change_ruled_where_alpha_is_1,
+        _half_slope_change_close_where_alpha_is_1,
+        wide=[_half_slope_change_plain_where_alpha_is_1, _half_slope_change_close_where_alpha_is_1],
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & (alpha <= 1),
+        lambda p, q, alpha: -inf,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & rt.inside(q, 0, inf) & (alpha > 1),
+        _half_slope_change_plain_where_p_is_0_alpha_above_1,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (q == 0) & rt.inside(p, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _half_slope_change_plain_where_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (alpha == 1) & (q == 0) & rt.inside(p, 0, inf),
+        _half_slope_change_plain_where_alpha_is_1_q_is_0,
+    ),
+    rt.Region(
+        lambda p, q, alpha: (p == 0) & (q == 0),
+        lambda p, q, alpha: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((alpha > 1) | (alpha < 1))
 def _metric_slope_plain(p, alpha):
     gap_alpha = alpha - 3
@@ -2616,18 +2729,16 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.DualProducts(
+_PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
+    _HALF_SLOPE_CHANGE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],
-    _INVERSE_MIRROR_MAP,
-    _PRIMAL,
-    _STEP,
-    _NATURAL_GRADIENT,
-    _INVERSE_METRIC_SLOPE,
-    _MOBILITY,
+    rt.Dual(
+        _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
+    ),
 )
 
 # Calls from njit code

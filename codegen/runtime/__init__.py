@@ -7,8 +7,7 @@ from .math.integrals import integral
 from .separable.jit import jitable
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
-from .separable.vjp import Products
-from .separable.dual_vjp import DualProducts
+from .separable.vjp import Dual, Products
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0eb9b7311fbe1a8a4611
+# Written by bregkit; do not edit. Digest of the lines below: ec65d22db6d478c0ecf8
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -9,8 +9,7 @@ from .math.integrals import integral
 from .separable.jit import jitable
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
-from .separable.vjp import Products
-from .separable.dual_vjp import DualProducts
+from .separable.vjp import Dual, Products
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed

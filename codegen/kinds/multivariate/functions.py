@@ -24,6 +24,7 @@ from bregkit.symbolic.checker.readers.translate import Expr
 
 shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
 ZERO = sp.S.Zero
+GRADIENT_ULPS = 1024  # of the largest entry, for the gradients of a divergence
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class RowKernel:
     divergence: bool = False
     extras: int = 0
     apexes: int = 0
+    normwise: bool = False
 
 
 def _less(u: Vector, v: Vector) -> Vector:
@@ -214,9 +216,23 @@ class Functions:
             ("score_pull", [p, self.u], [p], bent, self._centred()),
         ):
             each, moves = bool(self.sums), [ZERO] * len(values)
-            form = self.form("plain", arrays, inside, values, moves, moved, each)
-            points = len(inside[:2])
-            yield RowKernel(name, (*arrays,), (form,), (), None, points, len(values), each)
+            forms = [self.form("plain", arrays, inside, values, moves, moved, each)]
+            points, options = len(inside[:2]), dict[str, Any]()
+            if points == 2:
+                options = {"ulps": GRADIENT_ULPS, "normwise": True}
+            if points == 2 and self.shifts:
+                shifts = self._shifted(*[p, q][: 1 if name == "pull" else 2])
+                shifts |= {x: e.xreplace(shifts) if x in m else e for x, e in moved.items()}
+                forms.append(self.form("shifted", arrays, inside, values, moves, shifts, each))
+            yield RowKernel(
+                name,
+                (*arrays,),
+                (*forms,),
+                points=points,
+                results=len(values),
+                each=each,
+                **options,
+            )
         form = c.dot(self.u, bent)
         yield self.kernel("metric_times", [p, self.w], bent, each=True)
         yield self.kernel("metric_slope", [p, self.u, self.w], c.gradient(form, p), each=True)

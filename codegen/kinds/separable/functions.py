@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 import sympy as sp
@@ -34,6 +35,11 @@ ULPS_IN_A_SUM = 6  # which leaves room for the sum's own rounding
 
 def _span(place: Place) -> tuple[Expr, Expr]:
     return place.lo, place.hi
+
+
+def _changes(rules: Remainders, formula: Expr, _: Ranges) -> dict[str, Expr]:
+    high, low = rules.ends(formula)
+    return {"plain": high - low, "ruled": rules.jet(formula).change}
 
 
 class Separable:
@@ -252,15 +258,11 @@ class Separable:
         p, q, x = self.p, self.q, self.x
         rules = Remainders.between(x, p, q, rt.kept(p - q))
 
-        def within(formula: Expr, _: Ranges) -> dict[str, Expr]:
-            high, low = rules.ends(formula)
-            return {"plain": high - low, "ruled": rules.jet(formula).change}
-
         def across(sheet: Sheet, a: Place, b: Place) -> Iterator[Option]:
             gap = self.jet(a, p)[2] - self.jet(b, q)[2]
             yield self.option(sheet, gap, (p, a), (q, b), relative=True)
 
-        return self._gap("slope_change", across, within, rt.close_change, order=1)
+        return self._gap("slope_change", across, partial(_changes, rules), rt.close_change, order=1)
 
     def jensen_divergence(self) -> Kernel:
         p, q, x = self.p, self.q, self.x
@@ -280,17 +282,41 @@ class Separable:
             if first.is_infinite or second.is_infinite:
                 yield self.option(sheet, sp.oo, (p, a), (q, b))
                 return
-            m, order = (s + t) / 2, sheet.position
-            lo, hi = sorted((order(a), order(b)))
-            # The midpoint lies on a stretch from a to b, or on a knot strictly between them.
-            places: list[Place] = [c for c in sheet.stretches if lo <= order(c) <= hi]
-            if len(places) == 1:
-                gap = (first + second) / 2 - places[0].values[0].xreplace({x: m})
-                yield self.option(sheet, gap, (p, a), (q, b), relative=True)
-                return
-            for place in [*places, *(c for c in sheet.points if lo < order(c) < hi)]:
-                base = self.option(sheet, sp.S.Zero, (p, a), (q, b), when=place.when)
-                gap = rt.kept(first + second) / 2 - place.values[0].xreplace({x: rt.kept(m)})
-                yield Option(sp.And(base.where, place.holds(rt.kept(m))), {"plain": gap})
+            yield from self._about_middle(sheet, a, b, 0, (first + second) / 2, (s + t) / 2)
 
         return self._gap("jensen_divergence", across, within, rt.close_jensen)
+
+    def half_slope_change(self) -> Kernel:
+        """φ'(p) - φ'((p + q)/2), to which the rounding of the midpoint would be a large error."""
+        p, q, x = self.p, self.q, self.x
+        middle = rt.kept((p + q) / 2)
+        rules = Remainders.between(x, p, middle, rt.kept(p - q) / 2)
+
+        def across(sheet: Sheet, a: Place, b: Place) -> Iterator[Option]:
+            s, _, rate, _ = self.jet(a, p)
+            if rate.is_infinite:
+                yield self.option(sheet, rate, (p, a), (q, b))
+            else:
+                yield from self._about_middle(sheet, a, b, 1, rate, (s + self.jet(b, q)[0]) / 2)
+
+        def close(curvature: Expr, *_: Expr) -> Expr:
+            return rt.close_change(curvature, p, middle)
+
+        return self._gap("half_slope_change", across, partial(_changes, rules), close, order=1)
+
+    def _about_middle(
+        self, sheet: Sheet, a: Place, b: Place, order: int, minuend: Expr, m: Expr
+    ) -> Iterator[Option]:
+        """`minuend` less a derivative of φ at the midpoint m, for p on `a` and q on `b`."""
+        p, q, x, position = self.p, self.q, self.x, sheet.position
+        lo, hi = sorted((position(a), position(b)))
+        # The midpoint lies on a stretch from a to b, or on a knot strictly between them.
+        places: list[Place] = [c for c in sheet.stretches if lo <= position(c) <= hi]
+        if len(places) == 1:
+            gap = minuend - places[0].values[order].xreplace({x: m})
+            yield self.option(sheet, gap, (p, a), (q, b), relative=True)
+            return
+        for place in [*places, *(c for c in sheet.points if lo < position(c) < hi)]:
+            base = self.option(sheet, sp.S.Zero, (p, a), (q, b), when=place.when)
+            gap = rt.kept(minuend) - place.values[order].xreplace({x: rt.kept(m)})
+            yield Option(sp.And(base.where, place.holds(rt.kept(m))), {"plain": gap})

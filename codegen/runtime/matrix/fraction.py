@@ -134,9 +134,13 @@ class Fraction(Geometry):
     def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
         return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
-    def rise(self, p: Natural, q: Natural) -> Any:
-        dm = p.T.solved(self._drift(q, *two_parts(p.x, q.x))[0])
-        return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
+    def parts_of_difference(self, x: Array, y: Array) -> tuple[Array, ...]:
+        return two_parts(x, y)
+
+    def rise(self, p: Natural, q: Natural, difference: Array, lost: Any = 0.0) -> Any:
+        dm = p.T.solved(self._drift(q, difference, np.broadcast_to(lost, difference.shape))[0])
+        own = self.trace.rise(p.T, q.T, split(difference)[1])
+        return _joined(2 * self.a * dm, own - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:
         """m, and the dual coordinate of T alone."""

@@ -1,25 +1,26 @@
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
 A subclass holds one setting of the parameters. Everything here is in float64, with the core axes
-last; `Functions` reads the users' arrays. A `_vjp` returns the cotangents of the arrays, not yet
-summed over broadcast axes, and then those of the parameters.
+last; `Functions` reads the users' arrays.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import weighted
+from ..arguments.cotangents import Cotangents, less, weighted
 from ..compiler.native import cached_property
 from ..cpu.tables import Side, all_pairs, length
+from ..derivatives import rules
+from ..derivatives.primitives import Maximum, Primitives
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate
 Changes = list[Any]  # one cotangent for each parameter
+_REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 
 
 def added(*changes: Changes) -> Changes:
@@ -43,8 +44,16 @@ def among(p: Point, chosen: Array, rank: int) -> Point:
     return mapped(p, lambda a: np.broadcast_to(a, chosen.shape + a.shape[axes:])[chosen])
 
 
-class Geometry(ABC):
+def _maximum(p: Point, pull: Pull) -> Maximum:
+    return Maximum(lambda: p, lambda _, u: pull(u))
+
+
+class Geometry(Primitives):
     rank: ClassVar[int] = 1  # the number of core axes
+    few, keeps_middle = 0, True
+
+    def __init_subclass__(cls) -> None:
+        cls.axes = (-2, -1)[-cls.rank :]
 
     @abstractmethod
     def point(self, name: str, x: Array) -> Point:
@@ -54,21 +63,12 @@ class Geometry(ABC):
     def value(self, p: Point) -> Any: ...
 
     @abstractmethod
-    def gradient(self, p: Point) -> Any: ...
-
-    @abstractmethod
-    def hessian(self, p: Point, u: Array) -> Any: ...
-
-    @abstractmethod
-    def third(self, p: Point, u: Array, v: Array) -> Any:
-        """The gradient in p of ⟨u, ∇²F(p) v⟩."""
-
-    @abstractmethod
-    def natural_gradient(self, p: Point, g: Array) -> Any: ...
-
-    @abstractmethod
     def gap(self, p: Point, q: Point, difference: Array) -> Any:
         """D(p‖q), given p - q to more digits than the points may hold."""
+
+    @abstractmethod
+    def rise(self, p: Point, q: Point, difference: Array, lost: Any = 0.0) -> Any:
+        """∇F(p) - ∇F(q), given p - q as for `gap`, and what its own rounding has lost."""
 
     @abstractmethod
     def maximiser(self, theta: Array) -> tuple[Point, Pull]: ...
@@ -100,14 +100,6 @@ class Geometry(ABC):
         """The same potential by a faster route, which raises a ValueError where it is in doubt."""
         return None
 
-    def held(self, parameters: int) -> "Geometry":
-        """The same, for a caller who wants no cotangent of a parameter."""
-        held = copy(self)
-        held.easier = self.easier and self.easier.held(parameters)
-        for name in "by_value", "by_gradient", "by_hessian":
-            setattr(held, name, lambda *_: [0.0] * parameters)
-        return held
-
     def quick(self, name: str, *arguments: Any) -> Any:
         """A faster route for stacks of unchecked arrays, in their own type, or None. Only its
         finite results count."""
@@ -130,53 +122,28 @@ class Geometry(ABC):
         return np.ones(n)
 
     def inner(self, u: Array, v: Array) -> Any:
-        return weighted(u, v).sum((-2, -1)[-self.rank :])
+        return weighted(u, v).sum(self.axes)
 
     def spread(self, w: Any) -> Any:
         """One number a point, ready to multiply it."""
-        return np.expand_dims(w, (-2, -1)[-self.rank :])
+        return np.expand_dims(w, self.axes)
 
     def potential(self, p: Point) -> Any:
         return self.value(p)
 
-    def potential_vjp(self, p: Point, v: Array) -> Any:
-        return weighted(self.spread(v), self.gradient(p)), *self.by_value(p, v)
-
     def entropy(self, p: Point) -> Any:
         return -self.potential(p)
-
-    def entropy_vjp(self, p: Point, v: Array) -> Any:
-        return self.potential_vjp(p, -v)
 
     def score(self, q: Point) -> Any:
         slope = self.gradient(q)
         offset = self.value(q) - self.inner(q.x, slope)
         return slope + self.spread(offset) * self.unit(q.x.shape[-1])
 
-    def score_vjp(self, q: Point, v: Array) -> Any:
-        mass = self.inner(self.unit(q.x.shape[-1]), v)
-        u = self.tangent(v) - self.spread(mass) * q.x
-        return self.hessian(q, u), *added(self.by_value(q, mass), self.by_gradient(q, u))
-
     def cross_entropy(self, p: Point, q: Point) -> Any:
         return self.inner(self.gradient(q), q.x - p.x) - self.value(q)
 
-    def cross_entropy_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        u = self.spread(v) * self.tangent(q.x - p.x)
-        changes = added(self.by_value(q, -v), self.by_gradient(q, u))
-        return weighted(self.spread(-v), self.gradient(q)), self.hessian(q, u), *changes
-
     def divergence(self, p: Point, q: Point) -> Any:
         return self.gap(p, q, p.x - q.x)
-
-    def divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        u = self.spread(v) * self.tangent(q.x - p.x)
-        changes = added(self.by_value(p, v), self.by_value(q, -v), self.by_gradient(q, u))
-        return weighted(self.spread(v), self.rise(p, q)), self.hessian(q, u), *changes
-
-    def rise(self, p: Point, q: Point) -> Any:
-        """∇F(p) - ∇F(q)"""
-        return self.gradient(p) - self.gradient(q)
 
     def middle(self, p: Point, q: Point) -> Point:
         return self.point("the mean", p.x / 2 + q.x / 2)
@@ -184,11 +151,6 @@ class Geometry(ABC):
     def jensen_divergence(self, p: Point, q: Point) -> Any:
         middle, half = self.middle(p, q), p.x / 2 - q.x / 2
         return self.gap(p, middle, half) / 2 + self.gap(q, middle, -half) / 2
-
-    def jensen_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        middle = self.middle(p, q)
-        changes = added(self.by_value(p, v / 2), self.by_value(q, v / 2), self.by_value(middle, -v))
-        return *(weighted(self.spread(v / 2), self.rise(x, middle)) for x in (p, q)), *changes
 
     def pairwise_divergence(self, p: Point, q: Point, dtype: Any) -> Any:
         """Of points along one axis: F(p) - ⟨∇F(q), p⟩ + F*(∇F(q)), unless that cancels. A direct
@@ -205,77 +167,100 @@ class Geometry(ABC):
 
         return all_pairs(lambda _: sides, direct, (len(x), *y.shape))
 
-    def pairwise_divergence_vjp(self, p: Point, q: Point, v: Array) -> Any:
-        rows, columns = v.sum(1), v.sum(0)
-        to_p = self.spread(rows) * self.gradient(p) - np.tensordot(v, self.gradient(q), 1)
-        u = self.tangent(self.spread(columns) * q.x - np.tensordot(v.T, p.x, 1))
-        changes = added(self.by_value(p, rows), self.by_value(q, -columns), self.by_gradient(q, u))
-        return to_p, self.hessian(q, u), *changes
-
     def mirror_map(self, p: Point) -> Any:
         return self.gradient(p)
 
-    def mirror_map_vjp(self, p: Point, v: Array) -> Any:
-        return self.hessian(p, self.tangent(v)), *self.by_gradient(p, self.tangent(v))
-
-    def _basis(self, p: Point) -> tuple[Point, Array]:
-        """p with room for the axes of a direction, and every direction."""
+    def basis(self, p: Point) -> tuple[Point, Array, tuple[int, ...]]:
         core, batch = p.x.shape[-self.rank :], p.x.ndim - self.rank
         basis = np.eye(np.prod(core, dtype=int)).reshape(core + core)
-        return taken(p, (slice(None),) * batch + (None,) * self.rank), self.tangent(basis)
+        roomy = taken(p, (slice(None),) * batch + (None,) * self.rank)
+        return roomy, self.tangent(basis), tuple(range(-2 * self.rank, -self.rank))
 
     def metric(self, p: Point) -> Any:
-        return self.hessian(*self._basis(p))
-
-    def metric_vjp(self, p: Point, v: Array) -> Any:
-        (p, basis), v = self._basis(p), self.tangent(v)
-        to_p = self.third(p, basis, v).sum(tuple(range(-2 * self.rank, -self.rank)))
-        return to_p, *self.by_hessian(p, basis, v)
-
-    def natural_gradient_vjp(self, p: Point, g: Array, v: Array) -> Any:
-        result, to_g = self.natural_gradient(p, g), self.natural_gradient(p, self.tangent(v))
-        return -self.third(p, result, to_g), to_g, *self.by_hessian(p, result, -to_g)
-
-    def _pulled(self, result: Point, pull: Pull, v: Array) -> Any:
-        to_theta = pull(self.tangent(v))
-        return to_theta, *self.by_gradient(result, -to_theta)
+        return self.hessian(*self.basis(p)[:2])
 
     def primal(self, theta: Array) -> Any:
         return self.maximiser(theta)[0].x
 
-    def primal_vjp(self, theta: Array, v: Array) -> Any:
-        return self._pulled(*self.maximiser(theta), v)
-
     def inverse_mirror_map(self, theta: Array) -> Any:
         return self.primal(theta)
-
-    def inverse_mirror_map_vjp(self, theta: Array, v: Array) -> Any:
-        return self.primal_vjp(theta, v)
 
     def unattained(self, theta: Array) -> Any:
         """For each θ, whether no point maximises ⟨θ, p⟩ - F(p)."""
         return np.zeros(theta.shape[: -self.rank], bool)
 
-    def conjugate_vjp(self, theta: Array, v: Array) -> Any:
-        """Where no maximiser exists there is no slope, which a cotangent of zero does not need."""
-        try:
-            p = self.maximiser(theta)[0]
-        except ValueError:
-            if not (lost := self.unattained(theta)).any():
-                raise
-            to_theta, needed = np.zeros(theta.shape), lost & (v != 0)
-            to_theta[~lost], *changes = self.conjugate_vjp(theta[~lost], v[~lost])
-            to_theta[needed] = np.nan
-            return to_theta, *(change * (np.nan if needed.any() else 1) for change in changes)
-        return self.spread(v) * p.x, *self.by_value(p, -v)
-
     def mirror_step(self, p: Point, g: Array, step: float, simplex: bool) -> Any:
         return self.stepped(p, g, step, simplex)[0].x
 
-    def mirror_step_vjp(self, p: Point, g: Array, v: Array, step: float, simplex: bool) -> Any:
-        u, *changes = self._pulled(*self.stepped(p, g, step, simplex), v)
-        changes = added(changes, self.by_gradient(p, u))
-        return self.hessian(p, u), step * u, np.sum(u * g), *changes
+    def vjp(self, name: str, wanted: Sequence[bool], *arguments: Any) -> Cotangents:
+        """`arguments` are those of the function, with the cotangent v after the arrays."""
+        count = 2 if name == "mirror_step" else len(arguments) - 1
+        arrays, (v, *steps) = arguments[:count], arguments[count:]
+        if name != "pairwise_divergence":
+            v = self.spread(v) if name.endswith(_REDUCING) else self.tangent(v)
+        try:
+            return rules.cotangents(self, name, (*arrays, *steps[:1]), v, wanted, *steps[1:])
+        except ValueError:
+            if name != "conjugate" or not (lost := self.unattained(arrays[0])).any():
+                raise
+        # Where no maximiser exists there is no slope, which a cotangent of zero does not need.
+        theta, v = arguments
+        found, needed = [*self.vjp(name, wanted, theta[~lost], v[~lost])], lost & (v != 0)
+        if found[0] is not None:
+            found[0], attained = np.zeros(theta.shape), found[0]
+            found[0][~lost], found[0][needed] = attained, np.nan
+        spoilt = np.nan if needed.any() else 1
+        return found[0], *(None if change is None else change * spoilt for change in found[1:])
+
+    def coordinates(self, p: Point) -> Any:
+        return self.tangent(p.x)
+
+    def taken(self, p: Point, index: Any) -> Point:
+        return taken(p, index)
+
+    def mass(self, u: Array) -> Any:
+        return self.spread(self.inner(self.unit(u.shape[-1]), u))
+
+    def difference(self, p: Point, q: Point) -> Any:
+        return self.tangent(p.x - q.x)
+
+    def centre(self, q: Point) -> Point:
+        return taken(q, slice(1))
+
+    def centred_gradients(self, p: Point, q: Point) -> tuple[Array, Array, Any]:
+        """A gradient is that of a point within rounding, which matters where it is near zero."""
+        centre = self.centre(q)
+        blur = np.nan_to_num(self.hessian(centre, self.coordinates(centre)), posinf=0, neginf=0)
+        return self.gradient(p), self.gradient(q), length(blur.ravel())
+
+    def weighted_rise(self, p: Point, q: Point, w: Array) -> Any:
+        return weighted(w, self.rise(p, q, *self.parts_of_difference(p.x, q.x)))
+
+    def weighted_rise_from_middle(self, p: Point, q: Point, middle: Point, w: Array) -> Any:
+        return weighted(w, self.rise(p, middle, *self.parts_of_difference(p.x / 2, q.x / 2)))
+
+    def parts_of_difference(self, x: Array, y: Array) -> tuple[Array, ...]:
+        """x - y, and what its rounding loses if `rise` needs that."""
+        return (x - y,)
+
+    def maximum(self, name: str, x: Array) -> Maximum:
+        return _maximum(*self.maximiser(x))
+
+    def step(self, p: Point, g: Array, step: float, simplex: bool) -> Maximum:
+        return _maximum(*self.stepped(p, g, step, simplex))
+
+    def weighted_maximiser(self, best: Maximum, w: Array) -> Any:
+        return w * best.point.x
+
+    def target(self, y: Array) -> Point:
+        raise ValueError("this potential has no simplex")
+
+    def by_parameters(self, chosen: Sequence[int], order: int, p: Point, *u: Array) -> list[Any]:
+        if order == 0:
+            changes = self.by_value(p, u[0].squeeze(self.axes))
+        else:
+            changes = self.by_gradient(p, *u) if order == 1 else self.by_hessian(p, *u)
+        return [changes[k] for k in chosen]
 
 
 class WithSimplex(Geometry):
@@ -291,22 +276,16 @@ class WithSimplex(Geometry):
     def simplex_map(self, theta: Array) -> Any:
         return self.maximiser(theta, True)[0].x
 
-    def simplex_map_vjp(self, theta: Array, v: Array) -> Any:
-        return self._pulled(*self.maximiser(theta, True), v)
+    def maximum(self, name: str, x: Array) -> Maximum:
+        return _maximum(*self.maximiser(x, name.startswith("simplex")))
 
-    def simplex_conjugate_vjp(self, theta: Array, v: Array) -> Any:
-        p = self.maximiser(theta, True)[0]
-        return self.spread(v) * p.x, *self.by_value(p, -v)
+    def radial_slope(self, p: Point, slope: Array) -> Any:
+        """⟨p, ∇F(p)⟩, where `slope` is that gradient."""
+        return self.inner(p.x, slope)
 
-    def project_vjp(self, p: Point, v: Array) -> Any:
-        to_p, _, _, *changes = self.mirror_step_vjp(p, np.zeros(p.x.shape), v, 1.0, True)
-        return to_p, *changes
-
-    def fenchel_young_loss_vjp(self, theta: Array, given: Array, v: Array) -> Any:
-        (to_theta, *changes), w = self.simplex_conjugate_vjp(theta, v), self.spread(v)
-        y, unit = self.target(given), self.unit(given.shape[-1])
-        slope = self.gradient(y) - self.tangent(theta)
-        # The target was divided by its sum, so the loss does not change along it.
-        slope = slope - weighted(unit, self.spread(self.inner(y.x, slope)))
-        to_y = weighted(w, slope) / self.spread(self.inner(unit, given))
-        return to_theta - w * self.tangent(y.x), to_y, *map(np.add, changes, self.by_value(y, v))
+    def weighted_target_slope(self, theta: Array, given: Array, y: Point, w: Array) -> Any:
+        """The target was divided by its sum, so the loss does not change along it."""
+        slope, theta, unit = self.gradient(y), self.tangent(theta), self.unit(given.shape[-1])
+        level = self.radial_slope(y, slope) - self.inner(y.x, theta)
+        slope = less(slope, theta) - weighted(unit, self.spread(level))
+        return weighted(w, slope) / self.mass(given)

@@ -85,8 +85,8 @@ class Inverses(Geometry):
     def natural_gradient(self, p: Inverted, g: Array) -> Any:
         return symmetric_part((X := symmetric_part(p.x)) @ (g / self.b) @ X)
 
-    def rise(self, p: Inverted, q: Inverted) -> Any:
-        return symmetric_part(q.inverse @ (self.b * symmetric_part(p.x - q.x)) @ p.inverse)
+    def rise(self, p: Inverted, q: Inverted, difference: Array, lost: Any = 0.0) -> Any:
+        return symmetric_part(q.inverse @ (self.b * symmetric_part(difference)) @ p.inverse)
 
     def gap(self, p: Inverted, q: Inverted, difference: Array) -> Any:
         total = self.trace.quick_divergence(*map(_stack, np.broadcast_arrays(p.x, q.x)))

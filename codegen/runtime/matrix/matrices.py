@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
-from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like
+from ..arguments.cotangents import Cotangents, Wanted, asked, fitted, like
 from ..arguments.labels import labels
 from ..arguments.targets import refuse_labels
 from ..formulas.formula import Parameter, checked
@@ -152,10 +152,10 @@ class Functions:
         v, axes = floats(("v",), (named["v"],))[1][0], self._axes(name)
         v = axis_last(v, axis) if axes == 1 else v
         v = fitted(v, batch + arrays[0].shape[-1:] * axes).astype(float, copy=False)
-        if wanted is not None and not any(wanted[len(wanted) - len(given) :]):
-            job = replace(job, geometry=job.geometry.held(len(given)))
+        count = len(arrays) + len(options[:1]) + len(given)
         with np.errstate(all="ignore"):
-            found = job.pulled(arrays, v)
+            found = replace(job, name=name, wanted=asked(wanted, count)).pulled(arrays, v)
             for k, x in enumerate(arrays):
-                found[k] = self._moved_back(like(found[k], x).astype(x.dtype, copy=False), axis)
-        return chosen(wanted, (partial(found.__getitem__, k) for k in range(len(found))))
+                if found[k] is not None:
+                    found[k] = self._moved_back(like(found[k], x).astype(x.dtype, copy=False), axis)
+        return tuple(found)

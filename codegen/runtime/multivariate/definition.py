@@ -16,6 +16,7 @@ class RowDefinition:
     It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
     is 0 at equal points, or if one of the first `apexes` points is zero. `wide` are the forms for
     more digits than a float has. The forms hold only where all that `provided` returns is true.
+    If `normwise`, the bound is in ulp of a row's largest result.
     """
 
     name: str
@@ -31,6 +32,7 @@ class RowDefinition:
     divergence: bool = False
     extras: int = 0
     apexes: int = 0
+    normwise: bool = False
 
     @property
     def weighable(self) -> bool:

@@ -1,30 +1,42 @@
-"""Vector-Jacobian products of a joint or a summed potential, from F's first three derivatives.
-
-Each method takes tables of rows, and returns what makes the cotangent of each array and then of
-each parameter, so that only those that are wanted cost anything.
-"""
+"""A joint or a summed potential's primitives for the rules of derivatives, and the way to them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from operator import iadd
 from typing import Any, cast
 
 import numpy as np
 
-from ..arguments.arrays import Array, axis_last
-from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted, like, weighted
-from ..arguments.targets import on_simplex, on_simplex_vjp
+from ..arguments.arrays import FORMATS, Array, axis_last
+from ..arguments.cotangents import (
+    Cotangents,
+    Wanted,
+    added_up,
+    asked,
+    fitted,
+    less,
+    like,
+    scaled,
+    to_parameter,
+    weighted,
+)
+from ..arguments.targets import on_simplex
+from ..derivatives.primitives import Maximum, Primitives
+from ..derivatives.rules import cotangents
+from ..derivatives.tangents import ParameterTangent, Tangent
 from ..formulas.formula import Given
-from ..separable.vjp import Makers
-from .arguments import Arguments, Slab
+from ..numbers.lanes import DOUBLE
+from .arguments import Arguments
 from .base import completed, on_rows
 from .functions import Rows
 from .kinks import slopes_at_kinks
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
+_ORDERS = "potential", "slope", "metric"
+Work = Callable[..., Cotangents]  # from tables of rows, the last of which is v
 
 
 @dataclass(frozen=True)
@@ -38,18 +50,18 @@ class RowProducts:
         parameters: Any,
         wanted: Wanted,
         axis: int,
-        *more: Any,
+        *options: Any,
     ) -> Cotangents:
         rows = self.rows.case(parameters)
         args = Arguments(rows, name, arrays, parameters, axis)
         *names, last = arrays
-        rule = getattr(_Rules(rows, args.given), name)
+        F, which = Tables(rows, args.given), asked(wanted, len(names) + len(parameters))
 
-        def makers(*tables: Array) -> Any:
-            return rule(*tables, *args.steps, *more)
+        def work(*tables: Array) -> Cotangents:
+            return cotangents(F, name, (*tables[:-1], *args.steps), tables[-1], which, *options)
 
         if args.apart:
-            return cast(Cotangents, args.run(lambda: _of_pairs(args, makers, wanted)))
+            return cast(Cotangents, args.run(lambda: _of_pairs(args, work)))
         views, v, lead, n = args.spread(names), args.arrays[last], args.lead, args.length
         if name == "metric":
             v = fitted(v, (*lead, n, n))
@@ -57,205 +69,188 @@ class RowProducts:
             v = fitted(v, lead)[..., None]
         else:
             v = axis_last(fitted(v, args.shape), axis)
-        work = _in_slabs if args.is_large(names) else _at_once
-        return cast(Cotangents, args.run(lambda: work(args, [*views, v], makers, wanted)))
+        how = _in_slabs if args.is_large(names) else _at_once
+        return cast(Cotangents, args.run(lambda: how(args, [*views, v], work)))
 
 
 def _tables(args: Arguments, views: Sequence[Array]) -> list[Array]:
     return [x.reshape(-1, *x.shape[len(args.lead) :]) for x in views]
 
 
-def _at_once(args: Arguments, views: Sequence[Array], makers: Any, wanted: Wanted) -> Cotangents:
-    def shaped(array: Array, make: Callable[[], Array]) -> Any:
-        return like(args.shaped(make()), array)
-
-    found, arrays = makers(*_tables(args, views)), [*args.arrays.values()][:-1]
-    to_arrays = (partial(shaped, *pair) for pair in zip(arrays, found, strict=False))
-    return chosen(wanted, [*to_arrays, *found[len(arrays) :]])
-
-
-def _in_slabs(args: Arguments, views: Sequence[Array], makers: Any, wanted: Wanted) -> Cotangents:
-    """Each slab adds to the cotangents, so that none is ever held in the broadcast shape."""
-    arrays, totals = [*args.arrays.values()][:-1], dict[int, Any]()
-
-    def cotangents(slab: Slab) -> Cotangents:
-        return chosen(wanted, makers(*_tables(args, [x[slab] for x in views])))
-
-    for slab, rows in args.slabs():
-        parts = on_rows(rows, cotangents, slab)
-        for k, part in enumerate(parts):
-            if part is not None and k >= len(arrays):
-                totals[k] = totals.get(k, 0) + part
-            elif part is not None:
-                if k not in totals:
-                    is_sum = arrays[k].size < views[k].size
-                    totals[k] = np.zeros(arrays[k].shape, float if is_sum else arrays[k].dtype)
-                padded = totals[k][(None,) * (len(args.shape) - totals[k].ndim) + (...,)]
-                total = axis_last(padded, args.axis)
-                sizes = zip(slab, total.shape, strict=False)
-                total = total[tuple(cut if size > 1 else slice(None) for cut, size in sizes)]
-                total += like(part.reshape(views[k][slab].shape), total)
-    for k in totals.keys() & range(len(arrays)):
-        totals[k] = totals[k].astype(args.format.dtype, copy=False)
-    return tuple(totals.get(k) for k in range(len(parts)))
+def _at_once(args: Arguments, views: Sequence[Array], work: Work) -> Cotangents:
+    found = [*work(*_tables(args, views))]
+    for k, array in enumerate([*args.arrays.values()][:-1]):
+        if found[k] is not None:
+            found[k] = like(args.shaped(found[k]), array)
+    return tuple(found)
 
 
-def _of_pairs(args: Arguments, makers: Any, wanted: Wanted) -> Cotangents:
-    def shaped(name: str, make: Callable[[], Array]) -> Array:
-        args.spread([name])
-        return args.shaped(make())
+def _in_slabs(args: Arguments, views: Sequence[Array], work: Work) -> Cotangents:
+    arrays, ndim = [*args.arrays.values()][:-1], len(args.shape)
 
+    def part(slab: tuple[slice, ...], rows: range) -> Any:
+        blocks = [x[slab] for x in views]
+        found = [*on_rows(rows, work, *_tables(args, blocks))]
+        for k in range(len(arrays)):
+            found[k] = None if found[k] is None else found[k].reshape(blocks[k].shape)
+        return (*slab, *[slice(None)] * (ndim - len(slab))), found
+
+    shapes = [axis_last(x[(None,) * (ndim - x.ndim)], args.axis).shape for x in arrays]
+    found = [*added_up((part(*each) for each in args.slabs()), shapes, args.format.dtype)]
+    for k, array in enumerate(arrays):
+        if found[k] is not None:
+            found[k] = np.moveaxis(found[k], -1, args.axis).reshape(array.shape)
+    return tuple(found)
+
+
+def _of_pairs(args: Arguments, work: Work) -> Cotangents:
     *names, last = args.arrays
     ([P], lead), ([Q], other) = ((args.tables([name]), args.lead) for name in names)
-    found = makers(P, Q, fitted(args.arrays[last], lead + other).reshape(len(P), len(Q)))
-    to_arrays = (partial(shaped, *pair) for pair in zip(names, found, strict=False))
-    return chosen(wanted, [*to_arrays, *found[2:]])
+    found = [*work(P, Q, fitted(args.arrays[last], lead + other).reshape(len(P), len(Q)))]
+    for k, name in enumerate(names):
+        if found[k] is not None:
+            args.spread([name])
+            found[k] = args.shaped(found[k])
+    return tuple(found)
 
 
-@dataclass(frozen=True)
-class _Rules:
-    rows: Rows
-    given: Given
+def _along(p: Array, u: Array) -> Any:
+    """The projection of u on the line through p."""
+    unit = p / abs(p).max(1, keepdims=True)
+    unit = unit / np.linalg.norm(unit, axis=1, keepdims=True)
+    return unit * np.vecdot(unit, u)[:, None]
 
-    def _at(self, name: str, *xs: Array) -> Array:
+
+def _unmasked(p: Array, u: Array) -> Array:
+    """The derivatives of F fade faster at a mask than a direction u can grow there."""
+    return np.where(np.isneginf(p) & ~np.isfinite(u), 0, u)
+
+
+class Tables(Primitives):
+    """A point is a table of rows, and a weight is a column."""
+
+    def __init__(self, rows: Rows, given: Given) -> None:
+        self.rows, self.given = rows, given
+        if rows.symmetry == "scale":
+            self.null_part = _along
+        if rows.space.size:
+            self.metric_transposed = self._column_by_column
+
+    def at(self, name: str, *xs: Array) -> Array:
         kind = np.result_type(*xs)
         xs = tuple(x.astype(kind, copy=False) for x in np.broadcast_arrays(*xs))
-        return self.rows.at(name, self.given, *xs, gain=0)
+        if xs[0].ndim == 2:
+            return self.rows.at(name, self.given, *xs, gain=0)
+        found = self.at(name, *(x.reshape(-1, x.shape[-1]) for x in xs))
+        return found.reshape(*xs[0].shape[:-1], *found.shape[1:])
 
-    def _slope(self, p: Array) -> Array:
-        return self._at("mirror_map", p)
+    def _times(
+        self, w: Array, name: str, rest: Callable[..., Array], *xs: Array, gain: float = 0
+    ) -> Array:
+        """A formula times w, in one pass. `rest` is the formula, for the rows that this leaves."""
+        tables = [x.astype(np.result_type(*xs, w), copy=False) for x in xs]
+        quick = self.rows.formulas[name].first(*tables, given=self.given, gain=gain, weights=w)
+        return completed(*quick, lambda w, *xs: scaled(w, rest(*xs)), w, *tables)
 
-    def _gap(self, p: Array, q: Array) -> Array:
-        """∇F(p) - ∇F(q); equal entries have equal slopes, even infinite ones."""
-        gap = self._slope(p) - self._slope(q)
+    def _difference(
+        self, w: Array, name: str, plainly: Callable[..., Array], p: Array, q: Array, share: float
+    ) -> Array:
+        """w times a formula that vanishes at p = q, where it is about `share`·∇²F(q)(p - q)."""
+
+        def rest(p: Array, q: Array) -> Array:
+            result, apart = np.empty(p.shape), np.flatnonzero((p != q).any(1))
+            left = np.ones(len(p), bool)
+            if len(apart):
+                gain = 2.0 ** (FORMATS[p.dtype].bits - DOUBLE.bits)
+                result[apart], left[apart] = self._precisely(name, p[apart], q[apart], gain, share)
+            return completed(result, np.flatnonzero(left), plainly, p, q)
+
+        return self._times(w, name, rest, p, q, gain=1)
+
+    def _precisely(
+        self, name: str, p: Array, q: Array, gain: float, share: float
+    ) -> tuple[Array, Array]:
+        """With as many digits as it takes, up to double words; and where that has failed."""
+        p, q, formula = p.astype(float), q.astype(float), self.rows.formulas[name]
+        found, failed, cancelled = formula.outcomes((p, q), self.given, gain)
+        found = found.reshape(p.shape)
+        # Where even double words cancel, the second-order term is below a rounding. That fails only
+        # if the flat direction turns, and then floats cannot come so close.
+        if len(cancelled) and share and self.rows.symmetry != "scale":
+            linear, lost = self._precisely("pull", q[cancelled], p[cancelled], gain, 0)
+            found[cancelled[~lost]] = -share * linear[~lost]
+        return found, np.isin(np.arange(len(p)), failed)
+
+    def weighted(self, w: Array, x: Array) -> Array:
+        return scaled(w, x)
+
+    def gradient(self, p: Array) -> Array:
+        return self.at("mirror_map", p)
+
+    def weighted_gradient(self, p: Array, w: Array) -> Array:
+        return self._times(w, "mirror_map", self.gradient, p)
+
+    def _rise(self, p: Array, q: Array) -> Array:
+        """Equal entries have equal slopes, even infinite ones."""
+        gap = self.gradient(p) - self.gradient(q)
         return np.where((p == q) & np.isnan(gap) & ~np.isnan(p + q).any(1, keepdims=True), 0, gap)
 
-    def _times(self, v: Array, name: str, plainly: Callable[..., Array], *xs: Array) -> Any:
-        """What makes a formula times the column v. `plainly` is the formula, for unusual rows."""
+    def weighted_rise(self, p: Array, q: Array, w: Array) -> Array:
+        if not len(p) == len(q) == len(w):
+            q, w = np.broadcast_to(q, p.shape), np.broadcast_to(w, (len(p), 1))
+        return self._difference(w, "gap", self._rise, p, q, 1)
 
-        def make() -> Array:
-            tables = [x.astype(np.result_type(*xs, v), copy=False) for x in xs]
-            quick = self.rows.formulas[name].first(*tables, given=self.given, gain=0, weights=v)
-            return completed(*quick, lambda v, *xs: _scaled(v, plainly(*xs)), v, *tables)
+    def weighted_rise_from_middle(self, p: Array, q: Array, middle: Any, w: Array) -> Array:
+        def plainly(p: Array, q: Array) -> Array:
+            return self._rise(p, self.middle(p, q))
 
-        return make
+        return self._difference(w, "half_gap", plainly, p, q, 0.5)
 
-    def _by(self, terms: Callable[[], Any]) -> Makers:
-        """For each parameter a, Σ ⟨weight, ∂f(*xs)/∂a⟩ over the (weight, f, *xs) of `terms`."""
-        terms = cache(terms)
+    def hessian(self, p: Array, u: Array) -> Array:
+        if not self.rows.space.bottomless:
+            return self.at("metric_times", p, u)
+        p, u = (x.astype(np.result_type(p, u), copy=False) for x in (p, u))
+        quick = self.rows.formulas["metric_times"].first(p, u, given=self.given, gain=0)
+        return completed(*quick, lambda p, u: self.at("metric_times", p, _unmasked(p, u)), p, u)
 
-        def total(k: int) -> Any:
-            parts = ((w, self._at(f"{name}_by_{k}", *xs)) for w, name, *xs in terms())
-            return sum(_scaled(w, x.reshape(len(x), x[:1].size)).sum(dtype=float) for w, x in parts)
-
-        return [partial(total, k) for k in range(len(self.given))]
-
-    def potential(self, p: Array, v: Array) -> Makers:
-        to_p = self._times(v, "mirror_map", self._slope, p)
-        return [to_p, *self._by(lambda: [(v, "potential", p)])]
-
-    def entropy(self, p: Array, v: Array) -> Makers:
-        return self.potential(p, -v)
-
-    def mirror_map(self, p: Array, v: Array) -> Makers:
-        return [lambda: self._at("metric_times", p, v), *self._by(lambda: [(v, "slope", p)])]
-
-    def score(self, q: Array, v: Array) -> Makers:
-        def pull(q: Array, v: Array) -> Array:
-            return np.asarray(v - weighted(v.sum(1, keepdims=True), q))
-
-        def plainly(q: Array, v: Array) -> Array:
-            return self._at("metric_times", q, pull(q, v))
-
-        def terms() -> Any:
-            return [(v.sum(1, keepdims=True), "potential", q), (pull(q, v), "slope", q)]
-
-        one = np.broadcast_to(q.dtype.type(1), (len(q), 1))
-        return [self._times(one, "score_pull", plainly, q, v), *self._by(terms)]
-
-    def _tangent(self, p: Array, q: Array, v: Array, *others: Any) -> Makers:
-        """For -v times the tangent at q, at p: the cotangents of q and of the parameters."""
-
+    def weighted_hessian_difference(self, q: Array, p: Array, w: Array) -> Array:
         def plainly(q: Array, p: Array) -> Array:
             if self.rows.symmetry == "shift":  # a row of masks counts as any other constant row
                 p, q = (np.where(np.isneginf(x).all(1, keepdims=True), 0, x) for x in (p, q))
-            return self._at("metric_times", q, _less(q, p))
+            return self.hessian(q, less(q, p))
 
-        def terms() -> Any:
-            return [(-v, "potential", q), (v * _less(q, p), "slope", q), *others]
+        return self._difference(w, "pull", plainly, q, p, 0)
 
-        return [self._times(v, "pull", plainly, q, p), *self._by(terms)]
+    def score_transposed(self, q: Array, v: Array) -> Array:
+        def plainly(q: Array, v: Array) -> Array:
+            return self.hessian(q, v - weighted(self.mass(v), q))
 
-    def cross_entropy(self, p: Array, q: Array, v: Array) -> Makers:
-        return [self._times(-v, "mirror_map", self._slope, q), *self._tangent(p, q, v)]
+        one = np.broadcast_to(q.dtype.type(1), (len(q), 1))
+        return self._times(one, "score_pull", plainly, q, v)
 
-    def divergence(self, p: Array, q: Array, v: Array) -> Makers:
+    def third(self, p: Array, u: Array, v: Array) -> Array:
+        return self.at("metric_slope", p, u, v)
+
+    def basis(self, p: Array) -> tuple[Array, Array, tuple[int]]:
+        return p[:, None], np.eye(p.shape[1], dtype=p.dtype), (1,)
+
+    def _column_by_column(self, p: Array, v: Array) -> Any:
+        """A few variables need no copy of p for each."""
+        units = np.eye(p.shape[1], dtype=p.dtype)
+        return reduce(iadd, (self.third(p, unit, v[:, k]) for k, unit in enumerate(units)))
+
+    def natural_gradient(self, p: Array, g: Array) -> Array:
+        return self.at("natural_gradient", p, g)
+
+    def by_parameters(self, chosen: Sequence[int], order: int, p: Array, *u: Array) -> list[Any]:
+        w, directions = (np.ones(()), u) if order == 2 else (u[0], ())
+        if order == 1 and self.rows.space.bottomless:
+            w = _unmasked(p, w)
+        changes = (self.at(f"{_ORDERS[order]}_by_{k}", p, *directions) for k in chosen)
         return [
-            self._times(v, "gap", self._gap, p, q),
-            *self._tangent(p, q, v, (v, "potential", p)),
+            to_parameter(scaled(w, x if x.ndim > 1 else x[:, None]), self.given[k])
+            for k, x in zip(chosen, changes, strict=True)
         ]
-
-    def jensen_divergence(self, p: Array, q: Array, v: Array) -> Makers:
-        def middle(p: Array, q: Array) -> Array:
-            return np.where(p == q, p, p / 2 + q / 2)
-
-        def terms() -> Any:
-            return [(half, "potential", p), (half, "potential", q), (-v, "potential", middle(p, q))]
-
-        half = v / 2
-        gap = partial(self._times, half, "half_gap", lambda p, q: self._gap(p, middle(p, q)))
-        return [gap(p, q), gap(q, p), *self._by(terms)]
-
-    def pairwise_divergence(self, P: Array, Q: Array, v: Array) -> Makers:
-        def pulls(w: Array, own: Array, other: Array) -> Any:
-            """Σⱼ w[i, j]·(own[i] - other[j]): about a centre, and term by term where infinite."""
-            centre = np.nan_to_num(other[:1].sum(0), posinf=0, neginf=0)
-            found = w.sum(1, keepdims=True) * (own - centre) - w @ (other - centre)
-            for i in np.flatnonzero(np.isnan(found).any(1)):
-                found[i] = weighted(w[i, :, None], _less(own[i], other)).sum(0)
-            return found
-
-        pull = cache(lambda: pulls(v.T, Q, P))
-
-        def terms() -> Any:
-            ends = (v.sum(1, keepdims=True), "potential", P), (-v.sum(0)[:, None], "potential", Q)
-            return [*ends, (pull(), "slope", Q)]
-
-        return [
-            lambda: pulls(v, self._slope(P), self._slope(Q)),
-            lambda: self._at("metric_times", Q, pull()),
-            *self._by(terms),
-        ]
-
-    def _bending(self, *triples: tuple[Array, Array, Array]) -> tuple[Callable[[], Any], Makers]:
-        """For the sum of ⟨u, H(p)·w⟩ over (p, u, w): the cotangents of p and of the parameters."""
-        return (
-            lambda: reduce(iadd, (self._at("metric_slope", *triple) for triple in triples)),
-            self._by(lambda: [(1.0, "metric", *triple) for triple in triples]),
-        )
-
-    def metric(self, p: Array, v: Array) -> Makers:
-        count, n = p.shape
-        if self.rows.space.size:
-            units = np.eye(n, dtype=p.dtype)
-            to_p, changes = self._bending(*((p, units[k], v[:, k]) for k in range(n)))
-            return [to_p, *changes]
-        axes = np.tile(np.eye(n, dtype=p.dtype), (count, 1))
-        to_p, changes = self._bending((p.repeat(n, 0), axes, v.reshape(-1, n)))
-        return [lambda: to_p().reshape(count, n, n).sum(1), *changes]
-
-    def natural_gradient(self, p: Array, g: Array, v: Array) -> Makers:
-        solve = partial(self._at, "natural_gradient", p)
-        u, w = solve(g), solve(v)
-        triples = [(p, -u, w)]
-        if self.rows.symmetry == "scale":  # the flat direction turns with p
-            unit = p / abs(p).max(1, keepdims=True)
-            unit = unit / np.linalg.norm(unit, axis=1, keepdims=True)
-            triples += [
-                (p, solve(x), unit * np.vecdot(unit, y)[:, None]) for x, y in ((w, g), (u, v))
-            ]
-        to_p, changes = self._bending(*triples)
-        return [to_p, lambda: w, *changes]
 
     def _solved(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Any:
         """From a maximiser p to its θ, and to the level of its constraint."""
@@ -266,11 +261,12 @@ class _Rules:
             return slopes_at_kinks(smoothed.hessian, self.given, p, v, free, normal)
         return self.rows.hessian(p, self.given).solve(v, free, normal)
 
-    def _to_dual(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Array:
+    def _response(self, p: Array, v: Array, normal: Any = None, simplex: bool = False) -> Array:
         def plainly(p: Array, v: Array, plane: Array) -> Array:
             return np.asarray(self._solved(p, v, None if normal is None else plane, simplex)[0])
 
         n = p.shape[1]
+        normal = np.ones(n) if simplex else normal
         plane = np.broadcast_to(np.zeros(n) if normal is None else normal, p.shape)
         if self.rows.space.kinks or self.rows.smoothed:
             return plainly(p, v, plane)
@@ -285,82 +281,62 @@ class _Rules:
             )
         return completed(*quick, plainly, p, v, plane)
 
-    def _maximiser(self, p: Array, theta: Array, v: Array) -> Makers:
-        if not self.rows.symmetry:
-            dual = self._to_dual(p, v, None)
-            return [lambda: dual, *self._by(lambda: [(-dual, "slope", p)])]
-        at_zero = self.rows.at_zero(theta)
-        dual = self._to_dual(p, v, np.where(at_zero, theta, self.rows.flat(p)))
-        level = np.where(at_zero, -v.sum(1, keepdims=True) / theta.sum(1, keepdims=True), 0)
-        return [lambda: dual, *self._by(lambda: [(-dual, "slope", p), (level, "potential", p)])]
+    def _maximum(self, find: Callable[[], Array], theta: Any, simplex: bool) -> Maximum:
+        return Maximum(find, partial(self._response, simplex=simplex), theta, simplex)
 
-    def inverse_mirror_map(self, theta: Array, v: Array) -> Makers:
-        if np.isinf(p := self.rows.inverse_mirror_map(theta, self.given)).any():
-            return self.primal(theta, v)  # which has a point of the domain
-        return self._maximiser(p, theta, v)
+    def maximum(self, name: str, x: Array) -> Maximum:
+        rows, given = self.rows, self.given
+        if name == "simplex_map":
+            return self._maximum(lambda: x, None, True)
+        if name == "simplex_conjugate":
+            return self._maximum(lambda: rows.simplex_map(x, given), x, True)
+        if name == "conjugate":
+            return self._maximum(lambda: rows.subgradient(x, given=given), x, False)
+        p = rows.inverse_mirror_map(x, given) if name == "inverse_mirror_map" else None
+        if p is None or np.isinf(p).any():
+            p = rows.primal(x, given)  # which is a point of the domain
+        if not rows.symmetry:
+            return self._maximum(lambda: p, x, False)
+        at_zero = rows.at_zero(x)  # of all the maximisers, it is the one with F(p) = 0
 
-    def primal(self, theta: Array, v: Array) -> Makers:
-        return self._maximiser(self.rows.primal(theta, self.given), theta, v)
+        def constraint(_: Tangent, da: ParameterTangent) -> Tangent:
+            return da.value(p).linear(lambda v: np.where(at_zero, -self.mass(v) / self.mass(x), 0))
 
-    def simplex_map(self, p: Array, v: Array) -> Makers:
-        """At the map's result p."""
-        dual = self._to_dual(p, v, np.ones(p.shape[1]), simplex=True)
-        return [lambda: dual, *self._by(lambda: [(-dual, "slope", p)])]
+        response = partial(self._response, normal=np.where(at_zero, x, rows.flat(p)))
+        return Maximum(lambda: p, response, x, False, constraint)
 
-    def _maximum(self, p: Array, v: Array) -> Makers:
-        return [lambda: _scaled(v, p), *self._by(lambda: [(-v, "potential", p)])]
-
-    def conjugate(self, theta: Array, v: Array) -> Makers:
-        primal = partial(self.rows.subgradient, given=self.given)
-        if "inverse" not in self.rows.formulas:
-            return self._maximum(primal(theta), v)
-        to_theta = self._times(v, "inverse", primal, theta)
-        return [to_theta, *self._by(lambda: [(-v, "potential", primal(theta))])]
-
-    def simplex_conjugate(self, theta: Array, v: Array) -> Makers:
-        return self._maximum(self.rows.simplex_map(theta, self.given), v)
-
-    def fenchel_young_loss(self, theta: Array, y: Array, v: Array) -> Makers:
-        p, given = self.rows.simplex_map(theta, self.given), y.astype(float, copy=False)
-        y = on_simplex("y", given)
-        return [
-            lambda: v * (p - y),
-            lambda: weighted(v, on_simplex_vjp(given, self._slope(y) - theta)),
-            *self._by(lambda: [(v, "potential", y), (-v, "potential", p)]),
-        ]
-
-    def mirror_step(self, p: Array, g: Array, v: Array, step: float, simplex: bool) -> Makers:
+    def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         rows, parameters = self.rows, (*self.given, step)
         best = rows.mirror_step(p, g, parameters, simplex)
         if simplex or not rows.symmetry:
-            dual, plane = (
-                self._to_dual(best, v, np.ones(p.shape[1]) if simplex else None, simplex),
-                0,
-            )
-        else:  # what p does through the plane in which a flat F steps
-            dual, plane = self._solved(best, v, rows.flat(p))
-        if rows.symmetry == "scale" and not simplex:
-            gap = weighted(best, rows.pushed(p, g, parameters, False) - self._slope(best))
-            multiplier = gap.sum(1, keepdims=True) / np.vecdot(p, best)[:, None]
-            plane = plane * (2 * p - best) - multiplier * dual
-        return [
-            lambda: self._at("metric_times", p, dual) + plane,
-            lambda: step * dual,
-            lambda: weighted(dual, g).sum(dtype=float),
-            *self._by(lambda: [(dual, "slope", p), (-dual, "slope", best)]),
-        ]
+            return self._maximum(lambda: best, None, simplex)
+        last: list[Any] = [None, None]
 
-    def project(self, p: Array, v: Array) -> Makers:
-        best = self.rows.project(p, self.given)
-        dual = self._to_dual(best, v, np.ones(p.shape[1]), simplex=True)
-        terms = [(dual, "slope", p), (-dual, "slope", best)]
-        return [lambda: self._at("metric_times", p, dual), *self._by(lambda: terms)]
+        def solved(v: Array) -> Any:
+            """One solve serves the response and the constraint."""
+            if last[0] is not v:
+                last[:] = v, self._solved(best, v, rows.flat(p))
+            return last[1]
 
+        def constraint(dp: Tangent, _: ParameterTangent) -> Tangent:
+            """A flat F steps in a plane through p. If it is flat along rays, the plane turns."""
+            if rows.symmetry == "shift" or not dp:
+                return dp.inner(self, np.ones(p.shape[1])).linear(lambda v: solved(v)[1])
+            gap = weighted(best, rows.pushed(p, g, parameters, False) - self.gradient(best))
+            multiplier: Array = self.mass(gap) / np.vecdot(p, best)[:, None]
+            level = dp.inner(self, 2 * p - best).linear(lambda v: solved(v)[1])
+            return level + dp.linear(np.multiply, -multiplier).through(lambda v: solved(v)[0])
 
-def _scaled(weight: Any, values: Array) -> Array:
-    """A weight of zero also wins over NaN, which stands for a slope that does not exist."""
-    return np.where(weight == 0, 0, weight * values)
+        return Maximum(lambda: best, lambda _, v: solved(v)[0], None, False, constraint)
 
+    def projection(self, p: Array) -> Maximum:
+        return self._maximum(lambda: self.rows.project(p, self.given), None, True)
 
-def _less(x: Array, y: Array) -> Array:
-    return np.where(x == y, 0, x - y)
+    def target(self, y: Array) -> Array:
+        return on_simplex("y", y.astype(float, copy=False))
+
+    def weighted_maximiser(self, best: Maximum, w: Array) -> Any:
+        if best.simplex or "inverse" not in self.rows.formulas:
+            return super().weighted_maximiser(best, w)
+        rest = partial(self.rows.subgradient, given=self.given)
+        return self._times(w, "inverse", rest, best.theta)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fa125cd593328d4a29bc
+# Written by bregkit; do not edit. Digest of the lines below: 5b94f0b1d3189ff535eb
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
@@ -7,16 +7,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import like
-from ..arguments.slabs import slabs, within
+from ..arguments.cotangents import added_up
+from ..arguments.slabs import Slab, slabs, within
 from ..cpu.pool import POOL
-from .geometry import Geometry, Point, WithSimplex, added, taken
+from .geometry import Geometry, Point, WithSimplex, taken
 from .stacks import WIDTH
 from .symmetric import finite
 
@@ -57,6 +58,12 @@ class Job:
     roles: Sequence[str]
     options: tuple[Any, ...]
     lost: Sequence[Array] = ()  # what rounding took from the integers of each array
+    wanted: Sequence[bool] | None = None  # for a vector-Jacobian product, whose last array is v
+
+    def run(self, *points: Any) -> Any:
+        if self.wanted is None:
+            return getattr(self.geometry, self.name)(*points, *self.options)
+        return self.geometry.vjp(self.name, self.wanted, *points, *self.options)
 
     def read(self, role: str, x: Array) -> Any:
         if role in ("p", "q"):
@@ -68,7 +75,8 @@ class Job:
     def general(self, *arrays: Array) -> Any:
         easier = self.geometry.easier
         # Jensen's divergence needs more digits of the mean than such a route has.
-        if easier and hasattr(easier, self.name) and self.name != "jensen_divergence":
+        is_fine = self.name == "jensen_divergence" and self.wanted is None
+        if easier and hasattr(easier, self.name) and not is_fine:
             with suppress(ValueError):
                 return replace(self, geometry=easier).general(*arrays)
         wide = (x.astype(float, copy=False) for x in arrays)
@@ -82,29 +90,29 @@ class Job:
         size = prod(given[0].shape[-self.geometry.rank :])
         if batches[0] != batches[-1] and prod(np.broadcast_shapes(*batches)) * size > _TILE:
             return self._tiled(points, given, batches, max(_TILE // size, 1))
-        return getattr(self.geometry, self.name)(*points, *self.options)
+        return self.run(*points)
 
     def _tiled(
         self, points: list[Point], arrays: list[Array], batches: list[Any], most: int
     ) -> Any:
         """Each point is checked and factorised once, and meets the others a tile at a time."""
-        batch, count = np.broadcast_shapes(*batches), len(arrays)
+        batch, core = np.broadcast_shapes(*batches), (slice(None),) * self.geometry.rank
         if isinstance(self.geometry, WithSimplex) and "y" in self.roles:
             self.geometry.target(points[1])  # an error names its place in y, not in a tile
+
+        def work(tile: Slab) -> Any:
+            return self.run(*map(taken, points, [within(tile, own) for own in (*batches, batch)]))
+
+        if self.wanted is not None:
+            parts = (((*tile, *core), work(tile)) for tile in slabs(batch, most))
+            return added_up(parts, [x.shape for x in arrays], float)
         result: Any = None
-        cotangents, changes = [np.zeros(x.shape) for x in arrays], []
         for tile in slabs(batch, most):
-            cuts = [within(tile, own) for own in (*batches, batch)]
-            found = getattr(self.geometry, self.name)(*map(taken, points, cuts), *self.options)
-            if "v" in self.roles:
-                for total, cut, part in zip(cotangents, cuts, found, strict=False):
-                    total[cut] += like(part, total[cut])
-                changes.append(found[count:])
-                continue
+            found = work(tile)
             if result is None:
                 result = np.empty(batch + found.shape[len(batch) :], arrays[0].dtype)
             result[tile] = found
-        return [*cotangents, *added(*changes)] if "v" in self.roles else result
+        return result
 
     def _parts(self, *stacks: Array) -> list[Any]:
         """The results for chunks that stay in the cache, which threads share."""
@@ -125,14 +133,19 @@ class Job:
         """The cotangents of the arrays, not yet summed over broadcast axes, and of the rest."""
         x, count = arrays[0], len(arrays)
         if self.name.startswith("pairwise"):
-            to_p, to_q, *rest = self.general(*arrays, v)
-            return [to_p.reshape(x.shape), to_q.reshape(arrays[1].shape), *rest]
+            found = [*self.general(*arrays, v)]
+            for k, array in enumerate(arrays):
+                found[k] = None if found[k] is None else found[k].reshape(array.shape)
+            return found
         is_stack = x.ndim > self.geometry.rank and x.shape == arrays[-1].shape
         if x.size > _CHUNK and is_stack and not self.lost:
             with suppress(ValueError):  # as in `batched`
-                parts = [*zip(*self._parts(*arrays, v), strict=True)]
-                joined = (np.concatenate(part, dtype=x.dtype) for part in parts[:count])
-                return [*joined, *map(sum, parts[count:])]
+                parts = zip(*self._parts(*arrays, v), strict=True)
+                join: Any = partial(np.concatenate, dtype=x.dtype)
+                return [
+                    None if each[0] is None else join(each) if k < count else sum(each)
+                    for k, each in enumerate(parts)
+                ]
         return [*self.general(*arrays, v)]
 
     def _stacked(self, *stacks: Array) -> Any:
@@ -165,5 +178,5 @@ class Job:
         )
         shape = len(p.x), len(q.x)
         if v:
-            return self.geometry.pairwise_divergence_vjp(p, q, v[0].reshape(shape))
+            return self.run(p, q, v[0].reshape(shape))
         return self.geometry.pairwise_divergence(p, q, dtype) if all(shape) else np.empty(shape)

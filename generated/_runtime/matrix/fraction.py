@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4122979751efb38f5683
+# Written by bregkit; do not edit. Digest of the lines below: 7532f8e25c8f53525714
 # mypy: ignore-errors
 """F(h, T) = a·hᵀT⁻¹h + tr φ(T), as for the Gaussian, with T definite and a of the same sign.
 
@@ -136,9 +136,13 @@ class Fraction(Geometry):
     def balanced(self, name: str, *stacks: Array) -> Sequence[Array]:
         return self.shortcut.balanced(name, *stacks) if self.shortcut else stacks
 
-    def rise(self, p: Natural, q: Natural) -> Any:
-        dm = p.T.solved(self._drift(q, *two_parts(p.x, q.x))[0])
-        return _joined(2 * self.a * dm, self.trace.rise(p.T, q.T) - self.a * outer(dm, p.m + q.m))
+    def parts_of_difference(self, x: Array, y: Array) -> tuple[Array, ...]:
+        return two_parts(x, y)
+
+    def rise(self, p: Natural, q: Natural, difference: Array, lost: Any = 0.0) -> Any:
+        dm = p.T.solved(self._drift(q, difference, np.broadcast_to(lost, difference.shape))[0])
+        own = self.trace.rise(p.T, q.T, split(difference)[1])
+        return _joined(2 * self.a * dm, own - self.a * outer(dm, p.m + q.m))
 
     def _centred(self, theta: Array) -> tuple[Array, Array]:
         """m, and the dual coordinate of T alone."""

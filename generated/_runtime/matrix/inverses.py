@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1e62c5437a0a7f64639e
+# Written by bregkit; do not edit. Digest of the lines below: 78cad87630f02d762424
 # mypy: ignore-errors
 """F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, without the eigenvalues of X.
 
@@ -87,8 +87,8 @@ class Inverses(Geometry):
     def natural_gradient(self, p: Inverted, g: Array) -> Any:
         return symmetric_part((X := symmetric_part(p.x)) @ (g / self.b) @ X)
 
-    def rise(self, p: Inverted, q: Inverted) -> Any:
-        return symmetric_part(q.inverse @ (self.b * symmetric_part(p.x - q.x)) @ p.inverse)
+    def rise(self, p: Inverted, q: Inverted, difference: Array, lost: Any = 0.0) -> Any:
+        return symmetric_part(q.inverse @ (self.b * symmetric_part(difference)) @ p.inverse)
 
     def gap(self, p: Inverted, q: Inverted, difference: Array) -> Any:
         total = self.trace.quick_divergence(*map(_stack, np.broadcast_arrays(p.x, q.x)))

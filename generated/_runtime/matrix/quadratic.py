@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bf73bbadb0a4a73dcd85
+# Written by bregkit; do not edit. Digest of the lines below: c869b1c5d118ddd2d58f
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -54,11 +54,6 @@ def _operands(p: Vector, q: Vector) -> tuple[Array, Any]:
     if np.ndim(p.lost) or np.ndim(q.lost):
         return (p.x - q.x) + (p.lost - q.lost), None
     return p.x, q.x
-
-
-def _difference(p: Vector, q: Vector) -> Vector:
-    x, less = _operands(p, q)
-    return Vector(x if less is None else x - less)
 
 
 def _whitened(M: Double, root: Array) -> tuple[FineLinear, FineLinear]:
@@ -166,8 +161,22 @@ class Quadratic(WithSimplex):
     def gradient(self, p: Vector) -> Any:
         return self.forth.times(p.x)
 
-    def rise(self, p: Vector, q: Vector) -> Any:
-        return self.forth.times(p.x, q.x)
+    def rise(self, p: Vector, q: Vector, difference: Array, lost: Any = 0.0) -> Any:
+        return self.forth.times(difference)
+
+    def difference(self, p: Vector, q: Vector) -> Any:
+        x, less = _operands(p, q)
+        return x if less is None else x - less
+
+    def offset(self, p: Vector, q: Vector) -> Vector:
+        return Vector(self.difference(p, q))
+
+    def weighted_rise(self, p: Vector, q: Vector, w: Array) -> Any:
+        return self.weighted_gradient(self.offset(p, q), w)
+
+    def centred_gradients(self, p: Vector, q: Vector) -> tuple[Array, Array, Any]:
+        centre = self.centre(q)
+        return self.gradient(self.offset(p, centre)), self.gradient(self.offset(q, centre)), 0.0
 
     def hessian(self, p: Vector, u: Array) -> Any:
         return _spoilt(self.forth.times(u, z=p.x), p.x)
@@ -215,14 +224,14 @@ class Quadratic(WithSimplex):
         gaps = active_set.slack(self.M, p.x, theta)
         return self.divergence(y, p) + self.inner(y.x, np.where(p.x > 0, 0, gaps.clip(0)))
 
-    def _centre(self, q: Vector) -> Vector:
+    def centre(self, q: Vector) -> Vector:
         """The divergence is the same about any origin."""
         some = np.sort(q.x[:: len(q.x) // 16 + 1], 0)
         return Vector(np.nan_to_num(some[len(some) // 2]) if len(some) else np.zeros(self.n))
 
     def pairwise_divergence(self, p: Vector, q: Vector, dtype: Any) -> Any:
         """F(p) + F(q) - ⟨x, y⟩, for the images x and y under a root."""
-        centre, ulps = self._centre(q), 20 * (4 + self.n**0.5)
+        centre, ulps = self.centre(q), 20 * (4 + self.n**0.5)
         x, y = (self.forth.rooted(*_operands(point, centre)) for point in (p, q))
         a, b = np.vecdot(x, x) / 2, np.vecdot(y, y) / 2
         return all_pairs(
@@ -231,17 +240,6 @@ class Quadratic(WithSimplex):
             (len(x), *y.shape),
             dtype,
         )
-
-    def divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
-        to_p, *changes = self.potential_vjp(_difference(p, q), v)
-        return to_p, -to_p, *changes
-
-    def jensen_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
-        return self.divergence_vjp(p, q, v / 4)
-
-    def pairwise_divergence_vjp(self, p: Vector, q: Vector, v: Array) -> Any:
-        centre = self._centre(q)
-        return super().pairwise_divergence_vjp(_difference(p, centre), _difference(q, centre), v)
 
     def by_value(self, p: Vector, w: Array) -> Changes:
         return self.by_hessian(p, p.x, self.spread(w / 2) * p.x)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cdf03fcfbea866d9245a
+# Written by bregkit; do not edit. Digest of the lines below: 7bedf07d16bf9eb42949
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -33,6 +33,7 @@ from .symmetric import (
     seen,
     sensitivities,
     symmetric_part,
+    with_diagonal,
 )
 
 if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
@@ -40,6 +41,10 @@ if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
 
 _STEEP = 2.0**20  # terms this far above their weighted sum need overlaps with more digits
 _TIED = 2.0**-17  # where a difference quotient and the derivative are about equally accurate
+
+
+def _wall(slopes: Array) -> Array:
+    return np.where(np.isinf(slopes), np.sign(slopes), 0)
 
 
 @dataclass(frozen=True)
@@ -113,8 +118,23 @@ class Spectral(Geometry):
             secants = np.where(lost, np.where(level, bend / 2 + other / 2, quotients), secants)
         return secants
 
-    def hessian(self, p: Spectrum, u: Array) -> Any:
-        return sandwich(p.vectors, weighted(seen(p, u), self.secants(p.values, p.values)))
+    def _times(self, seen: Array, rates: Array, noise: Any = 0.0) -> Any:
+        """A direction in the eigenvectors of a point, entry by entry times rates. Where these are
+        infinite, what only the rounding of the eigenvectors has put there counts as zero."""
+        if (infinite := np.isinf(rates)).any():
+            noise = np.maximum(noise, self.eps**0.5 * abs(seen).max((-2, -1), keepdims=True))
+            seen = np.where(infinite & (abs(seen) < noise), 0, seen)
+        return weighted(seen, rates)
+
+    def hessian(self, p: Spectrum, u: Array, noise: Any = 0.0) -> Any:
+        return sandwich(p.vectors, self._times(seen(p, u), self.secants(p.values, p.values), noise))
+
+    def weighted_hessian_difference(self, q: Spectrum, p: Spectrum, w: Array) -> Any:
+        """The rounding errors of close matrices are large beside their difference."""
+        noise: Any = 0.0
+        if self.domain.at_end(q.values).any():
+            noise = 8 * self.eps * abs(w) * self.spread(abs(q.values).sum(-1))
+        return self.hessian(q, w * self.difference(q, p), noise)
 
     def metric(self, p: Spectrum) -> Any:
         V, secants, n = p.vectors, self.secants(p.values, p.values), p.x.shape[-1]
@@ -244,15 +264,26 @@ class Spectral(Geometry):
         """What has quick routes for rows (h, T), once weight·hᵀ|T|⁻¹h is added to F."""
         return None
 
-    def rise(self, p: Spectrum, q: Spectrum) -> Any:
-        across = (p.vectors.mT @ q.vectors) * (rows(p.values) - columns(q.values))
-        if (close := self.spread(self.close(q.x, p.x - q.x))).any():
-            across = np.where(close, self._across(p, q, p.x - q.x), across)
-        rises = weighted(across, self.secants(p.values, q.values))
-        found = symmetric_part(p.vectors @ rises @ q.vectors.mT)
-        if (sure := np.isfinite(rises)).all():
-            return found
-        return np.where(self.spread(sure.all((-2, -1))), found, super().rise(p, q))
+    def rise(self, p: Spectrum, q: Spectrum, difference: Array, lost: Any = 0.0) -> Any:
+        overlaps, secants = p.vectors.mT @ q.vectors, self.secants(p.values, q.values)
+        across = overlaps * (rows(p.values) - columns(q.values))
+        if (close := self.spread(self.close(q.x, difference))).any():
+            across = np.where(close, self._across(p, q, difference), across)
+        if np.isfinite(secants).all():
+            return symmetric_part(p.vectors @ (across * secants) @ q.vectors.mT)
+        # An infinite slope is a finite part and a wall. The walls cancel where P and Q have theirs
+        # along the same eigenvectors, to within what `_stays` takes for rounding.
+        a, b = rows(self.at("mirror_map", p.values)), columns(self.at("mirror_map", q.values))
+        (a, first), (b, second) = ((np.where(np.isinf(x), 0, x), _wall(x)) for x in (a, b))
+        rises = np.where(np.isfinite(secants), across * secants, overlaps * (a - b))
+        finite, wall = (
+            symmetric_part(p.vectors @ M @ q.vectors.mT)
+            for M in (rises, overlaps * (first - second))
+        )
+        return np.where(abs(wall) > 2 * self.eps**0.5, wall * np.inf, finite)
+
+    def radial_slope(self, p: Spectrum, slope: Array) -> Any:
+        return weighted(p.values, self.at("mirror_map", p.values)).sum(-1)
 
     def cross_entropy(self, p: Spectrum, q: Spectrum) -> Any:
         terms = self.at("cross_entropy", rows(self._settled(p)), columns(self._settled(q)))
@@ -265,8 +296,8 @@ class Spectral(Geometry):
         return [weighted(w, change.sum(-1)).sum() for change in self.by("potential", p.values)]
 
     def by_gradient(self, p: Spectrum, u: Array) -> Changes:
-        changes = self.by("slope", p.values)
-        return [weighted(diagonal(seen(p, u)), change).sum() for change in changes]
+        u, zeros = seen(p, u), np.zeros(p.vectors.shape[-2:])
+        return [self._times(u, with_diagonal(zeros, c)).sum() for c in self.by("slope", p.values)]
 
     def by_hessian(self, p: Spectrum, u: Array, v: Array) -> Changes:
         changes, x = [], p.values

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b147c433855ef970d5fc
+# Written by bregkit; do not edit. Digest of the lines below: 1b08740b31f7cb96d109
 # mypy: ignore-errors
 """One function of whole rows, as an emitted module states it."""
 
@@ -18,6 +18,7 @@ class RowDefinition:
     It has several `results` for a row, or for `each` entry. A `divergence` is never negative, and
     is 0 at equal points, or if one of the first `apexes` points is zero. `wide` are the forms for
     more digits than a float has. The forms hold only where all that `provided` returns is true.
+    If `normwise`, the bound is in ulp of a row's largest result.
     """
 
     name: str
@@ -33,6 +34,7 @@ class RowDefinition:
     divergence: bool = False
     extras: int = 0
     apexes: int = 0
+    normwise: bool = False
 
     @property
     def weighable(self) -> bool:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cf308f92273832c74610
+# Written by bregkit; do not edit. Digest of the lines below: 591b2a08d3a9c901faa2
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -98,6 +98,7 @@ class RowFormula(RowDefinition):
         self, row: stages.CompiledRow, form: Form, parameters: Sequence[Tracked]
     ) -> Sequence[Real]:
         """The work of a stage on the rows that share the lanes."""
+        row.normwise = self.normwise
         for holds in row.apply(self.provided, parameters) if self.provided else ():
             row.within.set(row.within.get() & holds)
         return row.results(row.apply(form, parameters))
@@ -200,9 +201,14 @@ class RowFormula(RowDefinition):
 
         The results are as `run` gives them; and the rows that are left.
         """
+        result, *left = self.outcomes(xs, given, gain)
+        return result, np.concatenate(left)
+
+    def outcomes(self, xs: Sequence[Array], given: Given, gain: float) -> tuple[Array, ...]:
+        """As `briefly`, with the rows that have no result apart from those with too few digits."""
         result, status = self.run(self.opening(DOUBLE.dtype), xs, given, gain)
         if status is None:
-            return result, flagged(status)
+            return result, flagged(status), flagged(status)
         xs = [np.ascontiguousarray(x) for x in xs]
         strays, left = np.flatnonzero(status & STRAY), flagged(status * (status & STRAY == 0))
 
@@ -212,8 +218,8 @@ class RowFormula(RowDefinition):
 
         left = climb(left, DOUBLE.bits)
         finite = np.isfinite(result[left]).all((1, 2))
-        rest = climb(left[finite], FULL), climb(left[~finite], stages.UNBOUNDED, 1)
-        return result, np.concatenate([strays, *rest])
+        cancelled, failed = climb(left[finite], FULL), climb(left[~finite], stages.UNBOUNDED, 1)
+        return result, np.concatenate([strays, failed]), cancelled
 
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
         """For tables of one type. The bound is divided by `gain`.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c0ca484bea8780f3d42
+# Written by bregkit; do not edit. Digest of the lines below: 86842ca6a6113d2f1bf8
 # mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
@@ -70,6 +70,7 @@ class Row(ABC):
     """`like` is a zero in the row's arithmetic. `gain` scales every error before it is judged."""
 
     length: Any  # as a rough number
+    normwise = False  # whether errors are measured against the largest result of the row
 
     def __init__(self, like: Real, bound: Bound, gain: Any, inside: Callable[..., Truth]) -> None:
         self.like, self.bound, self.gain, self.inside = Tracked(like), bound, gain, inside
@@ -204,6 +205,8 @@ class Row(ABC):
 
     def each(self, terms: Terms, edge: Edge | None = None, moves: Terms | None = None) -> tuple[()]:
         """One result for each entry."""
+        if self.normwise:
+            return self._each_normwise(terms, edge)
         for position, entries in self.visit():
             found = self.evaluated(terms, entries)
             cells = [[*map(variable, self._judged(x))] for x in found]
@@ -217,6 +220,38 @@ class Row(ABC):
             self._settle(found, [good.get() for _, good in cells], lazy)
             self.store(position, [value.get() for value, _ in cells])
         return ()
+
+    def _each_normwise(self, terms: Terms, edge: Edge | None) -> tuple[()]:
+        tops: list[Cell] = []  # the largest error and the largest size
+        for position, entries in self.visit():
+            [x] = self.evaluated(terms, entries)
+            tops = tops or [self.before(partial(variable, self.zero)) for _ in range(2)]
+            value, good, *sizes = cells = [*map(variable, self._measured(x))]
+            for there, [(at_edge, wall)] in self.limits(edge, entries):
+                limit, fine, *own = self._measured(at_edge)
+                fine = (fine & wall.equals(0)) | abs(wall).equals(inf)
+                good.set((there & fine) | (no(there) & good.get()))
+                value.update(there, limit.where(wall.equals(0), wall))
+                for cell, size in zip(cells[2:], own, strict=True):
+                    cell.update(there, size)
+            counted = self.counted(position, [size.get() for size in sizes])
+            for top, size in zip(tops, counted, strict=True):
+                top.set(top.get().at_least(size))
+            self._settle([x], [good.get()], None)
+            self.store(position, [value.get()])
+        self._judge_norms(*(self.joined(top, Real.at_least) for top in tops))
+        return ()
+
+    def _measured(self, x: Tracked) -> tuple[Real, Truth, Real, Real]:
+        """The value of a result, whether it has one, and the error and size of a finite one."""
+        value = x.value.rough
+        finite = self.true & x.valid & (abs(value) < inf)
+        good = finite if self.endless is False else finite | (self.endless & abs(value).equals(inf))
+        return value, good, value.like(x.error).where(finite, 0), abs(value).where(finite, 0)
+
+    def _judge_norms(self, error: Real, size: Real) -> None:
+        good = self._judged(Tracked(self.like.value.like(size), 0.0, error, self.true))[1]
+        self.good.set(self.good.get() & good)
 
     def _judged(self, x: Tracked, *move: Tracked) -> tuple[Real, Truth]:
         """The value of a result, and whether its error is within the bound."""
@@ -251,6 +286,10 @@ class Row(ABC):
         if not returned:
             return ()
         found, moves = ([*map(self.tracked, returned[k::2])] for k in (0, 1))
-        values, goods = zip(*map(self._judged, found), strict=True)
+        if self.normwise:
+            values, goods, *sizes = zip(*map(self._measured, found), strict=True)
+            self._judge_norms(*(reduce(Real.at_least, each) for each in sizes))
+        else:
+            values, goods = zip(*map(self._judged, found), strict=True)
         self._settle(found, goods, any(x.constant != 0 for x in moves) and (lambda: moves))
         return values

@@ -1,0 +1,1 @@
+"""The derivative of each function of a potential, written once for all kinds."""
