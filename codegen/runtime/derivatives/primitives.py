@@ -17,9 +17,9 @@ from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
 from ..compiler.native import cached_property
-from .tangents import ZERO, Linear, ParameterTangent, Tangent
 
 Point: TypeAlias = Any
+Linear = Callable[..., Any]  # its last argument is the one in which it is linear
 
 
 class Maximum:
@@ -35,7 +35,7 @@ class Maximum:
         response: Linear,
         theta: Any = None,
         simplex: bool = False,
-        constraint: Callable[[Tangent, ParameterTangent], Tangent] = lambda dp, da: ZERO,
+        constraint: Callable[[Any, Any], Any] | None = None,
     ) -> None:
         self.find, self.response, self.theta, self.simplex = find, response, theta, simplex
         self.constraint = constraint

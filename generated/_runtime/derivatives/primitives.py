@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5377f62724c6455fdd44
+# Written by bregkit; do not edit. Digest of the lines below: 96d844ad6cc33e48ec25
 # mypy: ignore-errors
 """What a kind of potential supplies to the rules, at one setting of its parameters.
 
@@ -19,9 +19,9 @@ from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
 from ..compiler.native import cached_property
-from .tangents import ZERO, Linear, ParameterTangent, Tangent
 
 Point: TypeAlias = Any
+Linear = Callable[..., Any]  # its last argument is the one in which it is linear
 
 
 class Maximum:
@@ -37,7 +37,7 @@ class Maximum:
         response: Linear,
         theta: Any = None,
         simplex: bool = False,
-        constraint: Callable[[Tangent, ParameterTangent], Tangent] = lambda dp, da: ZERO,
+        constraint: Callable[[Any, Any], Any] | None = None,
     ) -> None:
         self.find, self.response, self.theta, self.simplex = find, response, theta, simplex
         self.constraint = constraint

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8cb26d6e4396d47bd437
+# Written by bregkit; do not edit. Digest of the lines below: f3eb8f13d1bd51af1b59
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -135,14 +135,14 @@ def pairwise_divergence(
     return by_p + by_q.swapped()
 
 
-def _maximiser(best: Maximum, dtheta: Tangent, da: ParameterTangent) -> Tangent:
+def _maximiser(best: Maximum, dtheta: Tangent, dp: Tangent, da: ParameterTangent) -> Tangent:
     """By the implicit function theorem, from ∇F(p) = θ along the directions in which p is free."""
-    return (dtheta - da.gradient(best.point)).through(best.response, best.point)
+    change = (dtheta - da.gradient(best.point)).through(best.response, best.point)
+    return change + best.constraint(dp, da) if best.constraint else change
 
 
 def _map(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
-    best = F.maximum(name, x)
-    return _maximiser(best, dtheta, da) + best.constraint(ZERO, da)
+    return _maximiser(F.maximum(name, x), dtheta, ZERO, da)
 
 
 def _maximum(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
@@ -179,9 +179,9 @@ def mirror_step(
 ) -> Tangent:
     best = F.step(p, g, step, simplex)
     dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(g, step)
-    return _maximiser(best, dtheta, da) + best.constraint(dp, da)
+    return _maximiser(best, dtheta, dp, da)
 
 
 @rule
 def project(F: Primitives, p: Point, dp: Tangent, da: ParameterTangent) -> Tangent:
-    return _maximiser(F.projection(p), mirror_map(F, p, dp, da), da)
+    return _maximiser(F.projection(p), mirror_map(F, p, dp, da), dp, da)

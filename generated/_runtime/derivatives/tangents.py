@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a0fd875734dcea9bb982
+# Written by bregkit; do not edit. Digest of the lines below: f10eb5a20c74c6900b9d
 # mypy: ignore-errors
 """The linear operations that a rule may apply to a tangent, each with its transpose.
 
@@ -11,17 +11,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import mul, neg
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import Cotangents, to_parameter, weighted
-
-if TYPE_CHECKING:
-    from .primitives import Point, Primitives
-
-Linear = Callable[..., Any]  # its last argument is the one in which it is linear
+from .primitives import Linear, Point, Primitives
 
 
 class Tangent:
