@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 42696baf589c9b2c9fe0
+# Written by bregkit; do not edit. Digest of the lines below: f9dfa9f212193d4e06ad
 # mypy: ignore-errors
 """A potential's function with parameters that are arrays, and broadcast against its inputs.
 
@@ -18,7 +18,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .arguments.arrays import Array, deliver, floats, real
-from .arguments.cotangents import fitted
+from .arguments.cotangents import fitted, like
 from .arguments.labels import align, align_broadcast, labels
 from .arguments.parameters import NotEntrywise, as_array, entrywise
 from .arguments.results import space_for
@@ -62,7 +62,7 @@ class Broadcast:
         self.inputs = [p.name for p in every if p.default is p.empty]
         arrays = [p.name for p in every if p.kind is p.POSITIONAL_ONLY]
         self.options = {key: value for key, value in given.items() if key not in arrays}
-        self.v = given[self.inputs.pop(len(arrays) - 1)] if self.is_vjp else None
+        self.v: Any = given[self.inputs.pop(len(arrays) - 1)] if self.is_vjp else None
         arrays = arrays[: len(arrays) - self.is_vjp]
         varying = [key for key in number_names(module, name) if as_array(key, given[key]).ndim]
         if module.KIND == "matrix" and sum(bool(labels(x)) for x in given.values()) > 1:
@@ -108,6 +108,8 @@ class Broadcast:
         if self.is_table:
             return self._table()
         shapes = {key: x.shape for key, x in (self.arrays | self.parameters).items()}
+        if self.is_vjp and self.name == "simplex_map":  # v may have more rows than this result
+            shapes["v"] = np.shape(self.v)
         try:
             self.shape = np.broadcast_shapes(*shapes.values())
         except ValueError:
@@ -149,7 +151,11 @@ class Broadcast:
         options = self.options | {key: entrywise(x) for key, x in self.parameters.items()}
         if not self.is_vjp:
             return self.function(*arrays, **options, out=self.out)
-        raise NotEntrywise("its cotangents take one value a row")
+        found = [*self.function(*arrays, self.v, **options)]
+        for k, x in enumerate(self.arrays.values()):
+            if found[k] is not None and self.name != "simplex_map":  # whose array is its result
+                found[k] = like(found[k], x)
+        return tuple(found)
 
     def _table(self) -> Any:
         """A pair of rows has no place in either batch, so a parameter cannot change along one."""

@@ -20,7 +20,7 @@ def expected(alpha):
     return (V * p).sum(), to_theta.sum(0), to_alpha
 
 
-@pytest.mark.parametrize("alpha", [HEADS])
+@pytest.mark.parametrize("alpha", [HEADS, HEADS + np.arange(4) / 8])
 @pytest.mark.parametrize("mode", ["eager", "compiled", "func"])
 def test_torch_learns_a_parameter_in_its_own_shape(mode, alpha):
     module, v = bk.torch.wrap(tsallis), torch.tensor(V)
@@ -39,7 +39,7 @@ def test_torch_learns_a_parameter_in_its_own_shape(mode, alpha):
         assert_allclose(found.detach(), wanted, rtol=1e-12)
 
 
-@pytest.mark.parametrize("alpha", [HEADS])
+@pytest.mark.parametrize("alpha", [HEADS, HEADS + np.arange(4) / 8])
 @pytest.mark.parametrize("transform", [lambda f: f, jax.jit])
 def test_jax_learns_a_parameter_in_its_own_shape(transform, alpha):
     module = bk.jax.wrap(tsallis)

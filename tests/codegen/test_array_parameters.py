@@ -1,6 +1,7 @@
 """Parameters that are arrays, against loops of calls with numbers, closed forms and mpmath."""
 
 import mpmath as mp
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -151,6 +152,18 @@ def test_the_search_for_arrays_agrees_with_the_compiled_one(name, scale):
     assert_allclose(found, each, rtol=2e-13, atol=1e-16 * (found.ndim == 3))
 
 
+def test_entries_rest_on_their_own_kinks():
+    x, a = sp.symbols("x a")
+    formula, ranges = x**2 / 2 + sp.Abs(x - a), {a: sp.Interval.open(0, 1)}
+    module = bk.compile(bk.Potential("kinked", formula, domain={x: sp.Reals}, params=ranges))
+    theta, kinks, y = np.array([0.0, 0.3, 1.3]), np.array([0.1, 0.3, 0.2]), np.array([1.0, 0, 0])
+    p = module.simplex_map(theta, kinks)
+    assert_array_equal(p[:2], kinks[:2])
+    assert_allclose(p[2], 0.6, rtol=1e-15)
+    at_p, at_y = (theta @ z - (z**2 / 2 + abs(z - kinks)).sum() for z in (p, y))
+    assert_allclose(module.fenchel_young_loss(theta, y, kinks), at_p - at_y, rtol=1e-15)
+
+
 def test_masks_with_a_value_for_each_entry():
     theta = np.array([[0.0, 1.0], [-np.inf, -np.inf]])
     assert not tsallis.simplex_map(theta, [1, 2], masked="zeros")[1].any()
@@ -200,6 +213,19 @@ def test_a_bad_entry_or_shape_is_named(call, message):
         call()
 
 
+@pytest.mark.parametrize("function", [tsallis.entropy, tsallis.simplex_map, pnorm.potential])
+def test_njit_code_refuses_an_array(function):
+    with pytest.raises(numba.TypingError, match="a parameter is one number and not an array"):
+        numba.njit(lambda p, a: function(p, a))(ONES[0], np.full(3, 1.5))
+
+
+def test_the_last_stage_reads_the_parameters_of_each_entry():
+    P, Q = 10.0 ** np.random.default_rng(0).uniform(-320, 300, (2, 20, 7, 1))
+    each = [tsallis.divergence(P[:, k], Q[:, k], a) for k, a in enumerate(ALPHAS)]
+    found = tsallis.divergence(P, Q, np.tile(ALPHAS[:, None], (20, 1, 1)))
+    assert_allclose(found, np.stack(each, 1), rtol=4e-15)
+
+
 def test_a_method_refuses_an_array():
     with pytest.raises(TypeError, match="only a module's own functions take an array"):
         bk.scoring.mean_score(tsallis, ONES, [0, 1], alpha=[[1.0], [2.0]])
@@ -221,7 +247,7 @@ def differences(f, x):
     return np.reshape([(f(x + h) - f(x - h)) / 2e-6 for h in steps], x.shape)
 
 
-@pytest.mark.parametrize("shape", [(3, 1)])
+@pytest.mark.parametrize("shape", [(3, 1), (4,)])
 @pytest.mark.parametrize("name", [*ROWS, *ENTRIES, *SIMPLEX, "score"])
 def test_a_cotangent_has_the_shape_of_its_parameter(name, shape):
     (first, *rest), step = arguments(tsallis, name, (3, 4))
@@ -237,3 +263,20 @@ def test_a_cotangent_has_the_shape_of_its_parameter(name, shape):
     expected = differences(lambda x: (v * function(x, *rest, *step, alpha)).sum(), arrays[0])
     to_first = to_first.reshape(-1, 4).sum(0) if name == "simplex_map" else to_first
     assert_allclose(to_first, expected, rtol=1e-6, atol=1e-8)
+
+
+def test_cotangents_of_a_table_and_of_steps():
+    (P, Q), _ = arguments(tsallis, "divergence", (40, 4))
+    alpha, v = np.array([1.0, 1.5, 0.7, 2.0]), np.random.default_rng(5).normal(size=(40, 40))
+    to_P, to_Q, to_alpha = tsallis.pairwise_divergence_vjp(P, Q, v, alpha)
+    expected = tsallis.divergence_vjp(P[:, None], Q, v, alpha)
+    for found, other in zip((to_P[:, None], to_Q, to_alpha), expected, strict=True):
+        assert_allclose(found, other, rtol=1e-9)
+    for steps, simplex in ((alpha / 8, False), (v[:, :1] / 8, True)):
+        to_steps = tsallis.mirror_step_vjp(P, Q, v[:, :4], steps, 1.0, simplex)[2]
+
+        def moved(s, simplex=simplex):
+            return (v[:, :4] * tsallis.mirror_step(P, Q, s, 1.0, simplex)).sum()
+
+        assert type(to_steps) is np.ndarray
+        assert_allclose(to_steps, differences(moved, steps), rtol=1e-5, atol=1e-8)

@@ -9,6 +9,7 @@ import numpy as np
 from numba.core import cgutils
 
 from ..arguments.arrays import FORMATS, Array
+from ..arguments.parameters import varies
 from ..arguments.results import space_for
 from ..compiler.native import ADDRESS
 from ..formulas.driver import TILE
@@ -90,6 +91,14 @@ def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None 
 
     If y is given to a function of x alone, the result is v·(x - y)·f(x).
     """
+    if varies(given):  # no task loads parameters for each entry
+        values = formula.apply(
+            (x,) if y is None else (x, y)[: len(formula.arrays)], given, -1, False
+        )
+        weight = v * (x - y) if y is not None and len(formula.arrays) == 1 else v
+        found = np.asarray(weight * values, x.dtype)
+        np.copyto(found, 0, where=(weight == 0) & np.isinf(values))
+        return found
     if v.size and (v.size == 1 or not any(v.strides)):
         v = np.array(v.flat[0])
     by_row = v.ndim > 0 and v.shape[-1] == 1 < x.shape[-1]

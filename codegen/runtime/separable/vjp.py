@@ -212,6 +212,6 @@ class Entries(Primitives):
         some, found = p if all(p.strides) else _distinct(p), []
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)
-            change = change if some is p else np.broadcast_to(change, p.shape)
+            change = change if some is p else np.broadcast_arrays(change, p)[0]
             found.append(to_parameter(scaled(w, change), self.given[k]))
         return found

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cb72f0255623ed60139
+# Written by bregkit; do not edit. Digest of the lines below: 87d920f32a403f5a9b1b
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -13,6 +13,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_jitable
 
 from ..compiler.native import ADDRESS, call, compiled, fetch, given, on_stack, operation, viewed_as
@@ -159,6 +160,9 @@ def worker(format: Format, varying: int = 0) -> Any:
 @intrinsic
 def as_doubles(_: Any, numbers: Any) -> Any:
     """The address of a tuple's numbers as doubles. An integer is an address already."""
+    for kind in () if numbers == types.int64 else numbers:
+        if isinstance(kind, types.Array) and kind.ndim:  # numba's cast would take its first entry
+            raise TypingError("inside njit code, a parameter is one number and not an array")
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         if numbers == types.int64:

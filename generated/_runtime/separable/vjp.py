@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ea65b7e848b770e6f5b1
+# Written by bregkit; do not edit. Digest of the lines below: 8f69407570275a22edc8
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -214,6 +214,6 @@ class Entries(Primitives):
         some, found = p if all(p.strides) else _distinct(p), []
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)
-            change = change if some is p else np.broadcast_to(change, p.shape)
+            change = change if some is p else np.broadcast_arrays(change, p)[0]
             found.append(to_parameter(scaled(w, change), self.given[k]))
         return found

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bd1076a3c602a26ed23d
+# Written by bregkit; do not edit. Digest of the lines below: 9d43061ba363c4a4465c
 # mypy: ignore-errors
 """The functions of the simplex where each entry has its own parameters, and so its own φ.
 
@@ -122,7 +122,19 @@ class Rows:
             least = response(rows, lo[rows])
             rise = p[rows] - least
             p[rows] = least + rise * ((1 - least.sum(1)) / rise.sum(1))[:, None]
-        return p / p.sum(1, keepdims=True), x, hi[:, None]
+        # Dividing by a sum that is 1 but for its rounding would move an entry off its kink.
+        total = p.sum(1, keepdims=True)
+        is_off = (abs(total - 1) > 4 * _CLOSE) | (p.max(1, keepdims=True) >= total.clip(max=1))
+        return p / np.where(is_off, total, 1), x, hi[:, None]
+
+    def pull_back(self, p: Array, v: Array) -> Array:
+        """s·(v - Σsv/Σs), for s = dp/dθ, as in `tangent.pull_back`."""
+        s = np.where(p > 0, self.at(self.simplex.mobility, np.where(p > 0, p, 0.5)), 0)
+        gaps = v - np.take_along_axis(v, s.argmax(1)[:, None], 1)
+        terms = np.where(s > 0, weighted(gaps, s), 0)
+        shares = np.where(s < np.inf, s / s.sum(1, keepdims=True), 1)
+        moved = np.where(s > 0, terms - shares * terms.sum(1, keepdims=True), 0)
+        return np.where(np.isnan(p).any(1, keepdims=True), np.nan, moved)
 
     def conjugate(self, theta: Array, p: Array, slopes: Array) -> Array:
         """The Lagrangian, in which the rounding of p has no effect of the first order."""
@@ -136,10 +148,9 @@ class Rows:
 
     def loss(self, y: Array, p: Array, levels: Array) -> Array:
         """D(y‖p), plus what the entries that rest at 0, at 1 or on a kink hold back."""
-        simplex, moving = self.simplex, self.at(self.simplex.mobility, p) > 0
-        inside = (p >= DOUBLE.tiny) & (p < 1) & moving
+        simplex = self.simplex
         held = weighted(y - p, self.at(simplex.lift, p) - levels)
-        terms = self.at(simplex.divergence, y, p) + np.where(inside, 0, held)
+        terms = self.at(simplex.divergence, y, p) + held
         # A vertical tangent, or an entry that has underflowed, leaves only the definition.
         change = self.at(simplex.potential, y) - self.at(simplex.potential, p)
         direct = change - weighted(y - p, levels + self.table(self.origin))
@@ -163,6 +174,10 @@ def run(
     if not shape[axis]:
         raise ValueError("a row of the simplex needs from 1 to 2**31 - 1 entries, not 0")
     rows, first = Rows(simplex, shape, given, axis), np.broadcast_to(arrays[0], shape)
+    dtype = arrays[0].dtype
+    if name == "pull_back":
+        moved = rows.pull_back(rows.table(first), rows.table(np.broadcast_to(arrays[1], shape)))
+        return rows.shaped(moved).astype(dtype, copy=False), False
     if name in ("project", "mirror_step"):
         if rows.table(np.asarray(step)).shape[1] > 1:
             raise NotEntrywise("a step on the simplex is one number a row")
@@ -174,12 +189,12 @@ def run(
         scores, origin = rows.table(first), rows.table(rows.origin)
     top = scores.max(1)
     p, x, t = rows.maximise(scores, origin)
-    if name == "simplex_conjugate":
-        result = rows.conjugate(scores, p, x + t + origin)
-    elif name == "fenchel_young_loss":
-        y = on_simplex("y", np.broadcast_to(arrays[1], shape), axis)
-        result = rows.loss(rows.table(y), p, x + t)
+    if name in ("fenchel_young_loss", "residual"):
+        y = rows.table(on_simplex("y", np.broadcast_to(arrays[1], shape), axis))
+        result = p - y if name == "residual" else rows.loss(y, p, x + t)
     else:
-        result = p
+        result = rows.conjugate(scores, p, x + t + origin) if name == "simplex_conjugate" else p
+    if arrays[2:]:  # a cotangent for each row
+        result *= rows.table(arrays[2])
     result[top == -np.inf], result[np.isnan(top)] = 0, np.nan
-    return rows.shaped(result).astype(arrays[0].dtype, copy=False), bool((top == -np.inf).any())
+    return rows.shaped(result).astype(dtype, copy=False), bool((top == -np.inf).any())
