@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import sympy as sp
 
 from bregkit.symbolic import corners, options
-from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.readers import ambiguity
 from bregkit.symbolic.checker.readers.kinds import Input
 from bregkit.symbolic.checker.readers.translate import Expr
@@ -102,7 +102,7 @@ class Declaration(Input[Any]):
     def shown(self, part: str) -> Any:
         """One of the `derived` objects or, in words, why there is none."""
         try:
-            value = backstop.within(backstop.SECONDS, lambda: getattr(self, part))
+            value = timeout.within(timeout.SECONDS, lambda: getattr(self, part))
         except (ArithmeticError, TimeoutError, ValueError) as error:
             return f"not derived: {error}"
         is_inverse = part in ("inverse_mirror_map", "flow", "simplex_flow")

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
 from bregkit.symbolic import objections, prose
-from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.arithmetic.terms import Term
 from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
@@ -244,10 +244,10 @@ def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> 
     task = Task(question.problem, hints, known, witnesses, work)
     try:
         search = partial(_first_checked, question.like, law, task, theorems)
-        if found := backstop.within(backstop.SECONDS * max(1, work / WORK), search):
+        if found := timeout.within(timeout.SECONDS * max(1, work / WORK), search):
             return found
     except TimeoutError:
-        return f"The search ran past its backstop, a limit on time. {advice.SIMPLER}"
+        return f"The search ran past its time limit. {advice.SIMPLER}"
     except RecursionError:
         return f"The formula is nested too deeply for the search. {advice.SIMPLER}"
     if missing:

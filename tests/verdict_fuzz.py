@@ -21,7 +21,7 @@ import sympy as sp
 
 import bregkit as bk
 from bregkit.symbolic import objections
-from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.readers.matrix_language import MatrixFunction
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.sums.stated import StatedClaim
@@ -538,7 +538,7 @@ def main():
     for number in range(options.first, end := options.first + options.count):
         source = source_of(options.seed, number, kinds)
         try:
-            outcome, fault = backstop.within(SECONDS, partial(judge, source, number))
+            outcome, fault = timeout.within(SECONDS, partial(judge, source, number))
         except TimeoutError:
             outcome, fault = "out of time", None
         except Exception as error:  # a crash is worth a report, and the run goes on

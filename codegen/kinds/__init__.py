@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from bregkit.codegen.audit.errors import Finding, findings
-from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker import timeout
 from bregkit.symbolic.checker.arithmetic.terms import TooLarge
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.declaration import Declaration
@@ -44,10 +44,10 @@ def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
     from bregkit.codegen.runtime.compiler import fenv  # not before it is needed, as it loads numba
 
-    seconds = float(os.environ.get("BREGKIT_EMIT_SECONDS") or backstop.SECONDS)
+    seconds = float(os.environ.get("BREGKIT_EMIT_SECONDS") or timeout.SECONDS)
     work = partial(fenv.default(_stage(declaration, "emit")), declaration, allow_unproved)
     try:
-        return str(backstop.within(seconds, work))
+        return str(timeout.within(seconds, work))
     except TimeoutError as error:
         fix = "simplify the formula, or raise the limit with BREGKIT_EMIT_SECONDS"
         raise DeclarationError(f"{declaration.name} is not emitted, as {error}: {fix}") from None

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from bregkit.symbolic.checker.arithmetic.terms import Term, number, rebuild, variable
-from bregkit.symbolic.checker.backstop import within
 from bregkit.symbolic.checker.steps import Rejected, replaying, require
 from bregkit.symbolic.checker.tables import laws_of
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
+from bregkit.symbolic.checker.timeout import within
 
 VERSION, MAX_BYTES, SECONDS = 1, 8_000_000, 20
 _WORK = MAX_BYTES  # ordinary terms take about half a unit for each byte

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker import timeout
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.arithmetic.cells import sign_at
 from bregkit.symbolic.checker.arithmetic.terms import (
@@ -239,5 +239,5 @@ def closed(problem: Any, premise: Any, with_cumulants: bool) -> Evidence:
         else:
             own, pieces = curves(problem, premise)
             find = partial(_closed, own, tuple(map(_frozen, pieces)), with_cumulants)
-        return backstop.within(backstop.SECONDS / 8, find)
+        return timeout.within(timeout.SECONDS / 8, find)
     return None

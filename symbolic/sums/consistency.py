@@ -27,7 +27,7 @@ from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.sums.context import MAX_INSTANCES, Context
 from bregkit.symbolic.checker.sums.language import bare, extent, free, is_entry, put, symbol
 
-WORK, BACKSTOP_MS, MAX_DEGREE = 300_000, 5000, 16
+WORK, TIMEOUT_MS, MAX_DEGREE = 300_000, 5000, 16
 
 
 def contradiction(claim: Claim) -> DeclarationError:
@@ -83,7 +83,7 @@ def _is_unsatisfiable(claim: Claim) -> bool:
 
     context = z3.Context()
     solver = z3.Solver(ctx=context)
-    solver.set(rlimit=WORK, timeout=BACKSTOP_MS)
+    solver.set(rlimit=WORK, timeout=TIMEOUT_MS)
     with ctx.workprec(PRECISION):
         box = _box(claim)
 

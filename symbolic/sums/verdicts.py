@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from bregkit.symbolic import objections, prose
-from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.sums.claims import Claim
@@ -106,9 +106,9 @@ def _statement(claim: Claim) -> str:
 
 def _within_time(stated: Claim, effort: float) -> Verdict:
     try:
-        return backstop.within(backstop.SECONDS * max(1, effort), lambda: _decide(stated, effort))
+        return timeout.within(timeout.SECONDS * max(1, effort), lambda: _decide(stated, effort))
     except TimeoutError:
-        reason = "The search ran past its backstop, a limit on time."
+        reason = "The search ran past its time limit."
     except RecursionError:
         reason = "The claim is nested too deeply for the search."
     return Verdict(CLAIM, _statement(stated), "unknown", f"{reason} {advice.SMALLER}")

@@ -17,7 +17,7 @@ from bregkit.cli import app
 from bregkit.codegen.ir.names import identifiers
 from bregkit.codegen.kinds.separable import emit
 from bregkit.declarations import load
-from bregkit.symbolic.checker import backstop
+from bregkit.symbolic.checker import timeout
 
 POSITIVE = sp.Interval.open(0, sp.oo)
 x, y, i, size, a = sp.symbols("x y i size a")
@@ -198,7 +198,7 @@ def test_emission_that_would_not_end_is_refused(monkeypatch):
     def endless(*_, **__):  # an inner limit must not take the outer one for its own
         with suppress(BaseException):  # nor may one dropped interrupt end it
             sp.expand(sum(sp.symbols("a:z")) ** 99)
-        backstop.within(1000, lambda: sp.expand(sum(sp.symbols("a:z")) ** 99))
+        timeout.within(1000, lambda: sp.expand(sum(sp.symbols("a:z")) ** 99))
 
     monkeypatch.setattr(emit, "prove", endless)
     monkeypatch.setenv("BREGKIT_EMIT_SECONDS", "0.01")

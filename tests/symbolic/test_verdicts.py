@@ -24,7 +24,7 @@ from prover_oracle import (
 
 import bregkit as bk
 from bregkit.symbolic.catalogue import separable as catalogue
-from bregkit.symbolic.checker import backstop, certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.arithmetic.cells import Cell
 from bregkit.symbolic.checker.arithmetic.functions import FUNCTIONS
 from bregkit.symbolic.checker.arithmetic.terms import INFINITY, call, variable
@@ -140,11 +140,11 @@ def test_running_out_of_work_is_unknown_with_the_open_condition():
     assert found.certificate is None and found.witness is None
 
 
-def test_the_clock_is_a_backstop(monkeypatch):
-    monkeypatch.setattr(backstop, "SECONDS", 0.01)
+def test_the_search_has_a_time_limit(monkeypatch):
+    monkeypatch.setattr(timeout, "SECONDS", 0.01)
     monkeypatch.setattr(Prover, "complete", lambda *_: sp.expand(sum(sp.symbols("a:z")) ** 99))
     found = verdict("definedness", "x**2 + 41*log(cosh(x))", "-oo", "oo")
-    assert found.status == "unknown" and "backstop" in found.reason
+    assert found.status == "unknown" and "time limit" in found.reason
 
 
 @pytest.mark.parametrize(

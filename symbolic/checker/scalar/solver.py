@@ -9,7 +9,7 @@ from bregkit.symbolic.checker.arithmetic.intervals import ANY, Signs
 from bregkit.symbolic.checker.arithmetic.terms import Term, subterms
 from bregkit.symbolic.checker.steps import require
 
-WORK, BACKSTOP_MS, MAX_WRITTEN = 3_000_000, 20_000, 1_000_000
+WORK, TIMEOUT_MS, MAX_WRITTEN = 3_000_000, 20_000, 1_000_000
 
 
 def is_rational(*terms: Term) -> bool:
@@ -55,7 +55,7 @@ def ask(question: str) -> tuple[str, Any]:
     import z3  # slow to load, and seldom needed
 
     solver = z3.SolverFor("QF_NRA", ctx=z3.Context())
-    solver.set(rlimit=WORK, timeout=BACKSTOP_MS)
+    solver.set(rlimit=WORK, timeout=TIMEOUT_MS)
     solver.from_string(question)
     answer = str(solver.check())
     return answer, solver.model() if answer == "sat" else None

@@ -33,7 +33,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     gate.acquire()
     try:
         try:
-            threading.Thread(target=watch, name="bregkit backstop", daemon=True).start()
+            threading.Thread(target=watch, name="bregkit timeout", daemon=True).start()
             return work()
         finally:
             is_running = False
