@@ -70,6 +70,21 @@ def _monotone(g: Goal, name: str, budget: Budget) -> Iterator[Plan]:
         }
 
 
+def by_curvature(g: Goal, budget: Budget) -> Iterator[Plan]:
+    """A Bregman divergence in p, on one side of q, has the sign of its second derivative."""
+    name, *ends = g.cell.ranges[-1]
+    for end in (e for e in ends if e.op == "variable" and e.name in g.term.variables):
+        slope, there = derivative(g.term, name), g.cell.fix(name, end)
+        budget.spend(size(slope))
+        is_level = not any(
+            there.sign_at_sample(substitute(t, {name: end})) for t in (g.term, slope)
+        )
+        if is_level and end.name not in derivative(slope, name).variables:
+            for plan in _monotone(g, name, budget):
+                if plan["slope"]:
+                    yield from (plan | {"slope": p} for p in _monotone(plan["slope"], name, budget))
+
+
 def _complexity(term: Term, name: str) -> int:
     """How far the term is from one whose sign is plain."""
     parts = [t.args[0] if t.op == "pow" else t for t in multiplicands(term)]

@@ -120,6 +120,7 @@ class Prover:
         yield algebraic.by_lemma
         if g.term.op == "add":
             yield _if_plain(algebraic.by_factoring)
+            yield lambda g: analytic.by_curvature(g, self.budget)
         yield algebraic.by_parts
         if g.term.op in ("mul", "pow"):
             yield algebraic.by_factoring

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, islice, product
+from itertools import chain, combinations, islice, permutations, product
 from typing import NamedTuple
 
 from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, NONZERO, POSITIVE
@@ -37,7 +37,7 @@ from bregkit.symbolic.checker.sums.language import (
 from bregkit.symbolic.search.forms import multiplicands
 from bregkit.symbolic.sums.search import numbers
 from bregkit.symbolic.sums.search.draft import LINE_WORK, Draft, signed
-from bregkit.symbolic.sums.search.equations import Written, at_index, outer
+from bregkit.symbolic.sums.search.equations import Written, at_index, outer, reduced
 from bregkit.symbolic.sums.search.on_sums import single_term
 
 LIKELIEST = 3  # `bodies` begins with no multipliers, and then with those of two stationary points
@@ -219,6 +219,24 @@ def _mixtures(weights: list[Term]) -> Iterator[Term]:
         yield share * first + (1 - share) * second
 
 
+def _inverse_curvatures(context: Context, term: Term, i: Term) -> Iterator[Term]:
+    """Weights in proportion to 1/f″, where each term is a divergence of f and their sum is known.
+
+    f″ is taken a third of the way from q to p, where it gives the divergence to third order.
+    """
+    body = split(term, i)[0]
+    entries = [t for t in subterms(body) if is_entry(t) and i in free(t)]
+    for p, q in permutations(entries, 2) if len(entries) == 2 else ():
+        with suppress(Rejected, ArithmeticError):
+            curvature = Written(context.signs).normal(differentiate(differentiate(body, p), p))
+            if p in subterms(curvature) and q not in subterms(curvature):
+                inverse = Written(context.signs).normal(
+                    1 / replace(curvature, {p: (p + 2 * q) / 3})
+                )
+                if not outer(mass := reduced(context, total(i, inverse))[-1][1], "sum"):
+                    yield inverse / mass
+
+
 def _seems_termwise(draft: Draft, relation: Relation, i: Term) -> bool:
     """Whether one of the likeliest ways to write it as one sum has the right sign at each probe."""
     draft.budget.spend(LINE_WORK)
@@ -240,7 +258,8 @@ def by_cauchy_schwarz(draft: Draft, relation: Relation) -> None:
         draft.define(rate)
         if not draft.context.signs(-way * rate) <= NONNEGATIVE:
             continue
-        for w in _mixtures(_weights(_constraints(context, term, i), i)):
+        mixtures = _mixtures(_weights(_constraints(context, term, i), i))
+        for w in chain(mixtures, _inverse_curvatures(context, replace(term, {square: ZERO}), i)):
             if not context.signs(w) <= POSITIVE:
                 continue
             bound = total(i, Written(context.signs).factored(z**2) / w)
