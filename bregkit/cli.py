@@ -6,6 +6,7 @@ Each command imports what it needs, so that `verify` loads no search and `check`
 from __future__ import annotations
 
 import json
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -130,6 +131,8 @@ def show(
         report = _prove(potential, laws, effort)
         ranges = _ranges(potential.ranges)
         say((label, "bold"), f": {potential.heading} = {potential.formula}, {ranges}")
+        if (typed := potential.typed) and typed.role in ("score", "cross-entropy"):
+            say(f"Declared by the {typed.role} {typed.formula}. The formulas below follow from F.")
         if potential.description:
             say(potential.description)
         say()
@@ -206,10 +209,18 @@ def check(
         for label, verdict in claims.items():
             _print_claim(label, found.place(found.claims[label]), verdict)
         passed = f"Every {'chosen ' if name or law else ''}law is as declared."
-        say(f"Not as declared: {', '.join(failed)}." if failed else passed)
+        culprits = (_with_failed_laws(label, reports.get(label)) for label in failed)
+        say(f"Not as declared: {', '.join(culprits)}." if failed else passed)
         if stale_files:
             say(("stale", "red"), f" in {against}: {', '.join(stale_files)}. Run bregkit build.")
     raise typer.Exit(0 if ok else 1)
+
+
+def _with_failed_laws(label: str, report: Report | None) -> str:
+    """The first law that fails is enough, since the later ones mostly rest on it."""
+    laws = [law for law, verdict in (report or {}).items() if not verdict.as_declared]
+    more = f" and {len(laws) - 1} more" if laws[1:] else ""
+    return f"{label} ({laws[0]}{more})" if laws else label
 
 
 def _entry(verdict: Verdict | ClaimVerdict, holds_for: dict[Any, Any] | None) -> dict[str, Any]:
@@ -256,6 +267,9 @@ def verify(
         standings[label] = _replay(everything[label], path, laws)
     if failed := [label for label, own in standings.items() if "failed" in own]:
         say(f"Not verified: {', '.join(failed)}.")
+        folder = certificates if certificates.is_dir() else certificates.parent
+        renew = shlex.join(["bregkit", "check", str(file), "--certificates", str(folder)])
+        say(f"If {file} has changed since the certificates were written, run: {renew}")
         raise typer.Exit(1)
     if excused := [label for label, own in standings.items() if "excused" in own]:
         say(
@@ -273,7 +287,7 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
     from bregkit.symbolic.checker import certificate
     from bregkit.symbolic.checker.steps import Rejected
     from bregkit.symbolic.prose import label
-    from bregkit.symbolic.standing import standing
+    from bregkit.symbolic.standing import remark, standing
 
     if not path.exists():
         say(("  missing", "red"), f": there is no {path}")
@@ -287,14 +301,19 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
         except certificate.Unreadable as error:
             raise ValueError(f"{path}: {error}") from error
     holds = {law: theorem.holds for law, theorem in theorems.items()}
+    expected = potential.expect_refuted
+    standings = {law: standing(law, holds.get, expected, potential.laws) for law in laws}
     for law in laws:
+        note = remark(standings[law], law in expected)
         status = {True: "proved", False: "refuted", None: "missing"}[holds.get(law)]
         how = label(theorems[law]) if holds.get(law) else ""
         trust = ", resting on z3" if law in theorems and theorems[law].queries else ""
-        say(f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), trust, _aside(how))
+        say(
+            f"  {law:{max(map(len, laws))}}  ", (status, _COLOURS[status]), note, trust, _aside(how)
+        )
         if holds.get(law) and (scope := potential.scope(theorems[law])):
             say(f"    {scope}")
-    return {standing(law, holds.get, potential.expect_refuted, potential.laws) for law in laws}
+    return set(standings.values())
 
 
 app.command()(build)

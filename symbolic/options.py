@@ -12,7 +12,7 @@ from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 
 
-def name(text: object) -> str:
+def name(text: object, what: str = "a module") -> str:
     if not (
         isinstance(text, str)
         and text.isidentifier()
@@ -22,7 +22,7 @@ def name(text: object) -> str:
         and len(text) <= 100
     ):
         raise DeclarationError(
-            f"the name {text!r} cannot name a module: use up to 100 letters, digits and "
+            f"the name {text!r} cannot name {what}: use up to 100 letters, digits and "
             "underscores, starting with a letter, and no Python keyword"
         )
     return text
@@ -47,6 +47,10 @@ def listed(items: object, what: str) -> list[Any]:
 
 
 def laws(names: object, table: Mapping[str, object]) -> tuple[str, ...]:
+    if isinstance(names, bool):
+        raise DeclarationError(
+            f"expect_refuted must be a list of the laws that fail, out of {', '.join(table)}"
+        )
     for law in (wanted := listed(names, "expect_refuted")):
         if not isinstance(law, str) or law not in table:
             raise DeclarationError(f"expect_refuted names {law!r}; the laws are {', '.join(table)}")

@@ -20,7 +20,7 @@ from bregkit.symbolic.search import advice
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
-from bregkit.symbolic.standing import known_laws, standing
+from bregkit.symbolic.standing import known_laws, remark, standing
 from bregkit.symbolic.summaries import SUMMARIES
 
 Status = Literal["proved", "refuted", "unknown"]
@@ -138,9 +138,7 @@ class Verdict(Outcome):
     @property
     def remark(self) -> str:
         """What follows the status, where the declaration expects a refutation."""
-        if self.law in self.potential.expect_refuted:
-            return ", as declared" if self.as_declared else ", but declared as refuted"
-        return ", with a law declared as refuted" if self.excused else ""
+        return remark(self._standing, self.law in self.potential.expect_refuted)
 
     @property
     def _standing(self) -> str:

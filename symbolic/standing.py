@@ -32,6 +32,14 @@ def standing(
     """A law is excused if it rests on one that is refuted as the declaration expects."""
     if holds(law) is (law not in expect_refuted):
         return "as declared"
-    above = needed([law, *table[law].implied_by], table)
+    # A strict law falls with its weak form, even where its proof does not go through that one.
+    above = needed([law, law.removeprefix("strict_"), *table[law].implied_by], table)
     fallen = (holds(name) is False for name in above if name in expect_refuted)
     return "excused" if law not in expect_refuted and any(fallen) else "failed"
+
+
+def remark(own: str, is_meant_to_fail: bool) -> str:
+    """What follows the status of a law of this standing, where a refutation is expected."""
+    if is_meant_to_fail:
+        return ", but declared as refuted" if own == "failed" else ", as declared"
+    return ", with a law declared as refuted" if own == "excused" else ""

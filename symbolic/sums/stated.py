@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from bregkit.symbolic import objections, options
@@ -10,6 +11,8 @@ from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.claims import read
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.laws import BY_CONTINUITY, CLAIM
 from bregkit.symbolic.checker.tables import laws_of
 from bregkit.symbolic.checker.theorem import Theorem
@@ -44,7 +47,7 @@ def prove_claim(
         raise validate.DeclarationError(
             f"expect_refuted of a claim must be True or False, not {expect_refuted!r}"
         )
-    own_name = "" if name is None else options.name(name)
+    own_name = "" if name is None else options.name(name, "a claim")
     stated = StatedClaim((claim, domain, given), own_name, effort, expect_refuted)
     return cast("Verdict", Deferred(stated)) if record(stated) else stated.verdict()
 
@@ -90,7 +93,15 @@ class StatedClaim:
         return laws_of(self.problem)
 
     def scope(self, theorem: Theorem) -> str:
-        return BY_CONTINUITY if theorem.evidence["interior"] else ""
+        """The remark on limits, unless both sides are seen to have a value at the ends too."""
+        if not theorem.evidence["interior"]:
+            return ""
+        plain = Context.of(self.problem)
+        needs = (need for r in self.problem.conclusions for need in plain.conditions(r.gap))
+        with suppress(Rejected):
+            if all(context.signs(guard) <= wanted for context, guard, wanted in needs):
+                return ""
+        return BY_CONTINUITY
 
     def verdict(self, effort: float = 1) -> Verdict:
         """`effort` scales the claim's own."""

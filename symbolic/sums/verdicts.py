@@ -11,13 +11,11 @@ from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.propositions import Proposition
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.checker.sums.claims import Claim
-from bregkit.symbolic.checker.sums.laws import (
-    BY_CONTINUITY,
-    CLAIM,
-)
+from bregkit.symbolic.checker.sums.laws import CLAIM
 from bregkit.symbolic.checker.theorem import Theorem, establish, refute
 from bregkit.symbolic.report import Outcome, Status, Witness
 from bregkit.symbolic.search.prover import Open
+from bregkit.symbolic.standing import remark
 from bregkit.symbolic.summaries import SUMMARIES
 from bregkit.symbolic.sums.search import advice, counterexamples, points, scripts, tactics, vacuity
 from bregkit.symbolic.sums.stated import StatedClaim
@@ -52,9 +50,7 @@ class Verdict(Outcome):
     @property
     def remark(self) -> str:
         """What follows the status, where a refutation is expected."""
-        if not self._is_meant_to_fail:
-            return ""
-        return ", as declared" if self.as_declared else ", but declared as refuted"
+        return remark("as declared" if self.as_declared else "failed", self._is_meant_to_fail)
 
     @property
     def witness(self) -> Witness | None:
@@ -97,6 +93,10 @@ def decide_claim(stated: StatedClaim, effort: float) -> Verdict:
     if found.theorem and (objection := objections.objection(stated, found.theorem)):
         reason = objections.withheld(found.theorem, objection)
         found = Verdict(CLAIM, found.statement, "unknown", reason)
+    elif found.theorem and found.theorem.holds:
+        found = replace(found, reason=stated.scope(found.theorem))
+    elif found.theorem and (unbounded := advice.for_refuted(stated.problem)):
+        found = replace(found, reason=f"{found.reason} {unbounded}")
     return replace(found, stated=stated)
 
 
@@ -134,4 +134,4 @@ def _decide(stated: Claim, effort: float) -> Verdict:
         theorem = establish(stated, CLAIM, evidence, {})
     except (Open, Rejected) as failure:
         return refuted(int(TRIALS * effort)) or Verdict(CLAIM, words, "unknown", str(failure))
-    return Verdict(CLAIM, words, "proved", BY_CONTINUITY * evidence["interior"], theorem)
+    return Verdict(CLAIM, words, "proved", "", theorem)

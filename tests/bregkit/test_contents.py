@@ -142,3 +142,36 @@ def test_pytest_has_a_test_for_each(file):
     assert result.returncode == 1 and "The claim on line 7 is refuted" in result.stdout
     for line in ("f::convexity FAILED", "claim_1 FAILED", "claim_2 PASSED"):
         assert line in result.stdout
+
+
+LINEAR = "linear = bk.Potential.from_score('linear', x, expect_refuted=['{}'])"
+
+
+def test_a_score_that_is_meant_to_be_improper_need_not_be_strictly_proper(file):
+    name = file(LINEAR.format("properness"))
+    assert run("check", name, "--certificates", "proofs").exit_code == 0
+    replayed = run("verify", name, "proofs")
+    assert replayed.exit_code == 0 and "refuted, as declared" in replayed.stdout
+    assert "Declared by the score x." in run("show", name).stdout
+
+    other = run("check", file(LINEAR.format("strict_properness")))
+    assert other.exit_code == 1 and "Not as declared: linear (properness)." in other.stdout
+
+
+def test_verify_says_how_to_renew_a_certificate(file):
+    run("check", file("power(2)"), "--certificates", "proofs")
+    result = run("verify", file("power(4)"), "proofs")
+    assert result.exit_code == 1
+    assert "bregkit check declared.py --certificates proofs" in " ".join(result.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("power(3, expect_refuted=True)", "laws that fail, out of definedness, convexity"),
+        ("bk.prove_claim(x**2 >= x, name='Lemma 3.1')", "cannot name a claim"),
+    ],
+)
+def test_a_slip_in_an_option_is_explained(file, source, words):
+    result = run("check", file(source))
+    assert result.exit_code == 2 and words in " ".join(result.output.split())

@@ -1,4 +1,4 @@
-"""What a user can try next, for each way in which the search for a claim ends without a verdict."""
+"""What a user can try next, for each way in which the search for a claim ends without a proof."""
 
 from __future__ import annotations
 
@@ -36,6 +36,14 @@ def for_undefined(claim: Claim, needed: Relation) -> str:
     )
     also = f", or leaving out the closed ends of the range of {', '.join(closed)}" * bool(closed)
     return f"Try adding that to `given`{also}."
+
+
+def for_refuted(claim: Claim) -> str:
+    """A forgotten range is the usual cause of a counterexample that was not expected."""
+    stated = _symbols(*(conclusion.gap for conclusion in claim.conclusions))
+    indices = _symbols(*claim.fixed)
+    free = sorted(stated - indices - _symbols(*(h.gap for h in claim.hypotheses)))
+    return f"Neither `domain` nor `given` restricts {', '.join(free)}." if free else ""
 
 
 def for_open(claim: Claim, effort: float) -> str:

@@ -41,7 +41,17 @@ PYTHAGORAS = Eq(kl(p, r), kl(p, q) + kl(q, r))
 TILTED = Eq(q, r * exp(t * g + c))
 SMOOTH = divergence(shannon) <= L * divergence(burg)
 
+# Divergences of x·asinh(x/c) - √(x² + c²), of √(x² + c²), and of (x + 1)·log(x + 1).
+ROOTS = sqrt(c**2 + x**2) - sqrt(c**2 + y**2)
+HYPERBOLIC = x * (sp.asinh(x / c) - sp.asinh(y / c)) - ROOTS
+PSEUDO_HUBER = ROOTS - y * (x - y) / sqrt(c**2 + y**2)
+SHIFTED = S((p + 1) * log((p + 1) / (q + 1)) - p + q)
+SCALE = {c: sp.Interval.open(0, sp.oo)}
+
 TRUE = {
+    "smooth with a parameter": ((x - y) ** 2 / (2 * c) >= HYPERBOLIC, SCALE, []),
+    "pseudo-huber": ((x - y) ** 2 / (2 * c) >= PSEUDO_HUBER, SCALE, []),
+    "shifted pinsker": (S(Abs(p - q)) ** 2 / (2 * n + 2) <= SHIFTED, POSITIVE, UNIT),
     "pinsker": (kl(p, q) >= S(Abs(p - q)) ** 2 / 2, POSITIVE, UNIT),
     "pinsker by a root": (S(Abs(p - q)) / 2 <= sqrt(kl(p, q) / 2), POSITIVE, UNIT),
     "log-sum": (kl(p, q) >= S(p) * log(S(p) / S(q)), POSITIVE, []),
@@ -56,6 +66,8 @@ TRUE = {
     "from logarithms": (Eq(S(q), S(r * exp(g))), POSITIVE, [Eq(log(q), log(r) + g)]),
 }
 FALSE = {
+    "too smooth": (0.49 * (x - y) ** 2 / c >= HYPERBOLIC, SCALE, []),
+    "shifted pinsker's constant": (S(Abs(p - q)) ** 2 / (2 * n + 1) <= SHIFTED, POSITIVE, UNIT),
     "pinsker's constant": (kl(p, q) >= 0.51 * S(Abs(p - q)) ** 2, POSITIVE, UNIT),
     "log-sum reversed": (kl(p, q) <= S(p) * log(S(p) / S(q)), POSITIVE, []),
     "log-sum strictly": (kl(p, q) > S(p) * log(S(p) / S(q)), POSITIVE, []),
@@ -88,3 +100,17 @@ def test_no_proof_is_found_of_a_false_neighbour(name):
 def test_an_unknown_names_what_to_try(arguments, words):
     verdict = bk.prove_claim(*arguments)
     assert verdict.status == "unknown" and words in verdict.reason
+
+
+def test_a_refutation_names_the_symbols_that_have_no_range():
+    claim = c * x**2 >= -y
+    assert bk.prove_claim(claim, SCALE).reason.endswith("`given` restricts x, y.")
+    assert "restricts" not in bk.prove_claim(claim, SCALE, [x < 1, y < 0]).reason
+
+
+def test_limits_are_mentioned_only_where_a_side_may_have_no_value():
+    gap = x / y - log(x / y) - 1
+    claim = gap + sqrt(y) - 2 * sqrt(x) + x / sqrt(y) <= 1.5 * gap
+    verdict = bk.prove_claim(claim, dict.fromkeys((x, y), sp.Interval.Lopen(0, 1)))
+    assert (verdict.status, verdict.reason) == ("proved", "")
+    assert "limit" in bk.prove_claim(x * log(x) >= x - 1, {x: sp.Interval(0, 1)}).reason
