@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from bregkit.boundary import from_inside
 from bregkit.generated._runtime.api import fenv
 from bregkit.generated._runtime.api.arguments import (
     Array,
@@ -238,13 +239,16 @@ class Call:
         for name in "masked", "progress":
             options.pop(name, None)
         asked = dict(compress(zip(self.names, values, strict=False), wanted))
-        found = operation.product(
-            values[-2 if operation.from_result else 0],
-            *values[1 : len(operation.arrays)],
-            values[-1],
-            **options,
-            wanted=[name in asked for name in operation.inputs],
-        )
+        which, count = [name in asked for name in operation.inputs], len(operation.arrays)
+
+        def product(arrays: Sequence[Array]) -> Any:
+            return operation.product(*arrays, values[-1], **options, wanted=which)
+
+        if operation.samples or operation.from_result:
+            found = product([values[-2 if operation.from_result else 0], *values[1:count]])
+        else:
+            of_matrices = len(operation.cores[0]) - operation.outer == 2
+            found = from_inside(product, operation.arrays, values[:count], of_matrices)
         if operation.from_result and found[0] is not None:  # a parameter may have broadcast θ
             found = like(np.asarray(found[0]), values[0]), *found[1:]
         return [
