@@ -82,12 +82,12 @@ def audit(
                 raise _refuse(error) from error
             findings = kinds.audit(potential, module, samples, functions=function, seed=seed)
         say((potential.name, "bold"), ": error in ulp")
-        say(f"  {'':36}{'emitted':^16}{'textbook':^20}")
-        say(" " * 31, "  bound  worst  median     worst    median  worst input")
+        say(f"  {'':38}{'emitted':^16}{'textbook':^20}")
+        say(" " * 33, "  bound  worst  median     worst    median  worst input")
         for f in findings:
             theirs = "".join(f"{e:10.3g}" for e in f.textbook) if f.textbook else f"{'-':>10}" * 2
             ours = f"{f.bound:7}{f.worst:7.2f}{f.typical:8.2f}"
-            say(f"  {f.function:21}{f.dtype:8}{ours}{theirs}  {_inputs(f)}")
+            say(f"  {f.function:23}{f.dtype:8}{ours}{theirs}  {_inputs(f)}")
         misses += [_miss(potential.name, f) for f in findings if f.worst > f.bound]
     say("\n".join(misses) or "Every function is within its bound.")
     raise typer.Exit(1 if misses else 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice, product
 from random import Random
@@ -71,6 +71,14 @@ def findings(
             yield Finding(
                 name, dtype, audit.bound(name, kind), worst.ours, typical, where, textbook
             )
+
+
+def measured(function: Any, name: str, arrays: Sequence[Any], given: Iterable[Any]) -> Any:
+    """The result, or for a `_vjp` the gradients in the arrays."""
+    if not name.endswith("_vjp"):
+        return function(*arrays, *given)
+    wanted = [True] * len(arrays) + [False] * len(given := [*given])
+    return function(*arrays, 1.0, *given, wanted=wanted)[: len(arrays)]
 
 
 def floor(dtype: Any) -> float:

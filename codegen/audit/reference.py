@@ -89,3 +89,11 @@ DEFINITIONS: dict[str, tuple[str, Callable[..., Any]]] = {
     "metric": ("p", lambda F, p: F.hessian(p)),
     "natural_gradient": ("p g", lambda F, p, g: F.solve(p, g)),
 }
+
+# The gradients of the divergences in p and in q. F also has `hessian_times`.
+GRADIENTS: dict[str, Callable[..., Any]] = {
+    "divergence_vjp": lambda F, p, q: [F.gradient(p) - F.gradient(q), F.hessian_times(q, q - p)],
+    "jensen_divergence_vjp": lambda F, p, q: [
+        (F.gradient(x) - F.gradient((p + q) / 2)) / 2 for x in (p, q)
+    ],
+}

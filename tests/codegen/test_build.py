@@ -156,7 +156,7 @@ def test_audit_and_build_report_a_miss(build, tmp_path, monkeypatch):
     build(TWO)
     command = ["audit", str(tmp_path / "my formulas.py"), "--samples", "20"]
     result = CliRunner().invoke(app, command)
-    assert result.exit_code == 0 and "natural_gradient     float32" in result.output
+    assert result.exit_code == 0 and "natural_gradient       float32" in result.output
     assert CliRunner().invoke(app, [*command, "--function", "nothing"]).exit_code == 2
 
     wrong = SimpleNamespace(divergence=lambda p, q: (p - q).sum() ** 2)

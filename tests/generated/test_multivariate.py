@@ -177,7 +177,7 @@ def test_the_other_functions(name):
 def test_the_audit_finds_each_bound_kept_and_the_textbook_wrong():
     findings = kinds.audit(catalogue.normal, normal, 25, ["float64"])
     findings += kinds.audit(catalogue.pnorm, pnorm, 10, ["float32"], ["divergence"])
-    assert len(findings) == 12 and all(f.worst <= f.bound for f in findings)
+    assert len(findings) == 14 and all(f.worst <= f.bound for f in findings)
     assert findings[4].function == "divergence" and findings[4].textbook[0] > 1e6
 
 

@@ -1,7 +1,7 @@
 """Measures a matrix potential's module against its definitions, in mpmath.
 
-An error is that of the worst entry, in ulp of the largest. Except for the divergences, it is
-divided by the condition number.
+An error is that of the worst entry, in ulp of the largest. Except for the divergences and their
+gradients, it is divided by the condition number.
 """
 
 from __future__ import annotations
@@ -15,13 +15,14 @@ import mpmath
 import numpy as np
 import sympy as sp
 
-from bregkit.codegen.audit.errors import Audit, Error
-from bregkit.codegen.audit.reference import DEFINITIONS, Curve
+from bregkit.codegen.audit.errors import Audit, Error, measured
+from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS, Curve
 from bregkit.codegen.stabilise import samples
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.pieces import cases
 
 _BOUNDS = {np.float64: 4096, np.float32: 2}  # for divergences; float32 is rounded from float64
+_LEFT_OUT = "score", "metric", "natural_gradient"
 _OTHERS = 256
 _DIGITS = 80
 _exact = np.vectorize(mpmath.mpf, otypes=[object])
@@ -89,12 +90,19 @@ class _Case:
             second = second - np.outer(first, _applied(lambda value: 1 / value, X) @ h) / 2
         return np.concatenate([first, second.ravel()])
 
+    def hessian_times(self, x: Any, u: Any) -> Any:
+        """By a central difference, which keeps over half of the digits."""
+        h = 2.0**-80 / (np.max(np.abs(u)) or 1)
+        return (self.gradient(x + h * u) - self.gradient(x - h * u)) / (2 * h)
+
     def shaped(self, x: Any) -> Any:
         return x if self.d else x.reshape(self.n, self.n)
 
 
 def _defined(F: _Case, name: str, p: Any, q: Any) -> tuple[list[Any], Any]:
     """The arguments, and the true result."""
+    if name in GRADIENTS:
+        return [p, q], GRADIENTS[name](F, p, q)
     roles, definition = DEFINITIONS[name]
     if roles == "theta":
         return [theta := F.gradient(p)], theta @ p - F.value(p) if name == "conjugate" else p
@@ -112,7 +120,7 @@ def _error(case: _Case, module: Any, name: str, dtype: Any) -> Error:
         return float(np.max(np.abs(new - old)) / (np.max(np.abs(old)) + 2.0**-180))
 
     condition = 1.0
-    for _ in range(0 if name.endswith("divergence") else 4):
+    for _ in range(0 if "divergence" in name else 4):
         moves = [case.point() - x for x in (p, q)]
         if name in ("inverse_mirror_map", "conjugate"):  # θ, not p, moves in a random direction
             arrays = (case.shaped(x.astype(float)) for x in (p, moves[0]))
@@ -120,9 +128,11 @@ def _error(case: _Case, module: Any, name: str, dtype: Any) -> Error:
         moved, result = _defined(case, name, p + 2.0**-90 * moves[0], q + 2.0**-90 * moves[1])
         cause = max(map(change, moved, arguments)) or np.inf
         condition = max(condition, change(result, true) / cause)
-    arrays = (case.shaped(x.astype(float).astype(dtype)) for x in arguments)
-    got = np.ravel(getattr(module, name)(*arrays, *case.given.values())).astype(float)
-    error = change(_exact(got), true) / float(info.eps) / condition
+    given = [case.shaped(x.astype(float).astype(dtype)) for x in arguments]
+    got = measured(getattr(module, name), name, given, case.given.values())
+    pairs = zip(got, true, strict=True) if name in GRADIENTS else [(got, true)]
+    changes = [change(_exact(np.ravel(x).astype(float)), y) for x, y in pairs]
+    error = np.max(changes) / float(info.eps) / condition
     scalars = {str(s): value for s, value in case.given.items() if not s.is_Matrix}
     where = {"order": case.n, "distance": share, **scalars}
     return Error(np.inf if np.isnan(error) else error, where)
@@ -135,8 +145,8 @@ def audit(potential: MatrixPotential) -> Audit:
 
     scalar = potential.profiles[0]
     return Audit(
-        [name for name in DEFINITIONS if name not in ("score", "metric", "natural_gradient")],
+        [name for name in DEFINITIONS | GRADIENTS if name not in _LEFT_OUT],
         [Curve(scalar, case) for case in cases(scalar)],
         draw,
-        lambda name, dtype: _BOUNDS[dtype] if name.endswith("divergence") else _OTHERS,
+        lambda name, dtype: _BOUNDS[dtype] if "divergence" in name else _OTHERS,
     )

@@ -13,9 +13,10 @@ import numpy as np
 import sympy as sp
 from flint import arb, arb_mat, ctx
 
-from bregkit.codegen.audit.errors import BITS, Audit, Error, entries, floor, settled, ulps
-from bregkit.codegen.audit.reference import DEFINITIONS
+from bregkit.codegen.audit.errors import BITS, Audit, Error, entries, floor, measured, settled, ulps
+from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS
 from bregkit.codegen.kinds.multivariate.calculus import calculus
+from bregkit.codegen.kinds.multivariate.functions import GRADIENT_ULPS
 from bregkit.codegen.kinds.separable.functions import ULPS
 from bregkit.codegen.stabilise import samples
 from bregkit.codegen.stabilise.rewrites import slope
@@ -27,6 +28,7 @@ from bregkit.symbolic.multivariate.summed import SummedPotential
 
 Balls = Any  # a NumPy array of them
 _LENGTHS = (2, 2, 3, 3, 5, 9, 17)
+_RESOLVED = 2.0**-50
 _SCALES = ((-2, 2), (-2, 2), (-6, 5), (-20, 9))
 
 
@@ -86,6 +88,9 @@ class _Truth:
         own = np.diag(self._outer(1, x) @ self._inner(2, x))
         return own + U.T @ self._outer(2, x).reshape(len(U), -1) @ U
 
+    def hessian_times(self, x: Balls, u: Balls) -> Balls:
+        return self.hessian(x) @ u
+
     def solve(self, x: Balls, g: Balls) -> Balls:
         """The pseudo-inverse of the Hessian, times g."""
         H, right = self.hessian(x).tolist(), [*g]
@@ -138,11 +143,39 @@ def _dual_point(truth: _Truth, x: Balls, dtype: Any) -> list[float] | None:
         )
 
 
+def _of_gradients(
+    truth: _Truth, name: str, module: Any, dtype: Any, p: Any, q: Any, setting: Any
+) -> Error | None:
+    """In ulp of the largest entry, or of a share of the terms that cancel if that is larger."""
+    x, y = _balls(p), _balls(q)
+    if not (found := settled(lambda: np.array(GRADIENTS[name](truth, x, y)), floor(dtype))):
+        return None
+    with ctx.workprec(found[1]):
+        terms = [*truth.gradient(x), *truth.gradient(y), *(truth.hessian(y) * (x - y)).ravel()]
+    least = _RESOLVED * max(abs(float(term)) for term in terms)
+
+    def error(got: Any) -> float:
+        sizes = [max(least, *(abs(float(entry)) for entry in row)) for row in found[0]]
+        spacings = np.spacing(np.minimum(sizes, np.finfo(dtype).max / 2).astype(dtype))
+        true, got = (np.array(rows, float) for rows in (found[0], got))
+        misses = np.where(got == true.astype(dtype), 0, abs(got - true) / spacings[:, None])
+        return float(np.nan_to_num(misses, nan=math.inf, posinf=math.inf).max())
+
+    arrays = [np.array(point, dtype) for point in (p, q)]
+    ours = error(measured(getattr(module, name), name, arrays, setting.values()))
+    with ctx.workprec(np.finfo(dtype).nmant + 1):
+        textbook = GRADIENTS[name](truth, x, y)
+    return Error(ours, entries({"p": p, "q": q}) | setting, error(textbook))
+
+
 def _draw(random: Random, truth: _Truth, name: str, module: Any, dtype: Any) -> Error | None:
     setting = samples.parameters(random, truth.potential.params, *random.choice(_SCALES[:2]))
-    truth.given, (roles, definition) = [*map(arb, setting.values())], DEFINITIONS[name]
+    truth.given = [*map(arb, setting.values())]
     if not (points := _points(random, truth.potential, setting, dtype)):
         return None
+    if name in GRADIENTS:
+        return _of_gradients(truth, name, module, dtype, points[0], points[1], setting)
+    roles, definition = DEFINITIONS[name]
     names = roles.split()
     inputs, near = points[: len(names)], []
     if names[-1] == "g":
@@ -170,9 +203,9 @@ def _draw(random: Random, truth: _Truth, name: str, module: Any, dtype: Any) -> 
 
 
 def audit(potential: Any) -> Audit:
-    return Audit(
-        [*DEFINITIONS],
-        [_Truth(potential)],
-        _draw,
-        lambda name, _: potential.ulps if name.endswith("divergence") else ULPS,
-    )
+    def bound(name: str, _: Any) -> int:
+        if name in GRADIENTS:
+            return GRADIENT_ULPS
+        return int(potential.ulps) if name.endswith("divergence") else ULPS
+
+    return Audit([*DEFINITIONS, *GRADIENTS], [_Truth(potential)], _draw, bound)

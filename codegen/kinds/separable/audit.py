@@ -13,8 +13,8 @@ import mpmath
 import numpy as np
 from flint import arb
 
-from bregkit.codegen.audit.errors import Audit, Error, entries, floor, settled, ulps
-from bregkit.codegen.audit.reference import DEFINITIONS, Curve, Jet, Setting
+from bregkit.codegen.audit.errors import Audit, Error, entries, floor, measured, settled, ulps
+from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS, Curve, Jet, Setting
 from bregkit.codegen.kinds.separable import simplex_audit
 from bregkit.codegen.kinds.separable.functions import ULPS
 from bregkit.codegen.stabilise import samples
@@ -33,12 +33,20 @@ _MOVES: dict[str, Callable[..., list[Any]]] = {
     "conjugate": lambda f, theta, x: [theta * x],
     "metric": lambda f, p: [p * f(3, p)],
     "natural_gradient": lambda f, p, g: [g * p * f(3, p) / f(2, p) ** 2],
+    "divergence_vjp": lambda f, p, q: [np.array([arb(0), (q - p) * q * f(3, q)])],
 }
 
 
 def _defined(name: str, f: Jet, inputs: Sequence[Any]) -> Any:
     orders = {word: partial(f, k) for k, word in enumerate(("value", "gradient", "hessian"))}
-    return DEFINITIONS[name][1](SimpleNamespace(**orders, solve=lambda x, g: g / f(2, x)), *inputs)
+    F = SimpleNamespace(
+        **orders, solve=lambda x, g: g / f(2, x), hessian_times=lambda x, u: u * f(2, x)
+    )
+    return (
+        np.array(GRADIENTS[name](F, *inputs))
+        if name in GRADIENTS
+        else DEFINITIONS[name][1](F, *inputs)
+    )
 
 
 def _inputs(random: Random, spans: list[tuple[float, float]], dtype: Any) -> list[float]:
@@ -74,13 +82,13 @@ def _dual_point(f: Jet, x: float, dtype: Any) -> float | None:
     return float(dtype(float(theta))) if step < abs(x) and step * abs(third) < abs(rate) else None
 
 
-def _textbook(name: str, f: Jet, inputs: Sequence[float], dtype: Any) -> float:
+def _textbook(name: str, f: Jet, inputs: Sequence[float], dtype: Any) -> Any:
     """The formula as written, each step rounded to the type's digits."""
     with mpmath.workprec(np.finfo(dtype).nmant + 1):
         try:
-            return float(_defined(name, f, [*map(mpmath.mpf, inputs)]))
+            return np.asarray(_defined(name, f, [*map(mpmath.mpf, inputs)]), float)
         except (ArithmeticError, TypeError, ValueError):
-            return math.nan
+            return [math.nan] * (1 + (name in GRADIENTS))
 
 
 def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> Error | None:
@@ -89,7 +97,7 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
     if name in simplex_audit.FUNCTIONS:
         trial = hasattr(module, "simplex_map") and simplex_audit.trial(random, f, name, dtype)
         return _on_simplex(trial, setting, function, dtype) if trial else None
-    names = DEFINITIONS[name][0].split()
+    names = DEFINITIONS[name.removesuffix("_vjp")][0].split()
     if not (inputs := _inputs(random, curve.spans(setting), dtype)[: len(names)]):
         return None
     if names[-1] == "g":
@@ -104,7 +112,8 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
     if not true or not moved:
         return None
     error = partial(ulps, true=true[0], dtype=dtype, moves=moved[0])
-    got = function(*(np.array([x], dtype) for x in inputs[: len(names)]), *setting.values())
+    arrays = [np.array([x], dtype) for x in inputs[: len(names)]]
+    got = measured(function, name, arrays, setting.values())
     naive = None if dual else error(_textbook(name, curve.jet(setting, False), inputs, dtype))
     return Error(error(got), dict(zip(names, inputs, strict=False)) | setting, naive)
 
@@ -119,8 +128,8 @@ def _on_simplex(trial: simplex_audit.Trial, setting: Setting, function: Any, dty
 
 def audit(potential: SeparablePotential) -> Audit:
     return Audit(
-        [*DEFINITIONS, *simplex_audit.FUNCTIONS],
+        [*DEFINITIONS, *GRADIENTS, *simplex_audit.FUNCTIONS],
         [Curve(potential, case) for case in cases(potential)],
         _draw,
-        lambda name, _: potential.ulps if name.endswith("divergence") else ULPS,
+        lambda name, _: potential.ulps if "divergence" in name else ULPS,
     )
