@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c92506b427a70ddec1f3
+# Written by bregkit; do not edit. Digest of the lines below: eb765509bc737b84f527
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -1833,6 +1833,83 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
+def _tangent_slope_plain(q, p, beta):
+    gap_beta = beta - 2
+    power_q_beta = rt.pow(q, gap_beta)
+    gap_q_p = q - p
+    return power_q_beta * gap_q_p, gap_beta * power_q_beta * gap_q_p
+
+
+# tangent_slope, region 2: (beta == 0) & inside(q, 0, inf)
+def _tangent_slope_plain_where_beta_is_0(q, p, beta):
+    power_q = q**2
+    gap_q_p = q - p
+    return 1 / power_q * gap_q_p, -2 / power_q * gap_q_p
+
+
+# tangent_slope, region 3: (beta == 1) & inside(q, 0, inf)
+def _tangent_slope_plain_where_beta_is_1(q, p, beta):
+    gap_q_p = q - p
+    return 1 / q * gap_q_p, -1 / q * gap_q_p
+
+
+# tangent_slope, region 7: (beta == 2) & (q == 0)
+def _tangent_slope_limit_where_beta_is_2_q_is_0(q, p, beta):
+    return 1 * (q - p)
+
+
+# tangent_slope, region 8: (q == 0) & (beta > 2)
+def _tangent_slope_limit_where_q_is_0_beta_above_2(q, p, beta):
+    return 0 * (q - p)
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p, beta: (
+            rt.inside(q, 0, inf) & ((beta > 0) & (beta < 1)
+            | (beta > 1)
+            | (beta < 0))
+        ),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p, beta: (beta == 0) & rt.inside(q, 0, inf),
+        _tangent_slope_plain_where_beta_is_0,
+    ),
+    rt.Region(
+        lambda q, p, beta: (beta == 1) & rt.inside(q, 0, inf),
+        _tangent_slope_plain_where_beta_is_1,
+    ),
+    rt.Region(
+        lambda q, p, beta: (q == 0) & (q > p) & (beta < 2),
+        lambda q, p, beta: inf,
+    ),
+    rt.Region(
+        lambda q, p, beta: (q == 0) & (beta < 2) & (q < p),
+        lambda q, p, beta: -inf,
+    ),
+    rt.Region(
+        lambda q, p, beta: (q == 0) & (q == p) & (beta < 2),
+        lambda q, p, beta: 0,
+    ),
+    rt.Region(
+        lambda q, p, beta: (beta == 2) & (q == 0),
+        _tangent_slope_limit_where_beta_is_2_q_is_0,
+    ),
+    rt.Region(
+        lambda q, p, beta: (q == 0) & (beta > 2),
+        _tangent_slope_limit_where_q_is_0_beta_above_2,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
 def _metric_slope_plain(p, beta):
     gap_beta = beta - 3
@@ -3406,6 +3483,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 32ee6ff0aecdd6c5a243
+# Written by bregkit; do not edit. Digest of the lines below: cd90b00e5b8c3c798741
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1130,6 +1130,39 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf)
+def _tangent_slope_plain(q, p):
+    total_q = q + 1
+    gap_q_p = q - p
+    return 1 / (q * total_q) * gap_q_p, -(2 * (q + 0.5)) / (q * total_q**2) * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, 0, inf),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q > p),
+        lambda q, p: inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q < p),
+        lambda q, p: -inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q == p),
+        lambda q, p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     total_p = p + 1
@@ -1609,6 +1642,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e8fe6d333b4fb8010473
+# Written by bregkit; do not edit. Digest of the lines below: 523143cb7b3edfc5696a
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -1081,6 +1081,24 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _tangent_slope_limit(q, p):
+    return 2 * (q - p)
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: (q == 0) | rt.inside(q, 0, inf),
+        _tangent_slope_limit,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 _METRIC_SLOPE = rt.Formula(
     "metric_slope",
     ["p"],
@@ -1478,6 +1496,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

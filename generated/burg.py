@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1f909be257f7f3c13696
+# Written by bregkit; do not edit. Digest of the lines below: 4aecdc837870c24569a9
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -1070,6 +1070,39 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf)
+def _tangent_slope_plain(q, p):
+    power_q = q**2
+    gap_q_p = q - p
+    return 1 / power_q * gap_q_p, -2 / power_q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, 0, inf),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q > p),
+        lambda q, p: inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q < p),
+        lambda q, p: -inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q == p),
+        lambda q, p: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     power_p = p**3
@@ -1491,6 +1524,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e720479c54ec9cf12dd3
+# Written by bregkit; do not edit. Digest of the lines below: a4efceb6d5e0726d2063
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -958,6 +958,24 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _tangent_slope_limit(q, p):
+    return 1 * (q - p)
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, -inf, inf),
+        _tangent_slope_limit,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 _METRIC_SLOPE = rt.Formula(
     "metric_slope",
     ["p"],
@@ -1307,6 +1325,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

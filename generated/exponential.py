@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2cf5529fa157e7db5309
+# Written by bregkit; do not edit. Digest of the lines below: a3519fd72315ec60dfd1
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -978,6 +978,26 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _tangent_slope_plain(q, p):
+    gap_q_p = q - p
+    exp_q = rt.exp(q)
+    return gap_q_p * exp_q, q * exp_q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, -inf, inf),
+        _tangent_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _metric_slope_plain(p):
     exp_p = rt.exp(p)
     return exp_p, p * exp_p
@@ -1389,6 +1409,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1d9a5f1ab661feab6c5
+# Written by bregkit; do not edit. Digest of the lines below: 98e41ff15987c1f3d79a
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1241,6 +1241,39 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, 1)
+def _tangent_slope_plain(q, p):
+    gap_q = q - 1
+    gap_q_p = q - p
+    return -1 / (q * gap_q) * gap_q_p, 2 * (q - 0.5) / (q * gap_q**2) * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, 0, 1),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p: ((q == 0) | (q == 1)) & (q > p),
+        lambda q, p: inf,
+    ),
+    rt.Region(
+        lambda q, p: ((q == 0) | (q == 1)) & (q < p),
+        lambda q, p: -inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == p) & ((q == 0) | (q == 1)),
+        lambda q, p: 0,
+    ),
+    domain="the domain [0, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, 1)
 def _metric_slope_plain(p):
     gap_p = p - 1
@@ -1754,6 +1787,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

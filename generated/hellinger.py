@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8f05d6640655a05d51ab
+# Written by bregkit; do not edit. Digest of the lines below: 44e9c76c5ee554631a47
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1327,6 +1327,43 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, -1, 1)
+def _tangent_slope_plain(q, p):
+    gap_q = 1 - q
+    root_q = rt.sqrt(gap_q)
+    total_q = q + 1
+    root_q2 = rt.sqrt(total_q)
+    gap_q_p = q - p
+    ratio_q = 3 * q**2 / (root_q * gap_q**2 * root_q2 * total_q**2)
+    return 1 / (root_q * gap_q * root_q2 * total_q) * gap_q_p, ratio_q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, -1, 1),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p: ((q == -1) | (q == 1)) & (q > p),
+        lambda q, p: inf,
+    ),
+    rt.Region(
+        lambda q, p: ((q == -1) | (q == 1)) & (q < p),
+        lambda q, p: -inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == p) & ((q == -1) | (q == 1)),
+        lambda q, p: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, -1, 1)
 def _metric_slope_plain(p):
     gap_p = 1 - p
@@ -1892,6 +1929,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

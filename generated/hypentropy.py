@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef06212d5231c258cac3
+# Written by bregkit; do not edit. Digest of the lines below: 46893c2a2efd225d2f29
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -991,6 +991,28 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _tangent_slope_plain(q, p, beta):
+    power_q = q**2
+    total_q_beta = power_q + beta**2
+    root_q_beta = rt.sqrt(total_q_beta)
+    gap_q_p = q - p
+    return 1 / root_q_beta * gap_q_p, -power_q / (root_q_beta * total_q_beta) * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p, beta: rt.inside(q, -inf, inf),
+        _tangent_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _metric_slope_plain(p, beta):
     power_p = p**2
     total_p_beta = power_p + beta**2
@@ -1586,6 +1608,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

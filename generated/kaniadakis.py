@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8af44829d350d3e28d7a
+# Written by bregkit; do not edit. Digest of the lines below: 698419eee5355eb26028
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -1684,6 +1684,75 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf) & ((kappa > 0) | (kappa < 0))
+def _tangent_slope_factored(q, p, kappa):
+    power_q_kappa = rt.pow(q, -kappa - 1)
+    power_q_kappa2 = rt.pow(q, 2 * kappa)
+    total_kappa = kappa + 1
+    gap_kappa = kappa - 1
+    product_q_kappa = 0.5 * power_q_kappa * (total_kappa * power_q_kappa2 - gap_kappa)
+    gap_q_p = q - p
+    product_q_kappa2 = 0.5 * gap_kappa * total_kappa * power_q_kappa * (power_q_kappa2 + 1)
+    return product_q_kappa * gap_q_p, product_q_kappa2 * gap_q_p
+
+
+def _tangent_slope_plain(q, p, kappa):
+    power_q_kappa = rt.pow(q, -kappa - 1)
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_q_kappa = kappa * (1 - kappa) * power_q_kappa + kappa * total_kappa * rt.pow(q, gap_kappa)
+    gap_q_p = q - p
+    product_q_kappa = 0.5 * gap_kappa * total_kappa * power_q_kappa * (rt.pow(q, 2 * kappa) + 1)
+    return 0.5 / kappa * total_q_kappa * gap_q_p, product_q_kappa * gap_q_p
+
+
+def _tangent_slope_reflected(q, p, kappa):
+    gap_kappa = kappa - 1
+    total_kappa = kappa + 1
+    total_q_kappa = kappa * (1 - kappa) * rt.pow(q, -2 * kappa) + kappa * total_kappa
+    product_q_kappa = 0.5 / kappa * rt.pow(q, gap_kappa) * total_q_kappa
+    gap_q_p = q - p
+    product_q_kappa2 = 0.5 * gap_kappa * total_kappa * rt.pow(q, -kappa - 1)
+    return product_q_kappa * gap_q_p, product_q_kappa2 * (rt.pow(q, 2 * kappa) + 1) * gap_q_p
+
+
+# tangent_slope, region 2: (kappa == 0) & inside(q, 0, inf)
+def _tangent_slope_plain_where_kappa_is_0(q, p, kappa):
+    gap_q_p = q - p
+    return 1 / q * gap_q_p, -1 / q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p, kappa: rt.inside(q, 0, inf) & ((kappa > 0) | (kappa < 0)),
+        _tangent_slope_factored,
+        wide=[_tangent_slope_factored, _tangent_slope_plain, _tangent_slope_reflected],
+    ),
+    rt.Region(
+        lambda q, p, kappa: (kappa == 0) & rt.inside(q, 0, inf),
+        _tangent_slope_plain_where_kappa_is_0,
+    ),
+    rt.Region(
+        lambda q, p, kappa: (q == 0) & (q > p),
+        lambda q, p, kappa: inf,
+    ),
+    rt.Region(
+        lambda q, p, kappa: (q == 0) & (q < p),
+        lambda q, p, kappa: -inf,
+    ),
+    rt.Region(
+        lambda q, p, kappa: (q == 0) & (q == p),
+        lambda q, p, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
 def _metric_slope_plain(p, kappa):
     minus_kappa = -kappa
@@ -2681,6 +2750,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

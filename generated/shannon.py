@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fdfd3f2489794748fd58
+# Written by bregkit; do not edit. Digest of the lines below: dc1f7a74b6ca6dde9ed4
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -1092,6 +1092,38 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf)
+def _tangent_slope_plain(q, p):
+    gap_q_p = q - p
+    return 1 / q * gap_q_p, -1 / q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, 0, inf),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q > p),
+        lambda q, p: inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q < p),
+        lambda q, p: -inf,
+    ),
+    rt.Region(
+        lambda q, p: (q == 0) & (q == p),
+        lambda q, p: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf)
 def _metric_slope_plain(p):
     power_p = p**2
@@ -1496,6 +1528,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

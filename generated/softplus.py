@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1adb120ec4a957ff96eb
+# Written by bregkit; do not edit. Digest of the lines below: aab63f87012a0aea927a
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1050,6 +1050,37 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+def _tangent_slope_plain(q, p):
+    exp_q = rt.exp(q)
+    total_q = exp_q + 1
+    gap_q_p = q - p
+    return exp_q / total_q**2 * gap_q_p, -q * (exp_q - 1) * exp_q / total_q**3 * gap_q_p
+
+
+def _tangent_slope_reflected(q, p):
+    minus_q = -q
+    exp_q = rt.exp(minus_q)
+    gap_q_p = q - p
+    exp_q2 = rt.exp(q)
+    ratio_q = minus_q * (exp_q2 - 1) * exp_q2 / (exp_q2 + 1)**3
+    return exp_q / (exp_q + 1)**2 * gap_q_p, ratio_q * gap_q_p
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p: rt.inside(q, -inf, inf),
+        _tangent_slope_plain,
+        wide=[_tangent_slope_plain, _tangent_slope_reflected],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _metric_slope_plain(p):
     exp_p = rt.exp(p)
     total_p = exp_p + 1
@@ -1532,6 +1563,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [],

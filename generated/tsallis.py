@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7a3d6435fafc188f7ad0
+# Written by bregkit; do not edit. Digest of the lines below: ef66379a6713734b358a
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -1547,6 +1547,68 @@ _HALF_SLOPE_CHANGE = rt.Formula(
 )
 
 
+# tangent_slope, region 1: inside(q, 0, inf) & ((alpha > 1) | (alpha < 1))
+def _tangent_slope_plain(q, p, alpha):
+    gap_alpha = alpha - 2
+    power_q_alpha = rt.pow(q, gap_alpha)
+    gap_q_p = q - p
+    return power_q_alpha * gap_q_p, gap_alpha * power_q_alpha * gap_q_p
+
+
+# tangent_slope, region 2: (alpha == 1) & inside(q, 0, inf)
+def _tangent_slope_plain_where_alpha_is_1(q, p, alpha):
+    gap_q_p = q - p
+    return 1 / q * gap_q_p, -1 / q * gap_q_p
+
+
+# tangent_slope, region 6: (alpha == 2) & (q == 0)
+def _tangent_slope_limit_where_alpha_is_2_q_is_0(q, p, alpha):
+    return 1 * (q - p)
+
+
+# tangent_slope, region 7: (q == 0) & (alpha > 2)
+def _tangent_slope_limit_where_q_is_0_alpha_above_2(q, p, alpha):
+    return 0 * (q - p)
+
+
+_TANGENT_SLOPE = rt.Formula(
+    "tangent_slope",
+    ["q", "p"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, p, alpha: rt.inside(q, 0, inf) & ((alpha > 1) | (alpha < 1)),
+        _tangent_slope_plain,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (alpha == 1) & rt.inside(q, 0, inf),
+        _tangent_slope_plain_where_alpha_is_1,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (q == 0) & (q > p) & (alpha < 2),
+        lambda q, p, alpha: inf,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (q == 0) & (alpha < 2) & (q < p),
+        lambda q, p, alpha: -inf,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (q == 0) & (q == p) & (alpha < 2),
+        lambda q, p, alpha: 0,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (alpha == 2) & (q == 0),
+        _tangent_slope_limit_where_alpha_is_2_q_is_0,
+    ),
+    rt.Region(
+        lambda q, p, alpha: (q == 0) & (alpha > 2),
+        _tangent_slope_limit_where_q_is_0_alpha_above_2,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # metric_slope, region 1: inside(p, 0, inf) & ((alpha > 1) | (alpha < 1))
 def _metric_slope_plain(p, alpha):
     gap_alpha = alpha - 3
@@ -2733,6 +2795,7 @@ _PRODUCTS = rt.Products(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,
+    _TANGENT_SLOPE,
     _METRIC,
     _METRIC_SLOPE,
     [(_POTENTIAL_BY_0, _SLOPE_BY_0, _METRIC_BY_0)],

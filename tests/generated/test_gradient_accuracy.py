@@ -1,6 +1,7 @@
 """Gradients where the textbook formula loses its digits, against mpmath."""
 
 from functools import cache
+from types import SimpleNamespace
 
 import mpmath as mp
 import numpy as np
@@ -11,7 +12,10 @@ from multivariate_zoo import POSITIVE, REAL, joint, p, summed, total, x, y
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bregkit as bk
+from bregkit.codegen import kinds
+from bregkit.symbolic import catalogue
 from bregkit.generated import (
+    burg,
     logdet,
     logsumexp,
     mahalanobis,
@@ -183,3 +187,25 @@ def test_no_gradient_at_a_singular_matrix_is_nan(name):
             if np.isfinite(value := f(*arrays, *step)).all():
                 found = vjp(*arrays, np.ones(value.shape), *step)
                 assert not np.isnan(found[: len(arrays)]).any(), (function, i, j)
+
+
+def test_a_curvature_that_overflows_where_the_gradient_does_not():
+    assert_allclose(shannon.divergence_vjp([1e-310], [2e-310], 1)[1], 0.5, 1e-12)
+    p, q = np.float32([[1e-30], [2e-30]])
+    assert_allclose(burg.cross_entropy_vjp(p, q, 1)[1], 0.25e30, 1e-6)
+
+
+def test_two_saturated_softmaxes():
+    to_p, to_q = logsumexp.divergence_vjp([100, 0], [80, 0], 1)
+    assert_allclose(to_p, np.array([1, -1]) * (np.exp(-80) - np.exp(-100)), 1e-14)
+    assert_allclose(to_q, np.array([-20, 20]) * np.exp(-80), 1e-14)
+
+
+def test_the_audit_finds_a_textbook_gradient_out():
+    def divergence_vjp(p, q, v, wanted):
+        return np.log(p) - np.log(q), (q - p) / q
+
+    naive, names = SimpleNamespace(divergence_vjp=divergence_vjp), ["divergence_vjp"]
+    for k, is_good in (naive, False), (shannon, True):
+        [found] = kinds.audit(catalogue.shannon, k, 50, ["float64"], names)
+        assert (found.worst <= found.bound) == is_good and found.textbook[0] > 1e9

@@ -22,7 +22,7 @@ from bregkit.symbolic.separable import SeparablePotential
 
 _ROLES = ("p", "q", "theta", "g", "y", "v")
 _UNUSED: tuple[str, ...] = ("jensen_divergence", "natural_gradient", "inverse_metric_slope")
-_UNUSED += ("slope_change", "half_slope_change")
+_UNUSED += ("slope_change", "half_slope_change", "tangent_slope")
 _IN_GEOMETRY = "eps math max min trace ByCholesky ByEigenvalues Fraction Interval Quadratic Term"
 _LAYOUTS = {
     "spectral": "Each point is a symmetric matrix in the last two axes.",

@@ -27,7 +27,7 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
         yield primal.derivative(name, order)
     yield from (primal.divergence(), primal.jensen_divergence(), primal.cross_entropy())
     yield from (primal.tangent("own_score", 1), primal.tangent("others_score", 0))
-    yield from (primal.slope_change(), primal.half_slope_change())
+    yield from (primal.slope_change(), primal.half_slope_change(), primal.tangent_slope())
     yield derivative(primal, "metric_slope", primal.x, itemgetter(2))
     for k, a in enumerate(primal.potential.params):
         for order, name in enumerate(("potential", "slope", "metric")):

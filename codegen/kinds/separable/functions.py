@@ -151,6 +151,24 @@ class Separable:
 
         return self.stabiliser.kernel("natural_gradient", [p, g], options(), self.domain, ULPS)
 
+    def tangent_slope(self) -> Kernel:
+        """(q - p)·φ''(q), which may fit the type where φ'' does not."""
+        p, q = self.p, self.q
+
+        def options() -> Iterator[Option]:
+            for sheet, place in self.places():
+                curvature = self.jet(place, q)[3]
+                base = self.option(sheet, curvature, (q, place))
+                if curvature.is_infinite:
+                    for test, value in ((q > p, sp.oo), (q < p, -sp.oo), (sp.Eq(q, p), sp.S.Zero)):
+                        yield Option(sp.And(base.where, test), {"limit": value})
+                    continue
+                forms = {method: rt.kept(q - p) * rt.kept(e) for method, e in base.forms.items()}
+                moves = [rt.kept(q - p) * rt.kept(s) for s in base.sensitivities if s != 0]
+                yield Option(base.where, forms, moves, [*base.spans] * 2, base.cases)
+
+        return self.stabiliser.kernel("tangent_slope", [q, p], options(), self.domain, ULPS)
+
     def _tangent(
         self, place: Place, t: Expr, of: Place | None = None
     ) -> Iterator[tuple[Expr, Expr]]:

@@ -16,33 +16,36 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
-from ..compiler.native import cached_property
 
 Point: TypeAlias = Any
 Linear = Callable[..., Any]  # its last argument is the one in which it is linear
 
 
 class Maximum:
-    """A maximiser of ⟨θ, p⟩ - F(p), which is found when it is first needed.
+    """A maximiser of ⟨θ, p⟩ - F(p), given as the point or as what finds it when it is needed.
 
     `response(point, u)` is its change for a change u of θ, a symmetric map. `constraint(dp, da)` is
     its further change, if it lies on a surface that moves with a start p or with the parameters.
     """
 
+    __slots__ = "_point", "constraint", "response", "simplex", "theta"
+
     def __init__(
         self,
-        find: Callable[[], Point],
-        response: Linear,
+        point: Point | Callable[[], Point],
+        response: Any,
         theta: Any = None,
         simplex: bool = False,
         constraint: Callable[[Any, Any], Any] | None = None,
     ) -> None:
-        self.find, self.response, self.theta, self.simplex = find, response, theta, simplex
+        self._point, self.response, self.theta, self.simplex = point, response, theta, simplex
         self.constraint = constraint
 
-    @cached_property
+    @property
     def point(self) -> Point:
-        return self.find()
+        if callable(self._point):
+            self._point = self._point()
+        return self._point
 
 
 class Primitives(ABC):

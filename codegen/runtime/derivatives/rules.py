@@ -135,8 +135,11 @@ def pairwise_divergence(
 
 def _maximiser(best: Maximum, dtheta: Tangent, dp: Tangent, da: ParameterTangent) -> Tangent:
     """By the implicit function theorem, from ∇F(p) = θ along the directions in which p is free."""
-    change = (dtheta - da.gradient(best.point)).through(best.response, best.point)
-    return change + best.constraint(dp, da) if best.constraint else change
+    p = best.point
+    change = (dtheta - da.gradient(p) if da else dtheta).through(best.response, p)
+    if best.constraint:
+        change += best.constraint(dp, da)
+    return change
 
 
 def _map(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:

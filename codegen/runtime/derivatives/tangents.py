@@ -70,7 +70,7 @@ class Tangent:
 
     def along(self, direction: Array, parameter: Any) -> Tangent:
         """The change of a parameter, times a direction."""
-        return self.linear(lambda v: to_parameter(weighted(v, direction), parameter))
+        return self.linear(lambda v: to_parameter(v, direction, parameter))
 
     def repeated(self, axes: tuple[int, ...]) -> Tangent:
         return self.linear(lambda v: v.sum(axes)) if axes else self
@@ -128,13 +128,16 @@ def transposed(
         totals[k] = part if totals[k] is None else totals[k] + part
 
     def add_to_parameters(*operands: Any) -> None:
-        chosen = [k for k, is_wanted in enumerate(wanted[count:]) if is_wanted]
         for k, part in zip(chosen, F.by_parameters(chosen, *operands), strict=True):
             add(count + k, part)
 
-    if True in wanted:
-        tangents = [Tangent(partial(add, k)) if wanted[k] else ZERO for k in range(count)]
-        da = ParameterTangent(add_to_parameters) if True in wanted[count:] else _FIXED
-        if pull := rule(F, *arguments, *tangents, da, *options).pull:
-            pull(v)
+    tangents, chosen = [ZERO] * count, []
+    for k, is_wanted in enumerate(wanted):
+        if is_wanted and k < count:
+            tangents[k] = Tangent(partial(add, k))
+        elif is_wanted:
+            chosen.append(k - count)
+    da = ParameterTangent(add_to_parameters) if chosen else _FIXED
+    if pull := rule(F, *arguments, *tangents, da, *options).pull:
+        pull(v)
     return tuple(totals)

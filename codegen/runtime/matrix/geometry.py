@@ -45,7 +45,7 @@ def among(p: Point, chosen: Array, rank: int) -> Point:
 
 
 def _maximum(p: Point, pull: Pull) -> Maximum:
-    return Maximum(lambda: p, lambda _, u: pull(u))
+    return Maximum(p, lambda _, u: pull(u))
 
 
 class Geometry(Primitives):
@@ -126,7 +126,7 @@ class Geometry(Primitives):
 
     def spread(self, w: Any) -> Any:
         """One number a point, ready to multiply it."""
-        return np.expand_dims(w, self.axes)
+        return np.asarray(w)[..., *[None] * self.rank]
 
     def potential(self, p: Point) -> Any:
         return self.value(p)

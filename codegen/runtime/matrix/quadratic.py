@@ -169,6 +169,9 @@ class Quadratic(WithSimplex):
     def offset(self, p: Vector, q: Vector) -> Vector:
         return Vector(self.difference(p, q))
 
+    def mass(self, u: Array) -> Any:
+        return (u @ np.ones(self.n))[..., None]
+
     def weighted_rise(self, p: Vector, q: Vector, w: Array) -> Any:
         return self.weighted_gradient(self.offset(p, q), w)
 

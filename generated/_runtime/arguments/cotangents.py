@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: faf15ccc48d180ef830c
+# Written by bregkit; do not edit. Digest of the lines below: b17cb3612e4edb0f9839
 # mypy: ignore-errors
 """What the vector-Jacobian products of every kind of module share."""
 
@@ -20,7 +20,7 @@ def asked(wanted: Wanted, count: int) -> Sequence[bool]:
         return (True,) * count
     if len(wanted) != count:
         raise ValueError(f"wanted has {len(wanted)} entries, for {count} cotangents")
-    return tuple(map(bool, wanted))
+    return wanted
 
 
 def chosen(wanted: Wanted, makers: Iterable[Callable[[], Any]]) -> Cotangents:
@@ -56,11 +56,12 @@ def less(x: Array, y: Array) -> Any:
             return np.where(x == y, 0, x - y)
 
 
-def to_parameter(terms: Array, parameter: Any) -> Any:
-    """The cotangent of a parameter, in float64, from its share in each entry or each row."""
+def to_parameter(weight: Any, change: Array, parameter: Any) -> Any:
+    """The cotangent of a parameter, in float64, where `change` is a result's derivative in it."""
     if type(parameter) is float or not np.ndim(parameter):
-        return terms.sum(dtype=float)
-    return like(terms.astype(float, copy=False), parameter)
+        total = np.add.reduce(weight * change, None, float)
+        return total if total == total else scaled(weight, change).sum(dtype=float)
+    return like(scaled(weight, change).astype(float, copy=False), parameter)
 
 
 def like(cotangent: Array, array: Array) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5c50b61b24d683ba2210
+# Written by bregkit; do not edit. Digest of the lines below: e302f6d28f836c62bc1e
 # mypy: ignore-errors
 """Σⱼ w[i, j]·(x[i] - y[j]) from one matrix product, with the rows that cancel done pair by pair."""
 
@@ -36,18 +36,19 @@ def differences(F: Primitives, p: Point, q: Point, w: Array) -> Array:
 
 def _by_product(x: Array, y: Array, floor: Any, w: Array) -> tuple[Array, Array]:
     """The sums, and the rows in which they do not stand clear of their noise."""
-    total = w.sum(1)
+    total = w @ np.ones(w.shape[1], w.dtype)
     found = w @ y
     np.subtract(total[:, None] * x, found, out=found)
-    kept, lost = found, False
-    if not np.isfinite(np.vecdot(found, found)).all():  # only the finite entries can cancel
+    squares, lost = np.vecdot(found, found), False
+    if not np.isfinite(squares).all():  # only the finite entries can cancel
         lost = np.isnan(found).any(1)
         x, y, kept = (np.where(np.isfinite(a), a, 0) for a in (x, y, found))
+        squares = np.vecdot(kept, kept)
     own, other = length(x) + floor, length(y).max() + floor
     # The errors of different rows are independent, so they add up as a root of squares.
     spread = np.sqrt(np.einsum("ij,ij->i", w, w)) + np.finfo(w.dtype).tiny ** 0.5
     noise = _ULPS * np.finfo(found.dtype).eps * (abs(total) * own + spread * (own + other))
-    sure = noise < _TOLERANCE[found.itemsize] * np.sqrt(np.vecdot(kept, kept))
+    sure = noise < _TOLERANCE[found.itemsize] * np.sqrt(squares)
     return found, np.flatnonzero(lost | ~sure)
 
 

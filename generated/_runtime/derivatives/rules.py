@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f3eb8f13d1bd51af1b59
+# Written by bregkit; do not edit. Digest of the lines below: 62da4dda9e90ec8339de
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -137,8 +137,11 @@ def pairwise_divergence(
 
 def _maximiser(best: Maximum, dtheta: Tangent, dp: Tangent, da: ParameterTangent) -> Tangent:
     """By the implicit function theorem, from ∇F(p) = θ along the directions in which p is free."""
-    change = (dtheta - da.gradient(best.point)).through(best.response, best.point)
-    return change + best.constraint(dp, da) if best.constraint else change
+    p = best.point
+    change = (dtheta - da.gradient(p) if da else dtheta).through(best.response, p)
+    if best.constraint:
+        change += best.constraint(dp, da)
+    return change
 
 
 def _map(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5631e515e226ad133048
+# Written by bregkit; do not edit. Digest of the lines below: 3d3cfa967a68c2836f56
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -47,7 +47,7 @@ def among(p: Point, chosen: Array, rank: int) -> Point:
 
 
 def _maximum(p: Point, pull: Pull) -> Maximum:
-    return Maximum(lambda: p, lambda _, u: pull(u))
+    return Maximum(p, lambda _, u: pull(u))
 
 
 class Geometry(Primitives):
@@ -128,7 +128,7 @@ class Geometry(Primitives):
 
     def spread(self, w: Any) -> Any:
         """One number a point, ready to multiply it."""
-        return np.expand_dims(w, self.axes)
+        return np.asarray(w)[..., *[None] * self.rank]
 
     def potential(self, p: Point) -> Any:
         return self.value(p)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c869b1c5d118ddd2d58f
+# Written by bregkit; do not edit. Digest of the lines below: 6f9bdad16c40d3950842
 # mypy: ignore-errors
 """F(x) = xᵀMx/2, where M is a weighted sum of whole powers of matrix parameters."""
 
@@ -170,6 +170,9 @@ class Quadratic(WithSimplex):
 
     def offset(self, p: Vector, q: Vector) -> Vector:
         return Vector(self.difference(p, q))
+
+    def mass(self, u: Array) -> Any:
+        return (u @ np.ones(self.n))[..., None]
 
     def weighted_rise(self, p: Vector, q: Vector, w: Array) -> Any:
         return self.weighted_gradient(self.offset(p, q), w)

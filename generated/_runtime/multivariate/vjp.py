@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c6d625df0fa89cc79caa
+# Written by bregkit; do not edit. Digest of the lines below: 0394f934aaf76211f5a7
 # mypy: ignore-errors
 """A joint or a summed potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -38,6 +38,7 @@ from .kinks import slopes_at_kinks
 
 _REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 _ORDERS = "potential", "slope", "metric"
+_LEVEL = 2.0**-30  # a Hessian that changes so little leaves the trapezoid rule no error
 Work = Callable[..., Cotangents]  # from tables of rows, the last of which is v
 
 
@@ -160,28 +161,33 @@ class Tables(Primitives):
         """w times a formula that vanishes at p = q, where it is about `share`·∇²F(q)(p - q)."""
 
         def rest(p: Array, q: Array) -> Array:
-            result, apart = np.empty(p.shape), np.flatnonzero((p != q).any(1))
-            left = np.ones(len(p), bool)
-            if len(apart):
+            result, left = np.empty(p.shape), (p == q).all(1)
+            if len(apart := np.flatnonzero(~left)):
                 gain = 2.0 ** (FORMATS[p.dtype].bits - DOUBLE.bits)
-                result[apart], left[apart] = self._precisely(name, p[apart], q[apart], gain, share)
+                pair = (x[apart].astype(float, copy=False) for x in (p, q))
+                result[apart], failed = self._precisely(name, gain, share, *pair)
+                left[apart[failed]] = True
             return completed(result, np.flatnonzero(left), plainly, p, q)
 
         return self._times(w, name, rest, p, q, gain=1)
 
-    def _precisely(
-        self, name: str, p: Array, q: Array, gain: float, share: float
-    ) -> tuple[Array, Array]:
-        """With as many digits as it takes, up to double words; and where that has failed."""
-        p, q, formula = p.astype(float), q.astype(float), self.rows.formulas[name]
-        found, failed, cancelled = formula.outcomes((p, q), self.given, gain)
-        found = found.reshape(p.shape)
-        # Where even double words cancel, the second-order term is below a rounding. That fails only
-        # if the flat direction turns, and then floats cannot come so close.
-        if len(cancelled) and share and self.rows.symmetry != "scale":
-            linear, lost = self._precisely("pull", q[cancelled], p[cancelled], gain, 0)
-            found[cancelled[~lost]] = -share * linear[~lost]
-        return found, np.isin(np.arange(len(p)), failed)
+    def _precisely(self, name: str, gain: float, share: float, *pair: Array) -> tuple[Array, Array]:
+        """With as many digits as it takes, up to double words; and the rows that have no result."""
+        found, failed, cancelled = self.rows.formulas[name].outcomes(pair, self.given, gain)
+        found = found.reshape(pair[0].shape)
+        if not len(cancelled):
+            return found, failed
+        (p, q), rows = (x[cancelled] for x in pair), found[cancelled]
+        if self.rows.symmetry == "shift":  # the entries add up to 0, and one may dominate ∇F
+            top = np.arange(len(p)), abs(self.gradient(p)).argmax(1)
+            rows[top] = 0
+            rows[top] = -rows.sum(1)
+        if share:  # where the Hessian is the same at both ends, the first-order term is all
+            at_q, at_p = (self._precisely("pull", gain, 0, *ends)[0] for ends in ((q, p), (p, q)))
+            is_linear = abs(at_p + at_q).max(1) <= _LEVEL * abs(at_p).max(1)
+            rows[is_linear] = share / 2 * (at_p - at_q)[is_linear]
+        found[cancelled] = rows
+        return found, failed
 
     def weighted(self, w: Array, x: Array) -> Array:
         return scaled(w, x)
@@ -250,7 +256,7 @@ class Tables(Primitives):
             w = _unmasked(p, w)
         changes = (self.at(f"{_ORDERS[order]}_by_{k}", p, *directions) for k in chosen)
         return [
-            to_parameter(scaled(w, x if x.ndim > 1 else x[:, None]), self.given[k])
+            to_parameter(w, x if x.ndim > 1 else x[:, None], self.given[k])
             for k, x in zip(chosen, changes, strict=True)
         ]
 
@@ -283,13 +289,13 @@ class Tables(Primitives):
             )
         return completed(*quick, plainly, p, v, plane)
 
-    def _maximum(self, find: Callable[[], Array], theta: Any, simplex: bool) -> Maximum:
-        return Maximum(find, partial(self._response, simplex=simplex), theta, simplex)
+    def _maximum(self, point: Any, theta: Any, simplex: bool) -> Maximum:
+        return Maximum(point, partial(self._response, simplex=simplex), theta, simplex)
 
     def maximum(self, name: str, x: Array) -> Maximum:
         rows, given = self.rows, self.given
         if name == "simplex_map":
-            return self._maximum(lambda: x, None, True)
+            return self._maximum(x, None, True)
         if name == "simplex_conjugate":
             return self._maximum(lambda: rows.simplex_map(x, given), x, True)
         if name == "conjugate":
@@ -298,20 +304,20 @@ class Tables(Primitives):
         if p is None or np.isinf(p).any():
             p = rows.primal(x, given)  # which is a point of the domain
         if not rows.symmetry:
-            return self._maximum(lambda: p, x, False)
+            return self._maximum(p, x, False)
         at_zero = rows.at_zero(x)  # of all the maximisers, it is the one with F(p) = 0
 
         def constraint(_: Tangent, da: ParameterTangent) -> Tangent:
             return da.value(p).linear(lambda v: np.where(at_zero, -self.mass(v) / self.mass(x), 0))
 
         response = partial(self._response, normal=np.where(at_zero, x, rows.flat(p)))
-        return Maximum(lambda: p, response, x, False, constraint)
+        return Maximum(p, response, x, False, constraint)
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         rows, parameters = self.rows, (*self.given, step)
         best = rows.mirror_step(p, g, parameters, simplex)
         if simplex or not rows.symmetry:
-            return self._maximum(lambda: best, None, simplex)
+            return self._maximum(best, None, simplex)
         last: list[Any] = [None, None]
 
         def solved(v: Array) -> Any:
@@ -329,10 +335,10 @@ class Tables(Primitives):
             level = dp.inner(self, 2 * p - best).linear(lambda v: solved(v)[1])
             return level + dp.linear(np.multiply, -multiplier).through(lambda v: solved(v)[0])
 
-        return Maximum(lambda: best, lambda _, v: solved(v)[0], None, False, constraint)
+        return Maximum(best, lambda _, v: solved(v)[0], None, False, constraint)
 
     def projection(self, p: Array) -> Maximum:
-        return self._maximum(lambda: self.rows.project(p, self.given), None, True)
+        return self._maximum(self.rows.project(p, self.given), None, True)
 
     def target(self, y: Array) -> Array:
         return on_simplex("y", y.astype(float, copy=False))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec8670b143fc2b36a487
+# Written by bregkit; do not edit. Digest of the lines below: fbc98ee21d90007ea298
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -23,7 +23,7 @@ from .plans import Plan
 from .tasks import Task
 
 
-def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: bool) -> None:
+def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool) -> None:
     """If `shared`, v has one number for each stretch of a row; the job's step is their length."""
     rows, builder, (values, excesses, *_) = task.rows, task.builder, task.buffers
     size, length = ADDRESS(task.format.dtype.itemsize), builder.fptosi(task.field("step"), ADDRESS)
@@ -36,10 +36,9 @@ def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, toward: b
     with cgutils.for_range_slice(builder, ADDRESS(0), rows.count, length) as (start, k):
         first, place = builder.mul(start, size), builder.add(v, builder.mul(k, size))
         one = rows.spread(rows.single()[place], Lanes.__add__) if shared else None
-        p, q, found, target = (builder.add(array, first) for array in (x, y, values, out))
+        found, target = (builder.add(array, first) for array in (values, out))
         for at in replace(rows, count=length).each():
             weight, value = one or at[v], at[found]
-            weight = weight * (at[p] - at[q]) if toward else weight
             at[target] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
 
 
@@ -89,17 +88,11 @@ def _everywhere(v: Array) -> Array:
 
 
 def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None = None) -> Array:
-    """v·f(x, y), where a weight of zero wins over an infinite value; v broadcasts against x.
-
-    If y is given to a function of x alone, the result is v·(x - y)·f(x).
-    """
+    """v·f(x, y), where a weight of zero wins over an infinite value; v broadcasts against x."""
     if varies(given):  # no task loads parameters for each entry
-        values = formula.apply(
-            (x,) if y is None else (x, y)[: len(formula.arrays)], given, -1, False
-        )
-        weight = v * (x - y) if y is not None and len(formula.arrays) == 1 else v
-        found = np.asarray(weight * values, x.dtype)
-        np.copyto(found, 0, where=(weight == 0) & np.isinf(values))
+        values = formula.apply((x,) if y is None else (x, y), given, -1, False)
+        found = np.asarray(v * values, x.dtype)
+        np.copyto(found, 0, where=(v == 0) & np.isinf(values))
         return found
     if v.size and (v.size == 1 or not any(v.strides)):
         v = np.array(v.flat[0])
@@ -107,7 +100,7 @@ def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None 
     if v.ndim and v.shape != (shape := (*x.shape[:-1], 1) if by_row else x.shape):
         v = np.broadcast_to(v, shape)
     shared = by_row or not v.ndim
-    task = _weigh, shared, y is not None and len(formula.arrays) == 1
+    task = _weigh, shared
     work = _plan(
         formula, x.dtype, given, task, UNUSED if y is None else ROW, NUMBER if shared else ROW
     )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8f69407570275a22edc8
+# Written by bregkit; do not edit. Digest of the lines below: 4bc94273df97cb88d0ef
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -17,7 +17,6 @@ from ..arguments.cotangents import (
     asked,
     fitted,
     like,
-    scaled,
     to_parameter,
     weighted,
 )
@@ -52,6 +51,7 @@ class Products:
     slope: Formula
     slope_change: Formula  # φ'(p) - φ'(q)
     half_slope_change: Formula  # φ'(p) - φ'((p + q)/2)
+    tangent_slope: Formula  # (q - p)·φ''(q)
     curvature: Formula
     curvature_slope: Formula
     changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
@@ -77,25 +77,27 @@ class Products:
             if name == "pairwise_divergence":
                 return self._of_pairs(given, values[0], values[1], v, wanted, axis)
             F, first = Entries(self, given, axis), values[0]
-            if name == "simplex_map":  # its array is a result, which v may have more rows than
-                whole: Sequence[Array] = broadcast(("p", "v"), [first, v])[:1]
-            else:
-                whole = values if len(values) == 1 else broadcast(names[:2], values)
+            whole: Sequence[Array] = values
+            if name == "simplex_map" and v.shape != first.shape:  # v may have more rows than p
+                whole = broadcast(("p", "v"), [first, v])[:1]
+            elif first.shape != values[-1].shape:
+                whole = broadcast(names[:2], values)
             x = whole[0]
             v = _spread(v, x, axis) if name in _REDUCING else fitted(v, x.shape)
             if not x.ndim:  # a lone number is a row of one
                 whole, v = [a[None] for a in whole], v[None]
-            if name in _LOSSES and x.size > max(SLAB, first.size, values[1].size):
+            if x.size > SLAB and name in _LOSSES and x.size > max(first.size, values[1].size):
                 slabs = (
                     (slab, cotangents(F, name, [a[slab] for a in whole], v[slab], wanted))
                     for slab in row_slabs(x.shape, axis)
                 )
                 return added_up(slabs, [a.shape for a in values], v.dtype)
-            found = [*cotangents(F, name, (*whole, *steps), v, wanted, *options)]
-            for k, a in enumerate(whole if name == "simplex_map" and x.ndim else values):
-                if found[k] is not None and found[k].shape != a.shape:
-                    found[k] = like(found[k], a)
-            return tuple(found)
+            found = cotangents(F, name, (*whole, *steps), v, wanted, *options)
+            if whole is values or (name == "simplex_map" and x.ndim):
+                return found
+            pairs = zip(found, values, strict=False)
+            summed = [part if part is None else like(part, a) for part, a in pairs]
+            return *summed, *found[len(values) :]
 
     def _of_pairs(
         self, given: Given, P: Array, Q: Array, v: Array, wanted: Sequence[bool], axis: int
@@ -119,8 +121,10 @@ class Products:
 
 def _spread(v: Array, x: Array, axis: int) -> Array:
     """One cotangent for each row of x, with an axis to run along the row."""
+    if axis == -1 and x.ndim and v.shape == x.shape[:-1]:
+        return v[..., None]
     v = fitted(v, axis_last(x, axis).shape[:-1])
-    return v if not x.ndim else v[..., None] if axis == -1 else np.expand_dims(v, axis)
+    return np.expand_dims(v, axis) if x.ndim else v
 
 
 def _distinct(x: Array, kept: int | None = None) -> Array:
@@ -137,20 +141,21 @@ class Entries(Primitives):
     def __init__(self, formulas: Products, given: Given, axis: int) -> None:
         self.formulas, self.dual, self.given, self.axes = formulas, formulas.dual, given, (axis,)
 
-    def at(self, formula: Formula, *arrays: Array) -> Array:
-        return formula.apply(arrays, self.given, -1, False)
+    def at(self, formula: Formula, *arrays: Array) -> Any:
+        return formula.call(arrays[0], arrays[-1], self.given, -1, None, False)
 
     def _on_simplex(self, name: str, *arrays: Array) -> Any:
         return self.dual.step.simplex.apply(name, arrays, self.given, self.axes[0])
 
-    def gradient(self, p: Array) -> Array:
+    def gradient(self, p: Array) -> Any:
         return self.at(self.formulas.slope, p)
 
     def weighted_gradient(self, p: Array, w: Array) -> Array:
         return weighed(self.formulas.slope, self.given, w, p)
 
     def weighted_rise(self, p: Array, q: Array, w: Array) -> Array:
-        return weighed(self.formulas.slope_change, self.given, w, *broadcast(("p", "q"), [p, q]))
+        q = q if q.shape == p.shape else np.broadcast_to(q, p.shape)
+        return weighed(self.formulas.slope_change, self.given, w, p, q)
 
     def weighted_rise_from_middle(self, p: Array, q: Array, middle: Any, w: Array) -> Array:
         return weighed(self.formulas.half_slope_change, self.given, w, p, q)
@@ -159,7 +164,7 @@ class Entries(Primitives):
         return weighed(self.formulas.curvature, self.given, u, p)
 
     def weighted_hessian_difference(self, q: Array, p: Array, w: Array) -> Array:
-        return weighed(self.formulas.curvature, self.given, w, q, p)
+        return weighed(self.formulas.tangent_slope, self.given, w, q, p)
 
     def basis(self, p: Array) -> tuple[Array, None, tuple[()]]:
         """`metric` is the diagonal: the product with a row of ones, for which None stands."""
@@ -168,35 +173,38 @@ class Entries(Primitives):
     def third(self, p: Array, u: Array | None, v: Array) -> Array:
         return weighed(self.formulas.curvature_slope, self.given, v if u is None else u * v, p)
 
-    def natural_gradient(self, p: Array, g: Array) -> Array:
+    def natural_gradient(self, p: Array, g: Array) -> Any:
         return self.at(self.dual.natural, p, g)
 
     def natural_gradient_transposed(self, p: Array, g: Array, v: Array) -> Array:
         """(1/φ'')' may be finite at an end where φ'' and φ''' are not."""
         return weighed(self.dual.natural_slope, self.given, v * g, p)
 
-    def _maximum(self, find: Any, theta: Any, simplex: bool) -> Maximum:
-        def response(p: Array, u: Array) -> Any:
-            if simplex:
-                return self._on_simplex("pull_back", p, u)
-            return weighed(self.dual.mobility, self.given, u, p)
+    def _free_response(self, p: Array, u: Array) -> Array:
+        return weighed(self.dual.mobility, self.given, u, p)
 
-        return Maximum(find, response, theta, simplex)
+    def _simplex_response(self, p: Array, u: Array) -> Any:
+        return self.dual.step.simplex.apply("pull_back", (p, u), self.given, self.axes[0])
 
     def maximum(self, name: str, x: Array) -> Maximum:
         if name == "simplex_map":
-            return self._maximum(lambda: x, None, True)
+            return Maximum(x, self._simplex_response)
         if name == "simplex_conjugate":
-            return self._maximum(lambda: self._on_simplex("simplex_map", x), x, True)
-        formula = self.dual.inverse if name == "inverse_mirror_map" else self.dual.maximiser
-        return self._maximum(lambda: self.at(formula, x), x, False)
+            return Maximum(lambda: self._on_simplex("simplex_map", x), None, x, True)
+        if name == "conjugate":
+            return Maximum(lambda: self.at(self.dual.maximiser, x), None, x)
+        formula = self.dual.maximiser if name == "primal" else self.dual.inverse
+        return Maximum(self.at(formula, x), self._free_response)
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         found = self.dual.step.call(p, g, (*self.given, step), self.axes[0], None, simplex)
-        return self._maximum(lambda: found, None, simplex)
+        return Maximum(found, self._simplex_response if simplex else self._free_response)
 
     def projection(self, p: Array) -> Maximum:
-        return self._maximum(lambda: self._on_simplex("project", p), None, True)
+        return Maximum(self._on_simplex("project", p), self._simplex_response)
+
+    def difference(self, p: Array, q: Array) -> Any:
+        return p - q
 
     def target(self, y: Array) -> Array:
         return on_simplex("y", _distinct(y, self.axes[0]), self.axes[0])
@@ -215,5 +223,5 @@ class Entries(Primitives):
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)
             change = change if some is p else np.broadcast_arrays(change, p)[0]
-            found.append(to_parameter(scaled(w, change), self.given[k]))
+            found.append(to_parameter(w, change, self.given[k]))
         return found
