@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: a5acf4ebdf9ffaf9099f
+# Written by bregkit; do not edit. Digest of the lines below: 8ef0b3bf2dd5217d14ee
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
     t in (-1, oo)
 
+Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
         points, n ≥ 2).
@@ -91,9 +92,10 @@ def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F(p), along `axis`.
+    """F(p).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -109,9 +111,10 @@ def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
+    """H(p) = -F(p).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -127,9 +130,10 @@ def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -148,6 +152,7 @@ def cross_entropy(
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -166,6 +171,7 @@ def divergence(
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -184,6 +190,7 @@ def jensen_divergence(
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -199,9 +206,10 @@ def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+    """D(p[i]‖q[j]) at [i, j].
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -220,6 +228,7 @@ def mirror_map(
     """θ = ∇F(p).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -238,6 +247,7 @@ def inverse_mirror_map(
     """The p with ∇F(p) = θ.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -253,9 +263,10 @@ def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -274,6 +285,7 @@ def metric(
     """The Hessian ∇²F(p), in the last two axes.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -293,6 +305,7 @@ def natural_gradient(
     pseudo-inverse.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -311,6 +324,7 @@ def primal(
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -329,6 +343,7 @@ def mirror_step(
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -348,6 +363,7 @@ def simplex_map(
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -366,6 +382,7 @@ def simplex_conjugate(
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -384,6 +401,7 @@ def project(
     """The point p' of the simplex with the least D(p'‖p).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -402,6 +420,7 @@ def fenchel_young_loss(
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -421,6 +440,7 @@ def potential_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -437,6 +457,7 @@ def entropy_vjp(
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -453,6 +474,7 @@ def score_vjp(
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -470,6 +492,7 @@ def cross_entropy_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -487,6 +510,7 @@ def divergence_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -504,6 +528,7 @@ def jensen_divergence_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -521,6 +546,7 @@ def pairwise_divergence_vjp(
     each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -538,6 +564,7 @@ def mirror_map_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -555,6 +582,7 @@ def inverse_mirror_map_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -572,6 +600,7 @@ def conjugate_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -588,6 +617,7 @@ def metric_vjp(
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -605,6 +635,7 @@ def natural_gradient_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -621,6 +652,7 @@ def primal_vjp(
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -638,6 +670,7 @@ def mirror_step_vjp(
     of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -655,6 +688,7 @@ def simplex_map_vjp(
     and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -672,6 +706,7 @@ def simplex_conjugate_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -688,6 +723,7 @@ def project_vjp(
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -705,6 +741,7 @@ def fenchel_young_loss_vjp(
     parameter.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -722,6 +759,7 @@ def bounds(
     with another variable.
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -737,9 +775,10 @@ def metric_parts(
     p: ArrayLike, /,
     *, axis: int = -1,
 ) -> tuple[Any, ...]:
-    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m), (..., m, m).
 
     F(t) = -loggamma(Sum(t[i] + 1, (i, 0, n - 1))) + Sum(loggamma(t[i] + 1), (i, 0, n - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -1086,25 +1125,16 @@ _ROWS = rt.Rows(
 )
 _PRODUCTS = rt.RowProducts(_ROWS)
 
-# Calls from njit code
-rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
-rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
-rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
-rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(SIGNATURES["metric"])(metric)
-rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
-rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
-rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
-rt.jitable(SIGNATURES["project"])(project)
-rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
+# On rows, njit code runs these without Python.
+_NATIVE = {
+    "potential": _ROWS.formulas["potential"],
+    "score": _ROWS.formulas["score"],
+    "cross_entropy": _ROWS.formulas["cross_entropy"],
+    "divergence": _ROWS.formulas["divergence"],
+    "jensen_divergence": _ROWS.formulas["jensen_divergence"],
+    "mirror_map": _ROWS.formulas["mirror_map"],
+    "natural_gradient": _ROWS.formulas["natural_gradient"],
+}
 
 
-rt.register(__name__)
+rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ebe3381372a59a47201d
+# Written by bregkit; do not edit. Digest of the lines below: f7eadc1ab1b875f7edeb
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -6,6 +6,7 @@
     t1 in (-1, oo)
     t2 in (-oo, 0)
 
+Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, strict_properness: rests on Binet's first integral (interior
         points).
@@ -79,9 +80,10 @@ def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F(p), along `axis`.
+    """F(p).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -97,9 +99,10 @@ def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
+    """H(p) = -F(p).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -115,9 +118,10 @@ def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -136,6 +140,7 @@ def cross_entropy(
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -154,6 +159,7 @@ def divergence(
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -172,6 +178,7 @@ def jensen_divergence(
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -187,9 +194,10 @@ def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+    """D(p[i]‖q[j]) at [i, j].
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -208,6 +216,7 @@ def mirror_map(
     """θ = ∇F(p).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -226,6 +235,7 @@ def inverse_mirror_map(
     """The p with ∇F(p) = θ.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -241,9 +251,10 @@ def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -262,6 +273,7 @@ def metric(
     """The Hessian ∇²F(p), in the last two axes.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -281,6 +293,7 @@ def natural_gradient(
     pseudo-inverse.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -299,6 +312,7 @@ def primal(
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -317,6 +331,7 @@ def mirror_step(
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -336,6 +351,7 @@ def potential_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -352,6 +368,7 @@ def entropy_vjp(
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -368,6 +385,7 @@ def score_vjp(
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -385,6 +403,7 @@ def cross_entropy_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -402,6 +421,7 @@ def divergence_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -419,6 +439,7 @@ def jensen_divergence_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -436,6 +457,7 @@ def pairwise_divergence_vjp(
     each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -453,6 +475,7 @@ def mirror_map_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -470,6 +493,7 @@ def inverse_mirror_map_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -487,6 +511,7 @@ def conjugate_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -503,6 +528,7 @@ def metric_vjp(
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -520,6 +546,7 @@ def natural_gradient_vjp(
     parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -536,6 +563,7 @@ def primal_vjp(
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -553,6 +581,7 @@ def mirror_step_vjp(
     of each parameter.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -570,6 +599,7 @@ def bounds(
     with another variable.
 
     F(t1, t2) = -(t1 + 1)*log(-t2) + loggamma(t1 + 1)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -794,21 +824,17 @@ _ROWS = rt.Rows(
 )
 _PRODUCTS = rt.RowProducts(_ROWS)
 
-# Calls from njit code
-rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
-rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
-rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
-rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(rt.RowCall(SIGNATURES["metric"], _ROWS.formulas["metric"]))(metric)
-rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
+# On rows, njit code runs these without Python.
+_NATIVE = {
+    "potential": _ROWS.formulas["potential"],
+    "score": _ROWS.formulas["score"],
+    "cross_entropy": _ROWS.formulas["cross_entropy"],
+    "divergence": _ROWS.formulas["divergence"],
+    "jensen_divergence": _ROWS.formulas["jensen_divergence"],
+    "mirror_map": _ROWS.formulas["mirror_map"],
+    "metric": _ROWS.formulas["metric"],
+    "natural_gradient": _ROWS.formulas["natural_gradient"],
+}
 
 
 _ABSENT = [
@@ -828,4 +854,4 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
-rt.register(__name__)
+rt.register(__name__, rt.typed)

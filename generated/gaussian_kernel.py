@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 65139901cca7248f8083
+# Written by bregkit; do not edit. Digest of the lines below: 53fdc1ed25e0e79ab957
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -25,8 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
-from ._runtime.radial import fields, mutual, objectives, radial
-from ._runtime.radial.jit import jitable
+from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.widths import Widths as _Widths
 
 __all__ = [
@@ -1169,21 +1168,6 @@ _KERNEL = radial.Kernel(
     definite=True,
 )
 
-# Calls from njit code
-jitable(SIGNATURES["gram"])(gram)
-jitable(SIGNATURES["gram_matmul"])(gram_matmul)
-jitable(SIGNATURES["field"])(field)
-jitable(SIGNATURES["log_field"])(log_field)
-jitable(SIGNATURES["force"])(force)
-jitable(SIGNATURES["score"])(score)
-jitable(SIGNATURES["mean_shift"])(mean_shift)
-jitable(SIGNATURES["information_potential"])(information_potential)
-jitable(SIGNATURES["cross_information_potential"])(cross_information_potential)
-jitable(SIGNATURES["renyi_entropy"])(renyi_entropy)
-jitable(SIGNATURES["euclidean_divergence"])(euclidean_divergence)
-jitable(SIGNATURES["cauchy_schwarz_divergence"])(cauchy_schwarz_divergence)
-jitable(SIGNATURES["mmd2"])(mmd2)
-jitable(SIGNATURES["qmi"])(qmi)
 
 
-rt.register(__name__)
+rt.register(__name__, jit.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e4de2e66416714a2900
+# Written by bregkit; do not edit. Digest of the lines below: 614689777393c73fce96
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -28,40 +28,40 @@ from ._runtime.matrix.spectral import Scalar
 
 __all__ = [
     "potential",
-    "potential_vjp",
     "entropy",
-    "entropy_vjp",
     "score",
-    "score_vjp",
     "cross_entropy",
-    "cross_entropy_vjp",
     "divergence",
-    "divergence_vjp",
     "jensen_divergence",
-    "jensen_divergence_vjp",
     "pairwise_divergence",
-    "pairwise_divergence_vjp",
     "mirror_map",
-    "mirror_map_vjp",
-    "metric",
-    "metric_vjp",
     "inverse_mirror_map",
-    "inverse_mirror_map_vjp",
     "conjugate",
-    "conjugate_vjp",
+    "metric",
     "natural_gradient",
-    "natural_gradient_vjp",
     "primal",
-    "primal_vjp",
     "mirror_step",
-    "mirror_step_vjp",
     "simplex_map",
-    "simplex_map_vjp",
     "simplex_conjugate",
-    "simplex_conjugate_vjp",
     "project",
-    "project_vjp",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
     "fenchel_young_loss_vjp",
 ]
 
@@ -77,9 +77,9 @@ SIGNATURES = {
     "jensen_divergence": "(n,n),(n,n)->()",
     "pairwise_divergence": "(a,n,n),(b,n,n)->(a,b)",
     "mirror_map": "(n,n)->(n,n)",
-    "metric": "(n,n)->(n,n,n,n)",
     "inverse_mirror_map": "(n,n)->(n,n)",
     "conjugate": "(n,n)->()",
+    "metric": "(n,n)->(n,n,n,n)",
     "natural_gradient": "(n,n),(n,n)->(n,n)",
     "primal": "(n,n)->(n,n)",
     "mirror_step": "(n,n),(n,n)->(n,n)",
@@ -102,23 +102,9 @@ def potential(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("potential", {"p": p}, (), out, -1)
+        return _FUNCTIONS.call("potential", {"p": p}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -135,23 +121,9 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("entropy", {"p": p}, (), out, -1)
+        return _FUNCTIONS.call("entropy", {"p": p}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -168,23 +140,9 @@ def score(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("score", {"q": q}, (), out, -1)
+        return _FUNCTIONS.call("score", {"q": q}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -201,23 +159,9 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, -1)
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -234,23 +178,9 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, -1)
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -267,24 +197,9 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, -1)
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -301,24 +216,9 @@ def pairwise_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, -1)
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -335,56 +235,9 @@ def mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, -1)
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric(
-    p: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
-
-    F = Trace((x ↦ -log(x))(X))
-    Each point is a symmetric matrix in the last two axes.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("metric", {"p": p}, (), out, -1)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -401,24 +254,9 @@ def inverse_mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, -1)
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -435,23 +273,28 @@ def conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, -1)
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+def metric(
+    p: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+        return _FUNCTIONS.call("metric", {"p": p}, (), -1, out)
+    except rt.Lazy:
+        return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -468,23 +311,9 @@ def natural_gradient(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, -1)
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def natural_gradient_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -493,7 +322,7 @@ def primal(
     theta: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -501,32 +330,18 @@ def primal(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, -1)
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /,
-    step: float, simplex: bool = False, *, out: NDArray[Any] | None = None,
+    p: ArrayLike, g: ArrayLike, /, step: float,
+    simplex: bool = False, *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -534,24 +349,9 @@ def mirror_step(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, -1, step, simplex)
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (step,), -1, out, simplex)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    step: float, simplex: bool = False, *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, -1, step, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -569,23 +369,9 @@ def simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), out, -1)
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -602,24 +388,9 @@ def simplex_conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), out, -1)
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -628,7 +399,7 @@ def project(
     p: ArrayLike, /,
     *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' on the simplex with the least D(p'‖p).
+    """The point p' of the simplex with the least D(p'‖p).
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -636,23 +407,9 @@ def project(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("project", {"p": p}, (), out, -1)
+        return _FUNCTIONS.call("project", {"p": p}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def project_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `project`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -669,9 +426,310 @@ def fenchel_young_loss(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), out, -1)
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    simplex: bool = False, *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, -1, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -680,8 +738,11 @@ def fenchel_young_loss_vjp(
     theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
     *, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
-    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -1304,25 +1365,6 @@ def _geometry(eps):
 
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
-# Calls from njit code
-rt.jitable(SIGNATURES["potential"])(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(SIGNATURES["score"])(score)
-rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
-rt.jitable(SIGNATURES["divergence"])(divergence)
-rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
-rt.jitable(SIGNATURES["metric"])(metric)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
-rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
-rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
-rt.jitable(SIGNATURES["project"])(project)
-rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

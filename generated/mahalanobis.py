@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3b7870a54a830519dc3f
+# Written by bregkit; do not edit. Digest of the lines below: 75682f9747e4fe6d3bf1
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -26,40 +26,40 @@ from ._runtime.matrix.quadratic import Quadratic, Term
 
 __all__ = [
     "potential",
-    "potential_vjp",
     "entropy",
-    "entropy_vjp",
     "score",
-    "score_vjp",
     "cross_entropy",
-    "cross_entropy_vjp",
     "divergence",
-    "divergence_vjp",
     "jensen_divergence",
-    "jensen_divergence_vjp",
     "pairwise_divergence",
-    "pairwise_divergence_vjp",
     "mirror_map",
-    "mirror_map_vjp",
-    "metric",
-    "metric_vjp",
     "inverse_mirror_map",
-    "inverse_mirror_map_vjp",
     "conjugate",
-    "conjugate_vjp",
+    "metric",
     "natural_gradient",
-    "natural_gradient_vjp",
     "primal",
-    "primal_vjp",
     "mirror_step",
-    "mirror_step_vjp",
     "simplex_map",
-    "simplex_map_vjp",
     "simplex_conjugate",
-    "simplex_conjugate_vjp",
     "project",
-    "project_vjp",
     "fenchel_young_loss",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
+    "mirror_step_vjp",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
     "fenchel_young_loss_vjp",
 ]
 
@@ -75,9 +75,9 @@ SIGNATURES = {
     "jensen_divergence": "(n),(n)->()",
     "pairwise_divergence": "(a,n),(b,n)->(a,b)",
     "mirror_map": "(n)->(n)",
-    "metric": "(n)->(n,n)",
     "inverse_mirror_map": "(n)->(n)",
     "conjugate": "(n)->()",
+    "metric": "(n)->(n,n)",
     "natural_gradient": "(n),(n)->(n)",
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
@@ -89,8 +89,8 @@ SIGNATURES = {
 
 
 def potential(
-    p: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F(p).
 
@@ -100,30 +100,16 @@ def potential(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("potential", {"p": p}, (A,), out, axis)
+        return _FUNCTIONS.call("potential", {"p": p}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def entropy(
-    p: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p) = -F(p).
 
@@ -133,30 +119,16 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("entropy", {"p": p}, (A,), out, axis)
+        return _FUNCTIONS.call("entropy", {"p": p}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def score(
-    q: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    q: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
@@ -166,30 +138,16 @@ def score(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("score", {"q": q}, (A,), out, axis)
+        return _FUNCTIONS.call("score", {"q": q}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def cross_entropy(
-    p: ArrayLike, q: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, q: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
@@ -199,30 +157,16 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), out, axis)
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, q: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
@@ -232,30 +176,16 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), out, axis)
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def jensen_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, q: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """(F(p) + F(q))/2 - F((p + q)/2).
 
@@ -265,31 +195,16 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), out, axis)
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def pairwise_divergence(
-    p: ArrayLike, q: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, q: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """D(p[i]‖q[j]) at [i, j].
 
@@ -299,31 +214,16 @@ def pairwise_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), out, axis)
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def mirror_map(
-    p: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """θ = ∇F(p).
 
@@ -333,63 +233,16 @@ def mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), out, axis)
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric(
-    p: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
-
-    F = (1/2)*x.T*A*x
-    Each point is a row along `axis`.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("metric", {"p": p}, (A,), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def inverse_mirror_map(
-    theta: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p with ∇F(p) = θ.
 
@@ -399,31 +252,16 @@ def inverse_mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), out, axis)
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def conjugate(
-    theta: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
@@ -433,30 +271,35 @@ def conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), out, axis)
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+def metric(
+    p: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+        return _FUNCTIONS.call("metric", {"p": p}, (A,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def natural_gradient(
-    p: ArrayLike, g: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, g: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The inverse of the Hessian at p, times g.
 
@@ -466,32 +309,18 @@ def natural_gradient(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), out, axis)
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def natural_gradient_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def primal(
-    theta: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
@@ -499,32 +328,18 @@ def primal(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("primal", {"theta": theta}, (A,), out, axis)
+        return _FUNCTIONS.call("primal", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def primal_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /,
-    step: float, A: ArrayLike, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, g: ArrayLike, /, step: float, A: ArrayLike,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
@@ -532,31 +347,16 @@ def mirror_step(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A,), out, axis, step, simplex)
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (A, step), axis, out, simplex)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    step: float, A: ArrayLike, simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A,), wanted, axis, step, simplex)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def simplex_map(
-    theta: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive
     semidefinite ones of trace one.
@@ -567,30 +367,16 @@ def simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), out, axis)
+        return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def simplex_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def simplex_conjugate(
-    theta: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
@@ -600,33 +386,18 @@ def simplex_conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (A,), out, axis)
+        return _FUNCTIONS.call("simplex_conjugate", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def simplex_conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `simplex_conjugate`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def project(
-    p: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    p: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' on the simplex with the least D(p'‖p).
+    """The point p' of the simplex with the least D(p'‖p).
 
     F = (1/2)*x.T*A*x
     Each point is a row along `axis`.
@@ -634,30 +405,16 @@ def project(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("project", {"p": p}, (A,), out, axis)
+        return _FUNCTIONS.call("project", {"p": p}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def project_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `project`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def fenchel_young_loss(
-    theta: ArrayLike, y: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, out: NDArray[Any] | None = None,
+    theta: ArrayLike, y: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
@@ -667,19 +424,323 @@ def fenchel_young_loss(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (A,), out, axis)
+        return _FUNCTIONS.call("fenchel_young_loss", {"theta": theta, "y": y}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def fenchel_young_loss_vjp(
-    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
-    A: ArrayLike, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
-    """For a cotangent v of `fenchel_young_loss`'s result, those of each array and of each
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
     parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def natural_gradient_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("natural_gradient", {"p": p, "g": g, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("primal", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, A: ArrayLike,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (A, step), wanted, axis, simplex)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def simplex_conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("simplex_conjugate", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def project_vjp(
+    p: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("project", {"p": p, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def fenchel_young_loss_vjp(
+    theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -706,25 +767,6 @@ def _geometry(eps, A):
 
 _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
-# Calls from njit code
-rt.jitable(SIGNATURES["potential"])(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(SIGNATURES["score"])(score)
-rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
-rt.jitable(SIGNATURES["divergence"])(divergence)
-rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
-rt.jitable(SIGNATURES["metric"])(metric)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
-rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
-rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
-rt.jitable(SIGNATURES["project"])(project)
-rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
 
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 24c018fc37b151441f50
+# Written by bregkit; do not edit. Digest of the lines below: 00c52f9bed35e7192a5c
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -32,32 +32,32 @@ from ._runtime.matrix.spectral import Scalar
 
 __all__ = [
     "potential",
-    "potential_vjp",
     "entropy",
-    "entropy_vjp",
     "score",
-    "score_vjp",
     "cross_entropy",
-    "cross_entropy_vjp",
     "divergence",
-    "divergence_vjp",
     "jensen_divergence",
-    "jensen_divergence_vjp",
     "pairwise_divergence",
-    "pairwise_divergence_vjp",
     "mirror_map",
-    "mirror_map_vjp",
-    "metric",
-    "metric_vjp",
     "inverse_mirror_map",
-    "inverse_mirror_map_vjp",
     "conjugate",
-    "conjugate_vjp",
+    "metric",
     "natural_gradient",
-    "natural_gradient_vjp",
     "primal",
-    "primal_vjp",
     "mirror_step",
+    "potential_vjp",
+    "entropy_vjp",
+    "score_vjp",
+    "cross_entropy_vjp",
+    "divergence_vjp",
+    "jensen_divergence_vjp",
+    "pairwise_divergence_vjp",
+    "mirror_map_vjp",
+    "inverse_mirror_map_vjp",
+    "conjugate_vjp",
+    "metric_vjp",
+    "natural_gradient_vjp",
+    "primal_vjp",
     "mirror_step_vjp",
 ]
 
@@ -73,9 +73,9 @@ SIGNATURES = {
     "jensen_divergence": "(n),(n)->()",
     "pairwise_divergence": "(a,n),(b,n)->(a,b)",
     "mirror_map": "(n)->(n)",
-    "metric": "(n)->(n,n)",
     "inverse_mirror_map": "(n)->(n)",
     "conjugate": "(n)->()",
+    "metric": "(n)->(n,n)",
     "natural_gradient": "(n),(n)->(n)",
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
@@ -94,23 +94,9 @@ def potential(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("potential", {"p": p}, (), out, axis)
+        return _FUNCTIONS.call("potential", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def potential_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `potential`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -127,23 +113,9 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("entropy", {"p": p}, (), out, axis)
+        return _FUNCTIONS.call("entropy", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def entropy_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -160,23 +132,9 @@ def score(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("score", {"q": q}, (), out, axis)
+        return _FUNCTIONS.call("score", {"q": q}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def score_vjp(
-    q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `score`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -193,23 +151,9 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), out, axis)
+        return _FUNCTIONS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def cross_entropy_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `cross_entropy`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -226,23 +170,9 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), out, axis)
+        return _FUNCTIONS.call("divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `divergence`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -259,24 +189,9 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), out, axis)
+        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def jensen_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `jensen_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -293,24 +208,9 @@ def pairwise_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), out, axis)
+        return _FUNCTIONS.call("pairwise_divergence", {"p": p, "q": q}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def pairwise_divergence_vjp(
-    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `pairwise_divergence`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -327,56 +227,9 @@ def mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_map", {"p": p}, (), out, axis)
+        return _FUNCTIONS.call("mirror_map", {"p": p}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_map_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_map`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric(
-    p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("metric", {"p": p}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def metric_vjp(
-    p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `metric`'s result, those of each array and of each parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -393,24 +246,9 @@ def inverse_mirror_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), out, axis)
+        return _FUNCTIONS.call("inverse_mirror_map", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def inverse_mirror_map_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `inverse_mirror_map`'s result, those of each array and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -427,23 +265,28 @@ def conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), out, axis)
+        return _FUNCTIONS.call("conjugate", {"theta": theta}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
 
-def conjugate_vjp(
-    theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `conjugate`'s result, those of each array and of each parameter.
+def metric(
+    p: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The Hessian ∇²F(p), which sees only the symmetric part of a matrix.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _FUNCTIONS.call("metric", {"p": p}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -460,9 +303,242 @@ def natural_gradient(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), out, axis)
+        return _FUNCTIONS.call("natural_gradient", {"p": p, "g": g}, (), axis, out)
     except rt.Lazy:
         return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def primal(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("primal", {"theta": theta}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_step(
+    p: ArrayLike, g: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (step,), axis, out, simplex)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def potential_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `potential`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("potential", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def entropy_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("entropy", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def score_vjp(
+    q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("score", {"q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def cross_entropy_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def jensen_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def pairwise_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `pairwise_divergence`'s result, the cotangents of each array and of
+    each parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def mirror_map_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def inverse_mirror_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `inverse_mirror_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def conjugate_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `conjugate`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def metric_vjp(
+    p: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("metric", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -471,7 +547,11 @@ def natural_gradient_vjp(
     p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
-    """For a cotangent v of `natural_gradient`'s result, those of each array and of each parameter.
+    """For a cotangent v of `natural_gradient`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -481,30 +561,14 @@ def natural_gradient_vjp(
         return rt.with_array_parameters()
 
 
-def primal(
-    theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p in the domain that maximises ⟨θ, p⟩ - F(p).
-
-    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
-    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.call("primal", {"theta": theta}, (), out, axis)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
 def primal_vjp(
     theta: ArrayLike, v: ArrayLike, /,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
-    """For a cotangent v of `primal`'s result, those of each array and of each parameter.
+    """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
+
+    F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
+    Each point is a row along `axis`: the vector's d entries, then the matrix's d².
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -514,11 +578,12 @@ def primal_vjp(
         return rt.with_array_parameters()
 
 
-def mirror_step(
-    p: ArrayLike, g: ArrayLike, /,
-    step: float, simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
-) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step.
+def mirror_step_vjp(
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
+    of each parameter.
 
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
@@ -526,24 +591,7 @@ def mirror_step(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("mirror_step", {"p": p, "g": g}, (), out, axis, step, simplex)
-    except rt.Lazy:
-        return rt.lazily()
-    except rt.Varying:
-        return rt.with_array_parameters()
-
-
-def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /,
-    step: float, simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
-) -> tuple[Any, ...]:
-    """For a cotangent v of `mirror_step`'s result, those of each array, of the step and of each
-    parameter.
-    """
-    if rt.fenv_changed():
-        return rt.in_default_fenv()
-    try:
-        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (), wanted, axis, step, simplex)
+        return _FUNCTIONS.vjp("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1042,21 +1090,6 @@ def _geometry(eps):
 
 _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
-# Calls from njit code
-rt.jitable(SIGNATURES["potential"])(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(SIGNATURES["score"])(score)
-rt.jitable(SIGNATURES["cross_entropy"])(cross_entropy)
-rt.jitable(SIGNATURES["divergence"])(divergence)
-rt.jitable(SIGNATURES["jensen_divergence"])(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(SIGNATURES["mirror_map"])(mirror_map)
-rt.jitable(SIGNATURES["metric"])(metric)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(SIGNATURES["natural_gradient"])(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
 
 
 _ABSENT = [
@@ -1064,6 +1097,10 @@ _ABSENT = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "simplex_map_vjp",
+    "simplex_conjugate_vjp",
+    "project_vjp",
+    "fenchel_young_loss_vjp",
 ]
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0469913beffc6c54a895
+# Written by bregkit; do not edit. Digest of the lines below: ee276cb10044541eb1f5
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -6,6 +6,7 @@
     x in (-oo, oo)
     p in (1, oo)
 
+Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity: derived for this declaration (interior points, n ≥ 2).
     properness: corollary of a general theorem (interior points, n ≥ 2, smooth points).
@@ -93,9 +94,10 @@ def potential(
     p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F(p), along `axis`.
+    """F(p).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -111,9 +113,10 @@ def entropy(
     p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
+    """H(p) = -F(p).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -129,9 +132,10 @@ def score(
     q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -150,6 +154,7 @@ def cross_entropy(
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -168,6 +173,7 @@ def divergence(
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -186,6 +192,7 @@ def jensen_divergence(
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -201,9 +208,10 @@ def pairwise_divergence(
     p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+    """D(p[i]‖q[j]) at [i, j].
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -222,6 +230,7 @@ def mirror_map(
     """θ = ∇F(p).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -240,6 +249,7 @@ def inverse_mirror_map(
     """The p with ∇F(p) = θ.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -255,9 +265,10 @@ def conjugate(
     theta: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -276,6 +287,7 @@ def metric(
     """The Hessian ∇²F(p), in the last two axes.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -295,6 +307,7 @@ def natural_gradient(
     pseudo-inverse.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -313,6 +326,7 @@ def primal(
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -331,6 +345,7 @@ def mirror_step(
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -350,6 +365,7 @@ def simplex_map(
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -368,6 +384,7 @@ def simplex_conjugate(
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -386,6 +403,7 @@ def project(
     """The point p' of the simplex with the least D(p'‖p).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -404,6 +422,7 @@ def fenchel_young_loss(
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -423,6 +442,7 @@ def potential_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -439,6 +459,7 @@ def entropy_vjp(
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -455,6 +476,7 @@ def score_vjp(
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -472,6 +494,7 @@ def cross_entropy_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -489,6 +512,7 @@ def divergence_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -506,6 +530,7 @@ def jensen_divergence_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -523,6 +548,7 @@ def pairwise_divergence_vjp(
     each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -540,6 +566,7 @@ def mirror_map_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -557,6 +584,7 @@ def inverse_mirror_map_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -574,6 +602,7 @@ def conjugate_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -590,6 +619,7 @@ def metric_vjp(
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -607,6 +637,7 @@ def natural_gradient_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -623,6 +654,7 @@ def primal_vjp(
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -640,6 +672,7 @@ def mirror_step_vjp(
     of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -657,6 +690,7 @@ def simplex_map_vjp(
     and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -674,6 +708,7 @@ def simplex_conjugate_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -690,6 +725,7 @@ def project_vjp(
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -707,6 +743,7 @@ def fenchel_young_loss_vjp(
     parameter.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -724,6 +761,7 @@ def bounds(
     with another variable.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -739,9 +777,10 @@ def metric_parts(
     p_: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1,
 ) -> tuple[Any, ...]:
-    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).
+    """(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m), (..., m, m).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -1606,25 +1645,16 @@ _ROWS = rt.Rows(
 )
 _PRODUCTS = rt.RowProducts(_ROWS)
 
-# Calls from njit code
-rt.jitable(rt.RowCall(SIGNATURES["potential"], _ROWS.formulas["potential"]))(potential)
-rt.jitable(SIGNATURES["entropy"])(entropy)
-rt.jitable(rt.RowCall(SIGNATURES["score"], _ROWS.formulas["score"]))(score)
-rt.jitable(rt.RowCall(SIGNATURES["cross_entropy"], _ROWS.formulas["cross_entropy"]))(cross_entropy)
-rt.jitable(rt.RowCall(SIGNATURES["divergence"], _ROWS.formulas["divergence"]))(divergence)
-rt.jitable(rt.RowCall(SIGNATURES["jensen_divergence"], _ROWS.formulas["jensen_divergence"]))(jensen_divergence)
-rt.jitable(SIGNATURES["pairwise_divergence"])(pairwise_divergence)
-rt.jitable(rt.RowCall(SIGNATURES["mirror_map"], _ROWS.formulas["mirror_map"]))(mirror_map)
-rt.jitable(SIGNATURES["inverse_mirror_map"])(inverse_mirror_map)
-rt.jitable(SIGNATURES["conjugate"])(conjugate)
-rt.jitable(SIGNATURES["metric"])(metric)
-rt.jitable(rt.RowCall(SIGNATURES["natural_gradient"], _ROWS.formulas["natural_gradient"]))(natural_gradient)
-rt.jitable(SIGNATURES["primal"])(primal)
-rt.jitable(SIGNATURES["mirror_step"])(mirror_step)
-rt.jitable(SIGNATURES["simplex_map"])(simplex_map)
-rt.jitable(SIGNATURES["simplex_conjugate"])(simplex_conjugate)
-rt.jitable(SIGNATURES["project"])(project)
-rt.jitable(SIGNATURES["fenchel_young_loss"])(fenchel_young_loss)
+# On rows, njit code runs these without Python.
+_NATIVE = {
+    "potential": _ROWS.formulas["potential"],
+    "score": _ROWS.formulas["score"],
+    "cross_entropy": _ROWS.formulas["cross_entropy"],
+    "divergence": _ROWS.formulas["divergence"],
+    "jensen_divergence": _ROWS.formulas["jensen_divergence"],
+    "mirror_map": _ROWS.formulas["mirror_map"],
+    "natural_gradient": _ROWS.formulas["natural_gradient"],
+}
 
 
-rt.register(__name__)
+rt.register(__name__, rt.typed)

@@ -1,10 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: dc1f7a74b6ca6dde9ed4
+# Written by bregkit; do not edit. Digest of the lines below: ce0611c788586e0cf655
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
     φ(x) = x*log(x)
     x in [0, oo)
 
+Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
@@ -89,9 +90,10 @@ def potential(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F(p) = Σ φ(pᵢ), along `axis`.
+    """F(p) = Σ φ(pᵢ).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -107,9 +109,10 @@ def entropy(
     p: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
+    """H(p) = -F(p).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -125,9 +128,10 @@ def score(
     q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -146,6 +150,7 @@ def cross_entropy(
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -164,6 +169,7 @@ def divergence(
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -182,6 +188,7 @@ def jensen_divergence(
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -197,9 +204,10 @@ def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+    """D(p[i]‖q[j]) at [i, j].
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -218,6 +226,7 @@ def mirror_map(
     """θ = ∇F(p).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -236,6 +245,7 @@ def inverse_mirror_map(
     """The p with ∇F(p) = θ.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -251,9 +261,10 @@ def conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -272,6 +283,7 @@ def metric(
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -290,6 +302,7 @@ def natural_gradient(
     """The inverse of the Hessian at p, times g.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -308,6 +321,7 @@ def primal(
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -326,6 +340,7 @@ def mirror_step(
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -345,6 +360,7 @@ def simplex_map(
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -363,6 +379,7 @@ def simplex_conjugate(
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -381,6 +398,7 @@ def project(
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -399,6 +417,7 @@ def fenchel_young_loss(
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -418,6 +437,7 @@ def potential_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -434,6 +454,7 @@ def entropy_vjp(
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -450,6 +471,7 @@ def score_vjp(
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -467,6 +489,7 @@ def cross_entropy_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -484,6 +507,7 @@ def divergence_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -501,6 +525,7 @@ def jensen_divergence_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -518,6 +543,7 @@ def pairwise_divergence_vjp(
     each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -535,6 +561,7 @@ def mirror_map_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -552,6 +579,7 @@ def inverse_mirror_map_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -569,6 +597,7 @@ def conjugate_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -585,6 +614,7 @@ def metric_vjp(
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -602,6 +632,7 @@ def natural_gradient_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -618,6 +649,7 @@ def primal_vjp(
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -635,6 +667,7 @@ def mirror_step_vjp(
     of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -652,6 +685,7 @@ def simplex_map_vjp(
     and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -669,6 +703,7 @@ def simplex_conjugate_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -685,6 +720,7 @@ def project_vjp(
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -702,6 +738,7 @@ def fenchel_young_loss_vjp(
     parameter.
 
     φ(x) = x*log(x)
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -1537,25 +1574,26 @@ _PRODUCTS = rt.Products(
     ),
 )
 
-# Calls from njit code
-rt.jitable(_POTENTIAL, reduce=True)(potential)
-rt.jitable(_ENTROPY, reduce=True)(entropy)
-rt.jitable(_SCORE)(score)
-rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
-rt.jitable(_DIVERGENCE, reduce=True)(divergence)
-rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
-rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
-rt.jitable(_MIRROR_MAP)(mirror_map)
-rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
-rt.jitable(_CONJUGATE, reduce=True)(conjugate)
-rt.jitable(_METRIC)(metric)
-rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
-rt.jitable(_MAXIMISER)(primal)
-rt.jitable(_STEP)(mirror_step)
-rt.jitable(_SIMPLEX)(simplex_map)
-rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
-rt.jitable(_SIMPLEX)(project)
-rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
+# On rows, njit code runs these without Python.
+_NATIVE = {
+    "potential": _POTENTIAL,
+    "entropy": _ENTROPY,
+    "score": _SCORE,
+    "cross_entropy": _CROSS_ENTROPY,
+    "divergence": _DIVERGENCE,
+    "jensen_divergence": _JENSEN_DIVERGENCE,
+    "mirror_map": _MIRROR_MAP,
+    "inverse_mirror_map": _INVERSE_MIRROR_MAP,
+    "conjugate": _CONJUGATE,
+    "metric": _METRIC,
+    "natural_gradient": _NATURAL_GRADIENT,
+    "primal": _MAXIMISER,
+    "mirror_step": _STEP,
+    "simplex_map": _SIMPLEX,
+    "simplex_conjugate": _SIMPLEX,
+    "project": _SIMPLEX,
+    "fenchel_young_loss": _SIMPLEX,
+}
 
 
-rt.register(__name__)
+rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ef66379a6713734b358a
+# Written by bregkit; do not edit. Digest of the lines below: 0450add105b74adbc2ef
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -6,6 +6,7 @@
     x in [0, oo)
     alpha in (0, oo)
 
+Each point is a row along `axis`.
 Proved: convexity, strict_convexity, properness, strict_properness, inverse_mirror_map.
     convexity, strict_convexity, inverse_mirror_map: derived for this declaration (interior
         points).
@@ -90,9 +91,10 @@ def potential(
     p: ArrayLike, /, alpha: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F(p) = Σ φ(pᵢ), along `axis`.
+    """F(p) = Σ φ(pᵢ).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -108,9 +110,10 @@ def entropy(
     p: ArrayLike, /, alpha: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """H(p) = -F(p), along `axis`.
+    """H(p) = -F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -126,9 +129,10 @@ def score(
     q: ArrayLike, /, alpha: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The reward Sᵢ(q) = F(q) + ∂ᵢF(q) - ⟨∇F(q), q⟩ for i along `axis`.
+    """The reward S(q) = ∇F(q) + (F(q) - ⟨∇F(q), q⟩)·1.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -147,6 +151,7 @@ def cross_entropy(
     """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -165,6 +170,7 @@ def divergence(
     """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -183,6 +189,7 @@ def jensen_divergence(
     """(F(p) + F(q))/2 - F((p + q)/2).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -198,9 +205,10 @@ def pairwise_divergence(
     p: ArrayLike, q: ArrayLike, /, alpha: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """D(p[i]‖q[j]) at [i, j]; rows run along `axis`.
+    """D(p[i]‖q[j]) at [i, j].
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -219,6 +227,7 @@ def mirror_map(
     """θ = ∇F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -237,6 +246,7 @@ def inverse_mirror_map(
     """The p with ∇F(p) = θ.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -252,9 +262,10 @@ def conjugate(
     theta: ArrayLike, /, alpha: ArrayLike,
     *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """F*(θ) = sup ⟨θ, p⟩ - F(p), along `axis`.
+    """F*(θ) = sup ⟨θ, p⟩ - F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -273,6 +284,7 @@ def metric(
     """The diagonal of the Hessian ∇²F(p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -291,6 +303,7 @@ def natural_gradient(
     """The inverse of the Hessian at p, times g.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -309,6 +322,7 @@ def primal(
     """The p in the domain that maximises ⟨θ, p⟩ - F(p); it may lie on the boundary.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -327,6 +341,7 @@ def mirror_step(
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -346,6 +361,7 @@ def simplex_map(
     share the mass. A fully masked row is an error, unless masked='zeros'.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -364,6 +380,7 @@ def simplex_conjugate(
     """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -382,6 +399,7 @@ def project(
     """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -400,6 +418,7 @@ def fenchel_young_loss(
     """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -419,6 +438,7 @@ def potential_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -435,6 +455,7 @@ def entropy_vjp(
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -451,6 +472,7 @@ def score_vjp(
     """For a cotangent v of `score`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -468,6 +490,7 @@ def cross_entropy_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -485,6 +508,7 @@ def divergence_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -502,6 +526,7 @@ def jensen_divergence_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -519,6 +544,7 @@ def pairwise_divergence_vjp(
     each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -536,6 +562,7 @@ def mirror_map_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -553,6 +580,7 @@ def inverse_mirror_map_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -570,6 +598,7 @@ def conjugate_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -586,6 +615,7 @@ def metric_vjp(
     """For a cotangent v of `metric`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -603,6 +633,7 @@ def natural_gradient_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -619,6 +650,7 @@ def primal_vjp(
     """For a cotangent v of `primal`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -636,6 +668,7 @@ def mirror_step_vjp(
     of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -653,6 +686,7 @@ def simplex_map_vjp(
     and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -670,6 +704,7 @@ def simplex_conjugate_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -686,6 +721,7 @@ def project_vjp(
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -703,6 +739,7 @@ def fenchel_young_loss_vjp(
     parameter.
 
     φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
     """
     if rt.fenv_changed():
         return rt.in_default_fenv()
@@ -2804,25 +2841,26 @@ _PRODUCTS = rt.Products(
     ),
 )
 
-# Calls from njit code
-rt.jitable(_POTENTIAL, reduce=True)(potential)
-rt.jitable(_ENTROPY, reduce=True)(entropy)
-rt.jitable(_SCORE)(score)
-rt.jitable(_CROSS_ENTROPY, reduce=True)(cross_entropy)
-rt.jitable(_DIVERGENCE, reduce=True)(divergence)
-rt.jitable(_JENSEN_DIVERGENCE, reduce=True)(jensen_divergence)
-rt.jitable(_PAIRWISE_DIVERGENCE)(pairwise_divergence)
-rt.jitable(_MIRROR_MAP)(mirror_map)
-rt.jitable(_INVERSE_MIRROR_MAP)(inverse_mirror_map)
-rt.jitable(_CONJUGATE, reduce=True)(conjugate)
-rt.jitable(_METRIC)(metric)
-rt.jitable(_NATURAL_GRADIENT)(natural_gradient)
-rt.jitable(_MAXIMISER)(primal)
-rt.jitable(_STEP)(mirror_step)
-rt.jitable(_SIMPLEX)(simplex_map)
-rt.jitable(_SIMPLEX, reduce=True)(simplex_conjugate)
-rt.jitable(_SIMPLEX)(project)
-rt.jitable(_SIMPLEX, reduce=True)(fenchel_young_loss)
+# On rows, njit code runs these without Python.
+_NATIVE = {
+    "potential": _POTENTIAL,
+    "entropy": _ENTROPY,
+    "score": _SCORE,
+    "cross_entropy": _CROSS_ENTROPY,
+    "divergence": _DIVERGENCE,
+    "jensen_divergence": _JENSEN_DIVERGENCE,
+    "mirror_map": _MIRROR_MAP,
+    "inverse_mirror_map": _INVERSE_MIRROR_MAP,
+    "conjugate": _CONJUGATE,
+    "metric": _METRIC,
+    "natural_gradient": _NATURAL_GRADIENT,
+    "primal": _MAXIMISER,
+    "mirror_step": _STEP,
+    "simplex_map": _SIMPLEX,
+    "simplex_conjugate": _SIMPLEX,
+    "project": _SIMPLEX,
+    "fenchel_young_loss": _SIMPLEX,
+}
 
 
-rt.register(__name__)
+rt.register(__name__, rt.typed)

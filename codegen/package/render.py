@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import sympy as sp
@@ -17,7 +17,6 @@ import sympy as sp
 from bregkit.codegen.ir.names import interval_text
 from bregkit.codegen.ir.printer import source
 from bregkit.codegen.ir.program import Form, Kernel, Program
-from bregkit.codegen.kinds.separable.interface import FUNCTIONS, Public
 from bregkit.codegen.package import labels
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.report import Report
@@ -158,28 +157,7 @@ def tupled(values: list[str]) -> str:
     return f"({', '.join(values)}{',' * (len(values) == 1)})"
 
 
-def function_slots(
-    public: Public, names: Mapping[str, str], parameters: list[str], formula: str
-) -> dict[str, str]:
-    slots = {**names, "given": tupled(parameters), "stepped": tupled([*parameters, "step"])}
-    positional = [
-        *(f"{name}: ArrayLike" for name in public.arrays.format_map(slots).split(", ")),
-        "/",
-        *["step: float"] * ("{stepped}" in public.call),
-        *(f"{name}: ArrayLike" for name in parameters),
-    ]
-    return {
-        "name": public.name,
-        "signature": f"{', '.join(positional)},\n    {public.options},",
-        "result": "NDArray[Any]" if public.shapes else "tuple[Any, ...]",
-        "shapes": public.shapes,
-        "jit": public.jit,
-        "call": public.call.format_map(slots),
-        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
-    }
-
-
-def verdicts(report: Report) -> list[str]:
+def _verdicts(report: Report) -> list[str]:
     """The lines of a header that state each law's status, and the label of each proved one."""
     headings = {"proved": "Proved", "refuted": "Refuted", "unknown": "NOT PROVED (unknown)"}
     lines = []
@@ -203,48 +181,67 @@ def tables(potential: SeparablePotential, kernels: list[Kernel], names: Mapping[
     """The source of the kernels, without the public functions."""
     definitions = Definitions()
     return TEMPLATES.get_template("tables.py.jinja").render(
-        parameters=[parameter(names[s], r) for s, r in potential.params.items()],
+        ranges=[parameter(names[s], r) for s, r in potential.params.items()],
         tables=[kernel_slots(kernel, definitions) for kernel in kernels],
         kernels=[kernel.name for kernel in kernels],
     )
 
 
+class Function(NamedTuple):
+    """The source of a public function's parts."""
+
+    name: str
+    signature: str
+    result: str
+    doc: str
+    call: str
+    shapes: str = ""  # its gufunc signature; a function of several results has none
+
+
 def module(
-    potential: SeparablePotential,
-    kernels: list[Kernel],
-    names: Mapping[Expr, str],
+    template: str,
     report: Report,
+    what: str,
+    formula: str,
+    parameters: Sequence[str],
+    functions: Sequence[Function],
+    *,
+    unproved: bool,
+    layout: str = "",
+    notes: Sequence[str] = (),
+    absent: Sequence[str] = (),
+    needs: str = "",
+    **slots: Any,
 ) -> str:
-    """The source of a potential's module. Its header states the verdicts of `report`."""
-    laws = {law: verdict.status for law, verdict in report.items()}
-    roles = {role: names[potential.fresh(role)] for role in ("p", "q", "theta", "g", "y", "v")}
-    parameters, by_name = [names[s] for s in potential.params], {k.name: k for k in kernels}
-    functions = [f for f in FUNCTIONS if f.needs in by_name]
-    absent, invertible = [f.name for f in FUNCTIONS if f not in functions], "primal" in by_name
-    ranges = [(potential.variable, potential.interval), *potential.params.items()]
-    formula = f"φ({potential.variable}) = {potential.formula}"
+    """The source of a module. Its header states the verdicts of `report`.
+
+    `what` describes a declaration that has no description. The `absent` functions are left out,
+    for lack of what each `needs`.
+    """
+    declaration = report.potential
     summary = [
         f"    {wrapped(formula, ' ' * 8)}",
-        *(f"    {symbol} in {interval_text(r)}" for symbol, r in ranges),
+        *(
+            f"    {symbol} in {interval_text(r) if isinstance(r, sp.Interval) else r}"
+            for symbol, r in declaration.ranges.items()
+        ),
         "",
-        *verdicts(report),
+        *filter(None, [layout, *_verdicts(report)]),
+        *(wrapped(note, "") for note in notes),
+        *[UNPROVED] * unproved,
     ]
-    if "unknown" in (laws["convexity"], laws["properness"]) or (
-        laws["strict_convexity"] == "unknown" and invertible
-    ):
-        summary.append(UNPROVED)
-    why = f": it needs strict convexity, which is {laws['strict_convexity']}"
-    why = ": it needs a domain that contains (0, 1)" if invertible else why
-    return TEMPLATES.get_template("potential.py.jinja").render(
-        title=wrapped(f"{potential.name}: {potential.description or 'a separable potential.'}", ""),
+    footer = "\n    ".join(filter(None, [wrapped(formula, "    "), layout]))
+    return TEMPLATES.get_template(template).render(
+        name=declaration.name,
+        title=wrapped(f"{declaration.name}: {declaration.description or what}", ""),
         summary="\n".join(summary),
-        parameters=parameters,
-        tables=tables(potential, kernels, names),
-        functions=[function_slots(f, roles, parameters, formula) for f in functions],
-        kernels=by_name,
         names=tupled([*map(literal, parameters)]),
-        absent=absent,
-        why=literal(why),
+        functions=[
+            f._replace(doc=f"{wrapped(f.doc, '    ', 92)}\n\n    {footer}") for f in functions
+        ],
+        absent=[*absent, *(f"{name}_vjp" for name in absent)],
+        why=literal(f": it needs {needs}"),
+        **slots,
     )
 
 

@@ -4,7 +4,7 @@ from .formulas.formula import Formula, Parameter
 from .math.functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .math.functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .math.integrals import integral
-from .separable.jit import jitable
+from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
 from .separable.vjp import Dual, Products

@@ -14,6 +14,7 @@ from .arguments.arrays import Lazy
 from .broadcasting import Broadcast
 from .compiler import callers, fenv
 from .compiler.native import source_digest
+from .cpu.bridge import Typed, bridge, of_potential
 
 
 class Emitted(ModuleType):
@@ -23,9 +24,11 @@ class Emitted(ModuleType):
         return self.__origin__
 
 
-def register(name: str) -> None:
-    """Let the module be pickled, and let cached njit code notice when it has changed."""
+def register(name: str, typed: Typed = of_potential) -> None:
+    """Let the module be pickled. Let njit code call it, and if cached, notice that it changed."""
     module = sys.modules[name]
+    for function in module.SIGNATURES:
+        bridge(vars(module)[function], typed, keywords=module.KIND == "radial")
     module.__class__ = Emitted
     vars(module)["__origin__"] = import_module, (name,)
     vars(module)["__digest__"] = f"{name} {source_digest(vars(module))}"

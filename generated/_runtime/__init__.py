@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec65d22db6d478c0ecf8
+# Written by bregkit; do not edit. Digest of the lines below: e7dc001e5feaa504e0af
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -6,7 +6,7 @@ from .formulas.formula import Formula, Parameter
 from .math.functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .math.functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .math.integrals import integral
-from .separable.jit import jitable
+from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
 from .separable.vjp import Dual, Products

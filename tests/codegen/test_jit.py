@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 
-from bregkit.generated import shannon, tsallis
+from bregkit.generated import logsumexp, shannon, tsallis
 
 P, Q = np.random.default_rng(0).random((2, 3, 2500))
 
@@ -55,9 +55,10 @@ def test_other_types_and_shapes(p, q):
     np.testing.assert_allclose(kl(p, q), shannon.divergence(p, q), rtol=1e-15)
 
 
-def test_pairwise_in_njit():
-    table = numba.njit(lambda p, q: shannon.pairwise_divergence(p, q))(P, Q)
-    np.testing.assert_array_equal(table, shannon.pairwise_divergence(P, Q))
+@pytest.mark.parametrize(("module", "p"), [(shannon, P), (logsumexp, P[0]), (logsumexp, P[None])])
+def test_pairwise_in_njit(module, p):
+    table = numba.njit(lambda p, q: module.pairwise_divergence(p, q))(p, Q)
+    np.testing.assert_array_equal(table, module.pairwise_divergence(p, Q), strict=True)
 
 
 def test_errors_in_njit_name_their_cause():

@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from functools import partial
 
 import sympy as sp
 
 from bregkit.codegen.ir.names import identifiers, interval_text
 from bregkit.codegen.ir.program import Kernel
-from bregkit.codegen.kinds import require
-from bregkit.codegen.kinds.matrix.interface import FUNCTIONS, Public
+from bregkit.codegen.kinds import interface, require
+from bregkit.codegen.kinds.interface import ROLES, Interface
 from bregkit.codegen.kinds.separable.emit import LAWS, lowered
 from bregkit.codegen.package import render
-from bregkit.codegen.package.render import TEMPLATES, literal, tupled, wrapped
+from bregkit.codegen.package.render import literal, tupled
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.matrix.potential import MatrixPotential
 from bregkit.symbolic.report import prove
 from bregkit.symbolic.separable import SeparablePotential
 
-_ROLES = ("p", "q", "theta", "g", "y", "v")
+_FUNCTIONS = interface.table(
+    metric={"doc": "The Hessian ∇²F(p), which sees only the symmetric part of a matrix."},
+    simplex_map={
+        "doc": "The maximiser of ⟨θ, p⟩ - F(p) on the simplex, which for matrices is the positive "
+        "semidefinite ones of trace one.",
+        "masked": False,
+        "vjp_arrays": "",
+    },
+)
 _UNUSED: tuple[str, ...] = ("jensen_divergence", "natural_gradient", "inverse_metric_slope")
 _UNUSED += ("slope_change", "half_slope_change", "tangent_slope")
 _IN_GEOMETRY = "eps math max min trace ByCholesky ByEigenvalues Fraction Interval Quadratic Term"
 _LAYOUTS = {
     "spectral": "Each point is a symmetric matrix in the last two axes.",
-    "quadratic": "Each point is a row along `axis`.",
+    "quadratic": interface.ROWS,
     "fraction": "Each point is a row along `axis`: the vector's d entries, then the matrix's d².",
 }
 
@@ -90,82 +98,41 @@ def _geometry(potential: MatrixPotential, numbers: _Numbers) -> Iterator[str]:
         yield f"return Fraction(trace, {numbers.weight(potential.forms[potential.matrix, -1])})"
 
 
-def _functions(
-    public: Public, rank: int, roles: Mapping[str, str], parameters: list[str], note: str
-) -> Iterator[dict[str, Any]]:
-    """The function and its vector-Jacobian product."""
-    is_step, axis = public.name == "mirror_step", "axis" if rank == 1 else "-1"
-    rest = ["step: float"] * is_step + [f"{name}: ArrayLike" for name in parameters]
-    rest += ["simplex: bool = False"] * is_step + ["*"] + ["axis: int = -1"] * (rank == 1)
-
-    def parts(arrays: list[str], method: str, last: str) -> dict[str, str]:
-        named = ", ".join(f'"{role}": {roles[role]}' for role in arrays)
-        arguments = [literal(public.name), f"{{{named}}}", tupled(parameters)]
-        arguments += [last.partition(":")[0], axis, *["step", "simplex"] * is_step]
-        positional = ", ".join(f"{roles[role]}: ArrayLike" for role in arrays)
-        return {
-            "signature": f"{positional}, /,\n    {', '.join([*rest, last])},",
-            "call": f"_FUNCTIONS.{method}({', '.join(arguments)})",
-        }
-
-    arrays = public.arrays.split()
-    yield parts(arrays, "call", "out: NDArray[Any] | None = None") | {
-        "name": public.name,
-        "shapes": public.shapes(rank),
-        "result": "NDArray[Any]",
-        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {note}",
-    }
-    doc = f"For a cotangent v of `{public.name}`'s result, those of each array"
-    yield parts([*arrays, "v"], "vjp", "wanted: Sequence[bool] | None = None") | {
-        "name": f"{public.name}_vjp",
-        "shapes": "",
-        "result": "tuple[Any, ...]",
-        "doc": wrapped(f"{doc}{', of the step' * is_step} and of each parameter.", "    ", 92),
-    }
-
-
 def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     report = prove(potential, only=LAWS)
     require(report, {"convexity": "convex"}, allow_unproved)
-    laws = {law: verdict.status for law, verdict in report.items()}
-    strict, scalar = laws["strict_convexity"], potential.profiles[0]
+    strict, scalar = report["strict_convexity"].status, potential.profiles[0]
     invertible = strict == "proved" or (strict == "unknown" and allow_unproved)
     kernels: list[Kernel] = []
-    names: Mapping[Expr, str] = identifiers([*scalar.params], map(scalar.fresh, _ROLES))
+    names: Mapping[Expr, str] = identifiers([*scalar.params], map(scalar.fresh, ROLES))
     if potential.matrix is not None:
         kernels, names = lowered(scalar, invertible)
         kernels = [kernel for kernel in kernels if kernel.name not in _UNUSED]
     has = {"": True, "inverse": invertible}
     on_states = potential.vector is None and any(k.name == "response" for k in kernels)
     has["simplex"] = on_states or (potential.matrix is None and invertible)
-    roles = {role: names[scalar.fresh(role)] for role in _ROLES}
     keywords = dict(zip(potential.params, (names[s] for s in scalar.params), strict=True))
     parameters = [*keywords.values()]
-    formula = wrapped(f"F = {potential.formula}", " " * 8)
-    rank, layout = 2 if potential.vector is None else 1, _LAYOUTS[potential.form]
-    summary = [
-        f"    {formula}",
-        *(
-            f"    {s} in {interval_text(r) if isinstance(r, sp.Interval) else r}"
-            for s, r in potential.ranges.items()
-        ),
-        "",
-        layout,
-        *render.verdicts(report),
-        *[render.UNPROVED]
-        * (laws["convexity"] == "unknown" or (strict == "unknown" and invertible)),
-    ]
+    rank = 2 if potential.vector is None else 1
+    spelling = Interface({role: names[scalar.fresh(role)] for role in ROLES}, parameters, rank)
+    call = partial(spelling.call, "_FUNCTIONS.call", by_role=True)
+    vjp = partial(spelling.call, "_FUNCTIONS.vjp", by_role=True, vjp=True)
     why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
-    why = why if invertible else f"strict convexity, which is {strict}"
     numbers = _Numbers(potential, parameters)
-    geometry = [*_geometry(potential, numbers)]
-    return TEMPLATES.get_template("matrix.py.jinja").render(
-        title=wrapped(f"{potential.name}: {potential.description or 'a matrix potential.'}", ""),
-        summary="\n".join(summary),
+    return render.module(
+        "matrix.py.jinja",
+        report,
+        "a matrix potential.",
+        f"F = {potential.formula}",
+        parameters,
+        spelling.functions([f for f in _FUNCTIONS if has[f.needs]], call, vjp),
+        unproved=report["convexity"].status == "unknown" or (strict == "unknown" and invertible),
+        layout=_LAYOUTS[potential.form],
+        absent=[f.name for f in _FUNCTIONS if not has[f.needs]],
+        needs=why if invertible else f"strict convexity, which is {strict}",
         form=potential.form,
         rank=rank,
-        names=tupled([*map(literal, parameters)]),
-        parameters=[
+        ranges=[
             f"Definite({literal(name)})"
             if s.is_Matrix
             else render.parameter(name, scalar.params[s])
@@ -174,14 +141,6 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         tables=kernels and render.tables(scalar, kernels, names),
         kernels=[f"_{kernel.name.upper()}" for kernel in kernels],
         locals=", ".join(["eps", *numbers.locals]),
-        geometry=geometry,
+        geometry=[*_geometry(potential, numbers)],
         route=kernels and _route(scalar),
-        functions=[
-            function
-            for public in FUNCTIONS
-            if has[public.needs]
-            for function in _functions(public, rank, roles, parameters, f"{formula}\n    {layout}")
-        ],
-        absent=[f.name for f in FUNCTIONS if not has[f.needs]],
-        why=literal(f": it needs {why}"),
     )

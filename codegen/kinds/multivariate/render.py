@@ -14,51 +14,27 @@ from bregkit.codegen.ir.lower import lower
 from bregkit.codegen.ir.names import interval_text
 from bregkit.codegen.ir.printer import source
 from bregkit.codegen.ir.program import Program
+from bregkit.codegen.kinds import interface
+from bregkit.codegen.kinds.interface import ROLES, Interface, Public
 from bregkit.codegen.kinds.multivariate.edges import kinks
 from bregkit.codegen.kinds.multivariate.functions import Functions, RowKernel
 from bregkit.codegen.kinds.multivariate.passes import RowForm
-from bregkit.codegen.kinds.separable.interface import FUNCTIONS, Public
 from bregkit.codegen.package import render
-from bregkit.codegen.package.render import (
-    TEMPLATES,
-    Definitions,
-    function_slots,
-    literal,
-    tupled,
-    wrapped,
-)
+from bregkit.codegen.package.render import Definitions, Function, literal
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.report import Report
 
-_DOCS = {
-    "potential": "F(p), along `axis`.",
-    "metric": "The Hessian ∇²F(p), in the last two axes.",
-    "natural_gradient": "The inverse of the Hessian at p times g; where F is flat along a "
-    "direction, the pseudo-inverse.",
-}
-_PARTS = Public(
-    "metric_parts",
-    "{p}",
-    "(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m) and (..., m, m).",
-    '_ROWS.metric_parts({{"{p}": {p}}}, {given}, axis)',
-    "",
-    "",
-    "*, axis: int = -1",
+_FUNCTIONS = interface.table(
+    natural_gradient={
+        "doc": "The inverse of the Hessian at p times g; where F is flat along a direction, the "
+        "pseudo-inverse."
+    }
 )
-_BOUNDS = Public(
-    "bounds",
-    "{p}",
+_BOUNDS = (
     "(lo, hi): the ends of each entry's interval, in the shape of p; infinite where an end moves "
-    "with another variable.",
-    '_ROWS.bounds({{"{p}": {p}}}, {given}, axis)',
-    "",
-    "",
-    "*, axis: int = -1",
+    "with another variable."
 )
-_ON_SIMPLEX = ("simplex_map", "simplex_conjugate", "project", "fenchel_young_loss")
-_INVERSES = ("inverse_mirror_map", "conjugate", "natural_gradient", "primal", "mirror_step")
-
-
+_PARTS = "(d, U, C) with ∇²F(p) = diag(d) + U·C·Uᵀ, of shapes (..., n), (..., n, m), (..., m, m)."
 Kernels = list[tuple[Functions, RowKernel]]  # each with what holds the names of its symbols
 
 
@@ -70,15 +46,10 @@ class Group(NamedTuple):
     kernels: Kernels
 
 
-def _public(public: Public) -> Public:
-    """A function of the separable form, as a call of the runtime's `Rows`."""
-    if not public.shapes:
-        return public
-    named = ", ".join(f'"{x}": {x}' for x in public.arrays.split(", "))
-    given = "{stepped}" if "{stepped}" in public.call else "{given}"
-    more = "".join(f", {word}" for word in ("simplex", "masked") if f"{word}:" in public.options)
-    call = f'_ROWS.call("{public.name}", {{{{{named}}}}}, {given}, axis, out{more})'
-    return public._replace(call=call, doc=_DOCS.get(public.name, public.doc))
+def _of_several_results(spelling: Interface, name: str, doc: str) -> Function:
+    public = Public(name, "p", 1, doc)
+    call = f"_ROWS.{name}({spelling.named('p')}, {spelling.numbers(public)}, axis)"
+    return Function(name, spelling.signature(public, "p"), "tuple[Any, ...]", doc, call)
 
 
 def _body(
@@ -213,27 +184,17 @@ def module(
 ) -> str:
     """The source of the module. Its header states the verdicts of `report`."""
     laws = {law: verdict.status for law, verdict in report.items()}
-    functions = main.functions
-    c, potential = functions.c, functions.potential
-    roles = {role: c.names[c.symbol(role)] for role in ("p", "q", "theta", "g", "y", "v")}
+    c, potential = main.functions.c, main.functions.potential
     parameters = [c.names[a] for a in potential.params]
-    left_out = _INVERSES * (not invertible) + _ON_SIMPLEX * (not simplex)
-    absent = [f.name for f in FUNCTIONS if f.name.removesuffix("_vjp") in left_out]
-    public = (
-        [_public(f) for f in FUNCTIONS if f.name not in absent]
-        + [_BOUNDS]
-        + [_PARTS] * bool(functions.sums)
-    )
-    formula = f"F({', '.join(map(str, potential.domain))}) = {potential.formula}"
-    described = [function_slots(f, roles, parameters, formula) for f in public]
-    for function in described:
-        function["shapes"] = "(n)->(n,n)" if function["name"] == "metric" else function["shapes"]
-    summary = [
-        f"    {wrapped(formula, ' ' * 8)}",
-        *(f"    {symbol} in {interval_text(r)}" for symbol, r in potential.ranges.items()),
-        "",
-        *render.verdicts(report),
-    ]
+    spelling = Interface({role: c.names[c.symbol(role)] for role in ROLES}, parameters)
+    has = {"": True, "inverse": invertible, "simplex": simplex}
+    present = [f for f in _FUNCTIONS if has[f.needs]]
+    call = partial(spelling.call, "_ROWS.call")
+    vjp = partial(spelling.call, "_PRODUCTS.call", vjp=True)
+    functions = spelling.functions(present, call, vjp)
+    functions.append(_of_several_results(spelling, "bounds", _BOUNDS))
+    if main.functions.sums:
+        functions.append(_of_several_results(spelling, "metric_parts", _PARTS))
     relied = [
         "convexity",
         *["strict_convexity"] * invertible,
@@ -241,16 +202,19 @@ def module(
     ]
     if allow_unproved and laws.get("strict_convexity") == "proved":
         relied = relied[:1]
-    if allow_unproved and any(laws.get(law) == "unknown" for law in relied):
-        summary.append(render.UNPROVED)
-    why = f": it needs strict convexity, which is {laws['strict_convexity']}"
-    return TEMPLATES.get_template("multivariate.py.jinja").render(
-        title=wrapped(f"{potential.name}: {potential.description or 'a potential.'}", ""),
-        summary="\n".join(summary),
-        names=tupled([*map(literal, parameters)]),
+    lacks = f"strict convexity, which is {laws['strict_convexity']}"
+    direct = [kernel.name for _, kernel in main.kernels if kernel.points]
+    return render.module(
+        "multivariate.py.jinja",
+        report,
+        "a potential.",
+        f"F({', '.join(map(str, potential.domain))}) = {potential.formula}",
+        parameters,
+        functions,
+        unproved=allow_unproved and any(laws.get(law) == "unknown" for law in relied),
+        layout=interface.ROWS,
+        absent=[f.name for f in _FUNCTIONS if f not in present],
+        needs="a domain that contains the simplex" if invertible else lacks,
         groups=[*_groups(main, cases, smoothed, simplex)],
-        native=[kernel.name for _, kernel in main.kernels if kernel.points],
-        functions=described,
-        absent=absent,
-        why=literal(": it needs a domain that contains the simplex" if invertible else why),
+        native={f.name: f'_ROWS.formulas["{f.name}"]' for f in present if f.name in direct},
     )

@@ -12,21 +12,13 @@ import sympy as sp
 
 from bregkit.codegen.ir import primitives
 from bregkit.codegen.ir.lower import lower
-from bregkit.codegen.ir.names import identifiers, interval_text
+from bregkit.codegen.ir.names import identifiers
 from bregkit.codegen.ir.program import Program
 from bregkit.codegen.kinds import require
 from bregkit.codegen.kinds.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
 from bregkit.codegen.kinds.radial.profiles import Profiles, Stretch, general_case
 from bregkit.codegen.package import render
-from bregkit.codegen.package.render import (
-    TEMPLATES,
-    Definitions,
-    anonymous,
-    kernel_slots,
-    literal,
-    tupled,
-    wrapped,
-)
+from bregkit.codegen.package.render import Definitions, Function, anonymous, kernel_slots, literal
 from bregkit.codegen.stabilise.places import rows
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump
 from bregkit.symbolic.checker.readers.translate import Expr
@@ -143,20 +135,18 @@ def _labelled(results: str, names: Iterable[str]) -> str:
     return "\n    ".join(["(", *lines]) + "\n)"
 
 
-def _function(public: Public, parameters: list[str], formula: str) -> dict[str, Any]:
+def _function(public: Public, parameters: list[str]) -> Function:
     roles = identifiers([], map(sp.Symbol, ARRAYS), parameters)  # a parameter keeps its name
     own = {role.name: name for role, name in roles.items()}
     arrays = [f"{own[x]}: {'Any' if x == 'labels' else 'ArrayLike'}" for x in public.arrays]
     call = re.sub(r"\w+", lambda word: own.get(word[0], word[0]), public.call)
     options = [f"{name}: {OPTIONS[name]}" for name in public.options]
     options.insert("unbiased" in public.options, "*")
-    callee, arguments = call.format(given=tupled(parameters))[:-1].split("(", 1)
-    return public._asdict() | {
-        "signature": [*arrays, "/", *(f"{name}: ArrayLike" for name in parameters), *options],
-        "callee": callee,
-        "arguments": wrapped(arguments, " " * 8, 92),
-        "doc": f"{wrapped(public.doc, '    ', 92)}\n\n    {wrapped(formula, '    ')}",
-    }
+    callee, arguments = call.format(given=render.tupled(parameters))[:-1].split("(", 1)
+    call = f"{callee}(\n        {render.wrapped(arguments, ' ' * 8, 92)}\n    )"
+    numbers = [f"{name}: ArrayLike" for name in parameters]
+    signature = ",\n    ".join([*arrays, "/", *numbers, *options]) + ","
+    return Function(public.name, signature, public.result, public.doc, call, public.shapes)
 
 
 def emit(kernel: Kernel, allow_unproved: bool) -> str:
@@ -186,22 +176,16 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
     # render: programs -> source
     forms = definitions.take()
-    formula = f"k({kernel.distance}) = {kernel.formula}"
-    summary = [
-        f"    {wrapped(formula, ' ' * 8)}",
-        *(f"    {symbol} in {interval_text(extent)}" for symbol, extent in kernel.ranges.items()),
-        "",
-        *render.verdicts(report),
-        wrapped(report["normalization"].reason, ""),
-        wrapped(_DEFINITE[definite], ""),
-        *[render.UNPROVED] * (laws["definedness"] == "unknown"),
-    ]
-    return TEMPLATES.get_template("kernel.py.jinja").render(
-        name=kernel.name,
-        title=wrapped(f"{kernel.name}: {kernel.description or 'a smoothing kernel.'}", ""),
-        summary="\n".join(summary),
-        names=tupled([*map(literal, parameters)]),
-        parameters=[render.parameter(names[a], extent) for a, extent in kernel.params.items()],
+    return render.module(
+        "kernel.py.jinja",
+        report,
+        "a smoothing kernel.",
+        f"k({kernel.distance}) = {kernel.formula}",
+        parameters,
+        [_function(public, parameters) for public in FUNCTIONS],
+        unproved=laws["definedness"] == "unknown",
+        notes=[report["normalization"].reason, _DEFINITE[definite]],
+        ranges=[render.parameter(names[a], extent) for a, extent in kernel.params.items()],
         tables=[kernel_slots(t, definitions) for p in profiles for t in (p.factor, p.exponent)],
         forms=forms,
         pieces=pieces,
@@ -211,5 +195,4 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         degree=_degree(kernel),
         fades=profiles[0].fades,
         definite=definite,
-        functions=[_function(public, parameters, formula) for public in FUNCTIONS],
     )

@@ -1,10 +1,12 @@
 """The pipeline, from a separable potential to the source of its module."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from operator import itemgetter
 
 from bregkit.codegen.ir.program import Kernel
-from bregkit.codegen.kinds import require
+from bregkit.codegen.kinds import interface, require
+from bregkit.codegen.kinds.interface import ROLES, Interface, Public
 from bregkit.codegen.kinds.separable.ascent import Ascent
 from bregkit.codegen.kinds.separable.dual import Dual
 from bregkit.codegen.kinds.separable.functions import Separable
@@ -20,6 +22,11 @@ from bregkit.symbolic.separable import SeparablePotential
 
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
 LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
+_FUNCTIONS = interface.table(
+    potential={"doc": "F(p) = Σ φ(pᵢ)."},
+    metric={"doc": "The diagonal of the Hessian ∇²F(p).", "points": 1},
+)
+_MAXIMISERS = {"primal": "_MAXIMISER", "mirror_step": "_STEP"}
 
 
 def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
@@ -58,6 +65,23 @@ def lowered(
         raise DeclarationError(f"{potential.name} cannot be emitted: {error}") from error
 
 
+def _callee(public: Public) -> str:
+    """The object of the module that computes this function."""
+    own = "_SIMPLEX" if public.needs == "simplex" else f"_{public.name.upper()}"
+    return _MAXIMISERS.get(public.name, own)
+
+
+def _call(spelling: Interface, public: Public) -> str:
+    if public.needs == "simplex":
+        return spelling.call("_SIMPLEX.call", public, by_role=True)
+    arrays, rest = spelling.arrays(public.arrays), ["simplex"] * public.is_step
+    arrays = arrays if public.name == "score" else [arrays[0], arrays[-1]]
+    if public.name not in ("score", "pairwise_divergence", *_MAXIMISERS):
+        rest = [str(not public.points)]  # whether to sum along the axis
+    arguments = *arrays, spelling.numbers(public), "axis", "out", *rest
+    return f"{_callee(public)}.call({', '.join(arguments)})"
+
+
 def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
     report = prove(potential, only=LAWS)
@@ -67,6 +91,31 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     require(report, needed, allow_unproved)
     accepted = ("proved", "unknown") if allow_unproved else ("proved",)
     # stabilise and lower: formulas -> kernels
-    kernels, names = lowered(potential, invertible=report["strict_convexity"].status in accepted)
+    strict = report["strict_convexity"].status
+    invertible = strict in accepted
+    kernels, names = lowered(potential, invertible)
+
     # render: kernels -> source
-    return render.module(potential, kernels, names, report)
+    has = {"": True, "inverse": invertible, "simplex": any(k.name == "response" for k in kernels)}
+    present = [f for f in _FUNCTIONS if has[f.needs]]
+    parameters = [names[a] for a in potential.params]
+    spelling = Interface({role: names[potential.fresh(role)] for role in ROLES}, parameters)
+    vjp = partial(spelling.call, "_PRODUCTS.call", vjp=True)
+    relied = ["convexity", "properness", *["strict_convexity"] * invertible]
+    lacks = f"strict convexity, which is {strict}"
+    return render.module(
+        "potential.py.jinja",
+        report,
+        "a separable potential.",
+        f"φ({potential.variable}) = {potential.formula}",
+        parameters,
+        spelling.functions(present, partial(_call, spelling), vjp),
+        unproved=any(report[law].status == "unknown" for law in relied),
+        layout=interface.ROWS,
+        absent=[f.name for f in _FUNCTIONS if f not in present],
+        needs="a domain that contains (0, 1)" if invertible else lacks,
+        tables=render.tables(potential, kernels, names),
+        count=len(parameters),
+        invertible=invertible,
+        native={f.name: _callee(f) for f in present if f.name != "pairwise_divergence"},
+    )

@@ -3,7 +3,8 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from importlib import import_module
+from typing import Any
 
 import numba
 import numpy as np
@@ -13,9 +14,12 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from ..compiler import fenv
 from ..compiler.native import ADDRESS, fetch, on_stack, operation, renamed, swap, viewed_as
+from ..numbers.lanes import DOUBLE, SINGLE, Format
 from .pool import POOL
 
-F = TypeVar("F", bound=Callable[..., Any])
+# From a function and the type of each argument: its body(first array, last array, numbers, all the
+# arguments), and whether the arrays are to be lent to that.
+Typed = Callable[[Any, dict[str, Any]], tuple[Any, bool]]
 
 
 def _static_word(builder: Any) -> Any:
@@ -54,19 +58,25 @@ def inlined(function: Any) -> Any:
     return register_jitable(forceinline=True)(renamed(function))
 
 
+def native_kernel(module: str, name: str) -> Any:
+    """What runs an emitted function on rows without Python, or None."""
+    return vars(import_module(module)).get("_NATIVE", {}).get(name)
+
+
 @fenv.default
-def _found(find: Callable[..., int], *names: str) -> int:
-    return find(*names)
+def _address(module: str, name: str, dtype: str) -> Any:
+    return native_kernel(module, name).address(SINGLE if dtype == "float32" else DOUBLE)
 
 
-def remembered(find: Callable[[str, str, str], int], module: str, name: str, dtype: str) -> Any:
-    """A function for an address that is found on the first call, so its caller can be cached."""
+def remembered(function: Any, format: Format) -> Any:
+    """A function for its kernel's address, found on the first call so its caller can be cached."""
+    module, name, dtype = str(function.__module__), function.__name__, format.dtype.name
 
     @register_jitable
     @renamed
     def ask() -> Any:
         with numba.objmode(address="int64"):
-            address = _found(find, module, name, dtype)
+            address = _address(module, name, dtype)
         return address
 
     @inlined
@@ -137,16 +147,38 @@ def deferring(python: Any) -> Any:
     return lambda x, y, numbers, args: python(args)
 
 
-def bridge(
-    function: Any,
-    given: Sequence[inspect.Parameter],
-    make: Callable[[dict[str, Any]], tuple[Any, bool]],
-) -> None:
-    """Let njit code call `function` with the parameters `given`.
+def array_types(function: Any, kinds: dict[str, Any]) -> dict[str, Any]:
+    """Those of `kinds` that belong to the function's arrays."""
+    return dict([*kinds.items()][: function.__code__.co_posonlyargcount])
 
-    From their types, `make` gives body(first array, last array, numbers, all the arguments), and
-    whether the arrays are to be lent to it.
+
+def of_potential(function: Any, kinds: dict[str, Any], native: Any = None) -> tuple[Any, bool]:
+    """The `Typed` of a potential's function. Python gets all but rows of one float type.
+
+    For those, native(function, kernel, format, the result's axes, python) gives the body.
     """
+    arrays = [*array_types(function, kinds).values()]
+    typed = [a for a in arrays if isinstance(a, types.Array) or dimensions(a)]  # no Python scalar
+    single = typed and np.float32 == np.result_type(
+        *(str(a.dtype) if isinstance(a, types.Array) else float for a in typed)
+    )
+    format, ranks = SINGLE if single else DOUBLE, [*map(dimensions, arrays)]
+    scalar = numba.from_dtype(format.dtype)
+    *cores, result = core_axes(function.__globals__["SIGNATURES"][function.__name__])
+    batches = [rank - len(core) for rank, core in zip(ranks, cores, strict=True)]
+    is_table = cores[0] != cores[-1]  # its result has the batches of both arrays
+    ndim = len(result) + (sum(batches) if is_table else max(batches))
+    kernel = native_kernel(function.__module__, function.__name__)
+    rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
+    lent = rows and kernel is not None
+    python = in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar, lent)
+    return native(function, kernel, format, ndim, python) if lent else deferring(python), lent
+
+
+def bridge(function: Any, typed: Typed, keywords: bool) -> None:
+    """Let njit code call `function`; with `keywords`, also with its keyword-only arguments."""
+    every = inspect.signature(function).parameters.values()
+    given = [p for p in every if keywords or p.kind is not p.KEYWORD_ONLY]
     arrays = [p.name for p in given if p.kind is p.POSITIONAL_ONLY]
     # A formula takes the step after the potential's parameters.
     numbers = sorted(
@@ -156,7 +188,7 @@ def bridge(
     header = ", ".join(p.name + f"={p.default!r}" * (p.default is not p.empty) for p in given)
 
     def implementation(kinds: tuple[Any, ...]) -> Any:
-        body, lend = make(dict(zip(names, kinds, strict=True)))
+        body, lend = typed(function, dict(zip(names, kinds, strict=True)))
         values = [f"__lent({x})" if lend and x in arrays else x for x in names]
         x, y = values[0], values[len(arrays) - 1]
         call = f"__body({x}, {y}, {_tuple(numbers)}, {_tuple(values)})"

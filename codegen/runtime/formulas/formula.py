@@ -108,6 +108,9 @@ class Formula(Definition):
                     ladders[format.dtype] = Ladder(self, format, varying)
         return ladders[format.dtype]
 
+    def address(self, format: Format) -> int:
+        return self.ladder(format).address
+
     def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)
 

@@ -93,6 +93,7 @@ class Functions:
         """The job, the arrays with their core axes last, and the shape of the batch."""
         roles, rank = tuple(role for role in named if role != "v"), self.rank
         values = [named[role] for role in roles]
+        given, steps = given[: len(self.parameters)], given[len(self.parameters) :]
         if any(map(labels, (*values, *given))):
             names = [*roles, *(parameter.name for parameter in self.parameters)]
             values, given = matched(name, names, values, given, rank, axis)
@@ -115,7 +116,7 @@ class Functions:
         except ValueError:
             raise ValueError(f"{shapes}, which do not broadcast") from None
         if options:
-            step, simplex = options
+            [step], [simplex] = steps, options
             if simplex not in (True, False):
                 raise TypeError(f"simplex must be True or False, not {simplex!r}")
             options = checked([Parameter("step")], [step])[0], bool(simplex)
@@ -134,7 +135,7 @@ class Functions:
         return x if axis == -1 else np.moveaxis(x, -1, axis)
 
     def call(
-        self, name: str, named: dict[str, Any], given: Any, out: Any, axis: int, *options: Any
+        self, name: str, named: dict[str, Any], given: Any, axis: int, out: Any, *options: Any
     ) -> Any:
         job, arrays, batch = self._prepared(name, named, given, axis, *options)
         with np.errstate(all="ignore"):
@@ -152,7 +153,7 @@ class Functions:
         v, axes = floats(("v",), (named["v"],))[1][0], self._axes(name)
         v = axis_last(v, axis) if axes == 1 else v
         v = fitted(v, batch + arrays[0].shape[-1:] * axes).astype(float, copy=False)
-        count = len(arrays) + len(options[:1]) + len(given)
+        count = len(arrays) + len(given)
         with np.errstate(all="ignore"):
             found = replace(job, name=name, wanted=asked(wanted, count)).pulled(arrays, v)
             for k, x in enumerate(arrays):

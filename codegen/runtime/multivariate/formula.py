@@ -113,6 +113,10 @@ class RowFormula(RowDefinition):
                     self.code[rung] = stages.native(self, self.write, rung)
         return int(self.code[rung].address)
 
+    def address(self, format: Format) -> int:
+        """That of the first stage."""
+        return self.stage(self.opening(format.dtype))
+
     def rooms(self, rows: int, n: int) -> Array:
         return _NO_ROOM
 

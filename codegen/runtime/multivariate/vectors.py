@@ -4,9 +4,6 @@
 
 from .. import *
 from ..numbers.tracked import select
-from ..separable.jit import (
-    jitable,  # by name, or a type checker loses the type of all that it decorates
-)
 from .differences import (
     endless,
     exp,
@@ -20,7 +17,7 @@ from .differences import (
 )
 from .formula import RowFormula
 from .functions import Rows
-from .jit import RowCall
+from .jit import typed
 from .rows import Edge
 from .space import Space
 from .vjp import RowProducts

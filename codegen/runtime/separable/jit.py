@@ -4,9 +4,7 @@ Rows of one float type run the same stages as from Python, without the GIL. Anyt
 every error, goes back to the Python function, so both have one behaviour and one set of messages.
 """
 
-import inspect
-from collections.abc import Callable
-from importlib import import_module
+from functools import partial
 from typing import Any
 
 import numba
@@ -19,48 +17,27 @@ from ..compiler import fenv
 from ..compiler.native import fetch, renamed, swap, viewed_as
 from ..cpu.board import ALONE
 from ..cpu.bridge import (
-    F,
-    bridge,
-    core_axes,
     deferring,
-    dimensions,
-    in_python,
     inlined,
+    native_kernel,
+    of_potential,
     remembered,
     returning,
     static_word,
 )
 from ..formulas.driver import TILE, as_doubles, start
-from ..formulas.formula import Formula
-from ..numbers.lanes import DOUBLE, SINGLE, Format
+from ..numbers.lanes import Format
 from . import bands
-from .pairwise import Pairwise
 from .plans import Planner, is_moderate, lasting_plan
-from .score import Score
 from .steps import Maximiser
 
 _doubles = viewed_as(types.CPointer(types.float64))
 
 
-def _find_ladder(module: str, name: str, dtype: str) -> int:
-    formulas = (f for f in vars(import_module(module)).values() if isinstance(f, Formula))
-    return next(f for f in formulas if f.name == name).ladder(FORMATS[np.dtype(dtype)]).address
-
-
-def _runner(module: str, formula: Formula, format: Format, reduce: bool) -> Any:
-    ladder = remembered(_find_ladder, module, formula.name, format.dtype.name)
-
-    @inlined
-    def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-        return not start(ladder(), x, y, parameters, out, reduce, ALONE)
-
-    return run
-
-
 @fenv.default
 def _find_plan(module: str, name: str, dtype: str, parameters: tuple[float, ...]) -> int:
-    planners = (x for x in vars(import_module(module)).values() if isinstance(x, Planner))
-    [planner] = (x for x in planners if isinstance(x, Score) == (name == "score"))
+    kernel: Any = native_kernel(module, name)
+    planner = kernel.simplex if name == "mirror_step" else kernel
     return lasting_plan(planner, name, FORMATS[np.dtype(dtype)], parameters)
 
 
@@ -94,43 +71,21 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
     return returning(run, format.dtype, not reduce, python)
 
 
-def _by_signature(signature: str, ranks: list[int]) -> int:
-    """The number of axes in the result of a gufunc."""
-    *cores, result = map(len, core_axes(signature))
-    return result + max(given - core for given, core in zip(ranks, cores, strict=True))
-
-
-def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
-    """What `bridge` asks for, for these types of arrays."""
-    kinds = [a if isinstance(a, types.Array) else types.float64[:] for a in arrays]
-    dtype = np.result_type(*(str(kind.dtype) for kind in kinds))
-    typed = [a for a in arrays if isinstance(a, types.Array) or dimensions(a)]
-    if len(typed) == 1 and isinstance(typed[0], types.Array):  # a Python scalar has no say
-        dtype = np.dtype(str(typed[0].dtype))
-    format = SINGLE if dtype == np.float32 else DOUBLE
-    scalar, ranks = numba.from_dtype(format.dtype), [*map(dimensions, arrays)]
-    ndim = sum(ranks) - 2 if isinstance(kernel, Pairwise) else max(ranks) - reduce
-    native, kernel = getattr(kernel, "native", None), getattr(kernel, "signature", kernel)
-    ndim = _by_signature(kernel, ranks) if isinstance(kernel, str) else ndim
-    rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)
-    rows = rows and bool(native or not isinstance(kernel, Pairwise | str))
-    python = in_python(function, types.Array(scalar, ndim, "A") if ndim > 0 else scalar, rows)
-    if rows and native:
-        return native(str(function.__module__), format, python), True
-
-    if not rows:
-        return deferring(python), False
+def _native(function: Any, kernel: Any, format: Format, axes: int, python: Any) -> Any:
+    reduce, scalar = not axes, numba.from_dtype(format.dtype)
     if isinstance(kernel, Planner):
-        return _planned(function, format, reduce, python), True
-
-    stepping = isinstance(kernel, Maximiser)
-    optional = stepping and len(arrays) == 2  # a step ends with `simplex`
+        return _planned(function, format, reduce, python)
+    optional = function.__name__ == "mirror_step"  # its last argument is `simplex`
     planned = optional and kernel.simplex
     constrained = inlined(
         _planned(function, format, False, python) if planned else deferring(python)
     )
-    kernel = kernel.formula if stepping else kernel
-    run = _runner(str(function.__module__), kernel, format, reduce)
+    ladder = remembered(function, format)
+
+    @inlined
+    def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
+        return not start(ladder(), x, y, parameters, out, reduce, ALONE)
+
     short = inlined(returning(run, format.dtype, 0, python))
 
     def summed(x: Any, y: Any, parameters: Any, args: Any) -> Any:
@@ -153,27 +108,9 @@ def _body(function: Any, kernel: Any, reduce: bool, arrays: list[Any]) -> Any:
         usual = run(x, y, parameters, out)
         return out if usual and not np.isinf(out).any() else python(args)
 
-    if stepping:
-        return maximised, True
-    return summed if reduce else returning(run, format.dtype, 1, python), True
+    if isinstance(kernel, Maximiser):
+        return maximised
+    return summed if reduce else returning(run, format.dtype, 1, python)
 
 
-def jitable(kernel: object, reduce: bool = False) -> Callable[[F], F]:
-    """Make the decorated function, which applies `kernel`, callable from njit code.
-
-    A gufunc signature in place of the kernel sends every call back to Python. An object with
-    a `signature` makes its own `native` body for rows.
-    """
-
-    def register(function: F) -> F:
-        every = inspect.signature(function).parameters.values()
-        given = [p for p in every if p.kind is not p.KEYWORD_ONLY]
-        arrays = [p.name for p in given if p.kind is p.POSITIONAL_ONLY]
-        bridge(
-            function,
-            given,
-            lambda kinds: _body(function, kernel, reduce, [*map(kinds.get, arrays)]),
-        )
-        return function
-
-    return register
+typed = partial(of_potential, native=_native)

@@ -9,6 +9,7 @@ import numpy as np
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
 from ..formulas.formula import SHARED, Formula
+from ..numbers.lanes import Format
 from .entries import inspected
 
 if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
@@ -26,6 +27,9 @@ class Maximiser:
     formula: Formula
     dual_domain: str
     simplex: "Simplex | None" = None
+
+    def address(self, format: Format) -> int:
+        return self.formula.address(format)
 
     def call(
         self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False

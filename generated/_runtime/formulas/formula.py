@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 622a5f5b8bc5976f22e2
+# Written by bregkit; do not edit. Digest of the lines below: bad7bc571dae255918ce
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -109,6 +109,9 @@ class Formula(Definition):
                 if format.dtype not in ladders:
                     ladders[format.dtype] = Ladder(self, format, varying)
         return ladders[format.dtype]
+
+    def address(self, format: Format) -> int:
+        return self.ladder(format).address
 
     def checked(self, values: Sequence[Any]) -> Given:
         return checked(self.parameters, values)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 591b2a08d3a9c901faa2
+# Written by bregkit; do not edit. Digest of the lines below: 6a96a003555bf8b57c23
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -114,6 +114,10 @@ class RowFormula(RowDefinition):
                 if rung not in self.code:
                     self.code[rung] = stages.native(self, self.write, rung)
         return int(self.code[rung].address)
+
+    def address(self, format: Format) -> int:
+        """That of the first stage."""
+        return self.stage(self.opening(format.dtype))
 
     def rooms(self, rows: int, n: int) -> Array:
         return _NO_ROOM

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e95a896e9e5e436855d1
+# Written by bregkit; do not edit. Digest of the lines below: ffbef05e3ed4c7d0993d
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -6,8 +6,8 @@ A row without gaps runs the first stage natively. If that does not settle it, th
 Python, which has the rest of the ladder and all the messages.
 """
 
-from importlib import import_module
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
@@ -15,7 +15,7 @@ from numba import types
 
 from ..compiler.native import on_stack, viewed_as
 from ..cpu.board import ALONE
-from ..cpu.bridge import inlined, remembered, returning
+from ..cpu.bridge import inlined, of_potential, remembered, returning
 from ..formulas.driver import as_doubles
 from ..numbers.lanes import Format
 from .formula import RowFormula, start
@@ -23,39 +23,27 @@ from .formula import RowFormula, start
 _doubles, _bytes = (viewed_as(types.CPointer(kind)) for kind in (types.float64, types.uint8))
 
 
-def _address(module: str, name: str, dtype: str) -> int:
-    formula = import_module(module)._ROWS.formulas[name]
-    return int(formula.stage(formula.opening(np.dtype(dtype))))
+def _native(function: Any, formula: RowFormula, format: Format, axes: int, python: Any) -> Any:
+    size, bytes_each = formula.space.size, format.dtype.itemsize
+    limits = np.reshape([(p.least, p.greatest) for p in formula.space.parameters], (-1, 2))
+    stage, count = remembered(function, format), 3 + len(limits)
+    room, word = on_stack(8 * count), on_stack(8)
+
+    @inlined
+    def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
+        """Whether `out` holds the result."""
+        n, numbers = len(x), numba.carray(_doubles(room()), count)
+        fit = len(y) == n and (n == size if size else 0 < n < 2**31)
+        fit = fit and x.strides[0] == y.strides[0] == bytes_each
+        numbers[0], numbers[1], numbers[2], given = 1, 0, n, _doubles(as_doubles(parameters))
+        for k in range(len(limits)):
+            numbers[3 + k] = given[k]
+            fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
+        xs, status = (x[None], y[None], y[None], y[None]), numba.carray(_bytes(word()), (1, 1))
+        status[0, 0] = 0
+        return fit and not start(stage(), xs, numbers, out, status, status, ALONE)
+
+    return returning(run, format.dtype, axes, python)
 
 
-class RowCall(NamedTuple):
-    """`signature` is the function's as a gufunc; `formula` is all there is to it."""
-
-    signature: str
-    formula: RowFormula
-
-    def native(self, module: str, format: Format, python: Any) -> Any:
-        """body(x, y, parameters, all the arguments), as `jit` wants it."""
-        name, dtype, space = self.formula.name, format.dtype.name, self.formula.space
-        size, bytes_each = space.size, format.dtype.itemsize
-        limits = np.reshape([(p.least, p.greatest) for p in space.parameters], (-1, 2))
-        axes = self.signature.split("->")[1].count("n")
-
-        stage, count = remembered(_address, module, name, dtype), 3 + len(limits)
-        room, word = on_stack(8 * count), on_stack(8)
-
-        @inlined
-        def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-            """Whether `out` holds the result."""
-            n, numbers = len(x), numba.carray(_doubles(room()), count)
-            fit = len(y) == n and (n == size if size else 0 < n < 2**31)
-            fit = fit and x.strides[0] == y.strides[0] == bytes_each
-            numbers[0], numbers[1], numbers[2], given = 1, 0, n, _doubles(as_doubles(parameters))
-            for k in range(len(limits)):
-                numbers[3 + k] = given[k]
-                fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]
-            xs, status = (x[None], y[None], y[None], y[None]), numba.carray(_bytes(word()), (1, 1))
-            status[0, 0] = 0
-            return fit and not start(stage(), xs, numbers, out, status, status, ALONE)
-
-        return returning(run, format.dtype, axes, python)
+typed = partial(of_potential, native=_native)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4eff3cb61045957ac5e3
+# Written by bregkit; do not edit. Digest of the lines below: 7a32a0e13967da9d66dc
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
@@ -6,9 +6,6 @@
 
 from .. import *
 from ..numbers.tracked import select
-from ..separable.jit import (
-    jitable,  # by name, or a type checker loses the type of all that it decorates
-)
 from .differences import (
     endless,
     exp,
@@ -22,7 +19,7 @@ from .differences import (
 )
 from .formula import RowFormula
 from .functions import Rows
-from .jit import RowCall
+from .jit import typed
 from .rows import Edge
 from .space import Space
 from .vjp import RowProducts

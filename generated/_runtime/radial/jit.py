@@ -1,16 +1,14 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd2558d52ee852464b8f
+# Written by bregkit; do not edit. Digest of the lines below: 73df3179673eb4ecf961
 # mypy: ignore-errors
 """A kernel's functions inside a user's own `numba.njit` function; each call goes back to Python."""
 
-import inspect
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numba
 from numba import types
 
-from ..cpu.bridge import F, bridge, deferring, dimensions, in_python
+from ..cpu.bridge import array_types, deferring, dimensions, in_python
 
 
 def _by_name(function: Any, arrays: int, names: tuple[str, ...], *values: Any) -> Any:
@@ -36,20 +34,8 @@ def _fixed(kind: Any) -> bool:
     return bool(getattr(kind, "literal_value", getattr(kind, "value", kind)))
 
 
-def jitable(shapes: str) -> Callable[[F], F]:
-    """Make the decorated function, whose gufunc signature this is, callable from njit code."""
-
-    def register(function: F) -> F:
-        given = [*inspect.signature(function).parameters.values()]
-        arrays = sum(p.kind is p.POSITIONAL_ONLY for p in given)
-
-        def make(kinds: dict[str, Any]) -> tuple[Any, bool]:
-            own = {name.rstrip("_"): kinds[name] for name in [*kinds][:arrays]}  # their usual names
-            kind = _result(shapes, own | {"grad": kinds.get("grad")})
-            call = in_python(partial(_by_name, function, arrays, (*kinds,)), kind)
-            return deferring(call), False
-
-        bridge(function, given, make)
-        return function
-
-    return register
+def typed(function: Any, kinds: dict[str, Any]) -> tuple[Any, bool]:
+    own = {name.rstrip("_"): kind for name, kind in array_types(function, kinds).items()}
+    shapes = function.__globals__["SIGNATURES"][function.__name__]
+    kind = _result(shapes, own | {"grad": kinds.get("grad")})
+    return deferring(in_python(partial(_by_name, function, len(own), (*kinds,)), kind)), False

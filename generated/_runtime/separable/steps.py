@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28f7941f9450d7850cf5
+# Written by bregkit; do not edit. Digest of the lines below: f75d743f71dc90166da2
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -11,6 +11,7 @@ import numpy as np
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
 from ..formulas.formula import SHARED, Formula
+from ..numbers.lanes import Format
 from .entries import inspected
 
 if TYPE_CHECKING:  # a package has the simplex only if one of its modules does
@@ -28,6 +29,9 @@ class Maximiser:
     formula: Formula
     dual_domain: str
     simplex: "Simplex | None" = None
+
+    def address(self, format: Format) -> int:
+        return self.formula.address(format)
 
     def call(
         self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False

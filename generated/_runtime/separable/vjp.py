@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4bc94273df97cb88d0ef
+# Written by bregkit; do not edit. Digest of the lines below: 118e32aabf035b8c2eea
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
