@@ -2,7 +2,8 @@
 
 It took limits in several symbols in one order only, its general laws of joint, summed and matrix
 potentials assumed what is now derived, and it refuted properness at points that are not
-distributions. Only those parts are replaced, so a fault in any other is still found.
+distributions. It read the root of a named sum as a power. Only those parts are replaced, so a fault
+in any other is still found.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from typing import Any
 from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Summed
 from bregkit.symbolic.checker.scalar.orders import NoOrders
 from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
+from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.theorem import refute
 from bregkit.symbolic.declaration import late
 
@@ -26,11 +28,21 @@ def upgraded(problem: Hashable, law: str, entry: Any, error: Rejected) -> Any:
     if isinstance(error, NoOrders):
         error.proof |= _other_orders(error)  # a part of the entry
         return entry
+    if isinstance(problem, Claim):
+        return _with_powers(problem, entry, error)
     if not isinstance(problem, Joint | Summed | MatrixProblem):
         raise error
     if (found := _entry(problem, law, entry)) is entry:
         raise error
     return found
+
+
+def _with_powers(claim: Claim, entry: Any, error: Rejected) -> Any:
+    match entry:
+        case {"status": "proved", "evidence": dict(old)} if "powers" not in old:
+            if late("checker.sums.laws").with_powers(claim) != claim:
+                return entry | {"evidence": old | {"powers": True}}
+    raise error
 
 
 def _other_orders(gap: NoOrders) -> Evidence:

@@ -1,4 +1,4 @@
-"""The veto on a theorem, whether it was searched for or replayed. This loads no search."""
+"""The veto on a theorem, whether it was searched for or replayed."""
 
 from __future__ import annotations
 
@@ -59,6 +59,8 @@ def of_narrowed(declared: Declaration, law: str, ranges: Mapping[Expr, Any]) -> 
 def replay(subject: Declaration | StatedClaim, source: str) -> dict[str, Theorem]:
     """The theorems of a certificate. Raises `Rejected` at a fault, or if one of them is vetoed."""
     theorems = certificate.replay(subject.problem, source)
+    if not isinstance(subject, Declaration) and any(t.holds for t in theorems.values()):
+        subject.require_no_contradiction()
     for law, theorem in theorems.items():
         if found := objection(subject, theorem):
             raise Rejected(f"{law}: {withheld(theorem, found)}")

@@ -22,8 +22,9 @@ from bregkit.symbolic.checker.sums.notation import Shown, text
 
 
 class Property(Enum):
-    """What the language of sums cannot say of a potential F or a kernel k."""
+    """What the language of sums cannot say of a claim, a potential F or a kernel k."""
 
+    BY_CONTINUITY = "Where a side has no value at a closed end, its limit from inside is meant."
     DEFINED = "F is real, finite and continuous."
     ANALYTIC = "It is analytic throughout."
     CONVEX = "F is convex."

@@ -1,13 +1,14 @@
-"""Proving and verifying a claim, and a claim as the commands see it. This loads no search."""
+"""Proving and verifying a claim, and a claim as the commands see it. It searches for no proof."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from bregkit.symbolic import objections, options
-from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker import certificate, timeout
 from bregkit.symbolic.checker.laws import Law
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.claims import read
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from bregkit.symbolic.sums.verdicts import Verdict
 
 MAX_EFFORT = 1000
+NO_POINT = "No point was found that satisfies the hypotheses, so the claim may be vacuous."
 
 
 def prove_claim(
@@ -58,7 +60,10 @@ def verify_laws(text: str) -> dict[str, Theorem]:
 
 
 def verify_claim(text: str, claim: object, domain: object = None, given: object = ()) -> Theorem:
-    """Replay a certificate of the claim, with no search. `.holds` is False for a refutation."""
+    """Replay a certificate of the claim. `.holds` is False for a refutation.
+
+    Raises `DeclarationError` if the hypotheses are shown to contradict each other.
+    """
     return objections.replay(StatedClaim((claim, domain, given), "", 1, False), text)[CLAIM]
 
 
@@ -93,15 +98,32 @@ class StatedClaim:
         return laws_of(self.problem)
 
     def scope(self, theorem: Theorem) -> str:
-        """The remark on limits, unless both sides are seen to have a value at the ends too."""
-        if not theorem.evidence["interior"]:
-            return ""
+        has_limits = theorem.evidence["interior"] and not self._has_values()
+        remarks = {BY_CONTINUITY: has_limits, NO_POINT: not self._has_point}
+        return " ".join(remark for remark, applies in remarks.items() if applies)
+
+    def _has_values(self) -> bool:
+        """Whether both sides are seen to have a value at the closed ends too."""
         plain = Context.of(self.problem)
         needs = (need for r in self.problem.conclusions for need in plain.conditions(r.gap))
         with suppress(Rejected):
-            if all(context.signs(guard) <= wanted for context, guard, wanted in needs):
-                return ""
-        return BY_CONTINUITY
+            return all(context.signs(guard) <= wanted for context, guard, wanted in needs)
+        return False
+
+    @cached_property
+    def _has_point(self) -> bool:
+        return not self.problem.hypotheses or self._search("points", "has_point")
+
+    def require_no_contradiction(self) -> None:
+        """A certificate shows only that the claim follows, as all do from a contradiction."""
+        if not self._has_point:
+            self._search("vacuity", "require_no_denial")
+
+    def _search(self, module: str, name: str) -> bool:
+        search = getattr(late(f"sums.search.{module}"), name)
+        with suppress(TimeoutError, RecursionError):
+            return bool(timeout.within(timeout.SECONDS, lambda: search(self.problem, self.effort)))
+        return False
 
     def verdict(self, effort: float = 1) -> Verdict:
         """`effort` scales the claim's own."""

@@ -19,7 +19,7 @@ from bregkit.symbolic.checker.statements.gradients import (
     PROPERNESS,
     STRICT_ON_SIMPLEX,
 )
-from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, step
+from bregkit.symbolic.checker.steps import Evidence, Rejected, Step, require, step
 
 Form = Joint | Summed
 
@@ -51,6 +51,7 @@ def _properness(problem: Form, known: Mapping[str, Any], proof: Evidence) -> Der
     if is_convex := "convexity" in known:
         steps, pieces = replayed(PROPERNESS, proof["domain"]), known["convexity"]
     else:
+        require(simplex.is_met(problem), "the domain is not seen to hold a distribution")
         same = simplex.restricted(problem)
         defined = _defined(same, {}, proof["definedness"])
         bent = _each(

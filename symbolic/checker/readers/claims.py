@@ -193,6 +193,10 @@ class _Reader:
             for by in node.variables:
                 term = d(term, self.term(by, bound, what))
             return term
+        if _would_cancel(node):
+            parts = {sp.Symbol(f"u{k}"): arg for k, arg in enumerate(node.args)}
+            images = {to_term(u): self.term(arg, bound, what) for u, arg in parts.items()}
+            return put(to_term(node.func(*parts)), images)
         return None
 
     def sum(self, body: Expr, limits: Any, bound: dict[str, Term], what: str) -> Term:
@@ -244,7 +248,11 @@ class _Reader:
         bounds = [r for v, i in indices.items() for r in self.about_index(v.name, i, i in fixed)]
         used = unknowns(terms, fixed)
         for name, pairs in ends.items():  # a range that nothing uses still has a point in it
-            if len(pairs) == 2 and name not in dict(used) and any(e.variables for _, e in pairs):
+            if name in dict(used) or not any(end.variables for _, end in pairs):
+                continue
+            if self.assumed.get(name):  # which must also be positive, say, or whole
+                used.append((name, variable(name)))
+            if len(pairs) == 2:
                 (above, lo), (below, hi) = pairs
                 bounds.append(Relation(lo, "≤" if above + below == "≥≤" else "<", hi))
         for name, unknown in used:
@@ -276,6 +284,17 @@ class _Reader:
                 "use a plain symbol, and give its range in domain"
             )
         return told
+
+
+def _would_cancel(node: Expr) -> bool:
+    """Whether it is unevaluated, like x·(1/x), and SymPy would drop a part that needs a value."""
+    is_operation = isinstance(node, sp.Add | sp.Mul | sp.Pow | sp.Max | sp.Min)
+    if not is_operation and not (isinstance(node, sp.Function) and len(node.args) == 1):
+        return False
+    if any(not isinstance(arg, sp.Expr) or isinstance(arg, sp.gamma) for arg in node.args):
+        return False
+    evaluated = node.xreplace({symbol: symbol for symbol in node.atoms(sp.Symbol)})
+    return not node.atoms(sp.Pow, sp.Function) <= evaluated.atoms(sp.Pow, sp.Function)
 
 
 def _require_subscripts(hypothesis: Relation, fixed: tuple[Term, ...]) -> None:

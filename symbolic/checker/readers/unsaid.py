@@ -113,12 +113,13 @@ def free_indices(
 def unknowns(terms: list[Term], fixed: tuple[Term, ...]) -> list[tuple[str, Term]]:
     """Each variable and entry, by name. An entry stands for all values of its indices."""
     found: dict[Term, str] = {}
+    taken = {name for term in terms for name in term.variables}
 
     def visit(t: Term) -> None:
         if t.op == "sum":
             visit(summand(t, next(fresh(extent(t.args[0]), t))))
         elif is_entry(t):
-            names = unused(fixed, prefix="")
+            names = (name for name in unused(fixed, prefix="") if name not in taken)
             found[put(t, {i: index(next(names), *extent(i)) for i in free(t)})] = t.op[:-2]
         elif t.op == "variable":
             found[t] = t.name

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump, own_guards
-from bregkit.symbolic.checker.arithmetic.intervals import NIL, Signs
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, POSITIVE, Signs
 from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, subterms
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
@@ -98,13 +98,25 @@ def _has_room(claim: Claim, bound: Relation) -> bool:
     return not others or is_simplex or _has_inner_point(claim, bound, about)
 
 
-def _is_creased(part: Term) -> bool:
-    """Whether it may have a kink that moves with another symbol, as √(x² + y²) has in y.
+def _is_root(part: Term) -> bool:
+    return part.op in _ROOT_LIKE or (part.op == "pow" and part.args[1].integer is None)
 
-    Two such kinks can cancel where they meet, and leave a derivative that is not the limit.
+
+def _unknowns(term: Term) -> set[Term]:
+    """Its variables and entries. A sum counts as one more, since it has several entries."""
+    if symbol(term) or term.op == "index":
+        return {term} if symbol(term) else set()
+    return ({term} if term.op == "sum" else set[Term]()).union(*map(_unknowns, term.args))
+
+
+def _is_creased(root: Term, by: set[str], known: Context) -> bool:
+    """Whether it may have a kink or jump that moves with another unknown, as √(x² + y²) and xʸ do.
+
+    A product or a difference can smooth that out, and leave a derivative that is not the limit.
     """
-    is_root = part.op == "pow" and part.args[1].integer is None
-    return (is_root or part.op in _ROOT_LIKE) and len(_symbols(part.args[0])) > 1
+    base, *rest = root.args
+    exponents = [e for e in rest if _symbols(e) & by and not known.signs(e) <= POSITIVE]
+    return len(_unknowns(base).union(*map(_unknowns, exponents))) > 1
 
 
 def _needs_a_sum(term: Term, moving: set[str], is_weighted: bool = False) -> bool:
@@ -122,6 +134,11 @@ def _needs_a_sum(term: Term, moving: set[str], is_weighted: bool = False) -> boo
     return any(_needs_a_sum(arg, moving, is_weighted) for arg in term.args)
 
 
+def _is_tie(hypothesis: Relation, moving: set[str]) -> bool:
+    is_free = _is_bound(hypothesis) or hypothesis.kind in "<>"
+    return not is_free and bool(_symbols(hypothesis.gap) & moving)
+
+
 def interior(claim: Claim) -> Claim:
     """A claim with some closed ends left out, from which this one follows by continuity.
 
@@ -130,11 +147,19 @@ def interior(claim: Claim) -> Claim:
     closed = [h for h in claim.hypotheses if h.kind in _STRICT and _is_bound(h)]
     opened = {h: h._replace(kind=_STRICT[h.kind]) for h in closed if _has_room(claim, h)}
     moving = {symbol(h.left) for h in opened}
+    kept = claim.hypotheses
+    known = reduce(Context.knowing, kept, Context(claim.ranges, claim.fixed))
+    sides = (pair for a, kind, b in kept if kind == "=" for pair in ((a, b), (b, a)))
+    named = {a: bare(b) for a, b in sides if a.name and not b.name}
     for relation in claim.conclusions:
         plain, differentiated = without_derivatives(relation)
         gap = plain.gap  # in which the derivative of a kink jumps
-        if any(_is_creased(t) for term in differentiated for t in subterms(bare(term))):
+        by = {symbol(t.args[1]) for t in subterms(relation.gap) if t.op == "d"}
+        roots = [t for term in differentiated for t in subterms(bare(term)) if _is_root(t)]
+        if any(_is_creased(root, by, known) for root in roots) or can_jump(gap):
             return claim
-        if _needs_a_sum(bare(gap), moving) or relation.kind in "<>≠" or can_jump(gap):
+        if _needs_a_sum(put(bare(gap), named), moving) or relation.kind in "<>≠":
             return claim
-    return replace(claim, hypotheses=tuple(opened.get(h, h) for h in claim.hypotheses))
+        if roots:  # ∂/∂y √x·√y is 1/2 along y = x but 0 at the end, so each must move on its own
+            kept = tuple(h for h in kept if not _is_tie(h, moving))
+    return replace(claim, hypotheses=tuple(opened.get(h, h) for h in kept))

@@ -61,7 +61,8 @@ def _written(term: Term) -> tuple[str, int]:
         exponent = _SQUARES.get(args[1].integer or 0) or f"^{text(args[1], _ATOM)}"
         return text(args[0], _ATOM) + exponent, _POWER
     if op == "sum":
-        i = next(fresh(extent(args[0]), term, prefix=""))
+        options = fresh(extent(args[0]), term, prefix="")
+        i = next(i for i in options if name_of(i) not in term.variables)
         lo, hi = extent(i)
         over, size = name_of(i), text(hi + 1)
         if (text(lo), size) not in (("0", "n"), ("lo", "hi + 1")):

@@ -102,6 +102,8 @@ def lies(task: Task, is_strict: bool, **how: int) -> Iterator[Attempt]:
 
 
 def _convex_on_simplex(task: Task) -> Evidence:
+    if not simplex.is_met(task.problem):
+        raise Open("that the domain holds a distribution: widen it to hold the uniform one")
     same = replace(task, problem=simplex.restricted(task.problem), known={}, left_open=[])
     try:
         if same.problem != replace(task.problem, score=same.problem.score):

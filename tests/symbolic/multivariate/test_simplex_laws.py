@@ -123,3 +123,32 @@ def test_a_certificate_of_today_replays_with_no_search():
     )
     text = bk.prove(catalogue.normal, ["strict_properness", "duality"]).certificate
     subprocess.run([sys.executable, "-c", program], input=text, text=True, check=True, timeout=100)
+
+
+A, OO = sp.Symbol("a"), sp.oo
+TILTED = x**2 + y**2 - 3 * (x + y) ** 2
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "is_met"),
+    [
+        (TILTED, {x: (A, OO), y: (A, OO)}, False),
+        (TILTED, {x: (A / 3, OO), y: (A / 3, OO)}, True),
+        (TILTED, {x: (0, OO), y: (x + 1, OO)}, False),
+        (TILTED, {x: (0, OO), y: (2 * x, OO)}, True),
+        (SQUARES - 3 * MASS**2, {P: (A, OO)}, False),
+        (SQUARES - 3 * MASS**2, {P: (0.35, 0.45)}, False),
+        (SQUARES - 3 * MASS**2, {P: (0.3, 0.45)}, True),
+    ],
+)
+def test_properness_is_not_proved_for_want_of_a_distribution(formula, domain, is_met):
+    domain = {key: sp.Interval(*ends) for key, ends in domain.items()}
+    params = {A: sp.Interval(1, 2)} if any(r.has(A) for r in domain.values()) else {}
+    report = bk.prove(bk.Potential("f", formula, domain=domain, params=params), LAWS)
+    assert {verdict.status == "proved" for verdict in report.values()} == {is_met}
+
+
+def test_a_proof_on_the_simplex_does_not_serve_a_domain_that_misses_it():
+    near, far = (declare(SQUARES - 3 * MASS**2, sp.Interval(lo, 0.45)) for lo in (0.3, 0.35))
+    with pytest.raises(Rejected, match="hold a distribution"):
+        certificate.replay(far.problem, bk.prove(near, "properness").certificate)

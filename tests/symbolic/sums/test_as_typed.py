@@ -1,0 +1,96 @@
+"""Claims whose verdict must be that of the input as typed, without the help of the veto."""
+
+import json
+
+import pytest
+import sympy as sp
+from sympy import Derivative, Eq, exp, log, sqrt
+
+import bregkit as bk
+from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.readers.claims import read
+from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums.laws import BY_CONTINUITY, with_powers
+from bregkit.symbolic.sums import stated, verdicts
+
+x, y, z, a, s = sp.symbols("x y z a s")
+i, j, k, n = sp.symbols("i j k n", integer=True)
+P, J = sp.IndexedBase("p"), (j, 0, n - 1)
+UNIT, HALF_LINE, MASS = sp.Interval(0, 1), sp.Interval(0, sp.oo), sp.Sum(P[j], J)
+
+
+def status(*arguments):
+    return verdicts._decide(read(*arguments), 0.2).status
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (Eq(Derivative(y * x ** (y**2), y), 1), [Eq(y, 0)]),
+        (Eq(Derivative(sqrt(x) * sqrt(y), y), sp.S.Half), [Eq(y, x)]),
+        (Derivative(x**y, x) >= x**x, [Eq(y, x)]),
+    ],
+)
+def test_a_derivative_that_is_zero_at_the_end_is_not_taken_for_its_limit(claim, given):
+    assert status(claim, {x: sp.Interval.Lopen(0, 1)}, given) == "proved"
+    assert status(claim, {x: UNIT}, given) != "proved"
+
+
+def test_a_root_of_one_entry_is_differentiated_up_to_its_end():
+    slope = Derivative(sp.Sum(P[j] ** sp.Rational(3, 2), J), P[k])
+    assert status(slope >= 0, {P: HALF_LINE}, [Eq(MASS, 1)]) == "proved"
+
+
+def test_a_name_does_not_excuse_dividing_by_a_sum():
+    assert status(P[k] / s <= 1, {P: HALF_LINE}, [Eq(s, MASS)]) == "unknown"
+
+
+def test_a_theorem_by_continuity_says_so():
+    assert BY_CONTINUITY in bk.prove_claim(1 / x >= 1, {x: UNIT}).theorem.statement
+    assert BY_CONTINUITY not in bk.prove_claim(x <= 1, {x: UNIT}).theorem.statement
+
+
+def test_the_assumptions_of_an_unused_symbol_count():
+    assert status(y > 0, {sp.Symbol("x", positive=True): sp.Interval(a, y)}) == "proved"
+    assert status(a < 0, {sp.Symbol("x", negative=True): sp.Interval(a, sp.oo)}) == "proved"
+    assert status(y > 0, {x: sp.Interval(a, y)}) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        sp.Mul(x, x, 1 / x, evaluate=False),
+        sp.Pow(sqrt(x), 2, evaluate=False),
+        exp(log(x), evaluate=False),
+    ],
+)
+def test_an_unevaluated_part_keeps_its_need_of_a_value(side):
+    claim = Eq(side, x, evaluate=False)
+    assert status(claim, {x: sp.Interval(1, 2)}) == "proved"
+    assert status(claim, {x: sp.Interval(-1, 2)}) != "proved"
+
+
+def test_a_printed_index_is_not_a_symbol_of_the_claim():
+    text = bk.prove_claim(sp.Sum(P[j] - i, J) >= 0, {P: sp.Interval(i, sp.oo)}).statement
+    assert "p[j] ≥ i for each j" in text and "Σ_j (p[j] - i)" in text
+
+
+def test_a_certificate_does_not_serve_contradictory_hypotheses():
+    text = bk.prove_claim(z**2 >= 0).certificate
+    assert bk.verify_claim(text, z**2 >= 0, given=[exp(x) > 1 + x]).holds
+    with pytest.raises(bk.DeclarationError, match="no point satisfies"):
+        bk.verify_claim(text, z**2 >= 0, given=[exp(x) < 1 + x])
+    unseen = z**2 >= 0, None, [Eq(sp.sin(x), y), Eq(sp.cos(x), y), Eq(y, 0)]
+    theorem = bk.verify_claim(text, *unseen)
+    assert "may be vacuous" in stated.StatedClaim(unseen, "", 1, False).scope(theorem)
+
+
+def test_a_root_read_as_a_power_still_needs_a_value():
+    document = json.loads(bk.prove_claim(Eq(s, s, evaluate=False)).certificate)
+    document["laws"]["claim"]["evidence"]["powers"] = True
+    for power in (2, 3):
+        side = sp.Pow(sqrt(s), power, evaluate=False)
+        claim = read(Eq(side, side, evaluate=False), {}, [Eq(s, MASS)])
+        assert with_powers(claim) != claim
+        with pytest.raises(Rejected, match="sign of s"):
+            certificate.replay(claim, json.dumps(document))
