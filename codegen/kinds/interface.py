@@ -117,7 +117,7 @@ class Interface:
 
     def signature(self, public: Public, roles: str, *last: str) -> str:
         arrays = [f"{x}: ArrayLike" for x in self.arrays(roles)]
-        numbers = ["step: float"] * public.is_step + [f"{a}: ArrayLike" for a in self.parameters]
+        numbers = [f"{a}: ArrayLike" for a in [*["step"] * public.is_step, *self.parameters]]
         options = ["simplex: bool = False"] * public.is_step + ["*"]
         options += ["axis: int = -1"] * (self.rank == 1)
         return f"{', '.join([*arrays, '/', *numbers])},\n    {', '.join([*options, *last])},"

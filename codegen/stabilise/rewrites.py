@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -10,14 +10,14 @@ from typing import Any
 import sympy as sp
 
 from bregkit.codegen.ir.primitives import VALUE, erfc, expm1, kept, log1p
+from bregkit.codegen.stabilise.spelling import Ranges as Ranges
+from bregkit.codegen.stabilise.spelling import in_exponentials
 from bregkit.symbolic.checker.arithmetic.calculus import derivative
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
 from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.readable import sure_sign
 from bregkit.symbolic.search.forms import Forms, Light
-
-Ranges = Mapping[Expr, Any]
 
 
 def slope(expr: Expr, x: Expr) -> Expr:
@@ -193,7 +193,8 @@ def _is_near_one(e: Expr, x: Expr) -> bool:
 
 def variants(expr: Expr, x: Expr, ranges: Ranges) -> dict[str, Expr]:
     """Equal expressions in the table's functions alone; "plain" is the shortest."""
-    found = algebraic(expr, ranges)
+    fixed = expr.free_symbols - {x}
+    found = {name: in_exponentials(e, fixed) for name, e in algebraic(expr, ranges).items()}
     found = {"plain": min(found.values(), key=size)} | {
         ("declared" if k == "plain" else k): e for k, e in found.items()
     }
@@ -215,5 +216,6 @@ def candidates(expr: Expr, x: Expr, ranges: Ranges) -> dict[str, Expr]:
     found["logarithmic"] = found["plain"].replace(
         lambda e: _is_near_one(e, x), lambda e: sp.exp(e.exp * log1p(e.base - 1))
     )
-    found["declared_shifted"] = rebased(expr, x, ranges, 0, near_one=True)
+    declared = in_exponentials(expr, expr.free_symbols - {x})
+    found["declared_shifted"] = rebased(declared, x, ranges, 0, near_one=True)
     return distinct({name: polished(e, x) for name, e in found.items()})

@@ -132,6 +132,8 @@ class Stabiliser:
         portable = [f for f in chosen if not option.forms[f.method].has(*primitives.REMAINDERS)]
         # Double words cure cancellation by themselves; a second form is for the other tail.
         tails = [forms[method] for method in ("reflected",) if method in forms and trials]
+        if tails and option.forms[first].has(sp.cosh, sp.sinh):  # which overflow in both tails
+            tails += [forms[method] for method in ("rebased", "reduced") if method in forms][:1]
         wide = dict.fromkeys(
             [*(f for f in portable if f not in last_resort), forms[first], *tails, *last_resort]
         )

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import Any
 
 import sympy as sp
 
-from bregkit.codegen.stabilise.rewrites import Ranges, size
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr
+
+Ranges = Mapping[Expr, Any]
 
 
 def in_exponentials(expr: Expr, parameters: Collection[Expr]) -> Expr:
@@ -52,7 +54,7 @@ def normalised(expr: Expr, ranges: Ranges, parameters: Collection[Expr]) -> Expr
     """An expression that is equal to `expr` throughout `ranges`."""
     expr = expr.replace(  # only where terms then cancel, as in cosh u + sinh u
         lambda e: e.is_Add and e.has(sp.cosh, sp.sinh),
-        lambda total: min(total, without_hyperbolics(total), key=size),
+        lambda total: min(total, without_hyperbolics(total), key=sp.count_ops),
     )
     expr = in_exponentials(expr, parameters)
     return expr.replace(sp.log, lambda u: _logarithm(u, ranges, parameters))
