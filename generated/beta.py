@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 723f202c4dc8cecd33d3
+# Written by bregkit; do not edit. Digest of the lines below: 2ba64db370e0b5d454d2
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -335,7 +335,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float, beta: ArrayLike,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -661,7 +661,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, beta: ArrayLike,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

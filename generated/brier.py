@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26ec6d577e1ef1a732b2
+# Written by bregkit; do not edit. Digest of the lines below: 88ca09457a10171ae9ac
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -334,7 +334,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -660,7 +660,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

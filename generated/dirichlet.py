@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ef0b3bf2dd5217d14ee
+# Written by bregkit; do not edit. Digest of the lines below: 865b41149fc1d1ae80e1
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -337,7 +337,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -663,7 +663,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

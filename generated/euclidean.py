@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 92e3cae2862637e70c96
+# Written by bregkit; do not edit. Digest of the lines below: 47531a11fd9afbb047c4
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -334,7 +334,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -660,7 +660,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

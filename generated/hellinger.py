@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1c85cd808b503abeab05
+# Written by bregkit; do not edit. Digest of the lines below: df6a91a896cba22069cf
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -334,7 +334,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -660,7 +660,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 293991b708b68622ea96
+# Written by bregkit; do not edit. Digest of the lines below: 249243d41d704980ca9a
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -335,7 +335,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float, beta: ArrayLike,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -661,7 +661,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, beta: ArrayLike,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
@@ -1176,6 +1176,11 @@ def _inverse_mirror_map_reflected(theta, beta):
     return product_theta_beta * rt.exp(theta), beta * theta * rt.cosh(theta)
 
 
+def _inverse_mirror_map_reduced(theta, beta):
+    product_theta_beta = 0.5 * beta * (rt.exp(theta) + 1) * rt.expm1(theta)
+    return product_theta_beta * rt.exp(-theta), beta * theta * rt.cosh(theta)
+
+
 def _inverse_mirror_map_solved_slope(x, beta):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
@@ -1191,7 +1196,7 @@ _INVERSE_MIRROR_MAP = rt.Formula(
     rt.Region(
         lambda theta, beta: rt.inside(theta, -inf, inf),
         _inverse_mirror_map_plain,
-        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_solved],
+        wide=[_inverse_mirror_map_plain, _inverse_mirror_map_reflected, _inverse_mirror_map_reduced, _inverse_mirror_map_solved],
     ),
     domain="the dual domain (-oo, oo)",
     ulps=8,
@@ -1214,6 +1219,10 @@ def _conjugate_reflected(theta, beta):
     return 0.5 * beta * (rt.exp(-2 * theta) + 1) * rt.exp(theta), beta * theta * rt.sinh(theta)
 
 
+def _conjugate_reduced(theta, beta):
+    return 0.5 * beta * (rt.exp(2 * theta) + 1) * rt.exp(-theta), beta * theta * rt.sinh(theta)
+
+
 def _conjugate_solved_slope(x, beta):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
@@ -1232,7 +1241,7 @@ _CONJUGATE = rt.Formula(
     rt.Region(
         lambda theta, beta: rt.inside(theta, -inf, inf),
         _conjugate_declared,
-        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_solved],
+        wide=[_conjugate_declared, _conjugate_plain, _conjugate_reflected, _conjugate_reduced, _conjugate_solved],
     ),
     rt.Region(
         lambda theta, beta: (theta == -inf) | (theta == inf),
@@ -1255,6 +1264,11 @@ def _primal_reflected(theta, beta):
     return product_theta_beta * rt.exp(theta), beta * theta * rt.cosh(theta)
 
 
+def _primal_reduced(theta, beta):
+    product_theta_beta = 0.5 * beta * (rt.exp(theta) + 1) * rt.expm1(theta)
+    return product_theta_beta * rt.exp(-theta), beta * theta * rt.cosh(theta)
+
+
 def _primal_solved_slope(x, beta):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
@@ -1270,7 +1284,7 @@ _PRIMAL = rt.Formula(
     rt.Region(
         lambda theta, beta: (inf > theta) & (theta > -inf),
         _primal_plain,
-        wide=[_primal_plain, _primal_reflected, _primal_solved],
+        wide=[_primal_plain, _primal_reflected, _primal_reduced, _primal_solved],
     ),
     rt.Region(
         lambda theta, beta: theta == -inf,
@@ -1304,6 +1318,19 @@ def _mirror_step_reflected(p, g, beta, step):
     return 0.5 * gap_p_g * rt.exp(product_g_step) / (p + root_p_beta), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / root_p_beta
 
 
+def _mirror_step_reduced(p, g, beta, step):
+    power_p = p**2
+    power_beta = beta**2
+    root_p_beta = rt.sqrt(power_p + power_beta)
+    product_g_step = step * g
+    product_g_step2 = 2 * product_g_step
+    exp_g_step = rt.exp(product_g_step2)
+    total_p_g = power_beta * rt.expm1(product_g_step2) + 2 * power_p * exp_g_step
+    product_p_g = 0.5 * (total_p_g + 2 * p * root_p_beta * exp_g_step)
+    cosh_p_g = rt.cosh(product_g_step + rt.asinh(1 / beta * p))
+    return product_p_g * rt.exp(-product_g_step) / (p + root_p_beta), beta * product_g_step * cosh_p_g, beta * p * cosh_p_g / root_p_beta
+
+
 def _mirror_step_solved_slope(x, beta, step):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
@@ -1332,7 +1359,7 @@ _MIRROR_STEP = rt.Formula(
     rt.Region(
         lambda p, g, beta, step: rt.inside(p, -inf, inf) & (inf > step * g) & (step * g > -inf),
         _mirror_step_plain,
-        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_solved],
+        wide=[_mirror_step_plain, _mirror_step_reflected, _mirror_step_reduced, _mirror_step_solved],
     ),
     rt.Region(
         lambda p, g, beta, step: rt.inside(p, -inf, inf) & ((g == g) & (step == 0) | (g == 0)),
@@ -1455,6 +1482,12 @@ def _response_reflected(theta, level, beta, edge):
     return product_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level)
 
 
+def _response_reduced(theta, level, beta, edge):
+    total_theta_level = level + theta
+    product_theta_level = 0.5 * beta * (rt.exp(total_theta_level) + 1) * rt.expm1(total_theta_level)
+    return product_theta_level * rt.exp(-total_theta_level), beta * theta * rt.cosh(total_theta_level)
+
+
 def _response_solved_slope(x, beta, edge):
     return rt.asinh(1 / beta * x), 1 / rt.sqrt(x**2 + beta**2)
 
@@ -1478,6 +1511,16 @@ def _response_reflected_where_edge_below_0(theta, level, beta, edge):
     return 0.5 / (root_beta + 1) * gap_theta_level * rt.exp(total_theta_level), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
 
 
+def _response_reduced_where_edge_below_0(theta, level, beta, edge):
+    total_theta_level = level + theta
+    product_theta_level = 2 * total_theta_level
+    power_beta = beta**2
+    root_beta = rt.sqrt(power_beta + 1)
+    product_theta_level2 = (2 * root_beta + 2) * rt.exp(product_theta_level)
+    total_theta_level2 = power_beta * rt.expm1(product_theta_level) + product_theta_level2
+    return 0.5 / (root_beta + 1) * total_theta_level2 * rt.exp(-total_theta_level), beta * theta * rt.cosh(total_theta_level + rt.asinh(1 / beta))
+
+
 def _response_solved_where_edge_below_0_slope(x, beta, edge):
     ratio_beta = 1 / beta
     return rt.asinh(ratio_beta * x) - rt.asinh(ratio_beta), 1 / rt.sqrt(x**2 + beta**2)
@@ -1497,14 +1540,14 @@ _RESPONSE = rt.Formula(
             (edge == 0) & (inf > level + theta) & (level + theta > -inf) & (level + theta > edge)
         ),
         _response_plain,
-        wide=[_response_plain, _response_reflected, _response_solved],
+        wide=[_response_plain, _response_reflected, _response_reduced, _response_solved],
     ),
     rt.Region(
         lambda theta, level, beta, edge: (
             (inf > level + theta) & (level + theta > -inf) & (level + theta > edge) & (edge < 0)
         ),
         _response_plain_where_edge_below_0,
-        wide=[_response_plain_where_edge_below_0, _response_reflected_where_edge_below_0, _response_solved_where_edge_below_0],
+        wide=[_response_plain_where_edge_below_0, _response_reflected_where_edge_below_0, _response_reduced_where_edge_below_0, _response_solved_where_edge_below_0],
     ),
     rt.Region(
         lambda theta, level, beta, edge: level + theta <= edge,

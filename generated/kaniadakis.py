@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 614b948b45991a1d099c
+# Written by bregkit; do not edit. Digest of the lines below: 5bffe2ad49e0ec8364ab
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -335,7 +335,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float, kappa: ArrayLike,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike, kappa: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -661,7 +661,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, kappa: ArrayLike,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, kappa: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2c9a2e9c8d20b2ba316d
+# Written by bregkit; do not edit. Digest of the lines below: 39a8ef6389ccb061388c
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -337,7 +337,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -663,7 +663,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ccba3cfc6700164ddf96
+# Written by bregkit; do not edit. Digest of the lines below: ec5effc6c8173dd5a388
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -325,7 +325,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -574,7 +574,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

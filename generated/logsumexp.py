@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8bf9653cc3ec42a5b16d
+# Written by bregkit; do not edit. Digest of the lines below: e60ca2895ed93ada95fa
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -337,7 +337,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -663,7 +663,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

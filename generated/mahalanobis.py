@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75682f9747e4fe6d3bf1
+# Written by bregkit; do not edit. Digest of the lines below: ce5a61800ae31ec5f6dc
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -336,7 +336,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float, A: ArrayLike,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike, A: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -662,7 +662,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, A: ArrayLike,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, A: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

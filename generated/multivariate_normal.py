@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 00c52f9bed35e7192a5c
+# Written by bregkit; do not edit. Digest of the lines below: e25e554142a40abb5171
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -330,7 +330,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -579,7 +579,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

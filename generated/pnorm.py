@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ee276cb10044541eb1f5
+# Written by bregkit; do not edit. Digest of the lines below: 748ef79ca07bd2567667
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -339,7 +339,7 @@ def primal(
 
 
 def mirror_step(
-    p_: ArrayLike, g: ArrayLike, /, step: float, p: ArrayLike,
+    p_: ArrayLike, g: ArrayLike, /, step: ArrayLike, p: ArrayLike,
     simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -665,7 +665,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float, p: ArrayLike,
+    p_: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, p: ArrayLike,
     simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1de354897f63ec3ec9e1
+# Written by bregkit; do not edit. Digest of the lines below: 917c34187c10649c196f
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -338,7 +338,7 @@ def primal(
 
 
 def mirror_step(
-    p: ArrayLike, g: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
     """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
@@ -664,7 +664,7 @@ def primal_vjp(
 
 
 def mirror_step_vjp(
-    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: float,
+    p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and

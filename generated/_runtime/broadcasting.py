@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9dfa9f212193d4e06ad
+# Written by bregkit; do not edit. Digest of the lines below: 66c3ea7976883cf48374
 # mypy: ignore-errors
 """A potential's function with parameters that are arrays, and broadcast against its inputs.
 
@@ -27,6 +27,7 @@ from .cpu.bridge import core_axes
 
 _FEW_SLABS = 64  # so many calls take less time than compiling other loops would ever save
 _LARGE_SLAB = 1 << 12  # entries, from which on the overhead of a call is small
+_ON_SIMPLEX = "simplex_map", "simplex_conjugate", "fenchel_young_loss", "project"
 Index = tuple[int | slice, ...]
 
 
@@ -130,8 +131,10 @@ class Broadcast:
                 f"{along[0]} has shape {shapes[along[0]]}, but only a separable potential takes a "
                 f"value for each entry; {self._hint()}"
             )
-        count = prod(self.grid)
-        if along or (self.separable and count > max(_FEW_SLABS, prod(self.shape) // _LARGE_SLAB)):
+        many = prod(self.grid) > max(_FEW_SLABS, prod(self.shape) // _LARGE_SLAB)
+        # On the simplex each new value costs milliseconds, and a learnt one is new at every step.
+        on_simplex = self.name in _ON_SIMPLEX or self.options.get("simplex")
+        if along or (self.separable and (many or on_simplex)):
             try:
                 return self._at_once([np.broadcast_to(x, self.shape) for x in self.arrays.values()])
             except NotEntrywise as error:

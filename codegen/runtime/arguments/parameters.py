@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from .arrays import Array, real
 
@@ -35,6 +36,12 @@ class Entrywise(np.ndarray[Any, Any]):
 
 def varies(values: Sequence[Any]) -> bool:
     return Entrywise in map(type, values)
+
+
+def varies_along(values: Sequence[Any], axis: int, ndim: int) -> bool:
+    """Whether some value changes along this axis of the `ndim` that it broadcasts to."""
+    k = normalize_axis_index(axis, ndim) - ndim
+    return any(type(x) is Entrywise and x.ndim >= -k and x.shape[k] > 1 for x in values)
 
 
 def entrywise(array: Any) -> Array:

@@ -66,7 +66,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
         if not (plan and 0 < len(x) == len(y) < 2**31 and is_moderate(step) and abs(step) < np.inf):
             return False
         x, y, out = x[None, None], y[None, None], out[None, None]
-        return bands.start(plan, x, y, y, out, step, ALONE)[0] == 0
+        return bands.start(plan, x, y, y, out, step, 0, ALONE)[0] == 0
 
     return returning(run, format.dtype, not reduce, python)
 

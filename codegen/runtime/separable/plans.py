@@ -10,6 +10,7 @@ from numba.extending import register_jitable
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..arguments.arrays import Array
+from ..arguments.parameters import varies
 from ..arguments.results import space_for
 from ..arguments.slabs import SLAB, row_slabs
 from ..cpu.board import ALONE
@@ -23,13 +24,16 @@ _LIFTS = {1: (None, None, ...), 2: (None, ...)}
 
 
 @register_jitable
-def is_moderate(x: float) -> bool:
+def is_moderate(x: Any) -> Any:
     """Whether arithmetic in float32 has room for the constant x."""
-    return x == 0 or 2.0**-60 < abs(x) < 2.0**60 or abs(x) == inf
+    return (x == 0) | ((abs(x) > 2.0**-60) & (abs(x) < 2.0**60)) | (abs(x) == inf)
 
 
 class Plan:
-    """A record at `address`. `task` is a function and its options, and works in `format`."""
+    """A record at `address`. `task` is a function and its options, and works in `format`.
+
+    Parameters and `numbers` may have a value for each row. Then `addresses` has a record for each.
+    """
 
     def __init__(
         self,
@@ -39,30 +43,36 @@ class Plan:
         formulas: Mapping[str, Formula],
         given: Given,
         code: Mapping[str, Any],
-        numbers: Mapping[str, float],
+        numbers: Mapping[str, Any],
     ) -> None:
         self.ladders = {name: formula.ladder(format) for name, formula in formulas.items()}
-        self.parameters, self.record = np.array(given, float), np.zeros((), bands.PLAN)
+        self.record = np.zeros(np.broadcast(0, *given).shape, bands.PLAN)
+        self.parameters = np.empty((*self.record.shape, len(given)))
+        for k, value in enumerate(given):
+            self.parameters[..., k] = value
         code = {**code, **self.ladders, "work": bands.worker(), "copy": tasks.copier(format)}
         code["task"] = tasks.native(tasks.over_band, format, *task)
         fields: dict[str, Any] = {name: part.address for name, part in code.items()}
-        fields |= {**numbers, "parameters": self.parameters.ctypes.data, "holds": holds}
+        order = np.arange(self.record.size).reshape(self.record.shape)
+        parameters = self.parameters.ctypes.data + order * 8 * len(given)
+        fields |= {**numbers, "parameters": parameters, "holds": holds}
         for field, value in fields.items():
             self.record[field] = value
         self.format, self.reduces = format, holds[-1] == NUMBER
         self.address: int = self.record.ctypes.data
+        self.addresses = self.address + order * bands.PLAN.itemsize
         self.start = bands.entry(format)
 
-    def fill(self, arrays: Sequence[Array], step: float) -> int:
+    def fill(self, arrays: Sequence[Array], step: float, each: int = 0) -> int:
         """The flags, for the three inputs and the result, each with three axes."""
         x, y, z, out = arrays
         team = POOL.team() if x.size >= SHARED // 4 else ALONE
-        flags: int = self.start(self.address, x, y, z, out, step, team)[0]
+        flags: int = self.start(self.address, x, y, z, out, step, each, team)[0]
         if flags:
             POOL.raise_error()
         return flags
 
-    def run(self, arrays: Sequence[Array], axis: int, step: float) -> tuple[Array, int]:
+    def run(self, arrays: Sequence[Array], axis: int, step: Any) -> tuple[Array, int]:
         """(the result, the flags), for arrays of one shape, but for numbers for whole rows."""
         x, dtype = arrays[0], self.format.dtype
         if x.dtype != dtype:
@@ -78,6 +88,8 @@ class Plan:
         out = space_for(shape[:k] + shape[k + 1 :] if self.reduces else x.shape, dtype)
         if not x.size:
             return out, 0
+        if self.record.ndim or type(step) is not float:
+            return self._each(arrays, k, step)
         if axis == -1 and 0 < x.ndim < 3:
             lift = _LIFTS[x.ndim]
             views = [a[lift] for a in arrays]
@@ -89,6 +101,20 @@ class Plan:
             order = (0, 2, 1) if inner >= min(outer, self.format.lanes) else (2, 0, 1)
             *views, target = (a.reshape(outer, -1, inner).transpose(order) for a in (*arrays, out))
         return out, self.fill((views[0], views[len(views) > 1], views[-1], target), step)
+
+    def _each(self, arrays: Sequence[Array], axis: int, step: Any) -> tuple[Array, int]:
+        """The job's first axis runs over the plans, and its second over the rows that share one."""
+        lift = np.zeros((1,) * arrays[0].ndim, np.int64)
+        plans, steps = (np.moveaxis(x + lift, axis, -1)[..., 0] for x in (self.addresses, step))
+        moved = [np.moveaxis(x, axis, -1) for x in arrays]
+        batch, varying = moved[0].shape[:-1], np.argwhere(np.maximum(plans.shape, steps.shape) > 1)
+        cut = varying.max(initial=-1) + 1
+        each = np.empty(batch[:cut] + plans.shape[cut:], bands.EACH)
+        each["plan"], each["step"] = plans, steps
+        out = space_for((*batch, 1) if self.reduces else moved[0].shape, self.format.dtype)
+        *views, target = (x.reshape(each.size, -1, x.shape[-1]) for x in (*moved, out))
+        flags = self.fill((views[0], views[len(views) > 1], views[-1], target), 0, each.ctypes.data)
+        return out[..., 0] if self.reduces else np.moveaxis(out, -1, axis), flags
 
     def _in_slabs(self, arrays: Sequence[Array], axis: int, step: float, out: Array) -> int:
         """Where no strides describe the rows, reshaping copies them: so take a few at a time."""
@@ -109,8 +135,14 @@ class Planner(Hashable, Protocol):
 
 
 @lru_cache(maxsize=1024)
-def plan(planner: Planner, name: str, format: Format, given: Given) -> Plan:
+def _kept_plan(planner: Planner, name: str, format: Format, given: Given) -> Plan:
     return planner.planned(name, format, given)
+
+
+def plan(planner: Planner, name: str, format: Format, given: Given) -> Plan:
+    if varies(given):
+        return planner.planned(name, format, given)
+    return _kept_plan(planner, name, format, given)
 
 
 _LASTING: dict[tuple[Any, ...], Plan] = {}

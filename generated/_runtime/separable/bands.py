@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 972552963cbfde929001
+# Written by bregkit; do not edit. Digest of the lines below: 9ad8638744dd0a4a5d72
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -43,12 +43,16 @@ PLAN = _record(
     ("holds", np.int64, 4),
 )
 JOB = _record(
-    "plan claim space size n count wide rows height band bands",
+    "plan each claim space size n count wide rows height band bands",
     ("step", float),
 )
+# Where parameters vary, a job has one of these for each index of its first axis, from `each` on.
+EACH = _record("plan", ("step", float))
 _ARRAY = _record("address outer row step width copy")
-as_plan, _as_job, _as_array = (viewed_as(numba.from_dtype(r)) for r in (PLAN, JOB, _ARRAY))
-_ARRAYS, _STRIDE = JOB.itemsize, _ARRAY.itemsize
+as_plan, _as_job, _as_each, _as_array = (
+    viewed_as(numba.from_dtype(record)) for record in (PLAN, JOB, EACH, _ARRAY)
+)
+_ARRAYS, _STRIDE, _EACH = JOB.itemsize, _ARRAY.itemsize, EACH.itemsize
 _new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
 _SMALL = 40_000  # bytes of scratch space that come from the stack
 _small_scratch = on_stack(_SMALL)
@@ -67,7 +71,13 @@ def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> A
     )
     at = _words(places)  # where each array's first bundle is, and then how far apart they are
     flags, outer, row = 0, first // down, first % down * height
+    own = _new_job() if job.each else address  # other threads read the job, so change a copy
+    for k in range(_ARRAYS // 8 if job.each else 0):
+        _words(own)[k] = _words(address)[k]
     for _band in range(first, min(first + job.claim, job.bands)):
+        if job.each:
+            each, copy = _as_each(job.each + outer * _EACH), _as_job(own)
+            plan, copy.plan, copy.step = as_plan(each.plan), each.plan, each.step
         rows, place = height if row + height < job.rows else job.rows - row, 0
         idle = 0 if wide else -rows & (lanes - 1)
         for k in range(4):
@@ -94,7 +104,7 @@ def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> A
                         step,
                     )
         flags |= call(
-            plan.task, address, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
+            plan.task, own, scratch, places, rows if wide else (rows + idle) // lanes, 0, 0
         )
         if flags & ~MASKED:
             break
@@ -112,11 +122,11 @@ def worker() -> Any:
     return compiled(work, types.int64(*[types.int64] * 6))
 
 
-def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, team: int) -> Any:
+def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, each: int, team: int) -> Any:
     """The flags of a job on rows along the last of three axes, none of which is empty."""
     address, (outer, rows, n), size = _new_job(), x.shape, x.itemsize
     job, lanes, wide = _as_job(address), VECTOR_BYTES // size, n > SHORT
-    job.plan, job.step = plan, step
+    job.plan, job.step, job.each = plan, step, each
     job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
     job.space = (job.count // lanes + 4 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
     height, copies = 1 if wide else lanes * (1 + 80 // n), 0
@@ -153,5 +163,5 @@ register_jitable(forceinline=True)(start)
 def entry(format: Format) -> Callable[..., Any]:
     """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
     word = types.int64
-    arguments = (word, *[any_array(format, 3)] * 4, types.float64, word)
+    arguments = (word, *[any_array(format, 3)] * 4, types.float64, word, word)
     return compiled(start, arguments, entry=True).overloads[arguments].entry_point  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5b786aa951a845f40b36
+# Written by bregkit; do not edit. Digest of the lines below: 4dff99bf207aba214c58
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -68,7 +68,7 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
         if not (plan and 0 < len(x) == len(y) < 2**31 and is_moderate(step) and abs(step) < np.inf):
             return False
         x, y, out = x[None, None], y[None, None], out[None, None]
-        return bands.start(plan, x, y, y, out, step, ALONE)[0] == 0
+        return bands.start(plan, x, y, y, out, step, 0, ALONE)[0] == 0
 
     return returning(run, format.dtype, not reduce, python)
 

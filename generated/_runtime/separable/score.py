@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 576db538facd74bd71cb
+# Written by bregkit; do not edit. Digest of the lines below: b799b265ea9f32fdc236
 # mypy: ignore-errors
 """The score: each outcome's own term, plus the other outcomes' terms."""
 
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array, axis_last, deliver, floats
-from ..arguments.parameters import varies
+from ..arguments.parameters import varies, varies_along
 from ..formulas.formula import Formula, Given
 from ..numbers.lanes import Format
 from ..numbers.real import no
@@ -68,7 +68,7 @@ class Score:
         given, (format, [q]) = self.checked(parameters), floats(("q",), (q,))
         if not axis_last(q, axis).size:
             return deliver(q.copy(), out)
-        if varies(given):
+        if varies(given) and varies_along(given, axis, q.ndim):
             own, terms = (f.apply((q,), given, -1, False) for f in (self.own, self.rest))
             with np.errstate(all="ignore"):
                 return deliver((own + _others(terms, axis)).astype(format.dtype, copy=False), out)

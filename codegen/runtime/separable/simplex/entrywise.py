@@ -179,8 +179,6 @@ def run(
     if name in ("project", "mirror_step"):
         if rows.table(np.asarray(step)).shape[1] > 1:
             raise NotEntrywise("a step on the simplex is one number a row")
-        if all(x.shape[1] == 1 for x in rows.given):
-            raise NotEntrywise("the compiled step keeps more digits of a tiny entry")
         g = np.broadcast_to(arrays[1] if name == "mirror_step" else 0.0, shape)
         scores, origin = _stepped(rows, first, g, step), np.zeros((1, 1))
     else:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9d43061ba363c4a4465c
+# Written by bregkit; do not edit. Digest of the lines below: 45c8a9099a1a4535668c
 # mypy: ignore-errors
 """The functions of the simplex where each entry has its own parameters, and so its own φ.
 
@@ -181,8 +181,6 @@ def run(
     if name in ("project", "mirror_step"):
         if rows.table(np.asarray(step)).shape[1] > 1:
             raise NotEntrywise("a step on the simplex is one number a row")
-        if all(x.shape[1] == 1 for x in rows.given):
-            raise NotEntrywise("the compiled step keeps more digits of a tiny entry")
         g = np.broadcast_to(arrays[1] if name == "mirror_step" else 0.0, shape)
         scores, origin = _stepped(rows, first, g, step), np.zeros((1, 1))
     else:

@@ -1,17 +1,17 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2570fa258f344518ad9a
+# Written by bregkit; do not edit. Digest of the lines below: 0301818682dca5fdf4ef
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import inf
+from math import inf, isnan, nan
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ...arguments.labels import align_broadcast
-from ...arguments.parameters import Entrywise, NotEntrywise, varies
+from ...arguments.parameters import Entrywise, varies, varies_along
 from ...arguments.targets import on_simplex, refuse_labels, rows_of
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
@@ -59,11 +59,16 @@ FUNCTIONS = {
 }
 
 
-@lru_cache(maxsize=256)
-def _constants(formula: Formula, given: Given) -> dict[str, float]:
-    names = bands.CONSTANTS[:6]
-    found = {name: exact_value(formula, DOUBLE, [k], *given) for k, name in enumerate(names)}
-    return found | {"bend": min(max(-2.0, found["bend"]), 30.0)}
+@lru_cache(maxsize=2048)
+def _exactly(formula: Formula, x: float, given: Given) -> float:
+    return exact_value(formula, DOUBLE, [x], *given)
+
+
+def _at(formula: Formula, x: float, given: Given) -> Any:
+    """Integers need no compiling, but take milliseconds for each value of the parameters."""
+    if varies(given):
+        return formula.apply((np.float64(x),), given, -1, False)
+    return _exactly(formula, x, given)
 
 
 def _position(mask: Any) -> str:
@@ -83,32 +88,35 @@ class Simplex(SimplexFormulas):
         return self.potential.checked(parameters)
 
     def planned(self, name: str, format: Format, given: Given) -> Plan:
-        function, numbers = FUNCTIONS[name], _constants(self.constants, given)
+        function = FUNCTIONS[name]
+        numbers = {key: _at(self.constants, k, given) for k, key in enumerate(bands.CONSTANTS[:6])}
+        numbers["bend"] = np.clip(numbers["bend"], -2, 30)
         if name == "simplex_conjugate":
-            ends = (exact_value(self.potential, DOUBLE, [x], *given) for x in (0, 1))
-            numbers = numbers | dict(zip(("at_0", "at_1"), ends, strict=True))
+            numbers |= {f"at_{x}": _at(self.potential, x, given) for x in (0, 1)}
         # Levels have the data's type, unless the potential's own scale is beyond it.
-        sizes = (numbers[k] for k in ("origin", "edge", "ceiling", "rate"))
-        format, closed = format if all(map(is_moderate, sizes)) else DOUBLE, bool(numbers["rate"])
-        if closed and function.task is steps.mirror_step:
-            lifts = (
-                exact_value(self.lift, DOUBLE, [x], *given, -DOUBLE.huge) for x in (0, format.huge)
+        sizes = np.array([numbers[k] for k in ("origin", "edge", "ceiling", "rate")])
+        format, closed = format if is_moderate(sizes).all() else DOUBLE, sizes[-1] != 0
+        if closed.any() and function.task is steps.mirror_step:
+            for key, end, inside in (("least", 0, format.tiny), ("most", format.huge, 0.99)):
+                lift = nan if varies(given) else _at(self.lift, end, (*given, -DOUBLE.huge))
+                numbers[key] = inside if isnan(lift) else end
+        task = function.task, bool(closed.all()), *function.options
+        if closed.any() and not closed.all():
+            both = (
+                tasks.native(tasks.over_band, format, task[0], x, *task[2:]) for x in (True, False)
             )
-            least, most = np.where(np.isnan([*lifts]), (format.tiny, 0.99), (0, format.huge))
-            numbers = numbers | {"least": least, "most": most}
-        names = function.formulas_if_closed if closed else function.formulas
+            numbers["task"] = np.where(closed, *(code.address for code in both))
+        names = function.formulas_if_closed if closed.all() else function.formulas
         code = {}
         if "response" in names:
             code["approach"] = tasks.native(threshold.approach, format, self.quick_response)
             code["settle"] = tasks.native(threshold.settle, format)
-            if numbers["ceiling"] == inf:
-                code["correct"], names = tasks.native(barrier.correct, format), (*names, "barrier")
+            if np.any(walled := numbers["ceiling"] == inf):
+                numbers["correct"] = walled * tasks.native(barrier.correct, format).address
+                names = (*names, "barrier")
         formulas = {name: getattr(self, name) for name in names}
         # Some formulas take the edge as a last parameter, and a parameter must be finite.
-        given, task = (
-            (*given, max(numbers["edge"], -DOUBLE.huge)),
-            (function.task, closed, *function.options),
-        )
+        given = (*given, np.maximum(numbers["edge"], -DOUBLE.huge))
         return Plan(format, task, function.holds, formulas, given, code, numbers)
 
     def apply(
@@ -125,17 +133,19 @@ class Simplex(SimplexFormulas):
         if len(arrays) > 1 and arrays[0].shape != arrays[1].shape:
             names = ("p", "g") if name == "mirror_step" else ("theta", "y")
             spread[:2] = broadcast(names, spread[:2])
-        if varies(given):
+        if varies(numbers := (*given, step)) and varies_along(numbers, axis, spread[0].ndim):
             with np.errstate(all="ignore"):
                 result, flags = entrywise.run(self, name, spread, given, axis, step)
-        elif type(step) is Entrywise:
-            raise NotEntrywise("a step on the simplex is one number a row")
         else:
-            format = FORMATS[arrays[0].dtype] if step == 1 or is_moderate(step) else DOUBLE
-            work = plan(self, name, format, given)
+            fits = (
+                is_moderate(step).all()
+                if type(step) is Entrywise
+                else step == 1 or is_moderate(step)
+            )
+            work = plan(self, name, FORMATS[arrays[0].dtype] if fits else DOUBLE, given)
             result, flags = work.run(spread, axis, step)
             if flags & ~MASKED:
-                self._refuse(name, work, arrays, axis, flags)
+                self._refuse(name, given, arrays, axis, flags)
         if flags and masked == "raise":
             if name not in ("simplex_map", "project", "mirror_step"):
                 self.apply("simplex_map", spread[:1], given, axis)
@@ -147,7 +157,7 @@ class Simplex(SimplexFormulas):
         return result
 
     def _refuse(
-        self, name: str, work: Plan, arrays: Sequence[Array], axis: int, flags: int
+        self, name: str, given: Given, arrays: Sequence[Array], axis: int, flags: int
     ) -> NoReturn:
         if flags & FAILED:
             raise FloatingPointError(
@@ -156,7 +166,7 @@ class Simplex(SimplexFormulas):
         if name in ("fenchel_young_loss", "residual"):
             on_simplex("y", rows_of(arrays[0], arrays[1], axis), axis)  # names the row
             raise ValueError("a row of y does not sum to 1")
-        self.potential.refuse(("p",), arrays[:1], tuple(work.parameters[:-1].tolist()))
+        self.potential.refuse(("p",), arrays[:1], given)
 
     def call(
         self,
