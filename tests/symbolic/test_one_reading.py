@@ -14,7 +14,8 @@ from bregkit.symbolic.checker.readers.kinds import SeparableInput
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.search import ends
 
-x, y, z, a, b = sp.symbols("x y z a b")
+x, y, z, a, b, j, n = sp.symbols("x y z a b j n")
+P = sp.IndexedBase("p")
 UNIT = sp.Interval(0, 1)
 
 
@@ -123,3 +124,59 @@ def test_an_old_certificate_whose_order_of_limits_matters_is_rejected():
     text = (Path(__file__).parents[1] / "cases" / "certificates" / "one_order.json").read_text()
     with pytest.raises(Rejected, match=r"definedness: the limits in a, b (depend|are shown)"):
         certificate.replay(declared.problem, text)
+
+
+def entropy(u):
+    return sp.Piecewise((u * sp.log(u), u > 0), (0, True))
+
+
+@pytest.mark.parametrize(
+    ("corner", "domain"),
+    [
+        (x + y <= 0, {x: sp.Interval(0, a), y: sp.Interval(0, a)}),
+        (y <= 0, {x: UNIT, y: sp.Interval(x, 2)}),
+        (y >= 1, {x: UNIT, y: sp.Interval(-1, 1 - x)}),
+        (y <= 0, {x: UNIT, y: sp.Interval(x, 2 * x)}),
+    ],
+)
+def test_a_branch_at_a_corner_of_moving_ranges_is_compared(corner, domain):
+    def declared(value):
+        formula = sp.Piecewise((value, corner), (x**2 + y * (y - 1), True))
+        return bk.Potential("f", formula, domain=domain, params={a: sp.Interval(1, 2)})
+
+    with pytest.raises(bk.DeclarationError, match="two readings"):
+        declared(-1)
+    assert bk.prove(declared(0), "convexity")["convexity"].status == "proved"
+
+
+def test_guarded_terms_are_accepted_at_the_tips_of_a_simplex():
+    formula = entropy(x) + entropy(y) + entropy(z)
+    domain = {x: UNIT, y: sp.Interval(0, 1 - x), z: sp.Interval(0, 1 - x - y)}
+    assert bk.Potential("f", formula, domain=domain).problem.names == ("x", "y", "z")
+
+
+def total(f):
+    return sp.Sum(f.subs(x, P[j]), (j, 0, n - 1))
+
+
+@pytest.mark.parametrize(
+    "jump",
+    [
+        sp.Piecewise((-5, total(x) >= n), (0, True)),
+        sp.Piecewise((-5, total(sp.exp(x)) <= n), (0, True)),
+        sp.Piecewise((-5, total(x - x**2 / 2) <= 0), (0, True)),
+        sp.acot(total(x) - n),
+    ],
+)
+def test_a_branch_at_the_bound_of_a_sum_is_compared(jump):
+    with pytest.raises(bk.DeclarationError, match="two readings"):
+        bk.Potential("f", total(x**2) + jump, domain={P: UNIT})
+    inside = bk.Potential("f", total(x**2) + jump, domain={P: sp.Interval.open(0, 1)})
+    assert bk.prove(inside, "definedness")["definedness"].status == "proved"
+
+
+def test_a_continuous_branch_in_a_sum_is_accepted():
+    squares = total(x**2)
+    huber = sp.Piecewise((squares, squares < 1), (2 * sp.sqrt(squares) - 1, True))
+    for formula in huber, entropy(total(sp.exp(x)) - n):
+        assert len(bk.Potential("f", formula, domain={P: UNIT}).problem.sums) == 1

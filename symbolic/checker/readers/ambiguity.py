@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import product
-from math import prod
 from typing import Any
 
 import sympy as sp
 
+from bregkit.symbolic.checker.arithmetic.algebra import vanishes
 from bregkit.symbolic.checker.arithmetic.calculus import branches, jumps, lacks_value
 from bregkit.symbolic.checker.arithmetic.cells import Cell, certain_signs
-from bregkit.symbolic.checker.arithmetic.terms import Term, substitute
+from bregkit.symbolic.checker.arithmetic.terms import (
+    INFINITE,
+    INFINITY,
+    MINUS_INFINITY,
+    Term,
+    substitute,
+)
 from bregkit.symbolic.checker.problems import Problem
 from bregkit.symbolic.checker.readers.ball import closed_ends, interior, range_of
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
@@ -53,30 +58,43 @@ def refuse(
         problem = Problem(term, domain, cell.ranges, closed)
         search.refuse_early(problem, what)
         for _, way in _closed(extent):
-            for edge in _edges(problem, others):
+            for edge in _edges(problem, others, way):
                 end = edge.domain.lo if way > 0 else edge.domain.hi  # it may move with the others
                 if _may_switch(edge, end):
                     _one_value(edge, end, way, what, search)
 
 
-def _edges(problem: Problem, others: Mapping[Expr, Any]) -> Iterator[Problem]:
+def _edges(problem: Problem, others: Mapping[Expr, Any], way: int) -> Iterator[Problem]:
     """The formula with some of the other variables at a closed end, where it has a value."""
-    named = {name for t in jumps(problem.formula) for name in t.args[0].variables}
-    ends = {
-        symbol.name: [None, *(end for end, _ in _closed(extent))]
-        for symbol, extent in others.items()
-        if symbol.name in named and not extent.free_symbols
-    }
-    if prod(map(len, ends.values())) > MAX_EDGES:
-        raise DeclarationError("a Piecewise depends on too many closed ranges: open some")
-    for corner in product(*ends.values()):
-        cell = Cell((*problem.parameters, problem.domain))
-        at = {name: end for name, end in zip(ends, corner, strict=True) if end}
-        for name, end in at.items():
-            cell = cell.fix(name, end)
-        formula, (*parameters, domain) = substitute(problem.formula, at), cell.ranges
-        if not at or not _never_has_value(formula, cell):
-            yield Problem(formula, domain, tuple(parameters), problem.closed)
+    whole = Cell((*problem.parameters, problem.domain))
+    # A variable also bears on a switch through the ranges that move with it.
+    named = whole.around(*(t.args[0] for t in jumps(problem.formula))).names
+    edges = [(whole, problem.formula)]
+    for name in filter(lambda name: sp.Symbol(name) in others, whole.names):
+        sides = [s for _, s in _closed(others[sp.Symbol(name)]) if name in named]
+        earlier, edges = edges, []
+        for cell, formula in earlier:
+            ends = [cell[name].lo if s > 0 else cell[name].hi for s in sides]
+            if _is_point(cell, name):
+                ends = [cell[name].lo]
+            else:
+                edges.append((cell, formula))
+            edges += [(cell.fix(name, end), substitute(formula, {name: end})) for end in ends]
+        if len(edges) > MAX_EDGES:
+            raise DeclarationError("a Piecewise depends on too many closed ranges: open some")
+    for cell, formula in edges:
+        x, lo, hi = cell.ranges[-1]
+        if _is_point(cell, x):  # a tip of the domain, which can be neared only from outside
+            cell = cell.with_range(x, *((lo, INFINITY) if way > 0 else (MINUS_INFINITY, hi)))
+        if cell is whole or not _never_has_value(formula, cell):
+            yield Problem(formula, cell[x], cell.ranges[:-1], problem.closed)
+
+
+def _is_point(cell: Cell, name: str) -> bool:
+    _, lo, hi = cell[name]
+    with suppress(ArithmeticError):
+        return lo not in INFINITE and hi not in INFINITE and vanishes(hi - lo, cell.before(name))
+    return False
 
 
 def _never_has_value(formula: Term, cell: Cell) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import sympy as sp
 
+from bregkit.symbolic.checker.arithmetic.calculus import jumps
 from bregkit.symbolic.checker.arithmetic.cells import Range
 from bregkit.symbolic.checker.problems import Closed, Joint, Problem, Profile, Summed
 from bregkit.symbolic.checker.readers import ambiguity, grammar, reader, summed, validate
@@ -168,15 +169,31 @@ class SummedInput(Input[Summed]):
             self._one_reading(summand, self.domain, known, "a summand")
         # A sum can reach a bound that its summand has only at a closed end. The checker
         # looks at the bounds that are reached inside.
-        is_closed = not self.interval.is_open
         totals = {}
         for name, summand in sums.items():
             r = bounds.extent(summand)
-            totals[name] = r.closure if is_closed and r.is_open else r.interior
-        self._one_reading(outer, totals, known)
-        if score is not None:
-            for term in sp.Add.make_args(score):
-                self._one_reading(term, self.domain | totals, known, "the score")
+            totals[name] = r.closure if self._has_end and r.is_open else r.interior
+        self._of_sums(outer, {}, totals, known, "the formula")
+        for term in () if score is None else sp.Add.make_args(score):
+            self._of_sums(term, self.domain, totals, known, "the score")
+
+    @property
+    def _has_end(self) -> bool:
+        return not (self.interval.left_open and self.interval.right_open)
+
+    def _of_sums(self, part: Expr, entry: Any, totals: Any, params: Any, what: str) -> None:
+        """`totals` has only the sign of each sum, so its true bound may be any value c there."""
+        self._one_reading(part, entry | totals, params, what)
+        if not self._has_end:
+            return
+        switches = {name for t in jumps(to_term(part)) for name in t.args[0].variables}
+        c = sp.Symbol("c′")  # no identifier, so no declared symbol
+        for total, r in (pair for pair in totals.items() if pair[0].name in switches):
+            for half in sp.Interval.Ropen(c, r.end), sp.Interval.Lopen(r.start, c):
+                ranges, bound = entry | totals | {total: half}, {c: r.interior}
+                self._one_reading(
+                    part, ranges, params | bound, f"{what}, if a sum has a bound {c},"
+                )
 
     def _pose(self) -> Summed:
         outer, sums, size, _, score = self.reading

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from bregkit.symbolic.checker.arithmetic.intervals import NONZERO
+from bregkit.symbolic.checker.arithmetic.intervals import NEGATIVE, NONZERO, Signs
 from bregkit.symbolic.checker.readers import validate
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.matrix_language import MatrixFunction
@@ -105,6 +105,8 @@ def _entry_as_trace(term: Expr, total: Expr, n: Expr) -> Expr:
             weight *= factor
     at, chain = sp.S.Zero, []
     ends = {index: (lo, hi + 1) for index, lo, hi in total.limits} | {at: (0, 1)}
+    if len(ends) <= len(total.limits):  # an index that is summed twice multiplies by the order
+        raise _refused(total)
     while link := next((link for link in links if at in link[1:]), None):
         links.remove(link)
         M, at = (link[0], link[2]) if link[1] == at else (link[0].T, link[1])
@@ -166,19 +168,21 @@ class _Reader:
             raise _refused(whole)
         # An even number of negative factors is positive, and SymPy has dropped the sign of -X.
         whole_sizes = {s: sp.Dummy(integer=True) for s in self.n.free_symbols if not s.is_integer}
-        if not self.n.xreplace(whole_sizes).is_even:
+        is_even = self.n.xreplace(whole_sizes).is_even
+        if is_even is False or (is_even is None and self.n.is_Symbol):
             return self.symbols[sp.log(inside)]
-        if not self._keeps_sign(inside):
+        # An order such as k² + k may be even, or not, for all that SymPy knows.
+        if self._signs(inside) >= (NONZERO if is_even else NEGATIVE):
             raise DeclarationError(
                 f"{whole} has two readings in an even order, as the determinant may change sign: "
                 "give the order as a symbol, or narrow the range"
             )
-        return self.symbols[sp.log(abs(inside))]
+        return self.symbols[sp.log(abs(inside) if is_even else inside)]
 
-    def _keeps_sign(self, scalar: Expr) -> bool:
+    def _signs(self, scalar: Expr) -> Signs:
         ranges = {sp.Symbol(s.name): r for s, r in self.ranges.items()}
         plain = validate.expression(scalar, "the formula", [*ranges])
-        return not signs(plain, ranges) >= NONZERO
+        return signs(plain, ranges)
 
     def read(self, part: Expr) -> Expr:
         if part.is_Matrix or isinstance(part, sp.Trace):

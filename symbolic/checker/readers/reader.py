@@ -144,6 +144,8 @@ class Reader:
                     self._value(branch, bound, role)
         elif kind is MatrixFunction:
             function, matrix = args
+            for x in function.variables:
+                _require_implied([x], sp.Symbol(x.name, real=True), "it stands for any eigenvalue")
             self._value(function.expr, {_identity(x): (x,) for x in function.variables}, role)
             self._value(matrix, bound, role)
         else:

@@ -49,8 +49,10 @@ def _parts(given: Expr, what: str) -> tuple[Expr, list[tuple[Expr, Expr]]]:
     outer, sums = given.xreplace(holders), []
     for total, holder in holders.items():
         factor = _coefficient(outer, holder)
-        if factor is None or factor.has(sp.Indexed, *holders.values()) or _is_nested(total):
+        if factor is None or _is_nested(total):
             raise _NotSeparable
+        if factor.has(sp.Indexed, sp.KroneckerDelta, *holders.values()):
+            raise _NotSeparable  # the sum would bind a free index of the same name
         [(index, _, last)] = total.limits
         sums.append((index, factor * total.function))
         if _numbers(given) & {s.name for s in (index, *last.free_symbols)}:
@@ -122,7 +124,7 @@ def _separable_score(score: Expr, domain: object, params: object) -> Read:
     own, common = sp.S.Zero, sp.S.Zero
     for j, summand in sums:
         # A delta of j and the outcome singles out one term of the sum.
-        deltas = [d for d in summand.atoms(sp.KroneckerDelta) if j in d.args]
+        deltas = [d for d in summand.atoms(sp.KroneckerDelta) if d.args.count(j) == 1]
         outcomes += [i for d in deltas for i in d.args if i != j]
         miss, hit = (
             _scalar(summand.xreplace(dict.fromkeys(deltas, value)), j, what)
