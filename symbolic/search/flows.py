@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice, product
 from typing import Any
 
@@ -99,10 +99,19 @@ class _Search:
         inner = [_tidied_inside(term, self.sign) for term in terms]
         return self._ranked([*(f for t in inner for f in _forms(t, self.sign)), *inner])
 
+    @cached_property
+    def _short_theta(self) -> dict[str, Term]:
+        """With ∇F(p) tidied on its own, since tidying a whole form need not reach it."""
+        steps = map(variable, self.path.names.w)
+        pairs = zip(self.theta.items(), steps, strict=True)
+        return {name: self._tidied(value - w)[0] + w for (name, value), w in pairs}
+
     def _shortest(self, *plain: Term) -> list[Term]:
         """A few forms of equal terms in θ, as terms in p and w. The last is the first as given."""
-        first, *others = (substitute(t, self.theta) for t in [*self._tidied(*plain)[:2], plain[0]])
-        best = filter(self._has_value_at_knots, self._ranked([*self._tidied(first)[:3], first]))
+        forms = [*self._tidied(*plain)[:2], plain[0]]
+        first, *others = (substitute(t, self.theta) for t in forms)
+        options = [*self._tidied(first)[:3], first, substitute(forms[0], self._short_theta)]
+        best = filter(self._has_value_at_knots, self._ranked(options))
         return [*dict.fromkeys([*islice(best, 2), first, *others])]
 
     def _first(self, rule: Callable[[Plan, Ledger], Any], plans: Iterable[Plan]) -> Evidence:
