@@ -70,10 +70,16 @@ def _monotone(g: Goal, name: str, budget: Budget) -> Iterator[Plan]:
         }
 
 
+def moving_ends(g: Goal) -> list[Term]:
+    """The ends of the last range that are other variables of the term."""
+    _, *ends = g.cell.ranges[-1]
+    return [end for end in ends if end.op == "variable" and end.name in g.term.variables]
+
+
 def by_curvature(g: Goal, budget: Budget) -> Iterator[Plan]:
     """A Bregman divergence in p, on one side of q, has the sign of its second derivative."""
-    name, *ends = g.cell.ranges[-1]
-    for end in (e for e in ends if e.op == "variable" and e.name in g.term.variables):
+    name = g.cell.names[-1]
+    for end in moving_ends(g):
         slope, there = derivative(g.term, name), g.cell.fix(name, end)
         budget.spend(size(slope))
         is_level = not any(

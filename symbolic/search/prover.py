@@ -120,7 +120,8 @@ class Prover:
         yield algebraic.by_lemma
         if g.term.op == "add":
             yield _if_plain(algebraic.by_factoring)
-            yield lambda g: analytic.by_curvature(g, self.budget)
+            if analytic.moving_ends(g):  # a tactic costs work even where it offers nothing
+                yield lambda g: analytic.by_curvature(g, self.budget)
         yield algebraic.by_parts
         if g.term.op in ("mul", "pow"):
             yield algebraic.by_factoring
