@@ -103,7 +103,8 @@ def _print_verdicts(report: Report) -> None:
 
 def _print_claim(label: str, place: str, verdict: ClaimVerdict) -> None:
     say((label, "bold"), f" ({place}): {verdict.statement}")
-    say(f"  {verdict.law}  ", (verdict.status, _COLOURS[verdict.status]), verdict.remark)
+    status = verdict.status, _COLOURS[verdict.status]
+    say(f"  {verdict.law}  ", status, verdict.remark, _aside(verdict.label))
     if verdict.reason:
         say(f"    {verdict.reason}")
 
@@ -113,7 +114,7 @@ def show(
     file: File,
     name: Names = None,
     proof: Annotated[
-        str | None, typer.Option(metavar="LAW", help="Print this law's proof.")
+        str | None, typer.Option(metavar="LAW", help="Print the proof of this law, or named claim.")
     ] = None,
     effort: Effort = 1,
 ) -> None:
@@ -121,17 +122,26 @@ def show(
     from bregkit.symbolic.prose import interval
 
     found = read(file)
+    has_law = (proof in declared.laws for declared in found.declarations.values())
+    if proof in found.claims and (name == [proof] or not (name or any(has_law))):
+        name, [proof] = [proof], found.claims[proof].laws
     for label, laws in _chosen(found, name, None if proof is None else [proof]).items():
         if claim := found.claims.get(label):
             verdict = _decide(claim, effort)
-            _print_claim(label, found.place(claim), verdict)
-            say(f"\n{verdict.proof}\n" if proof else "")
+            if proof is None:
+                _print_claim(label, found.place(claim), verdict)
+            else:
+                say((label, "bold"), f" ({found.place(claim)})\n\n{verdict.proof}")
+            say()
             continue
         potential = found.declarations[label]
         report = _prove(potential, laws, effort)
         ranges = _ranges(potential.ranges)
         say((label, "bold"), f": {potential.heading} = {potential.formula}, {ranges}")
-        if (typed := potential.typed) and typed.role in ("score", "cross-entropy"):
+        if (typed := getattr(potential, "typed", None)) and typed.role in (
+            "score",
+            "cross-entropy",
+        ):
             say(f"Declared by the {typed.role} {typed.formula}. The formulas below follow from F.")
         if potential.description:
             say(potential.description)
@@ -211,6 +221,9 @@ def check(
         passed = f"Every {'chosen ' if name or law else ''}law is as declared."
         culprits = (_with_failed_laws(label, reports.get(label)) for label in failed)
         say(f"Not as declared: {', '.join(culprits)}." if failed else passed)
+        for label, result in results.items():
+            if remedy := result.remedy:
+                say(f"  {label}: {remedy}")
         if stale_files:
             say(("stale", "red"), f" in {against}: {', '.join(stale_files)}. Run bregkit build.")
     raise typer.Exit(0 if ok else 1)
@@ -269,7 +282,7 @@ def verify(
         say(f"Not verified: {', '.join(failed)}.")
         folder = certificates if certificates.is_dir() else certificates.parent
         renew = shlex.join(["bregkit", "check", str(file), "--certificates", str(folder)])
-        say(f"If {file} has changed since the certificates were written, run: {renew}")
+        say(f"To see why, and to write the certificates anew, run: {renew}")
         raise typer.Exit(1)
     if excused := [label for label, own in standings.items() if "excused" in own]:
         say(
@@ -294,7 +307,10 @@ def _replay(potential: Declaration | StatedClaim, path: Path, laws: list[str]) -
         return {"failed"}
     with bad_input():
         try:
-            theorems = objections.replay(potential, certificate.read(path))
+            if not certificate.loads(text := certificate.read(path))["laws"]:
+                say(("  missing", "red"), f": nothing was decided when {path} was written")
+                return {"failed"}
+            theorems = objections.replay(potential, text)
         except Rejected as error:
             say(("  rejected", "red"), f": {error}")
             return {"failed"}

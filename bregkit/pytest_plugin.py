@@ -22,6 +22,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     text = "test the declarations and claims in this file"
     parser.addoption("--bregkit", action="append", default=[], metavar="FILE", help=text)
     parser.addini("bregkit_files", f"{text}, one a line", type="paths")
+    scales = "scale the search's budget of work"
+    parser.addoption("--bregkit-effort", type=float, default=1, metavar="N", help=scales)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -30,6 +32,8 @@ def pytest_configure(config: pytest.Config) -> None:
     ]
     listed = [path.resolve() for path in config.getini("bregkit_files")]
     config.stash[_FILES] = given + listed
+    if not 0 < (effort := config.getoption("bregkit_effort")) <= 1000:
+        raise pytest.UsageError(f"--bregkit-effort must be above 0 and at most 1000, not {effort}")
     # Someone who names the tests to run does not also want those of the configuration file.
     extra = given if config.args_source is pytest.Config.ArgsSource.ARGS else given + listed
     named = {
@@ -48,6 +52,10 @@ def pytest_collect_file(
         return others
     is_test = any(map(file_path.match, parent.config.getini("python_files")))
     return [*(others if is_test else ()), Declarations.from_parent(parent, path=file_path)]
+
+
+def _fail(*lines: str) -> None:
+    pytest.fail("\n".join(filter(None, lines)), pytrace=False)
 
 
 class Declarations(pytest.File):
@@ -84,7 +92,8 @@ class Law(pytest.Item):
     def runtest(self) -> None:
         from bregkit.symbolic.report import prove
 
-        verdict = prove(self.potential, only=[self.name])[self.name]
+        report = prove(self.potential, only=[self.name], effort=self.config.option.bregkit_effort)
+        verdict = report[self.name]
         if verdict.excused:
             pytest.skip("it rests on a law that is declared as refuted")
         if verdict.as_declared:
@@ -98,7 +107,7 @@ class Law(pytest.Item):
             lines.append(f"witness: {dict(verdict.witness)}")
         if verdict.holds_for:
             lines.append(f"It is proved for {verdict.holds_for}.")
-        pytest.fail("\n".join(filter(None, lines)), pytrace=False)
+        _fail(*lines, report.remedy)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.potential.name}: {self.name}"
@@ -110,10 +119,10 @@ class Claim(pytest.Item):
         self.claim, self.line = claim, line
 
     def runtest(self) -> None:
-        verdict = self.claim.verdict()
+        verdict = self.claim.verdict(self.config.option.bregkit_effort)
         if not verdict.as_declared:
             outcome = f"The claim on line {self.line} is {verdict.status}{verdict.remark}."
-            pytest.fail("\n".join([outcome, verdict.statement, verdict.reason]), pytrace=False)
+            _fail(outcome, verdict.statement, verdict.reason, verdict.remedy)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, self.name

@@ -106,7 +106,7 @@ class Declaration(Input[Any]):
         except (ArithmeticError, TimeoutError, ValueError) as error:
             return f"not derived: {error}"
         is_inverse = part in ("inverse_mirror_map", "flow", "simplex_flow")
-        absent = "no closed form" if is_inverse else "none"
+        absent = "no closed form found" if is_inverse else "none"
         return absent if value is None else value
 
     def _repr_html_(self) -> Any:

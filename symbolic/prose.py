@@ -26,6 +26,7 @@ from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Problem, Pro
 from bregkit.symbolic.checker.propositions import Property
 from bregkit.symbolic.checker.scalar.inverse import THETA
 from bregkit.symbolic.checker.steps import Step
+from bregkit.symbolic.checker.sums.claims import Claim
 from bregkit.symbolic.checker.theorem import Theorem
 from bregkit.symbolic.expressions import to_sympy
 from bregkit.symbolic.sums import wording
@@ -43,6 +44,9 @@ _SIGNS = {
 _NO_KINK = "smooth points"
 _CONDITIONS = {"smooth": _NO_KINK, "regular": _NO_KINK, "dual": "slopes in the dual domain"}
 _CONDITIONS |= {"f″": "G > 0", "G⁻¹[]": "G > 0"}
+# The other laws of a kernel hold where points coincide too.
+_OF_KERNELS = dict.fromkeys(("definedness", "information_force"), ("positive distances",))
+_OF_KERNELS |= {"mmd": ("k finite at 0",)}
 
 
 def formula(term: Term) -> str:
@@ -139,7 +143,8 @@ def conditions(theorem: Theorem) -> tuple[str, ...]:
     problem = theorem.problem
     if not isinstance(problem, Problem | Joint | Summed | MatrixProblem):
         return ()
-    found = ["positive distances" if isinstance(problem, Profile) else "interior points"]
+    is_kernel = isinstance(problem, Profile)
+    found = [*_OF_KERNELS.get(theorem.law, ())] if is_kernel else ["interior points"]
     if isinstance(problem, Summed):
         found.append(f"{problem.size} ≥ 2")
     assumed = theorem.proposition.assumed
@@ -152,8 +157,9 @@ def label(theorem: Theorem) -> str:
     """How a proved law was come by, and on what conditions it holds."""
     inherited = {lemma for premise in theorem.premises for lemma in premise.lemmas}
     cited = [lemma for lemma in theorem.lemmas if lemma not in inherited] or theorem.lemmas
+    subject = "claim" if isinstance(theorem.problem, Claim) else "declaration"
     basis = {
-        "derived": "derived for this declaration",
+        "derived": f"derived for this {subject}",
         "corollary": "corollary of a general theorem",
         "lemma": f"rests on {' and '.join(cited)}",
     }[theorem.basis]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -20,10 +21,16 @@ from bregkit.symbolic.search import advice
 from bregkit.symbolic.search.goals import Goal
 from bregkit.symbolic.search.laws import Task
 from bregkit.symbolic.search.prover import WORK
-from bregkit.symbolic.standing import known_laws, remark, standing
+from bregkit.symbolic.standing import known_laws, needed, remark, standing
 from bregkit.symbolic.summaries import SUMMARIES
 
 Status = Literal["proved", "refuted", "unknown"]
+# Papers differ on the sign of each of these.
+_SIGN_CONVENTIONS = {
+    "potential": "If the formula is an entropy, negate it.",
+    "score": "If the score is a loss, negate it.",
+    "cross-entropy": "If the cross-entropy is a reward, negate it.",
+}
 
 
 class Witness(dict[str, Expr]):
@@ -142,11 +149,13 @@ class Verdict(Outcome):
 
     @property
     def _standing(self) -> str:
-        def holds(law: str) -> bool | None:
-            found = prove(self.potential, [law], effort=self.effort)[law].theorem
-            return found.holds if found else None
-
+        holds = partial(_holds, self.potential, self.effort)
         return standing(self.law, holds, self.potential.expect_refuted, self.potential.laws)
+
+
+def _holds(potential: Declaration, effort: float, law: str) -> bool | None:
+    found = prove(potential, [law], effort=effort)[law].theorem
+    return found.holds if found else None
 
 
 class Report(Mapping[str, Verdict]):
@@ -180,6 +189,25 @@ class Report(Mapping[str, Verdict]):
     @property
     def as_declared(self) -> bool:
         return all(verdict.as_declared for verdict in self.values())
+
+    @property
+    def remedy(self) -> str:
+        """How to declare the refutations that were not expected, in case they are meant."""
+        refuted = [v.law for v in self.values() if v.status == "refuted" and not v.as_declared]
+        if not refuted:
+            return ""
+        table, expected = self.potential.laws, [*self.potential.expect_refuted]
+        effort = self[refuted[0]].effort
+        holds = partial(_holds, self.potential, effort)
+        # Premises come first, and a law that falls with one of them need not be named.
+        for law in needed(refuted, table):
+            if holds(law) is False and standing(law, holds, expected, table) == "failed":
+                expected.append(law)
+        meant = f"If that is meant, declare it with expect_refuted={json.dumps(expected)}."
+        new = expected[len(self.potential.expect_refuted) :]
+        typed = getattr(self.potential, "typed", None)
+        sign = _SIGN_CONVENTIONS.get(typed.role) if typed else None
+        return f"{meant} {sign}" if sign and {"convexity", "properness"} & {*new} else meant
 
     @property
     def certificate(self) -> str:
@@ -233,10 +261,10 @@ class Question:
 @lru_cache(maxsize=4096)
 def decide(question: Question, law: str, hints: tuple[Term, ...], work: int) -> Theorem | str:
     """A theorem for or against the law, or in words what is left open."""
-    needed, optional = question.like.laws[law].premises, question.like.laws[law].optional
-    premises = {name: decide(question, name, hints, work) for name in (*needed, *optional)}
+    required, optional = question.like.laws[law].premises, question.like.laws[law].optional
+    premises = {name: decide(question, name, hints, work) for name in (*required, *optional)}
     theorems = {name: t for name, t in premises.items() if isinstance(t, Theorem)}
-    missing = [name for name in needed if name not in theorems or not theorems[name].holds]
+    missing = [name for name in required if name not in theorems or not theorems[name].holds]
     witnesses: list[Evidence] = [t.evidence for t in theorems.values() if not t.holds]
     known = None if missing else {name: t.result for name, t in theorems.items() if t.holds}
     task = Task(question.problem, hints, known, witnesses, work)

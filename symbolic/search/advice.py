@@ -37,7 +37,10 @@ def more_work(effort: float, otherwise: str = SIMPLER) -> str:
 
 
 def for_refuted_premise(premise: str) -> str:
-    return f"{_NARROWER}, which leave out the witness against {premise}."
+    return (
+        f"{_NARROWER}, which leave out the witness against {premise}. "
+        "If it is meant to fail, name it in expect_refuted."
+    )
 
 
 def _failure(left: Goal) -> str:

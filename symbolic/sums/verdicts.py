@@ -53,6 +53,12 @@ class Verdict(Outcome):
         return remark("as declared" if self.as_declared else "failed", self._is_meant_to_fail)
 
     @property
+    def remedy(self) -> str:
+        """How to declare a refutation that was not expected, in case it is meant."""
+        is_surprise = self.status == "refuted" and not self.as_declared
+        return "If that is meant, declare it with expect_refuted=True." if is_surprise else ""
+
+    @property
     def witness(self) -> Witness | None:
         """Where refuted: exact values by name, with an entry of an array named like "p[0]"."""
         if self.status != "refuted" or not self.theorem:

@@ -142,6 +142,58 @@ def test_pytest_has_a_test_for_each(file):
     assert result.returncode == 1 and "The claim on line 7 is refuted" in result.stdout
     for line in ("f::convexity FAILED", "claim_1 FAILED", "claim_2 PASSED"):
         assert line in result.stdout
+    for remedy in ('expect_refuted=["convexity"]', "expect_refuted=True"):
+        assert remedy in result.stdout
+
+
+def test_pytest_takes_an_effort(file):
+    source = "bk.prove_claim(sp.exp(x) >= 1 + x, effort=1e-3)"
+    command = [sys.executable, "-m", "pytest", "--bregkit", file(source), "--bregkit-effort"]
+    assert run("check", "declared.py").exit_code == 1
+    assert subprocess.run([*command, "1000"], capture_output=True).returncode == 0
+    refused = subprocess.run([*command, "0"], capture_output=True, text=True)
+    assert "--bregkit-effort must be above 0" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("power(3{})", '["convexity"]'),
+        ("power(1{})", '["strict_convexity"]'),
+        ("bk.Potential.from_score('linear', x{})", '["properness"]'),
+        ("bk.prove_claim(x > 0{})", "True"),
+    ],
+)
+def test_check_gives_the_option_that_declares_a_refutation(file, call, expected):
+    assert f"expect_refuted={expected}." in run("check", file(call.format(""))).stdout
+    declared = run("check", file(call.format(f", expect_refuted={expected}")))
+    assert declared.exit_code == 0 and "If that is meant" not in declared.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("bk.Potential('h', -x * sp.log(x), domain={x: sp.Interval(0, 1)})", "an entropy, negate"),
+        ("bk.Potential.from_score('loss', -sp.log(x))", "a loss, negate"),
+    ],
+)
+def test_check_names_the_convention_on_signs(file, source, words):
+    assert words in run("check", file(source)).stdout
+    assert run("check", file(source.replace(" -", " "))).exit_code == 0
+
+
+def test_a_claim_is_labelled_and_its_proof_is_shown_by_name(file):
+    name = file(GOOD + "bk.prove_claim(sp.exp(x) >= 1 + x, name='tangent')")
+    assert "proved  derived for this claim" in run("check", name).stdout
+    shown = run("show", name, "--proof", "tangent")
+    assert shown.exit_code == 0 and "To show: exp(x)" in shown.stdout and "good" not in shown.stdout
+
+
+def test_verify_says_that_an_unknown_claim_has_no_proof(file):
+    name = file("bk.prove_claim(sp.exp(x) >= 1 + x, effort=1e-5)")
+    assert run("check", name, "--certificates", "proofs").exit_code == 1
+    result = run("verify", name, "proofs")
+    assert result.exit_code == 1 and "missing: nothing was decided" in result.stdout
 
 
 LINEAR = "linear = bk.Potential.from_score('linear', x, expect_refuted=['{}'])"

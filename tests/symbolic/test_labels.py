@@ -78,6 +78,8 @@ def test_module_headers_show_the_labels():
         ("logsumexp", "properness", ["interior points", "n ≥ 2"]),
         ("von_neumann", "natural_gradient", ["interior points", "G > 0"]),
         ("shannon", "three_point", ["interior points"]),
+        ("laplace_kernel", "positive_definiteness", []),
+        ("laplace_kernel", "mmd", ["k finite at 0"]),
         ("epanechnikov_kernel", "information_force", ["positive distances", "smooth points"]),
     ],
 )

@@ -106,6 +106,15 @@ def test_the_known_flows_read_as_in_a_book():
     assert (catalogue.burg.flow, catalogue.burg.flow_times) == (p / (1 - g * p * t), g * p * t < 1)
 
 
+def test_the_slope_inside_a_long_flow_is_tidied():
+    F = declared(x * (x**a - x**-a) / (2 * a), POSITIVE, a=sp.Interval.open(0, 1))
+    assert bases(F) == ["derived", "derived"]
+    assert F.flow.count(p) <= 6  # the plain derivative of the product has p five times, twice over
+    at = {p: 2, g: 1, t: 3, a: R(1, 2)}
+    slope = F.mirror_map.subs(at)
+    assert abs(slope.subs(x, F.flow.subs(at)) - slope.subs(x, 2) - 3).n(30) < 1e-25
+
+
 def test_a_flow_passes_a_knot():
     quartic, kink = SEPARABLE["quartic"][0], SEPARABLE["kink"][0]
     at = {p: 1, g: 1, t: -4}
@@ -115,7 +124,7 @@ def test_a_flow_passes_a_knot():
 
 def test_with_no_closed_inverse_there_are_still_times():
     F = declared(sp.exp(x) + x**4, POSITIVE)
-    assert F.flow is None and F.shown("flow") == "no closed form"
+    assert F.flow is None and F.shown("flow") == "no closed form found"
     assert bases(F) == ["corollary", "corollary"]
     edge = -3 - sp.E  # F′(0) - F′(1)
     assert F.flow_times.subs({p: 1, g: 1, t: edge + R(1, 99)})
