@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ac76051b076464dadf5b
+# Written by bregkit; do not edit. Digest of the lines below: 1bf59310ccdfd9779e64
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -8,8 +8,8 @@
 
 Proved: definedness, normalization, positive_definiteness.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Beta integral (positive distances).
-    positive_definiteness: rests on Schoenberg's theorem (positive distances).
+    normalization: rests on polar coordinates and the Beta integral.
+    positive_definiteness: rests on Schoenberg's theorem.
 The integral of |k| over d dimensions is finite exactly where d < 2.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

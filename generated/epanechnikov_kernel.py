@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a51dd2b17a89739c520f
+# Written by bregkit; do not edit. Digest of the lines below: fd1501e2ee89dd00029e
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -8,7 +8,7 @@
 
 Proved: definedness, normalization.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Beta integral (positive distances).
+    normalization: rests on polar coordinates and the Beta integral.
 Refuted: positive_definiteness.
 The integral of |k| is finite in every dimension.
 It is not proved positive definite, so its MMD is not promised to be a distance: mmd2 and the

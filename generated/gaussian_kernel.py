@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53fdc1ed25e0e79ab957
+# Written by bregkit; do not edit. Digest of the lines below: 75bec65fc3065f83656c
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -8,8 +8,8 @@
 
 Proved: definedness, normalization, positive_definiteness.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Gamma integral (positive distances).
-    positive_definiteness: rests on Schoenberg's theorem (positive distances).
+    normalization: rests on polar coordinates and the Gamma integral.
+    positive_definiteness: rests on Schoenberg's theorem.
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

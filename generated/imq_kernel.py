@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0ee2255fdf84d696b6b0
+# Written by bregkit; do not edit. Digest of the lines below: 6ae800f0352bd9d6be14
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -8,8 +8,8 @@
 
 Proved: definedness, normalization, positive_definiteness.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Beta integral (positive distances).
-    positive_definiteness: rests on Schoenberg's theorem (positive distances).
+    normalization: rests on polar coordinates and the Beta integral.
+    positive_definiteness: rests on Schoenberg's theorem.
 The integral of |k| is infinite in every dimension, so k cannot be normalised.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
