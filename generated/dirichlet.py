@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 865b41149fc1d1ae80e1
+# Written by bregkit; do not edit. Digest of the lines below: 1601a09edc54d30059eb
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -445,7 +445,7 @@ def potential_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("potential", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -462,7 +462,7 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -479,7 +479,7 @@ def score_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("score", {"q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -497,7 +497,7 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -515,7 +515,7 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -533,7 +533,7 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -551,7 +551,7 @@ def pairwise_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -569,7 +569,7 @@ def mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -587,7 +587,7 @@ def inverse_mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -605,7 +605,7 @@ def conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -622,7 +622,7 @@ def metric_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("metric", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -640,7 +640,7 @@ def natural_gradient_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+        return _VJP.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -657,7 +657,7 @@ def primal_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -675,7 +675,7 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -693,7 +693,7 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -711,7 +711,7 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -728,7 +728,7 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("project", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -746,7 +746,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1123,7 +1123,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=True,
 )
-_PRODUCTS = rt.RowProducts(_ROWS)
+_VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d11df55a8cee64039880
+# Written by bregkit; do not edit. Digest of the lines below: 59ed09d235ff295d14a0
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -442,7 +442,7 @@ def potential_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("potential", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -459,7 +459,7 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -476,7 +476,7 @@ def score_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("score", {"q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -494,7 +494,7 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -512,7 +512,7 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -530,7 +530,7 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -548,7 +548,7 @@ def pairwise_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -566,7 +566,7 @@ def mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -584,7 +584,7 @@ def inverse_mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -602,7 +602,7 @@ def conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -619,7 +619,7 @@ def metric_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("metric", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -637,7 +637,7 @@ def natural_gradient_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+        return _VJP.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -654,7 +654,7 @@ def primal_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -672,7 +672,7 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -690,7 +690,7 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -708,7 +708,7 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -725,7 +725,7 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("project", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("project", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -743,7 +743,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1442,7 +1442,7 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
+_VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,

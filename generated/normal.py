@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1411b5fa777db8073a79
+# Written by bregkit; do not edit. Digest of the lines below: 99c8375c6aea7e8b4208
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -356,7 +356,7 @@ def potential_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("potential", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("potential", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -373,7 +373,7 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -390,7 +390,7 @@ def score_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("score", {"q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -408,7 +408,7 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -426,7 +426,7 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -444,7 +444,7 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -462,7 +462,7 @@ def pairwise_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return _VJP.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -480,7 +480,7 @@ def mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("mirror_map", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -498,7 +498,7 @@ def inverse_mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("inverse_mirror_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -516,7 +516,7 @@ def conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("conjugate", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -533,7 +533,7 @@ def metric_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("metric", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("metric", {"p": p, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -551,7 +551,7 @@ def natural_gradient_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
+        return _VJP.call("natural_gradient", {"p": p, "g": g, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -568,7 +568,7 @@ def primal_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("primal", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -586,7 +586,7 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -868,7 +868,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=False,
 )
-_PRODUCTS = rt.RowProducts(_ROWS)
+_VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {

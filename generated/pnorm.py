@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 748ef79ca07bd2567667
+# Written by bregkit; do not edit. Digest of the lines below: d1c80db047e0522c29e4
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -447,7 +447,7 @@ def potential_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("potential", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -464,7 +464,7 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -481,7 +481,7 @@ def score_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (p,), wanted, axis)
+        return _VJP.call("score", {"q": q, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -499,7 +499,7 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return _VJP.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -517,7 +517,7 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return _VJP.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -535,7 +535,7 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return _VJP.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -553,7 +553,7 @@ def pairwise_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return _VJP.call("pairwise_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -571,7 +571,7 @@ def mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("mirror_map", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -589,7 +589,7 @@ def inverse_mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
+        return _VJP.call("inverse_mirror_map", {"theta": theta, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -607,7 +607,7 @@ def conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+        return _VJP.call("conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -624,7 +624,7 @@ def metric_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("metric", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -642,7 +642,7 @@ def natural_gradient_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
+        return _VJP.call("natural_gradient", {"p_": p_, "g": g, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -659,7 +659,7 @@ def primal_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
+        return _VJP.call("primal", {"theta": theta, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -677,7 +677,7 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p_": p_, "g": g, "v": v}, (p, step), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -695,7 +695,7 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -713,7 +713,7 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -730,7 +730,7 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return _VJP.call("project", {"p_": p_, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -748,7 +748,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1643,7 +1643,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=True,
 )
-_PRODUCTS = rt.RowProducts(_ROWS)
+_VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {

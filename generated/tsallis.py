@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4630692e882290a6744d
+# Written by bregkit; do not edit. Digest of the lines below: 5d38b8071e914df36c24
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -443,7 +443,7 @@ def potential_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("potential", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -460,7 +460,7 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("entropy", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -477,7 +477,7 @@ def score_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("score", {"q": q, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -495,7 +495,7 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -513,7 +513,7 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -531,7 +531,7 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -549,7 +549,7 @@ def pairwise_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("pairwise_divergence", {"p": p, "q": q, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -567,7 +567,7 @@ def mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("mirror_map", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -585,7 +585,7 @@ def inverse_mirror_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("inverse_mirror_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -603,7 +603,7 @@ def conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -620,7 +620,7 @@ def metric_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("metric", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -638,7 +638,7 @@ def natural_gradient_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("natural_gradient", {"p": p, "g": g, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -655,7 +655,7 @@ def primal_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("primal", {"theta": theta, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -673,7 +673,7 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (alpha, step), wanted, axis, simplex)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -691,7 +691,7 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -709,7 +709,7 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -726,7 +726,7 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("project", {"p": p, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -744,7 +744,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _PRODUCTS.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -2828,7 +2828,7 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_PRODUCTS = rt.Products(
+_VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
     _HALF_SLOPE_CHANGE,

@@ -7,7 +7,7 @@ from .math.integrals import integral
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
-from .separable.vjp import Dual, Products
+from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e7dc001e5feaa504e0af
+# Written by bregkit; do not edit. Digest of the lines below: 3ecb8c8f3b0c4ff0a3dd
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -9,7 +9,7 @@ from .math.integrals import integral
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
-from .separable.vjp import Dual, Products
+from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed

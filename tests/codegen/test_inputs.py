@@ -10,7 +10,7 @@ from kernel_oracle import declare
 from scipy.special import log_softmax, rel_entr, softmax, xlogy
 
 import bregkit as bk
-from bregkit.generated import burg, euclidean, fermi_dirac, shannon, softplus, tsallis
+from bregkit.generated import burg, euclidean, fermi_dirac, logsumexp, shannon, softplus, tsallis
 
 close, same = np.testing.assert_allclose, np.testing.assert_array_equal
 inf = np.inf
@@ -118,6 +118,13 @@ def test_counts_of_integer_classes_are_matched_by_label():
     close(shannon.divergence(p, q), np.log(3) / 2)
     with pytest.raises(ValueError, match="only one has 0"):
         shannon.divergence(p, pd.Series([2, 2, 1]).value_counts(normalize=True))
+
+
+@pytest.mark.parametrize("module", [shannon, logsumexp])
+def test_the_rows_of_a_table_of_pairs_have_labels_of_their_own(module):
+    others, v = Q.rename(index=str.upper), np.arange(16.0).reshape(4, 4)
+    expected = module.pairwise_divergence_vjp(P.to_numpy(), Q.to_numpy(), v)
+    close(module.pairwise_divergence_vjp(P, others, v), expected, rtol=1e-13)
 
 
 def test_a_cotangent_is_never_in_another_order():

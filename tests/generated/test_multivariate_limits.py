@@ -17,6 +17,7 @@ from scipy.special import digamma, entr, kl_div, log_softmax, softmax
 
 import bregkit as bk
 from bregkit.generated import dirichlet, gamma, logsumexp, normal, pnorm, spherical
+from bregkit.generated._runtime.arguments import batches, slabs
 from bregkit.generated._runtime.multivariate import arguments
 from bregkit.generated._runtime.multivariate import exact as integers
 from bregkit.generated._runtime.multivariate.extrapolation import extrapolated
@@ -273,10 +274,20 @@ def test_slabs_give_what_the_whole_does(axis, monkeypatch):
     P, Q = (np.moveaxis(z, -1, axis) for z in (uniform(5, 1, 3, 4), uniform(1, 7, 3, 4, seed=1)))
     v = uniform(5, 7, 3)
     whole = pnorm.divergence(P, Q, 3, axis=axis), *pnorm.divergence_vjp(P, Q, v, 3, axis=axis)
-    monkeypatch.setattr(arguments, "_SLAB", 30)
+    for module in arguments, batches, slabs:
+        monkeypatch.setattr(module, "SLAB", 30)
     assert_array_equal(pnorm.divergence(P, Q, 3, axis=axis), whole[0])
     for got, true in zip(pnorm.divergence_vjp(P, Q, v, 3, axis=axis), whole[1:], strict=True):
         assert_allclose(got, true, rtol=1e-12, atol=1e-14, strict=True)
+
+
+def test_an_error_in_a_slab_names_the_row_of_the_whole():
+    theta, y = uniform(600, 1, 4), softmax(uniform(500, 4), 1)
+    theta[477] = -inf
+    with pytest.raises(ValueError, match=r"in the row \[477, 0\] is masked"):
+        logsumexp.fenchel_young_loss(theta, y)
+    with pytest.raises(ValueError, match=r"in the row \[477, 0\] is masked"):
+        logsumexp.fenchel_young_loss_vjp(theta, y, 1.0)
 
 
 def test_broadcast_operands_are_not_copied_whole():

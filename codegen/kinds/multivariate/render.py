@@ -190,7 +190,7 @@ def module(
     has = {"": True, "inverse": invertible, "simplex": simplex}
     present = [f for f in _FUNCTIONS if has[f.needs]]
     call = partial(spelling.call, "_ROWS.call")
-    vjp = partial(spelling.call, "_PRODUCTS.call", vjp=True)
+    vjp = partial(spelling.call, "_VJP.call", vjp=True)
     functions = spelling.functions(present, call, vjp)
     functions.append(_of_several_results(spelling, "bounds", _BOUNDS))
     if main.functions.sums:

@@ -100,7 +100,7 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     present = [f for f in _FUNCTIONS if has[f.needs]]
     parameters = [names[a] for a in potential.params]
     spelling = Interface({role: names[potential.fresh(role)] for role in ROLES}, parameters)
-    vjp = partial(spelling.call, "_PRODUCTS.call", vjp=True)
+    vjp = partial(spelling.call, "_VJP.call", vjp=True)
     relied = ["convexity", "properness", *["strict_convexity"] * invertible]
     lacks = f"strict convexity, which is {strict}"
     return render.module(

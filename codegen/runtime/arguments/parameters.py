@@ -82,3 +82,12 @@ def checked(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[Any
             raise ValueError(f"{parameter.name} = {value} is outside its range {parameter.range}")
         found.append(number)
     return tuple(found)
+
+
+def with_step(
+    parameters: Sequence[Parameter], values: Sequence[Any]
+) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The parameters' values, checked; and the step, if one follows them."""
+    count = len(parameters)
+    given = checked(parameters, values[:count]) if count else ()
+    return given, checked([Parameter("step")], values[count:]) if len(values) > count else ()

@@ -13,14 +13,13 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import added_up
-from ..arguments.slabs import Slab, slabs, within
+from ..arguments.slabs import SLAB, Slab, assembled, slabs, within
 from ..cpu.pool import POOL
 from .geometry import Geometry, Point, WithSimplex, taken
 from .stacks import WIDTH
 from .symmetric import finite
 
 _CHUNK = 1 << 16  # the numbers of one argument that a thread takes at once
-_TILE = 1 << 18  # the numbers of a broadcast argument that are spread out at once
 
 
 def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
@@ -86,31 +85,25 @@ class Job:
         given = [x for role, x in zip(self.roles, arrays, strict=True) if role != "v"]
         batches = [x.shape[: -self.geometry.rank] for x in given]
         size = prod(given[0].shape[-self.geometry.rank :])
-        if batches[0] != batches[-1] and prod(np.broadcast_shapes(*batches)) * size > _TILE:
-            return self._tiled(points, given, batches, max(_TILE // size, 1))
+        if batches[0] != batches[-1] and prod(np.broadcast_shapes(*batches)) * size > SLAB:
+            return self._in_slabs(points, given, batches, max(SLAB // size, 1))
         return self.run(*points)
 
-    def _tiled(
+    def _in_slabs(
         self, points: list[Point], arrays: list[Array], batches: list[Any], most: int
     ) -> Any:
-        """Each point is checked and factorised once, and meets the others a tile at a time."""
+        """Each point is checked and factorised once, and meets the others a slab at a time."""
         batch, core = np.broadcast_shapes(*batches), (slice(None),) * self.geometry.rank
         if isinstance(self.geometry, WithSimplex) and "y" in self.roles:
-            self.geometry.target(points[1])  # an error names its place in y, not in a tile
+            self.geometry.target(points[1])  # an error names its place in y, not in a slab
 
-        def work(tile: Slab) -> Any:
-            return self.run(*map(taken, points, [within(tile, own) for own in (*batches, batch)]))
+        def work(slab: Slab) -> Any:
+            return self.run(*map(taken, points, [within(slab, own) for own in (*batches, batch)]))
 
         if self.wanted is not None:
-            parts = (((*tile, *core), work(tile)) for tile in slabs(batch, most))
+            parts = (((*slab, *core), work(slab)) for slab in slabs(batch, most))
             return added_up(parts, [x.shape for x in arrays], float)
-        result: Any = None
-        for tile in slabs(batch, most):
-            found = work(tile)
-            if result is None:
-                result = np.empty(batch + found.shape[len(batch) :], arrays[0].dtype)
-            result[tile] = found
-        return result
+        return assembled(work, batch, most, arrays[0].dtype)
 
     def _parts(self, *stacks: Array) -> list[Any]:
         """The results for chunks that stay in the cache, which threads share."""

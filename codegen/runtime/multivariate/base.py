@@ -30,7 +30,7 @@ def refuse(bad: Any, message: str) -> None:
         raise BadRow(message, int(bad.argmax()))
 
 
-def on_rows(rows: Array | range, work: Callable[..., T], *args: Any) -> T:
+def on_rows(rows: Array, work: Callable[..., T], *args: Any) -> T:
     """`work` on a selection of rows, with errors in the numbers of the whole table."""
     try:
         return work(*args)

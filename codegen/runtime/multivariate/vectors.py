@@ -20,7 +20,7 @@ from .functions import Rows
 from .jit import typed
 from .rows import Edge
 from .space import Space
-from .vjp import RowProducts
+from .vjp import RowVjp
 from .wide_remainders import (
     exp_remainder,
     log_ratio,

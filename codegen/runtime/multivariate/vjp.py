@@ -6,42 +6,31 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from operator import iadd
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from ..arguments.arrays import FORMATS, Array, axis_last
-from ..arguments.cotangents import (
-    Cotangents,
-    Wanted,
-    added_up,
-    asked,
-    fitted,
-    less,
-    like,
-    scaled,
-    to_parameter,
-    weighted,
-)
+from ..arguments.arrays import FORMATS, Array, axis_back, axis_last
+from ..arguments.batches import pulled_back
+from ..arguments.cotangents import Cotangents, Wanted, asked, less, scaled, to_parameter, weighted
+from ..arguments.slabs import Slab
 from ..arguments.targets import on_simplex
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
 from ..derivatives.tangents import ParameterTangent, Tangent
 from ..formulas.formula import Given
 from ..numbers.lanes import DOUBLE
-from .arguments import Arguments
-from .base import completed, on_rows
+from .arguments import Arguments, on_tables
+from .base import completed
 from .functions import Rows
 from .kinks import slopes_at_kinks
 
-_REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 _ORDERS = "potential", "slope", "metric"
 _LEVEL = 2.0**-30  # a Hessian that changes so little leaves the trapezoid rule no error
-Work = Callable[..., Cotangents]  # from tables of rows, the last of which is v
 
 
 @dataclass(frozen=True)
-class RowProducts:
+class RowVjp:
     rows: Rows
 
     def call(
@@ -54,65 +43,26 @@ class RowProducts:
         *options: Any,
     ) -> Cotangents:
         rows = self.rows.case(parameters)
-        args = Arguments(rows, name, arrays, parameters, axis)
-        *names, last = arrays
-        F, which = Tables(rows, args.given), asked(wanted, len(names) + len(parameters))
+        args = Arguments(rows, name, arrays, parameters, axis, vjp=True)
+        F, which = Tables(rows, args.given), asked(wanted, len(arrays) - 1 + len(parameters))
 
-        def work(*tables: Array) -> Cotangents:
+        def of_tables(*tables: Array) -> Cotangents:
             return cotangents(F, name, (*tables[:-1], *args.steps), tables[-1], which, *options)
 
-        if args.apart:
-            return cast(Cotangents, args.run(lambda: _of_pairs(args, work)))
-        views, v, lead, n = args.spread(names), args.arrays[last], args.lead, args.length
-        if name == "metric":
-            v = fitted(v, (*lead, n, n))
-        elif name.endswith(_REDUCING):
-            v = fitted(v, lead)[..., None]
-        else:
-            v = axis_last(fitted(v, args.shape), axis)
-        how = _in_slabs if args.is_large(names) else _at_once
-        return cast(Cotangents, args.run(lambda: how(args, [*views, v], work)))
+        def rule(xs: Sequence[Array], v: Array, axis: int, slab: Slab) -> Cotangents:
+            views, cuts = [axis_last(x, axis) for x in xs], [*slab]
+            if cuts:
+                del cuts[axis]
+            tables = *views, v if name == "metric" else axis_last(v, axis)
+            found = [*(of_tables(*tables) if args.pairwise else on_tables(of_tables, tables, cuts))]
+            for k, x in enumerate(views):
+                if found[k] is not None:
+                    found[k] = axis_back(found[k].reshape(x.shape), axis).astype(
+                        x.dtype, copy=False
+                    )
+            return tuple(found)
 
-
-def _tables(args: Arguments, views: Sequence[Array]) -> list[Array]:
-    return [x.reshape(-1, *x.shape[len(args.lead) :]) for x in views]
-
-
-def _at_once(args: Arguments, views: Sequence[Array], work: Work) -> Cotangents:
-    found = [*work(*_tables(args, views))]
-    for k, array in enumerate([*args.arrays.values()][:-1]):
-        if found[k] is not None:
-            found[k] = like(args.shaped(found[k]), array)
-    return tuple(found)
-
-
-def _in_slabs(args: Arguments, views: Sequence[Array], work: Work) -> Cotangents:
-    arrays, ndim = [*args.arrays.values()][:-1], len(args.shape)
-
-    def part(slab: tuple[slice, ...], rows: range) -> Any:
-        blocks = [x[slab] for x in views]
-        found = [*on_rows(rows, work, *_tables(args, blocks))]
-        for k in range(len(arrays)):
-            found[k] = None if found[k] is None else found[k].reshape(blocks[k].shape)
-        return (*slab, *[slice(None)] * (ndim - len(slab))), found
-
-    shapes = [axis_last(x[(None,) * (ndim - x.ndim)], args.axis).shape for x in arrays]
-    found = [*added_up((part(*each) for each in args.slabs()), shapes, args.format.dtype)]
-    for k, array in enumerate(arrays):
-        if found[k] is not None:
-            found[k] = np.moveaxis(found[k], -1, args.axis).reshape(array.shape)
-    return tuple(found)
-
-
-def _of_pairs(args: Arguments, work: Work) -> Cotangents:
-    *names, last = args.arrays
-    ([P], lead), ([Q], other) = ((args.tables([name]), args.lead) for name in names)
-    found = [*work(P, Q, fitted(args.arrays[last], lead + other).reshape(len(P), len(Q)))]
-    for k, name in enumerate(names):
-        if found[k] is not None:
-            args.spread([name])
-            found[k] = args.shaped(found[k])
-    return tuple(found)
+        return args.run(pulled_back, rule, name, args.names, args.arrays, axis, True)
 
 
 def _along(p: Array, u: Array) -> Any:

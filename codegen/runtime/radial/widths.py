@@ -72,12 +72,7 @@ class Widths:
         values[-1] = by_columns(names, values[0], values[-1], is_vjp)
         for key, x in zip(names, values, strict=True):
             if len(labels(x)) == 2 and len(labels(widths)) == 1:
-                widths, before = align((key, self.key), x, widths, (1, 0)), widths
-                if is_vjp and widths is not before:
-                    raise ValueError(
-                        f"{self.key} has the labels of {key} in another order, which a cotangent "
-                        "cannot show: put them in one order first"
-                    )
+                widths = align((key, self.key), x, widths, (1, 0), is_vjp)
         exact = [*map(real, names, values)]
         format, points = floats(tuple(names), exact, exact=False)
         d = as_rows(dict(zip(names, points, strict=True)), len(names) - 1)[0].shape[1]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
+from ..arguments.batches import two_tables
 from ..arguments.labels import align
 from ..arguments.parameters import varies
 from ..cpu.tables import Side, all_pairs, length
@@ -33,13 +34,10 @@ class Pairwise:
             return deliver(
                 self._on_integers(real("P", P), real("Q", originals[1]), given, axis), out
             )
-        P, Q = (axis_last(array, axis) for array in arrays)
-        shape, n = P.shape[:-1] + Q.shape[:-1], P.shape[-1]
-        if n != Q.shape[-1]:
-            raise ValueError(f"rows of P have {n} entries, but rows of Q have {Q.shape[-1]}")
+        P, Q, shape = two_tables(arrays[0], arrays[1], axis)
         if not P.size or not Q.size:
             return deliver(np.zeros(shape, format.dtype), out)
-        P, Q = (np.ascontiguousarray(x).reshape(-1, n) for x in (P, Q))
+        P, Q = np.ascontiguousarray(P), np.ascontiguousarray(Q)
 
         def direct(i: Array, j: Array) -> Array:
             return self.divergence.apply((P.take(i, 0), Q.take(j, 0)), given, -1, True)
@@ -60,7 +58,7 @@ class Pairwise:
     def _on_integers(self, P: Array, Q: Array, given: tuple[float, ...], axis: int) -> Array:
         """No product has the digits, so the one on floats gives only the shape and the errors."""
         D: Array = np.array(self.call(P.astype(float), Q.astype(float), given, axis, None))
-        P, Q = (axis_last(x, axis).reshape(-1, axis_last(x, axis).shape[-1]) for x in (P, Q))
+        P, Q, _ = two_tables(P, Q, axis)
         table, step = D.reshape(len(P), len(Q)), _AT_ONCE // (Q.size + 1) + 1
         for rows in (slice(i, i + step) for i in range(0, len(P), step)):
             table[rows] = self.divergence.apply((P[rows, None], Q), given, -1, True)

@@ -1,35 +1,24 @@
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 from typing import Any
 
 import numpy as np
 
-from ..arguments.arrays import Array, axis_last, broadcast, floats
-from ..arguments.cotangents import (
-    Cotangents,
-    Wanted,
-    added_up,
-    asked,
-    fitted,
-    like,
-    to_parameter,
-    weighted,
-)
-from ..arguments.parameters import Parameter, checked
-from ..arguments.slabs import SLAB, row_slabs
-from ..arguments.targets import on_simplex, refuse_labels
+from ..arguments.arrays import Array
+from ..arguments.batches import PAIRWISE, pulled_back, read
+from ..arguments.cotangents import Cotangents, Wanted, asked, to_parameter, weighted
+from ..arguments.parameters import with_step
+from ..arguments.slabs import Slab
+from ..arguments.targets import on_simplex
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
 from ..formulas.formula import Formula, Given
 from .entries import weighed
 from .steps import Maximiser
-
-_STEP = [Parameter("step")]
-_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "fenchel_young_loss"
-_REDUCING = frozenset((*_LOSSES, "potential", "entropy", "conjugate", "simplex_conjugate"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +34,7 @@ class Dual:
 
 
 @dataclass(frozen=True)
-class Products:
+class Vjp:
     slope: Formula
     slope_change: Formula  # φ'(p) - φ'(q)
     half_slope_change: Formula  # φ'(p) - φ'((p + q)/2)
@@ -64,65 +53,23 @@ class Products:
         axis: int,
         *options: Any,
     ) -> Cotangents:
-        names, count = tuple(arrays), len(self.changes)
-        *values, v = floats(names, tuple(arrays.values()))[1]
-        if name == "fenchel_young_loss":
-            refuse_labels(arrays["theta"], arrays["y"], axis)
-        given = self.slope.checked(parameters[:count]) if count else ()
-        steps = checked(_STEP, parameters[count:]) if options else ()
-        wanted = asked(wanted, len(values) + len(parameters))
+        values = read(name, arrays, axis)
+        given, steps = with_step(self.slope.parameters, parameters)
+        which = asked(wanted, len(values) - 1 + len(parameters))
+
+        def rule(xs: Sequence[Array], v: Array, axis: int, _: Slab) -> Cotangents:
+            return cotangents(Entries(self, given, axis), name, (*xs, *steps), v, which, *options)
+
+        def of_pairs(*arguments: Any) -> Cotangents:
+            try:
+                return rule(*arguments)
+            except ValueError:  # again, with the caller's names and indices
+                self.slope.refuse(("P", "Q"), values, given)
+
         with np.errstate(all="ignore"):
-            if name == "pairwise_divergence":
-                return self._of_pairs(given, values[0], values[1], v, wanted, axis)
-            F, first = Entries(self, given, axis), values[0]
-            whole: Sequence[Array] = values
-            if name == "simplex_map" and v.shape != first.shape:  # v may have more rows than p
-                whole = broadcast(("p", "v"), [first, v])[:1]
-            elif first.shape != values[-1].shape:
-                whole = broadcast(names[:2], values)
-            x = whole[0]
-            v = _spread(v, x, axis) if name in _REDUCING else fitted(v, x.shape)
-            if not x.ndim:  # a lone number is a row of one
-                whole, v = [a[None] for a in whole], v[None]
-            if x.size > SLAB and name in _LOSSES and x.size > max(first.size, values[1].size):
-                slabs = (
-                    (slab, cotangents(F, name, [a[slab] for a in whole], v[slab], wanted))
-                    for slab in row_slabs(x.shape, axis)
-                )
-                return added_up(slabs, [a.shape for a in values], v.dtype)
-            found = cotangents(F, name, (*whole, *steps), v, wanted, *options)
-            if whole is values or (name == "simplex_map" and x.ndim):
-                return found
-            pairs = zip(found, values, strict=False)
-            summed = [part if part is None else like(part, a) for part, a in pairs]
-            return *summed, *found[len(values) :]
-
-    def _of_pairs(
-        self, given: Given, P: Array, Q: Array, v: Array, wanted: Sequence[bool], axis: int
-    ) -> Cotangents:
-        rows, columns = moved = axis_last(P, axis), axis_last(Q, axis)
-        n, v = rows.shape[-1], fitted(v, rows.shape[:-1] + columns.shape[:-1])
-        if n != columns.shape[-1]:
-            raise ValueError(f"rows of P have {n} entries, but rows of Q have {columns.shape[-1]}")
-        p, q = (x.reshape(prod(x.shape[:-1]), n) for x in moved)
-        F, v = Entries(self, given, -1), v.reshape(len(p), len(q))
-        try:
-            found = [*cotangents(F, "pairwise_divergence", (p, q), v, wanted)]
-        except ValueError:  # again, with the caller's names and indices
-            self.slope.refuse(("P", "Q"), (P, Q), given)
-        for k, array in enumerate((P, Q)):
-            if found[k] is not None:
-                x = found[k].reshape(moved[k].shape)
-                found[k] = (x if axis == -1 else np.moveaxis(x, -1, axis)).reshape(array.shape)
-        return tuple(found)
-
-
-def _spread(v: Array, x: Array, axis: int) -> Array:
-    """One cotangent for each row of x, with an axis to run along the row."""
-    if axis == -1 and x.ndim and v.shape == x.shape[:-1]:
-        return v[..., None]
-    v = fitted(v, axis_last(x, axis).shape[:-1])
-    return np.expand_dims(v, axis) if x.ndim else v
+            return pulled_back(
+                of_pairs if name == PAIRWISE else rule, name, (*arrays,), values, axis
+            )
 
 
 def _distinct(x: Array, kept: int | None = None) -> Array:
@@ -136,7 +83,7 @@ def _distinct(x: Array, kept: int | None = None) -> Array:
 class Entries(Primitives):
     """A point is an array of the whole broadcast shape, and the Hessian is diagonal."""
 
-    def __init__(self, formulas: Products, given: Given, axis: int) -> None:
+    def __init__(self, formulas: Vjp, given: Given, axis: int) -> None:
         self.formulas, self.dual, self.given, self.axes = formulas, formulas.dual, given, (axis,)
 
     def at(self, formula: Formula, *arrays: Array) -> Any:

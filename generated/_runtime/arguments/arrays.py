@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 11e2690dc6f98b8ee7ba
+# Written by bregkit; do not edit. Digest of the lines below: 6300440095026a91aee8
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -12,7 +12,7 @@ from numpy.ma import is_masked  # now: a fork during an import would hang the ch
 from numpy.typing import ArrayLike, NDArray
 
 from ..numbers.lanes import DOUBLE, SINGLE, Format
-from .labels import align_broadcast, labels, require_aligned
+from .labels import align_broadcast, labels
 
 Array: TypeAlias = NDArray[Any]
 FORMATS = {format.dtype: format for format in (SINGLE, DOUBLE)}
@@ -105,7 +105,7 @@ def floats(
             return format, cast("list[Array]", [*values])
     if align and sum(hasattr(value, "iloc") for value in values) > 1:
         if "v" in names:
-            require_aligned(names[: names.index("v")], values[: names.index("v")])
+            align_broadcast(names, values[: names.index("v")], fixed=True)
         else:
             values = align_broadcast(names, values)
     arrays = [real(name, value) for name, value in zip(names, values, strict=False)]
@@ -140,6 +140,14 @@ def axis_last(x: Array, axis: int) -> Array:
         return x
     k = normalize_axis_index(axis, x.ndim)
     return x.transpose(*range(k), *range(k + 1, x.ndim), k)
+
+
+def axis_back(x: Array, axis: int) -> Array:
+    """The inverse of `axis_last`."""
+    if axis == -1:
+        return x
+    k = normalize_axis_index(axis, x.ndim)
+    return x.transpose(*range(k), -1, *range(k, x.ndim - 1))  # several times as fast as np.moveaxis
 
 
 def deliver(result: Array, out: Array | None) -> Any:

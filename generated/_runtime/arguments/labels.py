@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5de22aac58655713b14
+# Written by bregkit; do not edit. Digest of the lines below: ad745bc08afcbac1b70e
 # mypy: ignore-errors
 """pandas objects whose axes meet are matched by their labels, not by position."""
 
@@ -22,11 +22,13 @@ def is_default(index: Any) -> bool:
     return bool(is_range and index.name is None)
 
 
-def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]) -> Any:
+def align(
+    names: Sequence[str], first: Any, second: Any, axes: tuple[int, int], fixed: bool = False
+) -> Any:
     """`second`, with its axis `axes[1]` in the order of the axis `axes[0]` of `first`.
 
     Unless both are pandas objects, it comes back as it is. Labels that cannot be matched one to
-    one raise ValueError.
+    one raise ValueError. An array that gets a cotangent is `fixed`: it must be in order already.
     """
     if not (labels(first) and labels(second)):
         return second
@@ -43,6 +45,11 @@ def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]
             f"one of {both} has no labels but 0, 1, 2, ..., and the other has those in another "
             f"order: sort its labels to compare by label, or {_BY_POSITION}"
         )
+    if permuted and fixed:
+        raise ValueError(
+            f"{names[1]} has the labels of {names[0]} in another order, which a cotangent cannot "
+            "show: put them in one order first"
+        )
     if permuted:
         return second.take(order, axis=axes[1] % second.ndim)
     if strays := [*wanted.difference(given, sort=False), *given.difference(wanted, sort=False)]:
@@ -53,7 +60,7 @@ def align(names: tuple[str, str], first: Any, second: Any, axes: tuple[int, int]
     raise ValueError(f"{both} repeat some labels, and not in the same order: {_BY_POSITION}")
 
 
-def align_broadcast(names: Sequence[str], values: Sequence[Any]) -> list[Any]:
+def align_broadcast(names: Sequence[str], values: Sequence[Any], fixed: bool = False) -> list[Any]:
     """Arrays that broadcast, with each axis in the order of the first that labels it."""
     aligned = [*values]
     for axis in (-1, -2):
@@ -66,15 +73,5 @@ def align_broadcast(names: Sequence[str], values: Sequence[Any]) -> list[Any]:
         ]
         for k in labelled[1:]:
             pair = names[labelled[0]], names[k]
-            aligned[k] = align(pair, values[labelled[0]], aligned[k], (axis, axis))
+            aligned[k] = align(pair, values[labelled[0]], aligned[k], (axis, axis), fixed)
     return aligned
-
-
-def require_aligned(names: Sequence[str], values: Sequence[Any]) -> None:
-    """For a `_vjp`: each cotangent has the order of its argument, so none may be reordered."""
-    for name, given, aligned in zip(names, values, align_broadcast(names, values), strict=True):
-        if aligned is not given:
-            raise ValueError(
-                f"{name} has the labels of {names[0]} in another order, which a cotangent cannot "
-                "show: put them in one order first"
-            )

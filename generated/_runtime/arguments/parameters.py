@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ecf2dd5b1f80a71d76d5
+# Written by bregkit; do not edit. Digest of the lines below: 542f8fdcb2125f1ee90d
 # mypy: ignore-errors
 """A declaration's parameters, checked against their ranges. Each is a number or an array."""
 
@@ -84,3 +84,12 @@ def checked(parameters: Sequence[Parameter], values: Sequence[Any]) -> tuple[Any
             raise ValueError(f"{parameter.name} = {value} is outside its range {parameter.range}")
         found.append(number)
     return tuple(found)
+
+
+def with_step(
+    parameters: Sequence[Parameter], values: Sequence[Any]
+) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """The parameters' values, checked; and the step, if one follows them."""
+    count = len(parameters)
+    given = checked(parameters, values[:count]) if count else ()
+    return given, checked([Parameter("step")], values[count:]) if len(values) > count else ()

@@ -1,10 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: dbbed9b7bac0bd0f3343
+# Written by bregkit; do not edit. Digest of the lines below: 3a132da5859fcdbe7876
 # mypy: ignore-errors
 """Blocks of a broadcast batch that are small enough to copy, so that it is never held whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
 
 SLAB = 1 << 18  # entries
 Slab = tuple[slice, ...]
@@ -34,3 +39,14 @@ def within(slab: Slab, batch: Sequence[int]) -> Slab:
     """What a block holds of an argument that broadcasts to its batch."""
     cuts = zip(slab[len(slab) - len(batch) :], batch, strict=True)
     return tuple(cut if size > 1 else slice(None) for cut, size in cuts)
+
+
+def assembled(work: Callable[[Slab], Array], batch: Sequence[int], most: int, dtype: Any) -> Array:
+    """The results of `work` for each block of the batch, in one array."""
+    result: Any = None
+    for slab in slabs(batch, most):
+        found = work(slab)
+        if result is None:
+            result = np.empty((*batch, *found.shape[len(batch) :]), dtype)
+        result[slab] = found
+    return np.asarray(result)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d3cfa967a68c2836f56
+# Written by bregkit; do not edit. Digest of the lines below: a36b6c8e46f109fd1c50
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.batches import REDUCING
 from ..arguments.cotangents import Cotangents, less, weighted
 from ..compiler.native import cached_property
 from ..cpu.tables import Side, all_pairs, length
@@ -22,7 +23,6 @@ from ..derivatives.primitives import Maximum, Primitives
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
 Pull = Callable[[Array], Array]  # from a maximiser's cotangent to that of its dual coordinate
 Changes = list[Any]  # one cotangent for each parameter
-_REDUCING = ("potential", "entropy", "divergence", "conjugate", "loss")  # how their names end
 
 
 def added(*changes: Changes) -> Changes:
@@ -199,7 +199,7 @@ class Geometry(Primitives):
         count = 2 if name == "mirror_step" else len(arguments) - 1
         arrays, (v, *steps) = arguments[:count], arguments[count:]
         if name != "pairwise_divergence":
-            v = self.spread(v) if name.endswith(_REDUCING) else self.tangent(v)
+            v = self.spread(v) if name in REDUCING else self.tangent(v)
         try:
             return rules.cotangents(self, name, (*arrays, *steps[:1]), v, wanted, *steps[1:])
         except ValueError:

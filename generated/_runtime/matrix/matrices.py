@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8e8c899a6a08aa5005bf
+# Written by bregkit; do not edit. Digest of the lines below: 6934df9ffb679920786b
 # mypy: ignore-errors
 """From the arguments of a matrix potential's function to its `Geometry`, and back."""
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arguments.arrays import Array, Inexact, axis_last, deliver, floats, real
+from ..arguments.arrays import Array, Inexact, axis_back, axis_last, deliver, floats, real
 from ..arguments.cotangents import Cotangents, Wanted, asked, fitted, like
 from ..arguments.labels import labels
 from ..arguments.targets import refuse_labels
@@ -133,9 +133,6 @@ class Functions:
         result = self.signatures[name].partition("->")[2]
         return 0 if result in ("()", "(a,b)") else result.count(",") + 1
 
-    def _moved_back(self, x: Array, axis: int) -> Array:
-        return x if axis == -1 else np.moveaxis(x, -1, axis)
-
     def call(
         self, name: str, named: dict[str, Any], given: Any, axis: int, out: Any, *options: Any
     ) -> Any:
@@ -146,7 +143,7 @@ class Functions:
             else:
                 result = job.batched(arrays, batch)
             result = np.asarray(result, arrays[0].dtype)
-        return deliver(self._moved_back(result, axis) if self._axes(name) == 1 else result, out)
+        return deliver(axis_back(result, axis) if self._axes(name) == 1 else result, out)
 
     def vjp(
         self, name: str, named: dict[str, Any], given: Any, wanted: Wanted, axis: int, *options: Any
@@ -160,5 +157,5 @@ class Functions:
             found = replace(job, name=name, wanted=asked(wanted, count)).pulled(arrays, v)
             for k, x in enumerate(arrays):
                 if found[k] is not None:
-                    found[k] = self._moved_back(like(found[k], x).astype(x.dtype, copy=False), axis)
+                    found[k] = axis_back(like(found[k], x).astype(x.dtype, copy=False), axis)
         return tuple(found)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 669ce4954c821041a743
+# Written by bregkit; do not edit. Digest of the lines below: 1508370393a80b9ea7e8
 # mypy: ignore-errors
 """The formulas of one potential, and what the functions that are made of several have in common."""
 
@@ -32,7 +32,7 @@ def refuse(bad: Any, message: str) -> None:
         raise BadRow(message, int(bad.argmax()))
 
 
-def on_rows(rows: Array | range, work: Callable[..., T], *args: Any) -> T:
+def on_rows(rows: Array, work: Callable[..., T], *args: Any) -> T:
     """`work` on a selection of rows, with errors in the numbers of the whole table."""
     try:
         return work(*args)

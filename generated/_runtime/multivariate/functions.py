@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2eeb78ede224aa21a196
+# Written by bregkit; do not edit. Digest of the lines below: 91cb599d90a6adf81dec
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import FORMATS, Array, deliver
+from ..arguments.batches import two_tables
 from ..cpu.tables import Side, all_pairs, length
 from ..formulas.formula import Given
-from .arguments import Arguments
+from .arguments import Arguments, on_tables
 from .hessians import filling
 from .simplex import Simplex
 from .space import Outside
@@ -32,16 +33,15 @@ class Rows(Simplex):
                 if (result := self._plainly(name, [*arrays.values()], parameters)) is not None:
                     return result
         args = Arguments(self, name, arrays, parameters, axis)
-        if args.apart:
-            ([P], lead), ([Q], other) = ((args.tables([k]), args.lead) for k in arrays)
-            table = args.run(lambda: self._pairwise(P, Q, args.given))
-            return deliver(table.reshape(lead + other), out)
+        if args.pairwise:
+            P, Q, shape = two_tables(args.views[0], args.views[1], -1)
+            return deliver(args.run(self._pairwise, P, Q, args.given).reshape(shape), out)
         method, given = getattr(self, name, None), args.given + args.steps
 
         def work(*tables: Array) -> Any:
             return method(*tables, given, *more) if method else self.at(name, given, *tables)
 
-        return deliver(args.run(lambda: args.mapped([*arrays], work)), out)
+        return deliver(args.run(args.mapped, work), out)
 
     def _plainly(self, name: str, xs: list[Any], parameters: Any) -> Any:
         """A short cut for a row or a table of floats, with nothing to convert or broadcast."""
@@ -91,14 +91,13 @@ class Rows(Simplex):
     def metric_parts(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
         rows = self.case(parameters)
         args = Arguments(rows, "metric_parts", arrays, parameters, axis)
-        d, U, C = args.run(lambda: rows.parts(args.tables([*arrays])[0], args.given, 1))
-        return tuple(x.reshape(args.lead + x.shape[1:]) for x in (d, U.mT, C))
+        d, U, C = args.run(on_tables, partial(rows.parts, given=args.given, gain=1), args.views)
+        return tuple(x.reshape(args.views[0].shape[:-1] + x.shape[1:]) for x in (d, U.mT, C))
 
     def bounds(self, arrays: dict[str, Any], parameters: Any, axis: int) -> tuple[Array, ...]:
         args = Arguments(self, "bounds", arrays, parameters, axis)
-        [p] = args.tables([*arrays])
-        ends = self.ends(p.shape[1], args.given)
-        return tuple(args.shaped(np.broadcast_to(end, p.shape).copy()) for end in ends)
+        ends = self.ends(args.views[0].shape[-1], args.given)
+        return tuple(args.mapped(partial(np.full_like, fill_value=end, order="C")) for end in ends)
 
     def _pairwise(self, P: Array, Q: Array, given: Given) -> Array:
         """D(p‖q) = D(p‖c) + D(c‖q) - ⟨p - c, ∇F(q) - ∇F(c)⟩; a centre c keeps the terms small."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7a32a0e13967da9d66dc
+# Written by bregkit; do not edit. Digest of the lines below: ea73f78616c6f93477b2
 # mypy: ignore-errors
 """All that the module of a joint or a summed potential calls."""
 
@@ -22,7 +22,7 @@ from .functions import Rows
 from .jit import typed
 from .rows import Edge
 from .space import Space
-from .vjp import RowProducts
+from .vjp import RowVjp
 from .wide_remainders import (
     exp_remainder,
     log_ratio,
