@@ -1,6 +1,5 @@
 """What the tests in hard/ share: a module of each kind, arguments for its functions, children."""
 
-import inspect
 import os
 import re
 import subprocess
@@ -40,9 +39,9 @@ def arguments(module, name, size=3, batch=(), seed=0, **sizes):
         x = rng.integers(16, 64, (*batch * stacks, *shape)) / 64
         is_square = axes[-2:] == ["n", "n"]
         arrays.append(x + x.mT + 2 * shape[-1] * np.eye(shape[-1]) if is_square else x)
-    declared = inspect.signature(getattr(module, name)).parameters
+    numbers = generated("_runtime.api.arguments").number_names(module, name)
     matrix = np.eye(sizes.get("n", size)) + 0.25
-    values = {k: 1.5 if declared[k].annotation is float else matrix for k in module.PARAMETERS}
+    values = {k: 1.5 if k in numbers else matrix for k in module.PARAMETERS}
     return arrays, values | {"step": 0.5} if name == "mirror_step" else values
 
 
