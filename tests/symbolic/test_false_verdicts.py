@@ -11,7 +11,7 @@ from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.arithmetic.terms import HALF, ZERO
 from bregkit.symbolic.checker.multivariate import summed
 from bregkit.symbolic.checker.steps import Rejected
-from bregkit.symbolic.checker.theorem import establish
+from bregkit.symbolic.checker.theorem import establish, refute
 from bregkit.symbolic.multivariate.search import summed as summed_search
 from bregkit.symbolic.multivariate.search.trial import Ordering, first_proved
 from bregkit.symbolic.search import proofs
@@ -43,6 +43,25 @@ def test_a_pole_of_another_branch_refutes_nothing():
     formula = "Piecewise((x**2/a, a > 0), (x**2 + sqrt(-a), True))"
     assert status(declare(formula, a="[-1, 1]"), "definedness") != "refuted"
     assert status(declare("x**2/a", a="[0, 1]"), "definedness") == "refuted"
+
+
+def test_a_line_in_a_gap_between_branches_refutes_nothing():
+    def bowl(u, end):
+        return sp.Piecewise((u**2, u > 0), (2 * u**2, u < end))
+
+    def potentials(end):
+        yield bk.Potential("joint", x**2 + bowl(y, end), domain={x: sp.Reals, y: sp.Reals})
+        yield bk.Potential("summed", sp.Sum(bowl(P[i], end), (i, 0, n - 1)), domain={P: sp.Reals})
+
+    for potential in potentials(0):
+        assert status(potential) == "proved"
+        with pytest.raises(Rejected, match="on a switch"):
+            refute(potential.problem, "convexity", {"q": [HALF, ZERO], "along": 0, "at": {}})
+    for potential in potentials(-1):
+        witness = {"q": [HALF, -HALF], "along": 0, "at": {}}
+        assert not refute(potential.problem, "convexity", witness).holds
+    slit = sp.Piecewise((x**2 + y**2, sp.Ne(y, 0)))
+    assert status(bk.Potential("slit", slit, domain={x: sp.Reals, y: sp.Reals})) != "refuted"
 
 
 def test_zero_to_the_zero_is_not_filled_by_a_limit():

@@ -9,6 +9,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     INFINITY,
     MINUS_INFINITY,
     ONE,
+    UNDEFINED,
     ZERO,
     Term,
     add,
@@ -53,6 +54,9 @@ def undefined(problem: Joint | Summed, witness: Evidence) -> Step:
     others = {name: value for name, value in q.items() if name != x}
     line = joint.scalar(substitute(joint.formula, others), _LINE._replace(name=x))
     why = witnesses.undefined(line, witness | {"at": at | {x: q[x]}})
+    if "variable" not in witness and witnesses.unreal_part(joint.formula, at | q, {x}) is UNDEFINED:
+        # A line that lies in a gap between two branches shows nothing: a limit may fill the gap.
+        require(witnesses.unreal_part(joint.formula, at | q, {*q}), "a branch applies nearby")
     return replace(why, values=why.values | {"where": at | q})
 
 

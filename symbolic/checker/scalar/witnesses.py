@@ -111,7 +111,7 @@ def undefined(problem: Problem, witness: Evidence) -> Step:
     if "variable" in witness:
         return _singular(problem, point, witness)
 
-    part = _unreal(substitute(_taken(problem.formula, point, x), point))
+    part = unreal_part(problem.formula, point, {x})
     if part is None:
         raise Rejected("the formula is real there")
     if part is UNDEFINED:
@@ -121,7 +121,12 @@ def undefined(problem: Problem, witness: Evidence) -> Step:
     return step(text, where=point, name=name, argument=part.args[0])
 
 
-def _taken(formula: Term, point: Fixed, moving: str) -> Term:
+def unreal_part(formula: Term, point: Fixed, moving: set[str]) -> Term | None:
+    """A part that has no real value at the point, nor near it as these variables move."""
+    return _unreal(substitute(_taken(formula, point, moving), point))
+
+
+def _taken(formula: Term, point: Fixed, moving: set[str]) -> Term:
     """The branch taken near the point, or else a switch that it depends on and is not real."""
 
     @cache
@@ -133,7 +138,7 @@ def _taken(formula: Term, point: Fixed, moving: str) -> Term:
             # SymPy sorts the parts of an And or an Or, so a later one may settle the condition.
             first, *others = map(visit, t.args[1:])
             return first if all(other is first for other in others) else switch
-        require((s := exact_sign(there)) or moving not in switch.variables, "on a switch")
+        require((s := exact_sign(there)) or not moving & switch.variables, "on a switch")
         return visit(t.args[2 + s])
 
     return visit(formula)
