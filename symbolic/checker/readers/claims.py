@@ -14,7 +14,13 @@ from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, 
 from bregkit.symbolic.checker.readers import grammar, validate
 from bregkit.symbolic.checker.readers.reader import Reader
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
-from bregkit.symbolic.checker.readers.unsaid import counted, free_indices, tightened, unknowns
+from bregkit.symbolic.checker.readers.unsaid import (
+    ANY_LENGTH,
+    counted,
+    free_indices,
+    tightened,
+    unknowns,
+)
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
@@ -32,6 +38,7 @@ from bregkit.symbolic.checker.sums.language import (
     root,
     total,
 )
+from bregkit.symbolic.checker.sums.normal import Sums
 from bregkit.symbolic.checker.sums.notation import Shown
 
 MAX_ORDER = 6
@@ -116,6 +123,7 @@ class _Reader:
         self.assumed: dict[str, dict[str, None]] = {}
         self.declared: dict[str, tuple[Expr, Expr]] = {}  # the ranges of free indices
         self.intervals: dict[str, Any] = {}
+        self.shaped: dict[tuple[Term, Expr], Expr] = {}  # an entry, by a subscript and its length
         self.serial = count()
         for key, given in domain.items():
             if not isinstance(key, _NAMED):
@@ -181,7 +189,9 @@ class _Reader:
         if isinstance(node, _NAMED):
             return bound.get(self.label(node)) or variable(self.name(node))
         if isinstance(node, sp.Indexed):
-            return entry(self.name(node.base), *(self.whole(i, bound, what) for i in node.indices))
+            name, at = self.name(node.base), [self.whole(i, bound, what) for i in node.indices]
+            self.shaped |= dict.fromkeys(zip(at, node.base.shape or (), strict=False), node)
+            return entry(name, *at)
         if isinstance(node, sp.KroneckerDelta):
             return delta(*(self.whole(i, bound, what) for i in node.args))
         if isinstance(node, sp.Sum):
@@ -232,6 +242,8 @@ class _Reader:
         }
         gaps = [r.gap for r in (*conclusions, *hypotheses)]
         indices, sizes = free_indices(gaps, declared)
+        named = {name for gap in gaps for name in gap.variables} | set(ends)
+        self.require_shapes({v: i for v, i in indices.items() if v.name not in declared}, named)
         hypotheses, conclusions = (
             [Relation(put(left, indices), kind, put(right, indices)) for left, kind, right in part]
             for part in (hypotheses, conclusions)
@@ -266,11 +278,25 @@ class _Reader:
         counts = counted(sizes, hypotheses) - floored
         least = [Relation(variable(size), "≥", ONE) for size in sizes if size in counts]
         everything = tuple(dict.fromkeys([*least, *hypotheses]))
-        named = _named_sums(everything)
+        sums = _named_sums(everything)
         conclusions = [
-            Relation(_sharpened(a, named), kind, _sharpened(b, named)) for a, kind, b in conclusions
+            Relation(_sharpened(a, sums), kind, _sharpened(b, sums)) for a, kind, b in conclusions
         ]
         return Claim(everything, tuple(conclusions), fixed, tuple(whole))
+
+    def require_shapes(self, indices: dict[Term, Term], named: set[str]) -> None:
+        """A range that is left unsaid may not go against the shape of an array."""
+        for (at, given), node in self.shaped.items():
+            if (i := indices.get(at)) is None:
+                continue
+            (lo, hi), plain = extent(i), [sp.Symbol(s.name) for s in given.free_symbols]
+            length = to_term(validate.expression(given, f"the shape of {node.base}", plain))
+            is_any = hi.variables == {ANY_LENGTH} and not length.variables & named
+            if not is_any and not Sums().is_zero(hi - lo + 1 - length):
+                raise DeclarationError(
+                    f"{node.base} has the shape {node.base.shape}, but no Sum gives {at} in {node} "
+                    "that range: give its range in domain"
+                )
 
     def about_index(self, name: str, i: Term, is_fixed: bool) -> list[Relation]:
         """The signs that a free index is assumed to have, unless its range already gives them."""

@@ -32,6 +32,7 @@ from bregkit.symbolic.checker.sums.language import (
 )
 from bregkit.symbolic.checker.sums.notation import text
 
+ANY_LENGTH = "n′"  # of an array that no sum reads
 _REVERSED = str.maketrans("<≤>≥", ">≥<≤")
 
 
@@ -102,9 +103,9 @@ def free_indices(
         if len(options) > 1:
             shown = " or ".join(f"({text(lo)}, {text(hi)})" for lo, hi in options)
             raise DeclarationError(f"the index {name} may range over {shown}: say which in domain")
-        if not options:  # an array of any length
-            sizes.add("n′")
-        found[name] = options[0] if options else (ZERO, variable("n′") - 1)
+        if not options:
+            sizes.add(ANY_LENGTH)
+        found[name] = options[0] if options else (ZERO, variable(ANY_LENGTH) - 1)
     if any(end.variables & set(found) for ends in found.values() for end in ends):
         raise DeclarationError("the range of a free index cannot use another free index")
     return {variable(name): index(name, *ends) for name, ends in found.items()}, sorted(sizes)

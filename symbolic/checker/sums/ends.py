@@ -119,6 +119,25 @@ def _is_creased(root: Term, by: set[str], known: Context) -> bool:
     return len(_unknowns(base).union(*map(_unknowns, exponents))) > 1
 
 
+def _is_coupled(term: Term, names: set[str]) -> bool:
+    """Whether a root of one of these unknowns meets another, other than by addition."""
+    parts = [arg for arg in term.args if _symbols(arg) & names]
+    if term.op in ("add", "sum") or (term.op == "mul" and len(parts) == 1):
+        return any(_is_coupled(part, names) for part in parts)
+    has_root = any(_is_root(t) and _symbols(t.args[0]) & names for t in subterms(term))
+    return has_root and sum(bool(_symbols(u) & names) for u in _unknowns(term)) > 1
+
+
+def _disagree(claim: Claim, slopes: set[Term], terms: list[Term], moving: set[str]) -> bool:
+    """Whether derivatives by these unknowns may be limits along different paths to a corner.
+
+    Those of √x·√y are 0 at the origin, each along its own axis. Inside, their product is 1/4.
+    """
+    slopes = {by for by in slopes if symbol(by) in moving}
+    are_several = len(slopes) > 1 or any(i not in claim.fixed for i in free(*slopes))
+    return are_several and any(_is_coupled(bare(t), {*map(symbol, slopes)}) for t in terms)
+
+
 def _needs_a_sum(term: Term, moving: set[str], is_weighted: bool = False) -> bool:
     """Whether it needs the sign of a sum of these symbols, other than for a term like s·log(s)."""
 
@@ -154,9 +173,12 @@ def interior(claim: Claim) -> Claim:
     for relation in claim.conclusions:
         plain, differentiated = without_derivatives(relation)
         gap = plain.gap  # in which the derivative of a kink jumps
-        by = {symbol(t.args[1]) for t in subterms(relation.gap) if t.op == "d"}
+        slopes = {t.args[1] for t in subterms(relation.gap) if t.op == "d"}
+        by = {*map(symbol, slopes)}
         roots = [t for term in differentiated for t in subterms(bare(term)) if _is_root(t)]
         if any(_is_creased(root, by, known) for root in roots) or can_jump(gap):
+            return claim
+        if _disagree(claim, slopes, differentiated, moving):
             return claim
         if _needs_a_sum(put(bare(gap), named), moving) or relation.kind in "<>≠":
             return claim

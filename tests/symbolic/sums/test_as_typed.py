@@ -41,6 +41,42 @@ def test_a_root_of_one_entry_is_differentiated_up_to_its_end():
     assert status(slope >= 0, {P: HALF_LINE}, [Eq(MASS, 1)]) == "proved"
 
 
+MEAN, SQUARE = sqrt(x) * sqrt(y), sp.Sum(sqrt(P[j]), J) ** 2
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        Derivative(MEAN, x) + Derivative(MEAN, y) >= 1,
+        Eq(Derivative(MEAN, x) * Derivative(MEAN, y), sp.Rational(1, 4)),
+        Eq(4 * Derivative(MEAN, x) * Derivative(MEAN, y), 1).subs({x: P[0], y: P[1]}),
+        sp.Sum(Derivative(SQUARE, P[i]), (i, 0, n - 1)) >= n**2,
+    ],
+)
+def test_derivatives_by_several_unknowns_are_not_carried_to_a_corner(claim):
+    """At the origin each derivative of MEAN is 0, and each of SQUARE is 1."""
+    inside = dict.fromkeys((x, y, P), sp.Interval.open(0, sp.oo))
+    assert status(claim, inside) == "proved"
+    assert status(claim, dict.fromkeys(inside, HALF_LINE)) != "proved"
+
+
+def test_roots_that_are_only_added_are_differentiated_up_to_a_corner():
+    total = a * sp.Sum(P[j] ** sp.Rational(3, 2), J)
+    slopes = sp.Sum(Derivative(total, P[i]), (i, 0, n - 1))
+    assert status(slopes >= 0, {P: HALF_LINE, a: UNIT}) == "proved"
+
+
+def test_a_free_index_keeps_to_the_shape_of_its_array():
+    shaped, m = sp.IndexedBase("q", shape=(n,)), sp.Symbol("m", integer=True)
+    positive = {shaped: sp.Interval.open(0, sp.oo)}
+    for claim in shaped[k] * (n - k) > 0, shaped[k] <= sp.Sum(P[j], (j, 0, m - 1)):
+        with pytest.raises(bk.DeclarationError, match="give its range in domain"):
+            read(claim, positive)
+    assert status(shaped[k] * (n - k) > 0, positive | {k: (0, n - 1)}) != "refuted"
+    assert status(shaped[k] > 0, positive) == "proved"
+    assert status(shaped[k] <= sp.Sum(shaped[j], J), positive) == "proved"
+
+
 def test_a_name_does_not_excuse_dividing_by_a_sum():
     assert status(P[k] / s <= 1, {P: HALF_LINE}, [Eq(s, MASS)]) == "unknown"
 
