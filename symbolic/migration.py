@@ -28,6 +28,9 @@ def upgraded(problem: Hashable, law: str, entry: Any, error: Rejected) -> Any:
     if isinstance(error, NoOrders):
         error.proof |= _other_orders(error)  # a part of the entry
         return entry
+    if isinstance(error, late("checker.multivariate.orders").Unordered):
+        _add_orders(error)
+        return entry
     if isinstance(problem, Claim):
         return _with_powers(problem, entry, error)
     if not isinstance(problem, Joint | Summed | MatrixProblem):
@@ -54,6 +57,17 @@ def _other_orders(gap: NoOrders) -> Evidence:
             plan = late("search.proofs").other_orders(gap.problem, gap.point, gap.first, prover)
             return prover.complete(plan, 5)
     except (search.Open, Rejected):
+        raise Rejected(f"{gap}, and no proof of the others was found") from None
+
+
+def _add_orders(gap: Any) -> None:
+    search = late("search.prover")
+    try:
+        with replaying():
+            gap.plan |= late("multivariate.search.joint").other_orders(
+                gap.problems, search.Prover()
+            )
+    except (search.Open, late("search.layout").NoLayout, Rejected):
         raise Rejected(f"{gap}, and no proof of the others was found") from None
 
 

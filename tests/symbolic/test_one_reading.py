@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import sympy as sp
 
 import bregkit as bk
 from bregkit.symbolic.checker import certificate
+from bregkit.symbolic.checker.multivariate import orders
 from bregkit.symbolic.checker.readers.kinds import SeparableInput
 from bregkit.symbolic.checker.steps import Rejected
 from bregkit.symbolic.search import ends
@@ -124,6 +126,40 @@ def test_an_old_certificate_whose_order_of_limits_matters_is_rejected():
     text = (Path(__file__).parents[1] / "cases" / "certificates" / "one_order.json").read_text()
     with pytest.raises(Rejected, match=r"definedness: the limits in a, b (depend|are shown)"):
         certificate.replay(declared.problem, text)
+
+
+def joint(term):
+    ranges = {a: UNIT, b: sp.Interval(1, 2)}
+    return bk.Potential("f", x**2 + term, domain={x: sp.Reals, y: sp.Reals}, params=ranges)
+
+
+@pytest.mark.parametrize("u", [y - b, x - 3 * y - sp.Rational(13, 37)])
+def test_a_joint_formula_is_not_filled_in_one_order_only(u):
+    """At a = 0 it is u², which tends to 0, but at u = 0 it is 1 for every other a."""
+    declared = joint((u**4 + a) / (u**2 + a))
+    assert bk.prove(declared, "definedness", effort=0.2)["definedness"].status == "unknown"
+
+
+def test_a_joint_certificate_shows_every_order():
+    def text_of(declared, change):
+        text = bk.prove(declared, "definedness").certificate
+        document = json.loads(text, object_hook=lambda d: change(d) if "entries" in d else d)
+        return json.dumps(document)
+
+    def as_older(plan):
+        return {key: plan[key] for key in plan if key != "orders"}
+
+    declared = joint(sp.exp(a) * sp.log(sp.sinh(y) / y))
+    with pytest.raises(Rejected):
+        certificate.replay(declared.problem, text_of(declared, lambda plan: plan | {"orders": []}))
+    older = certificate.replay(declared.problem, text_of(declared, as_older))["definedness"]
+    assert "Every order" in "".join(s.text for top in older.steps for s in top.walk())
+
+    differing = joint(((y - b) ** 4 + a) / ((y - b) ** 2 + a))
+    with mock.patch.object(orders, "obligations", return_value=[]):
+        one_order = text_of(differing, as_older)
+    with pytest.raises(Rejected, match="depend on their order"):
+        certificate.replay(differing.problem, one_order)
 
 
 def entropy(u):

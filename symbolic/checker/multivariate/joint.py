@@ -22,7 +22,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     substitute,
     variable,
 )
-from bregkit.symbolic.checker.multivariate import summed
+from bregkit.symbolic.checker.multivariate import orders, summed
 from bregkit.symbolic.checker.multivariate.ledger import Ledger, side_of_zero
 from bregkit.symbolic.checker.multivariate.squares import (
     Vector,
@@ -94,19 +94,21 @@ def sheets(problem: Joint, plan: Evidence, ledger: Ledger) -> tuple[list[Sheet],
     done = [
         pair
         for region, one in zip(regions(problem, ledger), plan, strict=True)
-        for pair in _sheets(substitute(problem.formula, region.fixed), region, one, ledger)
+        for pair in _sheets(problem, substitute(problem.formula, region.fixed), region, one, ledger)
     ]
     return [sheet for sheet, _ in done], [why for _, why in done]
 
 
-def _sheets(term: Term, region: Region, plan: Evidence, ledger: Ledger) -> list[tuple[Sheet, Step]]:
+def _sheets(
+    problem: Joint, term: Term, region: Region, plan: Evidence, ledger: Ledger
+) -> list[tuple[Sheet, Step]]:
     if "maximum" in plan:
         require(pair := as_maximum(term, region.parameters), "the formula is not a maximum")
         both = zip(pair, plan["maximum"], strict=True)
         return [
             (sheet, step("F is a maximum of parts, among them {part}.", why, part=one))
             for one, own in both
-            for sheet, why in _sheets(one, region, own, ledger)
+            for sheet, why in _sheets(problem, one, region, own, ledger)
         ]
     given, smooth, parts, steps = ledger.on(region.cell), ZERO, [], []
     for addend, own in zip(addends(term), plan["addends"], strict=True):
@@ -115,7 +117,9 @@ def _sheets(term: Term, region: Region, plan: Evidence, ledger: Ledger) -> list[
             given.analytic(branch)
             smooth += branch
         else:
-            found, why = summed.cases(lifted(addend, region, own, ledger), own, ledger)
+            found, why = summed.cases(part := lifted(addend, region, own, ledger), own, ledger)
+            left = orders.obligations(problem, region.fixed, addend, own, part, found)
+            why += orders.agree(left, own)
             parts.append(Part(own["entries"], found))
             text = "{part} is a potential in any dimension, at the entries {u}."
             steps.append(step(text, *why, part=addend, u=call("", *own["entries"])))

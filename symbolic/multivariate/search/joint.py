@@ -20,7 +20,7 @@ from bregkit.symbolic.checker.arithmetic.terms import (
     subterms,
     variable,
 )
-from bregkit.symbolic.checker.multivariate import joint
+from bregkit.symbolic.checker.multivariate import joint, orders
 from bregkit.symbolic.checker.multivariate import summed as rules
 from bregkit.symbolic.checker.multivariate.joint import ENTRY, Region, Sheet, addends
 from bregkit.symbolic.checker.multivariate.squares import (
@@ -30,7 +30,7 @@ from bregkit.symbolic.checker.multivariate.squares import (
     hessian,
     semidefinite,
 )
-from bregkit.symbolic.checker.problems import Joint
+from bregkit.symbolic.checker.problems import Joint, Problem
 from bregkit.symbolic.checker.scalar.definedness import choose
 from bregkit.symbolic.checker.scalar.maximum import as_maximum
 from bregkit.symbolic.checker.steps import Rejected
@@ -48,6 +48,7 @@ from bregkit.symbolic.multivariate.search.trial import (
     may_hold,
     neat,
 )
+from bregkit.symbolic.search import proofs
 from bregkit.symbolic.search.forms import Light, multiplicands, size
 from bregkit.symbolic.search.goals import Plan, goals_in
 from bregkit.symbolic.search.layout import NoLayout
@@ -59,21 +60,21 @@ MAX_MAXIMA, MAX_BASES = 6, 60
 
 def definedness(problem: Joint, prover: Prover) -> Plan:
     return [
-        _sheet(substitute(problem.formula, region.fixed), region, prover, MAX_MAXIMA)
+        _sheet(problem, substitute(problem.formula, region.fixed), region, prover, MAX_MAXIMA)
         for region in joint.regions(problem, Collector())
     ]
 
 
-def _sheet(term: Term, region: Region, prover: Prover, maxima: int) -> Plan:
+def _sheet(problem: Joint, term: Term, region: Region, prover: Prover, maxima: int) -> Plan:
     try:
-        return {"addends": [_addend(t, region, prover) for t in addends(term)]}
+        return {"addends": [_addend(problem, t, region, prover) for t in addends(term)]}
     except Open:
         if not maxima or not (pair := as_maximum(term, region.parameters)):
             raise
-    return {"maximum": [_sheet(part, region, prover, maxima - 1) for part in pair]}
+    return {"maximum": [_sheet(problem, part, region, prover, maxima - 1) for part in pair]}
 
 
-def _addend(term: Term, region: Region, prover: Prover) -> Plan:
+def _addend(problem: Joint, term: Term, region: Region, prover: Prover) -> Plan:
     """None for an analytic term. The probes may miss a point such as the apex of a cone."""
     doubt = None
     try:
@@ -85,12 +86,17 @@ def _addend(term: Term, region: Region, prover: Prover) -> Plan:
         doubt = failure
     for plan in _readings(term, region, prover):
         with suppress(Open, Rejected, NoLayout, ArithmeticError):
-            problem = joint.lifted(term, region, plan, ledger := Collector())
-            rules.cases(problem, plan := plan | summed.definedness(problem, prover), ledger)
-            return plan
+            part = joint.lifted(term, region, plan, ledger := Collector())
+            cases, _ = rules.cases(part, plan := plan | summed.definedness(part, prover), ledger)
+            left = orders.obligations(problem, region.fixed, term, plan, part, cases)
+            return plan | other_orders(left, prover) if left else plan
     if doubt:
         raise doubt
     return None
+
+
+def other_orders(problems: list[Problem], prover: Prover) -> Plan:
+    return {"orders": [prover.complete(proofs.definedness(one, prover), 5) for one in problems]}
 
 
 def _readings(term: Term, region: Region, prover: Prover) -> Iterator[Plan]:
