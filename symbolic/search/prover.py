@@ -97,7 +97,12 @@ class Prover:
         position = 0
         while g not in self.false:
             if position == len(made):
-                if (plan := next(source, ...)) is ...:
+                try:
+                    plan = next(source, ...)
+                except Exhausted:  # which ends the source, though a later try may have more work
+                    self.offers.pop(g, None)
+                    raise
+                if plan is ...:
                     return
                 made.append(plan)
             if all(map(self.plausible, goals_in(made[position]))):
