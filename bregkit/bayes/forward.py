@@ -16,11 +16,11 @@ from bregkit.generated._runtime.api import loops
 from bregkit.generated._runtime.api.loops import call
 from bregkit.generated._runtime.api.simd import (
     DOUBLE,
-    Floats,
     Format,
     Lanes,
     Mask,
     Slot,
+    Span,
     Vectors,
     Word,
     doublings,
@@ -127,9 +127,9 @@ class _Recursion:
                 i = start + part
                 yield part, i, self.row(matrix, i * self.n)[j]
 
-    def exponentiate(self, observed: Floats) -> Iterator[None]:
+    def exponentiate(self, observed: Span) -> Iterator[None]:
         """Fill the tile; the body of this loop runs if a value is NaN or +inf."""
-        tile = [Floats(at, observed.count, DOUBLE, observed.lanes) for at in self.tile]
+        tile = [Span(at, observed.count, DOUBLE, observed.lanes) for at in self.tile]
         for i in observed.count.upto(observed.lanes):
             observed.prefetch(i)
             x = observed[i].to(DOUBLE)
@@ -164,7 +164,7 @@ class _Recursion:
         result: Mask = found.get()
         return result
 
-    def settle(self, job: Any, sequence: Word, observed: Floats) -> Lanes:
+    def settle(self, job: Any, sequence: Word, observed: Span) -> Lanes:
         """Weigh again, exactly; the number of levels."""
         rows = [self.row(job.exchange, self.padded * r) for r in levels.ROWS]
         for j in self.blocks():
@@ -199,7 +199,7 @@ class _Recursion:
             self.k[j] = self.k[j] + power
         self._rebase(self.over_states(_larger, self.k.__getitem__))
 
-    def meet(self, m: Floats, k: Floats) -> None:
+    def meet(self, m: Span, k: Span) -> None:
         """Weigh by the past. States that it rules out leave, so that they do not set the scale."""
         for j in self.blocks():
             self.prior_k[j] = self.prior_k[j].where(self._weigh(j, m[j], k[j]) > -inf, -inf)
@@ -261,8 +261,8 @@ def _sequence(format: Format, lanes: int, backward: bool, *words: Word) -> int:
         this.prior_m[j], this.prior_k[j] = saved_m[j], saved_k[j]
         this.predicted[j] = _probability(saved_m[j], saved_k[j], this.total.get())
 
-    def row_of(address: Word, row: Word, format: Format = format, count: Word = n) -> Floats:
-        return Floats(address + row * n * format.dtype.itemsize, count, format, lanes)
+    def row_of(address: Word, row: Word, format: Format = format, count: Word = n) -> Span:
+        return Span(address + row * n * format.dtype.itemsize, count, format, lanes)
 
     def report(t: Word, address: Word, value: Any, format: Format = format) -> None:
         for j in this.blocks():
@@ -298,7 +298,7 @@ def _sequence(format: Format, lanes: int, backward: bool, *words: Word) -> int:
         now, first = (left - 1, left - rows) if backward else (t, t)
         for _ in place.equals(0).when(likely=False):
             start = own.observations + first * n * format.dtype.itemsize
-            for _invalid in this.exponentiate(Floats(start, rows * n, format, 16)):
+            for _invalid in this.exponentiate(Span(start, rows * n, format, 16)):
                 (t * 2).exit()
         kept = now * 2, now * 2 + 1
         place = rows - place - 1 if backward else place

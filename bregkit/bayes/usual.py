@@ -14,10 +14,10 @@ from bregkit.generated._runtime.api.simd import (
     DOUBLE,
     FORMATS,
     DoubleWord,
-    Floats,
     Lanes,
     Mask,
     Slot,
+    Span,
     Word,
     doublings,
     exp_reduced,
@@ -38,7 +38,7 @@ class _Row:
     def __init__(self, dtype: np.dtype[Any], job: Any, i: Word, room: Word) -> None:
         self.n, self.room = job.n, room
         self.p, self.g, self.out = (
-            Floats(start + i * step, job.n, FORMATS[dtype], _LANES)
+            Span(start + i * step, job.n, FORMATS[dtype], _LANES)
             for start, step in (
                 (job.p, job.p_step),
                 (job.g, job.g_step),
@@ -48,10 +48,10 @@ class _Row:
         self.zero = i.number(DOUBLE, _LANES).like(0)
 
     def chances(self, j: Word) -> Lanes:
-        return self.p.zero_padded(j).to(DOUBLE)
+        return self.p.load_part(j).to(DOUBLE)
 
     def scores(self, j: Word) -> Lanes:
-        return self.g.zero_padded(j).to(DOUBLE)
+        return self.g.load_part(j).to(DOUBLE)
 
     def __getitem__(self, j: Word) -> Lanes:
         return (self.room + j * 8).vector(DOUBLE, _LANES)

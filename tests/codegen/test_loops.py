@@ -8,7 +8,7 @@ from kernel_oracle import ulps
 from bregkit.codegen import runtime as rt
 from bregkit.codegen.runtime.compiler import status_flags
 from bregkit.codegen.runtime.compiler.callbacks import Callback
-from bregkit.codegen.runtime.compiler.native import ADDRESS, apart, written
+from bregkit.codegen.runtime.cpu.words import routine, subroutine
 from bregkit.codegen.runtime.formulas.loops import _Loops
 from bregkit.codegen.runtime.formulas.stages import Rung
 from bregkit.codegen.runtime.numbers.lanes import SINGLE
@@ -97,15 +97,15 @@ def test_small_float32_terms_do_not_trip_the_watch():
     region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), scaled)
     function = rt.Formula("scaled", "pq", [rt.Parameter("a")], region, domain="", ulps=256)
 
-    def write(builder, *at):
-        status_flags.left_the_range(builder)
-        apart(lambda *args: _Loops(function, SINGLE, Rung(24, 0), *args).usual(), builder, *at)
-        return builder.zext(status_flags.left_the_range(builder), ADDRESS)
+    def write(*at):
+        status_flags.left_the_range(at[0].builder)
+        subroutine(lambda *args: _Loops(function, SINGLE, Rung(24, 0), False, *args).usual())(*at)
+        return status_flags.left_the_range(at[0].builder)
 
-    code, a = written(write, 6, function.key), np.array([0.7])
+    stage, a = Callback(routine(write, function.key)), np.array([0.7])
     p, q, *results = np.ones((4, 64), np.float32) + np.logspace(-7, 0, 64, dtype=np.float32)
     addresses = [x.ctypes.data for x in (p, q, a, *results)]
     q[:] = 1
-    assert not Callback(code.address)(64, *addresses)
+    assert not stage(64, *addresses)
     p[:], q[:] = 160, 80
-    assert Callback(code.address)(64, *addresses)
+    assert stage(64, *addresses)

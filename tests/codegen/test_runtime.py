@@ -10,9 +10,10 @@ import pytest
 from kernel_oracle import ulps
 
 from bregkit.codegen import runtime as rt
-from bregkit.codegen.runtime.compiler.native import ADDRESS, operation
+from bregkit.codegen.runtime.compiler.native import operation
 from bregkit.codegen.runtime.cpu import pipeline
-from bregkit.codegen.runtime.cpu.memory import Span, steps
+from bregkit.codegen.runtime.cpu.memory import Span
+from bregkit.codegen.runtime.cpu.words import on_words
 from bregkit.codegen.runtime.formulas import loops, stages
 from bregkit.codegen.runtime.math import elementary, quadrature
 from bregkit.codegen.runtime.numbers import tracked
@@ -30,16 +31,13 @@ def vectorised(function, format, x, y=None, outputs=1):
     table = np.zeros((2 + outputs, len(x)), format.dtype)
     table[0], table[1] = x, x if y is None else y
 
-    def write(builder, address):
-        starts = (builder.add(address, ADDRESS(k * table.strides[0])) for k in range(len(table)))
-        spans = [Span(builder, format, format.lanes, at, ADDRESS(len(x))) for at in starts]
-        with steps(builder, ADDRESS(0), ADDRESS(len(x)), format.lanes) as (i, _):
-            for span, result in zip(
-                spans[2:], function(spans[0].load(i), spans[1].load(i)), strict=True
-            ):
-                span.store(i, result)
+    def write(address):
+        spans = [Span(address + k * table.strides[0], len(x), format) for k in range(len(table))]
+        for i in spans[0].count.upto(format.lanes):
+            for span, result in zip(spans[2:], function(spans[0][i], spans[1][i]), strict=True):
+                span[i] = result
 
-    body = operation(numba.types.none, write)
+    body = operation(numba.types.none, on_words(write))
     numba.njit(lambda address: body(address))(table.ctypes.data)
     return table
 

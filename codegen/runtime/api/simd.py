@@ -5,8 +5,8 @@ each lane. A `Slot` is a variable. Loops and branches are `for` statements: see 
 """
 
 from ..arguments.arrays import FORMATS
-from ..cpu.memory import transposed
-from ..cpu.vectors import Floats, Vectors, reduced
+from ..cpu.memory import Span, transposed
+from ..cpu.vectors import Vectors, reduced
 from ..cpu.words import Word, in_registers
 from ..math.elementary import doublings, exp_reduced, less_ln2, ln2_parts, log
 from ..numbers.double_word import DoubleWord
@@ -18,11 +18,11 @@ __all__ = [
     "DOUBLE",
     "FORMATS",
     "DoubleWord",
-    "Floats",
     "Format",
     "Lanes",
     "Mask",
     "Slot",
+    "Span",
     "Vectors",
     "Word",
     "doublings",

@@ -1,46 +1,30 @@
 """Runs a slow stage on the doubtful entries alone, so that none of its lanes is idle."""
 
 from collections.abc import Callable
-from typing import Any
 
-from numba.core import cgutils
-
-from ..compiler.native import ADDRESS, pointer, reserve
 from ..numbers.lanes import Format
-from .memory import least, steps
+from ..numbers.real import no
+from .words import Word
 
 _RUN = 512  # entries that are packed at once
 
 
-def packed(stage: Callable[..., None], format: Format, builder: Any, *at: Any) -> None:
+def packed(stage: Callable[..., object], format: Format, *at: Word) -> None:
     """Write calls of stage(count, x, y, parameters, values, excesses), which skips good lanes."""
-    count, x, y, parameters, values, excesses = at
-    size, zero = ADDRESS(format.dtype.itemsize), ADDRESS(0)
-    places, *copies = (reserve(builder, 8 * _RUN) for _ in range(5))
-
-    def entry(address: Any, i: Any, kind: Any = format.scalar) -> Any:
-        return builder.gep(pointer(builder, address, kind), [i])
-
-    def copy(source: Any, target: Any) -> None:
-        builder.store(builder.load(source, align=1), target, align=1)
-
-    with steps(builder, zero, count, _RUN) as (start, _):
-        arrays = [builder.add(a, builder.mul(start, size)) for a in (x, y, values, excesses)]
-        run = least(builder, builder.sub(count, start), ADDRESS(_RUN))
-        found = cgutils.alloca_once_value(builder, zero)
-        with steps(builder, zero, run, 1) as (i, _):  # with no branch, as none could be predicted
-            builder.store(i, entry(places, k := builder.load(found), ADDRESS))
-            excess = builder.load(entry(arrays[3], i), align=1)
-            doubtful = builder.fcmp_unordered(">", excess, format.scalar(0))
-            builder.store(builder.add(k, builder.zext(doubtful, ADDRESS)), found)
-        kept = builder.load(found)
-        few = builder.icmp_signed("<", builder.mul(kept, ADDRESS(8)), builder.mul(run, ADDRESS(7)))
-        moved = builder.select(few, kept, zero)
-        with steps(builder, zero, moved, 1) as (k, _):
+    (count, x, y, parameters, values, excesses), size = at, format.dtype.itemsize
+    places, *copies = (count.reserve(8 * _RUN) for _ in range(5))
+    for start in count.upto(_RUN):
+        arrays = [a + start * size for a in (x, y, values, excesses)]
+        run, found = (count - start).at_most(_RUN), count.like(0).cell()
+        for i in run.upto():  # with no branch, as none could be predicted
+            (places + found.get() * 8).put(i)
+            found.set(found.get() + no((arrays[3] + i * size).vector(format, 1) <= 0).any())
+        few = (kept := found.get()) * 8 < run * 7
+        for k in few.choose(kept, 0).upto():
             for array, dense in zip(arrays, copies, strict=True):
-                copy(entry(array, builder.load(entry(places, k, ADDRESS))), entry(dense, k))
-        a, b, *results = (builder.select(few, *pair) for pair in zip(copies, arrays, strict=True))
-        stage(builder.select(few, kept, run), a, b, parameters, *results)
-        with steps(builder, zero, moved, 1) as (k, _):
+                (dense + k * size).store((array + places.word(k) * size).vector(format, 1))
+        a, b, *results = map(few.choose, copies, arrays)
+        stage(few.choose(kept, run), a, b, parameters, *results)
+        for k in few.choose(kept, 0).upto():
             for array, dense in zip(arrays[2:], copies[2:], strict=True):
-                copy(entry(dense, k), entry(array, builder.load(entry(places, k, ADDRESS))))
+                (array + places.word(k) * size).store((dense + k * size).vector(format, 1))

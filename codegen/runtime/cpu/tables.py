@@ -66,8 +66,8 @@ def differences(out: Word, format: Format, count: Word, *sources: tuple[Word, Fo
 
     Up to 64 bytes beyond the end are overwritten.
     """
-    builder, lanes = out.builder, format.lanes
-    spans = [Span(builder, kind, lanes, start.ir, count.ir) for start, kind in sources]
+    lanes = format.lanes
+    spans = [Span(start, count, kind, lanes) for start, kind in sources]
     squares = Slot(out.vector(format, lanes).like(0))
 
     def put(k: Word, *values: Lanes) -> None:
@@ -77,9 +77,9 @@ def differences(out: Word, format: Format, count: Word, *sources: tuple[Word, Fo
         squares.set(value.muladd(value, squares.get()))
 
     for k in (whole := count & -lanes).upto(lanes):
-        put(k, *(span.load_whole(k.ir) for span in spans))
+        put(k, *(span.load_whole(k) for span in spans))
     for _ in (whole < count).when():
-        put(whole, *(span.load_part(whole.ir, span.vector(None)) for span in spans))
+        put(whole, *(span.load_part(whole) for span in spans))
     result: Lanes = squares.get()
     return result
 
@@ -99,11 +99,11 @@ def _tile(format: Format, result: Format, job: Any, x: Word, i: Word, j: Word) -
         own, b, a = ((start + (job.depth + k) * size).scalar(format, lanes) for k in range(3))
         value = total + (own + other)
         out = job.out + row * job.n * result.dtype.itemsize
-        Span(builder, result, lanes, out.ir, job.n.ir).store(j.ir, value)
+        Span(out, job.n, result, lanes)[j] = value
         sure = builder.bitcast((a.muladd(scale, b + offset) < value).ir, ir.IntType(lanes))
         at = job.marks + (row * (job.n + 31 & -32) + j) // 8
         builder.store(marks := builder.not_(sure), pointer(builder, at.ir, marks.type))
-        marked = marked + Word(builder, builder.zext(marks, i.ir.type))
+        marked = marked + marks
     return marked
 
 

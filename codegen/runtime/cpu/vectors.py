@@ -9,32 +9,9 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from ..compiler.native import pointer
-from ..numbers.lanes import DOUBLE, Format, Lanes, splat
-from .memory import Span, across
+from ..numbers.lanes import DOUBLE, Lanes, splat
+from .memory import across
 from .words import Word
-
-
-class Floats:
-    """`count` floats from `start` on. No access touches memory beyond them."""
-
-    def __init__(self, start: Word, count: Word, format: Format, lanes: int) -> None:
-        self.count, self.lanes = count, lanes
-        self._span = Span(start.builder, format, lanes, start.ir, count.ir)
-
-    def __getitem__(self, j: Word) -> Lanes:
-        """The entries from j on. Lanes past the end repeat entry j."""
-        return self._span.load(j.ir)
-
-    def __setitem__(self, j: Word, x: Lanes) -> None:
-        self._span.store(j.ir, x)
-
-    def zero_padded(self, j: Word) -> Lanes:
-        """The entries from j on. Lanes past the end are 0."""
-        return self._span.load_part(j.ir)
-
-    def prefetch(self, j: Word) -> None:
-        """Ask the cache for entries some way after j."""
-        self._span.prefetch(j.ir)
 
 
 class Vectors:

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
-from ..compiler.native import ADDRESS, pointer, reserve, written
+from ..compiler.native import ADDRESS, apart, pointer, reserve, written
 from ..numbers.lanes import Format, Lanes, Mask, Slot, splat
 
 
@@ -19,16 +19,20 @@ class Word:
     """A 64-bit integer; comparisons give 0 or 1."""
 
     def __init__(self, builder: Any, value: Any) -> None:
-        self.builder = builder
-        self.ir: Any = ADDRESS(value) if isinstance(value, int) else getattr(value, "ir", value)
+        value = ADDRESS(value) if isinstance(value, int) else getattr(value, "ir", value)
+        self.builder, self.ir = builder, builder.zext(value, ADDRESS)
 
     def like(self, value: Word | int) -> Word:
         """`value`, in the function that this word is in."""
         return Word(self.builder, value)
 
+    wrap = like
+
+    def cell(self) -> Slot:
+        return Slot(self)
+
     def _with(self, write: Callable[..., Any], other: Word | int) -> Word:
-        value = write(self.ir, Word(self.builder, other).ir)
-        return Word(self.builder, self.builder.zext(value, ADDRESS))
+        return self.like(write(self.ir, self.like(other).ir))
 
     def __add__(self, other: Word | int) -> Word:
         return self._with(self.builder.add, other)
@@ -45,6 +49,18 @@ class Word:
 
     def __and__(self, other: Word | int) -> Word:
         return self._with(self.builder.and_, other)
+
+    def __or__(self, other: Word | int) -> Word:
+        return self._with(self.builder.or_, other)
+
+    def __gt__(self, other: Word | int) -> Word:
+        return self.like(other) < self
+
+    def __ge__(self, other: Word | int) -> Word:
+        return self.like(other) <= self
+
+    def __le__(self, other: Word | int) -> Word:
+        return self._with(partial(self.builder.icmp_signed, "<="), other)
 
     def __lt__(self, other: Word | int) -> Word:
         return self._with(partial(self.builder.icmp_signed, "<"), other)
@@ -67,11 +83,17 @@ class Word:
         """True in every lane, unless the word is 0."""
         return Mask(self.builder, splat(self.builder, self.truth, lanes))
 
+    def positions(self, lanes: int) -> Any:
+        """A vector of this word and the next ones, in 32 bits."""
+        first = splat(self.builder, self.builder.trunc(self.ir, int32_t), lanes)
+        return self.builder.add(first, ir.VectorType(int32_t, lanes)([*range(lanes)]))
+
     def leading(self, lanes: int) -> Mask:
-        """True in the first so many lanes."""
-        positions = ir.VectorType(ADDRESS, lanes)([*range(lanes)])
-        count = splat(self.builder, self.ir, lanes)
-        return Mask(self.builder, self.builder.icmp_signed("<", positions, count))
+        """True in the first so many lanes. The count must fit 32 bits."""
+        count = splat(self.builder, self.builder.trunc(self.ir, int32_t), lanes)
+        return Mask(
+            self.builder, self.builder.icmp_signed("<", self.like(0).positions(lanes), count)
+        )
 
     def when(self, likely: bool | None = None) -> Iterator[None]:
         """`for _ in word.when()` runs its body unless the word is 0."""
@@ -88,8 +110,8 @@ class Word:
         """Return this word from the function that is being written."""
         self.builder.ret(self.ir)
 
-    def word(self, index: int = 0) -> Word:
-        return Word(self.builder, self.builder.load(pointer(self.builder, (self + 8 * index).ir)))
+    def word(self, index: Word | int = 0) -> Word:
+        return self.like(self.builder.load(pointer(self.builder, (self + index * 8).ir)))
 
     def put(self, word: Word | int) -> None:
         self.builder.store(Word(self.builder, word).ir, pointer(self.builder, self.ir))
@@ -178,10 +200,31 @@ def lasting(thing: Any) -> int:
     return int(getattr(thing, "address", 0) or thing.ctypes.data)
 
 
-def routine(write: Callable[..., Word | int], *key: object) -> int:
-    """The address of the C function of six words whose instructions `write` emits."""
+def on_words(write: Callable[..., Word | int | None]) -> Callable[..., Any]:
+    """`write`, as `native` calls it: with a builder and LLVM's own values."""
 
     def body(builder: Any, *args: Any) -> Any:
-        return Word(builder, write(*(Word(builder, a) for a in args))).ir
+        return Word(builder, write(*(Word(builder, a) for a in args)) or 0).ir
 
-    return lasting(written(body, 6, *key))
+    return body
+
+
+def subroutine(write: Callable[..., Word | int | None]) -> Callable[..., Word]:
+    """`write`'s code as a function of its own, which is written when it is first called."""
+    function = None
+
+    def call(*args: Word) -> Word:
+        nonlocal function
+        builder, values = args[0].builder, [x.ir for x in args]
+        found = (
+            builder.call(function, values) if function else apart(on_words(write), builder, *values)
+        )
+        function = found.callee
+        return Word(builder, found)
+
+    return call
+
+
+def routine(write: Callable[..., Word | int], *key: object) -> int:
+    """The address of the C function of six words whose instructions `write` emits."""
+    return lasting(written(on_words(write), 6, *key))

@@ -18,6 +18,7 @@ from ..compiler.native import ADDRESS, call, compiled, fetch, given, on_stack, o
 from ..cpu import board
 from ..cpu.board import ALONE
 from ..cpu.memory import gather, sum_rows
+from ..cpu.words import on_words
 from ..numbers.lanes import DOUBLE, Format
 from .stages import DOUBT, FATAL, PLANE
 
@@ -42,7 +43,7 @@ _gather: Any = None
 # If the parameters vary, a job has the address, the row stride and the step of each of them.
 _VARYING = 0  # how many they are
 _planes: Any = None
-_gather_doubles = operation(types.none, partial(gather, DOUBLE))
+_gather_doubles = operation(types.none, on_words(partial(gather, DOUBLE)))
 
 
 def for_format(function: Any, format: Format, varying: int = 0) -> Any:
@@ -52,8 +53,8 @@ def for_format(function: Any, format: Format, varying: int = 0) -> Any:
         _planes=on_stack(8 * PLANE * varying),
         _SIZE=format.dtype.itemsize,
         _floats=viewed_as(types.CPointer(numba.from_dtype(format.dtype))),
-        _sum_rows=operation(types.none, partial(sum_rows, format)),
-        _gather=operation(types.none, partial(gather, format)),
+        _sum_rows=operation(types.none, on_words(partial(sum_rows, format))),
+        _gather=operation(types.none, on_words(partial(gather, format))),
     )
 
 

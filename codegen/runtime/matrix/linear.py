@@ -24,15 +24,15 @@ _IMAGE, _SQUARES, _TANGENT = range(3)  # what becomes of a row's image
 def _write(
     format: Format, lanes: int, mode: int, address: Word, task: Word, room: Word, *_: Word
 ) -> int:
-    job, size, builder = address.fields(_FIELDS.split()), format.dtype.itemsize, task.builder
+    job, size = address.fields(_FIELDS.split()), format.dtype.itemsize
     n, zero = job.n, room.vector(DOUBLE, lanes).like(0)
     scale, weight = ((job.numbers + 8 * k).scalar(DOUBLE, lanes) for k in range(2))
 
     def span(start: Word, row: Word, kind: Format = format) -> Span:
-        return Span(builder, kind, lanes, (start + row * n * kind.dtype.itemsize).ir, n.ir)
+        return Span(start + row * n * kind.dtype.itemsize, n, kind, lanes)
 
     def entries(row: Span, j: Word) -> Any:
-        return row.load_part(j.ir, row.vector(None)).to(DOUBLE)
+        return row.load_part(j).to(DOUBLE)
 
     first = task * job.height * _BANDS
     for top in (first + job.height * _BANDS).at_most(job.count).upto(job.height, first):
@@ -57,11 +57,11 @@ def _write(
                         total.set(image * scale)
                         for _ in job.z.when():
                             total.set(entries(span(z, row), j).muladd(weight, total.get()))
-                        span(job.out, top + row).store(j.ir, total.get())
+                        span(job.out, top + row)[j] = total.get()
             if mode != _IMAGE:
                 found = across_each([total.get() for total in sums])
-                out = Span(builder, format, ROWS, (job.out + top * size).ir, height.ir)
-                out.store(i.ir, found * job.numbers.scalar(DOUBLE, ROWS))
+                out = Span(job.out + top * size, height, format, ROWS)
+                out[i] = found * job.numbers.scalar(DOUBLE, ROWS)
     return 0
 
 

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from numba.core import cgutils
 
-from ..compiler.native import ADDRESS, apart, pointer, reserve, written
+from ..compiler.native import pointer, written
 from ..compiler.status_flags import left_the_range, watched
-from ..cpu.memory import Span, steps
+from ..cpu.memory import Span, transposed
+from ..cpu.words import Word, on_words, subroutine
 from ..numbers.double_word import FULL, DoubleWord
-from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes, Mask, splat
+from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes
 from ..numbers.real import Cell, Real, Truth, when
 from ..numbers.tracked import Tracked, data_bits, working
 from ..numbers.wide import Wide
@@ -39,64 +40,54 @@ class CompiledRow(Row):
 
     def __init__(self, block: Block, number: Callable[[Lanes], Real], size: int, *args: Any):
         super().__init__(*args)
-        self.block, self.number, self.size, self.builder = block, number, size, block.builder
+        self.block, self.number, self.size, self.builder = block, number, size, block.row.builder
         self.inputs: list[Any] = []
         self.outputs: list[Span] = []
         self.carries: dict[Cell, Cell] = {}
-        self.ahead, self.position, self.stored = self.builder.block, ADDRESS(0), False
+        self.ahead, self.position, self.stored = self.builder.block, block.row.like(0), False
         self.weight: Any = None
         self.signs: list[int] = []  # of the first inputs
 
-    def _opened(self, address: Any, step: Any) -> Span:
+    def _opened(self, address: Word, step: Word) -> Span:
         """A long row where it lies, or else room for the columns of short ones."""
-        block, builder, n = self.block, self.builder, self.block.job["n"]
-        start = builder.select(
-            block.along,
-            block.offset(address, block.row, step),
-            reserve(builder, SHORT * VECTOR_BYTES),
-        )
-        columns = builder.mul(n, ADDRESS(block.format.lanes))
-        return block.span(start, builder.select(block.along, n, columns))
+        block, n = self.block, self.block.job.n
+        start = block.along.choose(address + block.row * step, n.reserve(SHORT * VECTOR_BYTES))
+        return Span(start, block.along.choose(n, n * block.lanes), block.format)
 
-    def _squares(self, span: Span) -> Iterator[tuple[Any, list[Any]]]:
-        """For short rows, a loop over (first column, the places of the columns in `span`)."""
-        block, builder, lanes = self.block, self.builder, self.block.format.lanes
-        with (
-            builder.if_then(builder.not_(block.along)),
-            steps(builder, ADDRESS(0), block.job["n"], lanes) as (column, _),
-        ):
-            first = builder.gep(span.start, [builder.mul(column, ADDRESS(lanes))])
-            first = builder.bitcast(first, span.vector.as_pointer())
-            yield column, [builder.gep(first, [ADDRESS(k)]) for k in range(lanes)]
+    def _squares(self) -> Iterator[tuple[Word, list[Word]]]:
+        """For short rows, a loop over (first column, the places of the columns in their span)."""
+        lanes = self.block.lanes
+        for _ in self.block.along.equals(0).when():
+            for column in self.block.job.n.upto(lanes):
+                yield column, [column * lanes + k * lanes for k in range(lanes)]
 
-    def open(self, arrays: int, planes: int) -> None:
-        block, builder, job = self.block, self.builder, self.block.job
+    def open(self, arrays: int, results: int) -> None:
+        block = self.block
         if self.size:
             self.inputs = [x for k in range(arrays) for x in block.entries(k, self.size)]
             return
-        for k in range(arrays):
-            source = job[f"x{k}"], job[f"step{k}"]
-            self.inputs.append(self._opened(*source))
-            for column, places in self._squares(self.inputs[-1]):
-                rows = block.spans(*source, job["n"])
+        for source in map(block.source, range(arrays)):
+            self.inputs.append(span := self._opened(*source))
+            for column, places in self._squares():
+                rows = block.spans(*source)
                 for row in rows:
                     row.prefetch(column, ahead=2048)
-                columns = block.load(rows, column)
+                columns = transposed([row.load_part(column) for row in rows])
                 for place, x in zip(places, columns, strict=True):
-                    builder.store(x.ir, place)
-        self.outputs = [self._opened(*self._plane(k)) for k in range(planes)]
+                    span.store_whole(place, x)
+        self.outputs = [self._opened(*self._target(k)) for k in range(results)]
 
-    def _plane(self, k: int) -> tuple[Any, Any]:
-        job, builder = self.block.job, self.builder
-        step = builder.mul(job["n"], ADDRESS(self.block.size))
-        return self.block.offset(job["out"], builder.mul(job["rows"], ADDRESS(k)), step), step
+    def _target(self, k: int) -> tuple[Word, Word]:
+        """The address of the k-th result of each entry, and the step from row to row."""
+        job, step = self.block.job, self.block.job.n * self.block.size
+        return job.out + job.rows * k * step, step
 
     def close(self) -> None:
         for k, span in enumerate(self.outputs):
-            for column, places in self._squares(span):
-                columns = [Lanes(self.builder, self.builder.load(place)) for place in places]
-                spans = self.block.spans(*self._plane(k), self.block.job["n"])
-                self.block.store(spans, column, columns)
+            for column, places in self._squares():
+                rows = transposed([*map(span.load_whole, places)])
+                for target, x in zip(self.block.spans(*self._target(k)), rows, strict=True):
+                    target.store_part(column, x)
 
     def _tracked(self, values: Sequence[Lanes]) -> list[Tracked]:
         pairs = zip(values, chain(self.signs, repeat(0)), strict=False)
@@ -113,8 +104,9 @@ class CompiledRow(Row):
         # The block ahead of the loop stays open until the loop is written.
         self.ahead, count = self.builder.block, self.inputs[0].count
         self.builder.position_at_end(loop := self.builder.append_basic_block("entries"))
-        with steps(self.builder, ADDRESS(0), count, self.block.lanes) as (self.position, _):
-            yield self.position
+        for position in count.upto(self.block.lanes):
+            self.position = position
+            yield position
         self.before(lambda: self.builder.branch(loop))
 
     def entries(self) -> Iterator[tuple[Any, Sequence[Tracked]]]:
@@ -122,7 +114,7 @@ class CompiledRow(Row):
             for span in () if self.checked else self.inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
-            yield i, self._tracked([span.load(i) for span in self.inputs])
+            yield i, self._tracked([span[i] for span in self.inputs])
 
     def before(self, make: Callable[[], Any]) -> Any:
         with self.builder.goto_block(self.ahead):
@@ -133,7 +125,7 @@ class CompiledRow(Row):
         if not isinstance(x.value, Lanes):
             return x
         if not self.stored:
-            self.outputs[0].store(self.position, x.value)
+            self.outputs[0][self.position] = x.value
             self.stored = True
             return x
         # Its error estimate must use the loaded value too, or the work would still be done.
@@ -156,23 +148,22 @@ class CompiledRow(Row):
 
     def store(self, position: Any, values: Sequence[Real]) -> None:
         for span, value in zip(self.outputs, values, strict=True):
-            span.store(position, self.weighed(value))
+            span[position] = self.weighed(value)
 
     def counted(self, position: Any, terms: Sequence[Real]) -> Sequence[Real]:
-        builder, span, cells = self.builder, self.inputs[0], [x.cell() for x in terms]
-        end = builder.add(position, ADDRESS(span.lanes))
-        with builder.if_then(builder.icmp_signed(">", end, span.count), likely=False):
+        span, cells = self.inputs[0], [x.cell() for x in terms]
+        for _ in (position + span.lanes > span.count).when(likely=False):
             for cell in cells:
-                cell.set(cell.get().where(Mask(builder, span.present(position)), 0))
+                cell.set(cell.get().where(span.present(position), 0))
         return [cell.get() for cell in cells]
 
     def add(self, position: Any, cells: Sequence[Cell], terms: Sequence[Real]) -> None:
         super().add(position, cells, terms)
         if isinstance(zero := terms[0], Lanes):
-            builder, last = self.builder, ADDRESS((_RUN - 1) * self.block.lanes)
+            last = (_RUN - 1) * self.block.lanes
             for cell in cells:
                 self.carries[cell] = self.before(DoubleWord(zero.like(0)).cell)
-            with builder.if_then(builder.icmp_signed("==", builder.and_(position, last), last)):
+            for _ in (position & last).equals(last).when():
                 for cell in cells:
                     self.carries[cell].set(_carried(self.carries[cell].get(), cell.get()))
                     cell.set(zero.like(0))
@@ -189,33 +180,25 @@ def _carried(total: DoubleWord, term: Lanes) -> DoubleWord:
     return DoubleWord(new.hi, total.low + new.low)
 
 
-def _job(builder: Any, address: Any) -> dict[str, Any]:
-    words = pointer(builder, address)
-    return {name: builder.load(builder.gep(words, [ADDRESS(k)])) for k, name in enumerate(JOB)}
-
-
 # What a stage does with the rows that share the lanes, given a form and the parameters.
 Work = Callable[[CompiledRow, Form, Sequence[Tracked]], Sequence[Real]]
 
 
-def _rows(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any) -> Any:
+def _rows(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
     """Whether any row from `first` up to `stop` has got a status."""
     (address, first, stop, room), (format, bits, form, watching) = at, rung
     space, lanes = formula.space, format.lanes
     watched.set(watching)
-    job = _job(builder, address)
-    job |= {"room": room} | ({"n": ADDRESS(min(space.size, SHORT))} if space.size else {})
+    job = address.fields(JOB)
+    job.room, job.n = room, room.like(min(space.size, SHORT)) if space.size else job.n
 
     def number(x: Lanes) -> Real:
         return (
             x if bits == format.bits else DoubleWord(x, None, bits) if bits <= FULL else Wide.of(x)
         )
 
-    numbers = pointer(builder, job["numbers"], DOUBLE.scalar)
-    gain, weighted, *given = (
-        Lanes(builder, splat(builder, builder.load(builder.gep(numbers, [ADDRESS(k)])), lanes))
-        for k in range(3 + len(space.parameters) + formula.extras)
-    )
+    count = 3 + len(space.parameters) + formula.extras
+    gain, weighted, *given = ((job.numbers + 8 * k).scalar(DOUBLE, lanes) for k in range(count))
     signs = [1, *(int(a.least >= 0) for a in space.parameters), *[0] * formula.extras]
     parameters = [
         Tracked(DoubleWord(x) if bits == format.bits else number(x), sign=sign)
@@ -223,7 +206,7 @@ def _rows(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any
     ]
     own = parameters[bool(space.size) : 1 + len(space.parameters)]
     parameters, gain = parameters[bool(space.size) :], gain.to(format)
-    like, flags = number(gain.like(0)), cgutils.alloca_once_value(builder, ADDRESS(0))
+    like, flags = number(gain.like(0)), room.like(0).cell()
     data_bits.set(format.bits)
     working.set(like)
 
@@ -234,10 +217,8 @@ def _rows(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any
             mask = mask & space.inside(*point, *own)
         return mask
 
-    along = builder.icmp_signed(">", job["n"], ADDRESS(SHORT))
-    height = builder.select(along, ADDRESS(1), ADDRESS(lanes))
-    with cgutils.for_range_slice(builder, first, stop, height) as (top, _):
-        block = Block(builder, format, job, top, stop)
+    for top in stop.upto((job.n > SHORT).choose(1, lanes), first):
+        block = Block(format, job, top, stop)
         row = CompiledRow(block, number, space.size, like, formula.bound(format), gain, inside)
         row.length, row.signs = like.rough.like(given[0]), space.signs() * formula.points
         row.open(formula.arrays, formula.results * formula.each)
@@ -250,34 +231,28 @@ def _rows(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any
             block.deliver([*map(row.weighed, results)])
         row.close()
         block.report(row.good.get(), row.within.get(), row.tame.get(), flags)
-    return builder.load(flags)
+    return flags.get()
 
 
-def _task(formula: RowDefinition, work: Work, rung: Rung, builder: Any, *at: Any) -> Any:
-    (address, task, room, *_), flags = at, cgutils.alloca_once(builder, ADDRESS)
-    job = _job(builder, address)
-    stop = builder.add(first := builder.mul(task, job["height"]), job["height"])
-    stop = builder.select(builder.icmp_signed("<", stop, job["rows"]), stop, job["rows"])
-
-    def write(*args: Any) -> Any:
-        return copy_context().run(_rows, formula, work, rung, *args)
-
-    builder.store(found := apart(write, builder, address, first, stop, room), flags)
+def _task(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
+    (address, task, room, *_), builder, byte = at, at[0].builder, cgutils.int8_t
+    job = address.fields(JOB)
+    stop = ((first := task * job.height) + job.height).at_most(job.rows)
+    rows = subroutine(partial(copy_context().run, _rows, formula, work, rung))
+    flags = rows(address, first, stop, room).cell()
     if not rung.watched:
-        return found
+        return flags.get()
     with builder.if_then(left_the_range(builder), likely=False):
-        builder.call(found.callee, [address, first, stop, room])  # it may have been earlier code
-        with builder.if_then(left_the_range(builder)), steps(builder, first, stop, 1) as (row, _):
-            # One by one, so that a row's fate does not depend on its neighbours.
-            status = pointer(builder, builder.add(job["status"], row), cgutils.int8_t)
-            with builder.if_then(
-                builder.icmp_signed("<", builder.load(status), cgutils.int8_t(STRAY))
-            ):
-                builder.call(found.callee, [address, row, builder.add(row, ADDRESS(1)), room])
+        rows(address, first, stop, room)  # it may have been earlier code
+        # One by one, so that a row's fate does not depend on its neighbours.
+        for row in stop.like(left_the_range(builder)).choose(stop, first).upto(1, first):
+            status = pointer(builder, (job.status + row).ir, byte)
+            for _ in (row.like(builder.load(status)) < STRAY).when():
+                rows(address, row, row + 1, room)
                 with builder.if_then(left_the_range(builder)):
-                    builder.store(cgutils.int8_t(WILD), status)
-                    builder.store(ADDRESS(WILD), flags)
-    return builder.load(flags)
+                    builder.store(byte(WILD), status)
+                    flags.set(row.like(WILD))
+    return flags.get()
 
 
 def native(formula: RowDefinition, work: Work, rung: Rung) -> Any:
@@ -289,4 +264,4 @@ def native(formula: RowDefinition, work: Work, rung: Rung) -> Any:
         rung.bits,
         rung.watched,
     )
-    return written(partial(_task, formula, work, rung), 6, *key)
+    return written(on_words(partial(_task, formula, work, rung)), 6, *key)

@@ -8,11 +8,8 @@ from operator import add
 from types import SimpleNamespace
 from typing import Any, cast
 
-from numba.core import cgutils
-
-from ..compiler.native import ADDRESS, pointer
-from ..cpu.memory import Span, steps
-from ..numbers.lanes import VECTOR_BYTES, Lanes, Mask
+from ..cpu.memory import Span
+from ..numbers.lanes import VECTOR_BYTES, Lanes
 from ..numbers.real import Cell, Real, Truth, no
 from ..numbers.tracked import Tracked
 from .rows import Edge, Form, Terms, variable
@@ -100,40 +97,36 @@ class _Summed(Planes):
     """Each lies in the thread's room, filled up to whole vectors."""
 
     def _given(self) -> list[_Plane]:
-        builder, spans = self.row.builder, self.row.inputs
-        vectors = builder.udiv(builder.add(spans[0].count, ADDRESS(7)), ADDRESS(spans[0].lanes))
-        self.stride = builder.mul(vectors, ADDRESS(VECTOR_BYTES))
-        start = builder.add(self.row.block.job["room"], ADDRESS(VECTOR_BYTES - 1))
-        self.free = builder.and_(start, ADDRESS(-VECTOR_BYTES))
-        self.list, self.listed = pointer(builder, self.free), cgutils.alloca_once(builder, ADDRESS)
-        self.free = builder.add(self.free, self.stride)
-        return [_Plane(span.load) for span in spans]
+        spans, job = self.row.inputs, self.row.block.job
+        self.stride = (spans[0].count + 7) // spans[0].lanes * VECTOR_BYTES
+        self.list = (
+            job.room + (VECTOR_BYTES - 1)
+        ) & -VECTOR_BYTES  # of the positions that are awake
+        self.listed, self.free = self.list.like(0).cell(), self.list + self.stride
+        return [_Plane(span.__getitem__) for span in spans]
 
     def constants(self, values: Sequence[Real]) -> _Plane:
         return _Plane(lambda _: values[0])
 
     def _new(self) -> _Plane:
-        span: Span = self.row.block.span(self.free, self.row.inputs[0].count)
-        self.free = self.row.builder.add(self.free, self.stride)
+        span = Span(self.free, self.row.inputs[0].count, self.row.block.format)
+        self.free = self.free + self.stride
         return _Plane(span.load_whole, span.store_whole, span)
 
     def positions(self) -> Iterator[Any]:
         return self.row.positions()
 
     def present(self, position: Any) -> Truth:
-        return Mask(self.row.builder, self.row.inputs[0].present(position))
+        return self.row.inputs[0].present(position)
 
     def wake(self, position: Any, awake: Truth) -> Iterator[None]:
-        builder = self.row.builder
         for _ in awake.when():
-            builder.store(position, builder.gep(self.list, [count := builder.load(self.listed)]))
-            builder.store(builder.add(count, ADDRESS(1)), self.listed)
+            (self.list + self.listed.get() * 8).put(position)
+            self.listed.set(self.listed.get() + 1)
             yield
 
     def awake(self) -> Iterator[Any]:
-        builder = self.row.builder
-        with steps(builder, ADDRESS(0), builder.load(self.listed), 1) as (k, _):
-            yield builder.load(builder.gep(self.list, [k]))
+        return map(self.list.word, self.listed.get().upto())
 
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         self.row.add(position, [cell], [term])
@@ -165,7 +158,7 @@ class _Summed(Planes):
             return ()
 
         row.inputs = [p.source]
-        row.builder.store(ADDRESS(0), self.listed)
+        self.listed.set(self.list.like(0))
         form(SimpleNamespace(sums=row.sums, once=row.once, each=each), *parameters)
         return [[cell.get() for cell in line] for line in core]
 

@@ -82,7 +82,7 @@ def _constant(vector: Any, text: object) -> Any:
 class Slot(Cell):
     """A `Cell` on the stack; LLVM turns it back into a register."""
 
-    def __init__(self, value: Lanes | Mask | Bits) -> None:
+    def __init__(self, value: Any) -> None:
         self.first = value
         self.address = cgutils.alloca_once(value.builder, value.ir.type)
         self.set(value)
@@ -317,10 +317,10 @@ class Lanes(Real):
         lane = builder.cttz(builder.bitcast(mask.ir, ir.IntType(count)), cgutils.true_bit)
         return self.wrap(splat(builder, builder.extract_element(self.ir, lane), count))
 
-    def shuffled(self, picks: Sequence[int]) -> Lanes:
-        """A vector of the lanes with these indices."""
+    def shuffled(self, picks: Sequence[int], more: Lanes | None = None) -> Lanes:
+        """A vector of the lanes with these indices. The lanes of `more` follow this vector's."""
         indices = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
-        return self.wrap(self.builder.shuffle_vector(self.ir, self.ir, indices))
+        return self.wrap(self.builder.shuffle_vector(self.ir, (more or self).ir, indices))
 
     def as_usual(self) -> Usual:
         return Usual(self.builder, self.ir)

@@ -10,6 +10,7 @@ from numba.core import cgutils
 
 from ..compiler.native import ADDRESS, pointer, written
 from ..cpu.memory import copy, steps
+from ..cpu.words import on_words
 from ..formulas.formula import Formula
 from ..formulas.regions import Bound
 from ..formulas.stages import DOUBT
@@ -149,4 +150,4 @@ def over_band(
 
 @cache
 def copier(format: Format) -> Any:
-    return written(partial(copy, format, format.lanes), 10, "copy", format.bits)
+    return written(on_words(partial(copy, format, format.lanes)), 10, "copy", format.bits)

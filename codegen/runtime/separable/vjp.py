@@ -44,6 +44,7 @@ class Vjp:
     changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
     dual: Any = None
 
+    @np.errstate(all="ignore")
     def call(
         self,
         name: str,
@@ -58,18 +59,16 @@ class Vjp:
         which = asked(wanted, len(values) - 1 + len(parameters))
 
         def rule(xs: Sequence[Array], v: Array, axis: int, _: Slab) -> Cotangents:
-            return cotangents(Entries(self, given, axis), name, (*xs, *steps), v, which, *options)
-
-        def of_pairs(*arguments: Any) -> Cotangents:
             try:
-                return rule(*arguments)
-            except ValueError:  # again, with the caller's names and indices
-                self.slope.refuse(("P", "Q"), values, given)
+                return cotangents(
+                    Entries(self, given, axis), name, (*xs, *steps), v, which, *options
+                )
+            except ValueError:
+                if name == PAIRWISE:  # again, with the caller's names and indices
+                    self.slope.refuse(("P", "Q"), values, given)
+                raise
 
-        with np.errstate(all="ignore"):
-            return pulled_back(
-                of_pairs if name == PAIRWISE else rule, name, (*arrays,), values, axis
-            )
+        return pulled_back(rule, name, (*arrays,), values, axis)
 
 
 def _distinct(x: Array, kept: int | None = None) -> Array:

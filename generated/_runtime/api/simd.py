@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 900c5521bb11fd663ff7
+# Written by bregkit; do not edit. Digest of the lines below: 1c9b1f1e158f4d7a8b60
 # mypy: ignore-errors
 """Vector code, written with Python's operators and compiled by `loops.vector_code`.
 
@@ -7,8 +7,8 @@ each lane. A `Slot` is a variable. Loops and branches are `for` statements: see 
 """
 
 from ..arguments.arrays import FORMATS
-from ..cpu.memory import transposed
-from ..cpu.vectors import Floats, Vectors, reduced
+from ..cpu.memory import Span, transposed
+from ..cpu.vectors import Vectors, reduced
 from ..cpu.words import Word, in_registers
 from ..math.elementary import doublings, exp_reduced, less_ln2, ln2_parts, log
 from ..numbers.double_word import DoubleWord
@@ -20,11 +20,11 @@ __all__ = [
     "DOUBLE",
     "FORMATS",
     "DoubleWord",
-    "Floats",
     "Format",
     "Lanes",
     "Mask",
     "Slot",
+    "Span",
     "Vectors",
     "Word",
     "doublings",

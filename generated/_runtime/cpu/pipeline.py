@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 83703750e86a344443ef
+# Written by bregkit; do not edit. Digest of the lines below: 88e551d2a4586a66001b
 # mypy: ignore-errors
 """Software pipelining: a loop's body is cut into phases that work on successive vectors.
 
@@ -16,8 +16,8 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..compiler.native import ADDRESS
 from ..numbers.lanes import Lanes
+from .words import Word
 
 _LATENCY = {"fdiv": 14, "sqrt": 20, "fmuladd": 4, "fma": 4, "fmul": 3, "fcmp": 4, "icmp": 3}
 _FREE = {"bitcast", "load", "store", "br"}
@@ -70,7 +70,7 @@ def _phases(steps: list[Any], inputs: Sequence[Any], cycles: int | None) -> dict
     return phases
 
 
-def _rewire(builder: Any, steps: list[Any], phases: dict[Any, int], turn: Any) -> Any:
+def _rewire(builder: Any, steps: list[Any], phases: dict[Any, int], turn: Word) -> Any:
     """Make each step read its operands from as many turns ago as they are phases behind it."""
 
     @cache
@@ -88,30 +88,28 @@ def _rewire(builder: Any, steps: list[Any], phases: dict[Any, int], turn: Any) -
             step.replace_usage(value, delayed(value, phases[step]))
         if isinstance(step, ir.ConditionalBranch):  # in the first turns it has no data yet
             builder.position_before(step)
-            started = builder.icmp_signed(">=", turn, ADDRESS(phases[step]))
+            started = (turn >= phases[step]).truth
             step.replace_usage(step.operands[0], builder.and_(step.operands[0], started))
     return delayed
 
 
 def pipelined(
-    builder: Any,
-    turns: Any,
-    load: Callable[[Any], Sequence[Lanes]],
+    turns: Word,
+    load: Callable[[Word], Sequence[Lanes]],
     body: Callable[[Sequence[Lanes]], Sequence[Lanes]],
-    store: Callable[[Any, Sequence[Lanes]], None],
+    store: Callable[[Word, Sequence[Lanes]], None],
     cycles: int | None = None,
 ) -> None:
     """store(k, body(load(k))) for k below `turns`, which is positive. `body` touches no memory.
 
     A phase takes about this many `cycles`, if they are given.
     """
-    counter, last = cgutils.alloca_once_value(builder, ADDRESS(0)), builder.sub(turns, ADDRESS(1))
+    builder, counter, last = turns.builder, turns.like(0).cell(), turns - 1
     again, first, done = (builder.append_basic_block(name) for name in ("turn", "body", "done"))
     builder.branch(again)
     builder.position_at_end(again)
-    turn = builder.load(counter)
-    builder.store(builder.add(turn, ADDRESS(1)), counter)
-    inputs = load(builder.select(builder.icmp_signed("<", turn, last), turn, last))
+    counter.set((turn := counter.get()) + 1)
+    inputs = load(turn.at_most(last))
     builder.branch(first)
     builder.position_at_end(first)
     outputs, end = body(inputs), builder.block
@@ -121,10 +119,9 @@ def pipelined(
         x.wrap(delayed(x.ir, lag)) if isinstance(x.ir, ir.Instruction) else x for x in outputs
     ]
     builder.position_at_end(end)
-    finished = builder.sub(turn, ADDRESS(lag))
-    with builder.if_then(builder.icmp_signed(">=", finished, ADDRESS(0)), likely=True):
+    for _ in ((finished := turn - lag) >= 0).when(likely=True):
         store(finished, outputs)
-    back = builder.cbranch(builder.icmp_signed("<", finished, last), again, done)
+    back = builder.cbranch((finished < last).truth, again, done)
     # Or LLVM would copy the body for each of the first turns. A loop's node must name itself.
     hint = builder.module.add_metadata(["llvm.loop.unroll.disable"])
     node = builder.module.add_metadata([builder.module.get_unique_name("loop"), hint])

@@ -1,26 +1,25 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7cdcc4c1a3c0fc991b8a
+# Written by bregkit; do not edit. Digest of the lines below: cc626a116ae8abc2341e
 # mypy: ignore-errors
 """The loops of a compiled stage, over arrays of one length."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from contextvars import copy_context
 from functools import partial, reduce
 from itertools import compress
 from math import isinf, nan
-from operator import and_
+from operator import and_, or_
 from typing import Any, cast
 
-from numba.core import cgutils
-
-from ..compiler.native import ADDRESS, apart, pointer, written
+from ..compiler.native import written
 from ..compiler.status_flags import left_the_range, range_flags, watched
-from ..cpu.memory import Span, steps
+from ..cpu.memory import Span
 from ..cpu.packing import packed
 from ..cpu.pipeline import pipelined
+from ..cpu.words import Word, on_words, subroutine
 from ..numbers.double_word import FULL, DoubleWord
 from ..numbers.lanes import DOUBLE, Format, Lanes, Mask, Ordinary, Slot, splat
 from ..numbers.real import Real, Truth, no, repeat, when
@@ -47,38 +46,26 @@ def _is_watched(formula: Definition) -> bool:
 class _Loops:
     """Each method writes one loop, and returns its flags."""
 
-    def __init__(
-        self,
-        formula: Definition,
-        format: Format,
-        rung: Rung,
-        builder: Any,
-        *at: Any,
-        varying: bool = False,
-    ) -> None:
+    def __init__(self, formula: Definition, format: Format, rung: Rung, varying: bool, *at: Word):
         self.count, x, y, numbers, *results = at
-        self.formula, self.format, self.rung, self.builder = formula, format, rung, builder
+        self.formula, self.format, self.rung, self.builder = formula, format, rung, x.builder
         # Double words wait on long chains of steps, so two vectors go side by side.
         self.lanes = format.lanes if rung.bits <= DOUBLE.bits else 2 * DOUBLE.lanes
-        span = partial(Span, builder, format, self.lanes, count=self.count)
+        span = partial(Span, count=self.count, format=format, lanes=self.lanes)
         self.inputs = [*map(span, (x, y)[: len(formula.arrays)])]
         self.lows: list[Span] = []  # the inputs' second words, if they have any
         self.values, self.excesses = map(span, results)
         self.precision = format if rung.bits == format.bits else DOUBLE
         self.bits = rung.bits if rung.bits > DOUBLE.bits else None
         self.bound = Bound(format, formula.ulps, formula.nonnegative)
-        self.zero = Lanes(builder, splat(builder, self.precision.scalar(0), self.lanes))
+        self.zero = Lanes(x.builder, splat(x.builder, self.precision.scalar(0), self.lanes))
         self.every, self.none = self.zero.equals(0), self.zero < 0
         self.numbers, refused = [], self.none
         # Parameters that vary were checked before the call.
         starts = range(0, 8 * PLANE * len(formula.parameters) * varying, 8 * PLANE)
-        self.planes = [
-            Span(builder, DOUBLE, self.lanes, builder.add(numbers, ADDRESS(k)), self.count)
-            for k in starts
-        ]
+        self.planes = [span(numbers + k, format=DOUBLE) for k in starts]
         for k, parameter in enumerate(() if varying else formula.parameters):
-            address = builder.gep(pointer(builder, numbers, DOUBLE.scalar), [ADDRESS(k)])
-            value = Lanes(builder, splat(builder, builder.load(address), self.lanes))
+            value = (numbers + 8 * k).scalar(DOUBLE, self.lanes)
             refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
             self.numbers.append(value)
         self.alarms = {DOUBT: Slot(self.none), OUTSIDE: Slot(refused)}
@@ -95,27 +82,22 @@ class _Loops:
 
     def _flags(self, *more: tuple[int, Mask]) -> Any:
         raised = (*((flag, alarm.get()) for flag, alarm in self.alarms.items()), *more)
-        bits = (self.builder.select(x.any(), ADDRESS(flag), ADDRESS(0)) for flag, x in raised)
-        return reduce(self.builder.or_, bits)
+        return reduce(or_, (self.count.like(x.any()).choose(flag, 0) for flag, x in raised))
 
-    def _load(self, i: Any) -> list[Tracked]:
+    def _load(self, i: Word) -> list[Tracked]:
         if self.planes:
-            self.numbers = [plane.load(i) for plane in self.planes]
-        loaded = [span.load(i).to(self.precision) for span in self.inputs]
-        lows: list[Any] = [span.load(i) for span in self.lows] or [None] * len(loaded)
+            self.numbers = [plane[i] for plane in self.planes]
+        loaded = [span[i].to(self.precision) for span in self.inputs]
+        lows: list[Any] = [span[i] for span in self.lows] or [None] * len(loaded)
         words = zip(loaded, lows, strict=True)
         data = [Tracked(DoubleWord(x, low, self.bits) if self.bits else x) for x, low in words]
         data_bits.set(self.format.bits)
         working.set(data[0].value)
         return data
 
-    def _store(self, i: Any, results: Iterable[Real]) -> None:
+    def _store(self, i: Word, results: Iterable[Real]) -> None:
         for span, result in zip((self.values, self.excesses), results, strict=True):
-            span.store(i, self.zero.like(result))
-
-    def _vectors(self) -> Iterator[Any]:
-        with steps(self.builder, ADDRESS(0), self.count, self.lanes) as (i, _):
-            yield i
+            span[i] = self.zero.like(result)
 
     def _is_usual(self, data: list[Tracked]) -> Any:
         """In the first region; and where that is positive, well inside the range of floats."""
@@ -126,16 +108,14 @@ class _Loops:
 
     def _fillers(self) -> tuple[list[Lanes], Mask]:
         """The first inputs that are usual, in every lane; and if there are none."""
-        builder, lanes = self.builder, self.lanes
         fillers, unfilled = [Slot(self.zero) for _ in self.inputs], Slot(self.every)
-        cursor = cgutils.alloca_once_value(builder, ADDRESS(0))
+        cursor = self.count.like(0).cell()
 
         def searching() -> Any:
-            more = builder.icmp_signed("<", builder.load(cursor), self.count)
-            return unfilled.get() & Mask(builder, splat(builder, more, lanes))
+            return unfilled.get() & (cursor.get() < self.count).mask(self.lanes)
 
         for _ in repeat(searching):
-            builder.store(builder.add(i := builder.load(cursor), ADDRESS(lanes)), cursor)
+            cursor.set((i := cursor.get()) + self.lanes)
             for _ in when(inside := self._is_usual(data := self._load(i))):
                 unfilled.set(self.none)
                 for filler, x in zip(fillers, data, strict=True):
@@ -144,12 +124,12 @@ class _Loops:
 
     def usual(self) -> Any:
         """The first form of the first region. Other lanes get a filler, as subnormals are slow."""
-        builder, lanes = self.builder, ADDRESS(self.lanes)
+        builder, lanes = self.builder, self.lanes
         fillers, unfilled = self._fillers()
         strays, doubts = Slot(unfilled), Slot(self.zero)
 
-        def load(k: Any) -> list[Any]:
-            i = builder.mul(k, lanes)
+        def load(k: Word) -> list[Any]:
+            i = k * lanes
             for span in self.inputs:
                 span.prefetch(i)
                 span.prefetch(i, ahead=4096, level=2)
@@ -171,23 +151,22 @@ class _Loops:
             form = self.formula.regions[0].forms[0]
             return self.bound.judge(form(*data, *self._parameters()), data[0])
 
-        def finish(k: Any, results: Sequence[Lanes]) -> None:
+        def finish(k: Word, results: Sequence[Lanes]) -> None:
             doubts.set(doubts.get() + results[1].at_least(0))
-            self._store(builder.mul(k, lanes), results)
+            self._store(k * lanes, results)
 
-        turns = builder.udiv(builder.add(self.count, builder.sub(lanes, ADDRESS(1))), lanes)
         for _ in when(no(unfilled)):
-            copy_context().run(pipelined, builder, turns, load, body, finish)
+            copy_context().run(pipelined, (self.count + (lanes - 1)) // lanes, load, body, finish)
         self._report(doubts.get() > 0, False)
         return self._flags((_STRAY, strays.get()), (_UNDECIDED, no(doubts.get() >= 0)))
 
     def ends(self) -> Any:
         """The lanes that are not usual. Those in a region of plain arithmetic get their result."""
         undecided = Slot(self.none)
-        for i in self._vectors():
+        for i in self.count.upto(self.lanes):
             rest = no(self._is_usual(data := self._load(i)))
             inputs, left = [*data, *self._parameters()], Slot(rest)
-            value, excess = (Slot(span.load(i)) for span in (self.values, self.excesses))
+            value, excess = (Slot(span[i]) for span in (self.values, self.excesses))
             with ExitStack() as nested:
                 for k, region in enumerate(self.formula.regions[:4]):
                     inside = rest & region.where(*inputs)
@@ -212,8 +191,8 @@ class _Loops:
 
     def undecided(self) -> Any:
         """The lanes whose excess is NaN, with the full estimate."""
-        for i in self._vectors():
-            old, excess = self.values.load(i), self.excesses.load(i)
+        for i in self.count.upto(self.lanes):
+            old, excess = self.values[i], self.excesses[i]
             self._report(excess > 0, False)
             for _ in when(rest := no(excess.equals(excess))):
                 value, new_excess = self._evaluate(self._load(i), None, rest)
@@ -221,75 +200,63 @@ class _Loops:
         return self._flags()
 
     def forget(self) -> Any:
-        for i in self._vectors():
-            self.excesses.store(i, self.zero.like(nan))
-        return ADDRESS(_UNDECIDED)
+        for i in self.count.upto(self.lanes):
+            self.excesses[i] = self.zero.like(nan)
+        return _UNDECIDED
 
     def improve(self) -> Any:
-        for i in self._vectors():
-            excess = self.excesses.load(i).to(self.precision)
+        for i in self.count.upto(self.lanes):
+            excess = self.excesses[i].to(self.precision)
             for _ in when(no(excess <= 0)):
-                start = self.values.load(i).to(self.precision), excess
+                start = self.values[i].to(self.precision), excess
                 self._store(i, self._evaluate(self._load(i), start))
         return self._flags()
 
 
-def _write(
-    formula: Definition, format: Format, rung: Rung, varying: bool, builder: Any, *at: Any
-) -> Any:
+def _write(formula: Definition, format: Format, rung: Rung, varying: bool, *at: Word) -> Any:
     """A stage's flags. Each loop is a function of its own, so that it has all the registers."""
-    flags = cgutils.alloca_once_value(builder, ADDRESS(0))
+    builder, flags = at[0].builder, at[0].like(0).cell()
 
-    def run(loop: Callable[[_Loops], Any], *given: Any) -> Any:
-        found = apart(
-            lambda *args: loop(_Loops(formula, format, rung, *args, varying=varying)),
-            builder,
-            *given or at,
-        )
-        builder.store(builder.or_(builder.load(flags), found), flags)
-        return found.callee
-
-    def if_raised(flag: int) -> Any:
-        return builder.if_then(
-            cgutils.is_true(builder, builder.and_(builder.load(flags), ADDRESS(flag)))
-        )
+    def run(loop: Callable[[_Loops], Any], *given: Word) -> Callable[..., Word]:
+        function = subroutine(lambda *args: loop(_Loops(formula, format, rung, varying, *args)))
+        flags.set(function(*given or at) | flags.get())
+        return function
 
     if rung != (format.bits, 0):
         if rung.bits > DOUBLE.bits and not varying:
-            packed(partial(run, _Loops.improve), format, builder, *at)
+            packed(partial(run, _Loops.improve), format, *at)
         else:
             run(_Loops.improve)
-        return builder.load(flags)
+        return flags.get()
     if varying:  # the parameters choose the region, so no region is the usual one
         run(_Loops.forget)
         run(_Loops.undecided)
-        return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
+        return flags.get() & (DOUBT | OUTSIDE)
     usual = run(_Loops.usual)
     if _is_watched(formula):
         with builder.if_then(left_the_range(builder), likely=False):
-            builder.call(usual, at)  # it may have been earlier code, and asking first is slow
+            usual(*at)  # it may have been earlier code, and asking first is slow
             with builder.if_then(left_the_range(builder)):
                 run(_Loops.forget)
-    with if_raised(_STRAY):
+    for _ in (flags.get() & _STRAY).when():
         run(_Loops.ends)
-    with if_raised(_UNDECIDED):
-        builder.store(ADDRESS(0), flags)
+    for _ in (flags.get() & _UNDECIDED).when():
+        flags.set(at[0].like(0))
         run(_Loops.undecided)
-    return builder.and_(builder.load(flags), ADDRESS(DOUBT | OUTSIDE))
+    return flags.get() & (DOUBT | OUTSIDE)
 
 
 def native(formula: Definition, format: Format, rung: Rung, varying: bool = False) -> Any:
     key = formula.key, format.bits, rung, range_flags(), varying
-    return written(partial(_write, formula, format, rung, varying), 6, *key)
+    return written(on_words(partial(_write, formula, format, rung, varying)), 6, *key)
 
 
 def native_on_double_words(formula: Definition, rung: Rung) -> Any:
     """A later stage in float64, for inputs whose `count` second words follow their first."""
 
-    def write(builder: Any, count: Any, *at: Any) -> Any:
-        loop, size = _Loops(formula, DOUBLE, rung, builder, count, *at), ADDRESS(8)
-        starts = (builder.add(x, builder.mul(count, size)) for x in at[: len(formula.arrays)])
-        loop.lows = [Span(builder, DOUBLE, loop.lanes, start, count) for start in starts]
+    def write(count: Word, *at: Word) -> Any:
+        loop, inputs = _Loops(formula, DOUBLE, rung, False, count, *at), at[: len(formula.arrays)]
+        loop.lows = [Span(x + count * 8, count, DOUBLE, loop.lanes) for x in inputs]
         return loop.improve()
 
-    return written(write, 6, formula.key, "double words", rung)
+    return written(on_words(write), 6, formula.key, "double words", rung)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7fd0361d1018911210da
+# Written by bregkit; do not edit. Digest of the lines below: e7660589d53ba0e169a7
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -84,7 +84,7 @@ def _constant(vector: Any, text: object) -> Any:
 class Slot(Cell):
     """A `Cell` on the stack; LLVM turns it back into a register."""
 
-    def __init__(self, value: Lanes | Mask | Bits) -> None:
+    def __init__(self, value: Any) -> None:
         self.first = value
         self.address = cgutils.alloca_once(value.builder, value.ir.type)
         self.set(value)
@@ -319,10 +319,10 @@ class Lanes(Real):
         lane = builder.cttz(builder.bitcast(mask.ir, ir.IntType(count)), cgutils.true_bit)
         return self.wrap(splat(builder, builder.extract_element(self.ir, lane), count))
 
-    def shuffled(self, picks: Sequence[int]) -> Lanes:
-        """A vector of the lanes with these indices."""
+    def shuffled(self, picks: Sequence[int], more: Lanes | None = None) -> Lanes:
+        """A vector of the lanes with these indices. The lanes of `more` follow this vector's."""
         indices = ir.VectorType(cgutils.int32_t, len(picks))([*picks])
-        return self.wrap(self.builder.shuffle_vector(self.ir, self.ir, indices))
+        return self.wrap(self.builder.shuffle_vector(self.ir, (more or self).ir, indices))
 
     def as_usual(self) -> Usual:
         return Usual(self.builder, self.ir)

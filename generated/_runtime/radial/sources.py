@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d100ff694333f229b44
+# Written by bregkit; do not edit. Digest of the lines below: acbf18d957b58ee9b914
 # mypy: ignore-errors
 """The C functions by which a tile turns its distances into values of a kernel."""
 
@@ -69,8 +69,8 @@ def quick(
     )
     asked = [(name, out, k) for k, (name, out) in enumerate(zip(names, outs, strict=False)) if name]
 
-    def at(start: Word, turn: Any) -> Word:
-        return start + Word(count.builder, turn) * (lanes * size)
+    def at(start: Word, turn: Word) -> Word:
+        return start + turn * (lanes * size)
 
     def body(loaded: Sequence[Lanes]) -> list[Lanes]:
         inputs, values = (s := Tracked(loaded[0]), *numbers), []
@@ -86,14 +86,14 @@ def quick(
             values.append(value)
         return values
 
-    def store(turn: Any, values: Sequence[Lanes]) -> None:
+    def store(turn: Word, values: Sequence[Lanes]) -> None:
         for (_, out, _), value in zip(asked, values, strict=True):
             at(out, turn).store(value)
 
-    def load(turn: Any) -> list[Lanes]:
+    def load(turn: Word) -> list[Lanes]:
         return [at(squares, turn).vector(format, lanes)]
 
-    pipelined(count.builder, (count // lanes).ir, load, body, store)
+    pipelined(count // lanes, load, body, store)
     return 0
 
 

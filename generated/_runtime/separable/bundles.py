@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5eba675ea941a2b50bb7
+# Written by bregkit; do not edit. Digest of the lines below: 21bc30fa320e8f09e702
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -20,6 +20,7 @@ from numba.core import cgutils
 
 from ..compiler.native import ADDRESS, pointer
 from ..cpu.memory import Span, least, steps
+from ..cpu.words import Word
 from ..numbers.lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from ..numbers.real import Number, Truth
 
@@ -59,7 +60,9 @@ class At:
     def prefetch(self, address: Any, rows_on: int = 0) -> None:
         rows = self.rows
         index = rows.builder.add(self.index, rows.builder.mul(rows.count, ADDRESS(rows_on)))
-        Span(rows.builder, rows.format, rows.format.lanes, address, rows.count).prefetch(index, 0)
+        Span(Word(rows.builder, address), rows.count, rows.format).prefetch(
+            Word(rows.builder, index), 0
+        )
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4a164709155c9666c977
+# Written by bregkit; do not edit. Digest of the lines below: 93467b5af4598b52de96
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand."""
 
@@ -12,6 +12,7 @@ from numba.core import cgutils
 
 from ..compiler.native import ADDRESS, pointer, written
 from ..cpu.memory import copy, steps
+from ..cpu.words import on_words
 from ..formulas.formula import Formula
 from ..formulas.regions import Bound
 from ..formulas.stages import DOUBT
@@ -151,4 +152,4 @@ def over_band(
 
 @cache
 def copier(format: Format) -> Any:
-    return written(partial(copy, format, format.lanes), 10, "copy", format.bits)
+    return written(on_words(partial(copy, format, format.lanes)), 10, "copy", format.bits)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dadd5051a87d5a58f6ab
+# Written by bregkit; do not edit. Digest of the lines below: 2f4ebba474f2bd7ce630
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -46,6 +46,7 @@ class Vjp:
     changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
     dual: Any = None
 
+    @np.errstate(all="ignore")
     def call(
         self,
         name: str,
@@ -60,18 +61,16 @@ class Vjp:
         which = asked(wanted, len(values) - 1 + len(parameters))
 
         def rule(xs: Sequence[Array], v: Array, axis: int, _: Slab) -> Cotangents:
-            return cotangents(Entries(self, given, axis), name, (*xs, *steps), v, which, *options)
-
-        def of_pairs(*arguments: Any) -> Cotangents:
             try:
-                return rule(*arguments)
-            except ValueError:  # again, with the caller's names and indices
-                self.slope.refuse(("P", "Q"), values, given)
+                return cotangents(
+                    Entries(self, given, axis), name, (*xs, *steps), v, which, *options
+                )
+            except ValueError:
+                if name == PAIRWISE:  # again, with the caller's names and indices
+                    self.slope.refuse(("P", "Q"), values, given)
+                raise
 
-        with np.errstate(all="ignore"):
-            return pulled_back(
-                of_pairs if name == PAIRWISE else rule, name, (*arrays,), values, axis
-            )
+        return pulled_back(rule, name, (*arrays,), values, axis)
 
 
 def _distinct(x: Array, kept: int | None = None) -> Array:
