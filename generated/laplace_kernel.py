@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 129f7d77e59f8140102a
+# Written by bregkit; do not edit. Digest of the lines below: 434af251cdf83c96d232
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -8,8 +8,8 @@
 
 Proved: definedness, normalization, positive_definiteness.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Gamma integral.
-    positive_definiteness: rests on Schoenberg's theorem.
+    normalization: rests on polar coordinates and the Gamma integral (positive distances).
+    positive_definiteness: rests on Schoenberg's theorem (positive distances).
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.
@@ -1104,6 +1104,57 @@ _SLOPE_BY_0_EXPONENT = rt.Formula(
     nonnegative=False,
 )
 
+
+# curvature_factor, region 1: inside(r, 0, inf)
+def _curvature_factor_plain(r, h):
+    return 1 / h**2
+
+
+_CURVATURE_FACTOR = rt.Formula(
+    "curvature_factor",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _curvature_factor_plain,
+    ),
+    rt.Region(
+        lambda r, h: r == inf,
+        lambda r, h: nan,
+    ),
+    rt.Region(
+        lambda r, h: r == 0,
+        lambda r, h: -inf,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# curvature_exponent, region 1: inside(r, 0, inf)
+def _curvature_exponent_plain(r, h):
+    product_r_h = -1 / h * r
+    return product_r_h, product_r_h, 1
+
+
+_CURVATURE_EXPONENT = rt.Formula(
+    "curvature_exponent",
+    ["r"],
+    _PARAMETERS,
+    rt.Region(
+        lambda r, h: rt.inside(r, 0, inf),
+        _curvature_exponent_plain,
+    ),
+    rt.Region(
+        lambda r, h: (r == 0) | (r == inf),
+        lambda r, h: 0,
+    ),
+    domain="the distances",
+    ulps=8,
+    nonnegative=False,
+)
+
 # The quick forms are in the squared distance, and give each profile that does not cancel.
 # The mass is the kernel's integral over d dimensions.
 
@@ -1119,6 +1170,7 @@ def _quick(s, h):
         ratio_h2 * (root_s + h) * exp_s_h / (root_s * s),  # bend
         ratio_h2 * root_s * exp_s_h,  # value_by_0
         1 / h**3 * (h - root_s) * exp_s_h / root_s,  # slope_by_0
+        ratio_h2 * exp_s_h,  # curvature
     )
 
 
@@ -1146,6 +1198,7 @@ _KERNEL = radial.Kernel(
         "bend": radial.Profile(_BEND_FACTOR, _BEND_EXPONENT, 2, 1),
         "value_by_0": radial.Profile(_VALUE_BY_0_FACTOR, _VALUE_BY_0_EXPONENT, 3, 1),
         "slope_by_0": radial.Profile(_SLOPE_BY_0_FACTOR, _SLOPE_BY_0_EXPONENT, 4, 1),
+        "curvature": radial.Profile(_CURVATURE_FACTOR, _CURVATURE_EXPONENT, 5, 1),
     },
     radial.Mass(
         [rt.Region(lambda *_: True, _mass, _mass_by_h)],

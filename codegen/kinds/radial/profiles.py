@@ -136,6 +136,10 @@ class Profiles:
         self.kernel, self.names, self.width = kernel, names, width
         self.r, self.s, self.parameters = kernel.distance, kernel.squared, [*kernel.params]
         self.stretches = [s for case in cases(kernel) for s in self._stretches(case)]
+        if any(self._has_cusp(stretch) for stretch in self.stretches):
+            for s in self.stretches:  # on a line, slope + r²·bend would cancel near r = 0
+                second = slope(slope(s.functions["value"], self.r), self.r)
+                s.functions["curvature"] = _shortest(second, self.r, s.ranges)
         found = {
             name: [self._quick(stretch, name) for stretch in self.stretches]
             for name in self.stretches[0].functions
@@ -156,6 +160,11 @@ class Profiles:
                 functions[f"slope_by_{index}"] = _shortest(slope(change, r) / r, r, ranges)
             closed = k > 0 and not inner[k - 1], k < len(inner) and inner[k]
             yield Stretch(case, when, piece.lo, piece.hi, closed, ranges, functions)
+
+    def _has_cusp(self, stretch: Stretch) -> bool:
+        """Whether the slope has no plain value at r = 0."""
+        expr, ranges = stretch.functions["slope"], stretch.case.ranges
+        return stretch.lo == 0 and not is_regular(expr, self.r, sp.S.Zero, ranges)
 
     def _holds_its_end(self, case: Case, k: int) -> bool:
         """Whether the kernel jumps after this piece, and is declared to take the inner value."""
@@ -272,7 +281,9 @@ class Profiles:
             high = any(not p.exp.is_number or p.exp > 4 for p in factor.atoms(sp.Pow) if p.has(r))
             fades = fades or exponent != 0 or high or (stretch.hi.is_infinite and factor != 0)
             if stretch.lo == 0:
-                origins += self._origin(stretch, name)
+                # At r = 0 the Hessian is the slope times the identity, or there is none.
+                origins += self._origin(stretch, "slope" if name == "curvature" else name)
+                regular &= not quick or name != "curvature"
                 regular &= not quick or is_regular(quick[k], self.s, sp.S.Zero, stretch.case.ranges)
         stabiliser = Stabiliser(self.names, self.parameters)
 

@@ -3,14 +3,13 @@
 from ..numbers.big import Big
 from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
+from ..radial.gradients import Move
 from ..radial.measures import POINT, Measure, directions, measure, merged, stacked, variety
 from ..radial.mutual import class_codes
 from ..radial.objectives import (
     Mean,
-    Move,
     cancels,
     combined,
-    evaluate,
     mean,
     needs_tails,
     require_sound,
@@ -64,7 +63,6 @@ __all__ = [
     "combined",
     "conditionals",
     "directions",
-    "evaluate",
     "fitted",
     "from_floats",
     "in_parts",

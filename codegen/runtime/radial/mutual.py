@@ -18,10 +18,13 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import Array
 from ..arguments.cotangents import Cotangents, Wanted
 from ..numbers.big import Big
+from . import precise
 from .calls import Call, Progress, Target, require_finite
 from .definitions import OBJECTIVES, Objective
-from .measures import POINT, measure, merged, whole
-from .objectives import Mean, Move, evaluate, mean
+from .gradients import Move, PairSum
+from .measures import POINT, Measure, measure, merged, whole
+from .objectives import Mean, evaluate, mean
+from .precise import Function
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
 from .refinement import Refinement, Rung, Space, census, conditionals
@@ -117,6 +120,22 @@ def _refined(
     return state.climbed(settings, parts)
 
 
+def _pair_sums(call: Call, other: Call | Array, order: Array, words: int) -> list[PairSum]:
+    """With the points in this order, which is that of the call's sample."""
+    t = other.points[0] if isinstance(other, Call) else other[:, None]
+    target = other.function("value") if isinstance(other, Call) else Function.of(None, 1, 1)
+    joint = measure(np.hstack([call.points[0], t])[order], call.samples[0].weights)
+    w, labels = joint.weights, Measure(joint.points[:, -t.shape[1] :], joint.weights)
+    rows = w * precise.rows([target], labels, labels, words, call.report)[:, 0, 0]
+    total, unit = (Big(*x, 64 * (words + 2)) for x in ((w.sum(), 0), (1, -precise.point(words))))
+    pairs = 1 / (total * total)
+    return [
+        PairSum((joint, joint), (0, 0), pairs, [target]),
+        PairSum((joint, joint), (0, 0), pairs * pairs * unit * rows.sum()),
+        PairSum((Measure(joint.points, rows), joint), (0, 0), pairs * unit / total),
+    ]
+
+
 def _shares(sums: Array, total: Big) -> Array:
     """sums/total as two floats each, of which the second makes up for the rounding of the total."""
     shares = sums / float(total)
@@ -169,7 +188,8 @@ def _solve(
         rows, points = _class_shares(codes, z), np.outer(codes, [1, 0][: call.parts])
         target = Target(points, lambda level: same_label(level[0]))
     means_at = partial(_means, call, target, rows, wanted, CLASSES * (not target.parameters))
-    value, gradients = evaluate(call, objective, means_at, wanted, mass, definite, refined)
+    more = refined, partial(_pair_sums, call, other, order)
+    value, gradients = evaluate(call, objective, means_at, wanted, mass, definite, *more)
     if wanted[0]:
         gradients[0] = gradients[0][np.argsort(order)]
     return value, gradients

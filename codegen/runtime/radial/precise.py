@@ -16,9 +16,10 @@ from ..arguments.arrays import Array
 from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from . import sweep
-from .extended import Extended
+from .extended import DELTA, Extended
 from .measures import POINT, Measure, whole
 from .precise_tiles import dipoles, task, values
+from .radial import Setting
 from .scales import ours
 from .tiles import EXCLUDE_DIAGONAL, SUMS, SYMMETRIC
 
@@ -40,6 +41,14 @@ class Function(NamedTuple):
     doublings: int
     d: int
     parts: int
+
+    @staticmethod
+    def of(setting: Setting | None, d: int, parts: int, profile: str = "value") -> Function:
+        """A setting of None stands for classes."""
+        if setting is None:
+            return Function(DELTA, (), 0, d, parts)
+        entries = setting.kernel.extended[profile]
+        return Function(entries, setting.values, setting.doublings, d, parts)
 
 
 def point(words: int) -> int:
@@ -64,13 +73,17 @@ def _scaled(functions: Sequence[Function], points: Array) -> Array:
     return np.ldexp(points, np.resize(doublings, points.shape[1]))  # type: ignore[no-any-return]
 
 
+def _outputs(functions: Sequence[Function], moments: bool) -> int:
+    return functions[0].d if moments else 2 * len(functions) - 1
+
+
 def _compiled(
     functions: Sequence[Function], a: Measure, b: Measure, words: int, order: int, options: int,
-    report: Report,
+    moments: bool, report: Report,
 ) -> Array:  # fmt: skip
     parts, (m, d) = tuple(f.parts for f in functions), a.points.shape
-    summed, outs = 2 if order else max(words, 2), 2 * len(functions) - 1
-    work = task(dipoles, words, *parts, order) if order else task(values, words, parts)
+    summed, outs = 2 if order else max(words, 2), _outputs(functions, moments)
+    work = task(dipoles, words, *parts, order) if order else task(values, words, parts, moments)
     given = [np.array([*f.parameters, 0.0]) for f in functions]
     sources = np.array(
         [
@@ -101,11 +114,14 @@ def _exactly(found: Array, top: int, words: int) -> Array:
     return exact << top + point(words) - POINT
 
 
+def _gaps(f: Function, x: Sequence[Big], y: Sequence[Big]) -> list[Big]:
+    gaps, zero = [p - q for p, q in zip(x, y, strict=True)], x[0] * 0
+    return [sum(gaps[c :: f.d], zero) * Big(1, f.doublings, zero.bits) for c in range(f.d)]
+
+
 def _term(f: Function, x: Sequence[Big], y: Sequence[Big]) -> tuple[Big, Big]:
     """f and its error at the distance between two points."""
-    gaps, zero = [p - q for p, q in zip(x, y, strict=True)], x[0] * 0
-    whole_gaps = (sum(gaps[c :: f.d], zero) for c in range(f.d))
-    square = sum((gap * gap for gap in whole_gaps), zero) * Big(1, 2 * f.doublings, zero.bits)
+    square = sum((gap * gap for gap in _gaps(f, x, y)), x[0] * 0)
     value, error = f.entries.exactly(f.parameters, square)
     return ours(value), ours(error)
 
@@ -123,13 +139,12 @@ def _big_rows(points: Array, bits: int) -> list[list[Big]]:
 
 
 def _on_integers(
-    functions: Sequence[Function], a: Measure, b: Measure, words: int, options: int, report: Report
-) -> Array:
+    functions: Sequence[Function], a: Measure, b: Measure, words: int, options: int, moments: bool,
+    report: Report,
+) -> Array:  # fmt: skip
     xs, ys = (_big_rows(s.points, 64 * (words + 1)) for s in (a, b))
-    found, cut = (
-        np.zeros((len(xs), 2 * len(functions) - 1, 2), object),
-        functions[0].d * functions[0].parts,
-    )
+    found = np.zeros((len(xs), _outputs(functions, moments), 2), object)
+    cut = functions[0].d * functions[0].parts
     for i, x in enumerate(xs):
         for j, y in enumerate(
             ys[: i + (not options & EXCLUDE_DIAGONAL)] if options & SYMMETRIC else ys
@@ -139,6 +154,9 @@ def _on_integers(
             if terms[1:]:
                 (p, p_error), (q, q_error) = terms
                 terms.append((p * q, p_error * (abs(q) + q_error) + q_error * abs(p)))
+            if moments:
+                (p, error), gaps = terms[-1], _gaps(functions[0], x[:cut], y[:cut])
+                terms = [(p * gap, error * abs(gap)) if gap.m else (gap, gap) for gap in gaps]
             weight = b.weights[j] * (1 + bool(options & SYMMETRIC and i != j))
             found[i] += [_fixed(*term, words) * [weight, abs(weight)] for term in terms]
         report((i + 1) * len(ys), len(xs) * len(ys))
@@ -147,20 +165,21 @@ def _on_integers(
 
 def rows(
     functions: Sequence[Function], a: Measure, b: Measure, words: int, report: Report,
-    options: int = 0, order: int = 0,
+    options: int = 0, order: int = 0, moments: bool = False,
 ) -> Array:  # fmt: skip
     """Σⱼ wⱼ·f(rᵢⱼ) at [i, f], for each function and then, if they are two, for their product.
 
     With `order`, b holds dipoles. So does a, but at order 1 only their first points count. With
-    the option SYMMETRIC, only the weighted total of the rows means anything.
+    the option SYMMETRIC, only the weighted total of the rows means anything. With `moments`, the
+    result at [i, c] is the last of those sums with each term times δᵢⱼ in the coordinate c.
     """
     pairs = len(a.points) * len(b.points)
     report(0, pairs)
     if not pairs:
-        return np.zeros((len(a.points), 2 * len(functions) - 1, 2), object)
+        return np.zeros((len(a.points), _outputs(functions, moments), 2), object)
     if not order and (words > MOST_WORDS or pairs * (a.points.shape[1] + 8) <= _LITTLE_WORK):
-        return _on_integers(functions, a, b, words, options, report)
-    return _compiled(functions, a, b, words, order, options, report)
+        return _on_integers(functions, a, b, words, options, moments, report)
+    return _compiled(functions, a, b, words, order, options, moments, report)
 
 
 def from_floats(sums: Array, top: int) -> Array:

@@ -58,20 +58,23 @@ class _Row:
         )
         return no(self.other(tile.job.d, j).equals(0) | places.equals(own.number(DOUBLE, _LANES)))
 
+    def gap(self, c: Word, j: Word, starts: Sequence[Word], d: Word, parts: int) -> Any:
+        """In one coordinate, between the points in the channels from `starts` on."""
+        gaps = [
+            number([self.own(starts[0] + c + d * k)], self.words)
+            - self.other(starts[1] + c + d * k, j)
+            for k in range(parts)
+        ]
+        return sum(gaps[1:], gaps[0])
+
     def square(self, out: Word, j: Word, starts: Sequence[Word], d: Word, parts: int) -> None:
-        """Of the distance between the points in the channels from `starts` on."""
         square = number([self.zero], self.words).cell()
         for c in d.upto():
-            gaps = [
-                number([self.own(starts[0] + c + d * k)], self.words)
-                - self.other(starts[1] + c + d * k, j)
-                for k in range(parts)
-            ]
-            gap = sum(gaps[1:], gaps[0])
+            gap = self.gap(c, j, starts, d, parts)
             square.set(gap.muladd(gap, square.get()))
         _store(out, words_of(square.get()))
 
-    def add(self, out: int, words: int, term: Callable[[Word], tuple[Any, Lanes]]) -> None:
+    def add(self, out: Word | int, words: int, term: Callable[[Word], tuple[Any, Lanes]]) -> None:
         """Add the weighted terms to this row's sum number `out`, and their errors to its error."""
         tile, job = self.tile, self.tile.job
         total, doubt = number([self.zero], words).cell(), Slot(self.zero)
@@ -84,7 +87,7 @@ class _Row:
         twice = tile.flag(tile.asked(SYMMETRIC) * tile.diagonal.equals(0))
         spill, first = job.d.reserve(64 * (words + 1)), out * (words + 1)
         _store(spill, [(x * 2).where(twice, x) for x in (*words_of(total.get()), doubt.get())])
-        sums = [tile.left + job.stride * (2 * (first + k)) + self.r * 8 for k in range(words + 1)]
+        sums = [tile.left + job.stride * ((first + k) * 2) + self.r * 8 for k in range(words + 1)]
         for lane in Word(spill.builder, 8 * _LANES).upto(8):
             *old, doubted = (at.scalar(DOUBLE, _LANES) for at in sums)
             *new, more = ((spill + lane + 64 * k).scalar(DOUBLE, _LANES) for k in range(words + 1))
@@ -105,8 +108,9 @@ def _read(at: Word, words: int, into: int) -> tuple[Any, Lanes]:
     return number(value, into), error
 
 
-def values(words: int, parts: tuple[int, ...], address: Word, *blocks: Word) -> int:
-    """Each row's sum of each function and, if they are two, of their product."""
+def values(words: int, parts: tuple[int, ...], moments: bool, address: Word, *blocks: Word) -> int:
+    """Each row's sum of each function and, if they are two, of their product; or the moments of
+    the last of these in the first function's coordinates."""
     size, summed = 64 * (words + 1), max(words, 2)
     squares, *found = (address.reserve(size * _VECTORS) for _ in range(1 + len(parts)))
 
@@ -117,6 +121,12 @@ def values(words: int, parts: tuple[int, ...], address: Word, *blocks: Word) -> 
         (a, a_error), (b, b_error) = term(0, j), term(1, j)
         return a * b, a_error.muladd(abs(b.rough) + b_error, b_error * abs(a.rough))
 
+    def moment(row: _Row, c: Word, d: Word, j: Word) -> tuple[Any, Lanes]:
+        value, error = both(j) if parts[1:] else term(0, j)
+        gap = row.gap(c, j, (c * 0, c * 0), d, parts[0])
+        apart = no(gap.rough.equals(0))  # a slope is infinite at a cusp
+        return (value * gap).where(apart, 0), (error * abs(gap.rough)).where(apart, 0)
+
     for row in _each_row(words, address, *blocks):
         start = address * 0
         for k, count in enumerate(parts):
@@ -124,9 +134,14 @@ def values(words: int, parts: tuple[int, ...], address: Word, *blocks: Word) -> 
             for j in row.vectors.upto():
                 row.square(squares + j * (64 * words), j, (start, start), own.d, count)
             own.values.call(row.vectors, squares, own.parameters, found[k])
-            row.add(k, summed, partial(term, k))
+            if not moments:
+                row.add(k, summed, partial(term, k))
             start = start + own.d * count
-        if parts[1:]:
+        if moments:
+            d = row.tile.job.source.word(2)
+            for c in d.upto():
+                row.add(c, summed, partial(moment, row, c, d))
+        elif parts[1:]:
             row.add(2, summed, both)
     return 0
 

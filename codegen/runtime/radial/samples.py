@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,14 @@ from .scales import ONE
 
 
 class Rescaled(np.ndarray[Any, Any]):
-    """Points in other units, with what rounding took from them, and the labels of their rows."""
+    """Points in other units, with what rounding took from them, and the labels of their rows.
+
+    `by_columns` gets an objective's derivative in the logarithm of each column's factor, where
+    that would cancel as a sum over the cotangents of the points.
+    """
 
     rest: Array | None = None
+    by_columns: Callable[[Array], object] | None = None
     axes: Sequence[Any] = ()
     iloc = None  # with `axes`, what `labels` looks for
 

@@ -42,6 +42,7 @@ STORE = 64  # write f to the matrix
 TOP = 128  # in place of the sums, find each row's largest exponent
 MATRIX, DOT = 256, 512  # multiply f by the matrix, or by ⟨extrasᵢ, δᵢⱼ⟩
 CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
+DISTINCT = 2048  # with APART, leave out all coincident points
 
 
 class Tile:
@@ -177,7 +178,8 @@ class Tile:
                 size.set(k.muladd(log(2), power.get().hi))
                 value.set(m.where(top_only, unbounded.joined(m, k, power.get())))
             term = value.get().where(self.counted(j), 0)
-            tame = term.where(no(distance.equals(0)) | (abs(term) < inf), 0)
+            kept = (abs(term) < inf) & no(self.flag(self.asked(DISTINCT)))
+            tame = term.where(no(distance.equals(0)) | kept, 0)
             (f + at).store(tame.where(self.flag(self.asked(APART)), term))
             (g + at).store(size.get().where(top_only, tame))
 

@@ -64,7 +64,7 @@ def fitted(setting: Setting, doublings: int) -> Fit | None:
 
     def kernel(t: Big) -> tuple[Big, Big]:
         square = t * t * Big(1, 2 * doublings, t.bits)
-        value, error = setting.kernel.extended.exactly(setting.given, square)
+        value, error = setting.kernel.extended["value"].exactly(setting.given, square)
         return ours(value), ours(error)
 
     for bits in _BITS:  # the second power of the fall may be all that is left of a sum
@@ -74,7 +74,7 @@ def fitted(setting: Setting, doublings: int) -> Fit | None:
             return None
         if doubt.equals(0) or logarithm(abs(size / peak)) > (400 - bits) * math.log(2) / 2:
             break
-    if not setting.kernel.extended.smooth(setting.given, doublings - 1200, doublings):
+    if not setting.kernel.extended["value"].smooth(setting.given, doublings - 1200, doublings):
         return None
     size, doubts = size if abs(size) > 0 else one, []
 

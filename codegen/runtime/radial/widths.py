@@ -131,11 +131,15 @@ class Widths:
         by_width, want[self.key] = want[self.key], False
         asked = [is_wanted or (by_width and key in self.points) for key, is_wanted in want.items()]
         v = floats(("v",), (v,), exact=False)[1][0].astype(float) * self._gain()
+        refined: list[Array] = []
+        arrays[0].by_columns = refined.append if by_width else None
         found = self.function(*arrays, v, **options | {"wanted": asked})
+        arrays[0].by_columns = None
         parts = dict(zip(self.inputs, found, strict=True))
         if by_width:
             del options["wanted"]
-            by_log = self._through_points(parts) + self._through_result(arrays, v, options)
+            by_log = v * refined[0] if refined else self._through_points(parts)
+            by_log = by_log + self._through_result(arrays, v, options)
             total = -self.power * by_log / self.widths
             parts[self.key] = total if total.shape == self.given.shape else total.sum(keepdims=True)
         for key in self.points:

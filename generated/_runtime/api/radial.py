@@ -1,18 +1,17 @@
-# Written by bregkit; do not edit. Digest of the lines below: dd500c491bc53c5674bd
+# Written by bregkit; do not edit. Digest of the lines below: a5143cb06aa26b693b2a
 # mypy: ignore-errors
 """The steps of a radial kernel's functions, for methods that run them on blocks of points."""
 
 from ..numbers.big import Big
 from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
+from ..radial.gradients import Move
 from ..radial.measures import POINT, Measure, directions, measure, merged, stacked, variety
 from ..radial.mutual import class_codes
 from ..radial.objectives import (
     Mean,
-    Move,
     cancels,
     combined,
-    evaluate,
     mean,
     needs_tails,
     require_sound,
@@ -66,7 +65,6 @@ __all__ = [
     "combined",
     "conditionals",
     "directions",
-    "evaluate",
     "fitted",
     "from_floats",
     "in_parts",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aa299733330132f6ec03
+# Written by bregkit; do not edit. Digest of the lines below: 640a8eb73aea03d520a3
 # mypy: ignore-errors
 """Small calls with no weights, where Python's own overhead would be most of the time.
 
@@ -23,6 +23,7 @@ from ..numbers.lanes import DOUBLE
 from . import sweep
 from .calls import limits, request
 from .definitions import AT_QUERIES, OBJECTIVES, Objective
+from .gradients import MOST_LOST
 from .radial import LEVELS, Kernel, Setting
 from .samples import Rescaled, by_columns
 from .sweep import HEAD, NOTHING, TOTAL
@@ -92,7 +93,7 @@ def _scalar(
 
     def plan(*points: Array) -> Any:
         value = size = 0.0
-        gradient: Any = 0.0
+        pulls = []
         for swept, i, j, c, count, moves in terms:
             if (space := swept(points[i], points[j])) is None:
                 return None
@@ -102,10 +103,17 @@ def _scalar(
             value, size = value + term, size + abs(term) + logarithmic
             if moves:
                 rate = c * moves / count * (1 / mean if logarithmic else constant)
-                gradient = gradient + space[HEAD:end].reshape(-1, d + 1)[:, 1:] * rate
+                pulls.append(space[HEAD:end].reshape(-1, d + 1)[:, 1:] * rate)
         if abs(value) * _MOST_CANCELLATION < size:
             return None
-        return (value, gradient.reshape(shape)) if grad else value
+        if not grad:
+            return value
+        own = gradient = pulls[0].ravel()
+        if len(pulls) > 1:
+            gradient = own + pulls[1].ravel()
+            if gradient.dot(gradient) * MOST_LOST**2 < own.dot(own):
+                return None
+        return value, gradient.reshape(shape)
 
     return plan
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efb711dde8adaca100c7
+# Written by bregkit; do not edit. Digest of the lines below: 67fe623ecab49e88dda7
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -15,6 +15,7 @@ from ..arguments.arrays import FORMATS, Array, floats, real
 from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from . import sweep, tiles
+from .precise import Function
 from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .samples import (
     Rescaled,
@@ -28,7 +29,7 @@ from .samples import (
 )
 from .scales import ONE, ours, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
-from .tiles import CLASSES, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
+from .tiles import APART, CLASSES, DISTINCT, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
 
 Progress = Callable[[int, int], object]
 T = TypeVar("T")
@@ -137,6 +138,7 @@ class Call:
             value.rest if isinstance(value, Rescaled) else remainders(name, x)
             for name, value, x in zip(names, values, exact, strict=True)
         ]
+        self.by_columns = values[0].by_columns if isinstance(values[0], Rescaled) else None
         self.parts = 1 + any(rest is not None for rest in rests)
         self.points = points = [*map(in_parts, points, rests)] if self.parts == 2 else points
         if setting.doublings:
@@ -159,6 +161,9 @@ class Call:
 
     def mass(self, order: int = 0) -> Big:
         return ours(self.setting.mass(self.d, order))
+
+    def function(self, profile: str) -> Function:
+        return Function.of(self.setting, self.d, self.points[0].shape[1] // self.d, profile)
 
     def unit(self, parameter: int) -> Big:
         return Big(1, self.setting.own_doublings[parameter], BITS)
@@ -235,13 +240,15 @@ class Call:
             self.progress(self.done, self.planned)
 
     def shift(
-        self, level: Level, a: Sample, b: Sample, name: str, options: int = 0, shared: bool = False
-    ) -> Array | None:
+        self, level: Level, a: Sample, b: Sample, sums: str, moments: str, options: int = 0,
+        shared: bool = False,
+    ) -> Array | None:  # fmt: skip
         """For each row of a, or for all together, two whole numbers whose sum is about the
-        logarithm of its largest term."""
+        logarithm of its largest term. Coincident points add nothing to a moment."""
         if not level[1]:
             return None
         shift, options = np.zeros((len(a.x), 2)), options & ~RIGHT | TOP
+        name, options = sums or moments, options | (APART | DISTINCT) * (not sums)
         for part in shift.T:
             tops = self.run(level, a, b, name, options=options, shift=shift).sums()[:, 0]
             tops = tops.max() if shared else tops
@@ -267,7 +274,7 @@ class Call:
         found = [
             self.run(
                 *(level, a, b, f, g, options),
-                shift=self.shift(level, a, b, f or g, options, shared),
+                shift=self.shift(level, a, b, f, g, options, shared),
                 target=target,
             )
             for f, g in ([(sums, moments)] if together else [(sums, ""), ("", moments)])

@@ -1,13 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0d20c444bdbd402cde4b
+# Written by bregkit; do not edit. Digest of the lines below: 0a3f177a8fc5534a318d
 # mypy: ignore-errors
 """What each function of a kernel is made of."""
 
 import math
 from collections.abc import Sequence
+from functools import reduce
+from operator import add, mul, sub, truediv
 from typing import NamedTuple
 
 from ..numbers.big import Big
-from .scales import ONE, logarithm
+from .scales import logarithm
 
 # The profile whose sum each function needs, and the profile whose moments it needs.
 AT_QUERIES = {
@@ -38,20 +40,20 @@ class Objective(NamedTuple):
 
     def of(self, means: Sequence[Big]) -> Big:
         """The sum, or the product under the logarithm."""
-        total = means[0].like(int(self.logarithmic))
+        join, undo = (mul, truediv) if self.logarithmic else (add, sub)
+        sides = [means[0].like(int(self.logarithmic))] * 2  # equal means round alike on both
         for c, mean in zip(self.coefficients, means, strict=True):
-            for _ in range(abs(c)):
-                if self.logarithmic:
-                    total = total * mean if c > 0 else total / mean
-                else:
-                    total = total + mean if c > 0 else total - mean
-        return total
+            sides[c < 0] = reduce(join, [mean] * abs(c), sides[c < 0])
+        return undo(*sides)  # type: ignore[no-any-return]
+
+    def share(self, means: Sequence[Big]) -> Big:
+        """The size of the result beside that of its terms."""
+        result = self.of(means)
+        return abs(result - 1 if self.logarithmic else result / max(map(abs, means)))
 
     def cancellation(self, means: Sequence[Big]) -> float:
         """log₂ of how much larger than the result its terms are; NaN if the result is."""
-        result = self.of(means)
-        result, size = (result - 1, ONE) if self.logarithmic else (result, max(map(abs, means)))
-        return logarithm(size * 4 / abs(result)) / math.log(2) if len(means) > 1 else 0.0
+        return logarithm(4 / self.share(means)) / math.log(2) if len(means) > 1 else 0.0
 
 
 _THREE = (1, 1, -2), ((0, 0), (1, 1), (0, 1))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21fb89e53ce9145eb77e
+# Written by bregkit; do not edit. Digest of the lines below: 6126ddff19c188fc71c1
 # mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
@@ -15,10 +15,11 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import Array
 from ..arguments.cotangents import Cotangents, Wanted
 from ..numbers.big import Big
-from ..numbers.lanes import SINGLE
-from . import brief
+from ..numbers.lanes import DOUBLE, SINGLE
+from . import brief, gradients
 from .calls import Call, Progress, Target, Unfit
 from .definitions import OBJECTIVES, Objective
+from .gradients import COLUMNS, MOST_LOST, Move, PairSum
 from .measures import POINT, measure, variety, whole
 from .pullback import cotangent, picked, selection
 from .radial import BITS, Kernel, Level, Setting
@@ -26,8 +27,6 @@ from .refinement import Difference, Refinement, Space, census, share
 from .samples import Sample
 from .scales import ONE, logarithm, scaled
 from .tiles import EXCLUDE_DIAGONAL, RIGHT
-
-Move = tuple[Any, Big]  # an array or a float, times a number of any size
 
 
 class Mean(NamedTuple):
@@ -119,6 +118,17 @@ def _refined(call: Call, objective: Objective, means: list[Big], constant: Big) 
     )
 
 
+def _pair_sums(call: Call, objective: Objective, words: int) -> list[PairSum]:
+    measures = [measure(p, s.weights) for p, s in zip(call.points, call.samples, strict=True)]
+
+    def pair_sum(i: int, j: int) -> PairSum:
+        (a, b), hollow = (measures[i], measures[j]), objective.hollow and i == j
+        count = a.weights.sum() * b.weights.sum() - (a.weights @ a.weights if hollow else 0)
+        return PairSum((a, b), (i, j), 1 / Big(count, 0, 64 * (words + 2)), (), hollow)
+
+    return [pair_sum(*pair) for pair in objective.pairs]
+
+
 def combined(moves: list[Move]) -> Move:
     """Their sum, with its factor kept apart."""
     top = max(abs(factor) * float(np.abs(part).max()) for part, factor in moves)
@@ -170,38 +180,64 @@ def evaluate(
     mass: Big | None,
     definite: bool,
     refined: Callable[[list[Big], Big], list[Big]],
+    pair_sums: Callable[[int], Sequence[PairSum]],
 ) -> tuple[Any, dict[int, Array]]:
-    """The value and the gradients that are wanted. `mass` divides the kernel, and `refined` gives
-    the means more digits."""
-    constant = ONE if mass is None else 1 / mass
+    """The value and the gradients that are wanted. `mass` divides the kernel. `refined` gives the
+    means more digits, and `pair_sums` says how to give their derivatives more."""
+    constant, slots = ONE if mass is None else 1 / mass, np.flatnonzero(wanted).tolist()
 
-    def attempt(level: Level) -> list[Mean]:
+    def derivatives(means: list[Mean], values: list[Big]) -> dict[int, Move]:
+        moves = {slot: [m.moves.get(slot, ()) for m in means] for slot in slots}
+        return {slot: combined(weighed(objective, values, moves[slot], constant)) for slot in slots}
+
+    def cancelled(moves: dict[int, Move], room: float) -> list[int]:
+        """`combined` leaves a sum as a share of its largest term, and ONE if it has none."""
+        several = (slot for slot in slots if len(objective.pairs) > 1 and moves[slot][1] is not ONE)
+        return [slot for slot in several if np.abs(moves[slot][0]).max() * room < 1]
+
+    def attempt(level: Level) -> tuple[list[Mean], dict[int, Move]]:
         means = means_at(level)
-        if level[1]:
-            return means
-        require_sound(means)
         values = [m.value for m in means]
+        if level[1]:
+            return means, derivatives(means, values)
+        require_sound(means)
         least = (min if objective.logarithmic else max)(abs(float(value)) for value in values)
         if least < max(m.floor for m in means) and needs_tails(objective, call.setting, constant):
             raise Unfit
         lost = objective.cancellation(values) if level[0] == SINGLE.dtype else 0
         if lost > 4 and lost > min(4 + math.log2(max(1.0, _neighbours(call, values))), 10):
             raise Unfit
-        return means
+        moves = derivatives(means, values)
+        if level[0] == SINGLE.dtype and any(slot < 2 for slot in cancelled(moves, MOST_LOST)):
+            raise Unfit
+        return means, moves
 
-    means = call.climb(attempt)
+    means, moves = call.climb(attempt)
     values = [m.value for m in means]
-    if cancels(objective, values, call.dtype, partial(_neighbours, call, values)):
+    neighbours = partial(_neighbours, call, values)
+    if is_refined := cancels(objective, values, call.dtype, neighbours):
         values = refined(values, constant)
-    gradients = {}
-    for slot in np.flatnonzero(wanted).tolist():
-        moves = weighed(objective, values, [m.moves.get(slot, ()) for m in means], constant)
-        if slot > 1 and mass is not None:
+        moves = derivatives(means, values)
+    room, doubtful = MOST_LOST * (1 if call.dtype == DOUBLE.dtype else 2**29), {}
+    for slot in cancelled(moves, room):
+        if slot < 2 and slot in cancelled(moves, room * max(1.0, neighbours()) ** 0.5):
+            doubtful[slot] = ONE * 0
+        elif slot > 1 and is_refined:
+            # It may vanish altogether, as in an amplitude, so it gets the value's digits at most.
+            doubtful[slot] = moves[slot][1] * objective.share(values)
+    if is_refined and call.by_columns:
+        doubtful[COLUMNS] = ONE * 0
+    if doubtful and values[0] is not values[1]:
+        moves |= gradients.refined(call, objective, pair_sums, constant, doubtful)
+    if call.by_columns and COLUMNS in moves:
+        call.by_columns(scaled(*moves[COLUMNS]))
+    for slot in slots if mass is not None else ():
+        if slot > 1:
             rate: Any = sum(objective.coefficients)
             rate = rate if objective.logarithmic else objective.of(values) * constant
-            moves.append((-1.0, call.mass(slot - 1) / call.mass() * rate))
-        gradients[slot] = scaled(*combined(moves))
-    return call.result(value_of(objective, values, mass, definite)), gradients
+            moves[slot] = combined([moves[slot], (-1.0, call.mass(slot - 1) / call.mass() * rate)])
+    found = {slot: scaled(*moves[slot]) for slot in slots}
+    return call.result(value_of(objective, values, mass, definite)), found
 
 
 def _solve(
@@ -219,8 +255,8 @@ def _solve(
     def means_at(level: Level) -> list[Mean]:
         return [mean(call, level, pair, wanted, objective.hollow) for pair in objective.pairs]
 
-    refined = partial(_refined, call, objective)
-    return evaluate(call, objective, means_at, wanted, mass, call.kernel.definite, refined)
+    more = partial(_refined, call, objective), partial(_pair_sums, call, objective)
+    return evaluate(call, objective, means_at, wanted, mass, call.kernel.definite, *more)
 
 
 def _call(kernel: Kernel, parameters: Any, arrays: Any, weights: Any, **options: Any) -> Call:
@@ -245,8 +281,8 @@ def scalar(
             return found
     with np.errstate(all="ignore"):
         call = _call(kernel, parameters, arrays, weights, progress=progress)
-        value, gradients = _solve(name, call, (bool(grad), False), normalize)
-        return (value, call.result(gradients[0], 0)) if grad else value
+        value, found = _solve(name, call, (bool(grad), False), normalize)
+        return (value, call.result(found[0], 0)) if grad else value
 
 
 @np.errstate(all="ignore")

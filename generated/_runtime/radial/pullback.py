@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 181db40490433a217afe
+# Written by bregkit; do not edit. Digest of the lines below: 5642288a3743f037ae3c
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import Array, floats
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
 from ..numbers.big import Big
-from .calls import Call, require_finite
+from .calls import Call, Unfit, require_finite
 from .radial import Level
 from .samples import Sample
 from .scales import power_of_e, scaled
@@ -27,6 +27,7 @@ class Pullback:
 
     def __init__(self, call: Call, level: Level, wanted: Sequence[bool]) -> None:
         self.call, self.level, self.wanted = call, level, wanted
+        self.by_curvature = call.d == 1 and "curvature" in call.kernel.profiles
         self.totals = [np.zeros((len(sample.x), call.d)) for sample in call.samples]
         self.totals += [np.zeros(()) for _ in call.kernel.parameters]
 
@@ -36,7 +37,7 @@ class Pullback:
         """Row i counts uᵢ·exp(logᵢ) times. Returns the sweep, the power of e that its left sums
         lack, and the factor that its right sums lack."""
         call, (y, x) = self.call, self.call.samples
-        shift = None if log is None else call.shift(self.level, y, x, sums or moments)
+        shift = None if log is None else call.shift(self.level, y, x, sums, moments)
         lacking, top = None, 0.0
         if shift is not None:
             sizes = (lacking := shift + log).sum(1)
@@ -45,12 +46,15 @@ class Pullback:
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
         require_finite(self.level, found.sums(), found.moments()[..., -1])
+        largest = abs(found.moments() if moments else found.sums()).max()
+        if largest < call.floor(self.level, found) and u.any():
+            raise Unfit
         return found, lacking, power_of_e(top)
 
     def add(self, f: str, u: Array, log: Any, factor: Big, options: int = 0, **more: Any) -> None:
         """For factor·Σᵢⱼ uᵢ·exp(logᵢ)·wⱼ·f(rᵢⱼ), times what the options multiply each term by."""
         call, w = self.call, self.call.samples[1].weights
-        if any(self.wanted[:2]):
+        if any(self.wanted[:2]) and not (options & DOT and self.by_curvature):
             found, lacking, gain = self.sweep("", _DERIVATIVE[f], u, log, options, **more)
             left = np.einsum("iq,iqc->ic", u, found.moments())
             self.totals[0] += scaled(left, factor * call.length, lacking)
@@ -69,7 +73,8 @@ class Pullback:
         sizes = abs(beta).max(1, keepdims=True)
         self.add("slope", sizes, log, factor, DOT, extras=beta / np.where(sizes, sizes, 1))
         if any(self.wanted[:2]):
-            found, lacking, gain = self.sweep("slope", "", beta, log, 0)
+            f = "curvature" if self.by_curvature else "slope"
+            found, lacking, gain = self.sweep(f, "", beta, log, 0)
             self.totals[0] += scaled(beta * found.sums()[:, :1], factor * call.length, lacking)
             if self.wanted[1]:
                 right = call.samples[1].column * found.sums(right=True)

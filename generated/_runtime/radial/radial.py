@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 17031e26a6a564231deb
+# Written by bregkit; do not edit. Digest of the lines below: 3faabdd23636a30216ca
 # mypy: ignore-errors
 """A smoothing kernel in an emitted module: its functions of the distance, compiled on demand."""
 
@@ -49,7 +49,8 @@ class Kernel:
     """`pieces` are the quick forms in s = r², each from where it starts.
 
     `profiles` has the value k, the slope k'(r)/r, the bend slope'(r)/r, and the derivatives of the
-    first two in each parameter. `width` is (i, p, q) if k depends on r only through r/aᵢ^(p/q).
+    first two in each parameter; at a cusp also the curvature k''.
+    `width` is (i, p, q) if k depends on r only through r/aᵢ^(p/q).
     No parameter has a higher power than `degree` in k.
     """
 
@@ -71,7 +72,7 @@ class Kernel:
         self.formula = profiles["value"].factor
         self.parameters = self.formula.parameters
         self.source = cache(self._source)
-        self.extended = Extended(Tables(*profiles["value"][:2]))
+        self.extended = {key: Extended(Tables(*profile[:2])) for key, profile in profiles.items()}
         self.settings = lru_cache(256)(partial(Setting, self))
 
     def is_quick(self, *names: str) -> bool:

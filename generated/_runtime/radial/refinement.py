@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b3a8ce9c41c79d1cf8d2
+# Written by bregkit; do not edit. Digest of the lines below: 08b68a6f32db97e3018a
 # mypy: ignore-errors
 """Divergences and mutual information whose three means cancel, redone with ever more digits.
 
@@ -25,7 +25,7 @@ from ..numbers.lanes import DOUBLE
 from . import precise, wide
 from .definitions import Objective
 from .expansion import WORD_BITS
-from .extended import DELTA, POLYNOMIALS
+from .extended import POLYNOMIALS
 from .measures import Matching, Measure, groups, matched, merged
 from .precise import MOST_WORDS, Function, Report
 from .radial import Setting
@@ -44,6 +44,10 @@ class Rung(NamedTuple):
 
 
 RUNGS = Rung(1), Rung(2, True), Rung(4), Rung(MOST_WORDS, True), Rung(MOST_WORDS), Rung(40)
+
+
+def affordable(words: int, points: int) -> bool:
+    return bool(words <= MOST_WORDS or points <= _MOST_POINTS)
 
 
 class Space(NamedTuple):
@@ -183,9 +187,9 @@ class Refinement:
             return False
         if rung.words == 1:  # floats gain nothing on the first pass, unless a constant is gone
             return not self.close and (self.is_wide(rung, settings) or not self.means)
-        if rung.words > MOST_WORDS:
-            return bool(self.census[0] <= _MOST_POINTS)
-        return self.close or rung != Rung(MOST_WORDS, True)
+        return affordable(rung.words, self.census[0]) and (
+            self.close or rung != Rung(MOST_WORDS, True)
+        )
 
     def _kernels(self, rung: Rung, settings: Sequence[Setting | None]) -> list[_Kernel]:
         """A setting of None stands for classes."""
@@ -198,11 +202,8 @@ class Refinement:
                 given = [fit.power, fit.error * self.census[0], *fit.coefficients]
                 function = Function(POLYNOMIALS[fit.power != 1], given, -doublings, d, parts)
                 found.append(_Kernel(function, _Estimate.of(fit.peak), _Estimate.of(fit.fall)))
-            elif setting:
-                own = setting.kernel.extended, setting.values, setting.doublings
-                found.append(_Kernel(Function(*own, d, parts), *plain))
             else:
-                found.append(_Kernel(Function(DELTA, (), 0, d, parts), *plain))
+                found.append(_Kernel(Function.of(setting, d, parts), *plain))
         return found
 
     def part(self, rung: Rung, settings: Any, a: Any, b: Any, side: int, report: Report) -> Array:
@@ -292,7 +293,8 @@ class Refinement:
         """After a rung, from the sum of its parts."""
         kernels, format = self._kernels(rung, settings), FORMATS[self.dtype]
         own, euclidean, cross = self._forms(rung, kernels, found)
-        means = [own.value, own.value + 2 * cross.value + euclidean.value, own.value + cross.value]
+        # Each is a new object, since the same one twice stands for equal samples.
+        means = [(own.value + x) * 1 for x in (0, 2 * cross.value + euclidean.value, cross.value)]
         means = [means[1], means[0], means[2]] if len(kernels) == 2 else means
         result, unit = euclidean, 1 / own.value.like(self.constant)
         if self.objective.logarithmic:

@@ -1,11 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: a1dbb92dfb804902f3df
+# Written by bregkit; do not edit. Digest of the lines below: 85b3fa11e40d0d2ed228
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,14 @@ from .scales import ONE
 
 
 class Rescaled(np.ndarray[Any, Any]):
-    """Points in other units, with what rounding took from them, and the labels of their rows."""
+    """Points in other units, with what rounding took from them, and the labels of their rows.
+
+    `by_columns` gets an objective's derivative in the logarithm of each column's factor, where
+    that would cancel as a sum over the cotangents of the points.
+    """
 
     rest: Array | None = None
+    by_columns: Callable[[Array], object] | None = None
     axes: Sequence[Any] = ()
     iloc = None  # with `axes`, what `labels` looks for
 
@@ -89,7 +94,7 @@ def in_parts(rounded: Array, rest: Array | None) -> Array:
 def by_columns(names: Sequence[str], first: Any, second: Any, fixed: bool = False) -> Any:
     """`second` with its columns in the order of those of `first`, if both are data frames."""
     if len(labels(first)) == len(labels(second)) == 2:
-        return align((names[0], names[-1]), first, second, (1, 1), fixed)
+        return _aligned(names, first, second, 1, fixed)
     return second
 
 
@@ -98,7 +103,18 @@ def by_rows(given: dict[str, Any], fixed: Collection[str] = ()) -> list[Any]:
     first = next((name for name, value in given.items() if labels(value)), None)
     if first is None:
         return [*given.values()]
-    return [align((first, key), given[first], x, (0, 0), key in fixed) for key, x in given.items()]
+    return [_aligned((first, name), given[first], x, 0, name in fixed) for name, x in given.items()]
+
+
+def _aligned(names: Sequence[str], first: Any, second: Any, axis: int, fixed: bool) -> Any:
+    """An array that gets a cotangent is `fixed`, since that has the order of its argument."""
+    aligned = align((names[0], names[-1]), first, second, (axis, axis))
+    if fixed and aligned is not second:
+        raise ValueError(
+            f"{names[-1]} has the labels of {names[0]} in another order, which a cotangent cannot "
+            "show: put them in one order first"
+        )
+    return aligned
 
 
 def as_rows(given: dict[str, Any], queries: int = 0) -> list[Any]:

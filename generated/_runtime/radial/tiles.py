@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5b22856f997a0234d63
+# Written by bregkit; do not edit. Digest of the lines below: 9cfe9e651712edb74f3c
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -44,6 +44,7 @@ STORE = 64  # write f to the matrix
 TOP = 128  # in place of the sums, find each row's largest exponent
 MATRIX, DOT = 256, 512  # multiply f by the matrix, or by ⟨extrasᵢ, δᵢⱼ⟩
 CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
+DISTINCT = 2048  # with APART, leave out all coincident points
 
 
 class Tile:
@@ -179,16 +180,17 @@ class Tile:
                 size.set(k.muladd(log(2), power.get().hi))
                 value.set(m.where(top_only, unbounded.joined(m, k, power.get())))
             term = value.get().where(self.counted(j), 0)
-            tame = term.where(no(distance.equals(0)) | (abs(term) < inf), 0)
+            kept = (abs(term) < inf) & no(self.flag(self.asked(DISTINCT)))
+            tame = term.where(no(distance.equals(0)) | kept, 0)
             (f + at).store(tame.where(self.flag(self.asked(APART)), term))
             (g + at).store(size.get().where(top_only, tame))
 
-    def in_matrix(self) -> Iterator[tuple[Span, Word, Word]]:
+    def in_matrix(self) -> Iterator[tuple[Span, Any, Word]]:
         for r in self.height.upto():
             start = self.job.matrix + ((self.row + r) * self.job.n + self.column) * self.size
-            span = Span(start, self.present, self.format)
+            span = Span(r.builder, self.format, self.lanes, start.ir, self.present.ir)
             for j in self.present.upto(self.lanes):
-                yield span, j, r * self.width + j * self.size
+                yield span, j.ir, r * self.width + j * self.size
 
     def add(self, at: Word, x: Lanes) -> None:
         low, count = at + self.job.stride, x.ir.type.count
@@ -245,7 +247,7 @@ class Tile:
             for *_, at in self.entries():
                 (factor + at).store(self.vector(f).like(0))
             for span, j, at in self.in_matrix():
-                (factor + at).store(span[j])
+                (factor + at).store(span.load(j))
         for _ in (job.target + self.asked(DOT | MATRIX)).when():
             for k in self.asked(MOMENTS).choose(2, 1).upto():
                 for at in (self.width * ROWS).upto(64):
@@ -257,7 +259,7 @@ class Tile:
                 at.store(at.vector(self.format, 1).like(0))
         for _ in self.asked(STORE).when():
             for span, j, at in self.in_matrix():
-                span[j] = self.vector(f + at)
+                span.store(j, self.vector(f + at))
         for _ in self.asked(TOP).when():
             self.tops(f, g)
         for column in self.asked(TOP).choose(0, job.columns).upto():

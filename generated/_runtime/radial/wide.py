@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: be26566896cbe96b963f
+# Written by bregkit; do not edit. Digest of the lines below: 73cd8055024275de69f3
 # mypy: ignore-errors
 """A kernel that is far wider than the data, as k(0) and a polynomial for the little that it falls.
 
@@ -66,7 +66,7 @@ def fitted(setting: Setting, doublings: int) -> Fit | None:
 
     def kernel(t: Big) -> tuple[Big, Big]:
         square = t * t * Big(1, 2 * doublings, t.bits)
-        value, error = setting.kernel.extended.exactly(setting.given, square)
+        value, error = setting.kernel.extended["value"].exactly(setting.given, square)
         return ours(value), ours(error)
 
     for bits in _BITS:  # the second power of the fall may be all that is left of a sum
@@ -76,7 +76,7 @@ def fitted(setting: Setting, doublings: int) -> Fit | None:
             return None
         if doubt.equals(0) or logarithm(abs(size / peak)) > (400 - bits) * math.log(2) / 2:
             break
-    if not setting.kernel.extended.smooth(setting.given, doublings - 1200, doublings):
+    if not setting.kernel.extended["value"].smooth(setting.given, doublings - 1200, doublings):
         return None
     size, doubts = size if abs(size) > 0 else one, []
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 253ba6957a0668d5a4c5
+# Written by bregkit; do not edit. Digest of the lines below: 8510d287cb0c241b2135
 # mypy: ignore-errors
 """A kernel with one width for each dimension: the same function, of points in other units.
 
@@ -74,7 +74,12 @@ class Widths:
         values[-1] = by_columns(names, values[0], values[-1], is_vjp)
         for key, x in zip(names, values, strict=True):
             if len(labels(x)) == 2 and len(labels(widths)) == 1:
-                widths = align((key, self.key), x, widths, (1, 0), is_vjp)
+                widths, before = align((key, self.key), x, widths, (1, 0)), widths
+                if is_vjp and widths is not before:
+                    raise ValueError(
+                        f"{self.key} has the labels of {key} in another order, which a cotangent "
+                        "cannot show: put them in one order first"
+                    )
         exact = [*map(real, names, values)]
         format, points = floats(tuple(names), exact, exact=False)
         d = as_rows(dict(zip(names, points, strict=True)), len(names) - 1)[0].shape[1]
@@ -133,11 +138,15 @@ class Widths:
         by_width, want[self.key] = want[self.key], False
         asked = [is_wanted or (by_width and key in self.points) for key, is_wanted in want.items()]
         v = floats(("v",), (v,), exact=False)[1][0].astype(float) * self._gain()
+        refined: list[Array] = []
+        arrays[0].by_columns = refined.append if by_width else None
         found = self.function(*arrays, v, **options | {"wanted": asked})
+        arrays[0].by_columns = None
         parts = dict(zip(self.inputs, found, strict=True))
         if by_width:
             del options["wanted"]
-            by_log = self._through_points(parts) + self._through_result(arrays, v, options)
+            by_log = v * refined[0] if refined else self._through_points(parts)
+            by_log = by_log + self._through_result(arrays, v, options)
             total = -self.power * by_log / self.widths
             parts[self.key] = total if total.shape == self.given.shape else total.sum(keepdims=True)
         for key in self.points:
