@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 434af251cdf83c96d232
+# Written by bregkit; do not edit. Digest of the lines below: 3cb6bad004dd343c7e42
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -8,8 +8,8 @@
 
 Proved: definedness, normalization, positive_definiteness.
     definedness: derived for this declaration (positive distances).
-    normalization: rests on polar coordinates and the Gamma integral (positive distances).
-    positive_definiteness: rests on Schoenberg's theorem (positive distances).
+    normalization: rests on polar coordinates and the Gamma integral.
+    positive_definiteness: rests on Schoenberg's theorem.
 The integral of |k| is finite in every dimension.
 It is positive definite in every dimension, so the biased MMD² and the Euclidean and
 Cauchy-Schwarz divergences are never negative.

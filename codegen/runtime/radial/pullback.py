@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import Array, floats
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
 from ..numbers.big import Big
-from .calls import Call, Unfit, require_finite
+from .calls import Call, Unfit
 from .radial import Level
 from .samples import Sample
 from .scales import power_of_e, scaled
@@ -43,9 +43,9 @@ class Pullback:
             u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
-        require_finite(self.level, found.sums(), found.moments()[..., -1])
         largest = abs(found.moments() if moments else found.sums()).max()
-        if largest < call.floor(self.level, found) and u.any():
+        underflows = largest < call.floor(self.level, found) and u.any()
+        if underflows or not (largest < np.inf or self.level[1]):
             raise Unfit
         return found, lacking, power_of_e(top)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5642288a3743f037ae3c
+# Written by bregkit; do not edit. Digest of the lines below: a9678f72f5177d2b074a
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import Array, floats
 from ..arguments.cotangents import Cotangents, Wanted, chosen, fitted
 from ..numbers.big import Big
-from .calls import Call, Unfit, require_finite
+from .calls import Call, Unfit
 from .radial import Level
 from .samples import Sample
 from .scales import power_of_e, scaled
@@ -45,9 +45,9 @@ class Pullback:
             u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
-        require_finite(self.level, found.sums(), found.moments()[..., -1])
         largest = abs(found.moments() if moments else found.sums()).max()
-        if largest < call.floor(self.level, found) and u.any():
+        underflows = largest < call.floor(self.level, found) and u.any()
+        if underflows or not (largest < np.inf or self.level[1]):
             raise Unfit
         return found, lacking, power_of_e(top)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 85b3fa11e40d0d2ed228
+# Written by bregkit; do not edit. Digest of the lines below: 853b091fdb7a8c6e72bb
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
@@ -94,7 +94,7 @@ def in_parts(rounded: Array, rest: Array | None) -> Array:
 def by_columns(names: Sequence[str], first: Any, second: Any, fixed: bool = False) -> Any:
     """`second` with its columns in the order of those of `first`, if both are data frames."""
     if len(labels(first)) == len(labels(second)) == 2:
-        return _aligned(names, first, second, 1, fixed)
+        return align((names[0], names[-1]), first, second, (1, 1), fixed)
     return second
 
 
@@ -103,18 +103,7 @@ def by_rows(given: dict[str, Any], fixed: Collection[str] = ()) -> list[Any]:
     first = next((name for name, value in given.items() if labels(value)), None)
     if first is None:
         return [*given.values()]
-    return [_aligned((first, name), given[first], x, 0, name in fixed) for name, x in given.items()]
-
-
-def _aligned(names: Sequence[str], first: Any, second: Any, axis: int, fixed: bool) -> Any:
-    """An array that gets a cotangent is `fixed`, since that has the order of its argument."""
-    aligned = align((names[0], names[-1]), first, second, (axis, axis))
-    if fixed and aligned is not second:
-        raise ValueError(
-            f"{names[-1]} has the labels of {names[0]} in another order, which a cotangent cannot "
-            "show: put them in one order first"
-        )
-    return aligned
+    return [align((first, key), given[first], x, (0, 0), key in fixed) for key, x in given.items()]
 
 
 def as_rows(given: dict[str, Any], queries: int = 0) -> list[Any]:

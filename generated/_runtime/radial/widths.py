@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8510d287cb0c241b2135
+# Written by bregkit; do not edit. Digest of the lines below: acb53d1b0931616093f6
 # mypy: ignore-errors
 """A kernel with one width for each dimension: the same function, of points in other units.
 
@@ -74,12 +74,7 @@ class Widths:
         values[-1] = by_columns(names, values[0], values[-1], is_vjp)
         for key, x in zip(names, values, strict=True):
             if len(labels(x)) == 2 and len(labels(widths)) == 1:
-                widths, before = align((key, self.key), x, widths, (1, 0)), widths
-                if is_vjp and widths is not before:
-                    raise ValueError(
-                        f"{self.key} has the labels of {key} in another order, which a cotangent "
-                        "cannot show: put them in one order first"
-                    )
+                widths = align((key, self.key), x, widths, (1, 0), is_vjp)
         exact = [*map(real, names, values)]
         format, points = floats(tuple(names), exact, exact=False)
         d = as_rows(dict(zip(names, points, strict=True)), len(names) - 1)[0].shape[1]

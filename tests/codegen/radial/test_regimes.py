@@ -262,7 +262,7 @@ def test_sums_of_many_terms_in_float32():
 @pytest.mark.parametrize("kernel", ["matern32", "epanechnikov", "sinc"])
 def test_the_audit_finds_each_function_within_its_bound(kernel):
     findings = kinds.audit(declared(kernel), module(kernel), 25, ["float64"])
-    assert len(findings) == 7
+    assert len(findings) == 16
     assert all(f.worst <= f.bound for f in findings), findings
 
 
