@@ -165,7 +165,8 @@ def _draw(
     is_free = all(isinstance(extent, sp.Interval) for extent in curve.case.ranges.values())
     count = is_vjp * (sum(counts) + is_free * len(given))
     points = [[*map(arb, p.tolist())] for p in (first, second)]
-    inputs, latest = (_jets(kernel, curve), points, [*map(arb, given.values())], count), []
+    inputs = _jets(kernel, curve), points, [*map(arb, given.values())], count
+    latest: list[Any] = []
 
     def judged() -> Any:
         """A derivative may be exactly 0, so it is settled beside its size, of which the first

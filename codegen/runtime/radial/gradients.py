@@ -53,7 +53,7 @@ def _rows(
     if not mean.target:
         a, b = (Measure(m.points[:, : own.d * own.parts], m.weights) for m in (a, b))
     found = precise.rows([own, *mean.target], a, b, words, call.report, options, moments=moments)
-    return (found if moments else found[:, -1:]) * _with_size(a.weights)[:, None]  # type: ignore[no-any-return]
+    return (found if moments else found[:, -1:]) * _with_size(a.weights)[:, None]
 
 
 def _with_size(x: Array) -> Array:

@@ -127,7 +127,7 @@ def _pair_sums(call: Call, other: Call | Array, order: Array, words: int) -> lis
     joint = measure(np.hstack([call.points[0], t])[order], call.samples[0].weights)
     w, labels = joint.weights, Measure(joint.points[:, -t.shape[1] :], joint.weights)
     rows = w * precise.rows([target], labels, labels, words, call.report)[:, 0, 0]
-    total, unit = (Big(*x, 64 * (words + 2)) for x in ((w.sum(), 0), (1, -precise.point(words))))
+    total, unit = Big(w.sum(), 0, bits := 64 * (words + 2)), Big(1, -precise.point(words), bits)
     pairs = 1 / (total * total)
     return [
         PairSum((joint, joint), (0, 0), pairs, [target]),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ac1931627d50c3274fa4
+# Written by bregkit; do not edit. Digest of the lines below: 7de6a436e9207ef8fe2c
 # mypy: ignore-errors
 """Gradients whose three means cancel, redone on the rungs of `refinement`.
 
@@ -55,7 +55,7 @@ def _rows(
     if not mean.target:
         a, b = (Measure(m.points[:, : own.d * own.parts], m.weights) for m in (a, b))
     found = precise.rows([own, *mean.target], a, b, words, call.report, options, moments=moments)
-    return (found if moments else found[:, -1:]) * _with_size(a.weights)[:, None]  # type: ignore[no-any-return]
+    return (found if moments else found[:, -1:]) * _with_size(a.weights)[:, None]
 
 
 def _with_size(x: Array) -> Array:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 188086efc22edf265588
+# Written by bregkit; do not edit. Digest of the lines below: c730382d09a1614d9067
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -129,7 +129,7 @@ def _pair_sums(call: Call, other: Call | Array, order: Array, words: int) -> lis
     joint = measure(np.hstack([call.points[0], t])[order], call.samples[0].weights)
     w, labels = joint.weights, Measure(joint.points[:, -t.shape[1] :], joint.weights)
     rows = w * precise.rows([target], labels, labels, words, call.report)[:, 0, 0]
-    total, unit = (Big(*x, 64 * (words + 2)) for x in ((w.sum(), 0), (1, -precise.point(words))))
+    total, unit = Big(w.sum(), 0, bits := 64 * (words + 2)), Big(1, -precise.point(words), bits)
     pairs = 1 / (total * total)
     return [
         PairSum((joint, joint), (0, 0), pairs, [target]),

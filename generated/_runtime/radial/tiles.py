@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9cfe9e651712edb74f3c
+# Written by bregkit; do not edit. Digest of the lines below: 351f1a92c0a8d244ffb3
 # mypy: ignore-errors
 """One block of points against another, a tile of 8 rows at a time.
 
@@ -185,12 +185,12 @@ class Tile:
             (f + at).store(tame.where(self.flag(self.asked(APART)), term))
             (g + at).store(size.get().where(top_only, tame))
 
-    def in_matrix(self) -> Iterator[tuple[Span, Any, Word]]:
+    def in_matrix(self) -> Iterator[tuple[Span, Word, Word]]:
         for r in self.height.upto():
             start = self.job.matrix + ((self.row + r) * self.job.n + self.column) * self.size
-            span = Span(r.builder, self.format, self.lanes, start.ir, self.present.ir)
+            span = Span(start, self.present, self.format)
             for j in self.present.upto(self.lanes):
-                yield span, j.ir, r * self.width + j * self.size
+                yield span, j, r * self.width + j * self.size
 
     def add(self, at: Word, x: Lanes) -> None:
         low, count = at + self.job.stride, x.ir.type.count
@@ -247,7 +247,7 @@ class Tile:
             for *_, at in self.entries():
                 (factor + at).store(self.vector(f).like(0))
             for span, j, at in self.in_matrix():
-                (factor + at).store(span.load(j))
+                (factor + at).store(span[j])
         for _ in (job.target + self.asked(DOT | MATRIX)).when():
             for k in self.asked(MOMENTS).choose(2, 1).upto():
                 for at in (self.width * ROWS).upto(64):
@@ -259,7 +259,7 @@ class Tile:
                 at.store(at.vector(self.format, 1).like(0))
         for _ in self.asked(STORE).when():
             for span, j, at in self.in_matrix():
-                span.store(j, self.vector(f + at))
+                span[j] = self.vector(f + at)
         for _ in self.asked(TOP).when():
             self.tops(f, g)
         for column in self.asked(TOP).choose(0, job.columns).upto():
