@@ -49,8 +49,9 @@ def from_inside(
     names: Sequence[str],
     arrays: Sequence[Array],
     of_matrices: bool,
+    is_tangent: bool,
 ) -> list[Any]:
-    """`product(arrays)`, with the arrays' cotangents that are not finite taken just inside.
+    """`product(arrays)`, a tangent or cotangents, with what is not finite taken just inside.
 
     The domain's ends are not known here, so a few directions are tried. An overflow, or the NaN of
     an input, is still there after any of them.
@@ -60,7 +61,8 @@ def from_inside(
     def is_lost(k: int) -> bool:
         return found[k] is not None and not np.isfinite(found[k]).all()
 
-    if not (lost := [k for k, is_point in enumerate(points) if is_point and is_lost(k)]):
+    results = [any(points)] if is_tangent else points
+    if not (lost := [k for k, is_point in enumerate(results) if is_point and is_lost(k)]):
         return found
     dtype = found[lost[0]].dtype
     for move in _matrix_moves() if of_matrices else _entry_moves():
@@ -70,7 +72,8 @@ def from_inside(
             inside = product([move(x) if is_point else x for x, is_point in pairs])
             for k in lost:
                 kept = np.isfinite(found[k]) | ~np.isfinite(inside[k])
-                if of_matrices:  # only the whole matrix is right along the boundary
+                if of_matrices and kept.shape[-2:] == arrays[0].shape[-2:]:
+                    # only the whole matrix is right along the boundary
                     kept = kept.all((-2, -1), keepdims=True)
                 found[k] = np.where(kept, found[k], inside[k])
         if not (lost := [*filter(is_lost, lost)]):

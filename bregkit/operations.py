@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 
 from bregkit.boundary import from_inside
+from bregkit.derivatives import derivative
+from bregkit.derivatives.orders import Order
 from bregkit.generated._runtime.api import fenv
 from bregkit.generated._runtime.api.arguments import (
     Array,
@@ -106,10 +108,20 @@ class Operation:
                 given[b] = align((a, b), given[a], given[b], axes)
         return given
 
-    def check_wanted(self, wanted: Mapping[str, bool]) -> None:
-        for name, is_wanted in wanted.items():
-            if is_wanted and name not in self.inputs:
-                raise ValueError(f"{self.name} has no derivative in {name}: make it a constant")
+    def cotangents(
+        self,
+        arrays: Sequence[Array],
+        options: Mapping[str, Any],
+        result: Array,
+        v: Array,
+        wanted: Sequence[str],
+    ) -> dict[Any, Any]:
+        """By name, from the module's `_vjp`."""
+        given = [result, *arrays[1:]] if self.from_result else arrays
+        found = self.product(*given, v, **options, wanted=[name in wanted for name in self.inputs])
+        if self.from_result and found[0] is not None:  # a parameter may have broadcast θ
+            found = like(np.asarray(found[0]), arrays[0]), *found[1:]
+        return dict(zip(self.inputs, found, strict=True))
 
     def shape(self, shapes: Sequence[Shape], axis: int, broadcast: Callable[..., Any]) -> Shape:
         """That of the result, from those of the arrays."""
@@ -160,15 +172,14 @@ class Call:
             if given.get(name) != (1,)
         ]
 
-    def cotangent_shapes(
-        self,
-        shapes: Sequence[Shape],
-        depth: int,
-        broadcast: Callable[..., Any],
-        wanted: Sequence[bool],
+    def shapes(
+        self, order: Order, shapes: Sequence[Shape], depth: int, broadcast: Callable[..., Any]
     ) -> list[Shape]:
+        """Those of a derivative's results, from those of its operands."""
+        if order.wanted is None:
+            return [self.shape(shapes, depth, broadcast)]
         batch = broadcast(*(shape[:depth] for shape in shapes))
-        return [(*batch, *shape[depth:]) for shape in compress(shapes, wanted)]
+        return [(*batch, *shape[depth:]) for shape in compress(shapes, order.wanted)]
 
     def pickled(self) -> bytes:
         """The names and the options, but for a callback, which does not change the result."""
@@ -177,42 +188,18 @@ class Call:
 
     @fenv.default  # a change of type must not flush a small result to zero
     def results(
-        self,
-        values: Sequence[Array],
-        depth: int,
-        dtype: Any,
-        wanted: Sequence[bool] | None,
-        allocator: Allocator,
+        self, order: Order, values: Sequence[Array], depth: int, dtype: Any, allocator: Allocator
     ) -> list[Array]:
-        """The value in `dtype`, or the `wanted` cotangents, where it can be in memory so lent."""
+        """A value or tangent in `dtype`, or cotangents, where it can be in memory so lent."""
+        run = self._value if order.is_value else partial(self._derivative, order)
         token = self.operation.allocator.set(allocator)
         try:
-            if wanted is None:
-                return [self.value(values, depth, dtype)]
-            return self.cotangents(values, depth, wanted)
+            found = self._batched(run, order, values, depth) if depth else run(values)
         finally:
             self.operation.allocator.reset(token)
-
-    def value(self, values: Sequence[Array], depth: int, dtype: Any) -> Array:
-        if not depth:
-            return _own(self._value(values)[0], dtype, values)
-        shape = self.shape([x.shape for x in values], depth, np.broadcast_shapes)
-        return _own(self._batched(self._value, values, depth, [shape], True)[0], dtype, values)
-
-    def cotangents(
-        self, values: Sequence[Array], depth: int, wanted: Sequence[bool]
-    ) -> list[Array]:
-        """Those that are wanted. `values` ends with the result and its cotangent."""
-        inputs = [*compress(values, wanted)]
-        if depth:
-            by_rows = not any(wanted[len(self.operation.arrays) :])  # a parameter's sums all rows
-            shapes = self.cotangent_shapes(
-                [*map(np.shape, values)], depth, np.broadcast_shapes, wanted
-            )
-            found = self._batched(partial(self._cotangents, wanted), values, depth, shapes, by_rows)
-        else:
-            found = self._cotangents(wanted, values)
-        for k, x in enumerate(inputs):
+        if order.wanted is None:
+            return [_own(found[0], dtype, values)]
+        for k, x in enumerate(compress(values, order.wanted)):
             part = _own(found[k], x.dtype, [*values, *found[:k]])
             found[k] = part if depth or part.shape == x.shape else part.reshape(x.shape)
         return found
@@ -232,53 +219,52 @@ class Call:
         arrays = values[: len(self.operation.arrays)]
         return [self.operation.function(*arrays, **self._options(values, changed))]
 
-    def _cotangents(
-        self, wanted: Sequence[bool], values: Sequence[Array], **changed: int
-    ) -> list[Any]:
+    def _derivative(self, order: Order, values: Sequence[Array], **changed: int) -> list[Any]:
         operation, options = self.operation, self._options(values, changed)
         for name in "masked", "progress":
             options.pop(name, None)
-        asked = dict(compress(zip(self.names, values, strict=False), wanted))
-        which, count = [name in asked for name in operation.inputs], len(operation.arrays)
+        count, wanted = len(operation.arrays), [*compress(self.names, order.wanted or ())]
+        inputs, result, v, directions = order.split(values)
 
-        def product(arrays: Sequence[Array]) -> Any:
-            return operation.product(*arrays, values[-1], **options, wanted=which)
+        def product(arrays: Sequence[Array]) -> list[Any]:
+            """The cotangent of each input, or else the tangent."""
+            if directions or not set(wanted) <= set(operation.inputs):
+                along = [{self.names[k]: t for k, t in moved.items()} for moved in directions]
+                found = derivative(operation, arrays, options, v, wanted, along)
+            else:
+                found = operation.cotangents(arrays, options, result, v, wanted)
+            return [found.get(name) for name in self.names] if wanted else [found[None]]
 
         if operation.samples or operation.from_result:
-            found = product([values[-2 if operation.from_result else 0], *values[1:count]])
+            found = product(inputs[:count])
         else:
             of_matrices = len(operation.cores[0]) - operation.outer == 2
-            found = from_inside(product, operation.arrays, values[:count], of_matrices)
-        if operation.from_result and found[0] is not None:  # a parameter may have broadcast θ
-            found = like(np.asarray(found[0]), values[0]), *found[1:]
-        return [
-            np.zeros_like(x) if (part := found[operation.inputs.index(name)]) is None else part
-            for name, x in asked.items()
-        ]
+            found = from_inside(product, operation.arrays, inputs[:count], of_matrices, not wanted)
+        if order.wanted is None:
+            return found
+        pairs = compress(zip(found, inputs, strict=True), order.wanted)
+        return [np.zeros_like(x) if part is None else part for part, x in pairs]
 
-    def _batched(
-        self, run: Any, values: Sequence[Array], depth: int, shapes: Sequence[Any], by_rows: bool
-    ) -> list[Any]:
+    def _batched(self, run: Any, order: Order, values: Sequence[Array], depth: int) -> list[Any]:
         """One call where a batch is only more rows, and otherwise one for each of its members."""
         operation, batch = self.operation, np.broadcast_shapes(*(x.shape[:depth] for x in values))
-        count, total = len(operation.arrays), len(self.names)
+        count, total, given = len(operation.arrays), len(self.names), [x.shape for x in values]
+        shapes = self.shapes(order, given, depth, np.broadcast_shapes)
         rank = max(x.ndim for x in values[:count]) - depth
-        ranks = map(len, self._parameter_shapes([x.shape for x in values], depth))
-        rank = rank and max([rank, *ranks])
+        rank = rank and max([rank, *map(len, self._parameter_shapes(given, depth))])
         spread = [np.broadcast_to(x, batch + x.shape[depth:]) for x in values]
         shared = all(x.shape[:depth] == (1,) * depth for x in values[count:total])
+        # A parameter's cotangent sums all rows, and its tangent moves them all.
+        by_rows = not any((order.wanted or ())[count:]) and all(k < count for k in order.moved)
         if by_rows and shared and rank and not (operation.samples or operation.outer):
-            rows = [
-                np.expand_dims(x, tuple(range(depth, 2 * depth + rank - x.ndim)))
-                for x in spread[:count]
-            ]
-            others = [x[(0,) * depth] for x in values[count:total]]
+            for k in [*range(count), *range(len(values) - len(order.moved), len(values))]:
+                lacking = range(depth, 2 * depth + rank - spread[k].ndim)
+                spread[k] = np.expand_dims(spread[k], tuple(lacking))
+            spread[count:total] = [x[(0,) * depth] for x in values[count:total]]
             axis = self.fixed.get("axis", -1)
-            if operation.has_target and prod(batch):  # `rows` would hide class labels
+            if operation.has_target and prod(batch):  # more rows would hide class labels
                 refuse_labels(values[0][(0,) * depth], values[1][(0,) * depth], axis)
-            found = run(
-                [*rows, *others, *spread[total:]], **{"axis": axis + depth} if axis >= 0 else {}
-            )
+            found = run(spread, **{"axis": axis + depth} if axis >= 0 else {})
         else:
             each = [run([x[(*index, ...)] for x in spread]) for index in np.ndindex(batch)]
             found = [[parts[k] for parts in each] for k in range(len(shapes))]

@@ -6,6 +6,7 @@ Stored pickles name `compile` by this module's path.
 import importlib.util
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from importlib.abc import SourceLoader
@@ -18,8 +19,8 @@ import platformdirs
 import sympy as sp
 from numba.core.compiler_lock import global_compiler_lock as _LOCK
 
-from bregkit.codegen.kinds import emit
-from bregkit.codegen.package import files
+from bregkit.codegen.kinds import emit, higher
+from bregkit.codegen.package import declared, files
 from bregkit.symbolic.declaration import Declaration
 from bregkit.version import __version__
 
@@ -92,19 +93,30 @@ def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleTy
     if not isinstance(potential, Declaration):
         raise TypeError(f"compile takes a Potential or a Kernel, not {type(potential).__name__}")
     key = repr((sp.srepr(potential), allow_unproved))
-    name = f"{potential.name[:40]}_{files.digest(key)}"
     with _LOCK:
-        package, directory = _package()
-        if not (module := sys.modules.get(f"{package}.{name}")):
-            source = files.read(path := directory / f"{name}.py") or ""
-            if not files.is_signed(source):
-                source = files.signed(emit(potential, allow_unproved))
-                with suppress(OSError):  # a full or read-only cache costs time, and nothing else
-                    files.write(directory, {path.name: source})
-            loader = _Text(path, source)
-            module = _load(importlib.util.spec_from_loader(f"{package}.{name}", loader))
+        module = _cached(potential.name[:40], key, partial(emit, potential, allow_unproved))
         _remember(module, potential, allow_unproved)
         return module
+
+
+@cache
+def derivative(declaration: str, *which: Any) -> ModuleType:
+    """A module with one more derivative of what an emitted module has as `_DECLARATION`."""
+    with _LOCK:
+        key = repr((declaration, which))
+        return _cached("derivative", key, lambda: higher(declared.read(declaration), *which))
+
+
+def _cached(stem: str, key: str, emitted: Callable[[], str]) -> ModuleType:
+    (package, directory), name = _package(), f"{stem}_{files.digest(key)}"
+    if module := sys.modules.get(f"{package}.{name}"):
+        return module
+    source = files.read(path := directory / f"{name}.py") or ""
+    if not files.is_signed(source):
+        source = files.signed(emitted())
+        with suppress(OSError):  # a full or read-only cache costs time, and nothing else
+            files.write(directory, {path.name: source})
+    return _load(importlib.util.spec_from_loader(f"{package}.{name}", _Text(path, source)))
 
 
 class _Name(str):

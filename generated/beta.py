@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26ff30020a14d6b71fb1
+# Written by bregkit; do not edit. Digest of the lines below: fc523ccd974305cc0b6e
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -3550,5 +3550,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('beta', Mul(Pow(Symbol('beta'), Integer(-1)), Pow(Add(Symbol('beta'), Integer(-1)), Integer(-1)), Add(Mul(Integer(-1), Symbol('beta'), Symbol('x')), Symbol('beta'), Pow(Symbol('x'), Symbol('beta')), Integer(-1))), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={Symbol('beta'): Interval(-oo, oo, true, true)})"
 
 rt.register(__name__, rt.typed)

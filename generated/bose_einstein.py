@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c4a109a0165df2643dd8
+# Written by bregkit; do not edit. Digest of the lines below: f3ab618c3a1155d3b290
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1709,5 +1709,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('bose_einstein', Add(Mul(Symbol('x'), log(Symbol('x'))), Mul(Integer(-1), Add(Symbol('x'), Integer(1)), log(Add(Symbol('x'), Integer(1))))), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={})"
 
 rt.register(__name__, rt.typed)

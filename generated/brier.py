@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cba71ff23631d2ac0724
+# Written by bregkit; do not edit. Digest of the lines below: 5716f6695b0944a62c97
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -1563,5 +1563,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('brier', Pow(Symbol('x'), Integer(2)), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0fea17c2aba612047447
+# Written by bregkit; do not edit. Digest of the lines below: 75641a942a55c4cdd54c
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -1591,5 +1591,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('burg', Mul(Integer(-1), log(Symbol('x'))), domain={Symbol('x'): Interval(Integer(0), oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1bf59310ccdfd9779e64
+# Written by bregkit; do not edit. Digest of the lines below: e5a804a9373cf9f04eab
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -1184,5 +1184,8 @@ _KERNEL = radial.Kernel(
 )
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Kernel('cauchy_kernel', Pow(Add(Integer(1), Mul(Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), Integer(-1)), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, jit.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1601a09edc54d30059eb
+# Written by bregkit; do not edit. Digest of the lines below: 5ac20d3dc7ab4c874b53
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -1136,5 +1136,8 @@ _NATIVE = {
     "natural_gradient": _ROWS.formulas["natural_gradient"],
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('dirichlet', Add(Mul(Integer(-1), loggamma(Sum(Add(Indexed(IndexedBase(Symbol('t')), Symbol('i')), Integer(1)), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))))), Sum(loggamma(Add(Indexed(IndexedBase(Symbol('t')), Symbol('i')), Integer(1))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('t')): Interval(Integer(-1), oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fd1501e2ee89dd00029e
+# Written by bregkit; do not edit. Digest of the lines below: db13e8046e5a9b268566
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -1170,5 +1170,8 @@ _KERNEL = radial.Kernel(
 )
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Kernel('epanechnikov_kernel', Max(Integer(0), Add(Integer(1), Mul(Integer(-1), Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2))))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, jit.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 699ec37e9f52ca5e177b
+# Written by bregkit; do not edit. Digest of the lines below: 4f6dbca672dea3a02e0e
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -1392,5 +1392,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('euclidean', Mul(Rational(1, 2), Pow(Symbol('x'), Integer(2))), domain={Symbol('x'): Interval(-oo, oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 59ed09d235ff295d14a0
+# Written by bregkit; do not edit. Digest of the lines below: fc94c8ed10b5c2936097
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -1476,5 +1476,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('exponential', exp(Symbol('x')), domain={Symbol('x'): Interval(-oo, oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

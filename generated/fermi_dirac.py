@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a248f006ea9a7b24434
+# Written by bregkit; do not edit. Digest of the lines below: a34f16eddef4b5c94b64
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1854,5 +1854,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('fermi_dirac', Add(Mul(Symbol('x'), log(Symbol('x'))), Mul(Add(Integer(1), Mul(Integer(-1), Symbol('x'))), log(Add(Integer(1), Mul(Integer(-1), Symbol('x')))))), domain={Symbol('x'): Interval(Integer(0), Integer(1), false, false)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2b127fcb0827dfe21f83
+# Written by bregkit; do not edit. Digest of the lines below: 9657cf67dfb82a0199d2
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -853,5 +853,8 @@ def __getattr__(name):
     why = ": it needs a domain that contains the simplex" if name in _ABSENT else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('gamma', Add(Mul(Integer(-1), Add(Symbol('t1'), Integer(1)), log(Mul(Integer(-1), Symbol('t2')))), loggamma(Add(Symbol('t1'), Integer(1)))), domain={Symbol('t1'): Interval(Integer(-1), oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

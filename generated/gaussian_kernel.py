@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 75bec65fc3065f83656c
+# Written by bregkit; do not edit. Digest of the lines below: 15b75592616c8cfcf4bb
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -1169,5 +1169,8 @@ _KERNEL = radial.Kernel(
 )
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Kernel('gaussian_kernel', exp(Mul(Integer(-1), Rational(1, 2), Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, jit.typed)

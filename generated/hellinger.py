@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d1a9d68245405c6a695
+# Written by bregkit; do not edit. Digest of the lines below: 1d05c676c73dc2d90b94
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1996,5 +1996,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('hellinger', Mul(Integer(-1), Pow(Add(Integer(1), Mul(Integer(-1), Pow(Symbol('x'), Integer(2)))), Rational(1, 2))), domain={Symbol('x'): Interval(Integer(-1), Integer(1), false, false)}, params={})"
 
 rt.register(__name__, rt.typed)

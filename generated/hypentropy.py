@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f39ad384dbc2767838d0
+# Written by bregkit; do not edit. Digest of the lines below: a16f0c80738894b5f58d
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -1718,5 +1718,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('hypentropy', Add(Mul(Symbol('x'), asinh(Mul(Pow(Symbol('beta'), Integer(-1)), Symbol('x')))), Mul(Integer(-1), Pow(Add(Pow(Symbol('beta'), Integer(2)), Pow(Symbol('x'), Integer(2))), Rational(1, 2)))), domain={Symbol('x'): Interval(-oo, oo, true, true)}, params={Symbol('beta'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, rt.typed)

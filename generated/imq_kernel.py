@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6ae800f0352bd9d6be14
+# Written by bregkit; do not edit. Digest of the lines below: d8dfed21fd07ced596b5
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -1169,5 +1169,8 @@ _KERNEL = radial.Kernel(
 )
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Kernel('imq_kernel', Pow(Add(Integer(1), Mul(Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), Rational(-1, 2)), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, jit.typed)

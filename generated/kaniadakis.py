@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 90ff20a11db644199d34
+# Written by bregkit; do not edit. Digest of the lines below: ffeca4c498c275c13617
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -2817,5 +2817,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('kaniadakis', Mul(Rational(1, 2), Pow(Symbol('kappa'), Integer(-1)), Add(Mul(Integer(-1), Pow(Symbol('x'), Add(Integer(1), Mul(Integer(-1), Symbol('kappa'))))), Pow(Symbol('x'), Add(Symbol('kappa'), Integer(1))))), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={Symbol('kappa'): Interval(Integer(-1), Integer(1), true, true)})"
 
 rt.register(__name__, rt.typed)

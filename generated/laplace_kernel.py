@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3cb6bad004dd343c7e42
+# Written by bregkit; do not edit. Digest of the lines below: d4dc0c7b0d50ab92e76a
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -1212,5 +1212,8 @@ _KERNEL = radial.Kernel(
 )
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Kernel('laplace_kernel', exp(Mul(Integer(-1), Pow(Symbol('h'), Integer(-1)), Symbol('r'))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, jit.typed)

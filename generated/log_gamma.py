@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c567e718574b8454759
+# Written by bregkit; do not edit. Digest of the lines below: 07796069752773b83d30
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -830,5 +830,8 @@ def __getattr__(name):
     why = ": it needs a domain that contains the simplex" if name in _ABSENT else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('log_gamma', Add(Mul(Integer(-1), Symbol('t1'), log(Mul(Integer(-1), Symbol('t2')))), loggamma(Symbol('t1'))), domain={Symbol('t1'): Interval(Integer(0), oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

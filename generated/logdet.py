@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9e7a2e9e8f50557ef00
+# Written by bregkit; do not edit. Digest of the lines below: f3ed985736426764e1f0
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -1366,5 +1366,8 @@ def _geometry(eps):
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('logdet', Trace(MatrixFunction(Lambda(Tuple(Symbol('x')), Mul(Integer(-1), log(Symbol('x')))), MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')))), domain={MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')): Eigenvalues(Interval(Integer(0), oo, true, true))}, params={})"
 
 rt.register(__name__)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6349a4df13d64c15457a
+# Written by bregkit; do not edit. Digest of the lines below: 4e109a9e81f521076e7a
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -1827,5 +1827,8 @@ _NATIVE = {
     "natural_gradient": _ROWS.formulas["natural_gradient"],
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('logsumexp', log(Sum(exp(Indexed(IndexedBase(Symbol('x')), Symbol('i'))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('x')): Interval(-oo, oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

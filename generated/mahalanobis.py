@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ce5a61800ae31ec5f6dc
+# Written by bregkit; do not edit. Digest of the lines below: cd7e25b060923b5f9565
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -768,5 +768,8 @@ def _geometry(eps, A):
 _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('mahalanobis', MatMul(Rational(1, 2), Transpose(MatrixSymbol(Str('x'), Symbol('d'), Integer(1))), MatrixSymbol(Str('A'), Symbol('d'), Symbol('d')), MatrixSymbol(Str('x'), Symbol('d'), Integer(1))), domain={MatrixSymbol(Str('x'), Symbol('d'), Integer(1)): Reals}, params={MatrixSymbol(Str('A'), Symbol('d'), Symbol('d')): Eigenvalues(Interval(Integer(0), oo, true, true))})"
 
 rt.register(__name__)

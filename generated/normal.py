@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 99c8375c6aea7e8b4208
+# Written by bregkit; do not edit. Digest of the lines below: bf8acff8b98634ad1337
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -899,5 +899,8 @@ def __getattr__(name):
     why = ": it needs a domain that contains the simplex" if name in _ABSENT else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('normal', Add(Mul(Integer(-1), Rational(1, 4), Pow(Symbol('t1'), Integer(2)), Pow(Symbol('t2'), Integer(-1))), Mul(Integer(-1), Rational(1, 2), log(Mul(Integer(-1), Integer(2), Symbol('t2'))))), domain={Symbol('t1'): Interval(-oo, oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aaa4eec53bfffa012757
+# Written by bregkit; do not edit. Digest of the lines below: 41d09706ecf6d64a45de
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -1595,5 +1595,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('shannon', Mul(Symbol('x'), log(Symbol('x'))), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={})"
 
 rt.register(__name__, rt.typed)

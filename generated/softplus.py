@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: be2ea0598c334b7e01e7
+# Written by bregkit; do not edit. Digest of the lines below: 24ae1738a55c6562a544
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1630,5 +1630,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('softplus', log(Add(exp(Symbol('x')), Integer(1))), domain={Symbol('x'): Interval(-oo, oo, true, true)}, params={})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e504f15f3b0f582e00ab
+# Written by bregkit; do not edit. Digest of the lines below: 597ec1712828793e4de7
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -1214,5 +1214,8 @@ _NATIVE = {
     "natural_gradient": _ROWS.formulas["natural_gradient"],
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('spherical', Pow(Sum(Pow(Indexed(IndexedBase(Symbol('x')), Symbol('i')), Integer(2)), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))), Rational(1, 2)), domain={IndexedBase(Symbol('x')): Interval(Integer(0), oo, false, true)}, params={})"
 
 rt.register(__name__, rt.typed)

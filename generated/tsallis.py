@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5d38b8071e914df36c24
+# Written by bregkit; do not edit. Digest of the lines below: 5e4042729f7b3fda12a1
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -2862,5 +2862,8 @@ _NATIVE = {
     "fenchel_young_loss": _SIMPLEX,
 }
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('tsallis', Mul(Pow(Symbol('alpha'), Integer(-1)), Pow(Add(Symbol('alpha'), Integer(-1)), Integer(-1)), Add(Mul(Integer(-1), Symbol('x')), Pow(Symbol('x'), Symbol('alpha')))), domain={Symbol('x'): Interval(Integer(0), oo, false, true)}, params={Symbol('alpha'): Interval(Integer(0), oo, true, true)})"
 
 rt.register(__name__, rt.typed)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 917c34187c10649c196f
+# Written by bregkit; do not edit. Digest of the lines below: 525dec82bede9c4063f7
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -1365,5 +1365,8 @@ def _geometry(eps):
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
 
+
+# Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
+_DECLARATION = "Potential('von_neumann', Trace(MatrixFunction(Lambda(Tuple(Symbol('x')), Mul(Symbol('x'), log(Symbol('x')))), MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')))), domain={MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')): Eigenvalues(Interval(Integer(0), oo, false, true))}, params={})"
 
 rt.register(__name__)

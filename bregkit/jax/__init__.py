@@ -1,8 +1,7 @@
-"""Emitted functions in JAX, under jit, vmap, shard_map and grad."""
+"""Emitted functions in JAX, under jit, vmap, shard_map and derivatives of any order."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
@@ -15,40 +14,11 @@ from bregkit.operations import Call, Operation, Wrapped, encoded, entries_apart
 with extra("jax"):
     import jax
     import jax.numpy as jnp
-    from jax.custom_derivatives import SymbolicZero
 
     from bregkit.jax.placement import varying_alike
     from bregkit.jax.primitive import PRIMITIVE, Task
 
 __all__ = ["wrap"]
-
-
-def _value(task: Task, *values: Any) -> Any:
-    return PRIMITIVE.bind(*values, task=task)[0]
-
-
-def _forward(task: Task, *primals: Any) -> Any:
-    wanted = [
-        x.perturbed and jnp.issubdtype(jnp.result_type(x.value), jnp.floating) for x in primals
-    ]
-    task.call.operation.check_wanted(dict(zip(task.call.names, wanted, strict=True)))
-    result = _value(task, *(values := [x.value for x in primals]))
-    # What is wanted must stay static, so it is kept in the residuals' structure.
-    return result, (values, result, [() if is_wanted else None for is_wanted in wanted])
-
-
-def _backward(task: Task, residuals: Any, v: Any) -> Any:
-    values, result, marks = residuals
-    wanted = tuple(mark is not None for mark in marks)
-    if isinstance(v, SymbolicZero) or not any(wanted):
-        return (None,) * len(values)
-    found = iter(PRIMITIVE.bind(*values, result, v, task=replace(task, wanted=wanted)))
-    return tuple(next(found) if is_wanted else None for is_wanted in wanted)
-
-
-_differentiable: Any = jax.custom_vjp(_value, nondiff_argnums=(0,))
-_differentiable.defvjp(_forward, _backward, symbolic_zeros=True)
-_staged: Any = jax.jit(_differentiable, static_argnums=0)
 
 
 def _holds_arrays(value: Any) -> bool:
@@ -88,10 +58,8 @@ class Function(Operation):
         task = Task(Call(self, tuple(values), fixed), jnp.promote_types(dtype, jnp.float32))
         inputs = [*map(_working, values.values())]
         if jax.sharding.get_abstract_mesh().manual_axes:
-            # An eager shard_map refuses symbolic zeros, unless they are inside a jit.
-            result = _staged(task, *varying_alike(inputs))
-        else:
-            result = _differentiable(task, *inputs)
+            inputs = varying_alike(inputs)
+        [result] = PRIMITIVE.bind(*inputs, task=task)
         return result if result.dtype == dtype else result.astype(dtype)
 
 

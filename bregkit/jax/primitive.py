@@ -1,4 +1,4 @@
-"""The JAX primitive for a function's value or its cotangents.
+"""The JAX primitive for a function's value or one of its derivatives.
 
 On concrete arrays it runs at once, also under vmap and grad, so nothing is compiled and an error
 keeps its type. Under jit it is a callback on XLA's buffers.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import compress
 from math import prod
 from typing import Any, NoReturn
@@ -18,20 +18,21 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental.buffer_callback import buffer_callback
 from jax.extend.core import Primitive
-from jax.interpreters import batching, mlir
+from jax.interpreters import ad, batching, mlir
 
 from bregkit.checks import Array
+from bregkit.derivatives.orders import VALUE, Order
 from bregkit.jax.placement import destinations, off_cpu, split_like
 from bregkit.operations import SMALL, Allocator, Call, Shape
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """The call's value in `dtype`, or its `wanted` cotangents, under `depth` levels of vmap."""
+    """The call's value in `dtype`, or a derivative of it, under `depth` levels of vmap."""
 
     call: Call
     dtype: Any
-    wanted: tuple[bool, ...] | None = None
+    order: Order = VALUE
     depth: int = 0
 
     @cached_property
@@ -39,7 +40,7 @@ class Task:
         """JAX finds what it has compiled by comparing tasks."""
         call = self.call
         options = call.pickled(), *filter(callable, call.fixed.values())
-        return call.operation.function, options, self.dtype, self.wanted, self.depth
+        return call.operation.function, options, self.dtype, self.order, self.depth
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Task) and self._identity == other._identity
@@ -48,27 +49,33 @@ class Task:
         return hash(self._identity)
 
     def __repr__(self) -> str:
-        return self.call.operation.name + "_vjp" * (self.wanted is not None)
+        return (
+            self.call.operation.name
+            + "_jvp" * len(self.order.directions)
+            + "_vjp" * (self.order.wanted is not None)
+        )
 
     def shapes(self, shapes: Sequence[Shape], broadcast: Callable[..., Shape]) -> list[Shape]:
-        if self.wanted is None:
-            return [self.call.shape(shapes, self.depth, broadcast)]
-        return self.call.cotangent_shapes(shapes, self.depth, broadcast, self.wanted)
+        return self.call.shapes(self.order, shapes, self.depth, broadcast)
 
     def types(self, values: Sequence[Any]) -> list[Any]:
         shapes = self.shapes([x.shape for x in values], np.broadcast_shapes)
-        dtypes = [x.dtype for x in compress(values, self.wanted or ())] or [self.dtype]
+        dtypes = [x.dtype for x in compress(values, self.order.wanted or ())] or [self.dtype]
         return [*map(jax.ShapeDtypeStruct, shapes, dtypes)]
 
-    def run(self, values: Sequence[Any], allocator: Allocator) -> list[Array]:
+    def __call__(self, values: Sequence[Any], allocator: Allocator) -> list[Array]:
+        """JAX's caches hold what is callable weakly, so they keep no call's options alive."""
         arrays = [*map(np.asarray, values)]
-        return self.call.results(arrays, self.depth, self.dtype, self.wanted, allocator)
+        return self.call.results(self.order, arrays, self.depth, self.dtype, allocator)
+
+    def bind(self, order: Order, operands: Sequence[Any]) -> Any:
+        return PRIMITIVE.bind(*operands, task=replace(self, order=order))
 
 
 def _at_once(*values: Any, task: Task) -> Any:
     arrays = [x if isinstance(x, jax.Array) else jnp.asarray(x) for x in values]
     places = destinations(arrays, task.shapes)
-    return jax.device_put(task.run(arrays, np.empty), places)
+    return jax.device_put(task(arrays, np.empty), places)
 
 
 def _abstract(*values: Any, task: Task) -> list[Any]:
@@ -90,6 +97,28 @@ def _batched(values: Sequence[Any], axes: Sequence[int | None], *, task: Task) -
     return results, [0] * len(results)
 
 
+def _jvp(values: Sequence[Any], tangents: Sequence[Any], *, task: Task) -> Any:
+    results = PRIMITIVE.bind(*values, task=task)
+    moving = [None if isinstance(t, ad.Zero) or t.dtype == jax.float0 else t for t in tangents]
+    if task.order.is_value:
+        values, moving = [*values, *results], [*moving, None]
+    if not (terms := task.order.jvp(task.bind, values, moving)):
+        return results, [ad.Zero(jax.typeof(x).to_tangent_aval()) for x in results]
+    return results, [reduce(jnp.add, parts) for parts in zip(*terms, strict=True)]
+
+
+def _transpose(cotangents: Sequence[Any], *values: Any, task: Task) -> Any:
+    given = [None if isinstance(v, ad.Zero) else v for v in cotangents]
+    found = task.order.vjp(task.bind, values, given, [*map(ad.is_undefined_primal, values)])
+
+    def unbroadcast(part: Any, x: Any) -> Any:
+        shared = [k for k in range(task.depth) if x.aval.shape[k] != part.shape[k]]
+        return part.sum(shared, keepdims=True) if shared else part
+
+    pairs = zip(found, values, strict=True)
+    return [None if part is None else unbroadcast(part, x) for part, x in pairs]
+
+
 def _fill(task: Task, _: Any, buffers: Any, *values: Any) -> None:
     targets = [*map(np.asarray, buffers)]
     free = targets[:1]
@@ -99,7 +128,7 @@ def _fill(task: Task, _: Any, buffers: Any, *values: Any) -> None:
         return free.pop().reshape(shape) if fits else np.empty(shape, dtype)
 
     # Any result may lie in the first buffer, so that is written last. NumPy skips a self-copy.
-    for target, result in zip(targets[::-1], task.run(values, lend)[::-1], strict=True):
+    for target, result in zip(targets[::-1], task(values, lend)[::-1], strict=True):
         target[...] = result
 
 
@@ -116,6 +145,8 @@ PRIMITIVE = Primitive("bregkit")
 PRIMITIVE.multiple_results = True
 PRIMITIVE.def_impl(_at_once)
 PRIMITIVE.def_abstract_eval(_abstract)
+ad.primitive_jvps[PRIMITIVE] = _jvp
+ad.primitive_transposes[PRIMITIVE] = _transpose
 batching.primitive_batchers[PRIMITIVE] = _batched
 mlir.register_lowering(PRIMITIVE, mlir.lower_fun(_callback), platform="cpu")
 mlir.register_lowering(PRIMITIVE, _refuse)

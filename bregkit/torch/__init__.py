@@ -39,8 +39,6 @@ class Operator(Operation):
         for name, value in entries_apart(given, Tensor).items():
             if isinstance(value, Tensor):
                 tensors[name] = on_cpu(name, value)
-                if name not in self.inputs and torch.is_grad_enabled():
-                    self.check_wanted({name: value.requires_grad})
             elif isinstance(value, float) and name not in self.arrays:
                 fixed[name] = value
             elif name in self.arrays or isinstance(value, list | tuple) or hasattr(value, "shape"):

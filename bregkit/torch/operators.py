@@ -1,20 +1,24 @@
-"""Two custom operators, for a function's value and its cotangents, and their derivatives."""
+"""Custom operators for a function's value and its derivatives, and their rules for autograd."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial, reduce
 from itertools import compress
-from typing import Any, NoReturn
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
 
+from bregkit.derivatives.orders import VALUE, Order, placed
 from bregkit.operations import Call
 from bregkit.torch.keys import call_key, call_of
 from bregkit.torch.memory import allocate, as_array, as_tensor
 
 _PLAIN = frozenset((Tensor, torch.nn.Parameter))
+# `torch.autograd.functional` vectorises with an older vmap, which knows no custom rule.
+_is_vectorised = torch._C._functorch.is_legacy_batchedtensor
 _LIBRARY: Any = torch.library.Library("bregkit", "DEF")
 
 
@@ -22,7 +26,7 @@ def apply(operator: Any, tensors: dict[str, Tensor], fixed: dict[str, Any]) -> A
     """The result, in float32 or float64."""
     if _unwatched(tensors.values()):
         call, inputs = Call(operator, tuple(tensors), fixed), [*tensors.values()]
-        return _Eager.apply(call, *inputs) if _is_tracked(inputs) else _run(call, inputs, 0)[0]
+        return _Eager.apply(call, *inputs) if _is_tracked(inputs) else _run(call, VALUE, inputs)[0]
     key, inputs = _keyed(operator, tensors, fixed)
     if torch._C._are_functorch_transforms_active():
         return _transformed(key, *inputs)
@@ -40,7 +44,7 @@ def _unwatched(tensors: Iterable[Tensor]) -> bool:
 
 
 def _is_tracked(tensors: Sequence[Tensor]) -> bool:
-    """Whether autograd needs a node. In forward mode that raises, and so drops no tangent."""
+    """Whether autograd needs a node."""
     is_recorded = torch.is_grad_enabled() and any(x.requires_grad for x in tensors)
     return is_recorded or _has_tangent(tensors)
 
@@ -71,167 +75,179 @@ def _is_single(call: Call, tensors: Sequence[Tensor]) -> bool:
     return torch.float64 not in dtypes and any(dtype.is_floating_point for dtype in dtypes)
 
 
-def _run(call: Call, tensors: Sequence[Tensor], depth: int, wanted: Any = None) -> list[Tensor]:
-    dtype = "f4" if wanted is None and _is_single(call, tensors) else "f8"
-    found = call.results([*map(as_array, tensors)], depth, dtype, wanted, allocate)
-    return [*map(as_tensor, found)]
+def _run(call: Call, order: Order, tensors: Sequence[Tensor], depth: int = 0) -> list[Tensor]:
+    dtype = "f4" if order.wanted is None and _is_single(call, tensors) else "f8"
+    return [*map(as_tensor, call.results(order, [*map(as_array, tensors)], depth, dtype, allocate))]
 
 
-def _value(tensors: list[Tensor], depth: int, key: str) -> Tensor:
-    return _run(call_of(key), tensors, depth)[0]
-
-
-def _fake_value(tensors: list[Tensor], depth: int, key: str) -> Tensor:
-    call = call_of(key)
-    shape = call.shape([x.shape for x in tensors], depth, torch.broadcast_shapes)
-    dtype = torch.float32 if _is_single(call, tensors) else torch.float64
-    return tensors[0].new_empty(shape, dtype=dtype)
-
-
-def _cotangents(tensors: list[Tensor], depth: int, key: str, wanted: list[bool]) -> list[Tensor]:
-    return _run(call_of(key), tensors, depth, wanted)
-
-
-def _fake_cotangents(tensors: list[Tensor], depth: int, key: str, wanted: list[bool]) -> Any:
-    given = [x.shape for x in tensors]
-    shapes = call_of(key).cotangent_shapes(given, depth, torch.broadcast_shapes, wanted)
+def _fake(call: Call, order: Order, tensors: Sequence[Tensor], depth: int) -> list[Tensor]:
+    shapes = call.shapes(order, [x.shape for x in tensors], depth, torch.broadcast_shapes)
+    singles = [x.itemsize < 8 for x in compress(tensors, order.wanted or ())]
     return [
-        x.new_empty(shape, dtype=torch.float64 if x.itemsize == 8 else torch.float32)
-        for x, shape in zip(compress(tensors, wanted), shapes, strict=True)
+        tensors[0].new_empty(shape, dtype=torch.float32 if is_single else torch.float64)
+        for shape, is_single in zip(shapes, singles or [_is_single(call, tensors)], strict=True)
     ]
 
 
-def _save(ctx: Any, call: Call, tensors: Sequence[Tensor], result: Tensor) -> None:
-    """A result that the product does not read stays free to be changed in place."""
-    ctx.save_for_backward(*tensors, *[result] * call.operation.from_result)
+def _save(ctx: Any, call: Call, order: Order, tensors: Sequence[Tensor], result: Tensor) -> None:
+    """A result that no derivative reads stays free to be changed in place: an input stands in."""
+    if order.is_value:
+        tensors = [*tensors, result if call.operation.from_result else tensors[0]]
+    ctx.save_for_backward(*tensors)
+    ctx.save_for_forward(*tensors)
+    ctx.set_materialize_grads(False)
+    ctx.order = order
 
 
-def _saved(ctx: Any, count: int, v: Tensor) -> list[Tensor]:
-    """The inputs, the result and its cotangent, which stands in for a result that is not read."""
-    return [*ctx.saved_tensors, v, v][: count + 2]
+def _pulled_back(ctx: Any, bind: Any, cotangents: Sequence[Any], needed: Sequence[bool]) -> Any:
+    padded = [*needed, *[False] * ctx.order.is_value]
+    return ctx.order.vjp(bind, ctx.saved_tensors, cotangents, padded)[: len(needed)]
 
 
-def _placed(found: Iterable[Tensor], wanted: Sequence[bool]) -> list[Tensor | None]:
-    left = list(found)
-    return [left.pop(0) if is_wanted else None for is_wanted in wanted]
+def _pushed(ctx: Any, bind: Any, tangents: Sequence[Any]) -> tuple[Any, ...]:
+    terms = ctx.order.jvp(bind, ctx.saved_tensors, [*tangents, *[None] * ctx.order.is_value])
+    return tuple(reduce(_Sum.apply, parts) for parts in zip(*terms, strict=True))
 
 
-def _pulled_back(tensors: list[Tensor], depth: int, key: str, wanted: Sequence[bool]) -> Any:
-    if torch.is_grad_enabled():
-        return _placed(_Backward.apply(depth, key, tuple(wanted), *tensors), wanted)
-    return _placed(_COTANGENTS(tensors, depth, key, list(wanted)), wanted)
+def _dispatched(key: str, depth: int, order: Order, tensors: Sequence[Tensor]) -> Any:
+    if order.is_value:
+        return [_VALUE(list(tensors), depth, key)]
+    if order.wanted and not order.directions:
+        return _COTANGENTS(list(tensors), depth, key, list(order.wanted))
+    return _DERIVATIVE(list(tensors), depth, key, order.dumps())
 
 
-def _setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
-    tensors, ctx.depth, ctx.key = inputs
-    _save(ctx, call_of(ctx.key), tensors, output)
+def _bind(key: str, depth: int, order: Order, tensors: Sequence[Tensor]) -> Any:
+    if not any(map(_is_vectorised, tensors)):
+        return _Derivative.apply(key, depth, order, *tensors)
+    level = torch._C._vmapmode_increment_nesting() - 1
+    torch._C._vmapmode_decrement_nesting()
+    leading = [torch._remove_batch_dim(x, level, 1, 0) for x in tensors]
+    found = _Derivative.apply(key, depth + 1, order, *leading)
+    return [torch._add_batch_dim(x, 0, level) for x in found]
 
 
-def _backward(ctx: Any, v: Tensor) -> Any:
-    wanted = ctx.needs_input_grad[0]
-    return _pulled_back(_saved(ctx, len(wanted), v), ctx.depth, ctx.key, wanted), None, None
+def _leading(tensors: Sequence[Tensor], axes: Sequence[int | None]) -> list[Tensor]:
+    return [x[None] if k is None else x.movedim(k, 0) for x, k in zip(tensors, axes, strict=True)]
 
 
-def _refuse(ctx: Any, *_: Any) -> NoReturn:
-    """Without this, a second derivative would silently be zero."""
-    raise NotImplementedError("bregkit's operators have no second derivative")
-
-
-def _operator(schema: str, real: Any, fake: Any, backward: Any, setup_context: Any = None) -> Any:
-    name = _LIBRARY.define(schema)
+def _operator(schema: str, order_of: Any) -> Any:
+    """`order_of` reads the arguments that follow the key."""
+    name, is_single = _LIBRARY.define(schema), schema.endswith("Tensor")
     operator = getattr(torch.ops.bregkit, name).default
 
+    def kernel(run: Any, tensors: list[Tensor], depth: int, key: str, *rest: Any) -> Any:
+        found = run(call_of(key), order_of(*rest), tensors, depth)
+        return found[0] if is_single else found
+
     def mapped(_: Any, axes: Any, tensors: list[Tensor], depth: int, *rest: Any) -> Any:
-        pairs = zip(tensors, axes[0], strict=True)
-        return operator(
-            [x[None] if k is None else x.movedim(k, 0) for x, k in pairs], depth + 1, *rest
-        ), 0
+        return operator(_leading(tensors, axes[0]), depth + 1, *rest), 0
 
-    _LIBRARY.impl(name, real, "CPU")
-    torch.library.register_fake(operator, fake, lib=_LIBRARY)
+    def differentiable(tensors: list[Tensor], depth: int, key: str, *rest: Any) -> Any:
+        if _is_tracked(tensors):
+            found = _bind(key, depth, order_of(*rest), tensors)
+            return found[0] if is_single else list(found)
+        with torch._C._AutoDispatchBelowAutograd():
+            return operator(tensors, depth, key, *rest)
+
+    _LIBRARY.impl(name, partial(kernel, _run), "CPU")
+    _LIBRARY.impl(name, differentiable, "Autograd")
+    torch.library.register_fake(operator, partial(kernel, _fake), lib=_LIBRARY)
     torch.library.register_vmap(operator, mapped, lib=_LIBRARY)
-    torch.library.register_autograd(operator, backward, setup_context=setup_context, lib=_LIBRARY)
-    reverse = torch.library.get_kernel(operator, "AutogradCPU")
-
-    def differentiable(keys: Any, tensors: list[Tensor], *rest: Any) -> Any:
-        if _has_tangent(tensors):  # which torch would silently drop
-            raise NotImplementedError("bregkit's operators have no jvp: use reverse mode")
-        return reverse.call_boxed(keys, tensors, *rest)
-
-    _LIBRARY.impl(name, differentiable, "AutogradCPU", with_keyset=True)
     return operator
 
 
 # Saved graphs hold these schemas and the keys, so later releases must go on reading them.
-_VALUE = _operator(
-    "value(Tensor[] tensors, int depth, str key) -> Tensor",
-    _value,
-    _fake_value,
-    _backward,
-    _setup_context,
-)
+_VALUE = _operator("value(Tensor[] tensors, int depth, str key) -> Tensor", Order)
 _COTANGENTS = _operator(
     "cotangents(Tensor[] tensors, int depth, str key, bool[] wanted) -> Tensor[]",
-    _cotangents,
-    _fake_cotangents,
-    _refuse,
+    lambda wanted: Order(tuple(wanted)),
+)
+_DERIVATIVE = _operator(
+    "derivative(Tensor[] tensors, int depth, str key, str order) -> Tensor[]", Order.loads
 )
 
 
-class _Forward(torch.autograd.Function):
-    """The same derivative for `torch.func`, which cannot use one from `register_autograd`."""
+class _Derivative(torch.autograd.Function):
+    """The value or a derivative of any order, as a tuple, with its rules."""
+
+    @staticmethod
+    def forward(key: str, depth: int, order: Order, *tensors: Tensor) -> Any:
+        return tuple(_dispatched(key, depth, order, tensors))
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        key, depth, order, *tensors = inputs
+        ctx.bind = partial(_bind, key, depth)
+        _save(ctx, call_of(key), order, tensors, output[0])
+
+    @staticmethod
+    def backward(ctx: Any, *cotangents: Any) -> Any:
+        return None, None, None, *_pulled_back(ctx, ctx.bind, cotangents, ctx.needs_input_grad[3:])
+
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Any) -> Any:
+        return _pushed(ctx, ctx.bind, tangents[3:])
+
+    @staticmethod
+    def vmap(_: Any, axes: Any, key: str, depth: int, order: Order, *tensors: Tensor) -> Any:
+        found = _bind(key, depth + 1, order, _leading(tensors, axes[3:]))
+        return found, (0,) * len(found)
+
+
+class _Sum(torch.autograd.Function):
+    """a + b. In a `jvp` rule, torch hides its own operations from an outer forward mode."""
 
     generate_vmap_rule = True
 
     @staticmethod
-    def forward(key: str, *tensors: Tensor) -> Any:
-        return _VALUE(list(tensors), 0, key)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: Any, output: Tensor) -> None:
-        _setup_context(ctx, (inputs[1:], 0, inputs[0]), output)
-
-    @staticmethod
-    def backward(ctx: Any, v: Tensor) -> Any:
-        wanted = ctx.needs_input_grad[1:]
-        return None, *_pulled_back(_saved(ctx, len(wanted), v), 0, ctx.key, wanted)
-
-
-class _Backward(torch.autograd.Function):
-    generate_vmap_rule = True
-    backward = staticmethod(_refuse)
-
-    @staticmethod
-    def forward(depth: int, key: str, wanted: tuple[bool, ...], *tensors: Tensor) -> Any:
-        return tuple(_COTANGENTS(list(tensors), depth, key, list(wanted)))
+    def forward(a: Tensor, b: Tensor) -> Tensor:
+        return a + b
 
     @staticmethod
     def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
         pass
 
+    @staticmethod
+    def backward(ctx: Any, v: Tensor) -> Any:
+        return v, v
+
+    @staticmethod
+    def jvp(ctx: Any, a: Tensor, b: Tensor) -> Any:
+        return _Sum.apply(a, b)
+
 
 @torch.compiler.allow_in_graph
 def _transformed(key: str, *tensors: Tensor) -> Any:
     """Dynamo must not look inside: it miscounts the arguments of a `forward` with no `ctx`."""
-    return _Forward.apply(key, *tensors)
+    return _bind(key, 0, VALUE, tensors)[0]
 
 
 class _Eager(torch.autograd.Function):
-    """A call with no operator. Its gradient may still be asked for under a transform."""
+    """A call with no operator. Its derivatives may still be asked for under a transform."""
 
     @staticmethod
     def forward(ctx: Any, call: Call, *tensors: Tensor) -> Any:
-        [result], ctx.call = _run(call, tensors, 0), call
-        _save(ctx, call, tensors, result)
+        [result], ctx.call = _run(call, VALUE, tensors), call
+        _save(ctx, call, VALUE, tensors, result)
         return result
 
     @staticmethod
-    def backward(ctx: Any, v: Tensor) -> Any:
+    def backward(ctx: Any, v: Any) -> Any:
         call, wanted = ctx.call, ctx.needs_input_grad[1:]
-        saved = _saved(ctx, len(wanted), v)
-        if _unwatched([v]) and not torch.is_grad_enabled():
-            return None, *_placed(_run(call, saved, 0, wanted), wanted)
-        inputs = dict(zip(call.names, saved, strict=False))
-        key, tensors = _keyed(call.operation, inputs, call.fixed)
-        padded = (*wanted, *[False] * (len(tensors) - len(wanted)))
-        return None, *_pulled_back([*tensors, *saved[-2:]], 0, key, padded)[: len(wanted)]
+        if v is not None and _unwatched([v]) and not torch.is_grad_enabled():
+            operands = [*ctx.saved_tensors, v]
+            if not (_has_tangent(operands) or _is_vectorised(v)):
+                return None, *placed(_run(call, Order(wanted), operands), wanted)
+        return None, *_pulled_back(ctx, partial(_bind_call, call), [v], wanted)
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, *tangents: Any) -> Any:
+        return _pushed(ctx, partial(_bind_call, ctx.call), tangents)[0]
+
+
+def _bind_call(call: Call, order: Order, operands: Sequence[Tensor]) -> Any:
+    count = len(call.names)
+    key, inputs = _keyed(call.operation, dict(zip(call.names, operands, strict=False)), call.fixed)
+    wanted = order.wanted and (*order.wanted, *[False] * (len(inputs) - count))
+    return _bind(key, 0, Order(wanted, order.directions), [*inputs, *operands[count:]])

@@ -42,10 +42,19 @@ def _stage(declaration: Declaration, name: str) -> Any:
 @lru_cache(maxsize=64)
 def emit(declaration: Declaration, allow_unproved: bool) -> str:
     """The source of the declaration's module."""
+    return _source(declaration, "emit", allow_unproved)
+
+
+def higher(declaration: Declaration, *which: Any) -> str:
+    """The source of a module with one more derivative. Each kind says what `which` is."""
+    return _source(declaration, "higher", *which)
+
+
+def _source(declaration: Declaration, stage: str, *options: Any) -> str:
     from bregkit.codegen.runtime.compiler import fenv  # not before it is needed, as it loads numba
 
     seconds = float(os.environ.get("BREGKIT_EMIT_SECONDS") or timeout.SECONDS)
-    work = partial(fenv.default(_stage(declaration, "emit")), declaration, allow_unproved)
+    work = partial(fenv.default(_stage(declaration, stage)), declaration, *options)
     try:
         return str(timeout.within(seconds, work))
     except TimeoutError as error:

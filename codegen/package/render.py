@@ -17,10 +17,10 @@ import sympy as sp
 from bregkit.codegen.ir.names import interval_text
 from bregkit.codegen.ir.printer import source
 from bregkit.codegen.ir.program import Form, Kernel, Program
-from bregkit.codegen.package import labels
+from bregkit.codegen.package import declared, labels
 from bregkit.symbolic.checker.readers.translate import Expr
+from bregkit.symbolic.declaration import Declaration
 from bregkit.symbolic.report import Report
-from bregkit.symbolic.separable import SeparablePotential
 from bregkit.version import __version__
 
 UNPROVED = "Built with allow_unproved=True: results hold only if the unknown laws do."
@@ -177,11 +177,16 @@ def parameter(name: str, r: sp.Interval) -> str:
     return f"rt.Parameter({', '.join([literal(name), literal(interval_text(r)), *ends])})"
 
 
-def tables(potential: SeparablePotential, kernels: list[Kernel], names: Mapping[Expr, str]) -> str:
+def tables(
+    declaration: Declaration,
+    kernels: list[Kernel],
+    names: Mapping[Expr, str],
+    template: str = "tables.py.jinja",
+) -> str:
     """The source of the kernels, without the public functions."""
     definitions = Definitions()
-    return TEMPLATES.get_template("tables.py.jinja").render(
-        ranges=[parameter(names[s], r) for s, r in potential.params.items()],
+    return TEMPLATES.get_template(template).render(
+        ranges=[parameter(names[s], r) for s, r in declaration.params.items()],
         tables=[kernel_slots(kernel, definitions) for kernel in kernels],
         kernels=[kernel.name for kernel in kernels],
     )
@@ -233,6 +238,7 @@ def module(
     footer = "\n    ".join(filter(None, [wrapped(formula, "    "), layout]))
     return TEMPLATES.get_template(template).render(
         name=declaration.name,
+        declaration=repr(declared.written(declaration)),
         title=wrapped(f"{declaration.name}: {declaration.description or what}", ""),
         summary="\n".join(summary),
         names=tupled([*map(literal, parameters)]),

@@ -9,7 +9,7 @@ from .separable.pairwise import Pairwise
 from .arguments.results import allocator
 from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
-from .arguments.parameters import Varying
+from .arguments.parameters import Varying, entrywise
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
 from .modules import in_default_fenv, lazily, register, with_array_parameters
 from .math.quadrature import close_change, close_divergence, close_jensen

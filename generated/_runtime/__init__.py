@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3ecb8c8f3b0c4ff0a3dd
+# Written by bregkit; do not edit. Digest of the lines below: cfce10dcc1459b000f87
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -11,7 +11,7 @@ from .separable.pairwise import Pairwise
 from .arguments.results import allocator
 from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
-from .arguments.parameters import Varying
+from .arguments.parameters import Varying, entrywise
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
 from .modules import in_default_fenv, lazily, register, with_array_parameters
 from .math.quadrature import close_change, close_divergence, close_jensen

@@ -75,8 +75,6 @@ def test_mistakes_are_named():
         jax.jit(KL.entropy)(jnp.array([1.0, -1.0])).block_until_ready()
     with pytest.raises(ValueError, match="on a cuda device"):
         jax.jit(KL.entropy).trace(jnp.ones(2)).lower(lowering_platforms=("cuda",))
-    with pytest.raises(NotImplementedError, match="Differentiation rule for 'bregkit'"):
-        jax.grad(jax.grad(KL.entropy))(0.5)
     with pytest.raises(TypeError, match="masked"):
         KL.entropy(np.ma.array([1.0, 2.0], mask=[0, 1]))
 
@@ -178,6 +176,5 @@ def test_traced_values_inside_options():
         return module.qmi(X, X[:, 0], 1.0, weights=[h, 1, 1, 2], **kernel)
 
     assert_allclose(jax.jit(partial(work, G))(0.5), work(gaussian_kernel, 0.5), rtol=1e-5)
-    kernel = {"target_kernel": gaussian_kernel}
-    with pytest.raises(ValueError, match=r"no derivative in target_params\.h"):
-        jax.grad(lambda h: G.qmi(X, X[:, 0], 1.0, target_params={"h": h}, **kernel))(0.5)
+    slope = (work(gaussian_kernel, 0.5001) - work(gaussian_kernel, 0.4999)) / 0.0002
+    assert_allclose(jax.jit(jax.grad(partial(work, G)))(0.5), slope, rtol=1e-2)

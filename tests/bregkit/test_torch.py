@@ -9,7 +9,6 @@ import pytest
 import torch
 from adapter_cases import arguments, every_function, on_any_matrices, tiny_burg
 from entmax import entmax15, entmax_bisect
-from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
@@ -109,12 +108,6 @@ def test_mistakes_are_named():
         KL.entropy(torch.ones(2), out=None)
     with pytest.raises(TypeError, match="emitted module"):
         bregkit.torch.wrap(np)
-    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="jvp"):
-        KL.entropy(forward_ad.make_dual(torch.ones(2), torch.ones(2)))
-    theta = logits(3)
-    (first,) = torch.autograd.grad(KL.simplex_conjugate(theta), theta, create_graph=True)
-    with pytest.raises(NotImplementedError, match="second derivative"):
-        (first * theta).sum().backward()
 
 
 def test_wrapped_functions_can_be_pickled():
@@ -257,5 +250,4 @@ def test_a_tensor_inside_an_option_does_not_lose_its_gradient_silently():
         return bregkit.torch.wrap(gaussian_kernel).qmi(X, X[:, 0], 1.0, **kernel)
 
     assert work(h.detach()) == work(0.5)
-    with pytest.raises(ValueError, match=r"no derivative in target_params\.h"):
-        work(h)
+    assert torch.autograd.gradcheck(work, h.double())

@@ -124,11 +124,8 @@ def test_an_exported_model_follows_its_inputs():
     exported = torch.export.export(model, (rows(3, torch.float32),), dynamic_shapes=free).module()
     assert_close(outcome(exported, rows(7)), outcome(model, rows(7)))
     x = rows(7).requires_grad_()
-    (first,) = torch.autograd.grad(exported(x).sum(), x, create_graph=True)
-    with pytest.raises(NotImplementedError, match="second derivative"):
-        first.square().sum().backward()
-    with pytest.raises(NotImplementedError, match="no jvp"):
-        torch.func.jvp(exported, (rows(3),), (rows(3),))
+    assert torch.autograd.gradcheck(exported, x, check_forward_ad=True, fast_mode=True)
+    assert torch.autograd.gradgradcheck(exported, x, fast_mode=True)
 
 
 LOAD = """

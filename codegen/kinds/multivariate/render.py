@@ -151,7 +151,7 @@ def _space(functions: Functions, knots: Sequence[Expr]) -> dict[str, Any]:
     }
 
 
-def _groups(
+def groups(
     main: Group, cases: Sequence[tuple[Expr, Group]], smoothed: Group | None, simplex: bool
 ) -> Iterator[dict[str, Any]]:
     """The variants come first, since the declared potential's rows refer to them."""
@@ -215,6 +215,6 @@ def module(
         layout=interface.ROWS,
         absent=[f.name for f in _FUNCTIONS if f not in present],
         needs="a domain that contains the simplex" if invertible else lacks,
-        groups=[*_groups(main, cases, smoothed, simplex)],
+        groups=[*groups(main, cases, smoothed, simplex)],
         native={f.name: f'_ROWS.formulas["{f.name}"]' for f in present if f.name in direct},
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -19,7 +20,7 @@ from bregkit.symbolic.potential import Potential
 
 
 class Case(NamedTuple):
-    """`potential` is the limit where `condition` holds, and `tangent` has the slope there too."""
+    """`potential` is the limit where `condition` holds, and `tangent` has its derivatives too."""
 
     condition: Expr
     potential: Any
@@ -56,7 +57,7 @@ def _removable(potential: Any) -> list[tuple[Expr, Expr]]:
 
 
 def _series(expr: Expr, a: Expr, value: Expr, ranges: Mapping[Expr, Any], order: int) -> Expr:
-    """Taylor's polynomial in a, of order 0 or 1."""
+    """Taylor's polynomial in a."""
     if not expr.has(a):
         return expr
     side = -1 if ranges[a].end == value else 1
@@ -70,7 +71,8 @@ def _series(expr: Expr, a: Expr, value: Expr, ranges: Mapping[Expr, Any], order:
             raise NoLimit(f"{term} is infinite at {a} = {value}")
         return found
 
-    return at_value(expr) + (order and (a - value) * at_value(slope(expr, a)))
+    slopes = enumerate(accumulate([a] * order, slope, initial=expr))
+    return sp.Add(*((a - value) ** k * at_value(term) / sp.factorial(k) for k, term in slopes))
 
 
 def _termwise(potential: Any, change: Callable[[Expr], Expr]) -> Expr:
@@ -93,12 +95,14 @@ def _termwise(potential: Any, change: Callable[[Expr], Expr]) -> Expr:
     return formula + (_summed(potential, summand) if linear else 0)
 
 
-def cases(potential: Any) -> Iterator[Case]:
+def cases(potential: Any, order: int = 1) -> Iterator[Case]:
     """For the values of a parameter at which the formula is 0/0, and its limit is found."""
     for a, value in _removable(potential):
         ranges = potential.params | getattr(potential, "inner_ranges", potential.domain)
         with suppress(ArithmeticError, ValueError):
-            series = (partial(_series, a=a, value=value, ranges=ranges, order=k) for k in (0, 1))
+            series = (
+                partial(_series, a=a, value=value, ranges=ranges, order=k) for k in (0, order)
+            )
             formulas = [_termwise(potential, change) for change in series]
             yield Case(
                 sp.Eq(a, value), *(_declared(potential, f, potential.params) for f in formulas)

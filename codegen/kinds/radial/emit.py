@@ -16,7 +16,7 @@ from bregkit.codegen.ir.names import identifiers
 from bregkit.codegen.ir.program import Program
 from bregkit.codegen.kinds import require
 from bregkit.codegen.kinds.radial.interface import ARRAYS, FUNCTIONS, OPTIONS, Public
-from bregkit.codegen.kinds.radial.profiles import Profiles, Stretch, general_case
+from bregkit.codegen.kinds.radial.profiles import Profiles, Stretch, Wanted, general_case
 from bregkit.codegen.package import render
 from bregkit.codegen.package.render import Definitions, Function, anonymous, kernel_slots, literal
 from bregkit.codegen.stabilise.places import rows
@@ -64,14 +64,22 @@ def _numerical(expr: Expr) -> Expr:
     return expr.replace(sp.Integral, quadrature)
 
 
-def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, list[Expr]]]:
-    """(when, the mass and its derivative in each parameter)."""
+def mass_by_pieces(kernel: Kernel) -> Expr:
+    """If the mass is an integral, one for each piece, on which quadrature converges."""
     r, weight = kernel.distance, kernel.distance ** (kernel.dimension - 1)
 
     def in_pieces(case: Case) -> Expr:
         return sum(
             sp.Integral(weight * p.formula, (r, p.lo, p.hi)) for p in case.pieces if p.formula
         )
+
+    whole = sp.Integral(weight * kernel.formula, (r, 0, sp.oo))
+    return kernel.mass.xreplace({whole: by_case(kernel, in_pieces)})
+
+
+def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, list[Expr]]]:
+    """(when, the mass and its derivative in each parameter)."""
+    r, weight = kernel.distance, kernel.distance ** (kernel.dimension - 1)
 
     def change(pieces: list[Stretch], k: int, a: Expr) -> Expr:
         parts = ((p.functions[f"value_by_{k}"], (r, p.lo, p.hi)) for p in pieces)
@@ -88,8 +96,7 @@ def _masses(kernel: Kernel, stretches: list[Stretch]) -> Iterator[tuple[Expr, li
 
     half, jumps = kernel.dimension / 2, can_jump(kernel.problem.formula)
     area = 2 * sp.pi**half / sp.gamma(half)
-    whole = sp.Integral(weight * kernel.formula, (r, 0, sp.oo))
-    for when, (mass,) in rows({}, kernel.mass.xreplace({whole: by_case(kernel, in_pieces)})):
+    for when, (mass,) in rows({}, mass_by_pieces(kernel)):
         fixed = set().union(*(test.free_symbols for test in when.atoms(sp.Eq)))
         # A formula for one value of a parameter has no slope in it, so ∂k/∂a is integrated there.
         for case, own in groupby(stretches, lambda s: s.when) if fixed else [(sp.true, iter(()))]:
@@ -149,6 +156,12 @@ def _function(public: Public, parameters: list[str]) -> Function:
     return Function(public.name, signature, public.result, public.doc, call, public.shapes)
 
 
+def profiles_of(kernel: Kernel, wanted: Wanted) -> Profiles:
+    symbols, width = [kernel.distance, kernel.squared, kernel.dimension], _width(kernel)
+    names = identifiers([*kernel.params], symbols, _TAKEN)
+    return Profiles(kernel, names, width and width[0], wanted)
+
+
 def emit(kernel: Kernel, allow_unproved: bool) -> str:
     # prove: declaration -> verdicts
     report = prove(kernel, only=_LAWS)
@@ -156,12 +169,13 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
     laws = {law: report[law].status for law in _LAWS}
     definite = laws["positive_definiteness"] == "proved"
     # stabilise and lower: formulas -> programs
-    symbols = [kernel.distance, kernel.squared, kernel.dimension]
-    names = identifiers([*kernel.params], symbols, _TAKEN)
-    parameters, definitions = [names[a] for a in kernel.params], Definitions()
+    wanted: dict[str, Any] = {"value": (0, ()), "slope": (1, ()), "bend": (2, ())}
+    for k in range(len(kernel.params)):
+        wanted |= {f"value_by_{k}": (0, (k,)), f"slope_by_{k}": (1, (k,))}
+    definitions, width = Definitions(), _width(kernel)
     try:
-        width = _width(kernel)
-        found = Profiles(kernel, names, width and width[0])
+        found = profiles_of(kernel, wanted)
+        names = found.names
         profiles = [*found]
         quick = [*found.pieces()]
         places = definitions.regions("quick forms", [where for where, _ in quick])
@@ -175,7 +189,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
     except (NoLayout, NoLimit) as error:
         raise DeclarationError(f"{kernel.name} cannot be emitted: {error}") from error
     # render: programs -> source
-    forms = definitions.take()
+    forms, parameters = definitions.take(), [names[a] for a in kernel.params]
     return render.module(
         "kernel.py.jinja",
         report,

@@ -41,6 +41,7 @@ from bregkit.symbolic.radial.kernel import Kernel
 # Powers of two: of r's distance from an end of its piece, and of a parameter's from an end.
 _DISTANCES = ((-40, -20), (-12, -5), (-5, -2), (-2, 0), (0, 2), (2, 5), (10, 12))
 _SETTINGS = ((-2, 0), (-1, 1), (0, 2), (-12, -8), (5, 8))
+Wanted = Mapping[str, tuple[int, tuple[int, ...]]]
 _NOTHING = sp.Integer(-(2**20))  # this exponent tells the runtime that a factor is exactly 0
 
 
@@ -132,8 +133,12 @@ class Profile:
 
 
 class Profiles:
-    def __init__(self, kernel: Kernel, names: Mapping[Expr, str], width: Expr | None) -> None:
-        self.kernel, self.names, self.width = kernel, names, width
+    """`wanted` has, for each name, how often ∂/(r·∂r) is applied, and the parameters' indices."""
+
+    def __init__(
+        self, kernel: Kernel, names: Mapping[Expr, str], width: Expr | None, wanted: Wanted
+    ) -> None:
+        self.kernel, self.names, self.width, self.wanted = kernel, names, width, wanted
         self.r, self.s, self.parameters = kernel.distance, kernel.squared, [*kernel.params]
         self.stretches = [s for case in cases(kernel) for s in self._stretches(case)]
         if any(self._has_cusp(stretch) for stretch in self.stretches):
@@ -151,13 +156,14 @@ class Profiles:
         inner = [self._holds_its_end(case, k) for k in range(len(pieces) - 1)]
         for k, piece in enumerate(pieces):
             ranges = case.ranges | {r: sp.Interval.open(piece.lo, piece.hi)}
-            functions = {"value": piece.formula}
-            for name, source in (("slope", "value"), ("bend", "slope")):
-                functions[name] = _shortest(slope(functions[source], r) / r, r, ranges)
-            for index, a in enumerate(self.parameters):
-                change = _shortest(self._change(case, k, a, ranges), r, ranges)
-                functions[f"value_by_{index}"] = change
-                functions[f"slope_by_{index}"] = _shortest(slope(change, r) / r, r, ranges)
+            functions = {}
+            for name, (order, indices) in self.wanted.items():
+                by = [self.parameters[index] for index in indices]
+                found = _shortest(self._change(case, k, by, ranges), r, ranges) if by else None
+                found = piece.formula if found is None else found
+                for _ in range(order):
+                    found = _shortest(slope(found, r) / r, r, ranges)
+                functions[name] = found
             closed = k > 0 and not inner[k - 1], k < len(inner) and inner[k]
             yield Stretch(case, when, piece.lo, piece.hi, closed, ranges, functions)
 
@@ -181,13 +187,13 @@ class Profiles:
         )
         return bool(inner == 0 and outer != 0)
 
-    def _change(self, case: Case, k: int, a: Expr, ranges: Ranges) -> Expr:
-        """∂k/∂a. Where the case fixes a parameter, it is the limit from a case that does not."""
+    def _change(self, case: Case, k: int, by: list[Expr], ranges: Ranges) -> Expr:
+        """In parameters. Where the case fixes one, it is the limit from a case that does not."""
         fixed = {s: v for s, v in case.ranges.items() if not isinstance(v, sp.Interval)}
-        if not any(s == a or value.has(a) for s, value in fixed.items()):
-            return slope(case.pieces[k].formula, a)
+        if not any(s in by or value.has(*by) for s, value in fixed.items()):
+            return reduce(slope, by, case.pieces[k].formula)
         general = general_case(self.kernel)
-        change = slope(general.pieces[min(k, len(general.pieces) - 1)].formula, a)
+        change = reduce(slope, by, general.pieces[min(k, len(general.pieces) - 1)].formula)
         free = self.kernel.params | {self.r: ranges[self.r]}
         for s, value in reversed(fixed.items()):
             change = limit(change, s, value, -1 if value == free.pop(s).end else 1, free)

@@ -35,10 +35,10 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield from (primal.divergence(), primal.jensen_divergence(), primal.cross_entropy())
     yield from (primal.tangent("own_score", 1), primal.tangent("others_score", 0))
     yield from (primal.slope_change(), primal.half_slope_change(), primal.tangent_slope())
-    yield derivative(primal, "metric_slope", primal.x, itemgetter(2))
+    yield derivative(primal, "metric_slope", itemgetter(2), primal.x)
     for k, a in enumerate(primal.potential.params):
         for order, name in enumerate(("potential", "slope", "metric")):
-            yield derivative(primal, f"{name}_by_{k}", a, itemgetter(order))
+            yield derivative(primal, f"{name}_by_{k}", itemgetter(order), a)
     if not invertible:
         return
     dual = Dual(primal)
@@ -49,7 +49,7 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield from (ascent.maximiser(), ascent.mirror_step(), ascent.mobility())
     if contains_simplex(primal.potential):
         yield from Levels(ascent).kernels()
-    yield derivative(primal, "inverse_metric_slope", primal.x, lambda values: 1 / values[2])
+    yield derivative(primal, "inverse_metric_slope", lambda values: 1 / values[2], primal.x)
 
 
 def lowered(

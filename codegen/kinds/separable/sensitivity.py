@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import sympy as sp
 
@@ -18,17 +19,17 @@ from bregkit.symbolic.limits import NoLimit, limit
 Quantity = Callable[[tuple[Expr, ...]], Expr]  # from φ, φ' and φ''
 
 
-def _changes(primal: Separable, sheet: Sheet, a: Expr, of: Quantity) -> list[Expr]:
-    """One for each stretch. Where `a` is fixed, it is the limit from a sheet where it is not."""
+def _changes(primal: Separable, sheet: Sheet, by: Sequence[Expr], of: Quantity) -> list[Expr]:
+    """One for each stretch. Where a symbol is fixed, the limit from a sheet where it is not."""
     fixed = {s: v for s, v in sheet.ranges.items() if not isinstance(v, sp.Interval)}
-    if not any(s == a or value.has(a) for s, value in fixed.items()):
-        return [slope(of(stretch.values), a) for stretch in sheet.stretches]
+    if not any(s in by or value.has(*by) for s, value in fixed.items()):
+        return [reduce(slope, by, of(stretch.values)) for stretch in sheet.stretches]
     general = primal.sheets[0]
     if len(general.stretches) != len(sheet.stretches) or general is sheet:
         raise NoLimit
     changes = []
     for stretch, own in zip(general.stretches, sheet.stretches, strict=True):
-        change, free = slope(of(stretch.values), a), dict(primal.potential.params)
+        change, free = reduce(slope, by, of(stretch.values)), dict(primal.potential.params)
         for s, value in reversed(fixed.items()):
             side = -1 if value == free.pop(s).end else 1
             ranges = free | {primal.x: sp.Interval.open(own.lo, own.hi)}
@@ -37,13 +38,13 @@ def _changes(primal: Separable, sheet: Sheet, a: Expr, of: Quantity) -> list[Exp
     return changes
 
 
-def derivative(primal: Separable, name: str, a: Expr, of: Quantity) -> Kernel:
-    """The quantity's derivative in a. It is NaN where no limit is found."""
+def derivative(primal: Separable, name: str, of: Quantity, *by: Expr) -> Kernel:
+    """The quantity's derivative in each symbol in turn. It is NaN where no limit is found."""
     x, p = primal.x, primal.p
 
     def options(sheet: Sheet, points: bool) -> Iterator[Option]:
         try:
-            changes = _changes(primal, sheet, a, of)
+            changes = _changes(primal, sheet, by, of)
         except NoLimit:
             changes = [sp.nan] * len(sheet.stretches)
         for place in sheet.points if points else sheet.stretches:

@@ -29,7 +29,7 @@ from ..radial.refinement import (
     share,
 )
 from ..radial.samples import Sample, as_rows, by_columns, by_rows, in_parts, remainders
-from ..radial.scales import ONE, ours, power_of_e, scaled
+from ..radial.scales import ONE, logarithm, ours, power_of_e, scaled
 from ..radial.sources import same_label
 from ..radial.wide import fitted
 
@@ -67,6 +67,7 @@ __all__ = [
     "from_floats",
     "in_parts",
     "in_words",
+    "logarithm",
     "mean",
     "measure",
     "merged",

@@ -59,7 +59,7 @@ class Maximisers(Spectral, WithSimplex):
     def target(self, y: Array) -> Spectrum:
         return target("y", y, self.eps, self.domain)
 
-    def _dual_spectrum(self, theta: Array) -> Spectrum:
+    def dual_spectrum(self, theta: Array) -> Spectrum:
         """In the limit, an infinite entry on the diagonal is an eigenvalue, whatever lies beside
         it. A finite one that is beyond all others stands in for it."""
         rest, held = _held(theta)
@@ -86,15 +86,15 @@ class Maximisers(Spectral, WithSimplex):
             ) from None
 
     def inverse_mirror_map(self, theta: Array) -> Any:
-        dual = self._dual_spectrum(theta)
+        dual = self.dual_spectrum(theta)
         return composed(dual.vectors, self._on_dual("inverse_mirror_map", dual))
 
     def conjugate(self, theta: Array) -> Any:
-        terms = self.at("conjugate", self._dual_spectrum(theta).values)
+        terms = self.at("conjugate", self.dual_spectrum(theta).values)
         return np.where((terms == np.inf).any(-1), np.inf, terms.sum(-1))
 
     def unattained(self, theta: Array) -> Any:
-        return np.isinf(self.at("primal", self._dual_spectrum(theta).values)).any(-1)
+        return np.isinf(self.at("primal", self.dual_spectrum(theta).values)).any(-1)
 
     def _on_simplex(self, name: str, *arrays: Array) -> Array:
         if self.scalar.simplex is None:
@@ -127,7 +127,7 @@ class Maximisers(Spectral, WithSimplex):
         return p, pull
 
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Spectrum, Pull]:
-        return self._best(*self._dual_spectrum(theta)[1:3], simplex)
+        return self._best(*self.dual_spectrum(theta)[1:3], simplex)
 
     def stepped(self, p: Spectrum, g: Array, step: float, simplex: bool) -> tuple[Spectrum, Pull]:
         push, slopes = step * g, self.at("mirror_map", p.values)
@@ -144,11 +144,11 @@ class Maximisers(Spectral, WithSimplex):
             parts = zip(some.vectors, self.at("mirror_map", some.values), pushes, strict=True)
             basis = np.broadcast_to(basis, theta.shape).copy()
             theta[steep], basis[steep] = zip(*starmap(_stepped_along_axes, parts), strict=True)
-        dual = self._dual_spectrum(theta)
+        dual = self.dual_spectrum(theta)
         return self._best(dual.values, basis @ dual.vectors, simplex)
 
     def simplex_conjugate(self, theta: Array) -> Any:
-        values = self._dual_spectrum(theta).values
+        values = self.dual_spectrum(theta).values
         return self._on_simplex("simplex_conjugate", values)
 
     def project(self, p: Spectrum) -> Any:
@@ -156,7 +156,7 @@ class Maximisers(Spectral, WithSimplex):
 
     def fenchel_young_loss(self, theta: Array, given: Array) -> Any:
         """That of Y's diagonal in θ's eigenvectors, and the divergence of Y from that diagonal."""
-        (_, slopes, V, *_), y = self._dual_spectrum(theta), self.target(given)
+        (_, slopes, V, *_), y = self.dual_spectrum(theta), self.target(given)
         own = (rows(y.values) * (y.vectors.mT @ V) ** 2).sum(-2)
         own = own.clip(y.values.min(-1, keepdims=True), y.values.max(-1, keepdims=True))
         if (noise := own < EPS).any():  # a mask would magnify the rounding of Y's eigenvectors

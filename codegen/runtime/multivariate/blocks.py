@@ -23,7 +23,7 @@ from ..numbers.wide import Wide
 SHORT = 64
 # A row's status: its error is over the bound; it is not inside the domain; it is not tame.
 DOUBT, STRAY, WILD = 1, 2, 4
-# The words of a job. The last of its four arrays has a weight for each row.
+# The words of a job. The last of its four arrays may be a weight for each row.
 JOB = "rows n height numbers out status x0 x1 x2 x3 step0 step1 step2 step3".split()  # noqa: SIM905
 
 

@@ -134,7 +134,7 @@ class RowFormula(RowDefinition):
         shared = rows * n >= SHARED >> self.effort + 4 * (rung.bits > DOUBLE.bits)
         team = POOL.team() if shared else ALONE
         numbers = np.array((gain, weights is not None, n, *given), float)
-        last = xs[0] if weights is None else np.ascontiguousarray(weights, dtype)
+        last = xs[-1] if weights is None else np.ascontiguousarray(weights, dtype)
         tables = *(*xs, xs[0], xs[0])[:3], last
         flags = _entry(rung.format)(
             self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), team

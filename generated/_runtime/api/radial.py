@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a5143cb06aa26b693b2a
+# Written by bregkit; do not edit. Digest of the lines below: 09c98e46950deb708bd5
 # mypy: ignore-errors
 """The steps of a radial kernel's functions, for methods that run them on blocks of points."""
 
@@ -31,7 +31,7 @@ from ..radial.refinement import (
     share,
 )
 from ..radial.samples import Sample, as_rows, by_columns, by_rows, in_parts, remainders
-from ..radial.scales import ONE, ours, power_of_e, scaled
+from ..radial.scales import ONE, logarithm, ours, power_of_e, scaled
 from ..radial.sources import same_label
 from ..radial.wide import fitted
 
@@ -69,6 +69,7 @@ __all__ = [
     "from_floats",
     "in_parts",
     "in_words",
+    "logarithm",
     "mean",
     "measure",
     "merged",

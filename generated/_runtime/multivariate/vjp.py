@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 414779d6e8d7e7f2751e
+# Written by bregkit; do not edit. Digest of the lines below: 129ac87e519c2a517816
 # mypy: ignore-errors
 """A joint or a summed potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -34,6 +34,10 @@ _LEVEL = 2.0**-30  # a Hessian that changes so little leaves the trapezoid rule 
 @dataclass(frozen=True)
 class RowVjp:
     rows: Rows
+
+    def primitives(self, parameters: Any) -> Tables:
+        rows = self.rows.case(parameters)
+        return Tables(rows, rows.space.checked(parameters))
 
     def call(
         self,
@@ -219,7 +223,7 @@ class Tables(Primitives):
             return slopes_at_kinks(smoothed.hessian, self.given, p, v, free, normal)
         return self.rows.hessian(p, self.given).solve(v, free, normal)
 
-    def _response(self, p: Array, v: Array, normal: Any = None, simplex: bool = False) -> Array:
+    def response(self, p: Array, v: Array, normal: Any = None, simplex: bool = False) -> Array:
         def plainly(p: Array, v: Array, plane: Array) -> Array:
             return np.asarray(self._solved(p, v, None if normal is None else plane, simplex)[0])
 
@@ -240,7 +244,7 @@ class Tables(Primitives):
         return completed(*quick, plainly, p, v, plane)
 
     def _maximum(self, point: Any, theta: Any, simplex: bool) -> Maximum:
-        return Maximum(point, partial(self._response, simplex=simplex), theta, simplex)
+        return Maximum(point, partial(self.response, simplex=simplex), theta, simplex)
 
     def maximum(self, name: str, x: Array) -> Maximum:
         rows, given = self.rows, self.given
@@ -260,7 +264,7 @@ class Tables(Primitives):
         def constraint(_: Tangent, da: ParameterTangent) -> Tangent:
             return da.value(p).linear(lambda v: np.where(at_zero, -self.mass(v) / self.mass(x), 0))
 
-        response = partial(self._response, normal=np.where(at_zero, x, rows.flat(p)))
+        response = partial(self.response, normal=np.where(at_zero, x, rows.flat(p)))
         return Maximum(p, response, x, False, constraint)
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:

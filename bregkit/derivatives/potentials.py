@@ -1,0 +1,217 @@
+"""Each function of a potential, defined once over what a kind supplies.
+
+Only their derivatives are used, so these are the textbook's formulas. A function that solves an
+equation takes its value from the module, and its derivatives from the implicit function theorem.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from copy import copy
+from math import prod
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+
+from bregkit.derivatives.graph import (
+    Node,
+    constant,
+    entrywise,
+    gradient,
+    partial_pull,
+)
+from bregkit.generated._runtime.api.arguments import Array
+
+Solver = Callable[..., Array]  # from a point, a vector and the parameters
+
+
+class Potential(ABC):
+    """F at the parameters `a`. A point takes the last `rank` axes, and its value keeps them."""
+
+    rank = 1
+
+    def __init__(self, module: ModuleType, a: Sequence[Node], eps: float = 0) -> None:
+        """`eps` is the rounding of the inputs, by which a matrix may have left its domain."""
+        self.module, self.a, self.eps = module, a, eps
+
+    def at(self, a: Sequence[Node]) -> Self:
+        other = copy(self)
+        other.a = a
+        return other
+
+    @abstractmethod
+    def value(self, p: Node) -> Node: ...
+
+    @abstractmethod
+    def maximiser(self, theta: Node, point: Node, simplex: bool) -> Node:
+        """The p that maximises ⟨θ, p⟩ - F(p), whose value the constant `point` has."""
+
+    def stepped(self, p: Node, theta: Node, point: Node) -> Node:
+        """The maximiser on the domain that a step from p reaches."""
+        return self.maximiser(theta, point, False)
+
+    @property
+    def numbers(self) -> Sequence[Node]:
+        """The parameters that broadcast against the points."""
+        return self.a
+
+    def whole(self, p: Node) -> Node:
+        """p for each value of the parameters."""
+        return p.spread(np.broadcast_shapes(*(a.shape for a in self.numbers)))
+
+    def total(self, u: Node) -> Node:
+        return u.sum(*range(-self.rank, 0))
+
+    def unit(self, p: Node) -> Any:
+        """What has the inner product 1 with each point of the simplex."""
+        return np.ones(p.shape[-1])
+
+    def target(self, y: Node) -> Node:
+        """The point of the simplex that y is a rounding of."""
+        kept = entrywise(lambda y: np.maximum(y, 0), [y], lambda _, v: [v])
+        return kept / self.total(kept)
+
+    def gradient(self, p: Node) -> Node:
+        return gradient(self.value, self.whole(p))
+
+    def hessian(self, p: Node, u: Node) -> Node:
+        return gradient(lambda x: self.gradient(x) * u, self.whole(p).spread(u.shape))
+
+    def metric(self, p: Node) -> Node:
+        own = p.shape[-self.rank :]
+        across = ..., *[None] * self.rank, *[slice(None)] * self.rank
+        F = self.at([a[across] if a.shape and a in self.numbers else a for a in self.a])
+        return F.hessian(p[across], constant(np.eye(prod(own)).reshape(own + own)))
+
+    def natural_gradient(self, p: Node, g: Node) -> Node:
+        return self.response(p, g, self.module.natural_gradient)
+
+    def called(self, name: str, *arguments: Node, **options: Any) -> Node:
+        """The constant that one of the module's maps gives."""
+        function = getattr(self.module, name)
+        shape = np.broadcast_shapes(self.whole(arguments[0]).shape, *(x.shape for x in arguments))
+        return Node(shape, [*arguments, *self.a], lambda *given: function(*given, **options))
+
+    def by_setting(self, work: Callable[..., Any], arrays: Sequence[Array], a: Any) -> Any:
+        """`work(numbers, *tables of points)` for each setting of the parameters, put together."""
+        rank = self.rank
+        whole = np.broadcast_shapes(*(x.shape for x in (*arrays, *a)))
+        batch, own = whole[:-rank], whole[-rank:]
+        tables = [np.broadcast_to(x, whole).reshape(prod(batch), *own) for x in arrays]
+        if all(x.size == 1 for x in a) or not prod(batch):
+            found = work(tuple(float(x.flat[0]) for x in a), *tables)
+            return found.reshape(*batch, *found.shape[1:])
+        each = np.stack([np.broadcast_to(x, batch + (1,) * rank).ravel() for x in a], 1)
+        settings, groups = np.unique(each, axis=0, return_inverse=True)
+        rows = np.split(places := groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
+        pairs = zip(settings.tolist(), rows, strict=True)
+        parts = [work(tuple(numbers), *(x[k] for x in tables)) for numbers, k in pairs]
+        return np.concatenate(parts)[places.argsort()].reshape(*batch, *parts[0].shape[1:])
+
+    def response(self, p: Node, c: Node, solver: Solver) -> Node:
+        """The s with ∇²F(p)s = c along the directions in which `solver` lets p move."""
+
+        def rule(s: Node, v: Node) -> list[Node | None]:
+            w = self.response(p, v, solver)
+            by_p, *by_a = partial_pull(lambda p, *a: self.at(a).hessian(p, s), [p, *self.a], -w)
+            return [by_p, w, *by_a]
+
+        return Node(self.whole(p).spread(c.shape).shape, [p, c, *self.a], solver, rule)
+
+    def implicit(
+        self,
+        point: Node,
+        inputs: Sequence[Node],
+        residual: Callable[..., Node],
+        response: Callable[[Node, Node], Node],
+    ) -> Node:
+        """The z with `residual(F, z, *inputs)` = 0, a function whose Jacobian in z is -∇²F(z)."""
+        count = len(inputs)
+
+        def rule(z: Node, v: Node) -> list[Node | None]:
+            def definition(*given: Node) -> Node:
+                return residual(self.at(given[count:]), z, *given[:count])
+
+            return [None, *partial_pull(definition, z.parents[1:], response(z, v))]
+
+        # The value is worked out now, so that it does not wait for inputs that it never reads.
+        value = point.value
+        return Node(point.shape, [point, *inputs, *self.a], None, rule).holding(value)
+
+
+def stationary(F: Potential, z: Node, theta: Node) -> Node:
+    return theta - F.gradient(z)
+
+
+def _inner(F: Potential, u: Node, w: Node) -> Node:
+    return F.total(u * w)
+
+
+def _tangent_plane(F: Potential, p: Node, q: Node) -> Node:
+    # Equal masks have no difference.
+    moved = entrywise(lambda p, q: np.where(p == q, 0, p - q), [p, q], lambda _, v: (v, -v))
+    return F.value(q) + _inner(F, F.gradient(q), moved)
+
+
+def _score(F: Potential, q: Node) -> Node:
+    theta = F.gradient(q)
+    return theta + (F.value(q) - _inner(F, theta, q)) * constant(F.unit(q))
+
+
+def _pairwise(F: Potential, p: Node, q: Node) -> Node:
+    """p and q have their points along one axis. A product of matrices spares an array of pairs."""
+
+    def flat(x: Node) -> Node:
+        return x.reshape(x.shape[0], prod(x.shape[1:]))
+
+    theta = F.gradient(q)
+    offsets = F.value(q) - _inner(F, theta, q)
+    return flat(F.value(p)) - flat(offsets).mT - flat(p) @ flat(theta).mT
+
+
+def _map(F: Potential, name: str, theta: Node) -> Node:
+    return F.maximiser(theta, F.called(name, theta), name == "simplex_map")
+
+
+def _maximum(F: Potential, name: str, theta: Node) -> Node:
+    """By the envelope theorem, the maximiser's own change does not count in the gradient."""
+    best = _map(F, name, theta)
+
+    def rule(_: Node, v: Node) -> list[Node | None]:
+        return [v * best, *partial_pull(lambda *a: F.at(a).value(best), F.a, -v)]
+
+    return Node(F.total(best).shape, [theta, *F.a], None, rule)
+
+
+def _loss(F: Potential, theta: Node, y: Node) -> Node:
+    y = F.target(y.spread(theta.shape[-F.rank :]))
+    return _maximum(F, "simplex_map", theta) + F.value(y) - _inner(F, theta, y)
+
+
+def _step(F: Potential, p: Node, g: Node, step: Node, simplex: bool = False) -> Node:
+    theta, point = F.gradient(p) + g * step, F.called("mirror_step", p, g, step, simplex=simplex)
+    return F.maximiser(theta, point, True) if simplex else F.stepped(p, theta, point)
+
+
+DEFINITIONS: dict[str, Callable[..., Node]] = {
+    "potential": lambda F, p: F.value(p),
+    "entropy": lambda F, p: -F.value(p),
+    "score": _score,
+    "cross_entropy": lambda F, p, q: -_tangent_plane(F, p, q),
+    "divergence": lambda F, p, q: F.value(p) - _tangent_plane(F, p, q),
+    "jensen_divergence": lambda F, p, q: (F.value(p) + F.value(q)) * 0.5 - F.value((p + q) * 0.5),
+    "pairwise_divergence": _pairwise,
+    "mirror_map": lambda F, p: F.gradient(p),
+    "inverse_mirror_map": lambda F, theta: _map(F, "inverse_mirror_map", theta),
+    "conjugate": lambda F, theta: _maximum(F, "primal", theta),
+    "metric": lambda F, p: F.metric(p),
+    "natural_gradient": lambda F, p, g: F.natural_gradient(p, g),
+    "primal": lambda F, theta: _map(F, "primal", theta),
+    "mirror_step": _step,
+    "simplex_map": lambda F, theta: _map(F, "simplex_map", theta),
+    "simplex_conjugate": lambda F, theta: _maximum(F, "simplex_map", theta),
+    "project": lambda F, p: F.maximiser(F.gradient(p), F.called("project", p), True),
+    "fenchel_young_loss": _loss,
+}

@@ -1,0 +1,272 @@
+"""Forward mode and higher orders, against finite differences, peers and mpmath."""
+
+from functools import partial
+from itertools import product
+
+import jax
+import jax.numpy as jnp
+import mpmath
+import numpy as np
+import pytest
+import torch
+from derivative_cases import KINDS, inputs, module_of, smooth
+from entmax import entmax15
+from jax.test_util import check_grads
+from numpy.testing import assert_allclose
+from torch.func import grad, hessian, jacfwd, jacrev, jvp, vmap
+from torch.testing import assert_close
+
+import bregkit.jax
+import bregkit.torch
+from bregkit.generated import gaussian_kernel, shannon
+from bregkit.symbolic import catalogue
+
+RNG = np.random.default_rng
+
+
+def wrap(kind):
+    return bregkit.torch.wrap(module_of(kind))
+
+
+def normal(*shape, seed=0):
+    return torch.tensor(RNG(seed).normal(size=shape))
+
+
+def check(call, arrays):
+    given = [torch.tensor(x, requires_grad=x.dtype.kind == "f") for x in map(np.array, arrays)]
+    options = {"fast_mode": True, "atol": 1e-6, "rtol": 1e-5}
+    assert torch.autograd.gradcheck(call, given, check_forward_ad=True, **options)
+    assert torch.autograd.gradgradcheck(call, given, check_fwd_over_rev=True, **options)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "spherical", "tsallis"])
+def test_every_function_has_second_derivatives(kind, subtests):
+    module = module_of(kind)
+    wrapped = bregkit.torch.wrap(module)
+    for function in module.SIGNATURES:
+        with subtests.test(function):
+            check(smooth(wrapped, module, function), inputs(module, function))
+
+
+@pytest.mark.parametrize("kind", ["separable", "summed", "spectral", "quadratic"])
+def test_steps_on_the_simplex(kind):
+    module = module_of(kind)
+    check(smooth(wrap(kind), module, "mirror_step", simplex=True), inputs(module, "mirror_step"))
+
+
+@pytest.mark.parametrize("kind", ["separable", "summed", "spectral", "quadratic", "fraction"])
+@pytest.mark.parametrize("function", ["divergence", "primal", "metric"])
+def test_a_parameter_for_each_point(kind, function):
+    module = module_of(kind)
+    given = inputs(module, function)
+    given[-1] = np.reshape([0.5, 0.75], (2, *[1] * (given[0].ndim - 1)))
+    check(smooth(wrap(kind), module, function), given)
+
+
+@pytest.mark.parametrize("function", ["divergence", "score", "simplex_map", "mirror_step"])
+def test_a_parameter_for_each_entry_along_another_axis(function):
+    module = module_of("separable")
+    *arrays, _, b = (x.T for x in inputs(module, function))
+    call = smooth(wrap("separable"), module, function, axis=0)
+    check(call, [*arrays, [[0.5], [0.75], [2.0]], b])
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"), [("tsallis", 1.0), ("pnorm", 2.0), ("kaniadakis", 0.5)]
+)
+def test_special_values_of_a_parameter(kind, number):
+    check(wrap(kind).divergence, [[0.2, 0.3, 0.5], [0.4, 0.5, 0.1], number])
+
+
+@pytest.mark.parametrize("function", ["field", "score", "mean_shift", "renyi_entropy", "qmi"])
+def test_sample_weights_and_a_width_for_each_dimension(function):
+    *arrays, _, a = inputs(module_of("radial"), function)
+    operation, weights = getattr(wrap("radial"), function), RNG(0).uniform(1, 2, 4)
+    weights = weights[: len(arrays[-1])]
+    check(lambda w, *given: operation(*given, weights=w), [weights, *arrays, [0.8, 1.5], a])
+
+
+@pytest.mark.parametrize("form", ["euclidean", "cauchy_schwarz"])
+def test_the_options_of_kernel_functions(form):
+    G, (X, Y) = wrap("gaussian_kernel"), RNG(0).normal(size=(2, 5, 2))
+
+    def qmi(Z, target, h):
+        return G.qmi(
+            Z, target, 0.9, form=form, target_kernel=gaussian_kernel, target_params={"h": h}
+        )
+
+    check(qmi, [X[:, 0], Y, 0.7])
+    check(lambda X, Y, w: G.mmd2(X, Y, 1.0, unbiased=True, y_weights=w), [X, Y, X[:, 0] ** 2])
+
+
+@pytest.mark.parametrize("kind", ["laplace_kernel", "matern32_kernel", "epanechnikov_kernel"])
+def test_a_sample_meets_itself_at_a_cusp(kind):
+    check(wrap(kind).renyi_entropy, [RNG(0).normal(size=(5, 2)), 1.5])
+
+
+def test_a_query_at_which_the_field_underflows():
+    X, Y = normal(5, 2), torch.tensor([[100.0, 0.0]], dtype=torch.float64)
+    ours = hessian(lambda Y: wrap("gaussian_kernel").log_field(Y, X, 1.0).sum())(Y)
+    assert_close(ours, hessian(lambda Y: (-(Y - X).square().sum(1) / 2).logsumexp(0))(Y))
+
+
+def softmax_kl(z, softmax, kl):
+    return kl(softmax(z), softmax(z.flip(-1) ** 2))
+
+
+TRANSFORMS = {
+    "hessian": hessian,
+    "forward twice": lambda f: jacfwd(jacfwd(f)),
+    "reverse over forward": lambda f: jacrev(jacfwd(f)),
+    "third order": lambda f: jacfwd(jacrev(jacfwd(f))),
+    "mapped": lambda f: lambda z: vmap(hessian(f))(torch.stack([z, 2 * z])),
+    "functional": lambda f: partial(torch.autograd.functional.hessian, f),
+    "vectorised": lambda f: partial(torch.autograd.functional.hessian, f, vectorize=True),
+    "vectorised forward": lambda f: partial(
+        torch.autograd.functional.jacobian, f, vectorize=True, strategy="forward-mode"
+    ),
+    "vectorised twice": lambda f: partial(
+        torch.autograd.functional.jacobian,
+        partial(torch.autograd.functional.jacobian, f, vectorize=True, create_graph=True),
+        vectorize=True,
+    ),
+    "compiled": lambda f: torch.compile(hessian(f), backend="aot_eager", fullgraph=True),
+}
+
+
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_each_transform_agrees_with_plain_torch(transform):
+    K, z = wrap("shannon"), normal(4)
+    ours = partial(softmax_kl, softmax=K.simplex_map, kl=K.divergence)
+    theirs = partial(softmax_kl, softmax=lambda z: z.softmax(-1), kl=lambda p, q: p @ (p / q).log())
+    assert_close(TRANSFORMS[transform](ours)(z), TRANSFORMS[transform](theirs)(z))
+
+
+def test_a_sparse_map_agrees_with_the_entmax_package():
+    z, v = 3 * normal(8), normal(8, seed=1)
+
+    def objective(sparse, z):
+        return (sparse(z) * v).sum().square()
+
+    maps = partial(wrap("tsallis").simplex_map, alpha=1.5), entmax15
+    assert not entmax15(z).all()
+    slopes = [partial(torch.autograd.functional.jacobian, partial(objective, f)) for f in maps]
+    ours = hessian(partial(objective, maps[0]))(z)
+    differences = [
+        (slopes[1](z + e) - slopes[1](z - e)) / 2e-6 for e in 1e-6 * torch.eye(8).double()
+    ]
+    assert_close(ours, torch.stack(differences), rtol=1e-6, atol=1e-8)
+
+
+@pytest.mark.parametrize("kind", ["shannon", "von_neumann"])
+@pytest.mark.parametrize("mask", [-torch.inf, -1e30])
+def test_a_mask_has_no_say(kind, mask):
+    K, z = wrap(kind), normal(3)
+
+    def entropy(z):
+        return K.entropy(K.simplex_map(z.diag() if kind == "von_neumann" else z))
+
+    true = hessian(lambda z: -z.softmax(0) @ z.log_softmax(0))(z)
+    masked = hessian(entropy)(torch.cat([z, torch.tensor([mask])]))
+    assert_close(masked, torch.nn.functional.pad(true, (0, 1, 0, 1)))
+
+
+def test_a_map_onto_states_of_low_rank():
+    K = bregkit.torch.wrap(bregkit.compile(bregkit.Potential.spectral(catalogue.tsallis)))
+    for eigenvalues in [1.0, 0.7, -3.0], [5.0, 0.0, -1.0]:
+        V = np.linalg.qr(RNG(0).normal(size=(3, 3)))[0]
+        check(lambda X, a: K.simplex_map((X + X.mT) / 2, a), [V * eigenvalues @ V.T, 1.5])
+
+
+@pytest.mark.parametrize("gap", [0, 1e-14, 1e-9, 1e-5, 1e-2])
+def test_nearly_equal_eigenvalues_lose_nothing(gap):
+    X, E = np.diag([1, 1 + gap, 1 + 3 * gap]), normal(3, 3)
+    E = E + E.T
+
+    def along(t):
+        return wrap("von_neumann").mirror_map(torch.tensor(X) + t * E)
+
+    ours = jacfwd(jacfwd(along))(torch.zeros((), dtype=torch.float64))
+    with mpmath.workdps(60):
+        step = mpmath.mpf(10) ** -20
+        low, middle, high = (
+            mpmath.logm(mpmath.matrix(X) + k * step * mpmath.matrix(E.numpy())) for k in (-1, 0, 1)
+        )
+        true = np.array(((low - 2 * middle + high) / step**2).tolist(), float)
+    assert_allclose(ours, true, rtol=0, atol=1e-13 * abs(true).max())
+
+
+@pytest.mark.parametrize("function", ["divergence", "pairwise_divergence"])
+def test_forward_mode_keeps_its_digits_for_close_points(function):
+    q = torch.tensor([[0.3, 0.7]], dtype=torch.float64)
+    p = q * (1 + 1e-13)
+    found = jvp(
+        lambda p: getattr(wrap("shannon"), function)(p, q), (p,), (torch.ones(1, 2).double(),)
+    )
+    assert_allclose(found[1].item(), ((p - q) / q).log1p().sum(), rtol=1e-14)
+
+
+def test_more_directions_than_a_formula_takes():
+    z, t = normal(3), normal(3, seed=1)
+
+    def sixth(f):
+        def along(s):
+            return f(z + s * t)
+
+        for _ in range(6):
+            along = grad(along)
+        return along(torch.zeros((), dtype=torch.float64))
+
+    assert_close(sixth(wrap("logsumexp").potential), sixth(lambda z: z.logsumexp(0)))
+
+
+def test_single_precision_stays_single():
+    z = normal(2, 4).float()
+    K = wrap("shannon")
+    assert_close(jacfwd(K.simplex_map)(z), jacfwd(lambda z: z.softmax(-1))(z))
+    assert_close(hessian(K.simplex_conjugate)(z), hessian(lambda z: z.logsumexp(-1))(z))
+
+
+def test_an_older_package_says_what_to_do(monkeypatch):
+    monkeypatch.delattr(shannon, "_DECLARATION")
+    with pytest.raises(NotImplementedError, match="run `bregkit build` again"):
+        hessian(wrap("shannon").entropy)(torch.ones(2))
+
+
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [
+        *product(["separable", "summed", "spectral"], ["divergence", "simplex_map", "mirror_step"]),
+        ("radial", "cauchy_schwarz_divergence"),
+        ("radial", "qmi"),
+    ],
+)
+def test_jax_has_both_modes_to_second_order(kind, function):
+    module = module_of(kind)
+    call, given = smooth(bregkit.jax.wrap(module), module, function), inputs(module, function)
+
+    def of_floats(*floats):
+        left = iter(floats)
+        return call(*(next(left) if x.dtype.kind == "f" else x for x in given))
+
+    with jax.enable_x64():
+        check_grads(of_floats, [jnp.array(x) for x in given if x.dtype.kind == "f"], 2, eps=1e-6)
+
+
+@pytest.mark.parametrize("stage", [lambda f: f, jax.jit])
+@pytest.mark.parametrize("modes", [*product([jax.jacfwd, jax.jacrev], repeat=2)])
+def test_jax_transforms_agree_with_plain_jax(stage, modes):
+    K = bregkit.jax.wrap(shannon)
+
+    def second(softmax, kl):
+        def loss(z, shared):
+            return jax.vmap(lambda row: kl(softmax(row), softmax(shared)))(z).sum()
+
+        return stage(modes[0](modes[1](loss, (0, 1)), (0, 1)))(z, z[0] ** 2)
+
+    with jax.enable_x64():
+        z = jnp.array(normal(2, 3))
+        theirs = second(jax.nn.softmax, lambda p, q: p @ jnp.log(p / q))
+        jax.tree.map(
+            partial(assert_allclose, atol=1e-14), second(K.simplex_map, K.divergence), theirs
+        )
