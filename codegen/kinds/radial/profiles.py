@@ -141,7 +141,7 @@ class Profiles:
         self.kernel, self.names, self.width, self.wanted = kernel, names, width, wanted
         self.r, self.s, self.parameters = kernel.distance, kernel.squared, [*kernel.params]
         self.stretches = [s for case in cases(kernel) for s in self._stretches(case)]
-        if any(self._has_cusp(stretch) for stretch in self.stretches):
+        if "slope" in wanted and any(map(self._has_cusp, self.stretches)):
             for s in self.stretches:  # on a line, slope + r²·bend would cancel near r = 0
                 second = slope(slope(s.functions["value"], self.r), self.r)
                 s.functions["curvature"] = _shortest(second, self.r, s.ranges)
