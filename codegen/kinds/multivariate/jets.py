@@ -65,9 +65,6 @@ class RowRemainders(Remainders):
             return chain(g, z, y, rest + at_y * kept(g.change), rest, at_y)
         return self._piecewise(expr, super().other(expr))
 
-    def rate(self, expr: Expr, x: Expr) -> Expr:
-        return self.ends(slope(expr, x))[1]
-
     def _piecewise(self, expr: Expr, direct: Jet) -> Jet:
         """Within one piece, that piece's rules."""
         if not isinstance(expr, sp.Piecewise):

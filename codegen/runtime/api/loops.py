@@ -15,7 +15,7 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
-from ..compiler.native import call, compiled, given, operation, pointer
+from ..compiler.native import TASK, call, compiled, fma, given, operation, pointer
 from ..cpu.pool import POOL, alone, share
 from ..cpu.words import Word, lasting, routine
 
@@ -34,7 +34,6 @@ __all__ = [
 ]
 
 F = TypeVar("F", bound=Callable[..., Any])
-fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
 
 
 def jitable(function: F) -> F:
@@ -97,7 +96,7 @@ def _task(loop: Any, shapes: tuple[Any, ...]) -> int:
 
     inner = numba.njit(loop, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
     function = given(task, _loop=inner, _arguments=operation(types.Tuple(kinds), unpack))
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), _digest(loop), shapes))
+    return lasting(compiled(function, TASK, _digest(loop), shapes))
 
 
 def _described(arguments: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any]]:

@@ -19,7 +19,7 @@ import numpy as np
 from numba import types
 
 from ..compiler.callbacks import FAILED, address, catching
-from ..compiler.native import compiled, once_per_process
+from ..compiler.native import compiled, entry_point, once_per_process
 from . import board, cpus
 from .board import ALONE
 
@@ -173,7 +173,7 @@ def _run(team: int, task: int, job: int, count: int, room: int, size: int) -> An
 
 @cache
 def _entry() -> Any:
-    return compiled(_run, (_WORD,) * 6, entry=True).overloads[(_WORD,) * 6].entry_point
+    return entry_point(_run, (_WORD,) * 6)
 
 
 def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:

@@ -12,11 +12,12 @@ import numpy as np
 from ..arguments.arrays import FORMATS, Array
 from ..cpu.pool import POOL
 from ..formulas.formula import Given
+from ..numbers.double_word import REDUCED
 from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
 from .blocks import DOUBT, SHORT
-from .formula import BRIEF, RowFormula, flagged
+from .formula import RowFormula, flagged
 from .rows import Form
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
@@ -43,7 +44,7 @@ class Ascent(RowFormula):
         return False
 
     def rungs(self, format: Format) -> Iterator[Rung]:
-        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
+        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, REDUCED))
 
     def rooms(self, rows: int, n: int) -> Array:
         plane = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)
