@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
 
@@ -29,6 +29,7 @@ from bregkit.symbolic.pieces import Case
 from bregkit.symbolic.separable import SeparablePotential
 
 Place = Stretch | Point
+Spans = Sequence[tuple[Expr, Expr]]
 ULPS = 8  # times the condition number, for all but the divergences
 ULPS_IN_A_SUM = 6  # which leaves room for the sum's own rounding
 
@@ -132,42 +133,33 @@ class Separable:
             name, [p], options, self.domain, ULPS if order else ULPS_IN_A_SUM, summed=not order
         )
 
+    def _product(
+        self, x: Expr, u: Expr, v: Expr, power: int, spans: Callable[[Spans], Spans]
+    ) -> Iterator[Option]:
+        """(u - v)·φ''(x)^power. `spans` gives the spans of both inputs from that of x."""
+        factor = u if v == 0 else rt.kept(u - v)
+        for sheet, place in self.places():
+            curvature = self.jet(place, x)[3]
+            term = sp.oo if curvature == 0 and power < 0 else curvature**power
+            base = self.option(sheet, term, (x, place))
+            if term.is_infinite:
+                for test, value in ((u > v, sp.oo), (u < v, -sp.oo), (sp.Eq(u, v), sp.S.Zero)):
+                    yield Option(sp.And(base.where, test), {"limit": value})
+                continue
+            forms = {method: factor * rt.kept(e) for method, e in base.forms.items()}
+            moves = [factor * rt.kept(s) for s in base.sensitivities if s != 0]
+            yield Option(base.where, forms, moves, spans(base.spans), base.cases)
+
     def natural_gradient(self) -> Kernel:
         p, g = self.p, self.g
-
-        def options() -> Iterator[Option]:
-            for sheet, place in self.places():
-                curvature = self.jet(place, p)[3]
-                base = self.option(
-                    sheet, sp.S.Zero if curvature == 0 else 1 / curvature, (p, place)
-                )
-                if curvature == 0:
-                    for test, value in ((g > 0, sp.oo), (g < 0, -sp.oo), (sp.Eq(g, 0), sp.S.Zero)):
-                        yield Option(sp.And(base.where, test), {"limit": value})
-                    continue
-                forms = {method: g * rt.kept(e) for method, e in base.forms.items()}
-                moves = [g * rt.kept(s) for s in base.sensitivities if s != 0]
-                yield Option(base.where, forms, moves, [*base.spans, (-sp.oo, sp.oo)], base.cases)
-
-        return self.stabiliser.kernel("natural_gradient", [p, g], options(), self.domain, ULPS)
+        options = self._product(p, g, sp.S.Zero, -1, lambda own: [*own, (-sp.oo, sp.oo)])
+        return self.stabiliser.kernel("natural_gradient", [p, g], options, self.domain, ULPS)
 
     def tangent_slope(self) -> Kernel:
         """(q - p)·φ''(q), which may fit the type where φ'' does not."""
         p, q = self.p, self.q
-
-        def options() -> Iterator[Option]:
-            for sheet, place in self.places():
-                curvature = self.jet(place, q)[3]
-                base = self.option(sheet, curvature, (q, place))
-                if curvature.is_infinite:
-                    for test, value in ((q > p, sp.oo), (q < p, -sp.oo), (sp.Eq(q, p), sp.S.Zero)):
-                        yield Option(sp.And(base.where, test), {"limit": value})
-                    continue
-                forms = {method: rt.kept(q - p) * rt.kept(e) for method, e in base.forms.items()}
-                moves = [rt.kept(q - p) * rt.kept(s) for s in base.sensitivities if s != 0]
-                yield Option(base.where, forms, moves, [*base.spans] * 2, base.cases)
-
-        return self.stabiliser.kernel("tangent_slope", [q, p], options(), self.domain, ULPS)
+        options = self._product(q, q, p, 1, lambda own: [*own] * 2)
+        return self.stabiliser.kernel("tangent_slope", [q, p], options, self.domain, ULPS)
 
     def _tangent(
         self, place: Place, t: Expr, of: Place | None = None

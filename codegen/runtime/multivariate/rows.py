@@ -203,41 +203,29 @@ class Row(ABC):
 
     def each(self, terms: Terms, edge: Edge | None = None, moves: Terms | None = None) -> tuple[()]:
         """One result for each entry."""
-        if self.normwise:
-            return self._each_normwise(terms, edge)
+        measure: Any = self._measured if self.normwise else self._judged
+        tops: list[Cell] = []  # if `normwise`, the largest error and the largest size
         for position, entries in self.visit():
             found = self.evaluated(terms, entries)
-            cells = [[*map(variable, self._judged(x))] for x in found]
+            cells = [[*map(variable, measure(x))] for x in found]
+            tops = tops or [self.before(partial(variable, self.zero)) for _ in cells[0][2:]]
             for there, limits in self.limits(edge, entries):
-                for (value, good), (x, wall) in zip(cells, limits, strict=True):
-                    limit, fine = self._judged(x)
+                for (value, good, *sizes), (x, wall) in zip(cells, limits, strict=True):
+                    limit, fine, *own = measure(x)
                     value.update(there, limit.where(wall.equals(0), wall))
                     fine = (fine & wall.equals(0)) | abs(wall).equals(inf)
                     good.set((there & fine) | (no(there) & good.get()))
-            lazy = moves and partial(self.evaluated, moves, entries)
-            self._settle(found, [good.get() for _, good in cells], lazy)
-            self.store(position, [value.get() for value, _ in cells])
-        return ()
-
-    def _each_normwise(self, terms: Terms, edge: Edge | None) -> tuple[()]:
-        tops: list[Cell] = []  # the largest error and the largest size
-        for position, entries in self.visit():
-            [x] = self.evaluated(terms, entries)
-            tops = tops or [self.before(partial(variable, self.zero)) for _ in range(2)]
-            value, good, *sizes = cells = [*map(variable, self._measured(x))]
-            for there, [(at_edge, wall)] in self.limits(edge, entries):
-                limit, fine, *own = self._measured(at_edge)
-                fine = (fine & wall.equals(0)) | abs(wall).equals(inf)
-                good.set((there & fine) | (no(there) & good.get()))
-                value.update(there, limit.where(wall.equals(0), wall))
-                for cell, size in zip(cells[2:], own, strict=True):
-                    cell.update(there, size)
-            counted = self.counted(position, [size.get() for size in sizes])
-            for top, size in zip(tops, counted, strict=True):
-                top.set(top.get().at_least(size))
-            self._settle([x], [good.get()], None)
-            self.store(position, [value.get()])
-        self._judge_norms(*(self.joined(top, Real.at_least) for top in tops))
+                    for cell, size in zip(sizes, own, strict=True):
+                        cell.update(there, size)
+            for _, _, *sizes in cells if tops else ():
+                counted = self.counted(position, [size.get() for size in sizes])
+                for top, size in zip(tops, counted, strict=True):
+                    top.set(top.get().at_least(size))
+            lazy = moves and not self.normwise and partial(self.evaluated, moves, entries)
+            self._settle(found, [good.get() for _, good, *_ in cells], lazy)
+            self.store(position, [value.get() for value, *_ in cells])
+        if tops:
+            self._judge_norms(*(self.joined(top, Real.at_least) for top in tops))
         return ()
 
     def _measured(self, x: Tracked) -> tuple[Real, Truth, Real, Real]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 53a8ae2761f57d03143f
+# Written by bregkit; do not edit. Digest of the lines below: f7f932bf5416a73bc971
 # mypy: ignore-errors
 """Inner loops: compiled once for each type of their arguments, cached, and run on the pool."""
 
@@ -17,7 +17,7 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 from numba.np.arrayobj import populate_array
 
-from ..compiler.native import call, compiled, given, operation, pointer
+from ..compiler.native import TASK, call, compiled, fma, given, operation, pointer
 from ..cpu.pool import POOL, alone, share
 from ..cpu.words import Word, lasting, routine
 
@@ -36,7 +36,6 @@ __all__ = [
 ]
 
 F = TypeVar("F", bound=Callable[..., Any])
-fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
 
 
 def jitable(function: F) -> F:
@@ -99,7 +98,7 @@ def _task(loop: Any, shapes: tuple[Any, ...]) -> int:
 
     inner = numba.njit(loop, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
     function = given(task, _loop=inner, _arguments=operation(types.Tuple(kinds), unpack))
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), _digest(loop), shapes))
+    return lasting(compiled(function, TASK, _digest(loop), shapes))
 
 
 def _described(arguments: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[Any]]:

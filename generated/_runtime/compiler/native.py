@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6bcab6923ca5859c6050
+# Written by bregkit; do not edit. Digest of the lines below: 83981b59a3a605df5abe
 # mypy: ignore-errors
 """Compiling with a disk cache, and the few machine operations that numba lacks."""
 
@@ -8,13 +8,14 @@ import os
 import sys
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from llvmlite import ir
 from llvmlite.binding import ffi
 from numba import types
@@ -29,6 +30,7 @@ from .store import Store
 
 T = TypeVar("T")
 ADDRESS = ir.IntType(64)
+TASK = types.int64(*[types.int64] * 6)  # the signature of every task, stage and callback
 NUMBA = 0, 68  # the release whose private names the runtime is tested with
 if numba.version_info.short != NUMBA:
     warnings.warn(
@@ -107,6 +109,11 @@ def compiled(function: Any, signature: Any, *key: object, entry: bool = False) -
     return code
 
 
+def entry_point(function: Any, arguments: tuple[Any, ...]) -> Any:
+    """`function` for Python. It skips numba's dispatch, so the caller vouches for the types."""
+    return compiled(function, arguments, entry=True).overloads[arguments].entry_point
+
+
 def given(function: Any, **known: object) -> Any:
     """`function` with other values for some globals; numba would pickle a closure into its key."""
     return FunctionType(function.__code__, function.__globals__ | known, function.__name__)
@@ -176,6 +183,17 @@ def viewed_as(kind: Any) -> Any:
     return operation(kind, lambda builder, address: builder.inttoptr(address, target))
 
 
+def array_of(dtype: Any) -> Any:
+    """The function that reads an address as an array of this type and of no known length."""
+    return viewed_as(types.CPointer(numba.from_dtype(np.dtype(dtype))))
+
+
+def job_of(fields: Iterable[str]) -> tuple[Any, Any]:
+    """For a record of these words, the functions that read one and that put one on the stack."""
+    record = np.dtype([(name, np.int64) for name in fields])
+    return viewed_as(numba.from_dtype(record)), on_stack(record.itemsize)
+
+
 def reserve(builder: Any, size: int) -> Any:
     """The address of `size` bytes that last as long as the function that is being written."""
     with builder.goto_entry_block():
@@ -208,3 +226,5 @@ call = operation(types.int64, _call)
 fetch = operation(types.int64, lambda b, at: b.load_atomic(pointer(b, at), "seq_cst", 8))
 fetch_add, fetch_or, swap = _atomic("add"), _atomic("or"), _atomic("xchg")
 swap_if = operation(types.boolean, _swap_if)
+fma = operation(types.float64, lambda builder, *numbers: builder.fma(*numbers))
+as_words, as_floats = array_of(np.int64), array_of(float)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a32e10dc5fc0c1c2e339
+# Written by bregkit; do not edit. Digest of the lines below: ec62e915cf67a4d5a07f
 # mypy: ignore-errors
 """How a call in a user's njit code reaches an emitted function."""
 
@@ -15,7 +15,15 @@ from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
 from ..compiler import fenv
-from ..compiler.native import ADDRESS, fetch, on_stack, operation, renamed, swap, viewed_as
+from ..compiler.native import (
+    ADDRESS,
+    array_of,
+    fetch,
+    on_stack,
+    operation,
+    renamed,
+    swap,
+)
 from ..numbers.lanes import DOUBLE, SINGLE, Format
 from .pool import POOL
 
@@ -127,7 +135,7 @@ def returning(run: Any, dtype: np.dtype[Any], axes: int, python: Any) -> Any:
     run(x, y, numbers, out) says whether it has filled `out`. If not, `python` gets the call.
     """
     scalar = numba.from_dtype(dtype)
-    as_scalars, word = viewed_as(types.CPointer(scalar)), on_stack(8)
+    as_scalars, word = array_of(dtype), on_stack(8)
 
     def number(x: Any, y: Any, numbers: Any, args: Any) -> Any:
         out = numba.carray(as_scalars(word()), 1)

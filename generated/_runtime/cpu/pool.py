@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c0d334054a1526228ed7
+# Written by bregkit; do not edit. Digest of the lines below: a6d36d427d45bb380478
 # mypy: ignore-errors
 """The one pool of threads in a process, safe across forks and among a program's own threads.
 
@@ -21,7 +21,7 @@ import numpy as np
 from numba import types
 
 from ..compiler.callbacks import FAILED, address, catching
-from ..compiler.native import compiled, once_per_process
+from ..compiler.native import compiled, entry_point, once_per_process
 from . import board, cpus
 from .board import ALONE
 
@@ -175,7 +175,7 @@ def _run(team: int, task: int, job: int, count: int, room: int, size: int) -> An
 
 @cache
 def _entry() -> Any:
-    return compiled(_run, (_WORD,) * 6, entry=True).overloads[(_WORD,) * 6].entry_point
+    return entry_point(_run, (_WORD,) * 6)
 
 
 def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 57b36a88343a42682932
+# Written by bregkit; do not edit. Digest of the lines below: 3ca090ff7b03d74c24a7
 # mypy: ignore-errors
 """Addresses, counts and loops inside a numba intrinsic, with Python's operators."""
 
@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.core.cgutils import for_range_slice, int32_t
 from numba.core.registry import cpu_target
 
+from ..compiler.callbacks import Callback, address
 from ..compiler.native import ADDRESS, apart, pointer, reserve, written
 from ..numbers.lanes import Format, Lanes, Mask, Slot, splat
 
@@ -199,6 +200,8 @@ _KEPT: list[Any] = []
 def lasting(thing: Any) -> int:
     """The address of an array or a C function, for good: threads may race to fill a cache."""
     _KEPT.append(thing)
+    if isinstance(thing, Callback):
+        return address(thing)
     return int(getattr(thing, "address", 0) or thing.ctypes.data)
 
 

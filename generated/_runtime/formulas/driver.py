@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a01ba888cb408c4f6e78
+# Written by bregkit; do not edit. Digest of the lines below: 90763db82b0114aa1f98
 # mypy: ignore-errors
 """Runs a ladder of stages over strided rows, in tiles that stay in the first-level cache.
 
@@ -10,13 +10,13 @@ from functools import cache, partial
 from typing import Any
 
 import numba
-import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic, register_jitable
 
-from ..compiler.native import ADDRESS, call, compiled, fetch, given, on_stack, operation, viewed_as
+from ..compiler import native
+from ..compiler.native import ADDRESS, TASK, as_words, call, compiled, fetch, on_stack, operation
 from ..cpu import board
 from ..cpu.board import ALONE
 from ..cpu.memory import gather, sum_rows
@@ -31,10 +31,8 @@ _PART = 16
 UNFIT = 8  # the flag for arrays that are empty or differ in shape
 
 _FIELDS = "claim ladder parameters out reduce rows n x x_row x_step y y_row y_step"
-_JOB = np.dtype([(name, np.int64) for name in _FIELDS.split()])
-
-_as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
-_words, _buffer = viewed_as(types.CPointer(types.int64)), on_stack(_TILE_BYTES)
+_as_job, _new_job = native.job_of(_FIELDS.split())
+_buffer = on_stack(_TILE_BYTES)
 _large_buffer = on_stack(_TILE_BYTES * _TILES_A_CLAIM)
 
 # These depend on the format: `for_format` gives them their values.
@@ -49,12 +47,12 @@ _gather_doubles = operation(types.none, on_words(partial(gather, DOUBLE)))
 
 
 def for_format(function: Any, format: Format, varying: int = 0) -> Any:
-    return given(
+    return native.given(
         function,
         _VARYING=varying,
         _planes=on_stack(8 * PLANE * varying),
         _SIZE=format.dtype.itemsize,
-        _floats=viewed_as(types.CPointer(numba.from_dtype(format.dtype))),
+        _floats=native.array_of(format.dtype),
         _sum_rows=operation(types.none, on_words(partial(sum_rows, format))),
         _gather=operation(types.none, on_words(partial(gather, format))),
     )
@@ -70,7 +68,7 @@ def _tiling(rows: int, n: int, size: int) -> Any:
 def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
     """The task for the k-th claim of a job's tiles."""
     job = _as_job(address)
-    n, ladder = job.n, _words(job.ladder)
+    n, ladder = job.n, as_words(job.ladder)
     terms, excesses, sums = _buffer(), _buffer(), _buffer()
     if not _VARYING and job.rows == 1 and n <= TILE and job.x_step == job.y_step == _SIZE:
         # For one short row, planning the tiles would take longer than the formula.
@@ -109,7 +107,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
         x = x_copy + (row - held_row) * width * _SIZE if x_gaps else x
         y = y_copy + (row - held_row) * width * _SIZE if y_gaps else x if same else y
         for j in range(_VARYING):
-            own = _words(job.parameters + 24 * j)
+            own = as_words(job.parameters + 24 * j)
             source = own[0] + row * own[1] + column * own[2]
             _gather_doubles(numbers + 8 * PLANE * j, source, rows, width, own[1], own[2])
 
@@ -154,8 +152,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
 
 @cache
 def worker(format: Format, varying: int = 0) -> Any:
-    signature = types.int64(*[types.int64] * 6)
-    return compiled(for_format(work, format, varying), signature, format.bits, varying)
+    return compiled(for_format(work, format, varying), TASK, format.bits, varying)
 
 
 @intrinsic
@@ -207,11 +204,8 @@ def any_array(format: Format, ndim: int) -> Any:
 
 @cache
 def entry(format: Format, ndim: int, parameters: int | None) -> Any:
-    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types.
-
-    It takes so many `parameters` as a tuple, or with None an address.
-    """
+    """`start` for Python. It takes so many `parameters` as a tuple, or with None an address."""
     rows = any_array(format, ndim)
     numbers = types.int64 if parameters is None else types.Tuple([types.float64] * parameters)
     arguments = (types.int64, rows, rows, numbers, any_array(format, 1), types.boolean, types.int64)
-    return compiled(start, arguments, entry=True).overloads[arguments].entry_point
+    return native.entry_point(start, arguments)

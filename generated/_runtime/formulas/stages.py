@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3fda1715fbba8eb139ab
+# Written by bregkit; do not edit. Digest of the lines below: 2e22098db88fb59a6746
 # mypy: ignore-errors
 """The ladder of stages that a result climbs until its error is within the bound.
 
@@ -14,7 +14,6 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
 from functools import cache, partial
 from math import isfinite, nan
 from operator import attrgetter
@@ -23,10 +22,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiler.callbacks import FAILED
-from ..numbers.big import Big
-from ..numbers.double_word import FULL
+from ..numbers.double_word import FULL, REDUCED
 from ..numbers.lanes import DOUBLE, Format
-from ..numbers.tracked import Tracked, constant_bits, data_bits
+from ..numbers.tracked import Tracked, data_bits, with_bits
 from .definition import Definition
 from .regions import Bound, Form, Region, evaluate
 
@@ -48,7 +46,9 @@ def rungs(formula: Definition, format: Format) -> list[Rung]:
     """The compiled stages, in order."""
     most = max(len(forms) for r in formula.regions for forms in (r.forms, r.wide))
     every = (
-        Rung(bits, k) for bits in sorted({format.bits, DOUBLE.bits, 72, FULL}) for k in range(most)
+        Rung(bits, k)
+        for bits in sorted({format.bits, DOUBLE.bits, REDUCED, FULL})
+        for k in range(most)
     )
     return [rung for rung in every if any(map(rung.forms, formula.regions))]
 
@@ -64,10 +64,8 @@ def exact_value(
     """One result, with more digits until its error is within the bound."""
     bound, forms = Bound(format, 1, formula.nonnegative), attrgetter("wide")
 
-    def attempt(bits: int) -> tuple[Any, ...]:
-        constant_bits.set(bits)
+    def attempt(x: list[Tracked], a: list[Tracked]) -> tuple[Any, ...]:
         data_bits.set(format.bits)
-        x, a = ([Tracked(Big(0, 0, bits).like(v)) for v in values] for values in (data, parameters))
         return evaluate(formula.regions, forms, bound, x, a)
 
     found = []
@@ -75,7 +73,7 @@ def exact_value(
     enough = [bits for bits in _EXACT_BITS if bits >= longest]  # to hold the inputs unrounded
     # More digits cannot settle what an infinite input gives.
     for bits in enough if all(map(isfinite, data)) else enough[:1]:
-        value, excess = copy_context().run(attempt, bits)
+        value, excess = with_bits(bits, attempt, data, parameters)
         found.append(format.round(value))
         if excess <= 0:
             return found[-1]

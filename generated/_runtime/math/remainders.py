@@ -1,20 +1,18 @@
-# Written by bregkit; do not edit. Digest of the lines below: 77bafafa28e0ab6eb7e3
+# Written by bregkit; do not edit. Digest of the lines below: 259821635352eb02f50e
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
 `h` is z - y. It is passed where z and y are rounded, so that their difference has lost digits.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import inf
 from typing import Any
 
 from ..numbers.lanes import Lanes, Usual
-from ..numbers.real import Truth, no, when
+from ..numbers.real import Truth
 from ..numbers.series import Series, ln2
-from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, lift, select
+from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, first_of, lift, select
 from . import elementary
 from .functions import sqrt
 
@@ -178,18 +176,11 @@ def power_remainder(z: Tracked, y: Tracked, a: Operand, h: Tracked | None = None
 
     within = (exponent > 0) & (exponent < 1)
     # The usual exponents need no logarithm.
-    cases: list[tuple[Truth, Callable[[], Tracked]]] = [
+    return first_of(
+        z,
         (exponent == 2, lambda: gap * gap / 2),
         (exponent == 1.5, lambda: rise() * rise() * (2 * sqrt(z) + sqrt(y)) * Fraction(2, 3)),
         (exponent == 0.5, lambda: 2 * rise() * (rise() / sqrt(y))),
         (within, lambda: _any_exponent(z, y, exponent, h, True)),
         (True, lambda: _any_exponent(z, y, exponent, h, False)),
-    ]
-    value, error, left = z.value.cell(), z.value.cell(), exponent == exponent
-    for chosen, form in cases:
-        for _ in when(taken := left & chosen):
-            result = form()
-            value.update(taken, z.value.like(result.value))
-            error.update(taken, z.value.like(result.error).where(result.valid, inf))
-        left = left & no(chosen)
-    return Tracked(value.get(), 0.0, error.get())
+    )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1c1221fa0dd97238d22e
+# Written by bregkit; do not edit. Digest of the lines below: 26b67952d35839756915
 # mypy: ignore-errors
 """Sums and products of arrays with twice the digits: each result is its rounding and the rest."""
 
@@ -9,11 +9,10 @@ import numpy as np
 from numba import types
 
 from ..arguments.arrays import Array
-from ..compiler.native import compiled, operation
+from ..compiler.native import compiled, fma
 from .stacks import STACK
 
 Double = tuple[Array, Any]  # the second part may be the number 0
-_fma = operation(types.float64, lambda builder, x, y, z: builder.fma(x, y, z))
 
 
 def two_parts(p: Array, q: Any) -> tuple[Array, Array]:
@@ -36,7 +35,7 @@ def multiply(A: Any, B: Any, high: Any, low: Any) -> None:
                     total = sums[j] + term
                     taken = total - sums[j]
                     error = (sums[j] - (total - taken)) + (term - taken)
-                    errors[j] += error + _fma(a, row[j], -term)
+                    errors[j] += error + fma(a, row[j], -term)
                     sums[j] = total
             for j in range(len(sums)):
                 total = sums[j] + errors[j]

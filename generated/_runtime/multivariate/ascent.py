@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4522ded12dd5b79c5de2
+# Written by bregkit; do not edit. Digest of the lines below: bd29d927503b338d78cf
 # mypy: ignore-errors
 """The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
@@ -14,11 +14,12 @@ import numpy as np
 from ..arguments.arrays import FORMATS, Array
 from ..cpu.pool import POOL
 from ..formulas.formula import Given
+from ..numbers.double_word import REDUCED
 from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
 from .blocks import DOUBT, SHORT
-from .formula import BRIEF, RowFormula, flagged
+from .formula import RowFormula, flagged
 from .rows import Form
 from .stages import CompiledRow, Rung
 from .steps import PLANES, Steps
@@ -45,7 +46,7 @@ class Ascent(RowFormula):
         return False
 
     def rungs(self, format: Format) -> Iterator[Rung]:
-        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, BRIEF))
+        return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, REDUCED))
 
     def rooms(self, rows: int, n: int) -> Array:
         plane = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)

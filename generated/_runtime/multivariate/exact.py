@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 847a76d4f8c6f012fa27
+# Written by bregkit; do not edit. Digest of the lines below: b4f6d110b85cc79a2991
 # mypy: ignore-errors
 """The last stage: one row at a time in Python's integers, and limits where the formula fails."""
 
@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextvars import copy_context
+from functools import partial
 from itertools import chain
 from math import frexp, inf, isfinite
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from ..formulas.regions import Bound
 from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
 from ..numbers.real import Real
-from ..numbers.tracked import Tracked, constant_bits, data_bits
+from ..numbers.tracked import Tracked, data_bits, with_bits
 from .definition import RowDefinition
 from .extrapolation import POINTS, extrapolated
 from .rows import Edge, Form, Row, Terms, several
@@ -109,13 +109,11 @@ def attempts(
 ) -> Iterator[Array]:
     """Results within the bound, in integers. With a `depth`, from just inside the domain."""
 
-    def attempt(bits: int, form: Form) -> Any:
-        constant_bits.set(bits)
+    def attempt(form: Form, numbers: list[Tracked], *columns: list[Tracked]) -> Any:
         data_bits.set(DOUBLE.bits)
-        kind, space = Big(0, 0, bits), formula.space
-        shift = Big(1, -depth.end, bits) if depth and depth.everything else kind
-        numbers = [Tracked(kind.like(a) + shift) for a in given]
-        columns = [[Tracked(kind.like(v)) for v in values] for values in row]
+        kind, space = columns[0][0].value, formula.space
+        if depth and depth.everything:
+            numbers = [Tracked(a.value + Big(1, -depth.end, kind.bits)) for a in numbers]
         size = [] if space.size else [Tracked(kind.like(sum(counts)))]
         if depth:
             for point in columns[: formula.points]:
@@ -128,7 +126,7 @@ def attempts(
 
     for bits in precisions:
         for form in formula.wide or formula.forms:
-            if (found := copy_context().run(attempt, bits, form)) is not None:
+            if (found := with_bits(bits, partial(attempt, form), given, *row)) is not None:
                 yield found
 
 

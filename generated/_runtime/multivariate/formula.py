@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: df4ae9a2dcfeeb8cbb0b
+# Written by bregkit; do not edit. Digest of the lines below: a363eb73246f378461ab
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -14,7 +14,6 @@ from itertools import product, starmap
 from math import inf, nan
 from typing import Any, ClassVar
 
-import numba
 import numpy as np
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
@@ -22,14 +21,14 @@ from numba.extending import register_jitable
 
 from ..arguments.arrays import FORMATS, Array
 from ..arguments.results import space_for
-from ..compiler.native import compiled, on_stack, viewed_as
+from ..compiler.native import entry_point, job_of
 from ..compiler.status_flags import range_flags
 from ..cpu import board
 from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..formulas.driver import any_array
 from ..formulas.formula import SHARED, Given
-from ..numbers.double_word import FULL
+from ..numbers.double_word import FULL, REDUCED
 from ..numbers.lanes import DOUBLE, Format
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
@@ -42,9 +41,7 @@ from .rows import Form
 from .space import Outside
 from .stages import Rung
 
-_JOB = np.dtype([(name, np.int64) for name in JOB])
-_as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
-BRIEF = 72  # bits: double words with shorter series, enough where a float just misses
+_as_job, _new_job = job_of(JOB)
 _CLAIM = 8192  # entries
 _NO_ROOM = np.empty((POOL.size, 0), np.uint8)
 
@@ -67,11 +64,10 @@ def start(stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, 
 
 @cache
 def _entry(format: Format) -> Any:
-    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
     word, tables, byte = types.int64, types.UniTuple(any_array(format, 2), 4), types.uint8
     results = any_array(format, 3), byte[::1]
     arguments = word, tables, types.float64[::1], *results, byte[:, ::1], word
-    return compiled(start, arguments, entry=True).overloads[arguments].entry_point
+    return entry_point(start, arguments)
 
 
 def flagged(status: Any) -> Array:
@@ -91,7 +87,7 @@ class RowFormula(RowDefinition):
         for precision in dict.fromkeys((format, DOUBLE)):
             yield from (Rung(precision, precision.bits, form) for form in self.forms)
         wide = self.wide or self.forms
-        yield from [Rung(DOUBLE, BRIEF, wide[0])] * (self.divergence or self.each)
+        yield from [Rung(DOUBLE, REDUCED, wide[0])] * (self.divergence or self.each)
         yield from starmap(Rung, product([DOUBLE], (FULL, stages.UNBOUNDED), wide))
 
     def write(

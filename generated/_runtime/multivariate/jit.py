@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ffbef05e3ed4c7d0993d
+# Written by bregkit; do not edit. Digest of the lines below: 63dcd2c3eb5f64057258
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -11,16 +11,15 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import types
 
-from ..compiler.native import on_stack, viewed_as
+from ..compiler.native import array_of, as_floats, on_stack
 from ..cpu.board import ALONE
 from ..cpu.bridge import inlined, of_potential, remembered, returning
 from ..formulas.driver import as_doubles
 from ..numbers.lanes import Format
 from .formula import RowFormula, start
 
-_doubles, _bytes = (viewed_as(types.CPointer(kind)) for kind in (types.float64, types.uint8))
+_bytes = array_of(np.uint8)
 
 
 def _native(function: Any, formula: RowFormula, format: Format, axes: int, python: Any) -> Any:
@@ -32,10 +31,10 @@ def _native(function: Any, formula: RowFormula, format: Format, axes: int, pytho
     @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
         """Whether `out` holds the result."""
-        n, numbers = len(x), numba.carray(_doubles(room()), count)
+        n, numbers = len(x), numba.carray(as_floats(room()), count)
         fit = len(y) == n and (n == size if size else 0 < n < 2**31)
         fit = fit and x.strides[0] == y.strides[0] == bytes_each
-        numbers[0], numbers[1], numbers[2], given = 1, 0, n, _doubles(as_doubles(parameters))
+        numbers[0], numbers[1], numbers[2], given = 1, 0, n, as_floats(as_doubles(parameters))
         for k in range(len(limits)):
             numbers[3 + k] = given[k]
             fit = fit and limits[k, 0] <= given[k] <= limits[k, 1]

@@ -1,13 +1,12 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c8f34ff2f5854712934
+# Written by bregkit; do not edit. Digest of the lines below: f5024bea4adf9011d76f
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf, nan
 from typing import Any, NoReturn
 
@@ -16,9 +15,8 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..compiler.native import source_digest
 from ..formulas.formula import Given, Parameter, checked
-from ..numbers.big import Big
 from ..numbers.real import Truth
-from ..numbers.tracked import Tracked, constant_bits, lift
+from ..numbers.tracked import Tracked, lift, with_bits
 
 
 class Outside(ValueError):
@@ -59,19 +57,15 @@ class Space:
         return [lift(end).value for end in (of or self.ends)(*row, *numbers)]
 
     def _floats(self, row: Sequence[float], given: Given, of: Any) -> list[float]:
-        constant_bits.set(128)
         inputs = row if self.size else (row[0], len(row)), given
-        point, numbers = ([Tracked(Big(0, 0, 128).like(v)) for v in vs] for vs in inputs)
-        return [*map(float, self.exact_ends(point, numbers, of))]
+        return [*map(float, with_bits(128, partial(self.exact_ends, of=of), *inputs))]
 
     def float_ends(self, row: Sequence[float], given: Given) -> Array:
         """(lo, hi) for the entries of this row."""
-        return np.reshape(copy_context().run(self._floats, row, given, None), (-1, 2)).T
+        return np.reshape(self._floats(row, given, None), (-1, 2)).T
 
     def float_kinks(self, n: int, given: Given) -> Array:
-        return np.unique(
-            copy_context().run(self._floats, [nan] * n, given, self.kinks) if self.kinks else []
-        )
+        return np.unique(self._floats([nan] * n, given, self.kinks) if self.kinks else [])
 
     def box(self, n: int, given: Given) -> Array:
         """(lo, hi), with NaN for an end that moves with another variable."""

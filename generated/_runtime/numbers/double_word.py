@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c2db9daa9048d4379ee6
+# Written by bregkit; do not edit. Digest of the lines below: 2ce8e592ba349517015b
 # mypy: ignore-errors
 """Double-word arithmetic: a number is the unevaluated sum of two floats.
 
@@ -8,15 +8,17 @@ Nothing here branches, so LLVM can lift work on the parameters alone out of a lo
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 from math import isfinite
 from typing import Any
 
 from .big import Big
-from .lanes import Lanes, Mask, Slot
-from .real import Cell, Number, Real, Truth
+from .lanes import Lanes, Mask
+from .real import Cell, Cells, Number, Real, Truth
 from .series import Series, economised
 
 FULL = 102  # the bits that two doubles keep through one operation
+REDUCED = 72  # with shorter series: enough where a float just misses
 
 
 class DoubleWord(Real):
@@ -142,16 +144,4 @@ class DoubleWord(Real):
         return self.like(top) if lost is None else self._product(top, lost)
 
     def cell(self) -> Cell:
-        return _PairSlot(self)
-
-
-class _PairSlot(Cell):
-    def __init__(self, value: DoubleWord) -> None:
-        self.hi, self.lo, self.bits = Slot(value.hi), Slot(value.low), value.bits
-
-    def get(self) -> DoubleWord:
-        return DoubleWord(self.hi.get(), self.lo.get(), self.bits)
-
-    def set(self, value: DoubleWord) -> None:
-        self.hi.set(value.hi)
-        self.lo.set(value.low)
+        return Cells(self, lambda x: (x.hi, x.low), partial(DoubleWord, bits=self.bits))

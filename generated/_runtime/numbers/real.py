@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 253c1542098a87d0bc06
+# Written by bregkit; do not edit. Digest of the lines below: 52a520852f6b36d0d9cf
 # mypy: ignore-errors
 """What a formula may ask of a number, whatever its precision.
 
@@ -9,7 +9,7 @@ Three arithmetics answer: `Lanes` (a vector of floats), `DoubleWord` (twice the 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -137,6 +137,20 @@ class Cell:
 
     def update(self, mask: Truth, value: Real) -> None:
         self.set(value.where(mask, self.get()))
+
+
+class Cells(Cell):
+    """The variable for a number that `split` takes apart, and `join` makes from those parts."""
+
+    def __init__(self, value: R, split: Callable[[R], Iterable[Real]], join: Callable[..., R]):
+        self.cells, self.split, self.join = [x.cell() for x in split(value)], split, join
+
+    def get(self) -> Any:
+        return self.join(*(cell.get() for cell in self.cells))
+
+    def set(self, value: Any) -> None:
+        for cell, x in zip(self.cells, self.split(value), strict=True):
+            cell.set(x)
 
 
 def no(mask: Truth) -> Truth:

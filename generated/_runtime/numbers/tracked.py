@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9ff43b3df2ef99d45494
+# Written by bregkit; do not edit. Digest of the lines below: 9e45729ad35903fdff2e
 # mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
@@ -11,11 +11,11 @@ or underflow. A formula in which nothing cancels thus pays almost nothing.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from ..compiler.status_flags import watched
 from .big import Big
@@ -23,6 +23,7 @@ from .double_word import DoubleWord
 from .lanes import Lanes
 from .real import Real, Truth, no, when
 
+T = TypeVar("T")
 Operand: TypeAlias = "Tracked | Fraction | float"
 Size: TypeAlias = Any  # a rough `Real`, or a float where it is known before the code runs
 
@@ -270,6 +271,16 @@ def lift(x: Operand) -> Tracked:
     return Tracked(value, 0.0 if exact else 1.0, sign=-1 if x < 0 else 1)
 
 
+def with_bits(bits: int, work: Callable[..., T], *rows: Iterable[Any]) -> T:
+    """`work` on each row as a list of exact `Big` numbers. They and its constants have `bits`."""
+
+    def run() -> T:
+        constant_bits.set(bits)
+        return work(*([Tracked(Big(0, 0, bits).like(x)) for x in row] for row in rows))
+
+    return copy_context().run(run)
+
+
 def aligned(a: Operand, b: Operand) -> tuple[Tracked, Tracked]:
     """Both in the coarser of their arithmetics: constants, then parameters, then data."""
     a, b = lift(a), lift(b)
@@ -304,10 +315,16 @@ def branch(
     """`select` that skips a side which no lane takes. The result is in the arithmetic of `like`."""
     if isinstance(mask, bool):
         return yes() if mask else otherwise()
-    value, error = like.value.cell(), like.value.rough.cell()
-    for taken, side in ((mask, yes), (no(mask), otherwise)):
-        for _ in when(taken):
+    return first_of(like, (mask, yes), (True, otherwise))
+
+
+def first_of(like: Tracked, *cases: tuple[Truth, Callable[[], Tracked]]) -> Tracked:
+    """In each lane, the result of the first case whose mask holds there."""
+    value, error, left = like.value.cell(), like.value.rough.cell(), True
+    for mask, side in cases:
+        for _ in when(taken := left & mask):
             result = aligned(side(), like)[0]
             value.update(taken, result.value)
             error.update(taken, like.value.rough.like(result.error).where(result.valid, math.inf))
+        left = left & no(mask)
     return Tracked(value.get(), 0.0, error.get())

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1a7d0dc9238134361591
+# Written by bregkit; do not edit. Digest of the lines below: ebca1de3e066c3771323
 # mypy: ignore-errors
 """Floats or double words with an exponent of their own, so that nothing overflows on the way."""
 
@@ -11,7 +11,7 @@ from typing import Any
 from .big import Big
 from .double_word import DoubleWord
 from .lanes import DOUBLE, Lanes
-from .real import Cell, Number, Real, Truth
+from .real import Cell, Cells, Number, Real, Truth
 from .series import Series
 
 _FAR = 2.0**1000  # the exponent of zero is minus this
@@ -114,7 +114,7 @@ class Wide(Real):
         return _normal(_times(self.m, self.k).polynomial(series), self.k.like(0))
 
     def cell(self) -> Cell:
-        return _WideSlot(self)
+        return Cells(self, lambda x: (x.m, x.k), Wide)
 
 
 def _normal(m: Any, k: Lanes) -> Wide:
@@ -123,15 +123,3 @@ def _normal(m: Any, k: Lanes) -> Wide:
     usual = (size > 0) & (size < inf)
     k = (k + shift).where(usual, k.like(-_FAR).where(size.equals(0), _FAR))
     return Wide(m.ldexp(-shift).where(usual, m.rough), k)
-
-
-class _WideSlot(Cell):
-    def __init__(self, value: Wide) -> None:
-        self.m, self.k = value.m.cell(), value.k.cell()
-
-    def get(self) -> Wide:
-        return Wide(self.m.get(), self.k.get())
-
-    def set(self, value: Wide) -> None:
-        self.m.set(value.m)
-        self.k.set(value.k)

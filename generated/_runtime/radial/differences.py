@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f2a302e2feb91a9798a4
+# Written by bregkit; do not edit. Digest of the lines below: 77ebc33e32e34ceb251f
 # mypy: ignore-errors
 """Finite differences of a formula, carried through its steps as derivatives would be.
 
@@ -18,8 +18,8 @@ from typing import Any, TypeAlias
 
 from ..math.functions import sqrt
 from ..numbers.big import Big
-from ..numbers.lanes import Lanes, Slot
-from ..numbers.real import Cell, Number, Real, Truth
+from ..numbers.lanes import Lanes
+from ..numbers.real import Cell, Cells, Number, Real, Truth
 from ..numbers.series import Series, taylor
 from ..numbers.tracked import Tracked, accumulate, aligned, select
 
@@ -155,18 +155,11 @@ class Differences(Real):
         return Differences([value, _times(by_p, p), _times(by_q, q), second])
 
     def cell(self) -> Cell:
-        return _DifferencesSlot(self)
+        def split(x: Differences) -> list[Real]:
+            errors = (x.rough.like(part.error).where(part.valid, inf) for part in x.filled())
+            return [*(part.value for part in x.filled()), *errors]
 
+        def join(*words: Lanes) -> Differences:
+            return Differences([Tracked(words[k], 0.0, words[k + 4]) for k in range(4)])
 
-class _DifferencesSlot(Cell):
-    def __init__(self, value: Differences) -> None:
-        self.slots = [(Slot(value.rough), Slot(value.rough)) for _ in value.parts]
-        self.set(value)
-
-    def get(self) -> Differences:
-        return Differences([Tracked(value.get(), 0.0, error.get()) for value, error in self.slots])
-
-    def set(self, value: Differences) -> None:
-        for (own, error), x in zip(self.slots, value.filled(), strict=True):
-            own.set(x.value)
-            error.set(value.rough.like(x.error).where(x.valid, inf))
+        return Cells(self, split, join)

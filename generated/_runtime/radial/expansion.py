@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 101e4bae7b7c487efe22
+# Written by bregkit; do not edit. Digest of the lines below: 80b47c011d7ba36e0721
 # mypy: ignore-errors
 """Floating-point expansions: a number is the unevaluated sum of several doubles.
 
@@ -19,7 +19,7 @@ from llvmlite import ir
 from ..numbers.big import Big
 from ..numbers.double_word import DoubleWord
 from ..numbers.lanes import DOUBLE, Lanes, Slot
-from ..numbers.real import Cell, Number, Real, Truth, no
+from ..numbers.real import Cell, Cells, Number, Real, Truth, no
 from ..numbers.series import Series, taylor
 
 WORD_BITS = 50  # of a double's 53: the rest cover the roundings in the last word
@@ -218,19 +218,7 @@ class Expansion(Real):
         return self._of(_outlined(name, self.count, write, self.words))
 
     def cell(self) -> Cell:
-        return _ExpansionSlot(self)
-
-
-class _ExpansionSlot(Cell):
-    def __init__(self, value: Expansion) -> None:
-        self.slots = [*map(Slot, value.padded(value.count))]
-
-    def get(self) -> Expansion:
-        return Expansion([slot.get() for slot in self.slots], len(self.slots))
-
-    def set(self, value: Expansion) -> None:
-        for slot, word in zip(self.slots, value.padded(value.count), strict=True):
-            slot.set(word)
+        return Cells(self, words_of, lambda *words: self._of(words))
 
 
 def number(words: Sequence[Lanes], count: int) -> Any:

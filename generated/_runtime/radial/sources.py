@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: acbf18d957b58ee9b914
+# Written by bregkit; do not edit. Digest of the lines below: bafec81974ad018b4d2c
 # mypy: ignore-errors
 """The C functions by which a tile turns its distances into values of a kernel."""
 
@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba import types
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from ..arguments.arrays import FORMATS
-from ..compiler.native import compiled, given, viewed_as
+from ..compiler.native import TASK, array_of, as_floats, compiled, given
 from ..cpu.board import ALONE
 from ..cpu.pipeline import pipelined
 from ..cpu.words import Word, lasting, routine
@@ -113,17 +112,15 @@ def same_label(dtype: np.dtype[Any]) -> int:
 
 _COUNT: Any = None
 _floats: Any = None
-_doubles = viewed_as(types.CPointer(types.float64))
 
 
 def climb(ladder: int, count: int, at: int, parameters: int, out: int, _: int) -> Any:
     x, values = numba.carray(_floats(at), count), numba.carray(_floats(out), count)
-    numbers = to_fixed_tuple(numba.carray(_doubles(parameters), _COUNT), _COUNT)
+    numbers = to_fixed_tuple(numba.carray(as_floats(parameters), _COUNT), _COUNT)
     return driver.start(ladder, x, x, numbers, values, False, ALONE)
 
 
 @cache
 def climber(dtype: np.dtype[Any], count: int) -> int:
-    floats = viewed_as(types.CPointer(numba.from_dtype(dtype)))
-    function = given(climb, _COUNT=count, _floats=floats)
-    return lasting(compiled(function, types.int64(*[types.int64] * 6), dtype.name, count))
+    function = given(climb, _COUNT=count, _floats=array_of(dtype))
+    return lasting(compiled(function, TASK, dtype.name, count))

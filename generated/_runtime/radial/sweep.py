@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 171a09cb6d3ed0b6f613
+# Written by bregkit; do not edit. Digest of the lines below: 18ad510d3b3f95a39278
 # mypy: ignore-errors
 """Sums over all pairs of two sets of points: packing, the order of the blocks, and threads.
 
@@ -11,12 +11,21 @@ from functools import cache
 from time import perf_counter
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 
 from ..arguments.arrays import FORMATS, Array
-from ..compiler.native import call, compiled, given, on_stack, operation, viewed_as
+from ..compiler.native import (
+    TASK,
+    array_of,
+    as_words,
+    call,
+    compiled,
+    entry_point,
+    fma,
+    given,
+    job_of,
+)
 from ..cpu import board
 from ..cpu.board import ALONE
 from ..cpu.pool import POOL
@@ -31,10 +40,7 @@ FLAGS, TASKS, TOTAL, TOTAL_LOW, LARGEST, SMALLEST, LEAST, HEAD = range(8)
 _SLICE_SECONDS = 0.05
 _SLICE_WORK = 1 << 28  # pairs times channels in the first slice
 
-_JOB = np.dtype([(name, np.int64) for name in (*FIELDS, "side")])
-_as_job, _new_job = viewed_as(numba.from_dtype(_JOB)), on_stack(_JOB.itemsize)
-_words = viewed_as(types.CPointer(types.int64))
-_fma = operation(types.float64, lambda builder, *numbers: builder.fma(*numbers))
+_as_job, _new_job = job_of([*FIELDS, "side"])
 _SIZE: Any = None  # `entry` gives these their values
 _floats: Any = None
 
@@ -64,7 +70,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
     a point's coordinates, its extra numbers and its weights; a missing weight is 1.
     """
     address = _new_job()
-    job, words, side = _as_job(address), _words(address), BLOCK_BYTES // _SIZE
+    job, words, side = _as_job(address), as_words(address), BLOCK_BYTES // _SIZE
     for k in range(1, len(asked)):
         words[k - 1] = asked[k]
     m, n, options, d = len(a), len(b), job.options, job.d
@@ -138,7 +144,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
                     term = u * high if u else 0.0
                     new = total + term
                     part = new - total
-                    lost += (total - (new - part)) + (term - part) + _fma(u, high, -term) + u * low
+                    lost += (total - (new - part)) + (term - part) + fma(u, high, -term) + u * low
                     total = new
     space[TOTAL], space[TOTAL_LOW] = total, lost if lost == lost else 0.0
     space[LEAST] = least + unsound
@@ -149,12 +155,11 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
 def entry(dtype: np.dtype[Any]) -> tuple[Any, int]:
     """`sweep`, and the address of `work`."""
     format, word, space = FORMATS[dtype], types.int64, types.float64[::1]
-    known = {"_SIZE": dtype.itemsize, "_floats": viewed_as(types.CPointer(numba.from_dtype(dtype)))}
+    known = {"_SIZE": dtype.itemsize, "_floats": array_of(dtype)}
     points = any_array(format, 2)
     arguments = (types.UniTuple(word, 12), points, points, space, word, word, word)
-    run = compiled(given(sweep, **known), arguments, entry=True)
-    worker = compiled(given(work, **known), word(*[word] * 6), format.bits)
-    return run.overloads[arguments].entry_point, lasting(worker)
+    worker = compiled(given(work, **known), TASK, format.bits)
+    return entry_point(given(sweep, **known), arguments), lasting(worker)
 
 
 NOTHING = np.empty(0)

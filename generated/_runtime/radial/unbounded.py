@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a83b21cc80526bb87c50
+# Written by bregkit; do not edit. Digest of the lines below: 7448b803f7f295ce5f79
 # mypy: ignore-errors
 """Terms factor·exp(exponent - shift) of which any part may be beyond the floats.
 
@@ -11,13 +11,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import copy_context
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from ..compiler.callbacks import Callback, address
+from ..compiler.callbacks import Callback
 from ..cpu.pool import POOL
-from ..cpu.words import Word, routine
+from ..cpu.words import Word, lasting, routine
 from ..formulas import stages
 from ..formulas.formula import Formula
 from ..math.elementary import doublings, exp, exp_reduced, less_ln2, log
@@ -25,27 +24,24 @@ from ..numbers.big import Big
 from ..numbers.double_word import DoubleWord
 from ..numbers.lanes import DOUBLE, Lanes
 from ..numbers.real import no
-from ..numbers.tracked import Tracked, aligned, constant_bits, data_bits, working
+from ..numbers.tracked import Tracked, aligned, data_bits, with_bits, working
 from ..numbers.wide import Wide
 from .extended import by_regions
 
 NOTHING = -(2**20)  # the exponent of a piece that is zero, whose factor has thus not underflowed
-_KEPT: list[Any] = []
 
 
 def settled(forms: Callable[..., Iterable[Any]], numbers: Sequence[float]) -> Big:
     """The first result of `forms(*numbers)` that has 64 good bits; 0 if its terms cancel."""
 
-    def attempt(bits: int) -> Big | None:
-        constant_bits.set(bits)
-        inputs = [Tracked(Big(0, 0, bits).like(x)) for x in numbers]
+    def attempt(inputs: list[Tracked]) -> Big | None:
         for result in forms(*inputs):
             x = aligned(result[0] if isinstance(result, tuple) else result, inputs[0])[0]
-            if x.valid and x.size * (1 << bits - 64) >= x.error:
+            if x.valid and x.size * (1 << x.value.bits - 64) >= x.error:
                 return Big(0, 0, 128).like(x.value)
         return None
 
-    tries = (copy_context().run(attempt, bits) for bits in (128, 512, 2048, 8192))
+    tries = (with_bits(bits, attempt, numbers) for bits in (128, 512, 2048, 8192))
     return next((x for x in tries if x is not None), Big(0, 0, 128))
 
 
@@ -90,8 +86,7 @@ def _redo(factor: Formula, r: int, parameters: int, m: int, k: int, *_: int) -> 
 
 def on_integers(factor: Formula) -> int:
     """The address of what `split` calls."""
-    _KEPT.append(function := POOL.callback(partial(_redo, factor)))
-    return address(function)
+    return lasting(POOL.callback(partial(_redo, factor)))
 
 
 def split(redo: Word, parameters: Word, r: Word, f: Word, exponent: Lanes) -> tuple[Lanes, Lanes]:
