@@ -17,7 +17,7 @@ import numpy as np
 
 from bregkit.boundary import from_inside
 from bregkit.derivatives import derivative
-from bregkit.derivatives.orders import Order
+from bregkit.derivatives.orders import VALUE, Order
 from bregkit.generated._runtime.api import fenv
 from bregkit.generated._runtime.api.arguments import (
     Array,
@@ -56,6 +56,7 @@ class Operation:
         self.from_result = _names(self.product)[0][0] != self.arrays[0]
         *self.cores, self.core = core_axes(module.SIGNATURES[name])
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
+        self.fuses = name in vars(module).get("_FUSED", ())
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
         self.has_target = name == "fenchel_young_loss" and module.KIND != "matrix"  # on the simplex
         self.inputs = self.arrays + self.numbers  # each has a cotangent
@@ -176,10 +177,23 @@ class Call:
         self, order: Order, shapes: Sequence[Shape], depth: int, broadcast: Callable[..., Any]
     ) -> list[Shape]:
         """Those of a derivative's results, from those of its operands."""
-        if order.wanted is None:
-            return [self.shape(shapes, depth, broadcast)]
         batch = broadcast(*(shape[:depth] for shape in shapes))
-        return [(*batch, *shape[depth:]) for shape in compress(shapes, order.wanted)]
+        return [
+            self.shape(shapes, depth, broadcast) if k is None else (*batch, *shapes[k][depth:])
+            for k in order.alike
+        ]
+
+    def first_order(self, inputs: Sequence[Any], wanted: Sequence[bool]) -> Order:
+        """How to get a value whose gradients are `wanted`: with one of them, if that saves work."""
+        operation, count = self.operation, len(self.operation.arrays)
+        if not operation.fuses or sum(wanted) != 1 or (k := wanted.index(True)) >= count:
+            return VALUE
+        if operation.samples:
+            return VALUE if k else Order(fused=0)
+        # A cotangent scales each point's gradient, so none may be a sum over several results.
+        shapes = [x.shape for x in inputs]
+        is_whole = all(shape == shapes[k] for shape in shapes[:count]) and len(shapes[k]) > 0
+        return Order(fused=k) if is_whole and not any(self._parameter_shapes(shapes, 0)) else VALUE
 
     def pickled(self) -> bytes:
         """The names and the options, but for a callback, which does not change the result."""
@@ -191,17 +205,21 @@ class Call:
         self, order: Order, values: Sequence[Array], depth: int, dtype: Any, allocator: Allocator
     ) -> list[Array]:
         """A value or tangent in `dtype`, or cotangents, where it can be in memory so lent."""
-        run = self._value if order.is_value else partial(self._derivative, order)
+        run: Callable[..., list[Any]] = self._value
+        if not order.is_value:
+            run = partial(self._derivative, order)
+        elif order.fused is not None:
+            run = partial(self._fused, order.fused)
         token = self.operation.allocator.set(allocator)
         try:
             found = self._batched(run, order, values, depth) if depth else run(values)
         finally:
             self.operation.allocator.reset(token)
-        if order.wanted is None:
+        if order is VALUE:
             return [_own(found[0], dtype, values)]
-        for k, x in enumerate(compress(values, order.wanted)):
-            part = _own(found[k], x.dtype, [*values, *found[:k]])
-            found[k] = part if depth or part.shape == x.shape else part.reshape(x.shape)
+        for j, k in enumerate(order.alike):
+            part = _own(found[j], dtype if k is None else values[k].dtype, [*values, *found[:j]])
+            found[j] = part if depth or k is None else part.reshape(values[k].shape)
         return found
 
     def _options(self, values: Sequence[Array], changed: dict[str, int]) -> dict[str, Any]:
@@ -219,12 +237,29 @@ class Call:
         arrays = values[: len(self.operation.arrays)]
         return [self.operation.function(*arrays, **self._options(values, changed))]
 
+    def _fused(self, k: int, values: Sequence[Array], **changed: int) -> list[Any]:
+        operation = self.operation
+        if operation.samples:
+            return [*self._value(values, grad=True)[0]]
+        token = operation.module.rt.reusable.set({})
+        try:
+            [value] = self._value(values, **changed)
+            order, ones = Order(tuple(j == k for j in range(len(values)))), np.ones_like(value)
+            return [value, *self._derivative(order, [*values, value, ones], **changed)]
+        finally:
+            operation.module.rt.reusable.reset(token)
+
     def _derivative(self, order: Order, values: Sequence[Array], **changed: int) -> list[Any]:
         operation, options = self.operation, self._options(values, changed)
         for name in "masked", "progress":
             options.pop(name, None)
         count, wanted = len(operation.arrays), [*compress(self.names, order.wanted or ())]
         inputs, result, v, directions = order.split(values)
+        if order.alike == [order.fused] and wanted and not directions:
+            is_row = result.ndim == v.ndim + 1
+            v = np.expand_dims(v, options.get("axis", -1) if is_row else (-2, -1))
+            with np.errstate(all="ignore"):  # a cotangent of zero wins over a NaN
+                return [result * v if v.all() else np.where(v == 0, 0, result * v)]
 
         def product(arrays: Sequence[Array]) -> list[Any]:
             """The cotangent of each input, or else the tangent."""

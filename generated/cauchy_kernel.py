@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e5a804a9373cf9f04eab
+# Written by bregkit; do not edit. Digest of the lines below: 2ecc3d554d4bfa3d1a66
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -1185,6 +1185,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('cauchy_kernel', Pow(Add(Integer(1), Mul(Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), Integer(-1)), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5ac20d3dc7ab4c874b53
+# Written by bregkit; do not edit. Digest of the lines below: eed3fa63fb93b33957cf
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -1137,6 +1137,8 @@ _NATIVE = {
 }
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["conjugate", "simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('dirichlet', Add(Mul(Integer(-1), loggamma(Sum(Add(Indexed(IndexedBase(Symbol('t')), Symbol('i')), Integer(1)), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))))), Sum(loggamma(Add(Indexed(IndexedBase(Symbol('t')), Symbol('i')), Integer(1))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('t')): Interval(Integer(-1), oo, true, true)}, params={})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: db13e8046e5a9b268566
+# Written by bregkit; do not edit. Digest of the lines below: 66c3762e83be5590d7a7
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -1171,6 +1171,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('epanechnikov_kernel', Max(Integer(0), Add(Integer(1), Mul(Integer(-1), Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2))))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

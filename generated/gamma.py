@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9657cf67dfb82a0199d2
+# Written by bregkit; do not edit. Digest of the lines below: 3728bbced29583ba5ee5
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -854,6 +854,8 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["conjugate"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('gamma', Add(Mul(Integer(-1), Add(Symbol('t1'), Integer(1)), log(Mul(Integer(-1), Symbol('t2')))), loggamma(Add(Symbol('t1'), Integer(1)))), domain={Symbol('t1'): Interval(Integer(-1), oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 

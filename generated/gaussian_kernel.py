@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 15b75592616c8cfcf4bb
+# Written by bregkit; do not edit. Digest of the lines below: a16b0db88c53ac7463e3
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -1170,6 +1170,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('gaussian_kernel', exp(Mul(Integer(-1), Rational(1, 2), Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

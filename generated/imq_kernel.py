@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d8dfed21fd07ced596b5
+# Written by bregkit; do not edit. Digest of the lines below: c43aac35356f29a6bf6c
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -1170,6 +1170,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('imq_kernel', Pow(Add(Integer(1), Mul(Pow(Symbol('h'), Integer(-2)), Pow(Symbol('r'), Integer(2)))), Rational(-1, 2)), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

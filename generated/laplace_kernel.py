@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d4dc0c7b0d50ab92e76a
+# Written by bregkit; do not edit. Digest of the lines below: 2dbfab068f23dbfdfe0d
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -1213,6 +1213,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('laplace_kernel', exp(Mul(Integer(-1), Pow(Symbol('h'), Integer(-1)), Symbol('r'))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

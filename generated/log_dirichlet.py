@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9a64dee2d285caa2cfb1
+# Written by bregkit; do not edit. Digest of the lines below: 698150461aac7b6b2542
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -1125,6 +1125,8 @@ _NATIVE = {
 }
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["conjugate", "simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('log_dirichlet', Add(Mul(Integer(-1), loggamma(Sum(Indexed(IndexedBase(Symbol('t')), Symbol('i')), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))))), Sum(loggamma(Indexed(IndexedBase(Symbol('t')), Symbol('i'))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('t')): Interval(Integer(0), oo, true, true)}, params={})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 07796069752773b83d30
+# Written by bregkit; do not edit. Digest of the lines below: 5cb99b2cac941fcdd59f
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -831,6 +831,8 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["conjugate"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('log_gamma', Add(Mul(Integer(-1), Symbol('t1'), log(Mul(Integer(-1), Symbol('t2')))), loggamma(Symbol('t1'))), domain={Symbol('t1'): Interval(Integer(0), oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 

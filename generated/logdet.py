@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f3ed985736426764e1f0
+# Written by bregkit; do not edit. Digest of the lines below: ad84bb7b32a0522e82d0
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -1367,6 +1367,8 @@ _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = []
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('logdet', Trace(MatrixFunction(Lambda(Tuple(Symbol('x')), Mul(Integer(-1), log(Symbol('x')))), MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')))), domain={MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')): Eigenvalues(Interval(Integer(0), oo, true, true))}, params={})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4e109a9e81f521076e7a
+# Written by bregkit; do not edit. Digest of the lines below: 54a564b4eb4a828f9eb3
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -1828,6 +1828,8 @@ _NATIVE = {
 }
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('logsumexp', log(Sum(exp(Indexed(IndexedBase(Symbol('x')), Symbol('i'))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('x')): Interval(-oo, oo, true, true)}, params={})"
 

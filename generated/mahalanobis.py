@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cd7e25b060923b5f9565
+# Written by bregkit; do not edit. Digest of the lines below: 8631ff5a4c040ebd1e26
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -769,6 +769,8 @@ _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = []
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('mahalanobis', MatMul(Rational(1, 2), Transpose(MatrixSymbol(Str('x'), Symbol('d'), Integer(1))), MatrixSymbol(Str('A'), Symbol('d'), Symbol('d')), MatrixSymbol(Str('x'), Symbol('d'), Integer(1))), domain={MatrixSymbol(Str('x'), Symbol('d'), Integer(1)): Reals}, params={MatrixSymbol(Str('A'), Symbol('d'), Symbol('d')): Eigenvalues(Interval(Integer(0), oo, true, true))})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec8e505a5c6c33250c65
+# Written by bregkit; do not edit. Digest of the lines below: ab8b3fffc694dc800697
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -1183,6 +1183,8 @@ _KERNEL = radial.Kernel(
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["information_potential", "cross_information_potential", "renyi_entropy", "euclidean_divergence", "cauchy_schwarz_divergence", "mmd2", "qmi"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Kernel('matern32_kernel', Mul(Add(Integer(1), Mul(Pow(Integer(3), Rational(1, 2)), Pow(Symbol('h'), Integer(-1)), Symbol('r'))), exp(Mul(Integer(-1), Pow(Integer(3), Rational(1, 2)), Pow(Symbol('h'), Integer(-1)), Symbol('r')))), distance=Symbol('r'), params={Symbol('h'): Interval(Integer(0), oo, true, true)})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0bf319fcc215a40fc2d7
+# Written by bregkit; do not edit. Digest of the lines below: 1bfecdb0cb14955ba324
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -1109,6 +1109,8 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = []
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('multivariate_normal', Add(Mul(Integer(-1), Rational(1, 2), log(Determinant(MatMul(Integer(-2), MatrixSymbol(Str('T'), Symbol('d'), Symbol('d')))))), Mul(Integer(-1), Rational(1, 4), Trace(MatMul(Transpose(MatrixSymbol(Str('h'), Symbol('d'), Integer(1))), Inverse(MatrixSymbol(Str('T'), Symbol('d'), Symbol('d')), Integer(-1)), MatrixSymbol(Str('h'), Symbol('d'), Integer(1)))))), domain={MatrixSymbol(Str('h'), Symbol('d'), Integer(1)): Reals, MatrixSymbol(Str('T'), Symbol('d'), Symbol('d')): Eigenvalues(Interval(-oo, Integer(0), true, true))}, params={})"
 

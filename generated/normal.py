@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bf8acff8b98634ad1337
+# Written by bregkit; do not edit. Digest of the lines below: 041896d3461fc6a25bcc
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -900,6 +900,8 @@ def __getattr__(name):
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = []
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('normal', Add(Mul(Integer(-1), Rational(1, 4), Pow(Symbol('t1'), Integer(2)), Pow(Symbol('t2'), Integer(-1))), Mul(Integer(-1), Rational(1, 2), log(Mul(Integer(-1), Integer(2), Symbol('t2'))))), domain={Symbol('t1'): Interval(-oo, oo, true, true), Symbol('t2'): Interval(-oo, Integer(0), true, true)}, params={})"
 

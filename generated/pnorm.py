@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 614da5ec4a839f5b0b15
+# Written by bregkit; do not edit. Digest of the lines below: bdf6796a845c13a2ab41
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -1657,6 +1657,8 @@ _NATIVE = {
 }
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('pnorm', Mul(Rational(1, 2), Pow(Sum(Pow(Abs(Indexed(IndexedBase(Symbol('x')), Symbol('i'))), Symbol('p')), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))), Mul(Integer(2), Pow(Symbol('p'), Integer(-1))))), domain={IndexedBase(Symbol('x')): Interval(-oo, oo, true, true)}, params={Symbol('p'): Interval(Integer(1), oo, true, true)})"
 

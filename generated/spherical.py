@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 597ec1712828793e4de7
+# Written by bregkit; do not edit. Digest of the lines below: 3b06da92cd02f0660855
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -1215,6 +1215,8 @@ _NATIVE = {
 }
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('spherical', Pow(Sum(Pow(Indexed(IndexedBase(Symbol('x')), Symbol('i')), Integer(2)), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))), Rational(1, 2)), domain={IndexedBase(Symbol('x')): Interval(Integer(0), oo, false, true)}, params={})"
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 525dec82bede9c4063f7
+# Written by bregkit; do not edit. Digest of the lines below: 88645ea28f23984350d9
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -1366,6 +1366,8 @@ _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
 
 
 
+# For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
+_FUSED = ["potential", "entropy", "cross_entropy", "divergence", "jensen_divergence", "conjugate", "simplex_conjugate", "fenchel_young_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('von_neumann', Trace(MatrixFunction(Lambda(Tuple(Symbol('x')), Mul(Symbol('x'), log(Symbol('x')))), MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')))), domain={MatrixSymbol(Str('X'), Symbol('n'), Symbol('n')): Eigenvalues(Interval(Integer(0), oo, false, true))}, params={})"
 

@@ -57,10 +57,10 @@ def declarations():
             params={a: POSITIVE},
         ),
         "radial": bk.Kernel(
-            "stretched",
-            sp.exp(-((1 + (r / h) ** 2) ** a)),
+            "student",
+            (1 + (r / h) ** 2) ** -(a + 2),
             distance=r,
-            params={h: POSITIVE, a: sp.Interval(sp.Rational(1, 2), 2)},
+            params={h: POSITIVE, a: POSITIVE},
         ),
     }
 

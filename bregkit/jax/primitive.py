@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from itertools import compress
 from math import prod
 from typing import Any, NoReturn
 
@@ -60,7 +59,7 @@ class Task:
 
     def types(self, values: Sequence[Any]) -> list[Any]:
         shapes = self.shapes([x.shape for x in values], np.broadcast_shapes)
-        dtypes = [x.dtype for x in compress(values, self.order.wanted or ())] or [self.dtype]
+        dtypes = [self.dtype if k is None else values[k].dtype for k in self.order.alike]
         return [*map(jax.ShapeDtypeStruct, shapes, dtypes)]
 
     def __call__(self, values: Sequence[Any], allocator: Allocator) -> list[Array]:
@@ -98,13 +97,17 @@ def _batched(values: Sequence[Any], axes: Sequence[int | None], *, task: Task) -
 
 
 def _jvp(values: Sequence[Any], tangents: Sequence[Any], *, task: Task) -> Any:
-    results = PRIMITIVE.bind(*values, task=task)
     moving = [None if isinstance(t, ad.Zero) or t.dtype == jax.float0 else t for t in tangents]
-    if task.order.is_value:
-        values, moving = [*values, *results], [*moving, None]
-    if not (terms := task.order.jvp(task.bind, values, moving)):
-        return results, [ad.Zero(jax.typeof(x).to_tangent_aval()) for x in results]
-    return results, [reduce(jnp.add, parts) for parts in zip(*terms, strict=True)]
+    order, count = task.order, len(task.order.alike)
+    if order == VALUE and not task.depth:
+        order = task.call.first_order(values, [t is not None for t in moving])
+    results = task.bind(order, values)
+    if order.is_value:
+        values, moving = [*values, results[-1]], [*moving, None]
+    terms = zip(*order.jvp(task.bind, values, moving), strict=True)
+    found = [reduce(jnp.add, parts) for parts in terms]
+    zeros = (ad.Zero(jax.typeof(x).to_tangent_aval()) for x in results[len(found) : count])
+    return results[:count], [*found, *zeros]
 
 
 def _transpose(cotangents: Sequence[Any], *values: Any, task: Task) -> Any:

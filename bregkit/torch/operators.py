@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
-from itertools import compress
 from typing import Any
 
 import torch
@@ -82,17 +82,20 @@ def _run(call: Call, order: Order, tensors: Sequence[Tensor], depth: int = 0) ->
 
 def _fake(call: Call, order: Order, tensors: Sequence[Tensor], depth: int) -> list[Tensor]:
     shapes = call.shapes(order, [x.shape for x in tensors], depth, torch.broadcast_shapes)
-    singles = [x.itemsize < 8 for x in compress(tensors, order.wanted or ())]
+    singles = (
+        _is_single(call, tensors) if k is None else tensors[k].itemsize < 8 for k in order.alike
+    )
     return [
         tensors[0].new_empty(shape, dtype=torch.float32 if is_single else torch.float64)
-        for shape, is_single in zip(shapes, singles or [_is_single(call, tensors)], strict=True)
+        for shape, is_single in zip(shapes, singles, strict=True)
     ]
 
 
-def _save(ctx: Any, call: Call, order: Order, tensors: Sequence[Tensor], result: Tensor) -> None:
+def _save(ctx: Any, call: Call, order: Order, tensors: Sequence[Tensor], results: Any) -> None:
     """A result that no derivative reads stays free to be changed in place: an input stands in."""
     if order.is_value:
-        tensors = [*tensors, result if call.operation.from_result else tensors[0]]
+        is_read = call.operation.from_result or order.fused is not None
+        tensors = [*tensors, results[-1] if is_read else tensors[0]]
     ctx.save_for_backward(*tensors)
     ctx.save_for_forward(*tensors)
     ctx.set_materialize_grads(False)
@@ -110,9 +113,9 @@ def _pushed(ctx: Any, bind: Any, tangents: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def _dispatched(key: str, depth: int, order: Order, tensors: Sequence[Tensor]) -> Any:
-    if order.is_value:
+    if order == VALUE:
         return [_VALUE(list(tensors), depth, key)]
-    if order.wanted and not order.directions:
+    if order.wanted and order == Order(order.wanted):
         return _COTANGENTS(list(tensors), depth, key, list(order.wanted))
     return _DERIVATIVE(list(tensors), depth, key, order.dumps())
 
@@ -145,7 +148,10 @@ def _operator(schema: str, order_of: Any) -> Any:
 
     def differentiable(tensors: list[Tensor], depth: int, key: str, *rest: Any) -> Any:
         if _is_tracked(tensors):
-            found = _bind(key, depth, order_of(*rest), tensors)
+            order = order_of(*rest)
+            if order == VALUE and not (depth or _has_tangent(tensors)):
+                order = call_of(key).first_order(tensors, [x.requires_grad for x in tensors])
+            found = _bind(key, depth, order, tensors)
             return found[0] if is_single else list(found)
         with torch._C._AutoDispatchBelowAutograd():
             return operator(tensors, depth, key, *rest)
@@ -179,7 +185,9 @@ class _Derivative(torch.autograd.Function):
     def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
         key, depth, order, *tensors = inputs
         ctx.bind = partial(_bind, key, depth)
-        _save(ctx, call_of(key), order, tensors, output[0])
+        _save(ctx, call_of(key), order, tensors, output)
+        if order.is_value:
+            ctx.mark_non_differentiable(*output[1:])
 
     @staticmethod
     def backward(ctx: Any, *cotangents: Any) -> Any:
@@ -187,7 +195,8 @@ class _Derivative(torch.autograd.Function):
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Any) -> Any:
-        return _pushed(ctx, ctx.bind, tangents[3:])
+        found = _pushed(ctx, ctx.bind, tangents[3:])
+        return *found, *[None] * (len(ctx.order.alike) - len(found))
 
     @staticmethod
     def vmap(_: Any, axes: Any, key: str, depth: int, order: Order, *tensors: Tensor) -> Any:
@@ -228,9 +237,9 @@ class _Eager(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, call: Call, *tensors: Tensor) -> Any:
-        [result], ctx.call = _run(call, VALUE, tensors), call
-        _save(ctx, call, VALUE, tensors, result)
-        return result
+        order, ctx.call = call.first_order(tensors, ctx.needs_input_grad[1:]), call
+        _save(ctx, call, order, tensors, results := _run(call, order, tensors))
+        return results[0]
 
     @staticmethod
     def backward(ctx: Any, v: Any) -> Any:
@@ -238,7 +247,9 @@ class _Eager(torch.autograd.Function):
         if v is not None and _unwatched([v]) and not torch.is_grad_enabled():
             operands = [*ctx.saved_tensors, v]
             if not (_has_tangent(operands) or _is_vectorised(v)):
-                return None, *placed(_run(call, Order(wanted), operands), wanted)
+                return None, *placed(
+                    _run(call, Order(wanted, (), ctx.order.fused), operands), wanted
+                )
         return None, *_pulled_back(ctx, partial(_bind_call, call), [v], wanted)
 
     @staticmethod
@@ -250,4 +261,4 @@ def _bind_call(call: Call, order: Order, operands: Sequence[Tensor]) -> Any:
     count = len(call.names)
     key, inputs = _keyed(call.operation, dict(zip(call.names, operands, strict=False)), call.fixed)
     wanted = order.wanted and (*order.wanted, *[False] * (len(inputs) - count))
-    return _bind(key, 0, Order(wanted, order.directions), [*inputs, *operands[count:]])
+    return _bind(key, 0, replace(order, wanted=wanted), [*inputs, *operands[count:]])

@@ -7,6 +7,7 @@ from .math.integrals import integral
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
+from .arguments.reuse import reusable
 from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying, entrywise

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cfce10dcc1459b000f87
+# Written by bregkit; do not edit. Digest of the lines below: c2c8566e815a163e464c
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -9,6 +9,7 @@ from .math.integrals import integral
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator
+from .arguments.reuse import reusable
 from .separable.vjp import Dual, Vjp
 from .arguments.arrays import Lazy
 from .arguments.parameters import Varying, entrywise

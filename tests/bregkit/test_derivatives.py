@@ -19,6 +19,7 @@ from torch.testing import assert_close
 import bregkit.jax
 import bregkit.torch
 from bregkit.generated import gaussian_kernel, shannon
+from bregkit.operations import Operation
 from bregkit.symbolic import catalogue
 
 RNG = np.random.default_rng
@@ -270,3 +271,46 @@ def test_jax_transforms_agree_with_plain_jax(stage, modes):
         jax.tree.map(
             partial(assert_allclose, atol=1e-14), second(K.simplex_map, K.divergence), theirs
         )
+
+
+@pytest.mark.parametrize(
+    ("kind", "function"),
+    [
+        ("von_neumann", "divergence"),
+        ("spherical", "fenchel_young_loss"),
+        ("gaussian_kernel", "mmd2"),
+    ],
+)
+def test_a_value_comes_with_its_gradient(kind, function, monkeypatch):
+    module = module_of(kind)
+    x, *rest = inputs(module, function)
+    v = RNG(0).normal(size=np.shape(value := getattr(module, function)(x, *rest)))
+    true = getattr(module, f"{function}_vjp")(x, rest[0], v, *rest[1:])[0]
+    operation, others = getattr(wrap(kind), function), [*map(torch.tensor, rest)]
+    check(lambda x: smooth(wrap(kind), module, function)(x, *others), [x])
+    for run in operation, torch.compile(operation, backend="aot_eager", fullgraph=True):
+        found = run(tensor := torch.tensor(x, requires_grad=True), *others)
+        assert_allclose(found.detach(), value, rtol=1e-13)
+        with monkeypatch.context() as patch:
+            patch.delattr(Operation, "cotangents")
+            assert_allclose(
+                torch.autograd.grad(found, tensor, torch.tensor(v))[0], true, rtol=1e-13
+            )
+    with jax.enable_x64():
+        call = getattr(bregkit.jax.wrap(module), function)
+        slope = jax.grad(lambda x: (call(x, *rest) * v).sum())
+        assert_allclose(jax.jit(jax.vmap(slope))(x[None])[0], true, rtol=1e-13)
+        check_grads(lambda x: smooth(bregkit.jax.wrap(module), module, function)(x, *rest), [x], 2)
+
+
+def test_a_matrix_is_diagonalised_once_for_its_value_and_gradient(monkeypatch):
+    orders, eigh = [], np.linalg.eigh
+    for name in "eigh", "eigvalsh":
+        solver = getattr(np.linalg, name)
+        monkeypatch.setattr(np.linalg, name, lambda X, f=solver: orders.append(len(X.T)) or f(X))
+    A = normal(100, 300)
+    P = (A @ A.T / 300).requires_grad_()
+    wrap("von_neumann").entropy(P).backward()
+    values, V = eigh(P.detach())
+    assert orders == [100]
+    assert_allclose(P.grad, -V * (np.log(values) + 1) @ V.T, atol=1e-13)

@@ -118,7 +118,8 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     call = partial(spelling.call, "_FUNCTIONS.call", by_role=True)
     vjp = partial(spelling.call, "_FUNCTIONS.vjp", by_role=True, vjp=True)
     why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
-    numbers = _Numbers(potential, parameters)
+    numbers, route = _Numbers(potential, parameters), kernels and _route(scalar)
+    sums = [f for f in _FUNCTIONS if not (f.points or f.name == "pairwise_divergence")]
     return render.module(
         "matrix.py.jinja",
         report,
@@ -142,5 +143,6 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         kernels=[f"_{kernel.name.upper()}" for kernel in kernels],
         locals=", ".join(["eps", *numbers.locals]),
         geometry=[*_geometry(potential, numbers)],
-        route=kernels and _route(scalar),
+        route=route,
+        fused=literal([f.name for f in sums if has[f.needs] and route == "ByEigenvalues"]),
     )

@@ -203,6 +203,7 @@ def module(
     if allow_unproved and laws.get("strict_convexity") == "proved":
         relied = relied[:1]
     lacks = f"strict convexity, which is {laws['strict_convexity']}"
+    closed = [kernel.name for _, kernel in main.kernels]
     direct = [kernel.name for _, kernel in main.kernels if kernel.points]
     return render.module(
         "multivariate.py.jinja",
@@ -215,6 +216,7 @@ def module(
         layout=interface.ROWS,
         absent=[f.name for f in _FUNCTIONS if f not in present],
         needs="a domain that contains the simplex" if invertible else lacks,
+        fused=literal([f.name for f in present if f.needs and not (f.points or f.name in closed)]),
         groups=[*groups(main, cases, smoothed, simplex)],
         native={f.name: f'_ROWS.formulas["{f.name}"]' for f in present if f.name in direct},
     )

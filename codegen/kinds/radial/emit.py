@@ -207,6 +207,7 @@ def emit(kernel: Kernel, allow_unproved: bool) -> str:
         mass=mass,
         width=width and ([*kernel.params].index(width[0]), width[1].p, width[1].q),
         degree=_degree(kernel),
+        fused=literal([public.name for public in FUNCTIONS if "grad" in public.options]),
         fades=profiles[0].fades,
         definite=definite,
     )

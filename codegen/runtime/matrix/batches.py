@@ -13,6 +13,7 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import added_up
+from ..arguments.reuse import reusable
 from ..arguments.slabs import SLAB, Slab, assembled, slabs, within
 from ..cpu.pool import POOL
 from .geometry import Geometry, Point, WithSimplex, taken
@@ -27,9 +28,10 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) 
     if (threads := min(threads, len(items))) < 2:
         return [*map(work, items)]
     results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
+    waiting, kept = iter(range(len(items))), reusable.get()
 
     def serve() -> None:
+        reusable.set(kept)  # a new thread starts with no context
         for k in waiting:
             results[k] = work(items[k])
 

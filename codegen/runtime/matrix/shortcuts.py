@@ -9,12 +9,18 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.reuse import reusable
 from .checks import checked
 from .maximisers import Maximisers
 from .stacks import beats_lapack
 
 LOSS = 2.0**9  # the factor by which a shortcut may magnify a rounding
 _CLEAR = 2.0**-20  # of an eigenvalue from an end, for the matrix's size
+
+
+def _pays(X: Array) -> bool:
+    """Not where a gradient has needed the eigenvectors anyway."""
+    return reusable.get() is None and not beats_lapack(*X.shape[:2])
 
 
 class ByEigenvalues(Maximisers):
@@ -32,7 +38,7 @@ class ByEigenvalues(Maximisers):
         return abs(x).max(-1) * np.linalg.vector_norm(slopes, axis=-1)
 
     def quick_potential(self, X: Array) -> Any:
-        if beats_lapack(*X.shape[:2]):
+        if not _pays(X):
             return None
         x = self._values(X.astype(float, copy=False))[1]
         own = self.at("potential", x)
@@ -40,7 +46,7 @@ class ByEigenvalues(Maximisers):
 
     def quick_divergence(self, P: Array, Q: Array) -> Any:
         """F(P) + H(P, Q), which needs only P's diagonal in the eigenvectors of Q."""
-        if beats_lapack(*P.shape[:2]):
+        if not _pays(P):
             return None
         P, Q = P.astype(float, copy=False), Q.astype(float, copy=False)
         if self.close(Q, P - Q).any():

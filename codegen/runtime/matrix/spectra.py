@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.reuse import reused
 from ..arguments.targets import slack
 from .checks import Interval, checked, outside, refusal, rounded_to
 from .compensated import two_parts
@@ -26,6 +27,7 @@ from .symmetric import (
 _STATES = Interval(0, np.inf, "[0, oo)")
 
 
+@reused
 def _diagonalised(
     X: Array, size: Array, eps: float, interval: Interval, lost: Any = 0.0
 ) -> tuple[Array, Array, Array, Array]:

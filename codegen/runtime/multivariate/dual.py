@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arguments.arrays import FORMATS, Array
 from ..arguments.cotangents import weighted
+from ..arguments.reuse import reused
 from ..formulas.formula import Given
 from .base import Formulas, completed, on_rows, refuse
 from .newton import Maximum
@@ -166,6 +167,7 @@ class Dual(Formulas):
                 break
             rows, p = rows[going], p[going]
 
+    @reused
     def _maximiser(
         self, theta: Array, given: Given, exact: bool, lenient: bool = True
     ) -> tuple[Array, Array]:

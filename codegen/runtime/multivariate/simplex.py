@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.reuse import reused
 from ..arguments.targets import on_simplex
 from ..formulas.formula import Given
 from .base import completed, refuse
@@ -21,6 +22,7 @@ def _below_top(theta: Array) -> tuple[Array, Array]:
 
 
 class Simplex(Dual):
+    @reused
     def simplex_map(self, theta: Array, given: Given, masked: str = "raise") -> Array:
         if masked not in ("raise", "zeros"):
             raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")

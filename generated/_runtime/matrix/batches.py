@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91bb05f73891f5a2fdf4
+# Written by bregkit; do not edit. Digest of the lines below: 09f8e2969cb4fc13f16a
 # mypy: ignore-errors
 """One function of a `Geometry` over a batch: its quick route, then chunks on threads."""
 
@@ -15,6 +15,7 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import added_up
+from ..arguments.reuse import reusable
 from ..arguments.slabs import SLAB, Slab, assembled, slabs, within
 from ..cpu.pool import POOL
 from .geometry import Geometry, Point, WithSimplex, taken
@@ -29,9 +30,10 @@ def _in_threads(work: Callable[[Any], Any], items: Sequence[Any], threads: int) 
     if (threads := min(threads, len(items))) < 2:
         return [*map(work, items)]
     results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
+    waiting, kept = iter(range(len(items))), reusable.get()
 
     def serve() -> None:
+        reusable.set(kept)  # a new thread starts with no context
         for k in waiting:
             results[k] = work(items[k])
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5699e98f2c7329e61a61
+# Written by bregkit; do not edit. Digest of the lines below: c725bef1eb0d18139f0a
 # mypy: ignore-errors
 """From a user's matrix to the spectrum of the point of the domain that it stands for."""
 
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.reuse import reused
 from ..arguments.targets import slack
 from .checks import Interval, checked, outside, refusal, rounded_to
 from .compensated import two_parts
@@ -28,6 +29,7 @@ from .symmetric import (
 _STATES = Interval(0, np.inf, "[0, oo)")
 
 
+@reused
 def _diagonalised(
     X: Array, size: Array, eps: float, interval: Interval, lost: Any = 0.0
 ) -> tuple[Array, Array, Array, Array]:

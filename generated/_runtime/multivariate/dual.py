@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 262711fc8d2f7509f57a
+# Written by bregkit; do not edit. Digest of the lines below: 70207b33af52a475623d
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that invert its mirror map, on tables of rows."""
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arguments.arrays import FORMATS, Array
 from ..arguments.cotangents import weighted
+from ..arguments.reuse import reused
 from ..formulas.formula import Given
 from .base import Formulas, completed, on_rows, refuse
 from .newton import Maximum
@@ -168,6 +169,7 @@ class Dual(Formulas):
                 break
             rows, p = rows[going], p[going]
 
+    @reused
     def _maximiser(
         self, theta: Array, given: Given, exact: bool, lenient: bool = True
     ) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: acf9cb5a495b76707447
+# Written by bregkit; do not edit. Digest of the lines below: 54d051f42842cbcef000
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.reuse import reused
 from ..arguments.targets import on_simplex
 from ..formulas.formula import Given
 from .base import completed, refuse
@@ -23,6 +24,7 @@ def _below_top(theta: Array) -> tuple[Array, Array]:
 
 
 class Simplex(Dual):
+    @reused
     def simplex_map(self, theta: Array, given: Given, masked: str = "raise") -> Array:
         if masked not in ("raise", "zeros"):
             raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")
