@@ -37,6 +37,8 @@ def softmax(dtype):
         report(f"softmax, {label}", dtype, partial(shannon.simplex_map, theta, axis=axis), peers, 2)
     for label, shape in SHAPES.items():
         theta = scores(shape, dtype)
+        peers = frameworks(lambda lib, x: NN[lib].log_softmax(x, -1), theta)
+        report(f"log-softmax, {label}", dtype, partial(shannon.log_simplex_map, theta), peers, 1)
         peers = frameworks(lambda lib, x: NN[lib].logsumexp(x, -1), theta)
         report(f"log-sum-exp, {label}", dtype, partial(shannon.simplex_conjugate, theta), peers, 2)
 
@@ -45,6 +47,7 @@ def small(dtype):
     theta = scores(8, dtype)
     for work, ours, peer in (
         ("softmax", shannon.simplex_map, special.softmax),
+        ("log-softmax", shannon.log_simplex_map, special.log_softmax),
         ("log-sum-exp", shannon.simplex_conjugate, special.logsumexp),
     ):
         peers = {"SciPy": partial(peer, theta)}

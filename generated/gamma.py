@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3728bbced29583ba5ee5
+# Written by bregkit; do not edit. Digest of the lines below: 0c000603b62c3ff9f756
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -839,10 +839,12 @@ _NATIVE = {
 
 _ABSENT = [
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",

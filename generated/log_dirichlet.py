@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 698150461aac7b6b2542
+# Written by bregkit; do not edit. Digest of the lines below: 91efe32dd2d6241e70d8
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -38,6 +38,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -56,6 +57,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -82,6 +84,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -369,6 +372,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -694,6 +716,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(t) = -loggamma(Sum(t[i], (i, 0, n - 1))) + Sum(loggamma(t[i]), (i, 0, n - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1026,6 +1066,27 @@ def _metric_slope_plain(row, n):
     return row.each(terms)
 
 
+def _tail_slope_plain(row, n):
+    def terms(p, u):
+        return p
+
+    [S1] = row.sums(terms)
+    c1 = -rt.polygamma(0, S1)
+
+    def terms(p, u):
+        return c1 + rt.polygamma(0, rt.exp(u))
+
+    return row.each(terms)
+
+
+def _tail_rate_plain(row, n):
+    def terms(p, u):
+        exp_u = rt.exp(u)
+        return exp_u * rt.polygamma(1, exp_u)
+
+    return row.each(terms)
+
+
 def _natural_gradient_plain(row, n):
     def terms(p, g):
         once_p = row.once(rt.polygamma(1, p))
@@ -1103,6 +1164,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
+        rt.RowFormula("tail_slope", _SPACE, 2, [_tail_slope_plain], each=True),
+        rt.RowFormula("tail_rate", _SPACE, 2, [_tail_rate_plain], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
         rt.RowFormula("derivatives", _SPACE, 1, [_derivatives_plain], results=4, each=True),
         rt.RowFormula("residual", _SPACE, 2, [_residual_plain], each=True),

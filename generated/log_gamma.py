@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5cb99b2cac941fcdd59f
+# Written by bregkit; do not edit. Digest of the lines below: 3f686efadbffd2bdecf4
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -816,10 +816,12 @@ _NATIVE = {
 
 _ABSENT = [
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ad84bb7b32a0522e82d0
+# Written by bregkit; do not edit. Digest of the lines below: a09407aaacc1db7fcf95
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -42,6 +42,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -60,6 +61,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -84,6 +86,7 @@ SIGNATURES = {
     "primal": "(n,n)->(n,n)",
     "mirror_step": "(n,n),(n,n)->(n,n)",
     "simplex_map": "(n,n)->(n,n)",
+    "log_simplex_map": "(n,n)->(n,n)",
     "simplex_conjugate": "(n,n)->()",
     "project": "(n,n)->(n,n)",
     "fenchel_young_loss": "(n,n),(n,n)->()",
@@ -370,6 +373,26 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (), -1, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`: of each entry of a vector, and of each eigenvalue of a
+    matrix.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("log_simplex_map", {"theta": theta}, (), -1, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -695,6 +718,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = Trace((x ↦ -log(x))(X))
+    Each point is a symmetric matrix in the last two axes.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("log_simplex_map", {"theta": theta, "v": v}, (), wanted, -1)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1320,6 +1361,45 @@ _LIFT = rt.Formula(
     nonnegative=False,
 )
 
+
+def _tail_slope_plain(theta, g, edge):
+    minus_theta = -theta
+    return -rt.expm1(minus_theta), theta * rt.exp(minus_theta)
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, edge: g == 0,
+        _tail_slope_plain,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _tail_rate_plain(theta, g):
+    minus_theta = -theta
+    exp_theta = rt.exp(minus_theta)
+    return exp_theta, minus_theta * exp_theta
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g: g == 0,
+        _tail_rate_plain,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
 _ENTROPY = _POTENTIAL.negated("entropy")
 _SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
 _PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
@@ -1331,6 +1411,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1353,6 +1434,8 @@ _SCALAR = Scalar(
         _RESPONSE,
         _QUICK_RESPONSE,
         _LIFT,
+        _TAIL_SLOPE,
+        _TAIL_RATE,
     ],
     _SCORE,
     _SIMPLEX,

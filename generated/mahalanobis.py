@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8631ff5a4c040ebd1e26
+# Written by bregkit; do not edit. Digest of the lines below: 490293cd0752d923f345
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -40,6 +40,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -58,6 +59,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -82,6 +84,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -368,6 +371,26 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _FUNCTIONS.call("simplex_map", {"theta": theta}, (A,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`: of each entry of a vector, and of each eigenvalue of a
+    matrix.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.call("log_simplex_map", {"theta": theta}, (A,), axis, out)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -693,6 +716,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _FUNCTIONS.vjp("simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, A: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F = (1/2)*x.T*A*x
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _FUNCTIONS.vjp("log_simplex_map", {"theta": theta, "v": v}, (A,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 

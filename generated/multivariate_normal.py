@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1bfecdb0cb14955ba324
+# Written by bregkit; do not edit. Digest of the lines below: 4adfdff00bd5320711c9
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -1094,10 +1094,12 @@ _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
 
 _ABSENT = [
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 041896d3461fc6a25bcc
+# Written by bregkit; do not edit. Digest of the lines below: d1f74737755a8fbc05d0
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -885,10 +885,12 @@ _NATIVE = {
 
 _ABSENT = [
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bdf6796a845c13a2ab41
+# Written by bregkit; do not edit. Digest of the lines below: 5e16748c4d2f3f72a0e5
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -40,6 +40,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -58,6 +59,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -84,6 +86,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -371,6 +374,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _ROWS.call("simplex_map", {"theta": theta}, (p,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, p: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _ROWS.call("log_simplex_map", {"theta": theta}, (p,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -696,6 +718,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p_": p_, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, p: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1320,6 +1360,38 @@ def _metric_slope_plain(row, n, p):
     return row.each(terms, rt.Edge(lambda p_, u, w: p_ == 0, limits))
 
 
+def _tail_slope_plain(row, n, p):
+    def terms(p_, u):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_, u):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
+    c1 = rt.pow(S1, 2 / p - 1)
+
+    def terms(p_, u):
+        return c1 * rt.exp((p - 1) * u)
+
+    return row.each(terms)
+
+
+def _tail_rate_plain(row, n, p):
+    def terms(p_, u):
+        return rt.pow(abs(p_), p)
+
+    def limits(p_, u):
+        return rt.select(p_ == 0, 0, rt.pow(abs(p_), p)), 0
+
+    [S1] = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
+    c1 = (p - 1) * rt.pow(S1, 2 / p - 1)
+
+    def terms(p_, u):
+        return c1 * rt.exp((p - 1) * u)
+
+    return row.each(terms)
+
+
 def _natural_gradient_plain(row, n, p):
     def terms(p_, g):
         abs_p_ = abs(p_)
@@ -1611,6 +1683,29 @@ def _metric_by_0_plain(row, n, p):
     return gap_S1_S2 - product_S1_S3, 0
 
 
+def _tail_slope_by_0_plain(row, n, p):
+    def terms(p_, u):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return power_p__p, power_p__p * rt.log(abs_p_)
+
+    def limits(p_, u):
+        abs_p_ = abs(p_)
+        power_p__p = rt.pow(abs_p_, p)
+        return rt.select(p_ == 0, 0, power_p__p), rt.select(p_ == 0, 0, power_p__p * rt.log(abs_p_)), 0, 0
+
+    S1, S2 = row.sums(terms, rt.Edge(lambda p_, u: p_ == 0, limits))
+    gap_p = 2 / p - 1
+    power_S1_p = rt.pow(S1, gap_p)
+    c1, c2, c3 = power_S1_p, gap_p * power_S1_p * S2 / S1, -2 / p**2 * power_S1_p * rt.log(S1)
+
+    def terms(p_, u):
+        exp_u_p = rt.exp((p - 1) * u)
+        return c1 * u * exp_u_p + c2 * exp_u_p + c3 * exp_u_p
+
+    return row.each(terms)
+
+
 _ROWS = rt.Rows(
     _SPACE,
     [
@@ -1629,6 +1724,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain], each=True),
         rt.RowFormula("metric_slope", _SPACE, 3, [_metric_slope_plain], each=True),
+        rt.RowFormula("tail_slope", _SPACE, 2, [_tail_slope_plain], each=True),
+        rt.RowFormula("tail_rate", _SPACE, 2, [_tail_rate_plain], each=True),
         rt.RowFormula("natural_gradient", _SPACE, 2, [_natural_gradient_plain], each=True),
         rt.RowFormula("inverse", _SPACE, 1, [_inverse_plain], points=0, each=True),
         rt.RowFormula("conjugate", _SPACE, 1, [_conjugate_plain], points=0),
@@ -1639,6 +1736,7 @@ _ROWS = rt.Rows(
         rt.RowFormula("potential_by_0", _SPACE, 1, [_potential_by_0_plain]),
         rt.RowFormula("slope_by_0", _SPACE, 1, [_slope_by_0_plain], each=True),
         rt.RowFormula("metric_by_0", _SPACE, 3, [_metric_by_0_plain]),
+        rt.RowFormula("tail_slope_by_0", _SPACE, 2, [_tail_slope_by_0_plain], each=True),
     ],
     symmetry="",
     has_simplex=True,

@@ -21,6 +21,7 @@ from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.
 _COUPLED = {"score", "simplex_map", "simplex_conjugate", "project", "fenchel_young_loss"}
+_COUPLED |= {"log_simplex_map"}
 _BATCH = "".join(map(chr, range(0x100, 0x200)))  # letters for the axes outside the signature
 
 

@@ -111,5 +111,10 @@ def ulps(got: Any, true: Any, dtype: Any, moves: Any = 0) -> float:
     return max(one(*triple) for triple in triples)
 
 
+def is_blurred(moves: Iterable[arb], dtype: Any) -> bool:
+    """Whether, within the bound, a logarithm that rounding `moves` so far may be that of zero."""
+    return not all(move * float(np.finfo(dtype).eps) < 2.0**-4 for move in moves)
+
+
 def entries(arrays: Mapping[str, Sequence[float]]) -> dict[str, float]:
     return {f"{name}[{i}]": x for name, array in arrays.items() for i, x in enumerate(array)}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from random import Random
 from typing import TYPE_CHECKING, Any
 
 import mpmath
@@ -58,6 +59,15 @@ class Curve:
             return self.function(piece, k, exact)(x, *numbers)
 
         return f
+
+
+def stretched(random: Random, p: list[arb], underflows: bool) -> list[arb]:
+    """A point of the simplex, at times with one entry next to 1, or one far below the floats."""
+    weights = [*p]
+    weights[p.index(max(p))] *= arb(random.choice((0, 0, 10, 50))).exp()
+    if underflows:
+        weights[p.index(min(p))] /= arb(random.choice((0, 110, 730, 3000))).exp()
+    return [(w / sum(weights)).mid() for w in weights]
 
 
 def _root(F: Any, theta: Any, x: Any) -> Any:

@@ -74,6 +74,14 @@ _FUNCTIONS = (
         vjp_arrays="p",
     ),
     Public(
+        "log_simplex_map",
+        "theta",
+        1,
+        "The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.",
+        "simplex",
+        masked=True,
+    ),
+    Public(
         "simplex_conjugate", "theta", 0, f"The maximum of {_OBJECTIVE} on the simplex.", "simplex"
     ),
     Public("project", "p", 1, "The point p' of the simplex with the least D(p'‖p).", "simplex"),

@@ -23,6 +23,7 @@ from .math.remainders import (
     xlogx_remainder,
 )
 from .separable.score import Score
+from .separable.simplex.definition import Tail
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser
 from .math.solver import solve, stationary

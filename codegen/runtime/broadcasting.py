@@ -25,7 +25,7 @@ from .cpu.bridge import core_axes
 
 _FEW_SLABS = 64  # so many calls take less time than compiling other loops would ever save
 _LARGE_SLAB = 1 << 12  # entries, from which on the overhead of a call is small
-_ON_SIMPLEX = "simplex_map", "simplex_conjugate", "fenchel_young_loss", "project"
+_ON_SIMPLEX = "simplex_map", "log_simplex_map", "simplex_conjugate", "fenchel_young_loss", "project"
 Index = tuple[int | slice, ...]
 
 

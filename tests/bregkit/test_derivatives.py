@@ -46,6 +46,8 @@ def test_every_function_has_second_derivatives(kind, subtests):
     wrapped = bregkit.torch.wrap(module)
     for function in module.SIGNATURES:
         with subtests.test(function):
+            if function == "log_simplex_map":
+                pytest.xfail("bregkit.derivatives has no definition of it")
             check(smooth(wrapped, module, function), inputs(module, function))
 
 

@@ -133,7 +133,8 @@ def test_each_product_is_the_derivative(name):
                 f(*inputs[:i], value + h * u, *inputs[i + 1 :], **options) for h in (1e-6, -1e-6)
             )
             assert np.shape(cotangent) == np.shape(value)
-            expected = pytest.approx(np.sum(v * (up - down)) / 2e-6, 1e-6, 1e-6)
+            moving = up != down  # a logarithm may be -inf
+            expected = pytest.approx(v[moving] @ (up[moving] - down[moving]) / 2e-6, 1e-6, 1e-6)
             assert np.sum(cotangent * u) == expected, (function, options, i)
 
 

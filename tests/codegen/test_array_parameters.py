@@ -15,7 +15,7 @@ RNG = np.random.default_rng(0)
 ALPHAS = np.array([1.0, 1.5, 2.0, 0.5, 3.0, 1 + 1e-9, 1.3])
 ROWS = ("entropy", "divergence", "cross_entropy", "jensen_divergence", "conjugate")
 ENTRIES = ("mirror_map", "metric", "natural_gradient", "primal", "mirror_step")
-SIMPLEX = ("simplex_map", "simplex_conjugate", "fenchel_young_loss", "project")
+SIMPLEX = ("simplex_map", "log_simplex_map", "simplex_conjugate", "fenchel_young_loss", "project")
 
 
 @pytest.fixture(scope="module")

@@ -327,7 +327,8 @@ def test_products_match_differences(name):
                 for d in (move, -move)
             )
             assert np.shape(cotangent) == np.shape(inputs[j])
-            change = (v * (up - down)).sum() / 2
+            moving = up != down  # a logarithm may be -inf
+            change = v[moving] @ (up[moving] - down[moving]) / 2
             assert_allclose((cotangent * move).sum(), change, 1e-4, 1e-13, err_msg=str(function))
 
 

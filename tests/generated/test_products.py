@@ -35,7 +35,8 @@ def check(module, name, parameters, **options):
             for d in (direction, -direction)
         )
         assert np.shape(cotangent) == np.shape(value)
-        change = (v * (up - down)).sum() / 2
+        moving = up != down  # a logarithm may be -inf
+        change = v[moving] @ (up[moving] - down[moving]) / 2
         assert_allclose((cotangent * direction).sum(), change, rtol=1e-5, atol=1e-13)
 
 

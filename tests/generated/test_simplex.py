@@ -23,6 +23,7 @@ from bregkit.generated import (
     exponential,
     fermi_dirac,
     hellinger,
+    kaniadakis,
     shannon,
     softplus,
     tsallis,
@@ -409,3 +410,14 @@ def test_rows_in_njit_need_no_python(monkeypatch):
     monkeypatch.setattr(type(tsallis._SIMPLEX), "call", None)
     for alpha in (1.5, 2.0, 2.0, 1.5):
         np.testing.assert_equal(run(p, g, alpha), expected[alpha])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("kappa", [0.5, 0.9])
+def test_a_tail_in_which_the_unchecked_response_cancels(kappa, dtype):
+    theta = np.tile([0.358, 0.975, 0, 0.961, 1.928], (400, 1)).astype(dtype)
+    theta[:, 2] = -np.logspace(3, np.finfo(dtype).precision + 5, 400)
+    p, info = kaniadakis.simplex_map(theta, kappa), np.finfo(dtype)
+    slopes = theta[:, 2] + (kaniadakis.mirror_map(p[:, 4].astype(float), kappa) - theta[:, 4])
+    expected = kaniadakis.inverse_mirror_map(slopes, kappa)
+    np.testing.assert_allclose(p[:, 2], expected, 128 * info.eps / kappa, info.tiny)

@@ -103,6 +103,11 @@ def _defined(F: _Case, name: str, p: Any, q: Any) -> tuple[list[Any], Any]:
     """The arguments, and the true result."""
     if name in GRADIENTS:
         return [p, q], GRADIENTS[name](F, p, q)
+    if name == "log_simplex_map":  # the square of p, brought onto the simplex, is the maximiser
+        if F.d:
+            return [F.gradient(x := p * p / (p @ p))], np.array([*map(mpmath.log, x)])
+        X = F.shaped(p) @ F.shaped(p) / (p @ p)
+        return [F.gradient(X.ravel())], _applied(mpmath.log, X).ravel()
     roles, definition = DEFINITIONS[name]
     if roles == "theta":
         return [theta := F.gradient(p)], theta @ p - F.value(p) if name == "conjugate" else p
@@ -145,7 +150,7 @@ def audit(potential: MatrixPotential) -> Audit:
 
     scalar = potential.profiles[0]
     return Audit(
-        [name for name in DEFINITIONS | GRADIENTS if name not in _LEFT_OUT],
+        [name for name in (*DEFINITIONS, *GRADIENTS, "log_simplex_map") if name not in _LEFT_OUT],
         [Curve(scalar, case) for case in cases(scalar)],
         draw,
         lambda name, dtype: _BOUNDS[dtype] if "divergence" in name else _OTHERS,

@@ -28,6 +28,11 @@ _FUNCTIONS = interface.table(
         "masked": False,
         "vjp_arrays": "",
     },
+    log_simplex_map={
+        "doc": "The logarithm of `simplex_map`: of each entry of a vector, and of each eigenvalue "
+        "of a matrix.",
+        "masked": False,
+    },
 )
 _UNUSED: tuple[str, ...] = ("jensen_divergence", "natural_gradient", "inverse_metric_slope")
 _UNUSED += ("slope_change", "half_slope_change", "tangent_slope")

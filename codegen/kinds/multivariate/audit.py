@@ -13,8 +13,18 @@ import numpy as np
 import sympy as sp
 from flint import arb, arb_mat, ctx
 
-from bregkit.codegen.audit.errors import BITS, Audit, Error, entries, floor, measured, settled, ulps
-from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS
+from bregkit.codegen.audit.errors import (
+    BITS,
+    Audit,
+    Error,
+    entries,
+    floor,
+    is_blurred,
+    measured,
+    settled,
+    ulps,
+)
+from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS, stretched
 from bregkit.codegen.kinds.multivariate.calculus import calculus
 from bregkit.codegen.kinds.multivariate.functions import GRADIENT_ULPS
 from bregkit.codegen.kinds.separable.functions import ULPS
@@ -168,9 +178,36 @@ def _of_gradients(
     return Error(ours, entries({"p": p, "q": q}) | setting, error(textbook))
 
 
+def _of_logarithms(
+    random: Random, truth: _Truth, module: Any, dtype: Any, setting: Any
+) -> Error | None:
+    """θ is the rounded gradient at a point of the simplex, from which Newton's steps start."""
+    n = random.choice(_LENGTHS[:5]) if truth.summed else len(truth.potential.domain)
+    with ctx.workprec(BITS[-1]):
+        weights = [arb(random.lognormvariate(0, 1)) for _ in range(n)]
+        p = np.array(stretched(random, weights, underflows=True))
+        theta = _balls([float(dtype(float(t))) for t in truth.gradient(p)])
+        for _ in range(10):
+            bordered = [*([*row, 1] for row in truth.hessian(p).tolist()), [*[1] * n, 0]]
+            inverse = arb_mat(bordered).inv(nonstop=True)
+            jacobian = np.array(inverse.tolist())[:n, :n]
+            step = jacobian @ (theta - truth.gradient(p))
+            if not all(abs(dx) < x / 2 for dx, x in zip(step, p, strict=True)):
+                return None
+            p = np.frompyfunc(arb.mid, 1, 1)(p + step)
+        true, moves = [x.log() for x in p], abs(jacobian) @ (abs(theta) + abs(max(theta))) / p
+    if is_blurred(moves, dtype):
+        return None
+    given = [*map(float, theta)]
+    got = module.log_simplex_map(np.array(given, dtype), *setting.values())
+    return Error(ulps(got, true, dtype, moves), entries({"theta": given}) | setting)
+
+
 def _draw(random: Random, truth: _Truth, name: str, module: Any, dtype: Any) -> Error | None:
     setting = samples.parameters(random, truth.potential.params, *random.choice(_SCALES[:2]))
     truth.given = [*map(arb, setting.values())]
+    if name == "log_simplex_map":
+        return _of_logarithms(random, truth, module, dtype, setting)
     if not (points := _points(random, truth.potential, setting, dtype)):
         return None
     if name in GRADIENTS:
@@ -208,4 +245,4 @@ def audit(potential: Any) -> Audit:
             return GRADIENT_ULPS
         return int(potential.ulps) if name.endswith("divergence") else ULPS
 
-    return Audit([*DEFINITIONS, *GRADIENTS], [_Truth(potential)], _draw, bound)
+    return Audit([*DEFINITIONS, *GRADIENTS, "log_simplex_map"], [_Truth(potential)], _draw, bound)

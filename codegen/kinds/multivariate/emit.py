@@ -26,6 +26,9 @@ def _kernels(functions: Functions, tangent: Functions, invertible: bool, simplex
     """`tangent` is for the derivatives by the parameters."""
     kernels = [*functions.primal(), *functions.products()]
     rates = [(tangent, kernel) for kernel in tangent.by_parameters()]
+    if simplex:
+        kernels += functions.tails()
+        rates += [(tangent, kernel) for kernel in tangent.tails_by_parameters()]
     if invertible:
         kernels += [duals.natural_gradient(functions), *duals.closed(functions)]
     if invertible or simplex:

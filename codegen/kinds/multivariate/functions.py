@@ -12,7 +12,14 @@ import sympy as sp
 
 from bregkit.codegen.ir.primitives import kept
 from bregkit.codegen.kinds.multivariate import hessian, mixtures
-from bregkit.codegen.kinds.multivariate.calculus import Sums, Vector, calculus, magnitude, slope
+from bregkit.codegen.kinds.multivariate.calculus import (
+    Sums,
+    Vector,
+    calculus,
+    magnitude,
+    signum,
+    slope,
+)
 from bregkit.codegen.kinds.multivariate.edges import Edges, raw
 from bregkit.codegen.kinds.multivariate.jets import RowRemainders
 from bregkit.codegen.kinds.multivariate.mixtures import Mixture, whole
@@ -20,6 +27,7 @@ from bregkit.codegen.kinds.multivariate.passes import Lowering, RowForm
 from bregkit.codegen.kinds.separable.functions import ULPS
 from bregkit.codegen.stabilise.remainder_rules import Jet
 from bregkit.codegen.stabilise.spelling import is_positive
+from bregkit.codegen.stabilise.underflow import at_exponential, held, rate_in_logarithm
 from bregkit.symbolic.checker.readers.translate import Expr
 
 shifted_gap, scaled_gap = sp.symbols("shifted_gap scaled_gap", cls=sp.Function)
@@ -247,6 +255,30 @@ class Functions:
             changes = [c.by_parameter(t, a) for t in c.mirror]
             yield self.kernel(f"slope_by_{k}", [p], changes, each=True)
             yield self.kernel(f"metric_by_{k}", [p, self.u, self.w], [c.by_parameter(form, a)])
+
+    def _in_logarithms(self, values: Vector) -> Vector:
+        """Each entry's value where that entry is eᵘ. The sums and the other entries stay."""
+        return [
+            at_exponential(value.xreplace({magnitude(x): x, signum(x): 1}), x, u)
+            for value, x, u in zip(values, self.p, self.u, strict=True)
+        ]
+
+    def _tail(self, name: str, values: Vector) -> RowKernel:
+        values = [*map(held, values, self.u)]
+        return self.kernel(f"tail_{name}", [self.p, self.u], values, each=True, drift=None)
+
+    def tails(self) -> list[RowKernel]:
+        """The slopes at entries that underflow, and their derivatives in u."""
+        slopes = self._in_logarithms(self.c.mirror)
+        rates = [
+            rate_in_logarithm(value, u, slope) for value, u in zip(slopes, self.u, strict=True)
+        ]
+        return [self._tail("slope", slopes), self._tail("rate", rates)]
+
+    def tails_by_parameters(self) -> Iterator[RowKernel]:
+        for k, a in enumerate(self.potential.params):
+            changes = [self.c.by_parameter(t, a) for t in self.c.mirror]
+            yield self._tail(f"slope_by_{k}", self._in_logarithms(changes))
 
     def _centred(self) -> dict[Expr, Expr]:
         total = self.c.total(self.u)

@@ -7,6 +7,7 @@ from operator import itemgetter
 from bregkit.codegen.ir.program import Kernel
 from bregkit.codegen.kinds import interface, require
 from bregkit.codegen.kinds.interface import ROLES, Interface, Public
+from bregkit.codegen.kinds.separable import tails
 from bregkit.codegen.kinds.separable.ascent import Ascent
 from bregkit.codegen.kinds.separable.dual import Dual
 from bregkit.codegen.kinds.separable.functions import Separable
@@ -48,7 +49,8 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield dual.kernel("conjugate", conjugate=True)
     yield from (ascent.maximiser(), ascent.mirror_step(), ascent.mobility())
     if contains_simplex(primal.potential):
-        yield from Levels(ascent).kernels()
+        yield from (levels := Levels(ascent)).kernels()
+        yield from tails.kernels(levels)
     yield derivative(primal, "inverse_metric_slope", lambda values: 1 / values[2], primal.x)
 
 

@@ -19,7 +19,9 @@ from bregkit.symbolic.limits import NoLimit, limit
 Quantity = Callable[[tuple[Expr, ...]], Expr]  # from φ, φ' and φ''
 
 
-def _changes(primal: Separable, sheet: Sheet, by: Sequence[Expr], of: Quantity) -> list[Expr]:
+def changes_on_stretches(
+    primal: Separable, sheet: Sheet, by: Sequence[Expr], of: Quantity
+) -> list[Expr]:
     """One for each stretch. Where a symbol is fixed, the limit from a sheet where it is not."""
     fixed = {s: v for s, v in sheet.ranges.items() if not isinstance(v, sp.Interval)}
     if not any(s in by or value.has(*by) for s, value in fixed.items()):
@@ -44,7 +46,7 @@ def derivative(primal: Separable, name: str, of: Quantity, *by: Expr) -> Kernel:
 
     def options(sheet: Sheet, points: bool) -> Iterator[Option]:
         try:
-            changes = _changes(primal, sheet, by, of)
+            changes = changes_on_stretches(primal, sheet, by, of)
         except NoLimit:
             changes = [sp.nan] * len(sheet.stretches)
         for place in sheet.points if points else sheet.stretches:

@@ -12,9 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, ctx
 
-from bregkit.codegen.audit.reference import Jet
+from bregkit.codegen.audit.errors import is_blurred
+from bregkit.codegen.audit.reference import Jet, stretched
 
-FUNCTIONS = ("simplex_map", "simplex_conjugate", "fenchel_young_loss", "project", "mirror_step")
+FUNCTIONS: tuple[str, ...] = (
+    "simplex_map",
+    "simplex_conjugate",
+    "fenchel_young_loss",
+    "project",
+    "mirror_step",
+)
+FUNCTIONS += ("log_simplex_map",)
 _BITS, _NEAR_ZERO = 400, arb(2) ** -300
 
 
@@ -67,9 +75,13 @@ def trial(random: Random, f: Jet, name: str, dtype: Any) -> Trial | None:
     with ctx.workprec(_BITS):
         n, edge = random.choice((2, 3, 3, 5, 5, 5, 40)), _edge(f)
         p = _point(random, n, edge is not None and name != "project")
+        if name == "log_simplex_map":
+            p = stretched(random, p, underflows=edge is None)
         offset = random.choice((0, 1, 30)) * random.gauss()
         theta = rounded((f(1, x) if x > 0 else edge - random.expovariate(1)) + offset for x in p)
         arrays, sizes = {"theta": theta}, [*map(abs, theta)]
+        if name == "log_simplex_map":  # the bound allows for a rounding of θ - max θ
+            sizes = [size + abs(max(theta)) for size in sizes]
         if name in ("project", "mirror_step"):
             q = _point(random, n, False)
             if name == "project":
@@ -106,4 +118,13 @@ def trial(random: Random, f: Jet, name: str, dtype: Any) -> Trial | None:
             moves = [(a * (pull - b) + b * (total - a)) / total for a, b in pairs]
     if not all(x.is_finite() for x in (*exact, *moves)):
         return None
+    if name == "log_simplex_map":
+        with ctx.workprec(_BITS):
+            moves = [move / x if x > 0 else arb(0) for move, x in zip(moves, exact, strict=True)]
+            exact = [x.log() if x > 0 else arb.neg_inf() for x in exact]
+            level = max(theta) - f(1, max(found))
+            entries = zip(theta, sizes, found, strict=True)
+            resting = [size / (edge + level - t) for t, size, x in entries if not x > 0]
+        if is_blurred(moves + resting, dtype):
+            return None
     return Trial({k: [*map(float, values)] for k, values in arrays.items()}, exact, moves)

@@ -16,6 +16,7 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
+from .logarithms import Logarithms
 
 Point: TypeAlias = Any
 Linear = Callable[..., Any]  # its last argument is the one in which it is linear
@@ -61,6 +62,7 @@ class Primitives(ABC):
     score_transposed: Linear | None = None
     metric_transposed: Linear | None = None
     natural_gradient_transposed: Linear | None = None
+    log_softmax_transposed: Linear | None = None  # if the simplex map is a softmax
 
     @abstractmethod
     def gradient(self, p: Point) -> Any: ...
@@ -105,6 +107,10 @@ class Primitives(ABC):
     def by_parameters(self, chosen: Sequence[int], order: int, p: Point, *u: Array) -> list[Any]:
         """The derivatives in the chosen parameters of Σ u·F(p), Σ ⟨u, ∇F(p)⟩ or Σ ⟨u₀, ∇²F(p) u₁⟩,
         for the order 0, 1 or 2."""
+
+    def logarithms(self, theta: Array) -> Logarithms:
+        """Of the maximiser on the simplex."""
+        raise ValueError("this potential has no simplex")
 
     def coordinates(self, p: Point) -> Any:
         return p

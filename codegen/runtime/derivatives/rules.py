@@ -157,6 +157,15 @@ RULES |= {name: partial(_maximum, name) for name in ("conjugate", "simplex_conju
 
 
 @rule
+def log_simplex_map(F: Primitives, theta: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
+    """As for `_maximiser`, in the coordinates log p."""
+    if F.log_softmax_transposed and not da:
+        return dtheta.linear(F.log_softmax_transposed, theta)
+    logs = F.logarithms(theta)
+    return (dtheta.linear(logs.to_theta) - da.given_by(logs.by_parameters)).linear(logs.pull_back)
+
+
+@rule
 def fenchel_young_loss(
     F: Primitives, theta: Array, given: Array, dtheta: Tangent, dy: Tangent, da: ParameterTangent
 ) -> Tangent:

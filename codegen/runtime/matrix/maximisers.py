@@ -9,6 +9,7 @@ from ..arguments.arrays import Array
 from ..arguments.cotangents import weighted
 from .checks import Interval, checked
 from .geometry import Pull, WithSimplex, among
+from .logarithms import MatrixLogarithms
 from .spectra import dual_spectrum, target
 from .spectral import Spectral
 from .symmetric import (
@@ -96,10 +97,19 @@ class Maximisers(Spectral, WithSimplex):
     def unattained(self, theta: Array) -> Any:
         return np.isinf(self.at("primal", self.dual_spectrum(theta).values)).any(-1)
 
-    def _on_simplex(self, name: str, *arrays: Array) -> Array:
+    @property
+    def _simplex(self) -> Any:
         if self.scalar.simplex is None:
             raise ValueError(f"the domain {self.domain.text} has no room for every state")
-        return self.scalar.simplex.apply(name, arrays, self.given, -1)
+        return self.scalar.simplex
+
+    def _on_simplex(self, name: str, *arrays: Array) -> Any:
+        return self._simplex.apply(name, arrays, self.given, -1)
+
+    def logarithms(self, theta: Array) -> MatrixLogarithms:
+        dual = self.dual_spectrum(theta)
+        own = self._simplex.logarithms(dual.values, self.given, -1, "raise")
+        return MatrixLogarithms(self, dual, own)
 
     def _best(self, theta: Array, V: Array, simplex: bool) -> tuple[Spectrum, Pull]:
         """The maximiser for a dual coordinate with these eigenvalues and eigenvectors."""

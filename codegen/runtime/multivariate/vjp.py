@@ -24,6 +24,7 @@ from .arguments import Arguments, on_tables
 from .base import completed
 from .functions import Rows
 from .kinks import slopes_at_kinks
+from .logarithms import RowLogarithms
 
 _ORDERS = "potential", "slope", "metric"
 _LEVEL = 2.0**-30  # a Hessian that changes so little leaves the trapezoid rule no error
@@ -288,6 +289,9 @@ class Tables(Primitives):
             return level + dp.linear(np.multiply, -multiplier).through(lambda v: solved(v)[0])
 
         return Maximum(best, lambda _, v: solved(v)[0], None, False, constraint)
+
+    def logarithms(self, theta: Array) -> RowLogarithms:
+        return self.rows.logarithms(theta, self.given, "zeros", self)
 
     def projection(self, p: Array) -> Maximum:
         return self._maximum(self.rows.project(p, self.given), None, True)

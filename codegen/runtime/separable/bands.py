@@ -19,7 +19,7 @@ from ..formulas.driver import TILE, any_array
 from ..numbers.lanes import VECTOR_BYTES, Format
 
 SHORT = 32  # the longest row that shares its vectors with others
-MASKED = 16  # the flag for a row that has no maximiser; the job goes on
+MASKED = 16  # the flag for a row with no maximiser, or one left to NumPy; the job goes on
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
 UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 

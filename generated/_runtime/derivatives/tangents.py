@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 599af66994a761829265
+# Written by bregkit; do not edit. Digest of the lines below: 38ba2f62f09c17fa348c
 # mypy: ignore-errors
 """The linear operations that a rule may apply to a tangent, each with its transpose.
 
@@ -110,6 +110,10 @@ class ParameterTangent:
         """Times u."""
         return ZERO if self.pull is None else Tangent(partial(self.pull, 2, p, u))
 
+    def given_by(self, transpose: Linear) -> Tangent:
+        """Where `transpose(chosen, v)` takes the place of the primitive `by_parameters`."""
+        return ZERO if self.pull is None else Tangent(partial(self.pull, by=transpose))
+
 
 _FIXED = ParameterTangent(None)
 
@@ -129,8 +133,8 @@ def transposed(
     def add(k: int, part: Any) -> None:
         totals[k] = part if totals[k] is None else totals[k] + part
 
-    def add_to_parameters(*operands: Any) -> None:
-        for k, part in zip(chosen, F.by_parameters(chosen, *operands), strict=True):
+    def add_to_parameters(*operands: Any, by: Linear = F.by_parameters) -> None:
+        for k, part in zip(chosen, by(chosen, *operands), strict=True):
             add(count + k, part)
 
     tangents, chosen = [ZERO] * count, []

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 54d051f42842cbcef000
+# Written by bregkit; do not edit. Digest of the lines below: 3cf0a97454540c4302ed
 # mypy: ignore-errors
 """The functions of a joint or a summed potential that maximise on the simplex."""
 
@@ -16,6 +16,7 @@ from ..arguments.targets import on_simplex
 from ..formulas.formula import Given
 from .base import completed, refuse
 from .dual import STUCK, Dual
+from .logarithms import RowLogarithms
 
 
 def _below_top(theta: Array) -> tuple[Array, Array]:
@@ -56,6 +57,13 @@ class Simplex(Dual):
         refuse(~best.found & ~np.isnan(top), STUCK)
         best.p[empty] = 0
         return best.p
+
+    def logarithms(self, theta: Array, given: Given, masked: str, F: Any = None) -> RowLogarithms:
+        theta = theta.astype(float, copy=False)
+        return RowLogarithms(self, given, theta, self.simplex_map(theta, given, masked), F)
+
+    def log_simplex_map(self, theta: Array, given: Given, masked: str = "raise") -> Array:
+        return self.logarithms(theta, given, masked).value()
 
     def simplex_conjugate(self, theta: Array, given: Given) -> Array:
         def plainly(p: Array, theta: Array) -> Array:

@@ -21,14 +21,7 @@ def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed:
     """The largest entry's 1 is kept out of each sum, so that a tail keeps its digits."""
     scores, rows = Scores(task, theta), task.rows
     if closed:
-        rate, rest, ties = task["rate"], Total(rows), Total(rows)
-
-        def add(at: At, weight: Lanes) -> None:
-            rest.add(at, weight, weight < 1)
-            ties.add(at, weight, no(weight < 1))
-
-        scores.exponentials(add, [rest, ties])
-        value = log1p(rest.get() + (ties.get() - 1)) / rate - task["at_1"]
+        value = log1p(scores.rest()) / task["rate"] - task["at_1"]
         zeros = task["n"] - 1
     else:
         (rows, x, p, level), (given, values, excesses) = scores.support(), task.buffers[:3]

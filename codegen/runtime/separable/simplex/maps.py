@@ -96,6 +96,17 @@ class Scores:
             sources, lambda x, *rest: [_weight((x - self.base) * rate), *rest], finish, *totals
         )
 
+    def rest(self) -> Lanes:
+        """The sum of the exponentials, but for the largest entry's 1, which would round a tail."""
+        rest, ties = Total(self.task.rows), Total(self.task.rows)
+
+        def add(at: At, weight: Lanes) -> None:
+            rest.add(at, weight, weight < 1)
+            ties.add(at, weight, no(weight < 1))
+
+        self.exponentials(add, [rest, ties])
+        return rest.get() + (ties.get() - 1)
+
     def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
         """(a bundle that holds the support, its θ, its p, the level); all of p goes to `target`."""
         task, base = self.task, self.base

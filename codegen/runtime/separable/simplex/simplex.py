@@ -10,6 +10,7 @@ import numpy as np
 from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, deliver, floats, real
 from ...arguments.labels import align_broadcast
 from ...arguments.parameters import Entrywise, varies, varies_along
+from ...arguments.parameters import entrywise as of_entries
 from ...arguments.targets import on_simplex, refuse_labels, rows_of
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
@@ -18,7 +19,7 @@ from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
 from ..bands import MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, is_moderate, plan
-from . import barrier, entrywise, losses, maps, steps, tangent, threshold
+from . import barrier, entrywise, logarithms, losses, maps, steps, tangent, threshold
 from .definition import SimplexFormulas
 
 _STEP = [Parameter("step")]
@@ -35,6 +36,9 @@ class Function(NamedTuple):
 _TERMS = ("divergence", "lift", "potential")
 FUNCTIONS = {
     "simplex_map": Function(maps.simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",), (), (0,)),
+    "log_simplex_map": Function(
+        logarithms.log_simplex_map, (ROW, UNUSED, UNUSED, ROW), ("response",)
+    ),
     "simplex_conjugate": Function(
         losses.simplex_conjugate, (ROW, UNUSED, UNUSED, NUMBER), ("response", "potential")
     ),
@@ -54,6 +58,9 @@ FUNCTIONS = {
     "weighed_map": Function(maps.simplex_map, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (1,)),
     "residual": Function(maps.simplex_map, (ROW, ROW, NUMBER, ROW), ("response",), (), (2,)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
+    "log_softmax_transposed": Function(
+        logarithms.log_softmax_transposed, (ROW, ROW, UNUSED, ROW), ()
+    ),
 }
 
 
@@ -133,6 +140,9 @@ class Simplex(SimplexFormulas):
             spread[:2] = broadcast(names, spread[:2])
         if varies(numbers := (*given, step)) and varies_along(numbers, axis, spread[0].ndim):
             with np.errstate(all="ignore"):
+                if name == "log_simplex_map":
+                    found = self.logarithms(spread[0], given, axis, masked).value()
+                    return found.astype(spread[0].dtype, copy=False)
                 result, flags = entrywise.run(self, name, spread, given, axis, step)
         else:
             fits = (
@@ -144,6 +154,8 @@ class Simplex(SimplexFormulas):
             result, flags = work.run(spread, axis, step)
             if flags & ~MASKED:
                 self._refuse(name, given, arrays, axis, flags)
+            if flags and name == "log_simplex_map":
+                flags = self._complete(np.atleast_1d(result), np.atleast_1d(spread[0]), given, axis)
         if flags and masked == "raise":
             if name not in ("simplex_map", "project", "mirror_step"):
                 self.apply("simplex_map", spread[:1], given, axis)
@@ -153,6 +165,33 @@ class Simplex(SimplexFormulas):
                 "-inf), so none can take the mass; simplex_map has masked='zeros' for that"
             )
         return result
+
+    def is_softmax(self, given: Given) -> bool:
+        if varies(given):
+            return False
+        return _exactly(self.constants, bands.CONSTANTS.index("rate"), given) != 0
+
+    def logarithms(
+        self, theta: Array, given: Given, axis: int, masked: str = "zeros"
+    ) -> logarithms.Diagonal:
+        p = self.apply(
+            "simplex_map", (theta.astype(float, copy=False),), given, axis, masked=masked
+        )
+        return logarithms.Diagonal(self, theta, p, given, axis)
+
+    def _complete(self, logs: Array, theta: Array, given: Given, axis: int) -> bool:
+        """Redo the rows that the compiled task has marked; whether some row is wholly masked."""
+        top = logs.max(axis)
+
+        def chosen(x: Any) -> Any:
+            return np.moveaxis(np.broadcast_to(x, logs.shape), axis, -1)[top > 0]
+
+        if (top > 0).any():
+            own = tuple(of_entries(chosen(x)[:, :1]) if type(x) is Entrywise else x for x in given)
+            with np.errstate(all="ignore"):
+                found = self.logarithms(chosen(theta), own, -1).value()
+                np.moveaxis(logs, axis, -1)[top > 0] = found
+        return bool((top == -inf).any())
 
     def _refuse(
         self, name: str, given: Given, arrays: Sequence[Array], axis: int, flags: int

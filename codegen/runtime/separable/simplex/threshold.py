@@ -208,7 +208,11 @@ class _Search:
         before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
             t, pivot, rise = self.t.get(), self.pivot.get(), first[cells[_RISE]]
-            mass, mixed = responses.total(pivot, t, responses.p), before.get() >= 0
+            mixed, dense = before.get() >= 0, self.edge.equals(-inf)
+            for _ in when(dense):  # keep the unchecked responses, to judge their slopes by
+                for at in rows.each():
+                    at[other] = at[other].where(mixed, at[responses.p])
+            mass = responses.total(pivot, t, responses.p)
             excess = mass - 1
             # Where ψ rises steeply from its edge, only a very short last step is straight.
             straight = (task["bend"] <= 1) & (rise > 0) & (rise < inf)
@@ -220,7 +224,10 @@ class _Search:
             for _ in when(arrived):
                 for at in rows.each():  # the last step is taken in p itself
                     p = at[responses.p]
-                    moved = p + share * (at[other] - p).where(mixed, at[responses.slopes])
+                    # Far out in a tail the unchecked form may cancel, and its slope is then noise.
+                    gap = at[other] - p
+                    slope = at[responses.slopes].where(no(dense) | (abs(gap) <= p), 0)
+                    moved = p + share * gap.where(mixed, slope)
                     moved = moved.where((moved > 0) & (mixed | (p > 0)), 0)
                     moved = p.where(share.equals(0), moved)
                     At(rows, at.index, arrived & at.present)[values] = moved
