@@ -93,7 +93,7 @@ def scaled(p, q, a):
     return (a * a + a - 1) * rt.exp_remainder(p - q) * rt.exp(q)
 
 
-def test_small_float32_terms_do_not_trip_the_watch():
+def test_small_float32_terms_raise_no_underflow_flag():
     region = rt.Region(lambda p, q, a: (p > 0) & (q > 0), scaled)
     function = rt.Formula("scaled", "pq", [rt.Parameter("a")], region, domain="", ulps=256)
 

@@ -32,8 +32,8 @@ def newton(functions: Functions) -> Iterator[RowKernel]:
     theta, sums = c.vector("theta"), functions.sums
     if sums:
         d, U, C, _ = hessian.parts(sums)
-    bends = [d, *U, *C] if sums else [*hessian.matrix(c)]
-    yield functions.kernel("derivatives", [p], [*c.mirror, *bends], each=True, drift=None)
+    curvatures = [d, *U, *C] if sums else [*hessian.matrix(c)]
+    yield functions.kernel("derivatives", [p], [*c.mirror, *curvatures], each=True, drift=None)
     yield residual(functions)
     # A zero wins over an infinite θ.
     pairing = sp.Add(

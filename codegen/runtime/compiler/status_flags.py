@@ -1,8 +1,8 @@
 """The processor's own record of underflow and overflow, in place of a test at each step.
 
-A form that is written while `watched` assumes that neither happens, so most of its error estimate
-is known before it runs. The loop around it must then ask `left_the_range`, and redo its work with
-the full estimate if so.
+A form that is written while `uses_flags` is set assumes that neither happens, so most of its error
+estimate is known before it runs. The loop around it must then ask `left_the_range`, and redo its
+work with the full estimate if so.
 """
 
 import ctypes
@@ -19,7 +19,7 @@ from numba.core import cgutils
 from . import fenv
 from .native import ADDRESS, apart, external, pointer, written
 
-watched = ContextVar("watched", default=False)
+uses_flags = ContextVar("uses_flags", default=False)
 
 
 def _flags_in_c() -> int:

@@ -26,7 +26,7 @@ from ..compiler.native import (
 
 # The board, as byte offsets. Addresses of C functions come first.
 DIRECT, SERVE, CLOCK, YIELD, ACQUIRE, RELEASE, ASKED = range(0, 56, 8)
-_TASK, _JOB, _COUNT, _ROOM, _SIZE, _FATAL, _SPIN, _ENDED = range(64, 128, 8)
+_TASK, _JOB, _COUNT, _SCRATCH, _SIZE, _FATAL, _SPIN, _ENDED = range(64, 128, 8)
 _TICKETS, _DONE, _FLAGS, _TAKEN = range(128, 160, 8)
 SEATS, SEAT = 192, 16  # then, for each thread, its lock and whether it sleeps on that
 ASLEEP = 8
@@ -82,9 +82,9 @@ def _work(board: int, thread: int) -> Any:
     for other in range(2 * thread + 1, 2 * thread + 3):  # a tree, so no thread wakes them all
         if _is_wanted(tickets - 1, other):
             _wake(board, other)
-    k, room = fetch(board + _COUNT) - (tickets & _LEFT), fetch(board + _ROOM)
-    room += thread * fetch(board + _SIZE)
-    flags = call(fetch(board + _TASK), fetch(board + _JOB), k, room, 0, 0, 0)
+    k, scratch = fetch(board + _COUNT) - (tickets & _LEFT), fetch(board + _SCRATCH)
+    scratch += thread * fetch(board + _SIZE)
+    flags = call(fetch(board + _TASK), fetch(board + _JOB), k, scratch, 0, 0, 0)
     if flags:
         fetch_or(board + _FLAGS, flags)
         if flags & fetch(board + _FATAL):
@@ -93,14 +93,14 @@ def _work(board: int, thread: int) -> Any:
     return True
 
 
-def direct(team: int, task: int, job: int, count: int, room: int, size: int, fatal: int) -> Any:
+def direct(team: int, task: int, job: int, count: int, scratch: int, size: int, fatal: int) -> Any:
     """The caller's part. Now and then it lets Python see signals, and what workers have asked."""
     board, threads = fetch(team), min(fetch(team + 8), count)
     began = polled = now = _now(board)
     if threads < 2 or not swap_if(board + _TAKEN, 0, 1):  # another caller may have the workers
         flags = 0
         for k in range(count):
-            flags |= call(task, job, k, room, 0, 0, 0)
+            flags |= call(task, job, k, scratch, 0, 0, 0)
             if flags & fatal:
                 break
             if abs(_now(board) - polled) > _POLL:
@@ -108,7 +108,7 @@ def direct(team: int, task: int, job: int, count: int, room: int, size: int, fat
                     return flags | FAILED
                 polled = _now(board)
         return flags
-    for k, word in enumerate((task, job, count, room, size, fatal)):
+    for k, word in enumerate((task, job, count, scratch, size, fatal)):
         swap(board + _TASK + 8 * k, word)
     swap(board + _DONE, 0)
     swap(board + _FLAGS, 0)
@@ -161,18 +161,18 @@ def wait(board: int, counter: int, least: int) -> int:
 
 
 @register_jitable(forceinline=True)
-def run(team: int, task: int, job: int, count: int, room: int, size: int, fatal: int) -> Any:
-    """Call the C function task(job, k, room) for each k < count; the results, or-ed together.
+def run(team: int, task: int, job: int, count: int, scratch: int, size: int, fatal: int) -> Any:
+    """Call the C function task(job, k, scratch) for each k < count; the results, or-ed together.
 
     Tasks start in order, until one returns a flag that is in `fatal`. Each thread has its own
-    `size` bytes from `room` on. A job that Ctrl-C has stopped has the flag FAILED.
+    `size` bytes from `scratch` on. A job that Ctrl-C has stopped has the flag FAILED.
     """
     found, flags = fenv.enter(), 0
     if team != ALONE and count > 1:
-        flags = call(fetch(fetch(team) + DIRECT), team, task, job, count, room, size, fatal)
+        flags = call(fetch(fetch(team) + DIRECT), team, task, job, count, scratch, size, fatal)
     else:
         for k in range(count):
-            flags |= call(task, job, k, room, 0, 0, 0)
+            flags |= call(task, job, k, scratch, 0, 0, 0)
             if flags & fatal:
                 break
     fenv.restore(found)
@@ -181,5 +181,5 @@ def run(team: int, task: int, job: int, count: int, room: int, size: int, fatal:
 
 @register_jitable(forceinline=True)
 def team_size(team: int, count: int) -> Any:
-    """How many threads `run` may give a room to."""
+    """How many threads `run` may give scratch space to."""
     return 1 if team == ALONE else min(fetch(team + 8), count)

@@ -20,7 +20,7 @@ from ..cpu.board import ALONE
 from ..cpu.memory import gather, sum_rows
 from ..cpu.words import on_words
 from ..numbers.lanes import DOUBLE, Format
-from .stages import DOUBT, FATAL, PLANE
+from .stages import DOUBT, FATAL, STRIDE
 
 TILE = 1024  # the longest run of a row that is summed at once
 _TILE_BYTES = 8 * TILE
@@ -40,7 +40,7 @@ _sum_rows: Any = None
 _gather: Any = None
 # If the parameters vary, a job has the address, the row stride and the step of each of them.
 _VARYING = 0  # how many they are
-_planes: Any = None
+_columns: Any = None
 _gather_doubles = operation(types.none, on_words(partial(gather, DOUBLE)))
 
 
@@ -48,7 +48,7 @@ def for_format(function: Any, format: Format, varying: int = 0) -> Any:
     return native.given(
         function,
         _VARYING=varying,
-        _planes=on_stack(8 * PLANE * varying),
+        _columns=on_stack(8 * STRIDE * varying),
         _SIZE=format.dtype.itemsize,
         _floats=native.array_of(format.dtype),
         _sum_rows=operation(types.none, on_words(partial(sum_rows, format))),
@@ -85,7 +85,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
     same = job.y == job.x and job.y_row == job.x_row and job.y_step == job.x_step
     y_gaps = not same and (job.y_step != _SIZE or not (abutting or job.y_row == n * _SIZE))
     x_copy, y_copy, held_row, held_piece = _large_buffer(), _large_buffer(), 0, -1
-    numbers = _planes() if _VARYING else job.parameters
+    numbers = _columns() if _VARYING else job.parameters
     for tile in range(k * job.claim, min((k + 1) * job.claim, bands * pieces)):
         band, piece = (
             (tile % bands, tile // bands) if downwards else (tile // pieces, tile % pieces)
@@ -107,7 +107,7 @@ def work(address: int, k: int, _: int, __: int, ___: int, ____: int) -> Any:
         for j in range(_VARYING):
             own = as_words(job.parameters + 24 * j)
             source = own[0] + row * own[1] + column * own[2]
-            _gather_doubles(numbers + 8 * PLANE * j, source, rows, width, own[1], own[2])
+            _gather_doubles(numbers + 8 * STRIDE * j, source, rows, width, own[1], own[2])
 
         values = terms if job.reduce else job.out + (row * n + column) * _SIZE
         flags = call(ladder[1], rows * width, x, y, numbers, values, excesses)

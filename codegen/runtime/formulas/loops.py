@@ -13,7 +13,7 @@ from operator import and_, or_
 from typing import Any, cast
 
 from ..compiler.native import written
-from ..compiler.status_flags import left_the_range, range_flags, watched
+from ..compiler.status_flags import left_the_range, range_flags, uses_flags
 from ..cpu.memory import Span
 from ..cpu.packing import packed
 from ..cpu.pipeline import pipelined
@@ -24,7 +24,7 @@ from ..numbers.real import Real, Truth, no, repeat, when
 from ..numbers.tracked import Tracked, data_bits, working
 from .definition import Definition
 from .regions import Bound, Form, evaluate, knowing
-from .stages import DOUBT, OUTSIDE, PLANE, Rung
+from .stages import DOUBT, OUTSIDE, STRIDE, Rung
 
 # Between the loops of a first stage: some lane is not usual; some lane has no result yet.
 _STRAY, _UNDECIDED = 8, 16
@@ -35,7 +35,7 @@ def _calls(form: Form) -> set[str]:
     return {*inspect.unwrap(form).__code__.co_names} - {"inf"}
 
 
-def _is_watched(formula: Definition) -> bool:
+def _uses_flags(formula: Definition) -> bool:
     """A search leaves the range of floats on its way, and an unchecked form has no second try."""
     searches = "solve" in _calls(formula.regions[0].forms[0])
     return bool(range_flags()) and not (searches or isinf(formula.ulps))
@@ -60,8 +60,8 @@ class _Loops:
         self.every, self.none = self.zero.equals(0), self.zero < 0
         self.numbers, refused = [], self.none
         # Parameters that vary were checked before the call.
-        starts = range(0, 8 * PLANE * len(formula.parameters) * varying, 8 * PLANE)
-        self.planes = [span(numbers + k, format=DOUBLE) for k in starts]
+        starts = range(0, 8 * STRIDE * len(formula.parameters) * varying, 8 * STRIDE)
+        self.columns = [span(numbers + k, format=DOUBLE) for k in starts]
         for k, parameter in enumerate(() if varying else formula.parameters):
             value = (numbers + 8 * k).scalar(DOUBLE, self.lanes)
             refused = refused | no((value >= parameter.least) & (value <= parameter.greatest))
@@ -83,8 +83,8 @@ class _Loops:
         return reduce(or_, (self.count.like(x.any()).choose(flag, 0) for flag, x in raised))
 
     def _load(self, i: Word) -> list[Tracked]:
-        if self.planes:
-            self.numbers = [plane[i] for plane in self.planes]
+        if self.columns:
+            self.numbers = [column[i] for column in self.columns]
         loaded = [span[i].to(self.precision) for span in self.inputs]
         lows: list[Any] = [span[i] for span in self.lows] or [None] * len(loaded)
         words = zip(loaded, lows, strict=True)
@@ -140,7 +140,7 @@ class _Loops:
             return [cell.get() for cell in cells]
 
         def body(values: Sequence[Lanes]) -> Any:
-            watched.set(_is_watched(self.formula))
+            uses_flags.set(_uses_flags(self.formula))
             data = [
                 Tracked((Ordinary if positive else Lanes)(builder, x.ir), sign=positive)
                 for x, positive in zip(values, self.positive, strict=True)
@@ -231,7 +231,7 @@ def _write(formula: Definition, format: Format, rung: Rung, varying: bool, *at: 
         run(_Loops.undecided)
         return flags.get() & (DOUBT | OUTSIDE)
     usual = run(_Loops.usual)
-    if _is_watched(formula):
+    if _uses_flags(formula):
         with builder.if_then(left_the_range(builder), likely=False):
             usual(*at)  # it may have been earlier code, and asking first is slow
             with builder.if_then(left_the_range(builder)):

@@ -14,7 +14,7 @@ from math import inf, isfinite, isinf, nan
 from operator import and_
 from typing import Any
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from ..numbers.lanes import Format
 from ..numbers.real import Real, Truth, no, when
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned
@@ -78,7 +78,7 @@ class Bound:
             size = rough.like(term.size)
             if isinstance(term.abs, Real):  # its digits do not matter, but noise must not count
                 size = term.abs.muladd(Fraction(-8, 1 << term.value.bits), size)
-            if watched.get():
+            if uses_flags.get():
                 valid = valid & term.valid
             else:
                 size = size.where(term.valid & (size < inf), 0)
@@ -88,7 +88,7 @@ class Bound:
         excess = accumulate(scale.muladd(-allowed, -floor), x.error, gain)
         value = rough.at_least(0) if self.nonnegative and x.sign < 1 else rough
         # Short of an overflow, an infinite value has an infinite error, and so no excess.
-        return value, excess.where(valid & (watched.get() or abs(rough) < inf), nan)
+        return value, excess.where(valid & (uses_flags.get() or abs(rough) < inf), nan)
 
 
 def knowing(inside: Truth, inputs: Sequence[Tracked]) -> list[Tracked]:

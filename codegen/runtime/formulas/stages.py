@@ -5,7 +5,7 @@ series cut at 72 bits, then double words in full. Each is a C function
 stage(count, x, y, parameters, values, excesses) -> flags, compiled when an input first needs it.
 The last runs in Python, on integers, with as many digits as it takes.
 
-The parameters are doubles. Where they vary from entry to entry, each has a plane of `PLANE`.
+The parameters are doubles. Where they vary from entry to entry, each has `STRIDE` of them.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from .regions import Bound, Form, Region, evaluate
 
 DOUBT, OUTSIDE = 1, 2
 FATAL = OUTSIDE | FAILED
-PLANE = 2048 + 8  # the most entries in a tile, and a line more to spread over the cache's sets
+STRIDE = 2048 + 8  # the most entries in a tile, and a line more to spread over the cache's sets
 _EXACT_BITS = (128, 320, 1280, 2560, 8192)
 
 
@@ -81,7 +81,7 @@ def exact_value(
 
 def exact(formula: Definition, format: Format, count: int, *at: int, varying: bool = False) -> int:
     *inputs, values, excesses = (view(a, count, format.dtype) for a in (*at[:2], *at[3:]))
-    gap = PLANE if varying else 1
+    gap = STRIDE if varying else 1
     numbers = view(at[2], len(formula.parameters) * gap - varying * (gap - count), DOUBLE.dtype)
     value: Callable[..., float] = cache(partial(exact_value, formula, format))
     for i in np.flatnonzero(~(excesses <= 0)):

@@ -104,7 +104,7 @@ def fading_exp(x: Lanes) -> Lanes:
 
 @_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10) if x.tiny else moderate(x))
 def exp(x: R) -> R:
-    if isinstance(x, Usual) and x.tiny:  # its zero would pass a watch for underflow
+    if isinstance(x, Usual) and x.tiny:  # its zero would not raise the underflow flag
         return cast(R, fading_exp(x))
     x = _saturated(x)
     k = doublings(x)

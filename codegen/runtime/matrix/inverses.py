@@ -118,9 +118,9 @@ class Inverses(Geometry):
 
     def _slopes(self) -> list[tuple[Any, Any]]:
         """Of b and c, in each parameter."""
-        bends = self.trace.by("metric", np.array(self.trace.sign))
+        curvatures = self.trace.by("metric", np.array(self.trace.sign))
         slopes = self.trace.by("slope", self.far)
-        return [(b, slope + b / self.far) for b, slope in zip(bends, slopes, strict=True)]
+        return [(b, slope + b / self.far) for b, slope in zip(curvatures, slopes, strict=True)]
 
     def by_value(self, p: Any, w: Array) -> Changes:
         pairs = zip(self.trace.by_value(p, w), self._slopes(), strict=True)

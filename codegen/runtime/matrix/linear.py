@@ -22,10 +22,10 @@ _IMAGE, _SQUARES, _TANGENT = range(3)  # what becomes of a row's image
 
 
 def _write(
-    format: Format, lanes: int, mode: int, address: Word, task: Word, room: Word, *_: Word
+    format: Format, lanes: int, mode: int, address: Word, task: Word, scratch: Word, *_: Word
 ) -> int:
     job, size = address.fields(_FIELDS.split()), format.dtype.itemsize
-    n, zero = job.n, room.vector(DOUBLE, lanes).like(0)
+    n, zero = job.n, scratch.vector(DOUBLE, lanes).like(0)
     scale, weight = ((job.numbers + 8 * k).scalar(DOUBLE, lanes) for k in range(2))
 
     def span(start: Word, row: Word, kind: Format = format) -> Span:
@@ -38,20 +38,20 @@ def _write(
     for top in (first + job.height * _BANDS).at_most(job.count).upto(job.height, first):
         height, z = (job.count - top).at_most(job.height), job.z + top * job.z_step
         sources = job.x + top * job.x_step, job.less + top * job.less_step
-        differences(room, DOUBLE, height * n, *((source, format) for source in sources))
+        differences(scratch, DOUBLE, height * n, *((source, format) for source in sources))
         for i in height.upto(ROWS):
             rows = [i + r for r in range(ROWS)]
             rows = rows if mode == _SQUARES else [row.at_most(height - 1) for row in rows]
             sums = [Slot(zero) for _ in rows]
             for j in n.upto(lanes):
                 k = j if mode == _SQUARES else j * 0  # a root is a lower triangle
-                starts = [room + (row * n + k) * 8 for row in rows]
+                starts = [scratch + (row * n + k) * 8 for row in rows]
                 images = product(zero, starts, job.matrix + (j * n + k * lanes) * 8, n - k)
                 for row, image, total in zip(rows, images, sums, strict=True):
                     if mode == _SQUARES:
                         total.set(image.muladd(image, total.get()))
                     elif mode == _TANGENT:
-                        x, other = entries(span(room, row, DOUBLE), j), entries(span(z, row), j)
+                        x, other = entries(span(scratch, row, DOUBLE), j), entries(span(z, row), j)
                         total.set(image.muladd(x * 0.5 - other, total.get()))
                     else:
                         total.set(image * scale)

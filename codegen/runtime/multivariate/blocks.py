@@ -21,8 +21,8 @@ from ..numbers.real import Cell, no
 from ..numbers.wide import Wide
 
 SHORT = 64
-# A row's status: its error is over the bound; it is not inside the domain; it is not tame.
-DOUBT, STRAY, WILD = 1, 2, 4
+# A row's status: its error is over the bound; it is not inside the domain; a step left the floats.
+DOUBT, OUTSIDE, RANGE = 1, 2, 4
 # The words of a job. The last of its four arrays may be a weight for each row.
 JOB = "rows n height numbers out status x0 x1 x2 x3 step0 step1 step2 step3".split()  # noqa: SIM905
 
@@ -92,12 +92,16 @@ class Block:
             picks
         )
 
-    def report(self, good: Mask, within: Mask, tame: Mask, flags: Cell) -> None:
+    def report(self, good: Mask, within: Mask, in_range: Mask, flags: Cell) -> None:
         builder, codes = good.builder, ir.VectorType(cgutils.int8_t, self.lanes)
         for _ in no(good & within).when(likely=False):
             flags.set(self.row.like(DOUBT))
             status = codes(None)
-            for mask, code in ((no(good), DOUBT), (no(within), STRAY), (no(tame), WILD)):
+            for mask, code in (
+                (no(good), DOUBT),
+                (no(within), OUTSIDE),
+                (no(in_range), RANGE),
+            ):
                 rows = builder.select(
                     self.along.truth, splat(builder, mask.any(), self.lanes), mask.ir
                 )

@@ -8,7 +8,7 @@ from math import inf, nan
 from operator import mul, sub
 from typing import Any, cast
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from ..math import functions
 from ..math.quadrature import Curvature, close_remainder
 from ..numbers.big import Big
@@ -30,7 +30,7 @@ def exp(x: Operand) -> Tracked:
     if isinstance(kind, Lanes) and x.exact:
         return result
     top = rough + 4 * x.in_value(rough.like(x.error))
-    gone = (top < (-2048 if kind.tiny or watched.get() else -_FADED)) & x.valid
+    gone = (top < (-2048 if kind.tiny or uses_flags.get() else -_FADED)) & x.valid
     if isinstance(kind, Lanes):
         return replace(result, valid=result.valid | gone)
     # Double words and integers lose a rounding of x, which leaves such a result no digits.
@@ -108,15 +108,15 @@ def _stirling(bits: int) -> tuple[int, list[Fraction]]:
 
 def _tail_remainder(a: Real, b: Real) -> Real:
     """The remainder of Stirling's tail w·Q(w²), from w = b to w = a, over (h·b)²."""
-    value, slope, bend, far, near = a.like(0), a.like(0), a.like(0), a * a, b * b
+    value, slope, divided, far, near = a.like(0), a.like(0), a.like(0), a * a, b * b
     for c in reversed(_stirling(a.bits)[1]):  # Q(b²), Q'(b²) and Q[a², b², b²], by Horner's rule
-        bend, slope, value = (
-            bend.muladd(far, slope),
+        divided, slope, value = (
+            divided.muladd(far, slope),
             slope.muladd(near, value),
             value.muladd(near, c),
         )
     rate = (2 * near).muladd(slope, value)
-    second = ((a + b) * (a + b) * a).muladd(bend, (a + 2 * b) * slope)
+    second = ((a + b) * (a + b) * a).muladd(divided, (a + 2 * b) * slope)
     return a * a.muladd(second, rate)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arguments.arrays import FORMATS, Array
 from ..formulas.formula import Given
 from .base import Formulas
-from .blocks import STRAY
+from .blocks import OUTSIDE
 
 _LENGTHS = 2.0 ** np.array([28, 38, 48])
 
@@ -26,7 +26,7 @@ def beyond_closed_form(rows: Formulas, theta: Array, given: Given) -> Array:
     beyond = (abs(theta) < 2.0 ** (format.bias // 2)).all(1)  # or a condition may overflow
     for x in theta, inwards:
         status = inverse.run(inverse.opening(x.dtype), [x], given, 1.0)[1]
-        beyond &= status is not None and status & STRAY > 0
+        beyond &= status is not None and status & OUTSIDE > 0
     return np.asarray(beyond)
 
 

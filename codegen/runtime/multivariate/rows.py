@@ -15,7 +15,7 @@ from math import inf
 from operator import add, and_
 from typing import Any, NamedTuple, cast
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from ..formulas.regions import Bound, allowance
 from ..numbers.lanes import Mask, Slot
 from ..numbers.real import Cell, Real, Truth, no, when
@@ -41,7 +41,7 @@ def several(result: Any) -> tuple[Any, ...]:
 
 def _is_static(term: Tracked) -> bool:
     """Whether the relative error of its sum is known before the code runs."""
-    return bool(watched.get() and term.sign and not isinstance(term.abs, Real) and not term.abs)
+    return bool(uses_flags.get() and term.sign and not isinstance(term.abs, Real) and not term.abs)
 
 
 def seldom(mask: Truth) -> Iterator[None]:
@@ -61,7 +61,7 @@ class Running:
     value: Cell
     error: Cell
     valid: Cell
-    wall: Cell
+    infinite: Cell
 
 
 class Row(ABC):
@@ -74,8 +74,8 @@ class Row(ABC):
         self.like, self.bound, self.gain, self.inside = Tracked(like), bound, gain, inside
         self.zero = like.rough
         self.true = self.zero.equals(0)
-        # A row is tame if a form that is `watched` can be trusted with it.
-        self.good, self.within, self.tame = (variable(self.true) for _ in range(3))
+        # `in_range` is false where a step overflowed or underflowed, as far as the result shows.
+        self.good, self.within, self.in_range = (variable(self.true) for _ in range(3))
         self.endless: Truth = False  # a sum has a term that is truly infinite
         self.checked = False
 
@@ -123,12 +123,12 @@ class Row(ABC):
     def limits(
         self, edge: Edge | None, entries: Sequence[Tracked]
     ) -> Iterator[tuple[Truth, list[tuple[Tracked, Real]]]]:
-        """A branch for where some entry is at an edge: there, and each term with its wall."""
+        """A branch for entries at an edge: where they are, and each term with its infinite part."""
         for there in [edge.where(*entries)] if edge else ():
             for _ in seldom(there):
                 found = self.evaluated(cast(Edge, edge).terms, entries)
-                walls = (x.value.rough for x in found[len(found) // 2 :])
-                yield there, [*zip(found, walls, strict=False)]
+                infinities = (x.value.rough for x in found[len(found) // 2 :])
+                yield there, [*zip(found, infinities, strict=False)]
 
     def _running(self) -> Running:
         return Running(*map(variable, (self.like.value, self.zero, self.true, self.zero)))
@@ -144,7 +144,7 @@ class Row(ABC):
                 for x in found
             ]
             for there, limits in self.limits(edge, entries):
-                for total, (value, error, valid), usual, (x, wall) in zip(
+                for total, (value, error, valid), usual, (x, infinite) in zip(
                     totals, cells, found, limits, strict=True
                 ):
                     value.update(there, x.value)
@@ -155,7 +155,7 @@ class Row(ABC):
                         error.update(there, self.zero)
                         total.error.update(there, total.error.get() + x.error)
                     valid.set((there & fine) | (no(there) & valid.get()))
-                    total.wall.update(there, total.wall.get() + wall)
+                    total.infinite.update(there, total.infinite.get() + infinite)
             values = self.counted(position, [value.get() for value, _, _ in cells])
             self.add(position, [total.value for total in totals], values)
             for k, (total, x, (_, error, valid)) in enumerate(
@@ -168,21 +168,23 @@ class Row(ABC):
                 total.valid.set(total.valid.get() & valid.get())
         return [self._total(*pair, edge is not None) for pair in zip(totals, found, strict=True)]
 
-    def _total(self, total: Running, term: Tracked, walled: bool) -> Tracked:
+    def _total(self, total: Running, term: Tracked, has_edge: bool) -> Tracked:
         total.error.update(no(total.valid.get()), self.zero.like(inf))
         value, error = (self.joined(cell, add) for cell in (total.value, total.error))
         valid, rel = (
             (error < inf) & (abs(value.rough) < inf),
             combined(term.rel, 2) * abs(term.sign),
         )
-        if walled:
-            wall = self.joined(total.wall, add)
-            value = value.where(wall.equals(0), wall)
-            self.endless = self.endless | no(wall.equals(0))
+        if has_edge:
+            infinite = self.joined(total.infinite, add)
+            value = value.where(infinite.equals(0), infinite)
+            self.endless = self.endless | no(infinite.equals(0))
         if _is_static(term):
             return Tracked(value, rel, 0.0, valid, sign=term.sign)
         error = accumulate(
-            error, rel, abs(value.rough).where(wall.equals(0), 0) if walled else abs(value.rough)
+            error,
+            rel,
+            abs(value.rough).where(infinite.equals(0), 0) if has_edge else abs(value.rough),
         )
         if not isinstance(term.abs, Real):
             error = accumulate(error, term.abs, self.length)
@@ -210,10 +212,10 @@ class Row(ABC):
             cells = [[*map(variable, measure(x))] for x in found]
             tops = tops or [self.before(partial(variable, self.zero)) for _ in cells[0][2:]]
             for there, limits in self.limits(edge, entries):
-                for (value, good, *sizes), (x, wall) in zip(cells, limits, strict=True):
+                for (value, good, *sizes), (x, infinite) in zip(cells, limits, strict=True):
                     limit, fine, *own = measure(x)
-                    value.update(there, limit.where(wall.equals(0), wall))
-                    fine = (fine & wall.equals(0)) | abs(wall).equals(inf)
+                    value.update(there, limit.where(infinite.equals(0), infinite))
+                    fine = (fine & infinite.equals(0)) | abs(infinite).equals(inf)
                     good.set((there & fine) | (no(there) & good.get()))
                     for cell, size in zip(sizes, own, strict=True):
                         cell.update(there, size)
@@ -241,7 +243,7 @@ class Row(ABC):
 
     def _judged(self, x: Tracked, *move: Tracked) -> tuple[Real, Truth]:
         """The value of a result, and whether its error is within the bound."""
-        if not move and watched.get():  # the same test, with all that is known beforehand left out
+        if not move and uses_flags.get():  # the same test, less all that is known beforehand
             allowed, value = allowance(self.bound.ulps), x.value.rough
             size = value.like(x.size)
             if isinstance(x.abs, Real) or x.abs:
@@ -265,8 +267,8 @@ class Row(ABC):
                 triples = zip(goods, found, moves(), strict=True)
                 goods = [good | self._judged(x, move)[1] for good, x, move in triples]
             self.good.set(reduce(and_, goods, self.good.get()))
-            for good, x in zip(goods, found, strict=True) if watched.get() else ():
-                self.tame.set(self.tame.get() & (good | (x.valid & (abs(x.value) < inf))))
+            for good, x in zip(goods, found, strict=True) if uses_flags.get() else ():
+                self.in_range.set(self.in_range.get() & (good | (x.valid & (abs(x.value) < inf))))
 
     def results(self, returned: Sequence[Operand]) -> Sequence[Real]:
         if not returned:

@@ -18,8 +18,8 @@ from .stages import CompiledRow
 Visit = Callable[[Any, Tracked, Any, Sequence[Any], Any], None]
 
 
-class _Plane:
-    """plane[position] is a vector of lanes."""
+class _Vector:
+    """One number for each entry of a row: `vector[position]` is a `Lanes`."""
 
     def __init__(self, get: Callable[[Any], Any], put: Any = None, source: Any = None) -> None:
         self.get, self.put, self.source = get, put, source
@@ -31,7 +31,7 @@ class _Plane:
         self.put(position, value)
 
 
-class Planes:
+class Workspace:
     """Of a joint potential: each entry is a variable, and a loop is written out.
 
     Its Hessian is its diagonal, and the rest between two unit matrices.
@@ -41,18 +41,18 @@ class Planes:
         self.row, self.rank, self.zero = row, rank, cast(Lanes, row.zero)
         self.given = self._given()
 
-    def _given(self) -> list[_Plane]:
+    def _given(self) -> list[_Vector]:
         columns, n = self.row.inputs, self.rank
         return [self.constants(columns[k : k + n]) for k in range(0, len(columns), n)]
 
-    def constants(self, values: Sequence[Real]) -> _Plane:
-        return _Plane(values.__getitem__)
+    def constants(self, values: Sequence[Real]) -> _Vector:
+        return _Vector(values.__getitem__)
 
-    def _new(self) -> _Plane:
+    def _new(self) -> _Vector:
         cells = [self.zero.cell() for _ in self.positions()]
-        return _Plane(lambda i: cells[i].get(), lambda i, x: cells[i].set(x))
+        return _Vector(lambda i: cells[i].get(), lambda i, x: cells[i].set(x))
 
-    def new(self, count: int) -> list[_Plane]:
+    def new(self, count: int) -> list[_Vector]:
         return [self._new() for _ in range(count)]
 
     def positions(self) -> Iterator[Any]:
@@ -78,7 +78,7 @@ class Planes:
         return self.row.joined(cell, Real.at_least)
 
     def derivatives(
-        self, form: Form, parameters: Sequence[Tracked], p: _Plane, visit: Visit
+        self, form: Form, parameters: Sequence[Tracked], p: _Vector, visit: Visit
     ) -> list[list[Any]]:
         """visit(position, ∇F, d, the factors, Hᵢᵢ) for each entry of p; and then the core."""
         row, n = self.row, self.rank
@@ -89,29 +89,29 @@ class Planes:
             visit(i, found[i], H[i][i], [self.zero.like(k == i) for k in range(n)], H[i][i])
         return [[self.zero if i == k else x for k, x in enumerate(H[i])] for i in range(n)]
 
-    def deliver(self, p: _Plane) -> Sequence[Real]:
+    def deliver(self, p: _Vector) -> Sequence[Real]:
         return [p[i] for i in self.positions()]
 
 
-class _Summed(Planes):
-    """Each lies in the thread's room, filled up to whole vectors."""
+class _Summed(Workspace):
+    """Each lies in the thread's scratch space, filled up to whole vectors."""
 
-    def _given(self) -> list[_Plane]:
+    def _given(self) -> list[_Vector]:
         spans, job = self.row.inputs, self.row.block.job
         self.stride = (spans[0].count + 7) // spans[0].lanes * VECTOR_BYTES
         self.list = (
-            job.room + (VECTOR_BYTES - 1)
+            job.scratch + (VECTOR_BYTES - 1)
         ) & -VECTOR_BYTES  # of the positions that are awake
         self.listed, self.free = self.list.like(0).cell(), self.list + self.stride
-        return [_Plane(span.__getitem__) for span in spans]
+        return [_Vector(span.__getitem__) for span in spans]
 
-    def constants(self, values: Sequence[Real]) -> _Plane:
-        return _Plane(lambda _: values[0])
+    def constants(self, values: Sequence[Real]) -> _Vector:
+        return _Vector(lambda _: values[0])
 
-    def _new(self) -> _Plane:
+    def _new(self) -> _Vector:
         span = Span(self.free, self.row.inputs[0].count, self.row.block.format)
         self.free = self.free + self.stride
-        return _Plane(span.load_whole, span.store_whole, span)
+        return _Vector(span.load_whole, span.store_whole, span)
 
     def positions(self) -> Iterator[Any]:
         return self.row.positions()
@@ -132,7 +132,7 @@ class _Summed(Planes):
         self.row.add(position, [cell], [term])
 
     def derivatives(
-        self, form: Form, parameters: Sequence[Tracked], p: _Plane, visit: Visit
+        self, form: Form, parameters: Sequence[Tracked], p: _Vector, visit: Visit
     ) -> list[list[Any]]:
         row, m = self.row, self.rank
         core = [[self.zero.cell() for _ in range(m)] for _ in range(m)]
@@ -143,14 +143,14 @@ class _Summed(Planes):
                 parts = slope.value, self.zero.like(slope.error), row.true & slope.valid
                 value, error, valid = map(variable, parts)
                 cells = [x.value.rough.cell() for x in others]
-                for there, ((x, wall), *rest) in row.limits(edge, entries):
+                for there, ((x, infinite), *rest) in row.limits(edge, entries):
                     value.update(there, x.value)
                     error.update(there, self.zero.like(x.error))
-                    valid.set((there & x.valid & wall.equals(0)) | (no(there) & valid.get()))
-                    for cell, (x, wall) in zip(cells, rest, strict=True):
-                        cell.update(there, x.value.rough + wall)
-                d, *bends = (cell.get() for cell in cells)
-                C, U = [x.value.rough for x in others[1 + m :]], bends[:m]
+                    valid.set((there & x.valid & infinite.equals(0)) | (no(there) & valid.get()))
+                    for cell, (x, infinite) in zip(cells, rest, strict=True):
+                        cell.update(there, x.value.rough + infinite)
+                d, *factors = (cell.get() for cell in cells)
+                C, U = [x.value.rough for x in others[1 + m :]], factors[:m]
                 own = sum((c * a * b for c, (a, b) in zip(C, product(U, U), strict=True)), d)
                 visit(i, Tracked(value.get(), 0.0, error.get(), valid.get()), d, U, own)
                 for cell, c in zip(chain(*core), C, strict=True):
@@ -162,11 +162,11 @@ class _Summed(Planes):
         form(SimpleNamespace(sums=row.sums, once=row.once, each=each), *parameters)
         return [[cell.get() for cell in line] for line in core]
 
-    def deliver(self, p: _Plane) -> Sequence[Real]:
+    def deliver(self, p: _Vector) -> Sequence[Real]:
         for i in self.positions():
             self.row.store(i, [p[i]])
         return ()
 
 
-def planes(row: CompiledRow, rank: int) -> Planes:
-    return (Planes if row.size else _Summed)(row, rank)
+def workspace(row: CompiledRow, rank: int) -> Workspace:
+    return (Workspace if row.size else _Summed)(row, rank)

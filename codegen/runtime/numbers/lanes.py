@@ -16,7 +16,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from .real import Cell, Number, Real, Truth, no
 from .series import Series, economised
 
@@ -181,7 +181,7 @@ class Lanes(Real):
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder, self.ir = builder, value
         self.format = DOUBLE if value.type.element == DOUBLE.scalar else SINGLE
-        self.bits, self.tiny = self.format.bits, 0.0 if watched.get() else self.format.tiny
+        self.bits, self.tiny = self.format.bits, 0.0 if uses_flags.get() else self.format.tiny
 
     def wrap(self, value: Any) -> Lanes:
         return type(self)(self.builder, value)
@@ -291,7 +291,7 @@ class Lanes(Real):
         while len(terms) > 1:
             pairs = [b.muladd(power, a) for a, b in zip(terms[::2], terms[1::2], strict=False)]
             terms, power = pairs + terms[2 * len(pairs) :], power * power
-            # In float32 a higher power would often underflow, and trip the watch.
+            # In float32 a higher power would often underflow, and raise the processor's flag.
             while self.format is SINGLE and len(terms) > 1:
                 terms[-2:] = [terms[-1].muladd(power, terms[-2])]
         return terms[0] if first is None else terms[0].muladd(self, first)
@@ -303,7 +303,7 @@ class Lanes(Real):
         return inverse.where(size.within(self.format.tiny, 1 / self.format.tiny), inf)
 
     def patched(self, mask: Truth, rare: Callable[[], Lanes]) -> Lanes:
-        if mask is False or watched.get():  # a NaN sends the lane on to the full estimate
+        if mask is False or uses_flags.get():  # a NaN sends the lane on to the full estimate
             return self.where(no(mask), nan)
         cell = Slot(self)
         for _ in mask.when(likely=False):

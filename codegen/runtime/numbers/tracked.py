@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from .big import Big
 from .double_word import DoubleWord
 from .lanes import Lanes
@@ -104,7 +104,7 @@ class Tracked:
     def relative_abs(self) -> tuple[Size, Truth]:
         """`abs` relative to the value, for functions that are singular at zero."""
         size = self.size
-        if watched.get() and _is_zero(self.abs):
+        if uses_flags.get() and _is_zero(self.abs):
             return 0.0, self.valid
         if isinstance(size, Lanes) and not isinstance(self.abs, Real):
             # All that `abs` stands for is underflow, so it is enough to see that there was none.

@@ -106,8 +106,8 @@ class Pairwise:
             return self.mirror_map.ulps * (length(slopes) + size)
 
         from_c, ulps = divergence((c, Q)), self.divergence.ulps
-        blur, error = noise(Q, theta) + noise(c, centre), ulps * (from_c + surplus)
+        sensitivity, error = noise(Q, theta) + noise(c, centre), ulps * (from_c + surplus)
         return (
             Side(P, c, to_c, ulps * 2 ** (DOUBLE.bits - format.bits) * to_c, walls=apart),
-            Side(theta, centre, from_c - surplus, error, blur, at),
+            Side(theta, centre, from_c - surplus, error, sensitivity, at),
         )

@@ -1,10 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 541a66da80aa482d7c42
+# Written by bregkit; do not edit. Digest of the lines below: fe9b25c3b41f6115f419
 # mypy: ignore-errors
 """The processor's own record of underflow and overflow, in place of a test at each step.
 
-A form that is written while `watched` assumes that neither happens, so most of its error estimate
-is known before it runs. The loop around it must then ask `left_the_range`, and redo its work with
-the full estimate if so.
+A form that is written while `uses_flags` is set assumes that neither happens, so most of its error
+estimate is known before it runs. The loop around it must then ask `left_the_range`, and redo its
+work with the full estimate if so.
 """
 
 import ctypes
@@ -21,7 +21,7 @@ from numba.core import cgutils
 from . import fenv
 from .native import ADDRESS, apart, external, pointer, written
 
-watched = ContextVar("watched", default=False)
+uses_flags = ContextVar("uses_flags", default=False)
 
 
 def _flags_in_c() -> int:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a6d36d427d45bb380478
+# Written by bregkit; do not edit. Digest of the lines below: 08182ebe9b74398cec8c
 # mypy: ignore-errors
 """The one pool of threads in a process, safe across forks and among a program's own threads.
 
@@ -169,8 +169,8 @@ def alone() -> Iterator[None]:
         POOL.thread.is_alone = before
 
 
-def _run(team: int, task: int, job: int, count: int, room: int, size: int) -> Any:
-    return board.run(team, task, job, count, room, size, 0)
+def _run(team: int, task: int, job: int, count: int, scratch: int, size: int) -> Any:
+    return board.run(team, task, job, count, scratch, size, 0)
 
 
 @cache
@@ -178,13 +178,15 @@ def _entry() -> Any:
     return entry_point(_run, (_WORD,) * 6)
 
 
-def share(task: int, count: int, fields: Sequence[Any], room: int = 0, alone: bool = False) -> int:
-    """Call the C function task(fields, k, room) for each k < count; the results, or-ed together.
+def share(
+    task: int, count: int, fields: Sequence[Any], scratch: int = 0, alone: bool = False
+) -> int:
+    """Call the C function task(fields, k, scratch) for each k < count; the results, or-ed together.
 
     Tasks start in order, and Ctrl-C stops the job between two of them. An array among the fields
-    is passed by its address, and each thread has `room` bytes of its own. A short job runs `alone`.
+    is passed by its address, and each thread has `scratch` bytes. A short job runs `alone`.
     """
-    team, size = ALONE if alone else POOL.team(), room + 64 & -64
+    team, size = ALONE if alone else POOL.team(), scratch + 64 & -64
     space = np.empty((1 if alone else min(count, POOL.size)) * size + 64, np.uint8)
     job = np.array([x.ctypes.data if isinstance(x, np.ndarray) else x for x in fields], np.int64)
     flags = _entry()(team, task, job.ctypes.data, count, space.ctypes.data + 63 & -64, size)

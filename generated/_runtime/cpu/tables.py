@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3f361ce68067eeef2c66
+# Written by bregkit; do not edit. Digest of the lines below: 9e6dccb23d1f8b4cc059
 # mypy: ignore-errors
 """A table of divergences from one matrix product, with the entries that cancel done directly.
 
@@ -109,14 +109,14 @@ def _tile(format: Format, result: Format, job: Any, x: Word, i: Word, j: Word) -
     return marked
 
 
-def _write(formats: tuple[Format, ...], address: Word, task: Word, room: Word, *_: Word) -> Word:
+def _write(formats: tuple[Format, ...], address: Word, task: Word, scratch: Word, *_: Word) -> Word:
     """A band of rows is taken about its centre, and then meets some columns."""
     (source, format, result), job = formats, address.fields(_FIELDS)
     size, bands = format.dtype.itemsize, (job.m + _BAND - 1) // _BAND
     top, left = (task - task // bands * bands) * _BAND, task // bands * _COLUMNS
     bottom, right = (top + _BAND).at_most(job.m), (left + _COLUMNS).at_most(job.n)
     lanes, stride, more = PANEL // size, (job.depth + 3) * size, job.depth - job.d + 2
-    x, marked = room - top * stride, address.reserve(8)
+    x, marked = scratch - top * stride, address.reserve(8)
     for i in bottom.upto(1, top):
         row, given = x + i * stride, job.x + i * job.d * source.dtype.itemsize
         squares = differences(row, format, job.d, (given, source), (job.centre, DOUBLE))
@@ -144,7 +144,7 @@ class Side(NamedTuple):
     centre: Any
     addend: Array
     error: Array  # of the addend
-    blur: Any = 0.0  # the length of a row's error; only the right side may have one
+    noise: Any = 0.0  # the length of a row's error; only the right side may have one
     walls: Array | None = None  # an entry is infinite if its two rows are true in one column
 
 
@@ -170,15 +170,16 @@ def _marked(left: Side, right: Side, format: Format, D: Array) -> tuple[Array, A
             np.where(size < format.huge / 4, offset, np.inf),
         )
     y[:, -1] = (
-        own * length(np.subtract(right.centre, right.rows, y[:, :d])) + inherited * right.blur
+        own * length(np.subtract(right.centre, right.rows, y[:, :d])) + inherited * right.noise
     )
     y = panels(y, PANEL // y.itemsize)
     y[-1, -2, n - (len(y) - 1) * y.shape[2] :] = -np.inf  # the filling is never in doubt
     x, marks = np.ascontiguousarray(left.rows), np.zeros((m, -(-n // 32) * 4), np.uint8)
     fields = x, np.zeros(d) + left.centre, ends, y, D, marks, m, n, d, depth
     task, count = _task(FORMATS[x.dtype], format, result), -(-m // _BAND) * -(-n // _COLUMNS)
-    room, alone = min(m, _BAND) * (depth + 3) * y.itemsize + 64, D.size * (depth + 16) < SHARED
-    return (marks, np.flatnonzero(marks != 0)) if share(task, count, fields, room, alone) else None
+    scratch, alone = min(m, _BAND) * (depth + 3) * y.itemsize + 64, D.size * (depth + 16) < SHARED
+    any_doubt = share(task, count, fields, scratch, alone)
+    return (marks, np.flatnonzero(marks != 0)) if any_doubt else None
 
 
 def all_pairs(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bad7bc571dae255918ce
+# Written by bregkit; do not edit. Digest of the lines below: 72096b0643e837d3b036
 # mypy: ignore-errors
 """One function of an emitted module: its regions, compiled on demand and applied to arrays."""
 
@@ -121,18 +121,18 @@ class Formula(Definition):
         POOL.raise_error()
         ladder = self.ladder(FORMATS[arrays[0].dtype], varies(parameters))
         values, excesses = np.empty(TILE), np.empty(TILE)
-        planes = np.empty((len(parameters), stages.PLANE if ladder.varying else 1))
+        columns = np.empty((len(parameters), stages.STRIDE if ladder.varying else 1))
 
         def strays(x: Array, count: int) -> bool:
-            at = (a.ctypes.data for a in (x, x, planes, values, excesses))
+            at = (a.ctypes.data for a in (x, x, columns, values, excesses))
             return bool(ladder.first(count, *at) & stages.OUTSIDE)
 
         for name, array in zip(names, arrays, strict=False):
             whole, *numbers = np.broadcast_arrays(array, *parameters)
             for start in range(0, whole.size, TILE):
                 tile = whole.flat[start : start + TILE]
-                for plane, x in zip(planes, numbers, strict=True):
-                    plane[: len(tile)] = x.flat[start : start + min(TILE, len(plane))]
+                for column, x in zip(columns, numbers, strict=True):
+                    column[: len(tile)] = x.flat[start : start + min(TILE, len(column))]
                 if strays(tile, len(tile)):
                     k = bisect.bisect(range(1, len(tile) + 1), False, key=partial(strays, tile))
                     place = np.unravel_index(start + k, whole.shape)

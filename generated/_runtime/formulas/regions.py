@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f4f216f53ed32ddc39a2
+# Written by bregkit; do not edit. Digest of the lines below: 8439dbda19f0f89ef4d8
 # mypy: ignore-errors
 """A function of the emitted module, as a table of regions, and how one stage evaluates it.
 
@@ -16,7 +16,7 @@ from math import inf, isfinite, isinf, nan
 from operator import and_
 from typing import Any
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from ..numbers.lanes import Format
 from ..numbers.real import Real, Truth, no, when
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned
@@ -80,7 +80,7 @@ class Bound:
             size = rough.like(term.size)
             if isinstance(term.abs, Real):  # its digits do not matter, but noise must not count
                 size = term.abs.muladd(Fraction(-8, 1 << term.value.bits), size)
-            if watched.get():
+            if uses_flags.get():
                 valid = valid & term.valid
             else:
                 size = size.where(term.valid & (size < inf), 0)
@@ -90,7 +90,7 @@ class Bound:
         excess = accumulate(scale.muladd(-allowed, -floor), x.error, gain)
         value = rough.at_least(0) if self.nonnegative and x.sign < 1 else rough
         # Short of an overflow, an infinite value has an infinite error, and so no excess.
-        return value, excess.where(valid & (watched.get() or abs(rough) < inf), nan)
+        return value, excess.where(valid & (uses_flags.get() or abs(rough) < inf), nan)
 
 
 def knowing(inside: Truth, inputs: Sequence[Tracked]) -> list[Tracked]:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 866abdcaa2ead6c26423
+# Written by bregkit; do not edit. Digest of the lines below: 4dab175962604f14d191
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -106,7 +106,7 @@ def fading_exp(x: Lanes) -> Lanes:
 
 @_quickly(lambda x: x < 0.69 * (x.format.bias - x.bits - 10) if x.tiny else moderate(x))
 def exp(x: R) -> R:
-    if isinstance(x, Usual) and x.tiny:  # its zero would pass a watch for underflow
+    if isinstance(x, Usual) and x.tiny:  # its zero would not raise the underflow flag
         return cast(R, fading_exp(x))
     x = _saturated(x)
     k = doublings(x)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6628dd8b537a52a5e286
+# Written by bregkit; do not edit. Digest of the lines below: a735fe4e2cbf1592f5e1
 # mypy: ignore-errors
 """Cuts the Cholesky factorisations of a batch into tasks for the pool."""
 
@@ -25,7 +25,7 @@ _PIVOTS, _INVERSE, _PAIR = range(3)  # what is asked
 
 
 def _write(
-    format: Format, wide: bool, asked: int, address: Word, task: Word, room: Word, *_: Word
+    format: Format, wide: bool, asked: int, address: Word, task: Word, scratch: Word, *_: Word
 ) -> int:
     """A unit is a matrix or a stack. Its steps are to factor each panel, then to solve for each.
 
@@ -33,7 +33,7 @@ def _write(
     """
     job, width = address.fields(_FIELDS.split()), WIDTH if wide else 1
     panels = (job.n + (width - 1)) // width
-    factored, space = panels + job.d.at_most(1), room + (job.n + WIDTH) * ENTRY
+    factored, space = panels + job.d.at_most(1), scratch + (job.n + WIDTH) * ENTRY
     first, steps = task * job.span, factored if asked == _PIVOTS else factored + panels
     units = job.common.choose(1, (first + job.span).at_most(job.slots))
     for unit in units.upto(1, job.common.choose(0, first)):
@@ -45,7 +45,7 @@ def _write(
                 if asked != _PAIR:
                     panel.pivots(asked == _PIVOTS)
             for _ in (factored < step + 1).when() if asked != _PIVOTS else ():
-                (panel.solve if asked == _PAIR else panel.invert)(room)
+                (panel.solve if asked == _PAIR else panel.invert)(scratch)
     return 0
 
 
@@ -75,14 +75,14 @@ def factored(
     size = (1 + 3 * (panels + 1) * width * (panels + 4) // 2) * ENTRY
     numbers, strides = np.array([sign, skew]), [x.strides[0] * (len(x) > 1) for x in rows]
 
-    def run(k: int, count: int, slots: int, tasks: int, room: int, *how: int) -> Array:
+    def run(k: int, count: int, slots: int, tasks: int, scratch: int, *how: int) -> Array:
         parts = np.zeros((len(Parts._fields), slots, WIDTH))
         fields: list[Any] = []
         for x, stride in zip(rows, strides, strict=True):
             fields += x.ctypes.data + k * stride, stride
         inverse = 0 if out is None else out.ctypes.data + 8 * k * n * n
         fields += inverse, count, d, n, numbers, parts, slots, *how
-        share(task, tasks, fields, room, alone=count * (n + 8) ** 3 < SHARED)
+        share(task, tasks, fields, scratch, alone=count * (n + 8) ** 3 < SHARED)
         return parts
 
     if n <= _ALONE or count >= 8:

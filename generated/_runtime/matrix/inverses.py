@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 78cad87630f02d762424
+# Written by bregkit; do not edit. Digest of the lines below: 8758111c3691098a3527
 # mypy: ignore-errors
 """F(X) = tr φ(X) for φ(x) = -b·log|x| + cx + k, without the eigenvalues of X.
 
@@ -120,9 +120,9 @@ class Inverses(Geometry):
 
     def _slopes(self) -> list[tuple[Any, Any]]:
         """Of b and c, in each parameter."""
-        bends = self.trace.by("metric", np.array(self.trace.sign))
+        curvatures = self.trace.by("metric", np.array(self.trace.sign))
         slopes = self.trace.by("slope", self.far)
-        return [(b, slope + b / self.far) for b, slope in zip(bends, slopes, strict=True)]
+        return [(b, slope + b / self.far) for b, slope in zip(curvatures, slopes, strict=True)]
 
     def by_value(self, p: Any, w: Array) -> Changes:
         pairs = zip(self.trace.by_value(p, w), self._slopes(), strict=True)

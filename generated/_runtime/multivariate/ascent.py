@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bd29d927503b338d78cf
+# Written by bregkit; do not edit. Digest of the lines below: 625bcc702e4d9b298d76
 # mypy: ignore-errors
 """The compiled Newton's steps, as a formula of θ, a start and the normal of a plane."""
 
@@ -22,8 +22,8 @@ from .blocks import DOUBT, SHORT
 from .formula import RowFormula, flagged
 from .rows import Form
 from .stages import CompiledRow, Rung
-from .steps import PLANES, Steps
-from .workspace import planes
+from .steps import VECTORS, Steps
+from .workspace import workspace
 
 
 @dataclass(eq=False)
@@ -48,12 +48,12 @@ class Ascent(RowFormula):
     def rungs(self, format: Format) -> Iterator[Rung]:
         return (Rung(DOUBLE, bits, self.forms[0]) for bits in (DOUBLE.bits, REDUCED))
 
-    def rooms(self, rows: int, n: int) -> Array:
-        plane = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)
-        return np.empty((min(rows, POOL.size), (PLANES + self.rank) * plane), np.uint8)
+    def scratch(self, rows: int, n: int) -> Array:
+        each = VECTOR_BYTES * (n if n <= SHORT else n // DOUBLE.lanes + 2)
+        return np.empty((min(rows, POOL.size), (VECTORS + self.rank) * each), np.uint8)
 
     def write(self, row: CompiledRow, form: Form, parameters: Sequence[Tracked]) -> Sequence[Real]:
-        steps = Steps(space := planes(row, self.rank), form, parameters)
+        steps = Steps(space := workspace(row, self.rank), form, parameters)
         if self.linear:
             steps.respond()
         else:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91cb599d90a6adf81dec
+# Written by bregkit; do not edit. Digest of the lines below: 49a910f5c1f85c0af892
 # mypy: ignore-errors
 """The public functions of a joint or a summed potential."""
 
@@ -111,11 +111,12 @@ class Rows(Simplex):
         to_c = divergence(P, np.broadcast_to(c, P.shape))
         from_c = divergence(np.broadcast_to(c, Q.shape), Q)
         ulps = self.formulas["divergence"].ulps
-        blurs = (
-            length(t) + self.hessian(x, given).blur_length(x) for t, x in ((theta, Q), (centre, c))
+        sensitivities = (
+            length(t) + self.hessian(x, given).sensitivity_norm(x)
+            for t, x in ((theta, Q), (centre, c))
         )
         left = Side(P, c[0], to_c, ulps * to_c)
-        right = Side(theta, centre, from_c, ulps * from_c, 128 * np.add(*blurs))
+        right = Side(theta, centre, from_c, ulps * from_c, 128 * np.add(*sensitivities))
 
         def direct(i: Array, j: Array) -> Array:
             return divergence(P.take(i, 0), Q.take(j, 0))

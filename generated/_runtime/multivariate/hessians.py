@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8d92a85d710ec617adf8
+# Written by bregkit; do not edit. Digest of the lines below: 22ca2084c45a35cd8426
 # mypy: ignore-errors
 """A Hessian for each row, and Newton's equations: dense, or in O(n) by Woodbury's identity."""
 
@@ -41,12 +41,12 @@ class Hessian(ABC):
     def diagonal(self) -> Array: ...
 
     @abstractmethod
-    def blur(self, p: Array) -> Array:
+    def sensitivity(self, p: Array) -> Array:
         """About |H|·|p|: what a rounding of p does to ∇F."""
 
-    def blur_length(self, p: Array) -> Array:
-        """At least the norm of `blur`."""
-        return np.asarray(length(self.blur(p)))
+    def sensitivity_norm(self, p: Array) -> Array:
+        """At least the norm of `sensitivity`."""
+        return np.asarray(length(self.sensitivity(p)))
 
     def pull(self, v: Array) -> Array:
         """A normal that is not orthogonal to the flat direction v, and has the sizes of ∇F."""
@@ -67,7 +67,7 @@ class Dense(Hessian):
     def diagonal(self) -> Array:
         return np.diagonal(self.matrix, 0, 1, 2)
 
-    def blur(self, p: Array) -> Array:
+    def sensitivity(self, p: Array) -> Array:
         return _times(abs(np.nan_to_num(self.matrix)), abs(p))
 
     def solve(
@@ -101,14 +101,14 @@ class LowRank(Hessian):
         own = self.d + (self.U * (self.C @ self.U)).sum(1)
         return np.asarray(np.maximum(own, 2.0**-50 * abs(self.d)))  # it may have cancelled
 
-    def blur(self, p: Array) -> Array:
+    def sensitivity(self, p: Array) -> Array:
         U = abs(self.U)
         through_sums = _times(U.mT, _times(abs(self.C), _times(U, abs(p))))
         # An entry's own part goes with d, which it may cancel.
         others = np.fmax(through_sums - weighted(abs(p), (U * (abs(self.C) @ U)).sum(1)), 0)
         return np.asarray(weighted(abs(p), self.diagonal) + others)
 
-    def blur_length(self, p: Array) -> Array:
+    def sensitivity_norm(self, p: Array) -> Array:
         sizes = np.stack([length(self.U[:, k]) for k in range(self.U.shape[1])], 1)
         through_sums = np.vecdot(sizes, _times(abs(self.C), sizes)) * length(p)
         return np.asarray(length(weighted(p, self.d)) + through_sums)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 63dcd2c3eb5f64057258
+# Written by bregkit; do not edit. Digest of the lines below: 5333de2e3394f19345a2
 # mypy: ignore-errors
 """A function of whole rows inside a user's `numba.njit` function.
 
@@ -26,12 +26,12 @@ def _native(function: Any, formula: RowFormula, format: Format, axes: int, pytho
     size, bytes_each = formula.space.size, format.dtype.itemsize
     limits = np.reshape([(p.least, p.greatest) for p in formula.space.parameters], (-1, 2))
     stage, count = remembered(function, format), 3 + len(limits)
-    room, word = on_stack(8 * count), on_stack(8)
+    scratch, word = on_stack(8 * count), on_stack(8)
 
     @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
         """Whether `out` holds the result."""
-        n, numbers = len(x), numba.carray(as_floats(room()), count)
+        n, numbers = len(x), numba.carray(as_floats(scratch()), count)
         fit = len(y) == n and (n == size if size else 0 < n < 2**31)
         fit = fit and x.strides[0] == y.strides[0] == bytes_each
         numbers[0], numbers[1], numbers[2], given = 1, 0, n, as_floats(as_doubles(parameters))

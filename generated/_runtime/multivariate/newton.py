@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 900b296118720bdc06c4
+# Written by bregkit; do not edit. Digest of the lines below: 750e81169529d875483f
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) for each row, by damped Newton steps that stay in the domain.
 
@@ -149,11 +149,13 @@ class Newton:
         size = np.where(
             theta == 0, 2.0**-40 * abs(theta).max(1, keepdims=True) + 2.0**-200, abs(theta)
         )
-        blur, rested = H.blur(np.where(now.pinned, 0, p)), now.resting
-        # Where the diagonal cancels, H may lose its digits before the residual is down to `blur`.
-        haze = blur + abs(weighted(np.where(now.pinned, 0, p), H.pull(np.ones(p.shape))))
+        sensitivity, rested = H.sensitivity(np.where(now.pinned, 0, p)), now.resting
+        # Where the diagonal cancels, H may lose its digits before the residual is that small.
+        uncancelled = sensitivity + abs(
+            weighted(np.where(now.pinned, 0, p), H.pull(np.ones(p.shape)))
+        )
         if not bound:  # an entry that runs away waits for the others, while H still has digits
-            arrived = (abs(gap) <= 8 * _EPSILON * (size + haze)) | rested
+            arrived = (abs(gap) <= 8 * _EPSILON * (size + uncancelled)) | rested
             gap = np.where(arrived & ~rested & ~arrived.all(1, keepdims=True), 0, gap)
         for _ in range(1 + bound):  # the multiplier decides where an entry is heading
             residual = gap - now.multiplier * normal
@@ -169,14 +171,14 @@ class Newton:
             free = ~(now.pinned | now.resting)
             step, change = H.solve(residual, free, normal if bound else None, brake)
             now.multiplier = now.multiplier + change
-        residual, noise = gap - now.multiplier * normal, _EPSILON * (scale + blur)
+        residual, noise = gap - now.multiplier * normal, _EPSILON * (scale + sensitivity)
         now.stiffness = np.where(distance < np.inf, stiffness, 0)
         # A resting entry goes on to its end, until the others no longer feel it.
         felt = now.resting & (distance > 4 * _EPSILON * abs(p).max(1, keepdims=True) + _EPSILON**2)
         step = np.where(felt, end - p, step)
         close, nearly = (
             ((~free | (abs(residual) <= 8 * _EPSILON * (scale + x))) & ~felt).all(1)
-            for x in (blur, haze)
+            for x in (sensitivity, uncancelled)
         )
         unsure = np.fmin(4 * noise / abs(H.diagonal), abs(p))  # how far rounding may move an entry
         slack = np.where(free, 4 * noise * unsure, 0).sum(1)

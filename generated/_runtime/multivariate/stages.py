@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efe86e0bddc4dca31523
+# Written by bregkit; do not edit. Digest of the lines below: e1bed1b53796ae3f8e06
 # mypy: ignore-errors
 """One form of a function of rows, in one arithmetic, as a task for `board.run`."""
 
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from numba.core import cgutils
 
 from ..compiler.native import pointer, written
-from ..compiler.status_flags import left_the_range, watched
+from ..compiler.status_flags import left_the_range, uses_flags
 from ..cpu.memory import Span, transposed
 from ..cpu.words import Word, on_words, subroutine
 from ..numbers.double_word import FULL, DoubleWord
@@ -22,7 +22,7 @@ from ..numbers.lanes import DOUBLE, VECTOR_BYTES, Format, Lanes
 from ..numbers.real import Cell, Real, Truth, when
 from ..numbers.tracked import Tracked, data_bits, working
 from ..numbers.wide import Wide
-from .blocks import JOB, SHORT, STRAY, WILD, Block
+from .blocks import JOB, OUTSIDE, RANGE, SHORT, Block
 from .definition import RowDefinition
 from .rows import Form, Row, several
 
@@ -34,7 +34,7 @@ class Rung(NamedTuple):
     format: Format
     bits: int
     form: Form
-    watched: bool = False
+    uses_flags: bool = False
 
 
 class CompiledRow(Row):
@@ -51,7 +51,7 @@ class CompiledRow(Row):
         self.signs: list[int] = []  # of the first inputs
 
     def _opened(self, address: Word, step: Word) -> Span:
-        """A long row where it lies, or else room for the columns of short ones."""
+        """A long row where it lies, or else space for the columns of short ones."""
         block, n = self.block, self.block.job.n
         start = block.along.choose(address + block.row * step, n.reserve(SHORT * VECTOR_BYTES))
         return Span(start, block.along.choose(n, n * block.lanes), block.format)
@@ -188,11 +188,11 @@ Work = Callable[[CompiledRow, Form, Sequence[Tracked]], Sequence[Real]]
 
 def _rows(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
     """Whether any row from `first` up to `stop` has got a status."""
-    (address, first, stop, room), (format, bits, form, watching) = at, rung
+    (address, first, stop, scratch), (format, bits, form, flagged) = at, rung
     space, lanes = formula.space, format.lanes
-    watched.set(watching)
+    uses_flags.set(flagged)
     job = address.fields(JOB)
-    job.room, job.n = room, room.like(min(space.size, SHORT)) if space.size else job.n
+    job.scratch, job.n = scratch, scratch.like(min(space.size, SHORT)) if space.size else job.n
 
     def number(x: Lanes) -> Real:
         return (
@@ -208,7 +208,7 @@ def _rows(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
     ]
     own = parameters[bool(space.size) : 1 + len(space.parameters)]
     parameters, gain = parameters[bool(space.size) :], gain.to(format)
-    like, flags = number(gain.like(0)), room.like(0).cell()
+    like, flags = number(gain.like(0)), scratch.like(0).cell()
     data_bits.set(format.bits)
     working.set(like)
 
@@ -232,28 +232,28 @@ def _rows(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
         if results := work(row, form, parameters):
             block.deliver([*map(row.weighed, results)])
         row.close()
-        block.report(row.good.get(), row.within.get(), row.tame.get(), flags)
+        block.report(row.good.get(), row.within.get(), row.in_range.get(), flags)
     return flags.get()
 
 
 def _task(formula: RowDefinition, work: Work, rung: Rung, *at: Word) -> Any:
-    (address, task, room, *_), builder, byte = at, at[0].builder, cgutils.int8_t
+    (address, task, scratch, *_), builder, byte = at, at[0].builder, cgutils.int8_t
     job = address.fields(JOB)
     stop = ((first := task * job.height) + job.height).at_most(job.rows)
     rows = subroutine(partial(copy_context().run, _rows, formula, work, rung))
-    flags = rows(address, first, stop, room).cell()
-    if not rung.watched:
+    flags = rows(address, first, stop, scratch).cell()
+    if not rung.uses_flags:
         return flags.get()
     with builder.if_then(left_the_range(builder), likely=False):
-        rows(address, first, stop, room)  # it may have been earlier code
+        rows(address, first, stop, scratch)  # it may have been earlier code
         # One by one, so that a row's fate does not depend on its neighbours.
         for row in stop.like(left_the_range(builder)).choose(stop, first).upto(1, first):
             status = pointer(builder, (job.status + row).ir, byte)
-            for _ in (row.like(builder.load(status)) < STRAY).when():
-                rows(address, row, row + 1, room)
+            for _ in (row.like(builder.load(status)) < OUTSIDE).when():
+                rows(address, row, row + 1, scratch)
                 with builder.if_then(left_the_range(builder)):
-                    builder.store(byte(WILD), status)
-                    flags.set(row.like(WILD))
+                    builder.store(byte(RANGE), status)
+                    flags.set(row.like(RANGE))
     return flags.get()
 
 
@@ -264,6 +264,6 @@ def native(formula: RowDefinition, work: Work, rung: Rung) -> Any:
         rung.form.__name__,
         rung.format.bits,
         rung.bits,
-        rung.watched,
+        rung.uses_flags,
     )
     return written(on_words(partial(_task, formula, work, rung)), 6, *key)

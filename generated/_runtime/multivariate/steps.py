@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 684756b2e16b44f9362b
+# Written by bregkit; do not edit. Digest of the lines below: 25ec8ed9b1c9886669ad
 # mypy: ignore-errors
 """Newton's steps for the maximiser of ⟨θ, p⟩ - F(p), in compiled code, for the rows that are usual.
 
@@ -23,11 +23,11 @@ from ..numbers.lanes import DOUBLE, Lanes
 from ..numbers.real import Truth, no, repeat, when
 from ..numbers.tracked import Tracked
 from .rows import Form, variable
-from .workspace import Planes
+from .workspace import Workspace
 
 _MOST_STEPS, _MOST_TURNS = 64, 12
 _EPSILON, _CLOSE = 2.0**-53, 2.0**-41
-PLANES = 9  # and one for each factor
+VECTORS = 9  # in the workspace, and one for each factor
 
 
 def _dot(u: Sequence[Lanes], v: Sequence[Lanes]) -> Lanes:
@@ -59,7 +59,7 @@ class _Reading(NamedTuple):
 class Steps:
     """The state of the rows that share the lanes. An entry whose θ is infinite does not move."""
 
-    def __init__(self, space: Planes, form: Form, parameters: Sequence[Tracked]) -> None:
+    def __init__(self, space: Workspace, form: Form, parameters: Sequence[Tracked]) -> None:
         self.space, self.row, self.form, self.zero = space, space.row, form, space.zero
         count = 2 + 2 * (self.row.size or 1)
         self.parameters, extras = parameters[:-count], [x.value.rough for x in parameters[-count:]]
@@ -113,15 +113,15 @@ class Steps:
                 free = no(asleep) & regular & no(rests & (distance > 0))
                 self.r[i], self.w[i] = r, w.where(free, 0)
                 top.update(free, top.get().at_least(r))
-                for plane, u in zip(self.U, U, strict=True):
-                    plane[i] = u.where(live & (abs(u) < inf), 0)
+                for vector, u in zip(self.U, U, strict=True):
+                    vector[i] = u.where(live & (abs(u) < inf), 0)
                 size = abs(tau * normal) + self.floor.where(theta.equals(0), abs(theta))
-                blur = abs(own * p).where(regular, 0)
+                sensitivity = abs(own * p).where(regular, 0)
                 error = zero.like(slope.error) * 2.0 ** (DOUBLE.bits - kind.bits)
-                noise, counts = (error + size + blur).where(no(asleep), 1), live & no(rests)
+                noise, counts = (error + size + sensitivity).where(no(asleep), 1), live & no(rests)
                 along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
                 worst.update(counts, worst.get().at_least(abs(r) * noise.inverse_size()))
-                fine = error * row.gain <= blur.muladd(0.5, size) * allowance(row.bound.ulps)
+                fine = error * row.gain <= sensitivity.muladd(0.5, size) * allowance(row.bound.ulps)
                 doubt.update(counts & no(fine), doubt.get().at_least(1))
                 # Far out on the edge of the dual domain, ∇F rounds to θ at any point.
                 loose = no(self.may_rest) & (own * (abs(p) + 1) < size * 2.0**-30)
@@ -154,7 +154,7 @@ class Steps:
             )
             gram = {(j, k): zero.cell() for j in range(m + 1) for k in range(j + 1)}
             for i in space.awake():
-                V = [*(plane[i] for plane in self.U), self.normal[i]]
+                V = [*(vector[i] for vector in self.U), self.normal[i]]
                 force = self.r[i] - _dot(V, z)
                 self.step[i], weight = self._curbed(i, force)
                 size.set(self.step[i].muladd(force, size.get()))
@@ -258,8 +258,8 @@ class Steps:
             free = space.present(i) & (self.p[i] > self.lo[i]) & (self.p[i] < self.hi[i])
             for _ in space.wake(i, self.row.true):
                 self.w[i], self.r[i] = (1 / d).where(free, 0), v[i].where(free, 0)
-                for plane, u in zip((self.normal, *self.U), (normal[i], *U), strict=True):
-                    plane[i] = u.where(free, 0)
+                for vector, u in zip((self.normal, *self.U), (normal[i], *U), strict=True):
+                    vector[i] = u.where(free, 0)
 
         self.C = space.derivatives(self.form, self.parameters, self.p, visit)
         self.lo, self.hi = (space.constants([zero.like(x)] * space.rank) for x in (-inf, inf))

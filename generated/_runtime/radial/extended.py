@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 257eb46bcdf95869ac4b
+# Written by bregkit; do not edit. Digest of the lines below: 704eca4540effa3885d4
 # mypy: ignore-errors
 """A kernel as a function of the squared distance, with more digits and an estimate of its error.
 
@@ -16,7 +16,7 @@ from functools import cache, partial
 from math import inf, nan
 from typing import Any, NamedTuple
 
-from ..compiler.status_flags import watched
+from ..compiler.status_flags import uses_flags
 from ..cpu.words import Word, routine
 from ..formulas.formula import Formula
 from ..math.functions import exp, pow, sqrt
@@ -166,14 +166,14 @@ def _steps(shape: Shape, order: int, count: Word, given: Word, address: Word, fo
         alive = alive | no(_faded(shape, square + way, address))
         lo, hi = (Tracked((square + sign * way).sqrt()) for sign in (-1, 1))
         smooth = small & shape.smooth(lo, hi, _parameters(shape, square, address))
-        token = watched.set(True)  # the caller allows for underflow once, in the total
+        token = uses_flags.set(True)  # the caller allows for underflow once, in the total
         square, *rest = (x.wrap(x.ir) for x in (square, *rest))
         steps: list[Any] = [Tracked(x, 0.0, e) for x, e in zip(rest[:3], rest[3:], strict=True)]
         steps = steps if order == 2 else [None, steps[1]]
         r = Differences([Tracked(square, _SQUARE_ERROR), *steps]).sqrt()
         value: Any = shape(Tracked(r), _parameters(shape, r, address)).value
         step = value.filled()[order + 1]
-        watched.reset(token)
+        uses_flags.reset(token)
         (found + j * 128).store(step.value.where(alive, 0))
         (found + j * 128 + 64).store(_error(step).where(smooth, inf).where(alive, 0))
     return 0

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1b4d221a5a49df9b4368
+# Written by bregkit; do not edit. Digest of the lines below: 5fc3705c467d69b02f40
 # mypy: ignore-errors
 """All rows against all rows, for a separable potential: the two sides of its table."""
 
@@ -108,8 +108,8 @@ class Pairwise:
             return self.mirror_map.ulps * (length(slopes) + size)
 
         from_c, ulps = divergence((c, Q)), self.divergence.ulps
-        blur, error = noise(Q, theta) + noise(c, centre), ulps * (from_c + surplus)
+        sensitivity, error = noise(Q, theta) + noise(c, centre), ulps * (from_c + surplus)
         return (
             Side(P, c, to_c, ulps * 2 ** (DOUBLE.bits - format.bits) * to_c, walls=apart),
-            Side(theta, centre, from_c - surplus, error, blur, at),
+            Side(theta, centre, from_c - surplus, error, sensitivity, at),
         )
