@@ -3,6 +3,8 @@
 from typing import Any
 
 import sympy as sp
+from sympy.core.symbol import Str
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from bregkit.symbolic.checker.readers.matrix_language import Eigenvalues, MatrixFunction
 from bregkit.symbolic.multivariate.summed import SummedPotential
@@ -10,7 +12,8 @@ from bregkit.symbolic.potential import Potential
 from bregkit.symbolic.radial.kernel import Kernel
 from bregkit.symbolic.separable import SeparablePotential
 
-_NAMES = {kind.__name__: kind for kind in (Eigenvalues, Kernel, MatrixFunction, Potential)}
+# The classes that a declaration may hold and that SymPy does not export.
+_CLASSES = Eigenvalues, ExprCondPair, Kernel, MatrixFunction, Potential, Str
 
 
 def _source(value: Any) -> str:
@@ -36,4 +39,4 @@ def written(declaration: Any) -> str:
 
 def read(source: str) -> Any:
     """`source` is part of a module that has been imported, and is trusted as the rest of it is."""
-    return eval(source, {**vars(sp), "Str": sp.core.symbol.Str, **_NAMES})
+    return eval(source, vars(sp) | {kind.__name__: kind for kind in _CLASSES})
