@@ -44,6 +44,11 @@ def _matrix_moves() -> Iterator[Move]:
     yield from (lambda X: shifted(X, 1), lambda X: shifted(X, -1), shrunk)
 
 
+def _unmasked(x: Array) -> Array:
+    """A loss has an infinite slope in its target where θ is masked."""
+    return np.where(np.isneginf(x), -np.sqrt(np.finfo(x.dtype).max), x)
+
+
 def from_inside(
     product: Callable[[Sequence[Array]], Sequence[Any]],
     names: Sequence[str],
@@ -69,7 +74,7 @@ def from_inside(
         with suppress(ValueError), np.errstate(all="ignore"):  # it has left the domain
             typed = (x if x.dtype.kind == "f" else x.astype(dtype) for x in arrays)
             pairs = zip(typed, points, strict=True)
-            inside = product([move(x) if is_point else x for x, is_point in pairs])
+            inside = product([move(x) if is_point else _unmasked(x) for x, is_point in pairs])
             for k in lost:
                 kept = np.isfinite(found[k]) | ~np.isfinite(inside[k])
                 if of_matrices and kept.shape[-2:] == arrays[0].shape[-2:]:

@@ -18,6 +18,7 @@ from bregkit.derivatives import matrix, radial
 from bregkit.derivatives.emitted import checked
 from bregkit.derivatives.graph import Node, constant, evaluate, in_blocks, pull
 from bregkit.derivatives.multivariate import Multivariate
+from bregkit.derivatives.pairs import unrounded
 from bregkit.derivatives.potentials import DEFINITIONS
 from bregkit.derivatives.separable import Separable
 from bregkit.generated._runtime.api.arguments import Array
@@ -72,7 +73,10 @@ def _graph(
         given["target_params"] = {name: constant(value) for name, value in target.items()}
         inputs |= {f"target_params.{name}": x for name, x in given["target_params"].items()}
     if operation.samples:
-        own = [given[name] for name in operation.arrays]
+        own = [
+            unrounded(inputs[name], x) if name in inputs and name != "W" else given[name]
+            for name, x in zip(operation.arrays, arrays, strict=True)
+        ]
         result = radial.definition(operation.module, operation.name, own, given)
     else:
         eps = max(np.finfo(x.dtype if x.dtype.kind == "f" else float).eps for x in arrays)

@@ -141,10 +141,10 @@ class Spectral(Potential):
 
     def _level(self, a: tuple[float, ...], theta: Array) -> Any:
         """The λ at which the eigenvalues ψ(θ - λ) sum to one."""
-        p, numbers = (
-            vars(self.module)["_SIMPLEX"].apply("simplex_map", (theta,), a, -1),
-            np.array(a),
-        )
+        # A matrix that is masked all over, or lost to an infinite slope, takes any level.
+        is_known, numbers = np.isfinite(theta).any(-1, keepdims=True), np.array(a)
+        theta = np.where(is_known, theta, 0)
+        p = vars(self.module)["_SIMPLEX"].apply("simplex_map", (theta,), a, -1)
         levels = theta - table(self.module, "_MIRROR_MAP", p, (*numbers,))
         free = np.where(table(self.module, "_MOBILITY", p, (*numbers,)) != 0, p, 0)
         known = np.take_along_axis(levels, free.argmax(-1, keepdims=True), -1)

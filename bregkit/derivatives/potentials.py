@@ -172,7 +172,10 @@ def _pairwise(F: Potential, p: Node, q: Node) -> Node:
 
 
 def _map(F: Potential, name: str, theta: Node) -> Node:
-    return F.maximiser(theta, F.called(name, theta), name == "simplex_map")
+    simplex = name == "simplex_map"
+    # If a row is masked all over, the call has allowed that: otherwise its value would have raised.
+    options = {"masked": "zeros"} if simplex and F.module.KIND != "matrix" else {}
+    return F.maximiser(theta, F.called(name, theta, **options), simplex)
 
 
 def _maximum(F: Potential, name: str, theta: Node) -> Node:

@@ -1,7 +1,7 @@
 """Each function of a smoothing kernel, defined over tables of all pairs of samples."""
 
 from collections.abc import Mapping
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from importlib import import_module
 from math import prod
 from operator import add, matmul
@@ -11,34 +11,10 @@ from typing import Any
 import numpy as np
 
 from bregkit.derivatives.emitted import checked, declaration, higher, table, with_index
-from bregkit.derivatives.graph import Node, constant, entrywise, exp, in_blocks, log
+from bregkit.derivatives.graph import Node, constant, entrywise, exp, log, where
+from bregkit.derivatives.pairs import inner, moment
 from bregkit.generated._runtime.api.arguments import Array
 from bregkit.generated._runtime.api.radial import OBJECTIVES, Objective, logarithm
-
-
-def _inner(*given: Node) -> Node:
-    """⟨aᵢ - bⱼ, cᵢ - dⱼ⟩ at [i, j]. Differences come first, so far data lose nothing."""
-    A, B, C, D = given
-
-    def compute(a: Array, b: Array, c: Array, d: Array) -> Array:
-        return in_blocks(lambda k: np.vecdot(a[k, None] - b, c[k, None] - d), len(a), b.size)
-
-    def rule(_: Node, v: Node) -> list[Node]:
-        return [_moment(v, C, D), _moment(v.mT, D, C), _moment(v, A, B), _moment(v.mT, B, A)]
-
-    return Node((A.shape[0], B.shape[0]), given, compute, rule)
-
-
-def _moment(W: Node, C: Node, D: Node) -> Node:
-    """Σⱼ Wᵢⱼ(cᵢ - dⱼ) in row i."""
-
-    def compute(w: Array, c: Array, d: Array) -> Array:
-        return in_blocks(lambda k: (w[k, None] @ (c[k, None] - d))[:, 0], len(c), d.size)
-
-    def rule(_: Node, v: Node) -> list[Node]:
-        return [_inner(v, constant(0).spread(D.shape), C, D), v * W.sum(1), -(W.mT @ v)]
-
-    return Node(C.shape, [W, C, D], compute, rule)
 
 
 @cache
@@ -54,9 +30,16 @@ def _log_mass(module: ModuleType, d: int, by: tuple[int, ...], *a: Array) -> flo
         level = vars(module)["_KERNEL"].at(numbers)
         return float(level.mass(d, by[0] + 1) / level.mass(d)) if by else logarithm(level.mass(d))
     mp = import_module("mpmath").mp
+    units, orders = [abs(x) or 1 for x in numbers], [by.count(k) for k in range(len(a))]
+
+    def moved(*steps: Any) -> Any:
+        """Each step is relative to its parameter, which may have any size."""
+        given = (x + unit * t for x, unit, t in zip(numbers, units, steps, strict=True))
+        return _mass(module)(mp.mpf(d), *given)
+
     with mp.workdps(20):  # its differences take as many more digits as they lose
-        orders = [by.count(k) for k in range(len(a))]
-        return float(mp.diff(partial(_mass(module), mp.mpf(d)), numbers, orders, singular=True))
+        found = mp.diff(moved, [0] * len(a), orders, singular=True)
+        return float(found / mp.fprod(units[k] for k in by))
 
 
 class Kernel:
@@ -65,21 +48,21 @@ class Kernel:
     def __init__(self, module: ModuleType, given: Mapping[str, Any], d: int) -> None:
         self.module, self.d = checked(module), d
         self.a = [constant(given[name]) for name in module.PARAMETERS]
-        self.units, self.is_stretched = constant(1).spread((1, d)), any(a.shape for a in self.a)
+        self.metric = constant(1).spread((1, d))  # the weight of each squared difference
         for k, widths in enumerate(self.a):
             if widths.shape:  # one for each dimension is one for all, of points in other units
                 _, p, q = vars(module)["_KERNEL"].width
                 self.a[k] = constant(np.exp(np.log(widths.value).mean()))
-                self.units = self.units * (self.a[k] / widths) ** (p / q)
+                self.metric = self.metric * (self.a[k] / widths) ** (2 * p / q)
 
     def log_mass(self, by: tuple[int, ...] = ()) -> Node:
         def rule(_: Node, v: Node) -> list[Node]:
             return [v * self.log_mass(with_index(by, k)) for k in range(len(self.a))]
 
-        return Node((), self.a, partial(_log_mass, self.module, self.d, by), rule)
+        return Node((), self.a, lambda *a: _log_mass(self.module, self.d, by, *a), rule)
 
     def log_volume(self) -> Node:
-        return self.log_mass() - log(self.units).sum(1)
+        return self.log_mass() - log(self.metric).sum(1) * 0.5
 
     def _part(self, part: str, order: int, by: tuple[int, ...], u: Array, *a: Array) -> Any:
         """The factor or the exponent of a derivative, at the distance √(2u)."""
@@ -104,11 +87,22 @@ class Kernel:
 
         return entrywise(compute, [u, shift, *self.a], rule)
 
-    def pairs(self, X: Node, Y: Node) -> tuple[Node, Node, Node]:
-        """The two samples in the kernel's units, and half of each squared distance."""
-        centre = X.value[:1] if len(X.value) and self.is_stretched else 0  # products would round
-        x, y = ((Z - centre) * self.units if self.is_stretched else Z for Z in (X, Y))
-        return x, y, _inner(x, y, x, y) * 0.5
+    def pairs(self, X: Node, Y: Node) -> Node:
+        """Half of each squared distance."""
+        return inner(self.metric * 0.5, X, Y, X, Y)
+
+    def density(self, u: Node, normalize: bool, order: int = 0) -> Node:
+        """The volume's size goes in the exponent: in many dimensions it is out of range."""
+        if not normalize:
+            return self.profile(u, 0, order)
+        volume = self.log_volume()
+        return self.profile(u, volume.value, order) * exp(-(volume - volume.value))
+
+    def is_cusp(self, u: Node) -> Node:
+        def compute(u: Array, *a: Array) -> Any:
+            return (u == 0) & ~np.isfinite(self._part("FACTOR", 1, (), np.zeros(1), *a))
+
+        return entrywise(compute, [u, *self.a])
 
     def peak(self, u: Node, weights: Node, axes: tuple[int, ...], order: int = 0) -> Array:
         """The largest exponent that counts. A ratio of sums may leave it out, and not underflow."""
@@ -117,8 +111,7 @@ class Kernel:
         return np.where(np.isfinite(found), found, 0)
 
     def gram(self, X: Node, Y: Node, normalize: bool = False) -> Node:
-        K = self.profile(self.pairs(X, Y)[2], 0)
-        return K * exp(-self.log_volume()) if normalize else K
+        return self.density(self.pairs(X, Y), normalize)
 
 
 def _shares(weights: Node | None, sample: Node) -> Node:
@@ -129,18 +122,21 @@ def _shares(weights: Node | None, sample: Node) -> Node:
 
 
 def _at_queries(name: str, k: Kernel, Y: Node, X: Node, given: Mapping[str, Any]) -> Node:
-    w, (y, x, u) = _shares(given.get("weights"), X), k.pairs(Y, X)
-    volume = k.log_volume() if given.get("normalize") else constant(0)
-    shift = 0 if name in ("field", "force") else k.peak(u, w, (1,), int(name == "mean_shift"))
+    w, u, normalize = _shares(given.get("weights"), X), k.pairs(Y, X), given.get("normalize", False)
+    if name == "field":
+        return (k.density(u, normalize) * w).sum(1)
+    if name == "force":
+        return moment(k.density(u, normalize, 1) * w, Y, X) * k.metric
+    shift = k.peak(u, w, (1,), int(name == "mean_shift"))
     field, slopes = (k.profile(u, shift) * w).sum(1), k.profile(u, shift, 1) * w
-    force = _moment(slopes, y, x)
-    return {
-        "field": field * exp(-volume),
-        "log_field": log(field) - volume,
-        "force": force * k.units * exp(-volume),
-        "score": force * k.units / field,
-        "mean_shift": -(force / k.units / slopes.sum(1)),
-    }[name]
+    if name == "log_field":
+        return log(field) - k.log_volume() if normalize else log(field)
+    if name == "score":
+        return moment(slopes, Y, X) * k.metric / field
+    # A query stays put beyond the support of every sample, and on a sample at a cusp.
+    total, cusps = slopes.sum(1), (k.is_cusp(u) * w).sum(1)
+    moves = entrywise(lambda total, cusps: (total != 0) & (cusps == 0), [total, cusps])
+    return where(moves, -(moment(slopes, Y, X) / total))
 
 
 def _combined(objective: Objective, means: list[Node]) -> Node:
@@ -152,17 +148,17 @@ def _objective(name: str, k: Kernel, samples: list[Node], given: Mapping[str, An
     objective = OBJECTIVES["unbiased_mmd2" if given.get("unbiased") else name]
     names = ["weights"] if len(samples) == 1 else ["x_weights", "y_weights"]
     shares = [_shares(given.get(key), X) for key, X in zip(names, samples, strict=True)]
+    normalize = given.get("normalize", False) and not objective.scale_free
 
     def mean(i: int, j: int) -> Node:
-        u, w = k.pairs(samples[i], samples[j])[2], shares[i].mT * shares[j]
+        u, w = k.pairs(samples[i], samples[j]), shares[i].mT * shares[j]
         if objective.hollow and i == j:
             w = (w := w * (1 - np.eye(w.shape[0]))) / w.sum(0, 1)
-        return (k.profile(u, k.peak(u, w, (0, 1)) if objective.logarithmic else 0) * w).sum(0, 1)
+        K = k.profile(u, k.peak(u, w, (0, 1))) if objective.logarithmic else k.density(u, normalize)
+        return (K * w).sum(0, 1)
 
     found = _combined(objective, [mean(*pair) for pair in objective.pairs])
-    if not given.get("normalize") or objective.scale_free:
-        return found
-    return found + k.log_volume() if objective.logarithmic else found * exp(-k.log_volume())
+    return found + k.log_volume() if normalize and objective.logarithmic else found
 
 
 def _qmi(k: Kernel, Z: Node, labels: Any, given: Mapping[str, Any]) -> Node:

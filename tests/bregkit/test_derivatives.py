@@ -9,15 +9,17 @@ import mpmath
 import numpy as np
 import pytest
 import torch
-from derivative_cases import KINDS, inputs, module_of, smooth
+from derivative_cases import KINDS, NUMBERS, declarations, inputs, module_of, smooth
 from entmax import entmax15
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose
+from prover_oracle import reference_cases
 from torch.func import grad, hessian, jacfwd, jacrev, jvp, vmap
 from torch.testing import assert_close
 
 import bregkit.jax
 import bregkit.torch
+from bregkit.codegen.package import declared
 from bregkit.generated import gaussian_kernel, shannon
 from bregkit.operations import Operation
 from bregkit.symbolic import catalogue
@@ -316,3 +318,84 @@ def test_a_matrix_is_diagonalised_once_for_its_value_and_gradient(monkeypatch):
     values, V = eigh(P.detach())
     assert orders == [100]
     assert_allclose(P.grad, -V * (np.log(values) + 1) @ V.T, atol=1e-13)
+
+
+def gaussian_field(Y, X, h):
+    logs = -((Y[:, None] - X) / h).square().sum(-1) / 2
+    return (logs - (h.expand(X.shape[1]) * (2 * np.pi) ** 0.5).log().sum()).exp().mean()
+
+
+@pytest.mark.parametrize(
+    ("X", "h"),
+    [
+        (normal(4, 2) * 1e-60, 1e-60),
+        (normal(4, 2) * 1e60, 1e60),
+        (normal(4, 2) + 1e9 * (torch.arange(4) % 2)[:, None], [0.7, 1.3]),
+        (normal(4, 1000) / 10, 0.1),
+    ],
+    ids=["narrow", "wide", "clusters far apart", "volume out of range"],
+)
+def test_kernels_at_any_scale(X, h):
+    def ours(h):
+        return wrap("gaussian_kernel").field(X[:2], X[2:], h).mean()
+
+    h = torch.tensor(h, dtype=torch.float64)
+    true = hessian(partial(gaussian_field, X[:2], X[2:]))(h)
+    assert true.all()
+    assert_close(hessian(ours)(h), true, rtol=1e-10, atol=0)
+
+
+def test_large_integers_are_subtracted_exactly():
+    times, h = torch.tensor([1, 4, 2047, 2049]), torch.tensor(2.0).double()
+    second = hessian(wrap("gaussian_kernel").renyi_entropy, 1)
+    assert_close(second(times + 18 * 10**17, h), second(times.double(), h))
+
+
+def test_a_sample_without_weight_has_no_say():
+    X, Y, w = normal(3, 2), normal(2, 2, seed=1), torch.tensor([0.0, 1, 1])
+    X[0] = torch.nan
+    field = partial(wrap("gaussian_kernel").field, h=1.0)
+    assert_close(hessian(partial(field, weights=w))(Y, X), hessian(field)(Y, X[1:]))
+
+
+@pytest.mark.parametrize(("kind", "away"), [("laplace_kernel", 0), ("epanechnikov_kernel", 100)])
+def test_a_mean_shift_that_stays_put(kind, away):
+    shift, X = partial(wrap(kind).mean_shift, h=3.0), normal(3, 2)
+    assert not jacfwd(shift)(X + away, X).any()
+    assert not hessian(shift)(X + away, X).any()
+
+
+def test_projecting_a_singular_matrix():
+    def theirs(A):
+        return A @ A.T / A.square().sum()
+
+    ours = jacfwd(lambda A: wrap("von_neumann").project(A @ A.T))
+    assert_close(ours(normal(3, 2)), jacfwd(theirs)(normal(3, 2)))
+
+
+def test_a_declaration_is_read_back_from_its_text():
+    for declaration in *declarations().values(), *(p for _, p in reference_cases()):
+        again = declared.read(declared.written(declaration))
+        assert (again.formula, again.params) == (declaration.formula, declaration.params)
+
+
+@pytest.mark.parametrize("kind", ["shannon", "tsallis", "summed"])
+def test_a_row_that_is_masked_all_over(kind):
+    numbers = [NUMBERS[name] for name in module_of(kind).PARAMETERS]
+
+    def first(z, masks):
+        theta = torch.stack([z, z - torch.inf][: 1 + masks])
+        return wrap(kind).simplex_map(theta, *numbers, masked="zeros").square().sum()
+
+    for transform in jacfwd, hessian:
+        assert_close(transform(first)(normal(3), 1), transform(first)(normal(3), 0))
+
+
+@pytest.mark.parametrize("alpha", [0.5, 1.0, 1.5])
+@pytest.mark.parametrize("transform", [grad, hessian])
+def test_a_learnt_target_that_shares_the_mask(alpha, transform):
+    def loss(z, masks):
+        theta, teacher = (torch.cat([x, torch.full([masks], -torch.inf)]) for x in (z, z * z))
+        return wrap("tsallis").fenchel_young_loss(theta, teacher.softmax(0), alpha)
+
+    assert_close(transform(loss)(normal(3), 1), transform(loss)(normal(3), 0))
