@@ -8,8 +8,10 @@ erfc = sp.Function("erfc")  # SymPy's own turns erfc(-u) into 2 - erfc(u)
 log_ratio, log_remainder = sp.symbols("log_ratio log_remainder", cls=sp.Function)
 xlogx_remainder, power_remainder = sp.symbols("xlogx_remainder power_remainder", cls=sp.Function)
 # Of (Lambda, p, q), and of (Lambda, theta, lo, hi).
-close_change, close_divergence, close_jensen = sp.symbols(
-    "close_change close_divergence close_jensen", cls=sp.Function, commutative=True
+close_change, close_half_change, close_divergence, close_jensen = sp.symbols(
+    "close_change close_half_change close_divergence close_jensen",
+    cls=sp.Function,
+    commutative=True,
 )
 solve, stationary = sp.symbols("solve stationary", cls=sp.Function, commutative=True)
 integral = sp.Function("integral", commutative=True)  # of (Lambda, lo, hi)

@@ -13,7 +13,7 @@ from .arguments.arrays import Lazy
 from .arguments.parameters import Varying, entrywise
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
 from .modules import in_default_fenv, lazily, register, with_array_parameters
-from .math.quadrature import close_change, close_divergence, close_jensen
+from .math.quadrature import close_change, close_divergence, close_half_change, close_jensen
 from .formulas.regions import Region
 from .math.remainders import (
     exp_remainder,

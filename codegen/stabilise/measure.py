@@ -103,6 +103,7 @@ _OPERATIONS: dict[str, tuple[float, Callable[..., Any]]] = {
         ),
     ),
     "close_change": (30, _close),
+    "close_half_change": (30, lambda f, p, q: _close(f, p, q) / 2),
     "close_divergence": (30, lambda f, p, q: _close(f, p, q) * (p - q) / 2),
     "close_jensen": (30, lambda f, p, q: _close(f, p, q) * (p - q) / 8),
 }

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 96e3666d15f36b62a133
+# Written by bregkit; do not edit. Digest of the lines below: fe041782e004d811a90f
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -15,7 +15,7 @@ from .arguments.arrays import Lazy
 from .arguments.parameters import Varying, entrywise
 from .compiler.fenv import SUBNORMAL, changed as fenv_changed
 from .modules import in_default_fenv, lazily, register, with_array_parameters
-from .math.quadrature import close_change, close_divergence, close_jensen
+from .math.quadrature import close_change, close_divergence, close_half_change, close_jensen
 from .formulas.regions import Region
 from .math.remainders import (
     exp_remainder,
@@ -25,7 +25,6 @@ from .math.remainders import (
     xlogx_remainder,
 )
 from .separable.score import Score
-from .separable.simplex.definition import Tail
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser
 from .math.solver import solve, stationary

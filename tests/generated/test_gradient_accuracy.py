@@ -8,21 +8,23 @@ import numpy as np
 import pytest
 import sympy as sp
 from kernel_oracle import declare
-from multivariate_zoo import POSITIVE, REAL, joint, p, summed, total, x, y
+from multivariate_zoo import POSITIVE, REAL, a, joint, p, summed, total, x, y
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bregkit as bk
 from bregkit.codegen import kinds
-from bregkit.symbolic import catalogue
 from bregkit.generated import (
     burg,
     logdet,
     logsumexp,
     mahalanobis,
     multivariate_normal,
+    pnorm,
     shannon,
+    tsallis,
     von_neumann,
 )
+from bregkit.symbolic import catalogue
 
 A = np.array([[2, 0.3], [0.3, 1]])
 t = sp.Symbol("t")
@@ -46,6 +48,15 @@ def module(name):
             "root": lambda: declare("root", "x * log(x) - sqrt(x)", (0, "oo")),
             "barrier": lambda: summed(sp.log(total(1 / p)), POSITIVE),
             "choice": lambda: joint(sp.log(1 + sp.exp(x) + sp.exp(y)), REAL, REAL),
+            "mixed": lambda: summed(total(p * sp.log(p)) + total(p) ** 2, POSITIVE),
+            "tempered": lambda: summed(a * sp.log(total(sp.exp(p / a))), REAL, a=POSITIVE),
+            "quantum": lambda: bk.Potential.spectral(catalogue.tsallis),
+            "huber": lambda: declare(
+                "huber",
+                "Piecewise((x**2 / 2, Abs(x) <= a), (a * Abs(x) - a**2 / 2, True))",
+                ("-oo", "oo"),
+                {"a": (0, "oo")},
+            ),
             "power": lambda: bk.Potential.spectral(
                 "power", -sp.sqrt(t), domain={t: sp.Interval(0, sp.oo)}
             ),
@@ -156,6 +167,61 @@ def test_a_midpoint_that_underflows():
     assert_array_equal(to_q, -np.inf)
 
 
+def test_a_midpoint_that_rounds_to_an_end():
+    p, q = np.array([[3, 4, 5], [4, 3, 2]])
+    true = np.log(2 * p / (p + q)) / 2
+    check(shannon.jensen_divergence_vjp(p * 5e-324, q * 5e-324, 1)[0], true, 1e-15)
+    found = module("mixed").jensen_divergence_vjp(p * 5e-324, q * 5e-324, 1)[0]
+    check(found, true, 1e-13)
+
+
+def tsallis_term(s, alpha):
+    return (s**alpha - s) / (alpha * (alpha - 1))
+
+
+# As `CASES`, with F of a list and one parameter.
+WITH_A_PARAMETER = {
+    "tsallis": (tsallis, lambda z, a: sum(tsallis_term(s, a) for s in z), [0.3, 0.9, 2.5]),
+    "tempered": (None, lambda z, a: a * mp.log(sum(mp.exp(s / a) for s in z)), [0.3, -1.7, 1.1]),
+    "quantum": (None, lambda z, a: spectral(lambda s: tsallis_term(s, a), z), A),
+}
+
+
+@pytest.mark.parametrize("name", WITH_A_PARAMETER)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_parameter_at_close_points(name, dtype):
+    (k, F, q), rng = WITH_A_PARAMETER[name], np.random.default_rng(0)
+    k, q, eps = k or module(name), np.array(q, dtype), np.finfo(dtype).eps
+
+    def divergence(a):
+        return F(x, a) - F(y, a) - gradient(lambda z: F(z, a), y) @ (x - y)
+
+    def jensen(a):
+        return (F(x, a) + F(y, a)) / 2 - F((x + y) / 2, a)
+
+    for distance in 1e-1, 1e-3, eps**0.5, 100 * eps:
+        p = nearby(q, distance, rng).astype(dtype)
+        with mp.workdps(160):
+            x, y = np.array(exact(p)), np.array(exact(q))
+            true = [gradient(lambda a, f=f: f(*a), exact(1.5)) for f in (divergence, jensen)]
+        check(k.divergence_vjp(p, q, 1, 1.5)[-1], true[0], 5000 * eps)
+        check(k.jensen_divergence_vjp(p, q, 1, 1.5)[-1], true[1], 5000 * eps)
+        table = k.pairwise_divergence_vjp([2 * q, p], [q, 3 * q], dtype([[0, 0], [1, 0]]), 1.5)
+        check(table[-1], true[0], 5000 * eps)
+
+
+@pytest.mark.parametrize(("dtype", "gap"), [(np.float64, 2.0**-30), (np.float32, 2.0**-12)])
+def test_a_kink_that_moves_with_the_parameter_is_not_integrated_away(dtype, gap):
+    """∂φ″/∂a is 0 on both sides of |x| = a, but the divergence across it has the slope p - a."""
+    p, q = np.array([[1 + gap, 3], [1 - gap, 3]], dtype)
+    check(module("huber").divergence_vjp(p, q, 1, 1.0)[-1], gap, 1e-2)
+
+
+def test_a_point_of_the_second_table_that_is_outside_is_named():
+    with pytest.raises(ValueError, match=r"q\[0, 0\] = -inf is outside"):
+        pnorm.pairwise_divergence_vjp([[1, 2]], [[-np.inf, 1]], 1, 3.0)
+
+
 def test_singular_matrices_with_one_null_space():
     V = np.linalg.qr(np.random.default_rng(2).normal(size=(3, 3)))[0][:, :2]
     a, b = A / 3, np.array([[0.4, -0.1], [-0.1, 0.6]])
@@ -191,6 +257,8 @@ def test_no_gradient_at_a_singular_matrix_is_nan(name):
 
 def test_a_curvature_that_overflows_where_the_gradient_does_not():
     assert_allclose(shannon.divergence_vjp([1e-310], [2e-310], 1)[1], 0.5, 1e-12)
+    assert_allclose(shannon.pairwise_divergence_vjp([[1e-310]], [[2e-310]], 1)[1], 0.5, 1e-12)
+    assert_allclose(burg.mirror_map_vjp([1e-200, 2], [1e-250, 1])[0], [1e150, 0.25], 1e-14)
     p, q = np.float32([[1e-30], [2e-30]])
     assert_allclose(burg.cross_entropy_vjp(p, q, 1)[1], 0.25e30, 1e-6)
 

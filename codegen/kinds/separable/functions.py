@@ -309,10 +309,8 @@ class Separable:
             else:
                 yield from self._about_middle(sheet, a, b, 1, rate, (s + self.jet(b, q)[0]) / 2)
 
-        def close(curvature: Expr, *_: Expr) -> Expr:
-            return rt.close_change(curvature, p, middle)
-
-        return self._gap("half_slope_change", across, partial(_changes, rules), close, order=1)
+        within = partial(_changes, rules)
+        return self._gap("half_slope_change", across, within, rt.close_half_change, order=1)
 
     def _about_middle(
         self, sheet: Sheet, a: Place, b: Place, order: int, minuend: Expr, m: Expr

@@ -1,6 +1,6 @@
 """Σⱼ w[i, j]·(x[i] - y[j]) from one matrix product, with the rows that cancel done pair by pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import prod
 from typing import Any
 
@@ -50,27 +50,36 @@ def _by_product(x: Array, y: Array, floor: Any, w: Array) -> tuple[Array, Array]
     return found, np.flatnonzero(lost | ~sure)
 
 
+def _taken(F: Primitives, p: Point, q: Point, w: Array, i: Array, j: Array) -> tuple[Any, ...]:
+    return F.taken(p, i), F.taken(q, j), w[i, j].reshape(-1, *[1] * len(F.axes))
+
+
+def nonzero_pairs(
+    F: Primitives, p: Point, q: Point, w: Array, rows: Array
+) -> Iterator[tuple[Any, ...]]:
+    """(i, p[i], q[j], w[i, j]) for the pairs that count in these rows, some at a time."""
+    size = max(1, prod(F.coordinates(p).shape[1:]))
+    band, step = _AT_ONCE // w.shape[1] + 1, _AT_ONCE // size + 1
+    for first in range(0, len(rows), band):
+        i, j = np.nonzero(w[rows[first : first + band]])
+        for k in range(0, len(i), step):
+            some = rows[first + i[k : k + step]]
+            yield some, *_taken(F, p, q, w, some, j[k : k + step])
+
+
 def _summed(F: Primitives, p: Point, q: Point, w: Array, sides: Sides, direct: Direct) -> Array:
     shape, size = F.coordinates(p).shape, prod(F.coordinates(p).shape[1:])
-
-    def terms(i: Array, j: Array) -> Array:
-        weights = w[i, j].reshape(-1, *[1] * len(F.axes))
-        return direct(F.taken(p, i), F.taken(q, j), weights).reshape(len(i), size)
-
     if not w.size * size:
         return np.zeros(shape, w.dtype)
     if w.size * size <= F.few:
-        every = terms(*np.divmod(np.arange(w.size), w.shape[1]))
+        every = direct(*_taken(F, p, q, w, *np.divmod(np.arange(w.size), w.shape[1])))
         return np.asarray(every.reshape(*w.shape, size).sum(1).reshape(shape))
     x, y, floor = sides()
     found, doubtful = _by_product(x.reshape(-1, size), y.reshape(-1, size), floor, w)
-    band, step = _AT_ONCE // w.shape[1] + 1, _AT_ONCE // size + 1
-    for first in range(0, len(doubtful), band):
-        rows = doubtful[first : first + band]
-        (i, j), totals = np.nonzero(w[rows]), np.zeros((len(rows), size))
-        for k in range(0, len(i), step):
-            some, starts = np.unique(i[k : k + step], return_index=True)
-            parts = terms(rows[i[k : k + step]], j[k : k + step])
-            totals[some] += np.add.reduceat(parts, starts, dtype=float)
-        found[rows] = totals
+    if len(doubtful):
+        totals = np.zeros((len(doubtful), size))
+        for i, *pairs in nonzero_pairs(F, p, q, w, doubtful):
+            some, starts = np.unique(doubtful.searchsorted(i), return_index=True)
+            totals[some] += np.add.reduceat(direct(*pairs).reshape(-1, size), starts, dtype=float)
+        found[doubtful] = totals
     return found.reshape(shape)

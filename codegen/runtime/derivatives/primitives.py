@@ -129,6 +129,10 @@ class Primitives(ABC):
     def middle(self, p: Point, q: Point) -> Point:
         return np.where(p == q, p, p / 2 + q / 2)
 
+    def between(self, p: Point, q: Point, t: float) -> Point:
+        """The point at the share t of the way from p to q."""
+        return p + t * less(q, p)
+
     def centre(self, q: Point) -> Point:
         """One point amid those along the first axis. A rounded mean may leave the domain."""
         some = q[:: len(q) // 16 + 1]

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import Cotangents
-from . import pairs
+from . import pairs, segments
 from .primitives import Maximum, Point, Primitives
 from .tangents import ZERO, ParameterTangent, Tangent, transposed
 
@@ -33,7 +33,13 @@ def cotangents(
     *options: Any,
 ) -> Cotangents:
     """Of the arguments, not yet summed over the axes that broadcast, and then of the parameters."""
-    return transposed(RULES[name], F, arguments, v, wanted, options)
+    found, count = transposed(RULES[name], F, arguments, v, wanted, options), len(arguments)
+    for k, terms in enumerate(found):
+        if k >= count and name in segments.WEIGHTS and len(terms) > 1:
+            found[k] = segments.mended(F, name, arguments[0], arguments[1], v, k - count, terms)
+        else:
+            found[k] = sum(terms[1:], terms[0]) if terms else None
+    return tuple(found)
 
 
 @rule

@@ -149,6 +149,9 @@ class Geometry(Primitives):
     def middle(self, p: Point, q: Point) -> Point:
         return self.point("the mean", p.x / 2 + q.x / 2)
 
+    def between(self, p: Point, q: Point, t: float) -> Point:
+        return self.point("a point between", p.x + t * (q.x - p.x))
+
     def jensen_divergence(self, p: Point, q: Point) -> Any:
         middle, half = self.middle(p, q), p.x / 2 - q.x / 2
         return self.gap(p, middle, half) / 2 + self.gap(q, middle, -half) / 2

@@ -218,6 +218,9 @@ class RowFormula(RowDefinition):
         left = climb(left, DOUBLE.bits)
         finite = np.isfinite(result[left]).all((1, 2))
         cancelled, failed = climb(left[finite], FULL), climb(left[~finite], stages.UNBOUNDED, 1)
+        # More digits do not help where they underflow, as in the midpoint of two subnormals.
+        tiny = np.any([(abs(x[cancelled]) < DOUBLE.tiny) & (x[cancelled] != 0) for x in xs], (0, 2))
+        cancelled = np.union1d(cancelled[~tiny], climb(cancelled[tiny], stages.UNBOUNDED, 1))
         return result, np.concatenate([strays, failed]), cancelled
 
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:

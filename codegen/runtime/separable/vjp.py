@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.batches import PAIRWISE, pulled_back, read
-from ..arguments.cotangents import Cotangents, Wanted, asked, to_parameter, weighted
+from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_parameter
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
 from ..arguments.targets import on_simplex
@@ -19,7 +19,7 @@ from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
 from ..formulas.formula import Formula, Given
-from .entries import weighed
+from .entries import weighed, weighed_and_inspected
 from .steps import Maximiser
 
 
@@ -107,7 +107,11 @@ class Entries(Primitives):
         return weighed(self.formulas.half_slope_change, self.given, w, p, q)
 
     def hessian(self, p: Array, u: Array) -> Array:
-        return weighed(self.formulas.curvature, self.given, u, p)
+        found, overflows = weighed_and_inspected(self.formulas.curvature, self.given, u, p)
+        if overflows:  # next to 0, p·φ''(p) may fit the type where φ'' does not
+            again = self.weighted_hessian_difference(p, np.zeros_like(p), u / p)
+            np.copyto(found, again, where=np.isinf(found) & np.isfinite(again))
+        return found
 
     def weighted_hessian_difference(self, q: Array, p: Array, w: Array) -> Array:
         return weighed(self.formulas.tangent_slope, self.given, w, q, p)
@@ -175,10 +179,11 @@ class Entries(Primitives):
         return self._on_simplex("residual", best.theta, given, w)
 
     def by_parameters(self, chosen: Sequence[int], order: int, p: Array, *u: Any) -> list[Any]:
-        w = u[-1] if len(u) == 1 or u[0] is None else weighted(*u)
         some, found = p if all(p.strides) else _distinct(p), []
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)
             change = change if some is p else np.broadcast_arrays(change, p)[0]
-            found.append(to_parameter(w, change, self.given[k]))
+            if len(u) > 1 and u[0] is not None:  # the product of both directions may overflow
+                change = scaled(u[0], change)
+            found.append(to_parameter(u[-1], change, self.given[k]))
         return found

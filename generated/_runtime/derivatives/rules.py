@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7ae8c5cef7f872344d37
+# Written by bregkit; do not edit. Digest of the lines below: 2539ed0033ca658dcf53
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -14,7 +14,7 @@ from typing import Any
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import Cotangents
-from . import pairs
+from . import pairs, segments
 from .primitives import Maximum, Point, Primitives
 from .tangents import ZERO, ParameterTangent, Tangent, transposed
 
@@ -35,7 +35,13 @@ def cotangents(
     *options: Any,
 ) -> Cotangents:
     """Of the arguments, not yet summed over the axes that broadcast, and then of the parameters."""
-    return transposed(RULES[name], F, arguments, v, wanted, options)
+    found, count = transposed(RULES[name], F, arguments, v, wanted, options), len(arguments)
+    for k, terms in enumerate(found):
+        if k >= count and name in segments.WEIGHTS and len(terms) > 1:
+            found[k] = segments.mended(F, name, arguments[0], arguments[1], v, k - count, terms)
+        else:
+            found[k] = sum(terms[1:], terms[0]) if terms else None
+    return tuple(found)
 
 
 @rule
@@ -156,15 +162,6 @@ def _maximum(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterT
 
 RULES |= {name: partial(_map, name) for name in ("inverse_mirror_map", "primal", "simplex_map")}
 RULES |= {name: partial(_maximum, name) for name in ("conjugate", "simplex_conjugate")}
-
-
-@rule
-def log_simplex_map(F: Primitives, theta: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
-    """As for `_maximiser`, in the coordinates log p."""
-    if F.log_softmax_transposed and not da:
-        return dtheta.linear(F.log_softmax_transposed, theta)
-    logs = F.logarithms(theta)
-    return (dtheta.linear(logs.to_theta) - da.given_by(logs.by_parameters)).linear(logs.pull_back)
 
 
 @rule

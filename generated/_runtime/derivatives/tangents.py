@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 38ba2f62f09c17fa348c
+# Written by bregkit; do not edit. Digest of the lines below: f83e9f33efe4b092bc73
 # mypy: ignore-errors
 """The linear operations that a rule may apply to a tangent, each with its transpose.
 
@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import Cotangents, to_parameter, weighted
+from ..arguments.cotangents import to_parameter, weighted
 from .primitives import Linear, Point, Primitives
 
 
@@ -110,10 +110,6 @@ class ParameterTangent:
         """Times u."""
         return ZERO if self.pull is None else Tangent(partial(self.pull, 2, p, u))
 
-    def given_by(self, transpose: Linear) -> Tangent:
-        """Where `transpose(chosen, v)` takes the place of the primitive `by_parameters`."""
-        return ZERO if self.pull is None else Tangent(partial(self.pull, by=transpose))
-
 
 _FIXED = ParameterTangent(None)
 
@@ -125,25 +121,22 @@ def transposed(
     v: Array,
     wanted: Sequence[bool],
     options: Sequence[Any],
-) -> Cotangents:
-    """The cotangents that are wanted, and None for the others."""
+) -> list[Any]:
+    """For each cotangent, a list of the terms that add up to it; empty if it is not wanted."""
     count = len(arguments)
-    totals: list[Any] = [None] * len(wanted)
+    terms: list[list[Any]] = [[] for _ in wanted]
 
-    def add(k: int, part: Any) -> None:
-        totals[k] = part if totals[k] is None else totals[k] + part
-
-    def add_to_parameters(*operands: Any, by: Linear = F.by_parameters) -> None:
-        for k, part in zip(chosen, by(chosen, *operands), strict=True):
-            add(count + k, part)
+    def add_to_parameters(*operands: Any) -> None:
+        for k, part in zip(chosen, F.by_parameters(chosen, *operands), strict=True):
+            terms[count + k].append(part)
 
     tangents, chosen = [ZERO] * count, []
     for k, is_wanted in enumerate(wanted):
         if is_wanted and k < count:
-            tangents[k] = Tangent(partial(add, k))
+            tangents[k] = Tangent(terms[k].append)
         elif is_wanted:
             chosen.append(k - count)
     da = ParameterTangent(add_to_parameters) if chosen else _FIXED
     if pull := rule(F, *arguments, *tangents, da, *options).pull:
         pull(v)
-    return tuple(totals)
+    return terms

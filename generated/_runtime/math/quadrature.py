@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 415590e5ac03e548fcc1
+# Written by bregkit; do not edit. Digest of the lines below: 756df22ad83fe95e53bf
 # mypy: ignore-errors
 """Divergences of close points as integrals of φ'', in which nothing cancels."""
 
@@ -24,14 +24,14 @@ def _flat(k: int) -> Fraction:
     return Fraction(1, k + 1)
 
 
-def _ramp(k: int) -> Fraction:
+def ramp(k: int) -> Fraction:
     """1 - t"""
     return Fraction(1, (k + 1) * (k + 2))
 
 
-def _tent(k: int) -> Fraction:
+def tent(k: int) -> Fraction:
     """min(t, 1 - t)/2"""
-    return _ramp(k) * (1 - Fraction(1, 2 ** (k + 1))) / 2
+    return ramp(k) * (1 - Fraction(1, 2 ** (k + 1))) / 2
 
 
 @cache
@@ -77,7 +77,7 @@ def _integral(curvature: Curvature, q: Tracked, h: Tracked, moment: Weight) -> T
 
 def close_remainder(curvature: Curvature, q: Tracked, h: Tracked) -> Tracked:
     """h² ∫ (1 - t) φ''(q + th) dt"""
-    return _integral(curvature, q, h, _ramp) * h
+    return _integral(curvature, q, h, ramp) * h
 
 
 def close_divergence(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
@@ -87,9 +87,14 @@ def close_divergence(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
 
 def close_jensen(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
     """(p - q)² ∫ ½ min(t, 1 - t) φ''(q + t(p - q)) dt"""
-    return select(p == q, 0, _integral(curvature, q, p - q, _tent) * (p - q))
+    return select(p == q, 0, _integral(curvature, q, p - q, tent) * (p - q))
 
 
 def close_change(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
     """φ'(p) - φ'(q)"""
     return select(p == q, 0, _integral(curvature, q, p - q, _flat))
+
+
+def close_half_change(curvature: Curvature, p: Tracked, q: Tracked) -> Tracked:
+    """φ'(p) - φ'((p + q)/2), where the midpoint may round to p."""
+    return select(p == q, 0, -_integral(curvature, p, (q - p) / 2, _flat))

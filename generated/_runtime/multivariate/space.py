@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f5024bea4adf9011d76f
+# Written by bregkit; do not edit. Digest of the lines below: c44c4286651b5d37f585
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from math import inf, nan
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -93,8 +93,8 @@ class Space:
             beyond = (x < lo.astype(x.dtype)) | (x > hi.astype(x.dtype))
         return np.asarray(beyond | (x == inf) | ((x == -inf) & (not self.bottomless)))
 
-    def refuse(self, arrays: dict[str, Array], axis: int, given: Given) -> NoReturn:
-        """Raise the error for the first entry that is outside the domain."""
+    def refuse(self, arrays: dict[str, Array], axis: int, given: Given) -> None:
+        """Raise the error for the first entry that is outside the domain, if there is one."""
         shape = np.broadcast_shapes(*(x.shape for x in arrays.values())) or (1,)
         axis = axis if axis < 0 else axis - len(shape)
         for name, x in arrays.items():
@@ -111,7 +111,6 @@ class Space:
                 raise ValueError(
                     f"{entry} = {x[index]} is outside the domain {domain}{here}"
                 ) from None
-        raise RuntimeError("an input changed while it was in use")
 
 
 @lru_cache(maxsize=256)

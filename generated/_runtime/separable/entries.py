@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fbc98ee21d90007ea298
+# Written by bregkit; do not edit. Digest of the lines below: 35379a14d205a5798089
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -23,7 +23,7 @@ from .plans import Plan
 from .tasks import Task
 
 
-def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool) -> None:
+def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, inspects: bool) -> None:
     """If `shared`, v has one number for each stretch of a row; the job's step is their length."""
     rows, builder, (values, excesses, *_) = task.rows, task.builder, task.buffers
     size, length = ADDRESS(task.format.dtype.itemsize), builder.fptosi(task.field("step"), ADDRESS)
@@ -33,13 +33,23 @@ def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool) -> None:
     # One stretch is scaled in place. Many would wait for each other's masked stores.
     values = builder.select(builder.icmp_signed("<", length, rows.count), values, out)
     task.climb("own", rows, x, y, values, excesses)
+    lost = rows.slot(False)
     with cgutils.for_range_slice(builder, ADDRESS(0), rows.count, length) as (start, k):
         first, place = builder.mul(start, size), builder.add(v, builder.mul(k, size))
         one = rows.spread(rows.single()[place], Lanes.__add__) if shared else None
         found, target = (builder.add(array, first) for array in (values, out))
         for at in replace(rows, count=length).each():
             weight, value = one or at[v], at[found]
-            at[target] = (weight * value).where(no(weight.equals(0) & abs(value).equals(inf)), 0)
+            is_infinite = abs(value).equals(inf)
+            at[target] = (weight * value).where(no(weight.equals(0) & is_infinite), 0)
+            if inspects:
+                lost.set(lost.get() | is_infinite)
+    _flag(task, lost)
+
+
+def _flag(task: Task, lost: Any) -> None:
+    for _ in lost.get().when(likely=False):
+        task.builder.store(ADDRESS(MASKED), task.flags)
 
 
 def _inspect(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
@@ -47,8 +57,7 @@ def _inspect(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:
     task.climb("own", rows, x, y, out, task.buffers[0])
     for at in rows.each():
         lost.set(lost.get() | abs(at[out]).equals(inf))
-    for _ in lost.get().when(likely=False):
-        task.builder.store(ADDRESS(MASKED), task.flags)
+    _flag(task, lost)
 
 
 @lru_cache(maxsize=1024)
@@ -89,22 +98,35 @@ def _everywhere(v: Array) -> Array:
 
 def weighed(formula: Formula, given: Given, v: Array, x: Array, y: Array | None = None) -> Array:
     """v·f(x, y), where a weight of zero wins over an infinite value; v broadcasts against x."""
+    return weighed_and_inspected(formula, given, v, x, y, False)[0]
+
+
+def weighed_and_inspected(
+    formula: Formula,
+    given: Given,
+    v: Array,
+    x: Array,
+    y: Array | None = None,
+    inspects: bool = True,
+) -> tuple[Array, bool]:
+    """Also whether f is infinite anywhere, if it `inspects`; that takes up to a tenth longer."""
     if varies(given):  # no task loads parameters for each entry
         values = formula.apply((x,) if y is None else (x, y), given, -1, False)
         found = np.asarray(v * values, x.dtype)
-        np.copyto(found, 0, where=(v == 0) & np.isinf(values))
-        return found
+        np.copyto(found, 0, where=(v == 0) & (is_infinite := np.isinf(values)))
+        return found, bool(is_infinite.any())
     if v.size and (v.size == 1 or not any(v.strides)):
         v = np.array(v.flat[0])
     by_row = v.ndim > 0 and v.shape[-1] == 1 < x.shape[-1]
     if v.ndim and v.shape != (shape := (*x.shape[:-1], 1) if by_row else x.shape):
         v = np.broadcast_to(v, shape)
     shared = by_row or not v.ndim
-    task = _weigh, shared
+    task = _weigh, shared, inspects
     work = _plan(
         formula, x.dtype, given, task, UNUSED if y is None else ROW, NUMBER if shared else ROW
     )
-    return _run(work, x, x if y is None else y, v, by_row)[0]
+    found, flags = _run(work, x, x if y is None else y, v, by_row)
+    return found, bool(flags)
 
 
 def inspected(formula: Formula, given: Given, x: Array, y: Array) -> tuple[Array, bool]:

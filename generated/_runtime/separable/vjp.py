@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 68411937d61f3f7a3fcc
+# Written by bregkit; do not edit. Digest of the lines below: 091544ce7825bd997aa0
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -6,22 +6,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.batches import PAIRWISE, pulled_back, read
-from ..arguments.cotangents import Cotangents, Wanted, asked, to_parameter, weighted
+from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_parameter
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
 from ..arguments.targets import on_simplex
-from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
 from ..formulas.formula import Formula, Given
-from .entries import weighed
+from .entries import weighed, weighed_and_inspected
 from .steps import Maximiser
 
 
@@ -109,7 +107,11 @@ class Entries(Primitives):
         return weighed(self.formulas.half_slope_change, self.given, w, p, q)
 
     def hessian(self, p: Array, u: Array) -> Array:
-        return weighed(self.formulas.curvature, self.given, u, p)
+        found, overflows = weighed_and_inspected(self.formulas.curvature, self.given, u, p)
+        if overflows:  # next to 0, p·φ''(p) may fit the type where φ'' does not
+            again = self.weighted_hessian_difference(p, np.zeros_like(p), u / p)
+            np.copyto(found, again, where=np.isinf(found) & np.isfinite(again))
+        return found
 
     def weighted_hessian_difference(self, q: Array, p: Array, w: Array) -> Array:
         return weighed(self.formulas.tangent_slope, self.given, w, q, p)
@@ -144,17 +146,6 @@ class Entries(Primitives):
         formula = self.dual.maximiser if name == "primal" else self.dual.inverse
         return Maximum(self.at(formula, x), self._free_response)
 
-    def logarithms(self, theta: Array) -> Logarithms:
-        return self.dual.step.simplex.logarithms(theta, self.given, self.axes[0])  # type: ignore[no-any-return]
-
-    @property
-    def log_softmax_transposed(self) -> Any:  # type: ignore[override]
-        is_softmax = self.dual.step.simplex.is_softmax(self.given)
-        return partial(self._transposed, "log_softmax_transposed") if is_softmax else None
-
-    def _transposed(self, name: str, *arrays: Array) -> Any:
-        return self.dual.step.simplex.apply(name, arrays, self.given, self.axes[0], masked="zeros")
-
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         found = self.dual.step.call(p, g, (*self.given, step), self.axes[0], None, simplex)
         return Maximum(found, self._simplex_response if simplex else self._free_response)
@@ -177,10 +168,11 @@ class Entries(Primitives):
         return self._on_simplex("residual", best.theta, given, w)
 
     def by_parameters(self, chosen: Sequence[int], order: int, p: Array, *u: Any) -> list[Any]:
-        w = u[-1] if len(u) == 1 or u[0] is None else weighted(*u)
         some, found = p if all(p.strides) else _distinct(p), []
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)
             change = change if some is p else np.broadcast_arrays(change, p)[0]
-            found.append(to_parameter(w, change, self.given[k]))
+            if len(u) > 1 and u[0] is not None:  # the product of both directions may overflow
+                change = scaled(u[0], change)
+            found.append(to_parameter(u[-1], change, self.given[k]))
         return found
