@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: efc941fd292c12e0c268
+# Written by bregkit; do not edit. Digest of the lines below: b543530ac7db26529d38
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -39,6 +39,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -57,6 +58,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -81,6 +83,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -367,6 +370,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -692,6 +714,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-beta*x + beta + x**beta - 1)/(beta*(beta - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -3455,6 +3495,166 @@ _LIFT = rt.Formula(
 )
 
 
+# tail_slope, region 1: (g == 0) & ((beta > 0) & (beta < 1) | (beta > 1) & (edge < 0) | (beta < 0))
+def _tail_slope_plain(theta, g, beta, edge):
+    exp_theta = rt.exp(theta)
+    exp_theta_beta = rt.exp(beta * theta)
+    gap_theta_beta = exp_theta - exp_theta_beta
+    exp_theta2 = rt.exp(-theta)
+    gap_beta = beta - 1
+    ratio_beta = 1 / gap_beta
+    product_theta_beta = ratio_beta * (exp_theta - beta * exp_theta_beta) * exp_theta2
+    gap_theta_beta2 = ratio_beta * gap_theta_beta * exp_theta2 - product_theta_beta
+    return -1 / gap_beta * gap_theta_beta * exp_theta2, theta * gap_theta_beta2
+
+
+# tail_slope, region 2: (edge == 0) & (g == 0) & (beta > 1)
+def _tail_slope_plain_where_edge_is_0_beta_above_1(theta, g, beta, edge):
+    ratio_beta = 1 / (beta - 1)
+    exp_theta = rt.exp(theta)
+    exp_theta_beta = rt.exp(beta * theta)
+    exp_theta2 = rt.exp(-theta)
+    product_theta_beta = ratio_beta * (exp_theta - exp_theta_beta) * exp_theta2
+    product_theta_beta2 = ratio_beta * (exp_theta - beta * exp_theta_beta) * exp_theta2
+    return ratio_beta - product_theta_beta, theta * (product_theta_beta - product_theta_beta2)
+
+
+# tail_slope, region 3: (beta == 0) & (g == 0)
+def _tail_slope_plain_where_beta_is_0(theta, g, beta, edge):
+    minus_theta = -theta
+    return -rt.expm1(minus_theta), theta * rt.exp(minus_theta)
+
+
+# tail_slope, region 4: (beta == 1) & (g == 0)
+def _tail_slope_plain_where_beta_is_1(theta, g, beta, edge):
+    return theta, theta
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, beta, edge: (
+            (g == 0) & ((beta > 0) & (beta < 1)
+            | (beta > 1) & (edge < 0)
+            | (beta < 0))
+        ),
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, beta, edge: (edge == 0) & (g == 0) & (beta > 1),
+        _tail_slope_plain_where_edge_is_0_beta_above_1,
+    ),
+    rt.Region(
+        lambda theta, g, beta, edge: (beta == 0) & (g == 0),
+        _tail_slope_plain_where_beta_is_0,
+    ),
+    rt.Region(
+        lambda theta, g, beta, edge: (beta == 1) & (g == 0),
+        _tail_slope_plain_where_beta_is_1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_rate, region 1: (g == 0) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
+def _tail_rate_plain(theta, g, beta):
+    exp_theta = rt.exp(theta)
+    exp_theta_beta = rt.exp(beta * theta)
+    exp_theta2 = rt.exp(-theta)
+    gap_beta = beta - 1
+    ratio_beta = 1 / gap_beta
+    product_theta_beta = ratio_beta * (exp_theta - exp_theta_beta) * exp_theta2
+    gap_theta_beta = exp_theta - beta * exp_theta_beta
+    product_theta_beta2 = ratio_beta * (exp_theta - beta**2 * exp_theta_beta)
+    gap_theta_beta2 = 2 / gap_beta * gap_theta_beta * exp_theta2 - product_theta_beta2 * exp_theta2
+    return product_theta_beta - ratio_beta * gap_theta_beta * exp_theta2, theta * (gap_theta_beta2 - product_theta_beta)
+
+
+# tail_rate, region 2: (beta == 0) & (g == 0)
+def _tail_rate_plain_where_beta_is_0(theta, g, beta):
+    minus_theta = -theta
+    exp_theta = rt.exp(minus_theta)
+    return exp_theta, minus_theta * exp_theta
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, beta: (g == 0) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _tail_rate_plain,
+    ),
+    rt.Region(
+        lambda theta, g, beta: (beta == 0) & (g == 0),
+        _tail_rate_plain_where_beta_is_0,
+    ),
+    rt.Region(
+        lambda theta, g, beta: (beta == 1) & (g == 0),
+        lambda theta, g, beta: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_slope_by_0, region 1: (g == 0) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
+def _tail_slope_by_0_plain(theta, g, beta):
+    gap_beta = beta - 1
+    exp_theta_beta = rt.exp(gap_beta * theta)
+    ratio_beta = 1 / gap_beta
+    exp_theta = rt.exp(theta)
+    exp_theta_beta2 = rt.exp(beta * theta)
+    exp_theta2 = rt.exp(-theta)
+    ratio_beta2 = 1 / gap_beta**2
+    product_theta_beta = ratio_beta2 * (exp_theta - exp_theta_beta2) * exp_theta2
+    total_theta_beta = theta * exp_theta_beta + ratio_beta * exp_theta_beta
+    product_theta_beta2 = ratio_beta2 * (exp_theta - beta * exp_theta_beta2)
+    total_theta_beta2 = total_theta_beta + product_theta_beta2 * exp_theta2
+    return ratio_beta * theta * exp_theta_beta + product_theta_beta, theta * (total_theta_beta2 - product_theta_beta)
+
+
+# tail_slope_by_0, region 2: (beta == 0) & (g == 0)
+def _tail_slope_by_0_plain_where_beta_is_0(theta, g, beta):
+    exp_theta = rt.exp(-theta)
+    exp_theta2 = rt.exp(theta)
+    gap_theta = (exp_theta2 - 1) * exp_theta - (exp_theta2 - theta - 1) * exp_theta
+    return (rt.expm1(theta) - theta) * exp_theta, theta * gap_theta
+
+
+# tail_slope_by_0, region 3: (beta == 1) & (g == 0)
+def _tail_slope_by_0_plain_where_beta_is_1(theta, g, beta):
+    power_theta = theta**2
+    return 0.5 * power_theta, power_theta
+
+
+_TAIL_SLOPE_BY_0 = rt.Formula(
+    "tail_slope_by_0",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, beta: (g == 0) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0)),
+        _tail_slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda theta, g, beta: (beta == 0) & (g == 0),
+        _tail_slope_by_0_plain_where_beta_is_0,
+    ),
+    rt.Region(
+        lambda theta, g, beta: (beta == 1) & (g == 0),
+        _tail_slope_by_0_plain_where_beta_is_1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, 0, inf) & ((beta > 0) & (beta < 1) | (beta > 1) | (beta < 0))
 def _inverse_metric_slope_plain(p, beta):
     gap_beta = 1 - beta
@@ -3513,6 +3713,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, [(_SLOPE_BY_0, _TAIL_SLOPE_BY_0)]),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -3545,6 +3746,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5693217a6ac8638c60da
+# Written by bregkit; do not edit. Digest of the lines below: a0f83fbab791569aebfd
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -38,6 +38,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -56,6 +57,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -80,6 +82,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -366,6 +369,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -691,6 +713,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1520,6 +1560,45 @@ _LIFT = rt.Formula(
 )
 
 
+def _tail_slope_plain(theta, g, edge):
+    minus_theta = -theta
+    return -rt.expm1(minus_theta), theta * rt.exp(minus_theta)
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, edge: g == 0,
+        _tail_slope_plain,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _tail_rate_plain(theta, g):
+    minus_theta = -theta
+    exp_theta = rt.exp(minus_theta)
+    return exp_theta, minus_theta * exp_theta
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g: g == 0,
+        _tail_rate_plain,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, 0, inf)
 def _inverse_metric_slope_plain(p):
     product_p = 2 * p
@@ -1554,6 +1633,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1586,6 +1666,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

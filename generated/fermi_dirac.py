@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c8a252119ba71286a583
+# Written by bregkit; do not edit. Digest of the lines below: 7f6f6fa4f53c8d05f64f
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -38,6 +38,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -56,6 +57,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -80,6 +82,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -366,6 +369,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = x*log(x) + (1 - x)*log(1 - x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -691,6 +713,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*log(x) + (1 - x)*log(1 - x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1779,6 +1819,88 @@ _BARRIER = rt.Formula(
 )
 
 
+# tail_slope, region 1: g == 0
+def _tail_slope_plain(theta, g, edge):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    ratio_theta = exp_theta * rt.log(1 - total_theta) / total_theta
+    return theta - rt.log1p(-total_theta) * exp_theta / total_theta, theta * (1 - ratio_theta)
+
+
+# tail_slope, region 2: g == 1
+def _tail_slope_plain_where_g_is_1(theta, g, edge):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    ratio_theta = exp_theta * rt.log(1 - total_theta) / total_theta
+    return rt.log1p(-total_theta) * exp_theta / total_theta - theta, theta * (ratio_theta - 1)
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, edge: g == 0,
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, edge: g == 1,
+        _tail_slope_plain_where_g_is_1,
+    ),
+    domain="the domain [0, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_rate, region 1: g == 0
+def _tail_rate_plain(theta, g):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    power_theta = total_theta**2
+    product_theta = rt.log1p(-total_theta) * exp_theta
+    gap_theta = 1 - total_theta
+    ratio_theta = exp_theta / (gap_theta * total_theta)
+    product_theta2 = (product_theta / power_theta + ratio_theta) * total_theta
+    product_theta3 = exp_theta * rt.log(gap_theta)
+    product_theta4 = (product_theta3 / power_theta + ratio_theta) * total_theta
+    return product_theta2 + 1 - product_theta / total_theta, theta * (product_theta4 - product_theta3 / total_theta)
+
+
+# tail_rate, region 2: g == 1
+def _tail_rate_plain_where_g_is_1(theta, g):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    power_theta = total_theta**2
+    log1p_theta = rt.log1p(-total_theta)
+    gap_theta = 1 - total_theta
+    ratio_theta = exp_theta / (gap_theta * total_theta)
+    gap_theta2 = -log1p_theta * exp_theta / power_theta - ratio_theta
+    total_theta2 = gap_theta2 * total_theta + log1p_theta * exp_theta / total_theta
+    log_theta = rt.log(gap_theta)
+    gap_theta3 = -exp_theta * log_theta / power_theta - ratio_theta
+    total_theta3 = gap_theta3 * total_theta + exp_theta * log_theta / total_theta
+    return total_theta2 - 1, theta * total_theta3
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g: g == 0,
+        _tail_rate_plain,
+    ),
+    rt.Region(
+        lambda theta, g: g == 1,
+        _tail_rate_plain_where_g_is_1,
+    ),
+    domain="the domain [0, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, 0, 1)
 def _inverse_metric_slope_plain(p):
     return 2 * (0.5 - p), -2 * p
@@ -1816,6 +1938,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
     _BARRIER,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
@@ -1849,6 +1972,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f2668d846518da9bd8c8
+# Written by bregkit; do not edit. Digest of the lines below: 9c31d37b3d603a649969
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -38,6 +38,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -56,6 +57,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -80,6 +82,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -366,6 +369,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = -sqrt(1 - x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -691,6 +713,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = -sqrt(1 - x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1919,6 +1959,96 @@ _BARRIER = rt.Formula(
 )
 
 
+# tail_slope, region 1: g == 0
+def _tail_slope_plain(theta, g, edge):
+    product_theta = 2 * theta
+    exp_theta = rt.exp(theta)
+    gap_theta = 1 - rt.exp(product_theta)
+    root_theta = rt.sqrt(gap_theta)
+    total_theta = exp_theta / root_theta + rt.exp(3 * theta) / (root_theta * gap_theta)
+    return exp_theta / rt.sqrt(-rt.expm1(product_theta)), theta * total_theta
+
+
+# tail_slope, region 2: g == 1
+def _tail_slope_plain_where_g_is_1(theta, g, edge):
+    exp_theta = rt.exp(theta)
+    gap_theta = 2 - exp_theta
+    root_theta = rt.sqrt(gap_theta)
+    exp_theta2 = rt.exp(-0.5 * theta)
+    exp_theta3 = rt.exp(0.5 * theta)
+    product_theta = 0.5 * (1 - exp_theta)
+    ratio_theta = product_theta * exp_theta3 / (root_theta * gap_theta)
+    gap_theta2 = ratio_theta - product_theta * exp_theta2 / root_theta
+    return -rt.expm1(theta) * exp_theta2 / root_theta, theta * (gap_theta2 - exp_theta3 / root_theta)
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, edge: g == 0,
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, edge: g == 1,
+        _tail_slope_plain_where_g_is_1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_rate, region 1: g == 0
+def _tail_rate_plain(theta, g):
+    product_theta = 2 * theta
+    minus_theta = -rt.expm1(product_theta)
+    root_theta = rt.sqrt(minus_theta)
+    exp_theta = rt.exp(theta)
+    exp_theta2 = rt.exp(3 * theta)
+    gap_theta = 1 - rt.exp(product_theta)
+    root_theta2 = rt.sqrt(gap_theta)
+    total_theta = exp_theta / root_theta2 + 4 * exp_theta2 / (root_theta2 * gap_theta)
+    ratio_theta = 3 * rt.exp(5 * theta) / (root_theta2 * gap_theta**2)
+    return exp_theta / root_theta + exp_theta2 / (root_theta * minus_theta), theta * (total_theta + ratio_theta)
+
+
+# tail_rate, region 2: g == 1
+def _tail_rate_plain_where_g_is_1(theta, g):
+    exp_theta = rt.exp(theta)
+    gap_theta = 2 - exp_theta
+    root_theta = rt.sqrt(gap_theta)
+    exp_theta2 = rt.exp(-0.5 * theta)
+    product_theta = 0.5 * rt.expm1(theta)
+    exp_theta3 = rt.exp(0.5 * theta)
+    gap_theta2 = product_theta * exp_theta2 / root_theta - exp_theta3 / root_theta
+    product_theta2 = root_theta * gap_theta
+    gap_theta3 = 1 - exp_theta
+    exp_theta4 = rt.exp(1.5 * theta)
+    ratio_theta = 0.75 * gap_theta3 * exp_theta4 / (root_theta * gap_theta**2)
+    total_theta = 0.25 * gap_theta3 * exp_theta2 / root_theta + ratio_theta
+    return gap_theta2 - product_theta * exp_theta3 / product_theta2, theta * (total_theta - exp_theta4 / product_theta2)
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g: g == 0,
+        _tail_rate_plain,
+    ),
+    rt.Region(
+        lambda theta, g: g == 1,
+        _tail_rate_plain_where_g_is_1,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, -1, 1)
 def _inverse_metric_slope_plain(p):
     gap_p = 1 - p
@@ -1958,6 +2088,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
     _BARRIER,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
@@ -1991,6 +2122,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

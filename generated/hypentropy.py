@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c1adce29411db98967f9
+# Written by bregkit; do not edit. Digest of the lines below: ea99eb0bbca74f767238
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -39,6 +39,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -57,6 +58,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -81,6 +83,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -367,6 +370,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (beta,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -692,6 +714,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1636,6 +1676,92 @@ _LIFT = rt.Formula(
 )
 
 
+# tail_slope, region 1: (edge == 0) & (g == 0)
+def _tail_slope_plain(theta, g, beta, edge):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    asinh_theta_beta = rt.asinh(1 / beta * total_theta)
+    return exp_theta * asinh_theta_beta / total_theta, theta * exp_theta * asinh_theta_beta / total_theta
+
+
+# tail_slope, region 2: (g == 0) & (edge < 0)
+def _tail_slope_plain_where_edge_below_0(theta, g, beta, edge):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    ratio_beta = 1 / beta
+    asinh_theta_beta = rt.asinh(ratio_beta * total_theta)
+    return exp_theta * asinh_theta_beta / total_theta - rt.asinh(ratio_beta), theta * exp_theta * asinh_theta_beta / total_theta
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, beta, edge: (edge == 0) & (g == 0),
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, beta, edge: (g == 0) & (edge < 0),
+        _tail_slope_plain_where_edge_below_0,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _tail_rate_plain(theta, g, beta):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    power_theta = total_theta**2
+    ratio_beta = 1 / beta
+    product_theta_beta = rt.sqrt(1 / beta**2 * power_theta + 1) * total_theta
+    product_theta_beta2 = exp_theta * rt.asinh(ratio_beta * total_theta)
+    gap_theta_beta = ratio_beta * exp_theta / product_theta_beta - product_theta_beta2 / power_theta
+    total_theta_beta = gap_theta_beta * total_theta + product_theta_beta2 / total_theta
+    return total_theta_beta, theta * total_theta_beta
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, beta: g == 0,
+        _tail_rate_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _tail_slope_by_0_plain(theta, g, beta):
+    power_beta = beta**2
+    ratio_beta = 1 / power_beta
+    total_theta_beta = ratio_beta * rt.exp(2 * theta) + 1
+    root_theta_beta = rt.sqrt(total_theta_beta)
+    exp_theta = rt.exp(theta)
+    ratio_theta_beta = 1 / beta**4 * rt.exp(3 * theta) / (root_theta_beta * total_theta_beta)
+    gap_theta_beta = ratio_theta_beta - ratio_beta * exp_theta / root_theta_beta
+    return -1 / power_beta * exp_theta / root_theta_beta, theta * gap_theta_beta
+
+
+_TAIL_SLOPE_BY_0 = rt.Formula(
+    "tail_slope_by_0",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, beta: g == 0,
+        _tail_slope_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _inverse_metric_slope_plain(p, beta):
     power_p = p**2
     total_p_beta = power_p + beta**2
@@ -1668,6 +1794,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, [(_SLOPE_BY_0, _TAIL_SLOPE_BY_0)]),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1700,6 +1827,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

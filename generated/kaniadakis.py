@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 25161db1b2124ddb65f9
+# Written by bregkit; do not edit. Digest of the lines below: 7946dcbb5d2136c97d44
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -39,6 +39,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -57,6 +58,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -81,6 +83,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -367,6 +370,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (kappa,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, kappa: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (kappa,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -692,6 +714,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (kappa,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, kappa: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x**(1 - kappa) + x**(kappa + 1))/(2*kappa)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (kappa,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -2727,6 +2767,111 @@ _LIFT = rt.Formula(
 )
 
 
+# tail_slope, region 1: (g == 0) & ((kappa > 0) | (kappa < 0))
+def _tail_slope_plain(theta, g, kappa, edge):
+    exp_theta_kappa = rt.exp(-kappa * theta)
+    exp_theta_kappa2 = rt.exp(kappa * theta)
+    total_kappa = kappa + 1
+    total_theta_kappa = (kappa - 1) * exp_theta_kappa + total_kappa * exp_theta_kappa2
+    ratio_kappa = 0.5 / kappa
+    total_theta_kappa2 = kappa * (1 - kappa) * exp_theta_kappa + kappa * total_kappa * exp_theta_kappa2
+    return ratio_kappa * total_theta_kappa - 1, ratio_kappa * theta * total_theta_kappa2
+
+
+# tail_slope, region 2: (g == 0) & (kappa == 0)
+def _tail_slope_plain_where_kappa_is_0(theta, g, kappa, edge):
+    return theta, theta
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, kappa, edge: (g == 0) & ((kappa > 0) | (kappa < 0)),
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, kappa, edge: (g == 0) & (kappa == 0),
+        _tail_slope_plain_where_kappa_is_0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_rate, region 1: (g == 0) & ((kappa > 0) | (kappa < 0))
+def _tail_rate_plain(theta, g, kappa):
+    exp_theta_kappa = rt.exp(-kappa * theta)
+    gap_kappa = 1 - kappa
+    exp_theta_kappa2 = rt.exp(kappa * theta)
+    total_kappa = kappa + 1
+    total_theta_kappa = kappa * gap_kappa * exp_theta_kappa + kappa * total_kappa * exp_theta_kappa2
+    ratio_kappa = 0.5 / kappa
+    power_kappa = kappa**2
+    gap_theta_kappa = power_kappa * total_kappa * exp_theta_kappa2 - power_kappa * gap_kappa * exp_theta_kappa
+    return ratio_kappa * total_theta_kappa, ratio_kappa * theta * gap_theta_kappa
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, kappa: (g == 0) & ((kappa > 0) | (kappa < 0)),
+        _tail_rate_plain,
+    ),
+    rt.Region(
+        lambda theta, g, kappa: (g == 0) & (kappa == 0),
+        lambda theta, g, kappa: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_slope_by_0, region 1: (g == 0) & ((kappa > 0) | (kappa < 0))
+def _tail_slope_by_0_plain(theta, g, kappa):
+    exp_theta_kappa = rt.exp(-kappa * theta)
+    gap_kappa = 1 - kappa
+    exp_theta_kappa2 = rt.exp(kappa * theta)
+    total_kappa = kappa + 1
+    total_theta_kappa = gap_kappa * theta * exp_theta_kappa + total_kappa * theta * exp_theta_kappa2
+    total_theta_kappa2 = total_theta_kappa + exp_theta_kappa2 + exp_theta_kappa
+    ratio_kappa = 0.5 / kappa
+    total_theta_kappa3 = (kappa - 1) * exp_theta_kappa + total_kappa * exp_theta_kappa2
+    ratio_kappa2 = 0.5 / kappa**2
+    product_kappa = kappa * total_kappa
+    product_kappa2 = 2 * kappa
+    total_theta_kappa4 = product_kappa * theta * exp_theta_kappa2 + (product_kappa2 + 1) * exp_theta_kappa2
+    total_theta_kappa5 = total_theta_kappa4 + (1 - product_kappa2) * exp_theta_kappa
+    product_kappa3 = kappa * gap_kappa
+    gap_theta_kappa = total_theta_kappa5 - product_kappa3 * theta * exp_theta_kappa
+    total_theta_kappa6 = product_kappa3 * exp_theta_kappa + product_kappa * exp_theta_kappa2
+    gap_theta_kappa2 = ratio_kappa * gap_theta_kappa - ratio_kappa2 * total_theta_kappa6
+    return ratio_kappa * total_theta_kappa2 - ratio_kappa2 * total_theta_kappa3, theta * gap_theta_kappa2
+
+
+_TAIL_SLOPE_BY_0 = rt.Formula(
+    "tail_slope_by_0",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, kappa: (g == 0) & ((kappa > 0) | (kappa < 0)),
+        _tail_slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda theta, g, kappa: (g == 0) & (kappa == 0),
+        lambda theta, g, kappa: 0,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, 0, inf) & ((kappa > 0) | (kappa < 0))
 def _inverse_metric_slope_plain(p, kappa):
     minus_kappa = -kappa
@@ -2780,6 +2925,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, [(_SLOPE_BY_0, _TAIL_SLOPE_BY_0)]),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -2812,6 +2958,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

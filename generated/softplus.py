@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 94d6096c4c37f54448bf
+# Written by bregkit; do not edit. Digest of the lines below: 853bd8b51076f7af6ef6
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -38,6 +38,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -56,6 +57,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -80,6 +82,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -366,6 +369,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = log(exp(x) + 1)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -691,6 +713,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = log(exp(x) + 1)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1563,6 +1603,57 @@ _LIFT = rt.Formula(
 )
 
 
+def _tail_slope_plain(theta, g, edge):
+    exp_theta = rt.exp(theta)
+    total_theta = exp_theta + rt.ratio(1, 18446744073709551616)
+    exp_theta2 = rt.exp(total_theta)
+    gap_theta = exp_theta2 / (exp_theta2 + 1) - 0.5
+    return gap_theta * exp_theta / total_theta, theta * gap_theta * exp_theta / total_theta
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, edge: g == 0,
+        _tail_slope_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _tail_rate_plain(theta, g):
+    exp_theta = rt.exp(theta)
+    exp_theta2 = rt.exp(exp_theta)
+    total_theta = exp_theta2 + 1
+    ratio_theta = exp_theta * exp_theta2 / total_theta
+    power_theta = total_theta**2
+    exp_theta3 = rt.exp(2 * exp_theta)
+    ratio_theta2 = exp_theta * exp_theta3 / power_theta
+    exp_theta4 = rt.exp(2 * theta)
+    total_theta2 = exp_theta4 * exp_theta2 / total_theta + ratio_theta
+    ratio_theta3 = 2 * exp_theta4 * rt.exp(3 * exp_theta) / total_theta**3
+    gap_theta = total_theta2 + ratio_theta3 - 3 * exp_theta4 * exp_theta3 / power_theta
+    return ratio_theta - ratio_theta2, theta * (gap_theta - ratio_theta2)
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g: g == 0,
+        _tail_rate_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 def _inverse_metric_slope_plain(p):
     exp_p = rt.exp(p)
     product_p = (exp_p + 1)**2 * rt.exp(-p)
@@ -1593,6 +1684,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -1625,6 +1717,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

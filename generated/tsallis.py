@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d14049328db13e3ffa1e
+# Written by bregkit; do not edit. Digest of the lines below: f066e36c806deb52733c
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -39,6 +39,7 @@ __all__ = [
     "primal",
     "mirror_step",
     "simplex_map",
+    "log_simplex_map",
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
@@ -57,6 +58,7 @@ __all__ = [
     "primal_vjp",
     "mirror_step_vjp",
     "simplex_map_vjp",
+    "log_simplex_map_vjp",
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
@@ -81,6 +83,7 @@ SIGNATURES = {
     "primal": "(n)->(n)",
     "mirror_step": "(n),(n)->(n)",
     "simplex_map": "(n)->(n)",
+    "log_simplex_map": "(n)->(n)",
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
@@ -367,6 +370,25 @@ def simplex_map(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("simplex_map", {"theta": theta}, (alpha,), axis, out, masked)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map(
+    theta: ArrayLike, /, alpha: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+) -> NDArray[Any]:
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (alpha,), axis, out, masked)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -692,6 +714,24 @@ def simplex_map_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("simplex_map", {"p": p, "v": v}, (alpha,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def log_simplex_map_vjp(
+    theta: ArrayLike, v: ArrayLike, /, alpha: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = (-x + x**alpha)/(alpha*(alpha - 1))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (alpha,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -2777,6 +2817,111 @@ _LIFT = rt.Formula(
 )
 
 
+# tail_slope, region 1: (g == 0) & ((alpha > 1) & (edge < 0) | (alpha < 1))
+def _tail_slope_plain(theta, g, alpha, edge):
+    gap_alpha = alpha - 1
+    exp_theta_alpha = rt.exp(gap_alpha * theta)
+    product_theta_alpha = 1 / (alpha * gap_alpha) * (alpha * exp_theta_alpha - 1)
+    return product_theta_alpha - 1 / alpha, theta * exp_theta_alpha
+
+
+# tail_slope, region 2: (edge == 0) & (g == 0) & (alpha > 1)
+def _tail_slope_plain_where_edge_is_0_alpha_above_1(theta, g, alpha, edge):
+    gap_alpha = alpha - 1
+    exp_theta_alpha = rt.exp(gap_alpha * theta)
+    ratio_alpha = 1 / (alpha * gap_alpha)
+    return ratio_alpha * (alpha * exp_theta_alpha - 1) + ratio_alpha, theta * exp_theta_alpha
+
+
+# tail_slope, region 3: (alpha == 1) & (g == 0)
+def _tail_slope_plain_where_alpha_is_1(theta, g, alpha, edge):
+    return theta, theta
+
+
+_TAIL_SLOPE = rt.Formula(
+    "tail_slope",
+    ["theta", "g"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, g, alpha, edge: (g == 0) & ((alpha > 1) & (edge < 0) | (alpha < 1)),
+        _tail_slope_plain,
+    ),
+    rt.Region(
+        lambda theta, g, alpha, edge: (edge == 0) & (g == 0) & (alpha > 1),
+        _tail_slope_plain_where_edge_is_0_alpha_above_1,
+    ),
+    rt.Region(
+        lambda theta, g, alpha, edge: (alpha == 1) & (g == 0),
+        _tail_slope_plain_where_alpha_is_1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_rate, region 1: (g == 0) & ((alpha > 1) | (alpha < 1))
+def _tail_rate_plain(theta, g, alpha):
+    product_theta_alpha = (alpha - 1) * theta
+    exp_theta_alpha = rt.exp(product_theta_alpha)
+    return exp_theta_alpha, product_theta_alpha * exp_theta_alpha
+
+
+_TAIL_RATE = rt.Formula(
+    "tail_rate",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, alpha: (g == 0) & ((alpha > 1) | (alpha < 1)),
+        _tail_rate_plain,
+    ),
+    rt.Region(
+        lambda theta, g, alpha: (alpha == 1) & (g == 0),
+        lambda theta, g, alpha: 1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# tail_slope_by_0, region 1: (g == 0) & ((alpha > 1) | (alpha < 1))
+def _tail_slope_by_0_plain(theta, g, alpha):
+    gap_alpha = alpha - 1
+    exp_theta_alpha = rt.exp(gap_alpha * theta)
+    total_theta_alpha = alpha * theta * exp_theta_alpha + exp_theta_alpha
+    product_alpha = alpha * gap_alpha
+    ratio_alpha = 1 / product_alpha
+    gap_alpha2 = -1 / (alpha * gap_alpha**2) - 1 / (alpha**2 * gap_alpha)
+    total_theta_alpha2 = product_alpha * theta * exp_theta_alpha + (2 * alpha - 1) * exp_theta_alpha
+    total_theta_alpha3 = (-1 / gap_alpha - 1 / alpha) * exp_theta_alpha + ratio_alpha * total_theta_alpha2
+    return ratio_alpha * total_theta_alpha + gap_alpha2 * (alpha * exp_theta_alpha - 1), theta * total_theta_alpha3
+
+
+# tail_slope_by_0, region 2: (alpha == 1) & (g == 0)
+def _tail_slope_by_0_plain_where_alpha_is_1(theta, g, alpha):
+    power_theta = theta**2
+    return 0.5 * power_theta - 1, power_theta
+
+
+_TAIL_SLOPE_BY_0 = rt.Formula(
+    "tail_slope_by_0",
+    ["theta", "g"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta, g, alpha: (g == 0) & ((alpha > 1) | (alpha < 1)),
+        _tail_slope_by_0_plain,
+    ),
+    rt.Region(
+        lambda theta, g, alpha: (alpha == 1) & (g == 0),
+        _tail_slope_by_0_plain_where_alpha_is_1,
+    ),
+    domain="the domain [0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
 # inverse_metric_slope, region 1: inside(p, 0, inf) & ((alpha > 1) | (alpha < 1))
 def _inverse_metric_slope_plain(p, alpha):
     gap_alpha = 1 - alpha
@@ -2825,6 +2970,7 @@ _SIMPLEX = rt.Simplex(
     _LIFT,
     _DIVERGENCE,
     _MOBILITY,
+    rt.Tail(_TAIL_SLOPE, _TAIL_RATE, [(_SLOPE_BY_0, _TAIL_SLOPE_BY_0)]),
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
@@ -2857,6 +3003,7 @@ _NATIVE = {
     "primal": _MAXIMISER,
     "mirror_step": _STEP,
     "simplex_map": _SIMPLEX,
+    "log_simplex_map": _SIMPLEX,
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fe041782e004d811a90f
+# Written by bregkit; do not edit. Digest of the lines below: f97e5beb294093de3b7f
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -25,6 +25,7 @@ from .math.remainders import (
     xlogx_remainder,
 )
 from .separable.score import Score
+from .separable.simplex.definition import Tail
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser
 from .math.solver import solve, stationary

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3d3a3ab5de6fa176c95e
+# Written by bregkit; do not edit. Digest of the lines below: 71213a1fae00837d757d
 # mypy: ignore-errors
 """What a kind of potential supplies to the rules, at one setting of its parameters.
 
@@ -18,6 +18,7 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
+from .logarithms import Logarithms
 
 Point: TypeAlias = Any
 Linear = Callable[..., Any]  # its last argument is the one in which it is linear
@@ -63,6 +64,7 @@ class Primitives(ABC):
     score_transposed: Linear | None = None
     metric_transposed: Linear | None = None
     natural_gradient_transposed: Linear | None = None
+    log_softmax_transposed: Linear | None = None  # if the simplex map is a softmax
 
     @abstractmethod
     def gradient(self, p: Point) -> Any: ...
@@ -107,6 +109,10 @@ class Primitives(ABC):
     def by_parameters(self, chosen: Sequence[int], order: int, p: Point, *u: Array) -> list[Any]:
         """The derivatives in the chosen parameters of Σ u·F(p), Σ ⟨u, ∇F(p)⟩ or Σ ⟨u₀, ∇²F(p) u₁⟩,
         for the order 0, 1 or 2."""
+
+    def logarithms(self, theta: Array) -> Logarithms:
+        """Of the maximiser on the simplex."""
+        raise ValueError("this potential has no simplex")
 
     def coordinates(self, p: Point) -> Any:
         return p

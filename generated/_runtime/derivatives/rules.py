@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2539ed0033ca658dcf53
+# Written by bregkit; do not edit. Digest of the lines below: 8ca3f3a998eb9f2128e1
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -162,6 +162,15 @@ def _maximum(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterT
 
 RULES |= {name: partial(_map, name) for name in ("inverse_mirror_map", "primal", "simplex_map")}
 RULES |= {name: partial(_maximum, name) for name in ("conjugate", "simplex_conjugate")}
+
+
+@rule
+def log_simplex_map(F: Primitives, theta: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
+    """As for `_maximiser`, in the coordinates log p."""
+    if F.log_softmax_transposed and not da:
+        return dtheta.linear(F.log_softmax_transposed, theta)
+    logs = F.logarithms(theta)
+    return (dtheta.linear(logs.to_theta) - da.given_by(logs.by_parameters)).linear(logs.pull_back)
 
 
 @rule

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f83e9f33efe4b092bc73
+# Written by bregkit; do not edit. Digest of the lines below: dc693c374cc1dc17e5dd
 # mypy: ignore-errors
 """The linear operations that a rule may apply to a tangent, each with its transpose.
 
@@ -110,6 +110,10 @@ class ParameterTangent:
         """Times u."""
         return ZERO if self.pull is None else Tangent(partial(self.pull, 2, p, u))
 
+    def given_by(self, transpose: Linear) -> Tangent:
+        """Where `transpose(chosen, v)` takes the place of the primitive `by_parameters`."""
+        return ZERO if self.pull is None else Tangent(partial(self.pull, by=transpose))
+
 
 _FIXED = ParameterTangent(None)
 
@@ -126,8 +130,8 @@ def transposed(
     count = len(arguments)
     terms: list[list[Any]] = [[] for _ in wanted]
 
-    def add_to_parameters(*operands: Any) -> None:
-        for k, part in zip(chosen, F.by_parameters(chosen, *operands), strict=True):
+    def add_to_parameters(*operands: Any, by: Linear = F.by_parameters) -> None:
+        for k, part in zip(chosen, by(chosen, *operands), strict=True):
             terms[count + k].append(part)
 
     tangents, chosen = [ZERO] * count, []

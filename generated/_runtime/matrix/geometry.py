@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fb34f5b9ad141a0a15fb
+# Written by bregkit; do not edit. Digest of the lines below: 26eff5d2b1f4630a44ea
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -18,6 +18,7 @@ from ..arguments.cotangents import Cotangents, less, weighted
 from ..compiler.native import cached_property
 from ..cpu.tables import Side, all_pairs, length
 from ..derivatives import rules
+from ..derivatives.logarithms import Coupled, Logarithms
 from ..derivatives.primitives import Maximum, Primitives
 
 Point = Any  # a checked point: a named tuple of arrays, with the point itself as `x`
@@ -280,6 +281,13 @@ class WithSimplex(Geometry):
 
     def simplex_map(self, theta: Array) -> Any:
         return self.maximiser(theta, True)[0].x
+
+    def logarithms(self, theta: Array) -> Logarithms:
+        p, pull = self.maximiser(theta, True)
+        return Coupled(self, p, p.x, pull)
+
+    def log_simplex_map(self, theta: Array) -> Any:
+        return self.logarithms(theta).value()
 
     def maximum(self, name: str, x: Array) -> Maximum:
         return _maximum(*self.maximiser(x, name.startswith("simplex")))

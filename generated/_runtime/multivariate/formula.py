@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9dacb830cd3c12fc0f0c
+# Written by bregkit; do not edit. Digest of the lines below: 0f2ed76c436721d517cc
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -33,7 +33,7 @@ from ..numbers.lanes import DOUBLE, Format
 from ..numbers.real import Real
 from ..numbers.tracked import Tracked
 from . import stages
-from .blocks import DOUBT, JOB, SHORT, STRAY, WILD
+from .blocks import DOUBT, JOB, OUTSIDE, RANGE, SHORT
 from .definition import RowDefinition
 from .exact import MOST_BITS, exactly
 from .limits import LEAST_GAIN, approach
@@ -43,12 +43,12 @@ from .stages import Rung
 
 _as_job, _new_job = job_of(JOB)
 _CLAIM = 8192  # entries
-_NO_ROOM = np.empty((POOL.size, 0), np.uint8)
+_NO_SCRATCH = np.empty((POOL.size, 0), np.uint8)
 
 
 @register_jitable
-def start(stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, team: int) -> Any:
-    """Run a stage on four tables; whether any row's status was set. Each thread has a room."""
+def start(stage: int, xs: Any, numbers: Any, out: Any, status: Any, scratch: Any, team: int) -> Any:
+    """Run a stage on four tables; whether any row's status was set. Each thread has its scratch."""
     address, (rows, n) = _new_job(), xs[0].shape
     job = _as_job(address)
     job.rows, job.n, job.height = rows, n, rows
@@ -59,7 +59,8 @@ def start(stage: int, xs: Any, numbers: Any, out: Any, status: Any, rooms: Any, 
     if team != ALONE:
         job.height = (_CLAIM // n + 15) // 16 * 16 if n <= SHORT else _CLAIM // n + 1
         count = (rows + job.height - 1) // job.height
-    return board.run(team, stage, address, count, np.int64(rooms.ctypes.data), rooms.shape[1], 0)
+    space, size = np.int64(scratch.ctypes.data), scratch.shape[1]
+    return board.run(team, stage, address, count, space, size, 0)
 
 
 @cache
@@ -115,8 +116,8 @@ class RowFormula(RowDefinition):
         """That of the first stage."""
         return self.stage(self.opening(format.dtype))
 
-    def rooms(self, rows: int, n: int) -> Array:
-        return _NO_ROOM
+    def scratch(self, rows: int, n: int) -> Array:
+        return _NO_SCRATCH
 
     def run(
         self, rung: Rung, xs: Sequence[Array], given: Given, gain: float, weights: Any = None
@@ -135,7 +136,7 @@ class RowFormula(RowDefinition):
         last = xs[-1] if weights is None else np.ascontiguousarray(weights, dtype)
         tables = *(*xs, xs[0], xs[0])[:3], last
         flags = _entry(rung.format)(
-            self.stage(rung), tables, numbers, out, status, self.rooms(rows, n), team
+            self.stage(rung), tables, numbers, out, status, self.scratch(rows, n), team
         )
         if flags:
             POOL.raise_error()
@@ -160,8 +161,8 @@ class RowFormula(RowDefinition):
             return left
         first, *later = self.rungs(format := FORMATS[xs[0].dtype])
         for rung in later if rungs is None else rungs:
-            # The first form again, with the full estimate, is only for rows that were not tame.
-            taken = status[left] >= WILD if rung[:3] == first[:3] else np.ones(len(left), bool)
+            # The first form again, with the full estimate, is only for rows that left the range.
+            taken = status[left] >= RANGE if rung[:3] == first[:3] else np.ones(len(left), bool)
             if len(rows := left[taken]):
                 part = xs if len(rows) == len(result) else [x.take(rows, 0) for x in xs]
                 scale = 2.0 ** (format.bits - rung.format.bits)
@@ -183,7 +184,7 @@ class RowFormula(RowDefinition):
         """All the compiled stages; and the rows that they have left."""
         result, status = self.run(self.opening(xs[0].dtype), xs, given, 1.0)
         if len(left := flagged(status)):
-            usual = (status[left] & STRAY == 0) & np.isfinite([x[left] for x in xs]).all((0, 2))
+            usual = (status[left] & OUTSIDE == 0) & np.isfinite([x[left] for x in xs]).all((0, 2))
             rows = self._unmasked(result, xs[0], left[usual])
             rows = self._unmasked(result, xs[0], self._climb(result, xs, rows, status, given, 1.0))
             left = np.union1d(left[~usual], rows)
@@ -210,7 +211,7 @@ class RowFormula(RowDefinition):
         if status is None:
             return result, flagged(status), flagged(status)
         xs = [np.ascontiguousarray(x) for x in xs]
-        strays, left = np.flatnonzero(status & STRAY), flagged(status * (status & STRAY == 0))
+        strays, left = (np.flatnonzero(status & OUTSIDE), flagged(status * (status & OUTSIDE == 0)))
 
         def climb(rows: Array, bits: int, count: int | None = None) -> Array:
             rungs = [rung for rung in [*self.rungs(DOUBLE)][1:] if rung.bits == bits][:count]
@@ -234,9 +235,9 @@ class RowFormula(RowDefinition):
             with np.errstate(all="ignore"):
                 left = flagged(status)
                 left, ends = self._unusual(
-                    result, xs, left, status[left] & STRAY > 0, given, strict
+                    result, xs, left, status[left] & OUTSIDE > 0, given, strict
                 )
-                # Usually, rounding is all that is wrong; only a watched stage can tell.
+                # Usually, rounding is all that is wrong; only the status flags can tell.
                 if strict and self.points and (status.max() > DOUBT or not range_flags()):
                     ends = approach(self, result, xs, ends, given, gain)
                     self._exactly(result, xs, ends, given, gain, boundary=True)
@@ -259,7 +260,7 @@ class RowFormula(RowDefinition):
                 singular |= infinite & ~x[rows].all(1)
             some = np.flatnonzero((x[rows, 0] == 0) | (x[rows, 0] == -inf))
             singular[some] |= (x[rows[some]] == x[rows[some], :1]).all(1)
-        return np.asarray(singular & (infinite | (status[rows] >= WILD)))
+        return np.asarray(singular & (infinite | (status[rows] >= RANGE)))
 
     def _unusual(
         self,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 091544ce7825bd997aa0
+# Written by bregkit; do not edit. Digest of the lines below: cdf637d7cb7a5650a19d
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_paramet
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
 from ..arguments.targets import on_simplex
+from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
 from ..formulas.formula import Formula, Given
@@ -145,6 +147,17 @@ class Entries(Primitives):
             return Maximum(lambda: self.at(self.dual.maximiser, x), None, x)
         formula = self.dual.maximiser if name == "primal" else self.dual.inverse
         return Maximum(self.at(formula, x), self._free_response)
+
+    def logarithms(self, theta: Array) -> Logarithms:
+        return self.dual.step.simplex.logarithms(theta, self.given, self.axes[0])  # type: ignore[no-any-return]
+
+    @property
+    def log_softmax_transposed(self) -> Any:  # type: ignore[override]
+        is_softmax = self.dual.step.simplex.is_softmax(self.given)
+        return partial(self._transposed, "log_softmax_transposed") if is_softmax else None
+
+    def _transposed(self, name: str, *arrays: Array) -> Any:
+        return self.dual.step.simplex.apply(name, arrays, self.given, self.axes[0], masked="zeros")
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         found = self.dual.step.call(p, g, (*self.given, step), self.axes[0], None, simplex)
