@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from kernel_oracle import declare
-from multivariate_zoo import POSITIVE, REAL, a, joint, p, summed, total, x, y
+from multivariate_zoo import POSITIVE, REAL, a, b, joint, p, summed, total, x, y, z
 from numpy.testing import assert_allclose, assert_array_equal
 
 import bregkit as bk
@@ -173,6 +173,12 @@ def test_a_midpoint_that_rounds_to_an_end():
     check(shannon.jensen_divergence_vjp(p * 5e-324, q * 5e-324, 1)[0], true, 1e-15)
     found = module("mixed").jensen_divergence_vjp(p * 5e-324, q * 5e-324, 1)[0]
     check(found, true, 1e-13)
+
+
+def test_a_gradient_that_underflows_while_a_power_overflows():
+    k = bk.compile(joint(x**-a * y**-b / z, *[POSITIVE] * 3, a=POSITIVE, b=POSITIVE))
+    p, q = np.array([[0.2, 0.1, 0.7], [0.3, 0.55, 0.15]]) * 2e123
+    assert_array_equal(k.divergence_vjp(p, q, 1, 0.5, 1.5)[:2], 0)
 
 
 def tsallis_term(s, alpha):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0f2ed76c436721d517cc
+# Written by bregkit; do not edit. Digest of the lines below: b26351086948442ca3ea
 # mypy: ignore-errors
 """One function of whole rows, and the ladder of its stages.
 
@@ -220,9 +220,10 @@ class RowFormula(RowDefinition):
         left = climb(left, DOUBLE.bits)
         finite = np.isfinite(result[left]).all((1, 2))
         cancelled, failed = climb(left[finite], FULL), climb(left[~finite], stages.UNBOUNDED, 1)
-        # More digits do not help where they underflow, as in the midpoint of two subnormals.
+        # Double words may underflow, as in the midpoint of two subnormals, or overflow into NaN.
         tiny = np.any([(abs(x[cancelled]) < DOUBLE.tiny) & (x[cancelled] != 0) for x in xs], (0, 2))
-        cancelled = np.union1d(cancelled[~tiny], climb(cancelled[tiny], stages.UNBOUNDED, 1))
+        beyond = tiny | np.isnan(result[cancelled]).any((1, 2))
+        cancelled = np.union1d(cancelled[~beyond], climb(cancelled[beyond], stages.UNBOUNDED, 1))
         return result, np.concatenate([strays, failed]), cancelled
 
     def __call__(self, *xs: Array, given: Given, gain: float = 1.0, strict: bool = True) -> Array:
