@@ -33,10 +33,17 @@ def higher(module: ModuleType, *which: Any) -> ModuleType:
     return found
 
 
-def table(module: ModuleType, name: str, x: Array, parameters: tuple[Array, ...]) -> Any:
-    """One of a module's formulas of one number, at each entry."""
+def table(
+    module: ModuleType, name: str, x: Array, parameters: tuple[Array, ...], *others: Array
+) -> Any:
+    """One of a module's formulas of one number, or of that and some others, at each entry."""
     given = [a.item() if a.size == 1 else module.rt.entrywise(a) for a in parameters]
-    return vars(module)[name].apply((x,), given, -1, False)
+    return vars(module)[name].apply((x, *others), given, -1, False)
+
+
+def has_moving_knots(module: ModuleType) -> bool:
+    """Whether a parameter says where a kink or an end is."""
+    return "_SIDED_SLOPE" in vars(module)
 
 
 def with_index(by: tuple[int, ...], k: int) -> tuple[int, ...]:

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from bregkit.derivatives import differences
-from bregkit.derivatives.emitted import declaration, table, with_index
+from bregkit.derivatives.emitted import declaration, has_moving_knots, table, with_index
 from bregkit.derivatives.graph import Node, constant, entrywise, gradient, partial_pull, where
-from bregkit.derivatives.potentials import Potential, stationary
+from bregkit.derivatives.potentials import FAINT, Potential, logarithm, stationary
 from bregkit.derivatives.separable import Separable
 from bregkit.generated._runtime.api.arguments import Array
+from bregkit.generated._runtime.api.matrix import tail_root
 
 Scalar = Callable[[Separable, Node], Node]  # a function of each eigenvalue
 
@@ -116,9 +117,27 @@ class Spectral(Potential):
 
     def maximiser(self, theta: Node, point: Node, simplex: bool) -> Node:
         """ψ(θ - λI), for φ's own maximiser ψ. Unlike an equation in p, it holds at low rank."""
-        spectrum, psi = self._spectrum(theta, True), partial(_scalar_maximiser, simplex)
+        psi = partial(_scalar_maximiser, simplex)
+        if simplex:
+            return self.function(psi, *self._levelled(theta)[1:])
+        return self.function(psi, theta, self._spectrum(theta, True))
+
+    def maximum(self, theta: Node, best: Node, simplex: bool) -> Node:
+        """tr φ*(θ - λI) + λ, where the envelope theorem does not hold."""
+        if not has_moving_knots(self.module):
+            return super().maximum(theta, best, simplex)
+        conjugate = partial(_scalar_maximum, simplex)
         if not simplex:
-            return self.function(psi, theta, spectrum)
+            return self._trace(conjugate, theta, self._spectrum(theta, True))
+        level, X, spectrum = self._levelled(theta)
+        return self._trace(conjugate, X, spectrum) + level
+
+    def log_simplex_map(self, theta: Node) -> Node:
+        return self.function(_scalar_logarithm, *self._levelled(theta)[1:])
+
+    def _levelled(self, theta: Node) -> tuple[Node, Node, Node]:
+        """The λ at which ψ(θ - λI) has the trace one; θ - λI; and its spectrum."""
+        spectrum, psi = self._spectrum(theta, True), partial(_scalar_maximiser, True)
         n, unit = theta.shape[-1], self.unit(theta)
         start = self.by_setting(
             self._level, [spectrum.value[..., :1, :]], [a.value for a in self.a]
@@ -126,18 +145,15 @@ class Spectral(Potential):
         top_row = np.eye(n + 1, 1)
         shifted = constant(spectrum.value - start * top_row)
 
-        def at(level: Node, theta: Node, *a: Node, f: Scalar = psi) -> Any:
-            return self.at(a), f, theta - level * unit, shifted
-
         def rule(level: Node, v: Node) -> list[Node | None]:
-            def mass(*given: Node, f: Scalar = psi) -> Node:
-                return Spectral._trace(*at(level, *given, f=f))
+            def mass(theta: Node, *a: Node, f: Scalar = psi) -> Node:
+                return self.at(a)._trace(f, theta - level * unit, shifted)
 
             rate = mass(theta, *self.a, f=partial(_slope, psi))
             return partial_pull(mass, [theta, *self.a], where(rate, v / rate))
 
         level = Node(start.shape, [theta, *self.a], None, rule).holding(start)
-        return Spectral.function(*at(level, theta, *self.a))
+        return level, theta - level * unit, shifted
 
     def _level(self, a: tuple[float, ...], theta: Array) -> Any:
         """The λ at which the eigenvalues ψ(θ - λ) sum to one."""
@@ -165,7 +181,30 @@ def _scalar_maximiser(simplex: bool, phi: Separable, theta: Node) -> Node:
         return np.where(theta <= least, 0, table(phi.module, "_PRIMAL", np.fmax(theta, least), a))
 
     point = entrywise(compute, [phi.whole(theta), *phi.a])
-    return phi.implicit(point, [theta], stationary, lambda p, c: c * phi.mobility(p, simplex))
+    carried = phi.carrier(simplex, alone=True)
+    return phi.implicit(
+        point, [theta], stationary, lambda p, c: c * phi.mobility(p, simplex), carried
+    )
+
+
+def _scalar_maximum(simplex: bool, phi: Separable, theta: Node) -> Node:
+    p = _scalar_maximiser(simplex, phi, theta)
+    return (theta - constant(phi.half_jump(p))) * p - phi.entry(p)
+
+
+def _scalar_logarithm(phi: Separable, theta: Node) -> Node:
+    """That of the maximiser on the simplex."""
+    p = _scalar_maximiser(True, phi, theta)
+    if not (small := p.value < FAINT).any():
+        return logarithm(p)
+
+    def excess(u: Array) -> tuple[Array, Array]:
+        slope, rate = (phi.entry(constant(u), order, of="tail").value for order in (0, 1))
+        return slope - slopes, rate
+
+    slopes = np.where(small, theta.value, phi.gradient(constant(FAINT).spread(p.shape)).value)
+    u = tail_root(excess, np.finfo(float).eps * abs(slopes))
+    return logarithm(p) + phi.tail(theta, u, small & np.isfinite(u))
 
 
 @cache

@@ -20,11 +20,14 @@ from bregkit.derivatives.graph import (
     constant,
     entrywise,
     gradient,
+    log,
     partial_pull,
+    where,
 )
 from bregkit.generated._runtime.api.arguments import Array
 
 Solver = Callable[..., Array]  # from a point, a vector and the parameters
+FAINT = 2.0**-900  # a smaller probability counts as underflowed, so that sums of 1/p are finite
 
 
 class Potential(ABC):
@@ -48,9 +51,30 @@ class Potential(ABC):
     def maximiser(self, theta: Node, point: Node, simplex: bool) -> Node:
         """The p that maximises ⟨θ, p⟩ - F(p), whose value the constant `point` has."""
 
+    def maximum(self, theta: Node, best: Node, simplex: bool) -> Node:
+        """By the envelope theorem, the maximiser's own change does not count in the gradient."""
+
+        def rule(_: Node, v: Node) -> list[Node | None]:
+            return [v * best, *partial_pull(lambda *a: self.at(a).value(best), self.a, -v)]
+
+        return Node(self.total(best).shape, [theta, *self.a], None, rule)
+
     def stepped(self, p: Node, theta: Node, point: Node) -> Node:
         """The maximiser on the domain that a step from p reaches."""
         return self.maximiser(theta, point, False)
+
+    def log_simplex_map(self, theta: Node) -> Node:
+        p, u = _map(self, "simplex_map", theta), self.on_simplex("log_simplex_map", theta).value
+        faint = (p.value < FAINT) & (u > -np.inf)
+        return (
+            logarithm(p) + self.faint_logarithms(theta, p, u, faint)
+            if faint.any()
+            else logarithm(p)
+        )
+
+    def faint_logarithms(self, theta: Node, p: Node, u: Array, faint: Array) -> Node:
+        """The logarithms u of the faint entries of p. Lacking a formula, derivatives are NaN."""
+        return sum(self.numbers, self.total(theta)) * np.where(faint, np.nan, 0)
 
     @property
     def numbers(self) -> Sequence[Node]:
@@ -94,6 +118,12 @@ class Potential(ABC):
         shape = np.broadcast_shapes(self.whole(arguments[0]).shape, *(x.shape for x in arguments))
         return Node(shape, [*arguments, *self.a], lambda *given: function(*given, **options))
 
+    def on_simplex(self, name: str, theta: Node) -> Node:
+        """If a row is masked all over, the call has allowed that: its value would have raised."""
+        return self.called(
+            name, theta, **{} if self.module.KIND == "matrix" else {"masked": "zeros"}
+        )
+
     def by_setting(self, work: Callable[..., Any], arrays: Sequence[Array], a: Any) -> Any:
         """`work(numbers, *tables of points)` for each setting of the parameters, put together."""
         rank = self.rank
@@ -126,15 +156,23 @@ class Potential(ABC):
         inputs: Sequence[Node],
         residual: Callable[..., Node],
         response: Callable[[Node, Node], Node],
+        carried: Callable[[Node, Node], Sequence[Node]] | None = None,
     ) -> Node:
-        """The z with `residual(F, z, *inputs)` = 0, a function whose Jacobian in z is -∇²F(z)."""
+        """The z with `residual(F, z, *inputs)` = 0, a function whose Jacobian in z is -∇²F(z).
+
+        `carried(z, v)` is what moving knots add to the cotangent of each parameter.
+        """
         count = len(inputs)
 
         def rule(z: Node, v: Node) -> list[Node | None]:
             def definition(*given: Node) -> Node:
                 return residual(self.at(given[count:]), z, *given[:count])
 
-            return [None, *partial_pull(definition, z.parents[1:], response(z, v))]
+            found = partial_pull(definition, z.parents[1:], response(z, v))
+            if carried:
+                pairs = zip(found[count:], carried(z, v), strict=True)
+                found[count:] = (more if part is None else part + more for part, more in pairs)
+            return [None, *found]
 
         # The value is worked out now, so that it does not wait for inputs that it never reads.
         value = point.value
@@ -143,6 +181,12 @@ class Potential(ABC):
 
 def stationary(F: Potential, z: Node, theta: Node) -> Node:
     return theta - F.gradient(z)
+
+
+def logarithm(p: Node) -> Node:
+    """Of the entries that are not faint. Taken of a ratio, it has no powers of 1/p to overflow."""
+    size = np.where(is_kept := ~(p.value < FAINT), p.value, 1)
+    return where(constant(is_kept), log(p / size) + np.log(size))
 
 
 def _inner(F: Potential, u: Node, w: Node) -> Node:
@@ -173,19 +217,11 @@ def _pairwise(F: Potential, p: Node, q: Node) -> Node:
 
 def _map(F: Potential, name: str, theta: Node) -> Node:
     simplex = name == "simplex_map"
-    # If a row is masked all over, the call has allowed that: otherwise its value would have raised.
-    options = {"masked": "zeros"} if simplex and F.module.KIND != "matrix" else {}
-    return F.maximiser(theta, F.called(name, theta, **options), simplex)
+    return F.maximiser(theta, (F.on_simplex if simplex else F.called)(name, theta), simplex)
 
 
 def _maximum(F: Potential, name: str, theta: Node) -> Node:
-    """By the envelope theorem, the maximiser's own change does not count in the gradient."""
-    best = _map(F, name, theta)
-
-    def rule(_: Node, v: Node) -> list[Node | None]:
-        return [v * best, *partial_pull(lambda *a: F.at(a).value(best), F.a, -v)]
-
-    return Node(F.total(best).shape, [theta, *F.a], None, rule)
+    return F.maximum(theta, _map(F, name, theta), name == "simplex_map")
 
 
 def _loss(F: Potential, theta: Node, y: Node) -> Node:
@@ -214,6 +250,7 @@ DEFINITIONS: dict[str, Callable[..., Node]] = {
     "primal": lambda F, theta: _map(F, "primal", theta),
     "mirror_step": _step,
     "simplex_map": lambda F, theta: _map(F, "simplex_map", theta),
+    "log_simplex_map": lambda F, theta: F.log_simplex_map(theta),
     "simplex_conjugate": lambda F, theta: _maximum(F, "simplex_map", theta),
     "project": lambda F, p: F.maximiser(F.gradient(p), F.called("project", p), True),
     "fenchel_young_loss": _loss,

@@ -1,5 +1,6 @@
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
+from .derivatives.knots import Knots
 from .formulas.formula import Formula, Parameter
 from .math.functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .math.functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import mpmath
 import numpy as np
 import pytest
+import sympy as sp
 import torch
 from derivative_cases import KINDS, NUMBERS, declarations, inputs, module_of, smooth
 from entmax import entmax15
@@ -48,8 +49,6 @@ def test_every_function_has_second_derivatives(kind, subtests):
     wrapped = bregkit.torch.wrap(module)
     for function in module.SIGNATURES:
         with subtests.test(function):
-            if function == "log_simplex_map":
-                pytest.xfail("bregkit.derivatives has no definition of it")
             check(smooth(wrapped, module, function), inputs(module, function))
 
 
@@ -399,3 +398,59 @@ def test_a_learnt_target_that_shares_the_mask(alpha, transform):
         return wrap("tsallis").fenchel_young_loss(theta, teacher.softmax(0), alpha)
 
     assert_close(transform(loss)(normal(3), 1), transform(loss)(normal(3), 0))
+
+
+@pytest.mark.parametrize("kind", ["shannon", "von_neumann"])
+@pytest.mark.parametrize("low", [-400, -700, -1e4])
+def test_log_softmax_where_it_underflows(kind, low):
+    def ours(z):
+        logs = wrap(kind).log_simplex_map
+        return logs(z) if kind == "shannon" else logs(z.diag()).diag()
+
+    z = torch.tensor([0.5, low, -0.25]).double()
+    for transform in jacfwd, hessian, TRANSFORMS["third order"]:
+        true = transform(lambda z: z.log_softmax(0))(z)
+        assert_close(transform(ours)(z), true, rtol=0, atol=1e-12)
+
+
+def test_a_power_that_underflows_has_second_derivatives_in_its_exponent():
+    def logarithm(low, alpha):
+        """The other entry is 1."""
+        return mpmath.log(1 + (alpha - 1) * low) / (alpha - 1)
+
+    def ours(x):
+        return wrap("tsallis").log_simplex_map(torch.stack([0 * x[0], x[0]]), x[1])[1]
+
+    at = -900.0, 1.001
+    with mpmath.workdps(30):
+        true = [[mpmath.diff(logarithm, at, (2 - j - k, j + k)) for j in (0, 1)] for k in (0, 1)]
+    found = hessian(ours)(torch.tensor(at, dtype=torch.float64))
+    assert_allclose(found, np.array(true, float), rtol=1e-10)
+
+
+@pytest.mark.parametrize("spectral", [False, True])
+@pytest.mark.parametrize(
+    "function",
+    ["primal", "conjugate", "simplex_map", "log_simplex_map", "simplex_conjugate"],
+)
+def test_a_maximiser_moves_with_its_kink(function, spectral):
+    x, a = sp.symbols("x a")
+    options = {"domain": {x: sp.Reals}, "params": {a: sp.Interval.open(0, 1)}}
+    kinked = bregkit.Potential("kinked", x**2 + a * x + sp.Abs(x - a**2), **options)
+    K = bregkit.torch.wrap(bregkit.compile(kinked.spectral(kinked) if spectral else kinked))
+    theta = np.array([-0.2, 1.2, 2.9])
+    assert np.isclose(bregkit.compile(kinked).simplex_map(theta, 0.47), 0.47**2).sum() == 1
+    V = np.linalg.qr(RNG(0).normal(size=(3, 3)))[0]
+    operation = getattr(K, function)
+    if spectral:
+        check(lambda X, a: operation((X + X.mT) / 2, a), [V * theta @ V.T, 0.47])
+    else:
+        check(operation, [theta, 0.47])
+
+
+@pytest.mark.parametrize("function", ["primal", "conjugate"])
+def test_a_maximiser_moves_with_the_end_of_its_domain(function):
+    x, a = sp.symbols("x a")
+    options = {"domain": {x: sp.Interval(0, a)}, "params": {a: sp.Interval(1, 3)}}
+    boxed = bregkit.compile(bregkit.Potential("boxed", x**2 + a * x**3, **options))
+    check(getattr(bregkit.torch.wrap(boxed), function), [[-1, 0.9, 30], 1.5])

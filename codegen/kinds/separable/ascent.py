@@ -197,7 +197,7 @@ class Ascent:
     def mobility(self) -> Kernel:
         """dp/dθ at p. It is 0 at an end or a kink, where a maximiser rests while θ moves."""
         p, options = self.primal.p, []
-        for sheet, place in self.primal.places():
+        for sheet, place in self.primal.resting_places():
             curvature = self.primal.jet(place, p)[3]
             value = sp.oo if curvature == 0 else 1 / curvature
             rests = isinstance(place, Point) and place.rests

@@ -12,7 +12,7 @@ from bregkit.codegen.kinds.separable.ascent import Ascent
 from bregkit.codegen.kinds.separable.dual import Dual
 from bregkit.codegen.kinds.separable.functions import Separable
 from bregkit.codegen.kinds.separable.levels import Levels, contains_simplex
-from bregkit.codegen.kinds.separable.sensitivity import derivative
+from bregkit.codegen.kinds.separable.sensitivity import derivative, drift, has_moving_knots
 from bregkit.codegen.package import render
 from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.checker.readers.validate import DeclarationError
@@ -52,6 +52,9 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
         yield from (levels := Levels(ascent)).kernels()
         yield from tails.kernels(levels)
     yield derivative(primal, "inverse_metric_slope", lambda values: 1 / values[2], primal.x)
+    if has_moving_knots(primal):
+        yield derivative(primal, "sided_slope", itemgetter(1))
+        yield from (drift(primal, f"drift_{k}", a) for k, a in enumerate(primal.potential.params))
 
 
 def lowered(
@@ -119,5 +122,6 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
         tables=render.tables(potential, kernels, names),
         count=len(parameters),
         invertible=invertible,
+        drifts=[f"_{k.name.upper()}" for k in kernels if k.name.startswith("drift_")],
         native={f.name: _callee(f) for f in present if f.name != "pairwise_divergence"},
     )

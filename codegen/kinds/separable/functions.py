@@ -80,6 +80,16 @@ class Separable:
             return place.lo, *place.values
         return symbol, *(e.xreplace({self.x: symbol}) for e in place.values)
 
+    def resting_places(self) -> list[tuple[Sheet, Place]]:
+        """A maximiser rests at the float nearest to a kink or an end, which may lie inside a
+        stretch. So those that a float may miss come first."""
+
+        def is_rounded(place: Place) -> bool:
+            is_exact = place.lo.is_infinite or place.lo.is_Integer
+            return isinstance(place, Point) and place.rests and not is_exact
+
+        return sorted(self.places(), key=lambda pair: not is_rounded(pair[1]))
+
     def option(
         self,
         sheet: Sheet,

@@ -74,3 +74,20 @@ def derivative(primal: Separable, name: str, of: Quantity, *by: Expr) -> Kernel:
         o for points in (False, True) for sheet in primal.sheets for o in options(sheet, points)
     )
     return primal.stabiliser.kernel(name, [p], every, primal.domain, ULPS)
+
+
+def has_moving_knots(primal: Separable) -> bool:
+    return any(place.rests and place.lo.free_symbols for place in primal.sheets[0].points)
+
+
+def drift(primal: Separable, name: str, *by: Expr) -> Kernel:
+    """At a kink or an end, the derivative of its position in each parameter in turn; else 0."""
+    general, options = primal.sheets[0], []
+    for sheet, place in primal.resting_places():
+        change = sp.S.Zero
+        if isinstance(place, Point) and place.rests:
+            fixed = {s: v for s, v in sheet.ranges.items() if not isinstance(v, sp.Interval)}
+            same = (own.lo for own in general.points if own.lo.xreplace(fixed) == place.lo)
+            change = reduce(slope, by, next(same, place.lo))
+        options.append(primal.option(sheet, change, (primal.p, place)))
+    return primal.stabiliser.kernel(name, [primal.p], options, primal.domain, ULPS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 
 import sympy as sp
@@ -18,50 +19,55 @@ from bregkit.symbolic.checker.readers.translate import Expr
 from bregkit.symbolic.limits import NoLimit
 
 
-def kernels(levels: Levels) -> Iterator[Kernel]:
-    """The runtime's `Tail`. The second input is the end: 0, or 1 where u = log(1 - p)."""
-    primal, kernel = levels.primal, levels.ascent.kernel
-    u, side, edge = primal.theta, primal.g, primal.extras[-1]
-    ends = range(1 + any(s.one.is_infinite for s in levels.slopes))
+def _options(
+    levels: Levels, sheet: Sheet, when: Expr, values: Sequence[Expr], order: int = 0
+) -> Iterator[Option]:
+    """`values` has a formula in x for each stretch; `order` derivatives are taken in u."""
+    x, u, side = levels.primal.x, levels.primal.theta, levels.primal.g
+    for end in range(1 + any(s.one.is_infinite for s in levels.slopes)):
+        for stretch, value in zip(sheet.stretches, values, strict=True):
+            lo, hi = (1 - stretch.hi, 1 - stretch.lo) if end else (stretch.lo, stretch.hi)
+            if hi.is_extended_nonpositive or (lo - 1).is_extended_nonnegative:
+                continue
+            above = lo.is_extended_nonpositive or sp.Ge(sp.exp(u), lo, evaluate=False)
+            below = (hi - 1).is_extended_nonnegative or sp.Lt(sp.exp(u), hi, evaluate=False)
+            for own, (expr,) in rows(sheet.ranges, value):
+                expr = at_exponential(expr, x, u, end)
+                for _ in range(order):
+                    expr = rate_in_logarithm(expr, u, slope)
+                where = sp.And(when, own, stretch.when, above, below, sp.Eq(side, end))
+                moves = [held(u * slope(expr, u), u)] if expr.has(u) else []
+                yield Option(where, {"plain": held(polished(polished(expr, u), HELD), u)}, moves)
 
-    def options(
-        sheet: Sheet, when: Expr, values: Sequence[Expr], order: int = 0
-    ) -> Iterator[Option]:
-        """`values` has a formula in x for each stretch; `order` derivatives are taken in u."""
-        for end in ends:
-            for stretch, value in zip(sheet.stretches, values, strict=True):
-                lo, hi = (1 - stretch.hi, 1 - stretch.lo) if end else (stretch.lo, stretch.hi)
-                if hi.is_extended_nonpositive or (lo - 1).is_extended_nonnegative:
-                    continue
-                above = lo.is_extended_nonpositive or sp.Ge(sp.exp(u), lo, evaluate=False)
-                below = (hi - 1).is_extended_nonnegative or sp.Lt(sp.exp(u), hi, evaluate=False)
-                for own, (expr,) in rows(sheet.ranges, value):
-                    expr = at_exponential(expr, primal.x, u, end)
-                    expr = rate_in_logarithm(expr, u, slope) if order else expr
-                    where = sp.And(when, own, stretch.when, above, below, sp.Eq(side, end))
-                    moves = [held(u * slope(expr, u), u)] if expr.has(u) else []
-                    yield Option(
-                        where, {"plain": held(polished(polished(expr, u), HELD), u)}, moves
-                    )
 
-    def slopes(sheet: Sheet, origin: Expr = sp.S.Zero) -> list[Expr]:
-        return [stretch.values[1] - origin for stretch in sheet.stretches]
+def derivative(levels: Levels, name: str, order: int, *by: Expr) -> Kernel:
+    """Of this order in u, and in each of these parameters. It is NaN where no limit is found."""
+    primal = levels.primal
 
-    def changes(sheet: Sheet, a: Expr) -> list[Expr]:
+    def changes(sheet: Sheet) -> list[Expr]:
         try:
-            return changes_on_stretches(primal, sheet, [a], itemgetter(1))
+            return changes_on_stretches(primal, sheet, by, itemgetter(1))
         except NoLimit:
             return [sp.nan] * len(sheet.stretches)
+
+    found = (_options(levels, sheet, sheet.when, changes(sheet), order) for sheet in primal.sheets)
+    return levels.ascent.kernel(name, [primal.theta, primal.g], [*chain.from_iterable(found)])
+
+
+def kernels(levels: Levels) -> Iterator[Kernel]:
+    """The runtime's `Tail`. The second input is the end: 0, or 1 where u = log(1 - p)."""
+    primal, edge = levels.primal, levels.primal.extras[-1]
+
+    def slopes(sheet: Sheet, origin: Expr) -> list[Expr]:
+        return [stretch.values[1] - origin for stretch in sheet.stretches]
 
     lifts = [
         option
         for s in levels.slopes
         for _, origin in s.origins
-        for option in options(s.sheet, s.told(origin, edge), slopes(s.sheet, origin))
+        for option in _options(levels, s.sheet, s.told(origin, edge), slopes(s.sheet, origin))
     ]
-    yield kernel("tail_slope", [u, side], lifts, edge)
-    rates = (options(sheet, sheet.when, slopes(sheet), 1) for sheet in primal.sheets)
-    yield kernel("tail_rate", [u, side], [option for each in rates for option in each])
+    yield levels.ascent.kernel("tail_slope", [primal.theta, primal.g], lifts, edge)
+    yield derivative(levels, "tail_rate", 1)
     for k, a in enumerate(primal.potential.params):
-        found = (options(sheet, sheet.when, changes(sheet, a)) for sheet in primal.sheets)
-        yield kernel(f"tail_slope_by_{k}", [u, side], [option for each in found for option in each])
+        yield derivative(levels, f"tail_slope_by_{k}", 0, a)

@@ -1,6 +1,7 @@
-"""Reading matrices as the emitted functions do."""
+"""Reading matrices as the emitted functions do, and finding logarithms that underflow."""
 
+from ..derivatives.logarithms import root as tail_root
 from ..matrix.checks import Interval, checked
 from ..matrix.frames import matched
 
-__all__ = ["Interval", "checked", "matched"]
+__all__ = ["Interval", "checked", "matched", "tail_root"]

@@ -104,6 +104,10 @@ class Logarithms:
         """The derivatives of ⟨cotangent, ∇F(p)⟩ in the chosen parameters."""
         raise NotImplementedError
 
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> list[Any]:
+        """As `Knots.by_parameters`, from the cotangent of the logarithms."""
+        raise NotImplementedError
+
     def tail(self, name: str, u: Array, where: Array) -> Array:
         """At the entries `where`, for pᵢ = eᵘ: ∂F/∂pᵢ as "slope", and its "rate" in u."""
         raise NotImplementedError

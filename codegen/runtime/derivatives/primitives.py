@@ -16,6 +16,7 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
+from .knots import Knots
 from .logarithms import Logarithms
 
 Point: TypeAlias = Any
@@ -63,6 +64,7 @@ class Primitives(ABC):
     metric_transposed: Linear | None = None
     natural_gradient_transposed: Linear | None = None
     log_softmax_transposed: Linear | None = None  # if the simplex map is a softmax
+    knots: Knots | None = None  # if a parameter moves a kink or an end
 
     @abstractmethod
     def gradient(self, p: Point) -> Any: ...
@@ -107,6 +109,14 @@ class Primitives(ABC):
     def by_parameters(self, chosen: Sequence[int], order: int, p: Point, *u: Array) -> list[Any]:
         """The derivatives in the chosen parameters of Σ u·F(p), Σ ⟨u, ∇F(p)⟩ or Σ ⟨u₀, ∇²F(p) u₁⟩,
         for the order 0, 1 or 2."""
+
+    def by_knots(self, best: Maximum, chosen: Sequence[int], v: Array) -> list[Any]:
+        """With `knots`: what they add to the parameters' cotangents, for that of a maximiser."""
+        raise NotImplementedError
+
+    def sided_gradient(self, p: Point) -> Any:
+        """With `knots`: the gradient from their `slope`."""
+        raise NotImplementedError
 
     def logarithms(self, theta: Array) -> Logarithms:
         """Of the maximiser on the simplex."""

@@ -45,8 +45,8 @@ def among(p: Point, chosen: Array, rank: int) -> Point:
     return mapped(p, lambda a: np.broadcast_to(a, chosen.shape + a.shape[axes:])[chosen])
 
 
-def _maximum(p: Point, pull: Pull) -> Maximum:
-    return Maximum(p, lambda _, u: pull(u))
+def _maximum(p: Point, pull: Pull, simplex: bool = False) -> Maximum:
+    return Maximum(p, lambda _, u: pull(u), simplex=simplex)
 
 
 class Geometry(Primitives):
@@ -251,7 +251,7 @@ class Geometry(Primitives):
         return _maximum(*self.maximiser(x))
 
     def step(self, p: Point, g: Array, step: float, simplex: bool) -> Maximum:
-        return _maximum(*self.stepped(p, g, step, simplex))
+        return _maximum(*self.stepped(p, g, step, simplex), simplex)
 
     def weighted_maximiser(self, best: Maximum, w: Array) -> Any:
         return w * best.point.x
@@ -288,7 +288,8 @@ class WithSimplex(Geometry):
         return self.logarithms(theta).value()
 
     def maximum(self, name: str, x: Array) -> Maximum:
-        return _maximum(*self.maximiser(x, name.startswith("simplex")))
+        simplex = name.startswith("simplex")
+        return _maximum(*self.maximiser(x, simplex), simplex)
 
     def radial_slope(self, p: Point, slope: Array) -> Any:
         """⟨p, ∇F(p)⟩, where `slope` is that gradient."""

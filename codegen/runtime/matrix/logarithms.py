@@ -52,3 +52,6 @@ class MatrixLogarithms(Logarithms):
 
     def by_parameters(self, chosen: Sequence[int], cotangent: Array) -> list[Any]:
         return self.own.by_parameters(chosen, diagonal(cotangent))
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> list[Any]:
+        return self.own.by_knots(knots, chosen, diagonal(seen(self.theta, v)))

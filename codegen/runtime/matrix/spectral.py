@@ -52,6 +52,7 @@ class Scalar:
     formulas: Sequence[Formula]
     score: Score
     simplex: "Simplex | None" = None
+    knots: Any = None
 
 
 class Spectral(Geometry):
@@ -61,6 +62,7 @@ class Spectral(Geometry):
         self.scalar, self.given, self.domain, self.eps = scalar, given, domain, eps
         self.sign = 1.0 if domain.lo == 0 else -1.0  # of the eigenvalues, if they have one
         self.formulas = {formula.name: formula for formula in scalar.formulas}
+        self.knots = scalar.knots
 
     def at(self, name: str, *values: Array) -> Any:
         return self.formulas[name].apply(values, self.given, -1, False)

@@ -15,6 +15,7 @@ from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_paramet
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
 from ..arguments.targets import on_simplex
+from ..derivatives.knots import Knots
 from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
 from ..derivatives.rules import cotangents
@@ -33,6 +34,7 @@ class Dual:
     natural: Formula  # g/φ''
     natural_slope: Formula  # (1/φ'')'
     mobility: Formula  # dp/dθ at p: 1/φ'', or 0 where a maximiser rests
+    knots: Knots | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Entries(Primitives):
 
     def __init__(self, formulas: Vjp, given: Given, axis: int) -> None:
         self.formulas, self.dual, self.given, self.axes = formulas, formulas.dual, given, (axis,)
+        self.knots = self.dual and self.dual.knots
 
     def at(self, formula: Formula, *arrays: Array) -> Any:
         return formula.call(arrays[0], arrays[-1], self.given, -1, None, False)
@@ -138,7 +141,7 @@ class Entries(Primitives):
 
     def maximum(self, name: str, x: Array) -> Maximum:
         if name == "simplex_map":
-            return Maximum(x, self._simplex_response)
+            return Maximum(x, self._simplex_response, simplex=True)
         if name == "simplex_conjugate":
             return Maximum(lambda: self._on_simplex("simplex_map", x), None, x, True)
         if name == "conjugate":
@@ -159,10 +162,18 @@ class Entries(Primitives):
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
         found = self.dual.step.call(p, g, (*self.given, step), self.axes[0], None, simplex)
-        return Maximum(found, self._simplex_response if simplex else self._free_response)
+        response = self._simplex_response if simplex else self._free_response
+        return Maximum(found, response, simplex=simplex)
 
     def projection(self, p: Array) -> Maximum:
-        return Maximum(self._on_simplex("project", p), self._simplex_response)
+        return Maximum(self._on_simplex("project", p), self._simplex_response, simplex=True)
+
+    def by_knots(self, best: Maximum, chosen: Sequence[int], v: Array) -> Any:
+        axis = self.axes[0] if best.simplex else None
+        return self.dual.knots.by_parameters(self.given, best.point, axis, chosen, v)
+
+    def sided_gradient(self, p: Array) -> Any:
+        return self.at(self.dual.knots.slope, p)
 
     def difference(self, p: Array, q: Array) -> Any:
         return p - q

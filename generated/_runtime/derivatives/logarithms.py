@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b66d892f5962cb29e356
+# Written by bregkit; do not edit. Digest of the lines below: 964443ceaea4f80000e8
 # mypy: ignore-errors
 """The logarithm of a maximiser p on the simplex, for every kind of potential.
 
@@ -104,6 +104,10 @@ class Logarithms:
 
     def by_parameters(self, chosen: Sequence[int], cotangent: Array) -> list[Any]:
         """The derivatives of ⟨cotangent, ∇F(p)⟩ in the chosen parameters."""
+        raise NotImplementedError
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> list[Any]:
+        """As `Knots.by_parameters`, from the cotangent of the logarithms."""
         raise NotImplementedError
 
     def tail(self, name: str, u: Array, where: Array) -> Array:

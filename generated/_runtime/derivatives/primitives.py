@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 71213a1fae00837d757d
+# Written by bregkit; do not edit. Digest of the lines below: ddab1d28eba89e1b4c4a
 # mypy: ignore-errors
 """What a kind of potential supplies to the rules, at one setting of its parameters.
 
@@ -18,6 +18,7 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
+from .knots import Knots
 from .logarithms import Logarithms
 
 Point: TypeAlias = Any
@@ -65,6 +66,7 @@ class Primitives(ABC):
     metric_transposed: Linear | None = None
     natural_gradient_transposed: Linear | None = None
     log_softmax_transposed: Linear | None = None  # if the simplex map is a softmax
+    knots: Knots | None = None  # if a parameter moves a kink or an end
 
     @abstractmethod
     def gradient(self, p: Point) -> Any: ...
@@ -109,6 +111,14 @@ class Primitives(ABC):
     def by_parameters(self, chosen: Sequence[int], order: int, p: Point, *u: Array) -> list[Any]:
         """The derivatives in the chosen parameters of Σ u·F(p), Σ ⟨u, ∇F(p)⟩ or Σ ⟨u₀, ∇²F(p) u₁⟩,
         for the order 0, 1 or 2."""
+
+    def by_knots(self, best: Maximum, chosen: Sequence[int], v: Array) -> list[Any]:
+        """With `knots`: what they add to the parameters' cotangents, for that of a maximiser."""
+        raise NotImplementedError
+
+    def sided_gradient(self, p: Point) -> Any:
+        """With `knots`: the gradient from their `slope`."""
+        raise NotImplementedError
 
     def logarithms(self, theta: Array) -> Logarithms:
         """Of the maximiser on the simplex."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8ca3f3a998eb9f2128e1
+# Written by bregkit; do not edit. Digest of the lines below: b993613e1f145c1a86b2
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import Cotangents
+from ..arguments.cotangents import Cotangents, weighted
 from . import pairs, segments
 from .primitives import Maximum, Point, Primitives
 from .tangents import ZERO, ParameterTangent, Tangent, transposed
@@ -141,23 +141,38 @@ def pairwise_divergence(
     return by_p + by_q.swapped()
 
 
-def _maximiser(best: Maximum, dtheta: Tangent, dp: Tangent, da: ParameterTangent) -> Tangent:
+def _carried(F: Primitives, best: Maximum, da: ParameterTangent) -> Tangent:
+    """The change of a maximiser that rests at a kink or an end which the parameters move."""
+    return da.given_by(partial(F.by_knots, best)) if F.knots else ZERO
+
+
+def _by_parameters(F: Primitives, best: Maximum, theta: Array, da: ParameterTangent) -> Tangent:
+    """The change of the maximum. Where the maximiser is carried along, it is not stationary."""
+    if not da:
+        return ZERO
+    gain = _carried(F, best, da).dot(lambda w: weighted(w, theta - F.sided_gradient(best.point)))
+    return gain - da.value(best.point)
+
+
+def _maximiser(
+    F: Primitives, best: Maximum, dtheta: Tangent, dp: Tangent, da: ParameterTangent
+) -> Tangent:
     """By the implicit function theorem, from ∇F(p) = θ along the directions in which p is free."""
     p = best.point
     change = (dtheta - da.gradient(p) if da else dtheta).through(best.response, p)
     if best.constraint:
         change += best.constraint(dp, da)
-    return change
+    return change + _carried(F, best, da) if da else change
 
 
 def _map(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
-    return _maximiser(F.maximum(name, x), dtheta, ZERO, da)
+    return _maximiser(F, F.maximum(name, x), dtheta, ZERO, da)
 
 
 def _maximum(name: str, F: Primitives, x: Array, dtheta: Tangent, da: ParameterTangent) -> Tangent:
     """By the envelope theorem, the maximiser's own change does not count."""
     best = F.maximum(name, x)
-    return dtheta.dot(F.weighted_maximiser, best) - (da.value(best.point) if da else ZERO)
+    return dtheta.dot(F.weighted_maximiser, best) + _by_parameters(F, best, x, da)
 
 
 RULES |= {name: partial(_map, name) for name in ("inverse_mirror_map", "primal", "simplex_map")}
@@ -170,7 +185,9 @@ def log_simplex_map(F: Primitives, theta: Array, dtheta: Tangent, da: ParameterT
     if F.log_softmax_transposed and not da:
         return dtheta.linear(F.log_softmax_transposed, theta)
     logs = F.logarithms(theta)
-    return (dtheta.linear(logs.to_theta) - da.given_by(logs.by_parameters)).linear(logs.pull_back)
+    moved = dtheta.linear(logs.to_theta) - da.given_by(logs.by_parameters)
+    carried = da.given_by(partial(logs.by_knots, F.knots)) if F.knots else ZERO
+    return moved.linear(logs.pull_back) + carried
 
 
 @rule
@@ -180,7 +197,7 @@ def fenchel_young_loss(
     best, y = F.maximum("simplex_conjugate", theta), F.target(given) if dy or da else None
     change = dtheta.dot(F.weighted_residual, best, given, y)
     change += dy.dot(F.weighted_target_slope, theta, given, y)
-    return change + da.value(y) - da.value(best.point) if da else change
+    return change + da.value(y) + _by_parameters(F, best, theta, da) if da else change
 
 
 @rule
@@ -197,9 +214,9 @@ def mirror_step(
 ) -> Tangent:
     best = F.step(p, g, step, simplex)
     dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(g, step)
-    return _maximiser(best, dtheta, dp, da)
+    return _maximiser(F, best, dtheta, dp, da)
 
 
 @rule
 def project(F: Primitives, p: Point, dp: Tangent, da: ParameterTangent) -> Tangent:
-    return _maximiser(F.projection(p), mirror_map(F, p, dp, da), dp, da)
+    return _maximiser(F, F.projection(p), mirror_map(F, p, dp, da), dp, da)

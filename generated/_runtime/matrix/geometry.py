@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 26eff5d2b1f4630a44ea
+# Written by bregkit; do not edit. Digest of the lines below: ca76d9bda107c1928f3f
 # mypy: ignore-errors
 """The functions of a potential on vectors or matrices, each written once over a few primitives.
 
@@ -47,8 +47,8 @@ def among(p: Point, chosen: Array, rank: int) -> Point:
     return mapped(p, lambda a: np.broadcast_to(a, chosen.shape + a.shape[axes:])[chosen])
 
 
-def _maximum(p: Point, pull: Pull) -> Maximum:
-    return Maximum(p, lambda _, u: pull(u))
+def _maximum(p: Point, pull: Pull, simplex: bool = False) -> Maximum:
+    return Maximum(p, lambda _, u: pull(u), simplex=simplex)
 
 
 class Geometry(Primitives):
@@ -253,7 +253,7 @@ class Geometry(Primitives):
         return _maximum(*self.maximiser(x))
 
     def step(self, p: Point, g: Array, step: float, simplex: bool) -> Maximum:
-        return _maximum(*self.stepped(p, g, step, simplex))
+        return _maximum(*self.stepped(p, g, step, simplex), simplex)
 
     def weighted_maximiser(self, best: Maximum, w: Array) -> Any:
         return w * best.point.x
@@ -290,7 +290,8 @@ class WithSimplex(Geometry):
         return self.logarithms(theta).value()
 
     def maximum(self, name: str, x: Array) -> Maximum:
-        return _maximum(*self.maximiser(x, name.startswith("simplex")))
+        simplex = name.startswith("simplex")
+        return _maximum(*self.maximiser(x, simplex), simplex)
 
     def radial_slope(self, p: Point, slope: Array) -> Any:
         """⟨p, ∇F(p)⟩, where `slope` is that gradient."""

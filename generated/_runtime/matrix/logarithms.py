@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 45bd4a8fe5309ec22b5f
+# Written by bregkit; do not edit. Digest of the lines below: a1e8df4c7e585df352f5
 # mypy: ignore-errors
 """The matrix logarithm of a spectral potential's simplex map, from that of its eigenvalues."""
 
@@ -54,3 +54,6 @@ class MatrixLogarithms(Logarithms):
 
     def by_parameters(self, chosen: Sequence[int], cotangent: Array) -> list[Any]:
         return self.own.by_parameters(chosen, diagonal(cotangent))
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> list[Any]:
+        return self.own.by_knots(knots, chosen, diagonal(seen(self.theta, v)))

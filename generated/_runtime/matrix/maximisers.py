@@ -1,7 +1,8 @@
-# Written by bregkit; do not edit. Digest of the lines below: ff36ce6fc43f22e1f8ad
+# Written by bregkit; do not edit. Digest of the lines below: 274a63dd5ce91b8edac3
 # mypy: ignore-errors
 """What a spectral potential does with a dual coordinate θ: the same as φ, to its eigenvalues."""
 
+from collections.abc import Sequence
 from itertools import starmap
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..arguments.arrays import Array
 from ..arguments.cotangents import weighted
+from ..derivatives.primitives import Maximum
 from .checks import Interval, checked
 from .geometry import Pull, WithSimplex, among
 from .logarithms import MatrixLogarithms
@@ -140,6 +142,15 @@ class Maximisers(Spectral, WithSimplex):
 
     def maximiser(self, theta: Array, simplex: bool = False) -> tuple[Spectrum, Pull]:
         return self._best(*self.dual_spectrum(theta)[1:3], simplex)
+
+    def by_knots(self, best: Maximum, chosen: Sequence[int], v: Array) -> Any:
+        p, axis = best.point, -1 if best.simplex else None
+        own = diagonal(seen(p, _held(v)[0]))  # a mask has no mass
+        return self.scalar.knots.by_parameters(self.given, p.values, axis, chosen, own)
+
+    def sided_gradient(self, p: Spectrum) -> Any:
+        slopes = self.at("sided_slope", p.values)
+        return composed(p.vectors, np.where(np.isinf(slopes), 0, slopes))  # nothing rests there
 
     def stepped(self, p: Spectrum, g: Array, step: float, simplex: bool) -> tuple[Spectrum, Pull]:
         push, slopes = step * g, self.at("mirror_map", p.values)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7bedf07d16bf9eb42949
+# Written by bregkit; do not edit. Digest of the lines below: b3bb83248da8a7e850f9
 # mypy: ignore-errors
 """F(X) = tr φ(X): the kernels of the scalar φ, applied to eigenvalues.
 
@@ -54,6 +54,7 @@ class Scalar:
     formulas: Sequence[Formula]
     score: Score
     simplex: "Simplex | None" = None
+    knots: Any = None
 
 
 class Spectral(Geometry):
@@ -63,6 +64,7 @@ class Spectral(Geometry):
         self.scalar, self.given, self.domain, self.eps = scalar, given, domain, eps
         self.sign = 1.0 if domain.lo == 0 else -1.0  # of the eigenvalues, if they have one
         self.formulas = {formula.name: formula for formula in scalar.formulas}
+        self.knots = scalar.knots
 
     def at(self, name: str, *values: Array) -> Any:
         return self.formulas[name].apply(values, self.given, -1, False)

@@ -204,3 +204,7 @@ class Diagonal(Logarithms):
             change = self._far(far, self.at(usual, p), self.faint)
             found.append(to_parameter(cotangent, change, self.given[k]))
         return found
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> Any:
+        p = np.where(self.logs > -inf, np.maximum(self.p, FLOOR), 0)
+        return knots.by_parameters(self.given, p, self.axis, chosen, np.where(p > 0, v / p, 0))

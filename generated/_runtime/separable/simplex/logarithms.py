@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c5d36734c5817a6f7176
+# Written by bregkit; do not edit. Digest of the lines below: bfaa7c974e227d289c72
 # mypy: ignore-errors
 """The logarithm of a separable potential's simplex map: compiled tasks, and any row in NumPy."""
 
@@ -206,3 +206,7 @@ class Diagonal(Logarithms):
             change = self._far(far, self.at(usual, p), self.faint)
             found.append(to_parameter(cotangent, change, self.given[k]))
         return found
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> Any:
+        p = np.where(self.logs > -inf, np.maximum(self.p, FLOOR), 0)
+        return knots.by_parameters(self.given, p, self.axis, chosen, np.where(p > 0, v / p, 0))
