@@ -12,7 +12,6 @@ import numpy as np
 from ...arguments.arrays import Array
 from ...arguments.cotangents import to_parameter
 from ...arguments.parameters import Entrywise, entrywise
-from ...compiler.native import ADDRESS
 from ...derivatives.logarithms import FLOOR, Logarithms, below_top, root
 from ...formulas.formula import Formula, Given
 from ...math.elementary import log, log1p
@@ -49,7 +48,7 @@ def log_simplex_map(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: b
         zero = (x - inf).where(no(lost), 1)  # NaN stays
         at[out] = log(x.where(is_normal, 1)).where(x < 0.75, top).where(is_normal, zero)
     for _ in faint.get().when(likely=False):
-        task.builder.store(ADDRESS(MASKED), task.flags)
+        task.flag(MASKED)
 
 
 def log_softmax_transposed(task: Task, theta: Any, v: Any, _: Any, out: Any, closed: bool) -> None:

@@ -140,7 +140,7 @@ class _Product:
         for _ in no(usual).when(likely=False):
             found = self.carefully(best)
             scale.set((1 / found).where((found > 0) & (best > -inf), blank(task, best + found)))
-        weights = self.weights if moving else task.builder.select(no(usual).any(), self.weights, p)
+        weights = self.weights if moving else p.like(no(usual).any()).choose(self.weights, p)
         for at in rows.each():
             if not moving:
                 at.prefetch(p, rows_on=1)

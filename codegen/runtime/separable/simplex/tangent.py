@@ -30,7 +30,7 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
         for at in kept.each():
             at[given] = at[p].where(at[p] > 0, 0.5)
         task.climb("mobility", kept, given, given, rates, terms)
-        target = sieve.either(terms, out)
+        target = sieve.packed.choose(terms, out)
     leader, pull, total = Leader(kept), Total(kept), Total(kept)
     for at in kept.each(total):
         s = at[rates].where(at[p] > 0, 0)
