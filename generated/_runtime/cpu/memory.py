@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: aefc358ed285230b08d6
+# Written by bregkit; do not edit. Digest of the lines below: 93441f378b14da9fd7f2
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -12,7 +12,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from ..compiler.native import ADDRESS, external, pointer
+from ..compiler.native import external, pointer
 from ..numbers.lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
 from .words import Word, subroutine
 
@@ -85,14 +85,6 @@ class Span:
                 self.store_whole(index, x)
             with part:
                 self.store_part(index, x)
-
-
-def steps(builder: Any, start: Any, stop: Any, step: int) -> Any:
-    return cgutils.for_range_slice(builder, start, stop, ADDRESS(step))
-
-
-def least(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.icmp_signed("<", a, b), a, b)
 
 
 def across(x: Lanes, combine: Callable[[Lanes, Lanes], Lanes] = Lanes.__add__) -> Any:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f7b4793ab53781bca679
+# Written by bregkit; do not edit. Digest of the lines below: 7ec3a4069a21ded8f62c
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -6,7 +6,6 @@ Short rows always go side by side, and long ones always alone and with no gaps. 
 has the same bits in any batch, in any layout and on any number of threads.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,7 +14,7 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from ..compiler.native import call, compiled, on_stack, viewed_as
+from ..compiler.native import TASK, as_words, call, compiled, entry_point, on_stack, viewed_as
 from ..cpu import board
 from ..formulas.driver import TILE, any_array
 from ..numbers.lanes import VECTOR_BYTES, Format
@@ -56,7 +55,6 @@ _ARRAYS, _STRIDE, _EACH = JOB.itemsize, _ARRAY.itemsize, EACH.itemsize
 _new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
 _SMALL = 40_000  # bytes of scratch space that come from the stack
 _small_scratch = on_stack(_SMALL)
-_words = viewed_as(types.CPointer(types.int64))
 
 
 def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> Any:
@@ -69,11 +67,11 @@ def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> A
     jump, gap, step = (
         (job.space, job.space, size) if wide else (job.space // lanes, size, VECTOR_BYTES)
     )
-    at = _words(places)  # where each array's first bundle is, and then how far apart they are
+    at = as_words(places)  # where each array's first bundle is, and then how far apart they are
     flags, outer, row = 0, first // down, first % down * height
     own = _new_job() if job.each else address  # other threads read the job, so change a copy
     for k in range(_ARRAYS // 8 if job.each else 0):
-        _words(own)[k] = _words(address)[k]
+        as_words(own)[k] = as_words(address)[k]
     for _band in range(first, min(first + job.claim, job.bands)):
         if job.each:
             each, copy = _as_each(job.each + outer * _EACH), _as_job(own)
@@ -119,7 +117,7 @@ def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> A
 
 @cache
 def worker() -> Any:
-    return compiled(work, types.int64(*[types.int64] * 6))
+    return compiled(work, TASK)
 
 
 def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, each: int, team: int) -> Any:
@@ -160,8 +158,7 @@ register_jitable(forceinline=True)(start)
 
 
 @cache
-def entry(format: Format) -> Callable[..., Any]:
-    """`start` for Python. It skips numba's dispatch, so the caller vouches for the types."""
+def entry(format: Format) -> Any:
     word = types.int64
     arguments = (word, *[any_array(format, 3)] * 4, types.float64, word, word)
-    return compiled(start, arguments, entry=True).overloads[arguments].entry_point  # type: ignore[no-any-return]
+    return entry_point(start, arguments)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 21bc30fa320e8f09e702
+# Written by bregkit; do not edit. Digest of the lines below: 9a2019a22ae08ecdaabf
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -16,17 +16,14 @@ from math import inf
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
-from ..compiler.native import ADDRESS, pointer
-from ..cpu.memory import Span, least, steps
+from ..cpu.memory import Span
 from ..cpu.words import Word
-from ..numbers.lanes import Format, Lanes, Mask, Slot, intrinsic_call, splat
+from ..numbers.lanes import Format, Lanes, Mask, Slot
 from ..numbers.real import Number, Truth
 
 _RUN = 16  # the vectors that are added up before a sum is compensated
 _ABREAST = 4
-_INDEX = cgutils.int32_t
 
 
 @dataclass(frozen=True)
@@ -34,86 +31,63 @@ class At:
     """One vector of a pass: `at[address]` is that vector of the array there."""
 
     rows: Bundle
-    index: Any
+    index: Word | int
     present: Truth = True  # the other lanes read as zero, and are not written
 
-    def _place(self, address: Any) -> Any:
-        builder, kind = self.rows.builder, self.rows.vector
-        start = builder.gep(pointer(builder, address, kind.element), [self.index])
-        return builder.bitcast(start, kind.as_pointer())
-
-    def __getitem__(self, address: Any) -> Lanes:
-        builder, kind, place = self.rows.builder, self.rows.vector, self._place(address)
+    def __getitem__(self, address: Word) -> Lanes:
+        span = self.rows.span(address)
         if self.present is True:
-            return Lanes(builder, builder.load(place, align=1))
-        args = (place, _INDEX(1), self.present.ir, kind(None))
-        return Lanes(builder, intrinsic_call(builder, "masked.load.{}.p0", kind, *args))
+            return span.load_whole(self.index)
+        return span.load_part(self.index, mask=self.present)
 
-    def __setitem__(self, address: Any, x: Number) -> None:
-        builder, value, place = self.rows.builder, self.rows.like(x).ir, self._place(address)
+    def __setitem__(self, address: Word, x: Number) -> None:
+        span, value = self.rows.span(address), self.rows.like(x)
         if self.present is True:
-            builder.store(value, place, align=1)
+            span.store_whole(self.index, value)
         else:
-            args = (value, place, _INDEX(1), self.present.ir)
-            intrinsic_call(builder, "masked.store.{}.p0", ir.VoidType(), *args)
+            span.store_part(self.index, value, self.present)
 
-    def prefetch(self, address: Any, rows_on: int = 0) -> None:
-        rows = self.rows
-        index = rows.builder.add(self.index, rows.builder.mul(rows.count, ADDRESS(rows_on)))
-        Span(Word(rows.builder, address), rows.count, rows.format).prefetch(
-            Word(rows.builder, index), 0
-        )
+    def prefetch(self, address: Word, rows_on: int = 0) -> None:
+        self.rows.span(address).prefetch(self.rows.count * rows_on + self.index, 0)
 
 
 @dataclass(frozen=True)
 class Bundle:
-    builder: Any
     format: Format
-    count: Any  # of floats
-    wide: Any
+    count: Word  # of floats
+    wide: Word
 
-    @property
-    def vector(self) -> Any:
-        return ir.VectorType(self.format.scalar, self.format.lanes)
+    def span(self, address: Word) -> Span:
+        return Span(address, self.count, self.format)
 
     def like(self, x: Number) -> Lanes:
-        return Lanes(self.builder, self.vector(None)).like(x)
+        return Lanes(
+            self.count.builder, ir.VectorType(self.format.scalar, self.format.lanes)(None)
+        ).like(x)
 
     def slot(self, x: Number | bool) -> Slot:
         return Slot((self.like(0) < 0) | x if isinstance(x, bool) else self.like(x))
 
-    def positions(self, start: Any) -> Any:
-        lanes, first = self.format.lanes, self.builder.trunc(start, _INDEX)
-        offsets = ir.VectorType(_INDEX, lanes)([*range(lanes)])
-        return self.builder.add(splat(self.builder, first, lanes), offsets)
+    def part(self, index: Word) -> At:
+        return At(self, index, (self.count - index).leading(self.format.lanes))
 
-    def lanes_below(self, count: Any) -> Mask:
-        builder = self.builder
-        limit = splat(builder, builder.trunc(count, _INDEX), self.format.lanes)
-        return Mask(builder, builder.icmp_signed("<", self.positions(ADDRESS(0)), limit))
-
-    def part(self, index: Any) -> At:
-        return At(self, index, self.lanes_below(self.builder.sub(self.count, index)))
-
-    def each(self, *totals: Total, start: Any = None, once: bool = False) -> Iterator[At]:
+    def each(self, *totals: Total, start: Word | int = 0, once: bool = False) -> Iterator[At]:
         """The body is written for whole vectors and for a last, partial one; or `once`, masked."""
-        builder, lanes, start = self.builder, self.format.lanes, start or ADDRESS(0)
-        end = self.count if once else builder.and_(self.count, ADDRESS(-lanes))
+        lanes = self.format.lanes
+        end = self.count if once else self.count & -lanes
 
-        def run(first: Any, stop: Any) -> Iterator[At]:
-            with steps(builder, first, stop, lanes) as (i, _):
-                yield self.part(i) if once else At(self, i)
+        def run(first: Word | int, stop: Word) -> Iterator[At]:
+            return (self.part(i) if once else At(self, i) for i in stop.upto(lanes, first))
 
         if totals:
-            with steps(builder, start, end, _RUN * lanes) as (i, _):
-                yield from run(i, least(builder, builder.add(i, ADDRESS(_RUN * lanes)), end))
+            for i in end.upto(_RUN * lanes, start):
+                yield from run(i, (i + _RUN * lanes).at_most(end))
                 for total in totals:
                     total.carry()
         else:
             yield from run(start, end)
-        if not once:
-            with builder.if_then(builder.icmp_signed("<", end, self.count)):
-                yield self.part(end)
+        for _ in () if once else (end < self.count).when():
+            yield self.part(end)
 
     def flow(
         self,
@@ -127,7 +101,7 @@ class Bundle:
         A source is an address, and what fills up its last vectors: `at` is always a whole one.
         Several vectors go through `body` abreast, as each step of one must wait for the last.
         """
-        builder, lanes = self.builder, self.format.lanes
+        builder, lanes = self.count.builder, self.format.lanes
 
         def turn(*places: At) -> None:
             inputs = [[at[a].where(at.present, filler) for a, filler in sources] for at in places]
@@ -143,34 +117,31 @@ class Bundle:
                     at.prefetch(address, rows_on=1)
                 finish(At(self, at.index), *result)
 
-        def abreast(first: Any) -> list[Any]:
-            return [builder.add(first, ADDRESS(k * lanes)) for k in range(_ABREAST)]
+        def abreast(first: Word) -> list[Word]:
+            return [first + k * lanes for k in range(_ABREAST)]
 
-        end = builder.and_(self.count, ADDRESS(-_ABREAST * lanes))
-        with steps(builder, ADDRESS(0), end, _RUN * lanes) as (first, _):
-            stop = builder.add(first, ADDRESS(_RUN * lanes))
-            with steps(builder, first, least(builder, stop, end), _ABREAST * lanes) as (i, _):
+        end = self.count & -_ABREAST * lanes
+        for first in end.upto(_RUN * lanes):
+            for i in (stop := first + _RUN * lanes).at_most(end).upto(_ABREAST * lanes, first):
                 turn(*(At(self, index) for index in abreast(i)))
-            with builder.if_then(builder.icmp_signed("<=", stop, end)):  # just where `each` would
+            for _ in (stop <= end).when():  # just where `each` would
                 for total in totals:
                     total.carry()
-        with builder.if_then(builder.icmp_signed("<", end, self.count)):
+        for _ in (end < self.count).when():
             turn(*map(self.part, abreast(end)))
 
     def spread(self, x: Lanes, combine: Callable[[Lanes, Lanes], Lanes]) -> Lanes:
         """Each row's lanes combined."""
-        builder, lanes, result = self.builder, self.format.lanes, Slot(x)
-        with builder.if_then(self.wide):
+        lanes, result = self.format.lanes, Slot(x)
+        for _ in self.wide.when():
             for k in reversed(range(lanes.bit_length() - 1)):
-                partner = ir.VectorType(_INDEX, lanes)([i ^ (1 << k) for i in range(lanes)])
-                x = combine(x, x.wrap(builder.shuffle_vector(x.ir, x.ir, partner)))
+                x = combine(x, x.shuffled([i ^ (1 << k) for i in range(lanes)]))
             result.set(x)
-        return Lanes(builder, result.get().ir)
+        return Lanes(x.builder, result.get().ir)
 
     def single(self) -> At:
         """For an array with one number for each row."""
-        count = self.builder.select(self.wide, ADDRESS(1), ADDRESS(self.format.lanes))
-        return At(self, ADDRESS(0), self.lanes_below(count))
+        return At(self, 0, self.wide.choose(1, self.format.lanes).leading(self.format.lanes))
 
 
 class Total:

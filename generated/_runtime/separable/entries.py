@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 35379a14d205a5798089
+# Written by bregkit; do not edit. Digest of the lines below: d1cb468c6cf56d895b1c
 # mypy: ignore-errors
 """A formula at each entry, and in the same pass what is done with it while it is in the cache."""
 
@@ -8,12 +8,10 @@ from math import inf
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils
 
 from ..arguments.arrays import FORMATS, Array
 from ..arguments.parameters import varies
 from ..arguments.results import space_for
-from ..compiler.native import ADDRESS
 from ..formulas.driver import TILE
 from ..formulas.formula import Formula, Given
 from ..numbers.lanes import Lanes
@@ -25,19 +23,17 @@ from .tasks import Task
 
 def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, inspects: bool) -> None:
     """If `shared`, v has one number for each stretch of a row; the job's step is their length."""
-    rows, builder, (values, excesses, *_) = task.rows, task.builder, task.buffers
-    size, length = ADDRESS(task.format.dtype.itemsize), builder.fptosi(task.field("step"), ADDRESS)
-    length = builder.select(
-        builder.and_(rows.wide, cgutils.is_true(builder, length)), length, rows.count
-    )
+    rows, (values, excesses, *_) = task.rows, task.buffers
+    size, length = task.format.dtype.itemsize, task.field("step")
+    length = (rows.wide & (length > 0)).choose(length, rows.count)
     # One stretch is scaled in place. Many would wait for each other's masked stores.
-    values = builder.select(builder.icmp_signed("<", length, rows.count), values, out)
+    values, place = (length < rows.count).choose(values, out), v.cell()
     task.climb("own", rows, x, y, values, excesses)
     lost = rows.slot(False)
-    with cgutils.for_range_slice(builder, ADDRESS(0), rows.count, length) as (start, k):
-        first, place = builder.mul(start, size), builder.add(v, builder.mul(k, size))
-        one = rows.spread(rows.single()[place], Lanes.__add__) if shared else None
-        found, target = (builder.add(array, first) for array in (values, out))
+    for start in rows.count.upto(length):
+        one = rows.spread(rows.single()[place.get()], Lanes.__add__) if shared else None
+        place.set(place.get() + size)
+        found, target = values + start * size, out + start * size
         for at in replace(rows, count=length).each():
             weight, value = one or at[v], at[found]
             is_infinite = abs(value).equals(inf)
@@ -49,7 +45,7 @@ def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, inspects:
 
 def _flag(task: Task, lost: Any) -> None:
     for _ in lost.get().when(likely=False):
-        task.builder.store(ADDRESS(MASKED), task.flags)
+        task.flag(MASKED)
 
 
 def _inspect(task: Task, x: Any, y: Any, _: Any, out: Any) -> None:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4dff99bf207aba214c58
+# Written by bregkit; do not edit. Digest of the lines below: 282f99d956f0d712e0f8
 # mypy: ignore-errors
 """Emitted functions inside a user's own `numba.njit` function.
 
@@ -11,12 +11,11 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import types
 from numba.extending import register_jitable
 
 from ..arguments.arrays import FORMATS
 from ..compiler import fenv
-from ..compiler.native import fetch, renamed, swap, viewed_as
+from ..compiler.native import as_floats, fetch, renamed, swap
 from ..cpu.board import ALONE
 from ..cpu.bridge import (
     deferring,
@@ -32,8 +31,6 @@ from ..numbers.lanes import Format
 from . import bands
 from .plans import Planner, is_moderate, lasting_plan
 from .steps import Maximiser
-
-_doubles = viewed_as(types.CPointer(types.float64))
 
 
 @fenv.default
@@ -57,11 +54,11 @@ def _planned(function: Any, format: Format, reduce: bool, python: Any) -> Any:
 
     @inlined
     def run(x: Any, y: Any, parameters: Any, out: Any) -> Any:
-        word, numbers = static_word(), _doubles(as_doubles(parameters))
+        word, numbers = static_word(), as_floats(as_doubles(parameters))
         plan, step = fetch(word), numbers[count] if stepping else 1.0
         known = plan != 0
         for k in range(count * known):
-            known &= _doubles(bands.as_plan(plan).parameters)[k] == numbers[k]
+            known &= as_floats(bands.as_plan(plan).parameters)[k] == numbers[k]
         if not known:
             plan = find(parameters)
             swap(word, plan)

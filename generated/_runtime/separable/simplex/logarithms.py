@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bfaa7c974e227d289c72
+# Written by bregkit; do not edit. Digest of the lines below: c12ace626df26dc40f92
 # mypy: ignore-errors
 """The logarithm of a separable potential's simplex map: compiled tasks, and any row in NumPy."""
 
@@ -14,7 +14,6 @@ import numpy as np
 from ...arguments.arrays import Array
 from ...arguments.cotangents import to_parameter
 from ...arguments.parameters import Entrywise, entrywise
-from ...compiler.native import ADDRESS
 from ...derivatives.logarithms import FLOOR, Logarithms, below_top, root
 from ...formulas.formula import Formula, Given
 from ...math.elementary import log, log1p
@@ -51,7 +50,7 @@ def log_simplex_map(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: b
         zero = (x - inf).where(no(lost), 1)  # NaN stays
         at[out] = log(x.where(is_normal, 1)).where(x < 0.75, top).where(is_normal, zero)
     for _ in faint.get().when(likely=False):
-        task.builder.store(ADDRESS(MASKED), task.flags)
+        task.flag(MASKED)
 
 
 def log_softmax_transposed(task: Task, theta: Any, v: Any, _: Any, out: Any, closed: bool) -> None:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 46df2ba07dbd61bc3f3c
+# Written by bregkit; do not edit. Digest of the lines below: 8636ef09a9b99701e91a
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -12,8 +12,6 @@ from functools import reduce
 from math import inf, nan
 from typing import Any
 
-from ...compiler.native import ADDRESS
-from ...cpu.memory import steps
 from ...math.elementary import EXPM1, less_ln2, log
 from ...numbers.lanes import Lanes, Slot
 from ...numbers.real import no
@@ -49,7 +47,7 @@ def _weight(x: Lanes) -> Lanes:
 def blank(task: Task, top: Lanes) -> Lanes:
     """What fills a row whose largest entry is -inf or NaN. The first kind is reported."""
     for _ in top.equals(-inf).when(likely=False):
-        task.builder.store(ADDRESS(MASKED), task.flags)
+        task.flag(MASKED)
     return top.like(0).where(top.equals(-inf), nan)
 
 
@@ -61,23 +59,23 @@ class Scores:
 
     def __init__(self, task: Task, theta: Any) -> None:
         self.task, self.sample = task, task.buffers[9]
-        rows, builder, lanes = task.rows, task.builder, task.format.lanes
+        rows, lanes = task.rows, task.format.lanes
         # The maxima of disjoint parts are a sample of a long row's large entries.
         tops, sound = [rows.slot(-inf) for _ in range(_SAMPLE)], rows.slot(True)
-        grouped = builder.and_(rows.count, ADDRESS(-_SAMPLE * lanes))
+        grouped = rows.count & -_SAMPLE * lanes
 
         def include(top: Slot, at: At) -> None:
             x = at[theta]
             sound.set(sound.get() & x.equals(x))
             top.update(at.present, top.get().at_least(x))
 
-        with steps(builder, ADDRESS(0), grouped, _SAMPLE * lanes) as (i, _):
+        for i in grouped.upto(_SAMPLE * lanes):
             for k, top in enumerate(tops):
-                include(top, At(rows, builder.add(i, ADDRESS(k * lanes))))
+                include(top, At(rows, i + k * lanes))
         for at in rows.each(start=grouped):
             include(tops[0], at)
         for k, top in enumerate(tops):
-            At(rows, ADDRESS(k * lanes))[self.sample] = top.get()
+            At(rows, k * lanes)[self.sample] = top.get()
         largest = rows.spread(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
         top, usual = Slot(largest), (abs(largest) < inf) & sound.get()
         for _ in no(usual).when(likely=False):
@@ -86,9 +84,9 @@ class Scores:
                 shared = rows.like(-inf).where(at[theta] < top.get(), 0)
                 at[task.buffers[6]] = at[theta].where(abs(top.get()) < inf, shared)
             for k in range(_SAMPLE):
-                At(rows, ADDRESS(k * lanes))[self.sample] = -inf
+                At(rows, k * lanes)[self.sample] = -inf
         self.top: Lanes = top.get()
-        self.x = builder.select(no(usual).any(), task.buffers[6], theta)
+        self.x = theta.like(no(usual).any()).choose(task.buffers[6], theta)
         self.base, self.blank = self.top.where(abs(self.top) < inf, 0), blank(task, self.top)
 
     def exponentials(self, finish: Callable[..., None], totals: list[Total], *more: Any) -> None:
@@ -112,16 +110,16 @@ class Scores:
     def support(self, target: Any = None, guess: Any = None) -> tuple[Bundle, Any, Any, Lanes]:
         """(a bundle that holds the support, its θ, its p, the level); all of p goes to `target`."""
         task, base = self.task, self.base
-        rows, builder, first, cells = task.rows, task.builder, task.first, task.cells
+        rows, first, cells = task.rows, task.first, task.cells
         edge, ceiling, sieve = task["edge"], task["ceiling"], Sieve(rows, task.buffers[0])
         first[cells[TOP]], first[cells[BOUND]] = base, ceiling
         first[cells[LEVEL]] = ceiling.where(ceiling < inf, 0)
         sample = _SAMPLE * task.format.lanes
-        sparse = builder.and_(rows.wide, (edge > -inf).any())
-        with builder.if_then(sparse):
+        sparse = rows.wide & (edge > -inf).any()
+        for _ in sparse.when():
             # The level of a few large entries is too high for all of them.
-            with builder.if_then(builder.icmp_signed(">=", rows.count, ADDRESS(4 * sample))):
-                task.call("approach", self.sample, ADDRESS(sample), ROUGH)
+            for _ in (rows.count >= 4 * sample).when():
+                task.call("approach", self.sample, sample, ROUGH)
             bound = first[cells[BOUND]]
             slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
             least = base - (bound - edge + slack)
@@ -133,7 +131,7 @@ class Scores:
         sieve.rows = replace(rows, wide=sparse)
         kept, x = sieve.pack([(self.x, task.buffers[9], -inf)], task.buffers[8] if target else None)
         p, kept = (
-            sieve.either(task.buffers[10], target or task.buffers[10]),
+            sieve.packed.choose(task.buffers[10], target or task.buffers[10]),
             replace(kept, wide=rows.wide),
         )
         if guess:

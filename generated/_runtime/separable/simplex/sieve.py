@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d4296f6e27ebc3889a5f
+# Written by bregkit; do not edit. Digest of the lines below: 6be4c18d8a53f95530fd
 # mypy: ignore-errors
 """Drops the entries of a row that do not count, so that later passes are short."""
 
@@ -9,10 +9,12 @@ from typing import Any, cast
 from llvmlite import ir
 from numba.core import cgutils
 
-from ...compiler.native import ADDRESS, pointer
-from ...cpu.memory import steps
+from ...compiler.native import pointer
+from ...cpu.words import Word
 from ...numbers.lanes import Mask, intrinsic_call
 from ..bundles import At, Bundle
+
+_INDEX = 1 << 16  # a note is a vector's index times this, plus a bit for each lane
 
 
 class Sieve:
@@ -22,47 +24,44 @@ class Sieve:
     `notes` is a row's worth of scratch space.
     """
 
-    def __init__(self, rows: Bundle, notes: Any) -> None:
-        self.rows, self.notes = rows, pointer(rows.builder, notes)
-        self.hits, self.kept, self.seen = (
-            cgutils.alloca_once_value(rows.builder, ADDRESS(0)) for _ in range(3)
-        )
+    def __init__(self, rows: Bundle, notes: Word) -> None:
+        self.rows, self.notes, self.builder = rows, notes, notes.builder
+        self.hits, self.kept, self.seen = (notes.like(0).cell() for _ in range(3))
         self.bits = ir.IntType(rows.format.lanes)
+
+    def _bits(self, mask: Mask) -> Word:
+        return self.notes.like(self.builder.bitcast(mask.ir, self.bits))
+
+    def _ones(self, bits: Word) -> Word:
+        return bits.like(self.builder.ctpop(bits.ir))
 
     def note(self, at: At, wanted: Mask) -> None:
         """With no branch, as none could be predicted."""
-        builder = self.rows.builder
-        bits = builder.zext(builder.bitcast((wanted & at.present).ir, self.bits), ADDRESS)
-        hits, note = builder.load(self.hits), builder.or_(builder.shl(at.index, ADDRESS(16)), bits)
-        builder.store(note, builder.gep(self.notes, [hits]))
-        hit = builder.zext(builder.icmp_unsigned("!=", bits, ADDRESS(0)), ADDRESS)
-        builder.store(builder.add(hits, hit), self.hits)
-        builder.store(builder.add(builder.load(self.kept), builder.ctpop(bits)), self.kept)
-        builder.store(builder.or_(builder.load(self.seen), bits), self.seen)
+        bits = self._bits(wanted & at.present)
+        (self.notes + self.hits.get() * 8).put(bits | at.index * _INDEX)
+        self.hits.set(self.hits.get() + bits.truth)
+        self.kept.set(self.kept.get() + self._ones(bits))
+        self.seen.set(self.seen.get() | bits)
 
     def _noted(self) -> Iterator[At]:
-        builder = self.rows.builder
-        with steps(builder, ADDRESS(0), builder.load(self.hits), 1) as (hit, _):
-            note = builder.load(builder.gep(self.notes, [hit]))
-            kind = ir.VectorType(cgutils.bool_t, self.bits.width)
-            mask = Mask(builder, builder.bitcast(builder.trunc(note, self.bits), kind))
-            yield At(self.rows, builder.lshr(note, ADDRESS(16)), mask)
+        builder, kind = self.builder, ir.VectorType(cgutils.bool_t, self.bits.width)
+        for note in map(self.notes.word, self.hits.get().upto()):
+            mask = Mask(builder, builder.bitcast(builder.trunc(note.ir, self.bits), kind))
+            yield At(self.rows, note // _INDEX, mask)
 
     def fold(self, columns: Sequence[tuple[Any, Any, float]]) -> list[Any]:
         """`pack`; and if each short row has at most one entry left, all fit in one vector."""
-        rows, builder, (left, *places) = self.rows, self.rows.builder, self.pack(columns)
-        lone = builder.icmp_signed(
-            "==", builder.load(self.kept), builder.ctpop(builder.load(self.seen))
-        )
-        with builder.if_then(folded := builder.and_(lone, builder.not_(rows.wide))):
+        rows, (left, *places) = self.rows, self.pack(columns)
+        folded = self.kept.get().equals(self._ones(self.seen.get())) & rows.wide.equals(0)
+        for _ in folded.when():
             cells = [rows.slot(filler) for *_, filler in columns]
             for at in self._noted():
                 for cell, (source, *_) in zip(cells, columns, strict=True):
                     cell.update(at.present, at[source])
             for cell, (_, target, _) in zip(cells, columns, strict=True):
-                At(rows, ADDRESS(0))[target] = cell.get()
-        count = builder.select(folded, ADDRESS(rows.format.lanes), left.count)
-        moved = (builder.select(folded, c[1], old) for c, old in zip(columns, places, strict=True))
+                At(rows, 0)[target] = cell.get()
+        count = folded.choose(rows.format.lanes, left.count)
+        moved = (folded.choose(c[1], old) for c, old in zip(columns, places, strict=True))
         return [replace(rows, count=count), *moved]
 
     def pack(self, columns: Sequence[tuple[Any, Any, float]], index: Any = None) -> list[Any]:
@@ -71,41 +70,30 @@ class Sieve:
         A column is (its address, scratch space, what fills up its last vector). `index` is scratch
         space, for `scatter`.
         """
-        rows, builder, kept = self.rows, self.rows.builder, self.rows.builder.load(self.kept)
-        few = builder.icmp_signed(
-            "<=", builder.mul(kept, ADDRESS(len(columns) + 6)), builder.mul(rows.count, ADDRESS(6))
-        )
-        self.packed, self.index = builder.and_(rows.wide, few), index
-        with builder.if_then(self.packed):
-            done = cgutils.alloca_once_value(builder, ADDRESS(0))
+        rows, builder, kept = self.rows, self.builder, self.kept.get()
+        self.packed, self.index = rows.wide & (kept * (len(columns) + 6) <= rows.count * 6), index
+        for _ in self.packed.when():
+            done = kept.like(0).cell()
             for at in self._noted():
-                start, mask, end = at.index, cast(Mask, at.present).ir, builder.load(done)
+                mask, end = cast(Mask, at.present), done.get()
                 moves = [(at[source].ir, target) for source, target, _ in columns]
-                for vector, target in moves + [(rows.positions(start), index)] * bool(index):
+                positions = kept.like(at.index).positions(rows.format.lanes)
+                for vector, target in moves + [(positions, index)] * bool(index):
                     kind, name = vector.type, "experimental.vector.compress.{}"
                     # With a constant to fill up, LLVM aborts where it has no such instruction.
-                    dense = intrinsic_call(builder, name, kind, vector, mask, kind(ir.Undefined))
-                    place = builder.gep(pointer(builder, target, kind.element), [end])
+                    dense = intrinsic_call(builder, name, kind, vector, mask.ir, kind(ir.Undefined))
+                    place = builder.gep(pointer(builder, target.ir, kind.element), [end.ir])
                     builder.store(dense, builder.bitcast(place, kind.as_pointer()), align=1)
-                bits = builder.zext(builder.bitcast(mask, self.bits), ADDRESS)
-                builder.store(builder.add(end, builder.ctpop(bits)), done)
+                done.set(end + self._ones(self._bits(mask)))
             for _, target, filler in columns:
                 At(rows, kept)[target] = filler
-        lanes = rows.format.lanes
-        filled = builder.and_(builder.add(kept, ADDRESS(lanes - 1)), ADDRESS(-lanes))
-        left = replace(rows, count=self.either(filled, rows.count))
-        return [left, *(self.either(target, source) for source, target, _ in columns)]
+        filled = (kept + (rows.format.lanes - 1)) & -rows.format.lanes
+        left = replace(rows, count=self.packed.choose(filled, rows.count))
+        return [left, *(self.packed.choose(target, source) for source, target, _ in columns)]
 
-    def either(self, packed: Any, otherwise: Any) -> Any:
-        return self.rows.builder.select(self.packed, packed, otherwise)
-
-    def scatter(self, values: Any, target: Any) -> None:
+    def scatter(self, values: Word, target: Word) -> None:
         """If entries were dropped, put the `values` of the others in their places."""
-        builder, scalar = self.rows.builder, self.rows.format.scalar
-        count = self.either(builder.load(self.kept), ADDRESS(0))
-        with steps(builder, ADDRESS(0), count, 1) as (i, _):
-            place, value = (
-                builder.load(builder.gep(pointer(builder, array, kind), [i]))
-                for array, kind in ((self.index, cgutils.int32_t), (values, scalar))
-            )
-            builder.store(value, builder.gep(pointer(builder, target, scalar), [place]), align=1)
+        builder, (old, new) = self.builder, map(self.rows.span, (values, target))
+        for i in self.packed.choose(self.kept.get(), 0).upto():
+            place = i.like(builder.load(pointer(builder, (self.index + i * 4).ir, cgutils.int32_t)))
+            builder.store(builder.load(old.entry(i)), new.entry(place), align=1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4dabcceba3e49c8405a6
+# Written by bregkit; do not edit. Digest of the lines below: 135b78ff0dbc57864d2b
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
@@ -142,7 +142,7 @@ class _Product:
         for _ in no(usual).when(likely=False):
             found = self.carefully(best)
             scale.set((1 / found).where((found > 0) & (best > -inf), blank(task, best + found)))
-        weights = self.weights if moving else task.builder.select(no(usual).any(), self.weights, p)
+        weights = self.weights if moving else p.like(no(usual).any()).choose(self.weights, p)
         for at in rows.each():
             if not moving:
                 at.prefetch(p, rows_on=1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3b29d890f68a3621c1a9
+# Written by bregkit; do not edit. Digest of the lines below: 4decd00034c2a3e00314
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
@@ -32,7 +32,7 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
         for at in kept.each():
             at[given] = at[p].where(at[p] > 0, 0.5)
         task.climb("mobility", kept, given, given, rates, terms)
-        target = sieve.either(terms, out)
+        target = sieve.packed.choose(terms, out)
     leader, pull, total = Leader(kept), Total(kept), Total(kept)
     for at in kept.each(total):
         s = at[rates].where(at[p] > 0, 0)

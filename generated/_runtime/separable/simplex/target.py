@@ -1,11 +1,10 @@
-# Written by bregkit; do not edit. Digest of the lines below: 34ec2a05a9b808bfe799
+# Written by bregkit; do not edit. Digest of the lines below: 213158ac0b8c6a81104e
 # mypy: ignore-errors
 """The target of a loss inside a task: what `targets.on_simplex` gives, with no copy."""
 
 from typing import Any
 
 from ...arguments.targets import SLACK, UNDERFLOW
-from ...compiler.native import ADDRESS
 from ...formulas.stages import OUTSIDE
 from ...numbers.lanes import Lanes
 from ...numbers.real import no
@@ -24,8 +23,8 @@ class Target:
             below.add(at, entry, entry < 0)
         mass, limit = above.get(), (task["n"] * UNDERFLOW).at_most(SLACK) + SLACK
         miss = abs(mass - 1)
-        with task.builder.if_then(((miss > limit) | (-below.get() > limit)).any(), likely=False):
-            task.builder.ret(ADDRESS(OUTSIDE))
+        for _ in ((miss > limit) | (-below.get() > limit)).when(likely=False):
+            task.exit(OUTSIDE)
         # Dividing by a sum that is 1 to the last digit would only add a rounding.
         self.scale = (1 / mass).where(no(miss <= 2.0 ** (1 - mass.bits)), 1)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 872ea29e5ecaa37ca06c
+# Written by bregkit; do not edit. Digest of the lines below: 87d27710f8ebf4d3dccd
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
 
@@ -13,17 +13,16 @@ from math import inf, nan
 from typing import Any
 
 from ...compiler.callbacks import FAILED
-from ...compiler.native import ADDRESS
 from ...formulas.formula import Formula
 from ...math.elementary import expm1, log
 from ...math.solver import guess
-from ...numbers.lanes import Lanes, Mask, Slot, splat
+from ...numbers.lanes import Lanes, Mask, Slot
 from ...numbers.real import Truth, no, repeat, when
 from ..bundles import At, Bundle, Total
 from ..tasks import Task
 
 TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
-NEAR, ROUGH, _SLOPES = map(ADDRESS, range(3))  # what an approach is to find
+NEAR, ROUGH, _SLOPES = range(3)  # what an approach is to find
 _STEPS = 1000
 
 
@@ -112,8 +111,8 @@ class _Search:
         for _ in repeat(self.active.get):
             yield
             self.step.set(self.step.get() + 1)
-            with self.task.builder.if_then((self.step.get() > _STEPS).any(), likely=False):
-                self.task.builder.ret(ADDRESS(FAILED))
+            for _ in (self.step.get() > _STEPS).when(likely=False):
+                self.task.exit(FAILED)
 
     def estimate(self, quick: Any, warm: Truth) -> Lanes:
         """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell.
@@ -170,15 +169,12 @@ class _Search:
         dense = self.edge.equals(-inf) & (task["wide"] > 0)
         bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
         ratio = self.rows.slot(nan)
-        inlined, builder = task.inlined(quick), task.builder
-        rough, once = (builder.icmp_signed("==", aim, x) for x in (ROUGH, _SLOPES))
+        inlined, rough, once = task.inlined(quick), aim.equals(ROUGH), aim.equals(_SLOPES)
         for _ in self.steps():
             t, active, step = self.t.get(), self.active.get(), self.step.get()
-            mass = self.estimate(
-                inlined, (step > 0) | active.wrap(splat(builder, once, task.format.lanes))
-            )
-            with builder.if_then(once, likely=False):
-                builder.ret(ADDRESS(0))
+            mass = self.estimate(inlined, (step > 0) | once.mask(task.format.lanes))
+            for _ in once.when(likely=False):
+                task.exit(0)
             rise = task.first[task.cells[_RISE]]
             for _ in when(dense):  # if mass**bend is straight, mass/rise has the slope bend
                 seen = (mass / rise - ratio.get()) / (t - before.get())
@@ -188,10 +184,10 @@ class _Search:
             excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (step < 4))
-            with builder.if_then(builder.and_(rough, enough.any())):
+            for _ in (rough & enough.any()).when():
                 task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
                 task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
-                builder.ret(ADDRESS(0))
+                task.exit(0)
             new, near, shut = self.advance(excess, newton, False)
             following.update(active, t.where(shut, new))
             self.active.set(active & no(near | shut))
