@@ -2,8 +2,8 @@
 
 It took limits in several symbols in one order only, its general laws of joint, summed and matrix
 potentials assumed what is now derived, and it refuted properness at points that are not
-distributions. It read the root of a named sum as a power. Only those parts are replaced, so a fault
-in any other is still found.
+distributions. It read the root of a named sum as a power, and gave a free index a range that left
+out the shape of its array. Only those parts are replaced, so a fault in any other is still found.
 """
 
 from __future__ import annotations
@@ -12,10 +12,12 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
+from bregkit.symbolic.checker.arithmetic.terms import Term, replace, subterms
 from bregkit.symbolic.checker.problems import Joint, MatrixProblem, Summed
 from bregkit.symbolic.checker.scalar.orders import NoOrders
 from bregkit.symbolic.checker.steps import Evidence, Rejected, replaying
 from bregkit.symbolic.checker.sums.claims import Claim
+from bregkit.symbolic.checker.sums.language import name_of
 from bregkit.symbolic.checker.theorem import refute
 from bregkit.symbolic.declaration import late
 
@@ -32,12 +34,25 @@ def upgraded(problem: Hashable, law: str, entry: Any, error: Rejected) -> Any:
         _add_orders(error)
         return entry
     if isinstance(problem, Claim):
-        return _with_powers(problem, entry, error)
+        moved = _in_shapes(entry, {name_of(i): i for i in problem.fixed})
+        return moved if moved != entry else _with_powers(problem, entry, error)
     if not isinstance(problem, Joint | Summed | MatrixProblem):
         raise error
     if (found := _entry(problem, law, entry)) is entry:
         raise error
     return found
+
+
+def _in_shapes(evidence: Any, indices: dict[str, Term]) -> Any:
+    """With the claim's own free indices for those of the same names."""
+    if isinstance(evidence, dict):
+        return {k: v if k == "lemmas" else _in_shapes(v, indices) for k, v in evidence.items()}
+    if isinstance(evidence, list):
+        return [_in_shapes(part, indices) for part in evidence]
+    if not isinstance(evidence, Term):
+        return evidence
+    used = (t for t in subterms(evidence) if t.op == "index" and t.args)
+    return replace(evidence, {i: indices.get(name_of(i), i) for i in used})
 
 
 def _with_powers(claim: Claim, entry: Any, error: Rejected) -> Any:

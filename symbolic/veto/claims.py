@@ -93,6 +93,9 @@ class ClaimVeto:
         everything = sp.Tuple(*self.claims, *self.given, *(domain or ()), sympify=False)
         nodes = list(sp.preorder_traversal(everything))
         self.arrays = {key_of(node) for node in nodes if isinstance(node, sp.IndexedBase)}
+        self.shapes = {
+            key_of(a): a.shape for a in nodes if isinstance(a, sp.IndexedBase) and a.shape
+        }
         # Those whose assumptions count: not the index of a sum.
         self.symbols = [node for node in nodes if isinstance(node, sp.IndexedBase)]
         self.symbols += [getattr(symbol, "label", symbol) for symbol, _ in _free(everything)]
@@ -119,6 +122,7 @@ class ClaimVeto:
         declared = [end for pair in self.declared.values() for end in pair]
         free = _keys(*relations, *ends, *declared)
         limits = [end for total in self.sums for limit in total.limits for end in limit[1:]]
+        limits += [length for shape in self.shapes.values() for length in shape]
         self.sizes = [k for k in _keys(*limits, *declared) if k in free and k not in self.declared]
         used = {key_of(s) for r in relations for s, is_index in _free(r) if is_index}
         self.indices = [k for k in free if k in {*used, *self.declared} and k not in self.sizes]
@@ -146,8 +150,9 @@ class ClaimVeto:
                 every.add((first, last))
                 if own & axes(key_of(summed), total.function.atoms(sp.Indexed)):
                     shared.add((first, last))
-        if not every and any(entry.base.shape for entry in entries):
-            return None
+        lengths = {self.shapes[array][axis] for array, axis in own if array in self.shapes}
+        if lengths and not shared and {last - first + 1 for first, last in every} != lengths:
+            every = {(sp.S.Zero, length - 1) for length in lengths}
         options = shared or every or {(sp.S.Zero, _LENGTH - 1)}
         return options.pop() if len(options) == 1 else None
 
@@ -179,6 +184,14 @@ class ClaimVeto:
             return True
         extent = Range.of(self.intervals[name], self.evaluator, point)
         return extent.holds(value) if surely else not extent.misses(value)
+
+    def _is_beyond(self, key: Key, point: Point) -> bool:
+        """Whether it is an entry that the shape of its array does not have."""
+        if not isinstance(key, tuple):
+            return False
+        from_one = any(first == 1 for total in self.sums for _, first, _ in total.limits)
+        axes = zip(key[1], self.shapes.get(key[0], ()), strict=False)
+        return any(not 0 <= at < self.evaluator.index(n, point) + from_one for at, n in axes)
 
     # Samples, against a proof.
 
@@ -340,4 +353,6 @@ class ClaimVeto:
                     is_out = key in self.declared and value not in self._span(key, point)
                     if is_out or not self._allows(key, value, point, surely=False):
                         return f"the witness has {shown({key: value})}, outside its range"
+                    if self._is_beyond(key, point):
+                        return f"the witness has {shown({key: value})}, beyond its array's shape"
         return self.of_reading()

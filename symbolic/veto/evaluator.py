@@ -100,6 +100,7 @@ class Evaluator:
 
     def __init__(self, work: int, free_key: Callable[[Expr], Key] = name_of) -> None:
         self.work, self._free_key, self._level = work, free_key, 0
+        self._still: Point = {}  # where a first derivative is being taken
 
     def spend(self, steps: int) -> None:
         self.work -= steps * 3**self._level
@@ -121,7 +122,12 @@ class Evaluator:
         if expr.is_Rational:
             return Fraction(int(expr.p), int(expr.q))
         if type(expr) in _COMMON:
-            return shortened(self._apply(expr, [self.value(arg, point) for arg in expr.args]))
+            try:
+                return shortened(self._apply(expr, [self.value(arg, point) for arg in expr.args]))
+            except NoValue:
+                if expr.is_Mul and self._level == 1 and self._stays_zero(expr, point):
+                    return ZERO
+                raise
         if expr.is_Float:
             return _float(expr)
         if isinstance(expr, _NAMED):
@@ -145,6 +151,19 @@ class Evaluator:
             i, j, *limits = (self.index(part, point) for part in sp.flatten(expr.args))
             return Fraction(i == j and (not limits or limits[0] <= i <= limits[1]))
         return shortened(self._apply(expr, [self.value(arg, point) for arg in expr.args]))
+
+    def _stays_zero(self, product: Expr, point: Point) -> bool:
+        """Whether it has a value and a factor that is 0 all along, as √x·√y has along y = 0."""
+        self._level = 0
+        try:
+            self.value(product, point | self._still)
+        finally:
+            self._level = 1
+        for factor in product.args:
+            with suppress(NoValue):
+                if self.value(factor, point) == 0:
+                    return True
+        return False
 
     def _apply(self, expr: Expr, args: list[Number]) -> Number:
         if expr.is_Add:
@@ -200,6 +219,7 @@ class Evaluator:
         """From the right and from the left, which must agree."""
         at, level, slopes = looked_up(key, point), self._level, []
         self._level += 1
+        self._still = self._still if level else {key: at}
         try:
             for side in ONE, -ONE:
                 moved = f(point | {key: Dual(at, side, level)})

@@ -20,7 +20,8 @@ def test_stored_certificates_replay(version):
     assert "proved" in result.output and "refuted" in result.output
 
 
-def test_stored_certificates_of_claims_replay():
-    folder = STORED / "claims_0_3"
+@pytest.mark.parametrize("kind", sorted(path.name for path in STORED.glob("claims_*")))
+def test_stored_certificates_of_claims_replay(kind):
+    folder = STORED / kind
     for name, arguments in runpy.run_path(str(folder / "claims.py"))["CLAIMS"].items():
         assert bk.verify_claim((folder / f"{name}.json").read_text(), *arguments).holds, name

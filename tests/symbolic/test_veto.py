@@ -413,3 +413,19 @@ def test_verify_refuses_what_the_typed_input_contradicts(tmp_path):
         (file := tmp_path / f"{name}.py").write_text(text)
         done = CliRunner().invoke(app, ["verify", str(file), str(tmp_path), "--law", "convexity"])
         assert done.exit_code == code and ("disagrees" in done.output) == bool(code)
+
+
+def test_a_derivative_along_an_axis_where_a_product_is_zero_is_sampled():
+    mean, quadrant = sqrt(x) * sqrt(y), dict.fromkeys((x, y), Interval(0, oo))
+    by_x, by_y = sp.Derivative(mean, x), sp.Derivative(mean, y)
+    assert "x = 0, y = 0" in ClaimVeto(by_x + by_y >= 1, quadrant, ()).of_proof()
+    assert ClaimVeto(Eq(x * by_x + y * by_y, mean), quadrant, ()).of_proof() is None
+
+
+def test_samples_and_witnesses_keep_to_the_shape_of_an_array():
+    shaped = sp.IndexedBase("q", shape=(n,))
+    domain = {shaped: POSITIVE}
+    assert ClaimVeto(shaped[k] * (n - k) > 0, domain, ()).of_proof() is None
+    assert "fails" in ClaimVeto(shaped[k] * (n - k - 1) > 0, domain, ()).of_proof()
+    verdict = bk.prove_claim(shaped[k + 1] <= Sum(shaped[j], J), domain)
+    assert verdict.status == "unknown" and "beyond its array's shape" in verdict.reason

@@ -14,13 +14,7 @@ from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, 
 from bregkit.symbolic.checker.readers import grammar, validate
 from bregkit.symbolic.checker.readers.reader import Reader
 from bregkit.symbolic.checker.readers.translate import Expr, to_term
-from bregkit.symbolic.checker.readers.unsaid import (
-    ANY_LENGTH,
-    counted,
-    free_indices,
-    tightened,
-    unknowns,
-)
+from bregkit.symbolic.checker.readers.unsaid import counted, free_indices, tightened, unknowns
 from bregkit.symbolic.checker.readers.validate import DeclarationError
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
@@ -38,7 +32,6 @@ from bregkit.symbolic.checker.sums.language import (
     root,
     total,
 )
-from bregkit.symbolic.checker.sums.normal import Sums
 from bregkit.symbolic.checker.sums.notation import Shown
 
 MAX_ORDER = 6
@@ -241,9 +234,7 @@ class _Reader:
             for name, r in self.intervals.items()
         }
         gaps = [r.gap for r in (*conclusions, *hypotheses)]
-        indices, sizes = free_indices(gaps, declared)
-        named = {name for gap in gaps for name in gap.variables} | set(ends)
-        self.require_shapes({v: i for v, i in indices.items() if v.name not in declared}, named)
+        indices, sizes = free_indices(gaps, declared, self.lengths(), set(ends))
         hypotheses, conclusions = (
             [Relation(put(left, indices), kind, put(right, indices)) for left, kind, right in part]
             for part in (hypotheses, conclusions)
@@ -284,19 +275,15 @@ class _Reader:
         ]
         return Claim(everything, tuple(conclusions), fixed, tuple(whole))
 
-    def require_shapes(self, indices: dict[Term, Term], named: set[str]) -> None:
-        """A range that is left unsaid may not go against the shape of an array."""
+    def lengths(self) -> dict[str, list[Term]]:
+        """For each free subscript, the stated lengths of the axes that it reads."""
+        found: dict[str, list[Term]] = {}
         for (at, given), node in self.shaped.items():
-            if (i := indices.get(at)) is None:
-                continue
-            (lo, hi), plain = extent(i), [sp.Symbol(s.name) for s in given.free_symbols]
-            length = to_term(validate.expression(given, f"the shape of {node.base}", plain))
-            is_any = hi.variables == {ANY_LENGTH} and not length.variables & named
-            if not is_any and not Sums().is_zero(hi - lo + 1 - length):
-                raise DeclarationError(
-                    f"{node.base} has the shape {node.base.shape}, but no Sum gives {at} in {node} "
-                    "that range: give its range in domain"
-                )
+            if at.name:
+                plain = [sp.Symbol(s.name) for s in given.free_symbols]
+                length = validate.expression(given, f"the shape of {node.base}", plain)
+                found.setdefault(at.name, []).append(to_term(length))
+        return found
 
     def about_index(self, name: str, i: Term, is_fixed: bool) -> list[Relation]:
         """The signs that a free index is assumed to have, unless its range already gives them."""

@@ -208,6 +208,8 @@ class Reader:
         for at, length in zip(indices, array.shape or (), strict=False):
             limit = bound.get(_identity(at)) if at.is_symbol else None
             fits = limit[2] - limit[1] + 1 == length if limit else at.is_number
+            if self.grammar is grammar.CLAIM:  # it may sum a part, and it sees to its free indices
+                fits = fits or not limit or _is_inside(limit[1], limit[2], length)
             if not fits and (limit or length.is_number):
                 raise DeclarationError(
                     f"{array} has the shape {array.shape}, which is not the range of {at} in "
@@ -272,6 +274,11 @@ def _operands(node: Expr) -> list[Expr]:
     if type(node) is sp.log and type(args[0]) is sp.gamma:  # Γ is read only inside a logarithm
         return [*args[0].args]
     return args
+
+
+def _is_inside(first: Expr, last: Expr, length: Expr) -> bool:
+    """Whether these indices are a part of an axis of that length, whatever the sizes."""
+    return all(margin.is_Integer and margin >= 0 for margin in (first, length - 1 - last))
 
 
 def _require_fit(index: Expr, first: Expr, last: Expr) -> None:

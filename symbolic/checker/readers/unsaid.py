@@ -30,6 +30,7 @@ from bregkit.symbolic.checker.sums.language import (
     summand,
     unused,
 )
+from bregkit.symbolic.checker.sums.normal import Sums
 from bregkit.symbolic.checker.sums.notation import text
 
 ANY_LENGTH = "n′"  # of an array that no sum reads
@@ -81,13 +82,23 @@ def counted(sizes: list[str], hypotheses: list[Relation]) -> set[str]:
     return found
 
 
+def _fits(ends: Extent, length: Term) -> bool:
+    """Whether the range is the whole of an axis of that length, or surely a part of it."""
+    (lo, hi), algebra = ends, Sums()
+    spare = algebra.ratio(algebra.quotient(length - 1 - hi), algebra.constant(1))
+    is_part = spare is not None and spare >= 0 and lo.value is not None and lo.value >= 0
+    return is_part or algebra.is_zero(hi - lo + 1 - length)
+
+
 def free_indices(
-    terms: list[Term], declared: dict[str, Extent]
+    terms: list[Term], declared: dict[str, Extent], lengths: dict[str, list[Term]], ranged: set[str]
 ) -> tuple[dict[Term, Term], list[str]]:
     """The index that each free index symbol stands for, and the names of the sizes.
 
-    Undeclared, it has the range over which the sums read the same axis of the same array.
+    Undeclared, it has the range over which the sums read the same axis of the same array, or
+    else one that keeps to its `lengths`. The symbols in `ranged` have an interval.
     """
+    named = ranged.union(*(term.variables for term in terms))
     parts = [t for term in terms for t in subterms(term)]
     ranges = list(dict.fromkeys(extent(t) for t in parts if t.op == "index"))
     uses = [
@@ -99,7 +110,14 @@ def free_indices(
     for name in sorted({name for *_, at in uses for name in at.variables} - sizes - set(found)):
         axes = [(op, axis) for op, axis, at in uses if at is variable(name) and op != "delta"]
         read = [extent(at) for op, axis, at in uses if (op, axis) in axes and at.op == "index"]
-        options = list(dict.fromkeys(read or ranges))
+        options, own = list(dict.fromkeys(read or ranges)), lengths.get(name, [])
+        # A shape says nothing if it is a symbol that the claim has no other use for.
+        is_any = not options and all(n.variables and not n.variables & named for n in own)
+        is_fit = len(options) == 1 and all(_fits(options[0], n) for n in own)
+        if not is_any and not is_fit:
+            whole = [(ZERO, n - 1) for n in own]
+            options = list(dict.fromkeys(read + whole)) or options
+            sizes = sizes.union(*(n.variables for n in own))
         if len(options) > 1:
             shown = " or ".join(f"({text(lo)}, {text(hi)})" for lo, hi in options)
             raise DeclarationError(f"the index {name} may range over {shown}: say which in domain")

@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump, own_guards
-from bregkit.symbolic.checker.arithmetic.intervals import NIL, POSITIVE, Signs
-from bregkit.symbolic.checker.arithmetic.terms import ONE, ZERO, Term, rebuild, subterms
+from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, POSITIVE, Signs
+from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, rebuild, subterms
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
-from bregkit.symbolic.checker.sums.language import bare, free, is_entry, put, symbol
+from bregkit.symbolic.checker.sums.derivatives import worked_out
+from bregkit.symbolic.checker.sums.language import (
+    bare,
+    extent,
+    free,
+    fresh,
+    is_entry,
+    put,
+    summand,
+    symbol,
+)
 from bregkit.symbolic.checker.sums.normal import Sums
 from bregkit.symbolic.checker.sums.rules import without_derivatives
 
@@ -102,6 +113,73 @@ def _is_root(part: Term) -> bool:
     return part.op in _ROOT_LIKE or (part.op == "pow" and part.args[1].integer is None)
 
 
+def _parts(term: Term) -> tuple[Term, ...]:
+    """Its arguments. A sum has one, its term at any index."""
+    if term.op == "sum":
+        return (summand(term, next(fresh(extent(term.args[0]), term))),)
+    return term.args
+
+
+def _slopes(term: Term) -> list[Term]:
+    """The unknown of each derivative in it, as often as it is differentiated by."""
+    own = [term.args[1]] if term.op == "d" else []
+    return own + [by for part in _parts(term) for by in _slopes(part)]
+
+
+def _derivatives(term: Term, weights: tuple[Term, ...] = ()) -> Iterator[tuple[Term, bool]]:
+    """Each outermost derivative, and whether it is a first one times its unknown, as x·∂f/∂x is."""
+    if term.op == "d":
+        yield term, term.args[1] in weights and len(_slopes(term)) == 1
+        return
+    passed = weights if term.op in ("add", "sum", "mul") else ()
+    if term.op == "mul":  # one factor x makes up for only one derivative
+        users = [name for arg in term.args for name in {*map(symbol, _slopes(arg))}]
+        own = (t.args[0] if t.op == "pow" and (t.args[1].value or 0) > 1 else t for t in term.args)
+        passed = tuple(w for w in (*passed, *own) if users.count(symbol(w)) == 1)
+    for part in _parts(term):
+        yield from _derivatives(part, passed)
+
+
+def _is_posynomial(term: Term, name: str, known: Context) -> bool:
+    """Then x·∂/∂x of it is at most a multiple of it."""
+    if symbol(term) or name not in _symbols(term):
+        return known.signs(term) <= NONNEGATIVE
+    if term.op == "pow":
+        return (term.args[1].value or 0) > 0 and _is_posynomial(term.args[0], name, known)
+    is_built = term.op in ("add", "mul", "sum", "sqrt")
+    return is_built and all(_is_posynomial(part, name, known) for part in _parts(term))
+
+
+def _is_seamless(term: Term, by: list[str], is_weighted: bool, known: Context) -> bool:
+    """Whether no root in it keeps its derivative by these symbols from being continuous."""
+    parts = _parts(term)
+    if term.op == "sqrt":
+        parts = (*parts, HALF)
+    elif term.op == "pow" and parts[0].op == "sqrt" and parts[1].integer is not None:
+        parts = parts[0].args[0], parts[1] / 2
+    elif not _is_root(term):
+        return all(_is_seamless(part, by, is_weighted, known) for part in parts)
+    base, exponent = parts if len(parts) == 2 else (parts[0], None)
+    order = sum(name in _symbols(base) for name in by)
+    if exponent is None:
+        is_mild = not order
+    elif is_weighted and order and _is_posynomial(base, by[0], known):
+        is_mild = known.signs(exponent) <= POSITIVE
+    else:
+        is_mild = known.signs(exponent - order) <= POSITIVE
+    return is_mild and all(_is_seamless(part, by, is_weighted, known) for part in parts)
+
+
+def _rough(gap: Term, known: Context) -> tuple[set[Term], list[Term]]:
+    """The unknowns and the terms of the derivatives that may differ from their limits at an end."""
+    slopes, differentiated = set[Term](), list[Term]()
+    for term, is_weighted in _derivatives(bare(gap)):
+        if not _is_seamless(term, [*map(symbol, _slopes(term))], is_weighted, known):
+            slopes.update(_slopes(term))
+            worked_out(term, differentiated)
+    return slopes, differentiated
+
+
 def _unknowns(term: Term) -> set[Term]:
     """Its variables and entries. A sum counts as one more, since it has several entries."""
     if symbol(term) or term.op == "index":
@@ -171,9 +249,8 @@ def interior(claim: Claim) -> Claim:
     sides = (pair for a, kind, b in kept if kind == "=" for pair in ((a, b), (b, a)))
     named = {a: bare(b) for a, b in sides if a.name and not b.name}
     for relation in claim.conclusions:
-        plain, differentiated = without_derivatives(relation)
-        gap = plain.gap  # in which the derivative of a kink jumps
-        slopes = {t.args[1] for t in subterms(relation.gap) if t.op == "d"}
+        gap = without_derivatives(relation)[0].gap  # in which the derivative of a kink jumps
+        slopes, differentiated = _rough(relation.gap, known)
         by = {*map(symbol, slopes)}
         roots = [t for term in differentiated for t in subterms(bare(term)) if _is_root(t)]
         if any(_is_creased(root, by, known) for root in roots) or can_jump(gap):

@@ -4,12 +4,14 @@ import json
 
 import pytest
 import sympy as sp
-from sympy import Derivative, Eq, exp, log, sqrt
+from sympy import Derivative, Eq, cbrt, exp, log, sqrt
 
 import bregkit as bk
 from bregkit.symbolic.checker import certificate
 from bregkit.symbolic.checker.readers.claims import read
 from bregkit.symbolic.checker.steps import Rejected
+from bregkit.symbolic.checker.sums import ends
+from bregkit.symbolic.checker.sums.context import Context
 from bregkit.symbolic.checker.sums.laws import BY_CONTINUITY, with_powers
 from bregkit.symbolic.sums import stated, verdicts
 
@@ -66,15 +68,50 @@ def test_roots_that_are_only_added_are_differentiated_up_to_a_corner():
     assert status(slopes >= 0, {P: HALF_LINE, a: UNIT}) == "proved"
 
 
+def test_a_derivative_times_its_unknown_is_carried_to_a_corner():
+    quadrant, by_x, by_y = {x: HALF_LINE, y: HALF_LINE}, Derivative(MEAN, x), Derivative(MEAN, y)
+    assert status(Eq(x * by_x + y * by_y, MEAN), quadrant) == "proved"
+    euler = sp.Sum(P[i] * Derivative(SQUARE, P[i]), (i, 0, n - 1))
+    assert status(Eq(euler, SQUARE), {P: HALF_LINE}) == "proved"
+
+
+def _at_one(f):
+    return f.subs({x: x - 1, y: y - 1})
+
+
+@pytest.mark.parametrize(
+    ("claim", "end"),
+    [
+        # Each is at least 1/2 inside, and 0 at the corner, where each derivative is 0.
+        (4 * Derivative(MEAN, x) * Derivative(MEAN, y) * (1 + x) - x, 0),
+        (4 * x * Derivative(_at_one(MEAN), x) * y * Derivative(_at_one(MEAN), y) - x * y + 1, 1),
+        (7 * Derivative(cbrt(x) * cbrt(y) ** 2, x) * Derivative(cbrt(x) * cbrt(y) ** 2, y) ** 2, 0),
+    ],
+)
+def test_other_factors_do_not_carry_a_derivative_to_a_corner(claim, end):
+    inside = dict.fromkeys((x, y), sp.Interval.open(end, sp.oo))
+    assert status(claim >= sp.S.Half, inside) == "proved"
+    assert status(claim >= sp.S.Half, dict.fromkeys(inside, sp.Interval(end, sp.oo))) != "proved"
+
+
+def test_one_factor_makes_up_for_one_derivative():
+    by_x, by_y = Derivative(MEAN, x), Derivative(MEAN, y)
+    for gap, is_rough in (x * by_x + y * by_y, False), (x * by_x * Derivative(2 * MEAN, x), True):
+        claim = read(gap >= 0, {x: HALF_LINE, y: HALF_LINE})
+        assert bool(ends._rough(claim.conclusions[0].gap, Context.of(claim))[0]) == is_rough
+
+
 def test_a_free_index_keeps_to_the_shape_of_its_array():
-    shaped, m = sp.IndexedBase("q", shape=(n,)), sp.Symbol("m", integer=True)
-    positive = {shaped: sp.Interval.open(0, sp.oo)}
-    for claim in shaped[k] * (n - k) > 0, shaped[k] <= sp.Sum(P[j], (j, 0, m - 1)):
-        with pytest.raises(bk.DeclarationError, match="give its range in domain"):
-            read(claim, positive)
-    assert status(shaped[k] * (n - k) > 0, positive | {k: (0, n - 1)}) != "refuted"
+    shaped, three = (sp.IndexedBase("q", shape=(length,)) for length in (n, 3))
+    positive, over_m = {shaped: sp.Interval.open(0, sp.oo)}, (j, 0, sp.Symbol("m") - 1)
+    assert status(shaped[k] * (n - k) > 0, positive) != "refuted"
+    assert status(three[k] * (3 - k) > 0, positive) != "refuted"
+    assert status(three[k] * (2 - k) > 0, positive) == "refuted"
+    assert status(Eq(sp.Sum(sp.KroneckerDelta(j, k), over_m) * shaped[k], shaped[k])) == "refuted"
     assert status(shaped[k] > 0, positive) == "proved"
     assert status(shaped[k] <= sp.Sum(shaped[j], J), positive) == "proved"
+    with pytest.raises(bk.DeclarationError, match="say which in domain"):
+        read(shaped[k] + P[k] <= sp.Sum(P[j], over_m))
 
 
 def test_a_name_does_not_excuse_dividing_by_a_sum():
