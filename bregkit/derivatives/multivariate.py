@@ -100,10 +100,27 @@ class Multivariate(Potential):
 
         return self.response(z, c, lambda z, c, *a: self.by_setting(work, (z, c), a))
 
+    def _carried(self, z: Node, v: Node) -> list[Node]:
+        """No formula says how fast a knot moves, so a parameter that carries a point gets NaN."""
+
+        def work(k: int, numbers: tuple[float, ...], z: Array) -> Any:
+            return np.where(vars(self.module)["_ROWS"].space.is_carried(z, numbers, k), np.nan, 0)
+
+        given = [a.value for a in self.a]
+        marks = (self.by_setting(partial(work, k), [z.value], given) for k in range(len(given)))
+        return [(v * mark).summed_to(a.shape) for mark, a in zip(marks, self.a, strict=True)]
+
+    def carrier(self, simplex: bool = False) -> Any:
+        return self._carried if vars(self.module)["_ROWS"].space.has_moving_knots else None
+
+    def slack(self, best: Node, theta: Node) -> Node:
+        """It only weighs the NaN of `_carried`."""
+        return theta + np.inf
+
     def maximiser(self, theta: Node, point: Node, simplex: bool) -> Node:
         response = partial(self._response, simplex)
         if simplex or not self.symmetry:
-            return self.implicit(point, [theta], stationary, response)
+            return self.implicit(point, [theta], stationary, response, self.carrier())
         if self.symmetry == "scale":
             z = self.implicit(point, [theta], stationary, response)
             return z * (self.total(point * point) / self.total(z * z)) ** 0.5
@@ -123,7 +140,7 @@ class Multivariate(Potential):
         """A flat F steps within the plane through p that is normal to its flat direction."""
         response = partial(self._response, False)
         if self.symmetry != "scale":
-            z = self.implicit(point, [theta], stationary, response)
+            z = self.implicit(point, [theta], stationary, response, self.carrier())
             moved = self.total(p - p.value) / p.shape[-1] if self.symmetry else 0
             return z + moved
 

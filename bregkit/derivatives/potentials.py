@@ -51,11 +51,22 @@ class Potential(ABC):
     def maximiser(self, theta: Node, point: Node, simplex: bool) -> Node:
         """The p that maximises ⟨θ, p⟩ - F(p), whose value the constant `point` has."""
 
+    def carrier(self, simplex: bool) -> Any:
+        """`carried` for `implicit`, if a parameter moves a kink or an end."""
+        return None
+
+    def slack(self, best: Node, theta: Node) -> Node:
+        """The slope of ⟨θ, p⟩ - F(p) at a maximiser that rests at a knot."""
+        return stationary(self, best, theta)
+
     def maximum(self, theta: Node, best: Node, simplex: bool) -> Node:
-        """By the envelope theorem, the maximiser's own change does not count in the gradient."""
+        """By the envelope theorem, the maximiser's own change counts only if a knot carries it."""
 
         def rule(_: Node, v: Node) -> list[Node | None]:
-            return [v * best, *partial_pull(lambda *a: self.at(a).value(best), self.a, -v)]
+            by_a = partial_pull(lambda *a: self.at(a).value(best), self.a, -v)
+            if carried := self.carrier(simplex):
+                by_a = _added(by_a, carried(best, v * self.slack(best, theta)))
+            return [v * best, *by_a]
 
         return Node(self.total(best).shape, [theta, *self.a], None, rule)
 
@@ -170,13 +181,16 @@ class Potential(ABC):
 
             found = partial_pull(definition, z.parents[1:], response(z, v))
             if carried:
-                pairs = zip(found[count:], carried(z, v), strict=True)
-                found[count:] = (more if part is None else part + more for part, more in pairs)
+                found[count:] = _added(found[count:], carried(z, v))
             return [None, *found]
 
         # The value is worked out now, so that it does not wait for inputs that it never reads.
         value = point.value
         return Node(point.shape, [point, *inputs, *self.a], None, rule).holding(value)
+
+
+def _added(parts: Sequence[Node | None], others: Sequence[Node]) -> list[Node | None]:
+    return [y if x is None else x + y for x, y in zip(parts, others, strict=True)]
 
 
 def stationary(F: Potential, z: Node, theta: Node) -> Node:

@@ -113,16 +113,8 @@ class Separable(Potential):
         found = table(self.module, "_SIDED_SLOPE", p.value, a) - self.gradient(p).value
         return np.where(np.isfinite(found), found, 0)
 
-    def maximum(self, theta: Node, best: Node, simplex: bool) -> Node:
-        """A maximiser that a knot carries along is not stationary, so its change counts."""
-        found = super().maximum(theta, best, simplex)
-        if not (carried := self.carrier(simplex)):
-            return found
-
-        def rule(_: Node, v: Node) -> list[Node]:
-            return [v, *carried(best, v * (stationary(self, best, theta) - self.half_jump(best)))]
-
-        return Node(found.shape, [found, *self.a], None, rule)
+    def slack(self, best: Node, theta: Node) -> Node:
+        return stationary(self, best, theta) - self.half_jump(best)
 
     def tail(self, slope: Node, u: Array, faint: Array) -> Node:
         """The root u of φ'(eᵘ) = slope, whose value is given, at the entries that are faint."""

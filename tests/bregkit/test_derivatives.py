@@ -454,3 +454,18 @@ def test_a_maximiser_moves_with_the_end_of_its_domain(function):
     options = {"domain": {x: sp.Interval(0, a)}, "params": {a: sp.Interval(1, 3)}}
     boxed = bregkit.compile(bregkit.Potential("boxed", x**2 + a * x**3, **options))
     check(getattr(bregkit.torch.wrap(boxed), function), [[-1, 0.9, 30], 1.5])
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("transform", [jacrev, jacfwd])
+def test_a_summed_maximiser_at_an_end_that_moves(transform, dtype):
+    a, p, (i, n) = sp.Symbol("a"), sp.IndexedBase("p"), sp.symbols("i n", integer=True)
+    formula = sp.Sum(p[i] ** 2, (i, 0, n - 1)) + sp.Sum(p[i], (i, 0, n - 1)) ** 2 / 10
+    options = {"domain": {p: sp.Interval(0, a)}, "params": {a: sp.Interval(1, 3)}}
+    K = bregkit.torch.wrap(bregkit.compile(bregkit.Potential("boxed", formula, **options)))
+    theta, end = torch.tensor([-1, 0.9, 30], dtype=dtype), torch.tensor(1.3, dtype=torch.float64)
+    true = torch.tensor([0, 1 / 2.2, 0], dtype=dtype).diag()
+    assert_close(transform(lambda theta: K.primal(theta, 1.3))(theta), true)
+    for function in K.primal, K.conjugate:
+        assert transform(function, 1)(theta, end).isnan().all()
+        assert not transform(function, 1)(theta[:2], end).any()

@@ -150,3 +150,6 @@ class Coupled(Logarithms):
 
     def by_parameters(self, chosen: Sequence[int], cotangent: Array) -> Any:
         return self.F.by_parameters(chosen, 1, self.point, cotangent)
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> Any:
+        return self.F.by_knots(self.F.maximum("simplex_map", self.p), chosen, v)

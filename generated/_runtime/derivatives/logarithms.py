@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 964443ceaea4f80000e8
+# Written by bregkit; do not edit. Digest of the lines below: 3e7dc0923aa51a0c41bf
 # mypy: ignore-errors
 """The logarithm of a maximiser p on the simplex, for every kind of potential.
 
@@ -152,3 +152,6 @@ class Coupled(Logarithms):
 
     def by_parameters(self, chosen: Sequence[int], cotangent: Array) -> Any:
         return self.F.by_parameters(chosen, 1, self.point, cotangent)
+
+    def by_knots(self, knots: Any, chosen: Sequence[int], v: Array) -> Any:
+        return self.F.by_knots(self.F.maximum("simplex_map", self.p), chosen, v)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ddab1d28eba89e1b4c4a
+# Written by bregkit; do not edit. Digest of the lines below: b09a82f611ac89449928
 # mypy: ignore-errors
 """What a kind of potential supplies to the rules, at one setting of its parameters.
 
@@ -18,7 +18,6 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.cotangents import less, weighted
 from ..arguments.targets import on_simplex_vjp
-from .knots import Knots
 from .logarithms import Logarithms
 
 Point: TypeAlias = Any
@@ -66,7 +65,7 @@ class Primitives(ABC):
     metric_transposed: Linear | None = None
     natural_gradient_transposed: Linear | None = None
     log_softmax_transposed: Linear | None = None  # if the simplex map is a softmax
-    knots: Knots | None = None  # if a parameter moves a kink or an end
+    knots: Any = None  # if a parameter moves a kink or an end: `Knots`, or what stands for them
 
     @abstractmethod
     def gradient(self, p: Point) -> Any: ...

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c44c4286651b5d37f585
+# Written by bregkit; do not edit. Digest of the lines below: 1f03ff8a810aee2033db
 # mypy: ignore-errors
 """The domain of a potential of whole rows, and users' arrays as rows in it."""
 
@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from math import inf, nan
 from typing import Any
 
@@ -70,6 +70,26 @@ class Space:
     def box(self, n: int, given: Given) -> Array:
         """(lo, hi), with NaN for an end that moves with another variable."""
         return _box(self, n, given)
+
+    def _moved_by(self, row: Sequence[float], given: Given, of: Any) -> Array:
+        """Which ends or kinks depend on the parameters that are NaN."""
+        return np.isnan(self._floats(row, given, of) if of else np.zeros(0))
+
+    @cached_property
+    def has_moving_knots(self) -> bool:
+        row, given = [0.5] * (self.size or 1), (nan,) * len(self.parameters)
+        return any(self._moved_by(row, given, of).any() for of in (self.ends, self.kinks))
+
+    def is_carried(self, p: Array, given: Given, k: int) -> Array:
+        """For each row, whether it rests at a kink or an end that the kth parameter moves."""
+        row, unknown = [0.5] * p.shape[1], (*given[:k], nan, *given[k + 1 :])
+        moves = self._moved_by(row, unknown, self.ends).reshape(-1, 2).T
+        sides = zip(self.row_ends(p, given).astype(p.dtype), moves, strict=True)
+        found = np.any([(p == end) & is_moved for end, is_moved in sides], 0)
+        if self.kinks:
+            kinks = np.array(self._floats(row, given, self.kinks), p.dtype)
+            found |= np.isin(p, kinks[self._moved_by(row, unknown, self.kinks)])
+        return np.asarray(found.any(1, keepdims=True))
 
     def signs(self) -> list[int]:
         """Of each variable, where no parameter and no n can change it."""

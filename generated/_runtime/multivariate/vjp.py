@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ef069d597cdc2b95c37
+# Written by bregkit; do not edit. Digest of the lines below: 4753ccdabc13fdca4aab
 # mypy: ignore-errors
 """A joint or a summed potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -88,7 +88,7 @@ class Tables(Primitives):
     """A point is a table of rows, and a weight is a column."""
 
     def __init__(self, rows: Rows, given: Given) -> None:
-        self.rows, self.given = rows, given
+        self.rows, self.given, self.knots = rows, given, rows.space.has_moving_knots
         if rows.symmetry == "scale":
             self.null_part = _along
         if rows.space.size:
@@ -215,11 +215,22 @@ class Tables(Primitives):
             for k, x in zip(chosen, changes, strict=True)
         ]
 
+    def by_knots(self, best: Maximum, chosen: Sequence[int], v: Array) -> list[Any]:
+        """No formula says how fast they move, so a parameter that carries a point gets NaN."""
+        marks = (self.rows.space.is_carried(best.point, self.given, k) for k in chosen)
+        return [np.float64(np.nan if (is_carried & (v != 0)).any() else 0) for is_carried in marks]
+
+    def sided_gradient(self, p: Array) -> Array:
+        """It only weighs the NaN of `by_knots`."""
+        return np.full(p.shape, np.inf)
+
+    def _knots(self, n: int, simplex: bool) -> tuple[Array, ...]:
+        return *self.rows.ends(n, self.given, simplex), self.rows.kinks(n, self.given, simplex)
+
     def _solved(self, p: Array, v: Array, normal: Array | None, simplex: bool = False) -> Any:
         """From a maximiser p to its θ, and to the level of its constraint."""
-        p = p.astype(float)
-        lo, hi = self.rows.ends(p.shape[1], self.given, simplex)
-        free = (p != lo) & (p != hi) & ~np.isin(p, self.rows.kinks(p.shape[1], self.given, simplex))
+        lo, hi, kinks = (x.astype(p.dtype) for x in self._knots(p.shape[1], simplex))
+        free, p = (p != lo) & (p != hi) & ~np.isin(p, kinks), p.astype(float)
         if smoothed := self.rows.smoothed:
             return slopes_at_kinks(smoothed.hessian, self.given, p, v, free, normal)
         return self.rows.hessian(p, self.given).solve(v, free, normal)
@@ -231,7 +242,11 @@ class Tables(Primitives):
         n = p.shape[1]
         normal = np.ones(n) if simplex else normal
         plane = np.broadcast_to(np.zeros(n) if normal is None else normal, p.shape)
-        if self.rows.space.kinks or self.rows.smoothed:
+        # The compiled solve compares with the ends in float64, and would miss one that was rounded.
+        is_rounded = p.dtype != float and any(
+            (abs(end.astype(p.dtype) - end) > 0).any() for end in self.rows.ends(n, self.given)
+        )
+        if is_rounded or self.rows.space.kinks or self.rows.smoothed:
             return plainly(p, v, plane)
         if normal is None and (
             self.rows.space.size or np.isinf(self.rows.ends(n, self.given)).all()
