@@ -387,6 +387,18 @@ class Grammar:
         domain = [f"x: {self.corner()}"]
         return claim, domain, [self.one("Eq(y, 0); Eq(y, 0); Eq(x, y); y > x; y >= x")]
 
+    def corner_claim(self):
+        """Derivatives where roots meet, each of which is a limit along its own axis."""
+        f = self.one(
+            "sqrt(x)*sqrt(y); sqrt(x)*sqrt(y); sqrt(x*y); x*sqrt(y); x**1.5*sqrt(y); sqrt(x)*y**a;"
+            "sqrt(x**2 + y**2); (x + y)**1.5; (sqrt(x) + sqrt(y))**2; sqrt(x)*sqrt(x + y)"
+        )
+        dx, dy = (f"Derivative({f}, {u})" for u in "xy")
+        left = self.one(f"{dx} + {dy}; {dx} + {dy}; 4*{dx}*{dy}; x*{dx} + y*{dy}; x*{dx} + {dy}")
+        claim = self.relation(left, self.one(f"0; 1; 1; half; {f}"))
+        domain = [f"{s}: {self.one('I(0, oo); I(0, 1)')}" for s in "xya" if s in names_in(claim)]
+        return claim, domain, self.hypotheses("Eq(x, y); x >= y; x < 1")
+
     def claim(self):
         makers = (
             self.scalar_claim,
@@ -394,6 +406,7 @@ class Grammar:
             self.known_claim,
             self.size_claim,
             self.kink_claim,
+            self.corner_claim,
         )
         claim, domain, given = self.rng.choice(makers)()
         return f"({claim}, {{{', '.join(domain)}}}, [{', '.join(given)}])"
@@ -405,7 +418,8 @@ class Grammar:
         if name.isupper():
             symbol = self.one(
                 f"IndexedBase(Symbol('{name.lower()}'), {word}=True);"
-                f"IndexedBase('{name.lower()}', {word}=True); IndexedBase('{self.one('a; n; j')}')"
+                f"IndexedBase('{name.lower()}', {word}=True); IndexedBase('{self.one('a; n; j')}');"
+                f"IndexedBase('{name.lower()}', shape=({self.one('n; n; m; n + 1; 2')},))"
             )
         else:
             symbol = self.one(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, mul
+from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, mul, subterms
 from bregkit.symbolic.checker.sums import language
 from bregkit.symbolic.checker.sums.abstract import PREDICATES, WRITTEN
 from bregkit.symbolic.checker.sums.language import extent, fresh, is_group, name_of, summand
@@ -62,10 +62,12 @@ def _written(term: Term) -> tuple[str, int]:
         return text(args[0], _ATOM) + exponent, _POWER
     if op == "sum":
         options = fresh(extent(args[0]), term, prefix="")
-        i = next(i for i in options if name_of(i) not in term.variables)
+        # An outer index may occur in the limits alone, where `fresh` does not look.
+        taken = {name_of(t) if t.op == "index" else language.symbol(t) for t in subterms(term)}
+        i = next(i for i in options if name_of(i) not in taken)
         lo, hi = extent(i)
         over, size = name_of(i), text(hi + 1)
-        if (text(lo), size) not in (("0", "n"), ("lo", "hi + 1")):
+        if lo is not ZERO or size != "n":
             over = f"({over} < {size})" if lo is ZERO else f"({text(lo)} ≤ {over} ≤ {text(hi)})"
         return f"Σ_{over} {text(summand(term, i), _TOTAL)}", _TOTAL
     if op == "d":

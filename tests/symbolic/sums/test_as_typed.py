@@ -167,3 +167,15 @@ def test_a_root_read_as_a_power_still_needs_a_value():
         assert with_powers(claim) != claim
         with pytest.raises(Rejected, match="sign of s"):
             certificate.replay(claim, json.dumps(document))
+
+
+@pytest.mark.parametrize(
+    ("total", "printed"),
+    [
+        (sp.Sum(P[i], (i, 0, j), J), "Σ_i Σ_(j < i + 1) p[j]"),
+        (sp.Sum(P[j], (j, *sp.symbols("lo hi"))), "Σ_(lo ≤ i ≤ hi) p[i]"),
+        (sp.Sum(sp.IndexedBase("i")[j], J), "Σ_j i[j]"),
+    ],
+)
+def test_a_statement_tells_its_sums_and_their_indices_apart(total, printed):
+    assert verdicts._statement(read(total >= MASS)).endswith(f"then {printed} ≥ Σ_i p[i].")
