@@ -469,3 +469,16 @@ def test_a_summed_maximiser_at_an_end_that_moves(transform, dtype):
     for function in K.primal, K.conjugate:
         assert transform(function, 1)(theta, end).isnan().all()
         assert not transform(function, 1)(theta[:2], end).any()
+
+
+def test_a_summed_map_onto_the_simplex_keeps_entries_at_their_kinks():
+    """The square of the sum is constant there, so the map is that of a separable potential."""
+    x, p, (i, n) = sp.Symbol("x"), sp.IndexedBase("p"), sp.symbols("i n", integer=True)
+    phi, span = x**2 + sp.Abs(x - sp.Rational(3, 10)), (i, 0, n - 1)
+    formula = sp.Sum(phi.subs(x, p[i]), span) + sp.Sum(p[i], span) ** 2 / 10
+    summed = bregkit.compile(bregkit.Potential("summed", formula, domain={p: sp.Reals}))
+    separable = bregkit.compile(bregkit.Potential("separable", phi, domain={x: sp.Reals}))
+    theta = 1.5 * RNG(0).normal(size=(20, 3))
+    ours, true = (bregkit.torch.wrap(k).simplex_map for k in (summed, separable))
+    assert (abs(true(theta) - 0.3) < 1e-7).any()
+    assert_close(ours(torch.tensor(theta)), true(torch.tensor(theta)), rtol=0, atol=1e-13)

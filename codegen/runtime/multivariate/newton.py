@@ -135,8 +135,18 @@ class Newton:
         nearer = np.where(best.p - lo < hi - best.p, lo, hi)
         best.p[resting], best.p[np.isnan(theta).any(1)] = nearer[resting], np.nan
         if self.simplex:  # what the resting entries gave up
-            best.p[resting.any(1)] /= best.p[resting.any(1)].sum(1, keepdims=True)
+            rows = np.flatnonzero(resting.any(1))
+            best.p[rows] = self._normalised(best.p[rows], lo[rows], hi[rows])
         return best
+
+    def _normalised(self, p: Array, lo: Array, hi: Array) -> Any:
+        """With the sum 1. Scaling would push entries over kinks, so each gives as it has room."""
+        total = p.sum(1, keepdims=True)
+        if not len(self.kinks):
+            return p / total
+        room = np.fmin(p - lo, hi - p)
+        whole = room.sum(1, keepdims=True)
+        return p + room * np.where(whole > 0, (1 - total) / whole, 0).clip(-1, 1)
 
     def _step(self, now: _State, bound: bool) -> tuple[Array, ...]:
         """Move `now` on; the rows that are done, lost or running away, and the ends' residuals."""
@@ -218,7 +228,7 @@ class Newton:
             least = np.maximum(p - (p - lo) * (1 - _APPROACH), np.nextafter(lo, np.inf))
             most = np.minimum(p + (hi - p) * (1 - _APPROACH), np.nextafter(hi, -np.inf))
             trial = np.where(moving, np.clip(p + length[left, None] * step[left], least, most), p)
-            trial /= trial.sum(1, keepdims=True) if self.simplex else 1
+            trial = self._normalised(trial, lo, hi) if self.simplex else trial
             gain = np.vecdot(residual[left], np.where(moving, trial - p, 0))
             good = self.divergence(trial, p) <= 0.9 * gain + slack[left]
             result[left[good]] = trial[good]
