@@ -235,6 +235,9 @@ class _Reader:
         }
         gaps = [r.gap for r in (*conclusions, *hypotheses)]
         indices, sizes = free_indices(gaps, declared, self.lengths(), set(ends))
+        for (_, length), node in [*self.shaped.items()]:  # its symbols may have assumptions
+            if any(symbol.name in sizes for symbol in length.free_symbols):
+                self.whole(length, {}, f"the shape of {node.base}")
         hypotheses, conclusions = (
             [Relation(put(left, indices), kind, put(right, indices)) for left, kind, right in part]
             for part in (hypotheses, conclusions)
@@ -279,7 +282,7 @@ class _Reader:
         """For each free subscript, the stated lengths of the axes that it reads."""
         found: dict[str, list[Term]] = {}
         for (at, given), node in self.shaped.items():
-            if at.name:
+            if at.name and not given.is_infinite:
                 plain = [sp.Symbol(s.name) for s in given.free_symbols]
                 length = validate.expression(given, f"the shape of {node.base}", plain)
                 found.setdefault(at.name, []).append(to_term(length))

@@ -7,7 +7,15 @@ from dataclasses import replace
 from functools import reduce
 
 from bregkit.symbolic.checker.arithmetic.calculus import can_jump, own_guards
-from bregkit.symbolic.checker.arithmetic.intervals import NIL, NONNEGATIVE, POSITIVE, Signs
+from bregkit.symbolic.checker.arithmetic.intervals import (
+    ANY,
+    NIL,
+    NONNEGATIVE,
+    POSITIVE,
+    Signs,
+    plus_signs,
+    times_signs,
+)
 from bregkit.symbolic.checker.arithmetic.terms import HALF, ONE, ZERO, Term, rebuild, subterms
 from bregkit.symbolic.checker.sums.claims import Claim, Relation
 from bregkit.symbolic.checker.sums.context import Context
@@ -163,8 +171,9 @@ def _is_seamless(term: Term, by: list[str], is_weighted: bool, known: Context) -
     order = sum(name in _symbols(base) for name in by)
     if exponent is None:
         is_mild = not order
-    elif is_weighted and order and _is_posynomial(base, by[0], known):
-        is_mild = known.signs(exponent) <= POSITIVE
+    elif not order or (is_weighted and _is_posynomial(base, by[0], known)):
+        is_still = _symbols(exponent).isdisjoint(by)
+        is_mild = known.signs(exponent) <= (NONNEGATIVE if is_still else POSITIVE)
     else:
         is_mild = known.signs(exponent - order) <= POSITIVE
     return is_mild and all(_is_seamless(part, by, is_weighted, known) for part in parts)
@@ -216,6 +225,16 @@ def _disagree(claim: Claim, slopes: set[Term], terms: list[Term], moving: set[st
     return are_several and any(_is_coupled(bare(t), {*map(symbol, slopes)}) for t in terms)
 
 
+def _signs_apart(term: Term, inside: Context) -> Signs:
+    """Its signs at the ends too, when each derivative is a limit along a path of its own."""
+    if term.op == "d" or not _slopes(term):
+        return inside.signs(worked_out(term, [])) | NIL
+    if term.op not in ("add", "mul", "sum"):
+        return ANY
+    parts = [_signs_apart(part, inside) for part in _parts(term)]
+    return reduce(times_signs if term.op == "mul" else plus_signs, parts)
+
+
 def _needs_a_sum(term: Term, moving: set[str], is_weighted: bool = False) -> bool:
     """Whether it needs the sign of a sum of these symbols, other than for a term like s·log(s)."""
 
@@ -246,6 +265,8 @@ def interior(claim: Claim) -> Claim:
     moving = {symbol(h.left) for h in opened}
     kept = claim.hypotheses
     known = reduce(Context.knowing, kept, Context(claim.ranges, claim.fixed))
+    bounds = (opened.get(h, h) for h in kept if _is_bound(h))
+    inside = reduce(Context.knowing, bounds, Context(claim.ranges, claim.fixed))
     sides = (pair for a, kind, b in kept if kind == "=" for pair in ((a, b), (b, a)))
     named = {a: bare(b) for a, b in sides if a.name and not b.name}
     for relation in claim.conclusions:
@@ -255,7 +276,9 @@ def interior(claim: Claim) -> Claim:
         roots = [t for term in differentiated for t in subterms(bare(term)) if _is_root(t)]
         if any(_is_creased(root, by, known) for root in roots) or can_jump(gap):
             return claim
-        if _disagree(claim, slopes, differentiated, moving):
+        if _disagree(claim, slopes, differentiated, moving) and not (
+            _signs_apart(bare(relation.gap), inside) <= relation.signs
+        ):
             return claim
         if _needs_a_sum(put(bare(gap), named), moving) or relation.kind in "<>≠":
             return claim

@@ -75,6 +75,21 @@ def test_a_derivative_times_its_unknown_is_carried_to_a_corner():
     assert status(Eq(euler, SQUARE), {P: HALF_LINE}) == "proved"
 
 
+def test_the_signs_of_derivatives_are_carried_to_a_corner():
+    quadrant, by_x, by_y = {x: HALF_LINE, y: HALF_LINE}, Derivative(MEAN, x), Derivative(MEAN, y)
+    assert status(by_x + by_y >= 0, quadrant) == "proved"
+    assert status(1 - 4 * by_x * by_y <= 0, quadrant) != "proved"  # 0 inside, and 1 at the origin
+    slopes = sp.Sum(Derivative(SQUARE, P[i]), (i, 0, n - 1))
+    assert status(slopes >= 0, {P: HALF_LINE}) == "proved"
+
+
+def test_a_factor_does_not_make_up_for_an_exponent_that_reaches_zero():
+    """At x = 1 and y = 0 the derivative is 0, and beside it 1."""
+    claim = Eq(x * Derivative((x - 1) * (x * y) ** ((x - 1) ** 2), x), 1)
+    assert status(claim, {x: HALF_LINE, y: sp.Interval.Lopen(0, 1)}, [Eq(x, 1)]) == "proved"
+    assert status(claim, {x: HALF_LINE, y: UNIT}, [Eq(x, 1)]) != "proved"
+
+
 def _at_one(f):
     return f.subs({x: x - 1, y: y - 1})
 
@@ -112,6 +127,10 @@ def test_a_free_index_keeps_to_the_shape_of_its_array():
     assert status(shaped[k] <= sp.Sum(shaped[j], J), positive) == "proved"
     with pytest.raises(bk.DeclarationError, match="say which in domain"):
         read(shaped[k] + P[k] <= sp.Sum(P[j], over_m))
+    even = sp.IndexedBase("q", shape=(sp.Symbol("n", even=True),))
+    with pytest.raises(bk.DeclarationError, match="declared even"):
+        read(even[k] * (n - 1) > 0, positive)
+    assert status(sp.IndexedBase("q", shape=(sp.oo,))[k] > 0, positive) == "proved"
 
 
 def test_a_name_does_not_excuse_dividing_by_a_sum():

@@ -5,7 +5,7 @@ x, y, a = sp.symbols("x y a")
 i, j, k, m, n = sp.symbols("i j k m n", integer=True)
 P, J, HALF_LINE = sp.IndexedBase("p"), (j, 0, n - 1), sp.Interval(0, sp.oo)
 QUADRANT, SQUARE = {x: HALF_LINE, y: HALF_LINE}, Sum(sqrt(P[j]), J) ** 2
-SMOOTH = x ** sp.Rational(3, 2) * y ** sp.Rational(3, 2)
+MEAN, SMOOTH = sqrt(x) * sqrt(y), x ** sp.Rational(3, 2) * y ** sp.Rational(3, 2)
 S, THREE = sp.IndexedBase("s", shape=(n,)), sp.IndexedBase("s", shape=(3,))
 W = sp.IndexedBase("w", shape=(n, m))
 
@@ -16,15 +16,18 @@ def euler(f):
 
 # Each with its domain and its hypotheses.
 CLAIMS = {
-    "euler_mean": (euler(sqrt(x) * sqrt(y)), QUADRANT, []),
+    "euler_mean": (euler(MEAN), QUADRANT, []),
     "euler_one_root": (euler(sqrt(x * y)), QUADRANT, []),
     "euler_norm": (euler(sqrt(x**2 + y**2)), QUADRANT, []),
     "euler_weights": (euler(x**a * y ** (1 - a)), QUADRANT | {a: sp.Interval.open(0, 1)}, []),
+    "euler_any_weights": (euler(x**a * y ** (1 - a)), QUADRANT | {a: sp.Interval(0, 1)}, []),
     "euler_entries": (
         Eq(Sum(P[i] * Derivative(SQUARE, P[i]), (i, 0, n - 1)), SQUARE),
         {P: HALF_LINE},
         [],
     ),
+    "rising_mean": (Derivative(MEAN, x) + Derivative(MEAN, y) >= 0, QUADRANT, []),
+    "mixed_mean": (Derivative(MEAN, x, y) >= 0, QUADRANT, []),
     "smooth_corner": (Derivative(SMOOTH, x) + Derivative(SMOOTH, y) >= 0, QUADRANT, []),
     "smooth_root_of_sum": (Derivative((x + y) ** sp.Rational(3, 2), x) >= 0, QUADRANT, []),
     "shape_named": (S[k] / n <= S[k], {S: HALF_LINE}, [n >= 1]),
