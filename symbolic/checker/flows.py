@@ -243,7 +243,9 @@ def _checked(path: Path, proof: Evidence, with_cumulants: bool) -> tuple[Flow, l
             substitute(bend, w),
         ]
     fixed = tuple(path.fixed.items())
-    return Flow(path.start.cell, fixed, path.ends, times, point, tuple(cumulants)), steps
+    found = Flow(path.start.cell, fixed, path.ends, times, point, tuple(cumulants))
+    start = path.names.p[0] if len(flow) == 1 else "p"
+    return replace(found, name=f"Φ_{t.name}({start})"), steps
 
 
 _COMPOSITION = step(

@@ -103,11 +103,12 @@ class Flow(Case):
     point: tuple[Term, ...]
     cumulants: tuple[Term, ...]
     whose: str = ""
+    name: str = "Φ_t(p)"  # with other letters where parameters have these
 
     def __str__(self) -> str:
         margins = " and ".join(f"{text(m)} > 0" for m in self.times or () if m)
         times = f", which is exactly where {margins}" if margins else ", as it does at all times"
-        forms = zip(("Φ_t(p)", "ψ", "ψ′", "ψ″"), (self.point, *zip(self.cumulants)), strict=False)
+        forms = zip((self.name, "ψ", "ψ′", "ψ″"), (self.point, *zip(self.cumulants)), strict=False)
         said = "; ".join(f"{name} = {', '.join(map(text, terms))}" for name, terms in forms)
         return self._sentence(
             f"if the flow{self.whose} ends at {', '.join(map(_range, self.ends))}"

@@ -290,3 +290,11 @@ def test_matrices_need_not_commute():
         is_definite = np.linalg.eigvalsh(np.linalg.inv(P) - float(time) * G)[0] > 0
         assert bool(at_matrices(F.flow_times, F, time)) == is_definite
     assert "that commute" in bk.prove(F, only=["semigroup"])["semigroup"].statement
+
+
+def test_a_statement_does_not_call_a_parameter_the_time():
+    u, scale = sp.symbols("u t")
+    positive = sp.Interval.open(0, sp.oo)
+    burg = bk.Potential("burg", -scale * sp.log(u), domain={u: positive}, params={scale: positive})
+    statement = bk.prove(burg, ["semigroup"])["semigroup"].theorem.statement
+    assert "Φ_t_(p) = p·t/(t - p·g·t_)" in statement
