@@ -29,3 +29,9 @@ def test_a_faulty_reader_is_found(monkeypatch):
     read = validate.expression
     monkeypatch.setattr(validate, "expression", lambda given, *rest: read(given**2, *rest))
     assert fuzz.judge(source)[0] == "contradicted"
+
+
+def test_a_result_is_copied_after_its_cells_have_been_enclosed():
+    formula, ranges = "(1 + b**(a**2))*(x**a - x)/(a - 1)", "{a: I(0, 1), b: I(0, 1)}"
+    source = f"bk.Potential.spectral('f', {formula}, domain={{x: I(0, pi/2)}}, params={ranges})"
+    assert fuzz.judge(source)[1] is None

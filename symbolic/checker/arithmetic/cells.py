@@ -48,6 +48,10 @@ class Cell:
 
     ranges: tuple[Range, ...] = ()
 
+    def __reduce__(self) -> tuple[type[Cell], tuple[tuple[Range, ...]]]:
+        """Without what it has cached, since balls cannot be copied."""
+        return Cell, (self.ranges,)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(r.name for r in self.ranges)
