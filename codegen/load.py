@@ -94,7 +94,7 @@ def compile(potential: Declaration, *, allow_unproved: bool = False) -> ModuleTy
         raise TypeError(f"compile takes a Potential or a Kernel, not {type(potential).__name__}")
     key = repr((sp.srepr(potential), allow_unproved))
     with _LOCK:
-        module = _cached(potential.name[:40], key, partial(emit, potential, allow_unproved))
+        module = _cached(potential.name[:40], key, lambda: emit(potential, allow_unproved))
         _remember(module, potential, allow_unproved)
         return module
 

@@ -157,7 +157,7 @@ def test_a_tail_that_no_precision_could_subtract(formula):
 def test_the_solver_is_not_fooled_by_steep_or_flat_slopes(formula, point):
     k = bk.compile(declare("awkward", formula, LINE))
     theta = float(k.mirror_map(point))
-    stages = sys.modules[k.rt.__name__ + ".stages"]
+    stages = sys.modules[k.rt.__name__ + ".formulas.stages"]
     last_stage = stages.exact_value(k._INVERSE_MIRROR_MAP, stages.DOUBLE, [theta])
     np.testing.assert_allclose([k.inverse_mirror_map(theta), last_stage], point, rtol=1e-15)
 

@@ -176,7 +176,7 @@ def test_remainders_meet_their_stated_error(name, format):
 
 @pytest.mark.parametrize(
     ("moment", "weight"),
-    [(quadrature._ramp, lambda t: 1 - t), (quadrature._tent, lambda t: min(t, 1 - t) / 2)],
+    [(quadrature.ramp, lambda t: 1 - t), (quadrature.tent, lambda t: min(t, 1 - t) / 2)],
 )
 def test_gauss_rules_integrate_polynomials(moment, weight):
     with mpmath.workprec(120):
