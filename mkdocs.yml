@@ -53,6 +53,7 @@ nav:
       - Kernel methods: smoothing-methods.md
   - Integrations:
       - PyTorch and JAX: autodiff.md
+      - GPUs and export: devices.md
       - scikit-learn: scikit-learn.md
       - Dask: dask.md
   - Look up:

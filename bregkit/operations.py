@@ -33,6 +33,7 @@ from bregkit.generated._runtime.api.arguments import (
 
 Shape = tuple[Any, ...]
 Allocator = Callable[[Shape, Any], Array]
+COMPILED = "@compiled"  # the name of a fixed argument that says that the caller is compiled
 SMALL = 1 << 14  # fewer entries are copied in less time than a framework takes to lend memory
 
 
@@ -47,8 +48,9 @@ def _names(function: Callable[..., Any]) -> tuple[list[str], list[str], list[str
 class Operation:
     """The function `name` of `module`. A framework's subclass says what calling it does."""
 
-    def __init__(self, module: ModuleType, name: str) -> None:
+    def __init__(self, module: ModuleType, name: str, native: bool | None = None) -> None:
         self.module, self.name, self.function = module, name, getattr(module, name)
+        self.native = native
         self.product = getattr(module, f"{name}_vjp")
         # A package that was built without an allocator has its results copied.
         self.allocator = vars(module.rt).get("allocator", ContextVar("unread"))
@@ -65,11 +67,12 @@ class Operation:
         signature = inspect.signature(self.function)
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
         self.options = {p.name for p in kept if p.kind is not p.POSITIONAL_ONLY}
+        self.defaults = {p.name: p.default for p in kept if p.name in ("masked", "simplex")}
         self.__signature__ = inspect.Signature([p.replace(annotation=p.empty) for p in kept])
         self.__name__, self.__doc__ = name, self.function.__doc__
 
     def __reduce__(self) -> Any:
-        return type(self), (self.module, self.name)
+        return type(self), (self.module, self.name, self.native)
 
     def __repr__(self) -> str:
         return f"<{type(self).__module__} {self.name}{self.__signature__}>"
@@ -224,6 +227,7 @@ class Call:
 
     def _options(self, values: Sequence[Array], changed: dict[str, int]) -> dict[str, Any]:
         options = {**self.fixed, **changed}
+        options.pop(COMPILED, None)
         for k in range(len(self.operation.arrays), len(self.names)):
             name, _, entry = self.names[k].partition(".")
             if entry:
@@ -336,14 +340,18 @@ def encoded(name: str, value: Any) -> Any:
 class Wrapped:
     """An emitted module's functions, under the same names."""
 
-    def __init__(self, module: ModuleType, kind: type[Operation]) -> None:
+    def __init__(
+        self, module: ModuleType, kind: type[Operation], native: bool | None = None
+    ) -> None:
         if not (isinstance(module, ModuleType) and hasattr(module, "SIGNATURES")):
             raise TypeError(
                 "wrap takes an emitted module, such as bregkit.generated.shannon or "
                 f"bregkit.compile(declaration), not {type(module).__name__}"
             )
+        if native not in (None, True, False):
+            raise TypeError(f"native must be None, True or False, not {native!r}")
         self._module = module
-        vars(self).update({name: kind(module, name) for name in module.SIGNATURES})
+        vars(self).update({name: kind(module, name, native) for name in module.SIGNATURES})
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b543530ac7db26529d38
+# Written by bregkit; do not edit. Digest of the lines below: 7695d1b11f801ba589ec
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -22,6 +22,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 347a79dab16384239aa8
+# Written by bregkit; do not edit. Digest of the lines below: 7951926b6cd0285069a4
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

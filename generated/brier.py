@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 73af1cbab08dcc759685
+# Written by bregkit; do not edit. Digest of the lines below: 7b555baff4e1fdb853b7
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

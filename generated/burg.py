@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a0f83fbab791569aebfd
+# Written by bregkit; do not edit. Digest of the lines below: 97ec45958b393b90ecd1
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f73b2a2bcbcb4421cad4
+# Written by bregkit; do not edit. Digest of the lines below: 56efd8f024e1dea5dae0
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ebad9abd41a39784ae4e
+# Written by bregkit; do not edit. Digest of the lines below: 836c890ae96cfaf71c5c
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7f6f6fa4f53c8d05f64f
+# Written by bregkit; do not edit. Digest of the lines below: 0d2988e15623ee3d01d7
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9c31d37b3d603a649969
+# Written by bregkit; do not edit. Digest of the lines below: 113dbec9f86529164c53
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ea99eb0bbca74f767238
+# Written by bregkit; do not edit. Digest of the lines below: 1cc74078030b00ef59c7
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -22,6 +22,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

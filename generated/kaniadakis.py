@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7946dcbb5d2136c97d44
+# Written by bregkit; do not edit. Digest of the lines below: 0a49b1518b27ed94e972
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -22,6 +22,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dd5b2017fdd6b6f9838f
+# Written by bregkit; do not edit. Digest of the lines below: ac57fe6ef14bb7d10093
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

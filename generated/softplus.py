@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 853bd8b51076f7af6ef6
+# Written by bregkit; do not edit. Digest of the lines below: f6f98cd52c75dd5d126d
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f066e36c806deb52733c
+# Written by bregkit; do not edit. Digest of the lines below: 008a5a628f7a9823870f
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -22,6 +22,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 
 __all__ = [
     "potential",

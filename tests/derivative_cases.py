@@ -28,6 +28,12 @@ def declarations():
     fraction = a**2 * X.T * T.I * X
     return {
         "separable": mixed,
+        "kinked": bk.Potential(
+            "kinked",
+            x**2 + a * x + sp.Abs(x - a**2),
+            domain={x: sp.Reals},
+            params={a: sp.Interval.open(0, 1)},
+        ),
         "joint": bk.Potential(
             "joint",
             sp.exp(a * x + y) + x**2 + y**2,
@@ -71,7 +77,7 @@ NUMBERS = {"a": 0.75, "b": 0.5, "h": 1.25, "alpha": 1.5, "step": 0.05, "A": np.e
 
 @cache
 def module_of(kind):
-    return bk.compile(declarations()[kind]) if kind in KINDS else getattr(generated, kind)
+    return getattr(generated, kind, None) or bk.compile(declarations()[kind])
 
 
 def shape_of(module):

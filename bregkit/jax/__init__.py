@@ -63,6 +63,9 @@ class Function(Operation):
         return result if result.dtype == dtype else result.astype(dtype)
 
 
-def wrap(module: ModuleType) -> Any:
-    """The module's functions on JAX arrays, differentiable in their arrays and parameters."""
-    return Wrapped(module, Function)
+def wrap(module: ModuleType, native: bool | None = None) -> Any:
+    """The module's functions on JAX arrays, differentiable in their arrays and parameters.
+
+    `native=True` uses JAX's own operations, and False numba's kernels. None chooses by device.
+    """
+    return Wrapped(module, Function, native)

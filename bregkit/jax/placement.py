@@ -15,11 +15,9 @@ from bregkit.operations import Shape
 Shapes = Callable[[Sequence[Shape], Callable[..., Shape]], list[Shape]]
 
 
-def off_cpu(platform: str) -> ValueError:
-    return ValueError(
-        f"an array is on a {platform} device, but bregkit's kernels run on the CPU and copy "
-        'nothing unasked: work under jax.default_device(jax.devices("cpu")[0])'
-    )
+def platform(values: Sequence[Any]) -> str:
+    kinds = {device.platform for x in values for device in x.devices()}
+    return next(iter(kinds - {"cpu"}), "cpu")
 
 
 def _broadcast(*specs: Shape) -> Shape:
@@ -48,9 +46,6 @@ def split_like(values: Sequence[Any], mesh: Any, shapes: Shapes) -> list[NamedSh
 
 def destinations(values: Sequence[Any], shapes: Shapes) -> Any:
     """For `jax.device_put`. With no input committed to a device, the results are not either."""
-    for device in (device for x in values for device in x.devices()):
-        if device.platform != "cpu":
-            raise off_cpu(device.platform)
     committed = [x.sharding for x in values if x.committed]
     for sharding in committed[1:]:
         if sharding.device_set != committed[0].device_set:

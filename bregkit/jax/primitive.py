@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from math import prod
-from typing import Any, NoReturn
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -19,9 +19,11 @@ from jax.experimental.buffer_callback import buffer_callback
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
+from bregkit import native
 from bregkit.checks import Array
 from bregkit.derivatives.orders import VALUE, Order
-from bregkit.jax.placement import destinations, off_cpu, split_like
+from bregkit.jax.native import Jax
+from bregkit.jax.placement import destinations, platform, split_like
 from bregkit.operations import SMALL, Allocator, Call, Shape
 
 
@@ -39,7 +41,14 @@ class Task:
         """JAX finds what it has compiled by comparing tasks."""
         call = self.call
         options = call.pickled(), *filter(callable, call.fixed.values())
-        return call.operation.function, options, self.dtype, self.order, self.depth
+        return (
+            call.operation.function,
+            call.operation.native,
+            options,
+            self.dtype,
+            self.order,
+            self.depth,
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Task) and self._identity == other._identity
@@ -73,8 +82,15 @@ class Task:
 
 def _at_once(*values: Any, task: Task) -> Any:
     arrays = [x if isinstance(x, jax.Array) else jnp.asarray(x) for x in values]
+    if native.is_chosen(task.call, task.order, platform(arrays)):
+        return _staged(*arrays, task=task)
     places = destinations(arrays, task.shapes)
     return jax.device_put(task(arrays, np.empty), places)
+
+
+@partial(jax.jit, static_argnames="task")
+def _staged(*values: Any, task: Task) -> Any:
+    return PRIMITIVE.bind(*values, task=task)
 
 
 def _abstract(*values: Any, task: Task) -> list[Any]:
@@ -140,8 +156,17 @@ def _callback(*values: Any, task: Task) -> Any:
     return buffer_callback(partial(_fill, task), task.types(values))(*values)
 
 
-def _refuse(context: Any, *_: Any, task: Task) -> NoReturn:
-    raise off_cpu(" or ".join(context.module_context.platforms))
+def _lowered(device: str, context: Any, *values: Any, task: Task) -> Any:
+    device = device or " or ".join(context.module_context.platforms)
+    if not native.is_chosen(task.call, task.order, device):
+        return mlir.lower_fun(_callback)(context, *values, task=task)
+
+    def natively(*values: Any) -> Any:
+        xp = Jax("float32" if "tpu" in device and task.dtype != "float64" else "float64")
+        with jax.enable_x64():
+            return native.results(xp, task.call, task.order, values, task.depth, task.dtype.name)
+
+    return mlir.lower_fun(natively)(context, *values)
 
 
 PRIMITIVE = Primitive("bregkit")
@@ -151,5 +176,5 @@ PRIMITIVE.def_abstract_eval(_abstract)
 ad.primitive_jvps[PRIMITIVE] = _jvp
 ad.primitive_transposes[PRIMITIVE] = _transpose
 batching.primitive_batchers[PRIMITIVE] = _batched
-mlir.register_lowering(PRIMITIVE, mlir.lower_fun(_callback), platform="cpu")
-mlir.register_lowering(PRIMITIVE, _refuse)
+mlir.register_lowering(PRIMITIVE, partial(_lowered, "cpu"), platform="cpu")
+mlir.register_lowering(PRIMITIVE, partial(_lowered, ""))

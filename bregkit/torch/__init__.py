@@ -1,66 +1,11 @@
-"""Emitted functions as differentiable PyTorch operators, and mirror descent as an optimiser."""
-
-from __future__ import annotations
-
-from types import ModuleType
-from typing import Any
-
-import numpy as np
+"""Emitted functions as differentiable PyTorch operators and layers, and mirror descent."""
 
 from bregkit.extras import extra
-from bregkit.generated._runtime.api import fenv
-from bregkit.operations import Operation, Wrapped, encoded, entries_apart
 
 with extra("torch"):
-    import torch
-    from torch import Tensor
-
     from bregkit.torch.descent import MirrorDescent
-    from bregkit.torch.keys import operation_key
-    from bregkit.torch.memory import on_cpu
-    from bregkit.torch.operators import apply
+    from bregkit.torch.functions import Operator as Operator  # stored pickles name it by this path
+    from bregkit.torch.functions import wrap
+    from bregkit.torch.layers import SimplexMap
 
-__all__ = ["MirrorDescent", "wrap"]
-
-
-class Operator(Operation):
-    def __init__(self, module: ModuleType, name: str) -> None:
-        super().__init__(module, name)
-        self.key = operation_key(self)
-
-    def __call__(self, *args: Any, **options: Any) -> Tensor:
-        given, dtype = self.bind(args, options), None
-        for name in self.arrays:
-            if not isinstance(x := given[name], Tensor):
-                given = self.aligned(given)
-            elif x.dtype is not dtype and x.is_floating_point():
-                dtype = x.dtype if dtype is None else torch.promote_types(dtype, x.dtype)
-        single, tensors, fixed = dtype is not None and dtype != torch.float64, {}, {}
-        for name, value in entries_apart(given, Tensor).items():
-            if isinstance(value, Tensor):
-                tensors[name] = on_cpu(name, value)
-            elif isinstance(value, float) and name not in self.arrays:
-                fixed[name] = value
-            elif name in self.arrays or isinstance(value, list | tuple) or hasattr(value, "shape"):
-                tensors[name] = _converted(name, value, single and name in self.arrays)
-            else:
-                fixed[name] = value
-        result: Tensor = apply(self, tensors, fixed)
-        dtype = torch.get_default_dtype() if dtype is None else dtype
-        if result.dtype is dtype or (single and torch.is_autocast_enabled("cpu")):
-            return result
-        return result.to(dtype)
-
-
-@fenv.default
-def _converted(name: str, value: Any, single: bool) -> Tensor:
-    if torch.compiler.is_dynamo_compiling() and name != "labels":  # it cannot trace the checks
-        tensor = torch.as_tensor(np.asarray(value), device="cpu")
-    else:
-        tensor = torch.tensor(encoded(name, value), device="cpu")
-    return tensor.float() if single and tensor.is_floating_point() else tensor
-
-
-def wrap(module: ModuleType) -> Any:
-    """The module's functions on CPU tensors, differentiable in their arrays and parameters."""
-    return Wrapped(module, Operator)
+__all__ = ["MirrorDescent", "SimplexMap", "wrap"]

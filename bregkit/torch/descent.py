@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from bregkit.checks import emitted
-from bregkit.torch.memory import as_array, on_cpu
+from bregkit.torch.memory import as_array, dense
 
 
 class MirrorDescent(torch.optim.Optimizer):
@@ -61,7 +61,9 @@ class MirrorDescent(torch.optim.Optimizer):
         return loss
 
     def _moved(self, p: Tensor, grad: Tensor, group: dict[str, Any]) -> Tensor:
-        tensors: Sequence[Tensor] = on_cpu("a parameter", p), grad.to_dense()
+        if not p.is_cpu:
+            raise ValueError(f"a parameter is on the device {p.device}, but steps run on the CPU")
+        tensors: Sequence[Tensor] = dense("a parameter", p), grad.to_dense()
         options = {name: group[name] for name in (*self.module.PARAMETERS, "simplex")}
         options |= {"axis": group["axis"]} if group["axis"] != -1 else {}
         point, slope = map(as_array, tensors)

@@ -12,10 +12,12 @@ import torch
 from bregkit.operations import Call, Operation
 
 _CALLS: dict[str, Call] = {}
+_MARKS = {None: "", True: ":native", False: ":numba"}
 
 
 def operation_key(operation: Operation) -> str:
-    key = f"{operation.name} {b64encode(pickle.dumps(operation.module)).decode()}"
+    pickled = b64encode(pickle.dumps(operation.module)).decode()
+    key = f"{operation.name}{_MARKS[operation.native]} {pickled}"
     call = Call(operation, (), {})
     # A package that was rebuilt and imported again has the same pickle. Decoding skips the mark.
     while _CALLS.setdefault(key, call).operation.function is not operation.function:
@@ -36,5 +38,6 @@ def call_of(key: str) -> Call:
     if key not in _CALLS:
         name, *pickles = key.split()
         module, (names, options) = (pickle.loads(b64decode(part)) for part in pickles[:2])
-        _CALLS[key] = Call(Operation(module, name), names, options)
+        native = next(k for k, mark in reversed(_MARKS.items()) if name.endswith(mark))
+        _CALLS[key] = Call(Operation(module, name.partition(":")[0], native), names, options)
     return _CALLS[key]

@@ -42,12 +42,7 @@ class _Writable:
         self.__array_interface__ = {"data": data, "typestr": dtype.str, "shape": (size,)}
 
 
-def on_cpu(name: str, tensor: Tensor) -> Tensor:
-    if not tensor.is_cpu:
-        raise ValueError(
-            f"{name} is on the device {tensor.device}, but bregkit's kernels run on the CPU "
-            "and copy nothing unasked: call .cpu() on it"
-        )
+def dense(name: str, tensor: Tensor) -> Tensor:
     if tensor.layout != torch.strided:
         raise TypeError(f"{name} has the layout {tensor.layout}: call .to_dense() on it")
     return tensor

@@ -11,10 +11,12 @@ import torch
 from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
 
+from bregkit import native
 from bregkit.derivatives.orders import VALUE, Order, placed
-from bregkit.operations import Call
+from bregkit.operations import COMPILED, Call
 from bregkit.torch.keys import call_key, call_of
 from bregkit.torch.memory import allocate, as_array, as_tensor
+from bregkit.torch.native import Exporting, TooFewDigits, backend
 
 _PLAIN = frozenset((Tensor, torch.nn.Parameter))
 # `torch.autograd.functional` vectorises with an older vmap, which knows no custom rule.
@@ -27,6 +29,13 @@ def apply(operator: Any, tensors: dict[str, Tensor], fixed: dict[str, Any]) -> A
     if _unwatched(tensors.values()):
         call, inputs = Call(operator, tuple(tensors), fixed), [*tensors.values()]
         return _Eager.apply(call, *inputs) if _is_tracked(inputs) else _run(call, VALUE, inputs)[0]
+    if torch.compiler.is_compiling() and operator.native:
+        fixed = {**fixed, COMPILED: True}
+    if torch.compiler.is_exporting() and not torch.compiler.is_dynamo_compiling():
+        call, inputs = Call(operator, tuple(tensors), fixed), [*tensors.values()]
+        if native.is_chosen(call, VALUE, (device := _device(inputs)).type):
+            xp, dtype = Exporting(device), _native_type(call, inputs)
+            return native.results(xp, call, VALUE, inputs, 0, dtype)[0]
     key, inputs = _keyed(operator, tensors, fixed)
     if torch._C._are_functorch_transforms_active():
         return _transformed(key, *inputs)
@@ -75,20 +84,58 @@ def _is_single(call: Call, tensors: Sequence[Tensor]) -> bool:
     return torch.float64 not in dtypes and any(dtype.is_floating_point for dtype in dtypes)
 
 
+def _device(tensors: Sequence[Tensor]) -> torch.device:
+    """Numbers and lists become tensors on the CPU, and follow the others."""
+    return next((x.device for x in tensors if not x.is_cpu), tensors[0].device)
+
+
+def _native_type(call: Call, tensors: Sequence[Tensor]) -> str:
+    is_single = _is_single(call, tensors) or _device(tensors).type == "mps"
+    return "float32" if is_single else "float64"
+
+
+def _natively(
+    call: Call, order: Order, tensors: Sequence[Tensor], depth: int, device: torch.device
+) -> list[Tensor]:
+    xp, dtype = backend(device, COMPILED in call.fixed), _native_type(call, tensors)
+    try:
+        found = native.results(xp, call, order, tensors, depth, dtype)
+    except TooFewDigits:
+        found = _by_numba(call, order, [x.cpu() for x in tensors], depth)
+        types = (getattr(torch, dtype) if k is None else tensors[k].dtype for k in order.alike)
+        return [x.to(device, own) for x, own in zip(found, types, strict=True)]
+    # An operator's results are contiguous, and share no memory with its inputs.
+    memory = {x.untyped_storage().data_ptr() for x in tensors}
+    return [
+        x.clone() if x.untyped_storage().data_ptr() in memory else x.contiguous() for x in found
+    ]
+
+
 def _run(call: Call, order: Order, tensors: Sequence[Tensor], depth: int = 0) -> list[Tensor]:
+    is_usual = not call.operation.native and all(x.is_cpu for x in tensors)
+    if not is_usual and native.is_chosen(call, order, (device := _device(tensors)).type):
+        return _natively(call, order, tensors, depth, device)
+    return _by_numba(call, order, tensors, depth)
+
+
+def _by_numba(call: Call, order: Order, tensors: Sequence[Tensor], depth: int) -> list[Tensor]:
     dtype = "f4" if order.wanted is None and _is_single(call, tensors) else "f8"
     return [*map(as_tensor, call.results(order, [*map(as_array, tensors)], depth, dtype, allocate))]
 
 
 def _fake(call: Call, order: Order, tensors: Sequence[Tensor], depth: int) -> list[Tensor]:
     shapes = call.shapes(order, [x.shape for x in tensors], depth, torch.broadcast_shapes)
-    singles = (
-        _is_single(call, tensors) if k is None else tensors[k].itemsize < 8 for k in order.alike
-    )
-    return [
-        tensors[0].new_empty(shape, dtype=torch.float32 if is_single else torch.float64)
-        for shape, is_single in zip(shapes, singles, strict=True)
-    ]
+
+    def dtype(k: int | None) -> torch.dtype:
+        if k is None:
+            return torch.float32 if _is_single(call, tensors) else torch.float64
+        return (
+            tensors[k].dtype if is_native else torch.promote_types(tensors[k].dtype, torch.float32)
+        )
+
+    is_native = native.is_chosen(call, order, (device := _device(tensors)).type)
+    pairs = zip(shapes, order.alike, strict=True)
+    return [torch.empty(shape, dtype=dtype(k), device=device) for shape, k in pairs]
 
 
 def _save(ctx: Any, call: Call, order: Order, tensors: Sequence[Tensor], results: Any) -> None:
@@ -156,7 +203,7 @@ def _operator(schema: str, order_of: Any) -> Any:
         with torch._C._AutoDispatchBelowAutograd():
             return operator(tensors, depth, key, *rest)
 
-    _LIBRARY.impl(name, partial(kernel, _run), "CPU")
+    _LIBRARY.impl(name, partial(kernel, _run), "CompositeExplicitAutograd")
     _LIBRARY.impl(name, differentiable, "Autograd")
     torch.library.register_fake(operator, partial(kernel, _fake), lib=_LIBRARY)
     torch.library.register_vmap(operator, mapped, lib=_LIBRARY)

@@ -74,7 +74,8 @@ def test_mistakes_are_named():
     with pytest.raises(jax.errors.JaxRuntimeError, match="is outside"):
         jax.jit(KL.entropy)(jnp.array([1.0, -1.0])).block_until_ready()
     with pytest.raises(ValueError, match="on a cuda device"):
-        jax.jit(KL.entropy).trace(jnp.ones(2)).lower(lowering_platforms=("cuda",))
+        entropy = bregkit.jax.wrap(shannon, native=False).entropy
+        jax.jit(entropy).trace(jnp.ones(2)).lower(lowering_platforms=("cuda",))
     with pytest.raises(TypeError, match="masked"):
         KL.entropy(np.ma.array([1.0, 2.0], mask=[0, 1]))
 

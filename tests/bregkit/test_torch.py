@@ -98,8 +98,6 @@ def test_lists_keep_their_digits_and_masked_rows_have_no_gradient():
 
 
 def test_mistakes_are_named():
-    with pytest.raises(ValueError, match="theta is on the device meta"):
-        KL.simplex_map(torch.zeros(3, device="meta"))
     with pytest.raises(ValueError, match=r"p\[1\] = -1.0 is outside"):
         KL.entropy(torch.tensor([1.0, -1.0]))
     with pytest.raises(TypeError, match="alpha"):

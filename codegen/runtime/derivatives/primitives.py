@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import less, weighted
+from ..arguments.cotangents import less, to_parameter, weighted
 from ..arguments.targets import on_simplex_vjp
 from .logarithms import Logarithms
 
@@ -159,6 +159,9 @@ class Primitives(ABC):
 
     def weighted(self, w: Array, x: Array) -> Any:
         return weighted(w, x)
+
+    def to_parameter(self, w: Array, change: Array, parameter: Any) -> Any:
+        return to_parameter(w, change, parameter)
 
     def weighted_gradient(self, p: Point, w: Array) -> Any:
         return self.weighted(w, self.gradient(p))

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import Cotangents, weighted
+from ..arguments.cotangents import Cotangents
 from . import pairs, segments
 from .primitives import Maximum, Point, Primitives
 from .tangents import ZERO, ParameterTangent, Tangent, transposed
@@ -148,7 +148,7 @@ def _by_parameters(F: Primitives, best: Maximum, theta: Array, da: ParameterTang
     """The change of the maximum. Where the maximiser is carried along, it is not stationary."""
     if not da:
         return ZERO
-    gain = _carried(F, best, da).dot(lambda w: weighted(w, theta - F.sided_gradient(best.point)))
+    gain = _carried(F, best, da).dot(lambda w: F.weighted(w, theta - F.sided_gradient(best.point)))
     return gain - da.value(best.point)
 
 
@@ -211,7 +211,7 @@ def mirror_step(
     simplex: bool,
 ) -> Tangent:
     best = F.step(p, g, step, simplex)
-    dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(g, step)
+    dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(F, g, step)
     return _maximiser(F, best, dtheta, dp, da)
 
 

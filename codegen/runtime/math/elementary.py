@@ -57,6 +57,8 @@ def _quickly(usual: Callable[[Lanes], Truth]) -> Callable[[F], F]:
         def both(x: Real) -> Any:
             if not isinstance(x, Lanes):
                 return function(x)
+            if x.has_library and function.__name__ != "exp_remainder":
+                return x._call(function.__name__)
             quick = x.wrap(function(x.as_usual()).ir)
             return quick.patched(no(usual(x)), lambda: function(x))
 
@@ -189,6 +191,10 @@ def pow(x: Lanes, y: DoubleWord) -> Lanes:
         -1: lambda: 1 / (x + 0),  # the sum turns -0 into 0
     }
     result, is_plain = x.cell(), (reduce(or_, map(y.equals, plain)))
+    if x.has_library and not is_plain.ir.value:  # the second word of y counts to the first order
+        value = x._call("pow", y.hi)
+        grown = value.muladd(log(x) * y.low, value) if y.low.ir.value != 0 else value
+        return grown.where((x > 0) & (value < inf) & (x < inf), value)
     for _ in when(no(is_plain)):
         result.set(_general_pow(x, y))
     for _ in when(is_plain):

@@ -141,6 +141,7 @@ class Tracked:
             if isinstance(value, Lanes):
                 low = value.like(fine - format.round(fine))
             return Tracked(value, 1.0, inherited, self.valid, low, constant, sign=sign)
+        fine = DoubleWord(fine, None, fine.bits) if isinstance(fine, Lanes) else fine
         assert isinstance(fine, DoubleWord) and isinstance(value, Lanes)
         if self.exact and fine.lo is None and value.bits == fine.hi.bits:
             return Tracked(value, sign=self.sign)

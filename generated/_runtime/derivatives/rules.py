@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b993613e1f145c1a86b2
+# Written by bregkit; do not edit. Digest of the lines below: a25231c17339e65dc9a3
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import Cotangents, weighted
+from ..arguments.cotangents import Cotangents
 from . import pairs, segments
 from .primitives import Maximum, Point, Primitives
 from .tangents import ZERO, ParameterTangent, Tangent, transposed
@@ -150,7 +150,7 @@ def _by_parameters(F: Primitives, best: Maximum, theta: Array, da: ParameterTang
     """The change of the maximum. Where the maximiser is carried along, it is not stationary."""
     if not da:
         return ZERO
-    gain = _carried(F, best, da).dot(lambda w: weighted(w, theta - F.sided_gradient(best.point)))
+    gain = _carried(F, best, da).dot(lambda w: F.weighted(w, theta - F.sided_gradient(best.point)))
     return gain - da.value(best.point)
 
 
@@ -213,7 +213,7 @@ def mirror_step(
     simplex: bool,
 ) -> Tangent:
     best = F.step(p, g, step, simplex)
-    dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(g, step)
+    dtheta = mirror_map(F, p, dp, da) + dg * step + dstep.along(F, g, step)
     return _maximiser(F, best, dtheta, dp, da)
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dc693c374cc1dc17e5dd
+# Written by bregkit; do not edit. Digest of the lines below: 6c3f63772c2c4b98c9cf
 # mypy: ignore-errors
 """The linear operations that a rule may apply to a tangent, each with its transpose.
 
@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
-from ..arguments.cotangents import to_parameter, weighted
 from .primitives import Linear, Point, Primitives
 
 
@@ -64,15 +63,15 @@ class Tangent:
 
     def centred(self, F: Primitives, q: Point) -> Tangent:
         """u - ⟨q, u⟩·1"""
-        return self.linear(lambda v: v - weighted(F.mass(v), F.coordinates(q)))
+        return self.linear(lambda v: v - F.weighted(F.mass(v), F.coordinates(q)))
 
     def constant(self, F: Primitives) -> Tangent:
         """A number for each point, times 1."""
         return self.linear(F.mass)
 
-    def along(self, direction: Array, parameter: Any) -> Tangent:
+    def along(self, F: Primitives, direction: Array, parameter: Any) -> Tangent:
         """The change of a parameter, times a direction."""
-        return self.linear(lambda v: to_parameter(v, direction, parameter))
+        return self.linear(lambda v: F.to_parameter(v, direction, parameter))
 
     def repeated(self, axes: tuple[int, ...]) -> Tangent:
         return self.linear(lambda v: v.sum(axes)) if axes else self

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4dab175962604f14d191
+# Written by bregkit; do not edit. Digest of the lines below: e764dabf9b9f24545ff3
 # mypy: ignore-errors
 """exp, expm1, log, log1p and pow: range reduction and a polynomial, in any arithmetic."""
 
@@ -59,6 +59,8 @@ def _quickly(usual: Callable[[Lanes], Truth]) -> Callable[[F], F]:
         def both(x: Real) -> Any:
             if not isinstance(x, Lanes):
                 return function(x)
+            if x.has_library and function.__name__ != "exp_remainder":
+                return x._call(function.__name__)
             quick = x.wrap(function(x.as_usual()).ir)
             return quick.patched(no(usual(x)), lambda: function(x))
 
@@ -191,6 +193,10 @@ def pow(x: Lanes, y: DoubleWord) -> Lanes:
         -1: lambda: 1 / (x + 0),  # the sum turns -0 into 0
     }
     result, is_plain = x.cell(), (reduce(or_, map(y.equals, plain)))
+    if x.has_library and not is_plain.ir.value:  # the second word of y counts to the first order
+        value = x._call("pow", y.hi)
+        grown = value.muladd(log(x) * y.low, value) if y.low.ir.value != 0 else value
+        return grown.where((x > 0) & (value < inf) & (x < inf), value)
     for _ in when(no(is_plain)):
         result.set(_general_pow(x, y))
     for _ in when(is_plain):

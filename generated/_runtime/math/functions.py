@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dc8bcfcd198349b0a205
+# Written by bregkit; do not edit. Digest of the lines below: e69d46919eb4c2d8a117
 # mypy: ignore-errors
 """The elementary functions of emitted formulas, with their errors.
 
@@ -128,7 +128,10 @@ def pow(x: Operand, y: Operand) -> Tracked:
     result = _power_of(base, value, 1.5, power.size)
     # |log x| is at most the bias; an exponent that was rounded kept its second word.
     shift = power.error if power.low is None else power.abs
-    error = accumulate(result.abs + value.tiny, accumulate(0.0, shift, value.format.bias), value)
+    reach: Size = value.format.bias
+    if value.has_library and power.low is None:  # there is no second word, so every bit counts
+        reach = abs(elementary.log(base.value)).at_most(reach)
+    error = accumulate(result.abs + value.tiny, accumulate(0.0, shift, reach), value)
     # A large exponent brings the orders beyond the first much nearer.
     steady = base.within_reach(base.relative_abs()[0], power.size)
     return Tracked(value, result.rel, error, result.valid & power.valid & steady, sign=1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 259821635352eb02f50e
+# Written by bregkit; do not edit. Digest of the lines below: dae474fd14b32ca69fae
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from ..numbers.lanes import Lanes, Usual
+from ..numbers.lanes import Lanes
 from ..numbers.real import Truth
 from ..numbers.series import Series, ln2
 from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, first_of, lift, select
@@ -41,10 +41,9 @@ class _Ratio:
 def _ratio(z: Tracked, y: Tracked, h: Tracked | None) -> _Ratio:
     a, b = z.value, y.value
     assert isinstance(a, Lanes) and isinstance(b, Lanes)
-    # A float's bit pattern is nearly its logarithm, short of the subnormals.
-    field, k = (a.pattern() - b.pattern() + (1 << (a.bits - 2))).exponent()
+    scaled, k, is_near = b.brought_near(a)
     valid = a.ordinary() & b.ordinary()
-    scaled = (b.pattern() + field).floats()
+    valid = valid if is_near is True else valid & is_near
     d = a - scaled if h is None else a.like(h.value).where(k.equals(0), a - scaled)
     s = d / (a + scaled)
     square = s * s
@@ -98,7 +97,7 @@ def _reduced(c: Tracked, k: Lanes, rest: Lanes, reach: float) -> tuple[Lanes, La
 
     c·k - n is exact, so r keeps its digits however large x is.
     """
-    k = Usual(k.builder, k.ir)
+    k = k.as_usual()
     scale = k.wrap(k.like(c.value).ir)
     part = scale * rest
     x = (scale * ln2(128)).muladd(k, part)
@@ -111,7 +110,7 @@ def _reduced(c: Tracked, k: Lanes, rest: Lanes, reach: float) -> tuple[Lanes, La
 def _power(x: Tracked, c: Tracked) -> tuple[Lanes, Truth]:
     """xᶜ with a logarithm of one word, and where it is valid."""
     lanes: Any = x.value
-    m, k = Usual(lanes.builder, lanes.ir).frexp()
+    m, k = lanes.as_usual().frexp()
     s = (m - 1) / (m + 1)
     rest = s.muladd((s * s).muladd((s * s).polynomial(elementary.LOG), 1 - m), m - 1)
     t, r, n = _reduced(c, k, rest, 0)

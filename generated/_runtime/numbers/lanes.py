@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a40bc345d8caaea8e1dc
+# Written by bregkit; do not edit. Digest of the lines below: 386be698e7fb515c37f7
 # mypy: ignore-errors
 """Vectors of floats inside a numba intrinsic: each Python operator writes one LLVM instruction.
 
@@ -180,6 +180,8 @@ class Bits:
 
 
 class Lanes(Real):
+    has_library = False  # whether `_call` has exp, expm1, log, log1p and pow
+
     def __init__(self, builder: Any, value: Any) -> None:
         self.builder, self.ir = builder, value
         self.format = DOUBLE if value.type.element == DOUBLE.scalar else SINGLE
@@ -279,6 +281,12 @@ class Lanes(Real):
     def _split(self) -> tuple[Lanes, Lanes]:
         field, k = (self.pattern() - self.format.pattern(sqrt(0.5))).exponent()
         return (self.pattern() - field).floats(), k
+
+    def brought_near(self, target: Lanes) -> tuple[Lanes, Lanes, Truth]:
+        """x·2ᵏ within a factor 1.5 of `target`; k; and where that holds if both are ordinary."""
+        # A float's bit pattern is nearly its logarithm, short of the subnormals.
+        field, k = (target.pattern() - self.pattern() + (1 << (self.bits - 2))).exponent()
+        return (self.pattern() + field).floats(), k, True
 
     def frexp(self) -> tuple[Lanes, Lanes]:
         subnormal = self < self.format.tiny

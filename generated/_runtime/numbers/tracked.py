@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 203976f821e401815222
+# Written by bregkit; do not edit. Digest of the lines below: 8f36625c94bee985cf93
 # mypy: ignore-errors
 """Numbers that carry a running estimate of their rounding error.
 
@@ -143,6 +143,7 @@ class Tracked:
             if isinstance(value, Lanes):
                 low = value.like(fine - format.round(fine))
             return Tracked(value, 1.0, inherited, self.valid, low, constant, sign=sign)
+        fine = DoubleWord(fine, None, fine.bits) if isinstance(fine, Lanes) else fine
         assert isinstance(fine, DoubleWord) and isinstance(value, Lanes)
         if self.exact and fine.lo is None and value.bits == fine.hi.bits:
             return Tracked(value, sign=self.sign)

@@ -1,0 +1,209 @@
+"""A call on a framework's own operations, which runs on any device that the framework does."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import inf, nan
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bregkit.derivatives.orders import Order
+
+if TYPE_CHECKING:
+    from bregkit.operations import Call
+
+Program = Callable[..., Any]
+_SLACK = 4  # the factor on each bound, for the frameworks' own functions and unfused products
+_HALF_SLACK = 1 << 10  # a result in half precision has at least 13 bits fewer than the work
+_LAYOUTS = {4: (23, 127), 8: (52, 1023)}  # by size: the bits of the fraction, and the bias
+
+
+class Backend(ABC):
+    """The operations that programs are made of. Those not defined here are the library's own."""
+
+    library: Any  # torch or jax.numpy
+    widest: str
+
+    def __init__(self) -> None:
+        for name in "abs sqrt exp expm1 log log1p pow negative logical_not round where any".split():  # noqa: SIM905
+            setattr(self, name, getattr(self.library, name))
+
+    @abstractmethod
+    def constant(self, value: Any, dtype: str) -> Any: ...
+
+    @abstractmethod
+    def astype(self, x: Any, dtype: Any) -> Any: ...
+
+    @abstractmethod
+    def repeat(self, step: Callable[..., Any], like: Any, *state: Any) -> Any:
+        """Take steps while any of the first variable, a mask, holds."""
+
+    @abstractmethod
+    def run(self, program: Callable[[bool], Program], inputs: Sequence[Any]) -> Any:
+        """The results of `program(False)`, or of the careful `program(True)` if that has doubts."""
+
+    def number(self, x: Any, key: Any) -> Any:
+        """A parameter with no gradient as a float, to be built into the program, or as an array."""
+        return x
+
+    def whole(self, *inputs: Any) -> Any:
+        shape = self.library.broadcast_shapes(*(x.shape for x in inputs))
+        return self.library.broadcast_to(self.constant(False, "bool"), shape)
+
+    def length(self, whole: Any, dtype: str) -> Any:
+        return self.constant(whole.shape[-1], dtype)
+
+    def sum(self, x: Any, whole: Any) -> Any:
+        return self.library.broadcast_to(x, whole.shape).sum(-1)[..., None]
+
+    def max(self, x: Any, whole: Any) -> Any:
+        return self.library.amax(x, -1)[..., None]
+
+    def sum_like(self, x: Any, like: Any, whole: Any) -> Any:
+        """The transpose of broadcasting `like`, which has as many axes as `whole`."""
+        axes = tuple(k for k in range(whole.ndim) if like.shape[k] != whole.shape[k])
+        x = self.library.broadcast_to(x, whole.shape)
+        return self.astype((x.sum(axes) if axes else x).reshape(like.shape), like.dtype)
+
+    def like(self, x: Any, like: Any) -> Any:
+        return self.astype(x, like.dtype)
+
+    def as_entries(self, x: Any, whole: Any, dtype: str) -> Any:
+        return self.astype(self.library.broadcast_to(x, whole.shape), dtype)
+
+    def as_rows(self, x: Any, whole: Any, dtype: str) -> Any:
+        return self.as_entries(x, whole[..., :1], dtype)
+
+    def _integers(self, x: Any) -> Any:
+        return self.library.int32 if x.dtype.itemsize == 4 else self.library.int64
+
+    def exponent(self, x: Any) -> Any:
+        """The k for which x/2ᵏ lies between √½ and √2, if x is normal."""
+        shift, bias = _LAYOUTS[x.dtype.itemsize]
+        root = round((bias - 2 + 2**0.5) * 2**shift)  # the bit pattern of √½
+        return self.astype((x.view(self._integers(x)) - root) >> shift, x.dtype)
+
+    def power_of_two(self, k: Any) -> Any:
+        shift, bias = _LAYOUTS[k.dtype.itemsize]
+        return (self.astype(k + bias, self._integers(k)) << shift).view(k.dtype)
+
+
+@cache
+def _program(module: ModuleType, signature: Any, careful: bool) -> Program:
+    namespace: dict[str, Any] = {"inf": inf, "nan": nan, "__name__": __name__}
+    source = vars(module)["_PROGRAMS"].program(vars(module), signature, careful)
+    exec(compile(source, f"<{module.__name__} {signature.name}>", "exec"), namespace)
+    program: Program = namespace["program"]
+    return program
+
+
+def is_chosen(call: Call, order: Order, device: str) -> bool:
+    """Whether a call on this kind of device runs here, and not on numba's kernels."""
+    native, module, on_cpu = call.operation.native, call.operation.module, device == "cpu"
+    if on_cpu and (not native or order.directions):
+        return False
+    if native is False:
+        reason = "native=False asks for numba's kernels"
+    elif module.KIND != "separable":
+        reason = f"{module.__name__} is not a separable potential, so it has only numba's kernels"
+    elif "_PROGRAMS" not in vars(module):
+        reason = f"{module.__name__} has only numba's kernels until `bregkit build` is run again"
+    elif order.directions:
+        reason = "forward mode and higher derivatives need numba's kernels"
+    else:
+        return True
+    if on_cpu:
+        raise ValueError(f"{reason}: leave out native=True")
+    raise ValueError(
+        f"an array is on a {device} device, but {reason}, which run on the CPU and copy nothing "
+        "unasked: move the arrays there"
+    )
+
+
+def results(
+    xp: Backend, call: Call, order: Order, values: Sequence[Any], depth: int, dtype: str
+) -> list[Any]:
+    """As `Call.results`, for the value in `dtype` or for cotangents."""
+    operation, library, axis = call.operation, xp.library, call.fixed.get("axis", -1)
+    shapes = call.shapes(order, [x.shape for x in values], depth, library.broadcast_shapes)
+    given = {**call.fixed, **dict(zip(call.names, values, strict=False))}
+    wanted = dict(zip(call.names, order.wanted or (), strict=False))
+    if order.wanted is not None and operation.from_result:
+        given[operation.arrays[0]] = values[-2]
+    for name in operation.numbers:
+        if not wanted.get(name):
+            given[name] = xp.number(given[name], (operation.function, name))
+    inputs = {name: given[name] for name in operation.inputs if not isinstance(given[name], float)}
+    for name, x in inputs.items():
+        x = x if name in call.names else x[(None,) * depth]
+        if name in operation.numbers and x.shape[depth:] == (1,):  # it stands for its number
+            x = x[..., 0]
+        batch = shapes[0][:depth] if wanted.get(name) else x.shape[:depth]
+        inputs[name] = library.broadcast_to(x, (*batch, *x.shape[depth:]))
+    rank = max(1, *(x.ndim - depth for x in inputs.values()))
+
+    def placed(x: Any, rank: int) -> Any:
+        """With so many axes after the batch's, and a row along the last."""
+        x = x.reshape((*x.shape[:depth], *[1] * (depth + rank - x.ndim), *x.shape[depth:]))
+        return library.moveaxis(x, depth + np.lib.array_utils.normalize_axis_index(axis, rank), -1)
+
+    ranks = {
+        name: max(x.ndim - depth, 1) if operation.outer else rank for name, x in inputs.items()
+    }
+    rows = {name: placed(x, ranks[name]) for name, x in inputs.items()}
+    if operation.outer:  # the rows of p come before those of q
+        before, after = (ranks[name] - 1 for name in operation.arrays)
+        for name, x in rows.items():
+            at = depth + before * (name == operation.arrays[0])
+            lacking = depth + before + after + 1 - x.ndim
+            rows[name] = x.reshape((*x.shape[:at], *[1] * lacking, *x.shape[at:]))
+    reduces, operands = operation.core != operation.cores[0], [*rows.values()]
+    if order.wanted is not None:
+        v = values[-1]
+        operands.append(v[..., None] if reduces else placed(v, rank))
+    if any(0 in x.shape for x in operands):
+        types = [dtype if k is None else values[k].dtype for k in order.alike]
+        zero = xp.constant(0, "float32")
+        return [
+            library.broadcast_to(xp.astype(zero, t), own)
+            for t, own in zip(types, shapes, strict=True)
+        ]
+
+    def kind(name: str) -> float | str:
+        return given[name] if name not in rows else "row" if rows[name].shape[-1] == 1 else "entry"
+
+    is_half = all(given[name].dtype.itemsize == 2 for name in operation.arrays)
+    is_double = dtype == "float64"
+    signature = vars(operation.module)["_PROGRAMS"].Signature(
+        "divergence" if operation.outer else operation.name,
+        len(operation.arrays),
+        tuple(map(kind, operation.numbers)),
+        "float64" if is_double else "float32",
+        xp.widest,
+        _HALF_SLACK if is_half else _SLACK,
+        tuple(given.get(name, default) for name, default in operation.defaults.items()),
+        order.wanted and tuple(wanted.get(name, False) for name in operation.inputs),
+        reduces,
+        dtype,
+    )
+    found = xp.run(lambda careful: _program(operation.module, signature, careful), operands)
+
+    def restored(x: Any, rank: int) -> Any:
+        return library.moveaxis(x, -1, depth + axis % rank)
+
+    if order.wanted is None:
+        return [(found[0] if reduces else restored(found[0], rank)).reshape(shapes[0])]
+    parts = dict(zip(filter(wanted.get, operation.inputs), found, strict=True))
+    cotangents = []
+    for name, own in zip(filter(wanted.get, call.names), shapes, strict=True):
+        x = restored(parts[name].reshape(placed(inputs[name], ranks[name]).shape), ranks[name])
+        if operation.from_result and name == operation.arrays[0]:  # a parameter may broadcast θ
+            like = library.broadcast_to(values[0], own)
+            like = like.reshape((*own[:depth], *[1] * (x.ndim - len(own)), *own[depth:]))
+            x = xp.sum_like(x, like, x)
+        cotangents.append(x.reshape(own))
+    return cotangents
