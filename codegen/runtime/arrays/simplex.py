@@ -103,7 +103,7 @@ class Simplex:
             steps.set(steps.get() + 1)
         level = lo.get().where(is_near, level)
         others = self.at("response", x, level, among=is_near & no(is_top)).where(no(is_top), 0)
-        # One of Newton's steps, in p, as the level may have too few digits for an entry at the edge.
+        # A last step in p, as the level may have too few digits for an entry at the edge.
         fall = self._roughly("quick_response", x, level)[1]
         fall, rest = fall.where((fall < 0) & no(is_top), 0), others.sum()
         nudge = 2.0 ** (-level.bits / 2)

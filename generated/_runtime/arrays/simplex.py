@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 707d4c77822e7c8dfb20
+# Written by bregkit; do not edit. Digest of the lines below: 0129ac141fab75c6c05d
 # mypy: ignore-errors
 """The functions of the simplex on traced arrays, with a search that all rows take together."""
 
@@ -105,7 +105,7 @@ class Simplex:
             steps.set(steps.get() + 1)
         level = lo.get().where(is_near, level)
         others = self.at("response", x, level, among=is_near & no(is_top)).where(no(is_top), 0)
-        # One of Newton's steps, in p, as the level may have too few digits for an entry at the edge.
+        # A last step in p, as the level may have too few digits for an entry at the edge.
         fall = self._roughly("quick_response", x, level)[1]
         fall, rest = fall.where((fall < 0) & no(is_top), 0), others.sum()
         nudge = 2.0 ** (-level.bits / 2)
