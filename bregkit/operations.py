@@ -50,6 +50,8 @@ class Operation:
 
     def __init__(self, module: ModuleType, name: str, native: bool | None = None) -> None:
         self.module, self.name, self.function = module, name, getattr(module, name)
+        if native not in (None, True, False):
+            raise TypeError(f"native must be None, True or False, not {native!r}")
         self.native = native
         self.product = getattr(module, f"{name}_vjp")
         # A package that was built without an allocator has its results copied.
@@ -340,18 +342,14 @@ def encoded(name: str, value: Any) -> Any:
 class Wrapped:
     """An emitted module's functions, under the same names."""
 
-    def __init__(
-        self, module: ModuleType, kind: type[Operation], native: bool | None = None
-    ) -> None:
+    def __init__(self, module: ModuleType, kind: type[Operation], *options: Any) -> None:
         if not (isinstance(module, ModuleType) and hasattr(module, "SIGNATURES")):
             raise TypeError(
                 "wrap takes an emitted module, such as bregkit.generated.shannon or "
                 f"bregkit.compile(declaration), not {type(module).__name__}"
             )
-        if native not in (None, True, False):
-            raise TypeError(f"native must be None, True or False, not {native!r}")
         self._module = module
-        vars(self).update({name: kind(module, name, native) for name in module.SIGNATURES})
+        vars(self).update({name: kind(module, name, *options) for name in module.SIGNATURES})
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):
