@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 980e57b0d45fb4823211
+# Written by bregkit; do not edit. Digest of the lines below: 40d4233e5d22255b3e66
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -836,6 +836,7 @@ def metric_parts(
 #   plain        the shortest way to write it
 #   shifted      exp - 1 is expm1; in a whole row, the largest entry is first subtracted from all
 #   remainder    by exact rules for Taylor remainders, which do not cancel
+#   ruled        by exact rules for differences, which do not cancel
 #   holds        whether the closed form applies
 
 # A function's forms are equal on paper; the runtime tracks their rounding errors and keeps the
@@ -1354,6 +1355,30 @@ def _gap_plain(row, n):
     return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
 
 
+def _gap_ruled(row, n):
+    def terms(p, q):
+        once_q = row.once(rt.exp(q))
+        return rt.exp(p), once_q, rt.expm1(p - q) * once_q
+
+    def limits(p, q):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        select_q = rt.select(q == -inf, 0, rt.exp(q))
+        return select_p, select_q, select_p - select_q, 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+    c1, c2 = 1 / S1, -S3 / (S1 * S2)
+
+    def terms(p, q):
+        once_q = row.once(rt.exp(q))
+        return c1 * rt.expm1(p - q) * once_q + c2 * once_q
+
+    def limits(p, q):
+        select_q = rt.select(q == -inf, 0, rt.exp(q))
+        return c1 * select_q * rt.expm1(p - q) + c2 * select_q, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf), limits))
+
+
 def _gap_shifted(row, n):
     def terms(p, q):
         return p, q
@@ -1397,6 +1422,32 @@ def _half_gap_plain(row, n):
         product_p_q = 0.5 * (p + q)
         select_p_q = rt.select(product_p_q == -inf, 0, rt.exp(product_p_q))
         return c1 * rt.select(p == -inf, 0, rt.exp(p)) + c2 * select_p_q, 0
+
+    return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
+
+
+def _half_gap_ruled(row, n):
+    def terms(p, q):
+        once_p_q = row.once(rt.exp(0.5 * (p + q)))
+        return rt.exp(p), once_p_q, rt.expm1(0.5 * (p - q)) * once_p_q
+
+    def limits(p, q):
+        select_p = rt.select(p == -inf, 0, rt.exp(p))
+        product_p_q = 0.5 * (p + q)
+        select_p_q = rt.select(product_p_q == -inf, 0, rt.exp(product_p_q))
+        return select_p, select_p_q, select_p - select_p_q, 0, 0, 0
+
+    S1, S2, S3 = row.sums(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
+    c1, c2 = 1 / S1, -S3 / (S1 * S2)
+
+    def terms(p, q):
+        once_p_q = row.once(rt.exp(0.5 * (p + q)))
+        return c1 * rt.expm1(0.5 * (p - q)) * once_p_q + c2 * once_p_q
+
+    def limits(p, q):
+        product_p_q = 0.5 * (p + q)
+        select_p_q = rt.select(product_p_q == -inf, 0, rt.exp(product_p_q))
+        return c1 * select_p_q * rt.expm1(0.5 * (p - q)) + c2 * select_p_q, 0
 
     return row.each(terms, rt.Edge(lambda p, q: (p == -inf) | (q == -inf) | (0.5 * (p + q) == -inf), limits))
 
@@ -1871,8 +1922,8 @@ _ROWS = rt.Rows(
         rt.RowFormula("curvature", _SPACE, 1, [_curvature_plain, _curvature_shifted], each=True),
         rt.RowFormula("factors", _SPACE, 1, [_factors_plain, _factors_shifted], results=2, each=True),
         rt.RowFormula("core", _SPACE, 1, [_core_plain, _core_shifted]),
-        rt.RowFormula("gap", _SPACE, 2, [_gap_plain, _gap_shifted], points=2, each=True, ulps=1024, normwise=True),
-        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain, _half_gap_shifted], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("gap", _SPACE, 2, [_gap_plain, _gap_ruled, _gap_shifted], points=2, each=True, ulps=1024, normwise=True),
+        rt.RowFormula("half_gap", _SPACE, 2, [_half_gap_plain, _half_gap_ruled, _half_gap_shifted], points=2, each=True, ulps=1024, normwise=True),
         rt.RowFormula("pull", _SPACE, 2, [_pull_plain, _pull_shifted], points=2, each=True, ulps=1024, normwise=True),
         rt.RowFormula("score_pull", _SPACE, 2, [_score_pull_plain], each=True),
         rt.RowFormula("metric_times", _SPACE, 2, [_metric_times_plain, _metric_times_shifted], each=True),

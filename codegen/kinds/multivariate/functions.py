@@ -228,6 +228,10 @@ class Functions:
             points, options = len(inside[:2]), dict[str, Any]()
             if points == 2:
                 options = {"ulps": GRADIENT_ULPS, "normwise": True}
+            if name.endswith("gap") and self.shifts:  # a softmax is often compared with a close one
+                h = [kept(p[0] - q[0]) / (len(inside) - 1)]
+                change = [self._slope_change(p, inside[-1], h)]
+                forms.append(self.form("ruled", arrays, inside, change, moves, moved, each))
             if points == 2 and self.shifts:
                 shifts = self._shifted(*[p, q][: 1 if name == "pull" else 2])
                 shifts |= {x: e.xreplace(shifts) if x in m else e for x, e in moved.items()}
@@ -279,6 +283,18 @@ class Functions:
         for k, a in enumerate(self.potential.params):
             changes = [self.c.by_parameter(t, a) for t in self.c.mirror]
             yield self._tail(f"slope_by_{k}", self._in_logarithms(changes))
+
+    def _slope_change(self, x: Vector, y: Vector, h: Vector) -> Expr:
+        """∇F(x) - ∇F(y) of a summed potential by the rules for differences, where h = x - y."""
+        c, [own] = self.c, self.c.point("x")
+        [theta], leaves = self.mirror([own]), {own: Jet(x[0], y[0], h[0], ZERO)}
+        rules, sums = RowRemainders(leaves, rounded=y is not self.q), {}
+        for symbol in sp.ordered(theta.free_symbols & {*c.definitions}):
+            term = c.definitions[symbol].expr
+            high, low = (term.xreplace({own: at[0]}) for at in (x, y))
+            change = c.define("sums", rules.jet(term).change, high - low)
+            sums[symbol] = Jet(c.total([high]), c.total([low]), change, ZERO)
+        return RowRemainders(leaves | sums, True).jet(theta).change
 
     def _centred(self) -> dict[Expr, Expr]:
         total = self.c.total(self.u)

@@ -48,12 +48,16 @@ def on_simplex(name: str, y: Array, axis: int = -1) -> Array:
 
 
 def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:
-    """From the cotangent of `on_simplex(y)` to that of y. Scaling y changes nothing."""
+    """From the cotangent of `on_simplex(y)` to that of y, in place. Scaling y changes nothing."""
     with np.errstate(all="ignore"):
-        y = np.maximum(y, 0)
+        y = np.maximum(y, 0) if y.min(initial=0) < 0 else y
         total = y.sum(axis, float, keepdims=True)
-        mean = weighted(y, cotangent).sum(axis, float, keepdims=True) / total
-        return np.asarray((cotangent - mean) / total, cotangent.dtype)
+        mean = np.vecdot(y, cotangent, axis=axis, keepdims=True, dtype=float)
+        if np.isnan(mean).any():
+            mean = weighted(y, cotangent).sum(axis, float, keepdims=True)
+        cotangent -= mean / total
+        cotangent *= 1 / total
+        return cotangent
 
 
 def refuse_labels(theta: Any, y: Any, axis: int = -1) -> None:

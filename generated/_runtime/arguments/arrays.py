@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6300440095026a91aee8
+# Written by bregkit; do not edit. Digest of the lines below: a8cdf0234e60906c9419
 # mypy: ignore-errors
 """What users pass, turned into float arrays, and results handed back."""
 
@@ -97,12 +97,15 @@ def floats(
     raises `Inexact`: the difference of two times in nanoseconds would be lost.
     """
     dtype: Any = getattr(values[0], "dtype", None)
-    for value in values:
+    found: list[Any] = [*values]
+    if type(found[-1]) is float and dtype is DOUBLE.dtype:  # as a cotangent of 1.0 often is
+        found[-1] = np.array(found[-1])
+    for value in found:
         if type(value) is not np.ndarray or value.dtype is not dtype:
             break
     else:
         if format := FORMATS.get(dtype):
-            return format, cast("list[Array]", [*values])
+            return format, found
     if align and sum(hasattr(value, "iloc") for value in values) > 1:
         if "v" in names:
             align_broadcast(names, values[: names.index("v")], fixed=True)

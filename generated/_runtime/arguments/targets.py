@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b9c048763604a4eb2157
+# Written by bregkit; do not edit. Digest of the lines below: 9d3c395fb948a582cc50
 # mypy: ignore-errors
 """Targets and other distributions, which miss the simplex when their entries are rounded."""
 
@@ -50,12 +50,16 @@ def on_simplex(name: str, y: Array, axis: int = -1) -> Array:
 
 
 def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:
-    """From the cotangent of `on_simplex(y)` to that of y. Scaling y changes nothing."""
+    """From the cotangent of `on_simplex(y)` to that of y, in place. Scaling y changes nothing."""
     with np.errstate(all="ignore"):
-        y = np.maximum(y, 0)
+        y = np.maximum(y, 0) if y.min(initial=0) < 0 else y
         total = y.sum(axis, float, keepdims=True)
-        mean = weighted(y, cotangent).sum(axis, float, keepdims=True) / total
-        return np.asarray((cotangent - mean) / total, cotangent.dtype)
+        mean = np.vecdot(y, cotangent, axis=axis, keepdims=True, dtype=float)
+        if np.isnan(mean).any():
+            mean = weighted(y, cotangent).sum(axis, float, keepdims=True)
+        cotangent -= mean / total
+        cotangent *= 1 / total
+        return cotangent
 
 
 def refuse_labels(theta: Any, y: Any, axis: int = -1) -> None:
