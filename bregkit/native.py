@@ -189,6 +189,7 @@ def results(
         order.wanted and tuple(wanted.get(name, False) for name in operation.inputs),
         reduces,
         dtype,
+        given.get(operation.mass, 1.0),
     )
     found = xp.run(lambda careful: _program(operation.module, signature, careful), operands)
 

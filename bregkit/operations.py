@@ -23,6 +23,7 @@ from bregkit.generated._runtime.api.arguments import (
     Array,
     align,
     align_broadcast,
+    checked_mass,
     core_axes,
     floats,
     like,
@@ -70,6 +71,8 @@ class Operation:
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
         self.options = {p.name for p in kept if p.kind is not p.POSITIONAL_ONLY}
         self.defaults = {p.name: p.default for p in kept if p.name in ("masked", "simplex")}
+        keywords = (p.name for p in kept if p.kind is p.KEYWORD_ONLY)
+        self.mass = next((name for name in keywords if name.rstrip("_") == "mass"), "")
         self.__signature__ = inspect.Signature([p.replace(annotation=p.empty) for p in kept])
         self.__name__, self.__doc__ = name, self.function.__doc__
 
@@ -88,6 +91,8 @@ class Operation:
         given = {**given, **options}
         if not (fits and all(name in given for name in self.numbers)):
             self.__signature__.bind(*args, **options)  # raises Python's own TypeError
+        if self.mass in given:
+            given[self.mass] = checked_mass(given[self.mass])
         return given
 
     def aligned(self, given: dict[str, Any]) -> dict[str, Any]:

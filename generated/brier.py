@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b555baff4e1fdb853b7
+# Written by bregkit; do not edit. Digest of the lines below: dc97efcfd74e1c43d0e0
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -339,9 +339,10 @@ def primal(
 
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
-    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+    simplex: bool = False, *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex. A point of
+    the simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -349,7 +350,7 @@ def mirror_step(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _STEP.call(p, g, (step,), axis, out, simplex)
+        return _STEP.call(p, g, (step,), axis, out, simplex, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -358,10 +359,11 @@ def mirror_step(
 
 def simplex_map(
     theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
-    share the mass. A fully masked row is an error, unless masked='zeros'.
+    share the mass. A fully masked row is an error, unless masked='zeros'. A point of the
+    simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -369,7 +371,7 @@ def simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (), axis, out, masked, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -378,9 +380,10 @@ def simplex_map(
 
 def log_simplex_map(
     theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
-    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero. A point
+    of the simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -388,7 +391,7 @@ def log_simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked)
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (), axis, out, masked, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -397,9 +400,9 @@ def log_simplex_map(
 
 def simplex_conjugate(
     theta: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex. A point of the simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -407,7 +410,7 @@ def simplex_conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -416,9 +419,9 @@ def simplex_conjugate(
 
 def project(
     p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The point p' of the simplex with the least D(p'‖p).
+    """The point p' of the simplex with the least D(p'‖p). A point of the simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -426,7 +429,7 @@ def project(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("project", {"p": p}, (), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -435,9 +438,9 @@ def project(
 
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩. A point of the simplex sums to `mass`.
 
     φ(x) = x**2
     Each point is a row along `axis`.
@@ -445,7 +448,7 @@ def fenchel_young_loss(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -684,7 +687,7 @@ def primal_vjp(
 
 def mirror_step_vjp(
     p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike,
-    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    simplex: bool = False, *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
     of each parameter.
@@ -695,14 +698,14 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (step,), wanted, axis, simplex, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
     p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
@@ -713,14 +716,14 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_map", {"p": p, "v": v}, (), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def log_simplex_map_vjp(
     theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
     parameter.
@@ -731,14 +734,14 @@ def log_simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
     theta: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
@@ -749,14 +752,14 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def project_vjp(
     p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
@@ -766,14 +769,14 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("project", {"p": p, "v": v}, (), wanted, axis)
+        return _VJP.call("project", {"p": p, "v": v}, (), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
     theta: ArrayLike, y: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
@@ -784,7 +787,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1cc74078030b00ef59c7
+# Written by bregkit; do not edit. Digest of the lines below: 3e8a9deda680dbbaf55c
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -340,9 +340,10 @@ def primal(
 
 def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
-    simplex: bool = False, *, axis: int = -1, out: NDArray[Any] | None = None,
+    simplex: bool = False, *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex. A point of
+    the simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -350,7 +351,7 @@ def mirror_step(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _STEP.call(p, g, (beta, step), axis, out, simplex)
+        return _STEP.call(p, g, (beta, step), axis, out, simplex, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -359,10 +360,11 @@ def mirror_step(
 
 def simplex_map(
     theta: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
-    share the mass. A fully masked row is an error, unless masked='zeros'.
+    share the mass. A fully masked row is an error, unless masked='zeros'. A point of the
+    simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -370,7 +372,7 @@ def simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked)
+        return _SIMPLEX.call("simplex_map", {"theta": theta}, (beta,), axis, out, masked, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -379,9 +381,10 @@ def simplex_map(
 
 def log_simplex_map(
     theta: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None, masked: str = "raise",
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
-    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero. A point
+    of the simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -389,7 +392,7 @@ def log_simplex_map(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (beta,), axis, out, masked)
+        return _SIMPLEX.call("log_simplex_map", {"theta": theta}, (beta,), axis, out, masked, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -398,9 +401,9 @@ def log_simplex_map(
 
 def simplex_conjugate(
     theta: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex. A point of the simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -408,7 +411,7 @@ def simplex_conjugate(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out)
+        return _SIMPLEX.call("simplex_conjugate", {"theta": theta}, (beta,), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -417,9 +420,9 @@ def simplex_conjugate(
 
 def project(
     p: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The point p' of the simplex with the least D(p'‖p).
+    """The point p' of the simplex with the least D(p'‖p). A point of the simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -427,7 +430,7 @@ def project(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out)
+        return _SIMPLEX.call("project", {"p": p}, (beta,), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -436,9 +439,9 @@ def project(
 
 def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩. A point of the simplex sums to `mass`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -446,7 +449,7 @@ def fenchel_young_loss(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out)
+        return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out, mass=mass)
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -685,7 +688,7 @@ def primal_vjp(
 
 def mirror_step_vjp(
     p: ArrayLike, g: ArrayLike, v: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
-    simplex: bool = False, *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    simplex: bool = False, *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `mirror_step`'s result, the cotangents of each array, of the step and
     of each parameter.
@@ -696,14 +699,14 @@ def mirror_step_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex)
+        return _VJP.call("mirror_step", {"p": p, "g": g, "v": v}, (beta, step), wanted, axis, simplex, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def simplex_map_vjp(
     p: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_map`'s result, the cotangents of θ, where p is that result,
     and of each parameter.
@@ -714,14 +717,14 @@ def simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis)
+        return _VJP.call("simplex_map", {"p": p, "v": v}, (beta,), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def log_simplex_map_vjp(
     theta: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `log_simplex_map`'s result, the cotangents of each array and of each
     parameter.
@@ -732,14 +735,14 @@ def log_simplex_map_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (beta,), wanted, axis)
+        return _VJP.call("log_simplex_map", {"theta": theta, "v": v}, (beta,), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def simplex_conjugate_vjp(
     theta: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `simplex_conjugate`'s result, the cotangents of each array and of each
     parameter.
@@ -750,14 +753,14 @@ def simplex_conjugate_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis)
+        return _VJP.call("simplex_conjugate", {"theta": theta, "v": v}, (beta,), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def project_vjp(
     p: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `project`'s result, the cotangents of each array and of each parameter.
 
@@ -767,14 +770,14 @@ def project_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("project", {"p": p, "v": v}, (beta,), wanted, axis)
+        return _VJP.call("project", {"p": p, "v": v}, (beta,), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def fenchel_young_loss_vjp(
     theta: ArrayLike, y: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, mass: float = 1.0, wanted: Sequence[bool] | None = None,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `fenchel_young_loss`'s result, the cotangents of each array and of each
     parameter.
@@ -785,7 +788,7 @@ def fenchel_young_loss_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis)
+        return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (beta,), wanted, axis, mass=mass)
     except rt.Varying:
         return rt.with_array_parameters()
 

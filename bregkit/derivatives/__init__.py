@@ -46,6 +46,7 @@ def _of_potential(operation: Operation, given: dict[str, Any], eps: float) -> No
     numbers = {name: own.get(name, given[name]) for name in operation.numbers}
     steps = [numbers.pop("step"), given["simplex"]] if operation.name == "mirror_step" else []
     F = _KINDS[operation.module.KIND](checked(operation.module), [*numbers.values()], eps)
+    F.mass = {operation.mass: given[operation.mass]} if operation.mass else {}
     arrays = [given[name] for name in operation.arrays]
     if operation.outer:
         arrays = [placed(x, max(len(x.shape), 1)) for x in arrays]

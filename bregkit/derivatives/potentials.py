@@ -7,8 +7,9 @@ equation takes its value from the module, and its derivatives from the implicit 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from math import prod
 from types import ModuleType
 from typing import Any, Self
@@ -34,6 +35,7 @@ class Potential(ABC):
     """F at the parameters `a`. A point takes the last `rank` axes, and its value keeps them."""
 
     rank = 1
+    mass: Mapping[str, float] = {}  # the option of that name, if the function has it
 
     def __init__(self, module: ModuleType, a: Sequence[Node], eps: float = 0) -> None:
         """`eps` is the rounding of the inputs, by which a matrix may have left its domain."""
@@ -106,7 +108,7 @@ class Potential(ABC):
     def target(self, y: Node) -> Node:
         """The point of the simplex that y is a rounding of."""
         kept = entrywise(lambda y: np.maximum(y, 0), [y], lambda _, v: [v])
-        return kept / self.total(kept)
+        return kept / self.total(kept) * prod(self.mass.values())
 
     def gradient(self, p: Node) -> Node:
         return gradient(self.value, self.whole(p))
@@ -125,7 +127,7 @@ class Potential(ABC):
 
     def called(self, name: str, *arguments: Node, **options: Any) -> Node:
         """The constant that one of the module's maps gives."""
-        function = getattr(self.module, name)
+        function = partial(getattr(self.module, name), **self.mass)
         shape = np.broadcast_shapes(self.whole(arguments[0]).shape, *(x.shape for x in arguments))
         return Node(shape, [*arguments, *self.a], lambda *given: function(*given, **options))
 

@@ -79,8 +79,8 @@ class Separable(Potential):
             return m * (c - self.total(m * c) / self.total(m))
 
         def compute(p: Array, c: Array, *a: Array) -> Any:
-            wanted = [True, *[False] * len(a)]
-            return self.module.simplex_map_vjp(*np.broadcast_arrays(p, c), *a, wanted=wanted)[0]
+            options = {"wanted": [True, *[False] * len(a)], **self.mass}
+            return self.module.simplex_map_vjp(*np.broadcast_arrays(p, c), *a, **options)[0]
 
         def rule(_: Node, v: Node) -> list[Node | None]:
             by_p, *by_a = partial_pull(definition, [p, *self.a], v)

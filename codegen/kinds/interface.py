@@ -10,6 +10,8 @@ from bregkit.codegen.package.render import Function, literal, tupled
 
 ROLES = ("p", "q", "theta", "g", "y", "v")  # the arrays' names, unless a parameter has taken one
 ROWS = "Each point is a row along `axis`."
+_WITH_MASS = {"simplex_map", "log_simplex_map", "simplex_conjugate", "fenchel_young_loss"}
+_WITH_MASS |= {"project", "mirror_step"}
 
 
 class Public(NamedTuple):
@@ -24,6 +26,10 @@ class Public(NamedTuple):
     @property
     def is_step(self) -> bool:
         return self.name == "mirror_step"
+
+    @property
+    def has_mass(self) -> bool:
+        return self.name in _WITH_MASS
 
     def shapes(self, rank: int) -> str:
         """As a NumPy gufunc states them, for points with this many axes."""
@@ -101,6 +107,11 @@ class Interface:
     names: Mapping[str, str]
     parameters: Sequence[str]
     rank: int = 1  # the axes of a point
+    mass: str = ""  # the option for the sum of a point of the simplex, if the kind has it
+
+    def masses(self, public: Public, pattern: str = "mass={}") -> list[str]:
+        """The source that passes that option on, or declares it."""
+        return [pattern.format(self.mass)] if self.mass and public.has_mass else []
 
     def arrays(self, roles: str) -> list[str]:
         return [self.names[role] for role in roles.split()]
@@ -121,13 +132,14 @@ class Interface:
         if vjp:
             roles, rest = f"{public.vjp_arrays or roles} v", ["wanted", axis]
         first = literal(public.name), self.named(roles, by_role), self.numbers(public)
-        return f"{callee}({', '.join([*first, *rest, *['simplex'] * public.is_step])})"
+        rest += ["simplex"] * public.is_step + self.masses(public)
+        return f"{callee}({', '.join([*first, *rest])})"
 
     def signature(self, public: Public, roles: str, *last: str) -> str:
         arrays = [f"{x}: ArrayLike" for x in self.arrays(roles)]
         numbers = [f"{a}: ArrayLike" for a in [*["step"] * public.is_step, *self.parameters]]
         options = ["simplex: bool = False"] * public.is_step + ["*"]
-        options += ["axis: int = -1"] * (self.rank == 1)
+        options += ["axis: int = -1"] * (self.rank == 1) + self.masses(public, "{}: float = 1.0")
         return f"{', '.join([*arrays, '/', *numbers])},\n    {', '.join([*options, *last])},"
 
     def functions(
@@ -138,7 +150,8 @@ class Interface:
         def value(f: Public) -> Function:
             options = ["out: NDArray[Any] | None = None", *['masked: str = "raise"'] * f.masked]
             signature = self.signature(f, f.arrays, *options)
-            return Function(f.name, signature, "NDArray[Any]", f.doc, call(f), f.shapes(self.rank))
+            doc = " ".join([f.doc, *self.masses(f, "A point of the simplex sums to `{}`.")])
+            return Function(f.name, signature, "NDArray[Any]", doc, call(f), f.shapes(self.rank))
 
         def derivative(f: Public) -> Function:
             roles = f"{f.vjp_arrays or f.arrays} v"

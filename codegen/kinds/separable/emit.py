@@ -83,7 +83,7 @@ def _call(spelling: Interface, public: Public) -> str:
     arrays = arrays if public.name == "score" else [arrays[0], arrays[-1]]
     if public.name not in ("score", "pairwise_divergence", *_MAXIMISERS):
         rest = [str(not public.points)]  # whether to sum along the axis
-    arguments = *arrays, spelling.numbers(public), "axis", "out", *rest
+    arguments = *arrays, spelling.numbers(public), "axis", "out", *rest, *spelling.masses(public)
     return f"{_callee(public)}.call({', '.join(arguments)})"
 
 
@@ -104,7 +104,11 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     has = {"": True, "inverse": invertible, "simplex": any(k.name == "response" for k in kernels)}
     present = [f for f in _FUNCTIONS if has[f.needs]]
     parameters = [names[a] for a in potential.params]
-    spelling = Interface({role: names[potential.fresh(role)] for role in ROLES}, parameters)
+    mass = "mass"
+    while mass in parameters:  # as elsewhere, the potential's parameters choose first
+        mass += "_"
+    roles = {role: names[potential.fresh(role)] for role in ROLES}
+    spelling = Interface(roles, parameters, mass=mass)
     vjp = partial(spelling.call, "_VJP.call", vjp=True)
     relied = ["convexity", "properness", *["strict_convexity"] * invertible]
     lacks = f"strict convexity, which is {strict}"

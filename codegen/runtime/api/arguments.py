@@ -4,7 +4,7 @@ from ..arguments.arrays import Array, floats, inexact, is_lazy, real
 from ..arguments.cotangents import like
 from ..arguments.labels import align, align_broadcast, is_default, labels
 from ..arguments.parameters import as_array
-from ..arguments.targets import refuse_labels, slack
+from ..arguments.targets import checked_mass, refuse_labels, slack
 from ..broadcasting import number_names
 from ..cpu.bridge import core_axes
 from ..formulas.integers import double_words
@@ -14,6 +14,7 @@ __all__ = [
     "align",
     "align_broadcast",
     "as_array",
+    "checked_mass",
     "core_axes",
     "double_words",
     "floats",

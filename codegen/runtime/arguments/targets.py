@@ -1,5 +1,7 @@
 """Targets and other distributions, which miss the simplex when their entries are rounded."""
 
+from math import inf
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,18 @@ UNDERFLOW = 2.0**-25  # what a small entry can lose in float16
 def slack(n: int) -> float:
     """How far from one the sum of n entries may be."""
     return SLACK + min(n * UNDERFLOW, SLACK)
+
+
+def checked_mass(mass: Any) -> float:
+    """The sum of a point of the simplex."""
+    if not isinstance(mass, float | Real):
+        raise TypeError(
+            "mass must be one Python or NumPy number, which has no gradient, "
+            f"not {type(mass).__name__}"
+        )
+    if not 0 < (number := float(mass)) < inf:
+        raise ValueError(f"mass must be positive and finite, not {mass}")
+    return number
 
 
 def _place(mask: Array) -> str:

@@ -30,6 +30,7 @@ class Signature(NamedTuple):
     wanted: tuple[bool, ...] | None = None
     reduces: bool = False  # whether the result has one number a row
     result: str = ""  # its type
+    mass: float = 1.0  # of a point of the simplex
 
 
 def program(tables: Mapping[str, Any], signature: Signature, careful: bool) -> str:
@@ -52,7 +53,9 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool) -> s
     arrays = [operand(zero.ir.dtype) for _ in range(signature.arrays)]
     numbers, count = [*map(number, signature.numbers)], len(tables["_PARAMETERS"])
     steps, given = numbers[: len(numbers) - count], numbers[len(numbers) - count :]
-    F = Separable(tables, Pass(zero, narrow.format, signature.slack, careful), given)
+    F = Separable(
+        tables, Pass(zero, narrow.format, signature.slack, careful), given, signature.mass
+    )
     ranges = zip(given, tables["_PARAMETERS"], strict=True)
     allowed = reduce(and_, ((a >= r.least) & (a <= r.greatest) for a, r in ranges), zero <= 0)
     if wanted is None:

@@ -20,15 +20,17 @@ _ORDERS = "POTENTIAL", "SLOPE", "METRIC"
 class Separable(Primitives):
     """`tables` is an emitted module's namespace."""
 
-    def __init__(self, tables: Mapping[str, Any], work: Pass, given: Sequence[Traced]) -> None:
-        self.tables, self.work, self.given = tables, work, given
+    def __init__(
+        self, tables: Mapping[str, Any], work: Pass, given: Sequence[Traced], mass: float = 1.0
+    ) -> None:
+        self.tables, self.work, self.given, self.total = tables, work, given, mass
         self.knots = "_SIDED_SLOPE" in tables
 
     @cached_property
     def simplex(self) -> Simplex:
         if "_SIMPLEX" not in self.tables:
             raise ValueError("the domain does not contain the simplex")
-        return Simplex(self.tables["_SIMPLEX"], self.work, self.given)
+        return Simplex(self.tables["_SIMPLEX"].of_mass(self.total), self.work, self.given)
 
     def at(self, name: str, *arrays: Any, **options: Any) -> Any:
         return self.work.at(self.tables[f"_{name.upper()}"], self.given, *arrays, **options)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
+from ..arguments.targets import checked_mass
 from ..formulas.formula import SHARED, Formula
 from ..numbers.lanes import Format
 from .entries import inspected
@@ -32,14 +33,24 @@ class Maximiser:
         return self.formula.address(format)
 
     def call(
-        self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False
+        self,
+        x: Any,
+        y: Any,
+        parameters: Sequence[Any],
+        axis: int,
+        out: Any,
+        simplex: bool = False,
+        mass: Any = 1.0,
     ) -> Any:
         if simplex not in (True, False):
             raise TypeError(f"simplex must be True or False, not {simplex!r}")
         if simplex:
             if self.simplex is None:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
-            return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
+            arrays = {"p": x, "g": y}
+            return self.simplex.call("mirror_step", arrays, parameters, axis, out, mass=mass)
+        if checked_mass(mass) != 1:
+            raise ValueError("mass is the sum of a row on the simplex, so it needs simplex=True")
         formula = self.formula
         if (
             _is_float(x)

@@ -14,7 +14,7 @@ from ..arguments.batches import PAIRWISE, pulled_back, read
 from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_parameter
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
-from ..arguments.targets import on_simplex
+from ..arguments.targets import checked_mass, on_simplex
 from ..derivatives.knots import Knots
 from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
@@ -57,15 +57,16 @@ class Vjp:
         wanted: Wanted,
         axis: int,
         *options: Any,
+        mass: Any = 1.0,
     ) -> Cotangents:
-        values = read(name, arrays, axis)
+        values, mass = read(name, arrays, axis), checked_mass(mass)
         given, steps = with_step(self.slope.parameters, parameters)
         which = asked(wanted, len(values) - 1 + len(parameters))
 
         def rule(xs: Sequence[Array], v: Array, axis: int, _: Slab) -> Cotangents:
             try:
                 return cotangents(
-                    Entries(self, given, axis), name, (*xs, *steps), v, which, *options
+                    Entries(self, given, axis, mass), name, (*xs, *steps), v, which, *options
                 )
             except ValueError:
                 if name == PAIRWISE:  # again, with the caller's names and indices
@@ -86,15 +87,19 @@ def _distinct(x: Array, kept: int | None = None) -> Array:
 class Entries(Primitives):
     """A point is an array of the whole broadcast shape, and the Hessian is diagonal."""
 
-    def __init__(self, formulas: Vjp, given: Given, axis: int) -> None:
+    def __init__(self, formulas: Vjp, given: Given, axis: int, mass: float = 1.0) -> None:
         self.formulas, self.dual, self.given, self.axes = formulas, formulas.dual, given, (axis,)
-        self.knots = self.dual and self.dual.knots
+        self.knots, self.total = self.dual and self.dual.knots, mass
+
+    @property
+    def simplex(self) -> Any:
+        return self.dual.step.simplex.of_mass(self.total)
 
     def at(self, formula: Formula, *arrays: Array) -> Any:
         return formula.call(arrays[0], arrays[-1], self.given, -1, None, False)
 
     def _on_simplex(self, name: str, *arrays: Array) -> Any:
-        return self.dual.step.simplex.apply(name, arrays, self.given, self.axes[0])
+        return self.simplex.apply(name, arrays, self.given, self.axes[0])
 
     def gradient(self, p: Array) -> Any:
         return self.at(self.formulas.slope, p)
@@ -137,7 +142,7 @@ class Entries(Primitives):
         return weighed(self.dual.mobility, self.given, u, p)
 
     def _simplex_response(self, p: Array, u: Array) -> Any:
-        return self.dual.step.simplex.apply("pull_back", (p, u), self.given, self.axes[0])
+        return self.simplex.apply("pull_back", (p, u), self.given, self.axes[0])
 
     def maximum(self, name: str, x: Array) -> Maximum:
         if name == "simplex_map":
@@ -150,18 +155,19 @@ class Entries(Primitives):
         return Maximum(self.at(formula, x), self._free_response)
 
     def logarithms(self, theta: Array) -> Logarithms:
-        return self.dual.step.simplex.logarithms(theta, self.given, self.axes[0])  # type: ignore[no-any-return]
+        return self.simplex.logarithms(theta, self.given, self.axes[0])  # type: ignore[no-any-return]
 
     @property
     def log_softmax_transposed(self) -> Any:  # type: ignore[override]
-        is_softmax = self.dual.step.simplex.is_softmax(self.given)
+        is_softmax = self.simplex.is_softmax(self.given)
         return partial(self._transposed, "log_softmax_transposed") if is_softmax else None
 
     def _transposed(self, name: str, *arrays: Array) -> Any:
-        return self.dual.step.simplex.apply(name, arrays, self.given, self.axes[0], masked="zeros")
+        return self.simplex.apply(name, arrays, self.given, self.axes[0], masked="zeros")
 
     def step(self, p: Array, g: Array, step: float, simplex: bool) -> Maximum:
-        found = self.dual.step.call(p, g, (*self.given, step), self.axes[0], None, simplex)
+        numbers = *self.given, step
+        found = self.dual.step.call(p, g, numbers, self.axes[0], None, simplex, self.total)
         response = self._simplex_response if simplex else self._free_response
         return Maximum(found, response, simplex=simplex)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 28a77434411024645a8f
+# Written by bregkit; do not edit. Digest of the lines below: fe871518370636fc22ce
 # mypy: ignore-errors
 """A separable potential's functions on traced arrays, and its primitives for their gradients."""
 
@@ -22,15 +22,17 @@ _ORDERS = "POTENTIAL", "SLOPE", "METRIC"
 class Separable(Primitives):
     """`tables` is an emitted module's namespace."""
 
-    def __init__(self, tables: Mapping[str, Any], work: Pass, given: Sequence[Traced]) -> None:
-        self.tables, self.work, self.given = tables, work, given
+    def __init__(
+        self, tables: Mapping[str, Any], work: Pass, given: Sequence[Traced], mass: float = 1.0
+    ) -> None:
+        self.tables, self.work, self.given, self.total = tables, work, given, mass
         self.knots = "_SIDED_SLOPE" in tables
 
     @cached_property
     def simplex(self) -> Simplex:
         if "_SIMPLEX" not in self.tables:
             raise ValueError("the domain does not contain the simplex")
-        return Simplex(self.tables["_SIMPLEX"], self.work, self.given)
+        return Simplex(self.tables["_SIMPLEX"].of_mass(self.total), self.work, self.given)
 
     def at(self, name: str, *arrays: Any, **options: Any) -> Any:
         return self.work.at(self.tables[f"_{name.upper()}"], self.given, *arrays, **options)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f75d743f71dc90166da2
+# Written by bregkit; do not edit. Digest of the lines below: 9ad1584e9f5bafcced67
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
+from ..arguments.targets import checked_mass
 from ..formulas.formula import SHARED, Formula
 from ..numbers.lanes import Format
 from .entries import inspected
@@ -34,14 +35,24 @@ class Maximiser:
         return self.formula.address(format)
 
     def call(
-        self, x: Any, y: Any, parameters: Sequence[Any], axis: int, out: Any, simplex: bool = False
+        self,
+        x: Any,
+        y: Any,
+        parameters: Sequence[Any],
+        axis: int,
+        out: Any,
+        simplex: bool = False,
+        mass: Any = 1.0,
     ) -> Any:
         if simplex not in (True, False):
             raise TypeError(f"simplex must be True or False, not {simplex!r}")
         if simplex:
             if self.simplex is None:
                 raise ValueError(f"{self.formula.domain} does not contain the simplex")
-            return self.simplex.call("mirror_step", {"p": x, "g": y}, parameters, axis, out)
+            arrays = {"p": x, "g": y}
+            return self.simplex.call("mirror_step", arrays, parameters, axis, out, mass=mass)
+        if checked_mass(mass) != 1:
+            raise ValueError("mass is the sum of a row on the simplex, so it needs simplex=True")
         formula = self.formula
         if (
             _is_float(x)

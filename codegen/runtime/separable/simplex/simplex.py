@@ -11,7 +11,7 @@ from ...arguments.arrays import FORMATS, Array, Inexact, axis_last, broadcast, d
 from ...arguments.labels import align_broadcast
 from ...arguments.parameters import Entrywise, varies, varies_along
 from ...arguments.parameters import entrywise as of_entries
-from ...arguments.targets import on_simplex, refuse_labels, rows_of
+from ...arguments.targets import checked_mass, on_simplex, refuse_labels, rows_of
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula, Given, Parameter, checked
 from ...formulas.stages import exact_value
@@ -89,6 +89,11 @@ def _below_the_top(theta: Array, axis: int) -> tuple[Array, Array]:
 
 
 class Simplex(SimplexFormulas):
+    def of_mass(self, mass: float) -> "Simplex":
+        if mass != 1:
+            raise NotImplementedError("only the mass 1 is served")
+        return self
+
     def checked(self, parameters: Sequence[Any]) -> Given:
         return self.potential.checked(parameters)
 
@@ -213,8 +218,10 @@ class Simplex(SimplexFormulas):
         axis: int,
         out: Any,
         masked: str = "raise",
+        mass: Any = 1.0,
     ) -> Any:
         """`apply` for users. The step of `mirror_step` follows the potential's parameters."""
+        self = self.of_mass(checked_mass(mass))
         if masked not in ("raise", "zeros"):
             raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")
         step = 1.0
