@@ -96,6 +96,34 @@ def gradient(n, d, dtype):
     report(f"gaussian with gradient, {n} × {d}", dtype, ours, rivals, 2)
 
 
+def many_dimensions(dtype):
+    """The second layout has three tight clusters, whose own pairs go by their differences."""
+    z, h = sample(1024, 2048, dtype), 2048**0.5
+
+    def mean(a, b):
+        s = (a * a).sum(1)[:, None] + (b * b).sum(1) - 2 * a @ b.T
+        return (s / (-2 * h * h)).exp().mean()
+
+    def mmd2(a, b):
+        return mean(a, a) + mean(b, b) - 2 * mean(a, b)
+
+    def pulled(function, a, b):
+        return torch.autograd.grad(function(a, b), a)[0]
+
+    def ours(x, y):
+        return gaussian_kernel.mmd2(x, y, h, grad=True)[1]
+
+    clusters = z[np.minimum(np.arange(1024) // 256, 2)] + z / 100
+    for name, points in ("", z), (" in clusters", clusters):
+        x, y = np.split(points, 2)
+        a, b = torch.from_numpy(x).requires_grad_(), torch.from_numpy(y)
+        rivals = {
+            "torch": partial(pulled, mmd2, a, b),
+            "torch.compile": partial(pulled, torch.compile(mmd2), a, b),
+        }
+        report(f"mmd2 with gradient, 512 × 2048{name}", dtype, partial(ours, x, y), rivals, 1)
+
+
 def small(dtype):
     x, y, k = *np.split(sample(40, 3, dtype), 2), gaussian_kernel
 
@@ -192,4 +220,4 @@ def calls(dtype):
         yield Call(gaussian_kernel, name, arrays, {"h": 1.0}, formula)
 
 
-GROUPS = potentials, small, large
+GROUPS = potentials, many_dimensions, small, large

@@ -23,7 +23,6 @@ from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
 from .samples import Sample, by_rows
 from .scales import ONE, logarithm, scaled
-from .sweep import LEAST
 from .tiles import MATRIX, RIGHT, STORE
 
 _COLUMNS = 128  # of a matrix of weights, in one sweep
@@ -51,18 +50,19 @@ def _rows(call: Call, name: str, constant: Big) -> _Rows:
             mirrored = call.same and len(pending) == m and not level[1]
             queries = x if mirrored else Sample(y.x[rows])
             first, second = call.both(level, queries, x, f, g, RIGHT * mirrored)
-            found = [first.sums()] * bool(f) + [second.moments()[:, 0]] * bool(g)
+            found = [first.sums()] if f else []
+            found += [second.moments()[:, 0]] if g else []
             sums[rows], levels = found[0][:, 0], call.levels[k:]
             if g:
                 moments[rows] = found[-1]
             if level[1]:
                 shifts[:, rows] = first.shift, second.shift
             floor = call.floor(level, first) * float(x.total)
-            if first.space[LEAST] < floor and call.setting.spares(
+            if (least := first.least) < floor and call.setting.spares(
                 name, float(constant * call.length)
             ):
                 floor = 0
-            if first.space[LEAST] >= floor and second.space[LEAST] >= 0:
+            if least >= floor and (second is first or second.least >= 0):
                 break
             sizes = [abs(part).max(1) for part in found]
             pending = pending[~((sizes[0] >= floor) & np.isfinite(sum(sizes)))]

@@ -97,7 +97,7 @@ def _compiled(
     columns, pairs = outs * (summed + 1), m * len(y)
     asked = sweep.entry(DOUBLE.dtype)[1], work, options | SUMS, sources.ctypes.data, 0, d
     space = sweep.in_slices(
-        (*asked, 0, 0, 0, columns, 0, 0),
+        (*asked, 0, 0, 0, columns, 0, 0, 0),
         *(x, y, summed**2 * (64 + 4 * d)),
         lambda _, share: report(int(share * pairs), pairs),
     )

@@ -14,7 +14,7 @@ from ..numbers.big import Big
 from .calls import Call, Unfit
 from .radial import Level
 from .samples import Sample
-from .scales import power_of_e, scaled
+from .scales import largest, power_of_e, scaled
 from .tiles import APART, DOT, RIGHT
 
 _DERIVATIVE = {"value": "slope", "slope": "bend"}
@@ -43,9 +43,9 @@ class Pullback:
             u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
-        largest = abs(found.moments() if moments else found.sums()).max()
-        underflows = largest < call.floor(self.level, found) and u.any()
-        if underflows or not (largest < np.inf or self.level[1]):
+        size = largest(found.moments() if moments else found.sums())
+        underflows = size < call.floor(self.level, found) and u.any()
+        if underflows or not (size < np.inf or self.level[1]):
             raise Unfit
         return found, lacking, power_of_e(top)
 

@@ -15,7 +15,7 @@ from ..compiler.native import cached_property
 from ..formulas.integers import double_words
 from ..numbers.big import Big
 from .radial import BITS
-from .scales import ONE
+from .scales import ONE, largest
 
 
 class Rescaled(np.ndarray[Any, Any]):
@@ -55,6 +55,20 @@ class Sample:
     @property
     def column(self) -> Array:
         return np.ones((len(self.x), 1)) if self.weights is None else self.weights[:, None]
+
+    @property
+    def columns(self) -> int:
+        """Of weights."""
+        return 1 if self.weights is None else self.weights[0].size
+
+    @cached_property
+    def largest(self) -> float:
+        """The size of the largest coordinate, or NaN."""
+        return largest(self.x)
+
+    def smallest(self, d: int) -> float:
+        """That of the smallest one but 0."""
+        return float((sizes := abs(self.x[:, :d])).min(initial=np.inf, where=sizes > 0))
 
     def table(self, dtype: np.dtype[Any], extras: Array | None) -> Array:
         parts = [part for part in (self.x, extras, self.weights) if part is not None]

@@ -35,6 +35,11 @@ def logarithm(x: Big) -> float:
     return math.log1p(float(m - 1)) + float(k * ln2(BITS))
 
 
+def largest(x: Any) -> float:
+    """The largest size in an array, or NaN. It makes no copy."""
+    return float(np.maximum(np.max(x), -np.min(x)))
+
+
 def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
     """values·factor·exp(the sum of a row's shifts), with no overflow on the way."""
     size = factor.m.bit_length()

@@ -29,7 +29,7 @@ from ..cpu.board import ALONE
 from ..cpu.pool import POOL
 from ..cpu.words import lasting
 from ..formulas.driver import any_array
-from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, STORE, SUMS, SYMMETRIC, TOP
+from .tiles import BLOCK_BYTES, CLASSES, FIELDS, MOMENTS, RIGHT, SIDE, STORE, SUMS, SYMMETRIC, TOP
 
 # A sweep's space starts with these numbers. The sums follow, and then what the tasks work on.
 # LARGEST and SMALLEST are sizes of coordinates other than 0. LEAST is the size of the smallest
@@ -43,7 +43,7 @@ _SIZE: Any = None  # `entry` gives these their values
 _floats: Any = None
 
 
-def work(address: int, task: int, _: int, __: int, ___: int, ____: int) -> Any:
+def work(address: int, task: int, scratch: int, _: int, __: int, ___: int) -> Any:
     """One pair of blocks in a round."""
     job = _as_job(address)
     rows, columns = (job.m + job.side - 1) // job.side, (job.n + job.side - 1) // job.side
@@ -56,7 +56,7 @@ def work(address: int, task: int, _: int, __: int, ___: int, ____: int) -> Any:
         early, late = (i, j) if i < j else (j, i)
         if labels[early * packed + job.side - 1] != labels[late * packed]:
             return 0
-    return call(job.task, address, i, j, 0, 0, 0)
+    return call(job.task, address, i, j, scratch, 0, 0)
 
 
 def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: int) -> Any:
@@ -65,12 +65,16 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
     No array is returned, since numba's boxing would turn Ctrl-C into a SystemError.
 
     `asked` is the address of `work`, then the fields in `tiles.ASKED`. A row of `a` or `b` holds
-    a point's coordinates, its extra numbers and its weights; a missing weight is 1.
+    a point's coordinates, its extra numbers and its weights; a missing weight is 1. In a job of
+    `products` the coordinates are elsewhere, and its `rows` start with the threads' scratch space.
     """
     address = _new_job()
-    job, words, side = _as_job(address), as_words(address), BLOCK_BYTES // _SIZE
+    job, words = _as_job(address), as_words(address)
     for k in range(1, len(asked)):
         words[k - 1] = asked[k]
+    side, scratch, room = BLOCK_BYTES // _SIZE, 0, 0
+    if job.rows:
+        side, scratch, room = SIDE, as_words(job.rows)[0], as_words(job.rows)[1]
     m, n, options, d = len(a), len(b), job.options, job.d
     rows, columns = (m + side - 1) // side, (n + side - 1) // side
     used = side if rows + columns > 2 else (m if m > n else n) + 128 // _SIZE - 1 & -128 // _SIZE
@@ -120,7 +124,7 @@ def sweep(asked: Any, a: Any, b: Any, space: Any, first: int, last: int, team: i
         stop = first - job.first + each
         stop = stop if stop < last else last
         stop = stop if stop < tasks else tasks
-        flags = board.run(team, asked[0], address, stop - first, 0, 0, -1)
+        flags = board.run(team, asked[0], address, stop - first, scratch, room, -1)
         first = stop
     space[FLAGS], space[TASKS] = flags, tasks
 
@@ -155,7 +159,7 @@ def entry(dtype: np.dtype[Any]) -> tuple[Any, int]:
     format, word, space = FORMATS[dtype], types.int64, types.float64[::1]
     known = {"_SIZE": dtype.itemsize, "_floats": array_of(dtype)}
     points = any_array(format, 2)
-    arguments = (types.UniTuple(word, 12), points, points, space, word, word, word)
+    arguments = (types.UniTuple(word, 13), points, points, space, word, word, word)
     worker = compiled(given(work, **known), TASK, format.bits)
     return entry_point(given(sweep, **known), arguments), lasting(worker)
 
@@ -170,7 +174,7 @@ def in_slices(
 
     `cost` is the work for one pair, in passes over a channel.
     """
-    run, side = entry(a.dtype)[0], BLOCK_BYTES // a.itemsize
+    run, side = entry(a.dtype)[0], SIDE if asked[-1] else BLOCK_BYTES // a.itemsize
     each = min(len(a), side) * min(len(b), side) * cost
     shared = len(a) > side and len(a) * len(b) * cost > 1 << 21
     space = np.empty(run(asked, a, b, NOTHING, 0, 0, ALONE))

@@ -27,9 +27,11 @@ from ..numbers.real import no
 from . import unbounded
 
 ROWS, BLOCK_BYTES = 8, 2048
+RUN = 64  # coordinates whose terms are added one after another
+SIDE = 128  # the points in a block of a job that goes by matrix products
 
 # What the caller says of a job, and then what the scheduler works out.
-ASKED = "task options source parameters d target target_parameters extras columns shift matrix"
+ASKED = "task options source parameters d target target_parameters extras columns shift matrix rows"
 FIELDS = f"{ASKED} m n stride x y left right round first".split()
 
 # Options. With f the function and δᵢⱼ = xᵢ - yⱼ, the left sums are Σⱼ vⱼ·fᵢⱼ and its moments
@@ -45,6 +47,21 @@ CLASSES = 1024  # the extra number is a sorted label, and f is 0 between classes
 DISTINCT = 2048  # with APART, leave out all coincident points
 
 
+def largest_square(format: Format) -> float:
+    """Beyond this and its inverse, a sum of squares may have overflowed or underflowed."""
+    return 2.0 ** (format.bias * 3 // 5)
+
+
+def root(square: Lanes, again: Callable[[Lanes], Lanes]) -> Lanes:
+    """A distance. Where its square is out of range, `again(scale)` gives that of scaled gaps."""
+    big, one, found = largest_square(square.format), square.like(1), Slot(square)
+    scale = (one / big).where(square > big, (one * big).where(square < 1 / big, 1))
+    for _ in no(scale.equals(1)).when():
+        found.set(again(scale))
+    distance: Lanes = found.get().sqrt() / scale
+    return distance
+
+
 class Tile:
     """Rows i to i + 8 of block I against block J."""
 
@@ -56,10 +73,10 @@ class Tile:
             format.dtype.itemsize,
             format.lanes,
         )
-        row, column = (block * (BLOCK_BYTES // self.size) for block in blocks)
+        row, column = (block * self.side() for block in blocks)
         self.row, self.column = row + i, column
         self.height = (job.m - self.row).at_most(ROWS)
-        self.present = (job.n - column).at_most(BLOCK_BYTES // self.size)
+        self.present = (job.n - column).at_most(self.side())
         self.width = (self.present * self.size + 127) & -128  # in bytes, as are all offsets
         self.filled = self.asked(RIGHT).choose(ROWS, self.height)  # other rows reach no result
         self.count = (self.present + (2 * self.lanes - 1) & -2 * self.lanes) * self.filled
@@ -71,6 +88,9 @@ class Tile:
         summed = self.each * job.columns * job.stride * 2
         self.left = job.left + blocks[0] * summed + i * self.size
         self.right, self.i = job.right + blocks[1] * summed, i
+
+    def side(self) -> int:
+        return BLOCK_BYTES // self.size
 
     def asked(self, option: int) -> Word:
         word: Word = self.job.options & option
@@ -104,31 +124,51 @@ class Tile:
     def products(self, out: Word, first: Word, d: Word, term: Callable[..., Lanes]) -> None:
         """out = Σ term(δ, ...) over d channels, 8 rows by 2 vectors at a time in registers."""
         lanes = 2 * self.lanes
-        for j in self.width.upto(128):
 
-            def added(c: Word, r: int, total: Lanes, j: Word = j) -> Lanes:
-                channel = (first + c) * self.job.stride
+        def run(j: Word, start: Word) -> Iterator[tuple[Word, Lanes]]:
+            def added(c: Word, r: int, total: Lanes) -> Lanes:
+                channel = (first + start + c) * self.job.stride
                 return term(self.gap(channel, d, r, j, lanes), total, channel, r)
 
-            totals = in_registers([self.y.vector(self.format, lanes).like(0)] * ROWS, d, added)
-            for at, total in zip(self.rows(out, j), totals, strict=True):
-                at.store(total)
+            zeros = [self.y.vector(self.format, lanes).like(0)] * ROWS
+            totals = in_registers(zeros, (d - start).at_most(RUN), added)
+            return zip(self.rows(out, j), totals, strict=True)
 
-    def roots(self, s: Word, first: Word, d: Word) -> None:
-        """Distances from their squares; where those overflow or underflow, from scaled ones."""
-        big = 2.0 ** (self.format.bias * 3 // 5)
-        for r, j, at in self.entries():
-            square = Slot(self.vector(s + at))
-            one = square.get().like(1)
-            scale = (one / big).where(
-                square.get() > big, (one * big).where(square.get() < 1 / big, 1)
-            )
-            for _ in no(scale.equals(1)).when():
-                square.set(one.like(0))
-                for c in d.upto():
-                    gap = self.gap((first + c) * self.job.stride, d, r, j, self.lanes) * scale
-                    square.set(gap.muladd(gap, square.get()))
-            (s + at).store(square.get().sqrt() / scale)
+        for j in self.width.upto(128):
+            for at, total in run(j, d * 0):
+                at.store(total)
+        for start in d.upto(RUN, RUN):
+            for j in self.width.upto(128):
+                for at, total in run(j, start):
+                    at.store(at.vector(self.format, lanes) + total)
+
+    def distances(self, s: Word, second: Word, roots: Word) -> None:
+        """Of the points or of their targets. They are squared, unless `roots` are asked for."""
+        job = self.job
+        first = second.choose(job.d * self.parts, 0)
+        d = second.choose((job.d + job.extras - first) // self.parts, job.d)
+
+        def scaled(r: Word, j: Word, scale: Lanes) -> Any:
+            square = Slot(scale.like(0))
+            for c in d.upto():
+                gap = self.gap((first + c) * job.stride, d, r, j, self.lanes) * scale
+                square.set(gap.muladd(gap, square.get()))
+            return square.get()
+
+        self.products(s, first, d, lambda gap, total, *_: gap.muladd(gap, total))
+        for _ in roots.when():
+            for r, j, at in self.entries():
+                (s + at).store(root(self.vector(s + at), partial(scaled, r, j)))
+
+    def dots(self, out: Word) -> None:
+        """⟨extrasᵢ, δᵢⱼ⟩"""
+        job = self.job
+
+        def term(gap: Lanes, total: Lanes, channel: Word, r: int) -> Lanes:
+            extra = self.x + channel + job.d * self.parts * job.stride + r * self.size
+            return gap.muladd(extra.scalar(self.format, 2 * self.lanes), total)
+
+        self.products(out, job.d * 0, job.d, term)
 
     def fill(self, second: Word, spare: Word, f: Word, g: Word) -> None:
         """The functions for the sums and for the moments, of the points or of their targets.
@@ -139,14 +179,11 @@ class Tile:
         job = self.job
         source = second.choose(job.target, job.source)
         parameters = second.choose(job.target_parameters, job.parameters)
-        first = second.choose(job.d * self.parts, 0)
-        d = second.choose((job.d + job.extras - first) // self.parts, job.d)
         s = source.word(1).choose(spare, f)
-        self.products(s, first, d, lambda gap, total, *_: gap.muladd(gap, total))
+        self.distances(s, second, source.word(1))
         for _ in source.word(1).equals(0).when():
             source.word().call(self.count, s, parameters, f, g)
         for _ in source.word(1).when():
-            self.roots(s, first, d)
             for k, out in ((1, f), (2, g)):
                 flags = source.word().call(source.word(k), self.count, s, parameters, out)
                 for _ in flags.when():
@@ -235,12 +272,7 @@ class Tile:
         for second in job.target.choose(2, 1).upto():
             self.fill(second, spare, second.choose(factor, f), second.choose(unused, g))
         for _ in self.asked(DOT).when():
-
-            def term(gap: Lanes, total: Lanes, channel: Word, r: int) -> Lanes:
-                extra = self.x + channel + job.d * self.parts * job.stride + r * self.size
-                return gap.muladd(extra.scalar(self.format, 2 * self.lanes), total)
-
-            self.products(factor, job.d * 0, job.d, term)
+            self.dots(factor)
         for _ in self.asked(MATRIX).when():
             for *_, at in self.entries():
                 (factor + at).store(self.vector(f).like(0))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 93441f378b14da9fd7f2
+# Written by bregkit; do not edit. Digest of the lines below: 1bd154e74af1cb8805a5
 # mypy: ignore-errors
 """Moving `Lanes` to and from memory, and adding up rows."""
 
@@ -54,6 +54,10 @@ class Span:
 
     def __getitem__(self, index: Word) -> Lanes:
         """Lanes past the end repeat the first, so they raise no alarm of their own."""
+        return self.padded(index, repeat=True)
+
+    def padded(self, index: Word, repeat: bool = False) -> Lanes:
+        """Lanes past the end are 0, unless they `repeat` the first."""
         builder = self.builder
         cell = Slot(Lanes(builder, self.vector(None)))
         with self._whole(index) as (whole, part):
@@ -61,7 +65,9 @@ class Span:
                 cell.set(self.load_whole(index))
             with part:
                 first = builder.load(self.entry(index), align=1)
-                cell.set(self.load_part(index, splat(builder, first, self.lanes)))
+                cell.set(
+                    self.load_part(index, splat(builder, first, self.lanes) if repeat else None)
+                )
         result: Lanes = cell.get()
         return result
 

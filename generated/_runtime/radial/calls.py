@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 67fe623ecab49e88dda7
+# Written by bregkit; do not edit. Digest of the lines below: e7caa211429819623f0b
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..arguments.arrays import FORMATS, Array, floats, real
 from ..numbers.big import Big
 from ..numbers.lanes import DOUBLE
-from . import sweep, tiles
+from . import products, sweep, tiles
 from .precise import Function
 from .radial import BITS, LEVELS, Kernel, Level, Setting
 from .samples import (
@@ -28,7 +28,7 @@ from .samples import (
     remainders,
 )
 from .scales import ONE, ours, power_of_e
-from .sweep import FLAGS, HEAD, LARGEST, SMALLEST, TOTAL, TOTAL_LOW
+from .sweep import FLAGS, HEAD, LARGEST, LEAST, SMALLEST, TOTAL, TOTAL_LOW
 from .tiles import APART, CLASSES, DISTINCT, MOMENTS, RIGHT, SUMS, SYMMETRIC, TOP
 
 Progress = Callable[[int, int], object]
@@ -52,11 +52,12 @@ def request(
     moments: str,
     options: int,
     d: int,
-    more: tuple[int, ...] = (0, 0, 0, 1, 0, 0),
+    more: tuple[int, ...] = (0, 0, 0, 1, 0, 0, 0),
     parts: int = 1,
 ) -> tuple[int, ...]:
     """What `sweep` is asked; `more` are the last fields of `tiles.ASKED`."""
-    work, task = sweep.entry(level[0])[1], tiles.task(FORMATS[level[0]], parts)
+    route = products if more[-1] else tiles
+    work, task = sweep.entry(level[0])[1], route.task(FORMATS[level[0]], parts)
     options |= bool(sums) * SUMS | bool(moments) * MOMENTS
     source = setting.kernel.source(level, sums, moments)
     return work, task, options, source, setting.address, d, *more
@@ -75,6 +76,7 @@ class Sums(NamedTuple):
     shape: tuple[int, int, int, int]  # the points on the left and on the right, columns, d
     options: int
     shift: Array | None
+    sides: Sequence[Array] = ()  # the left and right moments, if they are not in `space`
 
     @property
     def scale(self) -> Big:
@@ -86,6 +88,13 @@ class Sums(NamedTuple):
         high, low = self.space[TOTAL : TOTAL_LOW + 1].tolist()
         return (ONE.like(high) + float(low)) * self.scale
 
+    @property
+    def least(self) -> float:
+        """The size of the smallest first sum of a point, or NaN if any sum is not finite."""
+        is_whole = self.options & SUMS or not self.sides
+        size = self.space[LEAST] if is_whole else abs(self.sides[0][:, 0, 0]).min()
+        return float(size + sum(0 * side.sum() for side in self.sides))
+
     def _side(self, right: bool) -> Array:
         (m, n, columns, d), options = self.shape, self.options
         each = (options & SUMS) + bool(options & MOMENTS) * d
@@ -94,15 +103,17 @@ class Sums(NamedTuple):
         return part.reshape(count, columns, each)
 
     def sums(self, right: bool = False) -> Array:
-        return self._both(right)[..., 0]
+        return self._both(self._side, right)[..., 0]
 
     def moments(self, right: bool = False) -> Array:
-        return self._both(right)[..., -self.shape[3] :]
+        if self.sides:
+            return self._both(self.sides.__getitem__, right)
+        return self._both(self._side, right)[..., -self.shape[3] :]
 
-    def _both(self, right: bool) -> Array:
+    def _both(self, side: Callable[[bool], Array], right: bool) -> Array:
         if self.options & SYMMETRIC and self.options & RIGHT:
-            return self._side(False) + self._side(True)
-        return self._side(right)
+            return side(False) + side(True)
+        return side(right)
 
 
 class Target(NamedTuple):
@@ -198,24 +209,36 @@ class Call:
         """One sweep of a against b. Two different profiles must both be quick."""
         (dtype, careful), kernel = level, self.kernel
         options |= (a is b) * SYMMETRIC
-        extras = target.points if target else extras
-        x = a.table(dtype, extras)
-        others = (
-            target.others if target else None if extras is None else np.zeros((len(b.x), self.d))
-        )
-        y = x if a is b else b.table(dtype, others)
-        count = a.x.shape[1] - self.d + (0 if extras is None else extras.shape[1])
         options &= ~(CLASSES * (self.parts == 2))  # the remainders are where it looks for labels
-        columns = max(1, x.shape[1] - self.d - count, y.shape[1] - self.d - count)
-        addresses = (0 if array is None else array.ctypes.data for array in (shift, matrix))
+        columns, (least, reach) = max(a.columns, b.columns), limits(kernel, dtype)
+        rows, packed, d = None, (a, b), self.d
+        if products.suits(a, b, d, dtype):
+            sides = bool(moments) * (1 + bool(options & RIGHT))
+            rows = products.Rows(a, b, extras, d, dtype, sides)
+            packed, d, extras = (
+                (Sample(a.x[:, :0], a.weights), Sample(b.x[:, :0], b.weights)),
+                0,
+                None,
+            )
+        extras = target.points if target else extras
+        x = packed[0].table(dtype, extras)
+        others = target.others if target else None if extras is None else np.zeros((len(b.x), d))
+        y = x if a is b else packed[1].table(dtype, others)
+        count = packed[0].x.shape[1] - d + (0 if extras is None else extras.shape[1])
+        record = None if rows is None else rows.record
+        addresses = (0 if array is None else array.ctypes.data for array in (shift, matrix, record))
         second = (target.source(level), target.parameters) if target else (0, 0)
         more = (*second, count, columns, *addresses)
-        asked = request(self.setting, level, sums, moments, options, self.d, more, self.parts)
-        pairs, (least, reach) = len(x) * len(y), limits(kernel, dtype)
+        asked = request(self.setting, level, sums, moments, options, d, more, self.parts)
+        pairs = len(x) * len(y)
         self.before = self.done
         span = self.setting.horizon(level, sums, moments) / self.d**0.5
 
         def between(space: Array, share: float) -> None:
+            if rows:  # the sweep has not seen the coordinates
+                space[LARGEST] = np.max([space[LARGEST], a.largest, b.largest])
+            if rows and least:
+                space[SMALLEST] = min(space[SMALLEST], a.smallest(self.d), b.smallest(self.d))
             if not space[LARGEST] < reach or space[SMALLEST] < least:
                 self._refuse_infinities()
                 harmless = space[SMALLEST] >= least and space[LARGEST] > 0  # and not NaN
@@ -230,7 +253,8 @@ class Call:
         slow = careful or not kernel.is_quick(sums, moments)
         cost = (512 if slow else 24) + self.d + columns * (1 + 3 * self.d * bool(moments))
         space = sweep.in_slices(asked, x, y, cost, between)
-        return Sums(space, (len(x), len(y), columns, self.d), asked[2], shift)
+        found = rows.moments() if rows else []
+        return Sums(space, (len(x), len(y), columns, d), asked[2], shift, found)
 
     def report(self, done: int, pairs: int) -> None:
         """Of one sum over pairs, which starts where none are done."""

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6126ddff19c188fc71c1
+# Written by bregkit; do not edit. Digest of the lines below: 2e42833bf612b158b1a2
 # mypy: ignore-errors
 """A kernel's scalar functions. Each combines a few means of k over pairs of points."""
 
@@ -6,7 +6,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ from .pullback import cotangent, picked, selection
 from .radial import BITS, Kernel, Level, Setting
 from .refinement import Difference, Refinement, Space, census, share
 from .samples import Sample
-from .scales import ONE, logarithm, scaled
+from .scales import ONE, largest, logarithm, scaled
 from .tiles import EXCLUDE_DIAGONAL, RIGHT
 
 
@@ -69,10 +70,12 @@ def mean(
     slope = "slope" if wanted[slots[0]] or wanted[slots[1]] else ""
     sums, moments = both("value", slope, options | RIGHT * wanted[slots[1]])
     moves: dict[int, list[Move]] = {slot: [] for slot in slots if wanted[slot]}
-    for right, (slot, sample) in enumerate(zip(slots, (a, b), strict=True)):
+    sides = [*zip(slots, (a, b), strict=True)][: 1 + (slots[0] != slots[1])]
+    for right, (slot, sample) in enumerate(sides):
         if wanted[slot]:
-            pull = sample.column * moments.moments(bool(right))[:, 0]
-            moves[slot].append((pull, moments.scale * call.length / count))
+            pull = moments.moments(bool(right))[:, 0]
+            pull = pull if sample.weights is None else sample.column * pull
+            moves[slot].append((pull, moments.scale * call.length * (2 // len(sides)) / count))
     for k, want in enumerate(wanted[2:]):
         if want:
             change = both(f"value_by_{k}", "", options)[0].total
@@ -131,9 +134,9 @@ def _pair_sums(call: Call, objective: Objective, words: int) -> list[PairSum]:
 
 def combined(moves: list[Move]) -> Move:
     """Their sum, with its factor kept apart."""
-    top = max(abs(factor) * float(np.abs(part).max()) for part, factor in moves)
+    top = max(abs(factor) * largest(part) for part, factor in moves)
     top = top if 0 < top < math.inf else ONE
-    return sum(scaled(part, factor / top) for part, factor in moves), top
+    return reduce(iadd, (scaled(part, factor / top) for part, factor in moves)), top
 
 
 def value_of(objective: Objective, means: list[Big], mass: Big | None, definite: bool) -> float:
@@ -193,7 +196,7 @@ def evaluate(
     def cancelled(moves: dict[int, Move], room: float) -> list[int]:
         """`combined` leaves a sum as a share of its largest term, and ONE if it has none."""
         several = (slot for slot in slots if len(objective.pairs) > 1 and moves[slot][1] is not ONE)
-        return [slot for slot in several if np.abs(moves[slot][0]).max() * room < 1]
+        return [slot for slot in several if largest(moves[slot][0]) * room < 1]
 
     def attempt(level: Level) -> tuple[list[Mean], dict[int, Move]]:
         means = means_at(level)

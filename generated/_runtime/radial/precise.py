@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c22c195feb3a172a1fc8
+# Written by bregkit; do not edit. Digest of the lines below: 7d4c69dbaef7151cf230
 # mypy: ignore-errors
 """Sums over all pairs with more digits, each with an estimate of its error.
 
@@ -99,7 +99,7 @@ def _compiled(
     columns, pairs = outs * (summed + 1), m * len(y)
     asked = sweep.entry(DOUBLE.dtype)[1], work, options | SUMS, sources.ctypes.data, 0, d
     space = sweep.in_slices(
-        (*asked, 0, 0, 0, columns, 0, 0),
+        (*asked, 0, 0, 0, columns, 0, 0, 0),
         *(x, y, summed**2 * (64 + 4 * d)),
         lambda _, share: report(int(share * pairs), pairs),
     )

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a9678f72f5177d2b074a
+# Written by bregkit; do not edit. Digest of the lines below: 241f11731482fbcda478
 # mypy: ignore-errors
 """What the vector-Jacobian products of a kernel's functions share."""
 
@@ -16,7 +16,7 @@ from ..numbers.big import Big
 from .calls import Call, Unfit
 from .radial import Level
 from .samples import Sample
-from .scales import power_of_e, scaled
+from .scales import largest, power_of_e, scaled
 from .tiles import APART, DOT, RIGHT
 
 _DERIVATIVE = {"value": "slope", "slope": "bend"}
@@ -45,9 +45,9 @@ class Pullback:
             u = u * np.exp(np.minimum(sizes - top, 0))[:, None]
         options |= APART | RIGHT * self.wanted[1]
         found = call.run(self.level, Sample(y.x, u), x, sums, moments, options, shift=shift, **more)
-        largest = abs(found.moments() if moments else found.sums()).max()
-        underflows = largest < call.floor(self.level, found) and u.any()
-        if underflows or not (largest < np.inf or self.level[1]):
+        size = largest(found.moments() if moments else found.sums())
+        underflows = size < call.floor(self.level, found) and u.any()
+        if underflows or not (size < np.inf or self.level[1]):
             raise Unfit
         return found, lacking, power_of_e(top)
 

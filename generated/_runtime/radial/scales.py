@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 539fb127fd69aad7d28e
+# Written by bregkit; do not edit. Digest of the lines below: f7a1d9a9d4682dfc01f3
 # mypy: ignore-errors
 """Floats times numbers of any size."""
 
@@ -35,6 +35,11 @@ def logarithm(x: Big) -> float:
         return -math.inf if x.equals(0) else float(x) if x > 0 else math.nan
     m, k = x.frexp()
     return math.log1p(float(m - 1)) + float(k * ln2(BITS))
+
+
+def largest(x: Any) -> float:
+    """The largest size in an array, or NaN. It makes no copy."""
+    return float(np.maximum(np.max(x), -np.min(x)))
 
 
 def scaled(values: Any, factor: Big, shift: Any = None) -> Array:
