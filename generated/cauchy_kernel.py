@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ecc3d554d4bfa3d1a66
+# Written by bregkit; do not edit. Digest of the lines below: a6ad7f3f6aa243c22615
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -26,7 +26,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
 from ._runtime.radial import fields, jit, mutual, objectives, radial
-from ._runtime.radial.widths import Widths as _Widths
+from ._runtime.radial.batches import route as _route
 
 __all__ = [
     "gram",
@@ -101,7 +101,7 @@ def gram(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def gram_vjp(
@@ -124,7 +124,7 @@ def gram_vjp(
             _KERNEL, (h,), X, Y, v, wanted
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def gram_matmul(
@@ -149,7 +149,7 @@ def gram_matmul(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def gram_matmul_vjp(
@@ -173,7 +173,7 @@ def gram_matmul_vjp(
             _KERNEL, (h,), X, Y, W, v, wanted
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def field(
@@ -200,7 +200,7 @@ def field(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def field_vjp(
@@ -225,7 +225,7 @@ def field_vjp(
             "field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def log_field(
@@ -252,7 +252,7 @@ def log_field(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def log_field_vjp(
@@ -277,7 +277,7 @@ def log_field_vjp(
             "log_field", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def force(
@@ -304,7 +304,7 @@ def force(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def force_vjp(
@@ -329,7 +329,7 @@ def force_vjp(
             "force", _KERNEL, (h,), (Y, X), v, weights, wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def score(
@@ -354,7 +354,7 @@ def score(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def score_vjp(
@@ -378,7 +378,7 @@ def score_vjp(
             "score", _KERNEL, (h,), (Y, X), v, weights, wanted
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def mean_shift(
@@ -403,7 +403,7 @@ def mean_shift(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def mean_shift_vjp(
@@ -427,7 +427,7 @@ def mean_shift_vjp(
             "mean_shift", _KERNEL, (h,), (Y, X), v, weights, wanted
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def information_potential(
@@ -454,7 +454,7 @@ def information_potential(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def information_potential_vjp(
@@ -479,7 +479,7 @@ def information_potential_vjp(
             "information_potential", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def cross_information_potential(
@@ -509,7 +509,7 @@ def cross_information_potential(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def cross_information_potential_vjp(
@@ -537,7 +537,7 @@ def cross_information_potential_vjp(
             normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def renyi_entropy(
@@ -564,7 +564,7 @@ def renyi_entropy(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def renyi_entropy_vjp(
@@ -588,7 +588,7 @@ def renyi_entropy_vjp(
             "renyi_entropy", _KERNEL, (h,), (X,), v, (weights,), wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def euclidean_divergence(
@@ -618,7 +618,7 @@ def euclidean_divergence(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def euclidean_divergence_vjp(
@@ -645,7 +645,7 @@ def euclidean_divergence_vjp(
             "euclidean_divergence", _KERNEL, (h,), (X, Y), v, (x_weights, y_weights), wanted, normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def cauchy_schwarz_divergence(
@@ -675,7 +675,7 @@ def cauchy_schwarz_divergence(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def cauchy_schwarz_divergence_vjp(
@@ -703,7 +703,7 @@ def cauchy_schwarz_divergence_vjp(
             normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def mmd2(
@@ -733,7 +733,7 @@ def mmd2(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def mmd2_vjp(
@@ -760,7 +760,7 @@ def mmd2_vjp(
             wanted
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def qmi(
@@ -794,7 +794,7 @@ def qmi(
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 def qmi_vjp(
@@ -823,7 +823,7 @@ def qmi_vjp(
             normalize
         )
     except rt.Varying:
-        return rt.with_array_parameters(_Widths)
+        return rt.with_array_parameters(_route)
 
 
 # Tables and forms

@@ -10,6 +10,7 @@ import numpy as np
 from bregkit.extras import extra
 from bregkit.generated._runtime.api import fenv
 from bregkit.operations import Call, Operation, Wrapped, encoded, entries_apart
+from bregkit.samples import in_batches
 
 with extra("jax"):
     import jax
@@ -50,12 +51,18 @@ class Function(Operation):
         for name, value in entries_apart(given, jax.Array).items():
             if isinstance(value, jax.Array):
                 values[name] = value
-            elif name in self.arrays or (isinstance(value, list | tuple) and _holds_arrays(value)):
+            elif (
+                name in self.arrays
+                or (isinstance(value, list | tuple) and _holds_arrays(value))
+                or (self.samples and np.ndim(value) > 1)  # it may have batch axes
+            ):
                 values[name] = _converted(name, value)
             else:  # a compiled function keeps it, and must not see a later change
                 fixed[name] = value.copy() if isinstance(value, np.ndarray) else value
         dtype = jnp.result_type(float, *(values[name] for name in self.arrays))
-        task = Task(Call(self, tuple(values), fixed), jnp.promote_types(dtype, jnp.float32))
+        values, depth = in_batches(self, values, fixed)
+        call = Call(self, tuple(values), fixed)
+        task = Task(call, jnp.promote_types(dtype, jnp.float32), depth=depth)
         inputs = [*map(_working, values.values())]
         if jax.sharding.get_abstract_mesh().manual_axes:
             inputs = varying_alike(inputs)

@@ -14,6 +14,7 @@ from torch.autograd.forward_ad import unpack_dual
 from bregkit import native
 from bregkit.derivatives.orders import VALUE, Order, placed
 from bregkit.operations import COMPILED, Call
+from bregkit.samples import in_batches
 from bregkit.torch.keys import call_key, call_of
 from bregkit.torch.memory import allocate, as_array, as_tensor
 from bregkit.torch.native import Exporting, TooFewDigits, backend
@@ -26,7 +27,8 @@ _LIBRARY: Any = torch.library.Library("bregkit", "DEF")
 
 def apply(operator: Any, tensors: dict[str, Tensor], fixed: dict[str, Any]) -> Any:
     """The result, in float32 or float64."""
-    if _unwatched(tensors.values()):
+    tensors, depth = in_batches(operator, tensors, fixed)
+    if not depth and _unwatched(tensors.values()):
         call, inputs = Call(operator, tuple(tensors), fixed), [*tensors.values()]
         return _Eager.apply(call, *inputs) if _is_tracked(inputs) else _run(call, VALUE, inputs)[0]
     if torch.compiler.is_compiling() and operator.native:
@@ -35,11 +37,11 @@ def apply(operator: Any, tensors: dict[str, Tensor], fixed: dict[str, Any]) -> A
         call, inputs = Call(operator, tuple(tensors), fixed), [*tensors.values()]
         if native.is_chosen(call, VALUE, (device := _device(inputs)).type):
             xp, dtype = Exporting(device), _native_type(call, inputs)
-            return native.results(xp, call, VALUE, inputs, 0, dtype)[0]
-    key, inputs = _keyed(operator, tensors, fixed)
+            return native.results(xp, call, VALUE, inputs, depth, dtype)[0]
+    key, inputs = _keyed(operator, tensors, fixed, depth)
     if torch._C._are_functorch_transforms_active():
-        return _transformed(key, *inputs)
-    return _VALUE(inputs, 0, key)
+        return _transformed(key, depth, *inputs)
+    return _VALUE(inputs, depth, key)
 
 
 def _unwatched(tensors: Iterable[Tensor]) -> bool:
@@ -62,7 +64,9 @@ def _has_tangent(tensors: Iterable[Tensor]) -> bool:
     return any(unpack_dual(x).tangent is not None for x in tensors)
 
 
-def _keyed(operator: Any, tensors: dict[str, Tensor], fixed: Any) -> tuple[str, list[Tensor]]:
+def _keyed(
+    operator: Any, tensors: dict[str, Tensor], fixed: Any, depth: int = 0
+) -> tuple[str, list[Tensor]]:
     """Numbers become tensors, so that a new value needs no new key and no new compilation."""
     numbers, options = {}, {}
     for name, value in fixed.items():
@@ -74,7 +78,7 @@ def _keyed(operator: Any, tensors: dict[str, Tensor], fixed: Any) -> tuple[str, 
             options[name] = value
     key = call_key(operator.key, (*tensors, *numbers), tuple(options), *options.values())
     # Dynamo would compile torch.tensor(number) again for each value.
-    one = torch.ones((), dtype=torch.float64, device="cpu")
+    one = torch.ones((1,) * depth, dtype=torch.float64, device="cpu")
     return key, [*tensors.values(), *(one * number for number in numbers.values())]
 
 
@@ -274,9 +278,9 @@ class _Sum(torch.autograd.Function):
 
 
 @torch.compiler.allow_in_graph
-def _transformed(key: str, *tensors: Tensor) -> Any:
+def _transformed(key: str, depth: int, *tensors: Tensor) -> Any:
     """Dynamo must not look inside: it miscounts the arguments of a `forward` with no `ctx`."""
-    return _bind(key, 0, VALUE, tensors)[0]
+    return _bind(key, depth, VALUE, tensors)[0]
 
 
 class _Eager(torch.autograd.Function):

@@ -1,6 +1,7 @@
 """The steps of a radial kernel's functions, for methods that run them on blocks of points."""
 
 from ..numbers.big import Big
+from ..radial.batches import batch_axes, check_parameter
 from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
 from ..radial.gradients import Move
@@ -55,10 +56,12 @@ __all__ = [
     "Target",
     "Unfit",
     "as_rows",
+    "batch_axes",
     "by_columns",
     "by_rows",
     "cancels",
     "census",
+    "check_parameter",
     "class_codes",
     "combined",
     "conditionals",

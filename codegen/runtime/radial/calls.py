@@ -24,6 +24,7 @@ from .samples import (
     checked_weights,
     in_parts,
     remainders,
+    require_one,
 )
 from .scales import ONE, ours, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, LEAST, SMALLEST, TOTAL, TOTAL_LOW
@@ -141,6 +142,8 @@ class Call:
         self.dtype, self.shapes = format.dtype, [x.shape for x in given]
         self.kernel, self.names, self.progress = setting.kernel, names, progress
         self.done = self.planned = self.before = 0
+        for name, x in zip(names, given, strict=True):
+            require_one(name, x.ndim - 2)
         points = as_rows(dict(zip(names, given, strict=True)), queries)
         self.d: int = points[0].shape[1]
         rests = [

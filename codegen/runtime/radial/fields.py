@@ -21,7 +21,7 @@ from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
-from .samples import Sample, by_rows
+from .samples import Sample, by_rows, require_one
 from .scales import ONE, logarithm, scaled
 from .tiles import MATRIX, RIGHT, STORE
 
@@ -217,6 +217,7 @@ def gram_vjp(
 
 def _matrix(call: Call, given: ArrayLike) -> Array:
     w, n = floats(("W",), (given,), exact=False)[1][0], len(call.samples[1].x)
+    require_one("W", w.ndim - 2)
     if w.ndim not in (1, 2) or len(w) != n:
         raise ValueError(f"W has shape {w.shape}; it needs a row for each of the {n} points of Y")
     return w

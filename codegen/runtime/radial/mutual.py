@@ -28,7 +28,7 @@ from .precise import Function
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
 from .refinement import Refinement, Rung, Space, census, conditionals
-from .samples import Sample, by_rows, in_parts
+from .samples import Sample, by_rows, in_parts, label_axes, require_one
 from .sources import same_label
 from .tiles import CLASSES, RIGHT
 
@@ -208,6 +208,7 @@ def _other(
     if module is None:
         if given is not None:
             raise TypeError("target_params needs a target_kernel")
+        require_one("labels", label_axes(labels) - 1)
         return class_codes(labels)
     if getattr(module, "KIND", None) != "radial":
         raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")

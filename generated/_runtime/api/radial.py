@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: 09c98e46950deb708bd5
+# Written by bregkit; do not edit. Digest of the lines below: 6493e7b7e747a177d8c9
 # mypy: ignore-errors
 """The steps of a radial kernel's functions, for methods that run them on blocks of points."""
 
 from ..numbers.big import Big
+from ..radial.batches import batch_axes, check_parameter
 from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
 from ..radial.gradients import Move
@@ -57,10 +58,12 @@ __all__ = [
     "Target",
     "Unfit",
     "as_rows",
+    "batch_axes",
     "by_columns",
     "by_rows",
     "cancels",
     "census",
+    "check_parameter",
     "class_codes",
     "combined",
     "conditionals",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e7caa211429819623f0b
+# Written by bregkit; do not edit. Digest of the lines below: 0b5501e40d11c3326b47
 # mypy: ignore-errors
 """One call of a kernel's function: its samples, checked, and the sweeps over their pairs."""
 
@@ -26,6 +26,7 @@ from .samples import (
     checked_weights,
     in_parts,
     remainders,
+    require_one,
 )
 from .scales import ONE, ours, power_of_e
 from .sweep import FLAGS, HEAD, LARGEST, LEAST, SMALLEST, TOTAL, TOTAL_LOW
@@ -143,6 +144,8 @@ class Call:
         self.dtype, self.shapes = format.dtype, [x.shape for x in given]
         self.kernel, self.names, self.progress = setting.kernel, names, progress
         self.done = self.planned = self.before = 0
+        for name, x in zip(names, given, strict=True):
+            require_one(name, x.ndim - 2)
         points = as_rows(dict(zip(names, given, strict=True)), queries)
         self.d: int = points[0].shape[1]
         rests = [

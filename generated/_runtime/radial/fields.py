@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6fc696ca68b5b053fff7
+# Written by bregkit; do not edit. Digest of the lines below: f719bab91a003f1fac09
 # mypy: ignore-errors
 """A kernel's functions with a result for each query, and its Gram matrix.
 
@@ -23,7 +23,7 @@ from .calls import Call, Progress, Unfit, require_finite
 from .definitions import AT_QUERIES
 from .pullback import Pullback, cotangent, picked, selection
 from .radial import Kernel, Level, Setting
-from .samples import Sample, by_rows
+from .samples import Sample, by_rows, require_one
 from .scales import ONE, logarithm, scaled
 from .tiles import MATRIX, RIGHT, STORE
 
@@ -219,6 +219,7 @@ def gram_vjp(
 
 def _matrix(call: Call, given: ArrayLike) -> Array:
     w, n = floats(("W",), (given,), exact=False)[1][0], len(call.samples[1].x)
+    require_one("W", w.ndim - 2)
     if w.ndim not in (1, 2) or len(w) != n:
         raise ValueError(f"W has shape {w.shape}; it needs a row for each of the {n} points of Y")
     return w

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c730382d09a1614d9067
+# Written by bregkit; do not edit. Digest of the lines below: f14a73249b779f2da85e
 # mypy: ignore-errors
 """Quadratic mutual information between points and their labels, or a continuous target.
 
@@ -30,7 +30,7 @@ from .precise import Function
 from .pullback import cotangent, picked, selection
 from .radial import Kernel, Level
 from .refinement import Refinement, Rung, Space, census, conditionals
-from .samples import Sample, by_rows, in_parts
+from .samples import Sample, by_rows, in_parts, label_axes, require_one
 from .sources import same_label
 from .tiles import CLASSES, RIGHT
 
@@ -210,6 +210,7 @@ def _other(
     if module is None:
         if given is not None:
             raise TypeError("target_params needs a target_kernel")
+        require_one("labels", label_axes(labels) - 1)
         return class_codes(labels)
     if getattr(module, "KIND", None) != "radial":
         raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")

@@ -1,11 +1,11 @@
-# Written by bregkit; do not edit. Digest of the lines below: cc4d6de051826169cddd
+# Written by bregkit; do not edit. Digest of the lines below: 84606d8b8003038b0c02
 # mypy: ignore-errors
 """Points and their weights, checked."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,31 @@ from numpy.typing import ArrayLike
 
 from ..arguments.arrays import Array, Inexact, floats, inexact
 from ..arguments.labels import align, labels
+from ..arguments.parameters import Varying
 from ..compiler.native import cached_property
 from ..formulas.integers import double_words
 from ..numbers.big import Big
 from .radial import BITS
 from .scales import ONE, largest
+
+
+class Batched(Varying):
+    """An argument has batch axes. An emitted function catches this, as it does `Varying`."""
+
+
+def require_one(name: str, batch_axes: int) -> None:
+    if batch_axes > 0:
+        raise Batched(f"{name} has batch axes, which are not taken here")
+
+
+def label_axes(classes: Any) -> int:
+    """A tuple is one label, and a data frame is no batch."""
+    if hasattr(classes, "__array__"):
+        return 1 if labels(classes) else np.ndim(classes)
+    is_nested = (
+        isinstance(classes, list | tuple) and classes and not isinstance(classes[0], Hashable)
+    )
+    return np.asarray(classes, object).ndim if is_nested else 1
 
 
 class Rescaled(np.ndarray[Any, Any]):
@@ -80,6 +100,7 @@ class Sample:
 
 def checked_weights(name: str, given: ArrayLike, count: int) -> Array:
     weights = floats((name,), (given,), exact=False)[1][0].astype(float)
+    require_one(name, 0 if labels(given) else weights.ndim - 1)
     if weights.shape != (count,):
         raise ValueError(f"{name} has shape {weights.shape}, but there are {count} samples")
     if (bad := np.flatnonzero((weights < 0) | np.isinf(weights))).size:
@@ -123,7 +144,11 @@ def by_rows(given: dict[str, Any], fixed: Collection[str] = ()) -> list[Any]:
 def as_rows(given: dict[str, Any], queries: int = 0) -> list[Any]:
     """Arrays of points in one dimension, perhaps lazy. The first `queries` of them may be empty."""
     for k, (name, x) in enumerate(given.items()):
-        if x.ndim not in (1, 2):
+        if x.ndim > 2:
+            raise ValueError(
+                f"{name} has shape {x.shape}, but Dask arrays take no batch of samples"
+            )
+        if not x.ndim:
             raise ValueError(f"{name} has shape {x.shape}; give samples as rows, or as a list")
         if 0 in x.shape[k < queries :]:
             raise ValueError(f"{name} has shape {x.shape}: it is empty")
