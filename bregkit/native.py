@@ -14,7 +14,7 @@ import numpy as np
 from bregkit.derivatives.orders import Order
 
 if TYPE_CHECKING:
-    from bregkit.operations import Call
+    from bregkit.operations import Call, Operation
 
 Program = Callable[..., Any]
 _SLACK = 4  # the factor on each bound, for the frameworks' own functions and unfused products
@@ -50,6 +50,9 @@ class Backend(ABC):
         """A parameter with no gradient as a float, to be built into the program, or as an array."""
         return x
 
+    def arange(self, count: int) -> Any:
+        return self.library.arange(count)
+
     def whole(self, *inputs: Any) -> Any:
         shape = self.library.broadcast_shapes(*(x.shape for x in inputs))
         return self.library.broadcast_to(self.constant(False, "bool"), shape)
@@ -57,8 +60,17 @@ class Backend(ABC):
     def length(self, whole: Any, dtype: str) -> Any:
         return self.constant(whole.shape[-1], dtype)
 
+    def positions(self, whole: Any, dtype: str) -> Any:
+        return self.astype(self.arange(whole.shape[-1]), dtype)
+
+    def _rows(self, x: Any, whole: Any) -> Any:
+        return self.library.broadcast_to(x, (*x.shape[:-1], whole.shape[-1]))
+
+    def entry(self, x: Any, k: int, whole: Any) -> Any:
+        return self._rows(x, whole)[..., k : k + 1]
+
     def sum(self, x: Any, whole: Any) -> Any:
-        return self.library.broadcast_to(x, whole.shape).sum(-1)[..., None]
+        return self._rows(x, whole).sum(-1)[..., None]
 
     def max(self, x: Any, whole: Any) -> Any:
         return self.library.amax(x, -1)[..., None]
@@ -108,8 +120,8 @@ def is_chosen(call: Call, order: Order, device: str) -> bool:
         return False
     if native is False:
         reason = "native=False asks for numba's kernels"
-    elif module.KIND != "separable":
-        reason = f"{module.__name__} is not a separable potential, so it has only numba's kernels"
+    elif module.KIND not in ("separable", "multivariate"):
+        reason = f"{module.__name__} is of the {module.KIND} kind, which has only numba's kernels"
     elif "_PROGRAMS" not in vars(module):
         reason = f"{module.__name__} has only numba's kernels until `bregkit build` is run again"
     elif order.directions:
@@ -124,10 +136,41 @@ def is_chosen(call: Call, order: Order, device: str) -> bool:
     )
 
 
+def _fused(
+    xp: Backend, call: Call, order: Order, values: Sequence[Any], depth: int, dtype: str
+) -> list[Any]:
+    """The value with the gradient of its sum, or that gradient times a cotangent."""
+    if order.wanted is None:
+        [value] = results(xp, call, Order(), values, depth, dtype)
+        own = Order(tuple(k == order.fused for k in range(len(values))))
+        operands = [*values, value, xp.library.ones_like(value)]
+        return [value, *results(xp, call, own, operands, depth, dtype)]
+    gradient, v = values[-2:]
+    axis = call.fixed.get("axis", -1) % (gradient.ndim - depth) + depth - gradient.ndim
+    v = xp.library.moveaxis(v[(..., *[None] * len(call.operation.cores[0]))], -1, axis)
+    return [xp.astype(xp.library.where(v == 0, 0, gradient * v), gradient.dtype)]
+
+
+def _check_rows(operation: Operation, rows: dict[str, Any]) -> None:
+    """What a potential of whole rows asks of the shapes."""
+    if operation.module.KIND == "separable":
+        return
+    for name in operation.numbers:
+        if name in rows and rows[name].shape[-1] != 1:
+            raise ValueError(
+                f"{name} changes along a row, but only a separable potential takes a value for "
+                "each entry; one value a row has size 1 along the axis of the rows, as in (..., 1)"
+            )
+    longest = max(operation.arrays, key=lambda name: rows[name].shape[-1])
+    vars(operation.module)["_SPACE"].check_length(longest, rows[longest].shape[-1])
+
+
 def results(
     xp: Backend, call: Call, order: Order, values: Sequence[Any], depth: int, dtype: str
 ) -> list[Any]:
     """As `Call.results`, for the value in `dtype` or for cotangents."""
+    if order.fused is not None and (order.is_value or order.alike == [order.fused]):
+        return _fused(xp, call, order, values, depth, dtype)
     operation, library, axis = call.operation, xp.library, call.fixed.get("axis", -1)
     shapes = call.shapes(order, [x.shape for x in values], depth, library.broadcast_shapes)
     given = {**call.fixed, **dict(zip(call.names, values, strict=False))}
@@ -161,10 +204,16 @@ def results(
             at = depth + before * (name == operation.arrays[0])
             lacking = depth + before + after + 1 - x.ndim
             rows[name] = x.reshape((*x.shape[:at], *[1] * lacking, *x.shape[at:]))
-    reduces, operands = operation.core != operation.cores[0], [*rows.values()]
+    _check_rows(operation, rows)
+    has_units = len(operation.core) > len(operation.cores[0])
+    reduces = operation.core != operation.cores[0] and not has_units
+    operands = [x[..., None, :] if has_units else x for x in rows.values()]
     if order.wanted is not None:
         v = values[-1]
-        operands.append(v[..., None] if reduces else placed(v, rank))
+        operands.append(v[..., None] if reduces else v if has_units else placed(v, rank))
+    if has_units:
+        positions = xp.arange(operands[0].shape[-1])
+        operands.append(positions[:, None] == positions)
     if any(0 in x.shape for x in operands):
         types = [dtype if k is None else values[k].dtype for k in order.alike]
         zero = xp.constant(0, "float32")
@@ -190,6 +239,7 @@ def results(
         reduces,
         dtype,
         given.get(operation.mass, 1.0),
+        has_units,
     )
     found = xp.run(lambda careful: _program(operation.module, signature, careful), operands)
 
@@ -197,7 +247,7 @@ def results(
         return library.moveaxis(x, -1, depth + axis % rank)
 
     if order.wanted is None:
-        return [(found[0] if reduces else restored(found[0], rank)).reshape(shapes[0])]
+        return [(found[0] if reduces or has_units else restored(found[0], rank)).reshape(shapes[0])]
     parts = dict(zip(filter(wanted.get, operation.inputs), found, strict=True))
     cotangents = []
     for name, own in zip(filter(wanted.get, call.names), shapes, strict=True):

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a3a27f61b65a4746da7a
+# Written by bregkit; do not edit. Digest of the lines below: 2d825b1c524ff321ffb7
 # mypy: ignore-errors
 """dirichlet: The log-partition of the Dirichlet distribution, in concentration - 1.
 
@@ -20,6 +20,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -1186,6 +1187,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=True,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

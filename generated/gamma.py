@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0c000603b62c3ff9f756
+# Written by bregkit; do not edit. Digest of the lines below: bf7415d6d19e3f7b8f7a
 # mypy: ignore-errors
 """gamma: The log-partition of the gamma distribution, in (shape - 1, -rate).
 
@@ -21,6 +21,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -822,6 +823,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=False,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

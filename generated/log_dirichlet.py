@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91efe32dd2d6241e70d8
+# Written by bregkit; do not edit. Digest of the lines below: 3327ca724aedd2481938
 # mypy: ignore-errors
 """log_dirichlet: The log-partition of the logarithm of a Dirichlet vector, in the concentration.
 
@@ -20,6 +20,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -1174,6 +1175,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=True,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3f686efadbffd2bdecf4
+# Written by bregkit; do not edit. Digest of the lines below: 5b5a5bd631f5f513c901
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -21,6 +21,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -799,6 +800,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=False,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

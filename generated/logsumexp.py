@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 40d4233e5d22255b3e66
+# Written by bregkit; do not edit. Digest of the lines below: f2ff30b4ac11b0ef3975
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -20,6 +20,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -1940,6 +1941,7 @@ _ROWS = rt.Rows(
     symmetry="shift",
     has_simplex=True,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d1f74737755a8fbc05d0
+# Written by bregkit; do not edit. Digest of the lines below: a6b00073fbacefd48734
 # mypy: ignore-errors
 """normal: The log-partition of the normal distribution, in (mean, -1/2)/variance.
 
@@ -21,6 +21,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -868,6 +869,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=False,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

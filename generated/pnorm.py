@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5e16748c4d2f3f72a0e5
+# Written by bregkit; do not edit. Digest of the lines below: a36ab63c9a0436578817
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -22,6 +22,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -1741,6 +1742,7 @@ _ROWS = rt.Rows(
     symmetry="",
     has_simplex=True,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

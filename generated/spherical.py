@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 614a21cbaca9fe973a54
+# Written by bregkit; do not edit. Digest of the lines below: 34c3dcda8cbc3abde221
 # mypy: ignore-errors
 """spherical: The Euclidean norm: the spherical score. It is linear along each ray.
 
@@ -20,6 +20,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from ._runtime.arrays import multivariate as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.multivariate import vectors as rt
 
 __all__ = [
@@ -1269,6 +1270,7 @@ _ROWS = rt.Rows(
     symmetry="scale",
     has_simplex=True,
 )
+_PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
 
 # On rows, njit code runs these without Python.

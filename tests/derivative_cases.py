@@ -49,6 +49,18 @@ def declarations():
         "shift": bk.Potential(
             "shift", a * sp.log(total(sp.exp(P[i] / a))), domain={P: sp.Reals}, params={a: POSITIVE}
         ),
+        "renyi": bk.Potential(
+            "renyi",
+            sp.log(total(P[i] ** a)) / (a - 1),
+            domain={P: sp.Interval(0, sp.oo)},
+            params={a: sp.Interval.open(0, 1)},
+        ),
+        "singular": bk.Potential(  # at a = 1, it is 0/0
+            "singular",
+            total(P[i] ** a - P[i]) / (a * (a - 1)),
+            domain={P: sp.Interval(0, sp.oo)},
+            params={a: POSITIVE},
+        ),
         "spectral": bk.Potential.spectral(mixed),
         "quadratic": bk.Potential(
             "quadratic",
@@ -84,7 +96,9 @@ def shape_of(module):
     """That of one point."""
     if module.SIGNATURES["potential"] == "(n,n)->()":
         return 3, 3
-    return (6,) if "fraction" in module.__name__ else (2,) if "joint" in module.__name__ else (3,)
+    if "fraction" in module.__name__ or "multivariate_normal" in module.__name__:
+        return (6,)
+    return (module._SPACE.size or 3,) if module.KIND == "multivariate" else (3,)
 
 
 def inputs(module, function, seed=0):

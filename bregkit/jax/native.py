@@ -36,4 +36,6 @@ class Jax(Backend):
 
     def run(self, program: Callable[[bool], Program], inputs: Sequence[Any]) -> Any:
         *found, doubt = program(False)(self, *inputs)
+        if not found:
+            return program(True)(self, *inputs)[:-1]
         return jax.lax.cond(doubt, lambda: [*program(True)(self, *inputs)[:-1]], lambda: found)

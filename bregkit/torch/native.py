@@ -35,6 +35,9 @@ class Torch(Backend):
     def astype(self, x: Tensor, dtype: Any) -> Tensor:
         return x.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
 
+    def arange(self, count: int) -> Tensor:
+        return torch.arange(count, device=self.device)
+
     def number(self, x: Any, key: Any) -> Any:
         if isinstance(x, Tensor) and not (type(x) is Tensor and x.is_cpu and x.shape == ()):
             return x
@@ -102,7 +105,10 @@ class Exporting(Torch):
 
     def run(self, program: Callable[[bool], Program], inputs: Sequence[Any]) -> Any:
         inputs, careful = [x.detach().contiguous() for x in inputs], program(True)
-        value, doubt = program(False)(self, *inputs)
+        *found, doubt = program(False)(self, *inputs)
+        if not found:
+            return careful(self, *inputs)[:1]
+        [value] = found
 
         def again(value: Tensor, *inputs: Tensor) -> Any:
             return value.clone().copy_(careful(self, *inputs)[0])

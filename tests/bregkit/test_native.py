@@ -9,47 +9,13 @@ import numpy as np
 import pytest
 import torch
 from derivative_cases import inputs, module_of
+from native_cases import DEVICES, RNG, agree, both, outcome, without_numba  # noqa: F401
 
 import bregkit.jax
 import bregkit.torch
-from bregkit.generated import logsumexp, shannon, tsallis
+from bregkit.generated import shannon, tsallis
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
-
-
-RNG = np.random.default_rng
 KINDS = ["shannon", "tsallis", "fermi_dirac", "burg", "separable"]
-
-
-@pytest.fixture(autouse=True)
-def without_numba(request, monkeypatch):
-    """Or a comparison with numba's kernels could not fail."""
-    if "numba" not in request.node.name:
-        monkeypatch.setattr("bregkit.torch.native.TooFewDigits", AssertionError("too few digits"))
-
-
-def both(kind, function, framework=bregkit.torch):
-    return (getattr(framework.wrap(module_of(kind), native), function) for native in (True, False))
-
-
-def outcome(operation, given, dtype, device, **options):
-    """The value and each gradient."""
-    tensors = [torch.tensor(x).to(device, dtype).requires_grad_() for x in given]
-    value = operation(*tensors, **options)
-    v = torch.tensor(RNG(0).integers(1, 9, value.shape) / 4).to(value)
-    return [value, *torch.autograd.grad(value, tensors, v)]
-
-
-def agree(kind, function, given, dtype, device, ulps=128, floor=0.1, **options):
-    """Relative to each result's largest entry, or to the `floor`; with none, to each entry."""
-    given = [torch.tensor(np.asarray(x, float)).to(dtype).double().numpy() for x in given]
-    ours, theirs = both(kind, function)
-    true = outcome(theirs, given, torch.float64, "cpu", **options)
-    for x, y in zip(outcome(ours, given, dtype, device, **options), true, strict=True):
-        info, y = torch.finfo(dtype), y.to(dtype).double()
-        atol = ulps * info.eps * max(y.abs().max().item(), floor) if floor else info.tiny
-        assert x.dtype == dtype
-        torch.testing.assert_close(x.cpu().double(), y, rtol=ulps * info.eps, atol=atol)
 
 
 def smooth_inputs(kind, function):
@@ -173,8 +139,6 @@ def test_no_tensor_is_made_on_another_device():
     alpha = torch.ones(2, 1, device="meta", requires_grad=True)
     K.divergence(K.simplex_map(theta, alpha), [0.2] * 5, 1.5).sum().backward()
     assert (theta.grad.device.type, alpha.grad.shape) == ("meta", (2, 1))
-    with pytest.raises(ValueError, match=r"meta device, but .* is not a separable"):
-        bregkit.torch.wrap(logsumexp).potential(theta)
     with pytest.raises(ValueError, match="meta device, but native=False"):
         bregkit.torch.wrap(shannon, native=False).potential(theta)
 

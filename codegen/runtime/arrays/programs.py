@@ -1,6 +1,6 @@
 """A function of a module, or its gradients, as a program of a framework's own operations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from functools import reduce
 from itertools import compress
@@ -10,15 +10,21 @@ from typing import Any, NamedTuple
 
 from ..derivatives.rules import RULES
 from ..derivatives.tangents import transposed
-from .formulas import Pass
+from ..numbers.real import Truth
+from .formulas import OnlyCareful, Pass
+from .primitives import OnTape
 from .separable import Separable
 from .tape import Node, Tape
 from .traced import Traced
 
+# The primitives for each case of the parameters, with the rows that are in that case.
+Cases = Callable[[Mapping[str, Any], Pass, Sequence[Traced], float], Iterable[tuple[Truth, OnTape]]]
+_NO_QUICK_PASS = "def program(*_):\n    return (True,)\n"
+
 
 class Signature(NamedTuple):
     """What a program is traced for. Its inputs are the arrays, the numbers that are not known, and
-    for gradients v. Its results end with whether it is in doubt."""
+    for gradients v. Its results end with whether it is in doubt. If that is all, it is True."""
 
     name: str
     arrays: int
@@ -31,14 +37,24 @@ class Signature(NamedTuple):
     reduces: bool = False  # whether the result has one number a row
     result: str = ""  # its type
     mass: float = 1.0  # of a point of the simplex
+    has_units: bool = False  # whether the unit vectors come last, for a result that is a matrix
 
 
-def program(tables: Mapping[str, Any], signature: Signature, careful: bool) -> str:
+def _separable(*arguments: Any) -> list[tuple[Truth, OnTape]]:
+    return [(True, Separable(*arguments))]
+
+
+def program(
+    tables: Mapping[str, Any], signature: Signature, careful: bool, cases: Cases = _separable
+) -> str:
     """The source, for the module whose namespace is `tables`."""
-    return copy_context().run(_traced, tables, signature, careful)
+    try:
+        return copy_context().run(_traced, tables, signature, careful, cases)
+    except OnlyCareful:
+        return _NO_QUICK_PASS
 
 
-def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool) -> str:
+def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, cases: Cases) -> str:
     tape, inputs, wanted = Tape(), list[Node](), signature.wanted
 
     def operand(dtype: str, each: bool = True) -> Traced:
@@ -53,24 +69,34 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool) -> s
     arrays = [operand(zero.ir.dtype) for _ in range(signature.arrays)]
     numbers, count = [*map(number, signature.numbers)], len(tables["_PARAMETERS"])
     steps, given = numbers[: len(numbers) - count], numbers[len(numbers) - count :]
-    F = Separable(
-        tables, Pass(zero, narrow.format, signature.slack, careful), given, signature.mass
-    )
+    work = Pass(zero, narrow.format, signature.slack, careful)
     ranges = zip(given, tables["_PARAMETERS"], strict=True)
     allowed = reduce(and_, ((a >= r.least) & (a <= r.greatest) for a, r in ranges), zero <= 0)
+    if wanted is not None:
+        v = operand(zero.ir.dtype, not signature.reduces).where(allowed, nan)
+    units = operand(zero.ir.dtype) if signature.has_units else None
+    value, terms, doubts = zero, [list[Any]() for _ in wanted or ()], list[Any]()
+    for case, F in cases(tables, work, given, signature.mass):
+        F.case, F.units = case, units
+        if wanted is None:
+            value = F.value(signature.name, *arrays, *steps, *signature.options).where(case, value)
+        else:
+            options = signature.options if steps else ()
+            found = transposed(RULES[signature.name], F, [*arrays, *steps], v, wanted, options)
+            for k, own in enumerate(found):  # a number's are summed already
+                terms[k] += own if k >= len(arrays) else [x.where(case, 0) for x in own]
+        doubts += [(zero <= 0) & case & mask for mask in work.doubts]
+        work.doubts.clear()
     if wanted is None:
-        value = F.value(signature.name, *arrays, *steps, *signature.options).where(allowed, nan)
+        value = value.where(allowed, nan)
         value = value.max() if signature.reduces else value  # a parameter may vary along the row
         op = "as_rows" if signature.reduces else "as_entries"
         outputs = [tape.apply(op, value.ir, dtype=signature.result)]
     else:
-        v = operand(zero.ir.dtype, not signature.reduces).where(allowed, nan)
-        options = signature.options if steps else ()
-        found = transposed(RULES[signature.name], F, [*arrays, *steps], v, wanted, options)
         outputs = []
         for k, x in compress(enumerate([*arrays, *numbers]), wanted):
-            op = "like" if k >= len(arrays) and found[k] else "sum_like"  # a number's are summed
-            outputs.append(tape.apply(op, reduce(add, found[k] or [zero]).ir, *x.ir.args))
-    doubts = (tape.apply("any", (mask & (zero <= 0)).ir) for mask in F.work.doubts)
-    doubt = reduce(lambda a, b: tape.apply("|", a, b), doubts, tape.constant(False, "bool"))
+            op = "like" if k >= len(arrays) and terms[k] else "sum_like"
+            outputs.append(tape.apply(op, reduce(add, terms[k] or [zero]).ir, *x.ir.args))
+    flags = (tape.apply("any", mask.ir) for mask in doubts)
+    doubt = reduce(lambda a, b: tape.apply("|", a, b), flags, tape.constant(False, "bool"))
     return tape.source(inputs, [*outputs, doubt])

@@ -6,9 +6,10 @@ from math import inf
 from types import SimpleNamespace
 from typing import Any
 
-from ..derivatives.primitives import Maximum, Primitives
+from ..derivatives.primitives import Maximum
 from ..numbers.real import no
-from .formulas import Pass, finite_or_zero, less, weighted
+from .formulas import Pass, finite_or_zero, weighted
+from .primitives import OnTape
 from .simplex import Simplex, target
 from .traced import Traced
 
@@ -17,7 +18,7 @@ _MAPS = "mirror_map", "inverse_mirror_map", "metric", "natural_gradient", "prima
 _ORDERS = "POTENTIAL", "SLOPE", "METRIC"
 
 
-class Separable(Primitives):
+class Separable(OnTape):
     """`tables` is an emitted module's namespace."""
 
     def __init__(
@@ -72,22 +73,6 @@ class Separable(Primitives):
             found = inside.where(is_lost & (abs(inside) < inf), found)
             is_lost = abs(found).equals(inf)
         return found
-
-    def mass(self, u: Any) -> Any:
-        return u.sum()
-
-    def weighted(self, w: Any, x: Any) -> Any:
-        return weighted(w, x)
-
-    def to_parameter(self, w: Any, change: Any, parameter: Any) -> Any:
-        terms = parameter.like(weighted(w, change))
-        return terms.apply("sum_like", parameter)
-
-    def difference(self, p: Any, q: Any) -> Any:
-        return p - q
-
-    def middle(self, p: Any, q: Any) -> Any:
-        return p.where(p.equals(q), p * 0.5 + q * 0.5)
 
     def gradient(self, p: Any) -> Any:
         return self.at("mirror_map", p)
@@ -160,10 +145,6 @@ class Separable(Primitives):
 
     def target(self, y: Any) -> Any:
         return target(y)
-
-    def weighted_target_slope(self, theta: Any, given: Any, y: Any, w: Any) -> Any:
-        slope = less(self.weighted_gradient(y, w), weighted(w, theta))
-        return (slope - weighted(y, slope).sum()) / given.at_least(0).sum()
 
     def by_parameters(self, chosen: Sequence[int], order: int, p: Any, *u: Any) -> list[Any]:
         w = u[0] if len(u) == 1 else weighted(*u)

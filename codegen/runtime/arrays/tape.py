@@ -38,7 +38,7 @@ _FOLDED: dict[str, Callable[..., Any]] = {
     "any": bool,
     "max": lambda x: x,
 }
-_REDUCTIONS = "sum", "max", "any", "sum_like"
+_REDUCTIONS = "sum", "max", "any", "sum_like", "entry"
 
 
 @dataclass(eq=False)
@@ -124,11 +124,13 @@ def _expression(node: Node, names: dict[Node, str]) -> str:
         return args[0]
     if op == "result":
         return f"{args[0]}[{node.value}]"
+    if op == "entry":
+        return f"xp.entry({args[0]}, {int(node.args[1].value)}, whole)"
     if op in _INFIX:
         return f" {op} ".join(args)
-    if op in ("sum", "max", "length", "sum_like", "as_rows", "as_entries"):
+    if op in ("sum", "max", "length", "positions", "sum_like", "as_rows", "as_entries"):
         args.append("whole")
-    if op in ("astype", "length", "as_rows", "as_entries"):
+    if op in ("astype", "length", "positions", "as_rows", "as_entries"):
         args.append(f'"{node.dtype}"')
     return f"xp.{op}({', '.join(args)})"
 

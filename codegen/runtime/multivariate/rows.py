@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, cast
 
 from ..compiler.status_flags import uses_flags
 from ..formulas.regions import Bound, allowance
-from ..numbers.lanes import Mask, Slot
+from ..numbers.lanes import Mask
 from ..numbers.real import Cell, Real, Truth, no, when
 from ..numbers.tracked import Operand, Tracked, accumulate, aligned, combined
 
@@ -49,9 +49,7 @@ def seldom(mask: Truth) -> Iterator[None]:
 
 
 def variable(value: Any) -> Cell:
-    if isinstance(value, bool):
-        return Cell(value)
-    return Slot(value) if isinstance(value, Mask) else value.cell()
+    return Cell(value) if isinstance(value, bool) else value.cell()
 
 
 @dataclass

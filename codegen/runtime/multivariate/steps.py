@@ -17,14 +17,13 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..formulas.regions import allowance
-from ..numbers.lanes import DOUBLE, Lanes
+from ..numbers.lanes import Lanes
 from ..numbers.real import Truth, no, repeat, when
 from ..numbers.tracked import Tracked
 from .rows import Form, variable
 from .workspace import Workspace
 
-_MOST_STEPS, _MOST_TURNS = 64, 12
-_EPSILON, _CLOSE = 2.0**-53, 2.0**-41
+_MOST_TURNS = 12
 VECTORS = 9  # in the workspace, and one for each factor
 
 
@@ -57,8 +56,11 @@ class _Reading(NamedTuple):
 class Steps:
     """The state of the rows that share the lanes. An entry whose θ is infinite does not move."""
 
+    most_steps = 64
+
     def __init__(self, space: Workspace, form: Form, parameters: Sequence[Tracked]) -> None:
         self.space, self.row, self.form, self.zero = space, space.row, form, space.zero
+        self.epsilon = 2.0**-self.zero.bits
         count = 2 + 2 * (self.row.size or 1)
         self.parameters, extras = parameters[:-count], [x.value.rough for x in parameters[-count:]]
         self.simplex, self.may_rest = (x > 0 for x in extras[:2])
@@ -68,6 +70,10 @@ class Steps:
         self.guess = self.zero
         self.C: list[list[Lanes]] = []
         self.curbed, self.tau = variable(self.zero < 0), self.zero.cell()
+
+    def fraction(self, bits: int) -> float:
+        """2**-bits in float64, and the same share of the digits in another type."""
+        return 2.0 ** -(bits * self.zero.bits // 53)
 
     def begin(self) -> None:
         """From the arrays θ, the start and the normal. On the simplex, θ less its largest entry."""
@@ -85,7 +91,9 @@ class Steps:
             size.set(size.get().at_least(abs(t).where(live, 0)))
             level.set(level.get() + (share * start[i]).where(live, 0))
         self.level = zero.like(1).where(self.simplex, space.total(level))
-        self.floor = space.largest(size).muladd(2.0**-40, 2.0**-200)  # for entries whose θ is 0
+        self.floor = space.largest(size).muladd(
+            self.fraction(40), self.fraction(200)
+        )  # where θ is 0
         self.scale = zero.cell()
 
     def measure(self) -> _Reading:
@@ -105,7 +113,7 @@ class Steps:
             asleep = no(live) | (self.may_rest & distance.equals(0) & h.equals(0) & finite)
             for _ in space.wake(i, no(asleep)):
                 w, reach = 1 / d, self.scale.get() * 2.0**-64
-                soft = (distance * d <= abs(r) * _EPSILON) & (distance < reach)
+                soft = (distance * d <= abs(r) * self.epsilon) & (distance < reach)
                 rests, regular = self.may_rest & (distance.equals(0) | soft), (w > 0) & (w < inf)
                 broken.update(live & no(finite & (regular | h.equals(0))), zero.like(1))
                 free = no(asleep) & regular & no(rests & (distance > 0))
@@ -115,14 +123,14 @@ class Steps:
                     vector[i] = u.where(live & (abs(u) < inf), 0)
                 size = abs(tau * normal) + self.floor.where(theta.equals(0), abs(theta))
                 sensitivity = abs(own * p).where(regular, 0)
-                error = zero.like(slope.error) * 2.0 ** (DOUBLE.bits - kind.bits)
+                error = zero.like(slope.error) * 2.0 ** (zero.bits - kind.bits)
                 noise, counts = (error + size + sensitivity).where(no(asleep), 1), live & no(rests)
-                along.set((noise * 2.0**-45).muladd(abs(h), r.muladd(h, along.get())))
+                along.set((noise * (2**8 * self.epsilon)).muladd(abs(h), r.muladd(h, along.get())))
                 worst.update(counts, worst.get().at_least(abs(r) * noise.inverse_size()))
                 fine = error * row.gain <= sensitivity.muladd(0.5, size) * allowance(row.bound.ulps)
                 doubt.update(counts & no(fine), doubt.get().at_least(1))
                 # Far out on the edge of the dual domain, ∇F rounds to θ at any point.
-                loose = no(self.may_rest) & (own * (abs(p) + 1) < size * 2.0**-30)
+                loose = no(self.may_rest) & (own * (abs(p) + 1) < size * self.fraction(30))
                 doubt.update(live & loose, zero.like(2))
 
         self.C = space.derivatives(self.form, self.parameters, self.p, visit)
@@ -181,7 +189,11 @@ class Steps:
         for _ in when(curbed := self.curbed.get()):
             distance = (-least).where(t < 0, most)
             share = (distance / (distance + abs(t))).where((distance < inf) & no(t.equals(0)), 1)
-            slowed = (t * share).at_least(least * (1 - 2.0**-26)).at_most(most * (1 - 2.0**-26))
+            slowed = (
+                (t * share)
+                .at_least(least * (1 - self.fraction(26)))
+                .at_most(most * (1 - self.fraction(26)))
+            )
             step.update(curbed, slowed)
             weight.update(curbed, self.w[i] * share * share)
         return step.get(), weight.get()
@@ -219,16 +231,16 @@ class Steps:
             scale.set(scale.get().at_least(abs(self.p[i]).where(self.w[i] > 0, 0)))
         self.scale.set(self.space.largest(scale))
 
-    def maximise(self) -> None:
-        zero, row = self.zero, self.row
-        active, done, accurate = variable(row.true), variable(zero < 0), variable(row.true)
+    def maximise(self, among: Truth = True) -> None:
+        zero, row, tolerance = self.zero, self.row, self.fraction(41)
+        active, done, accurate = variable(row.true & among), variable(zero < 0), variable(row.true)
         steps, gain, share, last = (zero.like(x).cell() for x in (0, 0, 0.5, inf))
         for _ in repeat(active.get):
             broken, worst, doubt, along, lack, bulk = self.measure()
             forward = active.get() & broken.equals(0) & (along >= gain.get() * -0.9)
             back = active.get() & no(forward)
-            close = forward & (worst <= _CLOSE) & (abs(lack) <= bulk * _CLOSE)
-            accuracy = zero.like(2.0**-28).where(close, 2.0**-4)
+            close = forward & (worst <= tolerance) & (abs(lack) <= bulk * tolerance)
+            accuracy = zero.like(self.fraction(28)).where(close, 2.0**-4)
             change, rise = self.direct(forward, lack, accuracy)
             self.advance(forward, back, share.get(), close)
             self.tau.update(forward, self.tau.get() + change)
@@ -236,18 +248,18 @@ class Steps:
             gain.set(rise.at_least(0).where(forward, gain.get() * share.get()))
             share.set((share.get() * share.get()).at_least(2.0**-16).where(back, 0.5))
             # On the edge of the dual domain, the residual fades slowly while p runs away.
-            brisk = worst <= last.get().at_least(_CLOSE) * 2.0**-4
+            brisk = worst <= last.get().at_least(tolerance) * 2.0**-4
             done.set(done.get() | (close & brisk & (doubt < 2) & (abs(rise) < inf)))
             accurate.set(accurate.get() & (doubt.equals(0) | no(close)))
             last.update(forward, worst)
             hopeless = back & steps.get().equals(0)
             steps.set(steps.get() + 1)
-            active.set(active.get() & no(close | hopeless) & (steps.get() < _MOST_STEPS))
+            active.set(active.get() & no(close | hopeless) & (steps.get() < self.most_steps))
         row.within.set(done.get())
         row.good.set(accurate.get())
 
-    def respond(self) -> None:
-        """In place of p, its change for a change of θ by the first array."""
+    def respond(self) -> Lanes:
+        """In place of p, its change for a change of θ by the first array; and that of τ."""
         space, zero, (v, start, normal) = self.space, self.zero, self.space.given
         for i in space.positions():
             self.p[i] = start[i]
@@ -261,6 +273,7 @@ class Steps:
 
         self.C = space.derivatives(self.form, self.parameters, self.p, visit)
         self.lo, self.hi = (space.constants([zero.like(x)] * space.rank) for x in (-inf, inf))
-        _, rise = self.direct(self.row.true, zero, zero.like(2.0**-80))
+        change, rise = self.direct(self.row.true, zero, zero.like(self.fraction(80)))
         self.row.good.set(abs(rise) < inf)
         self.p = self.step
+        return change

@@ -73,8 +73,7 @@ class DoubleWord(Real):
 
     def __mul__(self, other: Number) -> DoubleWord:
         a, b = self._operands(other)
-        product = a.hi * b.hi
-        error = a.hi.fma(b.hi, -product)
+        product, error = a.hi.two_product(b.hi)
         if a.lo is not None:
             error = a.lo.muladd(b.hi, error)
         if b.lo is not None:

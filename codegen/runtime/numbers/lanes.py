@@ -103,6 +103,9 @@ class Mask:
     def wrap(self, value: Any) -> Mask:
         return Mask(self.builder, value)
 
+    def cell(self) -> Cell:
+        return Slot(self)
+
     def _raw(self, other: Truth) -> Any:
         return other.ir if isinstance(other, Mask) else _constant(self.ir.type, int(other))
 
@@ -246,6 +249,11 @@ class Lanes(Real):
     def fma(self, factor: Number, term: Number) -> Lanes:
         """Rounded once on every machine."""
         return self._call("fma", factor, term)
+
+    def two_product(self, other: Lanes) -> tuple[Lanes, Lanes]:
+        """The rounded product, and what it has lost."""
+        product = self * other
+        return product, self.fma(other, -product)
 
     def sqrt(self) -> Lanes:
         return self._call("sqrt")

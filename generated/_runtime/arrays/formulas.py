@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 819a5f6343cefcb16494
+# Written by bregkit; do not edit. Digest of the lines below: 3e0c32eddcd8d450c33b
 # mypy: ignore-errors
 """One pass over a module's formulas on traced arrays, which notes where it is in doubt."""
 
@@ -12,7 +12,12 @@ from ..formulas.regions import Bound, evaluate
 from ..numbers.lanes import Format
 from ..numbers.real import Truth, no
 from ..numbers.tracked import Tracked, data_bits, working
+from .tape import Node
 from .traced import Traced
+
+
+class OnlyCareful(Exception):
+    """The function has no quick pass."""
 
 
 class Pass:
@@ -27,14 +32,26 @@ class Pass:
         self.zero, self.format, self.slack, self.careful = zero, format, slack, careful
         self.doubts: list[Any] = []
         self.length = zero.wrap(zero.builder.apply("length", dtype=zero.ir.dtype))
+        self.positions: Any = zero.wrap(
+            zero.builder.add(Node("positions", (), zero.ir.dtype, each=True))
+        )
+        self.far_off = 2.0 ** (format.bits / 5)  # a fifth of the digits beyond a bound
+
+    def insist(self) -> None:
+        """On the careful pass."""
+        if not self.careful:
+            raise OnlyCareful
+
+    def rounded(self, x: Any) -> Any:
+        """To the type of the data."""
+        return self.zero.like(x.to(self.format))
 
     def doubt(self, mask: Truth) -> None:
         if not self.careful:
             self.doubts.append(mask)
 
     def _judge(self, formula: Definition, size: Any, excess: Any, among: Truth = True) -> None:
-        far_off = formula.ulps * 2.0 ** (self.format.bits / 5)  # a fifth of the digits beyond it
-        spare = size * far_off if self.careful else 0
+        spare = size * (formula.ulps * self.far_off) if self.careful else 0
         self.doubts.append(among & no(excess <= 0) & no(excess <= spare))
 
     def evaluated(
@@ -76,6 +93,16 @@ class Pass:
             size, excess = (weighted(abs(weights), x) for x in (size, excess))
         self._judge(formula, size.sum(), excess.sum())
         return value
+
+
+def somewhere(mask: Any) -> Any:
+    """For each row, whether the mask holds at any entry."""
+    one: Any = Traced(mask.builder, mask.builder.constant(1, "float32"))
+    return one.where(mask, 0).max() > 0
+
+
+def everywhere(mask: Any) -> Any:
+    return no(somewhere(no(mask)))
 
 
 def weighted(w: Any, x: Any) -> Any:

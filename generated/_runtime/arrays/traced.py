@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8599889bd265b7b41bdd
+# Written by bregkit; do not edit. Digest of the lines below: e1cbb3e0ed282c601c66
 # mypy: ignore-errors
 """`Lanes` that record their operations on a tape: a lane is an entry of an array.
 
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Set
 from math import inf
 from typing import Any
 
+from ..numbers.double_word import DoubleWord
 from ..numbers.lanes import DOUBLE, SINGLE, Format, Lanes, Mask
 from ..numbers.real import Cell, Number, Real, Truth
 from .tape import Node, Tape
@@ -22,6 +23,13 @@ FORMATS = {"float32": SINGLE, "float64": DOUBLE}
 class TracedMask(Mask):
     def __init__(self, tape: Tape, node: Node, positive: Set[Lanes] = frozenset()) -> None:
         self.builder, self.ir, self.positive = tape, node, positive
+
+    def wrap(self, value: Any) -> TracedMask:
+        return TracedMask(self.builder, value)
+
+    def cell(self) -> Cell:
+        self.builder.cells.append(cell := Cell(self))
+        return cell
 
     def _joined(self, op: str, other: Truth, positive: Set[Lanes]) -> TracedMask:
         node = other.ir if isinstance(other, Mask) else self.builder.constant(other, "bool")
@@ -138,6 +146,19 @@ class Traced(Lanes):
         return self * factor + term
 
     fma = muladd
+
+    def _halves(self) -> tuple[Traced, Traced]:
+        """Two terms, so short that their products are exact."""
+        (m, k), scale = abs(self).frexp(), 2.0 ** ((self.bits - 1) // 2)
+        size = ((m * scale).nearest() / scale).ldexp(k)
+        high: Any = size.where(self > 0, (-size).where(self < 0, 0))
+        return high, self - high
+
+    def two_product(self, other: Any) -> tuple[Lanes, Lanes]:
+        """No product here is rounded, so it does not matter if a compiler fuses one with a sum."""
+        first, *rest = (DoubleWord(x * y) for x in self._halves() for y in other._halves())
+        total = sum(rest, first)
+        return total.hi, total.low
 
     def nearest(self) -> Traced:
         return self.apply("round")

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e9520364c87614911500
+# Written by bregkit; do not edit. Digest of the lines below: 235c753b25428ac11943
 # mypy: ignore-errors
 """What a form may ask of a row of any length: sums over its entries, and a result for each.
 
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, cast
 
 from ..compiler.status_flags import uses_flags
 from ..formulas.regions import Bound, allowance
-from ..numbers.lanes import Mask, Slot
+from ..numbers.lanes import Mask
 from ..numbers.real import Cell, Real, Truth, no, when
 from ..numbers.tracked import Operand, Tracked, accumulate, aligned, combined
 
@@ -51,9 +51,7 @@ def seldom(mask: Truth) -> Iterator[None]:
 
 
 def variable(value: Any) -> Cell:
-    if isinstance(value, bool):
-        return Cell(value)
-    return Slot(value) if isinstance(value, Mask) else value.cell()
+    return Cell(value) if isinstance(value, bool) else value.cell()
 
 
 @dataclass

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 029cb8809951bf8ac1ef
+# Written by bregkit; do not edit. Digest of the lines below: 61311d37b1fe851b62a0
 # mypy: ignore-errors
 """Vectors that an iteration keeps, behind one interface for joint and summed potentials."""
 
@@ -20,7 +20,7 @@ from .stages import CompiledRow
 Visit = Callable[[Any, Tracked, Any, Sequence[Any], Any], None]
 
 
-class _Vector:
+class Vector:
     """One number for each entry of a row: `vector[position]` is a `Lanes`."""
 
     def __init__(self, get: Callable[[Any], Any], put: Any = None, source: Any = None) -> None:
@@ -43,18 +43,18 @@ class Workspace:
         self.row, self.rank, self.zero = row, rank, cast(Lanes, row.zero)
         self.given = self._given()
 
-    def _given(self) -> list[_Vector]:
+    def _given(self) -> list[Vector]:
         columns, n = self.row.inputs, self.rank
         return [self.constants(columns[k : k + n]) for k in range(0, len(columns), n)]
 
-    def constants(self, values: Sequence[Real]) -> _Vector:
-        return _Vector(values.__getitem__)
+    def constants(self, values: Sequence[Real]) -> Vector:
+        return Vector(values.__getitem__)
 
-    def _new(self) -> _Vector:
+    def _new(self) -> Vector:
         cells = [self.zero.cell() for _ in self.positions()]
-        return _Vector(lambda i: cells[i].get(), lambda i, x: cells[i].set(x))
+        return Vector(lambda i: cells[i].get(), lambda i, x: cells[i].set(x))
 
-    def new(self, count: int) -> list[_Vector]:
+    def new(self, count: int) -> list[Vector]:
         return [self._new() for _ in range(count)]
 
     def positions(self) -> Iterator[Any]:
@@ -80,7 +80,7 @@ class Workspace:
         return self.row.joined(cell, Real.at_least)
 
     def derivatives(
-        self, form: Form, parameters: Sequence[Tracked], p: _Vector, visit: Visit
+        self, form: Form, parameters: Sequence[Tracked], p: Vector, visit: Visit
     ) -> list[list[Any]]:
         """visit(position, ∇F, d, the factors, Hᵢᵢ) for each entry of p; and then the core."""
         row, n = self.row, self.rank
@@ -91,29 +91,29 @@ class Workspace:
             visit(i, found[i], H[i][i], [self.zero.like(k == i) for k in range(n)], H[i][i])
         return [[self.zero if i == k else x for k, x in enumerate(H[i])] for i in range(n)]
 
-    def deliver(self, p: _Vector) -> Sequence[Real]:
+    def deliver(self, p: Vector) -> Sequence[Real]:
         return [p[i] for i in self.positions()]
 
 
-class _Summed(Workspace):
+class Summed(Workspace):
     """Each lies in the thread's scratch space, filled up to whole vectors."""
 
-    def _given(self) -> list[_Vector]:
+    def _given(self) -> list[Vector]:
         spans, job = self.row.inputs, self.row.block.job
         self.stride = (spans[0].count + 7) // spans[0].lanes * VECTOR_BYTES
         self.list = (
             job.scratch + (VECTOR_BYTES - 1)
         ) & -VECTOR_BYTES  # of the positions that are awake
         self.listed, self.free = self.list.like(0).cell(), self.list + self.stride
-        return [_Vector(span.__getitem__) for span in spans]
+        return [Vector(span.__getitem__) for span in spans]
 
-    def constants(self, values: Sequence[Real]) -> _Vector:
-        return _Vector(lambda _: values[0])
+    def constants(self, values: Sequence[Real]) -> Vector:
+        return Vector(lambda _: values[0])
 
-    def _new(self) -> _Vector:
+    def _new(self) -> Vector:
         span = Span(self.free, self.row.inputs[0].count, self.row.block.format)
         self.free = self.free + self.stride
-        return _Vector(span.load_whole, span.store_whole, span)
+        return Vector(span.load_whole, span.store_whole, span)
 
     def positions(self) -> Iterator[Any]:
         return self.row.positions()
@@ -133,8 +133,12 @@ class _Summed(Workspace):
     def add(self, position: Any, cell: Cell, term: Lanes) -> None:
         self.row.add(position, [cell], [term])
 
+    def _look_at(self, p: Vector) -> None:
+        self.row.inputs = [p.source]
+        self.listed.set(self.list.like(0))
+
     def derivatives(
-        self, form: Form, parameters: Sequence[Tracked], p: _Vector, visit: Visit
+        self, form: Form, parameters: Sequence[Tracked], p: Vector, visit: Visit
     ) -> list[list[Any]]:
         row, m = self.row, self.rank
         core = [[self.zero.cell() for _ in range(m)] for _ in range(m)]
@@ -159,16 +163,15 @@ class _Summed(Workspace):
                     cell.set(c)
             return ()
 
-        row.inputs = [p.source]
-        self.listed.set(self.list.like(0))
+        self._look_at(p)
         form(SimpleNamespace(sums=row.sums, once=row.once, each=each), *parameters)
         return [[cell.get() for cell in line] for line in core]
 
-    def deliver(self, p: _Vector) -> Sequence[Real]:
+    def deliver(self, p: Vector) -> Sequence[Real]:
         for i in self.positions():
             self.row.store(i, [p[i]])
         return ()
 
 
 def workspace(row: CompiledRow, rank: int) -> Workspace:
-    return (Workspace if row.size else _Summed)(row, rank)
+    return (Workspace if row.size else Summed)(row, rank)

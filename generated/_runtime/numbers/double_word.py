@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ce8e592ba349517015b
+# Written by bregkit; do not edit. Digest of the lines below: 0af4eb7ac648a08d2433
 # mypy: ignore-errors
 """Double-word arithmetic: a number is the unevaluated sum of two floats.
 
@@ -75,8 +75,7 @@ class DoubleWord(Real):
 
     def __mul__(self, other: Number) -> DoubleWord:
         a, b = self._operands(other)
-        product = a.hi * b.hi
-        error = a.hi.fma(b.hi, -product)
+        product, error = a.hi.two_product(b.hi)
         if a.lo is not None:
             error = a.lo.muladd(b.hi, error)
         if b.lo is not None:
