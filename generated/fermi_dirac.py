@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a1eb66055f62e58d7fdd
+# Written by bregkit; do not edit. Digest of the lines below: 5bc7469d8b49f10d44e9
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1800,22 +1800,91 @@ _LIFT = rt.Formula(
 )
 
 
-# barrier, region 1: (p <= 1) & (p > 0)
-def _barrier_plain(p):
-    return rt.log1p(-p) - rt.log(p)
+_CAP = rt.Formula(
+    "cap",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 2),
+        lambda theta: 1,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: inf,
+    ),
+    domain="the domain [0, 1]",
+    ulps=8,
+    nonnegative=False,
+)
 
 
-_BARRIER = rt.Formula(
-    "barrier",
+# headroom, region 1: (inf > -(level + theta)) & (-(level + theta) > -inf)
+def _headroom_plain(theta, level, edge):
+    exp_theta_level = rt.exp(-(level + theta))
+    total_theta_level = exp_theta_level + 1
+    ratio_theta_level = exp_theta_level / total_theta_level
+    return ratio_theta_level, theta * ratio_theta_level / total_theta_level
+
+
+def _headroom_reflected(theta, level, edge):
+    total_theta_level = level + theta
+    ratio_theta_level = 1 / (rt.exp(total_theta_level) + 1)
+    return ratio_theta_level, theta * ratio_theta_level / (rt.exp(-total_theta_level) + 1)
+
+
+def _headroom_solved_slope(x, edge):
+    return rt.log(x) - rt.log1p(-x), 1 / (x * (1 - x))
+
+
+def _headroom_solved(theta, level, edge):
+    minus_theta_level = -(level + theta)
+    x_theta_level = rt.solve(lambda x: _headroom_solved_slope(x, edge), minus_theta_level, 0, 1)
+    return x_theta_level, theta * x_theta_level / (rt.exp(minus_theta_level) + 1)
+
+
+_HEADROOM = rt.Formula(
+    "headroom",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > -(level + theta)) & (-(level + theta) > -inf),
+        _headroom_plain,
+        wide=[_headroom_plain, _headroom_reflected, _headroom_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: -(level + theta) == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: -(level + theta) == inf,
+        lambda theta, level, edge: 1,
+    ),
+    rt.Region(
+        lambda theta, level, edge: theta == theta,
+        lambda theta, level, edge: 0,
+    ),
+    domain="the domain [0, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# headroom_rate, region 1: inside(p, 0, 1)
+def _headroom_rate_plain(p):
+    return -p * (p - 1), p * (2 * (0.5 - p))
+
+
+_HEADROOM_RATE = rt.Formula(
+    "headroom_rate",
     ["p"],
     _PARAMETERS,
     rt.Region(
-        lambda p: (p <= 1) & (p > 0),
-        _barrier_plain,
+        lambda p: rt.inside(p, 0, 1),
+        _headroom_rate_plain,
     ),
     rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
+        lambda p: p == p,
+        lambda p: 0,
     ),
     domain="the domain [0, 1]",
     ulps=8,
@@ -1943,7 +2012,9 @@ _SIMPLEX = rt.Simplex(
     _DIVERGENCE,
     _MOBILITY,
     rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
-    _BARRIER,
+    _CAP,
+    _HEADROOM,
+    _HEADROOM_RATE,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)

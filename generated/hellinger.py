@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c348546e1d1d4a7833ab
+# Written by bregkit; do not edit. Digest of the lines below: 245b7746d563d1156536
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1934,28 +1934,89 @@ _LIFT = rt.Formula(
 )
 
 
-# barrier, region 1: (p <= 2) & (p > 0)
-def _barrier_factored(p):
-    return -(p - 1) / rt.sqrt(p * (2 - p))
+_CAP = rt.Formula(
+    "cap",
+    ["theta"],
+    _PARAMETERS,
+    rt.Region(
+        lambda theta: (theta == 0) | (theta == 2),
+        lambda theta: 1,
+    ),
+    rt.Region(
+        lambda theta: theta == 1,
+        lambda theta: inf,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
 
 
-def _barrier_plain(p):
-    gap_p = 1 - p
-    return gap_p / rt.sqrt(1 - gap_p**2)
+# headroom, region 1: (inf > -(level + theta)) & (-(level + theta) > -inf)
+def _headroom_plain(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    root_theta_level = rt.sqrt(total_theta_level2)
+    return 1 - total_theta_level / root_theta_level, theta / (root_theta_level * total_theta_level2)
 
 
-_BARRIER = rt.Formula(
-    "barrier",
+def _headroom_solved_slope(x, edge):
+    gap_x = 2 - x
+    return -(1 - x) / rt.sqrt(-x * (x - 2)), 1 / (rt.sqrt(x) * x * rt.sqrt(gap_x) * gap_x)
+
+
+def _headroom_solved(theta, level, edge):
+    total_theta_level = level + theta
+    total_theta_level2 = total_theta_level**2 + 1
+    return rt.solve(lambda x: _headroom_solved_slope(x, edge), -total_theta_level, 0, 2), theta / (rt.sqrt(total_theta_level2) * total_theta_level2)
+
+
+_HEADROOM = rt.Formula(
+    "headroom",
+    ["theta", "level"],
+    [*_PARAMETERS, rt.Parameter("edge")],
+    rt.Region(
+        lambda theta, level, edge: (inf > -(level + theta)) & (-(level + theta) > -inf),
+        _headroom_plain,
+        wide=[_headroom_plain, _headroom_solved],
+    ),
+    rt.Region(
+        lambda theta, level, edge: -(level + theta) == -inf,
+        lambda theta, level, edge: 0,
+    ),
+    rt.Region(
+        lambda theta, level, edge: -(level + theta) == inf,
+        lambda theta, level, edge: 2,
+    ),
+    rt.Region(
+        lambda theta, level, edge: theta == theta,
+        lambda theta, level, edge: 0,
+    ),
+    domain="the domain [-1, 1]",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+# headroom_rate, region 1: inside(p, 0, 2)
+def _headroom_rate_plain(p):
+    root_p = rt.sqrt(p)
+    gap_p = 2 - p
+    root_p2 = rt.sqrt(gap_p)
+    return root_p * p * root_p2 * gap_p, -3 * root_p * p * root_p2 * (root_p - 1) * (root_p + 1)
+
+
+_HEADROOM_RATE = rt.Formula(
+    "headroom_rate",
     ["p"],
     _PARAMETERS,
     rt.Region(
-        lambda p: (p <= 2) & (p > 0),
-        _barrier_factored,
-        wide=[_barrier_factored, _barrier_plain],
+        lambda p: rt.inside(p, 0, 2),
+        _headroom_rate_plain,
     ),
     rt.Region(
-        lambda p: p == 0,
-        lambda p: inf,
+        lambda p: p == p,
+        lambda p: 0,
     ),
     domain="the domain [-1, 1]",
     ulps=8,
@@ -2093,7 +2154,9 @@ _SIMPLEX = rt.Simplex(
     _DIVERGENCE,
     _MOBILITY,
     rt.Tail(_TAIL_SLOPE, _TAIL_RATE, []),
-    _BARRIER,
+    _CAP,
+    _HEADROOM,
+    _HEADROOM_RATE,
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)

@@ -36,6 +36,11 @@ class Geometry:
             checks.emitted(module, name, parameters)
             for name in ("simplex_map" if simplex else "primal", "mirror_map", "metric")
         )
+        if simplex and "_CAP" in vars(module):
+            try:  # a lone entry must be able to hold the mass
+                self.primal(np.zeros(1))
+            except ValueError:
+                raise ValueError("on the simplex, the domain must contain (0, 1)") from None
         p0 = checks.real("p0", p0)
         checks.forbid("p0", p0, ~np.isfinite(p0), "is not finite")
         if not (p0.ndim and p0.size):

@@ -95,6 +95,11 @@ _FUNCTIONS = (
 )
 
 
+def mass_option(parameters: Sequence[str], name: str = "mass") -> str:
+    """As with every name, the potential's parameters choose first."""
+    return mass_option(parameters, f"{name}_") if name in parameters else name
+
+
 def table(**changes: Mapping[str, Any]) -> list[Public]:
     """The functions, with other fields for those in which a kind differs."""
     return [public._replace(**changes.get(public.name, {})) for public in _FUNCTIONS]

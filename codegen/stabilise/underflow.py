@@ -15,8 +15,8 @@ from bregkit.symbolic.checker.readers.translate import Expr
 HELD = sp.Symbol("held exponential")
 
 
-def at_exponential(expr: Expr, x: Expr, u: Expr, end: int = 0) -> Expr:
-    """At x = eᵘ, or at x = 1 - eᵘ for the end 1.
+def at_exponential(expr: Expr, x: Expr, u: Expr) -> Expr:
+    """At x = eᵘ.
 
     A part such as sinh y becomes y·sinh(c)/c, for the c that `held` fills in.
     """
@@ -51,7 +51,7 @@ def at_exponential(expr: Expr, x: Expr, u: Expr, end: int = 0) -> Expr:
             derivative = derivative.diff(y)
         return e
 
-    expr = expr.xreplace({x: 1 - y if end else y})
+    expr = expr.xreplace({x: y})
     expr = expr.replace(lambda e: isinstance(e, sp.Expr) and e.has(y), taken)
     expr = sp.powsimp(expr.xreplace({y: sp.exp(t)}), combine="exp")
     return expr.xreplace({t: u, c: HELD})

@@ -367,7 +367,7 @@ def test_a_step_stops_at_the_boundary_or_says_that_it_cannot():
     negative = bk.compile(declare("negative", "-log(-x)", ("-oo", "0")))
     with pytest.raises(ValueError, match="does not contain the simplex"):
         negative.mirror_step([-1], [0], 1, simplex=True)
-    with pytest.raises(AttributeError, match=r"a domain that contains \(0, 1\)"):
+    with pytest.raises(AttributeError, match=r"a domain that contains \(0, c\)"):
         negative.simplex_map([0])
 
 

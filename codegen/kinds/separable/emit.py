@@ -11,7 +11,7 @@ from bregkit.codegen.kinds.separable import tails
 from bregkit.codegen.kinds.separable.ascent import Ascent
 from bregkit.codegen.kinds.separable.dual import Dual
 from bregkit.codegen.kinds.separable.functions import Separable
-from bregkit.codegen.kinds.separable.levels import Levels, contains_simplex
+from bregkit.codegen.kinds.separable.levels import Levels, meets_simplex
 from bregkit.codegen.kinds.separable.sensitivity import derivative, drift, has_moving_knots
 from bregkit.codegen.package import render
 from bregkit.symbolic.checker.readers.translate import Expr
@@ -48,7 +48,7 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
     yield dual.kernel("inverse_mirror_map", conjugate=False)
     yield dual.kernel("conjugate", conjugate=True)
     yield from (ascent.maximiser(), ascent.mirror_step(), ascent.mobility())
-    if contains_simplex(primal.potential):
+    if meets_simplex(primal.potential):
         yield from (levels := Levels(ascent)).kernels()
         yield from tails.kernels(levels)
     yield derivative(primal, "inverse_metric_slope", lambda values: 1 / values[2], primal.x)
@@ -104,11 +104,8 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     has = {"": True, "inverse": invertible, "simplex": any(k.name == "response" for k in kernels)}
     present = [f for f in _FUNCTIONS if has[f.needs]]
     parameters = [names[a] for a in potential.params]
-    mass = "mass"
-    while mass in parameters:  # as elsewhere, the potential's parameters choose first
-        mass += "_"
     roles = {role: names[potential.fresh(role)] for role in ROLES}
-    spelling = Interface(roles, parameters, mass=mass)
+    spelling = Interface(roles, parameters, mass=interface.mass_option(parameters))
     vjp = partial(spelling.call, "_VJP.call", vjp=True)
     relied = ["convexity", "properness", *["strict_convexity"] * invertible]
     lacks = f"strict convexity, which is {strict}"
@@ -122,7 +119,7 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
         unproved=any(report[law].status == "unknown" for law in relied),
         layout=interface.ROWS,
         absent=[f.name for f in _FUNCTIONS if f not in present],
-        needs="a domain that contains (0, 1)" if invertible else lacks,
+        needs="a domain that contains (0, c) for some c > 0" if invertible else lacks,
         tables=render.tables(potential, kernels, names),
         count=len(parameters),
         invertible=invertible,

@@ -12,9 +12,9 @@ import sympy as sp
 
 from bregkit.codegen.ir import primitives as rt
 from bregkit.codegen.ir.program import Kernel
-from bregkit.codegen.kinds.separable.ascent import Ascent, Move
-from bregkit.codegen.stabilise.places import Point, Sheet, rows
-from bregkit.codegen.stabilise.rewrites import candidates, shortest, slope
+from bregkit.codegen.kinds.separable.ascent import Ascent, Branch, Move
+from bregkit.codegen.stabilise.places import Point, Sheet, Stretch, rows
+from bregkit.codegen.stabilise.rewrites import shortest, slope
 from bregkit.codegen.stabilise.selection import Option
 from bregkit.symbolic.checker.readers.ball import signs
 from bregkit.symbolic.checker.readers.translate import Expr
@@ -22,20 +22,52 @@ from bregkit.symbolic.limits import limit
 from bregkit.symbolic.pieces import Case
 from bregkit.symbolic.separable import SeparablePotential
 
-_ZERO, _HALF, _ONE = sp.S.Zero, sp.S.Half, sp.S.One
+_ZERO, _ONE = sp.S.Zero, sp.S.One
 
 
-def contains_simplex(potential: SeparablePotential) -> bool:
-    room = (-potential.interval.start, potential.interval.end - 1)
-    return all(gap.is_infinite or signs(gap, potential.params) <= {0, 1} for gap in room)
+def meets_simplex(potential: SeparablePotential) -> bool:
+    """Whether an entry can be anything from 0 up to a cap, so that enough of them hold any mass."""
+    room = (-potential.interval.start, {0, 1}), (potential.interval.end, {1})
+    return all(gap.is_infinite or signs(gap, potential.params) <= ok for gap, ok in room)
+
+
+def cap_of(sheet: Sheet) -> Expr:
+    return sheet.stretches[-1].hi
+
+
+class _FromTheCap(Ascent):
+    """The maximiser's distance from the cap, as the maximiser of φ(cap - x) at -θ."""
+
+    def stretch(self, own: Stretch, cap: Expr) -> Stretch:
+        """A polynomial such as 1 - (1 - x)² would cancel next to 0, unless it is multiplied out."""
+        x = self.x
+        value, rate, curvature = (
+            expr.xreplace({x: cap - x}).replace(
+                lambda e: e.is_Add and e.has(x) and e.is_polynomial(x), sp.factor
+            )
+            for expr in own.values
+        )
+        return Stretch(cap - own.hi, cap - own.lo, False, (value, -rate, curvature))
+
+    def _branches(self, sheet: Sheet, case: Case) -> Iterator[Branch]:
+        cap, negated = cap_of(sheet), {self.theta: -self.theta}
+        for when, lo, hi, point, own in reversed([*super()._branches(sheet, case)]):
+            stretch = own and self.stretch(own, cap)
+            point = point if point is None else cap - point.xreplace(negated)
+            yield Branch(when.xreplace(negated), -hi, -lo, point, stretch)
 
 
 class Slopes(NamedTuple):
-    """Where `when` holds: φ' just inside 0 and 1, and the first three derivatives at 1/2."""
+    """Where `when` holds: φ' just inside 0 and `unit`, and the first three derivatives halfway.
+
+    `unit` is 1, or the cap if that may be less. `brim` is φ' just inside a finite cap.
+    """
 
     sheet: Sheet
     case: Case
     when: Expr
+    unit: Expr
+    brim: Expr
     zero: Expr
     one: Expr
     middle: Expr
@@ -50,7 +82,7 @@ class Slopes(NamedTuple):
     def bend(self) -> Expr:
         """γ, if φ' is like xᵞ."""
         usable = self.second != 0 and not (self.second.is_infinite or self.third.is_infinite)
-        return 1 + self.third / self.second / 2 if usable else _ZERO
+        return 1 + self.unit * self.third / self.second / 2 if usable else _ZERO
 
     @property
     def origins(self) -> list[tuple[Expr, Expr]]:
@@ -70,12 +102,19 @@ class Slopes(NamedTuple):
 class Levels:
     def __init__(self, ascent: Ascent) -> None:
         self.ascent, self.primal, self.x, self.theta = ascent, ascent.primal, ascent.x, ascent.theta
-        at = ((_ZERO, 1), (_ONE, -1), (_HALF, 1), (_HALF, 1, 2), (_HALF, 1, 3))
-        self.slopes = [
-            Slopes(sheet, case, sp.And(ascent.dual.when(case), when), *values)
-            for sheet, case in ascent.dual.cases
-            for when, values in rows(case.ranges, *(self._near(sheet, case, *args) for args in at))
-        ]
+        self.slopes = [s for sheet, case in ascent.dual.cases for s in self._slopes(sheet, case)]
+
+    def _slopes(self, sheet: Sheet, case: Case) -> Iterator[Slopes]:
+        dual, cap = self.ascent.dual, cap_of(sheet)
+        unit = _ONE if cap.is_infinite or signs(cap - 1, case.ranges) <= {0, 1} else cap
+        brim = _ZERO if cap.is_infinite else dual.slope(case, sheet.stretches[-1], -1)
+        zero, *halfway = (
+            self._near(sheet, case, *args)
+            for args in ((_ZERO, 1), (unit / 2, 1), (unit / 2, 1, 2), (unit / 2, 1, 3))
+        )
+        one = brim if unit == cap else self._near(sheet, case, unit, -1)
+        for when, values in rows(case.ranges, brim, zero, one, *halfway):
+            yield Slopes(sheet, case, sp.And(dual.when(case), when), unit, *values)
 
     def _near(self, sheet: Sheet, case: Case, point: Expr, side: int, order: int = 1) -> Expr:
         """A derivative of φ just to one side of a point; which stretch that is may vary."""
@@ -111,7 +150,7 @@ class Levels:
         return sp.S.Zero if rate.has(self.theta) else rate
 
     def _constants(self) -> Iterator[Option]:
-        """The first of the runtime's `bands.CONSTANTS`; the input picks one."""
+        """What the runtime's `Constants` start from; the input picks one."""
         for s in self.slopes:
             rate = self._rate(s.case) if s.zero.is_infinite else _ZERO
             knots = [stretch.lo for stretch in s.sheet.stretches[1:]]
@@ -121,16 +160,31 @@ class Levels:
                 for k, value in enumerate(values):
                     yield Option(sp.And(s.when, chosen, sp.Eq(self.theta, k)), {"value": value})
 
+    def _cap(self) -> Iterator[Option]:
+        """The cap, the level there, and the `unit`; the input picks one."""
+        for s in self.slopes:
+            for chosen, origin in s.origins:
+                for k, value in enumerate((cap_of(s.sheet), s.brim - origin, s.unit)):
+                    yield Option(sp.And(s.when, chosen, sp.Eq(self.theta, k)), {"value": value})
+
+    def _moves(self, s: Slopes, sign: int = 1) -> Iterator[tuple[Expr, Move]]:
+        """To sign·(origin + θ + level), for each origin."""
+        theta, (level, edge) = self.theta, self.primal.extras[-2:]
+        for _, origin in s.origins:
+            where, usual, push = s.told(origin, edge), s.highest - origin, rt.kept(theta + level)
+            spans = {theta: (-sp.oo, _ZERO) if sign > 0 else (_ZERO, sp.oo), level: (usual, usual)}
+            yield (
+                origin,
+                Move(
+                    s.sheet, s.case, where, sign * origin, sign * push, _ONE, spans, {edge: _ZERO}
+                ),
+            )
+
     def _responses(self) -> list[Kernel]:
         """The maximiser at origin + θ + level, cut off at zero: checked, and unchecked."""
         theta, (level, edge) = self.theta, self.primal.extras[-2:]
-        push, moves = rt.kept(theta + level), []
-        for s in self.slopes:
-            for _, origin in s.origins:
-                where, usual = s.told(origin, edge), s.highest - origin
-                spans = {theta: (-sp.oo, _ZERO), level: (usual, usual)}
-                move = Move(s.sheet, s.case, where, origin, push, _ONE, spans, {edge: _ZERO})
-                moves.append((origin != s.zero, move))
+        push = rt.kept(theta + level)
+        moves = [(origin != s.zero, move) for s in self.slopes for origin, move in self._moves(s)]
         # Sparse maps evaluate few entries at a time, so they need the quick first region most.
         moving, resting = self.ascent.options(
             [move for _, move in sorted(moves, key=lambda m: m[0])]
@@ -167,32 +221,33 @@ class Levels:
                 )
                 yield replace(option, where=where, cases=cases, rank=isinstance(place, Point))
 
-    def _barrier(self) -> Iterator[Option]:
-        """φ'(1 - p) less the origin, where that grows without bound as p falls to 0."""
-        p = self.primal.p
-        for s in (s for s in self.slopes if s.one.is_infinite):
-            for stretch in reversed(s.sheet.stretches):
-                span = (1 - stretch.hi, 1 - stretch.lo)
-                ranges = s.case.ranges | {p: sp.Interval.open(*span)}
-                [(_, origin)] = s.origins
-                forms = candidates(stretch.values[1].xreplace({self.x: 1 - p}) - origin, p, ranges)
-                yield Option(
-                    sp.And(s.when, p > span[0], p <= 1 - stretch.lo),
-                    forms,
-                    (),
-                    [span],
-                    [s.case.ranges],
-                )
-                if stretch.lo.is_nonpositive or stretch.lo.is_infinite:
-                    break
-            yield Option(sp.And(s.when, sp.Eq(p, 0)), {"limit": sp.oo})
+    def _headroom(self) -> Iterator[Kernel]:
+        """The cap less the response, where φ' is infinite at the cap."""
+        theta, (level, edge) = self.theta, self.primal.extras[-2:]
+        if moves := [
+            move for s in self.slopes if s.brim.is_infinite for _, move in self._moves(s, -1)
+        ]:
+            moving, resting = _FromTheCap(self.ascent.dual).options(moves)
+            options = [replace(o, sensitivities=[theta * o.sensitivities[0]]) for _, o in moving]
+            # Where the parameters give no infinite slope, lanes are only idle.
+            idle = Option(sp.Eq(theta, theta, evaluate=False), {"limit": _ZERO}, rank=3)
+            yield self.ascent.kernel("headroom", [theta, level], [*options, *resting, idle], edge)
+            yield self.ascent.kernel("headroom_rate", [self.primal.p], [*self._headroom_rate()])
 
-    def kernels(self) -> list[Kernel]:
-        kernel, p = self.ascent.kernel, self.primal.p
-        barrier = [*self._barrier()]
-        return [
-            kernel("simplex_constants", [self.theta], [*self._constants()]),
-            *self._responses(),
-            kernel("lift", [p], [*self._lift()], self.primal.extras[-1]),
-            *([kernel("barrier", [p], barrier)] if barrier else []),
-        ]
+    def _headroom_rate(self) -> Iterator[Option]:
+        """1/φ''(cap - p), which a formula in cap - p could not tell next to the cap."""
+        p, mirrored = self.primal.p, _FromTheCap(self.ascent.dual)
+        for sheet in self.primal.sheets:
+            for stretch in (mirrored.stretch(s, cap_of(sheet)) for s in reversed(sheet.stretches)):
+                curvature = self.primal.jet(stretch, p)[3]
+                yield self.primal.option(sheet, 1 / curvature, (p, stretch))
+        yield Option(sp.Eq(p, p, evaluate=False), {"limit": _ZERO}, rank=1)
+
+    def kernels(self) -> Iterator[Kernel]:
+        kernel = self.ascent.kernel
+        yield kernel("simplex_constants", [self.theta], [*self._constants()])
+        yield from self._responses()
+        yield kernel("lift", [self.primal.p], [*self._lift()], self.primal.extras[-1])
+        if not self.primal.potential.interval.end.is_infinite:
+            yield kernel("cap", [self.theta], [*self._cap()])
+            yield from self._headroom()

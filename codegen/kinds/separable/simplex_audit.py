@@ -6,6 +6,7 @@ maximiser for the rounded input, and it counts only if it meets the conditions f
 
 from __future__ import annotations
 
+from math import inf
 from random import Random
 from typing import Any, NamedTuple
 
@@ -32,22 +33,26 @@ class Trial(NamedTuple):
     moves: list[arb]  # for each result, Σ |x·∂f/∂x| over the inputs
 
 
-def _edge(f: Jet) -> Any:
+def _edge(f: Jet, middle: arb) -> Any:
     """φ'(0), where it is finite and soon reached; otherwise None."""
     near, nearer = f(1, _NEAR_ZERO.sqrt()), f(1, _NEAR_ZERO)
-    return nearer if abs(near - nearer) < abs(f(1, arb(0.5)) - nearer) * 2.0**-30 else None
+    return nearer if abs(near - nearer) < abs(f(1, middle) - nearer) * 2.0**-30 else None
 
 
-def _maximiser(f: Jet, theta: list[arb], p: list[arb], edge: Any) -> list[arb] | None:
+def _maximiser(
+    f: Jet, theta: list[arb], p: list[arb], edge: Any, mass: float, cap: float
+) -> list[arb] | None:
     """With the support of p."""
     support = [i for i, x in enumerate(p) if x > 0]
     for _ in range(12):
         rates = {i: 1 / f(2, p[i]) for i in support}
         pulls = {i: theta[i] - f(1, p[i]) for i in support}
-        threshold = (sum(p) - 1 + sum(rates[i] * pulls[i] for i in support)) / sum(rates.values())
+        threshold = (sum(p) - mass + sum(rates[i] * pulls[i] for i in support)) / sum(
+            rates.values()
+        )
         moves = {i: rates[i] * (pulls[i] - threshold) for i in support}
         p = [(x + moves.get(i, 0)).mid() for i, x in enumerate(p)]
-        if not all(0 < p[i] < 1 for i in support):
+        if not all(0 < p[i] < min(mass, cap) for i in support):
             return None
         if all(abs(moves[i]) < p[i] * 2.0**-90 for i in support):
             resting = (x - threshold < edge for i, x in enumerate(theta) if i not in support)
@@ -63,7 +68,9 @@ def _point(random: Random, n: int, zeros: bool) -> list[arb]:
     return [(w / sum(weights)).mid() for w in weights]
 
 
-def trial(random: Random, f: Jet, name: str, dtype: Any) -> Trial | None:
+def trial(
+    random: Random, f: Jet, name: str, dtype: Any, mass: float = 1, cap: float = inf
+) -> Trial | None:
     """None if the truth cannot be told at the input that was drawn. A step has the size 1."""
 
     def rounded(values: Any) -> list[arb]:
@@ -72,37 +79,48 @@ def trial(random: Random, f: Jet, name: str, dtype: Any) -> Trial | None:
     def value(x: arb) -> Any:
         return f(0, x if x > 0 else _NEAR_ZERO)
 
+    def scaled(point: list[arb]) -> list[arb]:
+        return [(x * mass).mid() for x in point]
+
     with ctx.workprec(_BITS):
-        n, edge = random.choice((2, 3, 3, 5, 5, 5, 40)), _edge(f)
+        middle = arb(min(mass, cap) / 2)
+        n, edge = random.choice((2, 3, 3, 5, 5, 5, 40)), _edge(f, middle)
         p = _point(random, n, edge is not None and name != "project")
         if name == "log_simplex_map":
             p = stretched(random, p, underflows=edge is None)
+        if max(p := scaled(p)) >= cap:
+            return None
         offset = random.choice((0, 1, 30)) * random.gauss()
         theta = rounded((f(1, x) if x > 0 else edge - random.expovariate(1)) + offset for x in p)
         arrays, sizes = {"theta": theta}, [*map(abs, theta)]
         if name == "log_simplex_map":  # the bound allows for a rounding of θ - max θ
             sizes = [size + abs(max(theta)) for size in sizes]
         if name in ("project", "mirror_step"):
-            q = _point(random, n, False)
+            q = scaled(_point(random, n, False))
             if name == "project":
-                q = [x * (1 + random.uniform(-1, 1) * min(p) / 4) for x in p]
-            q = rounded(q)
+                q = [x * (1 + random.uniform(-1, 1) * min(p) / (4 * mass)) for x in p]
+            if max(q := rounded(q)) >= cap:
+                return None
             g = rounded((t - f(1, x)) * (name != "project") for t, x in zip(theta, q, strict=True))
             arrays = {"p": q} if name == "project" else {"p": q, "g": g}
             theta = [f(1, x) + push for x, push in zip(q, g, strict=True)]
             # The bound allows for a rounding of the slopes, too.
             sizes = [
-                abs(x * f(2, x)) + abs(f(1, x) - f(1, arb(0.5))) + abs(push)
+                abs(x * f(2, x)) + abs(f(1, x) - f(1, middle)) + abs(push)
                 for x, push in zip(q, g, strict=True)
             ]
-        found = _maximiser(f, theta, p, edge)
+        found = _maximiser(f, theta, p, edge, mass, cap)
         if found is None:
             return None
         if name in ("simplex_conjugate", "fenchel_young_loss"):
             y = [arb(0)] * n
             exact: list[Any] = [sum(t * x - value(x) for t, x in zip(theta, found, strict=True))]
             if name == "fenchel_young_loss":
-                y = arrays["y"] = rounded(random.choice((p, _point(random, n, edge is not None))))
+                y = arrays["y"] = rounded(
+                    random.choice((p, scaled(_point(random, n, edge is not None))))
+                )
+                if max(y) >= cap:
+                    return None
                 exact[0] += sum(value(x) - t * x for t, x in zip(theta, y, strict=True))
             moves: list[Any] = [
                 sum(abs(t * (x - z)) for t, x, z in zip(theta, found, y, strict=True))

@@ -9,7 +9,7 @@ from operator import itemgetter
 import sympy as sp
 
 from bregkit.codegen.ir.program import Kernel
-from bregkit.codegen.kinds.separable.levels import Levels
+from bregkit.codegen.kinds.separable.levels import Levels, cap_of
 from bregkit.codegen.kinds.separable.sensitivity import changes_on_stretches
 from bregkit.codegen.stabilise.places import Sheet, rows
 from bregkit.codegen.stabilise.rewrites import polished, slope
@@ -24,15 +24,16 @@ def _options(
 ) -> Iterator[Option]:
     """`values` has a formula in x for each stretch; `order` derivatives are taken in u."""
     x, u, side = levels.primal.x, levels.primal.theta, levels.primal.g
-    for end in range(1 + any(s.one.is_infinite for s in levels.slopes)):
+    for end in range(1 + any(s.brim.is_infinite for s in levels.slopes)):
+        cap = cap_of(sheet) if end else sp.S.One
         for stretch, value in zip(sheet.stretches, values, strict=True):
-            lo, hi = (1 - stretch.hi, 1 - stretch.lo) if end else (stretch.lo, stretch.hi)
-            if hi.is_extended_nonpositive or (lo - 1).is_extended_nonnegative:
+            lo, hi = (cap - stretch.hi, cap - stretch.lo) if end else (stretch.lo, stretch.hi)
+            if hi.is_extended_nonpositive or (lo - cap).is_extended_nonnegative:
                 continue
             above = lo.is_extended_nonpositive or sp.Ge(sp.exp(u), lo, evaluate=False)
-            below = (hi - 1).is_extended_nonnegative or sp.Lt(sp.exp(u), hi, evaluate=False)
+            below = (hi - cap).is_extended_nonnegative or sp.Lt(sp.exp(u), hi, evaluate=False)
             for own, (expr,) in rows(sheet.ranges, value):
-                expr = at_exponential(expr, x, u, end)
+                expr = at_exponential(expr.xreplace({x: cap - x}) if end else expr, x, u)
                 for _ in range(order):
                     expr = rate_in_logarithm(expr, u, slope)
                 where = sp.And(when, own, stretch.when, above, below, sp.Eq(side, end))
@@ -55,7 +56,7 @@ def derivative(levels: Levels, name: str, order: int, *by: Expr) -> Kernel:
 
 
 def kernels(levels: Levels) -> Iterator[Kernel]:
-    """The runtime's `Tail`. The second input is the end: 0, or 1 where u = log(1 - p)."""
+    """The runtime's `Tail`. The second input is the end: 0, or 1 where u = log(cap - p)."""
     primal, edge = levels.primal, levels.primal.extras[-1]
 
     def slopes(sheet: Sheet, origin: Expr) -> list[Expr]:

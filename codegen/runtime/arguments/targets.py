@@ -13,6 +13,7 @@ from .cotangents import weighted
 # Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
 SLACK = 2.0**-7
 UNDERFLOW = 2.0**-25  # what a small entry can lose in float16
+NEEDS_SIMPLEX = "mass is the sum of a row on the simplex, so it needs simplex=True"
 
 
 def slack(n: int) -> float:
@@ -22,7 +23,7 @@ def slack(n: int) -> float:
 
 def checked_mass(mass: Any) -> float:
     """The sum of a point of the simplex."""
-    if not isinstance(mass, float | Real):
+    if type(mass) is not float and not isinstance(mass, Real):
         raise TypeError(
             "mass must be one Python or NumPy number, which has no gradient, "
             f"not {type(mass).__name__}"
@@ -36,29 +37,34 @@ def _place(mask: Array) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
 
 
-def on_simplex(name: str, y: Array, axis: int = -1) -> Array:
+def on_simplex(name: str, y: Array, axis: int = -1, mass: float = 1, cap: Any = inf) -> Array:
     """The points of the simplex that the float rows y round, in y's type; else ValueError.
 
-    Slightly negative entries become zero, and each row is divided by its sum. NaN spoils its row.
-    Broadcast y along `axis` first; its other axes can wait.
+    Slightly negative entries become zero, and each row is scaled to sum to the mass. No entry is
+    left above the cap. NaN spoils its row. Broadcast y along `axis` first; its other axes can wait.
     """
     limit = slack(y.shape[axis])
     with np.errstate(all="ignore"):
         if (negative := y < 0).any():
             deficit = -y.sum(axis, float, keepdims=True, where=negative)
-            if (bad := (deficit > limit) & (y == y.min(axis, keepdims=True))).any():
+            if (bad := (deficit > limit * mass) & (y == y.min(axis, keepdims=True))).any():
                 raise ValueError(f"{name}{_place(bad)} = {y[bad][0]} is negative")
             y = np.where(negative, 0, y)
-        total = y.sum(axis, float, keepdims=True)
+        total = y.sum(axis, float, keepdims=True) / mass
         if (bad := abs(total.squeeze(axis) - 1) > limit).any():
             row = f"the row {_place(bad)} of {name}" if bad.ndim else name
             raise ValueError(
-                f"{row} sums to {total.squeeze(axis)[bad][0]:.6g}, not to 1: it must be a "
-                "distribution, so normalise weights and make class labels one-hot"
+                f"{row} sums to {total.squeeze(axis)[bad][0] * mass:.6g}, not to {mass:g}: it must "
+                "be a distribution, so normalise weights and make class labels one-hot"
             )
         # Dividing by a sum that is 1 to the last digit would only add a rounding.
-        total[(abs(total - 1) <= np.finfo(y.dtype).eps) & (y <= 1).all(axis, keepdims=True)] = 1
-        return np.asarray(y / total, y.dtype)
+        total[(abs(total - 1) <= np.finfo(y.dtype).eps) & (y <= mass).all(axis, keepdims=True)] = 1
+        if np.all(cap > mass * (1 + limit)):
+            return np.asarray(y / total, y.dtype)
+        if (bad := y > cap * (1 + limit)).any():
+            entry = np.broadcast_to(y, bad.shape)[bad][0]
+            raise ValueError(f"{name}{_place(bad)} = {entry} is above the upper end of the domain")
+        return np.asarray(np.minimum(y / total, cap), y.dtype)
 
 
 def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:

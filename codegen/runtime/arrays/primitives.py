@@ -10,6 +10,7 @@ from .formulas import less, weighted
 
 class OnTape(Primitives):
     case: Truth = True  # the rows whose parameters these primitives are for
+    total = 1.0  # the sum of a point of the simplex
     units: Any = None  # for a `metric` that is a matrix: the unit vectors, along one more axis
 
     @abstractmethod
@@ -37,4 +38,4 @@ class OnTape(Primitives):
 
     def weighted_target_slope(self, theta: Any, given: Any, y: Any, w: Any) -> Any:
         slope = less(self.weighted_gradient(y, w), weighted(w, theta))
-        return (slope - weighted(y, slope).sum()) / given.at_least(0).sum()
+        return (slope * self.total - weighted(y, slope).sum()) / given.at_least(0).sum()

@@ -6,11 +6,12 @@ from math import inf
 from types import SimpleNamespace
 from typing import Any
 
+from ..arguments.targets import NEEDS_SIMPLEX
 from ..derivatives.primitives import Maximum
 from ..numbers.real import no
 from .formulas import Pass, finite_or_zero, weighted
 from .primitives import OnTape
-from .simplex import Simplex, target
+from .simplex import Simplex
 from .traced import Traced
 
 _SUMS = "potential", "entropy", "cross_entropy", "divergence", "jensen_divergence", "conjugate"
@@ -137,6 +138,8 @@ class Separable(OnTape):
     def step(self, p: Any, g: Any, step: Any, simplex: bool) -> Maximum:
         if simplex:
             return self._maximum(self.simplex.mirror_step(p, g, p.like(step)), True)
+        if self.total != 1:
+            raise ValueError(NEEDS_SIMPLEX)
         found = self.work.at(self.tables["_MIRROR_STEP"], [*self.given, step], p, g)
         return self._maximum(found, False)
 
@@ -144,7 +147,7 @@ class Separable(OnTape):
         return self._maximum(self.simplex.project(p), True)
 
     def target(self, y: Any) -> Any:
-        return target(y)
+        return self.simplex.target(y)
 
     def by_parameters(self, chosen: Sequence[int], order: int, p: Any, *u: Any) -> list[Any]:
         w = u[0] if len(u) == 1 else weighted(*u)

@@ -19,14 +19,21 @@ from ..numbers.lanes import VECTOR_BYTES, Format
 
 SHORT = 32  # the longest row that shares its vectors with others
 MASKED = 16  # the flag for a row with no maximiser, or one left to NumPy; the job goes on
+CROWDED = 32  # the flag for a row that cannot hold the mass
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
 UNUSED, NUMBER, ROW = 0, 1, 2  # what an array holds for each row
 
-FORMULAS = "response barrier potential lift divergence mobility own others"
-# Levels count from the slope `origin`. The response ψ is zero up to `edge`, one at `ceiling`, and
-# like a power 1/bend; if ψ' = rate·ψ, the map has a closed form. φ is `at_0` and `at_1` there.
-# φ' has a jump if `kinked`. From `least` to `most`, p is known to be in the domain.
-CONSTANTS = "origin edge ceiling bend rate kinked at_0 at_1 least most".split()  # noqa: SIM905
+FORMULAS = "response headroom headroom_rate potential lift divergence mobility own others"
+# A row sums to `mass`, and no entry is above `full`. Levels count from the slope `origin`. The
+# response ψ is zero up to `edge`, `full` at `ceiling`, and like a power 1/bend; if ψ' = rate·ψ, the
+# map has a closed form. φ' has a jump if `kinked`.
+# The `cap` is the domain's upper end if that matters, and otherwise the mass. φ' is infinite there
+# if `walled`. The mass is whole·cap + leftover, and it takes `rank` entries to hold it.
+CONSTANTS = "mass log_mass full origin edge ceiling bend rate kinked".split()  # noqa: SIM905
+CONSTANTS += "cap walled whole leftover rank".split()  # noqa: SIM905
+# φ is `at_0` at 0, and `at_1` at `full`. From `least` to `most`, p is known to be in the domain.
+# Up to the level `free`, the cap holds no entry back. Idle lanes are given the level `easy`.
+_DERIVED = "at_0", "at_1", "least", "most", "free", "easy"
 
 
 def _record(words: str, *others: Any) -> np.dtype[Any]:
@@ -35,8 +42,8 @@ def _record(words: str, *others: Any) -> np.dtype[Any]:
 
 # What stays the same from call to call: addresses of code, of ladders, and of the parameters.
 PLAN = _record(
-    f"work copy task approach settle correct parameters {FORMULAS}",
-    *((name, float) for name in CONSTANTS),
+    f"work copy task approach settle select parameters {FORMULAS}",
+    *((name, float) for name in (*CONSTANTS, *_DERIVED)),
     ("holds", np.int64, 4),
 )
 JOB = _record(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
-from ..arguments.targets import checked_mass
+from ..arguments.targets import NEEDS_SIMPLEX, checked_mass
 from ..formulas.formula import SHARED, Formula
 from ..numbers.lanes import Format
 from .entries import inspected
@@ -50,7 +50,7 @@ class Maximiser:
             arrays = {"p": x, "g": y}
             return self.simplex.call("mirror_step", arrays, parameters, axis, out, mass=mass)
         if checked_mass(mass) != 1:
-            raise ValueError("mass is the sum of a row on the simplex, so it needs simplex=True")
+            raise ValueError(NEEDS_SIMPLEX)
         formula = self.formula
         if (
             _is_float(x)

@@ -14,7 +14,7 @@ from ..arguments.batches import PAIRWISE, pulled_back, read
 from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_parameter
 from ..arguments.parameters import with_step
 from ..arguments.slabs import Slab
-from ..arguments.targets import checked_mass, on_simplex
+from ..arguments.targets import checked_mass
 from ..derivatives.knots import Knots
 from ..derivatives.logarithms import Logarithms
 from ..derivatives.primitives import Maximum, Primitives
@@ -184,8 +184,11 @@ class Entries(Primitives):
     def difference(self, p: Array, q: Array) -> Any:
         return p - q
 
-    def target(self, y: Array) -> Array:
-        return on_simplex("y", _distinct(y, self.axes[0]), self.axes[0])
+    def target(self, y: Array) -> Any:
+        return self.simplex.target(_distinct(y, self.axes[0]), self.given, self.axes[0])
+
+    def weighted_target_slope(self, theta: Array, given: Array, y: Array, w: Array) -> Any:
+        return super().weighted_target_slope(theta, given, y, w * self.total)
 
     def weighted_maximiser(self, best: Maximum, w: Array) -> Any:
         if best.simplex:

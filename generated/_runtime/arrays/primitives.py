@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 851755ea6a201293f44c
+# Written by bregkit; do not edit. Digest of the lines below: 657711f06a78d33f760d
 # mypy: ignore-errors
 """The primitives for gradients that every kind of potential has alike on traced arrays."""
 
@@ -12,6 +12,7 @@ from .formulas import less, weighted
 
 class OnTape(Primitives):
     case: Truth = True  # the rows whose parameters these primitives are for
+    total = 1.0  # the sum of a point of the simplex
     units: Any = None  # for a `metric` that is a matrix: the unit vectors, along one more axis
 
     @abstractmethod
@@ -39,4 +40,4 @@ class OnTape(Primitives):
 
     def weighted_target_slope(self, theta: Any, given: Any, y: Any, w: Any) -> Any:
         slope = less(self.weighted_gradient(y, w), weighted(w, theta))
-        return (slope - weighted(y, slope).sum()) / given.at_least(0).sum()
+        return (slope * self.total - weighted(y, slope).sum()) / given.at_least(0).sum()

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9ad1584e9f5bafcced67
+# Written by bregkit; do not edit. Digest of the lines below: 1771178f6f532630704b
 # mypy: ignore-errors
 """Maximisers on the domain, which need not exist."""
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arguments.arrays import axis_last, broadcast, deliver, floats
 from ..arguments.parameters import varies
-from ..arguments.targets import checked_mass
+from ..arguments.targets import NEEDS_SIMPLEX, checked_mass
 from ..formulas.formula import SHARED, Formula
 from ..numbers.lanes import Format
 from .entries import inspected
@@ -52,7 +52,7 @@ class Maximiser:
             arrays = {"p": x, "g": y}
             return self.simplex.call("mirror_step", arrays, parameters, axis, out, mass=mass)
         if checked_mass(mass) != 1:
-            raise ValueError("mass is the sum of a row on the simplex, so it needs simplex=True")
+            raise ValueError(NEEDS_SIMPLEX)
         formula = self.formula
         if (
             _is_float(x)

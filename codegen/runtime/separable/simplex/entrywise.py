@@ -17,9 +17,10 @@ from ...arguments.parameters import NotEntrywise, entrywise
 from ...arguments.targets import on_simplex
 from ...formulas.formula import Formula, Given
 from ...numbers.lanes import DOUBLE
+from .constants import ROUNDING, Constants, crowded
 from .definition import SimplexFormulas
 
-_CLOSE = 2.0**-51  # a mass this near to 1 is right but for its rounding
+_CLOSE = 2.0**-51  # a sum within this share of the mass is right but for its rounding
 _MOST_STEPS = 600  # at worst, every other step halves the bracket, and every fourth by rank
 
 
@@ -67,13 +68,16 @@ class Rows:
     ) -> None:
         self.simplex, self.shape, self.axis = simplex, shape, axis
         self.batch = np.moveaxis(np.broadcast_to(0, shape), axis, -1).shape[:-1]
-        self.origin, edge, self.ceiling = (
-            simplex.constants.apply((np.float64(k),), given, -1, False) for k in range(3)
+        self.known, self.mass = (known := Constants(simplex, given)), simplex.mass
+        self.origin, self.whole, self.is_capped = known.origin, known.given, known.capped.any()
+        if known.walled.any():
+            raise NotEntrywise(
+                "where φ' is infinite at the upper end of the domain, the simplex takes one value "
+                "a row"
+            )
+        self.ceiling, self.full, self.end = (
+            self.table(np.asarray(x)) for x in (known.ceiling, known.full, known.end)
         )
-        if (self.ceiling == np.inf).any():
-            raise NotEntrywise("where φ' is infinite at 1, the simplex takes one value a row")
-        # Some formulas take the edge as a last parameter, and a parameter must be finite.
-        self.whole = (*given, entrywise(np.maximum(edge, -DOUBLE.huge)))
         self.given = [entrywise(self.table(np.asarray(x))) for x in self.whole]
 
     def table(self, x: Array) -> Array:
@@ -92,42 +96,69 @@ class Rows:
         given = [x if rows is None or len(x) == 1 else x[rows] for x in given]
         return formula.apply(arrays, given, -1, False)
 
+    def point(self, x: Array) -> Array:
+        """As `table`. In float32, the domain's end may have been rounded up."""
+        p = self.table(x)
+        return np.where(p == self.end.astype(x.dtype), self.end, p) if self.simplex.cap else p
+
+    def _holds(self, entries: Array) -> Array:
+        """Whether these entries of each row can hold the mass."""
+        room = np.where(entries, self.full, 0).sum(1, keepdims=True)
+        return np.asarray(room >= self.mass * (1 - ROUNDING))
+
+    def _first(self, levels: Array) -> Any:
+        """The entry that completes the mass, if each is full at its level and empty below it."""
+        if not self.is_capped:
+            return levels.argmin(1)[:, None]
+        order = levels.argsort(1)
+        room = np.take_along_axis(np.broadcast_to(self.full, order.shape), order, 1).cumsum(1)
+        # These sums round more than that of `_holds`, which has the last word.
+        need = np.minimum(self.mass * (1 - ROUNDING), room[:, -1:])
+        last = (levels < np.inf).sum(1, keepdims=True) - 1
+        return np.take_along_axis(order, np.minimum((room < need).sum(1, keepdims=True), last), 1)
+
     def maximise(self, scores: Array, origin: Array) -> tuple[Array, Array, Array]:
         """(p, x, t): on the support, φ'(p) less its origin is x + t. Spoilt rows have x = 0."""
-        top = scores.max(1, keepdims=True)
-        gaps = np.where(np.isfinite(top), scores - top, np.where(scores < top, -np.inf, 0))
-        ceiling = self.table(self.ceiling)
+        top, ceiling = scores.max(1, keepdims=True), self.ceiling
+        is_usual = np.isfinite(top)
+        if self.is_capped:
+            if ((top > -np.inf) & ~self._holds(scores > -np.inf)).any():
+                raise crowded(self.mass)
+            is_usual |= (top == np.inf) & ~self._holds(scores == np.inf)
+        scores = np.where(is_usual, scores, np.where(scores < top, -np.inf, 0))
         full = origin + ceiling
-        # Levels count from the entry that is the first to reach 1, as they rise.
-        first = ((full - full.min(1, keepdims=True)) - gaps).argmin(1)[:, None]
+        full = full - full.min(1, keepdims=True)
+        # Levels count from that entry. A first guess at it keeps an offset from rounding `full`.
+        first = self._first(full - (scores - np.take_along_axis(scores, self._first(-scores), 1)))
 
         def from_first(x: Array) -> Array:
-            return np.asarray(x - np.take_along_axis(np.broadcast_to(x, gaps.shape), first, 1))
+            return np.asarray(x - np.take_along_axis(np.broadcast_to(x, scores.shape), first, 1))
 
-        x = from_first(np.where(np.isfinite(top), scores, gaps)) - from_first(origin)
+        x = from_first(scores) - from_first(origin)
 
         def response(rows: Array, t: Array) -> Array:
             return self.at(self.simplex.response, x[rows], t[:, None], rows=rows)
 
-        even = self.at(self.simplex.lift, np.array(1 / x.shape[1]))
+        even = self.at(self.simplex.lift, np.minimum(self.mass / x.shape[1], self.full))
         lo, hi = _bracket(
-            lambda rows, t: np.log(response(rows, t).sum(1)),
+            lambda rows, t: np.log(response(rows, t).sum(1) / self.mass),
             (even - x).min(1).clip(-DOUBLE.huge),
-            (ceiling - x).min(1),
+            np.take_along_axis(ceiling - x, first, 1)[:, 0],
         )
         p = response(np.arange(len(x)), hi)
         if len(rows := np.flatnonzero(lo < hi)):  # each entry lies between its values at the ends
             least = response(rows, lo[rows])
             rise = p[rows] - least
-            p[rows] = least + rise * ((1 - least.sum(1)) / rise.sum(1))[:, None]
-        # Dividing by a sum that is 1 but for its rounding would move an entry off its kink.
-        total = p.sum(1, keepdims=True)
-        is_off = (abs(total - 1) > 4 * _CLOSE) | (p.max(1, keepdims=True) >= total.clip(max=1))
-        return p / np.where(is_off, total, 1), x, hi[:, None]
+            p[rows] = least + rise * ((self.mass - least.sum(1)) / rise.sum(1))[:, None]
+        # Dividing by a sum that is right but for its rounding would move an entry off its kink.
+        total, largest = p.sum(1, keepdims=True) / self.mass, p.max(1, keepdims=True) / self.mass
+        is_off = (abs(total - 1) > 4 * _CLOSE) | (largest >= total.clip(max=1))
+        is_full = (x + hi[:, None] >= ceiling) & self.is_capped
+        return np.where(is_full, self.full, p / np.where(is_off, total, 1)), x, hi[:, None]
 
     def pull_back(self, p: Array, v: Array) -> Array:
         """s·(v - Σsv/Σs), for s = dp/dθ, as in `tangent.pull_back`."""
-        s = np.where(p > 0, self.at(self.simplex.mobility, np.where(p > 0, p, 0.5)), 0)
+        s = np.where(p > 0, self.at(self.simplex.mobility, np.where(p > 0, p, self.full / 2)), 0)
         gaps = v - np.take_along_axis(v, s.argmax(1)[:, None], 1)
         terms = np.where(s > 0, weighted(gaps, s), 0)
         shares = np.where(s < np.inf, s / s.sum(1, keepdims=True), 1)
@@ -139,13 +170,13 @@ class Rows:
         k, rest = p.argmax(1)[:, None], p.copy()
         np.put_along_axis(rest, k, 0, 1)
         top, slope, most = (np.take_along_axis(x, k, 1) for x in (theta, slopes, p))
-        missing = (1 - most) - rest.sum(1, keepdims=True)
+        missing = (self.mass - most) - rest.sum(1, keepdims=True)
         terms = weighted(rest, theta - top) - self.at(self.simplex.potential, p)
-        value = top + (terms.sum(1, keepdims=True) - weighted(missing, slope))
+        value = self.mass * top + (terms.sum(1, keepdims=True) - weighted(missing, slope))
         return np.where(np.isfinite(top), value, top)[:, 0]
 
     def loss(self, y: Array, p: Array, levels: Array) -> Array:
-        """D(y‖p), plus what the entries that rest at 0, at 1 or on a kink hold back."""
+        """D(y‖p), plus what the entries that rest at an end or on a kink hold back."""
         simplex = self.simplex
         held = weighted(y - p, self.at(simplex.lift, p) - levels)
         terms = self.at(simplex.divergence, y, p) + held
@@ -158,7 +189,7 @@ class Rows:
 
 def _stepped(rows: Rows, p: Array, g: Array, step: Any) -> Array:
     """The dual coordinates after a step, less a constant that would swallow those of p."""
-    lift = rows.table(rows.simplex.lift.apply((p.astype(float),), rows.whole, -1, False))
+    lift = rows.table(rows.simplex.lift.apply((rows.shaped(rows.point(p)),), rows.whole, -1, False))
     g, step = rows.table(g), rows.table(np.asarray(step))
     pivot = np.take_along_axis(g, (lift + step * g).argmax(1)[:, None], 1)
     return np.asarray(lift + weighted(step, g - np.where(np.isfinite(pivot), pivot, 0)))
@@ -174,7 +205,7 @@ def run(
     rows, first = Rows(simplex, shape, given, axis), np.broadcast_to(arrays[0], shape)
     dtype = arrays[0].dtype
     if name == "pull_back":
-        moved = rows.pull_back(rows.table(first), rows.table(np.broadcast_to(arrays[1], shape)))
+        moved = rows.pull_back(rows.point(first), rows.table(np.broadcast_to(arrays[1], shape)))
         return rows.shaped(moved).astype(dtype, copy=False), False
     if name in ("project", "mirror_step"):
         if rows.table(np.asarray(step)).shape[1] > 1:
@@ -186,7 +217,8 @@ def run(
     top = scores.max(1)
     p, x, t = rows.maximise(scores, origin)
     if name in ("fenchel_young_loss", "residual"):
-        y = rows.table(on_simplex("y", np.broadcast_to(arrays[1], shape), axis))
+        y = np.broadcast_to(arrays[1], shape)
+        y = rows.point(on_simplex("y", y, axis, simplex.mass, rows.known.end))
         result = p - y if name == "residual" else rows.loss(y, p, x + t)
     else:
         result = rows.conjugate(scores, p, x + t + origin) if name == "simplex_conjugate" else p

@@ -9,36 +9,41 @@ from ...numbers.lanes import Lanes
 from ...numbers.real import Truth, no
 from ..bundles import At, Total
 from ..tasks import Task
-from .barrier import NEAR_ONE
+from .caps import left_by
+from .constants import NEAR_CAP
 from .maps import Scores, Solution
 from .sieve import Sieve
 from .target import Target
 
-_EASY = 0.5  # is given to a stage in the lanes that do not count
+
+def _easy(task: Task) -> Lanes:
+    """The p that a stage is given in the lanes that do not count."""
+    return task["full"] * 0.5
 
 
 def simplex_conjugate(task: Task, theta: Any, _: Any, __: Any, out: Any, closed: bool) -> None:
-    """The largest entry's 1 is kept out of each sum, so that a tail keeps its digits."""
+    """The largest entries' caps are kept out of each sum, so that a tail keeps its digits."""
     scores, rows = Scores(task, theta), task.rows
     if closed:
-        value = log1p(scores.rest()) / task["rate"] - task["at_1"]
+        value = log1p(scores.rest()) * task["mass"] / task["rate"] - task["at_1"]
         zeros = task["n"] - 1
     else:
         (rows, x, p, level), (given, values, excesses) = scores.support(), task.buffers[:3]
         for at in rows.each():
-            at[given] = at[p].where(at[p] > 0, _EASY)
+            at[given] = at[p].where(at[p] > 0, _easy(task))
         task.climb("potential", rows, given, given, values, excesses)
         total, rest, ones, count = (Total(rows) for _ in range(4))
         for at in rows.each(total, rest, ones, count):
-            share, one = at[p], rows.like(1).where(at[p] > 0.5, 0)
+            share, one = at[p], rows.like(1).where(at[p] > task["cap"] * 0.5, 0)
             total.add(at, (at[x] - scores.base) * share - at[values], share > 0)
-            rest.add(at, share - one)
+            rest.add(at, share - one * task["cap"])
             ones.add(at, one)
             count.add(at, rows.like(1), share > 0)
         # The Lagrangian is stationary, so what the rounding of the largest p lost comes back.
-        surplus, zeros = rest.get() + (ones.get() - 1), task["n"] - count.get()
+        surplus, zeros = rest.get() - left_by(task, ones.get()), task["n"] - count.get()
         value = total.get() + ((level + task["origin"]) * surplus).where(abs(surplus) > 0, 0)
-    rows.single()[out] = scores.top + (value - (zeros * task["at_0"]).where(zeros > 0, 0))
+    value = value - (zeros * task["at_0"]).where(zeros > 0, 0)
+    rows.single()[out] = scores.top.muladd(task["mass"], value)
 
 
 class _Loss:
@@ -50,7 +55,7 @@ class _Loss:
     def __init__(self, task: Task, theta: Any, y: Any, closed: bool) -> None:
         self.task, self.rows, self.y, self.closed = task, task.rows, y, closed
         self.solution = Solution(task, theta, task.buffers[11], closed)
-        self.edge, self.ceiling = task["edge"], task["ceiling"]
+        self.edge, self.ceiling, self.full = task["edge"], task["ceiling"], task["full"]
 
     def slope(self, x: Lanes, level: Lanes) -> Any:
         return (x - self.solution.base) + level
@@ -61,7 +66,8 @@ class _Loss:
         if self.closed:
             return low
         low = low & ((p > 0) | self.edge.equals(-inf))
-        high, kink = (p >= NEAR_ONE) & self.ceiling.equals(inf), (p > 0) & (self.task["kinked"] > 0)
+        high = (p >= NEAR_CAP * self.task["cap"]) & (self.task["walled"] > 0)
+        kink = (p > 0) & (self.task["kinked"] > 0)
         return (low | high | kink) & no(y.equals(p))
 
     def usual(self) -> tuple[Lanes, Truth]:
@@ -90,9 +96,12 @@ class _Loss:
             blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
             idle = y.equals(0 if closed else p) | hidden
             if not closed:
-                gap = self.edge.where(p < 1, self.ceiling) - self.slope(at[x[0]], solution.level())
-                ends.add(at, (gap * (y - p)).at_least(0), (p.equals(0) | (p >= 1)) & no(idle))
-            at[targets], at[shares] = y.where(no(idle), _EASY), p.where(no(idle), _EASY)
+                end = self.edge.where(p < self.full, self.ceiling)
+                gap = end - self.slope(at[x[0]], solution.level())
+                ends.add(
+                    at, (gap * (y - p)).at_least(0), (p.equals(0) | (p >= self.full)) & no(idle)
+                )
+            at[targets], at[shares] = y.where(no(idle), _easy(task)), p.where(no(idle), _easy(task))
         task.climb("divergence", kept, targets, shares, values, excesses, summed=True)
         for at in kept.each(total := Total(kept)):
             total.add(at, at[values])
@@ -110,7 +119,7 @@ class _Loss:
                 yield at, y, p, self.is_blurred(y, p)
 
         for at, y, p, hidden in entries():
-            at[targets], at[shares] = y.where(hidden, _EASY), p.where(hidden, _EASY)
+            at[targets], at[shares] = y.where(hidden, _easy(task)), p.where(hidden, _easy(task))
         task.climb("divergence", rows, targets, shares, gaps, excesses)
         task.climb("lift", rows, shares, shares, slopes, excesses)
         task.climb("potential", rows, targets, targets, high, excesses)

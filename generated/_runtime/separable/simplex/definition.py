@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 613503f5cf06dd0d7851
+# Written by bregkit; do not edit. Digest of the lines below: 2f80534c6ad4a5833bdd
 # mypy: ignore-errors
 """The formulas that an emitted module supplies for the functions of the simplex."""
 
@@ -10,7 +10,7 @@ from ...formulas.formula import Formula
 
 
 class Tail(NamedTuple):
-    """Formulas in (u, end), at p = eᵘ for the end 0, and at p = 1 - eᵘ for a barrier at 1."""
+    """Formulas in (u, end), at p = eᵘ for the end 0, and at p = cap - eᵘ for the end 1."""
 
     slope: Formula  # φ' less the origin
     rate: Formula  # its derivative in u
@@ -27,4 +27,8 @@ class SimplexFormulas:
     divergence: Formula
     mobility: Formula
     tail: Tail
-    barrier: Formula | None = None  # the lift of 1 - p, where that is infinite at 1
+    # If the domain has an upper end: that, the level there, and the p at which `constants` has one.
+    cap: Formula | None = None
+    headroom: Formula | None = None  # the cap less the response, if φ' is infinite there
+    headroom_rate: Formula | None = None  # how fast that falls, as a function of it
+    mass: float = 1.0  # the sum of a point of the simplex

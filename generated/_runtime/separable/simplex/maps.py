@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 8636ef09a9b99701e91a
+# Written by bregkit; do not edit. Digest of the lines below: e5472b91ada521f00021
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -52,9 +52,9 @@ def blank(task: Task, top: Lanes) -> Lanes:
 
 
 class Scores:
-    """The rows θ, and the largest entry `top` of each.
+    """The rows θ, and the largest entry `top` of each; under a cap, the one that `caps` selects.
 
-    `x` is θ with its own maximum `base` finite: in a row that has none, 0 or -inf.
+    `x` is θ with its own such entry `base` finite: in a row that has none, 0 or -inf.
     """
 
     def __init__(self, task: Task, theta: Any) -> None:
@@ -77,6 +77,9 @@ class Scores:
         for k, top in enumerate(tops):
             At(rows, k * lanes)[self.sample] = top.get()
         largest = rows.spread(reduce(Lanes.at_least, (top.get() for top in tops)), Lanes.at_least)
+        task.first[task.cells[TOP]] = largest
+        task.call("select", theta)
+        largest = task.first[task.cells[TOP]]
         top, usual = Slot(largest), (abs(largest) < inf) & sound.get()
         for _ in no(usual).when(likely=False):
             top.set(largest + rows.spread(rows.like(0).where(sound.get(), nan), Lanes.__add__))
@@ -118,7 +121,7 @@ class Scores:
         sparse = rows.wide & (edge > -inf).any()
         for _ in sparse.when():
             # The level of a few large entries is too high for all of them.
-            for _ in (rows.count >= 4 * sample).when():
+            for _ in ((rows.count >= 4 * sample) & (task.field("rank") < 2)).when():
                 task.call("approach", self.sample, sample, ROUGH)
             bound = first[cells[BOUND]]
             slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
@@ -137,7 +140,7 @@ class Scores:
         if guess:
             start = first[cells[LEVEL]]
             first[cells[LEVEL]] = guess.where((edge < guess) & (guess < start), start)
-        for name in ("approach", "settle", "correct"):
+        for name in ("approach", "settle"):
             task.call(name, x, kept.count, NEAR, p)
         if target:
             sieve.scatter(p, target)
@@ -168,14 +171,15 @@ class Solution(Scores):
 
         self.exponentials(keep, [total, *totals], *more)
         self.mass = total.get()
-        self.scale = (1 / self.mass).where(self.top > -inf, self.blank)
+        self.scale = (self.task["mass"] / self.mass).where(self.top > -inf, self.blank)
 
     def p(self, stored: Lanes) -> Lanes:
         """From what is in `target`."""
         return stored * self.scale if self.closed else stored
 
     def level(self) -> Lanes:
-        return -log(self.mass) / self.task["rate"] if self.closed else self._level
+        task = self.task
+        return task["ceiling"] - log(self.mass) / task["rate"] if self.closed else self._level
 
 
 def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, uses: int) -> None:

@@ -1,8 +1,9 @@
-# Written by bregkit; do not edit. Digest of the lines below: c8c7a11197865bff7876
+# Written by bregkit; do not edit. Digest of the lines below: 30daf641b79fd23d48ac
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from math import inf, isnan, nan
 from typing import Any, NamedTuple, NoReturn
@@ -15,13 +16,13 @@ from ...arguments.parameters import Entrywise, varies, varies_along
 from ...arguments.parameters import entrywise as of_entries
 from ...arguments.targets import checked_mass, on_simplex, refuse_labels, rows_of
 from ...compiler.callbacks import FAILED
-from ...formulas.formula import Formula, Given, Parameter, checked
-from ...formulas.stages import exact_value
+from ...formulas.formula import Given, Parameter, checked
 from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
-from ..bands import MASKED, NUMBER, ROW, UNUSED
+from ..bands import CROWDED, MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, is_moderate, plan
-from . import barrier, entrywise, logarithms, losses, maps, steps, tangent, threshold
+from . import caps, entrywise, logarithms, losses, maps, steps, tangent, threshold
+from .constants import Constants, constants, crowded, value_at
 from .definition import SimplexFormulas
 
 _STEP = [Parameter("step")]
@@ -66,18 +67,6 @@ FUNCTIONS = {
 }
 
 
-@lru_cache(maxsize=2048)
-def _exactly(formula: Formula, x: float, given: Given) -> float:
-    return exact_value(formula, DOUBLE, [x], *given)
-
-
-def _at(formula: Formula, x: float, given: Given) -> Any:
-    """Integers need no compiling, but take milliseconds for each value of the parameters."""
-    if varies(given):
-        return formula.apply((np.float64(x),), given, -1, False)
-    return _exactly(formula, x, given)
-
-
 def _position(mask: Any) -> str:
     return f"{np.argwhere(mask)[0].tolist()}" if mask.ndim else ""
 
@@ -90,27 +79,47 @@ def _below_the_top(theta: Array, axis: int) -> tuple[Array, Array]:
     return -gaps.astype(float), axis_last(top, axis)[..., 0].astype(float)
 
 
+def _levels(known: Constants, format: Format) -> dict[str, Any]:
+    """The plan's `free` and `easy`."""
+    is_finite, edge = known.ceiling < inf, np.maximum(known.edge, -1)
+    ceiling = np.where(is_finite, known.ceiling, edge + 1)
+    free = ceiling - np.maximum(abs(ceiling) * 2.0 ** (2 - format.bits), 2.0**-100)
+    inside = ceiling - np.minimum((ceiling - known.edge) / 2, 1)
+    holds = known.capped & is_finite
+    return {"free": np.where(holds, free, inf), "easy": np.where(holds, inside, ceiling)}
+
+
+@lru_cache(maxsize=256)
+def _of_mass(simplex: "Simplex", mass: float) -> "Simplex":
+    """Plans are kept by the identity of their planner."""
+    return replace(simplex, mass=mass)
+
+
 class Simplex(SimplexFormulas):
     def of_mass(self, mass: float) -> "Simplex":
-        if mass != 1:
-            raise NotImplementedError("only the mass 1 is served")
-        return self
+        return self if mass == self.mass else _of_mass(self, mass)
 
     def checked(self, parameters: Sequence[Any]) -> Given:
         return self.potential.checked(parameters)
 
     def planned(self, name: str, format: Format, given: Given) -> Plan:
-        function = FUNCTIONS[name]
-        numbers = {key: _at(self.constants, k, given) for k, key in enumerate(bands.CONSTANTS[:6])}
-        numbers["bend"] = np.clip(numbers["bend"], -2, 30)
+        function, known = FUNCTIONS[name], constants(self, given)
+        numbers = {key: getattr(known, key) for key in bands.CONSTANTS}
         if name == "simplex_conjugate":
-            numbers |= {f"at_{x}": _at(self.potential, x, given) for x in (0, 1)}
-        # Levels have the data's type, unless the potential's own scale is beyond it.
-        sizes = np.array([numbers[k] for k in ("origin", "edge", "ceiling", "rate")])
-        format, closed = format if is_moderate(sizes).all() else DOUBLE, sizes[-1] != 0
+            numbers["at_0"] = value_at(self.potential, 0, given)
+            numbers["at_1"] = value_at(self.potential, known.full, given)
+        # Levels have the data's type, unless the potential's own scale is beyond it. They also
+        # count from a slope that is far from those of a mass far from 1.
+        sizes = [numbers[key] for key in ("origin", "edge", "ceiling", "rate", "mass", "full")]
+        closed = known.rate != 0
+        is_far = not (2.0**-10 <= self.mass <= 16 or np.all(closed | known.capped))
+        if not is_moderate(np.concatenate(sizes, None)).all() or (is_far and name != "pull_back"):
+            format = DOUBLE
+        numbers |= _levels(known, format)
         if closed.any() and function.task is steps.mirror_step:
-            for key, end, inside in (("least", 0, format.tiny), ("most", format.huge, 0.99)):
-                lift = nan if varies(given) else _at(self.lift, end, (*given, -DOUBLE.huge))
+            ends = ("least", 0, format.tiny), ("most", format.huge, 0.99 * known.full)
+            for key, end, inside in ends:
+                lift = nan if varies(given) else value_at(self.lift, end, known.given)
                 numbers[key] = inside if isnan(lift) else end
         task = function.task, bool(closed.all()), *function.options
         if closed.any() and not closed.all():
@@ -121,15 +130,16 @@ class Simplex(SimplexFormulas):
         names = function.formulas_if_closed if closed.all() else function.formulas
         code = {}
         if "response" in names:
-            code["approach"] = tasks.native(threshold.approach, format, self.quick_response)
-            code["settle"] = tasks.native(threshold.settle, format)
-            if np.any(walled := numbers["ceiling"] == inf):
-                numbers["correct"] = walled * tasks.native(barrier.correct, format).address
-                names = (*names, "barrier")
+            capped = bool(known.capped.any())
+            code["approach"] = tasks.native(threshold.approach, format, self.quick_response, capped)
+            code["settle"] = tasks.native(
+                caps.settle_capped if capped else threshold.settle, format
+            )
+            if np.any(known.rank > 1):
+                code["select"] = tasks.native(caps.select, format)
+            names = (*names, "headroom", "headroom_rate") if known.walled.any() else names
         formulas = {name: getattr(self, name) for name in names}
-        # Some formulas take the edge as a last parameter, and a parameter must be finite.
-        given = (*given, np.maximum(numbers["edge"], -DOUBLE.huge))
-        return Plan(format, task, function.holds, formulas, given, code, numbers)
+        return Plan(format, task, function.holds, formulas, known.given, code, numbers)
 
     def apply(
         self,
@@ -174,9 +184,12 @@ class Simplex(SimplexFormulas):
         return result
 
     def is_softmax(self, given: Given) -> bool:
-        if varies(given):
-            return False
-        return _exactly(self.constants, bands.CONSTANTS.index("rate"), given) != 0
+        return not varies(given) and bool(constants(self, given).rate)
+
+    def target(self, y: Array, given: Given, axis: int) -> Array:
+        return on_simplex(
+            "y", y, axis, self.mass, value_at(self.cap, 0, given) if self.cap else inf
+        )
 
     def logarithms(
         self, theta: Array, given: Given, axis: int, masked: str = "zeros"
@@ -191,13 +204,13 @@ class Simplex(SimplexFormulas):
         top = logs.max(axis)
 
         def chosen(x: Any) -> Any:
-            return np.moveaxis(np.broadcast_to(x, logs.shape), axis, -1)[top > 0]
+            return np.moveaxis(np.broadcast_to(x, logs.shape), axis, -1)[top == inf]
 
-        if (top > 0).any():
+        if (top == inf).any():
             own = tuple(of_entries(chosen(x)[:, :1]) if type(x) is Entrywise else x for x in given)
             with np.errstate(all="ignore"):
                 found = self.logarithms(chosen(theta), own, -1).value()
-                np.moveaxis(logs, axis, -1)[top > 0] = found
+                np.moveaxis(logs, axis, -1)[top == inf] = found
         return bool((top == -inf).any())
 
     def _refuse(
@@ -207,9 +220,11 @@ class Simplex(SimplexFormulas):
             raise FloatingPointError(
                 "no threshold was found: on the simplex, φ' is too flat for floats to tell apart"
             )
+        if flags & CROWDED:
+            raise crowded(self.mass)
         if name in ("fenchel_young_loss", "residual"):
-            on_simplex("y", rows_of(arrays[0], arrays[1], axis), axis)  # names the row
-            raise ValueError("a row of y does not sum to 1")
+            self.target(rows_of(arrays[0], arrays[1], axis), given, axis)  # names the row
+            raise ValueError(f"a row of y does not sum to {self.mass:g}")
         self.potential.refuse(("p",), arrays[:1], given)
 
     def call(
@@ -223,7 +238,8 @@ class Simplex(SimplexFormulas):
         mass: Any = 1.0,
     ) -> Any:
         """`apply` for users. The step of `mirror_step` follows the potential's parameters."""
-        self = self.of_mass(checked_mass(mass))
+        if type(mass) is not float or mass != 1:
+            self = self.of_mass(checked_mass(mass))
         if masked not in ("raise", "zeros"):
             raise ValueError(f"masked must be 'raise' or 'zeros', not {masked!r}")
         step = 1.0
@@ -241,4 +257,6 @@ class Simplex(SimplexFormulas):
         if "y" in arrays:
             refuse_labels(arrays["theta"], arrays["y"], axis)
         result = self.apply(name, values, given, axis, step, masked)
-        return deliver(result if top is None or name != "simplex_conjugate" else result + top, out)
+        return deliver(
+            result if top is None or name != "simplex_conjugate" else result + top * self.mass, out
+        )

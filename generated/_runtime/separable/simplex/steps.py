@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 135b78ff0dbc57864d2b
+# Written by bregkit; do not edit. Digest of the lines below: 74a6d2af432b0e9615c9
 # mypy: ignore-errors
 """The tasks of the mirror step on the simplex, and of the projection."""
 
@@ -134,7 +134,7 @@ class _Product:
         best = self.pushes.centre(self.bias / self.rate)
         for _ in when((least < task["least"]) | (most > task["most"])):
             for end in (least, most):  # the domain is an interval
-                task.of("lift", end.where(least <= most, 0.5))
+                task.of("lift", end.where(least <= most, task["full"] * 0.5))
         mass, reach = self.quickly(best, out) if moving else total.get(), 2.0 ** (self.bias // 8)
         unit = 2.0**self.room if moving else 1
         usual = (most < reach) & (unit / reach < mass) & (mass < unit * reach)
@@ -146,7 +146,7 @@ class _Product:
         for at in rows.each():
             if not moving:
                 at.prefetch(p, rows_on=1)
-            at[out] = at[weights] * scale.get()
+            at[out] = at[weights] * scale.get() * task["mass"]
 
 
 def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, moving: bool) -> None:
@@ -164,19 +164,24 @@ def mirror_step(task: Task, p: Any, g: Any, _: Any, out: Any, closed: bool, movi
         sunk.set(sunk.get() | (slope.equals(-inf) & (x > 0)))
     pushes.centre(task.format.huge / 4)
     leader = largest.get()
-    steep = abs(steepest.get()).equals(inf) & (leader > 0)
+    steep, leaders = abs(steepest.get()).equals(inf) & (leader > 0), Total(rows)
+    for _ in steep.when(likely=False):
+        for at in rows.each(leaders):
+            leaders.add(at, rows.like(1), at[p].equals(leader) & (pushes.signed(at) > -inf))
+    steep = steep & (leaders.get() >= task["rank"].where(task["rank"] > 1, 0))
     mass, drift = Total(rows), Total(rows)
     for at in rows.each(mass, drift):
         x, slope, push = at[p], at[slopes], pushes.of(pushes.signed(at))
         moved = slope.at_most(push).where(slope.equals(-inf) | push.equals(-inf), slope + push)
         moved = moved.where(push.equals(push), nan)
-        # Where the largest p's slope is infinite, slopes count from it: the others' are -inf.
+        # Where the largest p's slope is infinite, and those entries can hold the mass, slopes
+        # count from it: the others' are -inf.
         at[theta] = push.where(x.equals(leader), -inf).where(steep & moved.equals(moved), moved)
         mass.add(at, x)
         drift.add(at, x * push)
     # A small step from a point of the simplex moves the threshold by about the mean push.
-    scores = Scores(task, theta)
-    scores.support(out, (scores.base - drift.get()).where(abs(mass.get() - 1) < 0.25, nan))
+    scores, is_close = Scores(task, theta), abs(mass.get() / task["mass"] - 1) < 0.25
+    scores.support(out, (scores.base - drift.get() / task["mass"]).where(is_close, nan))
     for _ in sunk.get().when(likely=False):
         for at in rows.each():  # next to 0, a slope that has overflowed yields to no finite push
             held = at[slopes].equals(-inf) & (at[p] > 0) & (at[p] < 2.0**-60) & at[out].equals(0)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4decd00034c2a3e00314
+# Written by bregkit; do not edit. Digest of the lines below: f6cd9e30a3af4c45d229
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
@@ -30,7 +30,7 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
             at[out] = 0
         kept, p, v = sieve.pack([(p, spare[0], 0), (v, spare[1], 0)], index)
         for at in kept.each():
-            at[given] = at[p].where(at[p] > 0, 0.5)
+            at[given] = at[p].where(at[p] > 0, task["full"] * 0.5)
         task.climb("mobility", kept, given, given, rates, terms)
         target = sieve.packed.choose(terms, out)
     leader, pull, total = Leader(kept), Total(kept), Total(kept)

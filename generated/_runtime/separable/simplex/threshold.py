@@ -1,16 +1,16 @@
-# Written by bregkit; do not edit. Digest of the lines below: 87d27710f8ebf4d3dccd
+# Written by bregkit; do not edit. Digest of the lines below: 84ec5629a7c11ead4bf9
 # mypy: ignore-errors
-"""For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) add up to one.
+"""For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) sum to the mass.
 
-`top` is the row's largest entry, so a common offset costs nothing. The search runs on an
+`top` is the row's largest entry, or see `caps`; so an offset costs nothing. The search runs on an
 unchecked stage that gives ψ and ψ'; the result comes from the checked ladder. The rows of a bundle
 step together, and one that has arrived stands still.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from math import inf, nan
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...compiler.callbacks import FAILED
 from ...formulas.formula import Formula
@@ -21,12 +21,12 @@ from ...numbers.real import Truth, no, repeat, when
 from ..bundles import At, Bundle, Total
 from ..tasks import Task
 
-TOP, LEVEL, BOUND, _NEXT, _RISE = range(5)  # the cells through which a search is asked, and answers
+TOP, LEVEL, BOUND, _NEXT, RISE = range(5)  # the cells through which a search is asked, and answers
 NEAR, ROUGH, _SLOPES = range(3)  # what an approach is to find
 _STEPS = 1000
 
 
-def toward(t: Lanes, end: Lanes, stride: Lanes) -> Lanes:
+def _toward(t: Lanes, end: Lanes, stride: Lanes) -> Lanes:
     """The float halfway in rank from t to `end`, or `stride` floats on if that is nearer."""
     builder, kind = t.builder, t.pattern().ir.type
     zero, one, sign = (kind([k] * kind.count) for k in (0, 1, -1 << kind.element.width - 1))
@@ -56,47 +56,76 @@ def _newton(mass: Lanes, bend: Lanes) -> Lanes:
     return Lanes(mass.builder, step.get().ir)
 
 
-class Responses:
-    """ψ((x - pivot) + t), for the entries x of a bundle that are past the edge and `under` that.
+class Balance(NamedTuple):
+    """The level is right where these two are equal. `wanted` falls at the rate `fall`."""
 
-    The other lanes are given an `easy` level, so that a stage stays in its first region.
+    held: Lanes
+    wanted: Lanes
+    fall: Lanes
+
+
+class Responses:
+    """ψ((x - pivot) + t), for the entries x of a bundle that are past the edge.
+
+    The other lanes are given an easy level, so that a stage stays in its first region.
     """
 
-    def __init__(self, task: Task, rows: Bundle, x: Any, under: Lanes | None = None) -> None:
-        self.task, self.rows, self.x, self.under, self.edge = task, rows, x, under, task["edge"]
-        self.easy = task["ceiling"].where(task["ceiling"] < inf, self.edge.at_least(-1) + 1)
+    def __init__(self, task: Task, rows: Bundle, x: Any) -> None:
+        self.task, self.rows, self.x, self.top = task, rows, x, task.first[task.cells[TOP]]
+        self.edge, self.ceiling, self.easy = task["edge"], task["ceiling"], task["easy"]
+        self.full, self.mass = task["full"], task["mass"]
         self.p, self.slopes, *self.spare = task.buffers[:5]
+        self.most = (2 * self.mass).where(task["rank"] < 2, self.full)
 
     def below(self, at: At, pivot: Lanes, t: Lanes) -> tuple[Lanes, Any]:
         """x - pivot, and where its response counts."""
-        x = at[self.x]
-        return x - pivot, (x - pivot + t > self.edge) & (self.under is None or x < self.under)
+        gap = at[self.x] - pivot
+        return gap, gap + t > self.edge
 
-    def total(self, pivot: Lanes, t: Lanes, target: Any) -> Lanes:
-        """Each row's sum of the checked responses, which go to `target`."""
+    def evaluate(
+        self,
+        formula: str,
+        pivot: Lanes,
+        t: Lanes,
+        target: Any,
+        among: Callable[..., Truth] | None = None,
+    ) -> None:
+        """A checked formula of the gap and the level. Only where it counts is `target` of use."""
         rows, (gaps, levels, excesses) = self.rows, self.spare
         slack = 3 * abs(self.easy).at_least(1)  # the bound grows with the gap: idle lanes meet it
         for at in rows.each():
             below, live = self.below(at, pivot, t)
+            live = among(at) if among else live
             at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
-        self.task.climb("response", rows, gaps, levels, target, excesses)
-        ceiling, coarse, fine = self.task["ceiling"], Total(rows), Total(rows)
-        for at in rows.each(coarse, fine):
-            below, live = self.below(at, pivot, t)
-            # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
-            p = at[target].at_most(2).where(no(ceiling.equals(below + t)), 1)
-            at[target] = p = p.where(live, 0)
-            coarse.add(at, head := (p + 4) - 4)  # these add up exactly
-            fine.add(at, p - head)
-        return coarse.get() + fine.get()
+        self.task.climb(formula, rows, gaps, levels, target, excesses)
+
+    def response(self, at: At, pivot: Lanes, t: Lanes) -> Lanes:
+        """After `evaluate`."""
+        below, live = self.below(at, pivot, t)
+        # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
+        p = at[self.p].at_most(self.most).where(no(self.ceiling.equals(below + t)), self.full)
+        return p.where(live, 0)
+
+    def add(self, at: At, p: Lanes, coarse: Total, fine: Total) -> None:
+        coarse.add(at, head := (p + 4 * self.mass) - 4 * self.mass)  # these add up exactly
+        fine.add(at, p - head)
+
+    def total(self, pivot: Lanes, t: Lanes) -> Balance:
+        """Of the checked responses, which are left in `p`."""
+        self.evaluate("response", pivot, t, self.p)
+        coarse, fine = Total(self.rows), Total(self.rows)
+        for at in self.rows.each(coarse, fine):
+            at[self.p] = p = self.response(at, pivot, t)
+            self.add(at, p, coarse, fine)
+        return Balance(coarse.get() + fine.get(), self.mass, self.rows.like(0))
 
 
-class _Search:
+class Search:
     """Newton's steps inside a bracket; where they leave it or stall, strides through the floats."""
 
-    def __init__(self, task: Task, x: Any, count: Any) -> None:
+    def __init__(self, task: Task, x: Any, count: Any, kind: type[Responses] = Responses) -> None:
         rows = replace(task.rows, count=count)
-        self.task, self.rows, self.responses = task, rows, Responses(task, rows, x)
+        self.task, self.rows, self.responses = task, rows, kind(task, rows, x)
         self.top, self.edge, self.ceiling = (
             task.first[task.cells[TOP]],
             task["edge"],
@@ -114,24 +143,26 @@ class _Search:
             for _ in (self.step.get() > _STEPS).when(likely=False):
                 self.task.exit(FAILED)
 
-    def estimate(self, quick: Any, warm: Truth) -> Lanes:
-        """The unchecked mass. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell.
+    def estimate(self, quick: Any, warm: Truth, capped: bool) -> Lanes:
+        """The unchecked sum. Each -ψ' is left in the buffer of slopes, and Σψ' in a cell.
 
         If `warm`, a response with no closed form is sought from the last one.
         """
-        responses, t, mass, fall = self.responses, self.t.get(), Total(self.rows), Total(self.rows)
-        active, task = self.active.get(), self.task
+        responses, mass, fall = self.responses, Total(self.rows), Total(self.rows)
+        active, task, t = self.active.get(), self.task, self.t.get().at_most(self.task["free"])
         for at in self.rows.each(mass, fall, once=True):
             below, live = responses.below(at, self.top, t)
             token = guess.set(at[responses.p].where(warm, nan))
             p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
             guess.reset(token)
             # A form may overflow to NaN far out in its tail.
+            if capped:
+                p = responses.full.where(no(p > 0) & (below + t > responses.easy), p)
             at = replace(at, present=at.present & active)
             at[responses.slopes], at[responses.p] = (slope := slope.where(slope < 0, 0)), p
             mass.add(at, p, p > 0)
             fall.add(at, slope)
-        task.first[task.cells[_RISE]] = (-fall.get()).where(active, task.first[task.cells[_RISE]])
+        task.first[task.cells[RISE]] = (-fall.get()).where(active, task.first[task.cells[RISE]])
         return mass.get()
 
     def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
@@ -141,9 +172,9 @@ class _Search:
         self.hi.update(over, t)
         self.lo.update(no(over), t)
         near, halves = excess * excess < self.epsilon / 4, step * 0.5
-        stalled = (step > 12) & no(halves.equals(halves.nearest()) | near)
+        stalled = (step > 12) & no(halves.equals(halves.nearest()) | (near & (step < 40)))
         for _ in when(lost := (no(self.inside(newton)) | stalled) & self.active.get()):
-            new.update(lost, t.where(not checked and near, toward(t, far, self.stride.get())))
+            new.update(lost, t.where(not checked and near, _toward(t, far, self.stride.get())))
             self.stride.update(lost, (self.stride.get() * 8).at_most(self.binade * 64))
         return new.get(), near, no(self.inside(new.get()))
 
@@ -162,20 +193,20 @@ class _Search:
             cell.update(moved, top.like(value))
         return moved
 
-    def approach(self, aim: Any, quick: Formula) -> None:
+    def approach(self, aim: Any, quick: Formula, capped: bool) -> None:
         """On the unchecked stage. A ROUGH search leaves early, with a level that is too high."""
         task, following = self.task, Slot(self.t.get())
         # A long dense row starts far from its level, and pays little for learning how it bends.
         dense = self.edge.equals(-inf) & (task["wide"] > 0)
         bend, before = Slot(task["bend"].at_most(0).where(dense, task["bend"])), self.rows.slot(nan)
-        ratio = self.rows.slot(nan)
+        ratio, share = self.rows.slot(nan), 1 / task["mass"]
         inlined, rough, once = task.inlined(quick), aim.equals(ROUGH), aim.equals(_SLOPES)
         for _ in self.steps():
             t, active, step = self.t.get(), self.active.get(), self.step.get()
-            mass = self.estimate(inlined, (step > 0) | once.mask(task.format.lanes))
+            mass = self.estimate(inlined, (step > 0) | once.mask(task.format.lanes), capped) * share
             for _ in once.when(likely=False):
                 task.exit(0)
-            rise = task.first[task.cells[_RISE]]
+            rise = task.first[task.cells[RISE]] * share
             for _ in when(dense):  # if mass**bend is straight, mass/rise has the slope bend
                 seen = (mass / rise - ratio.get()) / (t - before.get())
                 bend.update(abs(seen) < inf, seen.at_least(-2).at_most(1))
@@ -202,22 +233,26 @@ class _Search:
         first, cells = task.first, task.cells
         following = first[cells[_NEXT]]
         self.stride.set(rows.like(2))
+        before, level = rows.slot(nan), Slot(self.t.get())  # `before` is the other side's surplus
         self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
-        before, level = rows.slot(-1), Slot(self.t.get())  # `before` is the other side's mass
         for _ in self.steps():
-            t, pivot, rise = self.t.get(), self.pivot.get(), first[cells[_RISE]]
-            mixed, dense = before.get() >= 0, self.edge.equals(-inf)
+            t, pivot = self.t.get(), self.pivot.get()
+            mixed, dense = before.get().equals(before.get()), self.edge.equals(-inf)
             for _ in when(dense):  # keep the unchecked responses, to judge their slopes by
                 for at in rows.each():
                     at[other] = at[other].where(mixed, at[responses.p])
-            mass = responses.total(pivot, t, responses.p)
-            excess = mass - 1
+            held, wanted, fall = responses.total(pivot, t)
+            surplus, rise = held - wanted, first[cells[RISE]]
+            excess = (surplus / wanted).where(no(surplus.equals(0)), 0)
             # Where ψ rises steeply from its edge, only a very short last step is straight.
             straight = (task["bend"] <= 1) & (rise > 0) & (rise < inf)
             tolerance = rows.like(32).where(straight, 2) * self.epsilon
             arrived = self.active.get() & (mixed | (abs(excess) <= tolerance))
-            share = excess / (mass - before.get()).where(mixed, rise)
+            share = surplus / (surplus - before.get()).where(mixed, rise)
             share = share.where((abs(share) < inf) & (mixed | (rise > 0)), 0)
+            # Mixing starts from the nearer side, or an entry that is tiny there would cancel.
+            swap = mixed & (share > 0.5)
+            share = (before.get() / (surplus - before.get())).where(swap, share)
             level.update(arrived, t - share.where(no(mixed), 0) + (self.top - pivot))
             for _ in when(arrived):
                 for at in rows.each():  # the last step is taken in p itself
@@ -225,17 +260,20 @@ class _Search:
                     # Far out in a tail the unchecked form may cancel, and its slope is then noise.
                     gap = at[other] - p
                     slope = at[responses.slopes].where(no(dense) | (abs(gap) <= p), 0)
-                    moved = p + share * gap.where(mixed, slope)
+                    p = at[other].where(swap, p)
+                    moved = (p + share * gap.where(mixed, slope)).at_most(responses.full)
                     moved = moved.where((moved > 0) & (mixed | (p > 0)), 0)
                     moved = p.where(share.equals(0), moved)
                     At(rows, at.index, arrived & at.present)[values] = moved
             self.active.set(self.active.get() & no(arrived))
             for _ in when(active := self.active.get()):
-                newton = t - _newton(mass, task["bend"]) / rise
+                # Next to an infinite slope both sides are tails, and their ratio is exponential.
+                mass, bend = held / wanted, task["bend"].where(fall.equals(0), 0)
+                newton = t - _newton(mass, bend) * wanted / (rise + fall * excess)
                 far = self.lo.get().where(excess > 0, self.hi.get())
                 new, _, shut = self.advance(excess, newton, True)
                 going = active & no(self.repivot(active & shut, t))
-                before.update(going & shut, mass)
+                before.update(going & shut, surplus)
                 self.t.update(going, far.where(shut, new))
                 for at in rows.each():
                     at[other] = at[responses.p]
@@ -244,11 +282,13 @@ class _Search:
         first[cells[TOP]], first[cells[LEVEL]] = self.top, level.get()
 
 
-def approach(task: Task, x: Any, count: Any, aim: Any, _: Any, quick: Formula) -> None:
+def approach(
+    task: Task, x: Any, count: Any, aim: Any, _: Any, quick: Formula, capped: bool
+) -> None:
     """From the cells TOP and LEVEL, come near the level; or only find a BOUND."""
-    _Search(task, x, count).approach(aim, quick)
+    Search(task, x, count).approach(aim, quick, capped)
 
 
 def settle(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:
     """After `approach`, find the LEVEL and the responses `values`."""
-    _Search(task, x, count).settle(values)
+    Search(task, x, count).settle(values)
