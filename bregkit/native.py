@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bregkit import native_matrices
 from bregkit.derivatives.orders import Order
 
 if TYPE_CHECKING:
@@ -22,10 +23,9 @@ _HALF_SLACK = 1 << 10  # a result in half precision has at least 13 bits fewer t
 _LAYOUTS = {4: (23, 127), 8: (52, 1023)}  # by size: the bits of the fraction, and the bias
 
 
-class Backend(ABC):
+class Backend(native_matrices.Algebra, ABC):
     """The operations that programs are made of. Those not defined here are the library's own."""
 
-    library: Any  # torch or jax.numpy
     widest: str
 
     def __init__(self) -> None:
@@ -81,6 +81,9 @@ class Backend(ABC):
         x = self.library.broadcast_to(x, whole.shape)
         return self.astype((x.sum(axes) if axes else x).reshape(like.shape), like.dtype)
 
+    def sum_rows_like(self, x: Any, like: Any, whole: Any) -> Any:
+        return self.sum_like(x, like, whole[..., :1])
+
     def like(self, x: Any, like: Any) -> Any:
         return self.astype(x, like.dtype)
 
@@ -120,7 +123,7 @@ def is_chosen(call: Call, order: Order, device: str) -> bool:
         return False
     if native is False:
         reason = "native=False asks for numba's kernels"
-    elif module.KIND not in ("separable", "multivariate"):
+    elif module.KIND == "radial":
         reason = f"{module.__name__} is of the {module.KIND} kind, which has only numba's kernels"
     elif "_PROGRAMS" not in vars(module):
         reason = f"{module.__name__} has only numba's kernels until `bregkit build` is run again"
@@ -155,12 +158,15 @@ def _check_rows(operation: Operation, rows: dict[str, Any]) -> None:
     """What a potential of whole rows asks of the shapes."""
     if operation.module.KIND == "separable":
         return
+    matrices = native_matrices.matrix_parameters(operation)
     for name in operation.numbers:
-        if name in rows and rows[name].shape[-1] != 1:
+        if name in rows and name not in matrices and rows[name].shape[-1] != 1:
             raise ValueError(
                 f"{name} changes along a row, but only a separable potential takes a value for "
                 "each entry; one value a row has size 1 along the axis of the rows, as in (..., 1)"
             )
+    if operation.module.KIND == "matrix":
+        return native_matrices.check_sizes(operation, rows)
     longest = max(operation.arrays, key=lambda name: rows[name].shape[-1])
     vars(operation.module)["_SPACE"].check_length(longest, rows[longest].shape[-1])
 
@@ -181,23 +187,33 @@ def results(
         if not wanted.get(name):
             given[name] = xp.number(given[name], (operation.function, name))
     inputs = {name: given[name] for name in operation.inputs if not isinstance(given[name], float)}
+    inputs = {name: x if name in call.names else x[(None,) * depth] for name, x in inputs.items()}
+    if operation.module.KIND == "matrix":
+        inputs = native_matrices.as_rows(xp, operation, inputs, depth)
+    matrices = native_matrices.matrix_parameters(operation)
     for name, x in inputs.items():
-        x = x if name in call.names else x[(None,) * depth]
-        if name in operation.numbers and x.shape[depth:] == (1,):  # it stands for its number
+        if (
+            name in operation.numbers and name not in matrices and x.shape[depth:] == (1,)
+        ):  # it stands for its number
             x = x[..., 0]
         batch = shapes[0][:depth] if wanted.get(name) else x.shape[:depth]
         inputs[name] = library.broadcast_to(x, (*batch, *x.shape[depth:]))
     rank = max(1, *(x.ndim - depth for x in inputs.values()))
 
-    def placed(x: Any, rank: int) -> Any:
+    def row_axis(rank: int, name: str) -> int:
+        return depth + np.lib.array_utils.normalize_axis_index(
+            -1 if name in matrices else axis, rank
+        )
+
+    def placed(x: Any, rank: int, name: str = "") -> Any:
         """With so many axes after the batch's, and a row along the last."""
         x = x.reshape((*x.shape[:depth], *[1] * (depth + rank - x.ndim), *x.shape[depth:]))
-        return library.moveaxis(x, depth + np.lib.array_utils.normalize_axis_index(axis, rank), -1)
+        return library.moveaxis(x, row_axis(rank, name), -1)
 
     ranks = {
         name: max(x.ndim - depth, 1) if operation.outer else rank for name, x in inputs.items()
     }
-    rows = {name: placed(x, ranks[name]) for name, x in inputs.items()}
+    rows = {name: placed(x, ranks[name], name) for name, x in inputs.items()}
     if operation.outer:  # the rows of p come before those of q
         before, after = (ranks[name] - 1 for name in operation.arrays)
         for name, x in rows.items():
@@ -210,6 +226,9 @@ def results(
     operands = [x[..., None, :] if has_units else x for x in rows.values()]
     if order.wanted is not None:
         v = values[-1]
+        if len(operation.cores[0]) == 2 and not reduces:  # matrices, or a table of their entries
+            sizes = [operands[0].shape[-1]] * (1 + has_units)
+            v = v.reshape((*v.shape[: -len(operation.core)], *sizes))
         operands.append(v[..., None] if reduces else v if has_units else placed(v, rank))
     if has_units:
         positions = xp.arange(operands[0].shape[-1])
@@ -223,6 +242,8 @@ def results(
         ]
 
     def kind(name: str) -> float | str:
+        if name in matrices:
+            return "matrix"
         return given[name] if name not in rows else "row" if rows[name].shape[-1] == 1 else "entry"
 
     is_half = all(given[name].dtype.itemsize == 2 for name in operation.arrays)
@@ -243,15 +264,16 @@ def results(
     )
     found = xp.run(lambda careful: _program(operation.module, signature, careful), operands)
 
-    def restored(x: Any, rank: int) -> Any:
-        return library.moveaxis(x, -1, depth + axis % rank)
+    def restored(x: Any, rank: int, name: str = "") -> Any:
+        return library.moveaxis(x, -1, row_axis(rank, name))
 
     if order.wanted is None:
         return [(found[0] if reduces or has_units else restored(found[0], rank)).reshape(shapes[0])]
     parts = dict(zip(filter(wanted.get, operation.inputs), found, strict=True))
     cotangents = []
     for name, own in zip(filter(wanted.get, call.names), shapes, strict=True):
-        x = restored(parts[name].reshape(placed(inputs[name], ranks[name]).shape), ranks[name])
+        x = parts[name].reshape(placed(inputs[name], ranks[name], name).shape)
+        x = restored(x, ranks[name], name)
         if operation.from_result and name == operation.arrays[0]:  # a parameter may broadcast θ
             like = library.broadcast_to(values[0], own)
             like = like.reshape((*own[:depth], *[1] * (x.ndim - len(own)), *own[depth:]))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a09407aaacc1db7fcf95
+# Written by bregkit; do not edit. Digest of the lines below: a4aa34874403095b06b8
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import matrix as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.matrices import Functions
 from ._runtime.matrix.inverses import ByCholesky

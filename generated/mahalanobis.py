@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 490293cd0752d923f345
+# Written by bregkit; do not edit. Digest of the lines below: ec72a0ee09625fbbf223
 # mypy: ignore-errors
 """mahalanobis: Half the squared Mahalanobis distance, for the precision matrix A.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import matrix as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.matrix.matrices import Definite, Functions
 from ._runtime.matrix.quadratic import Quadratic, Term
 

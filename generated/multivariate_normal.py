@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4adfdff00bd5320711c9
+# Written by bregkit; do not edit. Digest of the lines below: 304f16ed135b922cb9ad
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -24,6 +24,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import matrix as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.fraction import Fraction
 from ._runtime.matrix.matrices import Functions

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e57afbe9367e3bd2d2cf
+# Written by bregkit; do not edit. Digest of the lines below: 5f411034b74ee48779ba
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -21,6 +21,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays import matrix as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.matrix.checks import Interval
 from ._runtime.matrix.matrices import Functions
 from ._runtime.matrix.shortcuts import ByEigenvalues

@@ -23,6 +23,9 @@ class Jax(Backend):
     def astype(self, x: Any, dtype: Any) -> Any:
         return jnp.astype(x, dtype)
 
+    def _product(self, A: Any, B: Any) -> Any:
+        return jnp.matmul(A, B, precision="highest")
+
     def number(self, x: Any, key: Any) -> Any:
         if isinstance(x, jax.Array):
             return x

@@ -38,6 +38,9 @@ class Torch(Backend):
     def arange(self, count: int) -> Tensor:
         return torch.arange(count, device=self.device)
 
+    def inverse(self, X: Tensor) -> Any:
+        return torch.linalg.inv_ex(X)[0]
+
     def number(self, x: Any, key: Any) -> Any:
         if isinstance(x, Tensor) and not (type(x) is Tensor and x.is_cpu and x.shape == ()):
             return x

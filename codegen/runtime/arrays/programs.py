@@ -28,7 +28,7 @@ class Signature(NamedTuple):
 
     name: str
     arrays: int
-    numbers: tuple[float | str, ...]  # each is known, or is an input for each "row" or "entry"
+    numbers: tuple[float | str, ...]  # known, or an input: for each "row" or "entry", or a "matrix"
     dtype: str  # of the work in a quick pass
     widest: str  # on the device
     slack: float
@@ -57,12 +57,12 @@ def program(
 def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, cases: Cases) -> str:
     tape, inputs, wanted = Tape(), list[Node](), signature.wanted
 
-    def operand(dtype: str, each: bool = True) -> Traced:
-        inputs.append(tape.add(Node("input", (), "", None, each)))
+    def operand(dtype: str, kind: str = "entry") -> Traced:
+        inputs.append(tape.add(Node("input", (), "", each=kind != "row", tag=kind)))
         return Traced(tape, tape.apply("astype", inputs[-1], dtype=dtype))
 
     def number(x: float | str) -> Any:
-        return operand(signature.widest, x == "entry") if isinstance(x, str) else wide.like(x)
+        return operand(signature.widest, x) if isinstance(x, str) else wide.like(x)
 
     narrow, wide = (Traced(tape, tape.constant(0, t)) for t in (signature.dtype, signature.widest))
     zero = wide if careful else narrow
@@ -70,10 +70,11 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
     numbers, count = [*map(number, signature.numbers)], len(tables["_PARAMETERS"])
     steps, given = numbers[: len(numbers) - count], numbers[len(numbers) - count :]
     work = Pass(zero, narrow.format, signature.slack, careful)
-    ranges = zip(given, tables["_PARAMETERS"], strict=True)
+    every = zip(given, tables["_PARAMETERS"], strict=True)
+    ranges = [(a, r) for a, r in every if hasattr(r, "least")]  # a matrix has none
     allowed = reduce(and_, ((a >= r.least) & (a <= r.greatest) for a, r in ranges), zero <= 0)
     if wanted is not None:
-        v = operand(zero.ir.dtype, not signature.reduces).where(allowed, nan)
+        v = operand(zero.ir.dtype, "row" if signature.reduces else "entry").where(allowed, nan)
     units = operand(zero.ir.dtype) if signature.has_units else None
     value, terms, doubts = zero, [list[Any]() for _ in wanted or ()], list[Any]()
     for case, F in cases(tables, work, given, signature.mass):

@@ -78,11 +78,11 @@ class TracedMask(Mask):
             any(x.each for x in args),
             frozenset().union(*(x.loops for x in args)) - inside,
         )
-        loop = tape.add(Node("loop", args, "", number, each, loops))
+        loop = tape.add(Node("loop", args, "", None, each, loops, number))
         for cell, x in zip(cells, starts, strict=True):
             cell.set(x)
         for j, k in enumerate(changed, 1):
-            result = Node("result", (loop,), variables[j].dtype, j, each, loops)
+            result = Node("result", (loop,), variables[j].dtype, None, each, loops, j)
             cells[k].set(starts[k].wrap(tape.add(result)))
 
 
@@ -128,6 +128,12 @@ class Traced(Lanes):
 
     def __truediv__(self, other: Number) -> Traced:
         return self.apply("/", other)
+
+    def __pow__(self, other: Number) -> Traced:
+        return self.apply("pow", other)
+
+    def __rpow__(self, other: Number) -> Traced:
+        return self.like(other).apply("pow", self)  # type: ignore[no-any-return]
 
     def __neg__(self) -> Traced:
         return self.apply("negative")

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9d95a7bff427aa02bb6
+# Written by bregkit; do not edit. Digest of the lines below: 0e6888bda15e4ab36c3c
 # mypy: ignore-errors
 """A record of operations on whole arrays, and the Python source that repeats them.
 
@@ -41,6 +41,9 @@ _FOLDED: dict[str, Callable[..., Any]] = {
     "max": lambda x: x,
 }
 _REDUCTIONS = "sum", "max", "any", "sum_like", "entry"
+# These need the shape of the work, and those that of the call, which differs if it has matrices.
+_OF_WORK = "sum", "max", "length", "positions"
+_OF_CALL = "sum_like", "sum_rows_like", "outer_like", "as_rows", "as_entries"
 
 
 @dataclass(eq=False)
@@ -53,6 +56,7 @@ class Node:
     value: Any = None  # of a constant
     each: bool = False
     loops: frozenset[int] = frozenset()
+    tag: Any = None  # the number of a loop or of a result, or the kind of an input
 
 
 @dataclass
@@ -61,6 +65,7 @@ class Tape:
     known: dict[Any, Node] = field(default_factory=dict)
     cells: list[Any] = field(default_factory=list)  # a loop carries those that its body changes
     loops: list[list[Node]] = field(default_factory=list)  # the variables of each
+    has_matrices: bool = False  # whether the work is on matrices, which the inputs hold as rows
 
     def add(self, node: Node) -> Node:
         self.nodes.append(node)
@@ -82,6 +87,7 @@ class Tape:
             return same
         if (key := (op, args, dtype)) not in self.known:
             each = op not in _REDUCTIONS and any(x.each for x in args)
+            each = each or op == "transposed"
             loops = frozenset().union(*(x.loops for x in args))
             self.known[key] = self.add(Node(op, args, dtype, None, each, loops))
         return self.known[key]
@@ -97,13 +103,15 @@ class Tape:
         for node in filter(needed.__contains__, self.nodes):
             own = lines[max(node.loops, default=-1)]
             if node.op == "loop":
-                own += _loop(node, self.loops[node.value], lines.pop(node.value), names)
+                own += _loop(node, self.loops[node.tag], lines.pop(node.tag), names)
             elif node.op not in ("input", "variable"):
                 own.append(f"{names[node]} = {_expression(node, names)}")
         first, last = (", ".join(map(names.__getitem__, some)) for some in (inputs, outputs))
-        body = (
-            f"    {line}" for line in (f"whole = xp.whole({first})", *lines[-1], f"return {last},")
-        )
+        # Of a matrix parameter, only the batch counts.
+        shaped = ", ".join(names[x] + "[..., :1]" * (x.tag == "matrix") for x in inputs)
+        work = "xp.whole_of_matrices(whole)" if self.has_matrices else "whole"
+        start = f"whole = xp.whole({shaped})", f"work = {work}"
+        body = (f"    {line}" for line in (*start, *lines[-1], f"return {last},"))
         return "\n".join([f"def program(xp, {first}):", *body, ""])
 
 
@@ -125,13 +133,13 @@ def _expression(node: Node, names: dict[Node, str]) -> str:
     if op == "same":
         return args[0]
     if op == "result":
-        return f"{args[0]}[{node.value}]"
+        return f"{args[0]}[{node.tag}]"
     if op == "entry":
         return f"xp.entry({args[0]}, {int(node.args[1].value)}, whole)"
     if op in _INFIX:
         return f" {op} ".join(args)
-    if op in ("sum", "max", "length", "positions", "sum_like", "as_rows", "as_entries"):
-        args.append("whole")
+    if op in _OF_WORK + _OF_CALL:
+        args.append("work" if op in _OF_WORK else "whole")
     if op in ("astype", "length", "positions", "as_rows", "as_entries"):
         args.append(f'"{node.dtype}"')
     return f"xp.{op}({', '.join(args)})"
@@ -143,7 +151,7 @@ def _loop(node: Node, variables: list[Node], body: list[str], names: dict[Node, 
         ", ".join(map(names.__getitem__, some))
         for some in (variables, node.args[: len(variables)], node.args[len(variables) :])
     )
-    name, like = names[node], "whole" if node.each else "whole[..., :1]"
+    name, like = names[node], "work" if node.each else "work[..., :1]"
     return [
         f"def step_{name}({own}):",
         *(f"    {line}" for line in (*body, f"return {ends}")),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e1cbb3e0ed282c601c66
+# Written by bregkit; do not edit. Digest of the lines below: 42db19f62a49a6c36e69
 # mypy: ignore-errors
 """`Lanes` that record their operations on a tape: a lane is an entry of an array.
 
@@ -80,11 +80,11 @@ class TracedMask(Mask):
             any(x.each for x in args),
             frozenset().union(*(x.loops for x in args)) - inside,
         )
-        loop = tape.add(Node("loop", args, "", number, each, loops))
+        loop = tape.add(Node("loop", args, "", None, each, loops, number))
         for cell, x in zip(cells, starts, strict=True):
             cell.set(x)
         for j, k in enumerate(changed, 1):
-            result = Node("result", (loop,), variables[j].dtype, j, each, loops)
+            result = Node("result", (loop,), variables[j].dtype, None, each, loops, j)
             cells[k].set(starts[k].wrap(tape.add(result)))
 
 
@@ -130,6 +130,12 @@ class Traced(Lanes):
 
     def __truediv__(self, other: Number) -> Traced:
         return self.apply("/", other)
+
+    def __pow__(self, other: Number) -> Traced:
+        return self.apply("pow", other)
+
+    def __rpow__(self, other: Number) -> Traced:
+        return self.like(other).apply("pow", self)  # type: ignore[no-any-return]
 
     def __neg__(self) -> Traced:
         return self.apply("negative")
