@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bregkit import native_matrices
+from bregkit import native_matrices, native_samples
 from bregkit.derivatives.orders import Order
 
 if TYPE_CHECKING:
@@ -123,8 +123,6 @@ def is_chosen(call: Call, order: Order, device: str) -> bool:
         return False
     if native is False:
         reason = "native=False asks for numba's kernels"
-    elif module.KIND == "radial":
-        reason = f"{module.__name__} is of the {module.KIND} kind, which has only numba's kernels"
     elif "_PROGRAMS" not in vars(module):
         reason = f"{module.__name__} has only numba's kernels until `bregkit build` is run again"
     elif order.directions:
@@ -175,6 +173,9 @@ def results(
     xp: Backend, call: Call, order: Order, values: Sequence[Any], depth: int, dtype: str
 ) -> list[Any]:
     """As `Call.results`, for the value in `dtype` or for cotangents."""
+    if call.operation.samples:
+        slacks = _SLACK, _HALF_SLACK
+        return native_samples.results(xp, call, order, values, depth, dtype, _program, slacks)
     if order.fused is not None and (order.is_value or order.alike == [order.fused]):
         return _fused(xp, call, order, values, depth, dtype)
     operation, library, axis = call.operation, xp.library, call.fixed.get("axis", -1)

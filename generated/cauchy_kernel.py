@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a6ad7f3f6aa243c22615
+# Written by bregkit; do not edit. Digest of the lines below: 10f7ac119a7d0c0c2715
 # mypy: ignore-errors
 """cauchy_kernel: The Cauchy kernel. Its integral is finite only on the line.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

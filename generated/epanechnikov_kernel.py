@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9536c0c1962b26c3a53f
+# Written by bregkit; do not edit. Digest of the lines below: e898fdd0ec31dbebebb0
 # mypy: ignore-errors
 """epanechnikov_kernel: Epanechnikov's kernel, which is zero beyond h. It is not positive definite.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 587ed80f5d4082b76096
+# Written by bregkit; do not edit. Digest of the lines below: 52e926132000c0e6e745
 # mypy: ignore-errors
 """gaussian_kernel: The Gaussian kernel, with standard deviation h in each coordinate.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1ffaf59c2dd25cc1790e
+# Written by bregkit; do not edit. Digest of the lines below: fb7ea1462bc544e9d2df
 # mypy: ignore-errors
 """imq_kernel: The inverse multiquadric kernel. Its integral is infinite in every dimension.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 91a77ec65afdff28c24a
+# Written by bregkit; do not edit. Digest of the lines below: 43f58267cbf7df0fbf10
 # mypy: ignore-errors
 """laplace_kernel: The exponential of the Euclidean distance: Matérn's kernel of order 1/2.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 19301def1f4af96a3f26
+# Written by bregkit; do not edit. Digest of the lines below: 3807dbb0a9f423f53ab8
 # mypy: ignore-errors
 """matern32_kernel: Matérn's kernel of order 3/2.
 
@@ -25,6 +25,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from . import _runtime as rt
+from ._runtime.arrays.radial import programs as _PROGRAMS  # for PyTorch and JAX, on any device
 from ._runtime.radial import fields, jit, mutual, objectives, radial
 from ._runtime.radial.batches import route as _route
 

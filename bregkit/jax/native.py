@@ -7,11 +7,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bregkit.jax.pairs import JaxPairs
 from bregkit.native import Backend, Program
 
 
 class Jax(Backend):
     library = jnp
+    pairs = JaxPairs
 
     def __init__(self, widest: str) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from bregkit.native import Backend, Program
+from bregkit.torch.pairs import ExportingPairs, TorchPairs
 
 _MOST_VALUES = 4  # of a parameter that get programs of their own; an annealed one has many
 _VALUES = defaultdict[Any, set[float]](set)
@@ -23,6 +24,7 @@ class TooFewDigits(Exception):
 
 class Torch(Backend):
     library = torch
+    pairs = TorchPairs
 
     def __init__(self, device: torch.device, compiles: bool) -> None:
         super().__init__()
@@ -89,6 +91,8 @@ def _expm1(x: Tensor) -> Tensor:
 
 class Exporting(Torch):
     """For a graph that runs without bregkit. ONNX cannot read the bits of a float."""
+
+    pairs = ExportingPairs
 
     def __init__(self, device: torch.device) -> None:
         super().__init__(device, False)

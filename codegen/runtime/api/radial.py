@@ -6,7 +6,7 @@ from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
 from ..radial.gradients import Move
 from ..radial.measures import POINT, Measure, directions, measure, merged, stacked, variety
-from ..radial.mutual import class_codes
+from ..radial.mutual import check_form, class_codes, target_parameters
 from ..radial.objectives import (
     Mean,
     cancels,
@@ -61,6 +61,7 @@ __all__ = [
     "by_rows",
     "cancels",
     "census",
+    "check_form",
     "check_parameter",
     "class_codes",
     "combined",
@@ -85,6 +86,7 @@ __all__ = [
     "scaled",
     "share",
     "stacked",
+    "target_parameters",
     "value_of",
     "variety",
     "weighed",

@@ -35,6 +35,24 @@ from .tiles import CLASSES, RIGHT
 _FORMS = ("euclidean", "cauchy_schwarz")
 
 
+def check_form(form: str) -> None:
+    if form not in _FORMS:
+        raise ValueError(f"form must be 'euclidean' or 'cauchy_schwarz', not {form!r}")
+
+
+def target_parameters(module: Any, given: Mapping[str, Any] | None) -> list[Any]:
+    """In their declared order. Classes have no module, and no parameters."""
+    if module is None:
+        if given is not None:
+            raise TypeError("target_params needs a target_kernel")
+        return []
+    if getattr(module, "KIND", None) != "radial":
+        raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")
+    if set(given := given or {}) != set(module.PARAMETERS):
+        raise TypeError(f"target_params must give {[*module.PARAMETERS]}, not {[*given]}")
+    return [given[name] for name in module.PARAMETERS]
+
+
 def class_codes(labels: Any) -> Array:
     """Equal labels get equal whole numbers."""
     if hasattr(labels, "__array__"):
@@ -158,8 +176,7 @@ def _solve(
     call: Call, other: Call | Array, form: str, normalize: bool, wanted: Sequence[bool]
 ) -> tuple[Any, dict[int, Array]]:
     """`other` is the codes of the labels, or the target with its own kernel."""
-    if form not in _FORMS:
-        raise ValueError(f"form must be 'euclidean' or 'cauchy_schwarz', not {form!r}")
+    check_form(form)
     [z], definite = call.samples, call.kernel.definite
     n, size = len(z.x), len(other.samples[0].x if isinstance(other, Call) else other)
     if size != n:
@@ -205,17 +222,11 @@ def _row_means(call: Call, level: Level) -> Array:
 def _other(
     labels: Any, weights: Any, module: Any, given: Mapping[str, float] | None
 ) -> Call | Array:
+    parameters = target_parameters(module, given)
     if module is None:
-        if given is not None:
-            raise TypeError("target_params needs a target_kernel")
         require_one("labels", label_axes(labels) - 1)
         return class_codes(labels)
-    if getattr(module, "KIND", None) != "radial":
-        raise TypeError(f"target_kernel must be a kernel's emitted module, not {module!r}")
-    if set(given := given or {}) != set(module.PARAMETERS):
-        raise TypeError(f"target_params must give {[*module.PARAMETERS]}, not {[*given]}")
-    setting = module._KERNEL.at([given[name] for name in module.PARAMETERS])
-    return Call(setting, {"labels": labels}, [("weights", weights)])
+    return Call(module._KERNEL.at(parameters), {"labels": labels}, [("weights", weights)])
 
 
 @np.errstate(all="ignore")

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6493e7b7e747a177d8c9
+# Written by bregkit; do not edit. Digest of the lines below: b3cc77543fe0ffb79e68
 # mypy: ignore-errors
 """The steps of a radial kernel's functions, for methods that run them on blocks of points."""
 
@@ -8,7 +8,7 @@ from ..radial.calls import Call, Target, Unfit, require_finite
 from ..radial.definitions import OBJECTIVES, Objective
 from ..radial.gradients import Move
 from ..radial.measures import POINT, Measure, directions, measure, merged, stacked, variety
-from ..radial.mutual import class_codes
+from ..radial.mutual import check_form, class_codes, target_parameters
 from ..radial.objectives import (
     Mean,
     cancels,
@@ -63,6 +63,7 @@ __all__ = [
     "by_rows",
     "cancels",
     "census",
+    "check_form",
     "check_parameter",
     "class_codes",
     "combined",
@@ -87,6 +88,7 @@ __all__ = [
     "scaled",
     "share",
     "stacked",
+    "target_parameters",
     "value_of",
     "variety",
     "weighed",

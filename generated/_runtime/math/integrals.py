@@ -1,10 +1,12 @@
-# Written by bregkit; do not edit. Digest of the lines below: 608ebed7392ab753f1a5
+# Written by bregkit; do not edit. Digest of the lines below: 0eeb824ed8a41b8b3367
 # mypy: ignore-errors
 """Integrals to more digits than a float has, by the double-exponential rule."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from fractions import Fraction
 from math import inf
+from typing import Any
 
 from ..numbers.big import Big
 from ..numbers.tracked import Operand, Tracked, aligned, constant_bits, lift
@@ -13,23 +15,31 @@ from .elementary import exp
 _DIGITS = 64  # bits on which two successive rules must agree
 _MOST_NODES = 6000
 _FIRST_STEP, _LEAST_REACH, _MOST_REACH = Fraction(1, 8), 3, 10
+# What takes the place of `integral` for numbers that cannot be compared until they are run.
+fixed_rule: ContextVar[Callable[..., Tracked] | None] = ContextVar("fixed_rule", default=None)
+
+
+def node(t: Any, a: Any, b: Any, is_endless: bool) -> tuple[Any, Any]:
+    """The point between a and b that t stands for, and its derivative in t."""
+    grown = exp(t)
+    u = exp(grown - 1 / grown)
+    x, rate = (a + u, u) if is_endless else (a + (b - a) * u / (1 + u), (b - a) / (u + 2 + 1 / u))
+    return x, rate * (grown + 1 / grown)
 
 
 def integral(integrand: Callable[[Tracked], Operand], lo: Operand, hi: Operand) -> Tracked:
     """Of a function that is analytic between finite lo and hi, which may be infinite."""
+    if rule := fixed_rule.get():
+        return rule(integrand, lo, hi)
     zero = Big(0, 0, constant_bits.get())
     a, b = (zero.like(lift(end).value) for end in (lo, hi))
 
     def term(t: Fraction) -> Big:
-        grown = exp(zero.like(t))
-        u = exp(grown - 1 / grown)
-        x, rate = (
-            (a + u, u) if b.special else (a + (b - a) * u / (1 + u), (b - a) / (u + 2 + 1 / u))
-        )
+        x, rate = node(zero.like(t), a, b, bool(b.special))
         if not a < x < b:
             return zero
         value = zero.like(aligned(integrand(Tracked(x)), Tracked(x))[0].value)
-        return value * rate * (grown + 1 / grown)
+        return value * zero.like(rate)
 
     # Walk outwards until the terms are negligible. Nothing underflows, so they show the way.
     step, terms = _FIRST_STEP, {Fraction(0): term(Fraction(0))}
