@@ -262,7 +262,7 @@ def of_rows(dtype, n=16):
 
 def calls(dtype):
     for module, given, table in of_states(dtype), of_rows(dtype):
-        for name in module.SIGNATURES:
+        for name in filter(table.__contains__, module.SIGNATURES):
             arrays, textbook = table[name]
             step = {"step": STEP} if name == "mirror_step" else {}
             yield Call(module, name, arrays, step | given, textbook)

@@ -247,7 +247,7 @@ def results(
             return "matrix"
         return given[name] if name not in rows else "row" if rows[name].shape[-1] == 1 else "entry"
 
-    is_half = all(given[name].dtype.itemsize == 2 for name in operation.arrays)
+    is_half = all(given[name].dtype.itemsize == 2 for name in operation.floats)
     is_double = dtype == "float64"
     signature = vars(operation.module)["_PROGRAMS"].Signature(
         "divergence" if operation.outer else operation.name,
@@ -262,6 +262,8 @@ def results(
         dtype,
         given.get(operation.mass, 1.0),
         has_units,
+        bool(given.get(operation.from_logits)),
+        given.get(operation.skew, 0.5),
     )
     found = xp.run(lambda careful: _program(operation.module, signature, careful), operands)
 

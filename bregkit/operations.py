@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial, update_wrapper
 from itertools import combinations, compress
 from math import prod
 from types import ModuleType
@@ -23,9 +23,12 @@ from bregkit.generated._runtime.api.arguments import (
     Array,
     align,
     align_broadcast,
+    align_labels,
     checked_mass,
+    checked_skew,
     core_axes,
     floats,
+    label_shape,
     like,
     number_names,
     real,
@@ -46,6 +49,26 @@ def _names(function: Callable[..., Any]) -> tuple[list[str], list[str], list[str
     return arrays, [p.name for p in rest if p.default is p.empty], arrays + [p.name for p in rest]
 
 
+def _check_labels(labels: Any) -> None:
+    """Floats would have a say in the result's type, and could ask for a gradient."""
+    dtype = labels.dtype if hasattr(labels, "dtype") else np.asarray(labels).dtype
+    if "int" not in str(dtype).lower() and "bool" not in str(dtype):
+        raise TypeError(
+            f"labels has dtype {dtype}, but class labels are integers; fenchel_young_loss takes "
+            "a distribution"
+        )
+
+
+def _squeezed(function: Any, theta: Array, labels: Array, /, *args: Any, **options: Any) -> Any:
+    return function(theta, labels.squeeze(options.get("axis", -1)), *args, **options)
+
+
+@cache
+def _without_label_axis(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, for labels that have an axis of size 1 where θ has its classes."""
+    return update_wrapper(partial(_squeezed, function), function)
+
+
 class Operation:
     """The function `name` of `module`. A framework's subclass says what calling it does."""
 
@@ -60,6 +83,12 @@ class Operation:
         self.arrays, self.numbers, self.positional = _names(self.function)
         self.from_result = _names(self.product)[0][0] != self.arrays[0]
         *self.cores, self.core = core_axes(module.SIGNATURES[name])
+        # With their axis, class labels broadcast as any other array does.
+        self.has_labels = name == "label_loss"
+        self.floats = self.arrays[:1] if self.has_labels else self.arrays
+        if self.has_labels:
+            self.function, self.product = map(_without_label_axis, (self.function, self.product))
+            self.cores[1] = self.cores[0]
         self.samples = module.KIND == "radial"  # whole sets of samples, with no batch
         self.fuses = name in vars(module).get("_FUSED", ())
         self.outer = not self.samples and self.cores[0] != self.cores[-1]
@@ -71,8 +100,10 @@ class Operation:
         kept = [p for p in signature.parameters.values() if p.name not in ("out", "grad")]
         self.options = {p.name for p in kept if p.kind is not p.POSITIONAL_ONLY}
         self.defaults = {p.name: p.default for p in kept if p.name in ("masked", "simplex")}
-        keywords = (p.name for p in kept if p.kind is p.KEYWORD_ONLY)
-        self.mass = next((name for name in keywords if name.rstrip("_") == "mass"), "")
+        # An option has an underscore if a parameter has taken its name.
+        keywords = {p.name.rstrip("_"): p.name for p in kept if p.kind is p.KEYWORD_ONLY}
+        self.mass, self.skew = keywords.get("mass", ""), keywords.get("skew", "")
+        self.from_logits = keywords.get("from_logits", "")
         self.__signature__ = inspect.Signature([p.replace(annotation=p.empty) for p in kept])
         self.__name__, self.__doc__ = name, self.function.__doc__
 
@@ -93,7 +124,19 @@ class Operation:
             self.__signature__.bind(*args, **options)  # raises Python's own TypeError
         if self.mass in given:
             given[self.mass] = checked_mass(given[self.mass])
+        if self.skew in given:
+            given[self.skew] = checked_skew(given[self.skew])
+        if self.has_labels:
+            _check_labels(given[self.arrays[1]])
         return given
+
+    def with_label_axis(self, arrays: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+        """The arrays by name, as `function` takes them."""
+        if not self.has_labels:
+            return arrays
+        theta, labels = (arrays[name] for name in self.arrays)
+        shape = label_shape(labels.shape, theta.ndim, options.get("axis", -1))
+        return arrays | {self.arrays[1]: labels.reshape(shape)}
 
     def aligned(self, given: dict[str, Any]) -> dict[str, Any]:
         """pandas objects matched by label, as the module would: a tensor has no labels."""
@@ -105,6 +148,9 @@ class Operation:
                 f"{labelled[0]} and {labelled[-1]} are pandas objects, whose labels would be lost: "
                 "put them in one order, and call .to_numpy() on one of them"
             )
+        if self.has_labels:
+            theta, labels = (given[name] for name in self.arrays)
+            return given | {self.arrays[1]: align_labels(theta, labels, given.get("axis", -1))}
         if not (self.samples or self.outer):
             arrays = align_broadcast(labelled, [given[name] for name in labelled])
             return given | dict(zip(labelled, arrays, strict=True))
@@ -281,7 +327,7 @@ class Call:
                 found = operation.cotangents(arrays, options, result, v, wanted)
             return [found.get(name) for name in self.names] if wanted else [found[None]]
 
-        if operation.samples or operation.from_result:
+        if operation.samples or operation.from_result or options.get(operation.from_logits):
             found = product(inputs[:count])
         else:
             of_matrices = len(operation.cores[0]) - operation.outer == 2

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b23199d838c9c2d19c9e
+# Written by bregkit; do not edit. Digest of the lines below: b742ec532ca219527f64
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -43,6 +43,8 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "label_loss",
+    "f_divergence",
     "potential_vjp",
     "entropy_vjp",
     "score_vjp",
@@ -62,6 +64,8 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "label_loss_vjp",
+    "f_divergence_vjp",
 ]
 
 BREGKIT_VERSION = "0.4.0"
@@ -87,6 +91,8 @@ SIGNATURES = {
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
+    "label_loss": "(n),()->()",
+    "f_divergence": "(n),(n)->()",
 }
 
 
@@ -111,9 +117,9 @@ def potential(
 
 def entropy(
     p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p) = -F(p).
+    """H(p) = -F(p). With `from_logits`, each array stands for its `simplex_map`.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -121,7 +127,11 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ENTROPY.call(p, p, (), axis, out, True)
+        return (
+            _COMPOSITE.call("entropy", {"p": p}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ENTROPY.call(p, p, (), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -149,9 +159,10 @@ def score(
 
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`, each
+    array stands for its `simplex_map`.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -159,7 +170,11 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+        return (
+            _COMPOSITE.call("cross_entropy", {"p": p, "q": q}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _CROSS_ENTROPY.call(p, q, (), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -168,9 +183,10 @@ def cross_entropy(
 
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`,
+    each array stands for its `simplex_map`.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -178,7 +194,11 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _DIVERGENCE.call(p, q, (), axis, out, True)
+        return (
+            _COMPOSITE.call("divergence", {"p": p, "q": q}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _DIVERGENCE.call(p, q, (), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -187,9 +207,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With `from_logits`, each array stands for its `simplex_map`.
+    With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p + sq).
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -197,7 +218,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (), axis, out, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _JENSEN_DIVERGENCE.call(p, q, (), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -341,8 +366,7 @@ def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: ArrayLike,
     simplex: bool = False, *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex. A point of
-    the simplex sums to `mass`.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -362,8 +386,7 @@ def simplex_map(
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
-    share the mass. A fully masked row is an error, unless masked='zeros'. A point of the
-    simplex sums to `mass`.
+    share the mass. A fully masked row is an error, unless masked='zeros'.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -382,8 +405,7 @@ def log_simplex_map(
     theta: ArrayLike, /,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
-    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero. A point
-    of the simplex sums to `mass`.
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -402,7 +424,7 @@ def simplex_conjugate(
     theta: ArrayLike, /,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex. A point of the simplex sums to `mass`.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -421,7 +443,7 @@ def project(
     p: ArrayLike, /,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The point p' of the simplex with the least D(p'‖p). A point of the simplex sums to `mass`.
+    """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -440,7 +462,7 @@ def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩. A point of the simplex sums to `mass`.
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = -log(x)
     Each point is a row along `axis`.
@@ -449,6 +471,49 @@ def fenchel_young_loss(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (), axis, out, mass=mass)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def label_loss(
+    theta: ArrayLike, labels: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """`fenchel_young_loss` at the corner of the simplex that each integer label names.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.call("label_loss", {"theta": theta, "labels": labels}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def f_divergence(
+    p: ArrayLike, q: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
+) -> NDArray[Any]:
+    """Csiszár's divergence Σ qᵢ·d(pᵢ/qᵢ ‖ 1), for the divergence d of φ. p is the truth and q the
+    belief. With `from_logits`, each array stands for its `simplex_map`.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return (
+            _COMPOSITE.call("f_divergence", {"p": p, "q": q}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _RATIO.terms.call(p, q, (), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -475,7 +540,7 @@ def potential_vjp(
 
 def entropy_vjp(
     p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
@@ -485,7 +550,11 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("entropy", {"p": p, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -509,7 +578,7 @@ def score_vjp(
 
 def cross_entropy_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
     parameter.
@@ -520,14 +589,18 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -538,14 +611,18 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -556,7 +633,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -792,12 +873,53 @@ def fenchel_young_loss_vjp(
         return rt.with_array_parameters()
 
 
+def label_loss_vjp(
+    theta: ArrayLike, labels: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `label_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.vjp("label_loss", {"theta": theta, "labels": labels, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def f_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `f_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = -log(x)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return (
+            _COMPOSITE.vjp("f_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("f_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
 # Tables and forms
 #
 # A form is named for its function and its method, and then for its region unless that is the first.
 #   plain        the shortest way to write it
 #   declared     from the formula before it is shortened
 #   factored     as a product
+#   far          with one logarithm of a ratio for two logarithms
 #   remainder    by exact rules for Taylor remainders, which do not cancel
 #   ruled        by exact rules for differences, which do not cancel
 #   close        by quadrature of the curvature, for points that are close
@@ -1626,6 +1748,79 @@ _INVERSE_METRIC_SLOPE = rt.Formula(
     nonnegative=False,
 )
 
+
+# tangent_change, region 1: inside(p, 0, inf) & inside(q, 0, inf)
+def _tangent_change_ruled(p, q):
+    return -rt.log_ratio(p, q)
+
+
+def _tangent_change_close_curvature(x):
+    return -1 / x
+
+
+def _tangent_change_close(p, q):
+    return rt.close_change(_tangent_change_close_curvature, p, q)
+
+
+def _tangent_change_plain(p, q):
+    return rt.log(q) - rt.log(p)
+
+
+_TANGENT_CHANGE = rt.Formula(
+    "tangent_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q: rt.inside(p, 0, inf) & rt.inside(q, 0, inf),
+        _tangent_change_ruled,
+        _tangent_change_close,
+        wide=[_tangent_change_plain, _tangent_change_close],
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & rt.inside(q, 0, inf),
+        lambda p, q: inf,
+    ),
+    rt.Region(
+        lambda p, q: (p == 0) & (q == 0),
+        lambda p, q: 0,
+    ),
+    domain="the domain (0, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+def _far_slope_change_plain(q):
+    return 1 / q
+
+
+_FAR_SLOPE_CHANGE = rt.Formula(
+    "far_slope_change",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: rt.inside(q, 0, inf) & (q > 0),
+        _far_slope_change_plain,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_FAR_TANGENT_CHANGE = rt.Formula(
+    "far_tangent_change",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q: q > 0,
+        lambda q: -inf,
+    ),
+    domain="the domain (0, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
 _ENTROPY = _POTENTIAL.negated("entropy")
 _SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
 _PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
@@ -1641,6 +1836,17 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_RATIO = rt.Ratio(
+    _DIVERGENCE,
+    _SLOPE_CHANGE,
+    _TANGENT_CHANGE,
+    _FAR_SLOPE_CHANGE,
+    _FAR_TANGENT_CHANGE,
+    [],
+)
+_COMPOSITE = rt.SeparableComposite(
+    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
+)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
@@ -1652,6 +1858,7 @@ _VJP = rt.Vjp(
     rt.Dual(
         _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
     ),
+    ratio=_RATIO,
 )
 
 # On rows, njit code runs these without Python.
@@ -1674,6 +1881,7 @@ _NATIVE = {
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,
+    "f_divergence": _RATIO.terms,
 }
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e8a9deda680dbbaf55c
+# Written by bregkit; do not edit. Digest of the lines below: 6132a180434a7a48b635
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -44,6 +44,8 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "label_loss",
+    "f_divergence",
     "potential_vjp",
     "entropy_vjp",
     "score_vjp",
@@ -63,6 +65,8 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "label_loss_vjp",
+    "f_divergence_vjp",
 ]
 
 BREGKIT_VERSION = "0.4.0"
@@ -88,6 +92,8 @@ SIGNATURES = {
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
+    "label_loss": "(n),()->()",
+    "f_divergence": "(n),(n)->()",
 }
 
 
@@ -112,9 +118,9 @@ def potential(
 
 def entropy(
     p: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p) = -F(p).
+    """H(p) = -F(p). With `from_logits`, each array stands for its `simplex_map`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -122,7 +128,11 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ENTROPY.call(p, p, (beta,), axis, out, True)
+        return (
+            _COMPOSITE.call("entropy", {"p": p}, (beta,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ENTROPY.call(p, p, (beta,), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -150,9 +160,10 @@ def score(
 
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`, each
+    array stands for its `simplex_map`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -160,7 +171,11 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+        return (
+            _COMPOSITE.call("cross_entropy", {"p": p, "q": q}, (beta,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _CROSS_ENTROPY.call(p, q, (beta,), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -169,9 +184,10 @@ def cross_entropy(
 
 def divergence(
     p: ArrayLike, q: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`,
+    each array stands for its `simplex_map`.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -179,7 +195,11 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+        return (
+            _COMPOSITE.call("divergence", {"p": p, "q": q}, (beta,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _DIVERGENCE.call(p, q, (beta,), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -188,9 +208,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With `from_logits`, each array stands for its `simplex_map`.
+    With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p + sq).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -198,7 +219,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (beta,), axis, out, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _JENSEN_DIVERGENCE.call(p, q, (beta,), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -342,8 +367,7 @@ def mirror_step(
     p: ArrayLike, g: ArrayLike, /, step: ArrayLike, beta: ArrayLike,
     simplex: bool = False, *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex. A point of
-    the simplex sums to `mass`.
+    """The p' that maximises ⟨g, p'⟩ - D(p'‖p)/step, on the domain or on the simplex.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -363,8 +387,7 @@ def simplex_map(
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
     """The p on the simplex that maximises ⟨θ, p⟩ - F(p). -inf masks an entry and entries of +inf
-    share the mass. A fully masked row is an error, unless masked='zeros'. A point of the
-    simplex sums to `mass`.
+    share the mass. A fully masked row is an error, unless masked='zeros'.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -383,8 +406,7 @@ def log_simplex_map(
     theta: ArrayLike, /, beta: ArrayLike,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None, masked: str = "raise",
 ) -> NDArray[Any]:
-    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero. A point
-    of the simplex sums to `mass`.
+    """The logarithm of `simplex_map`, also where that underflows; -inf where it is zero.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -403,7 +425,7 @@ def simplex_conjugate(
     theta: ArrayLike, /, beta: ArrayLike,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The maximum of ⟨θ, p⟩ - F(p) on the simplex. A point of the simplex sums to `mass`.
+    """The maximum of ⟨θ, p⟩ - F(p) on the simplex.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -422,7 +444,7 @@ def project(
     p: ArrayLike, /, beta: ArrayLike,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """The point p' of the simplex with the least D(p'‖p). A point of the simplex sums to `mass`.
+    """The point p' of the simplex with the least D(p'‖p).
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -441,7 +463,7 @@ def fenchel_young_loss(
     theta: ArrayLike, y: ArrayLike, /, beta: ArrayLike,
     *, axis: int = -1, mass: float = 1.0, out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩. A point of the simplex sums to `mass`.
+    """simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.
 
     φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
     Each point is a row along `axis`.
@@ -450,6 +472,49 @@ def fenchel_young_loss(
         return rt.in_default_fenv()
     try:
         return _SIMPLEX.call("fenchel_young_loss", {"theta": theta, "y": y}, (beta,), axis, out, mass=mass)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def label_loss(
+    theta: ArrayLike, labels: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """`fenchel_young_loss` at the corner of the simplex that each integer label names.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.call("label_loss", {"theta": theta, "labels": labels}, (beta,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def f_divergence(
+    p: ArrayLike, q: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
+) -> NDArray[Any]:
+    """Csiszár's divergence Σ qᵢ·d(pᵢ/qᵢ ‖ 1), for the divergence d of φ. p is the truth and q the
+    belief. With `from_logits`, each array stands for its `simplex_map`.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return (
+            _COMPOSITE.call("f_divergence", {"p": p, "q": q}, (beta,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _RATIO.terms.call(p, q, (beta,), axis, out, True)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -476,7 +541,7 @@ def potential_vjp(
 
 def entropy_vjp(
     p: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
@@ -486,7 +551,11 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("entropy", {"p": p, "v": v}, (beta,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("entropy", {"p": p, "v": v}, (beta,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -510,7 +579,7 @@ def score_vjp(
 
 def cross_entropy_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
     parameter.
@@ -521,14 +590,18 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -539,14 +612,18 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -557,7 +634,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -793,6 +874,46 @@ def fenchel_young_loss_vjp(
         return rt.with_array_parameters()
 
 
+def label_loss_vjp(
+    theta: ArrayLike, labels: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `label_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.vjp("label_loss", {"theta": theta, "labels": labels, "v": v}, (beta,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def f_divergence_vjp(
+    p: ArrayLike, q: ArrayLike, v: ArrayLike, /, beta: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `f_divergence`'s result, the cotangents of each array and of each
+    parameter.
+
+    φ(x) = x*asinh(x/beta) - sqrt(beta**2 + x**2)
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return (
+            _COMPOSITE.vjp("f_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("f_divergence", {"p": p, "q": q, "v": v}, (beta,), wanted, axis)
+        )
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
 # Tables and forms
 #
 # A form is named for its function and its method, and then for its region unless that is the first.
@@ -801,6 +922,8 @@ def fenchel_young_loss_vjp(
 #   reduced      as a product, with functions such as cosh written in exp and log
 #   reflected    as rebased, with another term, for the other tail
 #   dual         as F(p) + F*(θ) - ⟨p, θ⟩, with θ = ∇F(q)
+#   far          with one logarithm of a ratio for two logarithms
+#   ruled        by exact rules for differences, which do not cancel
 #   close        by quadrature of the curvature, for points that are close
 #   solved       by Newton's method in a bracket
 
@@ -1787,6 +1910,88 @@ _INVERSE_METRIC_SLOPE = rt.Formula(
     nonnegative=False,
 )
 
+
+def _tangent_change_ruled(p, q, beta):
+    power_beta = beta**2
+    total_p_q = rt.sqrt(p**2 + power_beta) + rt.sqrt(q**2 + power_beta)
+    return -(p + q) * (p - q) / total_p_q
+
+
+def _tangent_change_close_curvature(x, beta):
+    return -x / rt.sqrt(x**2 + beta**2)
+
+
+def _tangent_change_close(p, q, beta):
+    return rt.close_change(lambda x: _tangent_change_close_curvature(x, beta), p, q)
+
+
+def _tangent_change_plain(p, q, beta):
+    power_beta = beta**2
+    return rt.sqrt(q**2 + power_beta) - rt.sqrt(p**2 + power_beta)
+
+
+_TANGENT_CHANGE = rt.Formula(
+    "tangent_change",
+    ["p", "q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda p, q, beta: rt.inside(p, -inf, inf) & rt.inside(q, -inf, inf),
+        _tangent_change_ruled,
+        _tangent_change_close,
+        wide=[_tangent_change_ruled, _tangent_change_plain, _tangent_change_close],
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=16,
+    nonnegative=False,
+)
+
+
+_FAR_SLOPE_CHANGE = rt.Formula(
+    "far_slope_change",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, beta: q > 0,
+        lambda q, beta: inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+_FAR_TANGENT_CHANGE = rt.Formula(
+    "far_tangent_change",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, beta: q > 0,
+        lambda q, beta: -inf,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
+
+def _far_slope_by_0_plain(q, beta):
+    power_beta = beta**2
+    return -1 / (power_beta * rt.sqrt(1 / power_beta))
+
+
+_FAR_SLOPE_BY_0 = rt.Formula(
+    "far_slope_by_0",
+    ["q"],
+    _PARAMETERS,
+    rt.Region(
+        lambda q, beta: rt.inside(q, -inf, inf) & (q > 0),
+        _far_slope_by_0_plain,
+    ),
+    domain="the domain (-oo, oo)",
+    ulps=8,
+    nonnegative=False,
+)
+
 _ENTROPY = _POTENTIAL.negated("entropy")
 _SCORE = rt.Score(_OWN_SCORE, _OTHERS_SCORE)
 _PAIRWISE_DIVERGENCE = rt.Pairwise(_DIVERGENCE, _MIRROR_MAP, _METRIC)
@@ -1802,6 +2007,17 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
+_RATIO = rt.Ratio(
+    _DIVERGENCE,
+    _SLOPE_CHANGE,
+    _TANGENT_CHANGE,
+    _FAR_SLOPE_CHANGE,
+    _FAR_TANGENT_CHANGE,
+    [_FAR_SLOPE_BY_0],
+)
+_COMPOSITE = rt.SeparableComposite(
+    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
+)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,
@@ -1813,6 +2029,7 @@ _VJP = rt.Vjp(
     rt.Dual(
         _INVERSE_MIRROR_MAP, _PRIMAL, _STEP, _NATURAL_GRADIENT, _INVERSE_METRIC_SLOPE, _MOBILITY
     ),
+    ratio=_RATIO,
 )
 
 # On rows, njit code runs these without Python.
@@ -1835,6 +2052,7 @@ _NATIVE = {
     "simplex_conjugate": _SIMPLEX,
     "project": _SIMPLEX,
     "fenchel_young_loss": _SIMPLEX,
+    "f_divergence": _RATIO.terms,
 }
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5b5a5bd631f5f513c901
+# Written by bregkit; do not edit. Digest of the lines below: b9dc65d9fc4548abf190
 # mypy: ignore-errors
 """log_gamma: The log-partition of the logarithm of a gamma variable, in (shape, -rate).
 
@@ -174,9 +174,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p +
+    sq).
 
     F(t1, t2) = -t1*log(-t2) + loggamma(t1)
     Each point is a row along `axis`.
@@ -184,7 +185,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (), axis, out, skew=skew)
+            if rt.is_skewed(skew)
+            else _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -434,7 +439,7 @@ def divergence_vjp(
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -445,7 +450,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, skew=skew)
+            if rt.is_skewed(skew)
+            else _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -802,6 +811,7 @@ _ROWS = rt.Rows(
 )
 _PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
+_COMPOSITE = rt.Composite(__name__)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {
@@ -816,22 +826,20 @@ _NATIVE = {
 }
 
 
-_ABSENT = [
-    "simplex_map",
-    "log_simplex_map",
-    "simplex_conjugate",
-    "project",
-    "fenchel_young_loss",
-    "simplex_map_vjp",
-    "log_simplex_map_vjp",
-    "simplex_conjugate_vjp",
-    "project_vjp",
-    "fenchel_young_loss_vjp",
-]
+# What each function needs that this declaration lacks.
+_ABSENT = {
+    "simplex_map": "a domain that contains the simplex",
+    "log_simplex_map": "a domain that contains the simplex",
+    "simplex_conjugate": "a domain that contains the simplex",
+    "project": "a domain that contains the simplex",
+    "fenchel_young_loss": "a domain that contains the simplex",
+    "label_loss": "a domain that contains the simplex",
+}
 
 
 def __getattr__(name):
-    why = ": it needs a domain that contains the simplex" if name in _ABSENT else ""
+    needs = _ABSENT.get(name.removesuffix("_vjp"))
+    why = f": it needs {needs}" if needs else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 

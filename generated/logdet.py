@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a4aa34874403095b06b8
+# Written by bregkit; do not edit. Digest of the lines below: b7b7456b7f4e626c1961
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -191,9 +191,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, out: NDArray[Any] | None = None,
+    *, out: NDArray[Any] | None = None, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p +
+    sq).
 
     F = Trace((x ↦ -log(x))(X))
     Each point is a symmetric matrix in the last two axes.
@@ -201,7 +202,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), -1, out)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (), -1, out, skew=skew)
+            if rt.is_skewed(skew)
+            else _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), -1, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -547,7 +552,7 @@ def divergence_vjp(
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, wanted: Sequence[bool] | None = None,
+    *, wanted: Sequence[bool] | None = None, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -558,7 +563,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1, skew=skew)
+            if rt.is_skewed(skew)
+            else _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, -1)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1448,7 +1457,20 @@ def _geometry(eps):
 
 
 _FUNCTIONS = Functions(2, _PARAMETERS, _geometry, SIGNATURES)
+_COMPOSITE = rt.Composite(__name__)
 
+
+
+# What each function needs that this declaration lacks.
+_ABSENT = {
+    "label_loss": "points that are vectors",
+}
+
+
+def __getattr__(name):
+    needs = _ABSENT.get(name.removesuffix("_vjp"))
+    why = f": it needs {needs}" if needs else ""
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 
 # For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f2ff30b4ac11b0ef3975
+# Written by bregkit; do not edit. Digest of the lines below: edb05e179150ad2c2fb8
 # mypy: ignore-errors
 """logsumexp: The log-partition of the categorical distribution. It is affine along (1, …, 1).
 
@@ -43,6 +43,7 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "label_loss",
     "potential_vjp",
     "entropy_vjp",
     "score_vjp",
@@ -62,6 +63,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "label_loss_vjp",
     "bounds",
     "metric_parts",
 ]
@@ -89,6 +91,7 @@ SIGNATURES = {
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
+    "label_loss": "(n),()->()",
 }
 
 
@@ -113,9 +116,9 @@ def potential(
 
 def entropy(
     p: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p) = -F(p).
+    """H(p) = -F(p). With `from_logits`, each array stands for its `simplex_map`.
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     Each point is a row along `axis`.
@@ -123,7 +126,11 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("entropy", {"p": p}, (), axis, out)
+        return (
+            _COMPOSITE.call("entropy", {"p": p}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("entropy", {"p": p}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -151,9 +158,10 @@ def score(
 
 def cross_entropy(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`, each
+    array stands for its `simplex_map`.
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     Each point is a row along `axis`.
@@ -161,7 +169,11 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+        return (
+            _COMPOSITE.call("cross_entropy", {"p": p, "q": q}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("cross_entropy", {"p": p, "q": q}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -170,9 +182,10 @@ def cross_entropy(
 
 def divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`,
+    each array stands for its `simplex_map`.
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     Each point is a row along `axis`.
@@ -180,7 +193,11 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+        return (
+            _COMPOSITE.call("divergence", {"p": p, "q": q}, (), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("divergence", {"p": p, "q": q}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -189,9 +206,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With `from_logits`, each array stands for its `simplex_map`.
+    With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p + sq).
 
     F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
     Each point is a row along `axis`.
@@ -199,7 +217,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (), axis, out, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _ROWS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -455,6 +477,25 @@ def fenchel_young_loss(
         return rt.with_array_parameters()
 
 
+def label_loss(
+    theta: ArrayLike, labels: ArrayLike, /,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """`fenchel_young_loss` at the corner of the simplex that each integer label names.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.call("label_loss", {"theta": theta, "labels": labels}, (), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
 def potential_vjp(
     p: ArrayLike, v: ArrayLike, /,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
@@ -475,7 +516,7 @@ def potential_vjp(
 
 def entropy_vjp(
     p: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
@@ -485,7 +526,11 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("entropy", {"p": p, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("entropy", {"p": p, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -509,7 +554,7 @@ def score_vjp(
 
 def cross_entropy_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
     parameter.
@@ -520,14 +565,18 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("cross_entropy", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -538,14 +587,18 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -556,7 +609,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _VJP.call("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -788,6 +845,24 @@ def fenchel_young_loss_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def label_loss_vjp(
+    theta: ArrayLike, labels: ArrayLike, v: ArrayLike, /,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `label_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = log(Sum(exp(x[i]), (i, 0, n - 1)))
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.vjp("label_loss", {"theta": theta, "labels": labels, "v": v}, (), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1943,6 +2018,7 @@ _ROWS = rt.Rows(
 )
 _PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
+_COMPOSITE = rt.Composite(__name__)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {
@@ -1957,7 +2033,7 @@ _NATIVE = {
 
 
 # For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
-_FUSED = ["simplex_conjugate", "fenchel_young_loss"]
+_FUSED = ["simplex_conjugate", "fenchel_young_loss", "label_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('logsumexp', log(Sum(exp(Indexed(IndexedBase(Symbol('x')), Symbol('i'))), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1))))), domain={IndexedBase(Symbol('x')): Interval(-oo, oo, true, true)}, params={})"
 

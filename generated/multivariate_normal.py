@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 304f16ed135b922cb9ad
+# Written by bregkit; do not edit. Digest of the lines below: d461d4a84b6d70d15e5f
 # mypy: ignore-errors
 """multivariate_normal: The log-partition of N(μ, Λ⁻¹), in the natural parameters h = Λμ and T =
 -Λ/2.
@@ -180,9 +180,10 @@ def divergence(
 
 def jensen_divergence(
     p: ArrayLike, q: ArrayLike, /,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p +
+    sq).
 
     F = -log(Determinant(-2*T))/2 - Trace(h.T*T**(-1)*h)/4
     Each point is a row along `axis`: the vector's d entries, then the matrix's d².
@@ -190,7 +191,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p, "q": q}, (), axis, out, skew=skew)
+            if rt.is_skewed(skew)
+            else _FUNCTIONS.call("jensen_divergence", {"p": p, "q": q}, (), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -439,7 +444,7 @@ def divergence_vjp(
 
 def jensen_divergence_vjp(
     p: ArrayLike, q: ArrayLike, v: ArrayLike, /,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -450,7 +455,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis, skew=skew)
+            if rt.is_skewed(skew)
+            else _FUNCTIONS.vjp("jensen_divergence", {"p": p, "q": q, "v": v}, (), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1090,25 +1099,24 @@ def _geometry(eps):
 
 
 _FUNCTIONS = Functions(1, _PARAMETERS, _geometry, SIGNATURES)
+_COMPOSITE = rt.Composite(__name__)
 
 
 
-_ABSENT = [
-    "simplex_map",
-    "log_simplex_map",
-    "simplex_conjugate",
-    "project",
-    "fenchel_young_loss",
-    "simplex_map_vjp",
-    "log_simplex_map_vjp",
-    "simplex_conjugate_vjp",
-    "project_vjp",
-    "fenchel_young_loss_vjp",
-]
+# What each function needs that this declaration lacks.
+_ABSENT = {
+    "simplex_map": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+    "log_simplex_map": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+    "simplex_conjugate": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+    "project": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+    "fenchel_young_loss": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+    "label_loss": "a vector alone, or a matrix alone whose domain contains (0, 1)",
+}
 
 
 def __getattr__(name):
-    why = ": it needs a vector alone, or a matrix alone whose domain contains (0, 1)" if name in _ABSENT else ""
+    needs = _ABSENT.get(name.removesuffix("_vjp"))
+    why = f": it needs {needs}" if needs else ""
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}{why}")
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a36ab63c9a0436578817
+# Written by bregkit; do not edit. Digest of the lines below: 87a075caac301ad5fc98
 # mypy: ignore-errors
 """pnorm: Half the squared p-norm.
 
@@ -45,6 +45,7 @@ __all__ = [
     "simplex_conjugate",
     "project",
     "fenchel_young_loss",
+    "label_loss",
     "potential_vjp",
     "entropy_vjp",
     "score_vjp",
@@ -64,6 +65,7 @@ __all__ = [
     "simplex_conjugate_vjp",
     "project_vjp",
     "fenchel_young_loss_vjp",
+    "label_loss_vjp",
     "bounds",
     "metric_parts",
 ]
@@ -91,6 +93,7 @@ SIGNATURES = {
     "simplex_conjugate": "(n)->()",
     "project": "(n)->(n)",
     "fenchel_young_loss": "(n),(n)->()",
+    "label_loss": "(n),()->()",
 }
 
 
@@ -115,9 +118,9 @@ def potential(
 
 def entropy(
     p_: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p) = -F(p).
+    """H(p) = -F(p). With `from_logits`, each array stands for its `simplex_map`.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     Each point is a row along `axis`.
@@ -125,7 +128,11 @@ def entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+        return (
+            _COMPOSITE.call("entropy", {"p": p_}, (p,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("entropy", {"p_": p_}, (p,), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -153,9 +160,10 @@ def score(
 
 def cross_entropy(
     p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """H(p, q) = -F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`, each
+    array stands for its `simplex_map`.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     Each point is a row along `axis`.
@@ -163,7 +171,11 @@ def cross_entropy(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+        return (
+            _COMPOSITE.call("cross_entropy", {"p": p_, "q": q}, (p,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("cross_entropy", {"p_": p_, "q": q}, (p,), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -172,9 +184,10 @@ def cross_entropy(
 
 def divergence(
     p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False,
 ) -> NDArray[Any]:
-    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief.
+    """D(p‖q) = F(p) - F(q) - ⟨∇F(q), p - q⟩. p is the truth and q the belief. With `from_logits`,
+    each array stands for its `simplex_map`.
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     Each point is a row along `axis`.
@@ -182,7 +195,11 @@ def divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+        return (
+            _COMPOSITE.call("divergence", {"p": p_, "q": q}, (p,), axis, out, from_logits=from_logits)
+            if from_logits
+            else _ROWS.call("divergence", {"p_": p_, "q": q}, (p,), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -191,9 +208,10 @@ def divergence(
 
 def jensen_divergence(
     p_: ArrayLike, q: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, out: NDArray[Any] | None = None,
+    *, axis: int = -1, out: NDArray[Any] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> NDArray[Any]:
-    """(F(p) + F(q))/2 - F((p + q)/2).
+    """(F(p) + F(q))/2 - F((p + q)/2). With `from_logits`, each array stands for its `simplex_map`.
+    With s = `skew`, it is (1 - s)F(p) + sF(q) - F((1 - s)p + sq).
 
     F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
     Each point is a row along `axis`.
@@ -201,7 +219,11 @@ def jensen_divergence(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+        return (
+            _COMPOSITE.call("jensen_divergence", {"p": p_, "q": q}, (p,), axis, out, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _ROWS.call("jensen_divergence", {"p_": p_, "q": q}, (p,), axis, out)
+        )
     except rt.Lazy:
         return rt.lazily()
     except rt.Varying:
@@ -457,6 +479,25 @@ def fenchel_young_loss(
         return rt.with_array_parameters()
 
 
+def label_loss(
+    theta: ArrayLike, labels: ArrayLike, /, p: ArrayLike,
+    *, axis: int = -1, out: NDArray[Any] | None = None,
+) -> NDArray[Any]:
+    """`fenchel_young_loss` at the corner of the simplex that each integer label names.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.call("label_loss", {"theta": theta, "labels": labels}, (p,), axis, out)
+    except rt.Lazy:
+        return rt.lazily()
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
 def potential_vjp(
     p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
     *, axis: int = -1, wanted: Sequence[bool] | None = None,
@@ -477,7 +518,7 @@ def potential_vjp(
 
 def entropy_vjp(
     p_: ArrayLike, v: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `entropy`'s result, the cotangents of each array and of each parameter.
 
@@ -487,7 +528,11 @@ def entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("entropy", {"p": p_, "v": v}, (p,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("entropy", {"p_": p_, "v": v}, (p,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -511,7 +556,7 @@ def score_vjp(
 
 def cross_entropy_vjp(
     p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `cross_entropy`'s result, the cotangents of each array and of each
     parameter.
@@ -522,14 +567,18 @@ def cross_entropy_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("cross_entropy", {"p": p_, "q": q, "v": v}, (p,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("cross_entropy", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def divergence_vjp(
     p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -540,14 +589,18 @@ def divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("divergence", {"p": p_, "q": q, "v": v}, (p,), wanted, axis, from_logits=from_logits)
+            if from_logits
+            else _VJP.call("divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
 
 def jensen_divergence_vjp(
     p_: ArrayLike, q: ArrayLike, v: ArrayLike, /, p: ArrayLike,
-    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None, from_logits: bool = False, skew: float = 0.5,
 ) -> tuple[Any, ...]:
     """For a cotangent v of `jensen_divergence`'s result, the cotangents of each array and of each
     parameter.
@@ -558,7 +611,11 @@ def jensen_divergence_vjp(
     if rt.fenv_changed():
         return rt.in_default_fenv()
     try:
-        return _VJP.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        return (
+            _COMPOSITE.vjp("jensen_divergence", {"p": p_, "q": q, "v": v}, (p,), wanted, axis, from_logits=from_logits, skew=skew)
+            if from_logits or rt.is_skewed(skew)
+            else _VJP.call("jensen_divergence", {"p_": p_, "q": q, "v": v}, (p,), wanted, axis)
+        )
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -790,6 +847,24 @@ def fenchel_young_loss_vjp(
         return rt.in_default_fenv()
     try:
         return _VJP.call("fenchel_young_loss", {"theta": theta, "y": y, "v": v}, (p,), wanted, axis)
+    except rt.Varying:
+        return rt.with_array_parameters()
+
+
+def label_loss_vjp(
+    theta: ArrayLike, labels: ArrayLike, v: ArrayLike, /, p: ArrayLike,
+    *, axis: int = -1, wanted: Sequence[bool] | None = None,
+) -> tuple[Any, ...]:
+    """For a cotangent v of `label_loss`'s result, the cotangents of each array and of each
+    parameter.
+
+    F(x) = Sum(Abs(x[i])**p, (i, 0, n - 1))**(2/p)/2
+    Each point is a row along `axis`.
+    """
+    if rt.fenv_changed():
+        return rt.in_default_fenv()
+    try:
+        return _COMPOSITE.vjp("label_loss", {"theta": theta, "labels": labels, "v": v}, (p,), wanted, axis)
     except rt.Varying:
         return rt.with_array_parameters()
 
@@ -1744,6 +1819,7 @@ _ROWS = rt.Rows(
 )
 _PARAMETERS = _SPACE.parameters
 _VJP = rt.RowVjp(_ROWS)
+_COMPOSITE = rt.Composite(__name__)
 
 # On rows, njit code runs these without Python.
 _NATIVE = {
@@ -1758,7 +1834,7 @@ _NATIVE = {
 
 
 # For these, a value costs little beside its gradient, so PyTorch and JAX ask for both at once.
-_FUSED = ["simplex_conjugate", "fenchel_young_loss"]
+_FUSED = ["simplex_conjugate", "fenchel_young_loss", "label_loss"]
 # Derivatives beyond the `_vjp` functions are emitted from this, when they are first asked for.
 _DECLARATION = "Potential('pnorm', Mul(Rational(1, 2), Pow(Sum(Pow(Abs(Indexed(IndexedBase(Symbol('x')), Symbol('i'))), Symbol('p')), Tuple(Symbol('i'), Integer(0), Add(Symbol('n'), Integer(-1)))), Mul(Integer(2), Pow(Symbol('p'), Integer(-1))))), domain={IndexedBase(Symbol('x')): Interval(-oo, oo, true, true)}, params={Symbol('p'): Interval(Integer(1), oo, true, true)})"
 

@@ -4,6 +4,7 @@ import inspect
 
 import mpmath
 import numpy as np
+from derivative_cases import of_floats
 
 from bregkit import generated
 
@@ -25,7 +26,7 @@ def tiny_burg():
 
 
 def every_function():
-    return [(name, f) for name in PARAMETERS for f in getattr(generated, name).SIGNATURES]
+    return [(name, f) for name in PARAMETERS for f in of_floats(getattr(generated, name))]
 
 
 def arguments(name, function, seed=0):

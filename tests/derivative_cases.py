@@ -92,6 +92,11 @@ def module_of(kind):
     return getattr(generated, kind, None) or bk.compile(declarations()[kind])
 
 
+def of_floats(module):
+    """The functions whose arrays all have gradients. test_label_loss.py has the other."""
+    return [name for name in module.SIGNATURES if name != "label_loss"]
+
+
 def shape_of(module):
     """That of one point."""
     if module.SIGNATURES["potential"] == "(n,n)->()":

@@ -21,7 +21,7 @@ __all__ = ["wrap"]
 class Deferred(Operation):
     def __init__(self, module: ModuleType, name: str) -> None:
         super().__init__(module, name)
-        self.__signature__ = inspect.signature(self.function)
+        self.__signature__ = inspect.signature(getattr(module, name))
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         bound = self.__signature__.bind(*args, **options)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from bregkit.checks import common_shape
-from bregkit.dask.blocks import aligned, mapped, reals
+from bregkit.dask.blocks import aligned, mapped, read, reals
 from bregkit.generated._runtime.api.arguments import (
     align,
     align_broadcast,
+    align_labels,
     as_array,
     labels,
     number_names,
@@ -21,7 +22,7 @@ from bregkit.operations import Operation
 
 # Those functions of a separable potential in which an entry depends on the rest of its row.
 _COUPLED = {"score", "simplex_map", "simplex_conjugate", "project", "fenchel_young_loss"}
-_COUPLED |= {"log_simplex_map"}
+_COUPLED |= {"log_simplex_map", "label_loss"}
 _BATCH = "".join(map(chr, range(0x100, 0x200)))  # letters for the axes outside the signature
 
 
@@ -31,7 +32,7 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     varying = [k for k in number_names(operation.module, operation.name) if np.ndim(options[k])]
     if any(labels(options[key]) for key in varying):
         raise TypeError("with Dask arrays a parameter has no labels: call .to_numpy() on it")
-    dtype, arrays = reals(_by_label(operation, given, options, axis))
+    dtype, arrays = _read(operation, _by_label(operation, given, options, axis), axis)
     numbers = {key: as_array(key, options.pop(key)) for key in varying}
     if operation.has_target:  # the blocks get one rank, which would hide class labels
         refuse_labels(arrays[0], given["y"], axis)
@@ -58,7 +59,9 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
         operands = [(x, batch + own) for x in arrays]
     call = partial(_call, operation.function, varying, options)
     kept = operation.core[2 * operation.outer :]
-    coupled = operation.name in _COUPLED or options.get("simplex")
+    coupled = (
+        operation.name in _COUPLED or options.get("simplex") or options.get(operation.from_logits)
+    )
     if operation.module.KIND != "separable" or coupled:
         sizes = np.broadcast_shapes(*(x.shape[-len(own) :] for x in arrays))
         new = dict(zip("abcd", (sizes[core.index(c)] for c in kept), strict=False))
@@ -74,6 +77,16 @@ def evaluate(operation: Operation, given: dict[str, Any], options: dict[str, Any
     return np.moveaxis(result, -1, axis) if shape else result[0]
 
 
+def _read(operation: Operation, given: dict[str, Any], axis: int) -> tuple[Any, list[Any]]:
+    """As `reals`, but class labels stay integers, and get their axis."""
+    if not operation.has_labels:
+        return reals(given)
+    first, second = given
+    (dtype, [theta]), classes = reals({first: given[first]}), read(second, given[second])
+    arrays = operation.with_label_axis({first: theta, second: classes}, {"axis": axis})
+    return dtype, [*arrays.values()]
+
+
 def _call(function: Any, varying: list[str], options: dict[str, Any], *blocks: Any) -> Any:
     """The last blocks are those of the parameters that are arrays."""
     count = len(blocks) - len(varying)
@@ -85,7 +98,9 @@ def _by_label(
 ) -> dict[str, Any]:
     """Blocks have no labels, so pandas objects are matched now, also the matrices in `options`."""
     names, values = [*given], [*given.values()]
-    if operation.module.KIND == "matrix":
+    if operation.has_labels:
+        values[1] = align_labels(values[0], values[1], axis)
+    elif operation.module.KIND == "matrix":
         keys, rank = operation.numbers, len(operation.cores[0]) - operation.outer
         numbers = [options[key] for key in keys]
         values, numbers = matched(operation.name, [*names, *keys], values, numbers, rank, axis)

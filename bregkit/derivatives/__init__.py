@@ -19,7 +19,7 @@ from bregkit.derivatives.emitted import checked
 from bregkit.derivatives.graph import Node, constant, evaluate, in_blocks, pull
 from bregkit.derivatives.multivariate import Multivariate
 from bregkit.derivatives.pairs import unrounded
-from bregkit.derivatives.potentials import DEFINITIONS
+from bregkit.derivatives.potentials import DEFINITIONS, of_logits
 from bregkit.derivatives.separable import Separable
 from bregkit.generated._runtime.api.arguments import Array
 
@@ -51,10 +51,17 @@ def _of_potential(operation: Operation, given: dict[str, Any], eps: float) -> No
     if operation.outer:
         arrays = [placed(x, max(len(x.shape), 1)) for x in arrays]
         arrays = [x.reshape(prod(x.shape[:-rank]), *x.shape[-rank:]) for x in arrays]
+    elif operation.has_labels:
+        theta, labels = map(placed, arrays)
+        arrays = [theta, constant(labels.value == np.arange(F.whole(theta).shape[-1]))]
     else:  # a point may be one number for all its entries
         entries = np.broadcast_shapes(*(F.whole(placed(x)).shape[-rank:] for x in arrays))
         arrays = [placed(x).spread(entries) for x in arrays]
-    found = DEFINITIONS[operation.name](F, *arrays, *steps)
+    steps += [given[operation.skew]] if operation.skew else []
+    if given.get(operation.from_logits):
+        found = of_logits(F, operation.name, arrays, *steps)
+    else:
+        found = DEFINITIONS[operation.name](F, *arrays, *steps)
     return found.moved(-1, axis) if operation.core == operation.cores[0] else found
 
 
@@ -108,6 +115,7 @@ def _from_gradient(
     numbers = (options[name] for name in operation.broadcast)
     shape = np.broadcast_shapes(*(np.shape(x) for x in (*arrays, *numbers)))
     whole = [np.broadcast_to(x.astype(float, copy=False), shape) for x in arrays]
+    whole[1:] = arrays[1:] if operation.has_labels else whole[1:]
     ones = np.ones(operation.shape([shape], axis, np.broadcast_shapes))
     found = operation.cotangents(whole, options, ones, ones, [*moved])
     total = reduce(add, (constant(found[name]) * t for name, t in moved.items()))

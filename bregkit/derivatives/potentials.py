@@ -29,6 +29,7 @@ from bregkit.generated._runtime.api.arguments import Array
 
 Solver = Callable[..., Array]  # from a point, a vector and the parameters
 FAINT = 2.0**-900  # a smaller probability counts as underflowed, so that sums of 1/p are finite
+_LEAST_SHARE = 2.0**-100
 
 
 class Potential(ABC):
@@ -250,13 +251,40 @@ def _step(F: Potential, p: Node, g: Node, step: Node, simplex: bool = False) -> 
     return F.maximiser(theta, point, True) if simplex else F.stepped(p, theta, point)
 
 
+def _jensen(F: Potential, p: Node, q: Node, s: float) -> Node:
+    return F.value(p) * (1 - s) + F.value(q) * s - F.value(p * (1 - s) + q * s)
+
+
+def _f_divergence(F: Any, p: Node, q: Node) -> Node:
+    """An entry with q = 0 is taken at the least ratio that stands for infinity."""
+    q = q + np.where(q.value == 0, np.maximum(p.value * _LEAST_SHARE, FAINT), 0)
+    ratio, one = p / q, constant(np.ones(q.shape))
+    gaps: Node = F.entry(ratio) - F.entry(one) - F.entry(one, 1) * (ratio - one)
+    return (q * gaps).sum(-1)
+
+
+def of_logits(F: Potential, name: str, logits: Sequence[Node], *options: Any) -> Node:
+    """Where a probability underflows, its logit tells its slope, up to the row's constant."""
+    p, *others = points = [_map(F, "simplex_map", theta) for theta in logits]
+    if name not in ("cross_entropy", "divergence"):
+        return DEFINITIONS[name](F, *points, *options)
+    theta, [q] = logits[1], others
+    faint = (q.value < FAINT) & (F.on_simplex("log_simplex_map", theta).value > -np.inf)
+    pivot = constant(np.arange(q.shape[-1]) == q.value.argmax(-1, keepdims=True))
+    told = theta - F.total(where(pivot, stationary(F, q, theta)))
+    slopes = where(constant(faint), told) + where(constant(~faint), F.gradient(q))
+    found = F.maximum(slopes, q, True) - _inner(F, slopes, p)
+    return found + F.value(p) if name == "divergence" else found
+
+
 DEFINITIONS: dict[str, Callable[..., Node]] = {
     "potential": lambda F, p: F.value(p),
     "entropy": lambda F, p: -F.value(p),
     "score": _score,
     "cross_entropy": lambda F, p, q: -_tangent_plane(F, p, q),
     "divergence": lambda F, p, q: F.value(p) - _tangent_plane(F, p, q),
-    "jensen_divergence": lambda F, p, q: (F.value(p) + F.value(q)) * 0.5 - F.value((p + q) * 0.5),
+    "jensen_divergence": _jensen,
+    "f_divergence": _f_divergence,
     "pairwise_divergence": _pairwise,
     "mirror_map": lambda F, p: F.gradient(p),
     "inverse_mirror_map": lambda F, theta: _map(F, "inverse_mirror_map", theta),
@@ -270,4 +298,5 @@ DEFINITIONS: dict[str, Callable[..., Node]] = {
     "simplex_conjugate": lambda F, theta: _maximum(F, "simplex_map", theta),
     "project": lambda F, p: F.maximiser(F.gradient(p), F.called("project", p), True),
     "fenchel_young_loss": _loss,
+    "label_loss": _loss,  # the labels come as corners
 }

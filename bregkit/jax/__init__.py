@@ -59,6 +59,7 @@ class Function(Operation):
                 values[name] = _converted(name, value)
             else:  # a compiled function keeps it, and must not see a later change
                 fixed[name] = value.copy() if isinstance(value, np.ndarray) else value
+        values = self.with_label_axis(values, fixed)
         dtype = jnp.result_type(float, *(values[name] for name in self.arrays))
         values, depth = in_batches(self, values, fixed)
         call = Call(self, tuple(values), fixed)

@@ -40,7 +40,7 @@ class Operator(Operation):
                 tensors[name] = _converted(name, value, single and name in self.arrays)
             else:
                 fixed[name] = value
-        result: Tensor = apply(self, tensors, fixed)
+        result: Tensor = apply(self, self.with_label_axis(tensors, fixed), fixed)
         dtype = torch.get_default_dtype() if dtype is None else dtype
         if result.dtype is dtype or (single and _is_autocast(result.device.type)):
             return result

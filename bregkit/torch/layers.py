@@ -3,6 +3,7 @@
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
@@ -52,22 +53,16 @@ class Bounded(nn.Module):
         return x.clamp(self.lo, self.hi)
 
 
-class SimplexMap(nn.Module):
-    """`simplex_map` along `dim`. A parameter given as an `nn.Parameter` is learnt from that start.
+class _Layer(nn.Module):
+    """One of a module's functions, with the parameters that it is called with."""
 
-    Each parameter's current value is an attribute of the layer.
-    """
-
-    def __init__(
-        self, module: ModuleType, dim: int = -1, *, native: bool | None = None, **parameters: Any
-    ) -> None:
+    def __init__(self, function: Any, parameters: dict[str, Any]) -> None:
         super().__init__()
-        self.function = wrap(module, native).simplex_map
-        self.function.bind([None], parameters)
-        self.dim, self.names, self.learnt = dim, tuple(parameters), nn.ModuleDict()
+        function.bind([torch.zeros((), dtype=torch.int64)] * len(function.arrays), parameters)
+        self.function, self.names, self.learnt = function, tuple(parameters), nn.ModuleDict()
         for name, value in parameters.items():
             if isinstance(value, nn.Parameter):
-                self.learnt[name] = Bounded(value, _ranges(module)[name])
+                self.learnt[name] = Bounded(value, _ranges(function.module)[name])
             elif isinstance(value, Tensor):
                 self.register_buffer(name, value)
             else:
@@ -78,11 +73,127 @@ class SimplexMap(nn.Module):
             return self.learnt[name]()
         return super().__getattr__(name)
 
-    def forward(self, theta: Tensor) -> Any:
-        options = {
-            n: self.learnt[n]() if n in self.learnt else getattr(self, n) for n in self.names
-        }
-        return self.function(theta, **options, **{"axis": self.dim} if self.dim != -1 else {})
+    def options(self) -> dict[str, Any]:
+        return {n: self.learnt[n]() if n in self.learnt else getattr(self, n) for n in self.names}
 
     def extra_repr(self) -> str:
-        return f"{self.function.module.__name__.rpartition('.')[2]}, dim={self.dim}"
+        return str(self.function.module.__name__.rpartition(".")[2])
+
+
+class SimplexMap(_Layer):
+    """`simplex_map` along `dim`. A parameter given as an `nn.Parameter` is learnt from that start.
+
+    Each parameter's current value is an attribute of the layer.
+    """
+
+    def __init__(
+        self, module: ModuleType, dim: int = -1, *, native: bool | None = None, **parameters: Any
+    ) -> None:
+        super().__init__(wrap(module, native).simplex_map, parameters)
+        self.dim = dim
+
+    def forward(self, theta: Tensor) -> Any:
+        axis = {"axis": self.dim} if self.dim != -1 else {}
+        return self.function(theta, **self.options(), **axis)
+
+    def extra_repr(self) -> str:
+        return f"{super().extra_repr()}, dim={self.dim}"
+
+
+class LabelLoss(_Layer):
+    """`label_loss` with the options of `nn.CrossEntropyLoss`, which it equals for `shannon`.
+
+    The classes are along the second axis, or the only one. A smoothed label, or a target of
+    probabilities, gives the expected loss of a label drawn from it.
+    """
+
+    weight: Tensor | None
+
+    def __init__(
+        self,
+        module: ModuleType,
+        *,
+        weight: Tensor | None = None,
+        ignore_index: int = -100,
+        label_smoothing: float = 0.0,
+        reduction: str = "mean",
+        native: bool | None = None,
+        **parameters: Any,
+    ) -> None:
+        if reduction not in ("mean", "sum", "none"):
+            raise ValueError(f"reduction must be 'mean', 'sum' or 'none', not {reduction!r}")
+        if not 0 <= label_smoothing <= 1:
+            raise ValueError(f"label_smoothing must be from 0 to 1, not {label_smoothing}")
+        wrapped = wrap(module, native)
+        super().__init__(wrapped.label_loss, parameters)
+        self.register_buffer("weight", None if weight is None else torch.as_tensor(weight))
+        self.ignore_index, self.label_smoothing = ignore_index, label_smoothing
+        self.reduction, self.potential = reduction, wrapped.potential
+        self.is_separable = module.KIND == "separable"
+        self.is_summed = module.KIND == "multivariate" and vars(module)["_SPACE"].size is None
+
+    def _corners(self, input: Tensor, axis: int, options: dict[str, Any]) -> Any:
+        """F at each corner of the simplex, less a constant; None if it is the same at all."""
+        if self.is_summed:
+            return None
+        if not self.is_separable:
+            n = input.shape[axis]
+            eye = torch.eye(n, dtype=input.dtype, device=input.device)
+            corners = eye.reshape(n, *[1] * (input.ndim + axis), n, *[1] * (-1 - axis))
+            return self.potential(corners, **options, axis=axis).movedim(0, axis)
+        numbers = {name: torch.as_tensor(x) for name, x in options.items() if np.ndim(x)}
+        if all(x.ndim < -axis or x.shape[axis] == 1 for x in numbers.values()):
+            return None
+        alone = options | {name: x[..., None] for name, x in numbers.items()}  # rows of one
+        at_0, at_1 = (self.potential(input.new_full((1,), x), **alone) for x in (0, 1))
+        return at_1 - at_0
+
+    def _expected(
+        self, input: Tensor, labels: Tensor, loss: Tensor, shares: Tensor, options: dict[str, Any]
+    ) -> Tensor:
+        """Σ share·loss over the classes, from the `loss` of one label in each row."""
+        axis = _class_axis(input)
+        input, corners = input.to(loss.dtype), self._corners(input, axis, options)
+        costs = -input if corners is None else corners - input
+        more = costs - costs.gather(axis, labels.long().unsqueeze(axis))
+        expected = (shares * more.where(shares != 0, 0)).sum(axis) + shares.sum(axis) * loss
+        return expected.where(~loss.isinf(), loss)
+
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
+        axis, options, smoothing = _class_axis(input), self.options(), self.label_smoothing
+        n, is_soft = input.shape[axis], target.is_floating_point()
+        batch = input.shape[:axis] + input.shape[input.ndim + axis + 1 :]
+        if target.shape != (input.shape if is_soft else batch):
+            raise ValueError(
+                f"input has shape {tuple(input.shape)}, so target must be integers of shape "
+                f"{tuple(batch)} or probabilities of input's shape, not {target.dtype} of shape "
+                f"{tuple(target.shape)}"
+            )
+        if self.weight is not None and self.weight.shape != (n,):
+            raise ValueError(f"weight has shape {tuple(self.weight.shape)}, for {n} classes")
+        labels = target.argmax(axis) if is_soft else target.long()
+        is_kept = labels >= 0 if is_soft else labels != self.ignore_index
+        labels = labels.where(is_kept, 0)
+        found = self.function(input, labels, **options, axis=axis)
+        loss = found.to(torch.promote_types(found.dtype, torch.float32))
+        weights = loss.new_ones(n) if self.weight is None else self.weight.to(loss.dtype)
+        along = weights.reshape(n, *[1] * (-1 - axis))
+        if is_soft:
+            shares = along * (target * (1 - smoothing) + smoothing / n)
+            losses, counts = self._expected(input, labels, loss, shares, options), is_kept
+        else:
+            counts = is_kept if self.weight is None else weights[labels] * is_kept
+            losses = loss if self.weight is None else loss * counts
+            if smoothing:
+                spread = self._expected(input, labels, loss, along * (smoothing / n), options)
+                losses = losses * (1 - smoothing) + spread
+            losses = losses.where(is_kept, 0)
+        if self.reduction != "none":
+            losses = losses.sum() / counts.sum() if self.reduction == "mean" else losses.sum()
+        return losses.to(found.dtype)
+
+
+def _class_axis(input: Tensor) -> int:
+    if not input.ndim:
+        raise ValueError("input is one number, but it needs an axis for the classes")
+    return 1 - input.ndim if input.ndim > 1 else -1

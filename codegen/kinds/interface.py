@@ -12,6 +12,24 @@ ROLES = ("p", "q", "theta", "g", "y", "v")  # the arrays' names, unless a parame
 ROWS = "Each point is a row along `axis`."
 _WITH_MASS = {"simplex_map", "log_simplex_map", "simplex_conjugate", "fenchel_young_loss"}
 _WITH_MASS |= {"project", "mirror_step"}
+_WITH_LOGITS = {"entropy", "cross_entropy", "divergence", "jensen_divergence", "f_divergence"}
+_OPTIONS = {  # the declaration of each, when it is in use, and what it adds to the docstring
+    "from_logits": (
+        "{}: bool = False",
+        "{}",
+        "With `{}`, each array stands for its `simplex_map`.",
+    ),
+    "skew": (
+        "{}: float = 0.5",
+        "rt.is_skewed({})",
+        "With s = `{}`, it is (1 - s)F(p) + sF(q) - F((1 - s)p + sq).",
+    ),
+}
+
+
+def unused(name: str, parameters: Sequence[str]) -> str:
+    """For an option. As elsewhere, the potential's parameters choose first."""
+    return unused(f"{name}_", parameters) if name in parameters else name
 
 
 class Public(NamedTuple):
@@ -19,7 +37,7 @@ class Public(NamedTuple):
     arrays: str
     points: int  # the axes of the result are those of this many points
     doc: str
-    needs: str = ""  # "inverse" for strict convexity, or "simplex"
+    needs: str = ""  # "inverse" for strict convexity, "simplex", or "ratios"
     masked: bool = False  # whether it has that option
     vjp_arrays: str = ""  # what its `_vjp` takes, if that starts from the result
 
@@ -36,6 +54,8 @@ class Public(NamedTuple):
         core = ",".join("n" * rank)
         if self.name == "pairwise_divergence":
             return f"(a,{core}),(b,{core})->(a,b)"
+        if self.name == "label_loss":
+            return "(n),()->()"
         arrays = ",".join(f"({core})" for _ in self.arrays.split())
         return f"{arrays}->({','.join([core] * self.points)})"
 
@@ -92,17 +112,26 @@ _FUNCTIONS = (
     ),
     Public("project", "p", 1, "The point p' of the simplex with the least D(p'‖p).", "simplex"),
     Public("fenchel_young_loss", "theta y", 0, "simplex_conjugate(θ) + F(y) - ⟨θ, y⟩.", "simplex"),
+    Public(
+        "label_loss",
+        "theta labels",
+        0,
+        "`fenchel_young_loss` at the corner of the simplex that each integer label names.",
+        "simplex",
+    ),
+)
+F_DIVERGENCE = Public(
+    "f_divergence",
+    "p q",
+    0,
+    "Csiszár's divergence Σ qᵢ·d(pᵢ/qᵢ ‖ 1), for the divergence d of φ." + _ORDER,
+    "ratios",
 )
 
 
-def mass_option(parameters: Sequence[str], name: str = "mass") -> str:
-    """As with every name, the potential's parameters choose first."""
-    return mass_option(parameters, f"{name}_") if name in parameters else name
-
-
-def table(**changes: Mapping[str, Any]) -> list[Public]:
-    """The functions, with other fields for those in which a kind differs."""
-    return [public._replace(**changes.get(public.name, {})) for public in _FUNCTIONS]
+def table(*more: Public, **changes: Mapping[str, Any]) -> list[Public]:
+    """The functions and `more`, with other fields for those in which a kind differs."""
+    return [public._replace(**changes.get(public.name, {})) for public in (*_FUNCTIONS, *more)]
 
 
 @dataclass(frozen=True)
@@ -119,7 +148,8 @@ class Interface:
         return [pattern.format(self.mass)] if self.mass and public.has_mass else []
 
     def arrays(self, roles: str) -> list[str]:
-        return [self.names[role] for role in roles.split()]
+        names = {**self.names, "labels": unused("labels", self.parameters)}
+        return [names[role] for role in roles.split()]
 
     def numbers(self, public: Public) -> str:
         """The runtime takes the step after the potential's parameters."""
@@ -152,18 +182,44 @@ class Interface:
     ) -> list[Function]:
         """Each function, and then each `_vjp`. `call` and `vjp` give their bodies."""
 
+        has_logits = any(f.name == "label_loss" for f in present)
+
+        def options(f: Public) -> dict[str, str]:
+            """Those that make it a composite of other functions, with their identifiers."""
+            own = ["from_logits"] * (has_logits and f.name in _WITH_LOGITS)
+            own += ["skew"] * (f.name == "jensen_divergence")
+            return {option: unused(option, self.parameters) for option in own}
+
+        def written(f: Public, part: int) -> list[str]:
+            return [_OPTIONS[option][part].format(name) for option, name in options(f).items()]
+
+        def body(f: Public, is_vjp: bool) -> str:
+            roles, axis = f.arrays + " v" * is_vjp, "axis" if self.rank == 1 else "-1"
+            given = [literal(f.name), self.named(roles, by_role=True), self.numbers(f)]
+            given += ["wanted", axis] if is_vjp else [axis, "out"]
+            given += [f"{option}={name}" for option, name in options(f).items()]
+            composite = f"_COMPOSITE.{'vjp' if is_vjp else 'call'}({', '.join(given)})"
+            if f.name == "label_loss":
+                return composite
+            usual, tests = (vjp if is_vjp else call)(f), " or ".join(written(f, 1))
+            return (
+                f"(\n        {composite}\n        if {tests}\n        else {usual}\n    )"
+                if tests
+                else usual
+            )
+
         def value(f: Public) -> Function:
-            options = ["out: NDArray[Any] | None = None", *['masked: str = "raise"'] * f.masked]
-            signature = self.signature(f, f.arrays, *options)
-            doc = " ".join([f.doc, *self.masses(f, "A point of the simplex sums to `{}`.")])
-            return Function(f.name, signature, "NDArray[Any]", doc, call(f), f.shapes(self.rank))
+            last = ["out: NDArray[Any] | None = None", *['masked: str = "raise"'] * f.masked]
+            signature = self.signature(f, f.arrays, *last, *written(f, 0))
+            doc, shapes = " ".join([f.doc, *written(f, 2)]), f.shapes(self.rank)
+            return Function(f.name, signature, "NDArray[Any]", doc, body(f, False), shapes)
 
         def derivative(f: Public) -> Function:
-            roles = f"{f.vjp_arrays or f.arrays} v"
-            signature = self.signature(f, roles, "wanted: Sequence[bool] | None = None")
+            roles, last = f"{f.vjp_arrays or f.arrays} v", "wanted: Sequence[bool] | None = None"
+            signature = self.signature(f, roles, last, *written(f, 0))
             of = f"θ, where {f.vjp_arrays} is that result," if f.vjp_arrays else "each array"
             doc = f"For a cotangent v of `{f.name}`'s result, the cotangents of {of}"
             doc += f"{', of the step' * f.is_step} and of each parameter."
-            return Function(f"{f.name}_vjp", signature, "tuple[Any, ...]", doc, vjp(f))
+            return Function(f"{f.name}_vjp", signature, "tuple[Any, ...]", doc, body(f, True))
 
         return [*map(value, present), *map(derivative, present)]

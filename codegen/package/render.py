@@ -9,6 +9,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import jinja2
@@ -216,12 +217,13 @@ def module(
     notes: Sequence[str] = (),
     absent: Sequence[str] = (),
     needs: str = "",
+    own_needs: Mapping[str, str] = MappingProxyType({}),
     **slots: Any,
 ) -> str:
     """The source of a module. Its header states the verdicts of `report`.
 
     `what` describes a declaration that has no description. The `absent` functions are left out,
-    for lack of what each `needs`.
+    for lack of what each `needs`, unless it has its `own_needs`.
     """
     declaration = report.potential
     summary = [
@@ -245,8 +247,7 @@ def module(
         functions=[
             f._replace(doc=f"{wrapped(f.doc, '    ', 92)}\n\n    {footer}") for f in functions
         ],
-        absent=[*absent, *(f"{name}_vjp" for name in absent)],
-        why=literal(f": it needs {needs}"),
+        absent={name: literal(own_needs.get(name, needs)) for name in absent},
         **slots,
     )
 

@@ -1,10 +1,13 @@
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
+from .composite.driver import Composite, is_skewed
 from .derivatives.knots import Knots
 from .formulas.formula import Formula, Parameter
 from .math.functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .math.functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .math.integrals import integral
+from .separable.composite import SeparableComposite
+from .separable.derived import Ratio, Skewed
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator

@@ -1,12 +1,15 @@
-# Written by bregkit; do not edit. Digest of the lines below: 44bdf959775fdf508386
+# Written by bregkit; do not edit. Digest of the lines below: 564929ba68edec264004
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
+from .composite.driver import Composite, is_skewed
 from .derivatives.knots import Knots
 from .formulas.formula import Formula, Parameter
 from .math.functions import acos, acosh, asin, asinh, atan, atanh, cos, cosh, sin, sinh, tan, tanh
 from .math.functions import at, exp, expm1, inside, log, log1p, pi, pow, ratio, reaches, sqrt
 from .math.integrals import integral
+from .separable.composite import SeparableComposite
+from .separable.derived import Ratio, Skewed
 from .separable.jit import typed
 from .separable.pairwise import Pairwise
 from .arguments.results import allocator

@@ -12,6 +12,7 @@ import dask.array as da
 import numpy as np
 import pytest
 import sympy as sp
+from derivative_cases import of_floats
 from distributed import Client, LocalCluster, wait
 from numpy.testing import assert_allclose
 
@@ -59,7 +60,7 @@ def check(function, *arrays, lazy=None, rtol=1e-12, **options):
         assert_allclose(value, truth, rtol)
 
 
-@pytest.mark.parametrize("name", shannon.SIGNATURES)
+@pytest.mark.parametrize("name", of_floats(shannon))
 def test_each_function_of_a_potential_is_lazy(name):
     function, count = getattr(shannon, name), shannon.SIGNATURES[name].count("(") - 1
     step = {"step": 0.5} if name == "mirror_step" else {}
@@ -71,7 +72,7 @@ def test_no_function_of_the_catalogue_computes_its_arrays():
         module = import_module(f"bregkit.generated.{found.name}")
         for name, signature in getattr(module, "SIGNATURES", {}).items():
             arrays = [da.ones((2, 2))] * (signature.count("(") - 1)
-            arrays[-1] = arrays[-1][0] if name == "qmi" else arrays[-1]
+            arrays[-1] = arrays[-1][0] if name in ("qmi", "label_loss") else arrays[-1]
             numbers = [0.5] * (name == "mirror_step")
             numbers += [{"A": np.eye(2), "kappa": 0.5}.get(key, 1.5) for key in module.PARAMETERS]
             with dask.config.set(scheduler=refuse):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import sympy as sp
 import torch
-from derivative_cases import KINDS, NUMBERS, declarations, inputs, module_of, smooth
+from derivative_cases import KINDS, NUMBERS, declarations, inputs, module_of, of_floats, smooth
 from entmax import entmax15
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose
@@ -47,7 +47,7 @@ def check(call, arrays):
 def test_every_function_has_second_derivatives(kind, subtests):
     module = module_of(kind)
     wrapped = bregkit.torch.wrap(module)
-    for function in module.SIGNATURES:
+    for function in of_floats(module):
         with subtests.test(function):
             check(smooth(wrapped, module, function), inputs(module, function))
 

@@ -8,7 +8,7 @@ import jax
 import numpy as np
 import pytest
 import torch
-from derivative_cases import inputs, module_of
+from derivative_cases import inputs, module_of, of_floats
 from native_cases import DEVICES, RNG, agree, both, outcome, without_numba  # noqa: F401
 
 import bregkit.jax
@@ -27,7 +27,7 @@ def smooth_inputs(kind, function):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_function_and_its_gradients(kind, subtests):
-    for function in module_of(kind).SIGNATURES:
+    for function in of_floats(module_of(kind)):
         with subtests.test(function):
             for dtype in torch.float32, torch.float64:
                 agree(kind, function, smooth_inputs(kind, function), dtype, "cpu")

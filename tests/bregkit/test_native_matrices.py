@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import sympy as sp
 import torch
-from derivative_cases import POSITIVE, A, X, a, inputs, module_of
+from derivative_cases import POSITIVE, A, X, a, inputs, module_of, of_floats
 from native_cases import DEVICES, RNG, agree, both, outcome, without_numba  # noqa: F401
 
 import bregkit as bk
@@ -37,7 +37,7 @@ def smooth_inputs(kind, function):
 
 @pytest.mark.parametrize("kind", ["spectral", "quadratic", "fraction"])
 def test_every_function_and_its_gradients(kind, subtests):
-    for function in module_of(kind).SIGNATURES:
+    for function in of_floats(module_of(kind)):
         with subtests.test(function):
             for dtype in torch.float32, torch.float64:
                 agree(kind, function, smooth_inputs(kind, function), dtype, "cpu", ulps=512)

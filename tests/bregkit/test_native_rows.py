@@ -7,7 +7,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 import torch
-from derivative_cases import inputs, module_of
+from derivative_cases import inputs, module_of, of_floats
 from native_cases import DEVICES, RNG, agree, both, outcome, without_numba  # noqa: F401
 
 import bregkit.jax
@@ -31,7 +31,7 @@ def smooth_inputs(kind, function):
 
 @pytest.mark.parametrize("kind", ["joint", "summed", "shift", "spherical"])
 def test_every_function_and_its_gradients(kind, subtests):
-    for function in module_of(kind).SIGNATURES.keys() - {*DUAL * (kind == "spherical")}:
+    for function in {*of_floats(module_of(kind))} - {*DUAL * (kind == "spherical")}:
         with subtests.test(function):
             for dtype in torch.float32, torch.float64:
                 agree(kind, function, smooth_inputs(kind, function), dtype, "cpu", ulps=256)

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 import sympy as sp
+from derivative_cases import of_floats
 
 import bregkit as bk
 from bregkit.codegen import kinds
@@ -104,7 +105,7 @@ def test_the_derived_formulas_agree_with_the_module(name):
 @pytest.mark.parametrize("name", DECLARED)
 def test_each_product_is_the_derivative(name):
     rng, k, given = np.random.default_rng(1), module(name), GIVEN[name]
-    calls = [(function, {}) for function in k.SIGNATURES]
+    calls = [(function, {}) for function in of_floats(k)]
     for function, options in calls + [("mirror_step", {"simplex": True})] * (
         "project" in k.SIGNATURES
     ):
@@ -163,7 +164,7 @@ def test_nan_spoils_its_own_point_alone(name):
     p = points(name, rng)
     theta = k.mirror_map(p, **GIVEN[name])
     p.flat[1] = theta.flat[1] = np.nan
-    for function in k.SIGNATURES:
+    for function in of_floats(k):
         f = getattr(k, function)
         roles = f.__code__.co_varnames[: f.__code__.co_posonlyargcount]
         other = np.full(3, 1 / 3) if "y" in roles and p.ndim == 2 else p[1]

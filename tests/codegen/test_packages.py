@@ -28,7 +28,7 @@ parameters = [np.eye(3) if name == "A" else 1.5 for name in k.PARAMETERS]
 
 def array(name, axes):
     if name == "labels":
-        return np.arange(3) % 2
+        return np.arange(3) % 2 if axes else 1
     if k.KIND == "matrix" and axes.endswith("n,n"):
         return np.broadcast_to(np.diag(rng.dirichlet([9] * 3)), [3] * len(axes.split(",")))
     return rng.dirichlet([9] * 3, [3] * axes.count(","))

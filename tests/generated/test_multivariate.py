@@ -8,6 +8,7 @@ import sys
 import mpmath as mp
 import numba
 import numpy as np
+from derivative_cases import of_floats
 import pytest
 import sympy as sp
 from numpy import inf, nan
@@ -306,7 +307,7 @@ def test_products_match_differences(name):
     given = {"p": draw(name, 3).T, "q": draw(name, 1, seed=1).T, "step": 0.002}
     given |= {"g": rng.normal(size=given["p"].shape), "y": abs(given["q"]) / abs(given["q"]).sum()}
     given |= dict(zip(k.PARAMETERS, parameters, strict=True))
-    for function in (getattr(k, key) for key in k.SIGNATURES):
+    for function in (getattr(k, key) for key in of_floats(k)):
         on_simplex = "simplex" in function.__name__ or "loss" in function.__name__
         given["theta"] = (
             given["g"] / 9 if on_simplex else k.mirror_map(given["p"], *parameters, axis=0)

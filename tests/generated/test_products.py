@@ -6,6 +6,7 @@ from itertools import product
 
 import mpmath
 import numpy as np
+from derivative_cases import of_floats
 import pytest
 from kernel_oracle import Truth, declare, ulps
 from numpy.testing import assert_allclose
@@ -41,7 +42,7 @@ def check(module, name, parameters, **options):
 
 
 @pytest.mark.parametrize("alpha", [0.6, 1.0, 1.5, 3.0])
-@pytest.mark.parametrize("name", tsallis.SIGNATURES)
+@pytest.mark.parametrize("name", of_floats(tsallis))
 def test_products_match_differences(name, alpha):
     check(tsallis, name, {"alpha": alpha})
     if name == "mirror_step":

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from derivative_cases import of_floats
 from hard_cases import CALLS, SAMPLE, arguments, cores, generated, run
 
 
@@ -98,7 +99,7 @@ def test_what_is_not_real_numbers_is_refused_by_name(call):
 
 @pytest.mark.parametrize("module", [*map(generated, SAMPLE)], ids=SAMPLE)
 def test_points_of_different_sizes_are_refused_by_every_function_and_product(module):
-    for name in module.SIGNATURES:
+    for name in of_floats(module):
         (first, *_), values = arguments(module, name, 3, (2,))
         if others := arguments(module, name, 4, (2,))[0][1:]:
             cotangent = np.ones((3, 4)[: len(cores(module, name)[-1])])

@@ -122,6 +122,7 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
     spelling = Interface({role: names[scalar.fresh(role)] for role in ROLES}, parameters, rank)
     call = partial(spelling.call, "_FUNCTIONS.call", by_role=True)
     vjp = partial(spelling.call, "_FUNCTIONS.vjp", by_role=True, vjp=True)
+    present = [f for f in _FUNCTIONS if has[f.needs] and (rank == 1 or f.name != "label_loss")]
     why = "a vector alone, or a matrix alone whose domain contains (0, 1)"
     numbers, route = _Numbers(potential, parameters), kernels and _route(scalar)
     sums = [f for f in _FUNCTIONS if not (f.points or f.name == "pairwise_divergence")]
@@ -131,11 +132,12 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         "a matrix potential.",
         f"F = {potential.formula}",
         parameters,
-        spelling.functions([f for f in _FUNCTIONS if has[f.needs]], call, vjp),
+        spelling.functions(present, call, vjp),
         unproved=report["convexity"].status == "unknown" or (strict == "unknown" and invertible),
         layout=_LAYOUTS[potential.form],
-        absent=[f.name for f in _FUNCTIONS if not has[f.needs]],
+        absent=[f.name for f in _FUNCTIONS if f not in present],
         needs=why if invertible else f"strict convexity, which is {strict}",
+        own_needs={"label_loss": "points that are vectors"} if rank == 2 else {},
         form=potential.form,
         rank=rank,
         ranges=[
@@ -149,5 +151,5 @@ def emit(potential: MatrixPotential, allow_unproved: bool) -> str:
         locals=", ".join(["eps", *numbers.locals]),
         geometry=[*_geometry(potential, numbers)],
         route=route,
-        fused=literal([f.name for f in sums if has[f.needs] and route == "ByEigenvalues"]),
+        fused=literal([f.name for f in sums if f in present and route == "ByEigenvalues"]),
     )

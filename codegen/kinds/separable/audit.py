@@ -15,7 +15,7 @@ from flint import arb
 
 from bregkit.codegen.audit.errors import Audit, Error, entries, floor, measured, settled, ulps
 from bregkit.codegen.audit.reference import DEFINITIONS, GRADIENTS, Curve, Jet, Setting
-from bregkit.codegen.kinds.interface import mass_option
+from bregkit.codegen.kinds.interface import unused
 from bregkit.codegen.kinds.separable import simplex_audit
 from bregkit.codegen.kinds.separable.functions import ULPS
 from bregkit.codegen.stabilise import samples
@@ -102,7 +102,7 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
         cap = float(curve.spans(setting)[-1][1])
         mass = min(cap, 1.0) * random.choice((1, 2)) if cap < math.inf else 1.0
         if mass != 1:
-            function = partial(function, **{mass_option(module.PARAMETERS): mass})
+            function = partial(function, **{unused("mass", module.PARAMETERS): mass})
         trial = simplex_audit.trial(random, f, name, dtype, mass, cap)
         return _on_simplex(trial, setting, function, dtype) if trial else None
     names = DEFINITIONS[name.removesuffix("_vjp")][0].split()

@@ -7,7 +7,7 @@ from operator import itemgetter
 from bregkit.codegen.ir.program import Kernel
 from bregkit.codegen.kinds import interface, require
 from bregkit.codegen.kinds.interface import ROLES, Interface, Public
-from bregkit.codegen.kinds.separable import tails
+from bregkit.codegen.kinds.separable import ratios, tails
 from bregkit.codegen.kinds.separable.ascent import Ascent
 from bregkit.codegen.kinds.separable.dual import Dual
 from bregkit.codegen.kinds.separable.functions import Separable
@@ -24,10 +24,13 @@ from bregkit.symbolic.separable import SeparablePotential
 _MOST_PIECES = 12  # a function of two points has a region for each pair of them
 LAWS = ("convexity", "strict_convexity", "properness", "strict_properness", "inverse_mirror_map")
 _FUNCTIONS = interface.table(
+    interface.F_DIVERGENCE,
     potential={"doc": "F(p) = Σ φ(pᵢ)."},
     metric={"doc": "The diagonal of the Hessian ∇²F(p).", "points": 1},
 )
 _MAXIMISERS = {"primal": "_MAXIMISER", "mirror_step": "_STEP"}
+_IN_PYTHON = "pairwise_divergence", "label_loss"  # also for a call in njit code
+_CALLEES = {**_MAXIMISERS, "f_divergence": "_RATIO.terms"}
 
 
 def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
@@ -58,14 +61,15 @@ def _kernels(primal: Separable, invertible: bool) -> Iterator[Kernel]:
 
 
 def lowered(
-    potential: SeparablePotential, invertible: bool
+    potential: SeparablePotential, invertible: bool, with_ratios: bool = False
 ) -> tuple[list[Kernel], Mapping[Expr, str]]:
     """The kernels, and the identifier that they have for each symbol."""
     try:
         if (count := max(len(case.pieces) for case in cases(potential))) > _MOST_PIECES:
             raise NoLayout(f"it has {count} analytic pieces, and the limit is {_MOST_PIECES}")
         primal = Separable(potential)
-        return [*_kernels(primal, invertible)], primal.names
+        more = ratios.kernels(primal) if with_ratios else ()
+        return [*_kernels(primal, invertible), *more], primal.names
     except (NoLayout, NoLimit) as error:
         raise DeclarationError(f"{potential.name} cannot be emitted: {error}") from error
 
@@ -73,7 +77,7 @@ def lowered(
 def _callee(public: Public) -> str:
     """The object of the module that computes this function."""
     own = "_SIMPLEX" if public.needs == "simplex" else f"_{public.name.upper()}"
-    return _MAXIMISERS.get(public.name, own)
+    return _CALLEES.get(public.name, own)
 
 
 def _call(spelling: Interface, public: Public) -> str:
@@ -98,14 +102,15 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
     # stabilise and lower: formulas -> kernels
     strict = report["strict_convexity"].status
     invertible = strict in accepted
-    kernels, names = lowered(potential, invertible)
+    has_ratios = ratios.has_all_ratios(potential)
+    kernels, names = lowered(potential, invertible, has_ratios)
 
     # render: kernels -> source
     has = {"": True, "inverse": invertible, "simplex": any(k.name == "response" for k in kernels)}
-    present = [f for f in _FUNCTIONS if has[f.needs]]
+    present = [f for f in _FUNCTIONS if (has | {"ratios": has_ratios})[f.needs]]
     parameters = [names[a] for a in potential.params]
     roles = {role: names[potential.fresh(role)] for role in ROLES}
-    spelling = Interface(roles, parameters, mass=interface.mass_option(parameters))
+    spelling = Interface(roles, parameters, mass=interface.unused("mass", parameters))
     vjp = partial(spelling.call, "_VJP.call", vjp=True)
     relied = ["convexity", "properness", *["strict_convexity"] * invertible]
     lacks = f"strict convexity, which is {strict}"
@@ -120,9 +125,13 @@ def emit(potential: SeparablePotential, allow_unproved: bool) -> str:
         layout=interface.ROWS,
         absent=[f.name for f in _FUNCTIONS if f not in present],
         needs="a domain that contains (0, c) for some c > 0" if invertible else lacks,
+        own_needs={"f_divergence": "a domain that contains (0, oo)"},
         tables=render.tables(potential, kernels, names),
         count=len(parameters),
+        has_simplex=has["simplex"],
+        has_ratios=has_ratios,
+        is_analytic=has_ratios and ratios.is_analytic(potential),
         invertible=invertible,
         drifts=[f"_{k.name.upper()}" for k in kernels if k.name.startswith("drift_")],
-        native={f.name: _callee(f) for f in present if f.name != "pairwise_divergence"},
+        native={f.name: _callee(f) for f in present if f.name not in _IN_PYTHON},
     )

@@ -209,8 +209,9 @@ class Separable:
         within: Callable[[Expr, Ranges], dict[str, Expr]],
         close: Expr,
         order: int = 0,
+        of_tangent: bool = False,
     ) -> Kernel:
-        """A divergence, or with `order` 1 its gradient in p.
+        """A divergence, or with `order` 1 the change of φ' or `of_tangent` that of `height`.
 
         `within` gives its forms on one stretch, and `across` its other options.
         """
@@ -226,13 +227,17 @@ class Separable:
                     yield zero
                     continue
                 ranges, forms = self._ranges(sheet, (x, a)), {}
-                for variant, formula in variants(a.values[order], x, ranges).items():
+                own = (
+                    shortest(self.height(self.jet(a, x)), ranges) if of_tangent else a.values[order]
+                )
+                for variant, formula in variants(own, x, ranges).items():
                     bare = without_constant(formula, x) if order else without_affine(formula, x)
                     for method, expr in within(bare, ranges).items():
                         words = [word for word in (variant, method) if word != "plain"]
                         forms["_".join(words) or "plain"] = expr
                 curvatures = variants(a.values[2], x, ranges)
                 factored = next(curvatures[k] for k in ("factored", "plain") if k in curvatures)
+                factored = -x * factored if of_tangent else factored
                 forms["close"] = close(sp.Lambda(x, polished(factored, x)), p, q)
                 yield Option(
                     zero.where,
@@ -283,6 +288,24 @@ class Separable:
             yield self.option(sheet, gap, (p, a), (q, b), relative=True)
 
         return self._gap("slope_change", across, partial(_changes, rules), rt.close_change, order=1)
+
+    @staticmethod
+    def height(jet: Sequence[Expr]) -> Expr:
+        """That of φ's tangent at 0. At an end, the slope outgrows φ."""
+        x, value, rate, _ = jet
+        return value if x == 0 else -x * rate if rate.is_infinite else value - x * rate
+
+    def tangent_change(self) -> Kernel:
+        """The `height` for p, less that for q."""
+        p, q, x = self.p, self.q, self.x
+        within = partial(_changes, Remainders.between(x, p, q, rt.kept(p - q)))
+
+        def across(sheet: Sheet, a: Place, b: Place) -> Iterator[Option]:
+            if possible(sp.And(b.lo <= 1, b.hi >= 1), sheet.ranges):  # the only q is 1
+                gap = self.height(self.jet(a, p)) - self.height(self.jet(b, q))
+                yield self.option(sheet, gap, (p, a), (q, b), relative=True)
+
+        return self._gap("tangent_change", across, within, rt.close_change, 1, of_tangent=True)
 
     def jensen_divergence(self) -> Kernel:
         p, q, x = self.p, self.q, self.x

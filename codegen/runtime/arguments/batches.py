@@ -13,7 +13,7 @@ from .slabs import SLAB, Slab, row_slabs
 from .targets import refuse_labels
 
 PAIRWISE = "pairwise_divergence"
-_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "fenchel_young_loss"
+_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "f_divergence", "fenchel_young_loss"
 # The functions that give one number for each point.
 REDUCING = frozenset((*_LOSSES, "potential", "entropy", "conjugate", "simplex_conjugate"))
 # The cotangents from (the arrays in one shape, v, the axis of the rows, their slab of the batch).

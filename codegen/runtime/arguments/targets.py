@@ -72,7 +72,7 @@ def on_simplex_vjp(y: Array, cotangent: Array, axis: int = -1) -> Array:
     with np.errstate(all="ignore"):
         y = np.maximum(y, 0) if y.min(initial=0) < 0 else y
         total = y.sum(axis, float, keepdims=True)
-        mean = np.vecdot(y, cotangent, axis=axis, keepdims=True, dtype=float)
+        mean = np.vecdot(y, cotangent, axis=axis, keepdims=True, dtype=float)  # type: ignore[call-overload]
         if np.isnan(mean).any():
             mean = weighted(y, cotangent).sum(axis, float, keepdims=True)
         cotangent -= mean / total

@@ -166,7 +166,8 @@ def of_potential(function: Any, kinds: dict[str, Any], native: Any = None) -> tu
     For those, native(function, kernel, format, the result's axes, python) gives the body.
     """
     arrays = [*array_types(function, kinds).values()]
-    typed = [a for a in arrays if isinstance(a, types.Array) or dimensions(a)]  # no Python scalar
+    floats = arrays[:1] if function.__name__ == "label_loss" else arrays
+    typed = [a for a in floats if isinstance(a, types.Array) or dimensions(a)]  # no Python scalar
     single = typed and np.float32 == np.result_type(
         *(str(a.dtype) if isinstance(a, types.Array) else float for a in typed)
     )
@@ -174,7 +175,7 @@ def of_potential(function: Any, kinds: dict[str, Any], native: Any = None) -> tu
     scalar = numba.from_dtype(format.dtype)
     *cores, result = core_axes(function.__globals__["SIGNATURES"][function.__name__])
     batches = [rank - len(core) for rank, core in zip(ranks, cores, strict=True)]
-    is_table = cores[0] != cores[-1]  # its result has the batches of both arrays
+    is_table = cores[0] != cores[-1] and result  # its result has the batches of both arrays
     ndim = len(result) + (sum(batches) if is_table else max(batches))
     kernel = native_kernel(function.__module__, function.__name__)
     rows = all(isinstance(a, types.Array) and (a.ndim, a.dtype) == (1, scalar) for a in arrays)

@@ -126,6 +126,19 @@ def jensen_divergence(
 
 
 @rule
+def f_divergence(
+    F: Any, p: Array, q: Array, dp: Tangent, dq: Tangent, da: ParameterTangent
+) -> Tangent:
+    """Only a separable potential has it, and the primitives that it needs."""
+    change = dp.dot(F.weighted_ratio, "by_p", p, q) + dq.dot(F.weighted_ratio, "by_q", p, q)
+    if not da:
+        return change
+    ratio, one, beyond = F.ratio(p, q)
+    far = da.given_by(partial(F.far_slopes_by, one)) - da.gradient(one)
+    return change + divergence(F, ratio, one, ZERO, ZERO, da).inner(F, q) + far.inner(F, beyond)
+
+
+@rule
 def pairwise_divergence(
     F: Primitives, p: Point, q: Point, dp: Tangent, dq: Tangent, da: ParameterTangent
 ) -> Tangent:

@@ -14,6 +14,7 @@ from .pairs import nonzero_pairs
 from .primitives import Point, Primitives
 
 WEIGHTS = {"divergence": ramp, "pairwise_divergence": ramp, "jensen_divergence": tent}
+WEIGHTS["f_divergence"] = ramp
 _MOST_LOST = 1024  # by this factor, a sum may be smaller than its largest term
 
 
@@ -40,11 +41,29 @@ def _size(x: Any) -> Any:
     return np.abs(x).max(initial=0) if isinstance(x, np.ndarray) else abs(x)
 
 
+def _of_ratios(F: Any, p: Array, q: Array, v: Array, k: int, terms: Sequence[Any]) -> Any:
+    """The rounding of a ratio counts too, where it is close to 1."""
+    ratio, one, _ = F.ratio(p, q)
+    stretch = np.where((q > 0) & (ratio != 1), (p - q) / q / (ratio - 1), 1)
+    # The terms may all vanish at 1, but their errors do not.
+    floor = sum(abs(F.by_parameters([k], order, one, abs(v * q))[0]) for order in (1, 2))
+    return mended(F, "divergence", ratio, one, v * q * stretch**2, k, terms, _size(floor))
+
+
 def mended(
-    F: Primitives, name: str, p: Point, q: Point, v: Array, k: int, terms: Sequence[Any]
+    F: Primitives,
+    name: str,
+    p: Point,
+    q: Point,
+    v: Array,
+    k: int,
+    terms: Sequence[Any],
+    floor: float = 0,
 ) -> Any:
     """The sum of the terms for parameter k, or the integral if that is found to be better."""
-    total, size = sum(terms[1:], terms[0]), max(map(_size, terms))
+    if name == "f_divergence":
+        return _of_ratios(F, p, q, v, k, terms)
+    total, size = sum(terms[1:], terms[0]), max(floor, *map(_size, terms))
     if not _size(total) * _MOST_LOST < size:
         return total
     eps, best = np.finfo(v.dtype).eps, total

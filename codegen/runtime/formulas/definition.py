@@ -1,6 +1,7 @@
 """One function of entries, as an emitted module states it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..arguments.parameters import Parameter
 from ..compiler.native import source_digest
@@ -8,7 +9,10 @@ from .regions import Region
 
 
 class Definition:
-    """A result may be off by `ulps`. `key` names its compiled code in the cache."""
+    """A result may be off by `ulps`. `key` names its compiled code in the cache.
+
+    A formula that is derived from another is given that one's key.
+    """
 
     def __init__(
         self,
@@ -19,7 +23,8 @@ class Definition:
         domain: str,
         ulps: float,
         nonnegative: bool = False,
+        key: Any = None,
     ) -> None:
         self.name, self.arrays, self.parameters = name, tuple(arrays), parameters
         self.regions, self.domain, self.ulps, self.nonnegative = regions, domain, ulps, nonnegative
-        self.key = name, source_digest(regions[0].where.__globals__)
+        self.key = name, key or source_digest(regions[0].where.__globals__)

@@ -256,6 +256,50 @@ class Tracked:
         return lift(other) <= self
 
 
+@dataclass(frozen=True, eq=False)
+class Anchored(Tracked):
+    """One of two points, whose distance is known better than their values tell.
+
+    One has its `distance` from the other, which has none.
+    """
+
+    distance: Tracked | None = None
+
+    @staticmethod
+    def at(x: Tracked, distance: Tracked | None, sign: int = 0) -> Anchored:
+        return Anchored(x.value, x.rel, x.abs, x.valid, sign=sign or x.sign, distance=distance)
+
+    @property
+    def plain(self) -> Tracked:
+        return Tracked(self.value, self.rel, self.abs, self.valid, sign=self.sign)
+
+    def __neg__(self) -> Tracked:
+        return -self.plain
+
+    def __abs__(self) -> Tracked:
+        return abs(self.plain)
+
+    def __sub__(self, other: Operand) -> Tracked:
+        return distance(self, other) or self.plain - other
+
+    def __eq__(self, other: Operand) -> Truth:  # type: ignore[override]
+        return self.plain == other if (h := distance(self, other)) is None else h == 0
+
+    # Python asks a subclass first, so the inherited two would call each other for ever.
+    def __gt__(self, other: Operand) -> Truth:
+        return self.plain > other
+
+    def __ge__(self, other: Operand) -> Truth:
+        return self.plain >= other
+
+
+def distance(x: Operand, y: Operand) -> Tracked | None:
+    """x - y, if they are the two `Anchored` points."""
+    if not (isinstance(x, Anchored) and isinstance(y, Anchored)) or x.distance is y.distance:
+        return None
+    return x.distance or -y.distance  # type: ignore[operator]
+
+
 def _sums_exactly(a: Any, b: Any) -> bool:
     top = max(x.m.bit_length() + x.e for x in (a, b))
     bottom = min(x.e + (x.m & -x.m).bit_length() for x in (a, b))

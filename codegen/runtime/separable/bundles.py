@@ -141,6 +141,10 @@ class Bundle:
         """For an array with one number for each row."""
         return At(self, 0, self.wide.choose(1, self.format.lanes).leading(self.format.lanes))
 
+    def shared(self, address: Word) -> Lanes:
+        """The number for each row from such an array, in all the lanes of that row."""
+        return self.spread(self.single()[address], Lanes.__add__)
+
 
 class Total:
     """Each row's sum, in an order that depends on the row alone. Pass it to `Bundle.each`."""

@@ -12,7 +12,6 @@ from ..arguments.parameters import varies
 from ..arguments.results import space_for
 from ..formulas.driver import TILE
 from ..formulas.formula import Formula, Given
-from ..numbers.lanes import Lanes
 from ..numbers.real import no
 from .bands import MASKED, NUMBER, ROW, UNUSED
 from .plans import Plan
@@ -29,7 +28,7 @@ def _weigh(task: Task, x: Any, y: Any, v: Any, out: Any, shared: bool, inspects:
     task.climb("own", rows, x, y, values, excesses)
     lost = rows.slot(False)
     for start in rows.count.upto(length):
-        one = rows.spread(rows.single()[place.get()], Lanes.__add__) if shared else None
+        one = rows.shared(place.get()) if shared else None
         place.set(place.get() + size)
         found, target = values + start * size, out + start * size
         for at in replace(rows, count=length).each():

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 120b4f78fc61d0110bcc
+# Written by bregkit; do not edit. Digest of the lines below: 8e911a6dfd546946cb55
 # mypy: ignore-errors
 """The arrays of a potential's function as a batch of rows, and the cotangent of each of them."""
 
@@ -15,7 +15,7 @@ from .slabs import SLAB, Slab, row_slabs
 from .targets import refuse_labels
 
 PAIRWISE = "pairwise_divergence"
-_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "fenchel_young_loss"
+_LOSSES = "cross_entropy", "divergence", "jensen_divergence", "f_divergence", "fenchel_young_loss"
 # The functions that give one number for each point.
 REDUCING = frozenset((*_LOSSES, "potential", "entropy", "conjugate", "simplex_conjugate"))
 # The cotangents from (the arrays in one shape, v, the axis of the rows, their slab of the batch).

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a2499ab4a3f0a7917351
+# Written by bregkit; do not edit. Digest of the lines below: b4f2605a987b701d178e
 # mypy: ignore-errors
 """A function of a module, or its gradients, as a program of a framework's own operations."""
 
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..derivatives.rules import RULES
 from ..derivatives.tangents import transposed
 from ..numbers.real import Truth
+from .composite import Composite, is_composite
 from .formulas import OnlyCareful, Pass
 from .primitives import OnTape
 from .separable import Separable
@@ -40,6 +41,8 @@ class Signature(NamedTuple):
     result: str = ""  # its type
     mass: float = 1.0  # of a point of the simplex
     has_units: bool = False  # whether the unit vectors come last, for a result that is a matrix
+    from_logits: bool = False
+    skew: float = 0.5
 
 
 def _separable(*arguments: Any) -> list[tuple[Truth, OnTape]]:
@@ -81,11 +84,19 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
     value, terms, doubts = zero, [list[Any]() for _ in wanted or ()], list[Any]()
     for case, F in cases(tables, work, given, signature.mass):
         F.case, F.units = case, units
-        if wanted is None:
-            value = F.value(signature.name, *arrays, *steps, *signature.options).where(case, value)
+        name, composite = signature.name, None
+        if is_composite(name, signature.from_logits, signature.skew):
+            composite = Composite(F, tables, name, signature.from_logits, wide.like(signature.skew))
+        if wanted is None and composite:
+            value = composite.value(arrays).where(case, value)
+        elif wanted is None:
+            value = F.value(name, *arrays, *steps, *signature.options).where(case, value)
         else:
-            options = signature.options if steps else ()
-            found = transposed(RULES[signature.name], F, [*arrays, *steps], v, wanted, options)
+            if composite:
+                found = composite.cotangents(arrays, v, wanted)
+            else:
+                options = signature.options if steps else ()
+                found = transposed(RULES[name], F, [*arrays, *steps], v, wanted, options)
             for k, own in enumerate(found):  # a number's are summed already
                 terms[k] += own if k >= len(arrays) else [x.where(case, 0) for x in own]
         doubts += [(zero <= 0) & case & mask for mask in work.doubts]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1de5c764c36cc1b6c986
+# Written by bregkit; do not edit. Digest of the lines below: 3a9f43130a02d6410b35
 # mypy: ignore-errors
 """A separable potential's functions on traced arrays, and its primitives for their gradients."""
 
@@ -36,13 +36,17 @@ class Separable(OnTape):
             raise ValueError("the domain does not contain the simplex")
         return Simplex(self.tables["_SIMPLEX"].of_mass(self.total), self.work, self.given)
 
-    def at(self, name: str, *arrays: Any, **options: Any) -> Any:
-        return self.work.at(self.tables[f"_{name.upper()}"], self.given, *arrays, **options)
+    def at(self, name: Any, *arrays: Any, **options: Any) -> Any:
+        """A formula, or the module's one of this name."""
+        formula = self.tables[f"_{name.upper()}"] if isinstance(name, str) else name
+        return self.work.at(formula, self.given, *arrays, **options)
 
     def value(self, name: str, *arguments: Any) -> Any:
         """The function of this name."""
         if name in _SUMS:
             return self.work.terms(self.tables[f"_{name.upper()}"], self.given, *arguments).sum()
+        if name == "f_divergence":
+            return self.work.terms(self.tables["_RATIO"].terms, self.given, *arguments).sum()
         if name in _MAPS:
             return self.at(name, *arguments)
         if name == "mirror_step":
@@ -59,10 +63,10 @@ class Separable(OnTape):
         )
         return self.at("own_score", q) + (small + tied).where(is_top, (small - terms) + large)
 
-    def _times(self, name: str, w: Any, *points: Any) -> Any:
+    def _times(self, name: Any, w: Any, *points: Any) -> Any:
         return weighted(w, self.at(name, *points, among=no(w.equals(0))))
 
-    def _slope(self, name: str, w: Any, *points: Any) -> Any:
+    def slope(self, name: Any, w: Any, *points: Any) -> Any:
         """Where it is infinite, at an end of the domain, a careful pass takes it just inside."""
         found = self._times(name, w, *points)
         self.work.doubt(is_lost := abs(found).equals(inf))
@@ -81,31 +85,41 @@ class Separable(OnTape):
         return self.at("mirror_map", p)
 
     def weighted_gradient(self, p: Any, w: Any) -> Any:
-        return self._slope("mirror_map", w, p)
+        return self.slope("mirror_map", w, p)
 
     def weighted_rise(self, p: Any, q: Any, w: Any) -> Any:
-        return self._slope("slope_change", w, p, q)
+        return self.slope("slope_change", w, p, q)
 
     def weighted_rise_from_middle(self, p: Any, q: Any, middle: Any, w: Any) -> Any:
-        return self._slope("half_slope_change", w, p, q)
+        return self.slope("half_slope_change", w, p, q)
 
     def weighted_hessian_difference(self, q: Any, p: Any, w: Any) -> Any:
-        return self._slope("tangent_slope", w, q, p)
+        return self.slope("tangent_slope", w, q, p)
+
+    def weighted_ratio(self, name: str, p: Any, q: Any, w: Any) -> Any:
+        return self.slope(getattr(self.tables["_RATIO"], name), w, p, q)
+
+    def ratio(self, p: Any, q: Any) -> tuple[Any, Any, Any]:
+        return (p / q).at_most(p.format.huge).where(q > 0, 1), p.like(1), p.where(q <= 0, 0)
+
+    def far_slopes_by(self, one: Any, chosen: Sequence[int], w: Any) -> list[Any]:
+        limits = (self.at(self.tables["_RATIO"].far_slopes_by[k], one) for k in chosen)
+        return [self.to_parameter(w, x, self.given[k]) for k, x in zip(chosen, limits, strict=True)]
 
     def hessian(self, p: Any, u: Any) -> Any:
-        return self._slope("metric", u, p)
+        return self.slope("metric", u, p)
 
     def basis(self, p: Any) -> tuple[Any, Any, tuple[()]]:
         return p, p.like(1), ()
 
     def third(self, p: Any, u: Any, v: Any) -> Any:
-        return self._slope("metric_slope", u * v, p)
+        return self.slope("metric_slope", u * v, p)
 
     def natural_gradient(self, p: Any, g: Any) -> Any:
         return self.at("natural_gradient", p, g)
 
     def natural_gradient_transposed(self, p: Any, g: Any, v: Any) -> Any:
-        return self._slope("inverse_metric_slope", v * g, p)
+        return self.slope("inverse_metric_slope", v * g, p)
 
     def _response(self, simplex: bool, p: Any, u: Any) -> Any:
         return self.simplex.pull_back(p, u) if simplex else self._times("mobility", u, p)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a25231c17339e65dc9a3
+# Written by bregkit; do not edit. Digest of the lines below: 450e49307cedfe4ed3de
 # mypy: ignore-errors
 """The tangent rule of each function: how its result changes when its arguments do.
 
@@ -125,6 +125,19 @@ def jensen_divergence(
     twice = dp.dot(F.weighted_rise_from_middle, p, q, middle)
     twice += dq.dot(F.weighted_rise_from_middle, q, p, middle)
     return (twice + da.value(p) + da.value(q)) * 0.5 - da.value(middle)
+
+
+@rule
+def f_divergence(
+    F: Any, p: Array, q: Array, dp: Tangent, dq: Tangent, da: ParameterTangent
+) -> Tangent:
+    """Only a separable potential has it, and the primitives that it needs."""
+    change = dp.dot(F.weighted_ratio, "by_p", p, q) + dq.dot(F.weighted_ratio, "by_q", p, q)
+    if not da:
+        return change
+    ratio, one, beyond = F.ratio(p, q)
+    far = da.given_by(partial(F.far_slopes_by, one)) - da.gradient(one)
+    return change + divergence(F, ratio, one, ZERO, ZERO, da).inner(F, q) + far.inner(F, beyond)
 
 
 @rule

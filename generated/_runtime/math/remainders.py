@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dae474fd14b32ca69fae
+# Written by bregkit; do not edit. Digest of the lines below: 8b74be38ee6768dd8e94
 # mypy: ignore-errors
 """Differences and Taylor remainders f(z) - f(y) - f'(y)(z - y) that do not cancel, in floats.
 
@@ -12,7 +12,17 @@ from typing import Any
 from ..numbers.lanes import Lanes
 from ..numbers.real import Truth
 from ..numbers.series import Series, ln2
-from ..numbers.tracked import Operand, Size, Tracked, accumulate, aligned, first_of, lift, select
+from ..numbers.tracked import (
+    Operand,
+    Size,
+    Tracked,
+    accumulate,
+    aligned,
+    distance,
+    first_of,
+    lift,
+    select,
+)
 from . import elementary
 from .functions import sqrt
 
@@ -39,7 +49,7 @@ class _Ratio:
 
 
 def _ratio(z: Tracked, y: Tracked, h: Tracked | None) -> _Ratio:
-    a, b = z.value, y.value
+    a, b, h = z.value, y.value, h or distance(z, y)
     assert isinstance(a, Lanes) and isinstance(b, Lanes)
     scaled, k, is_near = b.brought_near(a)
     valid = a.ordinary() & b.ordinary()
@@ -168,7 +178,8 @@ def _any_exponent(z: Tracked, y: Tracked, a: Tracked, h: Tracked | None, within:
 
 def power_remainder(z: Tracked, y: Tracked, a: Operand, h: Tracked | None = None) -> Tracked:
     """(zᵃ - yᵃ - a·yᵃ⁻¹(z - y))/(a(a - 1)), as accurate near a = 0 and a = 1 as elsewhere."""
-    exponent, gap = lift(a), z - y if h is None else h
+    h = h or distance(z, y)
+    exponent, gap = lift(a), h or z - y
 
     def rise() -> Tracked:
         return gap / (sqrt(z) + sqrt(y))

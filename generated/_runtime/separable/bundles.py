@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9a2019a22ae08ecdaabf
+# Written by bregkit; do not edit. Digest of the lines below: 2dd276f3bfc860f0d76b
 # mypy: ignore-errors
 """Passes over rows, written once for short rows and long ones.
 
@@ -142,6 +142,10 @@ class Bundle:
     def single(self) -> At:
         """For an array with one number for each row."""
         return At(self, 0, self.wide.choose(1, self.format.lanes).leading(self.format.lanes))
+
+    def shared(self, address: Word) -> Lanes:
+        """The number for each row from such an array, in all the lanes of that row."""
+        return self.spread(self.single()[address], Lanes.__add__)
 
 
 class Total:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: be00549bdcefe2610221
+# Written by bregkit; do not edit. Digest of the lines below: d648df408ff6a2eb1282
 # mypy: ignore-errors
 """A separable potential's primitives for the rules of derivatives, and the way to them."""
 
@@ -49,6 +49,7 @@ class Vjp:
     curvature_slope: Formula
     changes: Sequence[Sequence[Formula]]  # for each parameter a: ∂φ/∂a, ∂φ'/∂a and ∂φ''/∂a
     dual: Any = None
+    ratio: Any = None
 
     @np.errstate(all="ignore")
     def call(
@@ -115,6 +116,18 @@ class Entries(Primitives):
 
     def weighted_rise_from_middle(self, p: Array, q: Array, middle: Any, w: Array) -> Array:
         return weighed(self.formulas.half_slope_change, self.given, w, p, q)
+
+    def weighted_ratio(self, name: str, p: Array, q: Array, w: Array) -> Array:
+        return weighed(getattr(self.formulas.ratio, name), self.given, w, p, q)
+
+    def ratio(self, p: Array, q: Array) -> tuple[Array, Array, Array]:
+        """p/q and 1; and p where q = 0, for which that ratio is 1."""
+        ratio = np.where(q > 0, np.minimum(p / q, np.finfo(p.dtype).max), 1)
+        return ratio, np.broadcast_to(p.dtype.type(1), p.shape), np.where(q > 0, 0, p)
+
+    def far_slopes_by(self, one: Array, chosen: Sequence[int], w: Array) -> list[Any]:
+        limits = (self.at(self.formulas.ratio.far_slopes_by[k], _distinct(one)) for k in chosen)
+        return [to_parameter(w, x, self.given[k]) for k, x in zip(chosen, limits, strict=True)]
 
     def hessian(self, p: Array, u: Array) -> Array:
         found, overflows = weighed_and_inspected(self.formulas.curvature, self.given, u, p)

@@ -19,7 +19,7 @@ from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
 from ..bands import CROWDED, MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, is_moderate, plan
-from . import caps, entrywise, logarithms, losses, maps, steps, tangent, threshold
+from . import caps, corners, entrywise, logarithms, losses, maps, steps, tangent, threshold
 from .constants import Constants, constants, crowded, value_at
 from .definition import SimplexFormulas
 
@@ -46,6 +46,10 @@ FUNCTIONS = {
     "fenchel_young_loss": Function(
         losses.fenchel_young_loss, (ROW, ROW, UNUSED, NUMBER), ("response", *_TERMS), _TERMS
     ),
+    "label_loss": Function(
+        corners.label_loss, (ROW, NUMBER, UNUSED, NUMBER), ("response", *_TERMS)
+    ),
+    "label_residual": Function(corners.label_residual, (ROW, NUMBER, NUMBER, ROW), ("response",)),
     "project": Function(
         steps.mirror_step,
         (ROW, UNUSED, UNUSED, ROW),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e8933fae3f660e94aa57
+# Written by bregkit; do not edit. Digest of the lines below: e668ce45dd6b8f62706e
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -62,12 +62,13 @@ class _Loss:
     def slope(self, x: Lanes, level: Lanes) -> Any:
         return (x - self.solution.base) + level
 
-    def is_blurred(self, y: Lanes, p: Lanes) -> Truth:
-        """Whether p hides the tangent: it may be at a kink, or next to an infinite slope."""
+    def is_blurred(self, y: Lanes, p: Lanes, x: Lanes | None) -> Truth:
+        """Whether p hides the tangent: it may have underflowed, or be at a kink or a barrier."""
         low = (p < self.task.format.tiny) & no(y.equals(0))
-        if self.closed:
+        if x is None:  # a softmax
             return low
-        low = low & ((p > 0) | self.edge.equals(-inf))
+        is_inside = self.slope(x, self.solution.level()) > self.edge
+        low = low & ((p > 0) | self.edge.equals(-inf) | is_inside)
         high = (p >= NEAR_CAP * self.task["cap"]) & (self.task["walled"] > 0)
         kink = (p > 0) & (self.task["kinked"] > 0)
         return (low | high | kink) & no(y.equals(p))
@@ -95,7 +96,8 @@ class _Loss:
         blurred = rows.slot(False)
         for at in kept.each(*[ends] * (not closed)):
             y, p = self.target.entry(at[given]), solution.p(at[stored])
-            blurred.set(blurred.get() | (hidden := self.is_blurred(y, p)))
+            hidden = self.is_blurred(y, p, None if closed else at[x[0]])
+            blurred.set(blurred.get() | hidden)
             idle = y.equals(0 if closed else p) | hidden
             if not closed:
                 end = self.edge.where(p < self.full, self.ceiling)
@@ -118,7 +120,7 @@ class _Loss:
         def entries(*totals: Total) -> Iterator[tuple[At, Lanes, Lanes, Truth]]:
             for at in rows.each(*totals):
                 y, p = self.target.entry(at[self.y]), self.solution.p(at[self.solution.target])
-                yield at, y, p, self.is_blurred(y, p)
+                yield at, y, p, self.is_blurred(y, p, None if self.closed else at[self.solution.x])
 
         for at, y, p, hidden in entries():
             at[targets], at[shares] = y.where(hidden, _easy(task)), p.where(hidden, _easy(task))
@@ -130,7 +132,7 @@ class _Loss:
             slope = self.slope(at[self.solution.x], level)
             gap = at[gaps] + (at[slopes] - slope) * (y - p)
             direct = at[high] - at[low] - (task["origin"] + slope) * (y - p)
-            total.add(at, gap.where(abs(gap) < inf, direct).at_least(0), hidden)
+            total.add(at, gap.where((abs(gap) < inf) & (p > 0), direct).at_least(0), hidden)
         return total.get()
 
 

@@ -1,0 +1,230 @@
+# Written by bregkit; do not edit. Digest of the lines below: a215cf75bc6b9c897a7e
+# mypy: ignore-errors
+"""Functions of logits in closed form, for a potential whose simplex map is a softmax.
+
+Each is a few passes along a row, which a back end runs or records. They work with the log-ratios
+δ = log(p/q), so they keep their digits where p and q underflow, and where they are close.
+"""
+
+from collections.abc import Callable, Iterable
+from math import inf, nan
+from typing import Any, Protocol
+
+from ..math.elementary import EXPM1, log, log1p
+from ..numbers.real import no
+
+_REACH = 1  # up to here, a difference of exponentials comes from a series
+_SERIES = EXPM1._replace(lo=-_REACH, hi=_REACH)
+Entry = Callable[[Any], Any]  # from a place in a pass to a number there
+
+
+class Rows(Protocol):
+    """Passes as `Bundle` has them. `rate` multiplies the logits."""
+
+    rate: Any
+
+    def each(self, *totals: Any) -> Iterable[Any]: ...
+
+    def total(self) -> Any: ...
+
+    def peak(self) -> Any: ...
+
+    def buffer(self) -> Any: ...
+
+    def exp(self, x: Any) -> Any:
+        """For x <= 0."""
+
+    def doubt(self, mask: Any) -> None:
+        """Ask for these rows to be redone in a wider type."""
+
+
+def _remainder(x: Any) -> Any:
+    """eˣ - 1 - x, within the series' reach."""
+    return x * x * x.polynomial(_SERIES)
+
+
+def _weighted(w: Any, x: Any) -> Any:
+    return (w * x).where(no(w.equals(0)), 0)
+
+
+def _term(p: Any, q: Any, ratio: Any) -> Any:
+    """p·log(p/q) - p + q, from that logarithm."""
+    return (p * _remainder(-ratio)).where(abs(ratio) < _REACH, _weighted(p, ratio) + (q - p))
+
+
+def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+class Softmax:
+    """One argument. A pass must `weigh` each entry, with the `totals`, before `finish`."""
+
+    def __init__(self, rows: Rows, theta: Any, keeps_tail: bool) -> None:
+        self.rows, self.theta, self.weights = rows, theta, rows.buffer()
+        peak, spoilt = rows.peak(), rows.total()
+        for at in rows.each(spoilt):
+            peak.add(at, x := at[theta])
+            spoilt.add(at, x, no(x.equals(x)))
+        self.top = peak.get()
+        self.blank = spoilt.get().where(self.top > -inf, nan)  # 0 for a row that has a softmax
+        self.totals = [rows.total() for _ in range(1 + keeps_tail)]
+
+    def gap(self, at: Any) -> Any:
+        x = at[self.theta]
+        return ((x - self.top) * self.rows.rate).where(x < self.top, 0)
+
+    def weigh(self, at: Any, gap: Any) -> Any:
+        at.prefetch(self.theta, rows_on=1)
+        at[self.weights] = weight = self.rows.exp(gap)
+        rest, *ties = self.totals
+        rest.add(at, weight, weight < 1 if ties else True)
+        for total in ties:  # the largest weights stay apart, as they would round a tail
+            total.add(at, weight, no(weight < 1))
+        return weight
+
+    def finish(self) -> None:
+        rest, *ties = (total.get() for total in self.totals)
+        self.mass = rest + ties[0] if ties else rest
+        self.log_mass = log1p(rest + (ties[0] - 1)) if ties else None
+        self.share = 1 / self.mass
+
+    def p(self, at: Any) -> Any:
+        return at[self.weights] * self.share
+
+    def pull_back(self, slope: Entry) -> Entry:
+        """p·(slope - Σ p·slope). A slope of 0 at the largest entry keeps that one's digits."""
+        rows, slopes = self.rows, self.rows.buffer()
+        for at in rows.each(total := rows.total()):
+            at[slopes] = x = slope(at)
+            total.add(at, _weighted(at[self.weights], x))
+        mean = total.get() * self.share
+        return lambda at: _weighted(self.p(at), at[slopes] - mean)
+
+
+class Pair:
+    """Two arguments. δ is `differences` less `offset`; `pivots` are those at each one's top."""
+
+    def __init__(self, rows: Rows, first: Any, second: Any, keeps_tail: bool, pivot: int | None):
+        self.rows, self.differences = rows, rows.buffer()
+        self.a, self.b = a, b = Softmax(rows, first, False), Softmax(rows, second, keeps_tail)
+        shift, shift_error = _two_sum(a.top, -b.top)
+        excess, peak = rows.total(), rows.peak()
+        for at in rows.each(excess, *a.totals, *b.totals):
+            x, y = a.gap(at), b.gap(at)
+            weights = a.weigh(at, x), b.weigh(at, y)
+            # The gaps are rounded, so for close logits their difference would be noise.
+            change, error = _two_sum(at[first], -at[second])
+            d = ((change - shift) + (error - shift_error)) * rows.rate
+            at[self.differences] = d = d.where(abs(d) < inf, (x - y).where(no(x.equals(y)), 0))
+            near = weights[1] * (d + _remainder(d))
+            excess.add(at, near.where(abs(d) < _REACH, weights[0] - weights[1]))
+            if pivot is not None:
+                peak.add(at, d, no(weights[pivot] < 1))
+        a.finish()
+        b.finish()
+        rise = excess.get() * b.share
+        self.offset = log1p(rise.at_least(-0.5)).where(rise > -0.5, log(a.mass * b.share))
+        self.pivot, self.blank = None if pivot is None else peak.get(), a.blank + b.blank
+
+    def ratio(self, at: Any) -> Any:
+        return at[self.differences] - self.offset
+
+    def from_pivot(self, at: Any) -> Any:
+        return at[self.differences] - self.pivot
+
+    def residual(self, at: Any) -> Any:
+        """q - p"""
+        q, x = self.b.p(at), self.ratio(at)
+        return (q * -(x + _remainder(x))).where(abs(x) < _REACH, q - self.a.p(at))
+
+    def mean(self, term: Entry) -> Any:
+        """Σ term, where a term is about p·δ if that is large."""
+        rows, tiny = self.rows, self.offset.format.tiny
+        for at in rows.each(total := rows.total(), hidden := rows.total()):
+            total.add(at, term(at))
+            hidden.add(at, self.ratio(at).at_least(0), self.a.p(at) < tiny)
+        # A p that has underflowed is off by up to the least normal number, and δ multiplies that.
+        found, doubtful = total.get(), hidden.get()
+        rows.doubt(doubtful * (tiny * 2.0**found.bits) > found)
+        return found.where(doubtful < inf, inf)
+
+
+def _sigmoid(rows: Rows, t: Any) -> Any:
+    small = rows.exp(-abs(t))
+    return small.where(t < 0, 1) / (1 + small)
+
+
+def _to_mixture(rows: Rows, t: Any) -> Callable[[Any, Any], Any]:
+    """softplus(t) - softplus(x), as a function of x and of d = t - x, of which each has digits
+    that the other lacks. For the log-odds t of the skew, and d = δ, it is log(p/m)."""
+    weight, tail = _sigmoid(rows, t), log1p(rows.exp(-abs(t)))
+
+    def change(x: Any, d: Any) -> Any:
+        is_near = abs(d) < _REACH
+        curved = log1p((weight * (_remainder(-d) - d)).where(is_near, rows.exp(-abs(x))))
+        straight = d.where(x > 0, t).where(t > 0, -x.at_least(0))
+        return (-curved).where(is_near, straight + (tail - curved))
+
+    return change
+
+
+def _jensen(rows: Rows, pair: Pair, t: Any) -> Any:
+    s, rest = _sigmoid(rows, t), _sigmoid(rows, -t)
+    from_p, from_q = _to_mixture(rows, t), _to_mixture(rows, -t)
+    for at in rows.each(total := rows.total()):
+        p, q, d = pair.a.p(at), pair.b.p(at), pair.ratio(at)
+        m = rest * p + s * q
+        total.add(at, rest * _term(p, m, from_p(t - d, d)) + s * _term(q, m, from_q(d - t, -d)))
+    return total.get()
+
+
+def _entropy(rows: Rows, theta: Any) -> tuple[Softmax, Any]:
+    a, total = Softmax(rows, theta, True), rows.total()
+    for at in rows.each(total, *a.totals):
+        gap = a.gap(at)
+        total.add(at, _weighted(a.weigh(at, gap), gap))
+    a.finish()
+    return a, -total.get() * a.share
+
+
+def value(rows: Rows, name: str, first: Any, second: Any, t: Any) -> Any:
+    """For φ = x·log x / rate, and the log-odds t of the skew."""
+    if name == "entropy":
+        a, mean = _entropy(rows, first)
+        return (a.log_mass + mean) / rows.rate + a.blank
+    pair = Pair(rows, first, second, name == "cross_entropy", None)
+    a, b = pair.a, pair.b
+    if name == "jensen_divergence":
+        found = _jensen(rows, pair, t)
+    elif name == "cross_entropy":
+        found = b.log_mass + pair.mean(lambda at: _weighted(a.p(at), -b.gap(at)))
+    else:
+        found = pair.mean(lambda at: _term(a.p(at), b.p(at), pair.ratio(at)))
+    return found / rows.rate + pair.blank
+
+
+def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> tuple[Entry, Any]:
+    """In the argument k: a function of a place, and a factor for each row."""
+    if name == "entropy":
+        a, mean = _entropy(rows, first)
+        return lambda at: _weighted(a.p(at), -a.gap(at) - mean), a.blank + 1
+    if name == "jensen_divergence":
+        first, second, t = (second, first, -t) if k else (first, second, t)
+        pair = Pair(rows, first, second, False, 0)
+        change = _to_mixture(rows, t - (pair.pivot - pair.offset))
+        entry = pair.a.pull_back(lambda at: change(t - pair.ratio(at), pair.from_pivot(at)))
+        return entry, pair.blank + _sigmoid(rows, -t)
+    pair = Pair(rows, first, second, False, None if k else 0)
+    if k:
+        return pair.residual, pair.blank + 1
+    a, b, peak = pair.a, pair.b, rows.peak()
+    # Only the doubt is needed, and not the sum.
+    pair.mean(lambda at: abs(_weighted(a.p(at), pair.ratio(at))))
+    if name == "divergence":
+        return a.pull_back(pair.from_pivot), pair.blank + 1
+    for at in rows.each():
+        peak.add(at, b.gap(at), no(at[a.weights] < 1))
+    pivot = peak.get()
+    return a.pull_back(lambda at: pivot - b.gap(at)), pair.blank + 1
