@@ -10,7 +10,7 @@ from racing import distributions, report, rivals
 from scipy import special
 
 import bregkit as bk
-from bregkit.generated import shannon, tsallis
+from bregkit.generated import fermi_dirac, shannon, tsallis
 
 SHAPES = {"256 × 1000": (256, 1000), "25600 × 10": (25600, 10)}
 NN = {torch: torch, jax.numpy: jax.nn, np: special}
@@ -132,4 +132,54 @@ def backward(dtype):
     report("1.5-entmax and its gradient in torch, 256 × 1000", dtype, ours, peers, 10, agree=1e-4)
 
 
-GROUPS = softmax, sparse, losses, steps, backward, small
+def attention(dtype):
+    """Softmax is another map, so the target is a share of its speed: 1.5 times its time."""
+    if dtype is not np.float32:
+        return
+    function = bk.torch.wrap(tsallis).simplex_map
+    learnt = torch.linspace(1.3, 1.7, 8).reshape(8, 1, 1).requires_grad_()
+    for note, batch, n, scale, alpha, target in (
+        ("", 8, 256, 1, 1.5, 0.67),
+        (", causal", 8, 256, 1, 1.5, 0.67),
+        ("", 32, 64, 1, 1.5, 0.67),
+        ("", 1, 1024, 1, 1.5, 0.67),
+        (", scores of size 0.2", 8, 256, 0.2, 1.5, 0.2),
+        (", a learnt α for each head", 8, 256, 1, learnt, 0.2),
+    ):
+        theta, v = map(torch.from_numpy, scores((2, batch, 8, n, n), dtype) * dtype(scale))
+        if "causal" in note:
+            theta = theta.masked_fill(torch.ones(n, n, dtype=torch.bool).triu(1), -torch.inf)
+        inputs = [theta.requires_grad_(), *[alpha] * (alpha is learnt)]
+
+        def both(function, *inputs, v=v):
+            return torch.autograd.grad(function(inputs[0]), inputs, v)[0]
+
+        ours = partial(both, partial(function, alpha=alpha), *inputs)
+        expected = both(partial(entmax.entmax_bisect, alpha=alpha), theta)
+        report(
+            f"entmax attention and its gradient, {batch} × 8 × {n} × {n}{note}",
+            dtype,
+            ours,
+            {"torch's softmax": partial(both, partial(torch.softmax, dim=-1), theta)},
+            target,
+            compare=lambda found, _, expected=expected: torch.allclose(found, expected, atol=2e-3),
+        )
+
+
+def top_k(dtype):
+    def bisection(x, k):
+        lo, hi = (f(x, -1)[:, None] + shift for f, shift in ((torch.amin, -20), (torch.amax, 20)))
+        for _ in range(np.finfo(dtype).nmant + 6):
+            p = torch.sigmoid(x - (middle := (lo + hi) / 2))
+            over = p.sum(-1)[:, None] > k
+            lo, hi = middle.where(over, lo), hi.where(over, middle)
+        return p
+
+    for shape, k in ((4096, 64), 8), ((256, 1000), 5):
+        theta = scores(shape, dtype)
+        ours = partial(fermi_dirac.simplex_map, theta, mass=k)
+        peers = {"bisection in torch": partial(bisection, torch.from_numpy(theta), k)}
+        report(f"soft top-{k}, {shape[0]} × {shape[1]}", dtype, ours, peers, 2)
+
+
+GROUPS = softmax, sparse, top_k, losses, steps, backward, attention, small

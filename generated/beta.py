@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0b1ec562020044f794a8
+# Written by bregkit; do not edit. Digest of the lines below: c4260d70e15943521f54
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -3102,13 +3102,13 @@ def _simplex_constants_value_where_theta_is_3(theta, beta):
     return product_beta + 1
 
 
-# simplex_constants, region 4: ((theta == 0) & (1 / (beta - 1) <= 24 * (0.5 - pow(2, -beta)) / (beta - 1)) | (theta ==
+# simplex_constants, region 5: ((theta == 0) & (1 / (beta - 1) <= 24 * (0.5 - pow(2, -beta)) / (beta - 1)) | (theta ==
 #     1) & (1 / (beta - 1) > 24 * (0.5 - pow(2, -beta)) / (beta - 1))) & (beta > 1)
 def _simplex_constants_value_where_beta_above_1(theta, beta):
     return -1 / (beta - 1)
 
 
-# simplex_constants, region 5: (theta == 2) & (1 / (beta - 1) <= 24 * (0.5 - pow(2, -beta)) / (beta - 1)) & (beta > 1)
+# simplex_constants, region 6: (theta == 2) & (1 / (beta - 1) <= 24 * (0.5 - pow(2, -beta)) / (beta - 1)) & (beta > 1)
 def _simplex_constants_value_where_theta_is_2_beta_above_1(theta, beta):
     return 1 / (beta - 1)
 
@@ -3161,6 +3161,18 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ),
     rt.Region(
         lambda theta, beta: (
+            (beta == 1) & (theta == 4)
+            | (theta == 6) & ((beta > 0) & (beta < 1)
+            | (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1)) & (beta > 1)
+            | (beta > 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
+            | (beta == 0)
+            | (beta == 1)
+            | (beta < 0))
+        ),
+        lambda theta, beta: 1,
+    ),
+    rt.Region(
+        lambda theta, beta: (
             ((theta == 0) & (1 / (beta - 1) <= 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1))
             | (theta == 1) & (1 / (beta - 1) > 24 * (0.5 - rt.pow(2, -beta)) / (beta - 1)))
               & (beta > 1)
@@ -3177,10 +3189,6 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     rt.Region(
         lambda theta, beta: (beta == 0) & (theta == 3),
         lambda theta, beta: -1,
-    ),
-    rt.Region(
-        lambda theta, beta: (beta == 1) & (theta == 4),
-        lambda theta, beta: 1,
     ),
     domain="the domain [0, oo)",
     ulps=8,

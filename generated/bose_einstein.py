@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 213eb96986278a36c819
+# Written by bregkit; do not edit. Digest of the lines below: 4255679b520661b9c9f7
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1684,7 +1684,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: -inf,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
+        lambda theta: (theta == 2) | (theta == 4) | (theta == 5) | (theta == 6),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 290746b9796d6edf3875
+# Written by bregkit; do not edit. Digest of the lines below: 7b722aa4473959831dcb
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -1563,7 +1563,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 2,
     ),
     rt.Region(
-        lambda theta: theta == 3,
+        lambda theta: (theta == 3) | (theta == 6),
         lambda theta: 1,
     ),
     domain="the domain [0, oo)",

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b742ec532ca219527f64
+# Written by bregkit; do not edit. Digest of the lines below: 572f26d815e9166f91de
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -1581,6 +1581,10 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     rt.Region(
         lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 6,
+        lambda theta: 1,
     ),
     domain="the domain (0, oo)",
     ulps=8,

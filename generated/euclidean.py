@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 85df29223e08ea74c9b2
+# Written by bregkit; do not edit. Digest of the lines below: e94f4b0eb5b8f1ed8f72
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -1394,7 +1394,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 0,
     ),
     rt.Region(
-        lambda theta: (theta == 2) | (theta == 3),
+        lambda theta: (theta == 2) | (theta == 3) | (theta == 6),
         lambda theta: 1,
     ),
     domain="the domain (-oo, oo)",

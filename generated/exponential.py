@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: fe7fb3360ec06b23e43d
+# Written by bregkit; do not edit. Digest of the lines below: e4ad2c673e874467bdeb
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -1456,7 +1456,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 1,
     ),
     rt.Region(
-        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: (theta == 1) | (theta == 4) | (theta == 5) | (theta == 6),
         lambda theta: 0,
     ),
     rt.Region(

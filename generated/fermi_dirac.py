@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 645b411e20ba97e3d566
+# Written by bregkit; do not edit. Digest of the lines below: afd8907d544cba4534e0
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -1739,7 +1739,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 4) | (theta == 5),
+        lambda theta: (theta == 0) | (theta == 4) | (theta == 5) | (theta == 6),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 05321bea0f40334b86ae
+# Written by bregkit; do not edit. Digest of the lines below: 14c14bbbc4f1dc2eb04a
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -1864,7 +1864,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: (theta == 0) | (theta == 1) | (theta == 4) | (theta == 5) | (theta == 6),
         lambda theta: 0,
     ),
     rt.Region(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6132a180434a7a48b635
+# Written by bregkit; do not edit. Digest of the lines below: 89c0383da19b80051c1d
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -1594,6 +1594,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
               & (rt.asinh(1 / beta) > 12 * rt.asinh(1 / beta) - 12 * rt.asinh(0.5 / beta))
             | (theta == 4)
             | (theta == 5)
+            | (theta == 6)
         ),
         lambda theta, beta: 0,
     ),

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ca4c7d394ca4227f8acd
+# Written by bregkit; do not edit. Digest of the lines below: 9e3bd8f6fe599c7a83f4
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -2640,7 +2640,11 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta, kappa: (kappa == 0) & (theta == 4) | (theta == 0),
+        lambda theta, kappa: (
+            (kappa == 0) & (theta == 4)
+            | (kappa == 0) & (theta == 6)
+            | (theta == 0)
+        ),
         lambda theta, kappa: 1,
     ),
     rt.Region(
@@ -2651,6 +2655,8 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta, kappa: (
             (kappa == 0) & (theta == 3)
             | (theta == 4) & ((kappa > 0)
+            | (kappa < 0))
+            | (theta == 6) & ((kappa > 0)
             | (kappa < 0))
             | (theta == 2)
             | (theta == 5)

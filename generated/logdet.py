@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b7b7456b7f4e626c1961
+# Written by bregkit; do not edit. Digest of the lines below: 7004e0807afe04131c10
 # mypy: ignore-errors
 """logdet: -log det X: the LogDet divergence, or Stein's loss.
 
@@ -1267,6 +1267,10 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     rt.Region(
         lambda theta: (theta == 2) | (theta == 4) | (theta == 5),
         lambda theta: 0,
+    ),
+    rt.Region(
+        lambda theta: theta == 6,
+        lambda theta: 1,
     ),
     domain="the domain (0, oo)",
     ulps=8,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 721f696058698bd57231
+# Written by bregkit; do not edit. Digest of the lines below: c448d3624ce8f687f848
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -1585,7 +1585,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 4) | (theta == 6),
         lambda theta: 1,
     ),
     rt.Region(

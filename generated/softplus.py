@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d5b00dcf23f45cb0f88a
+# Written by bregkit; do not edit. Digest of the lines below: f394e6b4e9fbccfcd0dc
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1590,7 +1590,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
         lambda theta: 0.5,
     ),
     rt.Region(
-        lambda theta: (theta == 1) | (theta == 4) | (theta == 5),
+        lambda theta: (theta == 1) | (theta == 4) | (theta == 5) | (theta == 6),
         lambda theta: 0,
     ),
     rt.Region(

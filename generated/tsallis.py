@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 67ba0fc780c43bdacc1e
+# Written by bregkit; do not edit. Digest of the lines below: caa32ed07404056a3c09
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -2519,19 +2519,19 @@ def _simplex_constants_value_where_theta_is_3(theta, alpha):
     return product_alpha + 1
 
 
-# simplex_constants, region 5: (theta == 0) & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (pow(2, 1 -
+# simplex_constants, region 6: (theta == 0) & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (pow(2, 1 -
 #     alpha) * alpha - 1) / (alpha * (alpha - 1))) & (alpha > 1)
 def _simplex_constants_value_where_alpha_above_1(theta, alpha):
     return -1 / (alpha * (alpha - 1))
 
 
-# simplex_constants, region 6: (theta == 2) & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (pow(2, 1 -
+# simplex_constants, region 7: (theta == 2) & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (pow(2, 1 -
 #     alpha) * alpha - 1) / (alpha * (alpha - 1))) & (alpha > 1)
 def _simplex_constants_value_where_theta_is_2_alpha_above_1(theta, alpha):
     return 1 / alpha + 1 / (alpha * (alpha - 1))
 
 
-# simplex_constants, region 7: (theta == 1) & (alpha > 1) & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 *
+# simplex_constants, region 8: (theta == 1) & (alpha > 1) & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 *
 #     (pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
 def _simplex_constants_value_where_theta_is_1_alpha_above_1(theta, alpha):
     return -1 / alpha - 1 / (alpha * (alpha - 1))
@@ -2592,6 +2592,20 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ),
     rt.Region(
         lambda theta, alpha: (
+            (alpha == 1) & (theta == 0)
+            | (alpha == 1) & (theta == 4)
+            | (theta == 6)
+              & ((1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+              & (alpha > 1)
+            | (alpha > 1)
+              & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
+            | (alpha == 1)
+            | (alpha < 1))
+        ),
+        lambda theta, alpha: 1,
+    ),
+    rt.Region(
+        lambda theta, alpha: (
             (theta == 0)
               & (1 / alpha + 1 / (alpha * (alpha - 1)) <= 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
               & (alpha > 1)
@@ -2612,10 +2626,6 @@ _SIMPLEX_CONSTANTS = rt.Formula(
               & (1 / alpha + 1 / (alpha * (alpha - 1)) > 12 / alpha - 12 * (rt.pow(2, 1 - alpha) * alpha - 1) / (alpha * (alpha - 1)))
         ),
         _simplex_constants_value_where_theta_is_1_alpha_above_1,
-    ),
-    rt.Region(
-        lambda theta, alpha: (alpha == 1) & ((theta == 0) | (theta == 4)),
-        lambda theta, alpha: 1,
     ),
     domain="the domain [0, oo)",
     ulps=8,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d25cc6958bbcfea788b8
+# Written by bregkit; do not edit. Digest of the lines below: c4fcdab902b9f7f2a6af
 # mypy: ignore-errors
 """von_neumann: Von Neumann's entropy: the quantum relative entropy.
 
@@ -1257,7 +1257,7 @@ _SIMPLEX_CONSTANTS = rt.Formula(
     ["theta"],
     _PARAMETERS,
     rt.Region(
-        lambda theta: (theta == 0) | (theta == 4),
+        lambda theta: (theta == 0) | (theta == 4) | (theta == 6),
         lambda theta: 1,
     ),
     rt.Region(

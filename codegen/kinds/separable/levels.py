@@ -149,15 +149,26 @@ class Levels:
         rate = shortest(slope(point, self.theta) / point, case.ranges | {self.theta: sp.Reals})
         return sp.S.Zero if rate.has(self.theta) else rate
 
+    def _is_power(self, s: Slopes) -> bool:
+        """Whether φ'' is a power of x times a constant, so that the response is a power too."""
+        curvature = s.sheet.stretches[0].values[2]
+        if len(s.sheet.stretches) > 1 or curvature == 0:
+            return False
+        exponent = self.x * slope(curvature, self.x) / curvature
+        return not shortest(exponent, s.case.ranges | {self.x: sp.Interval.open(0, sp.oo)}).has(
+            self.x
+        )
+
     def _constants(self) -> Iterator[Option]:
         """What the runtime's `Constants` start from; the input picks one."""
         for s in self.slopes:
             rate = self._rate(s.case) if s.zero.is_infinite else _ZERO
+            is_power = sp.S(int(self._is_power(s)))
             knots = [stretch.lo for stretch in s.sheet.stretches[1:]]
             kinked = any(isinstance(x, Point) and x.rests and x.lo in knots for x in s.sheet.places)
             for chosen, origin in s.origins:
                 values = origin, s.zero - origin, s.one - origin, s.bend, rate, sp.S(int(kinked))
-                for k, value in enumerate(values):
+                for k, value in enumerate((*values, is_power)):
                     yield Option(sp.And(s.when, chosen, sp.Eq(self.theta, k)), {"value": value})
 
     def _cap(self) -> Iterator[Option]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..arguments.arrays import Array
 from ..arguments.batches import PAIRWISE, pulled_back, read
 from ..arguments.cotangents import Cotangents, Wanted, asked, scaled, to_parameter
-from ..arguments.parameters import with_step
+from ..arguments.parameters import varies_along, with_step
 from ..arguments.slabs import Slab
 from ..arguments.targets import checked_mass
 from ..derivatives.knots import Knots
@@ -91,6 +91,7 @@ class Entries(Primitives):
     def __init__(self, formulas: Vjp, given: Given, axis: int, mass: float = 1.0) -> None:
         self.formulas, self.dual, self.given, self.axes = formulas, formulas.dual, given, (axis,)
         self.knots, self.total = self.dual and self.dual.knots, mass
+        self.is_on_simplex = False  # whether a cotangent has gone through a simplex map
 
     @property
     def simplex(self) -> Any:
@@ -155,6 +156,7 @@ class Entries(Primitives):
         return weighed(self.dual.mobility, self.given, u, p)
 
     def _simplex_response(self, p: Array, u: Array) -> Any:
+        self.is_on_simplex = True
         return self.simplex.apply("pull_back", (p, u), self.given, self.axes[0])
 
     def maximum(self, name: str, x: Array) -> Maximum:
@@ -212,6 +214,11 @@ class Entries(Primitives):
         return self._on_simplex("residual", best.theta, given, w)
 
     def by_parameters(self, chosen: Sequence[int], order: int, p: Array, *u: Any) -> list[Any]:
+        axis, given = self.axes[0], self.given
+        # That cotangent is zero off the support, which a task over rows makes use of.
+        if self.is_on_simplex and order == 1 and not varies_along(given, axis, p.ndim):
+            sums = {k: self.simplex.slope_change(k, p, u[0], given, axis) for k in chosen}
+            return [to_parameter(1, sums[k], given[k]) for k in chosen]
         some, found = p if all(p.strides) else _distinct(p), []
         for k in chosen:
             change = self.at(self.formulas.changes[k][order], some)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 475da88000a77278fe25
+# Written by bregkit; do not edit. Digest of the lines below: 7e65fe2035c6e280ea72
 # mypy: ignore-errors
 """Runs a task on each row of up to three arrays, in bundles, on the pool's threads.
 
@@ -20,6 +20,7 @@ from ..formulas.driver import TILE, any_array
 from ..numbers.lanes import VECTOR_BYTES, Format
 
 SHORT = 32  # the longest row that shares its vectors with others
+LONGEST_PACKED, MOST_PACKED = 2048, 256  # of a row that may be packed: its entries, and those kept
 MASKED = 16  # the flag for a row with no maximiser, or one left to NumPy; the job goes on
 CROWDED = 32  # the flag for a row that cannot hold the mass
 HEADER, BUFFERS = 8 * VECTOR_BYTES, 13  # a thread's scratch space: bytes, and then bundles
@@ -43,13 +44,17 @@ def _record(words: str, *others: Any) -> np.dtype[Any]:
 
 
 # What stays the same from call to call: addresses of code, of ladders, and of the parameters.
+# `rough` finds a level that is too high, and `warm` and `near` come near the right one. Each is
+# `approach`, or a quicker task that is enough, or 0.
 PLAN = _record(
-    f"work copy task approach settle select parameters {FORMULAS}",
+    f"work copy task inner rough warm near approach settle select parameters {FORMULAS}",
     *((name, float) for name in (*CONSTANTS, *_DERIVED)),
     ("holds", np.int64, 4),
 )
+# A row is packed if at most `packed` entries count, in the scratch space from `packing` on. `start`
+# is 0, or the address of the levels from which a bundle's search starts.
 JOB = _record(
-    "plan each claim space size n count wide rows height band bands",
+    "plan each claim space size n count wide rows height band bands packed packing start",
     ("step", float),
 )
 # Where parameters vary, a job has one of these for each index of its first axis, from `each` on.
@@ -62,6 +67,12 @@ _ARRAYS, _STRIDE, _EACH = JOB.itemsize, _ARRAY.itemsize, EACH.itemsize
 _new_job, _eight_words = on_stack(_ARRAYS + 4 * _STRIDE), on_stack(64)
 _SMALL = 40_000  # bytes of scratch space that come from the stack
 _small_scratch = on_stack(_SMALL)
+
+
+@register_jitable
+def packed_space(entries: Any) -> Any:
+    """The bytes of a packed bundle, which may also hold a sample of each row."""
+    return (entries + SHORT | 1) * VECTOR_BYTES
 
 
 def work(address: int, claim: int, scratch: int, _: int, __: int, ___: int) -> Any:
@@ -134,7 +145,9 @@ def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, each: int, t
     job.plan, job.step, job.each = plan, step, each
     job.size, job.n, job.count, job.wide, job.rows = size, n, n if wide else n * lanes, wide, rows
     job.space = (job.count // lanes + 4 | 1) * VECTOR_BYTES  # odd, to spread over the cache's sets
-    height, copies = 1 if wide else lanes * (1 + 80 // n), 0
+    packs = as_plan(plan).inner != 0 and SHORT < n <= LONGEST_PACKED
+    job.packed, job.start = min(n, MOST_PACKED) * packs, 0
+    height, copies = (lanes if packs else 1) if wide else lanes * (1 + 80 // n), 0
     given = (x.ctypes.data, y.ctypes.data, z.ctypes.data, out.ctypes.data)
     strides = (x.strides, y.strides, z.strides, out.strides)
     for k in range(4):
@@ -151,7 +164,8 @@ def start(plan: int, x: Any, y: Any, z: Any, out: Any, step: float, each: int, t
     job.band = height if wide else (height + lanes - 1) // lanes  # in bundles
     job.claim = job.bands if team == board.ALONE else 8 * TILE // (height * n + 64) + 1
     task, claims = as_plan(plan).work, 1 if team == board.ALONE else -(-job.bands // job.claim)
-    each = HEADER + (BUFFERS + copies * job.band) * job.space
+    job.packing = HEADER + (BUFFERS + copies * job.band) * job.space
+    each = job.packing + packs * (HEADER + (BUFFERS + 3) * packed_space(job.packed))
     needed = board.team_size(team, claims) * each
     if needed <= _SMALL:
         return board.run(team, task, address, claims, _small_scratch(), each, ~MASKED), 0

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0fd21af7f0ff09ed2c49
+# Written by bregkit; do not edit. Digest of the lines below: d1b5741ac49d459233d3
 # mypy: ignore-errors
 """What the code for one bundle of a job has at hand."""
 
@@ -89,7 +89,7 @@ class Task:
                     at[excesses] = at[excesses].where(doubt.get(), 0)
 
     def inlined(self, formula: Formula) -> Callable[..., tuple[Any, Any]]:
-        """An unchecked stage, for some lanes of a vector. The parameters' work leaves the loops."""
+        """An unchecked stage, for one vector. The parameters' work leaves the loops."""
         format, start = self.format, self.field("parameters")
         values = (
             (start + 8 * k).scalar(DOUBLE, format.lanes) for k in range(len(formula.parameters))
@@ -97,21 +97,24 @@ class Task:
         parameters = [Tracked(DoubleWord(x, None, FULL)) for x in values]
         bound = Bound(format, formula.ulps, False)
 
-        def stage(among: Truth, *data: Lanes) -> tuple[Any, Any]:
+        def stage(*data: Lanes) -> tuple[Any, Any]:
             data_bits.set(format.bits)
             working.set(data[0])
             inputs, results = (
                 [*map(Tracked, data), *parameters],
                 [self.rows.slot(0) for _ in data],
             )
+            among: Truth = True
             with ExitStack() as nested:  # the search stops at the last region that a lane is in
-                for region in formula.regions:
-                    for _ in when(inside := among & region.where(*inputs)):
+                for k, region in enumerate(formula.regions):
+                    inside = among & region.where(*inputs)
+                    among = among & no(inside)
+                    goes_on = among.any()
+                    for _ in when(inside):
                         found = bound.judge(region.forms[0](*inputs), inputs[0])
                         for cell, value in zip(results, found, strict=True):
-                            cell.update(inside, value)
-                    among = among & no(inside)
-                    nested.enter_context(self.builder.if_then(among.any()))
+                            cell.update(inside if k else True, value)  # later regions overwrite it
+                    nested.enter_context(self.builder.if_then(goes_on, likely=bool(k)))
             return results[0].get(), results[1].get()
 
         return stage

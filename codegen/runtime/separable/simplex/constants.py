@@ -1,5 +1,6 @@
 """The numbers that describe a potential on the simplex, for some parameters and a total mass."""
 
+from collections import Counter
 from functools import lru_cache
 from math import inf, nan
 from typing import Any
@@ -14,6 +15,8 @@ from .definition import SimplexFormulas
 
 NEAR_CAP = 15 / 16  # above this share of the cap, cap - p has lost four bits
 ROUNDING = 2.0**-50  # a mass this near to a multiple of the cap means that multiple
+_FEW_SETTINGS = 24
+_SETTINGS = Counter[Formula]()  # how often each table has been worked out
 
 
 @lru_cache(maxsize=2048)
@@ -29,11 +32,15 @@ def value_at(formula: Formula, x: Any, given: Given) -> Any:
 
 
 def _table(formula: Formula, count: int, given: Given) -> Any:
-    """The values of a formula whose input only picks one of them."""
-    if varies(given):
-        return value_at(
-            formula, np.arange(count).reshape(-1, *[1] * max(map(np.ndim, given))), given
-        )
+    """The values of a formula whose input only picks one of them.
+
+    A learnt parameter is new at every step, so after some values it pays to compile the formula.
+    Its work is all on the parameters, which is done in double words and so rounds as integers do.
+    """
+    _SETTINGS[formula] += 1
+    if varies(given) or _SETTINGS[formula] > _FEW_SETTINGS:
+        picks = np.arange(float(count)).reshape(-1, *[1] * max(map(np.ndim, given), default=0))
+        return formula.apply((picks,), given, -1, False)
     return [np.float64(value_at(formula, k, given)) for k in range(count)]
 
 
@@ -58,8 +65,8 @@ class Constants:
 
     def __init__(self, formulas: SimplexFormulas, given: Given) -> None:
         self.mass = mass = formulas.mass
-        self.origin, self.edge, at_unit, bend, rate, self.kinked = _table(
-            formulas.constants, 6, given
+        self.origin, self.edge, at_unit, bend, rate, self.kinked, is_power = _table(
+            formulas.constants, 7, given
         )
         self.end: Any  # of the domain
         self.end, brim, unit = _table(formulas.cap, 3, given) if formulas.cap else (inf, nan, 1)
@@ -74,6 +81,7 @@ class Constants:
             self.ceiling = np.where(other, lift, self.ceiling)
         self.walled = np.equal(brim, inf) & (mass > NEAR_CAP * self.end)
         self.capped = self.walled | (self.end <= mass)
+        self.is_power = (is_power > 0) & (self.edge > -inf) & (self.end >= mass) & ~self.walled
         self.cap = np.where(self.capped, self.end, mass)
         self.whole = np.rint(mass / self.cap)
         leftover = mass - self.whole * self.cap

@@ -19,7 +19,19 @@ from ...numbers.lanes import DOUBLE, Format
 from .. import bands, tasks
 from ..bands import CROWDED, MASKED, NUMBER, ROW, UNUSED
 from ..plans import Plan, is_moderate, plan
-from . import caps, corners, entrywise, logarithms, losses, maps, steps, tangent, threshold
+from . import (
+    caps,
+    corners,
+    entrywise,
+    logarithms,
+    losses,
+    maps,
+    packed,
+    powers,
+    steps,
+    tangent,
+    threshold,
+)
 from .constants import Constants, constants, crowded, value_at
 from .definition import SimplexFormulas
 
@@ -32,6 +44,10 @@ class Function(NamedTuple):
     formulas: tuple[str, ...]
     formulas_if_closed: tuple[str, ...] = ()
     options: tuple[int, ...] = ()
+
+    @property
+    def from_result(self) -> bool:
+        return self.task in (tangent.pull_back, tangent.weighted_sum)
 
 
 _TERMS = ("divergence", "lift", "potential")
@@ -63,6 +79,7 @@ FUNCTIONS = {
     "weighed_map": Function(maps.simplex_map, (ROW, UNUSED, NUMBER, ROW), ("response",), (), (1,)),
     "residual": Function(maps.simplex_map, (ROW, ROW, NUMBER, ROW), ("response",), (), (2,)),
     "pull_back": Function(tangent.pull_back, (ROW, ROW, UNUSED, ROW), ("mobility",)),
+    "weighted_sum": Function(tangent.weighted_sum, (ROW, ROW, UNUSED, NUMBER), ()),
     "log_softmax_transposed": Function(
         logarithms.log_softmax_transposed, (ROW, ROW, UNUSED, ROW), ()
     ),
@@ -105,6 +122,7 @@ class Simplex(SimplexFormulas):
         return self.potential.checked(parameters)
 
     def planned(self, name: str, format: Format, given: Given) -> Plan:
+        name, _, parameter = name.partition(" ")
         function, known = FUNCTIONS[name], constants(self, given)
         numbers = {key: getattr(known, key) for key in bands.CONSTANTS}
         if name == "simplex_conjugate":
@@ -115,7 +133,9 @@ class Simplex(SimplexFormulas):
         sizes = [numbers[key] for key in ("origin", "edge", "ceiling", "rate", "mass", "full")]
         closed = known.rate != 0
         is_far = not (2.0**-10 <= self.mass <= 16 or np.all(closed | known.capped))
-        if not is_moderate(np.concatenate(sizes, None)).all() or (is_far and name != "pull_back"):
+        if not is_moderate(np.concatenate(sizes, None)).all() or (
+            is_far and not function.from_result
+        ):
             format = DOUBLE
         numbers |= _levels(known, format)
         if closed.any() and function.task is steps.mirror_step:
@@ -137,10 +157,31 @@ class Simplex(SimplexFormulas):
             code["settle"] = tasks.native(
                 caps.settle_capped if capped else threshold.settle, format
             )
+            code["rough"] = code["near"] = code["approach"]
+            if np.any(
+                quick := known.is_power & (known.bend >= powers.LEAST_BEND) & (known.bend <= 1)
+            ):
+                numbers["warm"] = quick * tasks.native(powers.approach, format).address
+                numbers["rough"] = np.where(quick, numbers["warm"], code["approach"].address)
+                numbers["near"] = (
+                    ~(quick & powers.is_enough(known.bend, format)) * code["approach"].address
+                )
             if np.any(known.rank > 1):
                 code["select"] = tasks.native(caps.select, format)
             names = (*names, "headroom", "headroom_rate") if known.walled.any() else names
         formulas = {name: getattr(self, name) for name in names}
+        if parameter:
+            formulas["own"] = self.tail.changes[int(parameter)][0]
+        sparse = (known.edge > -inf) & (function.from_result or known.rank < 2)
+        if sparse.any() and (function.from_result or name == "simplex_map"):
+            inner = numbers["inner"] = numbers.get(
+                "task", tasks.native(tasks.over_band, format, *task).address
+            )
+            if function.from_result:
+                outer = tasks.native(packed.over_nonzeros, format, function.holds[-1] == NUMBER)
+            else:
+                outer = tasks.native(packed.over_large_scores, format)
+            numbers["task"] = np.where(sparse, outer.address, inner)
         return Plan(format, task, function.holds, formulas, known.given, code, numbers)
 
     def apply(
@@ -184,6 +225,11 @@ class Simplex(SimplexFormulas):
                 "-inf), so none can take the mass; simplex_map has masked='zeros' for that"
             )
         return result
+
+    def slope_change(self, k: int, p: Array, u: Array, given: Given, axis: int) -> Array:
+        """For each row, the derivative of ⟨u, ∇F(p)⟩ in the kth parameter. It keeps the axis."""
+        arrays = [x.astype(np.result_type(u, p), copy=False) for x in (u, p)]
+        return np.expand_dims(self.apply(f"weighted_sum {k}", arrays, given, axis), axis)
 
     def is_softmax(self, given: Given) -> bool:
         return not varies(given) and bool(constants(self, given).rate)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e5472b91ada521f00021
+# Written by bregkit; do not edit. Digest of the lines below: 70d83dd26a7bc23bfb4d
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -21,7 +21,7 @@ from ..bundles import At, Bundle, Total
 from ..tasks import Task
 from .sieve import Sieve
 from .target import Target
-from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP
+from .threshold import BOUND, LEVEL, NEAR, ROUGH, TOP, least_in_support
 
 _SAMPLE = 4  # vectors
 _EXP = EXPM1._replace(lo=-0.35, hi=0.35, weight=0.2)
@@ -122,10 +122,8 @@ class Scores:
         for _ in sparse.when():
             # The level of a few large entries is too high for all of them.
             for _ in ((rows.count >= 4 * sample) & (task.field("rank") < 2)).when():
-                task.call("approach", self.sample, sample, ROUGH)
-            bound = first[cells[BOUND]]
-            slack = (abs(base) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
-            least = base - (bound - edge + slack)
+                task.call("rough", self.sample, sample, ROUGH)
+            least = least_in_support(task, base, first[cells[BOUND]])
             for at in rows.each():
                 at.prefetch(self.x, rows_on=1)
                 sieve.note(at, at[self.x] >= least)
@@ -137,10 +135,12 @@ class Scores:
             sieve.packed.choose(task.buffers[10], target or task.buffers[10]),
             replace(kept, wide=rows.wide),
         )
+        for _ in task.field("start").when():
+            first[cells[LEVEL]] = first[task.field("start")]
         if guess:
             start = first[cells[LEVEL]]
             first[cells[LEVEL]] = guess.where((edge < guess) & (guess < start), start)
-        for name in ("approach", "settle"):
+        for name in ("approach", "settle") if guess else ("warm", "near", "settle"):
             task.call(name, x, kept.count, NEAR, p)
         if target:
             sieve.scatter(p, target)

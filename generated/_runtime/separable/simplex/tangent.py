@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f6cd9e30a3af4c45d229
+# Written by bregkit; do not edit. Digest of the lines below: 1e5300791c275d99c430
 # mypy: ignore-errors
 """The Jacobian of a simplex map, diag(s) - ssᵀ/Σs, applied to rows; s is dp/dθ on the support."""
 
@@ -23,11 +23,11 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
     if closed:  # s is p times the rate
         rates = p
     else:
-        for at in rows.each():
-            at.prefetch(p, rows_on=1)
-            sieve.note(at, at[p] > 0)
-            sound.set(sound.get() & at[p].equals(at[p]))
-            at[out] = 0
+        for _ in rows.wide.when():
+            for at in rows.each():
+                at.prefetch(p, rows_on=1)
+                sieve.note(at, no(at[p] <= 0))
+                at[out] = 0
         kept, p, v = sieve.pack([(p, spare[0], 0), (v, spare[1], 0)], index)
         for at in kept.each():
             at[given] = at[p].where(at[p] > 0, task["full"] * 0.5)
@@ -36,9 +36,9 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
     leader, pull, total = Leader(kept), Total(kept), Total(kept)
     for at in kept.each(total):
         s = at[rates].where(at[p] > 0, 0)
+        sound.set(sound.get() & at[p].equals(at[p]))
         if closed:
             at.prefetch(out)
-            sound.set(sound.get() & at[p].equals(at[p]))
         else:
             at[rates] = s
         leader.add(at, s, at[v])
@@ -68,3 +68,14 @@ def pull_back(task: Task, p: Any, v: Any, _: Any, out: Any, closed: bool) -> Non
         poison = rows.spread(rows.like(0).where(sound.get(), nan), Lanes.__add__)
         for at in rows.each():
             at[out] = at[out].where(poison.equals(0), nan)
+
+
+def weighted_sum(task: Task, u: Any, p: Any, _: Any, out: Any, closed: bool) -> None:
+    """Σ u·f(p), for the plan's own formula f. A weight of zero wins over any value."""
+    rows, (given, values, excesses, *_) = task.rows, task.buffers
+    for at in rows.each():
+        at[given] = at[p].where(no(at[u].equals(0)), task["full"] * 0.5)
+    task.climb("own", rows, given, given, values, excesses)
+    for at in rows.each(total := Total(rows)):
+        total.add(at, at[u] * at[values], no(at[u].equals(0)))
+    rows.single()[out] = total.get()

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 84ec5629a7c11ead4bf9
+# Written by bregkit; do not edit. Digest of the lines below: e3a9a5dc30fbc801f079
 # mypy: ignore-errors
 """For each row, the level t at which the responses pᵢ = ψ((θᵢ - top) + t) sum to the mass.
 
@@ -21,7 +21,7 @@ from ...numbers.real import Truth, no, repeat, when
 from ..bundles import At, Bundle, Total
 from ..tasks import Task
 
-TOP, LEVEL, BOUND, _NEXT, RISE = range(5)  # the cells through which a search is asked, and answers
+TOP, LEVEL, BOUND, NEXT, RISE = range(5)  # the cells through which a search is asked, and answers
 NEAR, ROUGH, _SLOPES = range(3)  # what an approach is to find
 _STEPS = 1000
 
@@ -44,7 +44,19 @@ def _toward(t: Lanes, end: Lanes, stride: Lanes) -> Lanes:
     return t.pattern().wrap(ranked(builder.add(a, half))).floats()
 
 
-def _newton(mass: Lanes, bend: Lanes) -> Lanes:
+def least_in_support(task: Task, top: Lanes, bound: Lanes) -> Lanes:
+    """No smaller score has a response at the level `bound`, whatever the rounding."""
+    edge = task["edge"]
+    slack = (abs(top) + abs(edge) + abs(bound)) * 2.0 ** (3 - task.format.bits)
+    return top - (bound - edge + slack)
+
+
+def _plus_kept(new: Lanes, old: Lanes, changed: Mask) -> Lanes:
+    """`new` is 0 in the other lanes. A choice would become a masked store, which can be slow."""
+    return new + old.where(no(changed), 0)
+
+
+def newton_step(mass: Lanes, bend: Lanes) -> Lanes:
     """Newton's step on mass**bend, which is nearly straight, times the slope of the mass."""
     excess = mass - 1
     step, far = Slot(excess * excess.muladd((1 - bend) * 0.5, 1)), abs(excess) > 0.03
@@ -151,18 +163,24 @@ class Search:
         responses, mass, fall = self.responses, Total(self.rows), Total(self.rows)
         active, task, t = self.active.get(), self.task, self.t.get().at_most(self.task["free"])
         for at in self.rows.each(mass, fall, once=True):
-            below, live = responses.below(at, self.top, t)
-            token = guess.set(at[responses.p].where(warm, nan))
-            p, slope = quick(live & at.present, below.where(live, 0), t.where(live, responses.easy))
+            # Scratch space has room for a whole last vector.
+            whole, (below, live) = At(self.rows, at.index), responses.below(at, self.top, t)
+            # Without AVX-512, a mask that outlives a branch is slower than a number.
+            counts = t.like(inf).where(live := live & at.present & active, 0)
+            token = guess.set(whole[responses.p].where(warm, nan))
+            p, slope = quick(below.where(live, 0), t.where(live, responses.easy))
             guess.reset(token)
-            # A form may overflow to NaN far out in its tail.
             if capped:
                 p = responses.full.where(no(p > 0) & (below + t > responses.easy), p)
-            at = replace(at, present=at.present & active)
-            at[responses.slopes], at[responses.p] = (slope := slope.where(slope < 0, 0)), p
-            mass.add(at, p, p > 0)
-            fall.add(at, slope)
-        task.first[task.cells[RISE]] = (-fall.get()).where(active, task.first[task.cells[RISE]])
+            # A form may overflow to NaN far out in its tail.
+            p, slope = (
+                p.where(p > 0, 0).at_most(counts),
+                slope.where(slope < 0, 0).at_least(-counts),
+            )
+            for buffer, value, total in (responses.slopes, slope, fall), (responses.p, p, mass):
+                whole[buffer] = value = _plus_kept(value, whole[buffer], active)
+                total.add(whole, value)
+        task.first[task.cells[RISE]] = -fall.get()
         return mass.get()
 
     def advance(self, excess: Lanes, newton: Lanes, checked: bool) -> tuple[Lanes, Mask, Mask]:
@@ -212,18 +230,22 @@ class Search:
                 bend.update(abs(seen) < inf, seen.at_least(-2).at_most(1))
                 ratio.set(mass / rise)
                 before.set(t)
-            excess, newton = mass - 1, t - _newton(mass, bend.get()) / rise
+            excess, newton = mass - 1, t - newton_step(mass, bend.get()) / rise
             falling = (self.lo.get() < newton) & (newton < t)
             enough = no((excess > 0.25) & falling & (step < 4))
-            for _ in (rough & enough.any()).when():
-                task.first[task.cells[BOUND]] = bound = t.where(excess > 1e-3, self.hi.get())
-                task.first[task.cells[LEVEL]] = newton.where(falling | self.inside(newton), bound)
-                task.exit(0)
+            for _ in rough.when():
+                bound, ends = t.where(excess > 1e-3, self.hi.get()), active & enough
+                At(self.rows, 0, ends)[task.cells[BOUND]] = bound
+                self.t.update(ends, newton.where(falling | self.inside(newton), bound))
+                self.active.set(active & no(enough))
+                for _ in self.rows.count.like(self.active.get().any()).equals(0).when():
+                    task.first[task.cells[LEVEL]] = self.t.get()
+                    task.exit(0)
             new, near, shut = self.advance(excess, newton, False)
             following.update(active, t.where(shut, new))
-            self.active.set(active & no(near | shut))
+            self.active.set(self.active.get() & no(near | shut))
             self.t.update(self.active.get(), new)
-        for cell, value in ((LEVEL, self.t), (_NEXT, following)):
+        for cell, value in ((LEVEL, self.t), (NEXT, following)):
             task.first[task.cells[cell]] = value.get()
 
     def settle(self, values: Any) -> None:
@@ -231,7 +253,7 @@ class Search:
         task, rows, responses, other = self.task, self.rows, self.responses, self.task.buffers[5]
         # The unchecked signs are not to be trusted, so the bracket is open again.
         first, cells = task.first, task.cells
-        following = first[cells[_NEXT]]
+        following = first[cells[NEXT]]
         self.stride.set(rows.like(2))
         before, level = rows.slot(nan), Slot(self.t.get())  # `before` is the other side's surplus
         self.t.update(no(self.repivot(task["bend"] > 0.6, following)), following)
@@ -264,12 +286,12 @@ class Search:
                     moved = (p + share * gap.where(mixed, slope)).at_most(responses.full)
                     moved = moved.where((moved > 0) & (mixed | (p > 0)), 0)
                     moved = p.where(share.equals(0), moved)
-                    At(rows, at.index, arrived & at.present)[values] = moved
+                    at[values] = _plus_kept(moved.where(arrived, 0), at[values], arrived)
             self.active.set(self.active.get() & no(arrived))
             for _ in when(active := self.active.get()):
                 # Next to an infinite slope both sides are tails, and their ratio is exponential.
                 mass, bend = held / wanted, task["bend"].where(fall.equals(0), 0)
-                newton = t - _newton(mass, bend) * wanted / (rise + fall * excess)
+                newton = t - newton_step(mass, bend) * wanted / (rise + fall * excess)
                 far = self.lo.get().where(excess > 0, self.hi.get())
                 new, _, shut = self.advance(excess, newton, True)
                 going = active & no(self.repivot(active & shut, t))
