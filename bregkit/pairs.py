@@ -1,8 +1,9 @@
 """The operations on tables of pairs that a kernel's programs need, in a framework's own.
 
 Few coordinates go by their differences, a slice at a time. Many go by matrix products about a
-centre, and the pairs for which those cancel are gathered and redone, a few of each row at a time.
-No step holds much more than one table.
+centre. The pairs for which those cancel are *close*, and are redone in rounds, in the widest type.
+Each point takes a close one for its anchor, and one more product serves all pairs that share
+theirs. So a round settles every tight cluster at once. No step holds much more than one table.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 _FEW = 16  # coordinates, up to which differences cost no more than a product and its repair
 _SMALL = 1 << 22  # numbers that a step may hold, however small the tables are
 _MOST_LOST = 4  # by this factor, |x|² + |y|² may exceed the square of a distance
+_NEW = 2  # marks a close pair before the first round, and 1 does after it
 
 
 class Geometry(NamedTuple):
@@ -24,7 +26,7 @@ class Geometry(NamedTuple):
     y: Any
     unit: Any
     squares: Any
-    close: Any  # 1 for each pair that goes by its differences
+    close: Any  # above 0 for each close pair
     centred_x: Any
     centred_y: Any
 
@@ -43,15 +45,8 @@ class Pairs(ABC):
         """With all the digits of their type, whatever the framework's settings."""
 
     @abstractmethod
-    def top_k(self, x: Any, k: int) -> Any:
-        """The largest of each row, and their places."""
-
-    @abstractmethod
-    def take(self, x: Any, places: Any, axis: int) -> Any: ...
-
-    @abstractmethod
-    def put(self, x: Any, places: Any, values: Any) -> Any:
-        """A copy, changed along the last axis."""
+    def take(self, x: Any, rows: Any) -> Any:
+        """The rows of x whose numbers are in the column `rows`."""
 
     @abstractmethod
     def drain(self, step: Callable[[Any, Any], Any], marks: Any, state: Any) -> Any:
@@ -106,28 +101,49 @@ class Pairs(ABC):
 
         return [gaps(k) for k in range(0, x.shape[-1], step)]
 
+    def _product(self, a: Any, b: Any, most_lost: float = _MOST_LOST) -> tuple[Any, Any]:
+        """The squared distances, and where they have cancelled."""
+        norms = self.row_sums(a * a) + self.row_sums(b * b).mT
+        squares = norms - 2 * self.matmul(a, b.mT)
+        return squares, squares * most_lost < norms
+
+    def _anchors(self, marks: Any) -> tuple[Any, Any]:
+        """For each row and each column, the number of a point of y.
+
+        A row's anchor is its own anchor too, so that pair cannot cancel, and every row gets on.
+        """
+        lib, numbers = self.library, self.xp.arange(marks.shape[-1])
+        # In a shuffled order, neighbours along a sorted curve still agree on who comes first.
+        ranks = marks * self.xp.astype(numbers * 40503 % 65536 + 1, marks.dtype)
+        of_rows = self._at_max(ranks, numbers)
+        followed = self._at_max((marks * self.row_max(ranks)).mT, of_rows.mT)
+        is_anchor = self.row_max(lib.where(of_rows == numbers, marks, 0).mT) > 0
+        return of_rows, lib.where(is_anchor, numbers[:, None], followed)
+
+    def _at_max(self, table: Any, numbers: Any) -> Any:
+        """The number that goes with each row's largest entry."""
+        return self.row_max(self.library.where(table == self.row_max(table), numbers, 0))
+
     def _over_close(self, g: Geometry, visit: Callable[..., Any], state: Any) -> Any:
-        """state = visit(state, places, present, δ), until each close pair has been present."""
+        """state = visit(state, settled, a, b, squares), until each close pair has been settled.
+        For those pairs, δ is a row of a less a row of b."""
 
         def step(marks: Any, state: Any) -> Any:
-            m, d = g.y.shape[-2:]
-            count = max(1, m * self._step(g.x, g.y) // d) if self.is_known(m) else 1
-            present, places = self.top_k(marks, count)
-            others = self.take(g.y, places.reshape((*places.shape[:-2], -1, 1)), -2)
-            gaps = g.x[..., None, :] - others.reshape((*places.shape, -1))
-            state = visit(state, places, present > 0, gaps / g.unit[..., None, :])
-            return self.put(marks, places, present * 0), state
+            lib, (left, right) = self.library, self._anchors(marks)
+            x, y, unit = [self.xp.astype(z, self.xp.widest) for z in (g.x, g.y, g.unit)]
+            is_wider = self.xp.widest == "float64" and g.x.dtype.itemsize == 4
+            if (
+                is_wider
+            ):  # its spare digits let one anchor serve nearly all pairs, so try that first
+                is_first = lib.amax(marks) == _NEW
+                left, right = lib.where(is_first, 0, left), lib.where(is_first, 0, right)
+            a, b = (x - self.take(y, left)) / unit, (y - self.take(y, right)) / unit
+            squares, close = self._product(a, b, _MOST_LOST * 2.0**27 if is_wider else _MOST_LOST)
+            settled = (marks > 0) & (left == right.mT) & ~close
+            found = visit(state, settled, a, b, squares)
+            return lib.where(settled, 0, lib.sign(marks)), self.xp.like(found, state)
 
         return self.drain(step, g.close, state)
-
-    def _changed(self, g: Geometry, table: Any, entries: Callable[[Any], Any]) -> Any:
-        """The table, with `entries(δ)` at the close pairs."""
-
-        def visit(table: Any, places: Any, present: Any, gaps: Any) -> Any:
-            found = self.library.where(present, entries(gaps), self.take(table, places, -1))
-            return self.put(table, places, found)
-
-        return self._over_close(g, visit, table)
 
     def _centre(self, y: Any) -> Any:
         """The median of three points, which no single outlier moves."""
@@ -151,14 +167,15 @@ class Pairs(ABC):
             return Geometry(x, y, unit, squares, None, None, None)
         centre = self._centre(y)
         a, b = (x - centre) / unit, (y - centre) / unit
-        norms = self.row_sums(a * a) + self.row_sums(b * b).mT
-        squares = norms - 2 * self.matmul(a, b.mT)
-        close = squares * _MOST_LOST < norms
+        squares, close = self._product(a, b)
         if own:
             on_diagonal = self.diagonal(squares)
-            squares, close = lib.where(on_diagonal, norms * 0, squares), close & ~on_diagonal
-        g = Geometry(x, y, unit, squares, self.xp.astype(close, x.dtype), a, b)
-        squares = self._changed(g, squares, lambda gaps: (gaps * gaps).sum(-1))
+            squares, close = (
+                lib.where(on_diagonal, squares - squares, squares),
+                close & ~on_diagonal,
+            )
+        g = Geometry(x, y, unit, squares, self.xp.astype(close, x.dtype) * _NEW, a, b)
+        squares = self._over_close(g, lambda old, now, a, b, new: lib.where(now, new, old), squares)
         return Geometry(x, y, unit, squares, g.close, a, b)
 
     def squares(self, g: Geometry) -> Any:
@@ -175,26 +192,30 @@ class Pairs(ABC):
             slices = self._slices(g.x, g.y, g.unit)
             parts = [(table[..., None, :, :] * gaps() ** power).sum(-1) for gaps in slices]
             return lib.concatenate(parts, -2).mT
-        far, a, b = lib.where(g.close > 0, 0, table), g.centred_x, g.centred_y
-        mixed = self.matmul(far, b)
-        found = self.row_sums(far) * a - mixed
-        if power == 2:
-            found = (found - mixed) * a + self.matmul(far, b * b)
 
-        def visit(found: Any, places: Any, present: Any, gaps: Any) -> Any:
-            terms = self.take(table, places, -1)[..., None] * gaps**power
-            return found + lib.where(present[..., None], terms, 0).sum(-2)
+        def over(chosen: Any, a: Any, b: Any) -> Any:
+            part = self.xp.like(lib.where(chosen, table, 0), b)
+            mixed = self.matmul(part, b)
+            first = self.row_sums(part) * a - mixed
+            return first if power == 1 else (first - mixed) * a + self.matmul(part, b * b)
 
-        return self._over_close(g, visit, found)
+        found = over(g.close == 0, g.centred_x, g.centred_y)
+        return self._over_close(g, lambda old, now, a, b, _: old + over(now, a, b), found)
 
     def second_moments(self, table: Any, g: Geometry) -> Any:
         return self.moments(table, g, 2)
 
     def dots(self, beta: Any, g: Geometry) -> Any:
         """⟨βᵢ, δᵢⱼ⟩"""
+
+        def about(a: Any, b: Any) -> Any:
+            return self.row_sums(beta * a) - self.matmul(self.xp.like(beta, b), b.mT)
+
         if g.close is not None:
-            table = self.row_sums(beta * g.centred_x) - self.matmul(beta, g.centred_y.mT)
-            return self._changed(g, table, lambda gaps: (beta[..., None, :] * gaps).sum(-1))
+            where, table = self.library.where, about(g.centred_x, g.centred_y)
+            return self._over_close(
+                g, lambda old, now, a, b, _: where(now, about(a, b), old), table
+            )
         found, step = None, self._step(g.x, g.y)
         for k, gaps in enumerate(self._slices(g.x, g.y, g.unit)):
             part = (beta.mT[..., k * step : (k + 1) * step, :, None] * gaps()).sum(-3)

@@ -30,16 +30,8 @@ class TorchPairs(Pairs):
         """Dynamo's symbols pass for integers."""
         return not torch.compiler.is_compiling()
 
-    def top_k(self, x: Tensor, k: int) -> Any:
-        return x.topk(k, -1)
-
-    def take(self, x: Tensor, places: Tensor, axis: int) -> Tensor:
-        return x.gather(
-            axis, places if axis == -1 else places.expand(*places.shape[:-1], x.shape[-1])
-        )
-
-    def put(self, x: Tensor, places: Tensor, values: Tensor) -> Tensor:
-        return x.scatter(-1, places, values)
+    def take(self, x: Tensor, rows: Tensor) -> Tensor:
+        return x.gather(-2, rows.expand(*rows.shape[:-1], x.shape[-1]))
 
     @torch.compiler.disable
     def drain(self, step: Callable[[Any, Any], Any], marks: Tensor, state: Tensor) -> Any:

@@ -11,6 +11,7 @@ from radial_cases import declared, exact_gram, exact_profile, module, points
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import bregkit.jax
+import bregkit.pairs
 import bregkit.torch
 
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
@@ -124,6 +125,21 @@ def test_batches_in_many_dimensions_with_a_width_for_each(variant, by_products):
     agree("matern32", variant, x + 100, y + 100, 4 + abs(points(20)))
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize(("layout", "most"), [("clusters", 12), ("duplicates", 2), ("curve", 50)])
+def test_close_pairs_take_few_rounds(layout, most, dtype, by_products, monkeypatch):
+    z, t = points(300, 20), np.linspace(0, 3, 300)[:, None]
+    x = np.sin(t * z[0]) if layout == "curve" else z[np.arange(300) % 3]
+    x, rounds = x + 1e-4 * z * (layout == "clusters"), []
+    anchors = bregkit.pairs.Pairs._anchors
+    monkeypatch.setattr(bregkit.pairs.Pairs, "_anchors", lambda *a: rounds.append(1) or anchors(*a))
+    x, laplace = torch.tensor(x, dtype=dtype), module("laplace")
+    found = bregkit.torch.wrap(laplace, True).gram(x, x, 0.01)
+    true = laplace.gram(x.double().numpy(), x.double().numpy(), 0.01)
+    compare([found], [torch.tensor(true)], dtype, 8)
+    assert 0 < len(rounds) <= (most if dtype == torch.float64 else 12)
+
+
 @pytest.mark.parametrize("variant", ["force", "score", "mean_shift", "mmd2"])
 def test_a_cusp_on_a_line_with_shared_points(variant):
     x, y = X[:, :1].copy(), Y[:, :1]
@@ -181,6 +197,12 @@ def test_units_do_not_matter(scale):
 
 def test_points_too_close_for_their_squares():
     agree("laplace", "force", X * 1e-25, Y * 1e-25, 1.0, ulps=64)
+
+
+def test_an_exponent_whose_first_form_cancels():
+    k = module("quadratic")
+    found = bregkit.torch.wrap(k, True).gram(torch.tensor(X), Y, 2.0, 500.0)
+    compare([found], [torch.tensor(k.gram(X, Y, 2.0, 500.0))], torch.float64, 16)
 
 
 def test_special_points():

@@ -11,6 +11,8 @@ from math import inf, nan
 from operator import and_
 from typing import Any
 
+from ...formulas.definition import Definition
+from ...formulas.regions import Region
 from ...math import integrals
 from ...numbers.real import no
 from ...numbers.tracked import Operand, Tracked, aligned, data_bits, working
@@ -21,6 +23,15 @@ from ..tape import Node, Tape
 from ..traced import FORMATS, Traced
 
 _STEP = 1 / 64  # of the quadrature, whose `nodes` are the whole numbers from -256 to 256
+
+
+def _with_all_forms(formula: Definition) -> Definition:
+    """There is no stage in double words here, so the forms for that come after the others."""
+    regions = (Region(x.where, *dict.fromkeys([*x.forms, *x.wide])) for x in formula.regions)
+    own = formula.name, formula.arrays, formula.parameters, *regions
+    return Definition(
+        *own, domain=formula.domain, ulps=formula.ulps, nonnegative=formula.nonnegative
+    )
 
 
 class Profiles:
@@ -49,9 +60,9 @@ class Profiles:
         """The factor, the exponent, and by how much their errors exceed the bound, in the factor's
         units. That is at most 0 if they are good, and it adds up over the terms of a sum."""
         r, work = Traced(self.tape, distances), self.work
-        (factor, excess), (exponent, more) = (
-            work.evaluated(formula, self.given, r) for formula in self.kernel.profiles[name][:2]
-        )
+        first, second = map(_with_all_forms, self.kernel.profiles[name][:2])
+        factor, excess = work.evaluated(first, self.given, r)
+        exponent, more = work.evaluated(second, self.given, r, every=True)  # its forms are short
         size = finite_or_zero(abs(factor))
         excess = excess + size * more
         if work.careful:

@@ -125,8 +125,9 @@ class _Program:
     def room(self, factor: float) -> float:
         """By how much terms may exceed their sum, if that is `factor` in the type of the data."""
         bits = self.work.format.bits
-        spare = self.work.zero.bits - bits + 3 * self.signature.is_half + self.careful * bits / 5
-        return float(factor * 2.0**spare)
+        # With no wider type, a fifth of the digits may go before the call leaves the device.
+        spare = self.work.zero.bits - bits or self.careful * bits / 5
+        return float(factor * 2.0 ** (spare + 3 * self.signature.is_half))
 
     def finished(self, x: Any, exact: Any = False) -> Any:
         is_wrong = no((abs(x) < inf) | exact) & self.allowed
