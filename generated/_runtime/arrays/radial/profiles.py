@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 13f803b4b10aac9bbf2e
+# Written by bregkit; do not edit. Digest of the lines below: 11ea605fa73b0193600d
 # mypy: ignore-errors
 """A module's functions of the distance and its mass, traced.
 
@@ -30,7 +30,7 @@ _STEP = 1 / 64  # of the quadrature, whose `nodes` are the whole numbers from -2
 def _with_all_forms(formula: Definition) -> Definition:
     """There is no stage in double words here, so the forms for that come after the others."""
     regions = (Region(x.where, *dict.fromkeys([*x.forms, *x.wide])) for x in formula.regions)
-    own = formula.name, formula.arrays, formula.parameters, *regions
+    own: Any = formula.name, formula.arrays, formula.parameters, *regions
     return Definition(
         *own, domain=formula.domain, ulps=formula.ulps, nonnegative=formula.nonnegative
     )
@@ -80,8 +80,9 @@ class Profiles:
         known = [a.known for a in self.given]
         if None in known:
             mass = self._mass(d, 0)
-            found: Traced = self._mass(d, order) / mass if order else mass.apply("log")
-            return found.ir
+            found = self._mass(d, order) / mass if order else mass.apply("log")
+            node: Node = found.ir
+            return node
         ranges = zip(known, self.kernel.parameters, strict=True)
         if not all(extent.least <= a <= extent.greatest for a, extent in ranges):
             return self.tape.constant(nan, self.wide.ir.dtype)
