@@ -12,6 +12,7 @@ from statistics import median
 from time import perf_counter
 
 import torch
+from losses import LOSSES
 
 import bregkit.torch
 from bregkit.generated import shannon, tsallis
@@ -47,6 +48,23 @@ def entmax_peers(alpha):
     return peers
 
 
+def liger(name):
+    """Its divergences take the student's log-probabilities first."""
+
+    def of_logs(loss):
+        return lambda teacher, student: loss(student.log_softmax(-1), teacher.log_softmax(-1))
+
+    def make(m):
+        if name.startswith("KL"):
+            return of_logs(m.LigerKLDIVLoss(reduction="batchmean", log_target=True))
+        if name.startswith("Jensen"):
+            return of_logs(m.LigerJSD())
+        # It writes the gradient over the logits, so it gets a copy, as a model's output would be.
+        return lambda labels, x: m.LigerCrossEntropyLoss()(x.clone(), labels)
+
+    return installed("liger_kernel.transformers", "Liger", make)
+
+
 def distributions(shape):
     return [torch.randn(shape, device="cuda").softmax(-1) for _ in range(2)]
 
@@ -58,6 +76,8 @@ def logits(shape):
 def rows():
     """The name, our function, the peers, and the inputs. The last input gets the gradient."""
     pair, scores = partial(distributions, VOCABULARY), partial(logits, ATTENTION)
+    for name, (ours, theirs, make) in LOSSES.items():
+        yield name, ours, textbook(theirs) | liger(name), partial(make, VOCABULARY, device="cuda")
     yield "KL", KL.divergence, textbook(kl), pair
     yield "KL, small", KL.divergence, textbook(kl), partial(distributions, (64, 1000))
     yield "Jensen-Shannon", KL.jensen_divergence, textbook(jensen_shannon), pair
@@ -97,7 +117,7 @@ def race(name, ours, peers, arrays):
     times = {peer: milliseconds(partial(both, f)) for peer, f in peers.items()}
     own = milliseconds(partial(both, ours))
     # Forward reads the inputs. Backward reads them again, or the result and its cotangent.
-    moved = sum(t.nbytes for t in (*arrays, *found, v)) + max(x.nbytes * len(arrays), v.nbytes)
+    moved = sum(t.nbytes for t in (*arrays, *found, v)) + max(sum(t.nbytes for t in arrays), v.nbytes)
     copy = milliseconds(x.detach().clone) * moved / (2 * x.nbytes)
     best = min(times, key=times.get, default="")
     against = f"{best} {times[best]:.2f} | {times[best] / own:.2f}×" if best else "none |"

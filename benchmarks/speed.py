@@ -19,6 +19,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "timings.md"
 SECTIONS = {
     "separable": "Separable potentials",
     "simplex": "The simplex",
+    "training": "Losses in PyTorch, with their gradients",
     "families": "Joint and summed potentials",
     "matrices": "Matrices",
     "pairs": "Smoothing kernels",

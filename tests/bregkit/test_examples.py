@@ -1,5 +1,6 @@
-"""The examples with plots run, and say what they are meant to."""
+"""The examples run, and say what they are meant to."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -29,3 +30,15 @@ def test_example(name, tmp_path, monkeypatch, capsys):
     plt.close("all")
     assert SAYINGS[name] in capsys.readouterr().out
     assert plt.imread(tmp_path / f"{name}.png").std() > 0
+
+
+@pytest.mark.parametrize("options", [[], ["--native"]], ids=["numba", "native"])
+@pytest.mark.parametrize(("name", "count"), [("transformer", 1), ("distillation", 4)])
+def test_a_model_learns(name, count, options, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [name, *options])
+    runpy.run_path(Path(__file__).parents[2] / "examples" / f"{name}.py")
+    said = capsys.readouterr().out
+    accuracies = re.findall(r"accuracy: (\d+)%", said) + re.findall(r"(\d+)% of unseen", said)
+    assert len(accuracies) == count and min(map(int, accuracies)) >= 90
+    assert name != "transformer" or "same logits without bregkit" in said

@@ -96,6 +96,10 @@ class _OnTape(Calls):
     def may(self, mask: Any) -> bool:
         return True
 
+    def rarely(self, mask: Any) -> bool:
+        self.F.work.doubt(mask)
+        return bool(self.F.work.careful)
+
 
 def is_composite(name: str, from_logits: bool, s: float) -> bool:
     return name == "label_loss" or from_logits or s != 0.5

@@ -45,6 +45,10 @@ class Calls(ABC):
     def may(self, mask: Any) -> bool:
         """False only if the mask is known to hold nowhere."""
 
+    def rarely(self, mask: Any) -> bool:
+        """As `may`, for a case that costs much. A back end may say no, and redo the call."""
+        return self.may(mask)
+
     def inner(self, u: Any, v: Any) -> Any:
         return self.sum(self.weighted(u, v))
 
