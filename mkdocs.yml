@@ -43,6 +43,7 @@ nav:
       - Emitted modules: modules.md
       - Threads, signals and caches: process.md
       - The simplex: simplex.md
+      - Labels, logits and distillation: losses.md
       - Joint and summed modules: multivariate.md
       - Kernel modules: smoothing.md
   - Methods:

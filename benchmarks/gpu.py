@@ -117,7 +117,9 @@ def race(name, ours, peers, arrays):
     times = {peer: milliseconds(partial(both, f)) for peer, f in peers.items()}
     own = milliseconds(partial(both, ours))
     # Forward reads the inputs. Backward reads them again, or the result and its cotangent.
-    moved = sum(t.nbytes for t in (*arrays, *found, v)) + max(sum(t.nbytes for t in arrays), v.nbytes)
+    moved = sum(t.nbytes for t in (*arrays, *found, v)) + max(
+        sum(t.nbytes for t in arrays), v.nbytes
+    )
     copy = milliseconds(x.detach().clone) * moved / (2 * x.nbytes)
     best = min(times, key=times.get, default="")
     against = f"{best} {times[best]:.2f} | {times[best] / own:.2f}×" if best else "none |"

@@ -66,7 +66,9 @@ tokens, labels = batch(1000)
 with torch.no_grad():
     logits, weights = model(tokens)
 print(f"accuracy: {(logits.argmax(1) == labels).float().mean():.0%}")
-print(f"weights of the last token that are exactly 0: {(weights[:, :, -1] == 0).float().mean():.0%}")
+print(
+    f"weights of the last token that are exactly 0: {(weights[:, :, -1] == 0).float().mean():.0%}"
+)
 print("a for each head:", *(f"{value:.2f}" for value in model.attend.a.flatten().tolist()))
 
 portable = Transformer(native=True)

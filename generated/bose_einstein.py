@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 4255679b520661b9c9f7
+# Written by bregkit; do not edit. Digest of the lines below: 0fe58ccc1b5c732c78e5
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1975,10 +1975,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b722aa4473959831dcb
+# Written by bregkit; do not edit. Digest of the lines below: b541f5d0468c8ed10267
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -1814,10 +1814,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

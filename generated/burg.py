@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 572f26d815e9166f91de
+# Written by bregkit; do not edit. Digest of the lines below: d9970e89c2f406c80547
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -1847,10 +1847,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e94f4b0eb5b8f1ed8f72
+# Written by bregkit; do not edit. Digest of the lines below: 7f18a852f1d08b719130
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -1629,10 +1629,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

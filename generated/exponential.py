@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e4ad2c673e874467bdeb
+# Written by bregkit; do not edit. Digest of the lines below: 27828acfc7d78f2f2bc6
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -1718,10 +1718,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

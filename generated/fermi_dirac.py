@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: afd8907d544cba4534e0
+# Written by bregkit; do not edit. Digest of the lines below: 70497ace6e8c77862305
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -2090,9 +2090,7 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=False
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 89c0383da19b80051c1d
+# Written by bregkit; do not edit. Digest of the lines below: e8b906b2c497ecceae29
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -2015,10 +2015,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [_FAR_SLOPE_BY_0],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

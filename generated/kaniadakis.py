@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9e3bd8f6fe599c7a83f4
+# Written by bregkit; do not edit. Digest of the lines below: 1d25efcf5662c0b99392
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -3222,10 +3222,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [_FAR_SLOPE_BY_0],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: c448d3624ce8f687f848
+# Written by bregkit; do not edit. Digest of the lines below: 9b3631dc5b9801ed8c19
 # mypy: ignore-errors
 """shannon: Shannon's entropy: the log score and the generalised Kullback–Leibler divergence.
 
@@ -1830,10 +1830,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f394e6b4e9fbccfcd0dc
+# Written by bregkit; do not edit. Digest of the lines below: 6fe67724518c3bffb19f
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1897,10 +1897,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: caa32ed07404056a3c09
+# Written by bregkit; do not edit. Digest of the lines below: 1cf830ee0f388df6c72f
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -3254,10 +3254,9 @@ _RATIO = rt.Ratio(
     _FAR_SLOPE_CHANGE,
     _FAR_TANGENT_CHANGE,
     [_FAR_SLOPE_BY_0],
+    is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(
-    __name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX, is_analytic=True
-)
+_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -28,7 +28,7 @@ class Error(NamedTuple):
 class Audit(NamedTuple):
     """A kind's `audit` gives one. Types are NumPy's scalar types."""
 
-    functions: Sequence[str]
+    functions: Sequence[str]  # "function:option" is one with that option in use
     truths: Sequence[Any]  # one for each case of the parameters
     # From (random, truth, name, module, type). None where the truth cannot be told.
     draw: Callable[[Random, Any, str, Any, Any], Error | None]
@@ -57,7 +57,7 @@ def findings(
     if unknown := [name for name in functions or () if name not in audit.functions]:
         raise ValueError(f"{unknown[0]!r} is not audited; choose from {', '.join(audit.functions)}")
     for name, dtype in product(functions or audit.functions, dtypes):
-        if not hasattr(module, name):
+        if not hasattr(module, name.partition(":")[0]):
             continue
         random, kind = Random(f"{seed} {name}"), getattr(np, dtype)
         with np.errstate(all="ignore"):

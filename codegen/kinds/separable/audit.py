@@ -92,8 +92,40 @@ def _textbook(name: str, f: Jet, inputs: Sequence[float], dtype: Any) -> Any:
             return [math.nan] * (1 + (name in GRADIENTS))
 
 
+def _f_divergence(f: Jet, p: arb, q: arb, _: arb) -> Any:
+    """The slope at 1 is the mean of both sides, as it is at any kink."""
+    one, ratio, nudge = arb(1), p / q, arb(2) ** -150
+    slope = (f(1, one - nudge) + f(1, one + nudge)) / 2
+    return q * (f(0, ratio) - f(0, one) - slope * (ratio - 1))
+
+
+def _skewed(f: Jet, p: arb, q: arb, s: arb) -> Any:
+    return (1 - s) * f(0, p) + s * f(0, q) - f(0, (1 - s) * p + s * q)
+
+
+_OF_PAIRS = {"f_divergence": _f_divergence, "jensen_divergence:skew": _skewed}
+
+
+def _of_pair(
+    random: Random, curve: Curve, setting: Setting, name: str, module: Any, dtype: Any
+) -> Error | None:
+    function, _, option = name.partition(":")
+    spans = curve.spans(setting) if option else [(0.0, math.inf)]
+    inputs, s = _inputs(random, spans, dtype), random.choice((0.1, 0.75, 1e-6))
+    exact = partial(_OF_PAIRS[name], curve.jet(setting), *map(arb, (*inputs, s)))
+    if not (inputs and (true := settled(exact, floor(dtype)))):
+        return None
+    options = {unused(option, module.PARAMETERS): s} if option else {}
+    got = getattr(module, function)(*np.array(inputs, dtype)[:, None], *setting.values(), **options)
+    return Error(
+        ulps(got, true[0], dtype), dict(zip("pq", inputs, strict=True)) | options | setting
+    )
+
+
 def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> Error | None:
     setting = samples.parameters(random, curve.case.ranges, *random.choice(_PARAMETER_SCALES))
+    if name in _OF_PAIRS:
+        return _of_pair(random, curve, setting, name, module, dtype)
     f, function = curve.jet(setting), getattr(module, name)
     if name in simplex_audit.FUNCTIONS:
         if not hasattr(module, "simplex_map"):
@@ -101,6 +133,8 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
         # Under a cap, half of the trials have more mass than one entry can hold.
         cap = float(curve.spans(setting)[-1][1])
         mass = min(cap, 1.0) * random.choice((1, 2)) if cap < math.inf else 1.0
+        if name == "label_loss":
+            mass = 1.0
         if mass != 1:
             function = partial(function, **{unused("mass", module.PARAMETERS): mass})
         trial = simplex_audit.trial(random, f, name, dtype, mass, cap)
@@ -129,6 +163,7 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
 def _on_simplex(trial: simplex_audit.Trial, setting: Setting, function: Any, dtype: Any) -> Error:
     """Only a short row's entries are reported."""
     arrays, given = [np.array(values, dtype) for values in trial.arrays.values()], setting.values()
+    arrays[1:] = [arrays[1].argmax()] if "corner" in trial.arrays else arrays[1:]
     got = function(*arrays, *([1.0, *given, True] if "g" in trial.arrays else given))
     where = entries(trial.arrays) if len(arrays[0]) <= 5 else {"entries": len(arrays[0])}
     return Error(ulps(got, trial.exact, dtype, trial.moves), {**where, **setting})
@@ -136,7 +171,7 @@ def _on_simplex(trial: simplex_audit.Trial, setting: Setting, function: Any, dty
 
 def audit(potential: SeparablePotential) -> Audit:
     return Audit(
-        [*DEFINITIONS, *GRADIENTS, *simplex_audit.FUNCTIONS],
+        [*DEFINITIONS, *_OF_PAIRS, *GRADIENTS, *simplex_audit.FUNCTIONS],
         [Curve(potential, case) for case in cases(potential)],
         _draw,
         lambda name, _: potential.ulps if "divergence" in name else ULPS,

@@ -23,7 +23,7 @@ FUNCTIONS: tuple[str, ...] = (
     "project",
     "mirror_step",
 )
-FUNCTIONS += ("log_simplex_map",)
+FUNCTIONS += ("log_simplex_map", "label_loss")
 _BITS, _NEAR_ZERO = 400, arb(2) ** -300
 
 
@@ -112,7 +112,7 @@ def trial(
         found = _maximiser(f, theta, p, edge, mass, cap)
         if found is None:
             return None
-        if name in ("simplex_conjugate", "fenchel_young_loss"):
+        if name in ("simplex_conjugate", "fenchel_young_loss", "label_loss"):
             y = [arb(0)] * n
             exact: list[Any] = [sum(t * x - value(x) for t, x in zip(theta, found, strict=True))]
             if name == "fenchel_young_loss":
@@ -122,11 +122,21 @@ def trial(
                 if max(y) >= cap:
                     return None
                 exact[0] += sum(value(x) - t * x for t, x in zip(theta, y, strict=True))
+            if name == "label_loss":
+                # F must be finite at a corner, and reached soon enough for `value` to tell.
+                is_soon = abs(f(0, _NEAR_ZERO.sqrt()) - f(0, _NEAR_ZERO)) < 2.0**-100
+                if not (cap > 1 and is_soon):
+                    return None
+                y[label := random.randrange(n)] = arb(1)
+                arrays["corner"] = y
+                exact[0] += sum(map(value, y)) - theta[label]
             moves: list[Any] = [
                 sum(abs(t * (x - z)) for t, x, z in zip(theta, found, y, strict=True))
             ]
             for t, z in zip(theta, y, strict=True):
-                if z > 0:  # at y = p, the loss moves only in the second order
+                if (
+                    z > 0 and name != "label_loss"
+                ):  # at y = p, the loss moves only in the second order
                     moves[0] += z * (abs(f(1, z) - t) + z * f(2, z) * float(np.finfo(dtype).eps))
         else:
             rates = [1 / f(2, x) if x > 0 else arb(0) for x in found]

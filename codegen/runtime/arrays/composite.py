@@ -47,6 +47,12 @@ class _WholeRows:
     def peak(self) -> _Reduction:
         return _Reduction("max", -inf)
 
+    def settles(self, mask: Any) -> bool:
+        return False
+
+    def write(self, entry: softmax.Entry, factor: Any) -> None:
+        self.gradient = factor, entry(self)
+
     def __getitem__(self, array: Any) -> Any:
         return array if isinstance(array, Traced) else self.stored[array]
 
@@ -116,7 +122,7 @@ class Composite:
         self.own, self.s = tables["_COMPOSITE"], float(s.ir.value)
         # A separable potential has its own loops, as it has on the CPU.
         is_own = hasattr(self.own, "skewed") and 0 < self.s < 1
-        is_alike = is_own and (name != "f_divergence" or self.own.is_analytic)
+        is_alike = is_own and self.own.is_closed(name)
         self.is_skewed = is_own and name == "jensen_divergence" and not from_logits
         self.is_softmax = is_alike and not self.is_skewed and F.simplex.is_softmax
         self.with_skew = copy(F)
@@ -142,8 +148,9 @@ class Composite:
         if k is None:
             found = softmax.value(rows, name, arrays[0], arrays[-1], t)
             return found - self._at_a_corner() if name.endswith("entropy") else found
-        entry, factor = softmax.gradient(rows, name, arrays[0], arrays[-1], t, k)
-        return weighted(v * factor, entry(rows))
+        softmax.gradient(rows, name, arrays[0], arrays[-1], t, k)
+        factor, entries = rows.gradient
+        return weighted(v * factor, entries)
 
     def _at_a_corner(self) -> Any:
         at_0, at_1 = (self.F.at("potential", self.M.zero.like(x)) for x in (0, 1))

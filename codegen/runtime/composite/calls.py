@@ -16,6 +16,7 @@ class Calls(ABC):
 
     tiny: float  # the least normal number
     tables: Mapping[str, Any]  # the module's namespace
+    can_hide = True  # whether a probability may be too near 0 or 1 to tell its slope
 
     @abstractmethod
     def value(self, name: str, *arrays: Any) -> Any: ...

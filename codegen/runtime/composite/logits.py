@@ -31,9 +31,9 @@ class Logits:
 
     @cached_property
     def at_barrier(self) -> Any:
-        M, is_near = self.M, self.p > _NEAR_ONE
-        if not M.may(is_near):
-            return is_near
+        M = self.M
+        if not (M.can_hide and M.may(is_near := self.p > _NEAR_ONE)):
+            return False
         return is_near & (M.value("mirror_map", M.where(is_near, 1.0, self.p)) >= inf)
 
     @cached_property
@@ -47,8 +47,8 @@ class Logits:
     @cached_property
     def _slopes(self) -> tuple[Any, Any]:
         M, own = self.M, self.M.value("mirror_map", self.flushed)
-        if not M.may(suspect := self.is_small | self.at_barrier):
-            return own, suspect
+        if not (M.can_hide and M.may(self.is_small | self.at_barrier)):
+            return own, False
         told = self.gaps - M.inner(self.pivot, self.gaps - own)
         # An entry whose logit is below the slope at 0 rests there, and has not underflowed.
         is_hidden = self.at_barrier | (self.is_small & (told >= own))
@@ -69,7 +69,7 @@ class Logits:
 
     def hides_from(self, truth: "Logits") -> bool:
         """Whether some entry may be hidden that is not masked in the truth."""
-        return self.M.rarely(self.is_hidden & (truth.theta > -inf))
+        return self.M.can_hide and self.M.rarely(self.is_hidden & (truth.theta > -inf))
 
     def entropy(self) -> Any:
         """By duality, in which the rounding of p has no effect of the first order."""

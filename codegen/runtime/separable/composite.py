@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.arrays import Array
+from ..arguments.cotangents import fitted
 from ..composite import softmax
 from ..composite.driver import Composite, Job
 from ..formulas.formula import Given
@@ -31,9 +32,10 @@ class _Passes:
 
     exp = staticmethod(_weight)
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, v: Any, out: Any) -> None:
         self.rows, self.each, self.rate = task.rows, task.rows.each, task["rate"]
-        self.buffer, self.doubts = iter(task.buffers).__next__, False
+        self.buffer, self.doubts = iter(task.buffers).__next__, task.rows.slot(False)
+        self.v, self.out = v, out
 
     def total(self) -> Total:
         return Total(self.rows)
@@ -41,23 +43,29 @@ class _Passes:
     def peak(self) -> Peak:
         return Peak(self.rows)
 
+    def settles(self, mask: Any) -> Any:
+        return mask
+
     def doubt(self, mask: Any) -> None:
         if self.rows.format is SINGLE:
-            self.doubts = self.doubts | mask
+            self.doubts.set(self.doubts.get() | mask)
+
+    def sound(self, x: Any) -> Any:
+        return x.where(no(self.doubts.get()), nan)
+
+    def write(self, entry: softmax.Entry, factor: Any) -> None:
+        scale = self.sound(self.rows.shared(self.v) * factor)
+        for at in self.each():
+            at[self.out] = (scale * entry(at)).where(no(scale.equals(0)), 0)
 
 
 def _of_logits(task: Task, a: Any, b: Any, v: Any, out: Any, name: str, k: int | None) -> None:
     """The value, or v times the gradient in the argument k. A row in doubt gets NaN."""
-    passes, rows = _Passes(task), task.rows
+    passes = _Passes(task, v, out)
     if k is None:
-        found = softmax.value(passes, name, a, b, task["step"])
-        rows.single()[out] = found.where(no(passes.doubts), nan)
-        return
-    entry, factor = softmax.gradient(passes, name, a, b, task["step"], k)
-    weight = rows.shared(v)
-    scale = (weight * factor).where(no(passes.doubts), nan)
-    for at in rows.each():
-        at[out] = (scale * entry(at)).where(no(scale.equals(0)), 0)
+        task.rows.single()[out] = passes.sound(softmax.value(passes, name, a, b, task["step"]))
+    else:
+        softmax.gradient(passes, name, a, b, task["step"], k)
 
 
 @lru_cache(maxsize=256)
@@ -68,23 +76,34 @@ def _plan(name: str, k: int | None, format: Format, rate: float) -> Plan:
 
 
 class SeparableComposite(Composite):
-    """`is_analytic` says that φ has one formula on the whole positive line."""
-
-    def __init__(self, module: str, skewed: Skewed, simplex: Any, is_analytic: bool) -> None:
+    def __init__(self, module: str, skewed: Skewed, simplex: Any = None) -> None:
         super().__init__(module)
-        self.skewed, self.simplex, self.is_analytic = skewed, simplex, is_analytic
+        self.skewed, self.simplex = skewed, simplex
+
+    def is_closed(self, name: str) -> bool:
+        """Whether a softmax's closed forms serve. An f-divergence also sees φ beyond 1."""
+        return name != "f_divergence" or bool(vars(self.module)["_RATIO"].is_analytic)
 
     def _given(self, job: Job, s: float) -> Given | None:
         """The parameters, if the call suits the loops here."""
         is_usual = not job.varying and all(job.shape) and 0 < s < 1
         return self.skewed.divergence.checked(job.parameters) if is_usual else None
 
+    def can_hide(self, job: Job) -> bool:
+        if job.varying or self.simplex is None:
+            return True
+        known = constants(self.simplex, self.simplex.checked(job.parameters))
+        # Where φ' has all but reached its limit, an underflow has the slope of a zero.
+        points = DOUBLE.tiny, known.full / 2
+        low, middle = (value_at(self.simplex.lift, x, known.given) - known.edge for x in points)
+        return bool(known.walled or not low < 2.0**-52 * middle)
+
     def _of_logits(self, job: Job, given: Given, s: float, k: int | None) -> Array | None:
         rate = float(constants(self.simplex, given).rate)
-        if not rate or (job.name == "f_divergence" and not self.is_analytic):
+        if not (rate and self.is_closed(job.name)):
             return None
         name, t = job.name.removeprefix("f_"), log(s / (1 - s))
-        arrays = [np.broadcast_to(x, job.shape) for x in (job.arrays[0], job.arrays[-1])]
+        arrays = [fitted(x, job.shape) for x in (job.arrays[0], job.arrays[-1])]
         arrays += [] if k is None else [job.v]
         format = job.format if is_moderate(rate) else DOUBLE
         found = _plan(name, k, format, rate).run(arrays, -1, t)[0]
@@ -104,8 +123,8 @@ class SeparableComposite(Composite):
         has_barrier = constants(self.simplex, given).walled
         format = DOUBLE if has_barrier or job.shape[-1] > 2**SINGLE.bits else job.format
         numbers = [labels, *[job.v] * (job.v is not None)]
-        arrays = [np.broadcast_to(theta.astype(format.dtype, copy=False), job.shape)]
-        arrays += [np.broadcast_to(x.astype(format.dtype), (*job.batch, 1)) for x in numbers]
+        arrays = [fitted(theta.astype(format.dtype, copy=False), job.shape)]
+        arrays += [fitted(x.astype(format.dtype), (*job.batch, 1)) for x in numbers]
         found, flags = plan(self.simplex, name, format, given).run(arrays, -1, 1.0)
         return None if flags else found.astype(theta.dtype, copy=False)
 
@@ -128,7 +147,7 @@ class SeparableComposite(Composite):
             return self._of_logits(job, given, s, k)
         if job.name == "label_loss":
             return self._of_labels(job, given, "label_residual")
-        x, y = (np.broadcast_to(job.arrays[j], job.shape) for j in (k, 1 - k))
+        x, y = (fitted(job.arrays[j], job.shape) for j in (k, 1 - k))
         return weighed(self.skewed.slopes[k], (*given, s), job.v, x, y)
 
     def cotangents(

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 520fa8aa398459792df1
+# Written by bregkit; do not edit. Digest of the lines below: 04bb48f7442c5c414eb2
 # mypy: ignore-errors
 """`label_loss`, and the options `from_logits` and `skew`, on traced arrays."""
 
@@ -49,6 +49,12 @@ class _WholeRows:
     def peak(self) -> _Reduction:
         return _Reduction("max", -inf)
 
+    def settles(self, mask: Any) -> bool:
+        return False
+
+    def write(self, entry: softmax.Entry, factor: Any) -> None:
+        self.gradient = factor, entry(self)
+
     def __getitem__(self, array: Any) -> Any:
         return array if isinstance(array, Traced) else self.stored[array]
 
@@ -98,6 +104,10 @@ class _OnTape(Calls):
     def may(self, mask: Any) -> bool:
         return True
 
+    def rarely(self, mask: Any) -> bool:
+        self.F.work.doubt(mask)
+        return bool(self.F.work.careful)
+
 
 def is_composite(name: str, from_logits: bool, s: float) -> bool:
     return name == "label_loss" or from_logits or s != 0.5
@@ -114,7 +124,7 @@ class Composite:
         self.own, self.s = tables["_COMPOSITE"], float(s.ir.value)
         # A separable potential has its own loops, as it has on the CPU.
         is_own = hasattr(self.own, "skewed") and 0 < self.s < 1
-        is_alike = is_own and (name != "f_divergence" or self.own.is_analytic)
+        is_alike = is_own and self.own.is_closed(name)
         self.is_skewed = is_own and name == "jensen_divergence" and not from_logits
         self.is_softmax = is_alike and not self.is_skewed and F.simplex.is_softmax
         self.with_skew = copy(F)
@@ -140,8 +150,9 @@ class Composite:
         if k is None:
             found = softmax.value(rows, name, arrays[0], arrays[-1], t)
             return found - self._at_a_corner() if name.endswith("entropy") else found
-        entry, factor = softmax.gradient(rows, name, arrays[0], arrays[-1], t, k)
-        return weighted(v * factor, entry(rows))
+        softmax.gradient(rows, name, arrays[0], arrays[-1], t, k)
+        factor, entries = rows.gradient
+        return weighted(v * factor, entries)
 
     def _at_a_corner(self) -> Any:
         at_0, at_1 = (self.F.at("potential", self.M.zero.like(x)) for x in (0, 1))

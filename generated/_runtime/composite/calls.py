@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 32e2bf39bb67195bb1e6
+# Written by bregkit; do not edit. Digest of the lines below: 9a927ea4d116c6a56f01
 # mypy: ignore-errors
 """What a back end supplies to the functions that are made of others."""
 
@@ -18,6 +18,7 @@ class Calls(ABC):
 
     tiny: float  # the least normal number
     tables: Mapping[str, Any]  # the module's namespace
+    can_hide = True  # whether a probability may be too near 0 or 1 to tell its slope
 
     @abstractmethod
     def value(self, name: str, *arrays: Any) -> Any: ...
@@ -46,6 +47,10 @@ class Calls(ABC):
     @abstractmethod
     def may(self, mask: Any) -> bool:
         """False only if the mask is known to hold nowhere."""
+
+    def rarely(self, mask: Any) -> bool:
+        """As `may`, for a case that costs much. A back end may say no, and redo the call."""
+        return self.may(mask)
 
     def inner(self, u: Any, v: Any) -> Any:
         return self.sum(self.weighted(u, v))

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5aabb46facff7dcebe8b
+# Written by bregkit; do not edit. Digest of the lines below: 54ad4f9d0d459f42444e
 # mypy: ignore-errors
 """Runs the functions that are made of others on NumPy's arrays, a slab at a time, in float64."""
 
@@ -71,7 +71,14 @@ class _OnArrays(Calls):
         return x.max(self.axes, keepdims=True)
 
     def may(self, mask: Any) -> bool:
-        return bool(mask.any())
+        return bool(np.any(mask))
+
+
+def _common(shapes: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+    """As `np.broadcast_shapes`, which takes longer than a short row."""
+    first = shapes[0]
+    usual = first, (*first[:-1], 1)
+    return first if all(x in usual for x in shapes) and first else np.broadcast_shapes(*shapes)
 
 
 class Job:
@@ -104,7 +111,7 @@ class Job:
         self.spread = [*range(len(arrays)), *self.varying]
         shapes = [self.given[k].shape for k in self.spread]
         try:
-            self.ndim = len(np.broadcast_shapes((1,) * len(self.axes), *shapes))
+            self.ndim = max(len(self.axes), len(_common(shapes)))
         except ValueError:
             keys = [*(key for key in given if key != "v"), *module.PARAMETERS]
             listed = (
@@ -114,12 +121,12 @@ class Job:
             raise ValueError(f"{' and '.join(listed)}, which do not broadcast") from None
         self.placed = [self._last(x) if k in self.spread else x for k, x in enumerate(self.given)]
         self.arrays, self.parameters = self.placed[: len(arrays)], self.placed[len(arrays) :]
-        self.shape = np.broadcast_shapes(*(self.placed[k].shape for k in self.spread))
+        self.shape = _common([self.placed[k].shape for k in self.spread])
         if "labels" in given and self.arrays[1].shape[-1] != 1:
             raise ValueError("a parameter adds axes to theta's, so count axis from the end")
         self.batch = self.shape[: -len(self.axes)]
         if self.v is not None:
-            self.v = np.expand_dims(fitted(self.v, self.batch), self.axes)
+            self.v = fitted(self.v, self.batch)[..., *[None] * len(self.axes)]
 
     def _last(self, x: Array) -> Array:
         x = x[(None,) * (self.ndim - x.ndim)]
@@ -131,7 +138,7 @@ class Job:
         found = found if self.axis == -1 else np.moveaxis(found, -1, self.axis)
         return found.reshape(self.given[k].shape)[()]
 
-    def slabs(self) -> Iterator[tuple[Slab, Calls, list[Array]]]:
+    def slabs(self, can_hide: bool) -> Iterator[tuple[Slab, Calls, list[Array]]]:
         is_cut = len(self.axes) == 1 and prod(self.shape) > SLAB
         for slab in row_slabs(self.shape, -1) if is_cut else [(slice(None),) * self.ndim]:
             parts = [*self.placed]
@@ -143,6 +150,7 @@ class Job:
                 for x in parts[: len(self.arrays)]
             ]
             calls = _OnArrays(self.module, parts[len(arrays) :], self.axes)
+            calls.can_hide = can_hide
             yield slab, calls, [np.broadcast_to(x, shape) for x in arrays]
 
 
@@ -159,6 +167,10 @@ class Composite:
             raise TypeError(f"from_logits must be True or False, not {from_logits!r}")
         return Job(self.module, name, given, parameters, axis)
 
+    def can_hide(self, job: Job) -> bool:
+        """As `Calls` has it."""
+        return True
+
     def _refuse(self, job: Job, from_logits: bool) -> None:
         """Raise a slab's error again, with the indices that the caller knows."""
         count, axis = len(job.arrays), {"axis": job.axis} if job.axis != -1 else {}
@@ -171,7 +183,7 @@ class Composite:
 
     def value(self, job: Job, from_logits: bool, s: float) -> Array:
         result = np.empty(job.batch + (1,) * len(job.axes), job.format.dtype)
-        for slab, M, arrays in job.slabs():
+        for slab, M, arrays in job.slabs(from_logits and self.can_hide(job)):
             if job.name == "label_loss":
                 result[slab] = labels.value(M, *arrays)
             elif from_logits:
@@ -185,7 +197,7 @@ class Composite:
     ) -> list[Any]:
         """Those of the arguments that broadcast are placed as they are in the job."""
         totals: list[Any] = [None] * len(wanted)
-        for slab, M, arrays in job.slabs():
+        for slab, M, arrays in job.slabs(from_logits and self.can_hide(job)):
             v = job.v[slab].astype(float)
             if job.name == "label_loss":
                 found = labels.vjp(M, arrays[0], arrays[1], v, wanted)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: eca8ed83d2fd42569af6
+# Written by bregkit; do not edit. Digest of the lines below: 075fe980bc2590c69550
 # mypy: ignore-errors
 """Functions of distributions that are given as logits: each stands for its simplex map.
 
@@ -33,9 +33,9 @@ class Logits:
 
     @cached_property
     def at_barrier(self) -> Any:
-        M, is_near = self.M, self.p > _NEAR_ONE
-        if not M.may(is_near):
-            return is_near
+        M = self.M
+        if not (M.can_hide and M.may(is_near := self.p > _NEAR_ONE)):
+            return False
         return is_near & (M.value("mirror_map", M.where(is_near, 1.0, self.p)) >= inf)
 
     @cached_property
@@ -49,8 +49,8 @@ class Logits:
     @cached_property
     def _slopes(self) -> tuple[Any, Any]:
         M, own = self.M, self.M.value("mirror_map", self.flushed)
-        if not M.may(suspect := self.is_small | self.at_barrier):
-            return own, suspect
+        if not (M.can_hide and M.may(self.is_small | self.at_barrier)):
+            return own, False
         told = self.gaps - M.inner(self.pivot, self.gaps - own)
         # An entry whose logit is below the slope at 0 rests there, and has not underflowed.
         is_hidden = self.at_barrier | (self.is_small & (told >= own))
@@ -69,9 +69,9 @@ class Logits:
     def logs(self) -> Any:
         return self.M.value("log_simplex_map", self.theta)
 
-    def may_hide(self) -> bool:
-        """Whether some entry that is not masked may be hidden."""
-        return self.M.may(self.is_hidden & (self.theta > -inf))
+    def hides_from(self, truth: "Logits") -> bool:
+        """Whether some entry may be hidden that is not masked in the truth."""
+        return self.M.can_hide and self.M.rarely(self.is_hidden & (truth.theta > -inf))
 
     def entropy(self) -> Any:
         """By duality, in which the rounding of p has no effect of the first order."""
@@ -84,7 +84,7 @@ class Logits:
     def pull_back(self, v: Any, wanted: Sequence[bool]) -> list[Any]:
         """From the cotangent of p to those of the logits and the parameters."""
         M = self.M
-        if M.may(self.at_barrier):  # p has too few digits there, so start from the logits
+        if M.rarely(self.at_barrier):  # p has too few digits there, so start from the logits
             return M.vjp("log_simplex_map", [self.theta], M.weighted(self.p, v), wanted)
         start = self.theta if M.tables["KIND"] == "matrix" else self.p  # as that `_vjp` takes it
         return M.vjp("simplex_map", [start], M.where(self.p <= 0, 0.0, v), wanted)
@@ -92,11 +92,11 @@ class Logits:
 
 def _divergence(M: Calls, a: Logits, b: Logits) -> Any:
     found = M.value("divergence", a.p, b.p)
-    if M.may(b.is_hidden):
+    if b.hides_from(a):
         loss = M.value("fenchel_young_loss", b.slopes, a.p)
         is_infinite = M.some((b.slopes <= -inf) & (a.slopes > -inf))
         found = M.where(is_infinite, inf, M.where(M.some(b.is_hidden), loss, found))
-    if M.may(a.at_barrier):
+    if M.rarely(a.at_barrier):
         dual = a.cross_entropy(b.slopes - M.max(b.slopes)) - a.entropy()
         found = M.where(M.some(a.at_barrier) & (found < inf), M.where(dual < 0, 0.0, dual), found)
     return found
@@ -110,7 +110,7 @@ def value(M: Calls, name: str, logits: Sequence[Any], s: float, count: int) -> A
     [b] = others
     if name == "jensen_divergence":
         return skew.value(M, a.p, b.p, s, count)
-    if name == "f_divergence" and b.may_hide():
+    if name == "f_divergence" and b.hides_from(a):
         return M.at(M.tables["_RATIO"].in_logarithms[0], a.logs, b.logs, summed=True)
     if name == "f_divergence":
         return M.value(name, a.p, b.p)
@@ -140,7 +140,7 @@ def _by_chain(
     """Through the gradients in the probabilities."""
     by_parameters, arrays = wanted[2:], [x.p for x in points]
     needed = [*(is_wanted or any(by_parameters) for is_wanted in wanted[:2]), *by_parameters]
-    in_logarithms = name == "f_divergence" and points[1].may_hide()
+    in_logarithms = name == "f_divergence" and points[1].hides_from(points[0])
     if name == "jensen_divergence":
         inner = skew.vjp(M, arrays[0], arrays[1], s, v, needed)
     else:
@@ -163,7 +163,7 @@ def vjp(
 ) -> list[Any]:
     points, by_parameters = [Logits(M, theta) for theta in logits], wanted[len(logits) :]
     a, b = points[0], points[-1]
-    is_plain = name == "divergence" and not (M.may(a.at_barrier) or M.may(b.is_hidden))
+    is_plain = name == "divergence" and not (M.rarely(a.at_barrier) or b.hides_from(a))
     if is_plain or name in ("jensen_divergence", "f_divergence"):
         return _by_chain(M, name, points, s, v, wanted)
     by_logits, parts = [None] * len(logits), [[None] * len(by_parameters)]

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: a215cf75bc6b9c897a7e
+# Written by bregkit; do not edit. Digest of the lines below: 885c75d9bc4992ba535e
 # mypy: ignore-errors
 """Functions of logits in closed form, for a potential whose simplex map is a softmax.
 
@@ -11,10 +11,11 @@ from math import inf, nan
 from typing import Any, Protocol
 
 from ..math.elementary import EXPM1, log, log1p
-from ..numbers.real import no
+from ..numbers.real import no, when
 
 _REACH = 1  # up to here, a difference of exponentials comes from a series
 _SERIES = EXPM1._replace(lo=-_REACH, hi=_REACH)
+_MOST_LOST = 8  # by this factor, the plain formula of KL may be smaller than its terms
 Entry = Callable[[Any], Any]  # from a place in a pass to a number there
 
 
@@ -33,6 +34,12 @@ class Rows(Protocol):
 
     def exp(self, x: Any) -> Any:
         """For x <= 0."""
+
+    def settles(self, mask: Any) -> Any:
+        """The rows that skip further work: those of the mask, or none if nothing can be skipped."""
+
+    def write(self, entry: Entry, factor: Any) -> None:
+        """Their product is the gradient. A later call replaces it."""
 
     def doubt(self, mask: Any) -> None:
         """Ask for these rows to be redone in a wider type."""
@@ -104,29 +111,48 @@ class Softmax:
 
 
 class Pair:
-    """Two arguments. δ is `differences` less `offset`; `pivots` are those at each one's top."""
+    """Two arguments. The plain formula of KL is `plain`, and keeps its digits in rows that are
+    `far`. After `refine`, δ is `differences` less `offset`."""
 
-    def __init__(self, rows: Rows, first: Any, second: Any, keeps_tail: bool, pivot: int | None):
+    def __init__(self, rows: Rows, first: Any, second: Any, keeps_tail: bool = False) -> None:
         self.rows, self.differences = rows, rows.buffer()
         self.a, self.b = a, b = Softmax(rows, first, False), Softmax(rows, second, keeps_tail)
-        shift, shift_error = _two_sum(a.top, -b.top)
-        excess, peak = rows.total(), rows.peak()
-        for at in rows.each(excess, *a.totals, *b.totals):
-            x, y = a.gap(at), b.gap(at)
-            weights = a.weigh(at, x), b.weigh(at, y)
-            # The gaps are rounded, so for close logits their difference would be noise.
-            change, error = _two_sum(at[first], -at[second])
-            d = ((change - shift) + (error - shift_error)) * rows.rate
-            at[self.differences] = d = d.where(abs(d) < inf, (x - y).where(no(x.equals(y)), 0))
-            near = weights[1] * (d + _remainder(d))
-            excess.add(at, near.where(abs(d) < _REACH, weights[0] - weights[1]))
-            if pivot is not None:
-                peak.add(at, d, no(weights[pivot] < 1))
+        for at in rows.each(*b.totals):
+            b.weigh(at, b.gap(at))
+        total, widest = rows.total(), rows.peak()
+        for at in rows.each(total, *a.totals):
+            d = (gap := a.gap(at)) - b.gap(at)
+            total.add(at, (weight := a.weigh(at, gap)) * d, weight > 0)
+            widest.add(at, d)
         a.finish()
         b.finish()
+        self.blank, self.log_ratio = a.blank + b.blank, log(a.mass * b.share)
+        self.plain = total.get() * a.share - self.log_ratio
+        # A huge ratio could make up for a probability that has underflowed.
+        is_tame = widest.get() < 2.0**self.plain.bits
+        self.far = rows.settles((self.plain * _MOST_LOST > abs(self.log_ratio) + 1) & is_tame)
+
+    def refine(self, has_pivot: bool = False) -> None:
+        """The `pivot` is the difference at the first argument's largest entry."""
+        rows, a, b = self.rows, self.a, self.b
+        shift, shift_error = _two_sum(a.top, -b.top)
+        excess, peak = rows.total(), rows.peak()
+        for at in rows.each(excess):
+            # The gaps are rounded, so for close logits their difference would be noise.
+            change, error = _two_sum(at[a.theta], -at[b.theta])
+            d = ((change - shift) + (error - shift_error)) * rows.rate
+            cell = d.cell()
+            for _ in when(is_lost := no(abs(d) < inf)):  # a mask, or an overflow
+                x, y = a.gap(at), b.gap(at)
+                cell.update(is_lost, (x - y).where(no(x.equals(y)), 0))
+            at[self.differences] = d = cell.get()
+            first, second = at[a.weights], at[b.weights]
+            excess.add(at, (second * (d + _remainder(d))).where(abs(d) < _REACH, first - second))
+            if has_pivot:
+                peak.add(at, d, no(first < 1))
         rise = excess.get() * b.share
-        self.offset = log1p(rise.at_least(-0.5)).where(rise > -0.5, log(a.mass * b.share))
-        self.pivot, self.blank = None if pivot is None else peak.get(), a.blank + b.blank
+        self.offset = log1p(rise.at_least(-0.5)).where(rise > -0.5, self.log_ratio)
+        self.pivot = peak.get() if has_pivot else None
 
     def ratio(self, at: Any) -> Any:
         return at[self.differences] - self.offset
@@ -156,9 +182,10 @@ def _sigmoid(rows: Rows, t: Any) -> Any:
     return small.where(t < 0, 1) / (1 + small)
 
 
-def _to_mixture(rows: Rows, t: Any) -> Callable[[Any, Any], Any]:
+def _log_ratio_change(rows: Rows, t: Any) -> Callable[[Any, Any], Any]:
     """softplus(t) - softplus(x), as a function of x and of d = t - x, of which each has digits
-    that the other lacks. For the log-odds t of the skew, and d = δ, it is log(p/m)."""
+    that the other lacks. That is how log(p/m) changes when δ grows by d, from an entry
+    at which q's part in m has the log-odds t."""
     weight, tail = _sigmoid(rows, t), log1p(rows.exp(-abs(t)))
 
     def change(x: Any, d: Any) -> Any:
@@ -171,12 +198,19 @@ def _to_mixture(rows: Rows, t: Any) -> Callable[[Any, Any], Any]:
 
 
 def _jensen(rows: Rows, pair: Pair, t: Any) -> Any:
+    """Each entry takes the logarithm of m over the point that has the larger part in it."""
     s, rest = _sigmoid(rows, t), _sigmoid(rows, -t)
-    from_p, from_q = _to_mixture(rows, t), _to_mixture(rows, -t)
     for at in rows.each(total := rows.total()):
         p, q, d = pair.a.p(at), pair.b.p(at), pair.ratio(at)
-        m = rest * p + s * q
-        total.add(at, rest * _term(p, m, from_p(t - d, d)) + s * _term(q, m, from_q(d - t, -d)))
+        m, is_first = rest * p + s * q, d > t
+        base, other, d = p.where(is_first, q), q.where(is_first, p), (-d).where(is_first, d)
+        weight, inverse = s.where(is_first, rest), 1 / base.at_least(m.format.tiny)
+        rise = weight * (d + _remainder(d)).where(abs(d) < _REACH, other * inverse - 1)
+        # Next to 1 the ratio has lost digits that `rise` still has.
+        ratio = (m * inverse).where(base >= m.format.tiny, 1)
+        from_base = -(log(ratio) + ((rise - (ratio - 1)) * (2 - ratio)).where(abs(rise) < 0.5, 0))
+        terms = rest.where(is_first, s) * _term(base, m, from_base)
+        total.add(at, terms + weight * _term(other, m, from_base + d))
     return total.get()
 
 
@@ -194,37 +228,50 @@ def value(rows: Rows, name: str, first: Any, second: Any, t: Any) -> Any:
     if name == "entropy":
         a, mean = _entropy(rows, first)
         return (a.log_mass + mean) / rows.rate + a.blank
-    pair = Pair(rows, first, second, name == "cross_entropy", None)
-    a, b = pair.a, pair.b
-    if name == "jensen_divergence":
-        found = _jensen(rows, pair, t)
-    elif name == "cross_entropy":
-        found = b.log_mass + pair.mean(lambda at: _weighted(a.p(at), -b.gap(at)))
-    else:
-        found = pair.mean(lambda at: _term(a.p(at), b.p(at), pair.ratio(at)))
-    return found / rows.rate + pair.blank
+    pair = Pair(rows, first, second, name == "cross_entropy")
+    a, b, found = pair.a, pair.b, pair.plain.cell()
+    for _ in when(no(pair.far) if name == "divergence" else True):
+        pair.refine()
+        if name == "jensen_divergence":
+            found.set(_jensen(rows, pair, t))
+        elif name == "cross_entropy":
+            found.set(b.log_mass + pair.mean(lambda at: _weighted(a.p(at), -b.gap(at))))
+        else:
+            careful = pair.mean(lambda at: _term(a.p(at), b.p(at), pair.ratio(at)))
+            found.update(no(pair.far), careful)
+    return found.get() / rows.rate + pair.blank
 
 
-def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> tuple[Entry, Any]:
-    """In the argument k: a function of a place, and a factor for each row."""
+def _by_belief(rows: Rows, pair: Pair) -> None:
+    def plain(at: Any) -> Any:
+        return pair.b.p(at) - pair.a.p(at)
+
+    rows.write(plain, pair.blank + 1)
+    for _ in when(no(pair.far)):
+        pair.refine()
+        rows.write(lambda at: plain(at).where(pair.far, pair.residual(at)), pair.blank + 1)
+
+
+def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> None:
+    """Write the one in the argument k."""
     if name == "entropy":
         a, mean = _entropy(rows, first)
-        return lambda at: _weighted(a.p(at), -a.gap(at) - mean), a.blank + 1
-    if name == "jensen_divergence":
-        first, second, t = (second, first, -t) if k else (first, second, t)
-        pair = Pair(rows, first, second, False, 0)
-        change = _to_mixture(rows, t - (pair.pivot - pair.offset))
-        entry = pair.a.pull_back(lambda at: change(t - pair.ratio(at), pair.from_pivot(at)))
-        return entry, pair.blank + _sigmoid(rows, -t)
-    pair = Pair(rows, first, second, False, None if k else 0)
+        return rows.write(lambda at: _weighted(a.p(at), -a.gap(at) - mean), a.blank + 1)
+    if name == "jensen_divergence" and k:
+        return gradient(rows, name, second, first, -t, 0)
+    pair = Pair(rows, first, second)
     if k:
-        return pair.residual, pair.blank + 1
+        return _by_belief(rows, pair)
     a, b, peak = pair.a, pair.b, rows.peak()
-    # Only the doubt is needed, and not the sum.
-    pair.mean(lambda at: abs(_weighted(a.p(at), pair.ratio(at))))
+    pair.refine(has_pivot=True)
+    if name == "jensen_divergence":
+        change = _log_ratio_change(rows, t - (pair.pivot - pair.offset))
+        entry = a.pull_back(lambda at: change(t - pair.ratio(at), pair.from_pivot(at)))
+        return rows.write(entry, pair.blank + _sigmoid(rows, -t))
+    pair.mean(lambda at: abs(_weighted(a.p(at), pair.ratio(at))))  # for its doubt alone
     if name == "divergence":
-        return a.pull_back(pair.from_pivot), pair.blank + 1
+        return rows.write(a.pull_back(pair.from_pivot), pair.blank + 1)
     for at in rows.each():
         peak.add(at, b.gap(at), no(at[a.weights] < 1))
     pivot = peak.get()
-    return a.pull_back(lambda at: pivot - b.gap(at)), pair.blank + 1
+    return rows.write(a.pull_back(lambda at: pivot - b.gap(at)), pair.blank + 1)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: cb084cfd85dfd4f5a1b2
+# Written by bregkit; do not edit. Digest of the lines below: 4f409d42a8cf06fbcd88
 # mypy: ignore-errors
 """Formulas that evaluate a module's formula of two points at points that are rounded.
 
@@ -53,7 +53,9 @@ def _one(like: Tracked) -> Anchored:
     return Anchored(like.value.like(1), sign=1)
 
 
-def _of_ratio(near: Formula, far: Formula, weighs: bool = False, along_q: bool = False) -> Formula:
+def _of_ratio(
+    near: Formula, far: Formula, is_analytic: bool, weighs: bool = False, along_q: bool = False
+) -> Formula:
     """near(p/q, 1), and where q = 0 its limit `far` at 1. If it `weighs`, times q or p.
 
     Where both are 0, a slope is taken along the axis of p, or `along_q`.
@@ -61,6 +63,10 @@ def _of_ratio(near: Formula, far: Formula, weighs: bool = False, along_q: bool =
 
     def divisor(p: Tracked, q: Tracked) -> Tracked:
         return select((p == 0) & (q == 0), 1, q) if along_q else q
+
+    def is_usual(where: Callable[..., Truth], p: Tracked, q: Tracked, *a: Tracked) -> Truth:
+        """If all positive ratios are in one region, no division is needed to find it."""
+        return inside(p, 0, inf) & inside(q, 0, inf) & where(p, _one(p), *a)
 
     def is_inside(where: Callable[..., Truth], p: Tracked, q: Tracked, *a: Tracked) -> Truth:
         q = divisor(p, q)
@@ -82,6 +88,7 @@ def _of_ratio(near: Formula, far: Formula, weighs: bool = False, along_q: bool =
 
     empty = [Region(lambda p, q, *_: (p == 0) & (q == 0), lambda *_: 0)] if weighs else []
     regions = [*_mapped(near, is_inside, of_ratio), *empty, *_mapped(far, is_beyond, beyond)]
+    regions = _mapped(near, is_usual, of_ratio)[:1] * is_analytic + regions
     return _derived(f"f_{near.name}", near, regions, "the domain [0, oo) of an f-divergence")
 
 
@@ -123,18 +130,21 @@ class Ratio:
     far_slope_change: Formula
     far_tangent_change: Formula
     far_slopes_by: Sequence[Formula]  # for each parameter a, the limit of ∂φ'/∂a
+    is_analytic: bool  # whether φ has one formula on the whole positive line
 
     @cached_property
     def terms(self) -> Formula:
-        return _of_ratio(self.divergence, self.far_slope_change, weighs=True)
+        return _of_ratio(self.divergence, self.far_slope_change, self.is_analytic, weighs=True)
 
     @cached_property
     def by_p(self) -> Formula:
-        return _of_ratio(self.slope_change, self.far_slope_change)
+        return _of_ratio(self.slope_change, self.far_slope_change, self.is_analytic)
 
     @cached_property
     def by_q(self) -> Formula:
-        return _of_ratio(self.tangent_change, self.far_tangent_change, along_q=True)
+        return _of_ratio(
+            self.tangent_change, self.far_tangent_change, self.is_analytic, along_q=True
+        )
 
     @cached_property
     def in_logarithms(self) -> list[Formula]:
@@ -148,24 +158,34 @@ def _to_mixture(of: Formula, k: int) -> Formula:
 
     def mixture(x: Tracked, y: Tracked, s: Tracked) -> tuple[Tracked, Tracked, Tracked]:
         own, other = (s, 1 - s) if k else (1 - s, s)
-        return select(x == y, x, own * x + other * y), own, other
+        return own * x + other * y, own, other
+
+    def between(x: Tracked, y: Tracked, s: Tracked) -> Tracked:
+        """The rounded m, kept from passing either point."""
+        m, lo, hi = Tracked(mixture(x, y, s)[0].value), select(x < y, x, y), select(x < y, y, x)
+        return select(m < lo, lo, select(m > hi, hi, m))
 
     def has_merged(x: Tracked, y: Tracked, *a: Tracked) -> Truth:
         """The rounded m has reached a point, and would take that one's region."""
-        m = mixture(x, y, a[-1])[0]
-        return (x != y) & (abs(m) < inf) & no(((x < m) & (m < y)) | ((y < m) & (m < x)))
+        m = between(x, y, a[-1])
+        return ((m == x) ^ (m == y)) & (abs(m) < inf)
 
     def undecided(x: Tracked, *_: Tracked) -> Tracked:
         return Tracked(x.value.like(0), abs=x.value.rough.like(inf))
 
+    def is_usual(where: Callable[..., Truth], x: Tracked, y: Tracked, *a: Tracked) -> Truth:
+        """The first region has both points on one stretch, and so m too."""
+        return where(x, y, *a[:-1])
+
     def is_inside(where: Callable[..., Truth], x: Tracked, y: Tracked, *a: Tracked) -> Truth:
-        return where(x, Tracked(mixture(x, y, a[-1])[0].value), *a[:-1])
+        return no(has_merged(x, y, *a)) & where(x, between(x, y, a[-1]), *a[:-1])
 
     def weighed(form: Form, x: Tracked, y: Tracked, *a: Tracked) -> Any:
         m, own, other = mixture(x, y, a[-1])
         return _times(own, form(Anchored.at(x, other * (x - y)), Anchored.at(m, None), *a[:-1]))
 
-    regions = [Region(has_merged, undecided), *_mapped(of, is_inside, weighed)]
+    regions = [*_mapped(of, is_usual, weighed)[:1], *_mapped(of, is_inside, weighed)]
+    regions.append(Region(has_merged, undecided))
     derived = _derived(f"skewed_{of.name}_{k}", of, regions, of.domain, SKEW)
     derived.arrays = of.arrays[:: -1 if k else 1]
     return derived
