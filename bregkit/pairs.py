@@ -131,11 +131,12 @@ class Pairs(ABC):
         def step(marks: Any, state: Any) -> Any:
             lib, (left, right) = self.library, self._anchors(marks)
             x, y, unit = [self.xp.astype(z, self.xp.widest) for z in (g.x, g.y, g.unit)]
+            unit = unit[..., 0, None, :]  # ONNX's tracer forgets in a loop that this size is 1
             is_wider = self.xp.widest == "float64" and g.x.dtype.itemsize == 4
             if (
                 is_wider
             ):  # its spare digits let one anchor serve nearly all pairs, so try that first
-                is_first = lib.amax(marks) == _NEW
+                is_first = marks.max() == _NEW
                 left, right = lib.where(is_first, 0, left), lib.where(is_first, 0, right)
             a, b = (x - self.take(y, left)) / unit, (y - self.take(y, right)) / unit
             squares, close = self._product(a, b, _MOST_LOST * 2.0**27 if is_wider else _MOST_LOST)
@@ -148,7 +149,7 @@ class Pairs(ABC):
     def _centre(self, y: Any) -> Any:
         """The median of three points, which no single outlier moves."""
         lib, middle = self.library, y.shape[-2] // 2
-        a, b, c = y[..., :1, :], y[..., middle : middle + 1, :], y[..., -1:, :]
+        a, b, c = [y[..., k, :][..., None, :] for k in (0, middle, -1)]
         median = lib.maximum(lib.minimum(a, b), lib.minimum(lib.maximum(a, b), c))
         return lib.where(median == median, median, 0)
 

@@ -315,3 +315,20 @@ def test_jax_exports_any_number_of_samples():
     x, y = points(9, 20).astype("f4"), points(5, 20).astype("f4")
     true = gaussian.mmd2(x.astype(float), y, 4.0, grad=True)[1]
     compare([np.array(exported.call(x, y))], [torch.tensor(true)], torch.float32, 64)
+
+
+def test_onnx_redoes_close_pairs(tmp_path):
+    import onnxruntime  # here, so that the other tests run on a machine that lacks it
+
+    class Gram(torch.nn.Module):
+        def forward(self, x, y):
+            return bregkit.torch.wrap(module("laplace"), True).gram(x, y, 0.01)
+
+    x, y, path = points(3, 20).astype("f4"), points(7, 20).astype("f4"), tmp_path / "model.onnx"
+    y[1], y[2] = x[1], x[2] + 1e-3
+    tensors = torch.tensor(x), torch.tensor(y)
+    torch.onnx.export(Gram().eval(), tensors, path, input_names=["x", "y"], verbose=False)
+    found = onnxruntime.InferenceSession(path).run(None, {"x": x, "y": y})
+    compare(
+        found, [torch.tensor(module("laplace").gram(x.astype(float), y, 0.01))], torch.float32, 8
+    )
