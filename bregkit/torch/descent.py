@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -10,14 +11,18 @@ import torch
 from torch import Tensor
 
 from bregkit.checks import emitted
-from bregkit.torch.memory import as_array, dense
+from bregkit.torch.functions import Operator
+from bregkit.torch.memory import dense
+
+_operator = cache(Operator)
 
 
 class MirrorDescent(torch.optim.Optimizer):
     """Each step takes p to the p' that minimises ⟨grad, p'⟩ + D(p'‖p)/lr.
 
     D is the divergence of the emitted `module`, whose parameters are the further keywords. With
-    `simplex`, p' is on the simplex along `axis`. A group may set any of these but the module.
+    `simplex`, p' is on the simplex along `axis`. `native` is as for `wrap`. A group may set any of
+    these but the module.
     """
 
     def __init__(
@@ -29,6 +34,7 @@ class MirrorDescent(torch.optim.Optimizer):
         simplex: bool = False,
         axis: int = -1,
         maximize: bool = False,
+        native: bool | None = None,
         **parameters: Any,
     ) -> None:
         emitted(module, "mirror_step", {})
@@ -40,7 +46,7 @@ class MirrorDescent(torch.optim.Optimizer):
             raise ValueError(f"lr must be finite and not negative, not {lr}")
         self.module = module
         options = {"lr": lr, "simplex": simplex, "axis": axis, "maximize": maximize}
-        super().__init__(params, options | parameters)
+        super().__init__(params, options | {"native": native} | parameters)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "module": self.module}
@@ -49,23 +55,28 @@ class MirrorDescent(torch.optim.Optimizer):
         """If a step fails, no tensor has changed."""
         with torch.enable_grad():
             loss = closure() if closure else None
-        moves = [
-            (p, self._moved(p, p.grad, group))
-            for group in self.param_groups
-            for p in group["params"]
-            if p.grad is not None
-        ]
         with torch.no_grad():
+            moves = [
+                (p, self._moved(p, p.grad, group))
+                for group in self.param_groups
+                for p in group["params"]
+                if p.grad is not None
+            ]
             for p, moved in moves:
                 p.copy_(moved)
         return loss
 
     def _moved(self, p: Tensor, grad: Tensor, group: dict[str, Any]) -> Tensor:
-        if not p.is_cpu:
-            raise ValueError(f"a parameter is on the device {p.device}, but steps run on the CPU")
-        tensors: Sequence[Tensor] = dense("a parameter", p), grad.to_dense()
         options = {name: group[name] for name in (*self.module.PARAMETERS, "simplex")}
         options |= {"axis": group["axis"]} if group["axis"] != -1 else {}
-        point, slope = map(as_array, tensors)
-        push = slope if group["maximize"] else -slope
-        return torch.as_tensor(self.module.mirror_step(point, push, float(group["lr"]), **options))
+        push = grad.to_dense() if group["maximize"] else -grad.to_dense()
+        step = _operator(self.module, "mirror_step", group.get("native"))
+        moved = step(dense("a parameter", p), push, float(group["lr"]), **options)
+        # numba's kernels raise such an error themselves. The framework's operations give NaN.
+        is_checked = (p.is_cpu and not step.native) or p.is_meta
+        if not is_checked and moved.isnan().any() & ~(p.isnan().any() | push.isnan().any()):
+            raise ValueError(
+                "the step has no result: a tensor or a parameter is outside its domain, or lr is "
+                "so large that no maximiser exists"
+            )
+        return moved
