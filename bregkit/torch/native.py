@@ -31,6 +31,10 @@ class Torch(Backend):
         self.device, self.compiles = device, compiles
         self.widest = "float32" if device.type == "mps" else "float64"
 
+    def can_wait(self) -> bool:
+        """Whether the host may read a result. While a CUDA graph is recorded, there is none."""
+        return not (self.device.type == "cuda" and torch.cuda.is_current_stream_capturing())
+
     def constant(self, value: Any, dtype: str) -> Tensor:
         return torch.full((), value, dtype=getattr(torch, dtype), device=self.device)
 
@@ -63,12 +67,19 @@ class Torch(Backend):
             return torch.while_loop(lambda *x: x[0].any(), advance, state)
         if self.device.type == "meta":  # it has no values to decide by
             return advance(*state)
+        if not self.can_wait():
+            raise RuntimeError(
+                "this function searches until it is done, which a CUDA graph cannot record: call "
+                "it outside the capture"
+            )
         while state[0].any():
             state = advance(*state)
         return state
 
     def run(self, program: Callable[[bool], Program], inputs: Sequence[Any]) -> Any:
         inputs = [x.detach().to(self.device) for x in inputs]
+        if not self.can_wait():  # nor can anything be compiled
+            return program(True)(self, *inputs)[:-1]
         ready = _compiled if self.compiles else lambda f: f
         *found, doubt = ready(program(False))(self, *inputs)
         if self.device.type == "meta" or doubt:

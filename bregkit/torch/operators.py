@@ -187,7 +187,9 @@ def _leading(tensors: Sequence[Tensor], axes: Sequence[int | None]) -> list[Tens
 
 def _operator(schema: str, order_of: Any) -> Any:
     """`order_of` reads the arguments that follow the key."""
-    name, is_single = _LIBRARY.define(schema), schema.endswith("Tensor")
+    # A call may wait for the device, so torch.compile must leave it out of its CUDA graphs.
+    name = _LIBRARY.define(schema, tags=[torch.Tag.cudagraph_unsafe])
+    is_single = schema.endswith("Tensor")
     operator = getattr(torch.ops.bregkit, name).default
 
     def kernel(run: Any, tensors: list[Tensor], depth: int, key: str, *rest: Any) -> Any:
