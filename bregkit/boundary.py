@@ -20,7 +20,8 @@ Move = Callable[[Array], Array]
 
 def _entry_moves() -> Iterator[Move]:
     def towards(x: Array, side: Any) -> Array:
-        step = np.fmax(abs(np.spacing(x)), np.finfo(x.dtype).tiny)  # subnormal numbers are slow
+        # Subnormal numbers are slow, but one that is given must stay, or an overflow would vanish.
+        step = np.where(np.isfinite(x) & (x != 0), abs(np.spacing(x)), np.finfo(x.dtype).tiny)
         return np.asarray(x + step * np.asarray(side, x.dtype))
 
     yield lambda x: towards(x, np.sign(np.where(np.isfinite(x), x, 0).mean() - x))

@@ -99,7 +99,7 @@ def as_rows(
 def check_sizes(operation: Operation, rows: dict[str, Any]) -> None:
     first, last = operation.arrays[0], operation.arrays[-1]
     size, matrices = rows[first].shape[-1], matrix_parameters(operation)
-    if size != rows[last].shape[-1]:
+    if size != rows[last].shape[-1] and operation.name != "label_loss":
         raise ValueError(f"the points of {first} and {last} differ in size")
     for order in (isqrt(rows[name].shape[-1]) for name in matrices):
         if order != size:

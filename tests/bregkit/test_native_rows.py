@@ -6,6 +6,7 @@ import jax
 import mpmath as mp
 import numpy as np
 import pytest
+import sympy as sp
 import torch
 from derivative_cases import inputs, module_of, of_floats
 from native_cases import DEVICES, RNG, agree, both, outcome, without_numba  # noqa: F401
@@ -183,3 +184,66 @@ def test_jax(kind, function):
     for x, y in zip(jax.jit(ours)(first), theirs(first), strict=True):
         assert x.dtype == np.float32
         np.testing.assert_allclose(x, y, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["shannon", "summed", "von_neumann"])
+def test_mirror_descent_takes_the_same_steps(kind, device):
+    module, found = module_of(kind), []
+    start, slope, *_ = inputs(module, "mirror_step")
+    for native in True, False:
+        p = torch.tensor(start, device=device if native else "cpu", requires_grad=True)
+        options = {"simplex": True, "native": native, **dict.fromkeys(module.PARAMETERS, 0.75)}
+        optimiser = bregkit.torch.MirrorDescent([p], module, 0.1, **options)
+        p.grad = torch.tensor(slope).to(p)
+        optimiser.step(), optimiser.step()
+        found.append(p.detach().cpu())
+    torch.testing.assert_close(*found, rtol=1e-12, atol=1e-14)
+    assert not np.allclose(found[0], start)
+
+
+def test_mirror_descent_on_another_device_changes_nothing_if_it_fails():
+    p = torch.ones(2, 3, device="meta", requires_grad=True)
+    p.grad = torch.ones_like(p)
+    bregkit.torch.MirrorDescent([p], spherical, 0.1, simplex=True).step()
+    good, bad = (torch.tensor(x, requires_grad=True) for x in ([1.0, 2], [1.0, -2]))
+    good.grad = bad.grad = torch.ones(2)
+    with pytest.raises(ValueError, match="the step has no result"):
+        bregkit.torch.MirrorDescent([good, bad], module_of("shannon"), 0.1, native=True).step()
+    assert good.tolist() == [1, 2]
+
+
+def test_an_overflow_at_a_subnormal_point_is_left_to_numba_and_stays():
+    for call in both("burg", "divergence"):
+        assert outcome(call, np.array([[1e278], [2e-313]]), torch.float64, "cpu")[1].isposinf()
+
+
+def test_a_difference_that_is_flushed_to_zero_keeps_its_digits():
+    p, q = jax.numpy.float32([3.553e-36]), jax.numpy.float32([3.555e-36])  # XLA flushes
+    found = jax.grad(next(both("shannon", "divergence", bregkit.jax)), (0, 1))(p, q)
+    ratio = float(p[0]) / float(q[0])
+    np.testing.assert_allclose(np.ravel(found), [np.log(ratio), 1 - ratio], rtol=1e-6)
+
+
+def test_a_kink_is_left_to_numba():
+    x, y = sp.symbols("x y")
+    formula = sp.Abs(x - y) + x**2 + y**2
+    module = bregkit.compile(bregkit.Potential("ridge", formula, domain={x: sp.Reals, y: sp.Reals}))
+    theta = torch.tensor([[1.0, 1.5], [1.0, 9]], dtype=torch.float64)
+    found = bregkit.torch.wrap(module, native=True).primal(theta)
+    torch.testing.assert_close(found, theta.new_tensor([[0.625, 0.625], [1, 4]]))
+    found = bregkit.jax.wrap(module, native=True).primal(theta.float().numpy())
+    np.testing.assert_allclose(found, [[np.nan, np.nan], [1, 4]], rtol=1e-6)
+
+
+def test_nothing_is_read_while_a_graph_is_recorded(monkeypatch):
+    given = [LOGITS[0], LOGITS[0] + 1e-4 * LOGITS[1]]  # the quick program has doubts here
+    ours, theirs = both("logsumexp", "divergence")
+    with monkeypatch.context() as patch:
+        patch.setattr("bregkit.torch.native.Torch.can_wait", lambda _: False)
+        patch.setattr(torch.Tensor, "__bool__", lambda _: pytest.fail("the host has waited"))
+        found = outcome(ours, given, torch.float32, "cpu")
+        with pytest.raises(RuntimeError, match="which a CUDA graph cannot record"):
+            next(both("spherical", "simplex_map"))(torch.ones(3))
+    true = outcome(theirs, given, torch.float32, "cpu")
+    torch.testing.assert_close(found, true, rtol=1e-4, atol=1e-10)

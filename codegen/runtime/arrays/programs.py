@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..derivatives.rules import RULES
 from ..derivatives.tangents import transposed
-from ..numbers.real import Truth
+from ..numbers.real import Truth, no
 from .composite import Composite, is_composite
 from .formulas import OnlyCareful, Pass
 from .primitives import OnTape
@@ -83,6 +83,9 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
     for case, F in cases(tables, work, given, signature.mass):
         F.case, F.units = case, units
         name, composite = signature.name, None
+        if name.endswith("divergence"):  # a device may flush the difference of close points
+            p, q = arrays[:2]
+            work.doubt((abs(p - q) < 4 * zero.tiny) & no(p.equals(q)))
         if is_composite(name, signature.from_logits, signature.skew):
             composite = Composite(F, tables, name, signature.from_logits, wide.like(signature.skew))
         if wanted is None and composite:

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b4f2605a987b701d178e
+# Written by bregkit; do not edit. Digest of the lines below: ec1b474f2d6f17a5c0e7
 # mypy: ignore-errors
 """A function of a module, or its gradients, as a program of a framework's own operations."""
 
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..derivatives.rules import RULES
 from ..derivatives.tangents import transposed
-from ..numbers.real import Truth
+from ..numbers.real import Truth, no
 from .composite import Composite, is_composite
 from .formulas import OnlyCareful, Pass
 from .primitives import OnTape
@@ -85,6 +85,9 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
     for case, F in cases(tables, work, given, signature.mass):
         F.case, F.units = case, units
         name, composite = signature.name, None
+        if name.endswith("divergence"):  # a device may flush the difference of close points
+            p, q = arrays[:2]
+            work.doubt((abs(p - q) < 4 * zero.tiny) & no(p.equals(q)))
         if is_composite(name, signature.from_logits, signature.skew):
             composite = Composite(F, tables, name, signature.from_logits, wide.like(signature.skew))
         if wanted is None and composite:
