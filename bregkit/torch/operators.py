@@ -74,6 +74,11 @@ def _keyed(
             numbers[name] = value
         elif isinstance(value, dict):
             numbers.update({f"{name}.{entry}": number for entry, number in value.items()})
+        elif name == operator.mass and torch.compiler.is_compiling():
+            # It is part of the key, so it must not become a variable. The import loads SymPy.
+            from torch.fx.experimental.symbolic_shapes import guard_scalar
+
+            options[name] = guard_scalar(value)
         else:
             options[name] = value
     key = call_key(operator.key, (*tensors, *numbers), tuple(options), *options.values())

@@ -277,7 +277,7 @@ def test_second_derivatives_where_every_entry_rests():
     assert not torch.func.hessian(lambda x: function(x, mass=2).square().sum())(theta).any()
 
 
-@pytest.mark.parametrize("name", ["top 3", "top 2.5", "hellinger", "box", "capped", "entmax"])
+@pytest.mark.parametrize("name", ["top 3", "top 2.5", "nearly 1", "hellinger", "box", "capped", "entmax"])
 def test_the_frameworks_own_operations(name):
     module, given, mass, *_ = case(name)
     function = bk.torch.wrap(module, native=True).simplex_map
@@ -286,6 +286,13 @@ def test_the_frameworks_own_operations(name):
     theta = [[inf, 0, 0, 0, -inf], [90, 91, 92, 1, 0], [3, 1, 2, -inf, -inf], [9e3, 8e3, 0, 1, 2]]
     found = function(torch.tensor(theta, dtype=torch.float64), *given, mass=mass)
     close(found, module.simplex_map(theta, *given, mass=mass), 1e-11)
+
+
+def test_a_compiled_function_may_meet_several_masses():
+    function = bk.torch.wrap(fermi_dirac).simplex_map
+    gates = torch.compile(lambda x, k: function(x, mass=k), fullgraph=True, backend="eager")
+    for k in 2, 3, 2.5, 1.5:
+        close(gates(torch.arange(6.0), k).sum(), k, 1e-6)
 
 
 def test_jax_and_a_layer():

@@ -162,7 +162,7 @@ class Simplex:
     def _beside_a_barrier(self, x: Any, p: Any, level: Any) -> tuple[Any, Any]:
         """Where φ' is infinite at the cap, entries next to it are too coarse to tell the level. If
         they have nearly all the mass, then what they lack of the cap is the sum of the others."""
-        is_top = (p > NEAR_CAP * self.cap) & self.walled
+        is_top = (p > NEAR_CAP * self.cap) & self.walled & (self.cap <= self.mass)
         is_rest = no(is_top) & (x > -inf)
         is_near = self.walled & self._room(is_top).equals(0) & (x.where(is_rest, -inf).max() > -inf)
         self.work.doubt(is_near & (p.where(is_rest, 0).sum() < (1 - NEAR_CAP) * self.mass))
