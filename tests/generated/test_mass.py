@@ -174,7 +174,7 @@ def test_a_small_entry_beside_those_at_the_cap():
     close(module.log_simplex_map([100, 0, -5000], 1, mass=2), [0, 0, -5000], 1e-15)
 
 
-@pytest.mark.parametrize("n", [6, 300])
+@pytest.mark.parametrize("n", [6, 70, 300])
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_entries_at_the_cap_are_exact_and_have_no_gradient(n, dtype):
     theta, v = np.random.default_rng(2).normal(size=(2, 40, n)).astype(dtype) * 4
@@ -195,6 +195,11 @@ def test_masks_infinities_and_rows_that_only_just_hold_the_mass():
         for row in [0, -inf, -inf, -inf], [[1, 2, 3, 4]]:
             with pytest.raises(ValueError, match="more than a row can hold"):
                 module.simplex_map(row, *given, mass=2 if len(row) > 1 else 4.5, masked="zeros")
+        if not given:  # long rows take another route
+            long = np.pad(theta, [(0, 0), (0, 60)], constant_values=-inf)
+            close(module.simplex_map(long, mass=2, masked="zeros")[:, :4], expected, 1e-15)
+            with pytest.raises(ValueError, match="more than a row can hold"):
+                module.simplex_map(long[2], mass=3)
     same(compiled("capped").simplex_map(np.arange(10), 0.1), 0.1)
     same(fermi_dirac.log_simplex_map([3, -inf, 1], mass=2), [0, -inf, 0])
     close(fermi_dirac.project([1, 0.25, 0.25, 0], mass=2), [1, 0.5, 0.5, 0], 1e-15)

@@ -1,3 +1,5 @@
+# Written by bregkit; do not edit. Digest of the lines below: 6c534fe5dea0960b790b
+# mypy: ignore-errors
 """The functions of the simplex on traced arrays, with a search that all rows take together."""
 
 import math

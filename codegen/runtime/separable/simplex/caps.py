@@ -15,7 +15,7 @@ from ..bands import CROWDED
 from ..bundles import At, Peak, Total
 from ..tasks import Task
 from .constants import NEAR_CAP
-from .threshold import RISE, TOP, Balance, Responses, Search
+from .threshold import TOP, Balance, Responses, Search
 
 
 def left_by(task: Task, count: Number) -> Lanes:
@@ -57,26 +57,31 @@ class _Capped(Responses):
         for at in rows.each():
             at[given] = at[headroom].where(is_near(at), task["cap"] * (1 - NEAR_CAP))
         task.climb("headroom_rate", rows, given, given, rates, excesses)
-        for at in rows.each(fall := Total(rows)):
-            at[self.slopes] = slope = (-at[rates]).where(is_near(at), at[self.slopes])
-            fall.add(at, slope)
-        task.first[task.cells[RISE]] = -fall.get()
+        for at in rows.each():
+            at[self.slopes] = (-at[rates]).where(is_near(at), at[self.slopes])
 
     def total(self, pivot: Lanes, t: Lanes) -> Balance:
         task, rows, cap, walled = self.task, self.rows, self.task["cap"], self.task["walled"] > 0
-        self.evaluate("response", pivot, t, self.p)
-        headroom, near = task.buffers[7], rows.slot(False)
+        near = rows.slot(False)
+        checked = headroom = task.buffers[7]
 
         def is_near(at: At) -> Truth:
             return walled & (at[self.p] > NEAR_CAP * cap)
 
+        # Far above the threshold the checked response may be slow, and the unchecked one tells.
+        self.evaluate(
+            "response", pivot, t, checked, lambda at: self.below(at, pivot, t)[1] & no(is_near(at))
+        )
         for at in rows.each():
-            at[self.p], at[headroom] = self.response(at, pivot, t), 0
+            at[self.p], at[headroom] = (
+                cap.where(is_near(at), self.response(at, pivot, t, checked)),
+                0,
+            )
             near.set(near.get() | (is_near(at) & at.present))
         for _ in when(near.get()):
             self.evaluate("headroom", pivot, t, headroom, is_near)
             self._mend_slopes(headroom, is_near)
-        coarse, fine, lack, count, fall = totals = [Total(rows) for _ in range(5)]
+        coarse, fine, lack, count, rise, fall = totals = [Total(rows) for _ in range(6)]
         for at in rows.each(*totals):
             high = is_near(at) | ((at[self.p] >= cap) & (at[self.x] > self.top))
             room = at[headroom].where(is_near(at), 0)
@@ -84,10 +89,11 @@ class _Capped(Responses):
             at[self.p] = (cap - room).where(high, at[self.p])
             lack.add(at, room)
             count.add(at, rows.like(1), high)
+            rise.add(at, at[self.slopes], no(is_near(at)))
             fall.add(at, at[self.slopes], is_near(at))
         left = left_by(task, count.get())
         held = (coarse.get() + fine.get()) - left.at_most(0)
-        return Balance(held, lack.get() + left.at_least(0), -fall.get())
+        return Balance(held, lack.get() + left.at_least(0), -rise.get(), -fall.get())
 
 
 def settle_capped(task: Task, x: Any, count: Any, _: Any, values: Any) -> None:

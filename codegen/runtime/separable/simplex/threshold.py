@@ -67,10 +67,11 @@ def newton_step(mass: Lanes, bend: Lanes) -> Lanes:
 
 
 class Balance(NamedTuple):
-    """The level is right where these two are equal. `wanted` falls at the rate `fall`."""
+    """The level is right where the first two are equal. They `rise` and `fall` with it."""
 
     held: Lanes
     wanted: Lanes
+    rise: Lanes
     fall: Lanes
 
 
@@ -109,11 +110,11 @@ class Responses:
             at[gaps], at[levels] = below.where(live, -slack), t.where(live, self.easy + slack)
         self.task.climb(formula, rows, gaps, levels, target, excesses)
 
-    def response(self, at: At, pivot: Lanes, t: Lanes) -> Lanes:
-        """After `evaluate`."""
+    def response(self, at: At, pivot: Lanes, t: Lanes, found: Any) -> Lanes:
+        """From what `evaluate` has `found`."""
         below, live = self.below(at, pivot, t)
         # Where φ' is flat, the rounding of the ceiling can move ψ anywhere, even to infinity.
-        p = at[self.p].at_most(self.most).where(no(self.ceiling.equals(below + t)), self.full)
+        p = at[found].at_most(self.most).where(no(self.ceiling.equals(below + t)), self.full)
         return p.where(live, 0)
 
     def add(self, at: At, p: Lanes, coarse: Total, fine: Total) -> None:
@@ -125,9 +126,10 @@ class Responses:
         self.evaluate("response", pivot, t, self.p)
         coarse, fine = Total(self.rows), Total(self.rows)
         for at in self.rows.each(coarse, fine):
-            at[self.p] = p = self.response(at, pivot, t)
+            at[self.p] = p = self.response(at, pivot, t, self.p)
             self.add(at, p, coarse, fine)
-        return Balance(coarse.get() + fine.get(), self.mass, self.rows.like(0))
+        rise = self.task.first[self.task.cells[RISE]]
+        return Balance(coarse.get() + fine.get(), self.mass, rise, self.rows.like(0))
 
 
 class Search:
@@ -261,8 +263,8 @@ class Search:
             for _ in when(dense):  # keep the unchecked responses, to judge their slopes by
                 for at in rows.each():
                     at[other] = at[other].where(mixed, at[responses.p])
-            held, wanted, fall = responses.total(pivot, t)
-            surplus, rise = held - wanted, first[cells[RISE]]
+            held, wanted, gain, fall = responses.total(pivot, t)
+            surplus, rise = held - wanted, gain + fall
             excess = (surplus / wanted).where(no(surplus.equals(0)), 0)
             # Where ψ rises steeply from its edge, only a very short last step is straight.
             straight = (task["bend"] <= 1) & (rise > 0) & (rise < inf)
@@ -289,7 +291,7 @@ class Search:
             for _ in when(active := self.active.get()):
                 # Next to an infinite slope both sides are tails, and their ratio is exponential.
                 mass, bend = held / wanted, task["bend"].where(fall.equals(0), 0)
-                newton = t - newton_step(mass, bend) * wanted / (rise + fall * excess)
+                newton = t - newton_step(mass, bend) * wanted / (gain + fall * mass)
                 far = self.lo.get().where(excess > 0, self.hi.get())
                 new, _, shut = self.advance(excess, newton, True)
                 going = active & no(self.repivot(active & shut, t))

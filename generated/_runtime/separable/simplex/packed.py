@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 054bf6813cfb0509eaeb
+# Written by bregkit; do not edit. Digest of the lines below: 4c4f4443226b521049ab
 # mypy: ignore-errors
 """Long rows of which few entries count: those are packed, and the rows then go side by side.
 
@@ -153,8 +153,8 @@ class _Band:
                 self._call(task.job, task.scratch, *(self.row(k, r) for k in range(4)))
 
 
-def _bands(task: Task, places: Word, count: Word) -> Iterator[_Band]:
-    for _ in task.field("packed").equals(0).when():
+def _bands(task: Task, places: Word, count: Word, longest: int = LONGEST_PACKED) -> Iterator[_Band]:
+    for _ in (task.field("packed").equals(0) | (task.rows.count > longest)).when():
         task.field("inner").call(task.job, task.scratch, places, count).exit()
     for first in count.upto(task.format.lanes):
         yield _Band(task, places, first, (count - first).at_most(task.format.lanes))
@@ -223,6 +223,13 @@ def over_large_scores(task: Task, places: Word, count: Word, *_: Any) -> None:
 
         band.sift(partial(_is_large, band, least), partial(_fetch_next, band))
         band.run([-inf])
+
+
+def over_all_scores(task: Task, places: Word, count: Word, *_: Any) -> None:
+    """For top-k, where every score may count, but much is done once for each row."""
+    for band in _bands(task, places, count, MOST_PACKED // 2):
+        band.sift(lambda _, x: x.equals(x) | True, partial(_fetch_next, band))
+        band.run([0])
 
 
 def over_nonzeros(task: Task, places: Word, count: Word, _: Any, __: Any, reduces: bool) -> None:

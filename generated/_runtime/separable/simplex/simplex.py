@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: baa500a6715c8a0ae70b
+# Written by bregkit; do not edit. Digest of the lines below: a9a7e4f3d07010aa63a4
 # mypy: ignore-errors
 """The maximiser of ⟨θ, p⟩ - F(p) over the simplex, and the functions that stand on it."""
 
@@ -110,6 +110,22 @@ def _levels(known: Constants, format: Format) -> dict[str, Any]:
     return {"free": np.where(holds, free, inf), "easy": np.where(holds, inside, ceiling)}
 
 
+def _packers(name: str, known: Constants, format: Format) -> dict[int, Any]:
+    """The addresses of the tasks that pack long rows, and the parameters that each one serves."""
+    function, sparse = FUNCTIONS[name], known.edge > -inf
+    options: list[tuple[Any, ...]] = []
+    if function.from_result:
+        options = [(sparse, packed.over_nonzeros, function.holds[-1] == NUMBER)]
+    elif name == "simplex_map":
+        several = known.rank > 1
+        options = [(sparse & ~several, packed.over_large_scores), (several, packed.over_all_scores)]
+    return {
+        tasks.native(write, format, *rest).address: serves
+        for serves, write, *rest in options
+        if serves.any()
+    }
+
+
 @lru_cache(maxsize=256)
 def _of_mass(simplex: "Simplex", mass: float) -> "Simplex":
     """Plans are kept by the identity of their planner."""
@@ -174,16 +190,9 @@ class Simplex(SimplexFormulas):
         formulas = {name: getattr(self, name) for name in names}
         if parameter:
             formulas["own"] = self.tail.changes[int(parameter)][0]
-        sparse = (known.edge > -inf) & (function.from_result or known.rank < 2)
-        if sparse.any() and (function.from_result or name == "simplex_map"):
-            inner = numbers["inner"] = numbers.get(
-                "task", tasks.native(tasks.over_band, format, *task).address
-            )
-            if function.from_result:
-                outer = tasks.native(packed.over_nonzeros, format, function.holds[-1] == NUMBER)
-            else:
-                outer = tasks.native(packed.over_large_scores, format)
-            numbers["task"] = np.where(sparse, outer.address, inner)
+        if outer := _packers(name, known, format):
+            own = numbers.get("task", tasks.native(tasks.over_band, format, *task).address)
+            numbers["inner"], numbers["task"] = own, np.select([*outer.values()], [*outer], own)
         return Plan(format, task, function.holds, formulas, known.given, code, numbers)
 
     def apply(
