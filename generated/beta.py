@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0ae02445b6802429b50c
+# Written by bregkit; do not edit. Digest of the lines below: 026fdd49cf1aef058629
 # mypy: ignore-errors
 """beta: The beta divergence: Itakura–Saito at 0, Kullback–Leibler at 1, Euclidean at 2.
 
@@ -4058,7 +4058,8 @@ _RATIO = rt.Ratio(
     [_FAR_SLOPE_BY_0],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

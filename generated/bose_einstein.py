@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 0fe58ccc1b5c732c78e5
+# Written by bregkit; do not edit. Digest of the lines below: 34855826335572dfb0d3
 # mypy: ignore-errors
 """bose_einstein: The entropy of geometric distributions with mean x.
 
@@ -1977,7 +1977,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: b541f5d0468c8ed10267
+# Written by bregkit; do not edit. Digest of the lines below: 25e0fcedbddaf146550e
 # mypy: ignore-errors
 """brier: The Brier score and Gini impurity.
 
@@ -1816,7 +1816,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: d9970e89c2f406c80547
+# Written by bregkit; do not edit. Digest of the lines below: 6a684bd3084d3913b3db
 # mypy: ignore-errors
 """burg: Burg's entropy: the Itakura–Saito divergence.
 
@@ -1849,7 +1849,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

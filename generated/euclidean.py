@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7f18a852f1d08b719130
+# Written by bregkit; do not edit. Digest of the lines below: 487bb1dc9923194fa0d5
 # mypy: ignore-errors
 """euclidean: Half the squared distance.
 
@@ -1631,7 +1631,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 27828acfc7d78f2f2bc6
+# Written by bregkit; do not edit. Digest of the lines below: 3049351d7e4910214e9d
 # mypy: ignore-errors
 """exponential: The log-partition of the Poisson distribution.
 
@@ -1720,7 +1720,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

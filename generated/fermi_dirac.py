@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 70497ace6e8c77862305
+# Written by bregkit; do not edit. Digest of the lines below: 05a3f94b4d19c0647321
 # mypy: ignore-errors
 """fermi_dirac: The entropy of independent bits: the logistic loss.
 
@@ -2090,7 +2090,8 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7b1d2c0f8b12332b509a
+# Written by bregkit; do not edit. Digest of the lines below: 93acfc8ea8ca9376d386
 # mypy: ignore-errors
 """hellinger: The lower half of the unit circle.
 
@@ -2232,7 +2232,8 @@ _SIMPLEX = rt.Simplex(
 )
 _MAXIMISER = rt.Maximiser(_PRIMAL, _CONJUGATE.domain)
 _STEP = rt.Maximiser(_MIRROR_STEP, _CONJUGATE.domain, _SIMPLEX)
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e8b906b2c497ecceae29
+# Written by bregkit; do not edit. Digest of the lines below: 8c27cf5b91de8035f748
 # mypy: ignore-errors
 """hypentropy: The hyperbolic entropy: Euclidean for |x| below beta, Shannon's above it.
 
@@ -2017,7 +2017,8 @@ _RATIO = rt.Ratio(
     [_FAR_SLOPE_BY_0],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1d25efcf5662c0b99392
+# Written by bregkit; do not edit. Digest of the lines below: e2e816fa1bdd7f8849a1
 # mypy: ignore-errors
 """kaniadakis: Kaniadakis's entropy, which is Shannon's at kappa = 0.
 
@@ -3224,7 +3224,8 @@ _RATIO = rt.Ratio(
     [_FAR_SLOPE_BY_0],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6fe67724518c3bffb19f
+# Written by bregkit; do not edit. Digest of the lines below: 06bda585368fcafcbac8
 # mypy: ignore-errors
 """softplus: The log-partition of the Bernoulli distribution.
 
@@ -1899,7 +1899,8 @@ _RATIO = rt.Ratio(
     [],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

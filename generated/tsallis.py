@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 1cf830ee0f388df6c72f
+# Written by bregkit; do not edit. Digest of the lines below: 0259d606e0aac0847a8c
 # mypy: ignore-errors
 """tsallis: Tsallis's entropy, which is Shannon's at alpha = 1.
 
@@ -3256,7 +3256,8 @@ _RATIO = rt.Ratio(
     [_FAR_SLOPE_BY_0],
     is_analytic=True,
 )
-_COMPOSITE = rt.SeparableComposite(__name__, rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE), _SIMPLEX)
+_SKEWED = rt.Skewed(_DIVERGENCE, _SLOPE_CHANGE)
+_COMPOSITE = rt.SimplexComposite(__name__, _SKEWED, _SIMPLEX)
 _VJP = rt.Vjp(
     _MIRROR_MAP,
     _SLOPE_CHANGE,

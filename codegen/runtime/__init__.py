@@ -27,6 +27,7 @@ from .math.remainders import (
     xlogx_remainder,
 )
 from .separable.score import Score
+from .separable.simplex.composite import SimplexComposite
 from .separable.simplex.definition import Tail
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 564929ba68edec264004
+# Written by bregkit; do not edit. Digest of the lines below: d58ed04b297960e5d8e5
 # mypy: ignore-errors
 """The runtime of emitted modules. It needs only NumPy and numba, and is copied beside them."""
 
@@ -29,6 +29,7 @@ from .math.remainders import (
     xlogx_remainder,
 )
 from .separable.score import Score
+from .separable.simplex.composite import SimplexComposite
 from .separable.simplex.definition import Tail
 from .separable.simplex.simplex import Simplex
 from .separable.steps import Maximiser

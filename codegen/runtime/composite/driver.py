@@ -169,6 +169,10 @@ class Composite:
         """As `Calls` has it."""
         return True
 
+    def directly(self, job: Job, from_logits: bool, s: float, k: int | None) -> Any:
+        """The value, or the cotangent of array k, if the kind has a loop of its own for it."""
+        return None
+
     def _refuse(self, job: Job, from_logits: bool) -> None:
         """Raise a slab's error again, with the indices that the caller knows."""
         count, axis = len(job.arrays), {"axis": job.axis} if job.axis != -1 else {}
@@ -229,7 +233,8 @@ class Composite:
     ) -> Any:
         job, s = self._job(name, arrays, parameters, axis, from_logits), checked_skew(skew)
         try:
-            return deliver(self.value(job, from_logits, s), out)
+            found = self.directly(job, from_logits, s, None)
+            return deliver(self.value(job, from_logits, s) if found is None else found, out)
         except ValueError:
             self._refuse(job, from_logits)
             raise
@@ -249,7 +254,12 @@ class Composite:
         which = [*asked(wanted, len(job.given))]
         if name == "label_loss":
             which[1] = False
-        found = self.cotangents(job, from_logits, s, which)
+        own = {}
+        for k in filter(which.__getitem__, range(len(job.arrays))):
+            if (part := self.directly(job, from_logits, s, k)) is not None:
+                own[k], which[k] = part, False
+        found = self.cotangents(job, from_logits, s, which) if any(which) else [None] * len(which)
+        found = [own.get(k, part) for k, part in enumerate(found)]
         for k in job.spread:
             if found[k] is not None:
                 dtype = job.format.dtype if k < len(job.arrays) else float

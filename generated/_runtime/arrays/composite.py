@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 04bb48f7442c5c414eb2
+# Written by bregkit; do not edit. Digest of the lines below: e66b5c1faab8be80adbf
 # mypy: ignore-errors
 """`label_loss`, and the options `from_logits` and `skew`, on traced arrays."""
 
@@ -124,9 +124,8 @@ class Composite:
         self.own, self.s = tables["_COMPOSITE"], float(s.ir.value)
         # A separable potential has its own loops, as it has on the CPU.
         is_own = hasattr(self.own, "skewed") and 0 < self.s < 1
-        is_alike = is_own and self.own.is_closed(name)
         self.is_skewed = is_own and name == "jensen_divergence" and not from_logits
-        self.is_softmax = is_alike and not self.is_skewed and F.simplex.is_softmax
+        self.is_softmax = is_own and (from_logits or name == "label_loss") and self.own.is_closed(name) and F.simplex.is_softmax
         self.with_skew = copy(F)
         self.with_skew.given = [*F.given, s]
 

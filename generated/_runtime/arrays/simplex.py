@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 6c534fe5dea0960b790b
+# Written by bregkit; do not edit. Digest of the lines below: f9c91e85a2579c21cb79
 # mypy: ignore-errors
 """The functions of the simplex on traced arrays, with a search that all rows take together."""
 
@@ -205,7 +205,12 @@ class Simplex:
             pivot = scores.where(keys.equals(lo), -inf).max()
             top = pivot.where(self._room(scores > -inf) >= 0, nan).where(top > -inf, top)
         gaps = less(scores, top)
-        x = gaps - origin if origin.ir.each else gaps
+        x = gaps
+        if self.may_wall and not self.may_cap:  # beside a wall, the level follows the other entries
+            second = scores.where(scores < top, -inf).max()
+            is_alone = top.like(1).where(gaps.equals(0), 0).sum().equals(1)
+            x = (scores - second).where(self.walled & is_alone & (top - second < inf), gaps)
+        x = x - origin if origin.ir.each else x
         if self.is_softmax:
             weights = exp(x * self.rate)
             p = weights / weights.sum() * self.mass
@@ -234,7 +239,7 @@ class Simplex:
         if self.is_softmax:
             found = (x := gaps * self.rate) - (_log_of_sum(exp(x)) - math.log(self.mass))
         else:
-            self.work.doubt((p < p.tiny) & (levels > self.given[-1]) & (levels > -inf))
+            self.work.doubts.append((p < p.tiny) & (levels > self.given[-1]) & (levels > -inf))
             found = self._logarithm(p, levels, gaps)
         return found.where(top > -inf, top if masked == "zeros" else nan)
 

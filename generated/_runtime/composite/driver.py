@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 54ad4f9d0d459f42444e
+# Written by bregkit; do not edit. Digest of the lines below: 66df1387a3b25ff45a62
 # mypy: ignore-errors
 """Runs the functions that are made of others on NumPy's arrays, a slab at a time, in float64."""
 
@@ -171,6 +171,10 @@ class Composite:
         """As `Calls` has it."""
         return True
 
+    def directly(self, job: Job, from_logits: bool, s: float, k: int | None) -> Any:
+        """The value, or the cotangent of array k, if the kind has a loop of its own for it."""
+        return None
+
     def _refuse(self, job: Job, from_logits: bool) -> None:
         """Raise a slab's error again, with the indices that the caller knows."""
         count, axis = len(job.arrays), {"axis": job.axis} if job.axis != -1 else {}
@@ -231,7 +235,8 @@ class Composite:
     ) -> Any:
         job, s = self._job(name, arrays, parameters, axis, from_logits), checked_skew(skew)
         try:
-            return deliver(self.value(job, from_logits, s), out)
+            found = self.directly(job, from_logits, s, None)
+            return deliver(self.value(job, from_logits, s) if found is None else found, out)
         except ValueError:
             self._refuse(job, from_logits)
             raise
@@ -251,7 +256,12 @@ class Composite:
         which = [*asked(wanted, len(job.given))]
         if name == "label_loss":
             which[1] = False
-        found = self.cotangents(job, from_logits, s, which)
+        own = {}
+        for k in filter(which.__getitem__, range(len(job.arrays))):
+            if (part := self.directly(job, from_logits, s, k)) is not None:
+                own[k], which[k] = part, False
+        found = self.cotangents(job, from_logits, s, which) if any(which) else [None] * len(which)
+        found = [own.get(k, part) for k, part in enumerate(found)]
         for k in job.spread:
             if found[k] is not None:
                 dtype = job.format.dtype if k < len(job.arrays) else float
