@@ -149,7 +149,9 @@ class Pairs(ABC):
     def _centre(self, y: Any) -> Any:
         """The median of three points, which no single outlier moves."""
         lib, middle = self.library, y.shape[-2] // 2
-        a, b, c = [y[..., k, :][..., None, :] for k in (0, middle, -1)]
+        # JAX takes no symbolic index, and ONNX's tracer does not know that a slice has one row.
+        rows = y[..., :1, :], y[..., middle : middle + 1, :], y[..., -1:, :]
+        a, b, c = [self.column_sums(row) for row in rows]
         median = lib.maximum(lib.minimum(a, b), lib.minimum(lib.maximum(a, b), c))
         return lib.where(median == median, median, 0)
 

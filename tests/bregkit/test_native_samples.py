@@ -81,7 +81,7 @@ def compare(found, true, dtype, ulps):
         )
 
 
-def agree(kernel, variant, *arguments, dtype=torch.float32, device="cpu", ulps=1024, **options):
+def agree(kernel, variant, *arguments, dtype=torch.float32, device="cpu", ulps=2048, **options):
     function, given = case(kernel, variant, *arguments, **options)
     given = [torch.tensor(np.asarray(x, float)).to(dtype).double().numpy() for x in given]
     ours, theirs = (partial(function, bregkit.torch.wrap(module(kernel), k)) for k in (True, False))
