@@ -72,9 +72,9 @@ def listing(directory):
     ("name", "absent"),
     [
         ("brier", "matrix multivariate radial math/special.py math/integrals.py"),
-        ("spherical", "matrix radial separable/simplex/maps.py math/special.py math/solver.py"),
+        ("spherical", "matrix radial separable/simplex math/special.py math/solver.py"),
         ("logdet", "multivariate radial math/special.py"),
-        ("mahalanobis", "multivariate radial separable/simplex/maps.py math/solver.py"),
+        ("mahalanobis", "multivariate radial separable/simplex math/solver.py"),
         ("gaussian_kernel", "matrix multivariate separable math/solver.py"),
     ],
 )

@@ -13,6 +13,7 @@ from .cotangents import weighted
 # Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
 SLACK = 2.0**-7
 UNDERFLOW = 2.0**-25  # what a small entry can lose in float16
+NEAR_CAP = 15 / 16  # above this share of the cap, cap - p has lost four bits
 NEEDS_SIMPLEX = "mass is the sum of a row on the simplex, so it needs simplex=True"
 
 

@@ -123,7 +123,12 @@ class Composite:
         # A separable potential has its own loops, as it has on the CPU.
         is_own = hasattr(self.own, "skewed") and 0 < self.s < 1
         self.is_skewed = is_own and name == "jensen_divergence" and not from_logits
-        self.is_softmax = is_own and (from_logits or name == "label_loss") and self.own.is_closed(name) and F.simplex.is_softmax
+        self.is_softmax = (
+            is_own
+            and (from_logits or name == "label_loss")
+            and self.own.is_closed(name)
+            and F.simplex.is_softmax
+        )
         self.with_skew = copy(F)
         self.with_skew.given = [*F.given, s]
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 5be5952d36cab2945f8d
+# Written by bregkit; do not edit. Digest of the lines below: 2045e7a58fc7e05bc0bf
 # mypy: ignore-errors
 """Targets and other distributions, which miss the simplex when their entries are rounded."""
 
@@ -15,6 +15,7 @@ from .cotangents import weighted
 # Two roundings in bfloat16, the coarsest type that a distribution may have passed through.
 SLACK = 2.0**-7
 UNDERFLOW = 2.0**-25  # what a small entry can lose in float16
+NEAR_CAP = 15 / 16  # above this share of the cap, cap - p has lost four bits
 NEEDS_SIMPLEX = "mass is the sum of a row on the simplex, so it needs simplex=True"
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e66b5c1faab8be80adbf
+# Written by bregkit; do not edit. Digest of the lines below: 001b7e4e769c8a89eb67
 # mypy: ignore-errors
 """`label_loss`, and the options `from_logits` and `skew`, on traced arrays."""
 
@@ -125,7 +125,12 @@ class Composite:
         # A separable potential has its own loops, as it has on the CPU.
         is_own = hasattr(self.own, "skewed") and 0 < self.s < 1
         self.is_skewed = is_own and name == "jensen_divergence" and not from_logits
-        self.is_softmax = is_own and (from_logits or name == "label_loss") and self.own.is_closed(name) and F.simplex.is_softmax
+        self.is_softmax = (
+            is_own
+            and (from_logits or name == "label_loss")
+            and self.own.is_closed(name)
+            and F.simplex.is_softmax
+        )
         self.with_skew = copy(F)
         self.with_skew.given = [*F.given, s]
 

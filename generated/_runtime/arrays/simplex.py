@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: f9c91e85a2579c21cb79
+# Written by bregkit; do not edit. Digest of the lines below: 2ee8fb0f5700d9609dd0
 # mypy: ignore-errors
 """The functions of the simplex on traced arrays, with a search that all rows take together."""
 
@@ -6,16 +6,17 @@ import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from math import inf, nan
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..arguments.targets import SLACK
+from ..arguments.targets import NEAR_CAP, SLACK
 from ..formulas.regions import Region
 from ..math.elementary import exp, expm1, log, log1p
 from ..numbers.real import no, repeat
-from ..separable.simplex.constants import NEAR_CAP
-from ..separable.simplex.definition import SimplexFormulas
 from .formulas import Pass, finite_or_zero, less, weighted
 from .traced import Traced
+
+if TYPE_CHECKING:  # a package with no simplex has no such file
+    from ..separable.simplex.definition import SimplexFormulas
 
 _QUICK_STEPS = 7  # so many are written out, and a row that needs more raises a doubt
 _NEWTON_STEPS, _MOST_STEPS = 12, 200  # after the first number, every other step halves the bracket
@@ -41,7 +42,7 @@ def target(y: Any, mass: float = 1, cap: Any = None) -> Any:
 
 
 class Simplex:
-    def __init__(self, formulas: SimplexFormulas, work: Pass, given: Sequence[Traced]) -> None:
+    def __init__(self, formulas: "SimplexFormulas", work: Pass, given: Sequence[Traced]) -> None:
         self.formulas, self.work, zero = formulas, work, work.zero
         wide = given[0] if given else zero
         constants = (

@@ -9,12 +9,12 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from ...arguments.targets import NEAR_CAP
 from ...numbers.lanes import Lanes, Slot
 from ...numbers.real import Number, Truth, no, repeat, when
 from ..bands import CROWDED
 from ..bundles import At, Peak, Total
 from ..tasks import Task
-from .constants import NEAR_CAP
 from .threshold import TOP, Balance, Responses, Search
 
 

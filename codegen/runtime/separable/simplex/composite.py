@@ -20,14 +20,14 @@ from ..derived import Skewed
 from ..plans import Plan, is_moderate, plan
 from ..tasks import Task
 from .constants import constants, value_at
-from .maps import _weight
+from .maps import softmax_weight
 from .simplex import Simplex
 
 
 class _Passes:
     """`softmax.Rows` for a bundle."""
 
-    exp = staticmethod(_weight)
+    exp = staticmethod(softmax_weight)
 
     def __init__(self, task: Task, v: Any, out: Any) -> None:
         self.rows, self.each, self.rate = task.rows, task.rows.each, task["rate"]

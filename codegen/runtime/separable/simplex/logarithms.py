@@ -12,6 +12,7 @@ import numpy as np
 from ...arguments.arrays import Array
 from ...arguments.cotangents import to_parameter
 from ...arguments.parameters import Entrywise, entrywise
+from ...arguments.targets import NEAR_CAP
 from ...derivatives.logarithms import FLOOR, Logarithms, below_top, root
 from ...formulas.formula import Formula, Given
 from ...math.elementary import log, log1p
@@ -20,7 +21,7 @@ from ...numbers.real import Truth, no, when
 from ..bands import MASKED
 from ..bundles import At, Total
 from ..tasks import Task
-from .constants import NEAR_CAP, Constants, constants
+from .constants import Constants, constants
 from .definition import SimplexFormulas
 from .maps import Scores
 from .threshold import Responses

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
+from ...arguments.targets import NEAR_CAP
 from ...math.elementary import log1p
 from ...numbers.lanes import Lanes
 from ...numbers.real import Truth, no
 from ..bundles import At, Total
 from ..tasks import Task
 from .caps import left_by
-from .constants import NEAR_CAP
 from .maps import Scores, Solution
 from .sieve import Sieve
 from .target import Target

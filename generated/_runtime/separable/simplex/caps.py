@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: dd14ef700963779f5845
+# Written by bregkit; do not edit. Digest of the lines below: 55daaff74f639d60bd66
 # mypy: ignore-errors
 """Rows whose entries can reach the upper end of the domain, the cap, before they have all the mass.
 
@@ -11,12 +11,12 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from ...arguments.targets import NEAR_CAP
 from ...numbers.lanes import Lanes, Slot
 from ...numbers.real import Number, Truth, no, repeat, when
 from ..bands import CROWDED
 from ..bundles import At, Peak, Total
 from ..tasks import Task
-from .constants import NEAR_CAP
 from .threshold import TOP, Balance, Responses, Search
 
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 889ac4d822fb88b28e83
+# Written by bregkit; do not edit. Digest of the lines below: 6af616bd6b9acdf6c7ef
 # mypy: ignore-errors
 """A separable potential's own loops for logits and for class labels."""
 
@@ -22,14 +22,14 @@ from ..derived import Skewed
 from ..plans import Plan, is_moderate, plan
 from ..tasks import Task
 from .constants import constants, value_at
-from .maps import _weight
+from .maps import softmax_weight
 from .simplex import Simplex
 
 
 class _Passes:
     """`softmax.Rows` for a bundle."""
 
-    exp = staticmethod(_weight)
+    exp = staticmethod(softmax_weight)
 
     def __init__(self, task: Task, v: Any, out: Any) -> None:
         self.rows, self.each, self.rate = task.rows, task.rows.each, task["rate"]

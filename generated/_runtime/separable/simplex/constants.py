@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: feff464777df62137ad5
+# Written by bregkit; do not edit. Digest of the lines below: b65394726ff744619ec7
 # mypy: ignore-errors
 """The numbers that describe a potential on the simplex, for some parameters and a total mass."""
 
@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from ...arguments.parameters import entrywise, varies
+from ...arguments.targets import NEAR_CAP
 from ...formulas.formula import Formula, Given
 from ...formulas.stages import exact_value
 from ...numbers.lanes import DOUBLE
 from .definition import SimplexFormulas
 
-NEAR_CAP = 15 / 16  # above this share of the cap, cap - p has lost four bits
 ROUNDING = 2.0**-50  # a mass this near to a multiple of the cap means that multiple
 _FEW_SETTINGS = 24
 _SETTINGS = Counter[Formula]()  # how often each table has been worked out

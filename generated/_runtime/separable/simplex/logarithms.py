@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 66bb4027158e1cabc664
+# Written by bregkit; do not edit. Digest of the lines below: 0ca55b993b15c9ad6287
 # mypy: ignore-errors
 """The logarithm of a separable potential's simplex map: compiled tasks, and any row in NumPy."""
 
@@ -14,6 +14,7 @@ import numpy as np
 from ...arguments.arrays import Array
 from ...arguments.cotangents import to_parameter
 from ...arguments.parameters import Entrywise, entrywise
+from ...arguments.targets import NEAR_CAP
 from ...derivatives.logarithms import FLOOR, Logarithms, below_top, root
 from ...formulas.formula import Formula, Given
 from ...math.elementary import log, log1p
@@ -22,7 +23,7 @@ from ...numbers.real import Truth, no, when
 from ..bands import MASKED
 from ..bundles import At, Total
 from ..tasks import Task
-from .constants import NEAR_CAP, Constants, constants
+from .constants import Constants, constants
 from .definition import SimplexFormulas
 from .maps import Scores
 from .threshold import Responses

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e668ce45dd6b8f62706e
+# Written by bregkit; do not edit. Digest of the lines below: 2f1724cb0daca4357fa6
 # mypy: ignore-errors
 """The tasks that give a number for each row: the maximum on the simplex, and its loss."""
 
@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from math import inf
 from typing import Any
 
+from ...arguments.targets import NEAR_CAP
 from ...math.elementary import log1p
 from ...numbers.lanes import Lanes
 from ...numbers.real import Truth, no
 from ..bundles import At, Total
 from ..tasks import Task
 from .caps import left_by
-from .constants import NEAR_CAP
 from .maps import Scores, Solution
 from .sieve import Sieve
 from .target import Target

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 70d83dd26a7bc23bfb4d
+# Written by bregkit; do not edit. Digest of the lines below: ecb1d15ae27ab8d825a5
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -34,7 +34,7 @@ def grown(r: Lanes, scale: float = 1) -> Lanes:
     return reduce(lambda total, c: total.muladd(r, c), terms[::-1], r.like(last))
 
 
-def _weight(x: Lanes) -> Lanes:
+def softmax_weight(x: Lanes) -> Lanes:
     """exp(x) for x <= 0. The power of two is kept normal, and the mantissa pays."""
     lift, bias = x.bits + 8, x.format.bias
     shift = 2.0**x.bits * 0.75 + bias + lift  # leaves that power's exponent in the lowest bits
@@ -96,7 +96,10 @@ class Scores:
         """finish(at, exp(rate·(x - base)), *vectors of more arrays); 0 is past their ends."""
         rate, sources = self.task["rate"], [(self.x, -inf), *((array, 0) for array in more)]
         self.task.rows.flow(
-            sources, lambda x, *rest: [_weight((x - self.base) * rate), *rest], finish, *totals
+            sources,
+            lambda x, *rest: [softmax_weight((x - self.base) * rate), *rest],
+            finish,
+            *totals,
         )
 
     def rest(self) -> Lanes:
