@@ -117,9 +117,7 @@ def _of_pair(
         return None
     options = {unused(option, module.PARAMETERS): s} if option else {}
     got = getattr(module, function)(*np.array(inputs, dtype)[:, None], *setting.values(), **options)
-    return Error(
-        ulps(got, true[0], dtype), dict(zip("pq", inputs, strict=True)) | options | setting
-    )
+    return Error(ulps(got, true[0], dtype), {"p": inputs[0], "q": inputs[1], **options, **setting})
 
 
 def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> Error | None:
@@ -163,7 +161,7 @@ def _draw(random: Random, curve: Curve, name: str, module: Any, dtype: Any) -> E
 def _on_simplex(trial: simplex_audit.Trial, setting: Setting, function: Any, dtype: Any) -> Error:
     """Only a short row's entries are reported."""
     arrays, given = [np.array(values, dtype) for values in trial.arrays.values()], setting.values()
-    arrays[1:] = [arrays[1].argmax()] if "corner" in trial.arrays else arrays[1:]
+    arrays[1:] = [np.array(arrays[1].argmax())] if "corner" in trial.arrays else arrays[1:]
     got = function(*arrays, *([1.0, *given, True] if "g" in trial.arrays else given))
     where = entries(trial.arrays) if len(arrays[0]) <= 5 else {"entries": len(arrays[0])}
     return Error(ulps(got, trial.exact, dtype, trial.moves), {**where, **setting})

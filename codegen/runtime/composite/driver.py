@@ -261,7 +261,7 @@ class Composite:
         found = self.cotangents(job, from_logits, s, which) if any(which) else [None] * len(which)
         found = [own.get(k, part) for k, part in enumerate(found)]
         for k in job.spread:
-            if found[k] is not None:
+            if (part := found[k]) is not None:
                 dtype = job.format.dtype if k < len(job.arrays) else float
-                found[k] = job.restored(k, found[k]).astype(dtype, copy=False)
+                found[k] = job.restored(k, part).astype(dtype, copy=False)
         return tuple(found)

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 66df1387a3b25ff45a62
+# Written by bregkit; do not edit. Digest of the lines below: 7e0342b111fc0acad206
 # mypy: ignore-errors
 """Runs the functions that are made of others on NumPy's arrays, a slab at a time, in float64."""
 
@@ -263,7 +263,7 @@ class Composite:
         found = self.cotangents(job, from_logits, s, which) if any(which) else [None] * len(which)
         found = [own.get(k, part) for k, part in enumerate(found)]
         for k in job.spread:
-            if found[k] is not None:
+            if (part := found[k]) is not None:
                 dtype = job.format.dtype if k < len(job.arrays) else float
-                found[k] = job.restored(k, found[k]).astype(dtype, copy=False)
+                found[k] = job.restored(k, part).astype(dtype, copy=False)
         return tuple(found)
