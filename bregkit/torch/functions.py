@@ -42,12 +42,12 @@ class Operator(Operation):
                 fixed[name] = value
         result: Tensor = apply(self, self.with_label_axis(tensors, fixed), fixed)
         dtype = torch.get_default_dtype() if dtype is None else dtype
-        if result.dtype is dtype or (single and _is_autocast(result.device.type)):
+        if result.dtype is dtype or (single and is_autocast(result.device.type)):
             return result
         return result.to(dtype)
 
 
-def _is_autocast(device: str) -> bool:
+def is_autocast(device: str) -> bool:
     return device != "meta" and torch.is_autocast_enabled(device)
 
 

@@ -1,14 +1,14 @@
 """Layers that hold a potential and its parameters."""
 
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from bregkit.torch.functions import wrap
+from bregkit.torch.functions import is_autocast, wrap
 
 
 def _ranges(module: ModuleType) -> dict[str, Any]:
@@ -24,15 +24,17 @@ class Bounded(nn.Module):
         super().__init__()
         if not hasattr(parameter, "range"):
             raise TypeError(f"{parameter.name} is a matrix, which a layer cannot learn")
-        x = start.detach().to("cpu", torch.float64)
+        x = start.detach() if start.is_meta else start.detach().to("cpu", torch.float64)
         # The ends are rounded inwards, so that they hold in single precision too.
-        ends = torch.tensor([parameter.least, parameter.greatest], dtype=torch.float64)
-        rounded, inwards = ends.float(), torch.tensor([torch.inf, -torch.inf])
+        ends = torch.tensor(
+            [parameter.least, parameter.greatest], dtype=torch.float64, device="cpu"
+        )
+        rounded, inwards = ends.float(), torch.tensor([torch.inf, -torch.inf], device="cpu")
         is_inside = (rounded - ends) * inwards.sign() >= 0
         self.lo, self.hi = torch.where(is_inside, rounded, rounded.nextafter(inwards)).tolist()
         self.lo, self.hi = (end if abs(end) > 1e-30 else end * 2**23 for end in (self.lo, self.hi))
         self.sides = tuple(abs(end) < torch.finfo(torch.float32).max for end in (self.lo, self.hi))
-        if not ((self.lo < x) & (x < self.hi)).all():
+        if not (x.is_meta or ((self.lo < x) & (x < self.hi)).all()):
             raise ValueError(
                 f"{parameter.name} is learnt, so it must start inside its range "
                 f"{parameter.range}, and not at an end"
@@ -73,11 +75,20 @@ class _Layer(nn.Module):
             return self.learnt[name]()
         return super().__getattr__(name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__.get("_modules", {}).get("learnt", ()):
+            raise AttributeError(
+                f"{name} is learnt, as a function of learnt.{name}.free, so it cannot be assigned"
+            )
+        super().__setattr__(name, value)
+
     def options(self) -> dict[str, Any]:
         return {n: self.learnt[n]() if n in self.learnt else getattr(self, n) for n in self.names}
 
     def extra_repr(self) -> str:
-        return str(self.function.module.__name__.rpartition(".")[2])
+        fixed = ((n, x) for n, x in self.options().items() if not isinstance(x, Tensor))
+        name = self.function.module.__name__.rpartition(".")[2]
+        return ", ".join([name, *(f"{n}={x!r}" for n, x in fixed)])
 
 
 class SimplexMap(_Layer):
@@ -141,23 +152,33 @@ class LabelLoss(_Layer):
             eye = torch.eye(n, dtype=input.dtype, device=input.device)
             corners = eye.reshape(n, *[1] * (input.ndim + axis), n, *[1] * (-1 - axis))
             return self.potential(corners, **options, axis=axis).movedim(0, axis)
-        numbers = {name: torch.as_tensor(x) for name, x in options.items() if np.ndim(x)}
+        arrays = (name for name, x in options.items() if not isinstance(x, int | float))
+        numbers = {name: torch.as_tensor(options[name]) for name in arrays}
         if all(x.ndim < -axis or x.shape[axis] == 1 for x in numbers.values()):
             return None
         alone = options | {name: x[..., None] for name, x in numbers.items()}  # rows of one
         at_0, at_1 = (self.potential(input.new_full((1,), x), **alone) for x in (0, 1))
         return at_1 - at_0
 
-    def _expected(
-        self, input: Tensor, labels: Tensor, loss: Tensor, shares: Tensor, options: dict[str, Any]
-    ) -> Tensor:
-        """Σ share·loss over the classes, from the `loss` of one label in each row."""
+    def _loss(self, input: Tensor, labels: Tensor, is_kept: Tensor, options: Any) -> Tensor:
+        """A row that is ignored may be wholly masked. Blanking those takes a pass, so it is done
+        only after an error, where one can be caught."""
         axis = _class_axis(input)
-        input, corners = input.to(loss.dtype), self._corners(input, axis, options)
-        costs = -input if corners is None else corners - input
-        more = costs - costs.gather(axis, labels.long().unsqueeze(axis))
-        expected = (shares * more.where(shares != 0, 0)).sum(axis) + shares.sum(axis) * loss
-        return expected.where(~loss.isinf(), loss)
+        if not torch.compiler.is_compiling():
+            with suppress(ValueError):
+                return self.function(input, labels, **options, axis=axis)  # type: ignore[no-any-return]
+        blanked = input.where(is_kept.unsqueeze(axis), 0)
+        return self.function(blanked, labels, **options, axis=axis)  # type: ignore[no-any-return]
+
+    def _expected(self, input: Tensor, shares: Tensor, is_kept: Tensor, options: Any) -> Tensor:
+        """Σ share·loss over the classes. Each loss is the least one, plus what it costs more."""
+        axis, wide = _class_axis(input), torch.promote_types(input.dtype, torch.float32)
+        corners = self._corners(input.to(wide), axis, options)
+        costs = -input.to(wide) if corners is None else corners - input
+        least, best = costs.min(axis, keepdim=True)
+        more = (costs - least).where(shares != 0, 0)
+        loss = self._loss(input.to(wide), best.squeeze(axis), is_kept, options)
+        return (shares * more).sum(axis) + shares.sum(axis) * loss
 
     def forward(self, input: Tensor, target: Tensor) -> Tensor:
         axis, options, smoothing = _class_axis(input), self.options(), self.label_smoothing
@@ -167,30 +188,31 @@ class LabelLoss(_Layer):
             raise ValueError(
                 f"input has shape {tuple(input.shape)}, so target must be integers of shape "
                 f"{tuple(batch)} or probabilities of input's shape, not {target.dtype} of shape "
-                f"{tuple(target.shape)}"
+                f"{tuple(target.shape)}. The classes are along input's second axis"
             )
         if self.weight is not None and self.weight.shape != (n,):
             raise ValueError(f"weight has shape {tuple(self.weight.shape)}, for {n} classes")
-        labels = target.argmax(axis) if is_soft else target.long()
-        is_kept = labels >= 0 if is_soft else labels != self.ignore_index
-        labels = labels.where(is_kept, 0)
-        found = self.function(input, labels, **options, axis=axis)
-        loss = found.to(torch.promote_types(found.dtype, torch.float32))
-        weights = loss.new_ones(n) if self.weight is None else self.weight.to(loss.dtype)
+        wide = torch.promote_types(input.dtype, torch.float32)
+        weights = input.new_ones(n, dtype=wide) if self.weight is None else self.weight.to(wide)
         along = weights.reshape(n, *[1] * (-1 - axis))
         if is_soft:
+            counts = input.new_ones(batch, dtype=torch.bool)
             shares = along * (target * (1 - smoothing) + smoothing / n)
-            losses, counts = self._expected(input, labels, loss, shares, options), is_kept
+            losses = self._expected(input, shares, counts, options)
         else:
-            counts = is_kept if self.weight is None else weights[labels] * is_kept
-            losses = loss if self.weight is None else loss * counts
+            is_kept = target.long() != self.ignore_index
+            labels = target.long().where(is_kept, 0)
+            losses, counts = self._loss(input, labels, is_kept, options).to(wide), is_kept
+            if self.weight is not None:
+                counts = weights[labels] * is_kept
+                losses = losses * counts
             if smoothing:
-                spread = self._expected(input, labels, loss, along * (smoothing / n), options)
+                spread = self._expected(input, along * (smoothing / n), is_kept, options)
                 losses = losses * (1 - smoothing) + spread
             losses = losses.where(is_kept, 0)
         if self.reduction != "none":
             losses = losses.sum() / counts.sum() if self.reduction == "mean" else losses.sum()
-        return losses.to(found.dtype)
+        return losses if is_autocast(input.device.type) else losses.to(input.dtype)
 
 
 def _class_axis(input: Tensor) -> int:

@@ -87,3 +87,12 @@ def test_jax_and_dask():
         np.testing.assert_allclose(found, true, 1e-6, 1e-37)
     lazy = shannon.jensen_divergence(da.from_array(a, 2), b, **options)
     assert lazy.compute() == shannon.jensen_divergence(a, b, **options)
+
+
+def test_other_maps_on_the_frameworks_own_operations():
+    close = [[1, 0.3, -0.2], [1, 0.3001, -0.2]]
+    agree("tsallis", "divergence", close, torch.float32, "cpu", 4, 0, alpha=1.5, from_logits=True)
+    tail = [[0, -30, -31]]
+    agree("tsallis", "entropy", tail, torch.float64, "cpu", 4096, 0, alpha=1.001, from_logits=True)
+    top_two = bk.jax.wrap(module_of("fermi_dirac"), native=True).simplex_map
+    np.testing.assert_allclose(top_two(np.float32([1000, 0, 0]), mass=2), [1, 0.5, 0.5], 1e-6)

@@ -145,3 +145,39 @@ def test_the_layer_compiles_and_runs_in_half_precision():
         assert_close(layer(x.bfloat16(), labels), true.bfloat16())
     assert layer(x.to("meta"), labels.to("meta")).device.type == "meta"
     assert layer(x, labels + 1).isnan()
+
+
+@pytest.mark.parametrize(
+    ("logits", "target", "options"),
+    [
+        ([[1, 2], [-np.inf, -np.inf]], [0, -100], {}),
+        ([[-1e9, 0, 0]], [[0.6, 0.4, 0]], {"weight": torch.tensor([0.0, 1, 1])}),
+        ([[-1e9, 0, 1]] * 2, [0, 1], {"weight": torch.tensor([0.0, 1, 1]), "label_smoothing": 0.1}),
+        ([[-np.inf, 0, 1]], [0], {"label_smoothing": 0.1}),
+    ],
+)
+def test_the_layer_under_masks(logits, target, options):
+    x, target = torch.tensor(logits, requires_grad=True), torch.tensor(target)
+    layers = bk.torch.LabelLoss(shannon, **options), torch.nn.CrossEntropyLoss(**options)
+    values = [layer(x, target) for layer in layers]
+    assert_close(*values)
+    ours, theirs = (torch.autograd.grad(value, x)[0] for value in values)
+    assert_close(ours, theirs.nan_to_num())
+
+
+def test_smoothing_compiles_with_a_parameter():
+    x, labels = torch.tensor(RNG(0).normal(size=(4, 5))), torch.tensor([1, 2, -100, 0])
+    for alpha in 1.5, torch.nn.Parameter(torch.tensor(1.5)):
+        layer = bk.torch.LabelLoss(tsallis, alpha=alpha, label_smoothing=0.1)
+        compiled = torch.compile(layer, fullgraph=True, backend="aot_eager")
+        assert_close(compiled(x, labels), layer(x, labels))
+    with pytest.raises(AttributeError, match="alpha is learnt"):
+        layer.alpha = 2.0
+    with torch.device("meta"):
+        assert bk.torch.LabelLoss(tsallis, alpha=torch.nn.Parameter(torch.ones(3))).alpha.is_meta
+
+
+def test_a_row_that_is_left_out_has_no_gradient_on_the_frameworks_own_operations():
+    x = torch.tensor([[1.0, 2], [3, 4], [-torch.inf] * 2], requires_grad=True)
+    bk.torch.wrap(shannon, native=True).label_loss(x, [0, -100, 0])[0].backward()
+    assert x.grad[0].all() and not x.grad[1:].any()

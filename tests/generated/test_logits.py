@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 import scipy.special
+import sympy as sp
 from composite_oracle import exactly
 from derivative_cases import inputs, module_of
 from numpy.testing import assert_allclose, assert_array_equal
 
+import bregkit as bk
 from bregkit.generated import brier, burg, fermi_dirac, logsumexp, shannon, tsallis, von_neumann
 
 inf, RNG = np.inf, np.random.default_rng
@@ -167,3 +169,40 @@ def test_bad_options():
         shannon.jensen_divergence([1, 1], [2, -2], skew=0.1)
     with pytest.raises(TypeError, match="from_logits"):
         von_neumann.entropy(np.eye(2), from_logits=True)
+
+
+@pytest.mark.parametrize("alpha", [[1.3, 1.6], np.linspace(1.1, 2, 65)[:, None]])
+def test_a_skew_with_a_parameter_for_each_entry_or_row(alpha):
+    p, q = np.array([0.2, 0.8]), np.array([0.5, 0.5])
+    first, second, middle = (tsallis.potential(x, alpha) for x in (p, q, 0.8 * p + 0.2 * q))
+    true = 0.8 * first + 0.2 * second - middle
+    assert_allclose(tsallis.jensen_divergence(p, q, alpha, skew=0.2), true, 1e-13)
+
+
+def test_logits_of_entries_that_rest_at_a_cap_or_a_kink():
+    x, c = sp.symbols("x c")
+    domain, params = {x: sp.Interval(0, c)}, {c: sp.Interval.open(0, sp.oo)}
+    capped = bk.compile(bk.Potential("capped", x * sp.log(x), domain=domain, params=params))
+    logs = np.log([0.6, 0.4, 0.4])
+    u, w = logs + np.r_[0, scipy.special.log_softmax([0, -1])], logs + np.array([0, 0, -900])
+    found = capped.divergence([3, 0, -1], [900, 0, -900], 0.6, from_logits=True)
+    assert_allclose(found, np.exp(u) @ (u - w), 1e-14)
+    found = capped.entropy([[1e17, 0, 0], [inf, 0, 0]], 0.6, from_logits=True)
+    assert_allclose(found, scipy.special.entr([0.6, 0.2, 0.2]).sum(), 1e-14)
+    with pytest.raises(ValueError, match="corner of the simplex, which this domain does not"):
+        capped.label_loss([3, 0, -1], 0, 0.5)
+    kinked, a, b = module_of("kinked"), [0, 0, 0], [0.9, 0, -2]
+    p, q = kinked.simplex_map([a, b], 0.8)
+    assert_allclose(q, [0.64, 0.36, 0])
+    found = kinked.divergence(a, b, np.full(3, 0.8), from_logits=True)
+    assert_allclose(found, kinked.divergence(p, q, 0.8), 1e-14)
+
+
+def test_gradients_that_are_nearly_too_large_or_at_a_barrier():
+    a, b = np.float32([[0, 0, 0], [np.finfo("f4").min, 1, 10]])
+    found = shannon.divergence_vjp(a, b, 1, from_logits=True)[0]
+    assert_allclose(found, b[0] / 9 * np.array([-2, 1, 1]), 1e-6)
+    assert shannon.jensen_divergence(b / 1e3, b / 1e3, skew=1e-6, from_logits=True) == 0
+    a = [[0, -76, -76], [0, -inf, -inf]]
+    found = fermi_dirac.jensen_divergence_vjp(a, [0, -1, -0.5], 1, from_logits=True)[0]
+    assert_allclose(found, 0, 0, 1e-14)

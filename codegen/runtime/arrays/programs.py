@@ -111,6 +111,8 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
         outputs = []
         for k, x in compress(enumerate([*arrays, *numbers]), wanted):
             op = "like" if k >= len(arrays) and terms[k] else "sum_like"
+            if signature.reduces and k < len(arrays):  # a row that is left out may be NaN
+                terms[k] = [term.where(no(v.equals(0)), 0) for term in terms[k]]
             outputs.append(tape.apply(op, reduce(add, terms[k] or [zero]).ir, *x.ir.args))
     flags = (tape.apply("any", mask.ir) for mask in doubts)
     doubt = reduce(lambda a, b: tape.apply("|", a, b), flags, tape.constant(False, "bool"))

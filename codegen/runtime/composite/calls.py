@@ -15,6 +15,7 @@ class Calls(ABC):
     """
 
     tiny: float  # the least normal number
+    bits: int  # of the significand
     tables: Mapping[str, Any]  # the module's namespace
     can_hide = True  # whether a probability may be too near 0 or 1 to tell its slope
 

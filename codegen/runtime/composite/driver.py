@@ -37,7 +37,7 @@ def is_skewed(value: Any) -> bool:
 
 
 class _OnArrays(Calls):
-    tiny = DOUBLE.tiny
+    tiny, bits = DOUBLE.tiny, DOUBLE.bits
 
     def __init__(self, module: Any, parameters: Sequence[Any], axes: tuple[int, ...]) -> None:
         self.module, self.parameters, self.axes = module, parameters, axes
@@ -180,6 +180,10 @@ class Composite:
         if from_logits or job.name == "label_loss":
             for theta in arrays[: 1 + from_logits]:
                 self.module.simplex_map(theta, *parameters, **axis)
+            if not from_logits:
+                raise ValueError(
+                    "a label stands for a corner of the simplex, which this domain does not reach"
+                )
         else:
             self.module.jensen_divergence(*arrays, *parameters, **axis)
 

@@ -20,10 +20,10 @@ class Logits:
         self.M, self.theta, self.p = M, theta, M.value("simplex_map", theta)
         self.is_small = self.p < M.tiny
 
-    @cached_property
-    def gaps(self) -> Any:
-        top = self.M.max(self.theta)
-        return self.M.where(self.theta >= top, 0.0, self.theta - top)
+    def _less(self, origin: Any) -> Any:
+        """θ less one of its entries, which may be infinite."""
+        is_apart = (self.theta < origin) | (self.theta > origin)
+        return self.M.where(is_apart, self.theta - origin, 0.0)
 
     @cached_property
     def flushed(self) -> Any:
@@ -37,22 +37,49 @@ class Logits:
         return is_near & (M.value("mirror_map", M.where(is_near, 1.0, self.p)) >= inf)
 
     @cached_property
+    def own_slopes(self) -> Any:
+        return self.M.value("mirror_map", self.flushed)
+
+    @cached_property
+    def is_free(self) -> Any:
+        """Where p moves with its logit, and tells its slope: not at an end, nor at a kink."""
+        M, p = self.M, self.M.where(self.at_barrier, 0.0, self.flushed)
+        if M.tables["KIND"] != "separable":
+            return p > 0
+        return (p > 0) & (M.at(M.tables["_MOBILITY"], p) > 0)
+
+    @cached_property
     def pivot(self) -> Any:
-        """Weights on the largest entries that tell their slopes. They add up to 1, or are all 0."""
+        """Weights on the largest free entries, which show the constant; they add up to 1.
+
+        With none free, the last entry to reach a cap shows it, or else the weights are all 0.
+        """
         M = self.M
-        p = M.where(self.at_barrier, 0.0, self.flushed)
-        marks = M.where((p >= M.max(p)) & (p > 0), 1.0, 0.0)
+        is_resting = M.where(self.at_barrier, 0.0, self.flushed) > 0
+        key = M.where(is_resting, self.own_slopes - self.theta, -inf)
+        key = M.where(M.some(self.is_free), M.where(self.is_free, self.p, -inf), key)
+        marks = M.where((key >= M.max(key)) & (key > -inf), 1.0, 0.0)
         return M.finite_or_zero(marks / M.sum(marks))
 
     @cached_property
     def _slopes(self) -> tuple[Any, Any]:
-        M, own = self.M, self.M.value("mirror_map", self.flushed)
+        M, own = self.M, self.own_slopes
         if not (M.can_hide and M.may(self.is_small | self.at_barrier)):
             return own, False
-        told = self.gaps - M.inner(self.pivot, self.gaps - own)
+        origin = M.max(M.where((self.pivot > 0) | (M.sum(self.pivot) <= 0), self.theta, -inf))
+        gaps = self._less(origin)
+        told = gaps - M.inner(self.pivot, gaps - own)
         # An entry whose logit is below the slope at 0 rests there, and has not underflowed.
-        is_hidden = self.at_barrier | (self.is_small & (told >= own))
+        is_inside = (told >= own) & (M.some(self.is_free) | (own <= -inf))
+        is_hidden = self.at_barrier | (self.is_small & is_inside)
         return M.where(is_hidden, told, own), is_hidden
+
+    @property
+    def inside(self) -> Any:
+        """p, but not rounded onto a barrier."""
+        if not self.M.rarely(self.at_barrier):
+            return self.p
+        return self.M.where(self.at_barrier & (self.p >= 1), 1 - 2.0**-self.M.bits, self.p)
 
     @property
     def slopes(self) -> Any:
@@ -73,10 +100,12 @@ class Logits:
 
     def entropy(self) -> Any:
         """By duality, in which the rounding of p has no effect of the first order."""
-        return self.cross_entropy(self.gaps)
+        if "_CAP" in self.M.tables:  # a logit may be far above the slope of an entry at the cap
+            return self.cross_entropy(self.slopes)
+        return self.cross_entropy(self._less(self.M.max(self.theta)))
 
     def cross_entropy(self, slopes: Any) -> Any:
-        M = self.M
+        M, slopes = self.M, slopes - self.M.max(slopes)
         return M.value("simplex_conjugate", slopes) - M.inner(self.p, slopes)
 
     def pull_back(self, v: Any, wanted: Sequence[bool]) -> list[Any]:
@@ -95,7 +124,7 @@ def _divergence(M: Calls, a: Logits, b: Logits) -> Any:
         is_infinite = M.some((b.slopes <= -inf) & (a.slopes > -inf))
         found = M.where(is_infinite, inf, M.where(M.some(b.is_hidden), loss, found))
     if M.rarely(a.at_barrier):
-        dual = a.cross_entropy(b.slopes - M.max(b.slopes)) - a.entropy()
+        dual = a.cross_entropy(b.slopes) - a.entropy()
         found = M.where(M.some(a.at_barrier) & (found < inf), M.where(dual < 0, 0.0, dual), found)
     return found
 
@@ -136,7 +165,7 @@ def _by_chain(
     M: Calls, name: str, points: Sequence[Logits], s: float, v: Any, wanted: Sequence[bool]
 ) -> list[Any]:
     """Through the gradients in the probabilities."""
-    by_parameters, arrays = wanted[2:], [x.p for x in points]
+    by_parameters, arrays = wanted[2:], [x.inside for x in points]
     needed = [*(is_wanted or any(by_parameters) for is_wanted in wanted[:2]), *by_parameters]
     in_logarithms = name == "f_divergence" and points[1].hides_from(points[0])
     if name == "jensen_divergence":

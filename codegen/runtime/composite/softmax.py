@@ -103,8 +103,8 @@ class Softmax:
         rows, slopes = self.rows, self.rows.buffer()
         for at in rows.each(total := rows.total()):
             at[slopes] = x = slope(at)
-            total.add(at, _weighted(at[self.weights], x))
-        mean = total.get() * self.share
+            total.add(at, _weighted(self.p(at), x))
+        mean = total.get()
         return lambda at: _weighted(self.p(at), at[slopes] - mean)
 
 
@@ -205,8 +205,9 @@ def _jensen(rows: Rows, pair: Pair, t: Any) -> Any:
         weight, inverse = s.where(is_first, rest), 1 / base.at_least(m.format.tiny)
         rise = weight * (d + _remainder(d)).where(abs(d) < _REACH, other * inverse - 1)
         # Next to 1 the ratio has lost digits that `rise` still has.
-        ratio = (m * inverse).where(base >= m.format.tiny, 1)
-        from_base = -(log(ratio) + ((rise - (ratio - 1)) * (2 - ratio)).where(abs(rise) < 0.5, 0))
+        is_near = abs(rise) < 0.5
+        ratio = (1 + rise).where(is_near, (m * inverse).where(base >= m.format.tiny, 1))
+        from_base = -(log(ratio) + ((rise - (ratio - 1)) * (2 - ratio)).where(is_near, 0))
         terms = rest.where(is_first, s) * _term(base, m, from_base)
         total.add(at, terms + weight * _term(other, m, from_base + d))
     return total.get()

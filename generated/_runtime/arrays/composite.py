@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 001b7e4e769c8a89eb67
+# Written by bregkit; do not edit. Digest of the lines below: 5f5cf978a9d53c2f0f51
 # mypy: ignore-errors
 """`label_loss`, and the options `from_logits` and `skew`, on traced arrays."""
 
@@ -16,6 +16,8 @@ from ..derivatives.tangents import transposed
 from ..math.elementary import exp
 from .formulas import weighted
 from .traced import Traced
+
+_SPARE = 1 << 10  # the slack of results in half precision
 
 
 class _Reduction:
@@ -68,7 +70,7 @@ class _WholeRows:
 class _OnTape(Calls):
     def __init__(self, F: Any, tables: Mapping[str, Any]) -> None:
         self.F, self.zero, self.tiny = F, F.work.zero, F.work.zero.tiny
-        self.tables = tables
+        self.tables, self.bits = tables, self.zero.bits
 
     def value(self, name: str, *arrays: Any) -> Any:
         return self.F.value(name, *arrays)
@@ -131,6 +133,14 @@ class Composite:
             and self.own.is_closed(name)
             and F.simplex.is_softmax
         )
+        # The rounding of other maps is all that close logits differ by, unless it has spare digits.
+        if (
+            from_logits
+            and not self.is_softmax
+            and F.work.zero.bits < s.bits
+            and F.work.slack < _SPARE
+        ):
+            F.work.insist()
         self.with_skew = copy(F)
         self.with_skew.given = [*F.given, s]
 

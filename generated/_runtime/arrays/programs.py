@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ec1b474f2d6f17a5c0e7
+# Written by bregkit; do not edit. Digest of the lines below: 7f9304c18824f2a1d25a
 # mypy: ignore-errors
 """A function of a module, or its gradients, as a program of a framework's own operations."""
 
@@ -113,6 +113,8 @@ def _traced(tables: Mapping[str, Any], signature: Signature, careful: bool, case
         outputs = []
         for k, x in compress(enumerate([*arrays, *numbers]), wanted):
             op = "like" if k >= len(arrays) and terms[k] else "sum_like"
+            if signature.reduces and k < len(arrays):  # a row that is left out may be NaN
+                terms[k] = [term.where(no(v.equals(0)), 0) for term in terms[k]]
             outputs.append(tape.apply(op, reduce(add, terms[k] or [zero]).ir, *x.ir.args))
     flags = (tape.apply("any", mask.ir) for mask in doubts)
     doubt = reduce(lambda a, b: tape.apply("|", a, b), flags, tape.constant(False, "bool"))

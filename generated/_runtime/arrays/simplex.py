@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 2ee8fb0f5700d9609dd0
+# Written by bregkit; do not edit. Digest of the lines below: f9e84960563398c6b842
 # mypy: ignore-errors
 """The functions of the simplex on traced arrays, with a search that all rows take together."""
 
@@ -126,15 +126,20 @@ class Simplex:
         lowest = (even - x).where(no(beyond), inf).min().at_most(highest)
         return lowest, highest, start.at_least(lowest)
 
+    def _saturated(self, p: Any, levels: Any) -> Any:
+        """Far above the threshold, a form of the response may overflow."""
+        if not self.may_cap:
+            return p
+        half = self._roughly("lift", self.full * 0.5)[0]
+        return self.full.where(no(p > 0) & (levels > half), p)
+
     def _level(self, x: Any, *bracket: Any) -> Any:
         """Newton's steps on mass**bend, which is nearly straight, inside a bracket."""
         zero, bend = self.work.zero, self.bend.where(abs(self.bend) > 1e-6, 1e-6)
         lo, hi, t, steps = (v.cell() for v in (*bracket, zero))
         for _ in self._steps(lambda: steps.get() < _MOST_STEPS):
             p, fall = self._roughly("quick_response", x, t.get())
-            if self.may_cap:  # a form may overflow far above the threshold
-                half = self._roughly("lift", self.full * 0.5)[0]
-                p = self.full.where(no(p > 0) & (x + t.get() > half), p)
+            p = self._saturated(p, x + t.get())
             total, count = p.where(p > 0, 0).sum(), steps.get()
             mass = total * (1 / self.mass)
             lo.update(mass < 1, t.get())
@@ -219,6 +224,7 @@ class Simplex:
         else:
             level = self._level(x, *self._bracket(x, filled, beyond))
             p, fall = self.at("response", x, level), self._roughly("quick_response", x, level)[1]
+            p = self._saturated(p, x + level)
             excess, fall = p.sum() - self.mass, fall.where(fall < 0, 0).at_least(-(2.0**100))
             self.work.doubt(abs(excess) > self.mass * 2.0 ** (-3 - self.work.zero.bits / 2))
             # One more of Newton's steps, in p, where the level may have too few digits for it.
@@ -288,7 +294,9 @@ class Simplex:
             multiplier = (levels + self.origin).where(gaps.equals(0), -inf).max()
             heights = self.work.terms(self.formulas.potential, self.given, p)
             terms = (weighted(p, gaps) - heights).sum()
-            value = terms + weighted(p.sum() - self.mass, multiplier)
+            is_high = p > self.mass * 0.5  # such an entry would round the sum of a tail
+            surplus = (p.where(is_high, 0).sum() - self.mass) + p.where(no(is_high), 0).sum()
+            value = terms + weighted(surplus, multiplier)
         return (top * self.mass + value).where(abs(top) < inf, top)
 
     def fenchel_young_loss(self, theta: Any, given: Any) -> Any:

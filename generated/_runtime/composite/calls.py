@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 9a927ea4d116c6a56f01
+# Written by bregkit; do not edit. Digest of the lines below: 37d9c634a309686f4953
 # mypy: ignore-errors
 """What a back end supplies to the functions that are made of others."""
 
@@ -17,6 +17,7 @@ class Calls(ABC):
     """
 
     tiny: float  # the least normal number
+    bits: int  # of the significand
     tables: Mapping[str, Any]  # the module's namespace
     can_hide = True  # whether a probability may be too near 0 or 1 to tell its slope
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 7e0342b111fc0acad206
+# Written by bregkit; do not edit. Digest of the lines below: 43d1b5487e87e30924e9
 # mypy: ignore-errors
 """Runs the functions that are made of others on NumPy's arrays, a slab at a time, in float64."""
 
@@ -39,7 +39,7 @@ def is_skewed(value: Any) -> bool:
 
 
 class _OnArrays(Calls):
-    tiny = DOUBLE.tiny
+    tiny, bits = DOUBLE.tiny, DOUBLE.bits
 
     def __init__(self, module: Any, parameters: Sequence[Any], axes: tuple[int, ...]) -> None:
         self.module, self.parameters, self.axes = module, parameters, axes
@@ -182,6 +182,10 @@ class Composite:
         if from_logits or job.name == "label_loss":
             for theta in arrays[: 1 + from_logits]:
                 self.module.simplex_map(theta, *parameters, **axis)
+            if not from_logits:
+                raise ValueError(
+                    "a label stands for a corner of the simplex, which this domain does not reach"
+                )
         else:
             self.module.jensen_divergence(*arrays, *parameters, **axis)
 

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: e139125640af222fcc58
+# Written by bregkit; do not edit. Digest of the lines below: 2e8c208eda4ac59d7b12
 # mypy: ignore-errors
 """A separable potential's own loops for the skewed Jensen divergence."""
 
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arguments.cotangents import fitted
+from ..arguments.parameters import entrywise
 from ..composite.driver import Composite, Job
 from ..formulas.formula import Given
 from .derived import Skewed
@@ -27,7 +28,8 @@ class SeparableComposite(Composite):
         if from_logits or job.name != "jensen_divergence" or not 0 < s < 1:
             return None
         if k is None:
-            given, points = (*job.given[2:], s), job.given[:2]
+            given = [entrywise(x) if j in job.varying else x for j, x in enumerate(job.given)]
+            given, points = [*given[2:], s], given[:2]
             pairs = zip(self.skewed.terms, (points, points[::-1]), strict=True)
             return np.asarray(sum(f.apply((*x,), given, job.axis, True) for f, x in pairs))
         if (numbers := self.numbers(job, s)) is None:
