@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3a9f43130a02d6410b35
+# Written by bregkit; do not edit. Digest of the lines below: 20859cf0bced95e8c2f7
 # mypy: ignore-errors
 """A separable potential's functions on traced arrays, and its primitives for their gradients."""
 
@@ -168,7 +168,13 @@ class Separable(OnTape):
     def by_parameters(self, chosen: Sequence[int], order: int, p: Any, *u: Any) -> list[Any]:
         w = u[0] if len(u) == 1 else weighted(*u)
         formulas = (self.tables[f"_{_ORDERS[order]}_BY_{k}"] for k in chosen)
-        changes = (self.work.terms(formula, self.given, p, weights=w) for formula in formulas)
+        changes = (
+            self.work.terms(formula, self.given, p, weights=w)
+            if p.known is None
+            # The 1 of an f-divergence. Its term is often 0, which no estimate could confirm.
+            else self.work.evaluated(formula, self.given, p, every=True)[0]
+            for formula in formulas
+        )
         return [
             self.to_parameter(w, x, self.given[k]) for k, x in zip(chosen, changes, strict=True)
         ]
