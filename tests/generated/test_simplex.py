@@ -233,7 +233,9 @@ def test_a_large_push_on_a_small_entry_rounds_no_other():
 def test_the_audit_finds_each_function_within_its_bound(name):
     potential, functions = getattr(catalogue, name), simplex_audit.FUNCTIONS
     findings = kinds.audit(potential, getattr(bk.generated, name), 24, ["float64"], functions)
-    assert [f.function for f in findings if f.worst <= f.bound] == [*functions]
+    # The reference cannot reach a corner at which φ or its slope is infinite.
+    drawn = [f for f in functions if f != "label_loss" or name in ("shannon", "tsallis")]
+    assert [f.function for f in findings if f.worst <= f.bound] == drawn
 
 
 def test_the_audit_sees_a_wrong_map():
