@@ -166,9 +166,9 @@ class LabelLoss(_Layer):
         axis = _class_axis(input)
         if not torch.compiler.is_compiling():
             with suppress(ValueError):
-                return self.function(input, labels, **options, axis=axis)  # type: ignore[no-any-return]
+                return self.function(input, labels, **options, axis=axis)
         blanked = input.where(is_kept.unsqueeze(axis), 0)
-        return self.function(blanked, labels, **options, axis=axis)  # type: ignore[no-any-return]
+        return self.function(blanked, labels, **options, axis=axis)
 
     def _expected(self, input: Tensor, shares: Tensor, is_kept: Tensor, options: Any) -> Tensor:
         """Σ share·loss over the classes. Each loss is the least one, plus what it costs more."""
