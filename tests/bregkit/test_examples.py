@@ -26,7 +26,7 @@ SAYINGS = {
 def test_example(name, tmp_path, monkeypatch, capsys):
     plt.switch_backend("Agg")
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(Path(__file__).parents[2] / "examples" / f"{name}.py")
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / f"{name}.py"))
     plt.close("all")
     assert SAYINGS[name] in capsys.readouterr().out
     assert plt.imread(tmp_path / f"{name}.png").std() > 0
@@ -37,7 +37,7 @@ def test_example(name, tmp_path, monkeypatch, capsys):
 def test_a_model_learns(name, count, options, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", [name, *options])
-    runpy.run_path(Path(__file__).parents[2] / "examples" / f"{name}.py")
+    runpy.run_path(str(Path(__file__).parents[2] / "examples" / f"{name}.py"))
     said = capsys.readouterr().out
     accuracies = re.findall(r"accuracy: (\d+)%", said) + re.findall(r"(\d+)% of unseen", said)
     assert len(accuracies) == count and min(map(int, accuracies)) >= 90
