@@ -9,6 +9,7 @@ from ..formulas.definition import Definition
 from ..formulas.regions import Bound, evaluate
 from ..numbers.lanes import Format
 from ..numbers.real import Truth, no
+from ..numbers.real import weighted as weighted
 from ..numbers.tracked import Tracked, data_bits, working
 from .tape import Node
 from .traced import Traced
@@ -101,11 +102,6 @@ def somewhere(mask: Any) -> Any:
 
 def everywhere(mask: Any) -> Any:
     return no(somewhere(no(mask)))
-
-
-def weighted(w: Any, x: Any) -> Any:
-    """A weight of zero wins over a value that is not finite."""
-    return (w * x).where(no(w.equals(0)), 0)
 
 
 def less(x: Any, y: Any) -> Any:

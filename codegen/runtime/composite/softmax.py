@@ -9,7 +9,7 @@ from math import inf, nan
 from typing import Any, Protocol
 
 from ..math.elementary import EXPM1, log, log1p
-from ..numbers.real import no, when
+from ..numbers.real import no, weighted, when
 
 _REACH = 1  # up to here, a difference of exponentials comes from a series
 _SERIES = EXPM1._replace(lo=-_REACH, hi=_REACH)
@@ -48,13 +48,9 @@ def _remainder(x: Any) -> Any:
     return x * x * x.polynomial(_SERIES)
 
 
-def _weighted(w: Any, x: Any) -> Any:
-    return (w * x).where(no(w.equals(0)), 0)
-
-
 def _term(p: Any, q: Any, ratio: Any) -> Any:
     """p·log(p/q) - p + q, from that logarithm."""
-    return (p * _remainder(-ratio)).where(abs(ratio) < _REACH, _weighted(p, ratio) + (q - p))
+    return (p * _remainder(-ratio)).where(abs(ratio) < _REACH, weighted(p, ratio) + (q - p))
 
 
 def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
@@ -103,9 +99,9 @@ class Softmax:
         rows, slopes = self.rows, self.rows.buffer()
         for at in rows.each(total := rows.total()):
             at[slopes] = x = slope(at)
-            total.add(at, _weighted(self.p(at), x))
+            total.add(at, weighted(self.p(at), x))
         mean = total.get()
-        return lambda at: _weighted(self.p(at), at[slopes] - mean)
+        return lambda at: weighted(self.p(at), at[slopes] - mean)
 
 
 class Pair:
@@ -217,7 +213,7 @@ def _entropy(rows: Rows, theta: Any) -> tuple[Softmax, Any]:
     a, total = Softmax(rows, theta, True), rows.total()
     for at in rows.each(total, *a.totals):
         gap = a.gap(at)
-        total.add(at, _weighted(a.weigh(at, gap), gap))
+        total.add(at, weighted(a.weigh(at, gap), gap))
     a.finish()
     return a, -total.get() * a.share
 
@@ -234,7 +230,7 @@ def value(rows: Rows, name: str, first: Any, second: Any, t: Any) -> Any:
         if name == "jensen_divergence":
             found.set(_jensen(rows, pair, t))
         elif name == "cross_entropy":
-            found.set(b.log_mass + pair.mean(lambda at: _weighted(a.p(at), -b.gap(at))))
+            found.set(b.log_mass + pair.mean(lambda at: weighted(a.p(at), -b.gap(at))))
         else:
             careful = pair.mean(lambda at: _term(a.p(at), b.p(at), pair.ratio(at)))
             found.update(no(pair.far), careful)
@@ -255,7 +251,7 @@ def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> 
     """Write the one in the argument k."""
     if name == "entropy":
         a, mean = _entropy(rows, first)
-        return rows.write(lambda at: _weighted(a.p(at), -a.gap(at) - mean), a.blank + 1)
+        return rows.write(lambda at: weighted(a.p(at), -a.gap(at) - mean), a.blank + 1)
     if name == "jensen_divergence" and k:
         return gradient(rows, name, second, first, -t, 0)
     pair = Pair(rows, first, second)
@@ -267,7 +263,7 @@ def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> 
         change = _log_ratio_change(rows, t - (pair.pivot - pair.offset))
         entry = a.pull_back(lambda at: change(t - pair.ratio(at), pair.from_pivot(at)))
         return rows.write(entry, pair.blank + _sigmoid(rows, -t))
-    pair.mean(lambda at: abs(_weighted(a.p(at), pair.ratio(at))))  # for its doubt alone
+    pair.mean(lambda at: abs(weighted(a.p(at), pair.ratio(at))))  # for its doubt alone
     if name == "divergence":
         return rows.write(a.pull_back(pair.from_pivot), pair.blank + 1)
     for at in rows.each():

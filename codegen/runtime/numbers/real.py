@@ -155,6 +155,11 @@ def no(mask: Truth) -> Truth:
     return mask ^ True
 
 
+def weighted(w: Any, x: Any) -> Any:
+    """A weight of zero wins over a value that is not finite."""
+    return (w * x).where(no(w.equals(0)), 0)
+
+
 def when(mask: Truth) -> Iterator[None]:
     """`for _ in when(mask)` runs its body once if any lane is set."""
     return iter([None] * mask) if isinstance(mask, bool) else mask.when()

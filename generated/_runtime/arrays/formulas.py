@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 3e0c32eddcd8d450c33b
+# Written by bregkit; do not edit. Digest of the lines below: 2bccb445b5cf75eb77a6
 # mypy: ignore-errors
 """One pass over a module's formulas on traced arrays, which notes where it is in doubt."""
 
@@ -11,6 +11,7 @@ from ..formulas.definition import Definition
 from ..formulas.regions import Bound, evaluate
 from ..numbers.lanes import Format
 from ..numbers.real import Truth, no
+from ..numbers.real import weighted as weighted
 from ..numbers.tracked import Tracked, data_bits, working
 from .tape import Node
 from .traced import Traced
@@ -103,11 +104,6 @@ def somewhere(mask: Any) -> Any:
 
 def everywhere(mask: Any) -> Any:
     return no(somewhere(no(mask)))
-
-
-def weighted(w: Any, x: Any) -> Any:
-    """A weight of zero wins over a value that is not finite."""
-    return (w * x).where(no(w.equals(0)), 0)
 
 
 def less(x: Any, y: Any) -> Any:

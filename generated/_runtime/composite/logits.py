@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: bbb6d91c9066119c4fe8
+# Written by bregkit; do not edit. Digest of the lines below: 297c242967e4545a4fdb
 # mypy: ignore-errors
 """Functions of distributions that are given as logits: each stands for its simplex map.
 
@@ -43,9 +43,14 @@ class Logits:
         return self.M.value("mirror_map", self.flushed)
 
     @cached_property
+    def telling(self) -> Any:
+        """p where it has the digits to tell its slope, and 0 elsewhere."""
+        return self.M.where(self.at_barrier, 0.0, self.flushed)
+
+    @cached_property
     def is_free(self) -> Any:
         """Where p moves with its logit, and tells its slope: not at an end, nor at a kink."""
-        M, p = self.M, self.M.where(self.at_barrier, 0.0, self.flushed)
+        M, p = self.M, self.telling
         if M.tables["KIND"] != "separable":
             return p > 0
         return (p > 0) & (M.at(M.tables["_MOBILITY"], p) > 0)
@@ -57,8 +62,7 @@ class Logits:
         With none free, the last entry to reach a cap shows it, or else the weights are all 0.
         """
         M = self.M
-        is_resting = M.where(self.at_barrier, 0.0, self.flushed) > 0
-        key = M.where(is_resting, self.own_slopes - self.theta, -inf)
+        key = M.where(self.telling > 0, self.own_slopes - self.theta, -inf)
         key = M.where(M.some(self.is_free), M.where(self.is_free, self.p, -inf), key)
         marks = M.where((key >= M.max(key)) & (key > -inf), 1.0, 0.0)
         return M.finite_or_zero(marks / M.sum(marks))

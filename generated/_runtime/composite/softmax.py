@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 87c2d82b8e4bb1272844
+# Written by bregkit; do not edit. Digest of the lines below: 138099c90f0008f858a6
 # mypy: ignore-errors
 """Functions of logits in closed form, for a potential whose simplex map is a softmax.
 
@@ -11,7 +11,7 @@ from math import inf, nan
 from typing import Any, Protocol
 
 from ..math.elementary import EXPM1, log, log1p
-from ..numbers.real import no, when
+from ..numbers.real import no, weighted, when
 
 _REACH = 1  # up to here, a difference of exponentials comes from a series
 _SERIES = EXPM1._replace(lo=-_REACH, hi=_REACH)
@@ -50,13 +50,9 @@ def _remainder(x: Any) -> Any:
     return x * x * x.polynomial(_SERIES)
 
 
-def _weighted(w: Any, x: Any) -> Any:
-    return (w * x).where(no(w.equals(0)), 0)
-
-
 def _term(p: Any, q: Any, ratio: Any) -> Any:
     """p·log(p/q) - p + q, from that logarithm."""
-    return (p * _remainder(-ratio)).where(abs(ratio) < _REACH, _weighted(p, ratio) + (q - p))
+    return (p * _remainder(-ratio)).where(abs(ratio) < _REACH, weighted(p, ratio) + (q - p))
 
 
 def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
@@ -105,9 +101,9 @@ class Softmax:
         rows, slopes = self.rows, self.rows.buffer()
         for at in rows.each(total := rows.total()):
             at[slopes] = x = slope(at)
-            total.add(at, _weighted(self.p(at), x))
+            total.add(at, weighted(self.p(at), x))
         mean = total.get()
-        return lambda at: _weighted(self.p(at), at[slopes] - mean)
+        return lambda at: weighted(self.p(at), at[slopes] - mean)
 
 
 class Pair:
@@ -219,7 +215,7 @@ def _entropy(rows: Rows, theta: Any) -> tuple[Softmax, Any]:
     a, total = Softmax(rows, theta, True), rows.total()
     for at in rows.each(total, *a.totals):
         gap = a.gap(at)
-        total.add(at, _weighted(a.weigh(at, gap), gap))
+        total.add(at, weighted(a.weigh(at, gap), gap))
     a.finish()
     return a, -total.get() * a.share
 
@@ -236,7 +232,7 @@ def value(rows: Rows, name: str, first: Any, second: Any, t: Any) -> Any:
         if name == "jensen_divergence":
             found.set(_jensen(rows, pair, t))
         elif name == "cross_entropy":
-            found.set(b.log_mass + pair.mean(lambda at: _weighted(a.p(at), -b.gap(at))))
+            found.set(b.log_mass + pair.mean(lambda at: weighted(a.p(at), -b.gap(at))))
         else:
             careful = pair.mean(lambda at: _term(a.p(at), b.p(at), pair.ratio(at)))
             found.update(no(pair.far), careful)
@@ -257,7 +253,7 @@ def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> 
     """Write the one in the argument k."""
     if name == "entropy":
         a, mean = _entropy(rows, first)
-        return rows.write(lambda at: _weighted(a.p(at), -a.gap(at) - mean), a.blank + 1)
+        return rows.write(lambda at: weighted(a.p(at), -a.gap(at) - mean), a.blank + 1)
     if name == "jensen_divergence" and k:
         return gradient(rows, name, second, first, -t, 0)
     pair = Pair(rows, first, second)
@@ -269,7 +265,7 @@ def gradient(rows: Rows, name: str, first: Any, second: Any, t: Any, k: int) -> 
         change = _log_ratio_change(rows, t - (pair.pivot - pair.offset))
         entry = a.pull_back(lambda at: change(t - pair.ratio(at), pair.from_pivot(at)))
         return rows.write(entry, pair.blank + _sigmoid(rows, -t))
-    pair.mean(lambda at: abs(_weighted(a.p(at), pair.ratio(at))))  # for its doubt alone
+    pair.mean(lambda at: abs(weighted(a.p(at), pair.ratio(at))))  # for its doubt alone
     if name == "divergence":
         return rows.write(a.pull_back(pair.from_pivot), pair.blank + 1)
     for at in rows.each():

@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: 52a520852f6b36d0d9cf
+# Written by bregkit; do not edit. Digest of the lines below: d8679f75d59ddbf7a894
 # mypy: ignore-errors
 """What a formula may ask of a number, whatever its precision.
 
@@ -155,6 +155,11 @@ class Cells(Cell):
 
 def no(mask: Truth) -> Truth:
     return mask ^ True
+
+
+def weighted(w: Any, x: Any) -> Any:
+    """A weight of zero wins over a value that is not finite."""
+    return (w * x).where(no(w.equals(0)), 0)
 
 
 def when(mask: Truth) -> Iterator[None]:

@@ -194,7 +194,7 @@ def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, 
 
     if closed:
         solution.weigh(fetch, [])
-    weight = rows.spread(rows.single()[v], Lanes.__add__) if uses else None
+    weight = rows.shared(v) if uses else None
     labels = Target(task, rows, y) if uses == 2 else None
     for at in rows.each() if target is not out else ():
         p = solution.p(at[target])

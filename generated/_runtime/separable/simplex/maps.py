@@ -1,4 +1,4 @@
-# Written by bregkit; do not edit. Digest of the lines below: ecb1d15ae27ab8d825a5
+# Written by bregkit; do not edit. Digest of the lines below: 35b9d966cd7a847b5b36
 # mypy: ignore-errors
 """The simplex map of a bundle, and the tasks that give it.
 
@@ -196,7 +196,7 @@ def simplex_map(task: Task, theta: Any, y: Any, v: Any, out: Any, closed: bool, 
 
     if closed:
         solution.weigh(fetch, [])
-    weight = rows.spread(rows.single()[v], Lanes.__add__) if uses else None
+    weight = rows.shared(v) if uses else None
     labels = Target(task, rows, y) if uses == 2 else None
     for at in rows.each() if target is not out else ():
         p = solution.p(at[target])
